@@ -1,0 +1,3 @@
+//! The `nrbm` command.
+
+fn main() {}

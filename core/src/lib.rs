@@ -1,0 +1,2 @@
+//! Boltzmann machines without `std` or `alloc`.
+#![no_std]

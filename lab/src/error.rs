@@ -1,0 +1,98 @@
+//! One error type, which says where, what and how to put it right.
+
+use std::fmt;
+
+/// The result of any fallible call in this crate.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What a caller can do about an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The system refused a read or a write.
+    Io,
+    /// Whoever was reading the output has stopped.
+    ClosedPipe,
+    /// The data or model is malformed, ambiguous, unsuitable or past a limit.
+    Input,
+    /// A setting is out of range, or two settings conflict.
+    Usage,
+    /// Training produced numbers that are not finite.
+    Diverged,
+    /// The caller asked to stop.
+    Cancelled,
+}
+
+/// A failure, with the file, line and column where they are known.
+#[derive(Clone, Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    file: Option<String>,
+    line: Option<u64>,
+    column: Option<String>,
+}
+
+impl Error {
+    /// An error of any kind. The message gives the cause, then the remedy.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), file: None, line: None, column: None }
+    }
+
+    /// An [`ErrorKind::Input`] error.
+    pub fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    /// An [`ErrorKind::Usage`] error.
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Usage, message)
+    }
+
+    /// Names the file, unless a deeper call already has.
+    #[must_use]
+    pub fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.file.get_or_insert_with(|| file.to_string());
+        self
+    }
+
+    /// Names the line, counted from 1.
+    #[must_use]
+    pub fn at_line(mut self, line: u64) -> Self {
+        self.line = Some(line);
+        self
+    }
+
+    /// Names the column.
+    #[must_use]
+    pub fn at_column(mut self, column: impl fmt::Display) -> Self {
+        self.column = Some(column.to_string());
+        self
+    }
+
+    /// What went wrong, broadly.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map(|line| format!("line {line}"));
+        let column = self.column.as_ref().map(|column| format!("column {column}"));
+        let place: Vec<String> = [self.file.clone(), line, column].into_iter().flatten().collect();
+        if !place.is_empty() {
+            write!(f, "{}: ", place.join(", "))?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        let closed = error.kind() == std::io::ErrorKind::BrokenPipe;
+        Self::new(if closed { ErrorKind::ClosedPipe } else { ErrorKind::Io }, error.to_string())
+    }
+}

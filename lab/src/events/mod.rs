@@ -1,0 +1,1 @@
+//! Dated events to one row per admission.

@@ -1,0 +1,15 @@
+//! The hosted half of `nrbm`: reading files, fitting, evaluation, pictures and reports.
+
+mod error;
+pub mod events;
+mod matrix;
+pub mod metrics;
+pub mod plot;
+pub mod read;
+pub mod report;
+pub mod split;
+pub mod table;
+pub mod write;
+
+pub use error::{Error, ErrorKind, Result};
+pub use matrix::{ImageShape, Matrix, Storage};

@@ -1,0 +1,1 @@
+//! Dividing rows into training and test sets.

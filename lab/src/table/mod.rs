@@ -1,0 +1,1 @@
+//! Tables of text cells, and how their columns should be read.
