@@ -7,6 +7,7 @@ pub mod metrics;
 pub mod plot;
 pub mod read;
 pub mod report;
+mod shuffle;
 pub mod split;
 pub mod table;
 pub mod write;
