@@ -1,1 +1,13 @@
-//! Writing files.
+//! Writing files: whole or not at all, and with users' text kept as text.
+
+mod cells;
+mod file;
+mod matrix;
+mod numpy;
+mod png;
+
+pub use cells::CsvWriter;
+pub use file::{atomically, check_target};
+pub use matrix::{MatrixFormat, MatrixWriter, svmlight_labels};
+pub use numpy::npz;
+pub use png::grey_png;
