@@ -4,6 +4,7 @@ mod error;
 pub mod events;
 mod matrix;
 pub mod metrics;
+pub mod neighbours;
 pub mod plot;
 pub mod read;
 pub mod report;
