@@ -1,5 +1,6 @@
 //! The hosted half of `nrbm`: reading files, fitting, evaluation, pictures and reports.
 
+pub mod dates;
 mod error;
 pub mod events;
 mod matrix;
@@ -11,6 +12,7 @@ pub mod report;
 mod shuffle;
 pub mod split;
 pub mod table;
+pub mod text;
 pub mod write;
 
 pub use error::{Error, ErrorKind, Result};

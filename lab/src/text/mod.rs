@@ -1,0 +1,11 @@
+//! Text as words: splitting, choosing a vocabulary, and judging topics.
+
+mod stop_words;
+mod topics;
+mod vocabulary;
+mod words;
+
+pub use stop_words::StopWords;
+pub use topics::{coherence, diversity};
+pub use vocabulary::{Vocabulary, vocabulary};
+pub use words::words;

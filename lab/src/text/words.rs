@@ -1,0 +1,61 @@
+//! The one rule for what a word is. Saved vocabularies depend on it.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// Splits text at Unicode word boundaries, in lower case.
+///
+/// Apostrophes, accents and ligatures are brought to one spelling. Tokens without a letter are
+/// dropped. A word never holds white space.
+pub fn words(text: &str) -> Vec<String> {
+    let plain = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.chars().filter_map(plain_character).nfkc().collect::<String>().to_lowercase()
+    };
+    plain
+        .unicode_words()
+        // Unicode keeps "fever.cough" and "pain:severe" whole, but in notes they are two words.
+        .flat_map(|word| word.split(|c: char| c.is_whitespace() || c == ':'))
+        .flat_map(split_run_on_sentences)
+        .map(|word| word.trim_matches(['\'', '_']))
+        .filter(|word| word.chars().any(char::is_alphabetic))
+        .map(str::to_string)
+        .collect()
+}
+
+fn plain_character(character: char) -> Option<char> {
+    match character {
+        '’' | '‘' | 'ʼ' | '´' | '′' => Some('\''),
+        // Soft hyphens, byte-order marks and direction marks cannot be seen.
+        '\u{ad}' | '\u{feff}' | '\u{2060}' | '\u{200e}' | '\u{200f}' => None,
+        other => Some(other),
+    }
+}
+
+/// Splits at full stops, except in abbreviations ("b.i.d") and figures ("2.5mg").
+fn split_run_on_sentences(word: &str) -> impl Iterator<Item = &str> {
+    let run_on = word.contains('.')
+        && !word.contains(char::is_numeric)
+        && word.split('.').any(|part| part.chars().count() > 2);
+    word.split(move |c| run_on && c == '.')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_a_word_agree() {
+        assert_eq!(words("Crohn’s CROHN'S"), ["crohn's"; 2]);
+        assert_eq!(words("Me\u{301}nie\u{300}re Ménière"), ["ménière"; 2]);
+        assert_eq!(words("ﬁbrosis fibro\u{ad}sis"), ["fibrosis"; 2]);
+    }
+
+    #[test]
+    fn tokens_need_a_letter_and_hold_no_space() {
+        assert_eq!(words("HbA1c 7.5%, 120/80 -- b.i.d. 2.5mg"), ["hba1c", "b.i.d", "2.5mg"]);
+        assert_eq!(words("боль\u{202f}в\u{a0}груди"), ["боль", "в", "груди"]);
+        assert_eq!(words("pain:severe fever.Cough"), ["pain", "severe", "fever", "cough"]);
+    }
+}
