@@ -14,6 +14,8 @@ pub(crate) const CELLS: u64 = 1 << 33;
 pub(crate) const IMPLIED_CELLS: u64 = 1 << 28;
 /// Bytes in one line, or in one record that spans lines.
 pub(crate) const LINE_BYTES: usize = 64 << 20;
+/// Lines in one record, whose quoted cells may hold line breaks.
+pub(crate) const RECORD_LINES: usize = 100_000;
 /// Bytes after decompression.
 pub(crate) const INFLATED_BYTES: u64 = 32 << 30;
 /// Bytes that may be inflated before [`INFLATION_RATIO`] applies.
@@ -47,4 +49,14 @@ pub(crate) fn check_shape(rows: u64, columns: u64) -> Result<()> {
 /// The most that a compressed file of this size may hold.
 pub(crate) fn inflated(packed: u64) -> u64 {
     packed.saturating_mul(INFLATION_RATIO).clamp(FREELY_INFLATED_BYTES, INFLATED_BYTES)
+}
+
+pub(crate) fn check_implied(cells: u64) -> Result<()> {
+    if cells > IMPLIED_CELLS {
+        return Err(Error::input(format!(
+            "with its empty cells the table is past the limit of {IMPLIED_CELLS}; delete stray \
+             cells, or use CSV or svmlight"
+        )));
+    }
+    Ok(())
 }

@@ -1,15 +1,34 @@
 //! Reading files. The format is told from the content, and every guess can be overridden.
 
+mod arff;
+mod array;
+mod delimited;
+mod header;
+mod idx;
+mod labels;
+mod layout;
 pub(crate) mod limits;
+mod lines;
+mod npy;
 mod options;
+mod record;
+mod rows;
+mod sheet;
+mod sniff;
 pub(crate) mod source;
+mod svmlight;
+mod zipped;
 
 use std::path::Path;
 
+use labels::Expected;
+pub use labels::{labels, labels_for};
+use lines::Lines;
 pub use options::{Format, ReadOptions, Separator};
 use source::Source;
+use zipped::Zipped;
 
-use crate::table::Table;
+use crate::table::{Guess, Table};
 use crate::{Error, Matrix, Result};
 
 /// What a file held.
@@ -21,16 +40,124 @@ pub enum Input {
     Table(Table),
 }
 
+/// What a file held, and how it was read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reading {
+    /// The data.
+    pub input: Input,
+    /// Each choice made, with its reason. A table also keeps these.
+    pub dialect: Vec<Guess>,
+    /// What the user should be told. A table also keeps these.
+    pub notes: Vec<String>,
+}
+
+impl Reading {
+    fn new(input: Input) -> Self {
+        let (dialect, notes) = match &input {
+            Input::Table(table) => (table.dialect.clone(), table.notes.clone()),
+            Input::Matrix(_) => Default::default(),
+        };
+        Self { input, dialect, notes }
+    }
+
+    /// Records a choice that was made before those already recorded.
+    fn after(mut self, guess: Guess, note: Option<String>) -> Self {
+        self.dialect.insert(0, guess);
+        self.notes.splice(0..0, note);
+        if let Input::Table(table) = &mut self.input {
+            (table.dialect, table.notes) = (self.dialect.clone(), self.notes.clone());
+        }
+        self
+    }
+}
+
 /// Reads a file, or standard input for `-`.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Input> {
-    dispatch(Source::open(path)?, options)
+    Ok(read_explained(path, options)?.input)
+}
+
+/// As [`read`], with the choices and notes, which a matrix has no room for.
+pub fn read_explained(path: &Path, options: &ReadOptions) -> Result<Reading> {
+    if path.is_dir() {
+        return Err(Error::input("this is a folder; name a file in it").in_file(path.display()));
+    }
+    dispatch(Source::open(path)?, options, Expected::Data)
 }
 
 /// Reads a file's content from memory. The name is used in messages.
 pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Input> {
-    dispatch(Source::new(name, bytes)?, options)
+    Ok(dispatch(Source::new(name, bytes)?, options, Expected::Data)?.input)
 }
 
-fn dispatch(source: Source, _options: &ReadOptions) -> Result<Input> {
-    Err(Error::input("no reader knows this format").in_file(source.name()))
+fn dispatch(mut source: Source, options: &ReadOptions, expected: Expected) -> Result<Reading> {
+    let name = source.name().to_owned();
+    let reading = match sniff::is_zip(source.peek(4)?) {
+        true => read_zip(source, options, expected),
+        false => read_plain(source, options, expected),
+    };
+    reading.map_err(|error| error.in_file(name))
+}
+
+fn read_zip(mut source: Source, options: &ReadOptions, expected: Expected) -> Result<Reading> {
+    let bytes = source.read_all()?;
+    let mut zipped = Zipped::new(&bytes)?;
+    if zipped.is_spreadsheet() {
+        zipped.check_inflation()?;
+        let table = sheet::read(source.name(), &bytes, options)?;
+        return Ok(Reading::new(Input::Table(table))
+            .after(format_guess(Format::Spreadsheet, options), None));
+    }
+    let (member, guess, note) = zipped.choose(options.member.as_deref())?;
+    let member = zipped.open(member, source.name(), source.depth)?;
+    Ok(dispatch(member, options, expected)?.after(guess, note))
+}
+
+fn read_plain(mut source: Source, options: &ReadOptions, expected: Expected) -> Result<Reading> {
+    let format = match options.format {
+        Some(format) => Some(format),
+        None => sniff::binary(source.peek(sniff::HEAD_BYTES)?)?,
+    };
+    let (format, input) = match format {
+        Some(format @ Format::Idx) => {
+            (format, Input::Matrix(idx::header(&mut source)?.read_matrix(&mut source)?))
+        }
+        Some(format @ Format::Npy) => {
+            (format, Input::Matrix(npy::header(&mut source)?.read_matrix(&mut source)?))
+        }
+        Some(format @ Format::Spreadsheet) => {
+            let bytes = source.read_all()?;
+            (format, Input::Table(sheet::read(source.name(), &bytes, options)?))
+        }
+        _ => return read_text(source, options, expected),
+    };
+    Ok(Reading::new(input).after(format_guess(format, options), None))
+}
+
+fn read_text(source: Source, options: &ReadOptions, expected: Expected) -> Result<Reading> {
+    let name = source.name().to_owned();
+    let mut lines = Lines::new(source, options.encoding.as_deref())?;
+    lines.skip(options.skip_rows.unwrap_or(0))?;
+    let format = options.format.map_or_else(|| sniff::text(&mut lines), Ok)?;
+    if format == Format::Csv && options.format.is_none() {
+        sniff::refuse_misnamed(&name, &mut lines)?;
+    }
+    let reading = match format {
+        Format::Svmlight => {
+            let (matrix, base) = svmlight::read(&mut lines, options)?;
+            Reading::new(Input::Matrix(matrix)).after(base, None)
+        }
+        Format::Arff => Reading::new(Input::Table(arff::read(&name, &mut lines, options)?)),
+        _ => Reading::new(Input::Table(delimited::read(&name, &mut lines, options, expected)?)),
+    };
+    let (encoding, note) = lines.encoding();
+    Ok(reading.after(encoding, note).after(format_guess(format, options), None))
+}
+
+fn format_guess(format: Format, options: &ReadOptions) -> Guess {
+    let reason = match options.format == Some(format) {
+        true => "set by --format",
+        false => "told from the content",
+    };
+    Guess::new("format", format!("{format:?}").to_lowercase(), reason)
 }

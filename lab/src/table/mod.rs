@@ -3,13 +3,21 @@
 mod builder;
 mod column;
 mod decimal;
+mod judge;
 mod number;
 mod numeric;
+mod profile;
+mod remarks;
+mod shapes;
+mod tally;
 
 pub use builder::TableBuilder;
 pub use column::{Column, Declared};
+pub(crate) use number::is_number;
 pub use number::{DecimalMark, Parsed};
 pub use numeric::Survey;
+pub use profile::{Kind, Overrides, Profile, Why, profile};
+pub(crate) use shapes::is_date;
 
 use crate::{Error, Result};
 

@@ -1,0 +1,236 @@
+//! Weka's ARFF, dense and sparse.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use super::lines::Lines;
+use super::{ReadOptions, limits};
+use crate::table::{DecimalMark, Declared, Table, TableBuilder, is_missing, quote};
+use crate::{Error, Result};
+
+/// Whether the first line that is not a comment opens an ARFF header.
+pub(super) fn opens(line: &str) -> bool {
+    keyword(line, "@relation").or(keyword(line, "@attribute")).is_some()
+}
+
+fn keyword<'a>(line: &'a str, word: &str) -> Option<&'a str> {
+    let (start, rest) = line.split_at_checked(word.len())?;
+    let ends = !rest.starts_with(|c: char| c.is_alphanumeric() || c == ',');
+    (start.eq_ignore_ascii_case(word) && ends).then_some(rest)
+}
+
+struct Attribute {
+    name: String,
+    declared: Declared,
+    levels: HashSet<String>,
+}
+
+pub(super) fn read(name: &str, lines: &mut Lines, options: &ReadOptions) -> Result<Table> {
+    let attributes = read_header(lines)?;
+    let mut builder = TableBuilder::new(name, attributes.iter().map(|a| &a.name))?;
+    for (column, attribute) in attributes.iter().enumerate() {
+        builder.declare(column, attribute.declared.clone());
+    }
+    // The format has one missing token, and a declared level such as `NA` is a value.
+    let mut missing = options.missing.clone().unwrap_or_default();
+    missing.push("?".to_owned());
+    builder.set_missing_tokens(&missing);
+    builder.decimal.native = true;
+    let (mut implied, mut weighted) = (0, false);
+    while let Some((number, line)) = lines.next()? {
+        let mut cursor = Cursor(&line);
+        if cursor.at_end() {
+            continue;
+        }
+        let cells = if cursor.eat('{') {
+            implied += attributes.len() as u64;
+            limits::check_implied(implied).and_then(|()| sparse_row(&mut cursor, &attributes))
+        } else {
+            dense_row(&mut cursor, attributes.len())
+        };
+        let cells = cells.map_err(|error| error.at_line(number))?;
+        weighted |= end_of_row(&mut cursor, attributes.len()).map_err(|e| e.at_line(number))?;
+        for (cell, attribute) in cells.iter().zip(&attributes) {
+            check(cell.trim(), attribute, &missing)
+                .map_err(|error| error.at_line(number).at_column(quote(&attribute.name)))?;
+        }
+        builder.push_line(number, cells)?;
+    }
+    builder.decimal.asked = options.decimal.filter(|&mark| mark != DecimalMark::Point);
+    let mut table = builder.finish();
+    if table.rows() == 0 {
+        return Err(Error::input("there are no rows after @data; check that the file is whole"));
+    }
+    table.notes.extend(weighted.then(|| "the rows' weights in braces were not used".to_owned()));
+    Ok(table)
+}
+
+fn read_header(lines: &mut Lines) -> Result<Vec<Attribute>> {
+    let mut attributes = Vec::new();
+    while let Some((number, mut line)) = lines.next()? {
+        if Cursor(&line).at_end() || keyword(line.trim(), "@relation").is_some() {
+            continue;
+        }
+        if keyword(line.trim(), "@data").is_some() && !attributes.is_empty() {
+            return Ok(attributes);
+        }
+        // A long list of levels may run over several lines.
+        let mut open = line.contains('{') && !line.contains('}');
+        while open && line.len() < limits::LINE_BYTES {
+            let more = lines.peek(0)?.filter(|more| !more.trim_start().starts_with('@'));
+            let Some(more) = more else { break };
+            open = !more.contains('}');
+            line.push(' ');
+            line.push_str(more);
+            lines.skip(1)?;
+        }
+        let parsed = match keyword(line.trim(), "@attribute") {
+            Some(rest) => attribute(Cursor(rest)),
+            None => Err(Error::input(format!("expected @attribute, not {}", quote(&line)))),
+        };
+        attributes.push(parsed.map_err(|error| error.at_line(number))?);
+        limits::check_columns(attributes.len())?;
+    }
+    Err(Error::input("the ARFF header has no @data line; check that the file is whole"))
+}
+
+fn attribute(mut cursor: Cursor) -> Result<Attribute> {
+    let name = cursor.token(|c| c.is_whitespace() || c == '{')?.into_owned();
+    let mut levels = Vec::new();
+    let declared = if cursor.eat('{') {
+        while !cursor.eat('}') {
+            if cursor.at_end() {
+                return Err(Error::input("the list of levels has no closing }; add one"));
+            }
+            levels.push(cursor.token(|c| c == ',' || c == '}')?.trim().to_owned());
+            cursor.eat(',');
+        }
+        Declared::Nominal(levels.clone())
+    } else {
+        match cursor.token(|c| c.is_whitespace() || c == '[')?.to_ascii_lowercase().as_str() {
+            "numeric" | "real" | "integer" => Declared::Numeric,
+            "string" => Declared::Text,
+            "date" => Declared::Date,
+            other => {
+                return Err(Error::input(format!(
+                    "attribute {} has type {}; use numeric, string, date or a list of levels, and \
+                     quote a name that holds spaces",
+                    quote(&name),
+                    quote(other)
+                )));
+            }
+        }
+    };
+    Ok(Attribute { name, declared, levels: levels.into_iter().collect() })
+}
+
+fn dense_row<'a>(cursor: &mut Cursor<'a>, width: usize) -> Result<Vec<Cow<'a, str>>> {
+    // Weka also takes tabs or spaces between values.
+    let commas = cursor.0.contains(',') || width == 1;
+    let mut cells = Vec::new();
+    while cells.len() < width {
+        let parted = cells.is_empty() || cursor.eat(',');
+        if !parted && cursor.at_end() {
+            return Err(Error::input(format!(
+                "this row has {} value(s), but {width} attributes are declared; write ? for a \
+                 missing value",
+                cells.len()
+            )));
+        }
+        cells.push(cursor.token(|c| if commas { c == ',' } else { c.is_whitespace() })?);
+    }
+    Ok(cells)
+}
+
+/// A value left out is zero, which for a nominal attribute is its first level.
+fn sparse_row<'a>(
+    cursor: &mut Cursor<'a>,
+    attributes: &'a [Attribute],
+) -> Result<Vec<Cow<'a, str>>> {
+    let mut cells = vec![None; attributes.len()];
+    while !cursor.eat('}') {
+        let index = cursor.token(char::is_whitespace)?;
+        let Some(cell @ None) = index.parse().ok().and_then(|at: usize| cells.get_mut(at)) else {
+            return Err(Error::input(format!(
+                "expected }} or a new index below {}, not {}",
+                attributes.len(),
+                quote(&index)
+            )));
+        };
+        *cell = Some(cursor.token(|c| c == ',' || c == '}')?);
+        cursor.eat(',');
+    }
+    let zero = |attribute: &'a Attribute| match &attribute.declared {
+        Declared::Numeric => "0",
+        Declared::Nominal(levels) => levels.first().map_or("?", String::as_str),
+        _ => "?",
+    };
+    Ok(cells.into_iter().zip(attributes).map(|(cell, a)| cell.unwrap_or(zero(a).into())).collect())
+}
+
+/// Checks that no value is left over. Returns whether the row has a weight.
+fn end_of_row(cursor: &mut Cursor, width: usize) -> Result<bool> {
+    cursor.eat(',');
+    let weighted = cursor.eat('{');
+    if weighted || cursor.at_end() {
+        return Ok(weighted);
+    }
+    Err(Error::input(format!(
+        "this row has more values than the {width} attributes declared; quote any value that \
+         holds a comma"
+    )))
+}
+
+fn check(cell: &str, attribute: &Attribute, missing: &[String]) -> Result<()> {
+    let fault = match &attribute.declared {
+        _ if is_missing(cell, missing) => return Ok(()),
+        Declared::Nominal(_) if !attribute.levels.contains(cell) => "is not a declared level",
+        Declared::Numeric if !cell.parse::<f32>().is_ok_and(f32::is_finite) => {
+            "is not a finite number"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::input(format!(
+        "{} {fault}; correct it or the @attribute line, or list it in --missing",
+        quote(cell)
+    )))
+}
+
+/// The rest of a line.
+struct Cursor<'a>(&'a str);
+
+impl<'a> Cursor<'a> {
+    fn at_end(&self) -> bool {
+        self.0.trim_start().chars().next().is_none_or(|c| c == '%')
+    }
+
+    fn eat(&mut self, wanted: char) -> bool {
+        self.0.trim_start().strip_prefix(wanted).map(|rest| self.0 = rest).is_some()
+    }
+
+    /// A quoted value, or bare text up to a character that `ends` it or a comment.
+    fn token(&mut self, ends: impl Fn(char) -> bool) -> Result<Cow<'a, str>> {
+        let rest = self.0.trim_start();
+        let Some(mark) = rest.chars().next().filter(|c| ['\'', '"'].contains(c)) else {
+            let end = rest.find(|c| c == '%' || ends(c)).unwrap_or(rest.len());
+            self.0 = &rest[end..];
+            return Ok(rest[..end].trim_end().into());
+        };
+        let mut text = String::new();
+        let mut chars = rest[1..].chars();
+        while let Some(c) = chars.next() {
+            if c == mark {
+                self.0 = chars.as_str();
+                return Ok(text.into());
+            }
+            text.extend(match (c == '\\').then(|| chars.next()) {
+                None => Some(c),
+                Some(Some('n')) => Some('\n'),
+                Some(Some('r')) => Some('\r'),
+                Some(Some('t')) => Some('\t'),
+                Some(escaped) => escaped,
+            });
+        }
+        Err(Error::input(format!("the quote before {} is never closed; close it", quote(&text))))
+    }
+}

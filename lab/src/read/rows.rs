@@ -1,0 +1,121 @@
+//! Turning the records of a text file or a sheet into a table.
+
+use super::ReadOptions;
+use super::layout::Layout;
+use super::record::Record;
+use crate::table::{Table, TableBuilder};
+use crate::{Error, Result};
+
+/// How many rows of one sort were left out, and the line of the first.
+#[derive(Clone, Copy, Default)]
+struct Skipped {
+    count: u64,
+    first: u64,
+}
+
+impl Skipped {
+    fn add(&mut self, line: u64) {
+        self.first = if self.count == 0 { line } else { self.first };
+        self.count += 1;
+    }
+
+    fn note(self, what: &str) -> Option<String> {
+        let Self { count, first } = self;
+        (count > 0).then(|| format!("left out {count} {what}, the first on line {first}"))
+    }
+}
+
+pub(super) struct Rows {
+    pub(super) builder: TableBuilder,
+    layout: Layout,
+    expected_columns: usize,
+    /// Blank rows count only once a row follows them.
+    blanks_so_far: Skipped,
+    blanks: Skipped,
+    comments: Skipped,
+    headers: Skipped,
+}
+
+impl Rows {
+    pub(super) fn new(name: &str, layout: Layout, options: &ReadOptions) -> Result<Self> {
+        let mut builder = match &layout.names {
+            Some(names) => TableBuilder::new(name, names)?,
+            None => TableBuilder::headerless(name, layout.width)?,
+        };
+        if let Some(tokens) = &options.missing {
+            builder.set_missing_tokens(tokens);
+        }
+        builder.decimal.asked = options.decimal;
+        let hinted = options.column_hint.iter().flatten().filter_map(|name| name.parse().ok());
+        let none = Skipped::default();
+        Ok(Self {
+            builder,
+            layout,
+            expected_columns: hinted.chain(options.width).max().unwrap_or(0),
+            blanks_so_far: none,
+            blanks: none,
+            comments: none,
+            headers: none,
+        })
+    }
+
+    /// Takes each record from the layout's first line on.
+    pub(super) fn push(&mut self, record: &Record) -> Result<()> {
+        let Layout { first_line, width, least_width, ref names, .. } = self.layout;
+        let line = record.line;
+        if line == first_line && names.is_some() {
+            return Ok(());
+        }
+        let fits = record.fits(width) || (least_width..width).contains(&record.len());
+        let marked = record.cell(0).starts_with('#') && !record.quoted;
+        if record.comment || !fits && marked || is_rule(record) {
+            self.comments.add(line);
+        } else if record.is_blank() {
+            self.blanks_so_far.add(line);
+        } else if !fits {
+            return Err(Error::input(format!(
+                "this row has {} cell(s), but the table that starts on line {first_line} has \
+                 {width}; mend the row, quote any cell that holds the separator, or pass \
+                 --separator or --skip-rows",
+                record.len()
+            ))
+            .at_line(line));
+        } else if names.as_ref().is_some_and(|names| repeats(names, record)) {
+            self.headers.add(line);
+        } else {
+            self.blanks = self.blanks_so_far;
+            self.builder.push_line(line, (0..width).map(|index| record.cell(index)))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<Table> {
+        self.builder.drop_blank_margins(self.expected_columns);
+        let mut table = self.builder.finish();
+        if table.rows() == 0 || table.columns().is_empty() {
+            return Err(Error::input(
+                "there is a header but no row of data; pass --no-header if that line is data",
+            )
+            .at_line(self.layout.first_line));
+        }
+        table.dialect.splice(0..0, self.layout.dialect);
+        table.notes.splice(0..0, self.layout.notes);
+        table.notes.extend(self.blanks.note("blank row(s)"));
+        table.notes.extend(self.comments.note("comment or ruled line(s)"));
+        table.notes.extend(self.headers.note("repeat(s) of the header"));
+        Ok(table)
+    }
+}
+
+/// Joined files repeat their header. A row of numbers that equals a numbered header is data.
+fn repeats(names: &[String], record: &Record) -> bool {
+    names.len() > 1
+        && names.iter().enumerate().all(|(index, name)| name == record.cell(index))
+        && names.iter().any(|name| name.contains(char::is_alphabetic))
+}
+
+/// The line of dashes that database clients draw under a header.
+fn is_rule(record: &Record) -> bool {
+    let ruled = |cell: &str| !cell.is_empty() && cell.bytes().all(|byte| b"-=+".contains(&byte));
+    record.cells().all(ruled) && record.cells().any(|cell| cell.len() > 3)
+}
