@@ -15,6 +15,9 @@ enum Target {
     File(PathBuf),
     /// A device, pipe or inherited descriptor, which renaming would destroy or miss.
     Stream,
+    /// Opening these again by name would give a second position in a redirected file.
+    StandardOutput,
+    StandardError,
 }
 
 /// Writes `path` through `fill`, replacing an earlier file only once the new one is whole and on disk.
@@ -25,7 +28,9 @@ pub fn atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
     let written = resolve(path).and_then(|target| match target {
         Target::File(target) => replace(&target, fill),
         // Appending keeps what the shell's `>>` meant.
-        Target::Stream => fill_buffered(&OpenOptions::new().append(true).open(path)?, fill),
+        Target::Stream => fill_buffered(OpenOptions::new().append(true).open(path)?, fill),
+        Target::StandardOutput => fill_buffered(io::stdout(), fill),
+        Target::StandardError => fill_buffered(io::stderr(), fill),
     });
     written.map_err(|error| {
         if error.kind() == ErrorKind::Io { error.in_file(path.display()) } else { error }
@@ -35,7 +40,7 @@ pub fn atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
 /// Fails now, rather than after a long job, if `path` cannot be written or is one of `inputs`.
 pub fn check_target(path: &Path, inputs: &[&Path]) -> Result<()> {
     let checked = resolve(path).and_then(|target| match target {
-        Target::Stream => Ok(()),
+        Target::Stream | Target::StandardOutput | Target::StandardError => Ok(()),
         Target::File(target) if inputs.iter().any(|input| same_file(input, &target)) => {
             Err(Error::usage(
                 "this is also an input, and would be overwritten; choose another output name",
@@ -56,7 +61,14 @@ fn resolve(path: &Path) -> Result<Target> {
         if target.is_dir() || name.ends_with(std::path::is_separator) {
             return Err(Error::new(ErrorKind::Io, "this names a folder; give a file name"));
         }
-        if is_descriptor(&target) || fs::metadata(&target).is_ok_and(|found| !found.is_file()) {
+        if is_descriptor(&target) {
+            return Ok(match target.file_name().and_then(|number| number.to_str()) {
+                Some("1") => Target::StandardOutput,
+                Some("2") => Target::StandardError,
+                _ => Target::Stream,
+            });
+        }
+        if fs::metadata(&target).is_ok_and(|found| !found.is_file()) {
             return Ok(Target::Stream);
         }
         match fs::read_link(&target) {
@@ -69,9 +81,7 @@ fn resolve(path: &Path) -> Result<Target> {
 
 /// `/dev/stdout` leads here, and looks like a regular file when the shell has redirected it to one.
 fn is_descriptor(path: &Path) -> bool {
-    fs::canonicalize(folder_of(path)).is_ok_and(|folder| {
-        folder.ends_with("fd") && (folder.starts_with("/dev") || folder.starts_with("/proc"))
-    })
+    same_file(folder_of(path), Path::new("/dev/fd"))
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -132,7 +142,7 @@ fn replace(target: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Re
     Ok(())
 }
 
-fn fill_buffered(file: &File, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+fn fill_buffered(file: impl Write, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, file);
     fill(&mut out)?;
     Ok(out.flush()?)
@@ -197,6 +207,7 @@ mod tests {
         use std::os::fd::AsRawFd;
         let path_of = |descriptor: i32| PathBuf::from(format!("/dev/fd/{descriptor}"));
         assert!(matches!(resolve(Path::new("/dev/null")), Ok(Target::Stream)));
+        assert!(matches!(resolve(Path::new("/dev/stdout")), Ok(Target::StandardOutput)));
 
         let (reader, writer) = io::pipe().unwrap();
         put(&path_of(writer.as_raw_fd()), "piped").unwrap();
