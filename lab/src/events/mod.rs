@@ -1,1 +1,81 @@
-//! Dated events to one row per admission.
+//! Dated events to one row per admission: a one-sided filter bank, with readmission labels.
+//!
+//! A row is assessed on the day of discharge, or of admission where there is none. Its features
+//! come from that day and earlier, through fixed maps, so nothing later can change them.
+
+mod bank;
+mod columns;
+mod options;
+mod patients;
+mod records;
+mod stays;
+mod summary;
+
+use std::io::Write;
+
+pub use options::{ColumnNames, Kernel, Options, Window};
+pub use summary::{FileSummary, LabelSummary, Summary};
+
+use crate::table::Table;
+use crate::write::CsvWriter;
+use crate::{Result, dates};
+use bank::Bank;
+use patients::{Demographics, Patient};
+use stays::HORIZONS;
+
+/// The rows of admissions, computed as they are written.
+#[derive(Debug)]
+pub struct Features {
+    patients: Vec<Patient>,
+    demographics: Demographics,
+    bank: Bank,
+    end: i32,
+    summary: Summary,
+}
+
+/// Joins tables of events, admissions and patients on the patient, and chooses the features.
+pub fn features(tables: &[Table], options: &Options) -> Result<Features> {
+    options.check()?;
+    let mut summary = Summary::default();
+    let records::Records { patients, codes, end } = records::load(tables, options, &mut summary)?;
+    let demographics = Demographics::new(&patients, options.min_patients);
+    let bank = Bank::new(&patients, codes, options, &mut summary);
+    summary.features = demographics.names().count() + bank.names().len();
+    summary.count_rows(&patients, end);
+    Ok(Features { patients, demographics, bank, end, summary })
+}
+
+impl Features {
+    /// What was read, kept and left out.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// Writes `patient`, `date`, the features and the three labels, in order of patient and date.
+    pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
+        let mut csv = CsvWriter::new(out);
+        csv.text("patient");
+        csv.text("date");
+        self.demographics.names().for_each(|name| csv.text(&name));
+        self.bank.names().iter().for_each(|name| csv.text(name));
+        csv.row(HORIZONS.map(stays::label_name))?;
+        let mut row = Vec::new();
+        for patient in &self.patients {
+            for stay in &patient.stays {
+                row.clear();
+                self.demographics.append(patient, stay.assessed, &mut row);
+                self.bank.append(&patient.events, stay.assessed, &mut row);
+                csv.text(&patient.id);
+                csv.text(&dates::iso(stay.assessed));
+                row.iter().for_each(|&value| csv.number(value));
+                csv.row(
+                    HORIZONS.map(|months| stays::outcome(patient, stay, months, self.end).cell()),
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;
