@@ -163,7 +163,7 @@ impl<'a> Lines<'a> {
     }
 }
 
-fn named(label: &str) -> Result<&'static Encoding> {
+pub(super) fn named(label: &str) -> Result<&'static Encoding> {
     let standard = match label.to_ascii_lowercase().as_str() {
         "latin-1" => "latin1",
         "utf-8-sig" => "utf-8",

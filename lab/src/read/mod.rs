@@ -2,9 +2,12 @@
 
 mod arff;
 mod array;
+mod collection;
+mod corpus;
 mod delimited;
 mod header;
 mod idx;
+mod images;
 mod labels;
 mod layout;
 pub(crate) mod limits;
@@ -21,6 +24,7 @@ mod zipped;
 
 use std::path::Path;
 
+use collection::Container;
 use labels::Expected;
 pub use labels::{labels, labels_for};
 use lines::Lines;
@@ -29,14 +33,14 @@ use source::Source;
 use zipped::Zipped;
 
 use crate::table::{Guess, Table};
-use crate::{Error, Matrix, Result};
+use crate::{Matrix, Result};
 
 /// What a file held.
 #[derive(Clone, Debug)]
 pub enum Input {
-    /// Numbers: IDX, npy or svmlight.
+    /// Numbers: IDX, npy, svmlight or images.
     Matrix(Matrix),
-    /// Cells of text: CSV, ARFF or a spreadsheet.
+    /// Cells of text: CSV, ARFF, a spreadsheet or a corpus of text files.
     Table(Table),
 }
 
@@ -72,7 +76,7 @@ impl Reading {
     }
 }
 
-/// Reads a file, or standard input for `-`.
+/// Reads a file, a folder of images or text files, or standard input for `-`.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Input> {
     Ok(read_explained(path, options)?.input)
 }
@@ -80,7 +84,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Input> {
 /// As [`read`], with the choices and notes, which a matrix has no room for.
 pub fn read_explained(path: &Path, options: &ReadOptions) -> Result<Reading> {
     if path.is_dir() {
-        return Err(Error::input("this is a folder; name a file in it").in_file(path.display()));
+        return collection::read(Container::Folder(path), options);
     }
     dispatch(Source::open(path)?, options, Expected::Data)
 }
@@ -108,12 +112,22 @@ fn read_zip(mut source: Source, options: &ReadOptions, expected: Expected) -> Re
         return Ok(Reading::new(Input::Table(table))
             .after(format_guess(Format::Spreadsheet, options), None));
     }
+    let paths = zipped.members.iter().map(|member| &member.path);
+    if options.member.is_none() && options.format.is_none() && collection::holds_examples(paths) {
+        return collection::read(Container::Zip { name: source.name(), bytes: &bytes }, options);
+    }
     let (member, guess, note) = zipped.choose(options.member.as_deref())?;
     let member = zipped.open(member, source.name(), source.depth)?;
     Ok(dispatch(member, options, expected)?.after(guess, note))
 }
 
 fn read_plain(mut source: Source, options: &ReadOptions, expected: Expected) -> Result<Reading> {
+    let head = source.peek(sniff::HEAD_BYTES)?;
+    if options.format.is_none() && collection::is_tar(head) {
+        return collection::read(Container::Tar(source), options);
+    } else if options.format.is_none() && images::is_image(head) {
+        return images::read(source, options);
+    }
     let format = match options.format {
         Some(format) => Some(format),
         None => sniff::binary(source.peek(sniff::HEAD_BYTES)?)?,

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::table::DecimalMark;
-use crate::{Error, Result};
+use crate::{Error, ImageShape, Result};
 
 /// A file format, inside any gzip or zip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,6 +116,8 @@ pub struct ReadOptions {
     pub missing: Option<Vec<String>>,
     /// `--zero-based`: whether svmlight indices start at 0.
     pub zero_based: Option<bool>,
+    /// `--resize`: the size that every image is stretched or shrunk to.
+    pub resize: Option<ImageShape>,
     /// A model's input count. svmlight rows are padded to it, and an index past it is an error.
     pub width: Option<usize>,
     /// A model's column names, which settle whether a tiny file starts with a header.

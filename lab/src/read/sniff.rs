@@ -22,12 +22,8 @@ const FOREIGN: &[(usize, &[u8], &str)] = &[
     (4, b"1AY&SY", "compressed with bzip2; unpack it first"),
     (0, b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
     (0, b"7z\xbc\xaf", "a 7-Zip archive; unpack it first"),
-    (0, b"\x89PNG", "one picture; give a folder or archive of pictures"),
-    (0, b"\xff\xd8\xff", "one picture; give a folder or archive of pictures"),
     (0, b"\xff\xfe\0\0", "UTF-32 text; save it as UTF-8"),
     (0, b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
-    (257, b"ustar\0", "a tar archive; unpack it first"),
-    (257, b"ustar  \0", "a tar archive; unpack it first"),
 ];
 
 pub(super) fn is_zip(head: &[u8]) -> bool {

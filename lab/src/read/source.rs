@@ -20,7 +20,7 @@ pub(crate) struct Source<'a> {
     buffer: Vec<u8>,
     at: usize,
     /// The bytes taken so far from the outermost file, against which inflation is measured.
-    packed: Rc<Cell<u64>>,
+    pub(super) packed: Rc<Cell<u64>>,
     /// How many layers of compression are around these bytes.
     pub(super) depth: usize,
 }

@@ -45,6 +45,7 @@ impl TableBuilder {
             missing: DEFAULT_MISSING.iter().map(|&token| token.to_owned()).collect(),
             dialect: Vec::new(),
             notes,
+            corpus: false,
         };
         Ok(Self {
             table,

@@ -60,6 +60,7 @@ pub struct Table {
     missing: Vec<String>,
     pub(crate) dialect: Vec<Guess>,
     pub(crate) notes: Vec<String>,
+    pub(crate) corpus: bool,
 }
 
 impl Table {
@@ -92,6 +93,11 @@ impl Table {
     /// Whether the file named its columns. If not, they are named `1`, `2` and so on.
     pub fn has_header(&self) -> bool {
         self.has_header
+    }
+
+    /// Whether each row is a text file of a folder or archive, in the columns `file`, `label` and `text`.
+    pub fn is_corpus(&self) -> bool {
+        self.corpus
     }
 
     /// The line of the file, from 1, on which a row begins.
