@@ -59,8 +59,7 @@ fn doubt_and_conflict_are_errors() {
 
 #[test]
 fn conventions_are_noted() {
-    let dates =
-        column((1..).zip(["31/12/68", "01/01/69", "25569", "3654"].into_iter()), None).unwrap();
+    let dates = column((1..).zip(["31/12/68", "01/01/69", "25569", "3654"]), None).unwrap();
     let days: Vec<String> = dates.days.iter().flatten().map(|&day| iso(day)).collect();
     assert_eq!(days, ["2068-12-31", "1969-01-01", "1970-01-01", "1910-01-01"]);
     assert_eq!((dates.two_digit_years, dates.notes.len()), (true, 2));

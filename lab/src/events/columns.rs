@@ -213,7 +213,8 @@ impl<'a> File<'a> {
     /// A cell, unless it is missing or the file has no such column.
     pub fn text(&self, role: Role, row: usize) -> Option<&'a str> {
         let text = self.table.columns()[self.index(role)?].text(row);
-        (!is_missing(text, self.table.missing_tokens())).then_some(text)
+        let sodium = role == Role::Code && text.eq_ignore_ascii_case("na");
+        (sodium || !is_missing(text, self.table.missing_tokens())).then_some(text)
     }
 
     /// One date a row, all missing if the file has no such column.

@@ -107,7 +107,8 @@ fn labels_respect_horizons_transfers_death_and_the_end() {
 
 #[test]
 fn values_are_averaged_and_words_join_the_code() {
-    let labs = "patient,date,code,value / p,2020-01-01,be,-4 / p,2020-01-01,be,2 / p,2020-01-01,flu,Positive";
+    let labs = "patient,date,code,value / p,2020-01-01,be,-4 / p,2020-01-01,be,2 / p,2020-01-01,flu,Positive \
+ / p,2020-01-01,Na,NA";
     let tables = [table("visits", "patient,date / p,2020-01-02"), table("labs", labs)];
     let output = Output::new(&tables, &options("2020-01-02"));
     assert_eq!(
@@ -116,6 +117,7 @@ fn values_are_averaged_and_words_join_the_code() {
     );
     assert!((output.first("labs:be [mean value 0-3m]") - 0.5 / (1.0 + 1f64.asinh())).abs() < 1e-6);
     assert_eq!(output.first("labs:be [mean value 3-6m]"), 0.0);
+    assert_eq!(output.first("labs:Na [0-3m]"), 0.5);
 }
 
 #[test]
@@ -162,10 +164,11 @@ fn synthea_gives_one_row_for_each_day_with_an_encounter() {
         std::path::Path::new(&std::env::var("NRBM_DATA").expect("NRBM_DATA")).join("emr/synthea");
     let tables =
         ["patients", "encounters", "conditions", "procedures", "medications"].map(|name| {
-            let mut reader = csv::Reader::from_path(folder.join(format!("{name}.csv"))).unwrap();
-            let header = reader.headers().unwrap().clone();
-            let rows: Vec<_> = reader.records().map(|row| row.unwrap()).collect();
-            Table::from_rows(name, &header, &rows).unwrap()
+            let input = crate::read::read(&folder.join(format!("{name}.csv")), &Default::default());
+            let Ok(crate::read::Input::Table(table)) = input else {
+                panic!("{name} is not a table")
+            };
+            table
         });
     let features = features(&tables, &Options::default()).unwrap();
     let summary = features.summary();
