@@ -68,11 +68,9 @@ fn resolve(path: &Path) -> Result<Target> {
                 _ => Target::Stream,
             });
         }
-        if fs::metadata(&target).is_ok_and(|found| !found.is_file()) {
-            return Ok(Target::Stream);
-        }
         match fs::read_link(&target) {
             Ok(next) => target = folder_of(&target).join(next),
+            Err(_) if target.exists() && !target.is_file() => return Ok(Target::Stream),
             Err(_) => return Ok(Target::File(target)),
         }
     }
