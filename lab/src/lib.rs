@@ -2,6 +2,7 @@
 
 pub mod dates;
 mod error;
+pub mod evaluation;
 pub mod events;
 mod matrix;
 pub mod metrics;

@@ -1,0 +1,105 @@
+//! What was evaluated, and how it was divided.
+
+use super::text::{count, counted};
+use crate::split::TemporalCounts;
+use serde::Serialize;
+use std::fmt;
+
+/// The data of an evaluation. With a test file, it describes the training file.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Cohort {
+    /// The name of the data, such as its file name.
+    pub name: String,
+    /// Rows that have a label.
+    pub rows: usize,
+    /// Distinct patients, if a column names them.
+    pub patients: Option<usize>,
+    /// The label column.
+    pub label: String,
+    /// The classes, in the order of their indices.
+    pub classes: Vec<ClassCount>,
+    /// The positive class, if there are two classes.
+    pub positive: Option<String>,
+    /// Rows left out because their label is missing.
+    pub unlabelled_rows: usize,
+    /// The other columns.
+    pub columns: Vec<ColumnSummary>,
+}
+
+/// A class and its size.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct ClassCount {
+    /// The value of the label.
+    pub name: String,
+    /// Rows with that value.
+    pub rows: usize,
+}
+
+/// One column of the data.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct ColumnSummary {
+    /// The column's name.
+    pub name: String,
+    /// How it was read, such as `number` or `left out`.
+    pub read_as: String,
+    /// Labelled rows in which it has no value.
+    pub missing: usize,
+    /// A few words on its values. Reports are shared, so this must quote no identifier.
+    pub summary: String,
+}
+
+/// How rows were divided into training and test sets. It displays as a short phrase.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Design {
+    /// Repeated stratified cross-validation.
+    Folds {
+        /// Folds in one pass over the cohort.
+        folds: usize,
+        /// Passes over the cohort.
+        repeats: usize,
+        /// Whether each patient's rows were kept together.
+        by_patient: bool,
+    },
+    /// Training on one file and testing on another.
+    TestFile {
+        /// The name of the test file.
+        name: String,
+        /// Rows tested.
+        rows: usize,
+    },
+    /// Training before a date and testing from that date on.
+    Temporal {
+        /// The first date tested.
+        cutoff: String,
+        /// Where the rows went.
+        #[serde(flatten)]
+        counts: TemporalCounts,
+    },
+}
+
+impl fmt::Display for Design {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Folds { folds, repeats, by_patient } => {
+                let unit = if *by_patient { ", by patient" } else { "" };
+                write!(f, "{folds} stratified folds x {}{unit}", counted(*repeats, "repeat"))
+            }
+            Self::TestFile { name, rows } => {
+                write!(f, "tested on {} of {name}", counted(*rows, "row"))
+            }
+            Self::Temporal { cutoff, counts } => write!(
+                f,
+                "trained on {} before {cutoff}, tested on {} from then on; {} dropped from the \
+                 test set because the patient was seen in training",
+                counted(counts.train_rows, "row"),
+                count(counts.test_rows),
+                counted(counts.dropped_rows, "row"),
+            ),
+        }
+    }
+}
