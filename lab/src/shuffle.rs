@@ -49,7 +49,12 @@ mod tests {
         let first = |seed, stream| Random::new(seed, stream).uniform().to_bits();
         let draws: BTreeSet<u64> = (0..400).map(|i| first(i / 20, i % 20)).collect();
         assert_eq!(draws.len(), 400);
-        assert_eq!(first(3, 4), first(3, 4));
+    }
+
+    /// Worked out from the published definitions of SplitMix64 and xoshiro256++.
+    #[test]
+    fn a_seed_gives_the_same_draw_everywhere() {
+        assert_eq!(Random::new(3, 4).below(1_000_000_000), 19_593_244);
     }
 
     #[test]

@@ -45,7 +45,9 @@ def from_r(labels: Array, probabilities: Array, rival: Array) -> Case:
     """DeLong's intervals from pROC, and the calibration line from glm."""
     rows = zip(labels, probabilities, rival, strict=True)
     table = "".join(f"{y} {p} {r}\n" for y, p, r in rows)
-    output = subprocess.check_output(["Rscript", "-e", R_PROGRAM], input=table, text=True)
+    output = subprocess.check_output(
+        ["Rscript", "-e", R_PROGRAM], input=table, text=True
+    )
     values = [float(word) for word in output.split()]
     return {
         "auc_interval": values[0:2],
@@ -70,14 +72,20 @@ def kappa_interval(labels: Array, calls: Array, baseline: Array | None = None) -
     return np.asarray(kappa(np.ones(ROWS)) + np.array([-reach, reach]))
 
 
-def measures(labels: Array, probabilities: Array, calls: Array, classes: list[int]) -> Case:
+def measures(
+    labels: Array, probabilities: Array, calls: Array, classes: list[int]
+) -> Case:
     """Every measure, averaged over `classes`, each against the rest."""
 
     def of_calls(measure: Any, **options: Any) -> float:
-        return float(np.mean([measure(labels == c, calls == c, **options) for c in classes]))
+        return float(
+            np.mean([measure(labels == c, calls == c, **options) for c in classes])
+        )
 
     def of_scores(measure: Any) -> float:
-        return float(np.mean([measure(labels == c, probabilities[:, c]) for c in classes]))
+        return float(
+            np.mean([measure(labels == c, probabilities[:, c]) for c in classes])
+        )
 
     return {
         "labels": labels,
@@ -101,9 +109,14 @@ def thresholds(labels: Array, p: Array) -> Case:
     levels = np.unique(np.append(p, 0))[::-1]
     cuts = (levels[:-1] + levels[1:]) / 2
     return {
-        "kappa_threshold": max(cuts, key=lambda t: metrics.cohen_kappa_score(labels, p >= t)),
+        "kappa_threshold": max(
+            cuts, key=lambda t: metrics.cohen_kappa_score(labels, p >= t)
+        ),
         "sensitivity_thresholds": [
-            (target, next(t for t in cuts if metrics.recall_score(labels, p >= t) >= target))
+            (
+                target,
+                next(t for t in cuts if metrics.recall_score(labels, p >= t) >= target),
+            )
             for target in (0.01, 0.5, 0.9, 1.0)
         ],
     }
@@ -125,8 +138,12 @@ def two_classes(rng: np.random.Generator) -> Case:
         **thresholds(labels, p),
         "probabilities": p,
         "rival": rival,
-        "kappa_difference_interval": kappa_interval(labels, (rival >= 0.5).astype(int), calls),
-        "roc": np.column_stack(metrics.roc_curve(labels, p, drop_intermediate=False)[:2]),
+        "kappa_difference_interval": kappa_interval(
+            labels, (rival >= 0.5).astype(int), calls
+        ),
+        "roc": np.column_stack(
+            metrics.roc_curve(labels, p, drop_intermediate=False)[:2]
+        ),
         "bins": np.column_stack([predicted, observed]),
         "expected_error": np.average(np.abs(observed - predicted), weights=sizes),
     }
@@ -169,7 +186,9 @@ def stability(rng: np.random.Generator) -> Case:
 
 def as_json(case: Case) -> str:
     """One line for each key, so that a change shows in a diff."""
-    lines = (f'  "{k}": {json.dumps(v, default=np.ndarray.tolist)}' for k, v in case.items())
+    lines = (
+        f'  "{k}": {json.dumps(v, default=np.ndarray.tolist)}' for k, v in case.items()
+    )
     return "{\n" + ",\n".join(lines) + "\n}"
 
 

@@ -10,6 +10,9 @@ use std::collections::{BTreeSet, HashSet};
 
 const ROWS_IN_A_BIN: usize = 20;
 
+/// Picks one measure of a fold, and each row's influence on it.
+type WithInfluence = fn(&ScoredFold) -> (Option<f64>, Option<&[f64]>);
+
 /// How one model did.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -112,7 +115,7 @@ impl ModelResult {
         let mut calibration = pooled.calibration((truths.len() / ROWS_IN_A_BIN).clamp(3, 10));
         calibration.bins.iter_mut().for_each(|bin| bin.rows /= repeats.len() as f64);
 
-        let uncertainty = |measure: fn(&ScoredFold) -> (Option<f64>, Option<&[f64]>)| {
+        let uncertainty = |measure: WithInfluence| {
             let defined = both().filter_map(|(fold, scored)| {
                 let (value, influence) = measure(scored);
                 value.map(|_| FoldInfluence { repeat: fold.repeat, rows: &fold.rows, influence })

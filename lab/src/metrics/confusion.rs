@@ -11,6 +11,8 @@ const MAX_CLASSES: usize = 4096;
 #[serde(transparent)]
 pub struct Confusion {
     counts: Vec<Vec<u64>>,
+    #[serde(skip)]
+    total: usize,
 }
 
 impl Confusion {
@@ -32,7 +34,7 @@ impl Confusion {
             }
             counts[label as usize][called as usize] += 1;
         }
-        Ok(Self { counts })
+        Ok(Self { counts, total: labels.len() })
     }
 
     /// One list for each true class, of the rows given each predicted class.
@@ -94,7 +96,7 @@ impl Confusion {
     }
 
     fn total(&self) -> f64 {
-        self.counts.iter().flatten().sum::<u64>() as f64
+        self.total as f64
     }
 
     fn hits(&self, class: usize) -> f64 {

@@ -131,12 +131,15 @@ fn frame<'a, 'b>(
     y: &Range<f64>,
     names_width: Option<i32>,
 ) -> Drawn<Chart<'a, 'b>> {
+    let digits = [y.start, y.end].map(|end| tick_label(end, y).len() as i32);
+    let ticks_width = 60 + CHARACTER_WIDTH * digits[0].max(digits[1]).clamp(4, 12);
     let mut chart = ChartBuilder::on(area)
         .margin(10)
+        .margin_bottom(22)
         .margin_top(22)
         .margin_right(40)
         .x_label_area_size(90)
-        .y_label_area_size(names_width.unwrap_or(130))
+        .y_label_area_size(names_width.unwrap_or(ticks_width))
         .build_cartesian_2d(x.clone(), y.clone())?;
     let (x_tick, y_tick) = (|at: &f64| tick_label(*at, x), |at: &f64| tick_label(*at, y));
     let mut mesh = chart.configure_mesh();

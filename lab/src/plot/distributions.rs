@@ -3,11 +3,12 @@
 use super::style::{self, INK};
 use super::{Axes, canvas};
 use crate::metrics::quantile;
+use crate::shuffle::Random;
 use crate::{Error, Result};
 use plotters::prelude::*;
 
 const MAX_ROWS: usize = 1000;
-const AXIS_HEIGHT: i32 = 124;
+const AXIS_HEIGHT: i32 = 136;
 
 fn checked_count(count: usize, what: &str) -> Result<i32> {
     if (1..=MAX_ROWS).contains(&count) {
@@ -41,8 +42,9 @@ pub fn box_plots(axes: &Axes, groups: &[(&str, &[f64])]) -> Result<String> {
             plot.draw(&PathElement::new([(least, middle), (lower, middle)], pen))?;
             plot.draw(&PathElement::new([(upper, middle), (most, middle)], pen))?;
             plot.draw(&PathElement::new([(median, top), (median, bottom)], INK.stroke_width(6)))?;
-            for (index, &value) in sorted.iter().enumerate().filter(|_| sorted.len() <= 100) {
-                let stagger = 0.13 * ((index + 1) % 3) as f64 - 0.13;
+            let mut random = Random::new(0, row as u64);
+            for &value in sorted.iter().filter(|_| sorted.len() <= 100) {
+                let stagger = 0.4 * (random.uniform() - 0.5);
                 plot.draw(&Circle::new((value, middle + stagger), 5, INK.mix(0.6).filled()))?;
             }
         }

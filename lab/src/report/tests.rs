@@ -49,7 +49,7 @@ fn names_stay_text() {
     evaluation.settings.insert(text(), serde_json::json!([name, {name: name}]));
     evaluation.models[0].folds[0].settings = serde_json::json!({name: name});
     let html = page(&evaluation);
-    assert!(!html.contains("<script"));
+    assert!(!html.contains("<script") && !html.contains("&amp;lt;"));
     assert!(html.matches("&lt;script&gt;&quot;{{1}}").count() > 20);
 }
 
@@ -77,6 +77,16 @@ fn a_temporal_test_with_one_class_reports_its_counts_and_no_auc() {
     let html = page(&Evaluation::new(cohort, design, 0, vec![model.clone(), model]).unwrap());
     assert!(html.contains("1 later row of patients seen in training"));
     assert!(html.contains("AUC cannot be computed") && !html.contains("NaN"));
+}
+
+#[test]
+fn a_wide_table_lists_the_columns_with_most_missing() {
+    let mut evaluation = synthetic(100, &["no", "yes"], &["a"], 1);
+    let columns = &mut evaluation.cohort.columns;
+    columns.splice(0..0, vec![columns[0].clone(); 2000]);
+    let html = page(&evaluation);
+    assert!(html.contains("missing values: 2 of 2,003") && html.contains("creatinine"));
+    assert_eq!(html.matches("class=\"meter\"").count(), 20);
 }
 
 #[test]
