@@ -9,6 +9,11 @@ use crate::table::{DEFAULT_MISSING, is_date, is_number, quote};
 /// No column name is longer; a document is.
 const LONGEST_NAME: usize = 300;
 
+const UNITS: &[&str] = &[
+    "%", "years", "year", "yrs", "y", "months", "days", "h", "min", "s", "ms", "kg", "g", "mg",
+    "lb", "m", "cm", "mm", "l", "ml", "mmhg", "kpa", "bpm", "°c", "°f", "count", "unit", "units",
+];
+
 pub(super) struct Verdict {
     pub(super) header: bool,
     pub(super) reason: String,
@@ -47,6 +52,26 @@ pub(super) fn is_certain(first: &Record, below: &[&Record], options: &ReadOption
     verdict.header && verdict.sure
 }
 
+/// Whether each cell of `first` is a word that stands out from the column below it.
+pub(super) fn names_every_column(first: &Record, below: &[&Record], options: &ReadOptions) -> bool {
+    let votes = vote(first, below, options);
+    !votes.above_values.is_empty()
+        && votes.above_values.len() + votes.above_categories == first.filled()
+}
+
+/// Whether the row under a header gives units: words, and only words, above every column of numbers.
+pub(super) fn is_units(row: &Record, below: &[&Record], options: &ReadOptions) -> bool {
+    let Votes { above_values, like_data, values, .. } = vote(row, below, options);
+    let is_unit = |word: &&str| {
+        let word = word.trim_matches(['(', ')', '[', ']']).to_lowercase();
+        UNITS.contains(&word.as_str())
+            || word.contains('/') && !word.starts_with(['#', 'n'])
+            || word.starts_with("ng/")
+    };
+    let marked = above_values.iter().any(|word| is_unit(word) || word.starts_with(['(', '[']));
+    below.len() > 1 && values.is_empty() && like_data == 0 && marked
+}
+
 pub(super) fn judge(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
     match options.header {
         Some(true) => Verdict::sure(true, "set by --header"),
@@ -64,8 +89,10 @@ struct Votes<'a> {
     above_categories: usize,
     /// Other words that never recur.
     fresh: usize,
-    /// Words that recur below, missing tokens and long texts.
+    /// Words that recur below, and long texts.
     like_data: usize,
+    /// Missing tokens, which may also be names: `Na` is sodium.
+    missing: usize,
     /// Numbers and dates.
     values: Vec<&'a str>,
 }
@@ -86,7 +113,9 @@ fn vote<'a>(first: &'a Record, below: &[&Record], options: &ReadOptions) -> Vote
         let cells = below.iter().map(|row| row.cell(index));
         let cells: Vec<&str> = cells.filter(|cell| !is_missing(cell)).collect();
         let distinct: HashSet<&str> = cells.iter().copied().collect();
-        if is_missing(name) || distinct.contains(name) || name.len() > LONGEST_NAME {
+        if is_missing(name) {
+            votes.missing += 1;
+        } else if distinct.contains(name) || name.len() > LONGEST_NAME {
             votes.like_data += 1;
         } else if cells.iter().filter(|cell| is_value(cell)).count() * 2 > cells.len() {
             votes.above_values.push(name);
@@ -108,7 +137,7 @@ fn weigh(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
     if matches * 2 > first.filled().min(known.len()) {
         return Verdict::sure(true, "it holds the model's column names");
     }
-    let Votes { above_values, above_categories, fresh, like_data, values } =
+    let Votes { above_values, above_categories, fresh, like_data, missing, values } =
         vote(first, below, options);
     let names = above_values.len() + above_categories + fresh;
     let word_above = |word: &str| format!("{} stands above numbers or dates", quote(word));
@@ -118,6 +147,7 @@ fn weigh(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
     {
         return Verdict::sure(true, word_above(word));
     }
+    let like_data = like_data + missing;
     if !values.is_empty() {
         if like_data == 0 && is_numbered(first, &values, names, !above_values.is_empty(), below) {
             let sure = names == 0 && (values.len() > 9 || first.cell(0).is_empty());
@@ -142,6 +172,9 @@ fn weigh(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
     }
     if !hint.is_empty() && matches == 0 {
         return Verdict::unsure(false, "it holds none of the model's column names");
+    }
+    if first.filled() * 2 < below.iter().map(|row| row.filled()).max().unwrap_or(0) {
+        return Verdict::unsure(false, "most of its cells are empty");
     }
     if like_data > above_categories {
         return Verdict::unsure(false, "some of its words recur below");

@@ -70,7 +70,7 @@ fn from_text(source: Source) -> Result<Vec<String>> {
         }
         _ => Ok(tidy(column.text(row))),
     };
-    (0..table.rows()).map(label).collect()
+    (columns.len() - 1..table.rows()).map(label).collect()
 }
 
 /// What the caller wants of a file.

@@ -18,8 +18,12 @@ pub(super) struct Layout {
     /// The line of the header, or else of the first row.
     pub(super) first_line: u64,
     pub(super) width: usize,
-    /// A row may stop here if only unnamed columns follow.
+    /// A row may stop here, since the columns that follow are unnamed and unused.
     pub(super) least_width: usize,
+    /// The cells in most rows, counting those that separators at the end leave empty.
+    pub(super) usual_width: usize,
+    /// The line under the header that gives units.
+    pub(super) units_line: Option<u64>,
     pub(super) names: Option<Vec<String>>,
     pub(super) dialect: Vec<Guess>,
     pub(super) notes: Vec<String>,
@@ -61,13 +65,17 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         let cells = row_names.then_some("").into_iter().chain(first.cells());
         cells.map(str::to_owned).collect()
     });
+    let usual_width = width;
     let width = first.len() + usize::from(row_names);
-    let shortest = below.iter().map(|row| row.len()).min().unwrap_or(width);
-    let unnamed_from = first.extent() + usize::from(row_names);
-    let unused = |from: usize| below.iter().all(|row| row.extent() <= from);
-    let least_width = if unused(unnamed_from.max(shortest)) { unnamed_from.max(1) } else { width };
+    let extents = below.iter().map(|row| row.extent());
+    let least_width = extents.fold(first.extent() + usize::from(row_names), usize::max).min(width);
 
     let mut notes = Vec::from_iter(verdict.doubt(first.line));
+    let units = below
+        .split_first()
+        .filter(|(row, rest)| verdict.header && header::is_units(row, rest, options));
+    let units_line = units.map(|(row, _)| row.line);
+    notes.extend(units_line.map(|line| format!("left out line {line}, which gives units")));
     let above = match options.skip_rows {
         Some(count) => Guess::new("skip-rows", count, "set by --skip-rows"),
         None if start == 0 => Guess::new("skip-rows", 0, "no title stands above the table"),
@@ -83,7 +91,16 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
     };
     let header = Guess::new("header", if verdict.header { "yes" } else { "no" }, verdict.reason);
     let dialect = vec![above, header];
-    Ok(Layout { first_line: first.line, width, least_width, names, dialect, notes })
+    Ok(Layout {
+        first_line: first.line,
+        width,
+        least_width,
+        usual_width,
+        units_line,
+        names,
+        dialect,
+        notes,
+    })
 }
 
 /// The index of the first row that is not a title. When in doubt, a row is kept.
@@ -109,8 +126,13 @@ fn table_start(sample: &[Record], rows: &[&Record], width: usize, options: &Read
     let Some(full) = candidates.clone().find(|&at| is_full(at)) else { return 0 };
     if !is_header(full) || width <= 2 {
         // A block of `name, value` lines can be as wide as the table, but a gap follows it.
-        let heads_block =
-            |&at: &usize| at > full && follows_gap(at) && is_full(at) && is_header(at);
+        let heads_block = |&at: &usize| {
+            at > full
+                && follows_gap(at)
+                && is_full(at)
+                && (width > 2 && is_header(at)
+                    || header::names_every_column(rows[at], &rows[at + 1..], options))
+        };
         let again = |at: usize| rows[at].cells().eq(rows[full].cells());
         if let Some(at) = candidates.take(10).find(heads_block)
             && !again(at)

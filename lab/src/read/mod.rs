@@ -20,6 +20,8 @@ mod sheet;
 mod sniff;
 pub(crate) mod source;
 mod svmlight;
+#[cfg(test)]
+mod tests;
 mod zipped;
 
 use std::path::Path;

@@ -3,7 +3,7 @@
 use super::ReadOptions;
 use super::layout::Layout;
 use super::record::Record;
-use crate::table::{Table, TableBuilder};
+use crate::table::{Table, TableBuilder, is_number};
 use crate::{Error, Result};
 
 /// How many rows of one sort were left out, and the line of the first.
@@ -34,6 +34,12 @@ pub(super) struct Rows {
     blanks: Skipped,
     comments: Skipped,
     headers: Skipped,
+    /// The first row with more empty cells at its end than the others have.
+    first_overlong: Option<u64>,
+    /// A row headed `Total`, held back until it is known whether it is the last.
+    total: Option<Record>,
+    totals_are_data: bool,
+    has_rows: bool,
 }
 
 impl Rows {
@@ -47,6 +53,7 @@ impl Rows {
         }
         builder.decimal.asked = options.decimal;
         let hinted = options.column_hint.iter().flatten().filter_map(|name| name.parse().ok());
+        let names_absent = layout.names.is_none();
         let none = Skipped::default();
         Ok(Self {
             builder,
@@ -56,6 +63,10 @@ impl Rows {
             blanks: none,
             comments: none,
             headers: none,
+            first_overlong: None,
+            total: None,
+            has_rows: false,
+            totals_are_data: names_absent,
         })
     }
 
@@ -63,7 +74,7 @@ impl Rows {
     pub(super) fn push(&mut self, record: &Record) -> Result<()> {
         let Layout { first_line, width, least_width, ref names, .. } = self.layout;
         let line = record.line;
-        if line == first_line && names.is_some() {
+        if line == first_line && names.is_some() || Some(line) == self.layout.units_line {
             return Ok(());
         }
         let fits = record.fits(width) || (least_width..width).contains(&record.len());
@@ -84,9 +95,27 @@ impl Rows {
             self.headers.add(line);
         } else {
             self.blanks = self.blanks_so_far;
-            self.builder.push_line(line, (0..width).map(|index| record.cell(index)))?;
+            if record.len() > width.max(self.layout.usual_width) {
+                self.first_overlong.get_or_insert(line);
+            }
+            if let Some(held) = self.total.take() {
+                self.totals_are_data = true;
+                self.add(&held)?;
+            }
+            if !self.totals_are_data && self.has_rows && is_total(record) {
+                self.total = Some(record.clone());
+            } else {
+                self.add(record)?;
+            }
         }
         Ok(())
+    }
+
+    fn add(&mut self, record: &Record) -> Result<()> {
+        self.has_rows = true;
+        self.totals_are_data |=
+            record.cells().find(|cell| !cell.is_empty()).is_some_and(is_total_word);
+        self.builder.push_line(record.line, (0..self.layout.width).map(|index| record.cell(index)))
     }
 
     pub(super) fn finish(mut self) -> Result<Table> {
@@ -103,8 +132,26 @@ impl Rows {
         table.notes.extend(self.blanks.note("blank row(s)"));
         table.notes.extend(self.comments.note("comment or ruled line(s)"));
         table.notes.extend(self.headers.note("repeat(s) of the header"));
+        table.notes.extend(
+            self.total.map(|row| format!("left out line {}, which gives totals", row.line)),
+        );
+        table.notes.extend(self.first_overlong.map(|line| {
+            format!("line {line} ends in a spare separator; check that its cells are not shifted")
+        }));
         Ok(table)
     }
+}
+
+fn is_total_word(cell: &str) -> bool {
+    ["total", "totals", "grand total", "sum"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(cell.trim_end_matches(':')))
+}
+
+/// `Total`, then only numbers: a row of data that starts so has other words, or others like it.
+fn is_total(record: &Record) -> bool {
+    let mut cells = record.cells().filter(|cell| !cell.is_empty());
+    record.len() > 1 && cells.next().is_some_and(is_total_word) && cells.all(is_number)
 }
 
 /// Joined files repeat their header. A row of numbers that equals a numbered header is data.

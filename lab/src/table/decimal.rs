@@ -1,6 +1,7 @@
 //! Settling whether `1,234` and `1.234` are fractions or thousands.
 
 use super::number::{Style, parse};
+use super::shapes::is_lettered_code;
 use super::{Column, DecimalMark, Guess, Parsed, Table, is_missing, quote};
 
 /// What is known about the decimal mark before looking at the cells.
@@ -21,6 +22,8 @@ struct Evidence {
     only: [(usize, u32); 2],
     /// The first level whose value depends on the mark.
     doubtful: Option<u32>,
+    /// The column holds codes such as `V57`, whose dots say nothing of other columns.
+    coded: bool,
 }
 
 impl Evidence {
@@ -37,6 +40,7 @@ impl Evidence {
             let only = match (parse(level, DecimalMark::Point), parse(level, DecimalMark::Comma)) {
                 (Parsed::Text, Parsed::Text) => {
                     words += 1;
+                    evidence.coded |= is_lettered_code(level);
                     continue;
                 }
                 (_, Parsed::Text) => Some(0),
@@ -80,7 +84,8 @@ pub(super) fn settle(table: &mut Table, context: Context) {
         table.columns.iter().map(|c| Evidence::gather(c, &table.missing, native)).collect();
     let witness = |mark| {
         table.columns.iter().zip(&evidence).find_map(|(column, evidence)| {
-            let (_, code) = evidence.verdict().filter(|&(found, _)| found == mark)?;
+            let (_, code) =
+                evidence.verdict().filter(|&(found, _)| found == mark && !evidence.coded)?;
             Some(format!("column {} holds {}", quote(column.name()), quote(column.level(code))))
         })
     };

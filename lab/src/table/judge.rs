@@ -87,14 +87,20 @@ fn identifier(tally: &Tally, hint: NameHint) -> Option<Verdict> {
     let many = distinct > (present / 20).clamp(LEVELS_OF_CODED_ID, MOST_LEVELS_OF_CODED_ID);
     let span =
         tally.numbers.last().zip(tally.numbers.first()).map_or(0.0, |(high, low)| high - low);
+    let lowest = tally.numbers.first().copied().unwrap_or_default();
+    // Ages 20 to 80, once each, are not a serial number; hundreds of values packed as closely are.
+    let serial = hint != NameHint::Quantity && (lowest >= 1000.0 || present >= 150);
+    let from_start = hint != NameHint::Quantity
+        && tally.counts_from.is_some_and(|first| first == 0.0 || first == 1.0);
     let reason = if index_column && unique && tally.all_whole() {
         "It has no name and differs in every row, like an index.".to_owned()
-    } else if hint == NameHint::Id && tally.all_whole() && (many || distinct * 2 > present) {
+    } else if tally.all_whole()
+        && (hint == NameHint::Person || hint == NameHint::Id && (many || distinct * 2 > present))
+    {
         format!("It is named like an id and has {distinct} distinct values in {present} rows.")
-    } else if tally.counts_rows && present >= FEWEST_FOR_ID {
+    } else if (from_start || serial && tally.counts_from.is_some()) && present >= FEWEST_FOR_ID {
         "It counts the rows.".to_owned()
-    } else if whole && unique && present >= 50 && span < 2.0 * present as f64 {
-        // Measurements this closely packed would repeat.
+    } else if serial && whole && unique && present >= 50 && span < 2.0 * present as f64 {
         "It holds a run of whole numbers, each of them once, like a serial number.".to_owned()
     } else {
         return None;
@@ -235,11 +241,13 @@ fn unique_words(tally: &Tally) -> Option<Verdict> {
     let is_key = |level: &Level| {
         level.text.len() >= 32 && level.text.bytes().all(|b| b == b'-' || b.is_ascii_hexdigit())
     };
-    let named = tally.column.name().to_lowercase();
+    let named = tally.column.name().to_lowercase().replace([' ', '_'], "");
     let personal =
-        ["name", "patient", "patient name", "patient_name", "surname"].contains(&named.as_str());
+        ["", "patient", "first", "last", "sur", "full"].contains(&named.trim_end_matches("name"));
     let keys = (personal || tally.mostly(is_key))
         && (distinct > LEVELS_OF_CODED_ID || distinct == present);
-    let scattered = distinct > 50 && distinct * 2 > present;
+    let singles = tally.rows(|level| level.rows == 1);
+    let scattered = singles > 50
+        && (distinct * 2 > present || singles * 4 > present && singles * 10 > distinct * 9);
     (is_nearly_unique(tally) || keys || scattered).then(|| unique_id(tally))
 }

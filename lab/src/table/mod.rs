@@ -10,6 +10,8 @@ mod profile;
 mod remarks;
 mod shapes;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 pub use builder::TableBuilder;
 pub use column::{Column, Declared};

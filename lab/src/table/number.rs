@@ -24,7 +24,7 @@ pub enum Parsed {
     Missing,
     /// A number that is finite as an `f32`. `12%` is 12.
     Number(f64),
-    /// A limit, such as `<0.1` or `>8`.
+    /// A limit, such as `<0.1`, `>8` or `90+`.
     Bounded(f64),
     /// Anything else, infinity included.
     Text,
@@ -59,8 +59,14 @@ pub(crate) fn is_number(cell: &str) -> bool {
 }
 
 pub(super) fn parse(cell: &str, mark: DecimalMark) -> Parsed {
+    // East Asian keyboards type full-width forms of ASCII.
+    let wide = |c: char| ('\u{ff01}'..='\u{ff5e}').contains(&c);
+    if !cell.is_ascii() && cell.contains(wide) {
+        let narrow = |c: char| if wide(c) { char::from((c as u32 - 0xfee0) as u8) } else { c };
+        return parse(&cell.chars().map(narrow).collect::<String>(), mark);
+    }
     let bound = ["<=", ">=", "<", ">", "≤", "≥"].iter().find_map(|sign| cell.strip_prefix(sign));
-    match bound {
+    match bound.or(cell.strip_suffix('+')) {
         Some(rest) => number(rest.trim_start(), mark).map_or(Parsed::Text, Parsed::Bounded),
         None => number(cell, mark).map_or(Parsed::Text, Parsed::Number),
     }

@@ -19,6 +19,11 @@ pub(super) fn remarks(tally: &Tally, kind: Kind) -> Vec<String> {
             let percent = |level: &Level| level.number().is_some() && level.text.ends_with('%');
             note(&percent, "are read as the number before the percent sign");
             notes.extend(sentinel(tally));
+            // Days from 1900, for the years 1990 to 2040.
+            let serial = |value: &f64| (32_874.0..51_500.0).contains(value);
+            if tally.numbers.len() > 9 && tally.all_whole() && tally.numbers.iter().all(serial) {
+                notes.push("these may be a spreadsheet's dates; if so, pass --ignore".to_owned());
+            }
         }
         Kind::Category { numeric_levels } => {
             if numeric_levels && tally.distinct < tally.levels.len() {

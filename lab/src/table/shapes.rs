@@ -85,8 +85,12 @@ pub(super) fn is_lettered_code(cell: &str) -> bool {
 /// What a column's name says about its cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum NameHint {
-    /// `id`, `patient_nbr`, `MRN`.
+    /// `patient_nbr`, `subject_id`, `MRN`: never a category.
+    Person,
+    /// `id`, `ward_id`, `record_no`.
     Id,
+    /// `age`, `num_visits`, `days`.
+    Quantity,
     /// `payer_code`, `zip`.
     Code,
     /// `icd9`, `diag_1`.
@@ -128,13 +132,21 @@ pub(super) fn name_hint(name: &str) -> NameHint {
         || any(&["count", "age", "days", "years", "months", "time", "score", "year", "total"]);
     let numbered = ["no", "nr", "num", "number"].contains(&last)
         && words.iter().rev().nth(1).is_some_and(|w| subject(w));
-    if counts {
-        NameHint::Nothing
+    let people = ["patient", "pt", "pat", "subject", "subj", "person", "participant"];
+    let person = match words[..] {
+        [who, "id" | "nbr" | "no" | "nr" | "num" | "number" | "code"] => people.contains(&who),
+        [one] => one.strip_suffix("id").is_some_and(|who| who == "p" || people.contains(&who)),
+        _ => false,
+    };
+    if person || any(&["mrn", "ssn"]) {
+        NameHint::Person
+    } else if counts {
+        NameHint::Quantity
     } else if any(&["date", "dob", "timestamp", "datetime"]) {
         NameHint::Date
-    } else if ["id", "nbr", "identifier", "key"].contains(&last)
+    } else if ["id", "nbr", "identifier"].contains(&last)
         || first == "id"
-        || any(&["mrn", "ssn", "uuid", "guid"])
+        || any(&["uuid", "guid"])
         || last.strip_suffix("id").is_some_and(subject)
         || numbered
         || words == ["unnamed"]
@@ -142,7 +154,7 @@ pub(super) fn name_hint(name: &str) -> NameHint {
         NameHint::Id
     } else if any(&["icd", "dx", "diag", "diagnosis", "cpt", "snomed", "drg"]) {
         NameHint::Diagnosis
-    } else if ["code", "cd", "zip", "zipcode", "postcode"].contains(&last) {
+    } else if last.ends_with("code") || ["cd", "zip"].contains(&last) && words != ["cd"] {
         NameHint::Code
     } else {
         NameHint::Nothing

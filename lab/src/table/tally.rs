@@ -26,8 +26,8 @@ pub(super) struct Tally<'a> {
     pub(super) distinct: usize,
     pub(super) missing: usize,
     pub(super) present: usize,
-    /// The value rises by one from each line of the file to the next.
-    pub(super) counts_rows: bool,
+    /// If the value rises by one from each row of the file to the next, that of the first row.
+    pub(super) counts_from: Option<f64>,
 }
 
 impl<'a> Tally<'a> {
@@ -56,8 +56,9 @@ impl<'a> Tally<'a> {
         Self {
             column,
             is_first: index == 0,
-            counts_rows: numbers.len() == rows.len()
-                && rows.iter().all(|row| offset(row) == first_offset),
+            counts_from: (numbers.len() == rows.len()
+                && rows.iter().all(|row| offset(row) == first_offset))
+            .then_some(first_offset),
             distinct: numbers.len() + others,
             levels,
             numbers,

@@ -1,0 +1,173 @@
+use super::*;
+use crate::Storage;
+
+fn column<T: AsRef<str>>(name: &str, cells: impl IntoIterator<Item = T>) -> Table {
+    Table::from_rows("data", [name], cells.into_iter().map(|cell| [cell])).unwrap()
+}
+
+fn judged(table: &Table, overrides: &Overrides) -> Profile {
+    profile(table, &Vec::from_iter(0..table.rows() as u32), overrides).unwrap().remove(0)
+}
+
+fn kind(name: &str, cell: impl Fn(usize) -> String) -> Kind {
+    judged(&column(name, (0..200).map(cell)), &Overrides::default()).kind
+}
+
+const WORDS: Kind = Kind::Category { numeric_levels: false };
+const NUMBERED: Kind = Kind::Category { numeric_levels: true };
+const CODES: Kind = Kind::Codes { separator: None };
+const ID: Kind = Kind::Ignored(Why::Id);
+
+#[test]
+fn codes_widen_without_changing_a_cell() {
+    let table = column("x", (0..70_000).chain([5]).map(|n| format!(" {n} ")));
+    let column = &table.columns()[0];
+    assert_eq!((column.distinct(), column.code(70_000)), (70_000, 5));
+    assert!((0..70_000).all(|row| column.text(row) == row.to_string()));
+}
+
+#[test]
+fn numbers_as_people_write_them() {
+    use Parsed::{Bounded, Missing, Number, Text};
+    let parse = |cell| {
+        let table = column("x", [cell]);
+        table.parse_column(0, table.missing_tokens())[0]
+    };
+    for cell in [
+        "1234.5",
+        "1,234.5",
+        "1.234,5",
+        "1\u{a0}234,5",
+        "1'234.5",
+        "+1.2345E3",
+        "1,2345e3",
+        "$1,234.50",
+        "1234,5 %",
+        "１２３４．５",
+    ] {
+        assert_eq!(parse(cell), Number(1234.5), "{cell}");
+    }
+    for cell in [
+        "None",
+        "inf",
+        "-Infinity",
+        "1e39",
+        "1,2,3",
+        "20-50",
+        "V57",
+        "-",
+        "12 34",
+        "1.2.3",
+        "0x10",
+        "e5",
+        "5e",
+    ] {
+        assert_eq!(parse(cell), Text, "{cell}");
+    }
+    assert_eq!(["\u{2212}2", "0,123"].map(parse), [Number(-2.0), Number(0.123)]);
+    assert_eq!(["< 0.1", "≥8", "90+"].map(parse), [Bounded(0.1), Bounded(8.0), Bounded(90.0)]);
+    assert_eq!(["", "?", "n/a", "nan", "NULL", ".", "#N/A"].map(parse), [Missing; 7]);
+}
+
+#[test]
+fn columns_are_found_by_name_or_number() {
+    let table = Table::from_rows("data", ["Age", "outcome", "1"], [["1", "2", "3"]]).unwrap();
+    assert_eq!([" age", "outcome", "2", "1"].map(|name| table.find(name).unwrap()), [0, 1, 1, 2]);
+    assert!(table.find("outcme").unwrap_err().to_string().contains("did you mean `outcome`"));
+    assert!(table.find("0").is_err() && table.find("4").is_err());
+}
+
+#[test]
+fn matrices() {
+    let rows = [["1", "0.5", "1", "x"], ["255", "2", "NaN", "y"]];
+    let table = Table::from_rows("data", ["a", "b", "c", "d"], rows).unwrap();
+    assert_eq!(table.to_matrix(&[0]).unwrap().storage, Storage::Bytes(vec![1, 255]));
+    let floats = table.to_matrix(&[1, 0]).unwrap();
+    assert_eq!(floats.storage, Storage::Floats(vec![0.5, 1.0, 2.0, 255.0]));
+    assert_eq!(floats.names.unwrap(), ["b", "a"]);
+    let error = |columns| table.to_matrix(columns).unwrap_err().to_string();
+    assert!(error(&[0, 2]).starts_with("data, line 3, column `c`: `NaN` is not a finite"));
+    assert!(error(&[2, 3]).starts_with("data, line 2, column `d`"));
+    assert_eq!(table.survey(&[2]), Survey { holes: true, non_finite: true, text: false });
+}
+
+#[test]
+fn kinds_of_repeating_columns() {
+    for (name, cells, expected) in [
+        ("a1c", "None/>8/Norm/?", WORDS),
+        ("size", "<=20/20-50/>50", WORDS),
+        ("stage", "T1/T2/T3", WORDS),
+        ("grade", "1/2/3", Kind::Number),
+        ("crp", "1.2/<0.1/3.4/n.d./5.1/7", Kind::Number),
+        ("bp_at_dx", "120/135/150", Kind::Number),
+        ("month", "01/02/11", Kind::Number),
+        ("x", "250.83/V57/428", CODES),
+        ("x", "I50.9/E11/J44.1", CODES),
+        ("x", "038/250/428", CODES),
+        ("diag_1", "250.83/428/401.9", CODES),
+        ("x", "I50.9; E11/J44/E11;J44", Kind::Codes { separator: Some(';') }),
+        ("ward_id", "1/2/7", NUMBERED),
+        ("payerCode", "1/2/7", NUMBERED),
+        ("patient_id", "1/2/7", ID),
+        ("lipid", "1/2/7", Kind::Number),
+        ("x", "1/1.0", Kind::Ignored(Why::Constant)),
+        ("x", "yes/", WORDS),
+        ("x", "?/NA", Kind::Ignored(Why::AllMissing)),
+        ("x", "2020-01-31/31.01.2020 10:30/3 Mar 2021", Kind::Ignored(Why::Date)),
+    ] {
+        let cells: Vec<&str> = cells.split('/').collect();
+        assert_eq!(kind(name, |row| cells[row % cells.len()].into()), expected, "{name} {cells:?}");
+    }
+}
+
+#[test]
+fn ids_are_left_out_and_measurements_are_not() {
+    assert_eq!(kind("x", |row| (row + 1).to_string()), ID);
+    assert_eq!(kind("x", |row| (row * 77 % 200 + 5000).to_string()), ID);
+    assert_eq!(kind("x", |row| format!("P{row:04}")), ID);
+    assert_eq!(kind("x", |row| format!("Name{row} Surname")), ID);
+    assert_eq!(kind("visit_nbr", |row| (row / 2 * 7919).to_string()), ID);
+    assert_eq!(
+        kind("x", |row| format!("seen on day {row} and sent home")),
+        Kind::Ignored(Why::FreeText)
+    );
+    assert_eq!(kind("x", |row| format!("{}.{row:03}", row % 9)), Kind::Number);
+    assert_eq!(kind("platelets", |row| (150_000 + row * 7919 % 300_000).to_string()), Kind::Number);
+    let ages = column("x", (20..=80).map(|age| age.to_string()));
+    assert_eq!(judged(&ages, &Overrides::default()).kind, Kind::Number);
+}
+
+#[test]
+fn a_lab_column_stays_numeric_with_notes() {
+    let odd = ["<0.1", "<0.1", "haemolysed", "n/a"].map(String::from);
+    let table = column("crp", (0..60).map(|n| format!("{n}.5")).chain(odd));
+    let profile = judged(&table, &Overrides::default());
+    assert_eq!((profile.kind, profile.missing), (Kind::Number, 1));
+    assert!(profile.notes[0].starts_with("2 cell(s) such as `<0.1`"));
+    assert!(profile.notes[1].starts_with("1 cell(s) such as `haemolysed`"));
+}
+
+#[test]
+fn overrides_settle_the_rest() {
+    let table = column("cp", ["1.0", "1", "2", "2.0"]);
+    let (cp, none) = (vec!["cp".to_owned()], Overrides::default());
+    let categorical = Overrides { categorical: cp.clone(), ..none.clone() };
+    let profile = judged(&table, &categorical);
+    assert_eq!((profile.kind, profile.distinct), (NUMBERED, 2));
+    assert_eq!(judged(&table, &Overrides { codes: cp.clone(), ..none.clone() }).kind, CODES);
+    let ignored = Overrides { ignore: cp.clone(), ..categorical.clone() };
+    assert_eq!(judged(&table, &ignored).kind, Kind::Ignored(Why::Asked));
+    assert!(super::profile(&table, &[0], &Overrides { numeric: cp, ..categorical }).is_err());
+    assert!(super::profile(&table, &[0], &Overrides { ignore: vec!["x".into()], ..none }).is_err());
+}
+
+#[test]
+fn only_the_given_rows_are_judged() {
+    let table = column("x", ["250", "428", "V57", "?"]);
+    let judge = |rows| {
+        profile(&table, rows, &Overrides::default()).map(|all| (all[0].kind, all[0].missing))
+    };
+    assert_eq!(judge(&[1, 0]).unwrap(), (Kind::Number, 0));
+    assert_eq!(judge(&[0, 1, 2, 3]).unwrap(), (CODES, 1));
+    assert!(judge(&[4]).is_err());
+}
