@@ -68,8 +68,9 @@ pub(super) fn is_units(row: &Record, below: &[&Record], options: &ReadOptions) -
             || word.contains('/') && !word.starts_with(['#', 'n'])
             || word.starts_with("ng/")
     };
+    let dashes = above_values.len() > 1 && row.cells().all(|cell| cell.is_empty() || cell == "-");
     let marked = above_values.iter().any(|word| is_unit(word) || word.starts_with(['(', '[']));
-    below.len() > 1 && values.is_empty() && like_data == 0 && marked
+    below.len() > 1 && values.is_empty() && like_data == 0 && (marked || dashes)
 }
 
 pub(super) fn judge(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {

@@ -76,6 +76,18 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         .filter(|(row, rest)| verdict.header && header::is_units(row, rest, options));
     let units_line = units.map(|(row, _)| row.line);
     notes.extend(units_line.map(|line| format!("left out line {line}, which gives units")));
+    if let Some((second, rest)) = below.split_first()
+        && verdict.header
+        && units.is_none()
+        && rest.len() > 1
+        && second.filled() > 1
+        && !second.cells().any(is_number)
+        && !second.cells().eq(first.cells())
+        && header::is_certain(second, rest, options)
+    {
+        let line = second.line;
+        notes.push(format!("line {line} was read as data but looks like a second header; if it is one, delete it or pass --skip-rows {}", line - 1));
+    }
     let above = match options.skip_rows {
         Some(count) => Guess::new("skip-rows", count, "set by --skip-rows"),
         None if start == 0 => Guess::new("skip-rows", 0, "no title stands above the table"),
@@ -141,6 +153,17 @@ fn table_start(sample: &[Record], rows: &[&Record], width: usize, options: &Read
             return at;
         }
     }
+    // A heading that spans groups of columns has gaps, and the real names follow it.
+    let has_number = |row: &&Record| row.cells().any(is_number);
+    let wordy = rows.iter().take(TITLE_ROWS).take_while(|row| !has_number(row)).count();
+    if rows[full].len() == width
+        && rows[full].cells().skip(1).take(fullest.saturating_sub(1)).any(str::is_empty)
+        && let Some(at) = (full + 1..wordy.min(full + 5)).find(|&at| rows[at].filled() == width)
+        && is_header(at)
+        && !header::is_units(rows[at], &rows[at + 1..], options)
+    {
+        return at;
+    }
     if is_header(full) {
         return full;
     }
@@ -166,7 +189,7 @@ fn has_row_names(first: &Record, below: &[&Record], width: usize, options: &Read
         && first.cells().all(|cell| !cell.is_empty() && !is_number(cell))
         && below.iter().any(|row| row.extent() == width)
         && below.iter().all(|row| row.len() == width && is_label(row.cell(0)))
-        && (next.quoted || !is_count(next.cell(0)) || next.cell(0) == "1")
+        && (next.quoted || !is_count(next.cell(0)) || ["0", "1"].contains(&next.cell(0)))
         && !header::is_certain(next, &below[1..], options)
 }
 

@@ -31,6 +31,8 @@ fn however_it_was_saved_it_reads_as_the_clean_file() {
         format!("Ward list\nExported, 2024\n\n{CLEAN}"),
         format!("Ward list,,\nExported:,2024-01-01,\n,,\n{CLEAN}"),
         format!("Ward list\nof the\nsouth\nand north\nwings\n{CLEAN}"),
+        CLEAN.replace("61", "-,,-\n61"),
+        format!("Patient,,Drug\n{CLEAN}"),
         format!("# made by hand\n{CLEAN}"),
         format!("# {CLEAN}"),
         format!("{CLEAN}Total,,3.5\n"),
@@ -106,6 +108,12 @@ fn guesses_are_recorded_and_can_be_overridden() {
     assert_eq!(shown(&table_with("x,y\na,b\n1,2\n", |o| o.skip_rows = Some(1))), "a|b / 1|2");
     let colon = |o: &mut ReadOptions| o.separator = Some(Separator::Byte(b':'));
     assert_eq!(shown(&table_with("a:b\n1:2\n", colon)), "a|b / 1|2");
+}
+
+#[test]
+fn a_second_header_is_pointed_out() {
+    let table = table("a,b\nfirst,second\n1,2\n3,4\n");
+    assert!(table.notes()[0].starts_with("line 2 was read as data but looks like a second header"));
 }
 
 #[test]
