@@ -1,0 +1,243 @@
+//! Packing a fitted description into an encoder.
+
+use super::record::{BINS, CATEGORY, HEADER, Header, LEVEL, NO_INPUT, RAMPS, RECORD, WORDS};
+use super::{Encoder, Names, Scaling};
+use crate::error::{Error, Result};
+use crate::plain::cast;
+
+/// How a column of numbers is encoded.
+#[derive(Clone, Copy, Debug)]
+pub struct Numbers<'a> {
+    /// The ends of the ramps, or the cuts between the bins, rising.
+    pub knots: &'a [f32],
+    /// The lowest and highest value seen in training.
+    pub range: [f32; 2],
+    /// The value within the range that stands in for a missing one.
+    pub fill: f32,
+}
+
+/// A category that was seen in training.
+#[derive(Clone, Copy, Debug)]
+pub struct Level<'a> {
+    /// Its text.
+    pub name: &'a str,
+    /// The number that also stands for it, if any.
+    pub number: Option<f32>,
+    /// Its input, counted within the column. Rare levels share one or have none.
+    pub input: Option<u32>,
+}
+
+/// How a column of categories or codes is encoded.
+#[derive(Clone, Copy, Debug)]
+pub struct Categories<'a> {
+    /// The levels, in byte order.
+    pub levels: &'a [Level<'a>],
+    /// Starts of codes that set an input too, in byte order.
+    pub prefixes: &'a [Level<'a>],
+    /// The characters in a prefix.
+    pub prefix_length: u32,
+    /// What lies between the codes of a cell that has several.
+    pub separator: Option<char>,
+}
+
+/// How a column of a table is encoded. See [`ColumnKind`](super::ColumnKind).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Coding<'a> {
+    /// A ramp between each pair of knots.
+    Ramps(Numbers<'a>),
+    /// An input for each interval.
+    Bins(Numbers<'a>),
+    /// Inputs for categories.
+    Category(Categories<'a>),
+    /// An input for each word of a vocabulary in byte order.
+    Words(&'a [Level<'a>]),
+}
+
+/// A column of a table.
+#[derive(Clone, Copy, Debug)]
+pub struct ColumnSpec<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// How its values are encoded.
+    pub coding: Coding<'a>,
+    /// Whether it has an input that says the value is missing.
+    pub missing_input: bool,
+}
+
+/// The encoding of a matrix.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct MatrixSpec<'a> {
+    /// The number of columns.
+    pub columns: usize,
+    /// How values reach [0, 1].
+    pub scaling: Scaling,
+    /// The columns to use, rising. Empty means all.
+    pub kept: &'a [u32],
+    /// For [`Scaling::Range`], the lowest and highest value of each column in use.
+    pub ranges: &'a [[f32; 2]],
+    /// A name for each column, or none.
+    pub names: &'a [&'a str],
+    /// The width and height of the picture that the inputs form.
+    pub image: Option<(usize, usize)>,
+}
+
+impl MatrixSpec<'_> {
+    /// Every column, with no names, ranges or picture size.
+    pub fn new(columns: usize, scaling: Scaling) -> Self {
+        Self { columns, scaling, kept: &[], ranges: &[], names: &[], image: None }
+    }
+}
+
+impl<'a> ColumnSpec<'a> {
+    fn knots(&self) -> &'a [f32] {
+        match self.coding {
+            Coding::Ramps(numbers) | Coding::Bins(numbers) => numbers.knots,
+            _ => &[],
+        }
+    }
+
+    /// The levels, then the prefixes.
+    fn levels(&self) -> impl Iterator<Item = &'a Level<'a>> + Clone + use<'a> {
+        let (levels, prefixes): (&[Level<'_>], &[Level<'_>]) = match self.coding {
+            Coding::Category(categories) => (categories.levels, categories.prefixes),
+            Coding::Words(words) => (words, &[]),
+            _ => (&[], &[]),
+        };
+        levels.iter().chain(prefixes)
+    }
+
+    fn record(&self, header: &Header) -> [u32; RECORD] {
+        let knots = self.knots().len() as u32;
+        let level_inputs = self
+            .levels()
+            .filter_map(|level| level.input)
+            .max()
+            .map_or(0, |last| last.saturating_add(1));
+        let numeric = |numbers: Numbers<'_>| {
+            [
+                header.numbers,
+                knots,
+                numbers.range[0].to_bits(),
+                numbers.range[1].to_bits(),
+                numbers.fill.to_bits(),
+            ]
+        };
+        let (kind, inputs, [a, b, c, d, e]) = match self.coding {
+            Coding::Ramps(numbers) => (RAMPS, knots.saturating_sub(1), numeric(numbers)),
+            Coding::Bins(numbers) => (BINS, knots + 1, numeric(numbers)),
+            Coding::Category(Categories { levels, prefixes, prefix_length, separator }) => (
+                CATEGORY,
+                level_inputs,
+                [
+                    header.levels,
+                    levels.len() as u32,
+                    prefixes.len() as u32,
+                    prefix_length,
+                    separator.map_or(0, u32::from),
+                ],
+            ),
+            Coding::Words(words) => {
+                (WORDS, level_inputs, [header.levels, words.len() as u32, 0, 0, u32::from(' ')])
+            }
+        };
+        [kind, header.inputs, inputs, self.missing_input.into(), a, b, c, d, e]
+    }
+}
+
+fn table_names<'a>(
+    columns: &'a [ColumnSpec<'a>],
+    missing_tokens: &'a [&'a str],
+) -> impl Iterator<Item = &'a str> + Clone {
+    let levels = columns.iter().flat_map(ColumnSpec::levels).map(|level| level.name);
+    missing_tokens.iter().copied().chain(levels).chain(columns.iter().map(|column| column.name))
+}
+
+/// Writes `words` at the front of `rest`, and moves past them.
+fn put(rest: &mut &mut [u32], words: &[u32]) {
+    rest.split_off_mut(..words.len()).unwrap_or_default().copy_from_slice(words);
+}
+
+fn count(length: usize) -> Result<u32> {
+    u32::try_from(length).map_err(|_| Error::TooLarge)
+}
+
+impl<'a> Encoder<'a> {
+    /// The length of the storage that [`Encoder::pack_table`] needs.
+    pub fn packed_table_len(columns: &[ColumnSpec<'_>], missing_tokens: &[&str]) -> usize {
+        let pools: usize = columns
+            .iter()
+            .map(|column| RECORD + column.knots().len() + LEVEL * column.levels().count())
+            .sum();
+        HEADER + pools + Names::packed_len(table_names(columns, missing_tokens))
+    }
+
+    /// Builds the encoder of a table in `storage`.
+    pub fn pack_table(
+        columns: &[ColumnSpec<'_>],
+        missing_tokens: &[&str],
+        storage: &'a mut [u32],
+    ) -> Result<Self> {
+        let needed = Self::packed_table_len(columns, missing_tokens);
+        count(needed)?;
+        let storage = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let mut header = Header {
+            columns: columns.len() as u32,
+            tokens: missing_tokens.len() as u32,
+            ..Header::default()
+        };
+        let mut rest = &mut storage[HEADER..];
+        for column in columns {
+            let record = column.record(&header);
+            put(&mut rest, &record);
+            header.inputs = header.inputs.saturating_add(record[2]).saturating_add(record[3]);
+            header.numbers += column.knots().len() as u32;
+            header.levels += column.levels().count() as u32;
+        }
+        columns.iter().for_each(|column| put(&mut rest, cast(column.knots())));
+        for level in columns.iter().flat_map(ColumnSpec::levels) {
+            put(
+                &mut rest,
+                &[level.input.unwrap_or(NO_INPUT), level.number.unwrap_or(f32::NAN).to_bits()],
+            );
+        }
+        header.names = Names::pack(table_names(columns, missing_tokens), rest)?.len() as u32;
+        storage[..HEADER].copy_from_slice(&header.words());
+        Self::from_words(storage)
+    }
+
+    /// The length of the storage that [`Encoder::pack_matrix`] needs.
+    pub fn packed_matrix_len(spec: &MatrixSpec<'_>) -> usize {
+        HEADER
+            + spec.kept.len()
+            + 2 * spec.ranges.len()
+            + Names::packed_len(spec.names.iter().copied())
+    }
+
+    /// Builds the encoder of a matrix in `storage`.
+    pub fn pack_matrix(spec: &MatrixSpec<'_>, storage: &'a mut [u32]) -> Result<Self> {
+        let needed = Self::packed_matrix_len(spec);
+        count(needed)?;
+        let storage = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let (columns, kept, (width, height)) =
+            (count(spec.columns)?, spec.kept.len() as u32, spec.image.unwrap_or_default());
+        let header = Header {
+            scaling: spec.scaling as u32,
+            columns,
+            inputs: if kept == 0 { columns } else { kept },
+            kept,
+            numbers: 2 * spec.ranges.len() as u32,
+            names: spec.names.len() as u32,
+            image_width: count(width)?,
+            image_height: count(height)?,
+            ..Header::default()
+        };
+        let mut rest = &mut *storage;
+        for words in [&header.words(), spec.kept, cast(spec.ranges)] {
+            put(&mut rest, words);
+        }
+        Names::pack(spec.names.iter().copied(), rest)?;
+        Self::from_words(storage)
+    }
+}

@@ -1,0 +1,347 @@
+//! One source column: what it is, and how a value of it is encoded.
+
+use core::ops::Range;
+
+use super::record::{BINS, CATEGORY, LARGEST, NO_INPUT, RAMPS, Record, WORDS};
+use super::{Encoder, Flags, Names, Scaling, Value, narrow};
+use crate::error::{Error, Result, well_formed};
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ColumnKind {
+    /// Numbers, each input rising from 0 to 1 between two knots. A matrix's columns are of this kind.
+    Ramps,
+    /// Numbers, with one input for each interval. A value on a cut point is in the upper one.
+    Bins,
+    /// Categories or codes, perhaps several in a cell.
+    Category,
+    /// Lower-case words with spaces between them. Words outside the vocabulary are not flagged.
+    Words,
+}
+
+/// One column of an [`Encoder`].
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'a> {
+    pub(super) encoder: &'a Encoder<'a>,
+    pub(super) index: usize,
+    /// `None` for a column of a matrix.
+    pub(super) record: Option<Record<'a>>,
+}
+
+impl<'a> Column<'a> {
+    /// The name, if the encoder has names.
+    pub fn name(&self) -> Option<&'a str> {
+        self.encoder.column_names().get(self.index)
+    }
+
+    /// What it holds.
+    pub fn kind(&self) -> ColumnKind {
+        match self.record.map(Record::kind) {
+            Some(BINS) => ColumnKind::Bins,
+            Some(CATEGORY) => ColumnKind::Category,
+            Some(WORDS) => ColumnKind::Words,
+            _ => ColumnKind::Ramps,
+        }
+    }
+
+    /// The inputs that it becomes. A column of a matrix has one, or none if it was left out.
+    pub fn inputs(&self) -> Range<usize> {
+        match self.record {
+            Some(record) => {
+                record.first_input()
+                    ..record.first_input()
+                        + record.value_inputs()
+                        + usize::from(record.has_indicator())
+            }
+            None => self.matrix_input().map_or(0..0, |input| input..input + 1),
+        }
+    }
+
+    /// The input that says the value is missing. There is one only if that happened in training.
+    pub fn missing_input(&self) -> Option<usize> {
+        self.record
+            .filter(|record| record.has_indicator())
+            .map(|record| record.first_input() + record.value_inputs())
+    }
+
+    /// The lowest and highest number expected.
+    pub fn range(&self) -> Option<[f32; 2]> {
+        match self.record {
+            Some(record) => {
+                record.low_high_fill().first_chunk().copied().filter(|_| record.kind() <= BINS)
+            }
+            None => self.matrix_input().map(|input| self.matrix_range(input)),
+        }
+    }
+
+    /// The ends of a table column's ramps, or the cut points between its bins.
+    pub fn knots(&self) -> &'a [f32] {
+        let pool = self.record.filter(|record| record.kind() <= BINS).map(Record::pool);
+        pool.map_or(&[], |(first, count)| &self.encoder.numbers[first..first + count])
+    }
+
+    /// The categories seen in training, in byte order.
+    pub fn levels(&self) -> Names<'a> {
+        self.categorical().map_or_else(Names::default, |record| {
+            self.pooled_names(record.pool().0, record.pool().1)
+        })
+    }
+
+    /// The starts of codes that have inputs of their own, in byte order.
+    pub fn prefixes(&self) -> Names<'a> {
+        self.categorical().map_or_else(Names::default, |record| {
+            self.pooled_names(record.pool().0 + record.pool().1, record.prefixes())
+        })
+    }
+
+    /// The input of a level, or of a prefix counted on from the levels. Rare levels share one.
+    pub fn level_input(&self, level: usize) -> Option<usize> {
+        let record =
+            self.categorical().filter(|record| level < record.pool().1 + record.prefixes())?;
+        let [input, _] = self.encoder.levels[record.pool().0 + level];
+        (input != NO_INPUT).then(|| record.first_input() + input as usize)
+    }
+
+    /// Whether the categories are numbers, so that `1` and `1.0` are the same one.
+    pub fn has_numeric_levels(&self) -> bool {
+        self.level_numbers().any(|number| !number.is_nan())
+    }
+
+    /// What lies between the codes of a cell that has several.
+    pub fn separator(&self) -> Option<char> {
+        self.categorical().and_then(Record::separator)
+    }
+
+    /// The position of a category among [`Column::levels`].
+    pub fn find_level(&self, name: &str) -> Option<usize> {
+        let levels = self.levels();
+        let name = name.trim_ascii();
+        levels.search(name).or_else(|| {
+            let (whole, fraction) = name.split_at(name.bytes().position(|byte| byte == b'.')?);
+            let level = levels
+                .search(whole)
+                .filter(|_| fraction.bytes().skip(1).all(|digit| digit == b'0'))?;
+            self.level_numbers().nth(level).filter(|number| !number.is_nan()).map(|_| level)
+        })
+    }
+
+    /// A made-up value that the column accepts, different for each `variant`. It comes from the
+    /// column's range or levels and from no row, so it can go in test vectors.
+    pub fn synthetic_value(&self, variant: u32) -> Value<'static> {
+        let mixed = (self.index as u32)
+            .wrapping_add(variant.wrapping_mul(40_503))
+            .wrapping_add(1)
+            .wrapping_mul(0x9e37_79b9);
+        let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x2c1b_3c6d) >> 24;
+        match (self.categorical(), self.range()) {
+            (Some(record), _) if record.pool().1 > 0 => {
+                Value::Level(mixed as usize % record.pool().1)
+            }
+            (Some(_), _) => Value::Missing,
+            (None, Some([low, high])) => {
+                Value::Number(f64::from((low + (high - low) * (mixed as f32 / 256.0)).min(high)))
+            }
+            (None, None) => Value::Number(0.0),
+        }
+    }
+
+    /// Calls `set` with each input that the value makes non-zero, and returns what was unusual.
+    /// Inputs come in no set order, and one may come twice.
+    #[inline]
+    pub fn encode(&self, value: Value<'_>, mut set: impl FnMut(usize, f32)) -> Result<Flags> {
+        let refused = Error::Value { row: 0, column: self.index };
+        match (value, self.categorical()) {
+            (Value::Level(level), Some(record)) if level < record.pool().1 => {
+                self.set_level(level, &mut set);
+                if record.prefixes() != 0 {
+                    self.set_prefix(record, self.levels().get(level).unwrap_or_default(), &mut set);
+                }
+                Ok(Flags::NONE)
+            }
+            (Value::Level(_), _) => Err(refused),
+            (Value::Number(number), None) if number.is_finite() => {
+                Ok(self.encode_number(narrow(number), &mut set))
+            }
+            (Value::Number(number), _) if number.is_infinite() => Err(refused),
+            (value, _) => self.encode_slowly(value, &mut set).ok_or(refused),
+        }
+    }
+
+    /// The cases that need a search, kept out of the loop over columns.
+    #[inline(never)]
+    fn encode_slowly(&self, value: Value<'_>, set: &mut dyn FnMut(usize, f32)) -> Option<Flags> {
+        let is_token = |text: &str| {
+            text.is_empty()
+                || self
+                    .encoder
+                    .missing_tokens()
+                    .iter()
+                    .any(|token| token.eq_ignore_ascii_case(text))
+        };
+        let text = if let Value::Text(text) = value { text.trim_ascii() } else { "" };
+        match (value, self.categorical()) {
+            (Value::Number(number), Some(_)) if !number.is_nan() => {
+                let level = self.level_numbers().position(|candidate| candidate == narrow(number));
+                level.inspect(|&level| self.set_level(level, set));
+                Some(if level.is_some() { Flags::NONE } else { Flags::UNSEEN })
+            }
+            (Value::Text(_), Some(record))
+                if record.kind() == WORDS || !is_token(text) || self.find_level(text).is_some() =>
+            {
+                let separator = record.separator();
+                let mut flags = Flags::NONE;
+                for code in text
+                    .split(|character| Some(character) == separator)
+                    .map(str::trim_ascii)
+                    .filter(|code| !code.is_empty())
+                {
+                    match self.find_level(code) {
+                        Some(level) => self.set_level(level, set),
+                        None if record.kind() == WORDS => {}
+                        None => flags |= Flags::UNSEEN,
+                    }
+                    self.set_prefix(record, code, set);
+                }
+                Some(flags)
+            }
+            (Value::Text(_), None) if !is_token(text) => None,
+            (Value::Unreadable, Some(_)) => Some(Flags::UNSEEN),
+            _ => {
+                // A typical value stands in, or a gap never seen in training would read as the lowest.
+                if let Some(record) = self.record.filter(|record| record.kind() <= BINS) {
+                    self.encode_number(record.low_high_fill()[2], set);
+                }
+                self.missing_input().inspect(|&input| set(input, 1.0));
+                Some(if value == Value::Unreadable { Flags::UNSEEN } else { Flags::MISSING })
+            }
+        }
+    }
+
+    #[inline]
+    fn encode_number(&self, number: f32, set: &mut (impl FnMut(usize, f32) + ?Sized)) -> Flags {
+        let Some(record) = self.record else { return self.encode_matrix_value(number, set) };
+        let (knots, first) = (self.knots(), record.first_input());
+        if record.kind() == BINS {
+            set(first + knots.iter().filter(|&&cut| number >= cut).count(), 1.0);
+        } else {
+            for (ramp, ends) in knots.windows(2).enumerate() {
+                if number < ends[1] {
+                    if number > ends[0] {
+                        set(first + ramp, (number - ends[0]) / (ends[1] - ends[0]));
+                    }
+                    break;
+                }
+                set(first + ramp, 1.0);
+            }
+        }
+        let [low, high, _] = record.low_high_fill();
+        if (number < low) | (number > high) { Flags::OUT_OF_RANGE } else { Flags::NONE }
+    }
+
+    fn encode_matrix_value(
+        &self,
+        number: f32,
+        set: &mut (impl FnMut(usize, f32) + ?Sized),
+    ) -> Flags {
+        let Some(input) = self.matrix_input() else { return Flags::NONE };
+        if self.encoder.header.scaling == Scaling::Presence as u32 {
+            if number > 0.0 {
+                set(input, 1.0);
+            }
+            return if number < 0.0 { Flags::OUT_OF_RANGE } else { Flags::NONE };
+        }
+        let [low, high] = self.matrix_range(input);
+        if number > low && high > low {
+            set(input, (number.min(high) - low) / (high - low));
+        }
+        if number < low || number > high { Flags::OUT_OF_RANGE } else { Flags::NONE }
+    }
+
+    #[inline]
+    fn set_level(&self, level: usize, set: &mut (impl FnMut(usize, f32) + ?Sized)) {
+        if let Some(input) = self.level_input(level) {
+            set(input, 1.0);
+        }
+    }
+
+    fn set_prefix(&self, record: Record<'_>, code: &str, set: &mut dyn FnMut(usize, f32)) {
+        if let Some(prefix) = self.prefixes().search(Self::prefix_of(code, record.prefix_length()))
+        {
+            self.set_level(record.pool().1 + prefix, set);
+        }
+    }
+
+    /// The first `length` characters of a code, or all of it if it is shorter.
+    pub fn prefix_of(code: &str, length: usize) -> &str {
+        code.char_indices().nth(length).and_then(|(end, _)| code.get(..end)).unwrap_or(code)
+    }
+
+    #[inline]
+    fn categorical(&self) -> Option<Record<'a>> {
+        self.record.filter(|record| record.kind() >= CATEGORY)
+    }
+
+    fn level_numbers(&self) -> impl Iterator<Item = f32> {
+        let (first, count) = self.categorical().map_or((0, 0), Record::pool);
+        self.encoder.levels[first..first + count].iter().map(|&[_, bits]| f32::from_bits(bits))
+    }
+
+    fn pooled_names(&self, first: usize, count: usize) -> Names<'a> {
+        self.encoder.names.slice(self.encoder.header.tokens as usize + first, count)
+    }
+
+    fn matrix_input(&self) -> Option<usize> {
+        if self.encoder.kept.is_empty() {
+            Some(self.index)
+        } else {
+            self.encoder.kept.binary_search(&(self.index as u32)).ok()
+        }
+    }
+
+    fn matrix_range(&self, input: usize) -> [f32; 2] {
+        match self.encoder.scaling() {
+            Some(Scaling::Pixels) => [0.0, 255.0],
+            Some(Scaling::Range) => self.encoder.numbers.as_chunks().0[input],
+            _ => [0.0, 1.0],
+        }
+    }
+
+    /// Checks a table's column whose inputs should start at `first_input`, and returns their end.
+    pub(super) fn check(&self, first_input: u32) -> Result<u32> {
+        let record = self.record.ok_or(Error::Malformed("a column is missing"))?;
+        let ((first, count), inputs) = (record.pool(), record.value_inputs());
+        let within = record.first_input() == first_input as usize
+            && inputs <= self.encoder.inputs()
+            && first_input <= self.encoder.header.inputs;
+        well_formed(within && record.kind() <= WORDS, "a column's kind or inputs are not valid")?;
+        let end = first.saturating_add(count);
+        let valid = if record.kind() <= BINS {
+            let [low, high, fill] = record.low_high_fill();
+            let expected = if record.kind() == RAMPS {
+                count.saturating_sub(1)
+            } else {
+                count.saturating_add(1)
+            };
+            let rising = self
+                .encoder
+                .numbers
+                .get(first..end)
+                .is_some_and(|knots| knots.is_sorted_by(|a, b| a < b));
+            rising
+                && inputs == expected
+                && -LARGEST <= low
+                && low <= fill
+                && fill <= high
+                && high <= LARGEST
+        } else {
+            let levels = self.encoder.levels.get(first..end.saturating_add(record.prefixes()));
+            levels.is_some_and(|levels| {
+                levels.iter().all(|&[input, _]| input == NO_INPUT || (input as usize) < inputs)
+            }) && self.levels().is_strictly_sorted()
+                && self.prefixes().is_strictly_sorted()
+        };
+        well_formed(valid, "a column's cut points or levels are not valid")?;
+        Ok(self.inputs().end as u32)
+    }
+}

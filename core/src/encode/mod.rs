@@ -1,0 +1,279 @@
+//! From raw values to a model's inputs, which all lie in [0, 1].
+//!
+//! The hosted library fits an encoder. Only this module applies one, in training, on the command
+//! line and in firmware alike, so a value cannot be read in two ways.
+
+mod build;
+mod column;
+mod names;
+mod record;
+
+pub use build::{Categories, Coding, ColumnSpec, Level, MatrixSpec, Numbers};
+pub use column::{Column, ColumnKind};
+pub use names::Names;
+
+use crate::error::{Error, Result, expect_size, well_formed};
+use crate::plain::cast;
+use crate::workspace::Capacity;
+use record::{HEADER, Header, LEVEL, RECORD, Record};
+
+/// One raw value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// Not recorded.
+    Missing,
+    /// A measurement, or a category coded as a number. NaN is missing, and infinity is refused.
+    Number(f64),
+    /// A category, a missing-value token, or several codes with the column's separator between them.
+    Text(&'a str),
+    /// A category by its position, from [`Column::find_level`]. It saves looking the name up each time.
+    Level(usize),
+    /// Something that the column cannot use, such as a word among numbers. It is flagged as unseen.
+    Unreadable,
+}
+
+/// What was unusual about a value, or about any value of a row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags(u32);
+
+impl Flags {
+    /// Nothing unusual.
+    pub const NONE: Self = Self(0);
+    /// A value was missing.
+    pub const MISSING: Self = Self(1);
+    /// A category or code did not occur in training. It is never read as one that did.
+    pub const UNSEEN: Self = Self(2);
+    /// A number lay outside the training range, and was read as the nearest end of it.
+    pub const OUT_OF_RANGE: Self = Self(4);
+
+    /// Whether every flag of `other` is set.
+    pub fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    /// The flags as bits.
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+impl core::ops::BitOrAssign for Flags {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+/// How the values of a matrix reach [0, 1].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scaling {
+    /// As they are.
+    Unit = 1,
+    /// Divided by 255.
+    Pixels = 2,
+    /// From each column's training range.
+    Range = 3,
+    /// 1 for anything above zero.
+    Presence = 4,
+}
+
+/// The one place where values and cut points become `f32`.
+#[inline]
+pub fn narrow(value: f64) -> f32 {
+    // Clamping keeps differences finite, and adding zero removes negative zero.
+    (value as f32).clamp(-record::LARGEST, record::LARGEST) + 0.0
+}
+
+/// A borrowed, checked encoder.
+#[derive(Clone, Copy, Debug)]
+pub struct Encoder<'a> {
+    header: Header,
+    /// Everything after the header, as a model file keeps it.
+    body: &'a [u32],
+    /// One for each column of a table.
+    records: &'a [[u32; RECORD]],
+    /// The columns of a matrix that are used, unless all are.
+    kept: &'a [u32],
+    numbers: &'a [f32],
+    levels: &'a [[u32; LEVEL]],
+    /// Missing-value tokens, levels, then column names.
+    names: Names<'a>,
+}
+
+impl<'a> Encoder<'a> {
+    /// The encoder of a matrix whose `width` values are already in [0, 1].
+    pub fn unit(width: usize) -> Result<Self> {
+        Capacity::new(width).checked()?;
+        Self::checked(
+            Header {
+                scaling: Scaling::Unit as u32,
+                columns: width as u32,
+                inputs: width as u32,
+                ..Header::default()
+            },
+            &[],
+        )
+    }
+
+    pub(crate) fn from_words(words: &'a [u32]) -> Result<Self> {
+        let (header, body) = words
+            .split_first_chunk::<HEADER>()
+            .ok_or(Error::Malformed("the encoder is cut short"))?;
+        Self::checked(Header::from_words(*header), body)
+    }
+
+    pub(crate) fn words(&self) -> ([u32; HEADER], &'a [u32]) {
+        (self.header.words(), self.body)
+    }
+
+    fn checked(header: Header, body: &'a [u32]) -> Result<Self> {
+        let mut rest = body;
+        let mut take = |count: u32, size: usize| {
+            rest.split_off(..(count as usize).saturating_mul(size))
+                .ok_or(Error::Malformed("the encoder is cut short"))
+        };
+        let records =
+            take(if header.scaling == 0 { header.columns } else { 0 }, RECORD)?.as_chunks().0;
+        let (kept, numbers, levels) = (
+            take(header.kept, 1)?,
+            cast(take(header.numbers, 1)?),
+            take(header.levels, LEVEL)?.as_chunks().0,
+        );
+        let encoder = Self {
+            header,
+            body,
+            records,
+            kept,
+            numbers,
+            levels,
+            names: Names::from_words(header.names as usize, rest)?,
+        };
+        encoder.check().map(|()| encoder)
+    }
+
+    fn check(&self) -> Result<()> {
+        let Header {
+            scaling,
+            columns,
+            inputs,
+            levels,
+            tokens,
+            names,
+            image_width,
+            image_height,
+            ..
+        } = self.header;
+        well_formed(
+            Capacity::new(inputs as usize).checked().is_ok()
+                && (1..=Capacity::MAX_INPUTS).contains(&(columns as usize)),
+            "the encoder's size is out of range",
+        )?;
+        well_formed(
+            self.numbers.iter().all(|number| number.abs() <= record::LARGEST),
+            "a cut point is not finite",
+        )?;
+        let unnamed = u64::from(tokens) + u64::from(levels);
+        well_formed(
+            u64::from(names) == unnamed + u64::from(columns)
+                || (scaling != 0 && names == 0 && unnamed == 0),
+            "names are missing",
+        )?;
+        let pixels = u64::from(image_width) * u64::from(image_height);
+        well_formed(
+            pixels == 0 || pixels == u64::from(inputs),
+            "the picture's size is not the number of inputs",
+        )?;
+        if scaling == 0 {
+            let total = (0..self.columns())
+                .try_fold(0, |first, index| self.column_at(index).check(first))?;
+            return well_formed(total == inputs, "the columns do not add up to the inputs");
+        }
+        well_formed(self.scaling().is_some(), "the scaling is unknown")?;
+        let selects = self.kept.len() == inputs as usize
+            && self.kept.is_sorted_by(|a, b| a < b)
+            && self.kept.iter().all(|&column| column < columns);
+        well_formed(
+            selects || (self.kept.is_empty() && inputs == columns),
+            "the chosen columns are not valid",
+        )?;
+        let (ranges, _) = self.numbers.as_chunks::<2>();
+        let ranged =
+            ranges.len() == inputs as usize && ranges.iter().all(|[low, high]| low <= high);
+        well_formed(
+            ranged || self.scaling() != Some(Scaling::Range),
+            "the columns' ranges are not valid",
+        )
+    }
+
+    /// The number of raw values in a row.
+    pub fn columns(&self) -> usize {
+        self.header.columns as usize
+    }
+
+    /// The number of inputs that they become.
+    pub fn inputs(&self) -> usize {
+        self.header.inputs as usize
+    }
+
+    /// How a matrix is scaled, or `None` for a table.
+    pub fn scaling(&self) -> Option<Scaling> {
+        [Scaling::Unit, Scaling::Pixels, Scaling::Range, Scaling::Presence]
+            .into_iter()
+            .find(|&scaling| scaling as u32 == self.header.scaling)
+    }
+
+    /// The width and height of the picture that the inputs form, if they do.
+    pub fn image(&self) -> Option<(usize, usize)> {
+        let (width, height) = (self.header.image_width as usize, self.header.image_height as usize);
+        (width * height != 0).then_some((width, height))
+    }
+
+    /// Whether the columns have names. Those of a table always do.
+    pub fn has_names(&self) -> bool {
+        self.header.names != 0
+    }
+
+    /// The texts that stand for a missing value, in any letter case.
+    pub fn missing_tokens(&self) -> Names<'a> {
+        self.names.slice(0, self.header.tokens as usize)
+    }
+
+    /// A column by position.
+    pub fn column(&self, index: usize) -> Option<Column<'_>> {
+        (index < self.columns()).then(|| self.column_at(index))
+    }
+
+    /// The position of the column with this name.
+    pub fn find_column(&self, name: &str) -> Option<usize> {
+        self.column_names().iter().position(|candidate| candidate == name)
+    }
+
+    /// Encodes one row, given as a value for each column, and returns what was unusual in it.
+    /// After an error, `inputs` holds nothing useful.
+    #[inline]
+    pub fn encode<'v>(
+        &self,
+        values: impl ExactSizeIterator<Item = Value<'v>>,
+        inputs: &mut [f32],
+    ) -> Result<Flags> {
+        expect_size("values", self.columns(), values.len())?;
+        expect_size("inputs", self.inputs(), inputs.len())?;
+        inputs.fill(0.0);
+        let mut flags = Flags::NONE;
+        for (index, value) in values.take(self.columns()).enumerate() {
+            flags |= self.column_at(index).encode(value, |input, value| inputs[input] = value)?;
+        }
+        Ok(flags)
+    }
+
+    #[inline]
+    fn column_at(&self, index: usize) -> Column<'_> {
+        Column { encoder: self, index, record: self.records.get(index).map(Record) }
+    }
+
+    fn column_names(&self) -> Names<'a> {
+        let first = (self.header.tokens + self.header.levels) as usize;
+        self.names.slice(first, self.names.len() - first)
+    }
+}

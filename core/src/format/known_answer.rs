@@ -1,0 +1,66 @@
+//! The self-test: a synthetic row, one number for each column, then the outputs it gave.
+
+use crate::encode::{ColumnKind, Value};
+use crate::error::{Error, Result};
+use crate::kernel::Kernel;
+use crate::pipeline::{Pipeline, front};
+
+impl Pipeline<'_> {
+    /// The length of the scratch that [`Pipeline::write`] and [`Model::self_test`](super::Model::self_test) need.
+    pub fn file_scratch_len(&self) -> usize {
+        self.encoder().inputs() + self.scratch_len() + outputs(self)
+    }
+}
+
+/// Probabilities, or features if there is no classifier.
+pub(super) fn outputs(pipeline: &Pipeline<'_>) -> usize {
+    if pipeline.classes() == 0 { pipeline.features() } else { pipeline.classes() }
+}
+
+/// The stored form of a column's synthetic value: the number, the level's position, or -1 for no level.
+pub(super) fn question(pipeline: &Pipeline<'_>, column: usize) -> f32 {
+    match pipeline.encoder().column(column).map(|column| column.synthetic_value(0)) {
+        Some(Value::Number(number)) => number as f32,
+        Some(Value::Level(level)) => level as f32,
+        _ => -1.0,
+    }
+}
+
+pub(super) fn answer<'s>(
+    pipeline: &Pipeline<'_>,
+    question: &dyn Fn(usize) -> f32,
+    kernel: Kernel,
+    scratch: &'s mut [f32],
+) -> Result<&'s [f32]> {
+    let encoder = pipeline.encoder();
+    let (inputs, rest) =
+        front(scratch, pipeline.file_scratch_len())?.split_at_mut(encoder.inputs());
+    let (scratch, outputs) = rest.split_at_mut(pipeline.scratch_len());
+    let value = |column: usize| match encoder.column(column).map(|column| column.kind()) {
+        Some(ColumnKind::Ramps | ColumnKind::Bins) => Value::Number(question(column).into()),
+        _ if question(column) < 0.0 => Value::Missing,
+        _ => Value::Level(question(column) as usize),
+    };
+    encoder.encode((0..encoder.columns()).map(value), inputs).map_err(|_| Error::SelfTest)?;
+    if pipeline.classes() == 0 {
+        pipeline.transform(kernel, inputs, scratch, outputs)?;
+    } else {
+        pipeline.predict(kernel, inputs, scratch, outputs)?;
+    }
+    Ok(outputs)
+}
+
+pub(super) fn check(
+    pipeline: &Pipeline<'_>,
+    stored: &[f32],
+    kernel: Kernel,
+    scratch: &mut [f32],
+) -> Result<()> {
+    let (question, expected) = stored.split_at(pipeline.encoder().columns());
+    let found = answer(pipeline, &|column| question[column], kernel, scratch)?;
+    if found.iter().zip(expected).all(|(found, expected)| found.to_bits() == expected.to_bits()) {
+        Ok(())
+    } else {
+        Err(Error::SelfTest)
+    }
+}

@@ -1,0 +1,92 @@
+//! The `.nrbm` file: checked once, then borrowed in place. `docs/format.md` is its specification.
+
+mod checksum;
+mod known_answer;
+mod read;
+mod write;
+
+use crate::error::Result;
+use crate::kernel::Kernel;
+use crate::pipeline::Pipeline;
+
+/// The version of the files that this release writes, and the latest that it reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The high byte, line end and end-of-file mark show at once if a file was sent as text.
+const MAGIC: [u8; 8] = *b"\x89NRBM\r\n\x1a";
+
+// The header's words after the magic, and its length in words.
+const VERSION: usize = 2;
+const LENGTH: usize = 3;
+const CHECKSUM: usize = 4;
+const SECTION_COUNT: usize = 5;
+const HEADER: usize = 8;
+
+/// Sections start on multiples of this many bytes, so that weights lie on cache lines.
+const ALIGNMENT: usize = 64;
+/// The words before a learner's parameters: inputs, units, classes, scale, then zeros.
+const LEARNER_HEADER: usize = ALIGNMENT / 4;
+/// The section flag that says a reader must understand it.
+const REQUIRED: u32 = 1;
+
+type Tag = [u8; 4];
+const ENCODER: Tag = *b"ENCO";
+const RBM: Tag = *b"RBM ";
+const NMF: Tag = *b"NMF ";
+const CLASS_RBM: Tag = *b"CRBM";
+const LINEAR: Tag = *b"LINR";
+const DECISION: Tag = *b"DECI";
+const INPUT_MEANS: Tag = *b"MEAN";
+const REPRESENTATION_HISTORY: Tag = *b"RHIS";
+const CLASSIFIER_HISTORY: Tag = *b"CHIS";
+const NOTES: Tag = *b"NOTE";
+const KNOWN_ANSWER: Tag = *b"TEST";
+const KNOWN: [Tag; 11] = [
+    ENCODER,
+    RBM,
+    NMF,
+    CLASS_RBM,
+    LINEAR,
+    DECISION,
+    INPUT_MEANS,
+    REPRESENTATION_HISTORY,
+    CLASSIFIER_HISTORY,
+    NOTES,
+    KNOWN_ANSWER,
+];
+
+/// A checked model file. It is immutable, so threads can share it.
+#[derive(Clone, Copy, Debug)]
+pub struct Model<'a> {
+    words: &'a [u32],
+    pipeline: Pipeline<'a>,
+    known_answer: &'a [f32],
+}
+
+impl<'a> Model<'a> {
+    /// The stages of the model.
+    pub fn pipeline(&self) -> &Pipeline<'a> {
+        &self.pipeline
+    }
+
+    /// The file, without any bytes that followed it.
+    pub fn bytes(&self) -> &'a [u8] {
+        crate::plain::cast(self.words)
+    }
+
+    /// The file's format version.
+    pub fn version(&self) -> u32 {
+        self.words[VERSION]
+    }
+
+    /// The file's CRC-32, which identifies the model. It guards against accidents, not forgery.
+    pub fn checksum(&self) -> u32 {
+        self.words[CHECKSUM]
+    }
+
+    /// Runs the file's synthetic row through every stage, and checks the answer bit for bit.
+    /// `scratch` is [`Pipeline::file_scratch_len`] long.
+    pub fn self_test(&self, kernel: Kernel, scratch: &mut [f32]) -> Result<()> {
+        known_answer::check(&self.pipeline, self.known_answer, kernel, scratch)
+    }
+}

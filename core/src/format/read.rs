@@ -1,0 +1,187 @@
+//! Checking a file, so that nothing done with it afterwards can fail on its account.
+
+use super::*;
+use crate::class_rbm::ClassRbm;
+use crate::encode::{Encoder, Names};
+use crate::error::{Error, well_formed};
+use crate::lasso::Linear;
+use crate::layer::Shape;
+use crate::nmf::Nmf;
+use crate::pipeline::{Classifier, Decision, Representation};
+use crate::plain::cast;
+use crate::rbm::Rbm;
+
+impl<'a> Model<'a> {
+    /// Whether these first bytes of a file are those of a model.
+    pub fn has_magic(start: &[u8]) -> bool {
+        start.starts_with(&MAGIC)
+    }
+
+    /// Checks a file and borrows it. The bytes must start at a multiple of 4, and 64 is fastest.
+    /// Bytes after the file's end, such as the rest of a flash page, are ignored.
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let words = envelope(bytes)?;
+        let sections = Sections::checked(words)?;
+        let read = || {
+            let pipeline = read_pipeline(&sections)?;
+            let known_answer: &[f32] = cast(sections.words(KNOWN_ANSWER).unwrap_or_default());
+            well_formed(
+                known_answer.len()
+                    == pipeline.encoder().columns() + known_answer::outputs(&pipeline),
+                "the self-test is missing",
+            )?;
+            Ok(Self { words, pipeline, known_answer })
+        };
+        // The sizes and settings in a file are not the caller's, so their faults are the file's.
+        read().map_err(|error| {
+            if let Error::Malformed(_) = error {
+                error
+            } else {
+                Error::Malformed("its parts do not fit together")
+            }
+        })
+    }
+}
+
+/// Checks the magic, version, length and checksum, and returns the file's words.
+fn envelope(bytes: &[u8]) -> Result<&[u32]> {
+    if bytes.is_empty() || !bytes.iter().zip(MAGIC).all(|(&found, expected)| found == expected) {
+        return Err(Error::NotAModel);
+    }
+    if !bytes.as_ptr().addr().is_multiple_of(4) {
+        return Err(Error::Misaligned);
+    }
+    let words: &[u32] = cast(bytes);
+    let header = words.get(..HEADER).ok_or(Error::Truncated)?;
+    if header[VERSION] > FORMAT_VERSION {
+        return Err(Error::FutureVersion);
+    }
+    let file = bytes.get(..header[LENGTH] as usize).ok_or(Error::Truncated)?;
+    if file.len() < 4 * HEADER || checksum::of_file(file) != header[CHECKSUM] {
+        return Err(Error::Checksum);
+    }
+    well_formed(header[VERSION] != 0 && file.len() % 4 == 0, "its header is not valid")?;
+    Ok(cast(file))
+}
+
+struct Sections<'a> {
+    file: &'a [u8],
+    /// Each section's tag, flags, offset and length in bytes.
+    table: &'a [[u32; 4]],
+}
+
+impl<'a> Sections<'a> {
+    fn checked(words: &'a [u32]) -> Result<Self> {
+        let table = words[HEADER..].as_chunks().0.get(..words[SECTION_COUNT] as usize);
+        let sections = Self {
+            file: cast(words),
+            table: table.ok_or(Error::Malformed("its table of sections is cut short"))?,
+        };
+        let mut seen = [false; KNOWN.len()];
+        for &[tag, flags, offset, length] in sections.table {
+            let inside = u64::from(offset) + u64::from(length) <= sections.file.len() as u64;
+            well_formed(
+                inside && (offset as usize).is_multiple_of(ALIGNMENT),
+                "a section is out of place",
+            )?;
+            match KNOWN.iter().position(|known| *known == tag.to_le_bytes()) {
+                Some(index) => well_formed(
+                    !core::mem::replace(&mut seen[index], true),
+                    "a section occurs twice",
+                )?,
+                None if flags & REQUIRED != 0 => return Err(Error::FutureVersion),
+                None => {}
+            }
+        }
+        Ok(sections)
+    }
+
+    fn bytes(&self, tag: Tag) -> Option<&'a [u8]> {
+        let &[_, _, offset, length] =
+            self.table.iter().find(|entry| entry[0].to_le_bytes() == tag)?;
+        self.file.get(offset as usize..offset as usize + length as usize)
+    }
+
+    fn words(&self, tag: Tag) -> Option<&'a [u32]> {
+        self.bytes(tag).map(cast)
+    }
+
+    fn learner(&self, tag: Tag) -> Result<Option<Learner<'a>>> {
+        let Some(words) = self.words(tag) else { return Ok(None) };
+        let (header, parameters) = words
+            .split_at_checked(LEARNER_HEADER)
+            .ok_or(Error::Malformed("a section is cut short"))?;
+        let (inputs, units, classes) = (header[0] as usize, header[1] as usize, header[2] as usize);
+        Ok(Some(Learner {
+            inputs,
+            units,
+            classes,
+            scale: f32::from_bits(header[3]),
+            parameters: cast(parameters),
+        }))
+    }
+}
+
+struct Learner<'a> {
+    inputs: usize,
+    units: usize,
+    classes: usize,
+    scale: f32,
+    parameters: &'a [f32],
+}
+
+impl Learner<'_> {
+    fn shape(&self) -> Result<Shape> {
+        Shape::new(self.inputs, self.units)
+    }
+}
+
+fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
+    let encoder = Encoder::from_words(sections.words(ENCODER).unwrap_or_default())?;
+    let pipeline =
+        Pipeline::new(encoder, read_representation(sections)?, read_classifier(sections)?)?;
+    let pipeline = pipeline.with_notes(sections.bytes(NOTES).unwrap_or_default());
+    sections.words(INPUT_MEANS).map_or(Ok(pipeline), |means| pipeline.with_input_means(cast(means)))
+}
+
+fn read_representation<'a>(sections: &Sections<'a>) -> Result<Option<Representation<'a>>> {
+    let history = sections.words(REPRESENTATION_HISTORY).unwrap_or_default();
+    Ok(match (sections.learner(RBM)?, sections.learner(NMF)?) {
+        (None, None) => None,
+        (Some(rbm), None) => {
+            Some(Representation::Rbm(Rbm::checked(rbm.shape()?, rbm.parameters, history)?))
+        }
+        (None, Some(nmf)) => {
+            Some(Representation::Nmf(Nmf::checked(nmf.shape()?, nmf.parameters, history)?))
+        }
+        _ => return Err(Error::Malformed("it has two representations")),
+    })
+}
+
+fn read_classifier<'a>(sections: &Sections<'a>) -> Result<Option<(Classifier<'a>, Decision<'a>)>> {
+    let history = sections.words(CLASSIFIER_HISTORY).unwrap_or_default();
+    let classifier = match (sections.learner(CLASS_RBM)?, sections.learner(LINEAR)?) {
+        (None, None) => return Ok(None),
+        (Some(model), None) => Classifier::ClassRbm(ClassRbm::checked(
+            model.shape()?,
+            model.classes,
+            model.scale,
+            model.parameters,
+            history,
+        )?),
+        (None, Some(model)) => Classifier::Linear(Linear {
+            history,
+            ..Linear::new(model.inputs, model.classes, model.parameters)?
+        }),
+        _ => return Err(Error::Malformed("it has two classifiers")),
+    };
+    let words = sections.words(DECISION).and_then(|words| words.split_first_chunk());
+    let (&[classes, positive, threshold], names) =
+        words.ok_or(Error::Malformed("its classes are missing"))?;
+    let decision = Decision {
+        classes: Names::from_words(classes as usize, names)?,
+        positive: positive as usize,
+        threshold: f32::from_bits(threshold),
+    };
+    Ok(Some((classifier, decision)))
+}

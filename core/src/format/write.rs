@@ -1,0 +1,178 @@
+//! Writing a file. The routine that writes also measures.
+
+use super::*;
+use crate::error::Error;
+use crate::pipeline::{Classifier, Representation};
+use crate::plain::cast;
+
+impl Pipeline<'_> {
+    /// The length in bytes of this pipeline's model file.
+    pub fn file_len(&self) -> Result<usize> {
+        Ok(self.measure()?.0)
+    }
+
+    /// Writes the model file at the front of `out`, and returns its length. `scratch` is
+    /// [`Pipeline::file_scratch_len`] long. After an error, `out` is untouched.
+    pub fn write(&self, kernel: Kernel, scratch: &mut [f32], out: &mut [u8]) -> Result<usize> {
+        let (length, sections) = self.measure()?;
+        let out = out.get_mut(..length).ok_or(Error::BufferTooSmall { needed: length })?;
+        self.check_parameters()?;
+        let answer = known_answer::answer(
+            self,
+            &|column| known_answer::question(self, column),
+            kernel,
+            scratch,
+        )?;
+        out.fill(0);
+        let mut writer = Writer { out, at: table_end(sections), sections: 0 };
+        self.emit(&mut writer, answer)?;
+        let out = writer.out;
+        out[..MAGIC.len()].copy_from_slice(&MAGIC);
+        for (word, value) in
+            [(VERSION, FORMAT_VERSION), (LENGTH, length as u32), (SECTION_COUNT, sections as u32)]
+        {
+            out[4 * word..][..4].copy_from_slice(&value.to_le_bytes());
+        }
+        let checksum = checksum::of_file(out);
+        out[4 * CHECKSUM..][..4].copy_from_slice(&checksum.to_le_bytes());
+        Ok(length)
+    }
+
+    /// The file's length and its number of sections.
+    fn measure(&self) -> Result<(usize, usize)> {
+        let mut writer = Writer { out: &mut [], at: 0, sections: 0 };
+        self.emit(&mut writer, &[])?;
+        let length = writer.at.saturating_add(table_end(writer.sections));
+        u32::try_from(length).map(|_| (length, writer.sections)).map_err(|_| Error::TooLarge)
+    }
+
+    /// A trainer that has diverged still lends its model, which must not reach a file.
+    fn check_parameters(&self) -> Result<()> {
+        let learners = [
+            self.representation().map(representation_parts),
+            self.classifier().map(classifier_parts),
+        ];
+        learners.iter().flatten().try_for_each(|learner| {
+            crate::layer::check_parameters(learner.parameters).map_err(|_| Error::Diverged)
+        })
+    }
+
+    fn emit(&self, writer: &mut Writer<'_>, answer: &[f32]) -> Result<()> {
+        let (header, body) = self.encoder().words();
+        writer.section(ENCODER, REQUIRED, &[cast(&header), cast(body)]);
+        if let Some(representation) = self.representation() {
+            writer.learner(&representation_parts(representation), REPRESENTATION_HISTORY);
+        }
+        if let (Some(classifier), Some(decision)) = (self.classifier(), self.decision()) {
+            writer.learner(&classifier_parts(classifier), CLASSIFIER_HISTORY);
+            let (ends, text) = decision
+                .classes
+                .parts()
+                .ok_or(Error::Unsupported("class names must come from `Names::pack`"))?;
+            let header =
+                [ends.len() as u32, decision.positive as u32, decision.threshold.to_bits()];
+            writer.section(
+                DECISION,
+                REQUIRED,
+                &[cast(&header), cast(ends), text, &[0; 3][..text.len().wrapping_neg() % 4]],
+            );
+        }
+        writer.section(INPUT_MEANS, 0, &[cast(self.input_means())]);
+        writer.section(NOTES, 0, &[self.notes()]);
+
+        let start = writer.at;
+        (0..self.encoder().columns())
+            .for_each(|column| writer.put(&known_answer::question(self, column).to_le_bytes()));
+        (0..known_answer::outputs(self))
+            .for_each(|output| writer.put(&answer.get(output).unwrap_or(&0.0).to_le_bytes()));
+        writer.close(KNOWN_ANSWER, REQUIRED, start);
+        Ok(())
+    }
+}
+
+struct Learner<'a> {
+    tag: Tag,
+    /// Inputs, units and classes.
+    sizes: [usize; 3],
+    scale: f32,
+    parameters: &'a [f32],
+    history: &'a [u32],
+}
+
+fn representation_parts(representation: Representation<'_>) -> Learner<'_> {
+    let (tag, shape, parameters, history) = match representation {
+        Representation::Rbm(rbm) => (RBM, rbm.shape, rbm.parameters, rbm.history),
+        Representation::Nmf(nmf) => (NMF, nmf.shape, nmf.parameters, nmf.history),
+    };
+    Learner { tag, sizes: [shape.inputs, shape.units, 0], scale: 0.0, parameters, history }
+}
+
+fn classifier_parts(classifier: Classifier<'_>) -> Learner<'_> {
+    match classifier {
+        Classifier::ClassRbm(model) => {
+            let sizes = [model.shape.inputs, model.shape.units, model.classes];
+            Learner {
+                tag: CLASS_RBM,
+                sizes,
+                scale: model.scale,
+                parameters: model.parameters,
+                history: model.history,
+            }
+        }
+        Classifier::Linear(model) => Learner {
+            tag: LINEAR,
+            sizes: [model.inputs, 0, model.classes],
+            scale: 0.0,
+            parameters: model.parameters,
+            history: model.history,
+        },
+    }
+}
+
+fn table_end(sections: usize) -> usize {
+    (4 * (HEADER + 4 * sections)).next_multiple_of(ALIGNMENT)
+}
+
+/// Writes what fits in `out`, and counts everything.
+struct Writer<'a> {
+    out: &'a mut [u8],
+    at: usize,
+    sections: usize,
+}
+
+impl Writer<'_> {
+    fn put(&mut self, bytes: &[u8]) {
+        let end = self.at.saturating_add(bytes.len());
+        if let Some(out) = self.out.get_mut(self.at..end) {
+            out.copy_from_slice(bytes);
+        }
+        self.at = end;
+    }
+
+    /// Enters everything since `start` in the table, unless that is nothing.
+    fn close(&mut self, tag: Tag, flags: u32, start: usize) {
+        if self.at == start {
+            return;
+        }
+        let (end, entry) =
+            (self.at, [u32::from_le_bytes(tag), flags, start as u32, (self.at - start) as u32]);
+        self.at = 4 * (HEADER + 4 * self.sections);
+        self.put(cast(&entry));
+        self.sections += 1;
+        self.at = end.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX);
+    }
+
+    fn section(&mut self, tag: Tag, flags: u32, parts: &[&[u8]]) {
+        let start = self.at;
+        parts.iter().for_each(|part| self.put(part));
+        self.close(tag, flags, start);
+    }
+
+    fn learner(&mut self, learner: &Learner<'_>, history_tag: Tag) {
+        let mut header = [0; LEARNER_HEADER];
+        header[..3].copy_from_slice(&learner.sizes.map(|size| size as u32));
+        header[3] = learner.scale.to_bits();
+        self.section(learner.tag, REQUIRED, &[cast(&header), cast(learner.parameters)]);
+        self.section(history_tag, 0, &[cast(learner.history)]);
+    }
+}

@@ -1,0 +1,117 @@
+//! Copying a batch out of the data set, as lists of non-zeros or as dense blocks.
+
+use super::register::Register;
+use super::{GROUP, PANEL};
+use crate::matrix::{Row, Rows, pixel_value};
+
+/// Shuffled rows are far apart, so ask for each one this many rows before it is needed.
+const ROWS_AHEAD: usize = 4;
+/// No more than this of a row is asked for; the hardware takes over on long ones.
+const PREFETCH_BYTES: usize = 1024;
+
+#[inline(always)]
+fn prefetch_row<R: Register>(rows: &Rows<'_>, position: usize) {
+    if position >= rows.len() {
+        return;
+    }
+    let parts: [&[u8]; 2] = match rows.row(position) {
+        Row::Floats(values) => [crate::plain::cast(values), &[]],
+        Row::Pixels(pixels) => [pixels, &[]],
+        Row::Sparse(indices, values) => [crate::plain::cast(indices), crate::plain::cast(values)],
+    };
+    for part in parts {
+        for line in part[..part.len().min(PREFETCH_BYTES)].chunks(64) {
+            R::prefetch(line.as_ptr());
+        }
+    }
+}
+
+/// Writes the values of a dense row from `first` on, then zeros.
+#[inline(always)]
+fn copy_part(row: Row<'_>, first: usize, out: &mut [f32]) {
+    let copied = match row {
+        Row::Floats(values) => {
+            let count = out.len().min(values.len() - first);
+            out[..count].copy_from_slice(&values[first..first + count]);
+            count
+        }
+        Row::Pixels(pixels) => {
+            let (whole, rest) = pixels[first..].as_chunks::<GROUP>();
+            for (out, pixels) in out.as_chunks_mut::<GROUP>().0.iter_mut().zip(whole) {
+                for (out, &pixel) in out.iter_mut().zip(pixels) {
+                    *out = pixel_value(pixel);
+                }
+            }
+            for (out, &pixel) in out.iter_mut().skip(whole.len() * GROUP).zip(rest) {
+                *out = pixel_value(pixel);
+            }
+            pixels.len() - first
+        }
+        Row::Sparse(..) => unreachable!("sparse rows are always listed"),
+    };
+    if copied < out.len() {
+        out[copied..].fill(0.0);
+    }
+}
+
+/// Lists the non-zeros of each row. Gives up, returning false, once dense rows are running at
+/// more than `most_per_row` each. The lists need a panel's width to spare.
+#[inline(always)]
+fn list_rows<R: Register>(
+    rows: &Rows<'_>,
+    most_per_row: usize,
+    starts: &mut [u32],
+    indices: &mut [u32],
+    values: &mut [f32],
+) -> bool {
+    let mut count = 0;
+    let mut block = [0.0; PANEL];
+    starts[0] = 0;
+    for position in 0..ROWS_AHEAD {
+        prefetch_row::<R>(rows, position);
+    }
+    for position in 0..rows.len() {
+        prefetch_row::<R>(rows, position + ROWS_AHEAD);
+        let row = rows.row(position);
+        if let Row::Sparse(row_indices, row_values) = row {
+            indices[count..][..row_indices.len()].copy_from_slice(row_indices);
+            values[count..][..row_values.len()].copy_from_slice(row_values);
+            count += row_indices.len();
+        } else {
+            for first in (0..rows.width()).step_by(PANEL) {
+                let block = &mut block[..(rows.width() - first).next_multiple_of(GROUP).min(PANEL)];
+                copy_part(row, first, block);
+                for (index, lanes) in block.chunks_exact(R::LANES).enumerate() {
+                    count += R::load(lanes).compress(
+                        (first + index * R::LANES) as u32,
+                        &mut indices[count..],
+                        &mut values[count..],
+                    );
+                }
+            }
+            if count > most_per_row.saturating_mul((position + 1).max(ROWS_AHEAD)) {
+                return false;
+            }
+        }
+        starts[position + 1] = count as u32;
+    }
+    true
+}
+
+/// Copies dense rows into blocks a panel wide and `rows.len()` high, padded with zeros.
+#[inline(always)]
+fn block_rows<R: Register>(rows: &Rows<'_>, blocks: &mut [f32]) {
+    for position in 0..rows.len() {
+        prefetch_row::<R>(rows, position + ROWS_AHEAD);
+        let row = rows.row(position);
+        for first in (0..rows.width()).step_by(PANEL) {
+            let width = (rows.width() - first).next_multiple_of(GROUP).min(PANEL);
+            copy_part(row, first, &mut blocks[first * rows.len() + position * width..][..width]);
+        }
+    }
+}
+
+dispatch! {
+    fn list_rows(rows: &Rows<'_>, most_per_row: usize, starts: &mut [u32], indices: &mut [u32], values: &mut [f32]) -> bool;
+    fn block_rows(rows: &Rows<'_>, blocks: &mut [f32]);
+}

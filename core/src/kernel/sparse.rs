@@ -1,0 +1,216 @@
+//! Products that skip zeros. Each output row is a short list of panel rows, added up in registers.
+//!
+//! All of them add in index order, as the dense product does, so they give the same sums as it.
+
+use super::register::Register;
+use super::{GROUP, PANEL};
+
+/// Rows given by their non-zeros: row `r` is `starts[r]..starts[r + 1]` of the other two.
+#[derive(Clone, Copy)]
+pub(crate) struct Lists<'a> {
+    pub(crate) starts: &'a [u32],
+    pub(crate) indices: &'a [u32],
+    pub(crate) values: &'a [f32],
+}
+
+/// Rows of zeros and ones: word `w` of row `r` is at `r * row_stride + w * word_stride`.
+#[derive(Clone, Copy)]
+pub(crate) struct Bits<'a> {
+    pub(crate) words: &'a [u64],
+    pub(crate) row_stride: usize,
+    pub(crate) word_stride: usize,
+}
+
+/// `N` registers' worth of the columns of a panel.
+#[derive(Clone, Copy)]
+struct Strip<'a, const N: usize> {
+    panel: &'a [f32],
+    rows: usize,
+    width: usize,
+    first: usize,
+}
+
+impl<'a, const N: usize> Strip<'a, N> {
+    #[inline(always)]
+    fn new<R: Register>(panel: &'a [f32], width: usize, first: usize) -> Self {
+        assert!(first + N * R::LANES <= width);
+        Self { panel, rows: panel.len() / width, width, first }
+    }
+
+    #[inline(always)]
+    fn row<R: Register>(&self, row: usize) -> [R; N] {
+        assert!(row < self.rows);
+        let mut registers = [R::zero(); N];
+        for (index, register) in registers.iter_mut().enumerate() {
+            // SAFETY: the row was just checked, and `new` checked that the strip lies within a row.
+            *register = unsafe {
+                R::read(self.panel.as_ptr().add(row * self.width + self.first + index * R::LANES))
+            };
+        }
+        registers
+    }
+
+    #[inline(always)]
+    fn add<R: Register>(&self, row: usize, sums: &mut [R; N]) {
+        for (sum, value) in sums.iter_mut().zip(self.row::<R>(row)) {
+            *sum = sum.add(value);
+        }
+    }
+
+    #[inline(always)]
+    fn add_scaled<R: Register>(&self, row: usize, factor: f32, sums: &mut [R; N]) {
+        for (sum, value) in sums.iter_mut().zip(self.row::<R>(row)) {
+            *sum = R::splat(factor).fma(value, *sum);
+        }
+    }
+
+    #[inline(always)]
+    fn load<R: Register>(&self, from: &[f32]) -> [R; N] {
+        let mut sums = [R::zero(); N];
+        for (sum, lanes) in
+            sums.iter_mut().zip(from[self.first..][..N * R::LANES].chunks_exact(R::LANES))
+        {
+            *sum = R::load(lanes);
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn store<R: Register>(&self, sums: [R; N], to: &mut [f32]) {
+        for (sum, lanes) in
+            sums.iter().zip(to[self.first..][..N * R::LANES].chunks_exact_mut(R::LANES))
+        {
+            sum.store(lanes);
+        }
+    }
+}
+
+/// Calls `$body` with strips that cover a panel, each as wide as the registers allow.
+macro_rules! for_each_strip {
+    ($R:ident, $panel:expr, $width:expr, |$strip:ident| $body:expr) => {{
+        let (panel, width): (&[f32], usize) = ($panel, $width);
+        assert!(width % GROUP == 0 && (GROUP..=PANEL).contains(&width));
+        if $R::LANES == 1 {
+            for first in (0..width).step_by(GROUP) {
+                let $strip = Strip::<GROUP>::new::<$R>(panel, width, first);
+                $body;
+            }
+        } else {
+            for_each_strip!(@whole $R, panel, width, $strip, $body,
+                (16 1 2 3 4) (8 2 4 6 8) (4 4 8 12 16));
+        }
+    }};
+    (@whole $R:ident, $panel:ident, $width:ident, $strip:ident, $body:expr, $(($lanes:literal $($registers:literal)+))+) => {$(
+        if $R::LANES == $lanes {$(
+            if $width == $lanes * $registers {
+                let $strip = Strip::<$registers>::new::<$R>($panel, $lanes * $registers, 0);
+                $body;
+            }
+        )+}
+    )+};
+}
+
+/// Sets each row of `out` to `start + row * panel`, or adds the product to it if `start` is `None`.
+#[inline(always)]
+fn list_product<R: Register>(
+    lists: Lists<'_>,
+    panel: &[f32],
+    width: usize,
+    start: Option<&[f32]>,
+    out: &mut [f32],
+) {
+    for_each_strip!(R, panel, width, |strip| list_strip::<R, _>(lists, strip, start, out));
+}
+
+#[inline(always)]
+fn list_strip<R: Register, const N: usize>(
+    lists: Lists<'_>,
+    strip: Strip<'_, N>,
+    start: Option<&[f32]>,
+    out: &mut [f32],
+) {
+    for (span, out) in lists.starts.windows(2).zip(out.chunks_exact_mut(strip.width)) {
+        let span = span[0] as usize..span[1] as usize;
+        let mut sums = strip.load::<R>(start.unwrap_or(out));
+        for (&index, &value) in lists.indices[span.clone()].iter().zip(&lists.values[span]) {
+            strip.add_scaled(index as usize, value, &mut sums);
+        }
+        strip.store(sums, out);
+    }
+}
+
+/// As `list_product`, for rows of bits, which need only additions.
+#[inline(always)]
+fn bit_product<R: Register>(
+    bits: Bits<'_>,
+    panel: &[f32],
+    width: usize,
+    start: Option<&[f32]>,
+    out: &mut [f32],
+) {
+    for_each_strip!(R, panel, width, |strip| bit_strip::<R, _>(bits, strip, start, out));
+}
+
+#[inline(always)]
+fn bit_strip<R: Register, const N: usize>(
+    bits: Bits<'_>,
+    strip: Strip<'_, N>,
+    start: Option<&[f32]>,
+    out: &mut [f32],
+) {
+    for (row, out) in out.chunks_exact_mut(strip.width).enumerate() {
+        let mut sums = strip.load::<R>(start.unwrap_or(out));
+        for word in 0..strip.rows.div_ceil(64) {
+            let mut mask = bits.words[row * bits.row_stride + word * bits.word_stride];
+            while mask != 0 {
+                strip.add(word * 64 + mask.trailing_zeros() as usize, &mut sums);
+                mask &= mask - 1;
+            }
+        }
+        strip.store(sums, out);
+    }
+}
+
+/// Adds `row * panel` to `out`, which is as wide as the panel. It needs no list, so no memory.
+#[inline(always)]
+fn row_product<R: Register>(row: &[f32], panel: &[f32], out: &mut [f32]) {
+    for_each_strip!(R, panel, out.len(), |strip| row_strip::<R, _>(row, strip, out));
+}
+
+#[inline(always)]
+fn row_strip<R: Register, const N: usize>(row: &[f32], strip: Strip<'_, N>, out: &mut [f32]) {
+    let mut sums = strip.load::<R>(out);
+    for (word, values) in row.chunks(64).enumerate() {
+        let mut mask = nonzero_mask::<R>(values);
+        while mask != 0 {
+            let lane = mask.trailing_zeros() as usize;
+            strip.add_scaled(word * 64 + lane, values[lane], &mut sums);
+            mask &= mask - 1;
+        }
+    }
+    strip.store(sums, out);
+}
+
+/// One bit for each non-zero among at most 64 values.
+#[inline(always)]
+fn nonzero_mask<R: Register>(values: &[f32]) -> u64 {
+    let mut mask = 0;
+    if let Some(last) = values.len().checked_sub(R::LANES) {
+        // The last register overlaps the one before it, in place of a scalar tail.
+        for first in (0..values.len()).step_by(R::LANES) {
+            let first = first.min(last);
+            mask |= R::load(&values[first..]).nonzero_mask() << first;
+        }
+    } else {
+        for (lane, &value) in values.iter().enumerate() {
+            mask |= u64::from(value != 0.0) << lane;
+        }
+    }
+    mask
+}
+
+dispatch! {
+    fn list_product(lists: Lists<'_>, panel: &[f32], width: usize, start: Option<&[f32]>, out: &mut [f32]);
+    fn bit_product(bits: Bits<'_>, panel: &[f32], width: usize, start: Option<&[f32]>, out: &mut [f32]);
+    fn row_product(row: &[f32], panel: &[f32], out: &mut [f32]);
+}

@@ -1,0 +1,157 @@
+//! The downward half of a Gibbs step: from hidden samples to visible ones.
+
+use super::{Operand, Shape, Training, padded, run_length};
+use crate::compute::{Compute, Tiles};
+use crate::kernel::{Bits, Kernel, PANEL, transpose_bits};
+use crate::rng::Key;
+use crate::workspace::Arena;
+
+/// The states of a batch of Gibbs chains.
+pub(crate) struct Chain<'a> {
+    /// The most chains, which is the distance between panels of `hidden` and blocks of `visible`.
+    pub(crate) capacity: usize,
+    /// Each panel's samples, one word a chain.
+    pub(crate) hidden: &'a mut [u64],
+    sampled: bool,
+    visible: &'a mut [u64],
+    visible_by_column: &'a mut [u64],
+    /// Visible probabilities, kept in place of samples when they are not sampled.
+    means: &'a mut [f32],
+    /// Each input's total over the chains.
+    pub(crate) visible_sums: &'a mut [f32],
+}
+
+impl<'a> Chain<'a> {
+    pub(crate) fn carve(
+        arena: &mut Arena<'a>,
+        shape: Shape,
+        capacity: usize,
+        sampled: bool,
+    ) -> Self {
+        let (bit_blocks, mean_columns) =
+            if sampled { (shape.blocks(), 0) } else { (0, padded(shape.inputs)) };
+        Self {
+            capacity,
+            hidden: arena.zeros(&[shape.panels(), capacity]),
+            sampled,
+            visible: arena.take(&[bit_blocks, capacity]),
+            visible_by_column: arena.take(&[bit_blocks, PANEL, capacity.div_ceil(64)]),
+            means: arena.take(&[mean_columns, capacity]),
+            visible_sums: arena.zeros(&[padded(shape.inputs)]),
+        }
+    }
+
+    /// The visible states, and the hidden ones for writing.
+    pub(crate) fn states(&mut self, inputs: usize) -> (Operand<'_>, Tiles<'_, u64>) {
+        let visible = if self.sampled {
+            let by_row = Bits { words: self.visible, row_stride: 1, word_stride: self.capacity };
+            Operand::Bits { by_row, by_column: self.visible_by_column }
+        } else {
+            Operand::Blocks { blocks: self.means, inputs }
+        };
+        (visible, Tiles::new(self.hidden, self.capacity))
+    }
+
+    /// Moves the first `rows` chains from their hidden states to visible ones.
+    pub(crate) fn descend(
+        &mut self,
+        compute: &Compute<'_>,
+        training: &mut Training<'_>,
+        rows: usize,
+        key: Key,
+    ) {
+        let (shape, kernel, layout) = (training.shape, compute.kernel, training.layout);
+        let weights = &training.parameters[..shape.weight_count()];
+        let visible_bias = &training.parameters[shape.weight_count() + padded(shape.units)..];
+        let (hidden, capacity, sampled, words) =
+            (&*self.hidden, self.capacity, self.sampled, rows.div_ceil(64));
+        let buffers = (
+            Tiles::new(self.visible, capacity),
+            Tiles::new(self.visible_by_column, PANEL * words),
+            Tiles::new(self.means, PANEL * rows),
+            Tiles::new(self.visible_sums, PANEL),
+        );
+        let scratch = Tiles::new(training.scratch, training.scratch_size);
+        compute.divide(
+            shape.blocks(),
+            buffers,
+            scratch,
+            |blocks, (mut visible, mut by_column, mut means, mut sums), scratch| {
+                let scratch = layout.carve(&mut Arena::new(scratch));
+                for block in blocks {
+                    let (inputs, sums) = (run_length(shape.inputs, block), sums.next_tile());
+                    let width = padded(inputs);
+                    let tile = &mut (if sampled { &mut *scratch.tile } else { means.next_tile() })
+                        [..rows * width];
+                    let bias = &visible_bias[block * PANEL..][..width];
+                    weigh_hidden(
+                        kernel,
+                        (shape, weights),
+                        block,
+                        (hidden, capacity),
+                        bias,
+                        scratch.square,
+                        tile,
+                    );
+                    if sampled {
+                        let samples = &mut visible.next_tile()[..rows];
+                        kernel.sigmoid_and_draw(
+                            tile,
+                            width,
+                            inputs,
+                            &key.at(block as u64).lanes(),
+                            samples,
+                        );
+                        index_columns(samples, by_column.next_tile(), sums);
+                    } else {
+                        kernel.sigmoid(tile);
+                        sums.fill(0.0);
+                        kernel.add_rows(tile, sums);
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// Sets each row of `out` to `bias + h W^T` for one block of inputs. The weights are turned on
+/// their side a square at a time, which keeps them in the nearest cache.
+pub(crate) fn weigh_hidden(
+    kernel: Kernel,
+    (shape, weights): (Shape, &[f32]),
+    block: usize,
+    (hidden, panel_stride): (&[u64], usize),
+    bias: &[f32],
+    square: &mut [f32],
+    out: &mut [f32],
+) {
+    let inputs = run_length(shape.inputs, block);
+    for panel in 0..shape.panels() {
+        let units = shape.panel_width(panel);
+        let square = &mut square[..units * bias.len()];
+        kernel.transpose(
+            &shape.panel(weights, panel)[block * PANEL * units..][..inputs * units],
+            inputs,
+            units,
+            square,
+            bias.len(),
+        );
+        let bits = Bits { words: &hidden[panel * panel_stride..], row_stride: 1, word_stride: 0 };
+        kernel.bit_product(bits, square, bias.len(), (panel == 0).then_some(bias), out);
+    }
+}
+
+/// Lists a block's samples by input, and counts them.
+fn index_columns(samples: &[u64], by_column: &mut [u64], counts: &mut [f32]) {
+    let words = samples.len().div_ceil(64);
+    counts.fill(0.0);
+    for (word, rows) in samples.chunks(64).enumerate() {
+        let mut square = [0; 64];
+        square[..rows.len()].copy_from_slice(rows);
+        transpose_bits(&mut square);
+        for (input, (count, column)) in counts.iter_mut().zip(square).enumerate() {
+            by_column[input * words + word] = column;
+            *count += column.count_ones() as f32;
+        }
+    }
+}

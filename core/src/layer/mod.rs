@@ -1,0 +1,160 @@
+//! A layer of weights in its packed form, and the parts of a training step that learners share.
+
+mod batch;
+mod chain;
+pub(crate) mod history;
+mod learn;
+mod product;
+
+pub(crate) use batch::BatchBuffer;
+pub(crate) use chain::{Chain, weigh_hidden};
+pub(crate) use learn::{Extras, Training};
+pub(crate) use product::Operand;
+
+use crate::error::{Error, Result, accept_count, expect_size, well_formed};
+use crate::kernel::{GROUP, Kernel, PANEL};
+use crate::workspace::Capacity;
+
+/// No parameter is larger. With inputs in [0, 1], no sum can then overflow.
+pub(crate) const PARAMETER_LIMIT: f32 = 1e12;
+
+pub(crate) fn padded(count: usize) -> usize {
+    count.next_multiple_of(GROUP)
+}
+
+/// How many of `count` things fall in run `index` of 64.
+pub(crate) fn run_length(count: usize, index: usize) -> usize {
+    (count - index * PANEL).min(PANEL)
+}
+
+pub(crate) fn check_parameters(parameters: &[f32]) -> Result<()> {
+    let usable = parameters.iter().fold(true, |all, value| all & (value.abs() <= PARAMETER_LIMIT));
+    well_formed(usable, "a parameter is not a finite number of a usable size")
+}
+
+/// The size of a weight matrix. It is stored as panels of 64 units, each one row after another,
+/// and the last panel is padded with zeros to a whole group. Inputs are taken in blocks of 64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub(crate) inputs: usize,
+    pub(crate) units: usize,
+}
+
+impl Shape {
+    /// Checked so that a few multiples of the weight count still fit in `usize`.
+    pub(crate) fn new(inputs: usize, units: usize) -> Result<Self> {
+        Capacity::new(inputs).checked()?;
+        accept_count("hidden", units)?;
+        let most = (u32::MAX / 8).min((usize::MAX / 64).try_into().unwrap_or(u32::MAX)) as usize;
+        match padded(inputs).checked_mul(padded(units)) {
+            Some(weights) if weights <= most => Ok(Self { inputs, units }),
+            _ => Err(Error::TooLarge),
+        }
+    }
+
+    pub(crate) fn weight_count(self) -> usize {
+        self.inputs * padded(self.units)
+    }
+
+    pub(crate) fn panels(self) -> usize {
+        self.units.div_ceil(PANEL)
+    }
+
+    pub(crate) fn blocks(self) -> usize {
+        self.inputs.div_ceil(PANEL)
+    }
+
+    pub(crate) fn panel_width(self, panel: usize) -> usize {
+        padded(run_length(self.units, panel))
+    }
+
+    pub(crate) fn panel(self, weights: &[f32], panel: usize) -> &[f32] {
+        &weights[panel * PANEL * self.inputs..][..self.inputs * self.panel_width(panel)]
+    }
+
+    /// Where the weight between an input and a unit is stored.
+    pub(crate) fn position(self, input: usize, unit: usize) -> usize {
+        assert!(input < self.inputs && unit < self.units);
+        let panel = unit / PANEL;
+        panel * PANEL * self.inputs + input * self.panel_width(panel) + unit % PANEL
+    }
+
+    /// Packs a matrix given as one row for each input.
+    pub(crate) fn pack(self, rows: &[f32], packed: &mut [f32]) -> Result<()> {
+        expect_size("weights", self.inputs * self.units, rows.len())?;
+        packed[..self.weight_count()].fill(0.0);
+        for (input, row) in rows.chunks_exact(self.units).enumerate() {
+            for (panel, run) in row.chunks(PANEL).enumerate() {
+                packed[self.position(input, panel * PANEL)..][..run.len()].copy_from_slice(run);
+            }
+        }
+        Ok(())
+    }
+
+    /// Padding takes part in sums, so anything but zero there would be a hidden unit in disguise.
+    pub(crate) fn check_padding(self, weights: &[f32]) -> Result<()> {
+        let last = self.panels() - 1;
+        let mut rows = self.panel(weights, last).chunks_exact(self.panel_width(last));
+        well_formed(
+            rows.all(|row| row[run_length(self.units, last)..].iter().all(|&value| value == 0.0)),
+            "padding is not zero",
+        )
+    }
+}
+
+/// Packed weights and a padded bias for each unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layer<'a> {
+    pub(crate) shape: Shape,
+    pub(crate) weights: &'a [f32],
+    pub(crate) bias: &'a [f32],
+}
+
+impl<'a> Layer<'a> {
+    /// Views the front of `parameters`: the weights, then the biases.
+    pub(crate) fn new(shape: Shape, parameters: &'a [f32]) -> Self {
+        let (weights, rest) = parameters.split_at(shape.weight_count());
+        Self { shape, weights, bias: &rest[..padded(shape.units)] }
+    }
+
+    pub(crate) fn panel(&self, panel: usize) -> &'a [f32] {
+        self.shape.panel(self.weights, panel)
+    }
+
+    pub(crate) fn panel_bias(&self, panel: usize) -> &'a [f32] {
+        &self.bias[panel * PANEL..][..self.shape.panel_width(panel)]
+    }
+
+    pub(crate) fn weight(&self, input: usize, unit: usize) -> f32 {
+        self.weights[self.shape.position(input, unit)]
+    }
+
+    /// One panel's `bias + row * weights`, in the front of `buffer`.
+    #[inline]
+    pub(crate) fn panel_inputs<'b>(
+        &self,
+        kernel: Kernel,
+        row: &[f32],
+        panel: usize,
+        buffer: &'b mut [f32],
+    ) -> &'b mut [f32] {
+        let bias = self.panel_bias(panel);
+        let inputs = &mut buffer[..bias.len()];
+        inputs.copy_from_slice(bias);
+        kernel.row_product(row, self.panel(panel), inputs);
+        inputs
+    }
+
+    /// Adds `weights * slopes` to `sums`, for the slopes of one panel's units.
+    pub(crate) fn add_input_slopes(
+        &self,
+        kernel: Kernel,
+        panel: usize,
+        slopes: &[f32],
+        sums: &mut [f32],
+    ) {
+        for (sum, row) in sums.iter_mut().zip(self.panel(panel).chunks_exact(slopes.len())) {
+            *sum += kernel.dot(row, slopes);
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Dividing a row's log-odds among its source columns.
+//!
+//! For the Boltzmann machines these are integrated gradients along the straight line from the
+//! average training row. Each hidden unit is a function of one sum, so the integral is exact: the
+//! unit's change is shared in proportion to each input's part in the change of that sum.
+
+use super::{Classifier, Pipeline, Representation, contrast, front};
+use crate::class_rbm::ClassRbm;
+use crate::error::{Error, Result, expect_size};
+use crate::kernel::{Kernel, PANEL};
+use crate::lasso::Linear;
+use crate::layer::{Layer, padded, run_length};
+use crate::nmf::Nmf;
+use crate::rbm::Rbm;
+
+/// Over a shorter distance a difference quotient is mostly rounding, and the derivative at the
+/// midpoint is the better mean slope.
+const SHORT: f32 = 0.03;
+
+/// What a row's contributions add up to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The class that the log-odds are for: the positive one of two, or the likeliest of more.
+    pub class: usize,
+    /// The class that they are against.
+    pub versus: usize,
+    /// The row's log-odds.
+    pub log_odds: f32,
+    /// The log-odds of the average training row, or of an empty one after an NMF. The
+    /// contributions add up to `log_odds - baseline`.
+    pub baseline: f32,
+}
+
+impl Pipeline<'_> {
+    /// The length of the scratch that [`Pipeline::explain`] needs.
+    pub fn explain_scratch_len(&self) -> usize {
+        self.scratch_len() + self.classes() + 2 * self.encoder.inputs()
+    }
+
+    /// Each source column's contribution to the log-odds of one encoded row.
+    /// After an error, `contributions` is untouched.
+    pub fn explain(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+        contributions: &mut [f32],
+    ) -> Result<Explanation> {
+        let (classifier, _) =
+            self.classifier.ok_or(Error::Unsupported("the model has no classifier"))?;
+        expect_size("contributions", self.encoder.columns(), contributions.len())?;
+        let (scratch, rest) =
+            front(scratch, self.explain_scratch_len())?.split_at_mut(self.scratch_len());
+        let (logits, rest) = rest.split_at_mut(self.classes());
+        let (origin, slopes) = rest.split_at_mut(self.encoder.inputs());
+        origin.fill(0.0);
+        slopes.fill(0.0);
+        if !matches!(self.representation, Some(Representation::Nmf(_))) {
+            origin[..self.input_means.len()].copy_from_slice(self.input_means);
+        }
+
+        let pair @ [class, versus] =
+            contrast(self.logits(kernel, inputs, scratch, logits)?, logits);
+        let log_odds = logits[class] - logits[versus];
+        match (classifier, self.representation) {
+            (Classifier::ClassRbm(model), _) => {
+                class_rbm_slopes(kernel, &model, pair, [origin, inputs], slopes)
+            }
+            (Classifier::Linear(model), None) => slopes
+                .iter_mut()
+                .enumerate()
+                .for_each(|(input, slope)| *slope = weight(&model, pair, input)),
+            (Classifier::Linear(model), Some(Representation::Rbm(rbm))) => {
+                rbm_slopes(kernel, &rbm, &model, pair, [origin, inputs], slopes)
+            }
+            (Classifier::Linear(model), Some(Representation::Nmf(nmf))) => {
+                nmf_slopes(kernel, &nmf, &model, pair, inputs, scratch, slopes)
+            }
+        }
+        self.logits(kernel, origin, scratch, logits)?;
+
+        for (index, contribution) in contributions.iter_mut().enumerate() {
+            let span = self.encoder.column(index).map_or(0..0, |column| column.inputs());
+            *contribution =
+                span.fold(0.0, |sum, input| sum + slopes[input] * (inputs[input] - origin[input]));
+        }
+        Ok(Explanation { class, versus, log_odds, baseline: logits[class] - logits[versus] })
+    }
+}
+
+fn weight(model: &Linear<'_>, pair: [usize; 2], feature: usize) -> f32 {
+    let [first, second] =
+        pair.map(|class| model.score(class).map_or(0.0, |(weights, _)| weights[feature]));
+    first - second
+}
+
+/// Adds to `slopes` the weights times `unit_slope(panel, unit, [start, end])`, the mean slope of
+/// the log-odds in a unit's input between its values at the two ends of the path.
+fn add_slopes(
+    kernel: Kernel,
+    layer: Layer<'_>,
+    path: [&[f32]; 2],
+    slopes: &mut [f32],
+    unit_slope: impl Fn(usize, usize, [f32; 2]) -> f32,
+) {
+    let (mut starts, mut ends) = ([0.0; PANEL], [0.0; PANEL]);
+    for panel in 0..layer.shape.panels() {
+        let (starts, ends) = (
+            layer.panel_inputs(kernel, path[0], panel, &mut starts),
+            layer.panel_inputs(kernel, path[1], panel, &mut ends),
+        );
+        for (unit, end) in ends.iter_mut().enumerate() {
+            *end = if unit < run_length(layer.shape.units, panel) {
+                unit_slope(panel, unit, [starts[unit], *end])
+            } else {
+                0.0
+            };
+        }
+        layer.add_input_slopes(kernel, panel, ends, slopes);
+    }
+}
+
+fn class_rbm_slopes(
+    kernel: Kernel,
+    model: &ClassRbm<'_>,
+    pair: [usize; 2],
+    path: [&[f32]; 2],
+    slopes: &mut [f32],
+) {
+    add_slopes(kernel, model.rbm().layer(), path, slopes, |panel, unit, [start, end]| {
+        let [first, second] = pair.map(|class| {
+            let offset = model.class_panel(class, panel)[unit];
+            if (end - start).abs() < SHORT {
+                return kernel.sigmoid_one(0.5 * (start + end) + offset);
+            }
+            let mut heights = [start + offset, end + offset];
+            kernel.softplus(&mut heights);
+            (heights[1] - heights[0]) / (end - start)
+        });
+        model.scale * (first - second)
+    });
+}
+
+fn rbm_slopes(
+    kernel: Kernel,
+    rbm: &Rbm<'_>,
+    model: &Linear<'_>,
+    pair: [usize; 2],
+    path: [&[f32]; 2],
+    slopes: &mut [f32],
+) {
+    add_slopes(kernel, rbm.layer(), path, slopes, |panel, unit, [start, end]| {
+        let mut heights = [start, end, 0.5 * (start + end)];
+        kernel.sigmoid(&mut heights);
+        let slope = if (end - start).abs() < SHORT {
+            heights[2] * (1.0 - heights[2])
+        } else {
+            (heights[1] - heights[0]) / (end - start)
+        };
+        slope * weight(model, pair, panel * PANEL + unit)
+    });
+}
+
+/// Folding in has no closed form, so each factor's term is shared among the row's inputs in
+/// proportion to their weight in it. `scratch` holds the factors, as `logits` left them.
+fn nmf_slopes(
+    kernel: Kernel,
+    nmf: &Nmf<'_>,
+    model: &Linear<'_>,
+    pair: [usize; 2],
+    inputs: &[f32],
+    scratch: &mut [f32],
+    slopes: &mut [f32],
+) {
+    let (factors, rest) = scratch.split_at_mut(nmf.factors());
+    let shares = &mut rest[..padded(nmf.factors())];
+    nmf.project(kernel, inputs, shares);
+    for (factor, (share, &value)) in shares.iter_mut().zip(factors.iter()).enumerate() {
+        *share = if *share > 1e-12 { weight(model, pair, factor) * value / *share } else { 0.0 };
+    }
+    let layer = Layer { shape: nmf.shape, weights: nmf.parameters, bias: &[] };
+    for (panel, shares) in shares.chunks(PANEL).enumerate() {
+        layer.add_input_slopes(kernel, panel, shares, slopes);
+    }
+}

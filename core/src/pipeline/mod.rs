@@ -1,0 +1,289 @@
+//! Raw values -> encoder -> optional representation -> optional classifier.
+
+mod explain;
+
+pub use explain::Explanation;
+
+use crate::class_rbm::ClassRbm;
+use crate::encode::{Encoder, Names};
+use crate::error::{Error, Result, accept, expect_size, well_formed};
+use crate::kernel::Kernel;
+use crate::lasso::Linear;
+use crate::layer::padded;
+use crate::nmf::Nmf;
+use crate::rbm::{Rbm, expect_inputs};
+
+/// Features learned without labels.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Representation<'a> {
+    /// The hidden posteriors of an RBM or NRBM.
+    Rbm(Rbm<'a>),
+    /// The factors of an NMF.
+    Nmf(Nmf<'a>),
+}
+
+/// What turns inputs or features into class probabilities.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Classifier<'a> {
+    /// A classification RBM, which reads the inputs directly.
+    ClassRbm(ClassRbm<'a>),
+    /// Logistic regression.
+    Linear(Linear<'a>),
+}
+
+/// The classes, and how one of them is chosen.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Decision<'a> {
+    /// The name of each class.
+    pub classes: Names<'a>,
+    /// Of two classes, the one that the threshold and the log-odds are about.
+    pub positive: usize,
+    /// Of two classes, the positive one is predicted from this probability up. Of more, the likeliest is.
+    pub threshold: f32,
+}
+
+impl<'a> Decision<'a> {
+    /// Class 1 is positive, at a threshold of one half.
+    pub fn new(classes: Names<'a>) -> Self {
+        Self { classes, positive: 1, threshold: 0.5 }
+    }
+}
+
+/// The outcome for one row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The predicted class.
+    pub class: usize,
+    /// The log-odds of the positive class of two. Of more, those of the likeliest against the next.
+    pub log_odds: f32,
+}
+
+/// The stages of a model, checked to fit together.
+#[derive(Clone, Copy, Debug)]
+pub struct Pipeline<'a> {
+    encoder: Encoder<'a>,
+    representation: Option<Representation<'a>>,
+    classifier: Option<(Classifier<'a>, Decision<'a>)>,
+    input_means: &'a [f32],
+    notes: &'a [u8],
+}
+
+impl<'a> Pipeline<'a> {
+    /// Joins the stages. There must be a representation, a classifier or both.
+    pub fn new(
+        encoder: Encoder<'a>,
+        representation: Option<Representation<'a>>,
+        classifier: Option<(Classifier<'a>, Decision<'a>)>,
+    ) -> Result<Self> {
+        well_formed(
+            representation.is_some() || classifier.is_some(),
+            "it has neither a representation nor a classifier",
+        )?;
+        let shape = representation.map(|representation| match representation {
+            Representation::Rbm(rbm) => rbm.shape,
+            Representation::Nmf(nmf) => nmf.shape,
+        });
+        shape.map_or(Ok(()), |shape| {
+            expect_size("inputs to the representation", encoder.inputs(), shape.inputs)
+        })?;
+        if let Some((classifier, decision)) = classifier {
+            let (inputs, classes) = match classifier {
+                Classifier::ClassRbm(model) => {
+                    well_formed(
+                        shape.is_none(),
+                        "a classification RBM cannot follow a representation",
+                    )?;
+                    (model.shape.inputs, model.classes)
+                }
+                Classifier::Linear(model) => (model.inputs, model.classes),
+            };
+            expect_size(
+                "inputs to the classifier",
+                shape.map_or(encoder.inputs(), |shape| shape.units),
+                inputs,
+            )?;
+            expect_size("class names", classes, decision.classes.len())?;
+            accept(
+                decision.positive < classes,
+                "positive",
+                decision.positive as f32,
+                "one of the classes",
+            )?;
+            accept(
+                (0.0..=1.0).contains(&decision.threshold),
+                "threshold",
+                decision.threshold,
+                "from 0 to 1",
+            )?;
+        }
+        Ok(Self { encoder, representation, classifier, input_means: &[], notes: &[] })
+    }
+
+    /// Adds each input's mean over the training rows, which is the baseline of explanations.
+    /// Without them, the baseline is a row of zeros.
+    pub fn with_input_means(self, input_means: &'a [f32]) -> Result<Self> {
+        expect_inputs(input_means, self.encoder.inputs())?;
+        Ok(Self { input_means, ..self })
+    }
+
+    /// Adds bytes that are saved with the model and never interpreted here.
+    #[must_use]
+    pub fn with_notes(self, notes: &'a [u8]) -> Self {
+        Self { notes, ..self }
+    }
+
+    /// The encoder.
+    pub fn encoder(&self) -> &Encoder<'a> {
+        &self.encoder
+    }
+
+    /// The representation, if there is one.
+    pub fn representation(&self) -> Option<Representation<'a>> {
+        self.representation
+    }
+
+    /// The classifier, if there is one.
+    pub fn classifier(&self) -> Option<Classifier<'a>> {
+        self.classifier.map(|(classifier, _)| classifier)
+    }
+
+    /// The classes and threshold, if there is a classifier.
+    pub fn decision(&self) -> Option<Decision<'a>> {
+        self.classifier.map(|(_, decision)| decision)
+    }
+
+    /// The means given to [`Pipeline::with_input_means`], or none.
+    pub fn input_means(&self) -> &'a [f32] {
+        self.input_means
+    }
+
+    /// The bytes given to [`Pipeline::with_notes`], or none.
+    pub fn notes(&self) -> &'a [u8] {
+        self.notes
+    }
+
+    /// The number of classes, or 0 without a classifier.
+    pub fn classes(&self) -> usize {
+        self.classifier.as_ref().map_or(0, |(_, decision)| decision.classes.len())
+    }
+
+    /// The number of values that [`Pipeline::transform`] gives, or 0 for a plain linear model.
+    pub fn features(&self) -> usize {
+        match (&self.representation, &self.classifier) {
+            (Some(Representation::Rbm(rbm)), _) => rbm.hidden(),
+            (Some(Representation::Nmf(nmf)), _) => nmf.factors(),
+            (None, Some((Classifier::ClassRbm(model), _))) => model.shape.units,
+            _ => 0,
+        }
+    }
+
+    /// The length of the scratch that [`Pipeline::predict`] and [`Pipeline::transform`] need.
+    pub fn scratch_len(&self) -> usize {
+        match &self.representation {
+            Some(Representation::Rbm(rbm)) => rbm.hidden(),
+            Some(Representation::Nmf(nmf)) => nmf.factors() + padded(nmf.factors()),
+            None => self.classes(),
+        }
+    }
+
+    /// The features of one encoded row: hidden posteriors, or factors. For a classification RBM
+    /// they are the posteriors with the class summed out.
+    pub fn transform(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+        features: &mut [f32],
+    ) -> Result<()> {
+        let scratch = front(scratch, self.scratch_len())?;
+        match (&self.representation, &self.classifier) {
+            (Some(Representation::Rbm(rbm)), _) => rbm.transform_row(kernel, inputs, features),
+            (Some(Representation::Nmf(nmf)), _) => {
+                nmf.transform_row(kernel, inputs, scratch, features)
+            }
+            (None, Some((Classifier::ClassRbm(model), _))) => {
+                model.transform_row(kernel, inputs, scratch, features)
+            }
+            _ => Err(Error::Unsupported("a plain lasso has no features")),
+        }
+    }
+
+    /// Each class's probability for one encoded row. After an error, `probabilities` is untouched.
+    #[inline]
+    pub fn predict(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+        probabilities: &mut [f32],
+    ) -> Result<Prediction> {
+        let decision = self.logits(kernel, inputs, scratch, probabilities)?;
+        let [class, versus] = contrast(decision, probabilities);
+        let log_odds = probabilities[class] - probabilities[versus];
+        if probabilities.len() > 2 {
+            kernel.softmax(probabilities);
+            return Ok(Prediction { class, log_odds });
+        }
+        (probabilities[class], probabilities[versus]) = (log_odds, -log_odds);
+        kernel.sigmoid(probabilities);
+        Ok(Prediction {
+            class: if probabilities[class] >= decision.threshold { class } else { versus },
+            log_odds,
+        })
+    }
+
+    fn logits(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+        logits: &mut [f32],
+    ) -> Result<&Decision<'a>> {
+        let (classifier, decision) =
+            self.classifier.as_ref().ok_or(Error::Unsupported("the model has no classifier"))?;
+        expect_size("classes", decision.classes.len(), logits.len())?;
+        let scratch = front(scratch, self.scratch_len())?;
+        match (classifier, &self.representation) {
+            (Classifier::ClassRbm(model), _) => model.logits(kernel, inputs, logits)?,
+            (Classifier::Linear(model), None) => {
+                expect_inputs(inputs, model.inputs)?;
+                model.logits(kernel, inputs, logits);
+            }
+            (Classifier::Linear(model), Some(representation)) => {
+                let (features, scratch) = scratch.split_at_mut(model.inputs);
+                match representation {
+                    Representation::Rbm(rbm) => rbm.transform_row(kernel, inputs, features)?,
+                    Representation::Nmf(nmf) => {
+                        nmf.transform_row(kernel, inputs, scratch, features)?
+                    }
+                }
+                model.logits(kernel, features, logits);
+            }
+        }
+        Ok(decision)
+    }
+}
+
+/// The two classes that log-odds compare.
+fn contrast(decision: &Decision<'_>, logits: &[f32]) -> [usize; 2] {
+    if logits.len() == 2 {
+        return [decision.positive, 1 - decision.positive];
+    }
+    let best_except = |except: Option<usize>| {
+        let candidates = (0..logits.len()).filter(|&class| Some(class) != except);
+        candidates
+            .reduce(|best, class| if logits[class] > logits[best] { class } else { best })
+            .unwrap_or(0)
+    };
+    let best = best_except(None);
+    [best, best_except(Some(best))]
+}
+
+#[inline]
+pub(crate) fn front(buffer: &mut [f32], needed: usize) -> Result<&mut [f32]> {
+    buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })
+}

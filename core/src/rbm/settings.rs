@@ -1,0 +1,145 @@
+//! How an RBM is trained.
+
+use crate::error::{
+    Result, accept, accept_count, accept_fraction, accept_nonnegative, accept_positive,
+};
+use crate::kernel::{Method, Rule};
+use crate::layer::history;
+
+/// The settings of an RBM [`Trainer`](super::Trainer).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The number of hidden units.
+    pub hidden: usize,
+    /// The most rows in a batch, and the number of persistent chains.
+    pub batch: usize,
+    /// The learning rate, on the mean gradient of a batch.
+    pub rate: f32,
+    /// The cost of negative weights. 0 gives the plain RBM.
+    pub alpha: f32,
+    /// Whether to set negative weights to zero after each step.
+    pub project: bool,
+    /// The Gibbs steps in each estimate of the gradient: the k of CD-k.
+    pub gibbs_steps: usize,
+    /// Whether the chains carry on between batches (PCD), rather than restart at the data.
+    pub persistent: bool,
+    /// Whether the chains sample the visible units, rather than keep their probabilities.
+    /// Sparse and binary data want samples; grey images do not.
+    pub sample_visible: bool,
+    /// Whether to centre the gradient.
+    pub centred: bool,
+    /// The share of the last step that is added to the next.
+    pub momentum: f32,
+    /// Weight decay: the cost of `w^2 / 2`.
+    pub decay: f32,
+    /// The input of each hidden unit at the start.
+    pub hidden_bias: f32,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+impl Settings {
+    /// Centred CD-1 with sampled visibles, batch 100, rate 0.1 and alpha 0.1.
+    pub fn new(hidden: usize) -> Self {
+        Self { centred: true, ..Self::paper(hidden) }
+    }
+
+    /// The recipe of Nguyen et al. They give no alpha or hidden bias: these are 0.1 and -2.
+    pub fn paper(hidden: usize) -> Self {
+        Self {
+            hidden,
+            batch: 100,
+            rate: 0.1,
+            alpha: 0.1,
+            project: false,
+            gibbs_steps: 1,
+            persistent: false,
+            sample_visible: true,
+            centred: false,
+            momentum: 0.0,
+            decay: 0.0,
+            hidden_bias: -2.0,
+            seed: 0,
+        }
+    }
+
+    /// Refuses the first setting that is out of range.
+    pub fn check(&self) -> Result<()> {
+        accept_count("hidden", self.hidden)?;
+        accept_count("batch", self.batch)?;
+        accept_count("gibbs_steps", self.gibbs_steps)?;
+        accept_positive("rate", self.rate)?;
+        accept_nonnegative("alpha", self.alpha)?;
+        accept_fraction("momentum", self.momentum)?;
+        accept_nonnegative("decay", self.decay)?;
+        accept(self.hidden_bias.abs() <= 100.0, "hidden_bias", self.hidden_bias, "from -100 to 100")
+    }
+
+    pub(super) fn rule(&self) -> Rule {
+        let method =
+            if self.momentum == 0.0 { Method::Plain } else { Method::Momentum(self.momentum) };
+        Rule::new(method, self.rate, self.alpha, self.decay, 0.0, self.project)
+    }
+
+    pub(super) fn record(&self, history: &mut [u32]) {
+        let [rate, alpha, momentum, decay, bias] =
+            [self.rate, self.alpha, self.momentum, self.decay, self.hidden_bias].map(f32::to_bits);
+        let [project, persistent, sample, centred] =
+            [self.project, self.persistent, self.sample_visible, self.centred].map(u32::from);
+        let words = [
+            self.batch as u32,
+            self.gibbs_steps as u32,
+            rate,
+            alpha,
+            momentum,
+            decay,
+            bias,
+            project,
+            persistent,
+            sample,
+            centred,
+        ];
+        history::set_settings(history, self.seed, words);
+    }
+
+    pub(super) fn recorded(history: &[u32], hidden: usize) -> Option<Self> {
+        let (
+            seed,
+            [
+                batch,
+                gibbs_steps,
+                rate,
+                alpha,
+                momentum,
+                decay,
+                bias,
+                project,
+                persistent,
+                sample,
+                centred,
+            ],
+        ) = history::settings(history)?;
+        let [rate, alpha, momentum, decay, hidden_bias] =
+            [rate, alpha, momentum, decay, bias].map(f32::from_bits);
+        let [project, persistent, sample_visible, centred] =
+            [project, persistent, sample, centred].map(|word| word != 0);
+        let (batch, gibbs_steps) = (batch as usize, gibbs_steps as usize);
+        let settings = Self {
+            hidden,
+            batch,
+            rate,
+            alpha,
+            project,
+            gibbs_steps,
+            persistent,
+            sample_visible,
+            centred,
+            momentum,
+            decay,
+            hidden_bias,
+            seed,
+        };
+        settings.check().ok().map(|()| settings)
+    }
+}
