@@ -46,14 +46,20 @@ pub(super) fn sigmoid<R: Register>(x: R) -> R {
 pub(super) fn softplus<R: Register>(x: R) -> R {
     let t = exp(x.abs().min(R::splat(EXPONENT_LIMIT)).neg());
     let s = t.div(t.add(R::splat(2.0)));
-    polynomial(ATANH_SERIES, s.mul(s)).fma(s, x.max(R::zero()))
+    polynomial(ATANH_SERIES, s.mul(s)).fma(s, R::zero().max(x))
+}
+
+/// The sigmoid, but NaN where `x` is: the limits alone would turn that into a probability.
+#[inline(always)]
+fn sigmoid_or_nan<R: Register>(x: R) -> R {
+    sigmoid(x).max(R::zero().min(x))
 }
 
 #[inline(always)]
 fn sigmoid_in_place<R: Register>(values: &mut [f32]) {
     let mut registers = values.chunks_exact_mut(R::LANES);
     for lanes in &mut registers {
-        sigmoid(R::load(lanes)).store(lanes);
+        sigmoid_or_nan(R::load(lanes)).store(lanes);
     }
     for value in registers.into_remainder() {
         *value = sigmoid_one::<R>(*value);
@@ -80,7 +86,7 @@ pub(super) fn first_lane<R: Register>(register: R) -> f32 {
 
 #[inline(always)]
 fn sigmoid_one<R: Register>(x: f32) -> f32 {
-    first_lane(sigmoid(R::splat(x)))
+    first_lane(sigmoid_or_nan(R::splat(x)))
 }
 
 /// Turns logits into probabilities that sum to one.

@@ -11,13 +11,13 @@ macro_rules! dispatch {
         #[allow(clippy::too_many_arguments)]
         impl $crate::kernel::Kernel {$(
             pub(crate) fn $name(self, $($argument: $type),*) $(-> $result)? {
-                use $crate::kernel::{self, Isa};
+                use $crate::kernel::Isa;
                 match self.0 {
                     #[cfg(target_arch = "x86_64")]
                     Isa::Avx512 => {
                         #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx2,fma,bmi1,bmi2,popcnt")]
                         fn entry($($argument: $type),*) $(-> $result)? {
-                            $name::<kernel::avx512::Avx512>($($argument),*)
+                            $name::<$crate::kernel::avx512::Avx512>($($argument),*)
                         }
                         // SAFETY: `Isa::Avx512` is only made once the CPU has reported these features.
                         unsafe { entry($($argument),*) }
@@ -26,13 +26,13 @@ macro_rules! dispatch {
                     Isa::Avx2 => {
                         #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
                         fn entry($($argument: $type),*) $(-> $result)? {
-                            $name::<kernel::avx2::Avx2>($($argument),*)
+                            $name::<$crate::kernel::avx2::Avx2>($($argument),*)
                         }
                         // SAFETY: `Isa::Avx2` is only made once the CPU has reported these features.
                         unsafe { entry($($argument),*) }
                     }
                     #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-                    Isa::Neon => $name::<kernel::neon::Neon>($($argument),*),
+                    Isa::Neon => $name::<$crate::kernel::neon::Neon>($($argument),*),
                     Isa::Portable => {
                         // Out of line, so that the dispatcher stays a jump with no stack frame.
                         #[inline(never)]

@@ -56,9 +56,22 @@ impl Register for f32 {
 #[cfg(cortex_m_fma)]
 #[inline(always)]
 fn fused(a: f32, b: f32, mut sum: f32) -> f32 {
-    // SAFETY: the build script sets this `cfg` only for targets with VFMA, which touches only these registers.
+    // Operands go through core registers, because the compiler refuses `sreg` on these targets.
+    // SAFETY: the build script sets this `cfg` only for targets with VFMA, and every register used is declared.
     unsafe {
-        core::arch::asm!("vfma.f32 {}, {}, {}", inout(sreg) sum, in(sreg) a, in(sreg) b, options(pure, nomem, nostack));
+        core::arch::asm!(
+            "vmov s13, {sum}",
+            "vmov s14, s15, {a}, {b}",
+            "vfma.f32 s13, s14, s15",
+            "vmov {sum}, s13",
+            sum = inout(reg) sum,
+            a = in(reg) a,
+            b = in(reg) b,
+            out("s13") _,
+            out("s14") _,
+            out("s15") _,
+            options(pure, nomem, nostack),
+        );
     }
     sum
 }
