@@ -85,6 +85,10 @@ impl<'a, T> Tiles<'a, T> {
         self.split_front(1).rest
     }
 
+    pub(crate) fn into_rest(self) -> &'a mut [T] {
+        self.rest
+    }
+
     fn count(&self) -> usize {
         self.rest.len().div_ceil(self.size.max(1))
     }

@@ -234,6 +234,21 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// The non-zeros of a whole training set, which must have rows, and few enough to number.
+    pub(crate) fn training_nonzeros(&self) -> Result<u64> {
+        if self.is_empty() {
+            return Err(Error::Size { what: "row at least", expected: 1, found: 0 });
+        }
+        i32::try_from(self.count).map_err(|_| Error::TooLarge)?;
+        let in_row = |position| match self.row(position) {
+            Row::Floats(values) | Row::Sparse(_, values) => {
+                values.iter().filter(|&&value| value != 0.0).count()
+            }
+            Row::Pixels(pixels) => pixels.iter().filter(|&&pixel| pixel != 0).count(),
+        };
+        Ok((0..self.count).map(|position| in_row(position) as u64).sum())
+    }
+
     /// Refuses rows of another width, or with values outside [0, 1].
     pub(crate) fn expect_inputs(&self, width: usize) -> Result<()> {
         expect_size("inputs in each row", width, self.width)?;

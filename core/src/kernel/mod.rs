@@ -54,7 +54,9 @@ mod avx2;
 mod avx512;
 mod classes;
 mod dense;
+mod double;
 mod draw;
+mod factors;
 mod gather;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;

@@ -1,9 +1,42 @@
 //! Logistic regression with an L1 penalty.
+//!
+//! Training is by proximal Newton steps on a working set of inputs, in double precision. The
+//! objective is glmnet's with `standardize = FALSE`, where `lambda = beta + ridge` and
+//! `alpha = beta / lambda`.
+//!
+//! ```
+//! use nrbm_core::{Compute, Kernel, Rows, lasso};
+//!
+//! let rows = Rows::dense(&[0.0, 5.0, 1.0, 5.0, 2.0, 5.0, 3.0, 5.0], 2)?;
+//! let settings = lasso::Settings::new(2);
+//! let mut workspace = vec![0; lasso::Trainer::workspace_size(&settings, &rows)?];
+//! let mut trainer = lasso::Trainer::new(&settings, rows, &[0, 1, 0, 1], &mut workspace)?;
+//! for _ in 0..100 {
+//!     if trainer.step(&Compute::new(Kernel::detect()))?.converged {
+//!         break;
+//!     }
+//! }
+//! let (weights, _intercept) = trainer.model().score(1).unwrap();
+//! assert!(weights[0] > 0.0 && weights[1] == 0.0);
+//! # Ok::<(), nrbm_core::Error>(())
+//! ```
+
+mod columns;
+mod gram;
+mod newton;
+mod quadratic;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod trainer;
+
+pub use settings::Settings;
+pub use trainer::{Progress, Trainer};
 
 use crate::class_rbm::check_classes;
 use crate::error::{Result, expect_size};
 use crate::kernel::Kernel;
-use crate::layer::check_parameters;
+use crate::layer::{check_parameters, history};
 use crate::workspace::Capacity;
 
 /// A borrowed linear classifier.
@@ -18,12 +51,16 @@ pub struct Linear<'a> {
     pub(crate) history: &'a [u32],
 }
 
+fn weight_rows(classes: usize) -> usize {
+    if classes == 2 { 1 } else { classes }
+}
+
 impl<'a> Linear<'a> {
     /// Views `parameters`: for each row, its weights and then its intercept.
     pub fn new(inputs: usize, classes: usize, parameters: &'a [f32]) -> Result<Self> {
         Capacity::new(inputs).checked()?;
         check_classes(classes)?;
-        let rows = if classes == 2 { 1 } else { classes };
+        let rows = weight_rows(classes);
         expect_size("parameters", rows.saturating_mul(inputs + 1), parameters.len())?;
         check_parameters(parameters)?;
         Ok(Self { inputs, classes, parameters, history: &[] })
@@ -37,6 +74,16 @@ impl<'a> Linear<'a> {
     /// The number of classes.
     pub fn classes(&self) -> usize {
         self.classes
+    }
+
+    /// The settings that it was last trained with, if it came from a trainer.
+    pub fn settings(&self) -> Option<Settings> {
+        Settings::recorded(self.history, self.classes)
+    }
+
+    /// The passes over a training set that it has had.
+    pub fn steps(&self) -> u64 {
+        history::steps(self.history)
     }
 
     /// The weights and intercept of a class's score. Of two classes, class 0 has none: it scores 0.

@@ -1,8 +1,18 @@
 //! Nonnegative matrix factorisation: rows `x` are approximated by `h W^T`, with `h` and `W` nonnegative.
 
+mod data;
+mod settings;
+mod side;
+#[cfg(test)]
+mod tests;
+mod trainer;
+
+pub use settings::Settings;
+pub use trainer::{Progress, Trainer};
+
 use crate::error::{Error, Result, expect_size, well_formed};
 use crate::kernel::{Kernel, PANEL};
-use crate::layer::{Shape, check_parameters, padded};
+use crate::layer::{Shape, check_parameters, history, padded};
 use crate::rbm::expect_inputs;
 
 /// The most passes over the factors when folding a row in.
@@ -70,6 +80,16 @@ impl<'a> Nmf<'a> {
     /// The number of factors.
     pub fn factors(&self) -> usize {
         self.shape.units
+    }
+
+    /// The settings that it was last trained with, if it came from a trainer.
+    pub fn settings(&self) -> Option<Settings> {
+        Settings::recorded(self.history, self.shape.units)
+    }
+
+    /// The passes over a training set that it has had.
+    pub fn steps(&self) -> u64 {
+        history::steps(self.history)
     }
 
     /// The weight of an input in a factor.

@@ -1,0 +1,228 @@
+//! The training rows, copied column by column.
+
+use crate::error::{Error, Result};
+use crate::kernel::Kernel;
+use crate::layer::padded;
+use crate::matrix::Rows;
+use crate::rng::Key;
+use crate::workspace::{Arena, Capacity};
+
+/// Columns are kept as lists when fewer than one value in this many is non-zero.
+const SPARSE_BELOW: u64 = 8;
+/// Two columns whose fingerprints all agree this closely are twins.
+const TWIN_TOLERANCE: f64 = 1e-11;
+
+/// What decides the size of the copy.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub(super) rows: usize,
+    pub(super) inputs: usize,
+    /// The number of non-zeros, if they are to be listed.
+    listed: Option<usize>,
+}
+
+impl Extent {
+    pub(super) fn of(rows: &Rows<'_>) -> Result<Self> {
+        let inputs = Capacity::new(rows.width()).checked()?.inputs;
+        let nonzeros = rows.training_nonzeros()?;
+        let sparse = nonzeros * SPARSE_BELOW < rows.len() as u64 * inputs as u64;
+        let listed = sparse.then(|| usize::try_from(nonzeros)).transpose();
+        Ok(Self { rows: rows.len(), inputs, listed: listed.map_err(|_| Error::TooLarge)? })
+    }
+}
+
+/// Each column is divided by a power of two, which is exact, so that no product overflows.
+/// Every vector with a value for each row is padded with zeros to `height`.
+pub(super) struct Columns<'w> {
+    pub(super) rows: usize,
+    pub(super) height: usize,
+    /// Where each list starts. Empty when the columns are dense.
+    starts: &'w mut [usize],
+    indices: &'w mut [u32],
+    values: &'w mut [f32],
+    /// What each column was multiplied by.
+    pub(super) scales: &'w mut [f64],
+    pub(super) means: &'w mut [f64],
+    /// Standard deviations. Exactly 0 for a column that can add nothing to the others.
+    pub(super) spreads: &'w mut [f64],
+}
+
+impl<'w> Columns<'w> {
+    pub(super) fn carve(arena: &mut Arena<'w>, Extent { rows, inputs, listed }: Extent) -> Self {
+        Self {
+            rows,
+            height: padded(rows),
+            starts: arena.zeros(&[listed.map_or(0, |_| inputs + 2)]),
+            indices: arena.take(&[listed.unwrap_or(0)]),
+            values: arena.zeros(&listed.map_or([inputs, padded(rows)], |count| [count, 1])),
+            scales: arena.take(&[inputs]),
+            means: arena.take(&[inputs]),
+            spreads: arena.take(&[inputs]),
+        }
+    }
+
+    pub(super) fn load(&mut self, rows: &Rows<'_>) {
+        if self.starts.is_empty() {
+            for row in 0..self.rows {
+                rows.for_each_nonzero(row, |input, value| {
+                    self.values[input * self.height + row] = value;
+                });
+            }
+        } else {
+            // A counting sort. Counts sit two places up, so that the cursors finish as the starts.
+            for row in 0..self.rows {
+                rows.for_each_nonzero(row, |input, _| self.starts[input + 2] += 1);
+            }
+            (1..self.starts.len()).for_each(|at| self.starts[at] += self.starts[at - 1]);
+            for row in 0..self.rows {
+                rows.for_each_nonzero(row, |input, value| {
+                    let at = self.starts[input + 1];
+                    (self.indices[at], self.values[at]) = (row as u32, value);
+                    self.starts[input + 1] += 1;
+                });
+            }
+        }
+        (0..rows.width()).for_each(|input| self.describe(input));
+    }
+
+    fn describe(&mut self, input: usize) {
+        let span = self.span(input);
+        let stored = span.len().min(self.rows);
+        let values = &mut self.values[span][..stored];
+        let largest = values.iter().fold(0, |bits, value| value.abs().to_bits().max(bits));
+        let scale = libm::scalbn(1.0, 127 - (largest >> 23) as i32);
+        let mut sum = 0.0;
+        for value in values.iter_mut() {
+            *value = (f64::from(*value) * scale) as f32;
+            sum += f64::from(*value);
+        }
+        let mean = sum / self.rows as f64;
+        let squares = values.iter().map(|&value| f64::from(value) - mean).map(|gap| gap * gap);
+        let squares = squares.sum::<f64>() + (self.rows - stored) as f64 * mean * mean;
+        (self.scales[input], self.means[input]) = (scale, mean);
+        self.spreads[input] = libm::sqrt(squares / self.rows as f64);
+    }
+
+    /// Retires each column that is an earlier one, or its negative, plus a constant: the two
+    /// levels of a yes-or-no answer, say. An L1 penalty is indifferent to how twins share a weight,
+    /// so rounding would decide. The other arguments are scratch.
+    pub(super) fn retire_twins(
+        &mut self,
+        kernel: Kernel,
+        probe: &mut [f64],
+        prints: [&mut [f64]; 2],
+        order: &mut [u32],
+    ) {
+        let mut random = Key::new(0).stream();
+        let prints = prints.map(|prints| {
+            probe[..self.rows].fill_with(|| f64::from(random.symmetric()));
+            let total: f64 = probe.iter().sum();
+            for (input, print) in prints.iter_mut().enumerate() {
+                let centred = self.dot(kernel, input, probe) - self.means[input] * total;
+                *print = centred.abs() / self.scales[input];
+            }
+            &*prints
+        });
+        order.iter_mut().zip(0..).for_each(|(place, input)| *place = input);
+        order.sort_unstable_by(|&a, &b| {
+            prints[0][a as usize].total_cmp(&prints[0][b as usize]).then(a.cmp(&b))
+        });
+        let mut kept = order[0] as usize;
+        for input in order[1..].iter().map(|&input| input as usize) {
+            let agree = |prints: &&[f64]| {
+                (prints[input] - prints[kept]).abs() < TWIN_TOLERANCE * prints[input]
+            };
+            if prints.iter().all(agree) {
+                self.spreads[input.max(kept)] = 0.0;
+                kept = input.min(kept);
+            } else {
+                kept = input;
+            }
+        }
+    }
+
+    fn span(&self, input: usize) -> core::ops::Range<usize> {
+        if self.starts.is_empty() {
+            input * self.height..(input + 1) * self.height
+        } else {
+            self.starts[input]..self.starts[input + 1]
+        }
+    }
+
+    /// A column's row numbers, if it is a list, and its values.
+    fn column(&self, input: usize) -> (Option<&[u32]>, &[f32]) {
+        let span = self.span(input);
+        ((!self.starts.is_empty()).then(|| &self.indices[span.clone()]), &self.values[span])
+    }
+
+    pub(super) fn stored(&self, input: usize) -> usize {
+        self.span(input).len()
+    }
+
+    pub(super) fn dot(&self, kernel: Kernel, input: usize, vector: &[f64]) -> f64 {
+        let (rows, values) = self.column(input);
+        let Some(rows) = rows else { return kernel.wide_dot(values, vector) };
+        let term = |(&row, &value): (&u32, &f32)| f64::from(value) * vector[row as usize];
+        let ((row_fours, row_rest), (value_fours, value_rest)) =
+            (rows.as_chunks::<4>(), values.as_chunks::<4>());
+        let mut parts = [row_rest.iter().zip(value_rest).map(term).sum(), 0.0, 0.0, 0.0];
+        for (rows, values) in row_fours.iter().zip(value_fours) {
+            (0..4).for_each(|lane| parts[lane] += term((&rows[lane], &values[lane])));
+        }
+        (parts[0] + parts[2]) + (parts[1] + parts[3])
+    }
+
+    /// Adds `factor * column` to `sums`.
+    pub(super) fn add(&self, kernel: Kernel, input: usize, factor: f64, sums: &mut [f64]) {
+        let (rows, values) = self.column(input);
+        let Some(rows) = rows else { return kernel.wide_add(factor, values, sums) };
+        for (&row, &value) in rows.iter().zip(values) {
+            sums[row as usize] += factor * f64::from(value);
+        }
+    }
+
+    /// Adds `factor * column * weights` to `sums`.
+    pub(super) fn add_weighted(
+        &self,
+        kernel: Kernel,
+        input: usize,
+        factor: f64,
+        weights: &[f64],
+        sums: &mut [f64],
+    ) {
+        let (rows, values) = self.column(input);
+        let Some(rows) = rows else {
+            return kernel.wide_add_weighted(factor, values, weights, sums);
+        };
+        for (&row, &value) in rows.iter().zip(values) {
+            sums[row as usize] += factor * f64::from(value) * weights[row as usize];
+        }
+    }
+
+    /// The sum of `weights * (column - centre)^2`, where `total` is the sum of the weights.
+    pub(super) fn squares(&self, input: usize, centre: f64, weights: &[f64], total: f64) -> f64 {
+        let term = |value: f32, weight: f64| {
+            weight * (f64::from(value) - centre) * (f64::from(value) - centre)
+        };
+        match self.column(input) {
+            (None, values) => values.iter().zip(weights).map(|(&x, &weight)| term(x, weight)).sum(),
+            (Some(rows), values) => {
+                rows.iter().zip(values).fold(term(0.0, total), |sum, (&row, &value)| {
+                    sum + term(value, weights[row as usize]) - term(0.0, weights[row as usize])
+                })
+            }
+        }
+    }
+
+    /// Writes out a column's values from row `first` on.
+    pub(super) fn copy(&self, input: usize, first: usize, out: &mut [f32]) {
+        let (rows, values) = self.column(input);
+        let Some(rows) = rows else { return out.copy_from_slice(&values[first..][..out.len()]) };
+        out.fill(0.0);
+        let start = rows.partition_point(|&row| (row as usize) < first);
+        for (&row, &value) in rows[start..].iter().zip(&values[start..]) {
+            let Some(place) = out.get_mut(row as usize - first) else { break };
+            *place = value;
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Fitting a lasso, one pass over the training set at a time.
+
+use super::columns::Extent;
+use super::newton::{Class, Newton};
+use super::{Linear, Settings, weight_rows};
+use crate::compute::Compute;
+use crate::error::{Error, Result, expect_size};
+use crate::kernel::Kernel;
+use crate::layer::{check_parameters, history, padded};
+use crate::matrix::Rows;
+use crate::workspace::Arena;
+
+/// Newton steps on the working set between passes over every input, for two classes. Of more
+/// classes each takes one, since the others then move its target.
+const NEWTON_STEPS: usize = 8;
+
+/// How near a lasso was to its minimum when a step began.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Whether the violation was within the tolerance, so that the step changed nothing.
+    pub converged: bool,
+    /// The steepest descent left along any one parameter, per standard deviation of its input.
+    pub violation: f32,
+}
+
+/// Trains a lasso in the caller's memory, which also holds a copy of the training set.
+pub struct Trainer<'w> {
+    settings: Settings,
+    /// The beta of the last step, for the strong rule.
+    last_beta: f32,
+    newton: Newton<'w>,
+    /// Laid out as `parameters`, in the scale of the stored columns.
+    weights: &'w mut [f64],
+    /// For each row of weights, every training row's score.
+    scores: &'w mut [f64],
+    /// Of more than two classes: for each, the log of the summed exponentials of the other scores.
+    rivals: &'w mut [f64],
+    /// The same, over the classes that this step has already updated.
+    earlier: &'w mut [f64],
+    counts: &'w mut [u32],
+    parameters: &'w mut [f32],
+    history: &'w mut [u32],
+}
+
+impl<'w> Trainer<'w> {
+    /// The bytes of workspace that a trainer needs for these rows, at any alignment.
+    pub fn workspace_size(settings: &Settings, rows: &Rows<'_>) -> Result<usize> {
+        settings.check()?;
+        let extent = Extent::of(rows)?;
+        Arena::measure(|arena| Trainer::carve(arena, settings, extent))
+    }
+
+    /// Copies the rows, whose values may be of any size, and starts from zero weights. `labels`
+    /// has a class for every stored row, selected or not.
+    pub fn new(
+        settings: &Settings,
+        rows: Rows<'_>,
+        labels: &[u32],
+        workspace: &'w mut [u8],
+    ) -> Result<Self> {
+        settings.check()?;
+        expect_size("labels", rows.stored_rows(), labels.len())?;
+        let extent = Extent::of(&rows)?;
+        let mut trainer = Arena::carve(workspace, |arena| Self::carve(arena, settings, extent))?;
+        for (position, label) in trainer.newton.labels.iter_mut().enumerate() {
+            let row = rows.source(position);
+            *label = labels[row];
+            *trainer.counts.get_mut(*label as usize).ok_or(Error::Label { row })? += 1;
+        }
+        trainer.newton.columns.load(&rows);
+        if settings.ridge == 0.0 {
+            trainer.newton.retire_twins();
+        }
+        // Half a row stands in for a class that has none.
+        let log_count = |class: usize| libm::log(f64::from(trainer.counts[class]).max(0.5));
+        for (class, row) in trainer.weights.chunks_exact_mut(extent.inputs + 1).enumerate() {
+            row[extent.inputs] =
+                if settings.classes == 2 { log_count(1) - log_count(0) } else { log_count(class) };
+        }
+        settings.record(trainer.history);
+        trainer.start()
+    }
+
+    /// Starts from a model's weights, on the same rows or others. The minimum is the same from
+    /// any start, to within the tolerance.
+    pub fn resume(
+        settings: &Settings,
+        model: &Linear<'_>,
+        rows: Rows<'_>,
+        labels: &[u32],
+        workspace: &'w mut [u8],
+    ) -> Result<Self> {
+        expect_size("inputs", model.inputs, rows.width())?;
+        expect_size("classes", model.classes, settings.classes)?;
+        let trainer = Self::new(settings, rows, labels, workspace)?;
+        let (columns, inputs) = (&trainer.newton.columns, model.inputs);
+        let saved = model.parameters.chunks_exact(inputs + 1);
+        for (row, saved) in trainer.weights.chunks_exact_mut(inputs + 1).zip(saved) {
+            row[inputs] = f64::from(saved[inputs]);
+            for input in 0..inputs {
+                let weight = f64::from(saved[input]) / columns.scales[input];
+                if columns.spreads[input] > 0.0 {
+                    row[input] = weight;
+                } else {
+                    row[inputs] += weight * columns.means[input];
+                }
+            }
+        }
+        history::set_long(trainer.history, history::STEPS, model.steps());
+        trainer.start()
+    }
+
+    fn carve(arena: &mut Arena<'w>, settings: &Settings, extent: Extent) -> Self {
+        let (lines, height) = (weight_rows(settings.classes), padded(extent.rows));
+        let shared = usize::from(lines > 1);
+        Self {
+            settings: *settings,
+            last_beta: settings.beta,
+            newton: Newton::carve(arena, extent),
+            weights: arena.zeros(&[lines, extent.inputs + 1]),
+            scores: arena.take(&[lines, height]),
+            rivals: arena.take(&[shared, lines, height]),
+            earlier: arena.take(&[shared, height]),
+            counts: arena.zeros(&[settings.classes]),
+            parameters: arena.take(&[lines, extent.inputs + 1]),
+            history: arena.zeros(&[history::HEADER]),
+        }
+    }
+
+    /// Works out the scores and the model from the weights.
+    fn start(mut self) -> Result<Self> {
+        let (columns, inputs) = (&self.newton.columns, self.inputs());
+        let scores = self.scores.chunks_exact_mut(columns.height);
+        for (row, scores) in self.weights.chunks_exact(inputs + 1).zip(scores) {
+            scores.fill(row[inputs]);
+            for input in (0..inputs).filter(|&input| row[input] != 0.0) {
+                columns.add(Kernel::PORTABLE, input, row[input], scores);
+            }
+        }
+        self.publish()?;
+        Ok(self)
+    }
+
+    fn inputs(&self) -> usize {
+        self.newton.columns.scales.len()
+    }
+
+    /// The model so far.
+    pub fn model(&self) -> Linear<'_> {
+        Linear {
+            inputs: self.inputs(),
+            classes: self.settings.classes,
+            parameters: self.parameters,
+            history: self.history,
+        }
+    }
+
+    /// The least beta at which every weight is zero, where a path of betas starts.
+    pub fn largest_beta(&mut self, compute: &Compute<'_>) -> f32 {
+        let rows = self.newton.columns.rows as f64;
+        let betas = self.counts.iter().zip(0..).map(|(&count, class)| {
+            self.newton.largest_beta(compute.kernel, class, f64::from(count) / rows)
+        });
+        (betas.fold(0.0, f64::max) as f32).next_up().min(f32::MAX)
+    }
+
+    /// Changes beta and keeps the weights. Along a falling path, each fit then takes few steps.
+    pub fn set_beta(&mut self, beta: f32) -> Result<()> {
+        let settings = Settings { beta, ..self.settings };
+        settings.check()?;
+        settings.record(self.history);
+        self.settings = settings;
+        Ok(())
+    }
+
+    /// Checks every input, then improves the weights of those that matter. Call it until it has
+    /// converged. It runs on the caller's thread, and only `compute`'s kernel is used.
+    pub fn step(&mut self, compute: &Compute<'_>) -> Result<Progress> {
+        let (kernel, settings, inputs) = (compute.kernel, self.settings, self.inputs());
+        let (beta, height) = (f64::from(settings.beta), self.newton.columns.height);
+        // The strong rule: a slope seldom changes faster than beta does.
+        let entry = beta.min(2.0 * beta - f64::from(self.last_beta));
+        self.last_beta = settings.beta;
+        self.sum_later_rivals();
+        let (several, mut worst) = (settings.classes > 2, 0.0f64);
+        let lines =
+            self.weights.chunks_exact_mut(inputs + 1).zip(self.scores.chunks_exact_mut(height));
+        for (line, (row, margins)) in lines.enumerate() {
+            let rivals = &mut self.rivals[line * height..][..self.earlier.len()];
+            for ((rival, &earlier), margin) in
+                rivals.iter_mut().zip(self.earlier.iter()).zip(margins.iter_mut())
+            {
+                *rival = log_sum(*rival, earlier);
+                *margin -= *rival;
+            }
+            let (weights, intercept) = row.split_at_mut(inputs);
+            let label = if several { line as u32 } else { 1 };
+            let mut class = Class { label, weights, intercept: &mut intercept[0], margins };
+            let violation = self.newton.screen(kernel, &settings, &class, entry);
+            if violation > f64::from(settings.tolerance) {
+                let steps = if several { 1 } else { NEWTON_STEPS };
+                self.newton.descend(kernel, &settings, &mut class, violation, steps);
+            }
+            worst = worst.max(violation);
+            for ((&rival, earlier), score) in
+                rivals.iter().zip(self.earlier.iter_mut()).zip(class.margins)
+            {
+                *score += rival;
+                *earlier = log_sum(*earlier, *score);
+            }
+        }
+        let steps = history::steps(self.history).saturating_add(1);
+        history::set_long(self.history, history::STEPS, steps);
+        self.publish()?;
+        Ok(Progress { converged: worst <= f64::from(settings.tolerance), violation: worst as f32 })
+    }
+
+    /// Sets each class's rivals to the classes after it, and empties `earlier`.
+    fn sum_later_rivals(&mut self) {
+        let height = self.earlier.len();
+        self.earlier.fill(f64::NEG_INFINITY);
+        for at in (0..self.rivals.len()).rev() {
+            self.rivals[at] = match self.rivals.get(at + height) {
+                Some(&later) => log_sum(later, self.scores[at + height]),
+                None => f64::NEG_INFINITY,
+            };
+        }
+    }
+
+    /// Rounds the weights into the model. Intercepts of several classes are made to sum to zero.
+    fn publish(&mut self) -> Result<()> {
+        let (inputs, scales) = (self.inputs(), &*self.newton.columns.scales);
+        let rows = self.weights.chunks_exact(inputs + 1);
+        let common = match self.settings.classes {
+            2 => 0.0,
+            classes => rows.clone().map(|row| row[inputs]).sum::<f64>() / classes as f64,
+        };
+        for (out, row) in self.parameters.chunks_exact_mut(inputs + 1).zip(rows) {
+            for ((out, weight), scale) in out.iter_mut().zip(row).zip(scales) {
+                *out = (weight * scale) as f32;
+            }
+            out[inputs] = (row[inputs] - common) as f32;
+        }
+        check_parameters(self.parameters).map_err(|_| Error::Diverged)
+    }
+}
+
+/// `ln(exp(a) + exp(b))`, where at most one is minus infinity.
+fn log_sum(a: f64, b: f64) -> f64 {
+    a.max(b) + libm::log1p(libm::exp(-(a - b).abs()))
+}
