@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Sourced by .ci/c: the cross compilers and emulators.
+
+install_c_tools() {
+  apt_install build-essential cmake pkg-config valgrind locales python3 qemu-user \
+    gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-mingw-w64-x86-64-win32 wine wine64 \
+    gcc-arm-none-eabi libnewlib-arm-none-eabi gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
+  export PATH=$PATH:$TOOLS/qemu/usr/bin
+  if ! command -v qemu-system-arm >/dev/null || ! command -v qemu-system-riscv32 >/dev/null; then
+    unpack_qemu
+  fi
+  [ -d "$TOOLS/locale/de_DE.UTF-8" ] ||
+    { mkdir -p "$TOOLS/locale" && localedef -i de_DE -f UTF-8 "$TOOLS/locale/de_DE.UTF-8"; }
+}
+
+# Installing these packages can remove a newer qemu-utils, so only their libraries are installed.
+unpack_qemu() {
+  local libraries debs package
+  apt_update
+  mapfile -t libraries < <(apt-get -s install --no-install-recommends qemu-system-arm \
+    qemu-system-misc | awk '/^Inst lib/ { print $2 }')
+  apt_install "${libraries[@]}"
+  debs=$(mktemp -d)
+  (cd "$debs" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download \
+    qemu-system-arm qemu-system-misc qemu-system-common qemu-system-data)
+  for package in "$debs"/*.deb; do dpkg -x "$package" "$TOOLS/qemu"; done
+  rm -r "$debs"
+}
+
+# bare_library TARGET: builds the library with neither std nor alloc, and prints its path.
+bare_library() {
+  cross_cargo "$1" core rustc -q --locked -p nrbm-ffi --profile embedded --no-default-features \
+    --features panic-handler --crate-type staticlib >&2 || return
+  echo "${CARGO_TARGET_DIR:-$ROOT/target}/$1/embedded/libnrbm_ffi.a"
+}
+
+# run_firmware BOARD ELF
+run_firmware() {
+  local machine=(qemu-system-arm -M mps2-an386)
+  [ "$1" = cortex-m4f ] || machine=(qemu-system-riscv32 -M virt -bios none)
+  timeout 300 "${machine[@]}" -display none -monitor none -serial none -chardev stdio,id=out \
+    -semihosting-config enable=on,target=native,chardev=out -kernel "$2" </dev/null
+}
+
+# run_windows FOLDER PROGRAM ARGUMENT...
+run_windows() {
+  local folder=$1
+  shift
+  # Wine 8 lacks this DLL, from which Rust's standard library imports one function.
+  [ -f "$folder/bcryptprimitives.dll" ] || x86_64-w64-mingw32-gcc -shared \
+    "$ROOT/tests/c/wine_prng.c" -o "$folder/bcryptprimitives.dll" -ladvapi32
+  WINEPREFIX=$TOOLS/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' \
+    timeout 300 wine "$folder/$1" "${@:2}" | tr -d '\r'
+}

@@ -1,0 +1,148 @@
+//! From C's pointers to Rust's references, checking all that can be checked.
+//!
+//! What cannot be is the safety contract of every function here: a non-null, aligned pointer is
+//! valid for its length and for `'a`, and nothing else writes to it, or reads it if it is `mut`.
+
+use core::ffi::{CStr, c_char, c_void};
+use core::fmt;
+use core::mem::MaybeUninit;
+
+use nrbm_core::Kernel;
+
+use crate::status::*;
+
+/// The alignment of the memory that a handle is placed in. An array of `uint64_t` has it.
+pub const NRBM_ALIGNMENT: usize = 8;
+
+#[inline(always)]
+pub(crate) fn check<T>(pointer: *const T, len: usize) -> Result<()> {
+    require(!pointer.is_null(), NRBM_ERROR_NULL)?;
+    require(pointer.is_aligned(), NRBM_ERROR_ALIGNMENT)?;
+    require(len <= isize::MAX as usize / size_of::<T>(), NRBM_ERROR_LENGTH)
+}
+
+#[inline(always)]
+pub(crate) unsafe fn array<'a, T>(pointer: *const T, len: usize) -> Result<&'a [T]> {
+    if len == 0 {
+        return Ok(&[]);
+    }
+    check(pointer, len)?;
+    // SAFETY: checked above, and the module's contract gives the rest.
+    Ok(unsafe { core::slice::from_raw_parts(pointer, len) })
+}
+
+#[inline(always)]
+pub(crate) unsafe fn array_mut<'a, T>(pointer: *mut T, len: usize) -> Result<&'a mut [T]> {
+    if len == 0 {
+        return Ok(&mut []);
+    }
+    check(pointer, len)?;
+    // SAFETY: checked above, and the module's contract gives the rest.
+    Ok(unsafe { core::slice::from_raw_parts_mut(pointer, len) })
+}
+
+/// The place for one result.
+pub(crate) unsafe fn output<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
+    check(pointer, 1)?;
+    // SAFETY: checked above, and the module's contract gives the rest.
+    Ok(unsafe { &mut *pointer.cast() })
+}
+
+/// Checks a struct whose first member is its size, reading nothing else of it.
+///
+/// Every struct still has its first size. When one grows, its earlier sizes must be accepted
+/// here, with the missing members read as zero and never written.
+unsafe fn check_sized<T>(pointer: *const T) -> Result<()> {
+    check(pointer, 1)?;
+    // SAFETY: checked above, and every version of such a struct starts with a `size_t`.
+    require(unsafe { *pointer.cast::<usize>() } == size_of::<T>(), NRBM_ERROR_STRUCT_SIZE)
+}
+
+pub(crate) unsafe fn sized<'a, T>(pointer: *const T) -> Result<&'a T> {
+    // SAFETY: the module's contract, for a struct that has been found to be whole.
+    unsafe { check_sized(pointer).map(|()| &*pointer) }
+}
+
+pub(crate) unsafe fn sized_output<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
+    // SAFETY: the module's contract, for a struct that has been found to be whole.
+    unsafe { check_sized(pointer).and_then(|()| output(pointer)) }
+}
+
+/// Checks a handle, whose first member is `tag` for as long as it is open.
+#[inline(always)]
+pub(crate) unsafe fn check_handle<T>(pointer: *const T, tag: u32) -> Result<()> {
+    check(pointer, 1)?;
+    // SAFETY: checked above, and the module's contract gives the rest.
+    require(unsafe { *pointer.cast::<u32>() } == tag, NRBM_ERROR_HANDLE)
+}
+
+/// The place for a handle at the front of `memory`, and the rest of the `needed` bytes.
+pub(crate) unsafe fn place<'a, T>(
+    memory: *mut c_void,
+    len: usize,
+    needed: usize,
+) -> Result<(&'a mut MaybeUninit<T>, &'a mut [u8])> {
+    const { assert!(align_of::<T>() <= NRBM_ALIGNMENT) };
+    check(memory.cast::<u8>(), len)?;
+    require(memory.addr().is_multiple_of(NRBM_ALIGNMENT), NRBM_ERROR_ALIGNMENT)?;
+    require(len >= needed && needed >= size_of::<T>(), NRBM_ERROR_TOO_SMALL)?;
+    let (handle, rest) = (memory.cast::<T>(), needed - size_of::<T>());
+    // SAFETY: two separate parts of the first `needed` bytes, which the contract covers.
+    unsafe { Ok((output(handle)?, array_mut(handle.add(1).cast(), rest)?)) }
+}
+
+pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str> {
+    require(!pointer.is_null(), NRBM_ERROR_NULL)?;
+    // SAFETY: not null, and by the contract it ends in a zero byte.
+    unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| Refusal(NRBM_ERROR_UTF8))
+}
+
+pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char) -> Result<Option<&'a str>> {
+    // SAFETY: the same contract.
+    (!pointer.is_null()).then(|| unsafe { text(pointer) }).transpose()
+}
+
+/// The kernel that is named, or the fastest.
+pub(crate) unsafe fn kernel(name: *const c_char) -> Result<Kernel> {
+    // SAFETY: the same contract.
+    let name = unsafe { optional_text(name) }?;
+    name.map_or(Some(Kernel::detect()), Kernel::named).ok_or(Refusal(NRBM_ERROR_KERNEL))
+}
+
+/// A kernel's name as C wants it.
+pub(crate) fn kernel_name(kernel: Kernel) -> *const c_char {
+    let names = [c"avx512", c"avx2", c"neon", c"portable"];
+    let name = names.into_iter().find(|name| name.to_bytes() == kernel.name().as_bytes());
+    name.unwrap_or(c"unknown").as_ptr()
+}
+
+/// Writes as many whole characters of `message` as fit, then a zero byte.
+pub(crate) fn write_message(buffer: &mut [u8], message: &dyn fmt::Display) {
+    struct Cursor<'a>(&'a mut [u8]);
+    impl fmt::Write for Cursor<'_> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            text.chars().try_for_each(|character| {
+                if character.len_utf8() >= self.0.len() {
+                    return Err(fmt::Error);
+                }
+                let room = self.0.split_off_mut(..character.len_utf8()).ok_or(fmt::Error)?;
+                character.encode_utf8(room);
+                Ok(())
+            })
+        }
+    }
+    let mut cursor = Cursor(buffer);
+    // The only failure is a full buffer, and a message that is cut short is still of use.
+    let _ = fmt::write(&mut cursor, format_args!("{message}"));
+    if let Some(end) = cursor.0.first_mut() {
+        *end = 0;
+    }
+}
+
+#[test]
+fn a_message_is_cut_between_characters() {
+    let mut buffer = [9; 5];
+    write_message(&mut buffer, &"aé€");
+    assert_eq!(&buffer, b"a\xc3\xa9\0\x09");
+    write_message(&mut [], &"nothing fits");
+}

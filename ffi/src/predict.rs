@@ -1,0 +1,282 @@
+//! Applying a model to rows of raw values.
+
+use nrbm_core::encode::Encoder;
+
+use crate::arguments::{array, array_mut};
+use crate::model::{ModelHandle, nrbm_model};
+use crate::status::*;
+use crate::value::{NRBM_FLAG_REFUSED, c_flags, nrbm_value};
+
+/// The outcome for one row.
+#[repr(C)]
+pub struct nrbm_prediction {
+    /// The predicted class: by the model's threshold of two, or the likeliest of more.
+    pub class_index: u32,
+    /// `NRBM_FLAG_*` of all the row's values together.
+    pub flags: u32,
+    /// The log-odds of the positive class of two. Of more, of the likeliest against the next.
+    pub log_odds: f32,
+}
+
+/// What one row's contributions add up to.
+#[repr(C)]
+pub struct nrbm_explanation {
+    /// The class that the log-odds are for: the positive one of two, or the likeliest of more.
+    pub class_index: u32,
+    /// The class that they are against.
+    pub versus_index: u32,
+    /// `NRBM_FLAG_*` of all the row's values together.
+    pub flags: u32,
+    /// The row's log-odds.
+    pub log_odds: f32,
+    /// The log-odds of the average training row, or of an empty one after an NMF. The
+    /// contributions add up to `log_odds - baseline`.
+    pub baseline: f32,
+}
+
+/// The arguments that every call here has, checked but for their lengths.
+struct Call<'a> {
+    handle: &'a ModelHandle,
+    values: &'a [nrbm_value],
+    scratch: &'a mut [f32],
+    numbers: &'a mut [f32],
+}
+
+impl Call<'_> {
+    /// # Safety
+    /// The crate's contract.
+    #[inline(always)]
+    unsafe fn new(
+        model: *const nrbm_model,
+        values: (*const nrbm_value, usize),
+        scratch: (*mut f32, usize),
+        numbers: (*mut f32, usize),
+    ) -> Result<Self> {
+        // SAFETY: the same contract.
+        unsafe {
+            Ok(Self {
+                handle: ModelHandle::get(model)?,
+                values: array(values.0, values.1)?,
+                scratch: array_mut(scratch.0, scratch.1)?,
+                numbers: array_mut(numbers.0, numbers.1)?,
+            })
+        }
+    }
+
+    /// Calls `apply(inputs, flags, scratch, numbers)` for each row, with `width` numbers to fill,
+    /// and stores what it returns. Whatever can be refused is refused before the first call.
+    #[inline(always)]
+    fn each_row<T>(
+        self,
+        width: usize,
+        scratch_len: usize,
+        results: &mut [T],
+        apply: impl Fn(&[f32], u32, &mut [f32], &mut [f32]) -> Result<T>,
+    ) -> Result<()> {
+        let (encoder, rows) = (self.handle.pipeline().encoder(), results.len());
+        let columns = encoder.columns();
+        require(width != 0, NRBM_ERROR_UNSUPPORTED)?;
+        require(rows.checked_mul(columns) == Some(self.values.len()), NRBM_ERROR_LENGTH)?;
+        require(rows.checked_mul(width) == Some(self.numbers.len()), NRBM_ERROR_LENGTH)?;
+        require(self.scratch.len() >= scratch_len, NRBM_ERROR_TOO_SMALL)?;
+        let (inputs, scratch) = self.scratch.split_at_mut(encoder.inputs());
+        // Only its values can fail a row, and the first is encoded before anything is written.
+        for row in 1..rows {
+            encode(encoder, &self.values[row * columns..][..columns], inputs)?;
+        }
+        for (row, result) in results.iter_mut().enumerate() {
+            let flags = encode(encoder, &self.values[row * columns..][..columns], inputs)?;
+            *result = apply(inputs, flags, scratch, &mut self.numbers[row * width..][..width])?;
+        }
+        Ok(())
+    }
+}
+
+#[inline(never)]
+fn encode(encoder: &Encoder<'_>, row: &[nrbm_value], inputs: &mut [f32]) -> Result<u32> {
+    Ok(c_flags(encoder.encode(row.iter().map(nrbm_value::get), inputs)?))
+}
+
+/// The probability of each class, for one row or many.
+///
+/// There are `predictions_len` rows. `values` holds `columns` for each, and `probabilities`
+/// receives `classes` for each.
+///
+/// Ownership: keeps nothing.
+/// Threads: any, each with its own scratch.
+/// Statuses: VALUE, TOO_SMALL, UNSUPPORTED (the model has no classifier).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_predict(
+    model: *const nrbm_model,
+    values: *const nrbm_value,
+    values_len: usize,
+    scratch: *mut f32,
+    scratch_len: usize,
+    probabilities: *mut f32,
+    probabilities_len: usize,
+    predictions: *mut nrbm_prediction,
+    predictions_len: usize,
+) -> nrbm_status {
+    guard(|| {
+        let numbers = (probabilities, probabilities_len);
+        // SAFETY: the crate's contract.
+        let (call, results) = unsafe {
+            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
+            (call, array_mut(predictions, predictions_len)?)
+        };
+        let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
+        let (width, needed) = (pipeline.classes(), pipeline.file_scratch_len());
+        call.each_row(width, needed, results, |inputs, flags, scratch, probabilities| {
+            let found = pipeline.predict(kernel, inputs, scratch, probabilities)?;
+            Ok(nrbm_prediction { class_index: found.class as u32, flags, log_odds: found.log_odds })
+        })
+    })
+}
+
+/// The learned features (hidden posteriors, or NMF factors) of one row or many.
+///
+/// There are `flags_len` rows. `values` holds `columns` for each, `features` receives `features`
+/// for each, and `flags` receives each row's `NRBM_FLAG_*`.
+///
+/// Ownership: keeps nothing.
+/// Threads: any, each with its own scratch.
+/// Statuses: VALUE, TOO_SMALL, UNSUPPORTED (a plain lasso has no features).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_transform(
+    model: *const nrbm_model,
+    values: *const nrbm_value,
+    values_len: usize,
+    scratch: *mut f32,
+    scratch_len: usize,
+    features: *mut f32,
+    features_len: usize,
+    flags: *mut u32,
+    flags_len: usize,
+) -> nrbm_status {
+    guard(|| {
+        let numbers = (features, features_len);
+        // SAFETY: the crate's contract.
+        let (call, results) = unsafe {
+            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
+            (call, array_mut(flags, flags_len)?)
+        };
+        let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
+        let (width, needed) = (pipeline.features(), pipeline.file_scratch_len());
+        call.each_row(width, needed, results, |inputs, flags, scratch, features| {
+            pipeline.transform(kernel, inputs, scratch, features)?;
+            Ok(flags)
+        })
+    })
+}
+
+/// Each column's contribution to the log-odds, for one row or many.
+///
+/// There are `explanations_len` rows. `values` holds `columns` for each, and `contributions`
+/// receives as many. The scratch is the model's `explain_scratch_len` long.
+///
+/// Ownership: keeps nothing.
+/// Threads: any, each with its own scratch.
+/// Statuses: VALUE, TOO_SMALL, UNSUPPORTED (the model has no classifier).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_explain(
+    model: *const nrbm_model,
+    values: *const nrbm_value,
+    values_len: usize,
+    scratch: *mut f32,
+    scratch_len: usize,
+    contributions: *mut f32,
+    contributions_len: usize,
+    explanations: *mut nrbm_explanation,
+    explanations_len: usize,
+) -> nrbm_status {
+    guard(|| {
+        let numbers = (contributions, contributions_len);
+        // SAFETY: the crate's contract.
+        let (call, results) = unsafe {
+            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
+            (call, array_mut(explanations, explanations_len)?)
+        };
+        let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
+        require(pipeline.classes() != 0, NRBM_ERROR_UNSUPPORTED)?;
+        let encoder = pipeline.encoder();
+        let needed = encoder.inputs() + pipeline.explain_scratch_len();
+        call.each_row(encoder.columns(), needed, results, |inputs, flags, scratch, parts| {
+            let found = pipeline.explain(kernel, inputs, scratch, parts)?;
+            Ok(nrbm_explanation {
+                class_index: found.class as u32,
+                versus_index: found.versus as u32,
+                flags,
+                log_odds: found.log_odds,
+                baseline: found.baseline,
+            })
+        })
+    })
+}
+
+/// The inputs in [0, 1] that one row or many are encoded as. A trainer that carries on from this
+/// model learns from them.
+///
+/// There are `flags_len` rows. `values` holds `columns` for each, `inputs` receives `inputs` for
+/// each, and `flags` receives each row's `NRBM_FLAG_*`.
+///
+/// Ownership: keeps nothing.
+/// Threads: any, each with its own scratch.
+/// Statuses: VALUE, TOO_SMALL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_encode(
+    model: *const nrbm_model,
+    values: *const nrbm_value,
+    values_len: usize,
+    scratch: *mut f32,
+    scratch_len: usize,
+    inputs: *mut f32,
+    inputs_len: usize,
+    flags: *mut u32,
+    flags_len: usize,
+) -> nrbm_status {
+    guard(|| {
+        let numbers = (inputs, inputs_len);
+        // SAFETY: the crate's contract.
+        let (call, results) = unsafe {
+            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
+            (call, array_mut(flags, flags_len)?)
+        };
+        let pipeline = call.handle.pipeline();
+        let (width, needed) = (pipeline.encoder().inputs(), pipeline.file_scratch_len());
+        call.each_row(width, needed, results, |inputs, flags, _, out| {
+            out.copy_from_slice(inputs);
+            Ok(flags)
+        })
+    })
+}
+
+/// The `NRBM_FLAG_*` of each value of one row or many: which column a row's flag came from, or
+/// which value made another call return `NRBM_ERROR_VALUE`. `flags` is as long as `values`.
+///
+/// Ownership: keeps nothing.
+/// Threads: any.
+/// Statuses: only the common ones.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_check_values(
+    model: *const nrbm_model,
+    values: *const nrbm_value,
+    values_len: usize,
+    flags: *mut u32,
+    flags_len: usize,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: the crate's contract.
+        let (handle, values, flags) = unsafe {
+            (ModelHandle::get(model)?, array(values, values_len)?, array_mut(flags, flags_len)?)
+        };
+        let encoder = handle.pipeline().encoder();
+        let columns = encoder.columns();
+        require(values_len == flags_len && values_len.is_multiple_of(columns), NRBM_ERROR_LENGTH)?;
+        for (at, (value, flags)) in values.iter().zip(flags).enumerate() {
+            let column = encoder.column(at % columns);
+            let found = column.and_then(|column| column.encode(value.get(), |_, _| ()).ok());
+            *flags = found.map_or(NRBM_FLAG_REFUSED, c_flags);
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,249 @@
+//! Training step by step, in the caller's memory. Every learner goes through the same calls.
+
+mod handle;
+mod learner;
+mod options;
+pub(crate) mod settings;
+
+#[cfg(feature = "fit")]
+pub(crate) use options::Fault;
+pub(crate) use {handle::TrainerHandle, options::nrbm_trainer_options};
+
+use core::ffi::{c_char, c_void};
+
+use nrbm_core::{Compute, Rows};
+
+use crate::arguments::{array, array_mut, kernel_name, output, sized, sized_output, write_message};
+use crate::status::*;
+use options::Plan;
+
+/// Save the model alone, which is the smaller file.
+pub const NRBM_SAVE_MODEL: u32 = 0;
+/// Save the optimiser's state too, so that training can carry on as if it had never stopped.
+pub const NRBM_SAVE_CHECKPOINT: u32 = 1;
+
+/// A learner in training. One thread at a time may use it.
+pub struct nrbm_trainer {
+    _opaque: [u8; 0],
+}
+
+/// The rows of one step, as inputs in [0, 1]. Zero it, set `size`, then set what applies.
+#[repr(C)]
+pub struct nrbm_batch {
+    /// `sizeof(nrbm_batch)`.
+    pub size: usize,
+    /// Dense: row after row. Sparse: the stored values.
+    pub values: *const f32,
+    /// How many there are.
+    pub values_len: usize,
+    /// Sparse only: row `r` is `starts[r]` up to `starts[r + 1]`, and `starts[0]` is 0.
+    pub starts: *const usize,
+    /// The rows plus one, or 0 for a dense batch.
+    pub starts_len: usize,
+    /// Sparse only: each value's input, rising within a row.
+    pub indices: *const u32,
+    /// `values_len`, or 0 for a dense batch.
+    pub indices_len: usize,
+    /// For a classifier: each row's class.
+    pub labels: *const u32,
+    /// The rows, or 0 for other learners.
+    pub labels_len: usize,
+}
+
+/// Where training stands. Set `size` before asking.
+#[repr(C)]
+pub struct nrbm_trainer_info {
+    /// `sizeof(nrbm_trainer_info)`.
+    pub size: usize,
+    /// The width of a row.
+    pub inputs: usize,
+    /// The number of classes, or 0.
+    pub classes: usize,
+    /// The most rows in one step.
+    pub batch: usize,
+    /// The bytes of a file saved with `NRBM_SAVE_MODEL`. Steps do not change it.
+    pub model_len: usize,
+    /// The same for `NRBM_SAVE_CHECKPOINT`.
+    pub checkpoint_len: usize,
+    /// The kernel that runs.
+    pub kernel: *const c_char,
+    /// The steps taken, with those of a model that was carried on from.
+    pub steps: u64,
+    /// The last step's loss, or NaN if there is none. For "classrbm" it is the batch's mean
+    /// `-ln p(y | x)` before the step. "nrbm" and "rbm" have none.
+    pub loss: f32,
+    /// Zero.
+    pub reserved: u32,
+}
+
+/// The bytes of memory that `nrbm_trainer_init` needs for these options.
+///
+/// Ownership: keeps nothing.
+/// Threads: any.
+/// Statuses: NOT_FOUND (the learner), SETTING, KERNEL, VALUE (a mean), LABEL (a class name is
+/// repeated), TOO_LARGE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_trainer_size(
+    options: *const nrbm_trainer_options,
+    memory_len: *mut usize,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: the crate's contract.
+        let (plan, memory_len) = unsafe { (Plan::new(options)?, output(memory_len)?) };
+        memory_len.write(TrainerHandle::size(&plan)?);
+        Ok(())
+    })
+}
+
+/// Says in words why `nrbm_trainer_size` refuses these options, such as which setting is at
+/// fault. The message is cut to fit, and is empty if they are accepted.
+///
+/// Ownership: keeps nothing.
+/// Threads: any.
+/// Statuses: those of `nrbm_trainer_size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_trainer_diagnose(
+    options: *const nrbm_trainer_options,
+    message: *mut c_char,
+    message_len: usize,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: the crate's contract.
+        let (plan, message) =
+            unsafe { (Plan::new(options), array_mut(message.cast(), message_len)?) };
+        write_message(message, plan.as_ref().map_or_else(|fault| fault as _, |_| &"" as _));
+        Ok(plan.map(drop)?)
+    })
+}
+
+/// Starts a trainer in the caller's memory. Neither this nor any later call allocates.
+///
+/// Ownership: the trainer lives in `memory`, which must stay in place, and borrows
+/// `options->model`. It keeps nothing else of the options. There is nothing to close.
+/// Threads: any.
+/// Statuses: TOO_SMALL, and those of `nrbm_trainer_size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_trainer_init(
+    options: *const nrbm_trainer_options,
+    memory: *mut c_void,
+    memory_len: usize,
+    trainer: *mut *mut nrbm_trainer,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: the crate's contract.
+        unsafe {
+            let (plan, trainer) = (Plan::new(options)?, output(trainer)?);
+            TrainerHandle::init(&plan, memory, memory_len)?;
+            trainer.write(memory.cast());
+        }
+        Ok(())
+    })
+}
+
+/// Learns from one batch. The caller owns the loop, and so the shuffling, progress and stopping.
+/// A refused batch changes nothing, except that after DIVERGED the trainer is of no further use.
+///
+/// Ownership: keeps nothing of the batch.
+/// Threads: one at a time for each trainer. It starts none.
+/// Statuses: VALUE, INDICES, LABEL, DIVERGED.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_trainer_step(
+    trainer: *mut nrbm_trainer,
+    batch: *const nrbm_batch,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: the crate's contract.
+        let (handle, batch) = unsafe { (TrainerHandle::get_mut(trainer)?, sized(batch)?) };
+        // SAFETY: the contract covers the struct's pointers too.
+        let (values, starts, indices, labels) = unsafe {
+            (
+                array(batch.values, batch.values_len)?,
+                array(batch.starts, batch.starts_len)?,
+                array(batch.indices, batch.indices_len)?,
+                array(batch.labels, batch.labels_len)?,
+            )
+        };
+        let rows = if starts.is_empty() {
+            require(indices.is_empty(), NRBM_ERROR_LENGTH)?;
+            Rows::dense(values, handle.width)?
+        } else {
+            Rows::sparse(starts, indices, values, handle.width)?
+        };
+        handle.loss = handle.stages.learner.step(&Compute::new(handle.kernel), rows, labels)?;
+        Ok(())
+    })
+}
+
+/// Changes the learning rate of later steps.
+///
+/// Ownership: keeps nothing.
+/// Threads: one at a time for each trainer.
+/// Statuses: SETTING, UNSUPPORTED (the learner has no rate).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_trainer_set_rate(
+    trainer: *mut nrbm_trainer,
+    rate: f32,
+) -> nrbm_status {
+    // SAFETY: the crate's contract.
+    guard(|| unsafe { TrainerHandle::get_mut(trainer) }?.stages.learner.set_rate(rate))
+}
+
+/// Describes a trainer.
+///
+/// Ownership: the string is static.
+/// Threads: one at a time for each trainer.
+/// Statuses: TOO_LARGE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_trainer_get_info(
+    trainer: *const nrbm_trainer,
+    info: *mut nrbm_trainer_info,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: the crate's contract.
+        let (handle, info) = unsafe { (TrainerHandle::get(trainer)?, sized_output(info)?) };
+        let (stages, (steps, batch)) = (&handle.stages, handle.stages.learner.counts());
+        info.write(nrbm_trainer_info {
+            size: size_of::<nrbm_trainer_info>(),
+            inputs: handle.width,
+            classes: stages.decision.classes.len(),
+            batch,
+            model_len: stages.pipeline(false)?.file_len()?,
+            checkpoint_len: stages.pipeline(true)?.file_len()?,
+            kernel: kernel_name(handle.kernel),
+            steps,
+            loss: handle.loss,
+            reserved: 0,
+        });
+        Ok(())
+    })
+}
+
+/// Writes the model so far as a model file, and its length to `written`. Training may go on.
+/// `mode` is one of `NRBM_SAVE_*`.
+///
+/// Ownership: keeps nothing. The file does not depend on the trainer.
+/// Threads: one at a time for each trainer.
+/// Statuses: TOO_SMALL, DIVERGED, TOO_LARGE, UNSUPPORTED (the mode).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_trainer_save(
+    trainer: *mut nrbm_trainer,
+    mode: u32,
+    bytes: *mut c_void,
+    bytes_len: usize,
+    written: *mut usize,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: the crate's contract.
+        let (handle, bytes, written) = unsafe {
+            (
+                TrainerHandle::get_mut(trainer)?,
+                array_mut(bytes.cast(), bytes_len)?,
+                output(written)?,
+            )
+        };
+        require(matches!(mode, NRBM_SAVE_MODEL | NRBM_SAVE_CHECKPOINT), NRBM_ERROR_UNSUPPORTED)?;
+        let pipeline = handle.stages.pipeline(mode == NRBM_SAVE_CHECKPOINT)?;
+        written.write(pipeline.write(handle.kernel, handle.scratch, bytes)?);
+        Ok(())
+    })
+}

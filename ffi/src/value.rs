@@ -1,0 +1,81 @@
+//! Raw values and their flags.
+
+use core::ffi::c_char;
+
+use nrbm_core::encode::{Flags, Value};
+
+use crate::arguments::text;
+
+/// Not recorded. A value whose bytes are all zero is of this kind.
+pub const NRBM_VALUE_MISSING: u32 = 0;
+/// `number` is a measurement, or a category that the data coded as a number. Zero is a value,
+/// NaN is missing, and infinity is refused.
+pub const NRBM_VALUE_NUMBER: u32 = 1;
+/// `text` is a category, several codes with the column's separator between them, or a token for
+/// missing. It is never parsed as a measurement: other text in a column of numbers is refused.
+pub const NRBM_VALUE_TEXT: u32 = 2;
+/// `level` is a category's position, from `nrbm_model_find_level`. It is faster than text.
+pub const NRBM_VALUE_LEVEL: u32 = 3;
+/// Something was recorded that the column cannot use, such as a word among numbers.
+pub const NRBM_VALUE_UNREADABLE: u32 = 4;
+
+/// A value was missing.
+pub const NRBM_FLAG_MISSING: u32 = 1;
+/// A value was unreadable, or a category did not occur in training.
+pub const NRBM_FLAG_UNSEEN: u32 = 2;
+/// A number lay outside the training range, and was read as the nearest end of it.
+pub const NRBM_FLAG_OUT_OF_RANGE: u32 = 4;
+/// Only from `nrbm_check_values`: the other calls refuse this value with `NRBM_ERROR_VALUE`.
+pub const NRBM_FLAG_REFUSED: u32 = 0x8000;
+
+/// One raw value. Only the member that `kind` names is read. Make one with `nrbm_missing`,
+/// `nrbm_number`, `nrbm_text` or `nrbm_level`.
+#[repr(C)]
+pub struct nrbm_value {
+    /// One of `NRBM_VALUE_*`.
+    pub kind: u32,
+    /// For `NRBM_VALUE_LEVEL`.
+    pub level: u32,
+    /// For `NRBM_VALUE_NUMBER`.
+    pub number: f64,
+    /// For `NRBM_VALUE_TEXT`.
+    pub text: *const c_char,
+}
+
+/// No column has this level, so the encoder refuses it.
+pub(crate) const INVALID: Value<'static> = Value::Level(usize::MAX);
+
+impl nrbm_value {
+    /// The value, or [`INVALID`]. One can only be reached through a C function's pointer, so its
+    /// text is under the crate's contract.
+    #[inline(always)]
+    pub(crate) fn get(&self) -> Value<'_> {
+        if self.kind == NRBM_VALUE_NUMBER {
+            Value::Number(self.number)
+        } else if self.kind == NRBM_VALUE_LEVEL {
+            Value::Level(self.level as usize)
+        } else {
+            self.get_rarer()
+        }
+    }
+
+    #[inline]
+    fn get_rarer(&self) -> Value<'_> {
+        match self.kind {
+            NRBM_VALUE_MISSING => Value::Missing,
+            // SAFETY: the crate's contract.
+            NRBM_VALUE_TEXT => unsafe { text(self.text) }.map_or(INVALID, Value::Text),
+            NRBM_VALUE_UNREADABLE => Value::Unreadable,
+            _ => INVALID,
+        }
+    }
+}
+
+/// The encoder's flags as C has them.
+#[inline]
+pub(crate) fn c_flags(flags: Flags) -> u32 {
+    let bit = |flag, bit| if flags.contains(flag) { bit } else { 0 };
+    bit(Flags::MISSING, NRBM_FLAG_MISSING)
+        | bit(Flags::UNSEEN, NRBM_FLAG_UNSEEN)
+        | bit(Flags::OUT_OF_RANGE, NRBM_FLAG_OUT_OF_RANGE)
+}
