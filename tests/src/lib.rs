@@ -1,5 +1,10 @@
 //! A plain `f64` reference that shares no code with the product, and helpers for tests.
 
+mod fixture;
 mod random;
+pub mod reference;
+mod threads;
 
+pub use fixture::{Stored, assert_close, file_of, widen};
 pub use random::Random;
+pub use threads::ScopedThreads;

@@ -1,1 +1,6 @@
 //! The integration tests, one module for each topic. They share a binary to keep linking short.
+
+mod class_gradient;
+mod limits;
+mod rbm_gradient;
+mod repeatability;

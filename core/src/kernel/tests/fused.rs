@@ -4,7 +4,10 @@ use super::*;
 
 /// Checks `a * b + c` for each `[b, c]`, and counts the cases that rounding twice gets wrong.
 fn check(a: f32, cases: [[f32; 2]; 16]) -> usize {
-    let expected = cases.map(|[b, c]| a.mul_add(b, c));
+    check_against(cases.map(|[b, c]| a.mul_add(b, c)), a, cases)
+}
+
+fn check_against(expected: [f32; 16], a: f32, cases: [[f32; 2]; 16]) -> usize {
     let same = |x: f32, y: f32| x.to_bits() == y.to_bits() || (x.is_nan() && y.is_nan());
     for kernel in Kernel::available() {
         let mut sums = cases.map(|[_, c]| c);
@@ -44,14 +47,15 @@ fn a_product_just_short_of_a_tie_is_not_taken_for_one() {
     let (above, below) = (1.0 + f32::EPSILON, 1.0 - f32::EPSILON);
     // Addends that are ordinary, subnormal, the smallest normal, and the last before overflow.
     for (first, half_ulp) in
-        [(1f32.to_bits(), -24), (0x1000, -150), (0x007f_fff8, -150), (0x7f7f_fff0, 103)]
+        [(1.5f32.to_bits(), -24), (0x1000, -150), (0x007f_fff8, -150), (0x7f7f_fff0, 103)]
     {
         let mut traps = 0;
         for (product_sign, addend_sign) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
             let b = product_sign * below * power(half_ulp - half_ulp / 2);
             let cases =
                 core::array::from_fn(|at| [b, addend_sign * f32::from_bits(first + at as u32)]);
-            traps += check(above * power(half_ulp / 2), cases);
+            // The addend must not move. Without the instruction, `mul_add` gets subnormal ones wrong.
+            traps += check_against(cases.map(|[_, c]| c), above * power(half_ulp / 2), cases);
         }
         assert!(traps >= 16, "only {traps} cases near {first:#x} need a single rounding");
     }

@@ -1,0 +1,272 @@
+//! The classification RBM's probabilities and steps against the reference.
+
+use nrbm_core::class_rbm::{Optimiser, Settings, Trainer};
+use nrbm_core::{Capacity, Compute, Kernel, Rows};
+use nrbm_tests::reference::{Machine, softmax};
+use nrbm_tests::{Random, Stored, assert_close, widen};
+
+#[test]
+fn probabilities_and_features_are_those_of_enumeration() {
+    let mut random = Random::new(1);
+    for classes in 2..=70 {
+        let machine = Machine::random(5, 1 + classes % 4, classes, 2.0, classes as u64);
+        let (file, row) = (Stored::of_machine(&machine), random.sparse(5, 0.7));
+        let weights: Vec<_> =
+            (0..classes).map(|y| machine.weight_of(&widen(&row), Some(y))).collect();
+        let exact: Vec<_> =
+            weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect();
+        check_prediction(&machine, &file, &row, &exact, 1e-6);
+    }
+}
+
+#[test]
+fn wide_and_scaled_models_follow_the_closed_form() {
+    let mut random = Random::new(2);
+    for (visible, hidden, classes, scale) in
+        [(65, 64, 2, 1.0), (130, 65, 3, 0.25), (17, 200, 70, -0.5)]
+    {
+        let machine = Machine { scale, ..Machine::random(visible, hidden, classes, 0.3, 3) };
+        let row = random.sparse(visible, 0.5);
+        check_prediction(
+            &machine,
+            &Stored::of_machine(&machine),
+            &row,
+            &softmax(&machine.logits(&widen(&row))),
+            5e-6,
+        );
+    }
+}
+
+fn check_prediction(machine: &Machine, file: &Stored, row: &[f32], exact: &[f64], tolerance: f64) {
+    let mut posteriors = vec![0.0; machine.hidden];
+    for (y, share) in exact.iter().enumerate() {
+        posteriors
+            .iter_mut()
+            .zip(machine.up(&widen(row), Some(y)))
+            .for_each(|(sum, p)| *sum += share * p);
+    }
+    let pipeline = file.pipeline();
+    for kernel in Kernel::available() {
+        let [mut scratch, mut probabilities, mut features] =
+            [pipeline.scratch_len(), machine.classes, machine.hidden]
+                .map(|length| vec![f32::NAN; length]);
+        let prediction = pipeline.predict(kernel, row, &mut scratch, &mut probabilities).unwrap();
+        assert_close(&widen(&probabilities), exact, tolerance, machine.classes);
+        assert!(exact.iter().all(|&other| other <= exact[prediction.class]));
+        pipeline.transform(kernel, row, &mut scratch, &mut features).unwrap();
+        assert_close(&widen(&features), &posteriors, tolerance, machine.classes);
+    }
+}
+
+struct Problem {
+    machine: Machine,
+    rows: Vec<f32>,
+    labels: Vec<u32>,
+    means: Vec<f32>,
+    class_weights: Vec<f32>,
+}
+
+impl Problem {
+    fn new(visible: usize, hidden: usize, classes: usize, rows: usize) -> Self {
+        let mut random = Random::new(4);
+        Self {
+            machine: Machine::random(visible, hidden, classes, 1.5 / (hidden as f32).sqrt(), 5),
+            rows: random.sparse(rows * visible, if visible > 64 { 0.2 } else { 0.8 }),
+            labels: (0..rows).map(|row| ((classes - 1 + 5 * row) % classes) as u32).collect(),
+            means: random.uniform(visible, 0.0, 1.0),
+            class_weights: vec![1.0; classes],
+        }
+    }
+
+    /// Plain ascent at rate 1 on the mean gradient, with room for a longer batch.
+    fn settings(&self) -> Settings {
+        let mut settings = Settings::paper(self.machine.hidden);
+        (settings.batch, settings.rate, settings.momentum, settings.sum_gradient) =
+            (self.labels.len() + 3, 1.0, 0.0, false);
+        settings
+    }
+
+    fn examples(&self) -> impl Iterator<Item = (Vec<f64>, usize)> {
+        self.rows
+            .chunks(self.machine.visible)
+            .map(widen)
+            .zip(self.labels.iter().map(|&label| label as usize))
+    }
+
+    /// Everything that is climbed, except the generative term.
+    fn objective(&self, machine: &Machine, settings: &Settings) -> f64 {
+        let mut total = 0.0;
+        for (v, t) in self.examples() {
+            total += f64::from(settings.discriminative * self.class_weights[t])
+                * softmax(&machine.logits(&v))[t].ln();
+            let misses = machine
+                .up(&v, Some(t))
+                .into_iter()
+                .map(|p| (f64::from(settings.sparsity_target) - p).powi(2));
+            total -= f64::from(settings.sparsity) * misses.sum::<f64>();
+        }
+        total /= if settings.sum_gradient { 1.0 } else { self.labels.len() as f64 };
+        for (at, &w) in machine.values[..machine.a(0)].iter().enumerate() {
+            total -= f64::from(settings.decay) * w * w / 2.0;
+            if at < machine.u(0, 0) {
+                let rounded = if w.abs() < 1e-3 { w * w / 2e-3 + 5e-4 } else { w.abs() };
+                total -= f64::from(settings.alpha) * w.min(0.0).powi(2) / 2.0
+                    + f64::from(settings.l1) * rounded;
+            }
+        }
+        total
+    }
+
+    fn centres(&self, settings: &Settings) -> (Vec<f64>, Vec<f64>) {
+        (
+            if settings.centred { widen(&self.means) } else { Vec::new() },
+            vec![0.0; self.machine.hidden],
+        )
+    }
+
+    /// The product's model and reported loss after each step, on `copies` of the rows.
+    fn train(&self, settings: &Settings, steps: usize, copies: usize) -> Vec<(Machine, f32)> {
+        let (capacity, file) =
+            (Capacity::new(self.machine.visible), Stored::of_machine(&self.machine));
+        let mut workspace =
+            vec![0; Trainer::workspace_size(settings, capacity, self.machine.classes).unwrap()];
+        let mut trainer =
+            Trainer::resume(settings, capacity, &file.class_rbm(), &self.means, &mut workspace)
+                .unwrap();
+        trainer.set_class_weights(&self.class_weights).unwrap();
+        // A reversed selection shows that labels go by stored row.
+        let order: Vec<_> = (0..self.labels.len() as u32).rev().collect::<Vec<_>>().repeat(copies);
+        let rows = Rows::dense(&self.rows, capacity.inputs).unwrap().select(&order).unwrap();
+        let step = |_| {
+            let loss = trainer.step(&Compute::new(Kernel::detect()), rows, &self.labels).unwrap();
+            (trainer.model().into(), loss)
+        };
+        (0..steps).map(step).collect()
+    }
+
+    /// Checks some steps against the optimiser's textbook form, on finite differences.
+    fn check(&self, settings: &Settings, steps: usize) {
+        let (mut machine, (mu, lambda)) = (self.machine.clone(), self.centres(settings));
+        let (mut first, mut second, keep) =
+            (machine.zeros().values, machine.zeros().values, f64::from(settings.momentum));
+        for ((found, loss), time) in self.train(settings, steps, 1).into_iter().zip(1..) {
+            let losses = self
+                .examples()
+                .map(|(v, t)| -softmax(&machine.logits(&v))[t].ln() / self.labels.len() as f64);
+            assert_close(&[loss.into()], &[losses.sum()], 2e-5, settings);
+            let mut change =
+                machine.finite_differences(|machine| self.objective(machine, settings));
+            change.centre(&mu, &lambda);
+            for ((g, m), v) in change.values.iter_mut().zip(&mut first).zip(&mut second) {
+                *g = f64::from(settings.rate)
+                    * if settings.optimiser == Optimiser::Adam {
+                        (*m, *v) = (keep * *m + (1.0 - keep) * *g, 0.999 * *v + 0.001 * *g * *g);
+                        *m / (1.0 - keep.powi(time))
+                            / ((*v / (1.0 - 0.999f64.powi(time))).sqrt() + 1e-8)
+                    } else {
+                        *m = keep * *m + *g;
+                        keep * *m + *g
+                    };
+            }
+            change.uncentre(&mu, &lambda);
+            machine.add(1.0, &change);
+            assert_close(&found.values, &machine.values, 1e-5, settings);
+        }
+    }
+}
+
+type Variant = fn(&mut Settings, &mut Problem);
+
+const VARIANTS: [Variant; 10] = [
+    |_, _| (),
+    |s, _| s.discriminative = 0.5,
+    |s, _| s.sum_gradient = true,
+    |_, p| p.class_weights[..2].copy_from_slice(&[0.25, 3.0]),
+    |s, _| (s.sparsity, s.sparsity_target) = (0.7, 0.2),
+    |s, _| s.alpha = 0.6,
+    |s, _| s.decay = 0.3,
+    |s, p| (s.l1, p.machine.values[0]) = (0.1, 1.0 / 4096.0),
+    |_, p| p.machine.scale = 0.375,
+    |s, _| s.centred = true,
+];
+
+#[test]
+fn each_term_has_the_gradient_of_finite_differences() {
+    for variant in VARIANTS {
+        for (visible, hidden, classes, rows) in [(4, 3, 2, 5), (3, 2, 4, 6), (1, 1, 2, 1)] {
+            let mut problem = Problem::new(visible, hidden, classes, rows);
+            let mut settings = problem.settings();
+            variant(&mut settings, &mut problem);
+            problem.check(&settings, 1);
+        }
+    }
+}
+
+#[test]
+fn all_terms_together_are_right_across_panels_and_blocks() {
+    for (visible, hidden, classes) in [(2, 66, 3), (66, 3, 2), (2, 2, 66)] {
+        let mut problem = Problem::new(visible, hidden, classes, 3);
+        let mut settings = problem.settings();
+        VARIANTS.iter().for_each(|variant| variant(&mut settings, &mut problem));
+        problem.check(&settings, 1);
+    }
+}
+
+#[test]
+fn nesterov_and_adam_follow_their_papers() {
+    let problem = Problem::new(4, 3, 3, 7);
+    for (optimiser, momentum) in
+        [(Optimiser::Nesterov, 0.5), (Optimiser::Adam, 0.9), (Optimiser::Adam, 0.0)]
+    {
+        for centred in [false, true] {
+            let mut settings = problem.settings();
+            (settings.optimiser, settings.momentum, settings.centred) =
+                (optimiser, momentum, centred);
+            (settings.rate, settings.decay, settings.alpha) = (0.02, 0.1, 0.2);
+            problem.check(&settings, 6);
+        }
+    }
+}
+
+#[test]
+fn the_mean_generative_and_hybrid_gradients_are_those_of_enumeration() {
+    for (classes, discriminative, generative, centred) in
+        [(2, 0.0, 1.0, false), (3, 1.0, 0.5, false), (3, 1.0, 1.0, true), (66, 0.0, 1.0, false)]
+    {
+        let mut problem = Problem::new(3, 2, classes, 4);
+        problem.machine = Machine::random(3, 2, classes, 2.0, 6);
+        // The last class, in the second block of the largest case, must be drawn often enough to tell.
+        *problem.machine.values.last_mut().unwrap() = (classes as f32).ln().into();
+        let (mut settings, machine) = (problem.settings(), &problem.machine);
+        (settings.discriminative, settings.generative, settings.centred, settings.batch) =
+            (discriminative, generative, centred, 32_003);
+        let mut expected =
+            machine.finite_differences(|machine| problem.objective(machine, &settings));
+        for (v, t) in problem.examples() {
+            expected.add(
+                f64::from(generative) / 4.0,
+                &machine.statistics(&v, Some(t), &machine.up(&v, Some(t))),
+            );
+            expected
+                .add(f64::from(generative) / -4.0, &machine.chain_statistics(&v, Some(t), 1, true));
+        }
+        let (mu, lambda) = problem.centres(&settings);
+        expected.centre(&mu, &lambda);
+        expected.uncentre(&mu, &lambda);
+        let (mut found, _) = problem.train(&settings, 1, 8000).remove(0);
+        found.add(-1.0, machine);
+        // Four standard errors of a mean of 32,000 values in [0, 1].
+        assert_close(&found.values, &expected.values, 0.011, settings);
+    }
+}
+
+#[test]
+fn centred_training_starts_at_the_class_shares() {
+    let (mut settings, capacity, means) = (Settings::new(70), Capacity::new(3), [0.2, 0.5, 0.9]);
+    settings.centred = true;
+    let mut workspace = vec![0; Trainer::workspace_size(&settings, capacity, 3).unwrap()];
+    let trainer =
+        Trainer::new(&settings, capacity, &means, &[10.0, 30.0, 60.0], &mut workspace).unwrap();
+    let logits = Machine::from(trainer.model()).logits(&widen(&means));
+    assert_close(&softmax(&logits), &[0.1, 0.3, 0.6], 1e-5, "shares");
+}

@@ -1,0 +1,307 @@
+//! Nothing but the data, the settings and the seed decides the bytes of a model.
+
+use std::ops::Range;
+
+use nrbm_core::{Capacity, Compute, Kernel, Rows, Threads, class_rbm, rbm};
+use nrbm_tests::reference::Machine;
+use nrbm_tests::{Random, ScopedThreads, Stored, assert_close, widen};
+
+const INPUTS: usize = 150;
+const HIDDEN: usize = 135;
+const BATCH: usize = 66;
+/// A sparse batch, a dense one and a short one.
+const ROWS: usize = 2 * BATCH + 5;
+
+struct Data {
+    pixels: Vec<u8>,
+    floats: Vec<f32>,
+    sparse: (Vec<usize>, Vec<u32>, Vec<f32>),
+}
+
+impl Data {
+    fn new() -> Self {
+        let mut random = Random::new(1);
+        let values =
+            [random.sparse(BATCH * INPUTS, 0.1), random.sparse((ROWS - BATCH) * INPUTS, 0.7)]
+                .concat();
+        let mut pixels: Vec<_> = values.iter().map(|value| (value * 255.0) as u8).collect();
+        pixels[INPUTS..2 * INPUTS].fill(0);
+        let floats: Vec<_> = pixels.iter().map(|&pixel| f32::from(pixel) / 255.0).collect();
+        let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
+        for row in floats.chunks(INPUTS) {
+            // A few zeros are stored too.
+            for (column, &value) in
+                row.iter().enumerate().filter(|&(column, &value)| value != 0.0 || column == 9)
+            {
+                indices.push(column as u32);
+                values.push(value);
+            }
+            starts.push(indices.len());
+        }
+        Self { pixels, floats, sparse: (starts, indices, values) }
+    }
+
+    fn forms(&self) -> [Rows<'_>; 3] {
+        let (starts, indices, values) = &self.sparse;
+        [
+            Rows::dense(&self.floats, INPUTS),
+            Rows::pixels(&self.pixels, INPUTS),
+            Rows::sparse(starts, indices, values, INPUTS),
+        ]
+        .map(Result::unwrap)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Learner {
+    Rbm(rbm::Settings),
+    Class(class_rbm::Settings, usize),
+}
+
+fn learners() -> Vec<Learner> {
+    let mut rbms =
+        [rbm::Settings::paper(HIDDEN), rbm::Settings::new(HIDDEN), rbm::Settings::new(HIDDEN)];
+    (rbms[1].persistent, rbms[1].momentum) = (true, 0.5);
+    (rbms[2].sample_visible, rbms[2].gibbs_steps, rbms[2].project) = (false, 2, true);
+    rbms.iter_mut().for_each(|settings| settings.batch = BATCH);
+    let mut classifiers = [class_rbm::Settings::paper(HIDDEN), class_rbm::Settings::new(HIDDEN)];
+    (classifiers[1].optimiser, classifiers[1].generative, classifiers[1].sparsity) =
+        (class_rbm::Optimiser::Adam, 0.1, 0.1);
+    classifiers.iter_mut().for_each(|settings| settings.batch = BATCH);
+    [
+        &rbms.map(Learner::Rbm)[..],
+        &[Learner::Class(classifiers[0], 2), Learner::Class(classifiers[1], 67)],
+    ]
+    .concat()
+}
+
+#[derive(Clone)]
+struct Run<'a> {
+    learner: Learner,
+    rows: Rows<'a>,
+    compute: Compute<'a>,
+    capacity: Capacity,
+    from: Option<&'a Stored>,
+    steps: Range<usize>,
+    /// What the workspace holds at first, and how far into its buffer it starts.
+    workspace: (u8, usize),
+}
+
+impl Run<'_> {
+    fn file(&self) -> Stored {
+        let Self { capacity, compute, workspace: (garbage, offset), .. } = *self;
+        let batches = self
+            .steps
+            .clone()
+            .map(|step| self.rows.slice(step % 3 * BATCH..(step % 3 + 1) * BATCH));
+        // An exact resume takes its means from the file.
+        let means = [if self.from.is_some() { 0.9 } else { 0.2 }; INPUTS];
+        match self.learner {
+            Learner::Rbm(settings) => {
+                let mut buffer =
+                    vec![
+                        garbage;
+                        offset + rbm::Trainer::workspace_size(&settings, capacity).unwrap()
+                    ];
+                let mut trainer = match self.from {
+                    Some(file) => rbm::Trainer::resume(
+                        &file.rbm().settings().unwrap(),
+                        capacity,
+                        &file.rbm(),
+                        &means,
+                        &mut buffer[offset..],
+                    ),
+                    None => rbm::Trainer::new(&settings, capacity, &means, &mut buffer[offset..]),
+                }
+                .unwrap();
+                batches.for_each(|batch| trainer.step(&compute, batch).unwrap());
+                assert_eq!(
+                    (trainer.model().settings(), trainer.model().steps()),
+                    (Some(settings), self.steps.end as u64)
+                );
+                Stored::of_rbm(trainer.model())
+            }
+            Learner::Class(settings, classes) => {
+                let labels: Vec<_> = (0..ROWS).map(|row| (row % classes) as u32).collect();
+                let mut buffer =
+                    vec![
+                        garbage;
+                        offset
+                            + class_rbm::Trainer::workspace_size(&settings, capacity, classes)
+                                .unwrap()
+                    ];
+                let mut trainer = match self.from.map(Stored::class_rbm) {
+                    Some(model) => class_rbm::Trainer::resume(
+                        &model.settings().unwrap(),
+                        capacity,
+                        &model,
+                        &means,
+                        &mut buffer[offset..],
+                    ),
+                    None => class_rbm::Trainer::new(
+                        &settings,
+                        capacity,
+                        &means,
+                        &vec![1.0; classes],
+                        &mut buffer[offset..],
+                    ),
+                }
+                .unwrap();
+                batches.for_each(|batch| {
+                    assert!(trainer.step(&compute, batch, &labels).unwrap().is_finite())
+                });
+                assert_eq!(
+                    (trainer.model().settings(), trainer.model().steps()),
+                    (Some(settings), self.steps.end as u64)
+                );
+                Stored::of_class_rbm(trainer.model())
+            }
+        }
+    }
+}
+
+/// Calls `vary` with each learner's plain run, and a check that another run gives the same file.
+fn for_each_learner(vary: impl Fn(&Data, &Run<'_>, &dyn Fn(Run<'_>))) {
+    let data = Data::new();
+    for learner in learners() {
+        let (compute, capacity) = (Compute::new(Kernel::detect()), Capacity::new(INPUTS));
+        let run = Run {
+            learner,
+            rows: data.forms()[0],
+            compute,
+            capacity,
+            from: None,
+            steps: 0..6,
+            workspace: (0, 0),
+        };
+        let expected = run.file();
+        vary(&data, &run, &|other| {
+            assert!(other.file().bytes() == expected.bytes(), "{learner:?}")
+        });
+    }
+}
+
+#[test]
+fn dense_pixel_and_sparse_rows_give_the_same_model() {
+    for_each_learner(|data, run, same| {
+        let [_, pixels, sparse] = data.forms();
+        same(Run { rows: pixels, ..run.clone() });
+        let mut tight = Run { rows: sparse, ..run.clone() };
+        tight.capacity.row_nonzeros = sparse.longest_row();
+        same(tight);
+    });
+}
+
+#[test]
+fn every_kernel_and_the_dense_path_give_the_same_model() {
+    for_each_learner(|_, run, same| {
+        for kernel in Kernel::available().skip(1) {
+            same(Run { compute: Compute::new(kernel), ..run.clone() });
+        }
+        let (mut dense, product) = (run.clone(), Kernel::detect());
+        dense.compute.gemm = Some(&product);
+        same(dense);
+    });
+}
+
+#[test]
+fn a_checkpoint_resumes_exactly() {
+    for_each_learner(|_, run, same| {
+        for pause in [0, 1, 3] {
+            let checkpoint = Run { steps: 0..pause, ..run.clone() }.file();
+            same(Run {
+                from: Some(&checkpoint),
+                steps: pause..6,
+                workspace: (0xff, 1),
+                ..run.clone()
+            });
+        }
+    });
+}
+
+/// A host that forgets every other job, and runs the rest twice.
+struct Careless;
+
+impl Threads for Careless {
+    fn count(&self) -> usize {
+        3
+    }
+
+    fn run(&self, jobs: usize, job: &(dyn Fn(usize) + Sync)) {
+        (0..jobs).for_each(|index| job(index & !1));
+    }
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_model() {
+    for_each_learner(|_, run, same| {
+        let hosts: [(&dyn Threads, usize); 6] = [
+            (&ScopedThreads(0), 4),
+            (&ScopedThreads(2), 2),
+            (&ScopedThreads(3), 3),
+            (&ScopedThreads(8), 2),
+            (&ScopedThreads(100), 100),
+            (&Careless, 3),
+        ];
+        for (threads, room) in hosts {
+            let mut threaded = Run { workspace: (0xff, 0), ..run.clone() };
+            (threaded.compute.threads, threaded.capacity.threads) = (Some(threads), room);
+            same(threaded);
+        }
+    });
+}
+
+#[test]
+fn what_the_workspace_held_and_where_it_starts_do_not_matter() {
+    for_each_learner(|_, run, same| {
+        for workspace in [(0xff, 1), (0x7f, 17), (0x3f, 33), (0x01, 63)] {
+            same(Run { workspace, ..run.clone() });
+        }
+    });
+}
+
+#[test]
+fn another_seed_gives_other_weights() {
+    for_each_learner(|_, run, _| {
+        let mut other = run.clone();
+        let weights = |run: &Run<'_>| match run.learner {
+            Learner::Rbm(_) => Machine::from(run.file().rbm()),
+            Learner::Class(..) => Machine::from(run.file().class_rbm()),
+        };
+        match &mut other.learner {
+            Learner::Rbm(settings) => settings.seed = 1 << 40,
+            Learner::Class(settings, _) => settings.seed = 1 << 40,
+        }
+        assert!(weights(&other) != weights(run));
+    });
+}
+
+#[test]
+fn transforming_many_rows_equals_transforming_each() {
+    let (data, machine) = (Data::new(), Machine::random(INPUTS, HIDDEN, 0, 0.5, 2));
+    let file = Stored::of_machine(&machine);
+    let (rbm, mut each) = (file.rbm(), vec![0.0; ROWS * HIDDEN]);
+    for (row, hidden) in data.floats.chunks(INPUTS).zip(each.chunks_mut(HIDDEN)) {
+        rbm.transform_row(Kernel::detect(), row, hidden).unwrap();
+        assert_close(&widen(hidden), &machine.up(&widen(row), None), 2e-6, "posteriors");
+    }
+    // Sparse rows fill the first pass, and dense ones most of the second.
+    let order: Vec<_> =
+        (0..256).map(|at| at % BATCH as u32).chain((0..ROWS as u32).rev()).collect();
+    for (rows, count) in data
+        .forms()
+        .into_iter()
+        .flat_map(|rows| [0, 1, 257, order.len()].map(|count| (rows, count)))
+    {
+        let (rows, mut found) =
+            (rows.select(&order[..count]).unwrap(), vec![f32::NAN; count * HIDDEN]);
+        let mut workspace = vec![0xff; 1 + rbm::Rbm::transform_workspace_size(&rows).unwrap()];
+        rbm.transform(&Compute::new(Kernel::detect()), rows, &mut workspace[1..], &mut found)
+            .unwrap();
+        assert!(
+            found
+                .chunks(HIDDEN)
+                .eq(order[..count].iter().map(|&row| &each[row as usize * HIDDEN..][..HIDDEN]))
+        );
+    }
+}
