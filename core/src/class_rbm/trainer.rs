@@ -99,7 +99,12 @@ impl<'w> Trainer<'w> {
         let state_of = |settings: &Settings| (settings.centred, settings.moments());
         let compatible =
             model.settings().is_some_and(|saved| state_of(&saved) == state_of(settings));
-        trainer.training.restore(model.parameters, model.history, compatible)?;
+        trainer.training.restore(
+            model.parameters,
+            model.history,
+            compatible,
+            Some(trainer.class_shape),
+        )?;
         trainer.scale = model.scale;
         settings.record(trainer.training.history);
         Ok(trainer)

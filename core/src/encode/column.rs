@@ -153,10 +153,7 @@ impl<'a> Column<'a> {
         let refused = Error::Value { row: 0, column: self.index };
         match (value, self.categorical()) {
             (Value::Level(level), Some(record)) if level < record.pool().1 => {
-                self.set_level(level, &mut set);
-                if record.prefixes() != 0 {
-                    self.set_prefix(record, self.levels().get(level).unwrap_or_default(), &mut set);
-                }
+                self.set_code(record, level, &mut set);
                 Ok(Flags::NONE)
             }
             (Value::Level(_), _) => Err(refused),
@@ -181,9 +178,9 @@ impl<'a> Column<'a> {
         };
         let text = if let Value::Text(text) = value { text.trim_ascii() } else { "" };
         match (value, self.categorical()) {
-            (Value::Number(number), Some(_)) if !number.is_nan() => {
-                let level = self.level_numbers().position(|candidate| candidate == narrow(number));
-                level.inspect(|&level| self.set_level(level, set));
+            (Value::Number(number), Some(record)) if !number.is_nan() => {
+                let level = self.find_number(number);
+                level.inspect(|&level| self.set_code(record, level, set));
                 Some(if level.is_some() { Flags::NONE } else { Flags::UNSEEN })
             }
             (Value::Text(_), Some(record))
@@ -197,11 +194,13 @@ impl<'a> Column<'a> {
                     .filter(|code| !code.is_empty())
                 {
                     match self.find_level(code) {
-                        Some(level) => self.set_level(level, set),
+                        Some(level) => self.set_code(record, level, set),
                         None if record.kind() == WORDS => {}
-                        None => flags |= Flags::UNSEEN,
+                        None => {
+                            flags |= Flags::UNSEEN;
+                            self.set_prefix(record, code, set);
+                        }
                     }
-                    self.set_prefix(record, code, set);
                 }
                 Some(flags)
             }
@@ -256,6 +255,29 @@ impl<'a> Column<'a> {
             set(input, (number.min(high) - low) / (high - low));
         }
         if number < low || number > high { Flags::OUT_OF_RANGE } else { Flags::NONE }
+    }
+
+    /// Long codes can share an `f32`, so those are told apart by their digits.
+    fn find_number(&self, number: f64) -> Option<usize> {
+        let is_short = number.abs() < f64::from(1 << f32::MANTISSA_DIGITS);
+        let whole_part = |name: &str| name.split('.').next()?.parse::<i64>().ok();
+        self.level_numbers().zip(self.levels().iter()).position(|(candidate, name)| {
+            candidate == narrow(number) && (is_short || whole_part(name) == Some(number as i64))
+        })
+    }
+
+    /// Sets the inputs of a level and of its prefix.
+    #[inline]
+    fn set_code(
+        &self,
+        record: Record<'_>,
+        level: usize,
+        mut set: &mut (impl FnMut(usize, f32) + ?Sized),
+    ) {
+        self.set_level(level, set);
+        if record.prefixes() != 0 {
+            self.set_prefix(record, self.levels().get(level).unwrap_or_default(), &mut set);
+        }
     }
 
     #[inline]

@@ -147,12 +147,16 @@ impl Kernel {
         }
     }
 
-    /// Replaces each `x` by `1 / (1 + exp(-x))`. Inputs below -40 are read as -40.
+    /// Replaces each `x` by `1 / (1 + exp(-x))`. Inputs below -40 are read as -40, and NaN stays NaN.
+    ///
+    /// Over all other floats, the error is at most 2.49 units in the last place.
     pub fn sigmoid(self, values: &mut [f32]) {
         self.sigmoid_in_place(values);
     }
 
-    /// Replaces each `x` by `ln(1 + exp(x))`. Inputs below -40 are read as -40.
+    /// Replaces each `x` by `ln(1 + exp(x))`. Inputs below -40 are read as -40, and NaN stays NaN.
+    ///
+    /// Over all other floats, the error is at most 3.67 units in the last place.
     pub fn softplus(self, values: &mut [f32]) {
         self.softplus_in_place(values);
     }

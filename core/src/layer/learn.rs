@@ -196,18 +196,27 @@ impl<'a> Training<'a> {
     }
 
     /// Takes over saved parameters, and the saved running state if it is `compatible` and whole.
-    /// Returns whether it was.
+    /// Returns whether it was. `own` is the shape of the learner's own weights, if it has any.
     pub(crate) fn restore(
         &mut self,
         parameters: &[f32],
         saved: &[u32],
         compatible: bool,
+        own: Option<Shape>,
     ) -> Result<bool> {
         expect_size("parameters", self.parameters.len(), parameters.len())?;
         self.parameters.copy_from_slice(parameters);
         let exact = compatible && saved.len() == self.history.len();
         if exact {
             self.history.copy_from_slice(saved);
+        }
+        // Momentum in the padding would grow weights there, and the result could not be reopened.
+        let [velocity, _] =
+            split(self.shape, self.parameters, self.history, self.moments).2.moments;
+        if !velocity.is_empty() {
+            self.shape.check_padding(velocity)?;
+            let rest = &velocity[crate::rbm::parameter_count(self.shape)..];
+            own.map_or(Ok(()), |own| own.check_padding(rest))?;
         }
         history::set_long(self.history, history::STEPS, history::steps(saved));
         Ok(exact)

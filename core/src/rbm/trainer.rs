@@ -68,7 +68,7 @@ impl<'w> Trainer<'w> {
         };
         let compatible =
             model.settings().is_some_and(|saved| state_of(&saved) == state_of(settings));
-        if trainer.training.restore(model.parameters, model.history, compatible)? {
+        if trainer.training.restore(model.parameters, model.history, compatible, None)? {
             if settings.persistent {
                 trainer.restore_chains();
             }

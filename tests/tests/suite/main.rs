@@ -1,6 +1,9 @@
 //! The integration tests, one module for each topic. They share a binary to keep linking short.
 
 mod class_gradient;
+mod encoder;
+mod explanation;
+mod format;
 mod limits;
 mod rbm_gradient;
 mod repeatability;

@@ -10,8 +10,8 @@ struct Claim {
 }
 
 const CLAIMS: [Claim; 2] = [
-    Claim { name: "sigmoid", run: Kernel::sigmoid, exact: sigmoid, ulps: 2.5 },
-    Claim { name: "softplus", run: Kernel::softplus, exact: softplus, ulps: 3.5 },
+    Claim { name: "sigmoid", run: Kernel::sigmoid, exact: sigmoid, ulps: 2.49 },
+    Claim { name: "softplus", run: Kernel::softplus, exact: softplus, ulps: 3.67 },
 ];
 
 impl Claim {

@@ -1,0 +1,319 @@
+//! Model files, whole and damaged. Offsets are those of `docs/format.md`.
+
+use nrbm_core::encode::Value;
+use nrbm_core::{
+    Capacity, Classifier, Compute, Error, Kernel, Model, Pipeline, Representation, Rows, class_rbm,
+    rbm,
+};
+use nrbm_tests::pipelines::{ROW, every_kind};
+use nrbm_tests::reference::Machine;
+use nrbm_tests::{Random, Stored, file_of};
+
+fn word(bytes: &[u8], at: usize) -> u32 {
+    u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap())
+}
+
+fn set_word(bytes: &mut [u8], at: usize, value: u32) {
+    bytes[at..at + 4].copy_from_slice(&value.to_le_bytes());
+}
+
+fn repaired(mut bytes: Vec<u8>) -> Stored {
+    let mut checksum = crc32fast::Hasher::new();
+    checksum.update(&bytes[..16]);
+    checksum.update(&bytes[20..]);
+    set_word(&mut bytes, 16, checksum.finalize());
+    Stored::new(&bytes)
+}
+
+/// Where the table's entries are.
+fn entries(bytes: &[u8]) -> Vec<usize> {
+    (0..word(bytes, 20) as usize).map(|index| 32 + 16 * index).collect()
+}
+
+fn entry(bytes: &[u8], tag: &[u8; 4]) -> usize {
+    entries(bytes).into_iter().find(|&at| bytes[at..].starts_with(tag)).unwrap()
+}
+
+fn section(bytes: &[u8], tag: &[u8; 4]) -> usize {
+    word(bytes, entry(bytes, tag) + 8) as usize
+}
+
+fn sample() -> Vec<u8> {
+    every_kind(2, 3)[0].1.bytes().to_vec()
+}
+
+fn refusal(file: &Stored) -> Option<Error> {
+    Model::open(file.bytes()).err()
+}
+
+#[test]
+fn every_kind_of_file_passes_its_self_test_and_is_rewritten_unchanged() {
+    for (kind, file) in every_kind(3, 70) {
+        let padded = Stored::new(&[file.bytes(), &[0xff; 99]].concat());
+        let model = Model::open(padded.bytes()).unwrap();
+        assert!(
+            model.bytes() == file.bytes() && file_of(model.pipeline()).bytes() == file.bytes(),
+            "{kind}"
+        );
+        assert!(repaired(file.bytes().to_vec()).bytes() == file.bytes(), "{kind}");
+        assert_eq!((model.version(), model.pipeline().notes()), (1, &b"notes"[..]));
+        for kernel in Kernel::available() {
+            assert_eq!(
+                model.self_test(kernel, &mut vec![f32::NAN; model.pipeline().file_scratch_len()]),
+                Ok(())
+            );
+        }
+    }
+}
+
+#[test]
+fn parameters_lie_where_the_specification_says() {
+    let machine = Machine::random(5, 70, 3, 1.0, 1);
+    let file = Stored::of_machine(&machine);
+    let (bytes, start) = (file.bytes(), section(file.bytes(), b"CRBM"));
+    assert!(bytes.starts_with(b"\x89NRBM\r\n\x1a") && word(bytes, 12) as usize == bytes.len());
+    assert_eq!([0, 4, 8, 12].map(|at| word(bytes, start + at)), [5, 70, 3, 1f32.to_bits()]);
+    let [hidden_bias, visible_bias, class_weights, class_bias] = [400, 480, 496, 736];
+    for (position, at) in [
+        (2 * 64 + 63, machine.w(2, 63)),
+        (5 * 64 + 4 * 16 + 1, machine.w(4, 65)),
+        (hidden_bias + 69, machine.b(69)),
+        (visible_bias + 4, machine.a(4)),
+        (class_weights + 3 * 64 + 2 * 16 + 5, machine.u(2, 69)),
+        (class_bias + 2, machine.d(2)),
+    ] {
+        assert_eq!(
+            f64::from(f32::from_bits(word(bytes, start + 64 + 4 * position))),
+            machine.values[at]
+        );
+    }
+}
+
+#[test]
+fn a_file_cut_anywhere_is_truncated() {
+    let bytes = sample();
+    for length in 1..bytes.len() {
+        assert_eq!(refusal(&Stored::new(&bytes[..length])), Some(Error::Truncated), "{length}");
+    }
+    assert_eq!(refusal(&Stored::new(b"")), Some(Error::NotAModel));
+    assert_eq!(refusal(&Stored::new(b"<!doctype html>")), Some(Error::NotAModel));
+    let shifted = Stored::new(&[&[0], &bytes[..]].concat());
+    assert_eq!(Model::open(&shifted.bytes()[1..]).err(), Some(Error::Misaligned));
+}
+
+#[test]
+fn a_flipped_bit_anywhere_is_noticed() {
+    let bytes = sample();
+    for bit in (0..256).chain((256..8 * bytes.len()).step_by(7)) {
+        let mut damaged = bytes.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        let expected = match bit / 8 {
+            0..8 => Error::NotAModel,
+            8..12 if word(&damaged, 8) > 1 => Error::FutureVersion,
+            12..16 if word(&damaged, 12) as usize > bytes.len() => Error::Truncated,
+            _ => Error::Checksum,
+        };
+        assert_eq!(refusal(&Stored::new(&damaged)), Some(expected), "bit {bit}");
+    }
+}
+
+#[test]
+fn only_what_a_later_release_marks_optional_is_skipped() {
+    let bytes = sample();
+    let notes = entry(&bytes, b"NOTE");
+    let edited = |edits: &[(usize, u32)]| {
+        let mut bytes = bytes.clone();
+        edits.iter().for_each(|&(at, value)| set_word(&mut bytes, at, value));
+        repaired(bytes)
+    };
+    let unknown = (notes, u32::from_le_bytes(*b"XTRA"));
+    assert_eq!(refusal(&edited(&[(8, 2)])), Some(Error::FutureVersion));
+    assert_eq!(refusal(&edited(&[unknown, (notes + 4, 1)])), Some(Error::FutureVersion));
+    let optional = edited(&[unknown]);
+    assert!(file_of(&optional.pipeline().with_notes(b"notes")).bytes() == bytes);
+    assert_eq!(optional.pipeline().notes(), b"");
+
+    let weights = section(&bytes, b"CRBM") + 64;
+    let twice = (notes, u32::from_le_bytes(*b"MEAN"));
+    let (padding, threshold) =
+        ((weights + 4 * 3, 1f32.to_bits()), (section(&bytes, b"DECI") + 8, 2f32.to_bits()));
+    for edit in [
+        (8, 0),
+        twice,
+        (notes + 8, 4),
+        (notes + 12, u32::MAX),
+        (weights, f32::NAN.to_bits()),
+        padding,
+        threshold,
+    ] {
+        assert!(matches!(refusal(&edited(&[edit])), Some(Error::Malformed(_))), "{edit:?}");
+    }
+
+    let answer = section(&bytes, b"TEST") + 4 * ROW.len();
+    let wrong = edited(&[(answer, word(&bytes, answer) ^ 1)]);
+    let outcome = Model::open(wrong.bytes()).unwrap().self_test(Kernel::detect(), &mut [0.0; 99]);
+    assert_eq!(outcome, Err(Error::SelfTest));
+}
+
+/// Does all that a host can with a pipeline. Refusals are fine; panics and wrong numbers are not.
+fn exercise(pipeline: &Pipeline<'_>) {
+    let (encoder, kernel) = (pipeline.encoder(), Kernel::detect());
+    let columns: Vec<_> =
+        (0..encoder.columns()).map(|index| encoder.column(index).unwrap()).collect();
+    let [mut inputs, mut scratch, mut features, mut probabilities, mut contributions] = [
+        encoder.inputs(),
+        pipeline.explain_scratch_len(),
+        pipeline.features(),
+        pipeline.classes(),
+        columns.len(),
+    ]
+    .map(|length| vec![0.0; length]);
+    for column in &columns {
+        assert!(
+            column.inputs().end <= inputs.len()
+                && column.knots().iter().all(|knot| knot.is_finite())
+        );
+        assert!(
+            column
+                .levels()
+                .iter()
+                .chain(column.prefixes().iter())
+                .chain(column.name())
+                .all(|name| !name.contains('\0'))
+        );
+    }
+    let synthetic: Vec<_> = columns.iter().map(|column| column.synthetic_value(1)).collect();
+    for row in [
+        synthetic,
+        ROW.to_vec(),
+        vec![Value::Missing; columns.len()],
+        vec![Value::Number(1e300); columns.len()],
+    ] {
+        if encoder.encode(row.into_iter(), &mut inputs).is_err() {
+            continue;
+        }
+        assert!(inputs.iter().all(|input| (0.0..=1.0).contains(input)));
+        if !features.is_empty() {
+            pipeline.transform(kernel, &inputs, &mut scratch, &mut features).unwrap();
+            assert!(features.iter().all(|feature| feature.is_finite()));
+        }
+        if !probabilities.is_empty() {
+            let prediction =
+                pipeline.predict(kernel, &inputs, &mut scratch, &mut probabilities).unwrap();
+            assert!(prediction.log_odds.is_finite() && prediction.class < probabilities.len());
+            assert!((probabilities.iter().sum::<f32>() - 1.0).abs() < 1e-5, "{probabilities:?}");
+            pipeline.explain(kernel, &inputs, &mut scratch, &mut contributions).unwrap();
+            assert!(contributions.iter().all(|contribution| contribution.is_finite()));
+        }
+    }
+    file_of(pipeline);
+    resume(pipeline);
+}
+
+fn unless_malformed<T>(outcome: Result<T, Error>) -> Option<T> {
+    outcome.inspect_err(|error| assert!(matches!(error, Error::Malformed(_)), "{error:?}")).ok()
+}
+
+fn resume(pipeline: &Pipeline<'_>) {
+    let (capacity, compute) =
+        (Capacity::new(pipeline.encoder().inputs()), Compute::new(Kernel::detect()));
+    let row = vec![0.5; capacity.inputs];
+    let rows = Rows::dense(&row, row.len()).unwrap();
+    // A valid but vast batch or chain would only make the test slow.
+    if let Some(Representation::Rbm(model)) = pipeline.representation() {
+        let mut settings = model.settings().unwrap_or(rbm::Settings::new(model.hidden()));
+        (settings.batch, settings.gibbs_steps) =
+            (settings.batch.min(100), settings.gibbs_steps.min(3));
+        let mut workspace = vec![0; rbm::Trainer::workspace_size(&settings, capacity).unwrap()];
+        let Some(mut trainer) = unless_malformed(rbm::Trainer::resume(
+            &settings,
+            capacity,
+            &model,
+            &row,
+            &mut workspace,
+        )) else {
+            return;
+        };
+        match trainer.step(&compute, rows) {
+            Ok(()) => assert_eq!(refusal(&Stored::of_rbm(trainer.model())), None),
+            Err(error) => assert_eq!(error, Error::Diverged),
+        }
+    }
+    if let Some(Classifier::ClassRbm(model)) = pipeline.classifier() {
+        let mut settings =
+            model.settings().unwrap_or(class_rbm::Settings::new(model.rbm().hidden()));
+        settings.batch = settings.batch.min(100);
+        let mut workspace =
+            vec![
+                0;
+                class_rbm::Trainer::workspace_size(&settings, capacity, model.classes()).unwrap()
+            ];
+        let Some(mut trainer) = unless_malformed(class_rbm::Trainer::resume(
+            &settings,
+            capacity,
+            &model,
+            &row,
+            &mut workspace,
+        )) else {
+            return;
+        };
+        match trainer.step(&compute, rows, &[1]) {
+            Ok(loss) => assert_eq!(
+                (loss.is_finite(), refusal(&Stored::of_class_rbm(trainer.model()))),
+                (true, None)
+            ),
+            Err(error) => assert_eq!(error, Error::Diverged),
+        }
+    }
+}
+
+fn mutate(original: &[u8], random: &mut Random) -> Vec<u8> {
+    let (mut bytes, entries) = (original.to_vec(), entries(original));
+    for _ in 0..=random.below(3) {
+        // Counts and offsets are in the table and near the start of a section, so favour those.
+        let entry = entries[random.below(entries.len())];
+        let (start, words) =
+            (word(original, entry + 8) as usize, word(original, entry + 12) as usize / 4);
+        let at = match random.below(8) {
+            0 => [20, entry, entry + 4, entry + 8, entry + 12][random.below(5)],
+            1 | 2 => start + 4 * random.below(words.min(20)),
+            _ => start + 4 * random.below(words),
+        };
+        let old = word(&bytes, at);
+        let new = match random.below(6) {
+            0 => old ^ 1 << random.below(32),
+            1 => old.wrapping_add(random.below(5) as u32).wrapping_sub(2),
+            2 => [0, 1, 2, 3, 4, 64, 1 << 24, 1 << 31, u32::MAX][random.below(9)],
+            3 => [1e12, -1e12, 1e-12, 2e-12, 1e37, -1e37, f32::MAX, f32::NAN][random.below(8)]
+                .to_bits(),
+            4 => word(original, 4 * random.below(original.len() / 4)),
+            _ => random.bits() as u32,
+        };
+        set_word(&mut bytes, at, new);
+    }
+    bytes
+}
+
+#[test]
+fn a_mutated_file_with_a_good_checksum_is_refused_or_safe_to_use() {
+    let rounds = std::env::var("NRBM_MUTATIONS").map_or(1000, |rounds| rounds.parse().unwrap());
+    for (kind, file) in [every_kind(2, 3), every_kind(3, 17)].into_iter().flatten() {
+        let mut opened = 0;
+        for seed in 0..rounds {
+            let mutant = repaired(mutate(file.bytes(), &mut Random::new(seed)));
+            let outcome = std::panic::catch_unwind(|| {
+                let model = Model::open(mutant.bytes()).ok()?;
+                let verdict = model.self_test(
+                    Kernel::detect(),
+                    &mut vec![0.0; model.pipeline().file_scratch_len()],
+                );
+                assert!(matches!(verdict, Ok(()) | Err(Error::SelfTest)), "{verdict:?}");
+                exercise(model.pipeline());
+                Some(())
+            });
+            opened +=
+                u64::from(outcome.unwrap_or_else(|_| panic!("{kind}, seed {seed}")).is_some());
+        }
+        assert!((rounds / 10..rounds * 9 / 10).contains(&opened), "{kind}: {opened} opened");
+    }
+}
