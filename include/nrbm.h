@@ -132,6 +132,48 @@ typedef struct nrbm_trainer nrbm_trainer;
 typedef int32_t nrbm_status;
 
 /**
+ * Rows to learn from, as inputs in [0, 1]. Zero it, set `size`, then set what applies.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_batch)`.
+   */
+  size_t size;
+  /**
+   * Dense: row after row. Sparse: the stored values.
+   */
+  const float *values;
+  /**
+   * How many there are.
+   */
+  size_t values_len;
+  /**
+   * Sparse only: row `r` is `starts[r]` up to `starts[r + 1]`, and `starts[0]` is 0.
+   */
+  const size_t *starts;
+  /**
+   * The rows plus one, or 0 if they are dense.
+   */
+  size_t starts_len;
+  /**
+   * Sparse only: each value's input, rising within a row.
+   */
+  const uint32_t *indices;
+  /**
+   * `values_len`, or 0 if the rows are dense.
+   */
+  size_t indices_len;
+  /**
+   * For a classifier: each row's class.
+   */
+  const uint32_t *labels;
+  /**
+   * The rows, or 0 for other learners.
+   */
+  size_t labels_len;
+} nrbm_batch;
+
+/**
  * One setting that differs from its default. docs/embedding.md lists the names.
  */
 typedef struct {
@@ -154,7 +196,7 @@ typedef struct {
    */
   size_t size;
   /**
-   * "nrbm", "rbm" or "classrbm".
+   * "nrbm", "rbm", "classrbm", "nmf" or "lasso".
    */
   const char *learner;
   /**
@@ -164,10 +206,12 @@ typedef struct {
   /**
    * A model to build on, or null. It lends its encoder, classes and threshold. If it holds
    * this learner, training carries on from its parameters, and its settings are the defaults.
+   * A "lasso" keeps the model's representation, if it has one, and learns from its features.
+   * Any other stage of the model is left out of what is saved.
    */
   const nrbm_model *model;
   /**
-   * The width of a row. With `model`, it may be left 0.
+   * The width of a training row. With `model`, it may be left 0.
    */
   size_t inputs;
   /**
@@ -175,7 +219,13 @@ typedef struct {
    */
   size_t row_nonzeros;
   /**
-   * The settings that differ from the defaults. A new Boltzmann machine needs "hidden".
+   * For "nmf" and "lasso", which learn from every row at each step: all the rows, which are
+   * copied into the trainer. Null for the Boltzmann machines, which take a batch at each step.
+   */
+  const nrbm_batch *rows;
+  /**
+   * The settings that differ from the defaults. A new Boltzmann machine needs "hidden", and a
+   * new "nmf" needs "factors".
    */
   const nrbm_setting *settings;
   /**
@@ -188,7 +238,7 @@ typedef struct {
    */
   const float *input_means;
   /**
-   * `inputs`, or 0.
+   * The number of inputs (before any representation), or 0.
    */
   size_t input_means_len;
   /**
@@ -394,48 +444,6 @@ typedef struct {
 } nrbm_explanation;
 
 /**
- * The rows of one step, as inputs in [0, 1]. Zero it, set `size`, then set what applies.
- */
-typedef struct {
-  /**
-   * `sizeof(nrbm_batch)`.
-   */
-  size_t size;
-  /**
-   * Dense: row after row. Sparse: the stored values.
-   */
-  const float *values;
-  /**
-   * How many there are.
-   */
-  size_t values_len;
-  /**
-   * Sparse only: row `r` is `starts[r]` up to `starts[r + 1]`, and `starts[0]` is 0.
-   */
-  const size_t *starts;
-  /**
-   * The rows plus one, or 0 for a dense batch.
-   */
-  size_t starts_len;
-  /**
-   * Sparse only: each value's input, rising within a row.
-   */
-  const uint32_t *indices;
-  /**
-   * `values_len`, or 0 for a dense batch.
-   */
-  size_t indices_len;
-  /**
-   * For a classifier: each row's class.
-   */
-  const uint32_t *labels;
-  /**
-   * The rows, or 0 for other learners.
-   */
-  size_t labels_len;
-} nrbm_batch;
-
-/**
  * Where training stands. Set `size` before asking.
  */
 typedef struct {
@@ -452,7 +460,7 @@ typedef struct {
    */
   size_t classes;
   /**
-   * The most rows in one step.
+   * The most rows in one step, or 0 for a learner that took them all at the start.
    */
   size_t batch;
   /**
@@ -472,14 +480,14 @@ typedef struct {
    */
   uint64_t steps;
   /**
-   * The last step's loss, or NaN if there is none. For "classrbm" it is the batch's mean
-   * `-ln p(y | x)` before the step. "nrbm" and "rbm" have none.
+   * From the last step. For "classrbm", the batch's mean `-ln p(y | x)`; for "nmf", a row's
+   * mean squared error; for "lasso", the steepest descent that was left. Otherwise NaN.
    */
   float loss;
   /**
-   * Zero.
+   * 1 if the last step found "nmf" or "lasso" to be within its tolerance. Otherwise 0.
    */
-  uint32_t reserved;
+  uint32_t converged;
 } nrbm_trainer_info;
 
 /**
@@ -892,8 +900,8 @@ const char *nrbm_status_message(nrbm_status status);
  *
  * Ownership: keeps nothing.
  * Threads: any.
- * Statuses: NOT_FOUND (the learner), SETTING, KERNEL, VALUE (a mean), LABEL (a class name is
- * repeated), TOO_LARGE.
+ * Statuses: NOT_FOUND (the learner), SETTING, KERNEL, VALUE, INDICES, LABEL (also for a class
+ * name that is repeated), UNSUPPORTED (`rows` for a Boltzmann machine), TOO_LARGE.
  */
 nrbm_status nrbm_trainer_size(const nrbm_trainer_options *options, size_t *memory_len);
 
@@ -923,12 +931,14 @@ nrbm_status nrbm_trainer_init(const nrbm_trainer_options *options,
                               nrbm_trainer **trainer);
 
 /**
- * Learns from one batch. The caller owns the loop, and so the shuffling, progress and stopping.
+ * Takes one step. A Boltzmann machine learns from `batch`. For "nmf" and "lasso", `batch` is
+ * null: step until `converged`. The caller owns the loop, and so the shuffling and progress.
+ *
  * A refused batch changes nothing, except that after DIVERGED the trainer is of no further use.
  *
  * Ownership: keeps nothing of the batch.
  * Threads: one at a time for each trainer. It starts none.
- * Statuses: VALUE, INDICES, LABEL, DIVERGED.
+ * Statuses: VALUE, INDICES, LABEL, DIVERGED, UNSUPPORTED (the learner takes no batch).
  */
 nrbm_status nrbm_trainer_step(nrbm_trainer *trainer, const nrbm_batch *batch);
 

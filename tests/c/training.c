@@ -13,15 +13,17 @@ static const float shares[] = {1, 1};
 
 typedef struct {
   const char *name;
-  int classifies;
+  int classifies, takes_batches;
   nrbm_setting settings[5];
   size_t settings_len;
 } learner;
 
 static const learner learners[] = {
-    {"nrbm", 0, {{"hidden", HIDDEN}, {"batch", ROWS}, {"rate", 0.5}, {"momentum", 0.5}}, 4},
-    {"rbm", 0, {{"hidden", HIDDEN}, {"batch", ROWS}, {"rate", 0.5}, {"persistent", 1}}, 4},
-    {"classrbm", 1, {{"hidden", HIDDEN}, {"batch", ROWS}, {"rate", 0.05}, {"generative", 0.1}}, 4},
+    {"nrbm", 0, 1, {{"hidden", HIDDEN}, {"batch", ROWS}, {"rate", 0.5}, {"momentum", 0.5}}, 4},
+    {"rbm", 0, 1, {{"hidden", HIDDEN}, {"batch", ROWS}, {"rate", 0.5}, {"persistent", 1}}, 4},
+    {"classrbm", 1, 1, {{"hidden", HIDDEN}, {"batch", ROWS}, {"rate", 0.05}, {"generative", 0.1}}, 4},
+    {"nmf", 0, 0, {{"factors", HIDDEN}, {"seed", 7}}, 2},
+    {"lasso", 1, 0, {{"beta", 0.01}, {"threshold", 0.4}}, 2},
 };
 
 /* A row fills the left or the right half of the inputs, but for one gap. */
@@ -67,6 +69,8 @@ static size_t train(nrbm_trainer_options options, nrbm_batch batch, int steps, u
   nrbm_trainer *trainer = NULL;
   nrbm_trainer_info info = {.size = sizeof info};
   size_t size, written = 0;
+  const int takes_batches = strstr(options.learner, "rbm") != NULL;
+  options.rows = takes_batches ? NULL : &batch;
   OK(nrbm_trainer_size(&options, &size));
   CHECK(size < sizeof memory);
   memset(memory, UNTOUCHED, sizeof memory);
@@ -74,10 +78,17 @@ static size_t train(nrbm_trainer_options options, nrbm_batch batch, int steps, u
   CHECK(trainer == NULL && untouched(memory, sizeof memory));
   OK(nrbm_trainer_init(&options, memory, size, &trainer));
   OK(nrbm_trainer_get_info(trainer, &info));
-  while (steps-- > 0) OK(nrbm_trainer_step(trainer, &batch));
-
   const size_t needed = mode == NRBM_SAVE_MODEL ? info.model_len : info.checkpoint_len;
-  CHECK(needed <= sizeof *files && info.batch == ROWS);
+  CHECK(needed <= sizeof *files && info.batch == (takes_batches ? ROWS : 0));
+  for (int step = 0; step < steps && !info.converged; step++) {
+    OK(nrbm_trainer_step(trainer, takes_batches ? &batch : NULL));
+    OK(nrbm_trainer_get_info(trainer, &info));
+  }
+  if (!takes_batches) {
+    CHECK(info.converged || steps < STEPS);
+    EXPECT(NRBM_ERROR_UNSUPPORTED, nrbm_trainer_step(trainer, &batch));
+  }
+
   memset(file, UNTOUCHED, sizeof *files);
   EXPECT(NRBM_ERROR_TOO_SMALL, nrbm_trainer_save(trainer, mode, file, needed - 1, &written));
   CHECK(written == 0 && untouched(file, sizeof *files));
@@ -139,12 +150,38 @@ static void check_learner(const learner *kind) {
   train(options, batch, STEPS, NRBM_SAVE_MODEL, files[1]);
   CHECK(memcmp(files[0], files[1], length) == 0);
 
-  /* Carrying on from a checkpoint is the same as never having stopped. */
+  /* For a Boltzmann machine, carrying on from a checkpoint is the same as never having stopped. */
   train(options, batch, 3, NRBM_SAVE_CHECKPOINT, files[1]);
   const nrbm_trainer_options resumed = {
       .size = sizeof resumed, .learner = kind->name, .model = open_file(files[1], handles[1])};
   train(resumed, batch, STEPS - 3, NRBM_SAVE_MODEL, files[2]);
-  CHECK(memcmp(files[0], files[2], length) == 0);
+  CHECK(!kind->takes_batches || memcmp(files[0], files[2], length) == 0);
+  check_that_it_learned(open_file(files[2], handles[1]));
+}
+
+/* A lasso on the features of a representation gives one model that does both. */
+static void check_lasso_after(const learner *kind) {
+  static float features[ROWS][HIDDEN];
+  train(options_of(kind), batch_of(kind, 0), STEPS, NRBM_SAVE_MODEL, files[0]);
+  const nrbm_model *representation = open_file(files[0], handles[0]);
+  for (int row = 0; row < ROWS; row++) {
+    nrbm_value values[INPUTS];
+    uint32_t flags;
+    for (int at = 0; at < INPUTS; at++) values[at] = nrbm_number(dense[row * INPUTS + at]);
+    OK(nrbm_transform(representation, values, INPUTS, scratch, COUNT(scratch), features[row], HIDDEN,
+                      &flags, 1));
+  }
+  const nrbm_trainer_options options = {.size = sizeof options,     .learner = "lasso",
+                                        .model = representation,
+                                        .class_names = class_names, .class_names_len = 2};
+  const nrbm_batch rows = {.size = sizeof rows,
+                           .values = *features, .values_len = ROWS * HIDDEN,
+                           .labels = labels,    .labels_len = ROWS};
+  train(options, rows, STEPS, NRBM_SAVE_MODEL, files[1]);
+  const nrbm_model *model = open_file(files[1], handles[1]);
+  CHECK(info_of(model).features == HIDDEN && strcmp(info_of(model).classifier, "lasso") == 0);
+  check_that_it_learned(model);
+  report("and lasso", model);
 }
 
 static void check_refused_batches(const learner *kind) {
@@ -177,7 +214,7 @@ static void check_refused_batches(const learner *kind) {
   indices[last] -= INPUTS, labels[ROWS - 1] += 2;
   if (kind->classifies) EXPECT(NRBM_ERROR_LABEL, nrbm_trainer_step(trainer, &good));
   labels[ROWS - 1] -= 2;
-  CHECK(nrbm_trainer_set_rate(trainer, -1) != NRBM_OK);
+  EXPECT(NRBM_ERROR_SETTING, nrbm_trainer_set_rate(trainer, -1));
   EXPECT(NRBM_ERROR_UNSUPPORTED, nrbm_trainer_save(trainer, 2, files[1], sizeof *files, &length));
 
   OK(nrbm_trainer_save(trainer, NRBM_SAVE_CHECKPOINT, files[1], sizeof *files, &later_length));
@@ -211,6 +248,12 @@ static void check_refused_options(void) {
   bad = good, bad.class_names_len = 1, expect_refusal(bad, NRBM_ERROR_LENGTH, "class names");
   bad = good, bad.class_shares_len = 0, expect_refusal(bad, NRBM_ERROR_LENGTH, "class shares");
 
+  const nrbm_batch rows = batch_of(&learners[4], 0);
+  bad = good, bad.rows = &rows, expect_refusal(bad, NRBM_ERROR_UNSUPPORTED, "step by step");
+  bad = options_of(&learners[4]), expect_refusal(bad, NRBM_ERROR_NULL, "every row");
+  bad.rows = &rows, dense[0] = 2, expect_refusal(bad, NRBM_ERROR_VALUE, "from 0 to 1");
+  dense[0] = 0;
+
   nrbm_trainer *trainer;
   EXPECT(NRBM_ERROR_ALIGNMENT, nrbm_trainer_init(&good, (char *)memory + 4, sizeof memory - 4, &trainer));
   EXPECT(NRBM_ERROR_NULL, nrbm_trainer_init(&good, NULL, sizeof memory, &trainer));
@@ -232,7 +275,8 @@ int main(void) {
   make_rows();
   for (size_t at = 0; at < COUNT(learners); at++) {
     check_learner(&learners[at]);
-    check_refused_batches(&learners[at]);
+    if (learners[at].takes_batches) check_refused_batches(&learners[at]);
+    if (!learners[at].classifies) check_lasso_after(&learners[at]);
   }
   check_refused_options();
   check_divergence();

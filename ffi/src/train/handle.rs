@@ -3,9 +3,9 @@
 use core::ffi::c_void;
 
 use nrbm_core::encode::Encoder;
-use nrbm_core::{Decision, Kernel, Pipeline};
+use nrbm_core::{Decision, Kernel, Pipeline, Representation};
 
-use super::learner::Learner;
+use super::learner::{Learner, Progress};
 use super::nrbm_trainer;
 use super::options::Plan;
 use crate::arguments::{array_mut, check_handle, place};
@@ -20,7 +20,8 @@ pub(crate) struct TrainerHandle {
     pub(crate) allocated: usize,
     pub(super) kernel: Kernel,
     pub(super) width: usize,
-    pub(super) loss: f32,
+    pub(super) batch: usize,
+    pub(super) progress: Progress,
     pub(super) stages: Stages,
     /// For working out a saved model's known answer.
     pub(super) scratch: &'static mut [f32],
@@ -31,6 +32,7 @@ pub(super) struct Stages {
     pub(super) learner: Learner,
     pub(super) decision: Decision<'static>,
     encoder: Encoder<'static>,
+    followed: Option<Representation<'static>>,
     input_means: &'static [f32],
 }
 
@@ -38,7 +40,7 @@ impl Stages {
     pub(super) fn pipeline(&self, checkpoint: bool) -> Result<Pipeline<'_>> {
         let (representation, classifier) = self.learner.stages(checkpoint);
         let classifier = classifier.map(|classifier| (classifier, self.decision));
-        let pipeline = Pipeline::new(self.encoder, representation, classifier)?;
+        let pipeline = Pipeline::new(self.encoder, representation.or(self.followed), classifier)?;
         Ok(pipeline.with_input_means(self.input_means)?)
     }
 }
@@ -46,7 +48,8 @@ impl Stages {
 /// The lengths of the means, the scratch and the class names, whose elements are four bytes each.
 fn array_lens(plan: &Plan) -> [usize; 3] {
     // No less than `Pipeline::file_scratch_len`, which cannot be asked before there is a pipeline.
-    let outputs = plan.choice.features().next_multiple_of(16).max(plan.classes());
+    let features = plan.choice.features().max(plan.base.map_or(0, Pipeline::features));
+    let outputs = features.next_multiple_of(16).max(plan.classes());
     let inputs = plan.encoder.inputs();
     [inputs, inputs + 3 * outputs, plan.names_len()]
 }
@@ -85,6 +88,7 @@ impl TrainerHandle {
             learner: plan.choice.start(plan, rest)?,
             decision: plan.decision(names)?,
             encoder: plan.encoder,
+            followed: plan.representation,
             input_means,
         };
         let (kernel, width) = (plan.kernel, plan.capacity.inputs);
@@ -93,7 +97,8 @@ impl TrainerHandle {
             allocated: 0,
             kernel,
             width,
-            loss: f32::NAN,
+            batch: plan.choice.batch(),
+            progress: Progress::NONE,
             stages,
             scratch,
         });

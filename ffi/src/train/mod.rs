@@ -1,5 +1,7 @@
 //! Training step by step, in the caller's memory. Every learner goes through the same calls.
 
+mod batch;
+mod choice;
 mod handle;
 mod learner;
 mod options;
@@ -11,10 +13,11 @@ pub(crate) use {handle::TrainerHandle, options::nrbm_trainer_options};
 
 use core::ffi::{c_char, c_void};
 
-use nrbm_core::{Compute, Rows};
+use nrbm_core::Compute;
 
-use crate::arguments::{array, array_mut, kernel_name, output, sized, sized_output, write_message};
+use crate::arguments::{array_mut, kernel_name, output, sized_output, write_message};
 use crate::status::*;
+use batch::{Batch, nrbm_batch};
 use options::Plan;
 
 /// Save the model alone, which is the smaller file.
@@ -27,29 +30,6 @@ pub struct nrbm_trainer {
     _opaque: [u8; 0],
 }
 
-/// The rows of one step, as inputs in [0, 1]. Zero it, set `size`, then set what applies.
-#[repr(C)]
-pub struct nrbm_batch {
-    /// `sizeof(nrbm_batch)`.
-    pub size: usize,
-    /// Dense: row after row. Sparse: the stored values.
-    pub values: *const f32,
-    /// How many there are.
-    pub values_len: usize,
-    /// Sparse only: row `r` is `starts[r]` up to `starts[r + 1]`, and `starts[0]` is 0.
-    pub starts: *const usize,
-    /// The rows plus one, or 0 for a dense batch.
-    pub starts_len: usize,
-    /// Sparse only: each value's input, rising within a row.
-    pub indices: *const u32,
-    /// `values_len`, or 0 for a dense batch.
-    pub indices_len: usize,
-    /// For a classifier: each row's class.
-    pub labels: *const u32,
-    /// The rows, or 0 for other learners.
-    pub labels_len: usize,
-}
-
 /// Where training stands. Set `size` before asking.
 #[repr(C)]
 pub struct nrbm_trainer_info {
@@ -59,7 +39,7 @@ pub struct nrbm_trainer_info {
     pub inputs: usize,
     /// The number of classes, or 0.
     pub classes: usize,
-    /// The most rows in one step.
+    /// The most rows in one step, or 0 for a learner that took them all at the start.
     pub batch: usize,
     /// The bytes of a file saved with `NRBM_SAVE_MODEL`. Steps do not change it.
     pub model_len: usize,
@@ -69,19 +49,19 @@ pub struct nrbm_trainer_info {
     pub kernel: *const c_char,
     /// The steps taken, with those of a model that was carried on from.
     pub steps: u64,
-    /// The last step's loss, or NaN if there is none. For "classrbm" it is the batch's mean
-    /// `-ln p(y | x)` before the step. "nrbm" and "rbm" have none.
+    /// From the last step. For "classrbm", the batch's mean `-ln p(y | x)`; for "nmf", a row's
+    /// mean squared error; for "lasso", the steepest descent that was left. Otherwise NaN.
     pub loss: f32,
-    /// Zero.
-    pub reserved: u32,
+    /// 1 if the last step found "nmf" or "lasso" to be within its tolerance. Otherwise 0.
+    pub converged: u32,
 }
 
 /// The bytes of memory that `nrbm_trainer_init` needs for these options.
 ///
 /// Ownership: keeps nothing.
 /// Threads: any.
-/// Statuses: NOT_FOUND (the learner), SETTING, KERNEL, VALUE (a mean), LABEL (a class name is
-/// repeated), TOO_LARGE.
+/// Statuses: NOT_FOUND (the learner), SETTING, KERNEL, VALUE, INDICES, LABEL (also for a class
+/// name that is repeated), UNSUPPORTED (`rows` for a Boltzmann machine), TOO_LARGE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nrbm_trainer_size(
     options: *const nrbm_trainer_options,
@@ -140,12 +120,14 @@ pub unsafe extern "C" fn nrbm_trainer_init(
     })
 }
 
-/// Learns from one batch. The caller owns the loop, and so the shuffling, progress and stopping.
+/// Takes one step. A Boltzmann machine learns from `batch`. For "nmf" and "lasso", `batch` is
+/// null: step until `converged`. The caller owns the loop, and so the shuffling and progress.
+///
 /// A refused batch changes nothing, except that after DIVERGED the trainer is of no further use.
 ///
 /// Ownership: keeps nothing of the batch.
 /// Threads: one at a time for each trainer. It starts none.
-/// Statuses: VALUE, INDICES, LABEL, DIVERGED.
+/// Statuses: VALUE, INDICES, LABEL, DIVERGED, UNSUPPORTED (the learner takes no batch).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nrbm_trainer_step(
     trainer: *mut nrbm_trainer,
@@ -153,23 +135,11 @@ pub unsafe extern "C" fn nrbm_trainer_step(
 ) -> nrbm_status {
     guard(|| {
         // SAFETY: the crate's contract.
-        let (handle, batch) = unsafe { (TrainerHandle::get_mut(trainer)?, sized(batch)?) };
-        // SAFETY: the contract covers the struct's pointers too.
-        let (values, starts, indices, labels) = unsafe {
-            (
-                array(batch.values, batch.values_len)?,
-                array(batch.starts, batch.starts_len)?,
-                array(batch.indices, batch.indices_len)?,
-                array(batch.labels, batch.labels_len)?,
-            )
-        };
-        let rows = if starts.is_empty() {
-            require(indices.is_empty(), NRBM_ERROR_LENGTH)?;
-            Rows::dense(values, handle.width)?
-        } else {
-            Rows::sparse(starts, indices, values, handle.width)?
-        };
-        handle.loss = handle.stages.learner.step(&Compute::new(handle.kernel), rows, labels)?;
+        let handle = unsafe { TrainerHandle::get_mut(trainer) }?;
+        // SAFETY: the crate's contract.
+        let batch =
+            unsafe { Batch::new(batch, handle.width, handle.stages.decision.classes.len()) }?;
+        handle.progress = handle.stages.learner.step(&Compute::new(handle.kernel), batch)?;
         Ok(())
     })
 }
@@ -201,18 +171,18 @@ pub unsafe extern "C" fn nrbm_trainer_get_info(
     guard(|| {
         // SAFETY: the crate's contract.
         let (handle, info) = unsafe { (TrainerHandle::get(trainer)?, sized_output(info)?) };
-        let (stages, (steps, batch)) = (&handle.stages, handle.stages.learner.counts());
+        let stages = &handle.stages;
         info.write(nrbm_trainer_info {
             size: size_of::<nrbm_trainer_info>(),
             inputs: handle.width,
             classes: stages.decision.classes.len(),
-            batch,
+            batch: handle.batch,
             model_len: stages.pipeline(false)?.file_len()?,
             checkpoint_len: stages.pipeline(true)?.file_len()?,
             kernel: kernel_name(handle.kernel),
-            steps,
-            loss: handle.loss,
-            reserved: 0,
+            steps: stages.learner.steps(),
+            loss: handle.progress.loss,
+            converged: handle.progress.converged.into(),
         });
         Ok(())
     })

@@ -3,10 +3,12 @@
 use core::ffi::c_char;
 use core::fmt;
 
+use nrbm_core::class_rbm::MAX_CLASSES;
 use nrbm_core::encode::{Encoder, Names};
-use nrbm_core::{Capacity, Decision, Error, Kernel, Pipeline};
+use nrbm_core::{Capacity, Decision, Error, Kernel, Pipeline, Representation};
 
-use super::learner::Choice;
+use super::batch::{Batch, nrbm_batch};
+use super::choice::Choice;
 use super::settings::{Given, nrbm_setting};
 use crate::arguments::{self, array, sized, text};
 use crate::model::{ModelHandle, nrbm_model};
@@ -17,25 +19,31 @@ use crate::status::*;
 pub struct nrbm_trainer_options {
     /// `sizeof(nrbm_trainer_options)`.
     pub size: usize,
-    /// "nrbm", "rbm" or "classrbm".
+    /// "nrbm", "rbm", "classrbm", "nmf" or "lasso".
     pub learner: *const c_char,
     /// An instruction set, or null for the fastest. All give the same model.
     pub kernel: *const c_char,
     /// A model to build on, or null. It lends its encoder, classes and threshold. If it holds
     /// this learner, training carries on from its parameters, and its settings are the defaults.
+    /// A "lasso" keeps the model's representation, if it has one, and learns from its features.
+    /// Any other stage of the model is left out of what is saved.
     pub model: *const nrbm_model,
-    /// The width of a row. With `model`, it may be left 0.
+    /// The width of a training row. With `model`, it may be left 0.
     pub inputs: usize,
     /// The most values that one row stores, or 0 for `inputs`. Set it for wide, sparse rows.
     pub row_nonzeros: usize,
-    /// The settings that differ from the defaults. A new Boltzmann machine needs "hidden".
+    /// For "nmf" and "lasso", which learn from every row at each step: all the rows, which are
+    /// copied into the trainer. Null for the Boltzmann machines, which take a batch at each step.
+    pub rows: *const nrbm_batch,
+    /// The settings that differ from the defaults. A new Boltzmann machine needs "hidden", and a
+    /// new "nmf" needs "factors".
     pub settings: *const nrbm_setting,
     /// How many there are.
     pub settings_len: usize,
     /// Each input's mean over the training rows, or an estimate. It centres the gradient and is
     /// the baseline of explanations. With `model`, it may be left out.
     pub input_means: *const f32,
-    /// `inputs`, or 0.
+    /// The number of inputs (before any representation), or 0.
     pub input_means_len: usize,
     /// A classifier's classes, unless `model` has them. Of two, the second is the positive one.
     pub class_names: *const *const c_char,
@@ -106,6 +114,9 @@ pub(super) struct Plan {
     pub(super) capacity: Capacity,
     pub(super) base: Option<&'static Pipeline<'static>>,
     pub(super) encoder: Encoder<'static>,
+    /// The stage that the learner follows.
+    pub(super) representation: Option<Representation<'static>>,
+    pub(super) rows: Option<Batch<'static>>,
     /// Of the encoder's inputs.
     pub(super) input_means: &'static [f32],
     pub(super) class_shares: &'static [f32],
@@ -138,14 +149,18 @@ impl Plan {
         let encoder =
             base.map_or_else(|| Encoder::unit(options.inputs), |base| Ok(*base.encoder()))?;
         let mut given = Given::new(settings)?;
-        let choice = Choice::new(learner, base, &mut given)?;
+        let lent = base.and_then(Pipeline::decision);
+        let classes = lent.map_or(class_names.len(), |decision| decision.classes.len());
+        let choice = Choice::new(learner, base, classes, &mut given)?;
         let mut threshold = None;
         if choice.classifies() {
             given.take(&mut [("threshold", &mut threshold)])?;
         }
         given.finish()?;
 
-        let mut capacity = Capacity::new(encoder.inputs());
+        let followed = base
+            .filter(|base| base.representation().is_some() && choice.can_follow_a_representation());
+        let mut capacity = Capacity::new(followed.map_or(encoder.inputs(), Pipeline::features));
         if options.inputs != 0 && options.inputs != capacity.inputs {
             let (expected, found) = (capacity.inputs, options.inputs);
             return Err(Error::Size { what: "inputs", expected, found }.into());
@@ -157,18 +172,25 @@ impl Plan {
             Some(base) if input_means.is_empty() => base.input_means(),
             _ => input_means,
         };
-        let plan = Self {
+        let mut plan = Self {
             kernel,
             choice,
             capacity,
             base,
             encoder,
+            representation: followed.and_then(Pipeline::representation),
+            rows: None,
             input_means,
             class_shares,
             class_names,
             threshold,
         };
-        plan.check().map(|()| plan)
+        plan.check()?;
+        // SAFETY: the crate's contract.
+        plan.rows = unsafe { Batch::new(options.rows, capacity.inputs, plan.classes()) }?;
+        plan.check_rows()?;
+        plan.choice.workspace_size(&plan)?;
+        Ok(plan)
     }
 
     fn check(&self) -> Checked<()> {
@@ -184,21 +206,30 @@ impl Plan {
         }
         if self.lent_decision().is_some() || !self.choice.classifies() {
             expect("class names", 0, self.class_names.len())?;
-        } else if self.class_names.len() < 2 {
+        } else if !(2..=MAX_CLASSES).contains(&self.class_names.len()) {
             return Err(Fault::Other(
                 NRBM_ERROR_LENGTH,
-                "a classifier needs two or more class names",
+                "a classifier needs 2 to 4096 class names",
             ));
         }
         if self.choice.needs_class_shares() || !self.class_shares.is_empty() {
             expect("class shares", self.classes(), self.class_shares.len())?;
         }
-        self.choice.workspace_size(self)?;
         let mut earlier = self.class_names().enumerate();
         if earlier.any(|(index, name)| self.class_names().take(index).any(|other| other == name)) {
             return Err(Fault::Other(NRBM_ERROR_LABEL, "two classes have the same name"));
         }
         Ok(())
+    }
+
+    /// A lasso could fit any numbers, but the saved model would never be given them.
+    fn check_rows(&self) -> Checked<()> {
+        let unbounded = matches!(self.representation, Some(Representation::Nmf(_)));
+        let possible = 0.0..=if unbounded { f32::MAX } else { 1.0 };
+        if self.rows.is_none_or(|all| all.values.iter().all(|value| possible.contains(value))) {
+            return Ok(());
+        }
+        Err(Fault::Other(NRBM_ERROR_VALUE, "each input must be from 0 to 1"))
     }
 
     fn lent_decision(&self) -> Option<Decision<'static>> {

@@ -3,7 +3,7 @@
 use core::ffi::c_char;
 
 use nrbm_core::class_rbm::Optimiser;
-use nrbm_core::{class_rbm, rbm};
+use nrbm_core::{class_rbm, lasso, nmf, rbm};
 
 use super::options::Fault;
 use crate::arguments::text;
@@ -150,5 +150,26 @@ pub(super) fn of_class_rbm<'a>(
     take_fields!(given, settings: hidden, batch, rate, seed, momentum, sum_gradient,
         discriminative, generative, sparsity, sparsity_target, alpha, decay, l1, centred,
         initial_weight, initial_class_weight);
+    Ok(settings)
+}
+
+pub(super) fn of_nmf<'a>(
+    given: &mut Given<'a>,
+    saved: Option<nmf::Nmf<'_>>,
+) -> Result<nmf::Settings, Fault<'a>> {
+    let default = nmf::Settings::new(saved.map_or(0, |model| model.factors()));
+    let mut settings = saved.and_then(|model| model.settings()).unwrap_or(default);
+    take_fields!(given, settings: factors, tolerance, seed);
+    Ok(settings)
+}
+
+pub(super) fn of_lasso<'a>(
+    given: &mut Given<'a>,
+    saved: Option<lasso::Linear<'_>>,
+    classes: usize,
+) -> Result<lasso::Settings, Fault<'a>> {
+    let default = lasso::Settings::new(classes);
+    let mut settings = saved.and_then(|model| model.settings()).unwrap_or(default);
+    take_fields!(given, settings: beta, ridge, tolerance);
     Ok(settings)
 }
