@@ -6,6 +6,7 @@ mod fused;
 mod layout;
 mod portability;
 mod products;
+mod solvers;
 mod sums;
 mod update;
 
