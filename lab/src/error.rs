@@ -70,6 +70,12 @@ impl Error {
         self
     }
 
+    /// Adds another way to put it right.
+    pub(crate) fn with_remedy(mut self, remedy: &str) -> Self {
+        self.message = format!("{}; {remedy}", self.message);
+        self
+    }
+
     /// What went wrong, broadly.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -94,5 +100,16 @@ impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         let closed = error.kind() == std::io::ErrorKind::BrokenPipe;
         Self::new(if closed { ErrorKind::ClosedPipe } else { ErrorKind::Io }, error.to_string())
+    }
+}
+
+impl From<nrbm_core::Error> for Error {
+    fn from(error: nrbm_core::Error) -> Self {
+        let kind = match error {
+            nrbm_core::Error::Setting { .. } => ErrorKind::Usage,
+            nrbm_core::Error::Diverged => ErrorKind::Diverged,
+            _ => ErrorKind::Input,
+        };
+        Self::new(kind, error.to_string())
     }
 }

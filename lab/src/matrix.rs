@@ -52,3 +52,49 @@ impl Matrix {
         Self { rows, columns, storage, image: None, names: None, labels: None }
     }
 }
+
+impl Matrix {
+    /// The fields are public, so what a caller built is checked before it is indexed.
+    pub(crate) fn check(&self) -> crate::Result<()> {
+        let rows = match &self.storage {
+            Storage::Bytes(pixels) => nrbm_core::Rows::pixels(pixels, self.columns),
+            Storage::Floats(values) => nrbm_core::Rows::dense(values, self.columns),
+            Storage::Sparse { starts, indices, values } => {
+                nrbm_core::Rows::sparse(starts, indices, values, self.columns)
+            }
+        }?;
+        let consistent = rows.len() == self.rows
+            && self.names.as_ref().is_none_or(|names| names.len() == self.columns)
+            && self.labels.as_ref().is_none_or(|labels| labels.len() == self.rows)
+            && self
+                .image
+                .is_none_or(|image| image.width.checked_mul(image.height) == Some(self.columns));
+        if consistent {
+            Ok(())
+        } else {
+            Err(crate::Error::input(
+                "the matrix's size does not match its values, names, labels or picture",
+            ))
+        }
+    }
+
+    /// Calls `visit` with the column and value of everything that a row stores.
+    pub(crate) fn for_each_stored(&self, row: usize, mut visit: impl FnMut(usize, f32)) {
+        let dense = row * self.columns..(row + 1) * self.columns;
+        match &self.storage {
+            Storage::Bytes(values) => values[dense]
+                .iter()
+                .enumerate()
+                .for_each(|(column, &value)| visit(column, value.into())),
+            Storage::Floats(values) => {
+                values[dense].iter().enumerate().for_each(|(column, &value)| visit(column, value))
+            }
+            Storage::Sparse { starts, indices, values } => (starts[row]..starts[row + 1])
+                .for_each(|at| visit(indices[at] as usize, values[at])),
+        }
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        matches!(self.storage, Storage::Sparse { .. })
+    }
+}

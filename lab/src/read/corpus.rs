@@ -42,6 +42,16 @@ pub(super) fn table(
     Ok(table)
 }
 
+/// Reads a small text file, such as a list of words, in any common encoding.
+pub fn text(path: &std::path::Path) -> Result<String> {
+    let bytes =
+        super::Source::open(path)?.read_all().map_err(|error| error.in_file(path.display()))?;
+    if !is_text(&bytes) {
+        return Err(Error::input("it is not text").in_file(path.display()));
+    }
+    Ok(guess(&bytes).decode(&bytes).0.into_owned())
+}
+
 /// Whether a file whose name says nothing is a document.
 pub(super) fn is_text(bytes: &[u8]) -> bool {
     let (text, _, damaged) = guess(bytes).decode(bytes);

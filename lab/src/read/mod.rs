@@ -27,6 +27,7 @@ mod zipped;
 use std::path::Path;
 
 use collection::Container;
+pub use corpus::text;
 use labels::Expected;
 pub use labels::{labels, labels_for};
 use lines::Lines;

@@ -1,0 +1,287 @@
+//! `nrbm inspect`.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use nrbm::core::encode::{ColumnKind, Scaling};
+use nrbm::{Dataset, Model, Result, Storage};
+use serde_json::{Map, Value, json};
+
+use crate::flags::DataFlags;
+use crate::output;
+
+/// Wider tables are listed in full only as JSON.
+const MOST_COLUMNS: usize = 300;
+
+/// Show what a model or data file holds, and how its columns are read
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  nrbm inspect patients.csv --label outcome\n  nrbm inspect risk.nrbm --json"
+)]
+pub struct Inspect {
+    /// A model or data file
+    file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: DataFlags,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<()> {
+        if Model::is_model_file(&self.file)
+            || self.file.extension().is_some_and(|extension| extension == "nrbm")
+        {
+            let model = Model::load(&self.file)?;
+            let mut description = Description::of(&model);
+            description.add_file_details(&model);
+            return description.print(self.json);
+        }
+        Description::of_data(&self.flags.open(&self.file)?)?.print(self.json)
+    }
+}
+
+/// Facts, each as a JSON value and as a line of text.
+#[derive(Default)]
+pub struct Description {
+    values: Map<String, Value>,
+    lines: Vec<Vec<String>>,
+    /// A table to print below the lines.
+    columns: Vec<Vec<String>>,
+    warnings: Vec<String>,
+}
+
+impl Description {
+    pub fn add(&mut self, key: &str, value: impl Into<Value>, text: impl Display) {
+        self.values.insert(key.to_owned(), value.into());
+        self.lines.push(vec![key.replace('_', " "), text.to_string()]);
+    }
+
+    fn add_count(&mut self, key: &str, count: usize) {
+        self.add(key, count, count);
+    }
+
+    pub fn print(&self, json: bool) -> Result<()> {
+        if json {
+            return output::json(&self.values);
+        }
+        output::table(&self.lines)?;
+        if !self.columns.is_empty() {
+            output::say("")?;
+            output::table(&self.columns[..self.columns.len().min(MOST_COLUMNS + 1)])?;
+        }
+        if self.columns.len() > MOST_COLUMNS + 1 {
+            output::say(format_args!(
+                "... and {} more; --json lists them all",
+                self.columns.len() - MOST_COLUMNS - 1
+            ))?;
+        }
+        self.warnings.iter().try_for_each(|warning| output::say(format_args!("warning: {warning}")))
+    }
+
+    pub fn of(model: &Model) -> Self {
+        let (mut description, pipeline, encoder) =
+            (Self::default(), model.pipeline(), model.pipeline().encoder());
+        description.add("model", model.kind().name(), model.kind());
+        model.training_rows().inspect(|&rows| description.add_count("training_rows", rows));
+        let (scaling, meaning) = match encoder.scaling() {
+            None => ("table", "column by column"),
+            Some(Scaling::Pixels) => ("pixels", "8-bit pixels, divided by 255"),
+            Some(Scaling::Range) => {
+                ("range", "each column scaled from its training range to [0, 1]")
+            }
+            Some(Scaling::Presence) => ("presence", "1 for any count above zero"),
+            Some(_) => ("unit", "values in [0, 1], as they are"),
+        };
+        description.add("scaling", scaling, meaning);
+        description.add_count("inputs", encoder.inputs());
+        encoder.image().inspect(|(width, height)| {
+            description.add(
+                "image",
+                json!({"width": width, "height": height}),
+                format!("{width} x {height}"),
+            )
+        });
+        if pipeline.features() > 0 {
+            description.add_count("hidden", pipeline.features());
+        }
+        model.label().inspect(|&label| description.add("label", label, label));
+        if let Some(decision) = pipeline.decision() {
+            let classes: Vec<&str> = decision.classes.iter().collect();
+            description.add("classes", classes.clone(), classes.join(", "));
+            if classes.len() == 2 {
+                description.add("positive", classes[decision.positive], classes[decision.positive]);
+                description.add("threshold", short(decision.threshold), decision.threshold);
+            }
+        }
+        let settings: Vec<String> = model
+            .settings()
+            .iter()
+            .map(|(name, value)| {
+                format!(
+                    "{name} {}",
+                    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+                )
+            })
+            .collect();
+        description.add("settings", model.settings().clone(), settings.join(", "));
+        description
+    }
+
+    fn add_file_details(&mut self, model: &Model) {
+        let (file, encoder) = (model.file(), model.pipeline().encoder());
+        if let Some(nrbm::core::Representation::Rbm(rbm)) = model.pipeline().representation() {
+            self.add("steps", rbm.steps(), rbm.steps());
+        }
+        self.add("format_version", file.version(), file.version());
+        self.add_count("bytes", model.bytes().len());
+        self.add(
+            "checksum",
+            format!("{:08x}", file.checksum()),
+            format_args!("{:08x}", file.checksum()),
+        );
+        // A model that fails it does not load.
+        self.add("self_test", "passed", "passed");
+        if encoder.scaling().is_some() {
+            return;
+        }
+        let tokens: Vec<&str> = encoder.missing_tokens().iter().collect();
+        self.add("missing_tokens", tokens.clone(), tokens.join(" "));
+        self.columns.push(["column", "read as", "inputs", "values"].map(str::to_owned).into());
+        let mut entries = Vec::new();
+        for (column, name) in
+            (0..).map_while(|index| encoder.column(index)).zip(model.column_names())
+        {
+            let kind = match column.kind() {
+                ColumnKind::Ramps => "ramps",
+                ColumnKind::Bins => "bins",
+                ColumnKind::Words => "words",
+                _ => "category",
+            };
+            let levels: Vec<&str> = column.levels().iter().collect();
+            let more = if levels.len() > 8 {
+                format!(", ... ({} in all)", levels.len())
+            } else {
+                String::new()
+            };
+            let values = column.range().map_or_else(
+                || levels[..levels.len().min(8)].join(", ") + &more,
+                |[low, high]| format!("{low} to {high}"),
+            );
+            let (range, knots) = (
+                column.range().map(|range| range.map(short)),
+                column.knots().iter().copied().map(short).collect::<Vec<_>>(),
+            );
+            entries.push(json!({"name": name, "read_as": kind, "inputs": column.inputs().len(), "range": range, "knots": knots, "levels": levels}));
+            self.columns.push(vec![
+                name,
+                kind.to_owned(),
+                column.inputs().len().to_string(),
+                values,
+            ]);
+        }
+        self.values.insert("columns".to_owned(), entries.into());
+    }
+
+    fn of_data(data: &Dataset) -> Result<Self> {
+        let mut description = Self { warnings: data.warnings()?, ..Self::default() };
+        description.add_count("rows", data.rows());
+        description.add_count(
+            "width",
+            data.matrix()
+                .map(|matrix| matrix.columns)
+                .or(data.table().map(|table| table.columns().len()))
+                .unwrap_or(0),
+        );
+        if let Some(matrix) = data.matrix() {
+            let (storage, (nonzeros, low, high)) = match &matrix.storage {
+                Storage::Bytes(values) => {
+                    ("bytes", survey(values.iter().map(|&value| value.into())))
+                }
+                Storage::Floats(values) => ("floats", survey(values.iter().copied())),
+                Storage::Sparse { values, .. } => {
+                    ("sparse", survey(values.iter().copied().chain([0.0])))
+                }
+                _ => ("other", survey(std::iter::empty())),
+            };
+            description.add("storage", storage, storage);
+            description.add("range", [short(low), short(high)], format!("{low} to {high}"));
+            description.add(
+                "nonzeros",
+                nonzeros,
+                format!(
+                    "{nonzeros} ({:.1}%)",
+                    100.0 * nonzeros as f64 / (matrix.rows * matrix.columns) as f64
+                ),
+            );
+            matrix.image.inspect(|image| {
+                description.add(
+                    "image",
+                    json!(image),
+                    format!("{} x {}", image.width, image.height),
+                )
+            });
+        }
+        for guess in data.dialect() {
+            description.lines.push(vec![
+                guess.setting.to_owned(),
+                format!("{} ({})", guess.value, guess.reason),
+            ]);
+        }
+        description.values.insert("reading".to_owned(), json!(data.dialect()));
+        if let Some(labels) = data.labels() {
+            let counts: Vec<(&String, usize)> =
+                labels.classes().iter().zip(labels.counts()).collect();
+            let shown: Vec<String> =
+                counts.iter().take(30).map(|(class, rows)| format!("{class} ({rows})")).collect();
+            let entries: Vec<Value> =
+                counts.iter().map(|(class, rows)| json!({"name": class, "rows": rows})).collect();
+            description.add(
+                "classes",
+                entries,
+                shown.join(", ") + if counts.len() > 30 { ", ..." } else { "" },
+            );
+            labels
+                .positive()
+                .map(|class| labels.classes()[class as usize].as_str())
+                .inspect(|&name| description.add("positive", name, name));
+        }
+        if let Some(table) = data.table() {
+            description.add(
+                "missing_tokens",
+                table.missing_tokens(),
+                table.missing_tokens().join(" ").trim(),
+            );
+            let columns = data.columns()?;
+            description.values.insert("columns".to_owned(), json!(columns));
+            description.columns.push(
+                ["column", "read as", "missing", "distinct", "why"].map(str::to_owned).into(),
+            );
+            let line = |column: nrbm::ColumnReading| {
+                vec![
+                    column.name,
+                    column.read_as.to_owned(),
+                    column.missing.to_string(),
+                    column.distinct.to_string(),
+                    column.reason,
+                ]
+            };
+            description.columns.extend(columns.into_iter().map(line));
+        }
+        description.values.insert("warnings".to_owned(), json!(description.warnings));
+        Ok(description)
+    }
+}
+
+/// The count of non-zeros, and the extremes.
+fn survey(values: impl Iterator<Item = f32>) -> (usize, f32, f32) {
+    values.fold((0, f32::MAX, f32::MIN), |(nonzeros, low, high), value| {
+        (nonzeros + usize::from(value != 0.0), low.min(value), high.max(value))
+    })
+}
+
+/// The `f64` that prints as this `f32` does, for JSON.
+pub fn short(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(value.into())
+}

@@ -1,0 +1,56 @@
+//! One module for each subcommand.
+
+mod evaluate;
+mod explain;
+mod export;
+mod inspect;
+mod predict;
+mod rows;
+mod train;
+mod transform;
+
+use clap::CommandFactory;
+use nrbm::Result;
+
+#[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant)] // There is only ever one.
+pub enum Command {
+    Train(train::Train),
+    Evaluate(evaluate::Evaluate),
+    Predict(predict::Predict),
+    Explain(explain::Explain),
+    Transform(transform::Transform),
+    Inspect(inspect::Inspect),
+    Export(export::Export),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  nrbm completions bash > ~/.local/share/bash-completion/completions/nrbm"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Train(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Predict(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::Transform(command) => command.run(),
+            Self::Inspect(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "nrbm", &mut script);
+                crate::output::write(None, |out| Ok(out.write_all(&script)?))
+            }
+        }
+    }
+}
+
+#[test]
+fn the_flags_are_consistent() {
+    crate::Cli::command().debug_assert();
+}

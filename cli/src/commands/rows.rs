@@ -1,0 +1,68 @@
+//! What `predict`, `explain` and `transform` share: a model, its data, and per-row columns.
+
+use std::path::{Path, PathBuf};
+
+use nrbm::table::Column;
+use nrbm::{Dataset, Error, Flagged, Model, Result, Runtime};
+
+use crate::flags::{DataFlags, MachineFlags};
+use crate::output::{self, FLAG_NAMES};
+
+#[derive(clap::Args)]
+pub struct RowFlags {
+    /// The model file
+    model: PathBuf,
+    /// The rows; columns are matched by name, and - is standard input
+    data: PathBuf,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Columns to copy to the front of each result row, such as the patient's id
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    id: Vec<String>,
+    #[command(flatten)]
+    flags: DataFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl RowFlags {
+    pub fn open(&self) -> Result<(Model, Dataset, Runtime)> {
+        let runtime = self.machine.runtime()?;
+        output::check(self.output(), &self.flags.inputs(&[&self.model, &self.data]))?;
+        let model = Model::load(&self.model)?;
+        let data = self.flags.open_for(&model, &self.data)?;
+        Ok((model, data, runtime))
+    }
+
+    pub fn output(&self) -> Option<&Path> {
+        output::file(self.output.as_deref())
+    }
+
+    pub fn id_columns<'a>(&self, data: &'a Dataset) -> Result<Vec<&'a Column>> {
+        let table =
+            || data.table().ok_or_else(|| Error::usage("--id needs a table, and this is a matrix"));
+        self.id.iter().map(|name| Ok(&table()?.columns()[table()?.find(name)?])).collect()
+    }
+}
+
+/// The `flags` cell of each row, such as `missing:chol;unseen:ward`.
+pub fn flag_cells(flagged: &[Flagged], columns: &[String], rows: usize) -> Vec<String> {
+    let mut cells = vec![String::new(); rows];
+    for value in flagged {
+        for (_, name) in FLAG_NAMES.into_iter().filter(|&(flag, _)| value.flags.contains(flag)) {
+            let cell = &mut cells[value.row];
+            cell.extend([
+                if cell.is_empty() { "" } else { ";" },
+                name,
+                ":",
+                &columns[value.column],
+            ]);
+        }
+    }
+    cells
+}
+
+pub fn class_names(model: &Model) -> Vec<&str> {
+    model.pipeline().decision().iter().flat_map(|decision| decision.classes.iter()).collect()
+}

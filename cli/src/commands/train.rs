@@ -1,0 +1,106 @@
+//! `nrbm train`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use nrbm::{Error, ErrorKind, Model, ModelKind, Result};
+
+use super::inspect::Description;
+use crate::flags::{self, DataFlags, LearningFlags, MachineFlags};
+use crate::output;
+use crate::watch::Watch;
+
+/// Train a model and save it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nrbm train train-images-idx3-ubyte.gz -o digits.nrbm --hidden 500
+  nrbm train patients.csv --label outcome -o risk.nrbm
+  nrbm train images.npy --resume parts.nrbm --epochs 200 -o parts.nrbm
+
+Ctrl-C saves the model as it stands. An RBM or NRBM resumes from it exactly.")]
+pub struct Train {
+    /// A table, matrix, or folder or archive of images or text; - is standard input
+    data: PathBuf,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// The kind of model [default: classrbm with a label flag, else nrbm]
+    #[arg(long, value_name = "KIND", value_parser = flags::model_kind())]
+    model: Option<ModelKind>,
+    /// Carry on from an RBM or NRBM, with its settings; --epochs is then the total
+    #[arg(long, value_name = "MODEL")]
+    resume: Option<PathBuf>,
+    /// Also save an RBM or NRBM after every N epochs
+    #[arg(long, value_name = "N", value_parser = flags::count)]
+    checkpoint_every: Option<usize>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: DataFlags,
+    #[command(flatten)]
+    learning: LearningFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl Train {
+    pub fn run(self) -> Result<()> {
+        let earlier = self.resume.as_deref().map(Model::load).transpose()?;
+        let usual = if self.flags.has_labels() { ModelKind::ClassRbm } else { ModelKind::Nrbm };
+        let recipe = self
+            .learning
+            .recipe(self.model.or(earlier.as_ref().map(Model::kind)).unwrap_or(usual))?;
+        let resumable = matches!(recipe.kind, ModelKind::Nrbm | ModelKind::Rbm);
+        if !resumable && (earlier.is_some() || self.checkpoint_every.is_some()) {
+            return Err(Error::usage(format!(
+                "checkpoints are for rbm and nrbm, not {}",
+                recipe.kind
+            )));
+        }
+        if output::file(Some(&self.output)).is_none() {
+            return Err(Error::usage("a model is saved to a file, not to standard output"));
+        }
+        let runtime = self.machine.runtime()?;
+        output::check(Some(&self.output), &self.flags.inputs(&[&self.data]))?;
+        let data = match &earlier {
+            Some(model) => self.flags.open_for(model, &self.data)?,
+            None => self.flags.open(&self.data)?,
+        };
+        if earlier.is_none() {
+            output::warn(&data.warnings()?);
+        }
+
+        let (watch, start) =
+            (Watch::new().saving(self.checkpoint_every, &self.output), Instant::now());
+        let fit = match &earlier {
+            Some(model) => nrbm::resume(model, &data, &data.all_rows(), &recipe, &runtime, &watch),
+            None => nrbm::fit(&data, &data.all_rows(), &recipe, &runtime, &watch),
+        };
+        watch.clear();
+        let (fit, seconds) = (fit?, start.elapsed().as_secs_f64());
+        fit.model.save(&self.output)?;
+        output::warn(&fit.warnings);
+        if fit.interrupted {
+            let next = if resumable { "; add --resume with that file to carry on" } else { "" };
+            return Err(Error::new(
+                ErrorKind::Cancelled,
+                format!(
+                    "interrupted; the model so far is saved in {}{next}",
+                    self.output.display()
+                ),
+            ));
+        }
+
+        let mut description = Description::of(&fit.model);
+        if let Some((name, value)) = fit.measure {
+            description.add(name, value, format!("{value:.5}"));
+        }
+        description.add("kernel", runtime.kernel().name(), runtime.kernel().name());
+        description.add("threads", runtime.threads(), runtime.threads());
+        description.add("seconds", seconds, format!("{seconds:.2}"));
+        description.add("saved", self.output.display().to_string(), self.output.display());
+        description.print(self.json)
+    }
+}

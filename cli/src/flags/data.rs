@@ -1,0 +1,149 @@
+//! How a file is read, and what its columns are for.
+
+use std::path::{Path, PathBuf};
+
+use nrbm::read::{Format, ReadOptions, Separator};
+use nrbm::table::DecimalMark;
+use nrbm::{Dataset, ImageShape, Model, Result, Roles};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading (each is worked out from the file unless given)")]
+pub struct ReadFlags {
+    /// csv, arff, xlsx, idx, npy or svmlight
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    format: Option<Format>,
+    /// comma, semicolon, tab, pipe, space or one character
+    #[arg(long, value_name = "SEP", hide_short_help = true)]
+    separator: Option<Separator>,
+    /// The first row names the columns
+    #[arg(long, conflicts_with = "no_header", hide_short_help = true)]
+    header: bool,
+    /// The first row is data; columns are named 1, 2, ...
+    #[arg(long, hide_short_help = true)]
+    no_header: bool,
+    /// Text encoding, such as utf-8 or windows-1250
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    encoding: Option<String>,
+    /// Decimal mark: point or comma
+    #[arg(long, value_name = "MARK", hide_short_help = true)]
+    decimal: Option<DecimalMark>,
+    /// Lines above the table
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    skip_rows: Option<usize>,
+    /// The sheet of a workbook, by name or number
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    sheet: Option<String>,
+    /// The file to read inside a zip archive
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    member: Option<String>,
+    /// Cells that mean "no value", in place of NA, ?, null and the like
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        hide_short_help = true
+    )]
+    missing: Option<Vec<String>>,
+    /// svmlight indices start at 0
+    #[arg(long, hide_short_help = true)]
+    zero_based: bool,
+    /// Stretch or shrink every image to this size
+    #[arg(long, value_name = "WxH", hide_short_help = true)]
+    resize: Option<ImageShape>,
+}
+
+impl ReadFlags {
+    pub fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.format = self.format;
+        options.separator = self.separator;
+        options.header = (self.header || self.no_header).then_some(self.header);
+        options.encoding = self.encoding.clone();
+        options.decimal = self.decimal;
+        options.skip_rows = self.skip_rows;
+        options.sheet = self.sheet.clone();
+        options.member = self.member.clone();
+        options.missing = self.missing.clone();
+        options.zero_based = self.zero_based.then_some(true);
+        options.resize = self.resize;
+        options
+    }
+}
+
+#[derive(clap::Args)]
+pub struct DataFlags {
+    /// The column to predict, by name or number
+    #[arg(long, value_name = "COL", help_heading = "Data")]
+    label: Option<String>,
+    /// A file with one label for each row
+    #[arg(long, value_name = "FILE", conflicts_with = "label", help_heading = "Data")]
+    pub labels: Option<PathBuf>,
+    /// The positive class: a value, several as A,B, or a comparison such as '>0' [default: 1, yes, or the rarer]
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true, help_heading = "Data")]
+    positive: Option<String>,
+    /// The column that names the patient; never a feature, and never split between training and test
+    #[arg(long, value_name = "COL", help_heading = "Data")]
+    group: Option<String>,
+    /// Columns to leave out
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Data")]
+    ignore: Vec<String>,
+    /// Columns whose values are categories
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Data")]
+    categorical: Vec<String>,
+    /// Columns whose values are numbers; other cells are then missing
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Data")]
+    numeric: Vec<String>,
+    /// Columns of diagnosis-like codes, one or several to a cell
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Data")]
+    codes: Vec<String>,
+    /// A column of prose, whose words are then the only features
+    #[arg(long, value_name = "COL", help_heading = "Data")]
+    text: Option<String>,
+    /// The column that dates each row; never a feature
+    #[arg(long, value_name = "COL", help_heading = "Data")]
+    date: Option<String>,
+    /// Read a file of numbers column by column, with missing values, and never as a matrix
+    #[arg(long, help_heading = "Data", hide_short_help = true)]
+    table: bool,
+    #[command(flatten)]
+    pub read: ReadFlags,
+}
+
+impl DataFlags {
+    pub fn has_labels(&self) -> bool {
+        self.label.is_some() || self.labels.is_some()
+    }
+
+    pub fn open(&self, path: &Path) -> Result<Dataset> {
+        Dataset::open(path, &self.read.options(), &self.roles())
+    }
+
+    /// Reads a file as the model's training file was read.
+    pub fn open_for(&self, model: &Model, path: &Path) -> Result<Dataset> {
+        let data = Dataset::open(path, &model.read_options(&self.read.options()), &self.roles())?;
+        crate::output::warn(data.notes());
+        Ok(data)
+    }
+
+    /// The files that a command reads, which its outputs must not replace.
+    pub fn inputs<'a>(&'a self, others: &[&'a Path]) -> Vec<&'a Path> {
+        others.iter().copied().chain(self.labels.as_deref()).collect()
+    }
+
+    fn roles(&self) -> Roles {
+        let mut roles = Roles::default();
+        roles.label = self.label.clone();
+        roles.labels_file = self.labels.clone();
+        roles.positive = self.positive.clone();
+        roles.group = self.group.clone();
+        roles.date = self.date.clone();
+        roles.text = self.text.clone();
+        roles.table = self.table;
+        roles.overrides.ignore = self.ignore.clone();
+        roles.overrides.categorical = self.categorical.clone();
+        roles.overrides.numeric = self.numeric.clone();
+        roles.overrides.codes = self.codes.clone();
+        roles
+    }
+}

@@ -1,0 +1,38 @@
+//! Groups of flags that several commands share, and what they resolve to.
+
+mod data;
+mod learning;
+mod machine;
+mod validation;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+pub use data::DataFlags;
+pub use learning::LearningFlags;
+pub use machine::MachineFlags;
+use nrbm::ModelKind;
+pub use validation::HoldOutFlags;
+
+/// A flag that takes one of these names.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let chosen = move |name: String| {
+        choices
+            .iter()
+            .find(|choice| choice.0 == name)
+            .map(|choice| choice.1)
+            .ok_or("not one of the choices")
+    };
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(chosen)
+}
+
+/// A flag that takes a kind of model.
+pub fn model_kind() -> impl TypedValueParser<Value = ModelKind> {
+    PossibleValuesParser::new(ModelKind::ALL.iter().map(|kind| kind.name()))
+        .try_map(|name| name.parse::<ModelKind>())
+}
+
+/// A flag that takes a whole number above zero.
+pub fn count(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("give a whole number, 1 or more")
+}

@@ -1,0 +1,136 @@
+//! Results go to standard output or a file, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use nrbm::core::encode::Flags;
+use nrbm::{Error, Flagged, Result};
+
+/// More warnings than this would bury the result.
+const MOST_WARNINGS: usize = 12;
+
+/// The name of each flag, as the `flags` column spells it.
+pub const FLAG_NAMES: [(Flags, &str); 3] =
+    [(Flags::MISSING, "missing"), (Flags::UNSEEN, "unseen"), (Flags::OUT_OF_RANGE, "out_of_range")];
+
+/// A line of the result.
+pub fn say(line: impl Display) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", printable(line))?)
+}
+
+/// A line for the person watching. If they have gone, the job still goes on.
+pub fn tell(line: impl Display) {
+    writeln!(std::io::stderr(), "{}", printable(line)).ok();
+}
+
+/// Names from a file must not be able to drive the terminal.
+fn printable(line: impl Display) -> String {
+    line.to_string().replace(|character: char| character.is_control() && character != '\n', " ")
+}
+
+pub fn warn(warnings: &[String]) {
+    warnings
+        .iter()
+        .take(MOST_WARNINGS)
+        .for_each(|warning| tell(format_args!("warning: {warning}")));
+    if warnings.len() > MOST_WARNINGS {
+        tell(format_args!(
+            "warning: and {} more; `nrbm inspect` lists those about columns",
+            warnings.len() - MOST_WARNINGS
+        ));
+    }
+}
+
+/// Sums up the unusual values, for results that have no column of flags.
+pub fn warn_of_flags(flagged: &[Flagged], columns: &[String], kinds: &[Flags]) {
+    for (flag, name) in FLAG_NAMES.into_iter().filter(|(flag, _)| kinds.contains(flag)) {
+        let mut found = flagged.iter().filter(|value| value.flags.contains(flag));
+        if let Some(first) = found.next() {
+            let (count, name) = (1 + found.count(), name.replace('_', " "));
+            let values = if count == 1 { "value is" } else { "values are" };
+            warn(&[format!(
+                "{count} {values} {name}, the first in row {}, column `{}`",
+                first.row + 1,
+                columns[first.column]
+            )]);
+        }
+    }
+}
+
+pub fn json(value: &impl serde::Serialize) -> Result<()> {
+    let text =
+        serde_json::to_string_pretty(value).map_err(|error| Error::input(error.to_string()))?;
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+/// The file that `-o` names, unless that is standard output.
+pub fn file(path: Option<&Path>) -> Option<&Path> {
+    path.filter(|&path| path != Path::new("-"))
+}
+
+/// Fails before any work if the result could not be written, or would replace an input.
+pub fn check(path: Option<&Path>, inputs: &[&Path]) -> Result<()> {
+    file(path).map_or(Ok(()), |path| nrbm::write::check_target(path, inputs))
+}
+
+/// Writes a whole file or none of it, or else to standard output.
+pub fn write(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    if let Some(path) = file(path) {
+        return nrbm::write::atomically(path, fill);
+    }
+    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+    fill(&mut out)?;
+    Ok(out.flush()?)
+}
+
+/// Rows of cells, with the columns lined up.
+pub fn table(rows: &[Vec<String>]) -> Result<()> {
+    let width = |column: usize| {
+        rows.iter()
+            .filter(|row| column + 1 < row.len())
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    rows.iter().try_for_each(|row| {
+        say(row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, &width)| format!("{cell:width$}  "))
+            .collect::<String>()
+            .trim_end())
+    })
+}
+
+/// A command line that a POSIX shell would split into these words.
+pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let is_plain = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|character| character.is_alphanumeric() || "-_./=,+:@%".contains(character))
+    };
+    let quote = |word: &str| {
+        if is_plain(word) { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    };
+    words
+        .into_iter()
+        .fold("nrbm".to_owned(), |line, word| format!("{line} {}", quote(word.as_ref())))
+}
+
+static COMMAND: std::sync::Mutex<Option<String>> = std::sync::Mutex::new(None);
+
+/// Names the command that the demo is about to run on the user's behalf.
+pub fn set_command(command: String) {
+    *COMMAND.lock().unwrap_or_else(std::sync::PoisonError::into_inner) = Some(command);
+}
+
+/// The command that is running, for a report to say how to repeat it.
+pub fn this_command() -> String {
+    let typed = || {
+        command_line(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()))
+    };
+    COMMAND.lock().unwrap_or_else(std::sync::PoisonError::into_inner).clone().unwrap_or_else(typed)
+}

@@ -1,0 +1,324 @@
+//! Data with its columns' roles: which is the label, which names the patient, and which are features.
+
+mod labels;
+mod leaks;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+pub use labels::Labels;
+pub use summary::ColumnReading;
+
+use crate::read::{self, Input, ReadOptions};
+use crate::table::{Guess, Overrides, Table, is_missing};
+use crate::{Error, Matrix, Result};
+
+/// What the user says about the columns. Each is given by name, or by number from 1.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Roles {
+    /// The column to predict.
+    pub label: Option<String>,
+    /// A file with one label for each row, in place of a column.
+    pub labels_file: Option<PathBuf>,
+    /// The positive class: a value, values with commas between them, or a comparison such as `>0`.
+    /// Every other value is then negative.
+    pub positive: Option<String>,
+    /// The column that names the patient. It is never a feature.
+    pub group: Option<String>,
+    /// The column that dates each row. It is never a feature.
+    pub date: Option<String>,
+    /// A column of prose, whose words are then the only features.
+    pub text: Option<String>,
+    /// Whether to read a table of numbers column by column, with missing values, and never as a matrix.
+    pub table: bool,
+    /// Columns to leave out, or to read in a set way.
+    pub overrides: Overrides,
+}
+
+/// Rows to learn from or to ask about.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    name: String,
+    input: Input,
+    roles: Roles,
+    labels: Option<Labels>,
+    groups: Option<Vec<u32>>,
+    /// The table's label, group and date columns.
+    reserved: Vec<usize>,
+    text_column: Option<usize>,
+    dialect: Vec<Guess>,
+    notes: Vec<String>,
+}
+
+impl Dataset {
+    /// Reads a file, a folder, or standard input for `-`.
+    pub fn open(path: &Path, options: &ReadOptions, roles: &Roles) -> Result<Self> {
+        Self::open_with_classes(path, options, roles, None)
+    }
+
+    /// Reads rows to test on, with the roles and classes of this data.
+    pub fn open_alike(
+        &self,
+        path: &Path,
+        options: &ReadOptions,
+        labels_file: Option<&Path>,
+    ) -> Result<Self> {
+        let mut options = options.clone();
+        if let Some(matrix) = self.matrix() {
+            options.width = Some(matrix.columns);
+            options.zero_based = options.zero_based.or(self.zero_based());
+        }
+        if self.roles.labels_file.is_some() && labels_file.is_none() {
+            return Err(Error::usage(
+                "the training labels came from a file, so give the test labels with --test-labels",
+            ));
+        }
+        let label = self.roles.label.clone().filter(|_| labels_file.is_none());
+        let roles = Roles {
+            label,
+            labels_file: labels_file.map(Path::to_owned),
+            overrides: Overrides::default(),
+            date: None,
+            ..self.roles.clone()
+        };
+        Self::open_with_classes(path, &options, &roles, self.labels.as_ref())
+    }
+
+    fn open_with_classes(
+        path: &Path,
+        options: &ReadOptions,
+        roles: &Roles,
+        classes: Option<&Labels>,
+    ) -> Result<Self> {
+        let mut options = options.clone();
+        // A column named on the command line shows that the file has a header.
+        let named = [&roles.label, &roles.group, &roles.text]
+            .into_iter()
+            .flatten()
+            .filter(|name| name.parse::<usize>().is_err());
+        options.column_hint = options.column_hint.or_else(|| {
+            Some(named.cloned().collect()).filter(|names: &Vec<String>| !names.is_empty())
+        });
+        let reading = read::read_explained(path, &options)?;
+        let name = if path == Path::new("-") {
+            "standard input".to_owned()
+        } else {
+            path.display().to_string()
+        };
+        let mut data = Self::with_classes(&name, reading.input, roles, classes)?;
+        data.dialect = reading.dialect;
+        data.notes.splice(0..0, reading.notes);
+        Ok(data)
+    }
+
+    /// Gives roles to data that is already in memory. The name is used in messages.
+    pub fn new(name: &str, input: Input, roles: &Roles) -> Result<Self> {
+        Self::with_classes(name, input, roles, None)
+    }
+
+    fn with_classes(
+        name: &str,
+        input: Input,
+        roles: &Roles,
+        classes: Option<&Labels>,
+    ) -> Result<Self> {
+        let (labels, groups, text_column) = (None, None, None);
+        let mut data = Self {
+            name: name.to_owned(),
+            input,
+            roles: roles.clone(),
+            labels,
+            groups,
+            reserved: vec![],
+            text_column,
+            dialect: vec![],
+            notes: vec![],
+        };
+        data.assign_roles(classes).map_err(|error| error.in_file(name))?;
+        Ok(data)
+    }
+
+    fn assign_roles(&mut self, classes: Option<&Labels>) -> Result<()> {
+        if self.rows() == 0 || u32::try_from(self.rows()).is_err() {
+            return Err(Error::input(format!(
+                "it has {} rows; it needs from 1 to 4 billion",
+                self.rows()
+            )));
+        }
+        let roles = &self.roles;
+        let listed = roles
+            .labels_file
+            .as_deref()
+            .map(|path| read::labels_for(path, self.rows()))
+            .transpose()?;
+        let build = |name: &str, cells: Vec<Option<String>>| {
+            Labels::new(name, &cells, roles.positive.as_deref(), classes)
+        };
+        let listed_cells = |texts: &[String]| labels::canonical_cells(texts);
+        match &self.input {
+            Input::Matrix(matrix) => {
+                matrix.check()?;
+                let Overrides { ignore, categorical, codes, .. } = &roles.overrides;
+                let mut named = [&roles.label, &roles.group, &roles.date, &roles.text]
+                    .into_iter()
+                    .flatten()
+                    .chain(ignore)
+                    .chain(categorical)
+                    .chain(codes);
+                if let Some(name) = named.find(|&name| name != "label" || matrix.labels.is_none()) {
+                    return Err(Error::usage(format!(
+                        "a matrix has no column `{name}`; labels come from the file itself or from --labels FILE"
+                    )));
+                }
+                self.labels = listed
+                    .as_ref()
+                    .or(matrix.labels.as_ref())
+                    .map(|texts| build("label", listed_cells(texts)))
+                    .transpose()?;
+            }
+            Input::Table(table) => {
+                let find = |name: &Option<String>, in_corpus: &str| {
+                    name.as_deref()
+                        .or(Some(in_corpus).filter(|name| table.is_corpus() && !name.is_empty()))
+                        .map(|name| table.find(name))
+                        .transpose()
+                };
+                let (label, group, date) =
+                    (find(&roles.label, "label")?, find(&roles.group, "")?, find(&roles.date, "")?);
+                self.text_column = find(&roles.text, "text")?;
+                self.reserved = [label, group, date].into_iter().flatten().collect();
+                if label.is_some() && [group, date, self.text_column].contains(&label) {
+                    return Err(Error::usage(
+                        "the label column cannot also be the group, date or text",
+                    ));
+                }
+                self.groups = group.map(|column| patients(table, column));
+                self.labels = match (listed, label) {
+                    (Some(texts), _) => Some(build("label", listed_cells(&texts))?),
+                    (None, Some(column)) => Some(build(
+                        table.columns()[column].name(),
+                        labels::column_cells(table, column),
+                    )?),
+                    (None, None) => None,
+                };
+            }
+        }
+        if roles.positive.is_some() && self.labels.is_none() {
+            return Err(Error::usage("--positive needs labels; give --label or --labels"));
+        }
+        Ok(())
+    }
+
+    /// The name used in messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        match &self.input {
+            Input::Matrix(matrix) => matrix.rows,
+            Input::Table(table) => table.rows(),
+        }
+    }
+
+    /// The number of every row, in order.
+    pub fn all_rows(&self) -> Vec<u32> {
+        (0..self.rows() as u32).collect()
+    }
+
+    /// The table, if the data is one.
+    pub fn table(&self) -> Option<&Table> {
+        if let Input::Table(table) = &self.input { Some(table) } else { None }
+    }
+
+    /// The matrix, if the data is one.
+    pub fn matrix(&self) -> Option<&Matrix> {
+        if let Input::Matrix(matrix) = &self.input { Some(matrix) } else { None }
+    }
+
+    /// The labels, if there are any.
+    pub fn labels(&self) -> Option<&Labels> {
+        self.labels.as_ref()
+    }
+
+    /// A number for each row's patient, if a column names them.
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.groups.as_deref()
+    }
+
+    /// The roles that it was given.
+    pub fn roles(&self) -> &Roles {
+        &self.roles
+    }
+
+    /// Each choice made while reading the file, with its reason.
+    pub fn dialect(&self) -> &[Guess] {
+        &self.dialect
+    }
+
+    /// What the user should be told about how the file was read.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The labels, checked to be something that a classifier can learn.
+    pub(crate) fn classes(&self) -> Result<&Labels> {
+        let labels = self.labels.as_ref().ok_or_else(|| {
+            Error::usage("this needs labels; give --label COLUMN or --labels FILE")
+        })?;
+        labels.check_learnable().map_err(|error| error.in_file(&self.name)).map(|()| labels)
+    }
+
+    pub(crate) fn check_rows(&self, rows: &[u32]) -> Result<()> {
+        let past = rows.iter().find(|&&row| row as usize >= self.rows());
+        past.map_or(Ok(()), |row| {
+            Err(Error::usage(format!(
+                "there is no row {}: it has {}",
+                u64::from(*row) + 1,
+                self.rows()
+            ))
+            .in_file(&self.name))
+        })
+    }
+
+    /// The name without its folders, which a shared report should not show.
+    pub(crate) fn short_name(&self) -> &str {
+        self.name.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    pub(crate) fn input(&self) -> &Input {
+        &self.input
+    }
+
+    pub(crate) fn is_reserved(&self, column: usize) -> bool {
+        self.reserved.contains(&column)
+    }
+
+    pub(crate) fn text_column(&self) -> Option<usize> {
+        self.text_column
+    }
+
+    /// Whether an svmlight file's indices were read as starting at 0.
+    pub(crate) fn zero_based(&self) -> Option<bool> {
+        self.dialect
+            .iter()
+            .find(|guess| guess.setting == "zero-based")
+            .map(|guess| matches!(guess.value.as_str(), "yes" | "true"))
+    }
+}
+
+/// Rows with no patient named are each a patient of their own.
+fn patients(table: &Table, column: usize) -> Vec<u32> {
+    let column = &table.columns()[column];
+    let mut unnamed = column.distinct() as u32..;
+    let patient = |row: usize| {
+        if is_missing(column.text(row), table.missing_tokens()) {
+            unnamed.next().unwrap_or(u32::MAX)
+        } else {
+            column.code(row)
+        }
+    };
+    (0..table.rows()).map(patient).collect()
+}

@@ -1,0 +1,157 @@
+//! From rows and a recipe to a model. This is the unit that each fold calls, so nothing leaks.
+
+mod class_rbm;
+mod decision;
+pub(crate) mod rbm;
+mod recipe;
+
+pub use recipe::{ClassWeights, ModelKind, Objective, Preset, Recipe, Threshold};
+
+use crate::{Dataset, Error, ErrorKind, Model, Result, Runtime};
+
+/// How far a job has got.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What is being counted, such as `epochs` or `folds`.
+    pub unit: &'static str,
+    /// How many are done.
+    pub done: usize,
+    /// The most that there will be.
+    pub total: usize,
+    /// The name and latest value of a measure of fit.
+    pub measure: Option<(&'static str, f64)>,
+}
+
+/// Watches a job, and can stop it. Calls may come from any of the job's threads.
+pub trait Observer: Sync {
+    /// Called as the job advances.
+    fn progress(&self, _progress: Progress) {}
+
+    /// Asked often. A fit then returns what it has so far, and other jobs fail as cancelled.
+    fn should_stop(&self) -> bool {
+        false
+    }
+
+    /// Asked after each epoch of an RBM: whether to be given a checkpoint.
+    fn wants_checkpoint(&self, _epoch: usize) -> bool {
+        false
+    }
+
+    /// Receives a checkpoint. An error ends the fit.
+    fn checkpoint(&self, _model: &Model) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Watches nothing.
+impl Observer for () {}
+
+/// Passes on only the request to stop, for fits that are parts of a larger job.
+pub(crate) struct Quiet<'a>(pub(crate) &'a dyn Observer);
+
+impl Observer for Quiet<'_> {
+    fn should_stop(&self) -> bool {
+        self.0.should_stop()
+    }
+}
+
+/// The result of a fit.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The model.
+    pub model: Model,
+    /// Whether the observer stopped the fit early. The model is still usable.
+    pub interrupted: bool,
+    /// The name and final value of a measure of fit.
+    pub measure: Option<(&'static str, f64)>,
+    /// What the user should know.
+    pub warnings: Vec<String>,
+}
+
+impl Fit {
+    /// The model, or an error if the fit did not finish.
+    pub fn finished(self) -> Result<Model> {
+        if self.interrupted { Err(cancelled()) } else { Ok(self.model) }
+    }
+}
+
+pub(crate) fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "stopped before the end")
+}
+
+/// What every learner is given.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub(crate) data: &'a Dataset,
+    pub(crate) rows: &'a [u32],
+    pub(crate) recipe: &'a Recipe,
+    pub(crate) runtime: &'a Runtime,
+    pub(crate) observer: &'a dyn Observer,
+}
+
+impl Job<'_> {
+    fn check(&self) -> Result<()> {
+        self.recipe.check()?;
+        self.data.check_rows(self.rows)?;
+        if self.rows.is_empty() {
+            Err(Error::input("there are no rows to train on").in_file(self.data.name()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Fits the encoder, the learner, the calibration and the threshold to these rows and no others.
+/// A classifier skips rows that have no label.
+pub fn fit(
+    data: &Dataset,
+    rows: &[u32],
+    recipe: &Recipe,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Fit> {
+    let job = Job { data, rows, recipe, runtime, observer };
+    job.check()?;
+    match recipe.kind {
+        ModelKind::Nrbm | ModelKind::Rbm => rbm::fit(job),
+        ModelKind::ClassRbm => class_rbm::fit(job),
+        kind => Err(Error::usage(format!("{kind} cannot be trained"))),
+    }
+}
+
+/// Carries on training an RBM or NRBM, with its own settings except those that the recipe gives.
+///
+/// On the same rows, the recipe's epochs count from the start of the first run, and the result is
+/// the same bytes as an unbroken run. On other rows they count from now.
+pub fn resume(
+    model: &Model,
+    data: &Dataset,
+    rows: &[u32],
+    recipe: &Recipe,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Fit> {
+    let job = Job { data, rows, recipe, runtime, observer };
+    job.check()?;
+    rbm::resume(job, model)
+}
+
+/// Words a failed step, naming the epoch if training diverged.
+fn step_error(error: nrbm_core::Error, epoch: usize, rate: f32) -> Error {
+    match error {
+        nrbm_core::Error::Diverged => Error::new(
+            ErrorKind::Diverged,
+            format!("training diverged in epoch {}; try a --rate below {rate:?}", epoch + 1),
+        ),
+        other => other.into(),
+    }
+}
+
+/// The order of `rows` in one epoch. It depends on nothing else, so a run can resume anywhere.
+fn shuffled(rows: impl IntoIterator<Item = u32>, seed: u64, epoch: usize) -> Vec<u32> {
+    let mut order: Vec<u32> = rows.into_iter().collect();
+    crate::shuffle::Random::new(seed, u64::MAX - epoch as u64).shuffle(&mut order);
+    order
+}
