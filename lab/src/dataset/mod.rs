@@ -91,16 +91,7 @@ impl Dataset {
         roles: &Roles,
         classes: Option<&Labels>,
     ) -> Result<Self> {
-        let mut options = options.clone();
-        // A column named on the command line shows that the file has a header.
-        let named = [&roles.label, &roles.group, &roles.text]
-            .into_iter()
-            .flatten()
-            .filter(|name| name.parse::<usize>().is_err());
-        options.column_hint = options.column_hint.or_else(|| {
-            Some(named.cloned().collect()).filter(|names: &Vec<String>| !names.is_empty())
-        });
-        let reading = read::read_explained(path, &options)?;
+        let reading = read::read_explained(path, options)?;
         let name = if path == Path::new("-") {
             "standard input".to_owned()
         } else {
