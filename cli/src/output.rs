@@ -74,6 +74,27 @@ pub fn check(path: Option<&Path>, inputs: &[&Path]) -> Result<()> {
     file(path).map_or(Ok(()), |path| nrbm::write::check_target(path, inputs))
 }
 
+/// As [`check`], for a command that prints a summary and writes each of these files besides.
+pub fn check_each(paths: &[&Option<std::path::PathBuf>], inputs: &[&Path]) -> Result<()> {
+    let paths: Vec<&Path> = paths.iter().filter_map(|path| path.as_deref()).collect();
+    for (index, &path) in paths.iter().enumerate() {
+        if paths[..index].contains(&path) || file(Some(path)).is_none() {
+            return Err(Error::usage("each output needs a file of its own"));
+        }
+        check(Some(path), inputs)?;
+    }
+    Ok(())
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// A measure, or a dash where it is not defined.
+pub fn figure(value: Option<f64>, decimals: usize) -> String {
+    value.map_or_else(|| "-".to_owned(), |value| format!("{value:.decimals$}"))
+}
+
 /// Writes a whole file or none of it, or else to standard output.
 pub fn write(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     if let Some(path) = file(path) {

@@ -13,6 +13,7 @@ mod memory;
 pub mod metrics;
 mod model;
 pub mod neighbours;
+pub mod parts;
 pub mod plot;
 pub mod read;
 pub mod report;

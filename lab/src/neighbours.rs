@@ -174,7 +174,7 @@ fn inverse_length(row: &[f32]) -> f64 {
 
 /// Fills `out` with the dot product of each row of `a` with each row of `b`.
 #[allow(unsafe_code)]
-fn dot_products(a: &[f32], b: &[f32], columns: usize, out: &mut Vec<f32>) {
+pub(crate) fn dot_products(a: &[f32], b: &[f32], columns: usize, out: &mut Vec<f32>) {
     let (m, n, stride) = (a.len() / columns, b.len() / columns, columns as isize);
     out.resize(m * n, 0.0);
     let (a, b, c) = (a.as_ptr(), b.as_ptr(), out.as_mut_ptr());

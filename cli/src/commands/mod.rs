@@ -4,6 +4,7 @@ mod evaluate;
 mod explain;
 mod export;
 mod inspect;
+mod parts;
 mod predict;
 mod rows;
 mod train;
@@ -20,6 +21,7 @@ pub enum Command {
     Predict(predict::Predict),
     Explain(explain::Explain),
     Transform(transform::Transform),
+    Parts(parts::Parts),
     Inspect(inspect::Inspect),
     Export(export::Export),
     /// Print a completion script for a shell
@@ -39,6 +41,7 @@ impl Command {
             Self::Predict(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Transform(command) => command.run(),
+            Self::Parts(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Completions { shell } => {

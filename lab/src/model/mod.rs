@@ -7,6 +7,7 @@ mod notes;
 use std::io::Read;
 use std::path::Path;
 
+pub(crate) use apply::features;
 pub use apply::{Explanations, Flagged, Predictions};
 pub(crate) use notes::Notes;
 use nrbm_core::{Classifier, Kernel, Model as Borrowed, Pipeline, Representation};
