@@ -20,6 +20,7 @@ pub mod report;
 mod runtime;
 mod shuffle;
 pub mod split;
+pub mod stability;
 pub mod table;
 pub mod text;
 mod validation;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use nrbm::write::CsvWriter;
-use nrbm::{Dataset, Error, ModelKind, Result, Validated, Validation};
+use nrbm::{Dataset, Error, ModelKind, Recipe, Result, Validated, Validation};
 
 use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags};
 use crate::output;
@@ -22,9 +22,12 @@ The encoder, settings, calibration and threshold are all fitted afresh inside ea
 pub struct Evaluate {
     /// A table or matrix with labels; - is standard input
     data: PathBuf,
-    /// The models to compare on the same folds [default: classrbm]
+    /// The models to compare on the same folds [default: classrbm]; lasso is added as a yardstick
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::model_kind())]
     model: Vec<ModelKind>,
+    /// Do not add plain lasso to the models
+    #[arg(long)]
+    no_lasso: bool,
     /// Write a self-contained HTML report
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -55,7 +58,7 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(self) -> Result<()> {
-        let (recipes, runtime) = (self.learning.recipes(&self.kinds())?, self.machine.runtime()?);
+        let (recipes, runtime) = (self.recipes()?, self.machine.runtime()?);
         let read: Vec<&Path> =
             [Some(&self.data), self.hold_out.test.as_ref(), self.hold_out.test_labels.as_ref()]
                 .into_iter()
@@ -105,6 +108,14 @@ impl Evaluate {
         } else {
             output::say(&validated.evaluation)
         }
+    }
+
+    fn recipes(&self) -> Result<Vec<Recipe>> {
+        let mut kinds = self.kinds();
+        if !self.no_lasso && !kinds.contains(&ModelKind::Lasso) {
+            kinds.push(ModelKind::Lasso);
+        }
+        self.learning.recipes(&kinds)
     }
 
     fn kinds(&self) -> Vec<ModelKind> {

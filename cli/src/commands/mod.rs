@@ -3,10 +3,12 @@
 mod evaluate;
 mod explain;
 mod export;
+mod features;
 mod inspect;
 mod parts;
 mod predict;
 mod rows;
+mod stability;
 mod train;
 mod transform;
 
@@ -18,6 +20,8 @@ use nrbm::Result;
 pub enum Command {
     Train(train::Train),
     Evaluate(evaluate::Evaluate),
+    Stability(stability::Stability),
+    Features(features::Features),
     Predict(predict::Predict),
     Explain(explain::Explain),
     Transform(transform::Transform),
@@ -38,6 +42,8 @@ impl Command {
         match self {
             Self::Train(command) => command.run(),
             Self::Evaluate(command) => command.run(),
+            Self::Stability(command) => command.run(),
+            Self::Features(command) => command.run(),
             Self::Predict(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::Transform(command) => command.run(),

@@ -35,9 +35,12 @@ struct Common {
     /// The cost of negative weights; higher gives sparser parts
     #[arg(long, allow_negative_numbers = true)]
     alpha: Option<f32>,
-    /// The lasso's penalty
+    /// The lasso's penalty [default: by cross-validation]
     #[arg(long, allow_negative_numbers = true)]
     beta: Option<f32>,
+    /// The lasso's cost of squared weights, for an elastic net
+    #[arg(long, allow_negative_numbers = true, hide_short_help = true)]
+    ridge: Option<f32>,
     /// Passes over the rows
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
@@ -202,7 +205,9 @@ impl LearningFlags {
         macro_rules! copy {
             ($to:expr, $from:expr, $($field:ident),+) => {$($to.$field = $from.$field;)+};
         }
-        copy!(recipe, common, hidden, alpha, beta, epochs, batch, rate, seed, momentum, decay);
+        copy!(
+            recipe, common, hidden, alpha, beta, ridge, epochs, batch, rate, seed, momentum, decay
+        );
         copy!(recipe, rbm, gibbs_steps, hidden_bias);
         copy!(
             recipe,

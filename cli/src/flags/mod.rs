@@ -6,7 +6,7 @@ mod machine;
 mod validation;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-pub use data::DataFlags;
+pub use data::{DataFlags, ReadFlags};
 pub use learning::LearningFlags;
 pub use machine::MachineFlags;
 use nrbm::ModelKind;

@@ -94,11 +94,15 @@ impl<'a> Linear<'a> {
         Some((weights, *intercept))
     }
 
-    pub(crate) fn logits(&self, kernel: Kernel, inputs: &[f32], logits: &mut [f32]) {
+    /// Each class's log-probability, up to a common constant, for one row of inputs.
+    pub fn logits(&self, kernel: Kernel, inputs: &[f32], logits: &mut [f32]) -> Result<()> {
+        expect_size("inputs", self.inputs, inputs.len())?;
+        expect_size("classes", self.classes, logits.len())?;
         for (class, logit) in logits.iter_mut().enumerate() {
             *logit = self
                 .score(class)
                 .map_or(0.0, |(weights, intercept)| kernel.dot(weights, inputs) + intercept);
         }
+        Ok(())
     }
 }

@@ -251,7 +251,7 @@ impl<'a> Pipeline<'a> {
             (Classifier::ClassRbm(model), _) => model.logits(kernel, inputs, logits)?,
             (Classifier::Linear(model), None) => {
                 expect_inputs(inputs, model.inputs)?;
-                model.logits(kernel, inputs, logits);
+                model.logits(kernel, inputs, logits)?;
             }
             (Classifier::Linear(model), Some(representation)) => {
                 let (features, scratch) = scratch.split_at_mut(model.inputs);
@@ -261,7 +261,7 @@ impl<'a> Pipeline<'a> {
                         nmf.transform_row(kernel, inputs, scratch, features)?
                     }
                 }
-                model.logits(kernel, features, logits);
+                model.logits(kernel, features, logits)?;
             }
         }
         Ok(decision)

@@ -80,6 +80,11 @@ pub enum Design {
         #[serde(flatten)]
         counts: TemporalCounts,
     },
+    /// Each row predicted by the bootstraps that left its patient out.
+    OutOfBag {
+        /// Rows that some bootstrap left out.
+        rows: usize,
+    },
 }
 
 impl fmt::Display for Design {
@@ -92,6 +97,11 @@ impl fmt::Display for Design {
             Self::TestFile { name, rows } => {
                 write!(f, "tested on {} of {name}", counted(*rows, "row"))
             }
+            Self::OutOfBag { rows } => write!(
+                f,
+                "tested on {}, each by the bootstraps that left it out",
+                counted(*rows, "row")
+            ),
             Self::Temporal { cutoff, counts } => write!(
                 f,
                 "trained on {} before {cutoff}, tested on {} from then on; {} dropped from the \

@@ -1,6 +1,6 @@
 //! Figures as text, and the table that an evaluation prints in a terminal.
 
-use super::{Evaluation, ModelResult};
+use super::{Cohort, Evaluation, ModelResult};
 use std::fmt;
 
 const UNDEFINED: &str = "n/a";
@@ -36,7 +36,7 @@ pub(crate) fn span(interval: Option<[f64; 2]>, end: fn(Option<f64>) -> String) -
 }
 
 /// Control characters in a name would move the cursor or break the line.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
@@ -65,7 +65,8 @@ fn with_spread(mean: Option<f64>, sd: Option<f64>) -> String {
 /// The measures of each model, side by side. Warnings are left to the caller.
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_heading(f)?;
+        writeln!(f, "{}", printable(&self.cohort.heading()))?;
+        writeln!(f, "{}; seed {}", printable(&self.design.to_string()), self.seed)?;
         let name: (&str, Cell) = ("", |model| printable(&model.name));
         let rows = || std::iter::once(name).chain(ROWS);
         let width = |model| rows().map(|row| row.1(model).chars().count()).max().unwrap_or(0);
@@ -97,18 +98,16 @@ impl fmt::Display for Evaluation {
     }
 }
 
-impl Evaluation {
-    fn write_heading(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cohort = &self.cohort;
-        let patients = cohort.patients.map(|n| format!(" of {}", counted(n, "patient")));
-        let positive = cohort.classes.iter().find(|c| Some(&c.name) == cohort.positive.as_ref());
+impl Cohort {
+    /// One line on the rows and their label.
+    pub(crate) fn heading(&self) -> String {
+        let patients = self.patients.map(|n| format!(" of {}", counted(n, "patient")));
+        let positive = self.classes.iter().find(|c| Some(&c.name) == self.positive.as_ref());
         let classes = match positive {
             Some(class) => format!("is \"{}\" (positive) in {}", class.name, count(class.rows)),
-            None => format!("has {} classes", cohort.classes.len()),
+            None => format!("has {} classes", self.classes.len()),
         };
-        let (rows, patients) = (counted(cohort.rows, "row"), patients.unwrap_or_default());
-        let data = format!("{}: {rows}{patients}; {} {classes}", cohort.name, cohort.label);
-        writeln!(f, "{}", printable(&data))?;
-        writeln!(f, "{}; seed {}", printable(&self.design.to_string()), self.seed)
+        let (rows, patients) = (counted(self.rows, "row"), patients.unwrap_or_default());
+        format!("{}: {rows}{patients}; {} {classes}", self.name, self.label)
     }
 }

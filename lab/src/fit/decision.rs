@@ -44,6 +44,19 @@ impl<'a> Labelled<'a> {
         Ok(Self { labels, rows, classes, groups, counts })
     }
 
+    /// The same rows with other classes, such as shuffled ones.
+    pub(crate) fn relabelled(&self, classes: Vec<u32>) -> Self {
+        let mut counts = vec![0; self.counts.len()];
+        classes.iter().for_each(|&class| counts[class as usize] += 1);
+        Self {
+            labels: self.labels,
+            rows: self.rows.clone(),
+            classes,
+            groups: self.groups.clone(),
+            counts,
+        }
+    }
+
     /// Up to `most` folds of these rows, by position. Classes too rare to be in every fold are
     /// never held out. There are none if fewer than two classes are left.
     pub(crate) fn folds(&self, most: usize, seed: u64) -> Vec<Split> {

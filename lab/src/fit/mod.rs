@@ -1,9 +1,12 @@
 //! From rows and a recipe to a model. This is the unit that each fold calls, so nothing leaks.
 
 mod class_rbm;
-mod decision;
+pub(crate) mod decision;
+pub(crate) mod lasso;
+mod nmf;
 pub(crate) mod rbm;
 mod recipe;
+pub(crate) mod stacked;
 
 pub use recipe::{ClassWeights, ModelKind, Objective, Preset, Recipe, Threshold};
 
@@ -92,6 +95,10 @@ pub(crate) struct Job<'a> {
 }
 
 impl Job<'_> {
+    pub(crate) fn seed(&self) -> u64 {
+        self.recipe.seed.unwrap_or(0)
+    }
+
     fn check(&self) -> Result<()> {
         self.recipe.check()?;
         self.data.check_rows(self.rows)?;
@@ -117,7 +124,10 @@ pub fn fit(
     match recipe.kind {
         ModelKind::Nrbm | ModelKind::Rbm => rbm::fit(job),
         ModelKind::ClassRbm => class_rbm::fit(job),
-        kind => Err(Error::usage(format!("{kind} cannot be trained"))),
+        ModelKind::Nmf => nmf::fit(job),
+        ModelKind::Lasso | ModelKind::NrbmLasso | ModelKind::RbmLasso | ModelKind::NmfLasso => {
+            stacked::fit(job)
+        }
     }
 }
 

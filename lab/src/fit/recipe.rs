@@ -152,6 +152,8 @@ pub struct Recipe {
     pub alpha: Option<f32>,
     /// The lasso's penalty.
     pub beta: Option<f32>,
+    /// The lasso's cost of each squared weight, which makes it an elastic net.
+    pub ridge: Option<f32>,
     /// Momentum.
     pub momentum: Option<f32>,
     /// Weight decay.
@@ -197,6 +199,7 @@ impl Recipe {
     /// Refuses a setting that is out of range, before any file is read.
     pub fn check(&self) -> Result<()> {
         self.encoding.check()?;
+        super::lasso::settings(self, 2).check()?;
         super::rbm::with_recipe(nrbm_core::rbm::Settings::new(1), self).check()?;
         super::class_rbm::with_recipe(nrbm_core::class_rbm::Settings::new(1), self).check()?;
         let refuse = |name: &str, value: &dyn fmt::Debug, accepted: &str| {
@@ -239,6 +242,7 @@ impl Recipe {
             ),
             ("project", self.project == Some(true), matches!(self.kind, Nrbm | NrbmLasso)),
             ("beta", self.beta.is_some(), self.kind.is_classifier() && !class_rbm),
+            ("ridge", self.ridge.is_some(), self.kind.is_classifier() && !class_rbm),
             ("gibbs-steps", self.gibbs_steps.is_some(), rbm),
             ("persistent", self.persistent.is_some(), rbm),
             ("visibles", self.sample_visible.is_some(), rbm),

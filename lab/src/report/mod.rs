@@ -2,19 +2,22 @@
 
 mod charts;
 mod evaluation;
+mod stability;
 #[cfg(test)]
 mod tests;
 
 pub use evaluation::evaluation_html;
+pub use stability::stability_html;
 
 use crate::evaluation::text;
 use crate::{Error, Result};
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 
-const TEMPLATES: [(&str, &str); 5] = [
+const TEMPLATES: [(&str, &str); 6] = [
     ("base.html", include_str!("../../templates/base.html")),
     ("style.css", include_str!("../../templates/style.css")),
     ("sections.html", include_str!("../../templates/sections.html")),
+    ("stability.html", include_str!("../../templates/stability.html")),
     ("evaluation.html", include_str!("../../templates/evaluation.html")),
     ("evaluation_summary.html", include_str!("../../templates/evaluation_summary.html")),
 ];

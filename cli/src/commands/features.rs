@@ -1,0 +1,164 @@
+//! `nrbm features`.
+
+use std::path::{Path, PathBuf};
+
+use nrbm::dates::{self, DateOrder};
+use nrbm::events::{self, Kernel, Options, Summary, Window};
+use nrbm::read::{self, Input};
+use nrbm::table::Table;
+use nrbm::{Error, Result};
+
+use crate::flags::{self, ReadFlags};
+use crate::output;
+
+/// Turn dated events into one row per admission, with readmission labels
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nrbm features encounters.csv conditions.csv medications.csv patients.csv -o rows.csv
+  nrbm stability rows.csv --label readmitted_6m --group patient --date date \\
+    --ignore readmitted_1m,readmitted_12m
+
+Nothing after a row's date reaches its features. A label is empty if follow-up is too short.")]
+pub struct Features {
+    /// Tables of admissions, events (patient, date, code, optional value) and patients
+    #[arg(required = true)]
+    events: Vec<PathBuf>,
+    /// Write the rows here, as CSV [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the account of what was read as JSON
+    #[arg(long, requires = "output")]
+    json: bool,
+    /// The table of admissions; may be repeated [default: the one named like encounters, admissions or visits]
+    #[arg(long, value_name = "FILE")]
+    admissions: Vec<String>,
+    /// The codes that count as an admission [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    admission_codes: Vec<String>,
+    /// Months before the assessment [default: 0-3,3-6,6-12,12-24]
+    #[arg(long, value_name = "A-B,C-D", value_delimiter = ',')]
+    windows: Vec<Window>,
+    /// How the events of a window are weighted [default: uniform]
+    #[arg(long, value_name = "KIND", value_parser = flags::one_of(&[("uniform", Kernel::Uniform), ("half-gaussian", Kernel::HalfGaussian)]))]
+    filter: Option<Kernel>,
+    /// Patients who must have a code for it to be kept
+    #[arg(long, value_name = "N", default_value_t = Options::default().min_patients, value_parser = flags::count)]
+    min_patients: usize,
+    /// The last day that the records cover [default: the last entry among the admissions]
+    #[arg(long, value_name = "DATE")]
+    end: Option<String>,
+    /// dmy, mdy or ymd, where the dates do not show it
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    #[command(flatten)]
+    columns: ColumnFlags,
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+/// Declares a flag for each field of `ColumnNames`.
+macro_rules! column_flags {
+    ($($field:ident: $flag:literal, $help:literal;)+) => {
+        #[derive(clap::Args)]
+        #[command(next_help_heading = "Columns (names to try in every file, before the usual ones)")]
+        struct ColumnFlags {$(
+            #[arg(long = $flag, value_name = "A,B", value_delimiter = ',', help = $help)]
+            $field: Vec<String>,
+        )+}
+
+        impl ColumnFlags {
+            fn fill(&self, names: &mut events::ColumnNames) {
+                $(names.$field = self.$field.clone();)+
+            }
+        }
+    };
+}
+
+column_flags! {
+    patient: "patient-column", "The patient's identifier";
+    date: "date-column", "The date of an event or admission";
+    code: "code-column", "The code of an event";
+    description: "description-column", "What the code means";
+    value: "value-column", "The result of a test";
+    discharge: "discharge-column", "The date of discharge";
+    birth: "birth-column", "The date of birth";
+    death: "death-column", "The date of death";
+    sex: "sex-column", "The patient's sex";
+}
+
+impl Features {
+    pub fn run(self) -> Result<()> {
+        let (options, target) = (self.options()?, self.output.as_deref());
+        if self.json && output::file(target).is_none() {
+            return Err(Error::usage(
+                "--json takes standard output, so give -o a file for the rows",
+            ));
+        }
+        let mut paths: Vec<&Path> = Vec::new();
+        let named = self.admissions.iter().map(Path::new).filter(|path| path.is_file());
+        for path in self.events.iter().map(PathBuf::as_path).chain(named) {
+            if !paths.contains(&path) {
+                paths.push(path);
+            }
+        }
+        output::check(target, &paths)?;
+        let tables = paths.iter().map(|path| self.table(path)).collect::<Result<Vec<_>>>()?;
+        let features = events::features(&tables, &options)?;
+        output::write(target, |out| features.write_csv(out))?;
+        output::warn(&features.summary().notes);
+        if self.json {
+            return output::json(features.summary());
+        }
+        account(features.summary()).into_iter().for_each(output::tell);
+        Ok(())
+    }
+
+    fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        options.admissions = self.admissions.clone();
+        options.admission_codes = self.admission_codes.clone();
+        if !self.windows.is_empty() {
+            options.windows = self.windows.clone();
+        }
+        options.kernel = self.filter.unwrap_or_default();
+        options.min_patients = self.min_patients;
+        options.end =
+            self.end.as_ref().map(|date| dates::day(date, self.date_order)).transpose()?;
+        options.date_order = self.date_order;
+        self.columns.fill(&mut options.columns);
+        Ok(options)
+    }
+
+    fn table(&self, path: &Path) -> Result<Table> {
+        match read::read(path, &self.read.options())? {
+            Input::Table(table) => Ok(table),
+            Input::Matrix(_) => {
+                let refusal = Error::input(
+                    "it is a matrix of numbers; events need a table with named columns",
+                );
+                Err(refusal.in_file(path.display()))
+            }
+        }
+    }
+}
+
+fn account(summary: &Summary) -> Vec<String> {
+    let files = summary.files.iter().map(|file| {
+        let columns: Vec<String> =
+            file.columns.iter().map(|(role, name)| format!("{role} `{name}`")).collect();
+        format!("{}: {} rows of {}; {}", file.name, file.rows, file.content, columns.join(", "))
+    });
+    let Summary { rows, patients, features, codes_kept, codes_dropped, end, .. } = summary;
+    let totals = format!(
+        "{rows} rows of {patients} patients up to {end}; {features} features from {codes_kept} codes, \
+         with {codes_dropped} rarer codes left out"
+    );
+    let labels = summary.labels.iter().map(|label| {
+        format!(
+            "{}: {} yes, {} no; empty for {} deaths and {} rows too near the end",
+            label.name, label.readmitted, label.not_readmitted, label.died, label.records_end
+        )
+    });
+    files.chain([totals]).chain(labels).collect()
+}

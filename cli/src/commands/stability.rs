@@ -1,0 +1,124 @@
+//! `nrbm stability`.
+
+use std::path::{Path, PathBuf};
+
+use nrbm::stability::{Options, PIPELINES, Stability as Study, Weights};
+use nrbm::{Error, ModelKind, Result};
+
+use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags};
+use crate::output;
+use crate::watch::Watch;
+
+/// Find risk factors that survive resampling, and test them against shuffled labels
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nrbm stability stays.csv --label readmitted --group patient --report factors.html
+  nrbm stability 2024.csv --label outcome --test 2025.csv --csv factors.csv -o risk.nrbm
+  nrbm stability stays.csv --label outcome --group patient --date day --split-date 2025-01-01
+
+Without --test or --split-date, each row is predicted by the bootstraps that left it out.")]
+pub struct Stability {
+    /// A table or matrix with labels of two classes; - is standard input
+    data: PathBuf,
+    /// The pipelines to compare [default: nrbm+lasso,lasso,rbm+lasso,nmf+lasso]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::model_kind(), hide_possible_values = true)]
+    model: Vec<ModelKind>,
+    /// Times to draw the patients again and retrain
+    #[arg(long, value_name = "N", default_value_t = Options::default().bootstraps)]
+    bootstraps: usize,
+    /// Times to shuffle the labels for the control; at least 19
+    #[arg(long, value_name = "N", default_value_t = Options::default().shuffles)]
+    shuffles: usize,
+    /// Subset sizes to measure; the first is the length of the list [default: 25, or half the inputs]
+    #[arg(long, value_name = "T,T", value_delimiter = ',', value_parser = flags::count)]
+    top: Vec<usize>,
+    /// Rank inputs by the paper's Eq. 12, or by the mean slope of the log-odds [default: paper]
+    #[arg(long, value_name = "KIND", value_parser = flags::one_of(&[("paper", Weights::Paper), ("slope", Weights::Slope)]))]
+    weights: Option<Weights>,
+    /// Write a self-contained HTML report, or CSV or JSON if the name ends so
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Write every pipeline's factors as CSV
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Save the first pipeline's averaged model
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    hold_out: HoldOutFlags,
+    #[command(flatten)]
+    flags: DataFlags,
+    #[command(flatten)]
+    learning: LearningFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl Stability {
+    pub fn run(self) -> Result<()> {
+        let mut options = Options::default();
+        options.models =
+            if self.model.is_empty() { PIPELINES.to_vec() } else { self.model.clone() };
+        (options.bootstraps, options.shuffles) = (self.bootstraps, self.shuffles);
+        (options.top, options.weights) = (self.top.clone(), self.weights.unwrap_or_default());
+        options.check()?;
+        let (recipes, runtime) = (self.learning.recipes(&options.models)?, self.machine.runtime()?);
+        self.check_outputs()?;
+        let data = self.flags.open(&self.data)?;
+        let test = self.hold_out.open(&data, &self.flags)?;
+        let validation = self.hold_out.validation(test.as_ref())?;
+
+        let watch = Watch::new();
+        let mut study =
+            nrbm::stability::stability(&data, &recipes[0], &options, validation, &runtime, &watch)?;
+        watch.clear();
+        study.command = Some(output::this_command());
+        if let Some(path) = &self.output {
+            study.models[0].model.save(path)?;
+        }
+        if let Some(path) = &self.report {
+            write_report(&study, path)?;
+        }
+        if let Some(path) = &self.csv {
+            output::write(Some(path), |out| study.write_csv(out))?;
+        }
+        output::warn(&study.warnings);
+        if self.json { output::json(&study) } else { output::say(&study) }
+    }
+
+    fn check_outputs(&self) -> Result<()> {
+        let read =
+            [Some(&self.data), self.hold_out.test.as_ref(), self.hold_out.test_labels.as_ref()];
+        let read: Vec<&Path> = read.into_iter().flatten().map(PathBuf::as_path).collect();
+        let written: Vec<&PathBuf> =
+            [&self.report, &self.csv, &self.output].into_iter().flatten().collect();
+        for (index, path) in written.iter().enumerate() {
+            if written[..index].contains(path) || output::file(Some(path)).is_none() {
+                return Err(Error::usage(
+                    "--report, --csv and --output each need a file of their own",
+                ));
+            }
+            output::check(Some(path), &self.flags.inputs(&read))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_report(study: &Study, path: &Path) -> Result<()> {
+    let ends_in =
+        |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+    output::write(Some(path), |out| {
+        if ends_in("csv") {
+            study.write_csv(out)
+        } else if ends_in("json") {
+            serde_json::to_writer_pretty(&mut *out, study).map_err(std::io::Error::from)?;
+            Ok(writeln!(out)?)
+        } else {
+            Ok(out.write_all(nrbm::report::stability_html(study)?.as_bytes())?)
+        }
+    })
+}
