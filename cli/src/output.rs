@@ -86,6 +86,18 @@ pub fn check_each(paths: &[&Option<std::path::PathBuf>], inputs: &[&Path]) -> Re
     Ok(())
 }
 
+/// Refuses to write a chart under the name of a kind of picture that it is not.
+pub fn check_svg(path: Option<&Path>) -> Result<()> {
+    match path
+        .filter(|path| ["png", "jpg", "jpeg", "pdf"].iter().any(|other| has_extension(path, other)))
+    {
+        Some(path) => {
+            Err(Error::usage("charts are SVG; end the name in .svg").in_file(path.display()))
+        }
+        None => Ok(()),
+    }
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

@@ -2,12 +2,15 @@
 
 mod dataset;
 pub mod dates;
+pub mod dimension;
 mod encoding;
 mod error;
 pub mod evaluation;
 pub mod events;
 pub mod export;
 mod fit;
+pub mod generative;
+pub mod map;
 mod matrix;
 mod memory;
 pub mod metrics;
@@ -24,6 +27,7 @@ pub mod stability;
 pub mod table;
 pub mod text;
 mod validation;
+mod voting;
 pub mod write;
 
 pub use dataset::{ColumnReading, Dataset, Labels, Roles};

@@ -145,6 +145,22 @@ impl<'a> Neighbours<'a> {
     }
 }
 
+/// For each row, the positions and similarities of its `k` nearest other rows, nearest first.
+pub(crate) fn nearest_others(
+    rows: &[f32],
+    columns: usize,
+    k: usize,
+) -> Result<Vec<Vec<(usize, f64)>>> {
+    let labels = vec![0; rows.len() / columns];
+    let search = Neighbours::new(rows, columns, &labels, 1)?;
+    let lists = rows.chunks(TEST_BLOCK * columns).flat_map(|block| search.nearest(block, k + 1));
+    let others = |(own, list): (usize, Vec<Candidate>)| {
+        let others = list.into_iter().filter(|other| other.row != own);
+        others.take(k).map(|other| (other.row, other.similarity)).collect()
+    };
+    Ok(lists.enumerate().map(others).collect())
+}
+
 fn first_best(classes: impl Iterator<Item = usize>, shares: &[f32]) -> usize {
     classes
         .reduce(|best, class| if shares[class] > shares[best] { class } else { best })

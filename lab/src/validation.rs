@@ -163,7 +163,10 @@ pub fn evaluate(
 ) -> Result<Validated> {
     recipes.iter().try_for_each(Recipe::check)?;
     if let Some(recipe) = recipes.iter().find(|recipe| !recipe.kind.is_classifier()) {
-        return Err(Error::usage(format!("{0} does not predict; evaluate {0}+lasso", recipe.kind)));
+        return Err(Error::usage(format!(
+            "{0} does not predict; evaluate {0}+lasso or {0}+knn",
+            recipe.kind
+        )));
     }
     let seed = recipes.first().and_then(|recipe| recipe.seed).unwrap_or(0);
     let division = validation.divide(data, seed)?;
@@ -230,6 +233,9 @@ fn predict_fold(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<(FoldPredictions, Vec<String>)> {
+    if crate::ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind) {
+        return crate::voting::predict_fold(data, tested, recipe, split, runtime, observer);
+    }
     let mut fit = fit(data, &split.train, recipe, runtime, &Quiet(observer))?;
     let warnings =
         fit.warnings.drain(..).map(|warning| format!("{}: {warning}", recipe.kind)).collect();

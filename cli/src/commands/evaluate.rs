@@ -23,7 +23,7 @@ pub struct Evaluate {
     /// A table or matrix with labels; - is standard input
     data: PathBuf,
     /// The models to compare on the same folds [default: classrbm]; lasso is added as a yardstick
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::model_kind())]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::evaluated_kind())]
     model: Vec<ModelKind>,
     /// Do not add plain lasso to the models
     #[arg(long)]
@@ -59,6 +59,11 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self) -> Result<()> {
         let (recipes, runtime) = (self.recipes()?, self.machine.runtime()?);
+        if self.output.is_some() && ModelKind::NEAREST_NEIGHBOURS.contains(&recipes[0].kind) {
+            return Err(Error::usage(
+                "nearest neighbours need their training rows, so -o cannot save them",
+            ));
+        }
         let read: Vec<&Path> =
             [Some(&self.data), self.hold_out.test.as_ref(), self.hold_out.test_labels.as_ref()]
                 .into_iter()

@@ -1,13 +1,18 @@
 //! One module for each subcommand.
 
+mod dimension;
 mod evaluate;
 mod explain;
 mod export;
 mod features;
 mod inspect;
+mod map;
 mod parts;
 mod predict;
+mod prune;
 mod rows;
+mod sample;
+mod score;
 mod stability;
 mod train;
 mod transform;
@@ -26,6 +31,11 @@ pub enum Command {
     Explain(explain::Explain),
     Transform(transform::Transform),
     Parts(parts::Parts),
+    Dimension(dimension::Dimension),
+    Prune(prune::Prune),
+    Map(map::Map),
+    Sample(sample::Sample),
+    Score(score::Score),
     Inspect(inspect::Inspect),
     Export(export::Export),
     /// Print a completion script for a shell
@@ -48,6 +58,11 @@ impl Command {
             Self::Explain(command) => command.run(),
             Self::Transform(command) => command.run(),
             Self::Parts(command) => command.run(),
+            Self::Dimension(command) => command.run(),
+            Self::Prune(command) => command.run(),
+            Self::Map(command) => command.run(),
+            Self::Sample(command) => command.run(),
+            Self::Score(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Completions { shell } => {

@@ -66,6 +66,7 @@ impl Parts {
             &[&self.output, &self.histogram, &self.reconstruction],
             &self.flags.inputs(&read),
         )?;
+        output::check_svg(self.histogram.as_deref())?;
         let (runtime, model) = (self.machine.runtime()?, Model::load(&self.model)?);
         let (parts, shape) = (parts::Parts::of(&model)?, parts::image_shape(&model, self.shape)?);
         let picture_shape = || {

@@ -93,6 +93,9 @@ struct ClassifierFlags {
     /// Predict the positive class from this probability up; `kappa` chooses it by Kappa
     #[arg(long, value_name = "P", value_parser = threshold, conflicts_with = "sensitivity", allow_negative_numbers = true)]
     threshold: Option<Threshold>,
+    /// The nearest neighbours that vote, for `evaluate --model knn` and the like [default: 4]
+    #[arg(long, alias = "neighbors", value_name = "K", hide_short_help = true)]
+    neighbours: Option<usize>,
     /// What the classification RBM maximises
     #[arg(long, value_name = "NAME", value_parser = one_of(&[("discriminative", Objective::Discriminative), ("generative", Objective::Generative), ("hybrid", Objective::Hybrid)]))]
     objective: Option<Objective>,
@@ -221,6 +224,7 @@ impl LearningFlags {
         );
         copy!(recipe.encoding, encoder, numbers, knots, min_count, code_prefix, words);
         recipe.preset = common.preset.unwrap_or_default();
+        recipe.neighbours = classifier.neighbours;
         recipe.centred = common.gradient;
         recipe.persistent = rbm.persistent.then_some(true);
         recipe.project = rbm.project.then_some(true);

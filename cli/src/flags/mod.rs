@@ -32,6 +32,13 @@ pub fn model_kind() -> impl TypedValueParser<Value = ModelKind> {
         .try_map(|name| name.parse::<ModelKind>())
 }
 
+/// As [`model_kind`], with the kinds that can only be evaluated.
+pub fn evaluated_kind() -> impl TypedValueParser<Value = ModelKind> {
+    let kinds = ModelKind::ALL.iter().chain(ModelKind::NEAREST_NEIGHBOURS);
+    PossibleValuesParser::new(kinds.map(|kind| kind.name()))
+        .try_map(|name| name.parse::<ModelKind>())
+}
+
 /// A flag that takes a whole number above zero.
 pub fn count(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|&count| count > 0).ok_or("give a whole number, 1 or more")

@@ -128,6 +128,12 @@ pub fn fit(
         ModelKind::Lasso | ModelKind::NrbmLasso | ModelKind::RbmLasso | ModelKind::NmfLasso => {
             stacked::fit(job)
         }
+        ModelKind::Knn | ModelKind::NrbmKnn | ModelKind::RbmKnn | ModelKind::NmfKnn => {
+            Err(Error::usage(format!(
+                "{} needs its training rows, so it can be evaluated but not saved",
+                recipe.kind
+            )))
+        }
     }
 }
 

@@ -109,7 +109,7 @@ fn suited_to(inputs: &Rows<'_>) -> Settings {
 }
 
 /// At most `most` positions, evenly spread over `count`.
-fn spread(count: usize, most: usize) -> Vec<u32> {
+pub(crate) fn spread(count: usize, most: usize) -> Vec<u32> {
     let taken = most.min(count).max(1);
     (0..taken).map(|index| (index * count / taken) as u32).collect()
 }

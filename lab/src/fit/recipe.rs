@@ -28,6 +28,14 @@ pub enum ModelKind {
     RbmLasso,
     /// Lasso on an NMF's factors.
     NmfLasso,
+    /// Cosine nearest neighbours among the encoded rows. This and those below are only evaluated.
+    Knn,
+    /// Nearest neighbours among an NRBM's features.
+    NrbmKnn,
+    /// Nearest neighbours among an RBM's features.
+    RbmKnn,
+    /// Nearest neighbours among an NMF's factors.
+    NmfKnn,
 }
 
 impl ModelKind {
@@ -54,6 +62,10 @@ impl ModelKind {
             Self::NrbmLasso => "nrbm+lasso",
             Self::RbmLasso => "rbm+lasso",
             Self::NmfLasso => "nmf+lasso",
+            Self::Knn => "knn",
+            Self::NrbmKnn => "nrbm+knn",
+            Self::RbmKnn => "rbm+knn",
+            Self::NmfKnn => "nmf+knn",
         }
     }
 
@@ -76,6 +88,7 @@ impl std::str::FromStr for ModelKind {
         let names = || Self::ALL.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", ");
         Self::ALL
             .iter()
+            .chain(Self::NEAREST_NEIGHBOURS)
             .copied()
             .find(|kind| kind.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| Error::usage(format!("the models are {}", names())))
@@ -184,6 +197,8 @@ pub struct Recipe {
     pub l1: Option<f32>,
     /// Classification RBM: how much each class counts.
     pub class_weights: ClassWeights,
+    /// Nearest neighbours: how many vote. It is 4 unless set.
+    pub neighbours: Option<usize>,
     /// Classifiers: the threshold.
     pub threshold: Option<Threshold>,
     /// How raw values become inputs.
@@ -205,6 +220,9 @@ impl Recipe {
         let refuse = |name: &str, value: &dyn fmt::Debug, accepted: &str| {
             Err(Error::usage(format!("{name} is {value:?}, but must be {accepted}")))
         };
+        if self.neighbours == Some(0) {
+            return refuse("neighbours", &0, "1 or more");
+        }
         match (self.epochs, self.beta, self.threshold) {
             (Some(epochs), ..) if !(1..=1_000_000).contains(&epochs) => {
                 refuse("epochs", &epochs, "from 1 to 1000000")
@@ -225,11 +243,15 @@ impl Recipe {
     /// The settings given that this kind of model does not use, by the names of their flags.
     pub fn unused_settings(&self) -> Vec<&'static str> {
         use ModelKind::*;
+        if let Some(kind) = self.kind.voted_on() {
+            return Self { kind, neighbours: None, ..self.clone() }.unused_settings();
+        }
+        let lasso = matches!(self.kind, Lasso | NrbmLasso | RbmLasso | NmfLasso);
         let (rbm, class_rbm) =
             (matches!(self.kind, Nrbm | Rbm | NrbmLasso | RbmLasso), self.kind == ClassRbm);
         let settings = [
-            ("hidden", self.hidden.is_some(), self.kind != Lasso),
-            ("epochs", self.epochs.is_some(), self.kind != Lasso),
+            ("hidden", self.hidden.is_some(), !matches!(self.kind, Lasso | Knn)),
+            ("epochs", self.epochs.is_some(), !matches!(self.kind, Lasso | Knn)),
             ("batch", self.batch.is_some(), rbm || class_rbm),
             ("rate", self.rate.is_some(), rbm || class_rbm),
             ("momentum", self.momentum.is_some(), rbm || class_rbm),
@@ -241,8 +263,8 @@ impl Recipe {
                 matches!(self.kind, Nrbm | NrbmLasso | ClassRbm),
             ),
             ("project", self.project == Some(true), matches!(self.kind, Nrbm | NrbmLasso)),
-            ("beta", self.beta.is_some(), self.kind.is_classifier() && !class_rbm),
-            ("ridge", self.ridge.is_some(), self.kind.is_classifier() && !class_rbm),
+            ("beta", self.beta.is_some(), lasso),
+            ("ridge", self.ridge.is_some(), lasso),
             ("gibbs-steps", self.gibbs_steps.is_some(), rbm),
             ("persistent", self.persistent.is_some(), rbm),
             ("visibles", self.sample_visible.is_some(), rbm),
@@ -258,7 +280,8 @@ impl Recipe {
             ("optimiser", self.optimiser.is_some(), class_rbm),
             ("l1", self.l1.is_some(), class_rbm),
             ("class-weights", self.class_weights != ClassWeights::Equal, class_rbm),
-            ("threshold", self.threshold.is_some(), self.kind.is_classifier()),
+            ("threshold", self.threshold.is_some(), lasso || class_rbm),
+            ("neighbours", self.neighbours.is_some(), self.kind == Knn),
         ];
         settings
             .into_iter()

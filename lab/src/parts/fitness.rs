@@ -41,13 +41,13 @@ impl Parts<'_> {
     }
 
     /// The weights with one row for each input.
-    pub(super) fn by_input(&self) -> Vec<f32> {
+    pub(crate) fn by_input(&self) -> Vec<f32> {
         let column = |input| self.weights[input..].iter().step_by(self.inputs).copied();
         (0..self.inputs).flat_map(column).collect()
     }
 
     /// The inputs that rows of features stand for: `sigmoid(a + h W')`, or `h W'` for an NMF.
-    pub(super) fn decode(&self, by_input: &[f32], hidden: &[f32], runtime: &Runtime) -> Vec<f32> {
+    pub(crate) fn decode(&self, by_input: &[f32], hidden: &[f32], runtime: &Runtime) -> Vec<f32> {
         let mut rows = Vec::new();
         dot_products(hidden, by_input, self.units.len(), &mut rows);
         if let Some(rbm) = machine(self.model) {
@@ -60,12 +60,7 @@ impl Parts<'_> {
     }
 
     /// Each row's mean squared difference from its reconstruction.
-    pub(crate) fn errors(
-        &self,
-        by_input: &[f32],
-        inputs: Rows<'_>,
-        runtime: &Runtime,
-    ) -> Result<Vec<f64>> {
+    fn errors(&self, by_input: &[f32], inputs: Rows<'_>, runtime: &Runtime) -> Result<Vec<f64>> {
         let hidden = features(self.model.pipeline(), inputs, runtime)?;
         let mut errors = Vec::with_capacity(inputs.len());
         for hidden in hidden.chunks((BLOCK_VALUES / self.inputs).max(1) * self.units.len()) {

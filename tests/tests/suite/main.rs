@@ -4,6 +4,8 @@ mod class_gradient;
 mod encoder;
 mod explanation;
 mod format;
+mod generative;
 mod limits;
+mod parts;
 mod rbm_gradient;
 mod repeatability;
