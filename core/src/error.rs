@@ -143,6 +143,13 @@ pub(crate) fn expect_size(what: &'static str, expected: usize, found: usize) -> 
     if expected == found { Ok(()) } else { Err(Error::Size { what, expected, found }) }
 }
 
+#[inline(always)]
 pub(crate) fn well_formed(holds: bool, what: &'static str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Malformed(what)) }
+    if holds { Ok(()) } else { Err(malformed(what)) }
+}
+
+/// On bare metal the reasons, which take over a kilobyte of flash, give way to one.
+#[inline(always)]
+pub(crate) fn malformed(what: &'static str) -> Error {
+    Error::Malformed(if cfg!(target_os = "none") { "`nrbm inspect` says why" } else { what })
 }

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::record::{BINS, CATEGORY, LARGEST, NO_INPUT, RAMPS, Record, WORDS};
 use super::{Encoder, Flags, Names, Scaling, Value, narrow};
-use crate::error::{Error, Result, well_formed};
+use crate::error::{Error, Result, malformed, well_formed};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +76,7 @@ impl<'a> Column<'a> {
     }
 
     /// The ends of a table column's ramps, or the cut points between its bins.
+    #[inline]
     pub fn knots(&self) -> &'a [f32] {
         let pool = self.record.filter(|record| record.kind() <= BINS).map(Record::pool);
         pool.map_or(&[], |(first, count)| &self.encoder.numbers[first..first + count])
@@ -96,6 +97,7 @@ impl<'a> Column<'a> {
     }
 
     /// The input of a level, or of a prefix counted on from the levels. Rare levels share one.
+    #[inline]
     pub fn level_input(&self, level: usize) -> Option<usize> {
         let record =
             self.categorical().filter(|record| level < record.pool().1 + record.prefixes())?;
@@ -118,7 +120,8 @@ impl<'a> Column<'a> {
         let levels = self.levels();
         let name = name.trim_ascii();
         levels.search(name).or_else(|| {
-            let (whole, fraction) = name.split_at(name.bytes().position(|byte| byte == b'.')?);
+            let (whole, fraction) =
+                name.split_at_checked(name.bytes().position(|byte| byte == b'.')?)?;
             let level = levels
                 .search(whole)
                 .filter(|_| fraction.bytes().skip(1).all(|digit| digit == b'0'))?;
@@ -260,7 +263,10 @@ impl<'a> Column<'a> {
     /// Long codes can share an `f32`, so those are told apart by their digits.
     fn find_number(&self, number: f64) -> Option<usize> {
         let is_short = number.abs() < f64::from(1 << f32::MANTISSA_DIGITS);
-        let whole_part = |name: &str| name.split('.').next()?.parse::<i64>().ok();
+        let whole_part = |name: &str| {
+            let end = name.bytes().position(|byte| byte == b'.').unwrap_or(name.len());
+            name.get(..end)?.parse::<i64>().ok()
+        };
         self.level_numbers().zip(self.levels().iter()).position(|(candidate, name)| {
             candidate == narrow(number) && (is_short || whole_part(name) == Some(number as i64))
         })
@@ -331,7 +337,7 @@ impl<'a> Column<'a> {
 
     /// Checks a table's column whose inputs should start at `first_input`, and returns their end.
     pub(super) fn check(&self, first_input: u32) -> Result<u32> {
-        let record = self.record.ok_or(Error::Malformed("a column is missing"))?;
+        let record = self.record.ok_or(malformed("a column is missing"))?;
         let ((first, count), inputs) = (record.pool(), record.value_inputs());
         let within = record.first_input() == first_input as usize
             && inputs <= self.encoder.inputs()

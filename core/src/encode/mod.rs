@@ -12,7 +12,7 @@ pub use build::{Categories, Coding, ColumnSpec, Level, MatrixSpec, Numbers};
 pub use column::{Column, ColumnKind};
 pub use names::Names;
 
-use crate::error::{Error, Result, expect_size, well_formed};
+use crate::error::{Result, expect_size, malformed, well_formed};
 use crate::plain::cast;
 use crate::workspace::Capacity;
 use record::{HEADER, Header, LEVEL, RECORD, Record};
@@ -117,9 +117,8 @@ impl<'a> Encoder<'a> {
     }
 
     pub(crate) fn from_words(words: &'a [u32]) -> Result<Self> {
-        let (header, body) = words
-            .split_first_chunk::<HEADER>()
-            .ok_or(Error::Malformed("the encoder is cut short"))?;
+        let (header, body) =
+            words.split_first_chunk::<HEADER>().ok_or(malformed("the encoder is cut short"))?;
         Self::checked(Header::from_words(*header), body)
     }
 
@@ -131,7 +130,7 @@ impl<'a> Encoder<'a> {
         let mut rest = body;
         let mut take = |count: u32, size: usize| {
             rest.split_off(..(count as usize).saturating_mul(size))
-                .ok_or(Error::Malformed("the encoder is cut short"))
+                .ok_or(malformed("the encoder is cut short"))
         };
         let records =
             take(if header.scaling == 0 { header.columns } else { 0 }, RECORD)?.as_chunks().0;

@@ -1,6 +1,6 @@
 //! A table of strings that is read in place.
 
-use crate::error::{Error, Result, well_formed};
+use crate::error::{Error, Result, malformed, well_formed};
 use crate::plain::{cast, cast_mut};
 
 /// A list of names. In memory each is followed by a zero byte, so C can use it as it is.
@@ -40,7 +40,7 @@ impl<'a> Names<'a> {
     }
 
     pub(crate) fn from_words(count: usize, words: &'a [u32]) -> Result<Self> {
-        let broken = Error::Malformed("a name is cut short, is not UTF-8 or holds a zero byte");
+        let broken = malformed("a name is cut short, is not UTF-8 or holds a zero byte");
         let (ends, text) = words.split_at_checked(count).ok_or(broken)?;
         let text = cast::<u32, u8>(text)
             .get(..ends.last().map_or(0, |&end| end as usize))

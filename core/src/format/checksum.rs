@@ -2,17 +2,20 @@
 
 const POLYNOMIAL: u32 = 0xedb8_8320;
 
-static TABLE: [u32; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        let (mut remainder, mut bit) = (byte as u32, 0);
-        while bit < 8 {
+/// The bits taken at each step. Firmware takes fewer, for a table of 64 bytes in place of 1024.
+const STEP: u32 = if cfg!(target_os = "none") { 4 } else { 8 };
+
+static TABLE: [u32; 1 << STEP] = {
+    let mut table = [0; 1 << STEP];
+    let mut index = 0;
+    while index < table.len() {
+        let (mut remainder, mut bit) = (index as u32, 0);
+        while bit < STEP {
             remainder = (remainder >> 1) ^ (POLYNOMIAL * (remainder & 1));
             bit += 1;
         }
-        table[byte] = remainder;
-        byte += 1;
+        table[index] = remainder;
+        index += 1;
     }
     table
 };
@@ -25,7 +28,9 @@ pub(super) fn of_file(file: &[u8]) -> u32 {
 
 fn extend(remainder: u32, bytes: &[u8]) -> u32 {
     bytes.iter().fold(remainder, |remainder, &byte| {
-        (remainder >> 8) ^ TABLE[usize::from(remainder as u8 ^ byte)]
+        (0..8 / STEP).fold(remainder ^ u32::from(byte), |remainder, _| {
+            (remainder >> STEP) ^ TABLE[remainder as usize % TABLE.len()]
+        })
     })
 }
 

@@ -3,7 +3,7 @@
 use super::*;
 use crate::class_rbm::ClassRbm;
 use crate::encode::{Encoder, Names};
-use crate::error::{Error, well_formed};
+use crate::error::{Error, malformed, well_formed};
 use crate::lasso::Linear;
 use crate::layer::Shape;
 use crate::nmf::Nmf;
@@ -37,7 +37,7 @@ impl<'a> Model<'a> {
             if let Error::Malformed(_) = error {
                 error
             } else {
-                Error::Malformed("its parts do not fit together")
+                malformed("its parts do not fit together")
             }
         })
     }
@@ -75,7 +75,7 @@ impl<'a> Sections<'a> {
         let table = words[HEADER..].as_chunks().0.get(..words[SECTION_COUNT] as usize);
         let sections = Self {
             file: cast(words),
-            table: table.ok_or(Error::Malformed("its table of sections is cut short"))?,
+            table: table.ok_or(malformed("its table of sections is cut short"))?,
         };
         let mut seen = [false; KNOWN.len()];
         for &[tag, flags, offset, length] in sections.table {
@@ -108,9 +108,8 @@ impl<'a> Sections<'a> {
 
     fn learner(&self, tag: Tag) -> Result<Option<Learner<'a>>> {
         let Some(words) = self.words(tag) else { return Ok(None) };
-        let (header, parameters) = words
-            .split_at_checked(LEARNER_HEADER)
-            .ok_or(Error::Malformed("a section is cut short"))?;
+        let (header, parameters) =
+            words.split_at_checked(LEARNER_HEADER).ok_or(malformed("a section is cut short"))?;
         let (inputs, units, classes) = (header[0] as usize, header[1] as usize, header[2] as usize);
         Ok(Some(Learner {
             inputs,
@@ -154,7 +153,7 @@ fn read_representation<'a>(sections: &Sections<'a>) -> Result<Option<Representat
         (None, Some(nmf)) => {
             Some(Representation::Nmf(Nmf::checked(nmf.shape()?, nmf.parameters, history)?))
         }
-        _ => return Err(Error::Malformed("it has two representations")),
+        _ => return Err(malformed("it has two representations")),
     })
 }
 
@@ -173,11 +172,11 @@ fn read_classifier<'a>(sections: &Sections<'a>) -> Result<Option<(Classifier<'a>
             history,
             ..Linear::new(model.inputs, model.classes, model.parameters)?
         }),
-        _ => return Err(Error::Malformed("it has two classifiers")),
+        _ => return Err(malformed("it has two classifiers")),
     };
     let words = sections.words(DECISION).and_then(|words| words.split_first_chunk());
     let (&[classes, positive, threshold], names) =
-        words.ok_or(Error::Malformed("its classes are missing"))?;
+        words.ok_or(malformed("its classes are missing"))?;
     let decision = Decision {
         classes: Names::from_words(classes as usize, names)?,
         positive: positive as usize,

@@ -27,7 +27,7 @@ fn polynomial<R: Register, const N: usize>(coefficients: [f32; N], x: R) -> R {
 }
 
 /// `exp(x)` for `x` within the limit: `2^n * exp(r)`, where `x = n ln 2 + r`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn exp<R: Register>(x: R) -> R {
     let rounded = x.fma(R::splat(core::f32::consts::LOG2_E), R::splat(ROUNDER));
     let n = rounded.sub(R::splat(ROUNDER));
@@ -42,7 +42,7 @@ pub(super) fn sigmoid<R: Register>(x: R) -> R {
 }
 
 /// `max(x, 0) + ln(1 + t)` with `t = exp(-|x|)`, and `ln(1 + t) = 2 atanh(t / (2 + t))`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn softplus<R: Register>(x: R) -> R {
     let t = exp(x.abs().min(R::splat(EXPONENT_LIMIT)).neg());
     let s = t.div(t.add(R::splat(2.0)));
