@@ -1,7 +1,10 @@
 //! A model's parameters, for other tools.
 
+mod c;
+
 use std::io::Write;
 
+pub use c::c;
 use nrbm_core::class_rbm::ClassRbm;
 use nrbm_core::rbm::Rbm;
 use nrbm_core::{Classifier, Representation};
