@@ -34,6 +34,41 @@
 #define NRBM_ALIGNMENT 8
 
 /**
+ * A feature, read as its values suggest. Ids, dates and constants are left out.
+ */
+#define NRBM_ROLE_AUTO 0
+
+/**
+ * The class to predict. A row without one is skipped.
+ */
+#define NRBM_ROLE_LABEL 1
+
+/**
+ * Left out.
+ */
+#define NRBM_ROLE_IGNORE 2
+
+/**
+ * The patient. It is never a feature, and a patient's rows are held out together.
+ */
+#define NRBM_ROLE_GROUP 3
+
+/**
+ * A measurement.
+ */
+#define NRBM_ROLE_NUMBER 4
+
+/**
+ * A category, even if it is coded as a number.
+ */
+#define NRBM_ROLE_CATEGORY 5
+
+/**
+ * Diagnosis-like codes, one or several to a cell.
+ */
+#define NRBM_ROLE_CODES 6
+
+/**
  * A column of measurements.
  */
 #define NRBM_COLUMN_NUMBER 1
@@ -52,12 +87,6 @@
  * This header's release, as `major * 1000000 + minor * 1000 + patch`.
  */
 #define NRBM_VERSION 1000
-
-/**
- * The length of a `uint64_t` array that holds an `nrbm_model` of this release on any target.
- * It is for static linking: with a shared library, ask `nrbm_model_size`.
- */
-#define NRBM_MODEL_WORDS 64
 
 /**
  * Save the model alone, which is the smaller file.
@@ -132,6 +161,117 @@ typedef struct nrbm_trainer nrbm_trainer;
 typedef int32_t nrbm_status;
 
 /**
+ * One raw value. Only the member that `kind` names is read. Make one with `nrbm_missing`,
+ * `nrbm_number`, `nrbm_text` or `nrbm_level`.
+ */
+typedef struct {
+  /**
+   * One of `NRBM_VALUE_*`.
+   */
+  uint32_t kind;
+  /**
+   * For `NRBM_VALUE_LEVEL`.
+   */
+  uint32_t level;
+  /**
+   * For `NRBM_VALUE_NUMBER`.
+   */
+  double number;
+  /**
+   * For `NRBM_VALUE_TEXT`.
+   */
+  const char *text;
+} nrbm_value;
+
+/**
+ * One setting that differs from its default. docs/embedding.md lists the names.
+ */
+typedef struct {
+  /**
+   * Such as "hidden" or "rate".
+   */
+  const char *name;
+  /**
+   * Counts are whole numbers up to 2^53, and switches are 0 or 1.
+   */
+  double value;
+} nrbm_setting;
+
+/**
+ * Called often during a fit, with the latest count of work done, of at most `total`. Both are 0
+ * until they are known, and a new stage may start them again. Return 0 to go on, and anything
+ * else to cancel. Calls never overlap, but with several threads they may come from any of them.
+ * It must return: no `longjmp` and no exception.
+ */
+typedef int32_t (*nrbm_progress)(void *context, size_t done, size_t total);
+
+/**
+ * A table, and what to fit to it. Zero it, set `size`, then set what applies.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_fit_options)`.
+   */
+  size_t size;
+  /**
+   * As `nrbm train --model`: "classrbm", "nrbm", "lasso", "nrbm+lasso" and so on.
+   */
+  const char *learner;
+  /**
+   * An instruction set, or null for the fastest. All give the same model.
+   */
+  const char *kernel;
+  /**
+   * The name of each column.
+   */
+  const char *const *names;
+  /**
+   * The number of columns.
+   */
+  size_t names_len;
+  /**
+   * Each column's `NRBM_ROLE_*`.
+   */
+  const uint32_t *roles;
+  /**
+   * The number of columns, or 0 if every role is `NRBM_ROLE_AUTO`.
+   */
+  size_t roles_len;
+  /**
+   * Row after row of numbers, text and missing values.
+   */
+  const nrbm_value *values;
+  /**
+   * The rows times the columns.
+   */
+  size_t values_len;
+  /**
+   * As `nrbm train --positive`, or null.
+   */
+  const char *positive;
+  /**
+   * The settings that are not to be chosen from the data.
+   */
+  const nrbm_setting *settings;
+  /**
+   * How many there are.
+   */
+  size_t settings_len;
+  /**
+   * The threads to train on. With 0 or 1, none is started. It does not change the model.
+   */
+  size_t threads;
+  /**
+   * Null, or a function that is told how far the fit has got.
+   */
+  nrbm_progress progress;
+  /**
+   * Passed to `progress`.
+   */
+  void *context;
+} nrbm_fit_options;
+
+/**
  * Rows to learn from, as inputs in [0, 1]. Zero it, set `size`, then set what applies.
  */
 typedef struct {
@@ -172,20 +312,6 @@ typedef struct {
    */
   size_t labels_len;
 } nrbm_batch;
-
-/**
- * One setting that differs from its default. docs/embedding.md lists the names.
- */
-typedef struct {
-  /**
-   * Such as "hidden" or "rate".
-   */
-  const char *name;
-  /**
-   * Counts are whole numbers up to 2^53, and switches are 0 or 1.
-   */
-  double value;
-} nrbm_setting;
 
 /**
  * What to train. Zero it, set `size`, then set what applies.
@@ -374,29 +500,6 @@ typedef struct {
    */
   uint32_t reserved;
 } nrbm_model_info;
-
-/**
- * One raw value. Only the member that `kind` names is read. Make one with `nrbm_missing`,
- * `nrbm_number`, `nrbm_text` or `nrbm_level`.
- */
-typedef struct {
-  /**
-   * One of `NRBM_VALUE_*`.
-   */
-  uint32_t kind;
-  /**
-   * For `NRBM_VALUE_LEVEL`.
-   */
-  uint32_t level;
-  /**
-   * For `NRBM_VALUE_NUMBER`.
-   */
-  double number;
-  /**
-   * For `NRBM_VALUE_TEXT`.
-   */
-  const char *text;
-} nrbm_value;
 
 /**
  * The outcome for one row.
@@ -628,6 +731,22 @@ typedef struct {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Hosted builds only, unless installed with `--no-fit`. Fits the encoder, the learner, the
+ * calibration and the threshold to a table, as `nrbm train` does for a file of the same cells.
+ *
+ * The model's columns are those that were used: find them by name. `message` receives the reason
+ * for a failure, or else any warnings, cut to fit. Its length may be 0.
+ *
+ * Ownership: the caller frees the model with `nrbm_model_free`. It keeps nothing of the options.
+ * Threads: any. Those that it starts have ended when it returns.
+ * Statuses: NOT_FOUND (the learner), SETTING, KERNEL, VALUE, DATA, DIVERGED, CANCELLED, TOO_LARGE.
+ */
+nrbm_status nrbm_fit(const nrbm_fit_options *options,
+                     nrbm_model **model,
+                     char *message,
+                     size_t message_len);
 
 /**
  * Hosted builds only. As `nrbm_model_open`, but it copies the bytes, from any alignment.
@@ -977,6 +1096,12 @@ nrbm_status nrbm_trainer_save(nrbm_trainer *trainer,
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
+
+/**
+ * The length of a `uint64_t` array that holds an `nrbm_model` of this release. It is for static
+ * linking, and may grow: with a shared library, ask `nrbm_model_size`.
+ */
+#define NRBM_MODEL_WORDS (8 * sizeof(void *))
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,3 +1,9 @@
+/**
+ * The length of a `uint64_t` array that holds an `nrbm_model` of this release. It is for static
+ * linking, and may grow: with a shared library, ask `nrbm_model_size`.
+ */
+#define NRBM_MODEL_WORDS (8 * sizeof(void *))
+
 #ifdef __cplusplus
 extern "C" {
 #endif

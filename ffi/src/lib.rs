@@ -8,6 +8,8 @@
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc, clippy::too_many_arguments)]
 
 mod arguments;
+#[cfg(feature = "fit")]
+mod fit;
 #[cfg(feature = "std")]
 mod heap;
 mod lookup;

@@ -10,10 +10,6 @@ use crate::status::*;
 /// This header's release, as `major * 1000000 + minor * 1000 + patch`.
 pub const NRBM_VERSION: u32 = 1000;
 
-/// The length of a `uint64_t` array that holds an `nrbm_model` of this release on any target.
-/// It is for static linking: with a shared library, ask `nrbm_model_size`.
-pub const NRBM_MODEL_WORDS: usize = 64;
-
 const OPEN: u32 = u32::from_le_bytes(*b"modl");
 
 /// An open model. It never changes, so any number of threads can use it at once.
@@ -31,7 +27,8 @@ pub(crate) struct ModelHandle {
     pub(crate) model: Model<'static>,
 }
 
-const _: () = assert!(size_of::<ModelHandle>() <= 8 * NRBM_MODEL_WORDS);
+// It must fit in `NRBM_MODEL_WORDS`, which header/inline.h defines.
+const _: () = assert!(size_of::<ModelHandle>() <= 8 * 8 * size_of::<usize>());
 
 impl ModelHandle {
     pub(crate) fn new(model: Model<'static>, kernel: Kernel, allocated: usize) -> Self {

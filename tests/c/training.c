@@ -248,6 +248,11 @@ static void check_refused_options(void) {
   bad = good, bad.class_names_len = 1, expect_refusal(bad, NRBM_ERROR_LENGTH, "class names");
   bad = good, bad.class_shares_len = 0, expect_refusal(bad, NRBM_ERROR_LENGTH, "class shares");
 
+  static const nrbm_setting huge[] = {{"hidden", 65536}};
+  static const float no_means[8200];
+  bad = good, bad.settings = huge, bad.settings_len = 1, bad.input_means = no_means;
+  bad.inputs = bad.input_means_len = COUNT(no_means), expect_refusal(bad, NRBM_ERROR_TOO_LARGE, "large");
+
   const nrbm_batch rows = batch_of(&learners[4], 0);
   bad = good, bad.rows = &rows, expect_refusal(bad, NRBM_ERROR_UNSUPPORTED, "step by step");
   bad = options_of(&learners[4]), expect_refusal(bad, NRBM_ERROR_NULL, "every row");

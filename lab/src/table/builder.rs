@@ -70,6 +70,11 @@ impl TableBuilder {
         self.table.missing = tokens.iter().map(|token| token.trim().to_owned()).collect();
     }
 
+    /// States the decimal mark of every column, which is otherwise found from the cells.
+    pub fn set_decimal_mark(&mut self, mark: super::DecimalMark) {
+        self.decimal.asked = Some(mark);
+    }
+
     /// Gives a column a type, which then outranks any guess. Panics if there is no such column.
     pub fn declare(&mut self, column: usize, declared: Declared) {
         self.table.columns[column].declared = Some(declared);

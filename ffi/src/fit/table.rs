@@ -1,0 +1,126 @@
+//! The caller's values as the hosted library's table.
+
+use std::borrow::Cow;
+
+use nrbm::read::Input;
+use nrbm::table::{DecimalMark, Declared, Table, TableBuilder, is_missing};
+use nrbm::{Dataset, Roles};
+use nrbm_core::encode::Value;
+
+use super::{Failure, Fitted, hosted, nrbm_fit_options};
+use crate::arguments::{array, optional_text, text};
+use crate::status::*;
+use crate::value::nrbm_value;
+
+/// A feature, read as its values suggest. Ids, dates and constants are left out.
+pub const NRBM_ROLE_AUTO: u32 = 0;
+/// The class to predict. A row without one is skipped.
+pub const NRBM_ROLE_LABEL: u32 = 1;
+/// Left out.
+pub const NRBM_ROLE_IGNORE: u32 = 2;
+/// The patient. It is never a feature, and a patient's rows are held out together.
+pub const NRBM_ROLE_GROUP: u32 = 3;
+/// A measurement.
+pub const NRBM_ROLE_NUMBER: u32 = 4;
+/// A category, even if it is coded as a number.
+pub const NRBM_ROLE_CATEGORY: u32 = 5;
+/// Diagnosis-like codes, one or several to a cell.
+pub const NRBM_ROLE_CODES: u32 = 6;
+
+const NAME: &str = "the table";
+
+/// # Safety
+/// The crate's contract.
+pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
+    // SAFETY: the same contract.
+    let (names, kinds, values, positive) = unsafe {
+        let names = array(options.names, options.names_len)?.iter().map(|&name| text(name));
+        (
+            names.collect::<Result<Vec<_>>>()?,
+            array(options.roles, options.roles_len)?,
+            array(options.values, options.values_len)?,
+            optional_text(options.positive)?,
+        )
+    };
+    let whole_rows = !names.is_empty() && values.len().is_multiple_of(names.len());
+    require(whole_rows && [0, names.len()].contains(&kinds.len()), NRBM_ERROR_LENGTH)?;
+    let table = table(&names, values)?;
+
+    let mut roles = Roles::default();
+    roles.positive = positive.map(str::to_owned);
+    for (index, column) in table.columns().iter().enumerate() {
+        let name = column.name().to_owned();
+        let refuse = |why| Failure(NRBM_ERROR_SETTING, format!("column {}: {why}", column.name()));
+        let only = |role: &mut Option<String>| match role.replace(name.clone()) {
+            None => Ok(()),
+            Some(_) => Err(refuse("an earlier column has the same role")),
+        };
+        // In a file these would be measurements, but a model never reads text as one.
+        let digits_as_text = || {
+            let tokens = table.missing_tokens();
+            column.declared().is_none()
+                && column
+                    .levels()
+                    .all(|cell| is_missing(cell, tokens) || cell.parse::<f64>().is_ok())
+                && column_values(values, index, names.len()).all(|value| !is_number(value))
+        };
+        match kinds.get(index).copied().unwrap_or(NRBM_ROLE_AUTO) {
+            NRBM_ROLE_AUTO if digits_as_text() => {
+                return Err(refuse("its text is all numbers: pass numbers, or give it a role"));
+            }
+            NRBM_ROLE_AUTO => {}
+            NRBM_ROLE_LABEL => only(&mut roles.label)?,
+            NRBM_ROLE_GROUP => only(&mut roles.group)?,
+            NRBM_ROLE_IGNORE => roles.overrides.ignore.push(name),
+            NRBM_ROLE_NUMBER => roles.overrides.numeric.push(name),
+            NRBM_ROLE_CATEGORY => roles.overrides.categorical.push(name),
+            NRBM_ROLE_CODES => roles.overrides.codes.push(name),
+            _ => return Err(refuse("its role is not one of NRBM_ROLE_*")),
+        }
+    }
+    Dataset::new(NAME, Input::Table(table), &roles).map_err(hosted)
+}
+
+fn is_number(value: Value<'_>) -> bool {
+    matches!(value, Value::Number(number) if !number.is_nan())
+}
+
+fn column_values(
+    values: &[nrbm_value],
+    column: usize,
+    columns: usize,
+) -> impl Iterator<Item = Value<'_>> {
+    values.iter().skip(column).step_by(columns).map(nrbm_value::get)
+}
+
+fn table(names: &[&str], values: &[nrbm_value]) -> Fitted<Table> {
+    let mut builder = TableBuilder::new(NAME, names).map_err(hosted)?;
+    builder.set_decimal_mark(DecimalMark::Point);
+    for column in 0..names.len() {
+        if !column_values(values, column, names.len()).any(|value| matches!(value, Value::Text(_)))
+        {
+            builder.declare(column, Declared::Numeric);
+        }
+    }
+    for (row, values) in values.chunks(names.len()).enumerate() {
+        let cells = values.iter().zip(names).map(|(value, name)| {
+            let why = "a value must be missing, a finite number or UTF-8 text";
+            cell(value.get()).ok_or_else(|| {
+                Failure(NRBM_ERROR_VALUE, format!("row {row} (from 0), column {name}: {why}"))
+            })
+        });
+        builder.push_row(cells.collect::<Fitted<Vec<_>>>()?).map_err(hosted)?;
+    }
+    Ok(builder.finish())
+}
+
+/// A number's shortest digits read back as the same bits.
+fn cell(value: Value<'_>) -> Option<Cow<'_, str>> {
+    match value {
+        Value::Number(number) if number.is_finite() => Some(number.to_string().into()),
+        Value::Number(number) if number.is_nan() => Some("".into()),
+        Value::Missing => Some("".into()),
+        Value::Text(text) => Some(text.into()),
+        _ => None,
+    }
+}

@@ -1,0 +1,162 @@
+//! Builds the static library, then compiles and runs the programs in the repository's `tests/c`.
+//! `.ci/c` runs them again on the installed library, under valgrind and on other targets.
+#![cfg(all(feature = "fit", target_os = "linux", target_env = "gnu"))]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use nrbm::read::Input;
+use nrbm::table::Table;
+use nrbm::{Dataset, Model, ModelKind, Recipe, Roles, Runtime};
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn frozen() -> PathBuf {
+    repository().join("tests/compat/v1")
+}
+
+/// The committed models, by name.
+fn models() -> Vec<String> {
+    let names = fs::read_dir(frozen()).unwrap().map(|entry| entry.unwrap().file_name());
+    let mut names: Vec<String> = names.map(|name| name.into_string().unwrap()).collect();
+    names.retain(|name| name.ends_with(".nrbm"));
+    names.sort();
+    names
+}
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [out, errors] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(output.status.success(), "{command:?}: {}\n{errors}\n{out}", output.status);
+    out.into_owned()
+}
+
+static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["rustc", "-q", "--offline", "-p", "nrbm-ffi", "--crate-type", "staticlib"]);
+    output_of(cargo.arg("--target-dir").arg(target).current_dir(repository()));
+    target.join("debug/libnrbm_ffi.a")
+});
+
+/// Compiles a program as strict C99, and runs it among the committed models.
+fn run(source: &str, header: Option<&[u8]>, arguments: &[String]) -> String {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    fs::write(folder.path().join("model.h"), header.unwrap_or_default()).unwrap();
+    let program = folder.path().join("program");
+    output_of(
+        Command::new(env::var_os("CC").unwrap_or("cc".into()))
+            .current_dir(repository())
+            .args(["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"])
+            .args(["-Iinclude", "-Iexamples/firmware", "-I"])
+            .args([folder.path(), Path::new(source), Path::new("examples/firmware/host/board.c")])
+            .args([&*LIBRARY, Path::new("-o"), &program])
+            .args(["-Wl,--gc-sections,--strip-debug", "-pthread", "-ldl", "-lm"]),
+    );
+    output_of(Command::new(program).args(arguments).current_dir(frozen()))
+}
+
+#[test]
+fn values_mean_what_the_header_says() {
+    run("tests/c/inference.c", None, &models());
+}
+
+#[test]
+fn mistakes_are_refused_and_leave_outputs_untouched() {
+    run("tests/c/refusals.c", None, &[]);
+}
+
+#[test]
+fn every_learner_trains_in_the_callers_memory() {
+    run("tests/c/training.c", None, &[]);
+}
+
+#[test]
+fn prediction_and_stepwise_training_do_not_allocate() {
+    run("tests/c/no_heap.c", None, &[]);
+}
+
+#[test]
+fn the_library_is_a_good_guest() {
+    run("tests/c/guest.c", None, &[]);
+}
+
+#[test]
+fn the_first_client_and_its_models_still_give_their_answers() {
+    let expected = fs::read_to_string(frozen().join("expected.txt")).unwrap();
+    let found = run("tests/compat/v1/client.c", None, &models());
+    expected.lines().zip(found.lines()).for_each(|(expected, found)| assert_eq!(expected, found));
+    assert_eq!(expected.lines().count(), found.lines().count());
+}
+
+/// Constants, prototypes and each struct's members, without comments or layout.
+fn declarations(header: &Path) -> Vec<String> {
+    let text = fs::read_to_string(header).unwrap();
+    let code: String = text.split("/*").filter_map(|part| Some(part.split_once("*/")?.1)).collect();
+    let (directives, rest): (Vec<_>, Vec<_>) = code.lines().partition(|line| line.starts_with('#'));
+    let tidy = |item: &str| item.split_whitespace().collect::<Vec<_>>().join(" ");
+    let may_grow = |line: &str| line.contains("NRBM_VERSION") || line.contains("NRBM_MODEL_WORDS");
+    let constants = directives.into_iter().filter(|line| !may_grow(line));
+    let (rest, mut members) = (rest.join(" "), Vec::new());
+    let mut declarations: Vec<String> = constants.map(tidy).collect();
+    for item in rest.split(';').map(tidy) {
+        if item.starts_with("typedef struct {") || !members.is_empty() && !item.starts_with('}') {
+            members.push(item);
+        } else if members.is_empty() {
+            declarations.push(item);
+        } else {
+            let members = members.drain(..).enumerate();
+            declarations.extend(members.map(|(at, member)| format!("{item} {at}: {member}")));
+        }
+    }
+    declarations
+}
+
+#[test]
+fn the_header_keeps_all_that_the_first_one_declared() {
+    let current = declarations(&repository().join("include/nrbm.h"));
+    let first = declarations(&frozen().join("nrbm.h"));
+    assert!(first.contains(&"} nrbm_value 2: double number".to_owned()));
+    let lost: Vec<_> = first.iter().filter(|item| !current.contains(item)).collect();
+    assert!(lost.is_empty(), "{lost:#?}");
+}
+
+fn check_export(model: &Model) {
+    let mut header = Vec::new();
+    nrbm::export::c(model, "model", &mut header).unwrap();
+    assert!(header.is_ascii());
+    run("tests/c/exported.c", Some(&header), &[]);
+}
+
+#[test]
+fn every_kind_of_model_is_exported_with_true_sizes_and_vectors() {
+    let models = models().into_iter().map(|name| Model::load(&frozen().join(name)).unwrap());
+    let kinds: Vec<ModelKind> = models.inspect(check_export).map(|model| model.kind()).collect();
+    assert!(ModelKind::ALL.iter().all(|kind| kinds.contains(kind)), "{kinds:?}");
+}
+
+#[test]
+fn awkward_names_stay_text_in_an_export() {
+    let names =
+        ["a*/b", "a/*b", "say \"x\"", "what??/", "größe", "年齢", "a", "a b", "end\\", "#if"];
+    let levels = ["<5 mg", ">5 mg", "*/ error /*", "??=", "é", "b c", "c", "{{ x }}\\"];
+    let cell = |row: usize, column| match names[column] {
+        "#if" => ["*/", "??/"][row % 2],
+        _ => levels[(row + row / 8 * column) % levels.len()],
+    };
+    let rows = (0..96).map(|row| (0..names.len()).map(move |column| cell(row, column)));
+    let mut roles = Roles::default();
+    roles.label = Some("#if".to_owned());
+    let table = Table::from_rows("synthetic", names, rows).unwrap();
+    let data = Dataset::new("synthetic", Input::Table(table), &roles).unwrap();
+    let mut recipe = Recipe::new(ModelKind::ClassRbm);
+    (recipe.hidden, recipe.epochs) = (Some(4), Some(1));
+    let runtime = Runtime::serial(nrbm_core::Kernel::detect());
+    let model = nrbm::fit(&data, &data.all_rows(), &recipe, &runtime, &()).unwrap().model;
+    assert_eq!(model.pipeline().encoder().columns(), names.len() - 1);
+    check_export(&model);
+}

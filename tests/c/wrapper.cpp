@@ -1,0 +1,48 @@
+// nrbm.hpp gives the C functions' answers, and turns their statuses into exceptions.
+#include <cstdio>
+#include <cstdlib>
+#include <nrbm.hpp>
+
+#define CHECK(condition) ((condition) ? (void)0 : (std::printf("line %d\n", __LINE__), std::exit(1)))
+
+template <class Call>
+static std::string thrown(nrbm_status status, Call call) {
+  try {
+    call();
+  } catch (const nrbm::Error &error) {
+    CHECK(error.status() == status);
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+int main() {
+  nrbm::Model model = nrbm::Model::load("classrbm.nrbm");
+  model = nrbm::Model::from_bytes(model.info().bytes, model.info().bytes_len, "portable");
+  const nrbm::Model copy = model;
+  nrbm::Row row = model.row();
+  row[model.find_column("age")] = nrbm_number(70);
+
+  std::vector<float> scratch(model.info().scratch_len), probabilities(2);
+  nrbm_prediction expected;
+  nrbm::check(nrbm_predict(model.get(), row.data(), row.size(), scratch.data(), scratch.size(),
+                           probabilities.data(), 2, &expected, 1));
+  const nrbm::Prediction found = copy.predict(row);
+  CHECK(found.probabilities == probabilities && found.class_index == expected.class_index);
+  CHECK(found.flags == NRBM_FLAG_MISSING && copy.transform(row).flags == NRBM_FLAG_MISSING);
+  CHECK(copy.explain(row).log_odds == expected.log_odds);
+  CHECK(model.class_name(model.find_class("sick")) == "sick");
+
+  const size_t absent = std::string::npos;
+  CHECK(thrown(NRBM_ERROR_NOT_FOUND, [&] { model.find_column("pulse"); }).find("pulse") != absent);
+  CHECK(thrown(NRBM_ERROR_LENGTH, [&] { model.predict(nrbm::Row()); }).find("length") != absent);
+
+  auto options = nrbm::sized<nrbm_trainer_options>();
+  options.learner = "classrbm";
+  options.model = model.get();
+  CHECK(nrbm::Trainer(options).model().predict(row).probabilities == probabilities);
+  const nrbm_setting misspelt = {"rat", 1};
+  options.settings = &misspelt;
+  options.settings_len = 1;
+  CHECK(thrown(NRBM_ERROR_SETTING, [&] { nrbm::Trainer refused(options); }).find("\"rat\"") != absent);
+}
