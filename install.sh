@@ -53,8 +53,8 @@ tools=${windows:+x86_64-w64-mingw32-}
 install -d "$destination/include" "$lib/pkgconfig" "$lib/cmake/nrbm"
 if [ -n "$windows" ]; then
   { echo EXPORTS && cat "$work/exports"; } >"$work/nrbm.def"
-  "${tools}gcc" -shared -s "$work/nrbm.def" "$archive" "${system_flags[@]}" -o "$work/nrbm.dll" \
-    -Wl,--gc-sections,--out-implib,"$work/libnrbm.dll.a"
+  "${tools}gcc" -shared -static-libgcc -s "$work/nrbm.def" "$archive" "${system_flags[@]}" \
+    -o "$work/nrbm.dll" -Wl,--gc-sections,--out-implib,"$work/libnrbm.dll.a"
   install -D "$work/nrbm.dll" "$destination/bin/nrbm.dll"
   install -m 644 "$work/libnrbm.dll.a" "$work/nrbm.def" "$lib"
   install -m 644 "$archive" "$lib/libnrbm.a"
