@@ -12,17 +12,17 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 cd "$root"
 
-# Synthetic, in the shape of a thyroid panel: 6 measurements, and 20 categories.
+# Synthetic, in the shape of a thyroid panel: 6 measurements and 17 categories, for 58 inputs.
 awk 'BEGIN {
   srand(1)
-  for (column = 1; column <= 26; column++) printf "x%d,", column
+  for (column = 1; column <= 23; column++) printf "x%d,", column
   print "outcome"
   for (row = 0; row < 1000; row++) {
     for (column = 1; column <= 6; column++) {
       value = rand()
       printf "%s,", (rand() < 0.05 ? "" : sprintf("%.3f", 10 * value))
     }
-    for (column = 7; column <= 26; column++) printf "%s,", (rand() < 0.5 ? "yes" : "no")
+    for (column = 7; column <= 23; column++) printf "%s,", (rand() < 0.5 ? "yes" : "no")
     print (value + rand() > 1 ? "sick" : "well")
   }
 }' >"$work/table.csv"
