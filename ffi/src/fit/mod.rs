@@ -91,6 +91,7 @@ fn recipe(learner: &str, settings: &[nrbm_setting]) -> Fitted<Recipe> {
         ("rate", &mut recipe.rate),
         ("alpha", &mut recipe.alpha),
         ("beta", &mut recipe.beta),
+        ("ridge", &mut recipe.ridge),
         ("momentum", &mut recipe.momentum),
         ("decay", &mut recipe.decay),
         ("l1", &mut recipe.l1),
