@@ -40,6 +40,11 @@ impl Plan {
         } else {
             suited_to(inputs)
         };
+        Self::based_on(base, recipe, inputs)
+    }
+
+    /// The recipe's settings, with the rest from `base`.
+    pub(crate) fn based_on(base: Settings, recipe: &Recipe, inputs: &Rows<'_>) -> Self {
         let settings = with_recipe(base, recipe);
         let usual = STEPS
             .div_ceil(inputs.len().div_ceil(settings.batch.max(1)))

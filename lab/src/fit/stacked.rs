@@ -12,6 +12,10 @@ use crate::{Model, Result};
 
 /// The paper's number of hidden units and of factors.
 const PAPER_HIDDEN: usize = 200;
+/// Ramps for each number, at most. A count then gets a step for each value, and they form a group.
+const MOST_RAMPS: usize = 16;
+/// Tables with more columns than this get as many ramps as the encoder can afford.
+const WIDE_TABLE: usize = 128;
 
 pub(crate) const NOT_CONVERGED: &str = "the lasso did not converge, so its weights are approximate; a larger --beta or --ridge would help";
 
@@ -24,7 +28,11 @@ pub(crate) fn encoder(job: &Job<'_>, rows: &[u32]) -> Result<Fitted> {
         Preset::Auto if columns > rows.len() => Numbers::Scaled,
         Preset::Auto => Numbers::Ramps,
     };
-    let preference = Preference { numbers, knots: None, labels: None, by_column: true };
+    let fine = numbers == Numbers::Ramps
+        && job.recipe.encoding.numbers.is_none()
+        && (1..=WIDE_TABLE).contains(&columns);
+    let knots = fine.then(|| (rows.len().isqrt() / 2).clamp(4, MOST_RAMPS));
+    let preference = Preference { numbers, knots, labels: None, by_column: true };
     encoding::fit(job.data, rows, &job.recipe.encoding, preference)
 }
 
@@ -43,10 +51,20 @@ pub(crate) fn represent(
         ModelKind::NrbmLasso | ModelKind::RbmLasso => {
             let mut plan = Plan::new(recipe, &inputs);
             plan.settings.hidden = recipe.hidden.unwrap_or(PAPER_HIDDEN);
+            if !paper && encoder.scaling().is_none() {
+                plan = Plan::based_on(steady(inputs.len()), recipe, &inputs);
+            }
             rbm::train(job, encoder, inputs, plan, None).map(Some)
         }
         _ => Ok(None),
     }
+}
+
+/// Settings for a table. Few units and weight decay keep only the groups that recur between samples.
+fn steady(rows: usize) -> nrbm_core::rbm::Settings {
+    let mut settings = nrbm_core::rbm::Settings::new(64);
+    (settings.batch, settings.alpha, settings.decay) = ((rows / 25).clamp(10, 50), 1.0, 0.004);
+    settings
 }
 
 /// What the lasso reads: learned features, or the inputs themselves.
@@ -134,4 +152,60 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
         let measure = choice.loss.map(|loss| ("held_out_log_loss", loss));
         Ok(Fit { model, interrupted, measure, warnings })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::read::{ReadOptions, read_bytes};
+    use crate::shuffle::Random;
+    use crate::{Dataset, ModelKind, Recipe, Roles, Runtime, fit};
+
+    /// Synthetic rows in which `a` and `b` both measure the class, and `c` is noise.
+    fn synthetic(classes: usize) -> Dataset {
+        let (mut random, mut text) = (Random::new(1, 0), "a,b,c,class\n".to_owned());
+        for class in (0..classes).cycle().take(240) {
+            let [a, b, c] = [class, class, 0].map(|centre| centre as f64 + 1.2 * random.uniform());
+            text += &format!("{a:.2},{b:.2},{c:.2},k{class}\n");
+        }
+        let input = read_bytes("synthetic.csv", text.as_bytes(), &ReadOptions::default()).unwrap();
+        let roles = Roles { label: Some("class".to_owned()), ..Roles::default() };
+        Dataset::new("synthetic.csv", input, &roles).unwrap()
+    }
+
+    #[test]
+    fn every_pipeline_predicts_held_out_rows_and_explains_them() {
+        for data in [synthetic(2), synthetic(3)] {
+            let (rows, runtime) = (data.all_rows(), Runtime::default());
+            let (train, test) = rows.split_at(180);
+            for kind in crate::stability::PIPELINES {
+                let model = fit(&data, train, &Recipe::new(kind), &runtime, &()).unwrap().model;
+                assert!(model.kind() == kind && model.settings()["converged"] == true, "{kind}");
+                let (found, truth) =
+                    (model.predict(&data, test, &runtime).unwrap(), data.labels().unwrap());
+                let right = test
+                    .iter()
+                    .zip(&found.classes)
+                    .filter(|(row, class)| truth.values()[**row as usize] == Some(**class));
+                assert!(right.count() >= 52, "{kind}");
+                let why = model.explain(&data, test, &runtime).unwrap();
+                for (total, parts) in why.totals.iter().zip(why.contributions.chunks(3)) {
+                    assert!(
+                        (total.baseline + parts.iter().sum::<f32>() - total.log_odds).abs() < 1e-2,
+                        "{kind}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_fixed_beta_is_used_and_an_empty_model_is_reported() {
+        let (data, recipe) =
+            (synthetic(2), Recipe { beta: Some(5.0), ..Recipe::new(ModelKind::Lasso) });
+        let fit = fit(&data, &data.all_rows(), &recipe, &Runtime::default(), &()).unwrap();
+        assert!(
+            fit.model.settings()["beta"] == 5.0 && fit.model.settings()["nonzero_weights"] == 0
+        );
+        assert!(fit.warnings[0].contains("kept no weight"));
+    }
 }
