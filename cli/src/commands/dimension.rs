@@ -11,6 +11,8 @@ use crate::output::{self, figure};
 use crate::watch::Watch;
 
 const SIZES: [usize; 4] = [25, 50, 100, 200];
+/// A model that leaves more of the variance unexplained has learned next to nothing.
+const UNLEARNED: f64 = 0.95;
 
 /// Estimate how many hidden units the data needs, or see what alpha trades
 #[derive(clap::Args)]
@@ -57,6 +59,12 @@ impl Dimension {
         let watch = Watch::new();
         let trials = dimension::trials(&data, &recipes, &runtime, &watch)?;
         watch.clear();
+        if trials
+            .iter()
+            .any(|trial| trial.fitness.variance_unexplained.is_none_or(|share| share > UNLEARNED))
+        {
+            output::warn(&["a model explains under 5% of the variance, so its counts mean little; try more --epochs".to_owned()]);
+        }
 
         let by_size = self.alphas.is_empty();
         if let Some(path) = &self.output {

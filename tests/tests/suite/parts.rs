@@ -38,7 +38,7 @@ fn worked(scale: f32) -> Model {
 }
 
 fn all_rows_of_four() -> Dataset {
-    dataset((0..64).map(|at| (at / 4 >> (at % 4) & 1) as f32).collect(), 4, None)
+    dataset((0..64).map(|at| ((at / 4) >> (at % 4) & 1) as f32).collect(), 4, None)
 }
 
 #[test]
