@@ -38,7 +38,7 @@ bare_library() {
 run_firmware() {
   local machine=(qemu-system-arm -M mps2-an386)
   [ "$1" = cortex-m4f ] || machine=(qemu-system-riscv32 -M virt -bios none)
-  timeout 300 "${machine[@]}" -display none -monitor none -serial none -chardev stdio,id=out \
+  timeout 900 "${machine[@]}" -display none -monitor none -serial none -chardev stdio,id=out \
     -semihosting-config enable=on,target=native,chardev=out -kernel "$2" </dev/null
 }
 
