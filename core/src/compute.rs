@@ -16,7 +16,7 @@ pub trait Gemm: Sync {
 
 /// Threads lent by the host.
 pub trait Threads: Sync {
-    /// How many jobs can usefully run at once.
+    /// How many jobs can usefully run at once. It must not change during a step.
     fn count(&self) -> usize;
 
     /// Calls `job` once with each number below `jobs`, and returns when all have finished.

@@ -1,6 +1,8 @@
 //! One module for each subcommand.
 
 mod dimension;
+mod bench;
+mod demo;
 mod evaluate;
 mod explain;
 mod export;
@@ -23,6 +25,7 @@ use nrbm::Result;
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant)] // There is only ever one.
 pub enum Command {
+    Demo(demo::Demo),
     Train(train::Train),
     Evaluate(evaluate::Evaluate),
     Stability(stability::Stability),
@@ -38,6 +41,7 @@ pub enum Command {
     Score(score::Score),
     Inspect(inspect::Inspect),
     Export(export::Export),
+    Bench(bench::Bench),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  nrbm completions bash > ~/.local/share/bash-completion/completions/nrbm"
@@ -50,6 +54,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Demo(command) => command.run(),
+            Self::Bench(command) => command.run(),
             Self::Train(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Stability(command) => command.run(),

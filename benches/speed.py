@@ -1,0 +1,224 @@
+#!/usr/bin/env python3
+"""Time nrbm beside scikit-learn, NumPy and PyTorch in one run, and print a Markdown table.
+
+Needs numpy, scipy, scikit-learn, threadpoolctl and torch. Each time is the best of three and
+leaves out reading the data. Run it on an idle machine.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+# These pin OpenBLAS to an older CPU, which would slow the peers down.
+os.environ.pop("OPENBLAS_CORETYPE", None)
+os.environ.pop("OPENBLAS_L2_SIZE", None)
+
+import numpy as np
+import torch
+from scipy.linalg import blas
+from sklearn.datasets import load_svmlight_file
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.neural_network import BernoulliRBM
+from threadpoolctl import threadpool_limits
+
+ROOT = Path(__file__).resolve().parent.parent
+NRBM = ROOT / "target" / "release" / "nrbm"
+BATCH, RATE, ALPHA = 100, 0.1, 0.1
+Array = Any
+
+
+def fastest(job: Callable[[], object]) -> float:
+    def once() -> float:
+        began = time.perf_counter()
+        job()
+        return time.perf_counter() - began
+
+    return min(once() for _ in range(3))
+
+
+def nrbm(*words: object) -> Any:
+    command = [str(NRBM), *map(str, words), "--json"]
+    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def peak_megabytes(*words: object) -> float:
+    """From a small parent, because a child's peak counts the memory that it was forked with."""
+    probe = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-S", "-c", probe, str(NRBM), *map(str, words)]
+    return int(subprocess.run(command, check=True, capture_output=True).stdout) * 1024 / 1e6
+
+
+def numpy_epoch(rows: Array, hidden: int) -> float:
+    """CD-1 with the barrier. Both phases share one product, which adds into the weights."""
+    random = np.random.default_rng(0)
+    weights = random.random((rows.shape[1], hidden), dtype=np.float32) / 100
+    negative = np.empty_like(weights)
+    biases = [np.full(size, -2, np.float32) for size in weights.shape]
+
+    def activate(states: Array, upward: bool) -> Array:
+        # BLAS is column-major, so every matrix is handed over as its transpose.
+        inputs = blas.sgemm(-1, weights.T, states.T, trans_a=not upward).T
+        inputs -= biases[upward]
+        np.exp(inputs, out=inputs)
+        inputs += 1
+        return np.reciprocal(inputs, out=inputs)
+
+    def sample(probabilities: Array) -> Array:
+        noise = random.random(probabilities.shape, dtype=np.float32)
+        return np.less(noise, probabilities, out=noise)
+
+    def epoch() -> None:
+        for chosen in np.array_split(random.permutation(len(rows)), -(-len(rows) // BATCH)):
+            data = rows[chosen]
+            seen = activate(data, True)
+            dream = sample(activate(sample(seen), False))
+            both = np.vstack([seen, -activate(dream, True)])
+            step = RATE / len(data)
+            np.minimum(weights, 0, out=negative)
+            blas.saxpy(negative.ravel(), weights.ravel(), a=-RATE * ALPHA)
+            visible = np.vstack([data, dream])
+            blas.sgemm(step, both.T, visible.T, 1, weights.T, trans_b=True, overwrite_c=True)
+            biases[0] += step * (data - dream).sum(axis=0)
+            biases[1] += step * both.sum(axis=0)
+
+    return fastest(epoch)
+
+
+def torch_epoch(rows: Array, hidden: int) -> float:
+    table = torch.from_numpy(rows)
+    weights = torch.rand(rows.shape[1], hidden) / 100
+    visible_bias, hidden_bias = (torch.full((size,), -2.0) for size in weights.shape)
+
+    def sample(probabilities: Array) -> Array:
+        return torch.rand(probabilities.shape).lt_(probabilities)
+
+    def epoch() -> None:
+        for chosen in torch.randperm(len(table)).split(BATCH):
+            data = table.index_select(0, chosen)
+            seen = hidden_bias.addmm(data, weights).sigmoid_()
+            dream = sample(visible_bias.addmm(sample(seen), weights.t()).sigmoid_())
+            both = torch.cat([seen, hidden_bias.addmm(dream, weights).sigmoid_().neg_()])
+            step = RATE / len(data)
+            torch.nn.functional.leaky_relu_(weights, 1 - RATE * ALPHA)
+            weights.addmm_(torch.cat([data, dream]).t(), both, alpha=step)
+            visible_bias.add_((data - dream).sum(0), alpha=step)
+            hidden_bias.add_(both.sum(0), alpha=step)
+
+    return fastest(epoch)
+
+
+def epoch_times(rows: Array, hidden: int) -> dict[str, float]:
+    dense = rows if isinstance(rows, np.ndarray) else rows.toarray()
+    machine = BernoulliRBM(hidden, learning_rate=RATE, batch_size=BATCH, n_iter=1, random_state=0)
+    return {
+        "scikit-learn": fastest(lambda: machine.fit(rows)),
+        "NumPy": numpy_epoch(dense, hidden),
+        "PyTorch": torch_epoch(dense, hidden),
+    }
+
+
+def read_faces(path: Path, pixels: int) -> Array:
+    """Binary PGM files end with their pixels."""
+    with tarfile.open(path) as archive:
+        files = [archive.extractfile(m) for m in archive if m.name.endswith(".pgm")]
+        images = [np.frombuffer(file.read()[-pixels:], np.uint8) for file in files if file]
+    return np.stack(images).astype(np.float32) / 255
+
+
+def report(job: str, threads: int, ours: float, peers: dict[str, float]) -> None:
+    listed = ", ".join(f"{name} {seconds:.3g}" for name, seconds in peers.items())
+    ratio = min(peers.values()) / ours
+    print(f"| {job} | {threads} | {ours:.3g} | {listed} | {ratio:.1f} |", flush=True)
+
+
+def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> None:
+    outside: dict[str, float] = {}
+    if yardstick:
+        jobs = [f"{p}-{d}" for d in ("mnist", "tdt2") for p in ("sklearn", "numpy", "torch")]
+        command = [sys.executable, str(yardstick), "--threads", str(threads), "sklearn-transform"]
+        outside = json.loads(subprocess.run(command + jobs, check=True, capture_output=True).stdout)
+
+    def best_of(peers: dict[str, float], job: str) -> dict[str, float]:
+        keys = {"scikit-learn": "sklearn", "NumPy": "numpy", "PyTorch": "torch"}
+        return {n: min(s, outside.get(f"{keys[n]}-{job}") or s) for n, s in peers.items()}
+
+    def ours(path: Path, hidden: int, *flags: object) -> Any:
+        shared = ("--batch", BATCH, "--alpha", ALPHA, "--threads", threads, "--gemm", "builtin")
+        return nrbm("bench", path, "--hidden", hidden, *shared, *flags)["backends"][0]
+
+    path = data / "mnist" / "train-images-idx3-ubyte.gz"
+    pixels = np.frombuffer(gzip.decompress(path.read_bytes())[16:], np.uint8)
+    digits = pixels.reshape(-1, 784).astype(np.float32) / 255
+    timing = ours(path, 500)
+    peers = best_of(epoch_times(digits, 500), "mnist")
+    report("MNIST epoch, 784 x 500", threads, timing["epoch_seconds"], peers)
+    machine = BernoulliRBM(500, n_iter=1, random_state=0).fit(digits[:BATCH])
+    peers = best_of({"scikit-learn": fastest(lambda: machine.transform(digits))}, "transform")
+    report("MNIST transform", threads, timing["transform_seconds"], peers)
+
+    path = data / "text" / "tdt2_top30.svm.gz"
+    counts = load_svmlight_file(str(path))[0]
+    commonest = np.asarray(counts.sum(axis=0)).ravel().argsort()[-1000:]
+    seconds = ours(path, 100, "--words", 1000)["epoch_seconds"]
+    peers = best_of(epoch_times((counts[:, commonest] > 0).astype(np.float32), 100), "tdt2")
+    report("TDT2 epoch, 1,000 x 100", threads, seconds, peers)
+
+    for name, file, width in (("CBCL", "cbcl_train_faces", 361), ("ORL", "orl_faces", 10304)):
+        path = data / "faces" / f"{file}.tar.gz"
+        seconds = ours(path, 100)["epoch_seconds"]
+        peers = epoch_times(read_faces(path, width), 100)
+        report(f"{name} epoch (dense), {width:,} x 100", threads, seconds, peers)
+
+    path = data / "medical" / "pima.csv"
+    table = np.loadtxt(path, delimiter=",", skiprows=1)
+    train = ("train", path, "--label", "class", "-o", scratch / "pima.nrbm", "--threads", threads)
+    seconds = min(nrbm(*train)["seconds"] for _ in range(3))
+    forests = [RandomForestClassifier(200, n_jobs=jobs) for jobs in {1, threads}]
+    forest = min(fastest(lambda f=f: f.fit(table[:, :-1], table[:, -1])) for f in forests)  # type: ignore[misc]
+    report("Default ClassRBM fit on Pima", threads, seconds, {"200-tree forest": forest})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of data sets")
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument(
+        "--yardstick",
+        type=Path,
+        help="another script that times the peers and prints JSON; each peer gets its better time",
+    )
+    options = parser.parse_args()
+    subprocess.run(["cargo", "build", "--release", "-q"], cwd=ROOT, check=True)
+    torch.set_flush_denormal(True)
+    print("| Job | Threads | nrbm (s) | Peers (s) | Times as fast as the best |")
+    print("| --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as folder:
+        for threads in options.threads:
+            torch.set_num_threads(threads)
+            with threadpool_limits(threads), np.errstate(over="ignore"):
+                compare(options.data, threads, options.yardstick, Path(folder))
+        output = ("-o", Path(folder) / "model.nrbm")
+        mnist = options.data / "mnist" / "train-images-idx3-ubyte.gz"
+        peak = peak_megabytes("train", mnist, "--hidden", 500, "--epochs", 2, *output)
+        print(f"\nPeak memory, MNIST with 500 units: {peak:.0f} MB")
+        export = options.data / "emr" / "dataset_diabetes.zip"
+        roles = ("--label", "readmitted", "--group", "patient_nbr")
+        peak = peak_megabytes("train", export, *roles, *output)
+        print(f"Peak memory, ClassRBM on the 101,766-row diabetes export: {peak:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

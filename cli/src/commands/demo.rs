@@ -1,0 +1,78 @@
+//! `nrbm demo`.
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use nrbm::{Error, Result};
+
+use crate::output;
+
+/// The built-in data, and the names that it is written under.
+const FILES: [(&str, &[u8]); 3] = [
+    ("digits-idx3-ubyte.gz", include_bytes!("../../data/digits-idx3-ubyte.gz")),
+    ("breast-cancer.csv", include_bytes!("../../data/breast-cancer.csv")),
+    ("CREDITS.md", include_bytes!("../../data/README.md")),
+];
+
+/// Each job's heading and commands. A word that starts with `@` is a file in the demo's folder.
+const JOBS: &[(&str, &[&str])] = &[
+    (
+        "Parts of handwritten digits (UCI; Alpaydin and Kaynak; CC BY 4.0)",
+        &[
+            "train @digits-idx3-ubyte.gz --hidden 36 -o @digits.nrbm",
+            "parts @digits.nrbm -o @parts.png",
+            "transform @digits.nrbm @digits-idx3-ubyte.gz -o @features.csv",
+        ],
+    ),
+    (
+        "A classifier for the Wisconsin breast-cancer table (UCI; Wolberg, Street and Mangasarian; CC BY 4.0)",
+        &[
+            "evaluate @breast-cancer.csv --label diagnosis --positive malignant --repeats 2 --report @report.html -o @breast-cancer.nrbm",
+            "predict @breast-cancer.nrbm @breast-cancer.csv -o @predictions.csv",
+            "explain @breast-cancer.nrbm @breast-cancer.csv --rows 1 --top 4",
+        ],
+    ),
+];
+
+/// Run the main jobs on built-in data, printing each command
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  nrbm demo -o my-demo")]
+pub struct Demo {
+    /// The folder to write the data and results into
+    #[arg(short, long, value_name = "FOLDER", default_value = "nrbm-demo")]
+    output: String,
+}
+
+impl Demo {
+    pub fn run(self) -> Result<()> {
+        // Commands are built from this path, and must not mistake it for a flag.
+        let folder = if self.output.starts_with('-') {
+            PathBuf::from(".").join(&self.output)
+        } else {
+            PathBuf::from(&self.output)
+        };
+        std::fs::create_dir_all(&folder)
+            .map_err(|error| Error::from(error).in_file(folder.display()))?;
+        for (name, bytes) in FILES {
+            nrbm::write::atomically(&folder.join(name), |out| Ok(out.write_all(bytes)?))?;
+        }
+        let place = |word: &str| {
+            word.strip_prefix('@')
+                .map_or_else(|| word.to_owned(), |name| folder.join(name).display().to_string())
+        };
+        for (heading, commands) in JOBS {
+            output::say(format_args!("# {heading}\n"))?;
+            for command in *commands {
+                let words: Vec<String> = command.split(' ').map(place).collect();
+                let line = output::command_line(&words);
+                output::say(format_args!("$ {line}"))?;
+                output::set_command(line);
+                let parsed =
+                    crate::Cli::try_parse_from(["nrbm".to_owned()].into_iter().chain(words));
+                parsed.map_err(|error| Error::usage(error.to_string()))?.command.run()?;
+                output::say("")?;
+            }
+        }
+        output::say(format_args!("Look at {} and {}.", place("@parts.png"), place("@report.html")))
+    }
+}

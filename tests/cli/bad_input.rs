@@ -1,0 +1,121 @@
+//! Bad input gets a clear error, and overwrites nothing.
+
+use std::process::Stdio;
+
+use crate::sandbox::{Sandbox, bars, idx, patients};
+
+#[test]
+fn a_failed_job_leaves_the_earlier_file() {
+    let (sandbox, images) = (Sandbox::new(), idx(&bars(40, 4), 4));
+    sandbox
+        .write("bars.idx", &images)
+        .write("short.idx", &images[..images.len() - 1])
+        .write("empty.csv", "");
+    sandbox
+        .write("page.gz", "<!DOCTYPE html>\n<html><body>Not found</body></html>\n")
+        .write("nan.csv", "a,b\n0.1,0.2\n0.3,NaN\n")
+        .write("inf.csv", "0.1,0.2\ninf,0.4\n");
+    let earlier = sandbox.model("bars.idx --epochs 1");
+    for (arguments, status, phrases) in [
+        ("bars.idx --rate 1e38", 1, &["diverged in epoch 1", "--rate"][..]),
+        ("bars.idx --rate NaN", 2, &["rate is NaN"]),
+        ("bars.idx --alpha inf", 2, &["alpha is inf"]),
+        ("bars.idx --alpha -1", 2, &["alpha is -1"]),
+        ("bars.idx --hidden 0", 2, &["hidden"]),
+        ("bars.idx --epochs 0", 2, &["epochs"]),
+        ("bars.idx --threads 0", 2, &["threads"]),
+        ("bars.idx --beta 0.1", 2, &["--beta does not apply to nrbm"]),
+        ("bars.idx --model classrbm", 2, &["--label"]),
+        ("absent.idx", 1, &["absent.idx"]),
+        ("short.idx", 1, &["short.idx"]),
+        ("empty.csv", 1, &["empty.csv"]),
+        ("page.gz", 1, &["page.gz", "HTML"]),
+        ("nan.csv", 1, &["nan.csv", "line 3", "NaN"]),
+        ("inf.csv", 1, &["inf.csv", "line 2", "inf"]),
+    ] {
+        sandbox.refuses(&format!("train {arguments} -o model.nrbm"), status, phrases);
+        assert!(sandbox.read("model.nrbm") == earlier, "{arguments}");
+    }
+    assert!(!sandbox.command("train bars.idx -o bars.idx").output().unwrap().status.success());
+    assert!(sandbox.read("bars.idx") == images);
+}
+
+#[test]
+fn short_svmlight_rows_are_padded_and_long_ones_refused() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("bars.idx", idx(&bars(20, 28), 28))
+        .write("short.svm", "0 5:1\n")
+        .write("long.svm", "0 5:1\n0 900:1\n");
+    sandbox.write("dense.csv", format!("0,0,0,0,255{}\n", ",0".repeat(779)));
+    sandbox.model("bars.idx --hidden 3 --epochs 1");
+    assert_eq!(
+        sandbox.ok("transform model.nrbm short.svm"),
+        sandbox.ok("transform model.nrbm dense.csv")
+    );
+    sandbox.refuses("transform model.nrbm long.svm", 1, &["long.svm", "line 2", "900"]);
+}
+
+#[test]
+fn each_kind_of_damaged_model_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bars.idx", idx(&bars(20, 4), 4));
+    let model = sandbox.model("bars.idx --epochs 1");
+    let changed = |at: usize, bits: u8| {
+        model
+            .iter()
+            .enumerate()
+            .map(|(index, byte)| if index == at { byte ^ bits } else { *byte })
+            .collect::<Vec<u8>>()
+    };
+    for (bytes, phrase) in [
+        (model[..500].to_vec(), "truncated"),
+        (changed(700, 1), "checksum"),
+        (changed(8, 2), "later version"),
+        (b"a,b\n".to_vec(), "not an nrbm model"),
+    ] {
+        sandbox.write("bad.nrbm", bytes).refuses(
+            "transform bad.nrbm bars.idx",
+            1,
+            &["bad.nrbm", phrase],
+        );
+        sandbox.refuses("inspect bad.nrbm", 1, &[phrase]);
+    }
+    sandbox.refuses("predict model.nrbm bars.idx", 1, &["no classifier"]);
+}
+
+#[test]
+fn unusable_labels_are_explained() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.csv", patients(60, 1)).write("same.csv", "x,y\n1,a\n2,a\n3,a\n");
+    sandbox.refuses("evaluate p.csv --label outcom", 1, &["did you mean `outcome`"]);
+    sandbox.refuses("evaluate p.csv", 2, &["--label"]);
+    sandbox.refuses("evaluate p.csv --label id", 1, &["60 different labels"]);
+    sandbox.refuses(
+        "evaluate p.csv --label outcome --positive maybe",
+        1,
+        &["`maybe`", "`no`, `yes`"],
+    );
+    sandbox.refuses("evaluate p.csv --label outcome --sensitivity 90", 2, &["sensitivity"]);
+    sandbox.refuses("train same.csv --label y -o m.nrbm", 1, &["every label is `a`"]);
+    sandbox.refuses(
+        "train p.csv --label outcome --ignore age,ward,chol -o m.nrbm",
+        1,
+        &["no column can be used"],
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bars.idx", idx(&bars(3000, 4), 4)).model("bars.idx --epochs 1");
+    let mut child = sandbox
+        .command("transform model.nrbm bars.idx")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}

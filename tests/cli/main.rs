@@ -1,0 +1,9 @@
+//! The real binary, run in a fresh folder as a user would run it.
+
+mod bad_input;
+mod classifier;
+mod demo;
+mod real_data;
+mod sandbox;
+mod tables;
+mod training;

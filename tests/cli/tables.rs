@@ -1,0 +1,242 @@
+//! How the cells of a table reach a model.
+
+use crate::sandbox::{Sandbox, patients};
+
+const TRAIN: &str = "p.csv --label outcome --hidden 10 --epochs 10 --decay 0.001";
+
+fn trained_on(table: &str, flags: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.csv", table).model(format!("{TRAIN} {flags}").trim());
+    sandbox
+}
+
+/// 120 rows whose outcome is `yes` exactly when `x` is one of the first half of these cells.
+fn cycling(cells: &[&str]) -> String {
+    (0..120).fold("x,outcome\n".to_owned(), |table, row| {
+        let index = row % cells.len();
+        format!("{table}{},{}\n", cells[index], if 2 * index < cells.len() { "yes" } else { "no" })
+    })
+}
+
+/// The probability of `yes`, and the flags, for each of these values of `x`.
+fn ask(sandbox: &Sandbox, cells: &[&str]) -> Vec<(f32, String)> {
+    sandbox.write(
+        "new.csv",
+        cells.iter().fold("x,other\n".to_owned(), |table, cell| format!("{table}{cell},1\n")),
+    );
+    sandbox
+        .rows("predict model.nrbm new.csv")
+        .into_iter()
+        .map(|row| (row[2].parse().unwrap(), row[3].clone()))
+        .collect()
+}
+
+#[test]
+fn unusual_values_are_flagged_and_an_unseen_ward_is_no_other_ward() {
+    let sandbox = trained_on(&patients(300, 1), "");
+    sandbox.write("new.csv", "ward,chol,who,age\nA,5,a,50\nB,5,b,50\nC,5,c,50\nA,5,d,120\nA,5,e,80\nA,,f,50\nA,5,g,old\n");
+    let rows = sandbox.rows("predict model.nrbm new.csv --id who");
+    let flags: Vec<&str> = rows.iter().map(|row| row[4].as_str()).collect();
+    assert_eq!(
+        flags,
+        ["", "", "unseen:ward", "out_of_range:age", "", "missing:chol", "unseen:age"]
+    );
+    assert_eq!(rows.iter().map(|row| row[0].as_str()).collect::<String>(), "abcdefg");
+    assert!(rows[2][3] != rows[0][3] && rows[2][3] != rows[1][3]);
+    assert_eq!(rows[3][3], rows[4][3]);
+    sandbox.write("less.csv", "age,ward\n50,A\n").refuses(
+        "predict model.nrbm less.csv",
+        1,
+        &["less.csv", "`chol`"],
+    );
+}
+
+#[test]
+fn an_id_is_left_out_and_none_of_it_enters_the_model() {
+    let sandbox = Sandbox::new();
+    let (_, warnings) =
+        sandbox.write("p.csv", patients(100, 1)).both(&format!("train {TRAIN} -o model.nrbm"));
+    assert!(warnings.contains("`id`"), "{warnings}");
+    assert!(!sandbox.read("model.nrbm").windows(4).any(|bytes| bytes == b"P1x0"));
+}
+
+#[test]
+fn however_it_was_saved_it_gives_the_same_model() {
+    let clean = patients(120, 1);
+    let sandbox = trained_on(&clean, "");
+    let expected = sandbox.read("model.nrbm");
+    let utf16: Vec<u8> = format!("\u{feff}{}", clean.replace(',', "\t"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let german = format!(
+        "\u{feff}Export vom Montag\r\n\r\n{}",
+        clean.replace(',', ";").replace('.', ",").replace('\n', "\r\n")
+    );
+    for saved in [
+        utf16,
+        german.into_bytes(),
+        clean.replace('\n', "\n\n").into_bytes(),
+        clean.replace(",,", ",NA,").into_bytes(),
+    ] {
+        assert!(sandbox.write("p.csv", saved).model(TRAIN) == expected);
+    }
+    let input = std::fs::File::open(sandbox.write("p.csv", &clean).path("p.csv")).unwrap();
+    assert!(
+        sandbox
+            .command(&format!("train {} -o piped.nrbm", TRAIN.replace("p.csv", "-")))
+            .stdin(input)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert!(sandbox.read("piped.nrbm") == expected);
+}
+
+#[test]
+fn a_file_with_no_header_is_matched_by_position_with_or_without_its_label() {
+    let table = patients(100, 1);
+    let sandbox = trained_on(&table, "");
+    let expected = sandbox.ok("predict model.nrbm p.csv");
+    let body: Vec<&str> = table.lines().skip(1).collect();
+    sandbox.write("bare.csv", body.join("\n")).write(
+        "unlabelled.csv",
+        body.iter().map(|row| row.rsplit_once(',').unwrap().0).collect::<Vec<_>>().join("\n"),
+    );
+    assert_eq!(sandbox.ok("predict model.nrbm bare.csv"), expected);
+    assert_eq!(sandbox.ok("predict model.nrbm unlabelled.csv"), expected);
+    sandbox.write("two.csv", "50,A\n60,B\n").refuses(
+        "predict model.nrbm two.csv",
+        1,
+        &["2 columns"],
+    );
+}
+
+#[test]
+fn none_is_a_value_and_missing_tokens_are_stored() {
+    let answers =
+        ask(&trained_on(&cycling(&["None", ">8", "Norm", "?"]), ""), &["None", ">8", "?", ""]);
+    assert!(answers[0].0 > 0.5 && answers[1].0 > 0.5 && answers[2].0 < 0.5);
+    assert_eq!(
+        answers.iter().map(|answer| answer.1.as_str()).collect::<Vec<_>>(),
+        ["", "", "missing:x", "missing:x"]
+    );
+    let answers = ask(
+        &trained_on(&cycling(&["1.5", "2.5", "7.5", "-99"]), "--missing -99"),
+        &["-99", "", "0"],
+    );
+    assert_eq!(
+        (&answers[0], answers[0].1.as_str(), answers[2].1.as_str()),
+        (&answers[1], "missing:x", "out_of_range:x")
+    );
+}
+
+#[test]
+fn one_and_one_point_zero_are_one_category() {
+    let answers = ask(
+        &trained_on(&cycling(&["1", "1.0", "2", "3.0"]), "--categorical x"),
+        &["1", "1.00", "3", "4"],
+    );
+    assert_eq!(answers[0], answers[1]);
+    assert_eq!((answers[2].1.as_str(), answers[3].1.as_str()), ("", "unseen:x"));
+}
+
+#[test]
+fn codes_stay_text_and_roll_up_to_their_prefix() {
+    let sandbox = trained_on(
+        &cycling(&["250.1", "250.83", "250.10", "V57", "401.9", "401.1"]),
+        "--codes x --code-prefix 3",
+    );
+    assert_eq!(
+        sandbox.json("inspect model.nrbm")["columns"][0]["levels"].as_array().unwrap().len(),
+        6
+    );
+    let answers = ask(&sandbox, &["250.4", "401.4", "999"]);
+    assert!(
+        answers[0].0 > answers[2].0
+            && answers[2].0 > answers[1].0
+            && answers.iter().all(|answer| answer.1 == "unseen:x"),
+        "{answers:?}"
+    );
+}
+
+#[test]
+fn a_cell_may_hold_several_codes_in_any_order() {
+    let answers = ask(
+        &trained_on(&cycling(&["I50|E11", "I50", "N18|I50", "E11", "N18|E11", "J44"]), "--codes x"),
+        &["I50|J44", "J44|I50|I50", "J44|N18"],
+    );
+    assert!(
+        answers[0] == answers[1] && answers[0].0 > answers[2].0 && answers[0].1.is_empty(),
+        "{answers:?}"
+    );
+}
+
+#[test]
+fn rare_levels_share_an_input() {
+    let sandbox = trained_on(&(cycling(&["a", "b"]) + "c,yes\nd,no\n"), "");
+    assert_eq!(sandbox.json("inspect model.nrbm")["inputs"], 3);
+    let answers = ask(&sandbox, &["c", "d"]);
+    assert!(answers[0] == answers[1] && answers[0].1.is_empty());
+}
+
+#[test]
+fn a_lab_value_below_its_limit_stays_a_number() {
+    let table = (0..120).fold("x,outcome\n".to_owned(), |table, row| {
+        format!(
+            "{table}{:.1},{}\n",
+            0.1 + f64::from(row % 40) / 10.0,
+            if row % 40 > 20 { "yes" } else { "no" }
+        )
+    });
+    let sandbox = trained_on(&(table + "<0.1,no\nn/a,no\n"), "");
+    assert_eq!(sandbox.json("inspect model.nrbm")["columns"][0]["read_as"], "ramps");
+    let answers = ask(&sandbox, &["<0.1", "0.1"]);
+    assert_eq!(answers[0], answers[1]);
+}
+
+#[test]
+fn a_column_that_gives_the_label_away_is_named() {
+    let sandbox = Sandbox::new();
+    let with_leak = |row: &str| {
+        format!(
+            "{row},{}\n",
+            if row.starts_with("id") {
+                "discharge"
+            } else if row.ends_with("yes") {
+                "morgue"
+            } else {
+                "home"
+            }
+        )
+    };
+    sandbox.write("p.csv", patients(200, 1).lines().map(with_leak).collect::<String>());
+    let leaks: Vec<String> = sandbox
+        .ok("inspect p.csv --label outcome")
+        .lines()
+        .filter(|line| line.contains("give the label away"))
+        .map(str::to_owned)
+        .collect();
+    assert!(leaks.len() == 1 && leaks[0].contains("`discharge`"), "{leaks:?}");
+}
+
+#[test]
+fn hostile_names_stay_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "p.csv",
+        patients(100, 1)
+            .replace("age", "<script>")
+            .replace("ward", "\"a\"\"*/\"")
+            .replace("yes", "=1+1"),
+    );
+    sandbox.ok("evaluate p.csv --label outcome --repeats 1 --epochs 3 --report r.html -o m.nrbm");
+    let page = String::from_utf8(sandbox.read("r.html")).unwrap();
+    assert!(!page.contains("<script") && page.contains("&lt;script&gt;"));
+    let output = sandbox.ok("predict m.nrbm p.csv") + &sandbox.ok("explain m.nrbm p.csv");
+    assert!(
+        output.contains("=1+1")
+            && output.split([',', '\n']).all(|cell| !cell.trim_start_matches('"').starts_with('='))
+    );
+}

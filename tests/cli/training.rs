@@ -1,0 +1,238 @@
+//! Training an NRBM, and using it.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use nrbm::core::Kernel;
+
+use crate::sandbox::{Sandbox, bars, idx, number};
+
+fn with_bars(count: usize, side: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("bars.idx", idx(&bars(count, side), side));
+    sandbox
+}
+
+#[test]
+fn training_reduces_the_reconstruction_error() {
+    let sandbox = with_bars(400, 6);
+    let error = |epochs: usize| {
+        number(
+            &sandbox.json(&format!("train bars.idx --hidden 16 --epochs {epochs} -o m.nrbm"))["reconstruction_error"],
+        )
+    };
+    assert!(error(150) < 0.2 * error(1));
+}
+
+#[test]
+fn threads_and_kernels_do_not_change_the_bytes() {
+    let sandbox = with_bars(230, 12);
+    let model = |flags: &str| {
+        sandbox.model(&format!("bars.idx --hidden 150 --batch 100 --epochs 2 {flags}"))
+    };
+    let serial = model("--threads 1");
+    assert!(serial == model("--threads 2") && serial == model("--threads 5"));
+    for name in Kernel::available().map(Kernel::name) {
+        assert!(serial == model(&format!("--kernel {name}")), "{name}");
+        assert_eq!(
+            sandbox.json(&format!("train bars.idx --epochs 1 --kernel {name} -o k.nrbm"))["kernel"],
+            name
+        );
+    }
+    assert!(serial != model("--seed 1"));
+    assert_eq!(
+        sandbox.ok("transform model.nrbm bars.idx --threads 1"),
+        sandbox.ok("transform model.nrbm bars.idx --threads 3")
+    );
+}
+
+#[test]
+fn five_epochs_and_five_more_are_ten() {
+    let sandbox = with_bars(130, 6);
+    for flags in [
+        "--preset paper",
+        "--persistent --momentum 0.5 --gibbs-steps 2 --decay 0.001",
+        "--visibles mean --project",
+        "--model rbm",
+    ] {
+        sandbox.ok(&format!("train bars.idx --hidden 20 --epochs 5 {flags} -o half.nrbm"));
+        assert!(
+            sandbox.model("bars.idx --resume half.nrbm --epochs 10")
+                == sandbox.model(&format!("bars.idx --hidden 20 --epochs 10 {flags}")),
+            "{flags}"
+        );
+    }
+    sandbox.refuses(
+        "train bars.idx --resume half.nrbm --epochs 5 -o m.nrbm",
+        2,
+        &["5 epochs already"],
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_leaves_a_checkpoint_that_resumes_exactly() {
+    let sandbox = with_bars(3000, 6);
+    let child = sandbox
+        .command("train bars.idx --hidden 20 --epochs 1000000 --checkpoint-every 1 -o stopped.nrbm")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    for _ in (0..6000).take_while(|_| !sandbox.path("stopped.nrbm").exists()) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    std::process::Command::new("sh")
+        .args(["-c", &format!("kill -INT {}", child.id())])
+        .status()
+        .unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("--resume"));
+
+    let stopped = sandbox.json("inspect stopped.nrbm");
+    let epochs = number(&stopped["steps"]) as usize
+        / 3000usize.div_ceil(number(&stopped["settings"]["batch"]) as usize)
+        + 2;
+    assert!(
+        sandbox.model(&format!("bars.idx --resume stopped.nrbm --epochs {epochs}"))
+            == sandbox.model(&format!("bars.idx --hidden 20 --epochs {epochs}"))
+    );
+}
+
+#[test]
+fn every_format_of_the_same_rows_gives_the_same_features() {
+    let (sandbox, pixels) = (with_bars(60, 9), bars(60, 9));
+    let lines = |line: &dyn Fn(&[u8]) -> String| {
+        pixels.chunks(81).map(|row| line(row) + "\n").collect::<String>()
+    };
+    sandbox.write(
+        "pixels.csv",
+        lines(&|row| row.iter().map(u8::to_string).collect::<Vec<_>>().join(",")),
+    );
+    sandbox.write(
+        "unit.csv",
+        lines(&|row| {
+            row.iter()
+                .map(|&pixel| format!("{:.1}", f32::from(pixel) / 255.0))
+                .collect::<Vec<_>>()
+                .join(";")
+        }),
+    );
+    sandbox.write(
+        "unit.svm",
+        lines(&|row| {
+            (1..)
+                .zip(row)
+                .filter(|(_, pixel)| **pixel > 0)
+                .fold("0".to_owned(), |line, (index, _)| format!("{line} {index}:1"))
+        }),
+    );
+    let features = |name: &str| {
+        sandbox.model(&format!("{name} --hidden 5 --epochs 3"));
+        sandbox.ok(&format!("transform model.nrbm {name}"))
+    };
+    let expected = features("bars.idx");
+    for name in ["pixels.csv", "unit.csv", "unit.svm"] {
+        assert_eq!(features(name), expected, "{name}");
+        assert_eq!(sandbox.ok("transform model.nrbm bars.idx"), expected, "{name}");
+    }
+}
+
+#[test]
+fn rows_sorted_by_kind_train_as_well_as_mixed_ones() {
+    let (sandbox, pixels) = (Sandbox::new(), bars(1200, 6));
+    let mut sorted: Vec<&[u8]> = pixels.chunks(36).collect();
+    sorted.sort_unstable();
+    sandbox.write("mixed.idx", idx(&pixels, 6)).write("sorted.idx", idx(&sorted.concat(), 6));
+    let unexplained = |name: &str| {
+        sandbox.model(&format!("{name} --hidden 16 --epochs 30"));
+        number(&sandbox.json("parts model.nrbm --data mixed.idx")["variance_unexplained"])
+    };
+    assert!(unexplained("sorted.idx") < unexplained("mixed.idx") + 0.03);
+}
+
+#[test]
+fn one_row_one_column_and_one_unit_all_train() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("row.csv", "0.5,0,1\n")
+        .write("column.csv", "0.5\n0\n1\n")
+        .write("zeros.csv", "0,0\n0,0\n");
+    for name in ["row.csv", "column.csv", "zeros.csv"] {
+        for flags in ["--hidden 1", "--hidden 2 --persistent"] {
+            assert!(number(&sandbox.json(&format!("train {name} {flags} --epochs 3 -o m.nrbm"))["reconstruction_error"]).is_finite());
+            let features = sandbox.rows(&format!("transform m.nrbm {name}"));
+            assert!(
+                !features.is_empty()
+                    && features
+                        .iter()
+                        .flatten()
+                        .all(|cell| (0.0..=1.0).contains(&cell.parse::<f32>().unwrap()))
+            );
+        }
+    }
+}
+
+#[test]
+fn a_fitted_scaling_is_stored_and_reported() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("raw.csv", "a,b\n-10.5,1000\n0,3000\n10.5,2000\n")
+        .write("unit.csv", "a,b\n0,0\n0.5,1\n1,0.5\n")
+        .write("far.csv", "b,a\n9000,10.5\n3000,10.5\n");
+    assert_eq!(sandbox.json("train raw.csv --hidden 2 -o raw.nrbm")["scaling"], "range");
+    assert_eq!(sandbox.json("train unit.csv --hidden 2 -o unit.nrbm")["scaling"], "unit");
+    assert_eq!(
+        sandbox.ok("transform raw.nrbm raw.csv"),
+        sandbox.ok("transform unit.nrbm unit.csv")
+    );
+    let (features, warnings) = sandbox.both("transform raw.nrbm far.csv");
+    assert_eq!(features.lines().nth(1), features.lines().nth(2));
+    assert!(warnings.contains("1 value is out of range") && warnings.contains("`b`"), "{warnings}");
+    sandbox.refuses("transform unit.nrbm raw.csv", 1, &["raw.csv", "from 0 to 1"]);
+}
+
+#[test]
+fn the_exported_arrays_give_the_transform() {
+    let (sandbox, pixels) = (with_bars(50, 4), bars(50, 4));
+    sandbox.model("bars.idx --hidden 70 --epochs 20");
+    sandbox.ok("export model.nrbm --format npz -o model.npz");
+    let array = |name: &str| {
+        let mut options = nrbm::read::ReadOptions::default();
+        options.member = Some(format!("{name}.npy"));
+        match nrbm::read::read(&sandbox.path("model.npz"), &options).unwrap() {
+            nrbm::read::Input::Matrix(nrbm::Matrix {
+                storage: nrbm::Storage::Floats(values),
+                ..
+            }) => values,
+            other => panic!("{other:?}"),
+        }
+    };
+    let (weights, bias) = (array("weights"), array("hidden_bias"));
+    assert_eq!((weights.len(), array("visible_bias").len()), (16 * 70, 16));
+    for (row, features) in pixels.chunks(16).zip(sandbox.rows("transform model.nrbm bars.idx")) {
+        for (unit, feature) in features.iter().enumerate() {
+            let input = f64::from(bias[unit])
+                + row
+                    .iter()
+                    .enumerate()
+                    .map(|(at, &pixel)| {
+                        f64::from(pixel) / 255.0 * f64::from(weights[at * 70 + unit])
+                    })
+                    .sum::<f64>();
+            assert!((feature.parse::<f64>().unwrap() - 1.0 / (1.0 + (-input).exp())).abs() < 1e-6);
+        }
+    }
+}
+
+#[test]
+fn bench_names_the_kernel_and_times_each_back_end() {
+    let figures = with_bars(100, 6).json("bench bars.idx --hidden 8");
+    assert_eq!(figures["kernel"], Kernel::detect().name());
+    let backends = figures["backends"].as_array().unwrap();
+    assert_eq!(
+        (&backends[0]["gemm"], &backends[1]["gemm"]),
+        (&"builtin".into(), &"matrixmultiply".into())
+    );
+    assert!(backends.iter().all(|backend| number(&backend["train_rows_per_second"]) > 0.0));
+}
