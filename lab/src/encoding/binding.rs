@@ -212,7 +212,7 @@ fn bind_matrix<'a>(encoder: &Encoder<'_>, matrix: Cow<'a, Matrix>) -> Result<Cel
     }
     let extent = Extent::of(&matrix, &(0..matrix.rows as u32).collect::<Vec<_>>());
     let stand_in = match encoder.scaling() {
-        Some(Scaling::Pixels) if extent.is_unit() && !extent.whole => Some(Scaling::Unit),
+        Some(Scaling::Pixels) if extent.is_unit() => Some(Scaling::Unit),
         Some(Scaling::Unit) if extent.is_pixels() => Some(Scaling::Pixels),
         _ => None,
     };
