@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Tomczak's comparison: the classification RBM beside nine classifiers, as Markdown tables.
 
-Every model gets the same folds, which nrbm writes, and the same threshold rule: the best Kappa
-over five inner folds of the training rows. The peers keep their libraries' defaults, except where
-their names say otherwise. Needs numpy, pandas, scikit-learn and lightgbm.
+Every model gets the same folds, which nrbm writes, and the same threshold rule: Platt scaling,
+then the best smoothed Kappa, over five inner folds of the training rows. The peers keep their
+libraries' defaults, except where their names say otherwise.
+Needs numpy, pandas, scikit-learn and lightgbm.
 """
 
 import argparse
@@ -95,9 +96,12 @@ def held_out(nrbm: Path, table: Table, repeats: int, flags: list[str]) -> Any:
 
 
 def best_threshold(truths: Array, scores: Array) -> float:
+    """As nrbm does it: each row counts as 0.75 of its calibrated probability, 0.25 of its label."""
+    platt = LogisticRegression(C=1e4).fit(scores[:, None], truths)
+    counts = 0.75 * platt.predict_proba(scores[:, None])[:, 1] + 0.25 * truths
     order = np.argsort(-scores, kind="stable")
-    ranked, found = scores[order], np.cumsum(truths[order])
-    called, rows, positives = np.arange(1, len(scores) + 1), len(scores), truths.sum()
+    ranked, found = scores[order], np.cumsum(counts[order])
+    called, rows, positives = np.arange(1, len(scores) + 1), len(scores), counts.sum()
     chance = called * positives + (rows - called) * (rows - positives)
     agreed = rows * (rows - called - positives + 2 * found)
     kappa = ((agreed - chance) / (rows * rows - chance))[:-1]
@@ -111,9 +115,11 @@ def peer_scores(name: str, features: Array, truths: Array, train: Array, test: A
         fill = SimpleImputer(strategy="median", add_indicator=True)
         model = make_pipeline(fill, StandardScaler(), model)
     model.fit(features[train], truths[train])
-    if name == "SVM":
+    if hasattr(model, "decision_function"):
         return model.decision_function(features[test])
-    return model.predict_proba(features[test])[:, 1]
+    # A forest's votes can be unanimous, and their log-odds must be finite.
+    probabilities = model.predict_proba(features[test])[:, 1] * 0.998 + 0.001
+    return np.log(probabilities / (1 - probabilities))
 
 
 def peer_fold(name: str, features: Array, truths: Array, test: Array) -> tuple[float, float]:

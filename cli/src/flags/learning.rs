@@ -114,6 +114,9 @@ struct ClassifierFlags {
     /// The cost of each input weight's magnitude in the classification RBM
     #[arg(long, value_name = "WEIGHT", allow_negative_numbers = true, hide_short_help = true)]
     l1: Option<f32>,
+    /// Machines, each trained on a fold, that share the classification RBM's hidden units
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    members: Option<usize>,
     /// `balanced`, or weights such as sick=5,negative=1; probabilities stay calibrated
     #[arg(long, value_name = "WEIGHTS", value_parser = class_weights, hide_short_help = true)]
     class_weights: Option<ClassWeights>,
@@ -220,7 +223,8 @@ impl LearningFlags {
             sparsity,
             sparsity_target,
             optimiser,
-            l1
+            l1,
+            members
         );
         copy!(recipe.encoding, encoder, numbers, knots, min_count, code_prefix, words);
         recipe.preset = common.preset.unwrap_or_default();

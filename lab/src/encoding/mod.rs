@@ -6,6 +6,7 @@
 mod binding;
 mod cuts;
 mod inputs;
+mod label_cuts;
 mod levels;
 mod matrix;
 mod table;

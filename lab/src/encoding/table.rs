@@ -3,7 +3,7 @@
 use nrbm_core::encode::{self, Categories, Coding, ColumnSpec, Encoder, Level, narrow};
 
 use super::levels::{self, OwnedLevel};
-use super::{Encoding, Fitted, Numbers, Preference, cuts};
+use super::{Encoding, Fitted, Numbers, Preference, cuts, label_cuts};
 use crate::table::{Kind, Parsed, Table, profile};
 use crate::text::{StopWords, vocabulary};
 use crate::{Dataset, Error, Matrix, Result};
@@ -13,6 +13,9 @@ const DEFAULT_BINS: usize = 4;
 /// Ramps are thinned so that a row has about this many at most, and a table this many in all.
 const RAMPS_IN_A_ROW: usize = 2048;
 const RAMPS_IN_A_TABLE: usize = 40_000_000;
+
+/// With fewer rows, cuts chosen by the label would flatter the inner folds, which share them.
+const LABEL_CUT_ROWS: usize = 500;
 
 /// A fitted column that owns its parts.
 struct Plan {
@@ -42,40 +45,38 @@ impl<'a> NumberRule<'a> {
         let usual = if numbers == Numbers::Bins {
             DEFAULT_BINS
         } else {
-            (rows.isqrt() / 4).clamp(4, 32).min(affordable)
+            (rows.isqrt() / 8).clamp(3, 32).min(affordable)
         };
-        let labels = preference.labels.filter(|_| affordable >= 8);
+        let labels = preference.labels.filter(|_| affordable >= 4 && rows >= LABEL_CUT_ROWS);
         Self { numbers, parts: encoding.knots.or(preference.knots).unwrap_or(usual), labels }
     }
 
-    /// `values` has the value, if any, of each training row.
-    fn plan(self, name: &str, values: impl Iterator<Item = Option<f32>>) -> Option<Plan> {
-        let mut missing_input = false;
-        let labelled = |(position, value): (usize, Option<f32>)| {
-            missing_input |= value.is_none();
-            Some((value?, self.labels.map_or(0, |labels| labels[position])))
-        };
-        let mut pairs: Vec<(f32, u32)> = values.enumerate().filter_map(labelled).collect();
-        pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let sorted: Vec<f32> = pairs.iter().map(|pair| pair.0).collect();
-        let range = [*sorted.first()?, *sorted.last()?];
+    /// The cuts that the label asks for in each column of training values.
+    fn label_cuts(self, columns: &[Vec<f32>]) -> Vec<Vec<f32>> {
+        let labels = self.labels.filter(|_| self.numbers == Numbers::Ramps);
+        labels.map_or_else(
+            || vec![Vec::new(); columns.len()],
+            |labels| label_cuts::find(columns, labels),
+        )
+    }
+
+    /// `values` has each training row's value, or NaN. There is no plan if they say nothing.
+    fn plan(self, name: &str, mut values: Vec<f32>, label_cuts: Vec<f32>) -> Option<Plan> {
+        let rows = values.len();
+        values.retain(|value| !value.is_nan());
+        values.sort_unstable_by(f32::total_cmp);
+        let (range, missing_input) = ([*values.first()?, *values.last()?], values.len() < rows);
         let mut knots = match self.numbers {
-            Numbers::Ramps => cuts::quantiles(&sorted, self.parts),
-            Numbers::Bins => cuts::bin_cuts(&sorted, self.parts),
+            Numbers::Ramps => [cuts::quantiles(&values, self.parts), label_cuts].concat(),
+            Numbers::Bins => cuts::bin_cuts(&values, self.parts),
             Numbers::Scaled => range.to_vec(),
         };
-        if let (Numbers::Ramps, Some(labels)) = (self.numbers, self.labels) {
-            knots.extend(cuts::label_cuts(
-                &pairs,
-                labels.iter().max().map_or(0, |&last| last as usize + 1),
-            ));
-            knots.sort_unstable_by(f32::total_cmp);
-        }
+        knots.sort_unstable_by(f32::total_cmp);
         knots.dedup();
         let coding = Planned::Numbers {
             knots,
             range,
-            fill: sorted[sorted.len() / 2],
+            fill: values[values.len() / 2],
             bins: self.numbers == Numbers::Bins,
         };
         (range[0] < range[1] || missing_input).then(|| Plan {
@@ -84,6 +85,16 @@ impl<'a> NumberRule<'a> {
             missing_input,
         })
     }
+}
+
+fn numbers(table: &Table, index: usize, rows: &[u32]) -> Vec<f32> {
+    let (column, parsed) =
+        (&table.columns()[index], table.parse_column(index, table.missing_tokens()));
+    let number = |&row: &u32| match parsed[column.code(row as usize) as usize] {
+        Parsed::Number(number) | Parsed::Bounded(number) => narrow(number),
+        _ => f32::NAN,
+    };
+    rows.iter().map(number).collect()
 }
 
 pub(super) fn fit(
@@ -97,34 +108,28 @@ pub(super) fn fit(
         return pack(&[plan_words(table, column, rows, encoding)?], &[]);
     }
     let profiles = profile(table, rows, &data.roles().overrides)?;
-    let rule = NumberRule::new(
-        encoding,
-        preference,
-        rows.len(),
-        profiles.iter().filter(|profile| profile.kind == Kind::Number).count(),
-    );
+    let is_number =
+        |&index: &usize| profiles[index].kind == Kind::Number && !data.is_reserved(index);
+    let values: Vec<Vec<f32>> =
+        (0..profiles.len()).filter(is_number).map(|index| numbers(table, index, rows)).collect();
+    let rule = NumberRule::new(encoding, preference, rows.len(), values.len());
+    let mut numeric = rule.label_cuts(&values).into_iter().zip(values);
     let min_count = encoding.min_count.unwrap_or((rows.len().isqrt() / 8).max(2));
     let mut plans = Vec::new();
     for (index, profile) in
         profiles.iter().enumerate().filter(|&(index, _)| !data.is_reserved(index))
     {
-        if matches!(profile.kind, Kind::Ignored(_)) {
-            continue;
-        }
-        let (column, parsed) =
-            (&table.columns()[index], table.parse_column(index, table.missing_tokens()));
-        let codes = rows.iter().map(|&row| column.code(row as usize) as usize);
+        let column = &table.columns()[index];
         if profile.kind == Kind::Number {
-            let number = |code: usize| {
-                if let Parsed::Number(number) | Parsed::Bounded(number) = parsed[code] {
-                    Some(narrow(number))
-                } else {
-                    None
-                }
-            };
-            plans.extend(rule.plan(column.name(), codes.map(number)));
+            plans.extend(
+                numeric.next().and_then(|(cuts, values)| rule.plan(column.name(), values, cuts)),
+            );
+        }
+        if matches!(profile.kind, Kind::Number | Kind::Ignored(_)) {
             continue;
         }
+        let parsed = table.parse_column(index, table.missing_tokens());
+        let codes = rows.iter().map(|&row| column.code(row as usize) as usize);
         let mut counts = vec![0; column.distinct()];
         codes.for_each(|code| counts[code] += 1);
         let cells = column
@@ -178,7 +183,7 @@ pub(super) fn fit_matrix(
         });
     }
     let rule = NumberRule::new(encoding, preference, rows.len(), matrix.columns);
-    let plan = |(index, values): (usize, Vec<f32>)| {
+    let plan = |(index, (cuts, values)): (usize, (Vec<f32>, Vec<f32>))| {
         let name = matrix
             .names
             .as_ref()
@@ -186,13 +191,22 @@ pub(super) fn fit_matrix(
         // Columns are matched by position, so a constant one stays, with no inputs.
         let constant =
             Planned::Numbers { knots: vec![], range: [values[0]; 2], fill: values[0], bins: false };
-        rule.plan(&name, values.into_iter().map(Some)).unwrap_or(Plan {
+        rule.plan(&name, values, cuts).unwrap_or(Plan {
             name,
             coding: constant,
             missing_input: false,
         })
     };
-    pack(&columns.into_iter().enumerate().map(plan).collect::<Vec<_>>(), &[])
+    pack(
+        &rule
+            .label_cuts(&columns)
+            .into_iter()
+            .zip(columns)
+            .enumerate()
+            .map(plan)
+            .collect::<Vec<_>>(),
+        &[],
+    )
 }
 
 fn plan_words(table: &Table, index: usize, rows: &[u32], encoding: &Encoding) -> Result<Plan> {

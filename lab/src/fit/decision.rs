@@ -9,6 +9,9 @@ use crate::model::Notes;
 use crate::split::{self, Split};
 use crate::{Error, Model, Result, metrics};
 
+/// The share of the calibrated probabilities, against the labels, in choosing a threshold.
+const TRUST: f64 = 0.75;
+
 /// The training rows that have a label.
 pub(crate) struct Labelled<'a> {
     pub(crate) labels: &'a Labels,
@@ -107,7 +110,11 @@ impl<'a> Labelled<'a> {
         match threshold_rule(job) {
             Threshold::Fixed(threshold) => Ok(threshold),
             Threshold::BestKappa if positions.is_empty() => Ok(0.5),
-            Threshold::BestKappa => metrics::threshold_for_kappa(probabilities, &truths),
+            Threshold::BestKappa => {
+                // The papers' models are not calibrated, so only their labels count.
+                let trust = if job.recipe.preset == Preset::Paper { 0.0 } else { TRUST };
+                metrics::threshold_for_kappa(probabilities, &truths, trust)
+            }
             Threshold::Sensitivity(_) if positions.is_empty() => Err(Error::input(
                 "there are too few rows of each class to find a threshold for a sensitivity",
             )),

@@ -195,6 +195,8 @@ pub struct Recipe {
     pub optimiser: Option<Optimiser>,
     /// Classification RBM: the cost of each input weight's magnitude.
     pub l1: Option<f32>,
+    /// Classification RBM: the machines, each trained on a fold, that share the hidden units.
+    pub members: Option<usize>,
     /// Classification RBM: how much each class counts.
     pub class_weights: ClassWeights,
     /// Nearest neighbours: how many vote. It is 4 unless set.
@@ -222,6 +224,9 @@ impl Recipe {
         };
         if self.neighbours == Some(0) {
             return refuse("neighbours", &0, "1 or more");
+        }
+        if let Some(members) = self.members.filter(|members| !(1..=20).contains(members)) {
+            return refuse("members", &members, "from 1 to 20");
         }
         match (self.epochs, self.beta, self.threshold) {
             (Some(epochs), ..) if !(1..=1_000_000).contains(&epochs) => {
@@ -278,6 +283,7 @@ impl Recipe {
             ("sparsity", self.sparsity.is_some(), class_rbm),
             ("sparsity-target", self.sparsity_target.is_some(), class_rbm),
             ("optimiser", self.optimiser.is_some(), class_rbm),
+            ("members", self.members.is_some(), class_rbm && self.preset == Preset::Auto),
             ("l1", self.l1.is_some(), class_rbm),
             ("class-weights", self.class_weights != ClassWeights::Equal, class_rbm),
             ("threshold", self.threshold.is_some(), lasso || class_rbm),

@@ -77,7 +77,7 @@ fn platt_stays_finite_on_separable_and_constant_scores() {
 #[test]
 fn thresholds_match_an_exhaustive_search() {
     let (probabilities, labels) = cohort();
-    let best = threshold_for_kappa(&probabilities, &labels).unwrap();
+    let best = threshold_for_kappa(&probabilities, &labels, 0.0).unwrap();
     assert_close(Some(best.into()), field("/binary/kappa_threshold"), 1e-7);
     for (target, expected) in field::<Vec<(f64, f64)>>("/binary/sensitivity_thresholds") {
         let found = threshold_for_sensitivity(&probabilities, &labels, target).unwrap();
@@ -88,10 +88,10 @@ fn thresholds_match_an_exhaustive_search() {
 #[test]
 fn a_threshold_parts_neighbouring_floats() {
     let high = 0.5f32.next_up();
-    assert_eq!(threshold_for_kappa(&[0.5, high], &[false, true]).unwrap(), high);
-    assert_eq!(threshold_for_kappa(&[0.2, 0.2], &[false, true]).unwrap(), 0.5);
+    assert_eq!(threshold_for_kappa(&[0.5, high], &[false, true], 0.0).unwrap(), high);
+    assert_eq!(threshold_for_kappa(&[0.2, 0.2], &[false, true], 0.0).unwrap(), 0.5);
     assert_eq!(threshold_for_sensitivity(&[0.5, 0.0], &[false, true], 1.0).unwrap(), 0.0);
-    assert!(threshold_for_kappa(&[0.1, 0.2], &[true, true]).is_err());
+    assert!(threshold_for_kappa(&[0.1, 0.2], &[true, true], 0.0).is_err());
     assert!(threshold_for_sensitivity(&[0.1, 0.2], &[false, true], 90.0).is_err());
 }
 
@@ -136,4 +136,12 @@ fn equal_sets_give_kunchevas_formula_and_empty_ones_no_credit() {
     assert_eq!((consistency(&empty, 5), jaccard(&empty), nogueira(&empty, 5)), (None, None, None));
     assert_eq!((consistency(&sets[..1], 10), nogueira(&sets[..1], 10)), (None, None));
     assert_eq!(consistency(&sets, 4), None);
+}
+
+#[test]
+fn trusting_the_probabilities_passes_over_a_lucky_peak() {
+    let probabilities: Vec<f32> = (0..10).map(|row| (row as f32 + 0.5) / 10.0).collect();
+    let labels = [0, 0, 1, 1, 1, 0, 1, 1, 1, 1].map(|label| label == 1);
+    let threshold = |trust| threshold_for_kappa(&probabilities, &labels, trust).unwrap();
+    assert!((threshold(0.0) - 0.2).abs() < 1e-6 && (threshold(1.0) - 0.5).abs() < 1e-6);
 }

@@ -5,15 +5,23 @@ use crate::{Error, Result};
 
 /// The threshold with the best Kappa, midway between neighbouring probabilities; the highest, if
 /// several are as good. Fails unless both classes occur.
-pub fn threshold_for_kappa(probabilities: &[f32], labels: &[bool]) -> Result<f32> {
+///
+/// Each row counts as `trust` times its probability plus `1 - trust` times its label. With 0 this
+/// is the observed Kappa, whose peak is mostly noise in a small cohort. Calibrated probabilities
+/// expect the same Kappa and vary less, so trusting them in part finds a better threshold.
+pub fn threshold_for_kappa(probabilities: &[f32], labels: &[bool], trust: f64) -> Result<f32> {
     let scores = both_classes(probabilities, labels)?;
-    let (positives, negatives) = (scores.positives, scores.negatives);
-    let mut best = (0, f64::NEG_INFINITY);
+    let blend = |observed: f64, expected: f64| (1.0 - trust) * observed + trust * expected;
+    let rows = scores.positives + scores.negatives;
+    let positives = blend(scores.positives, probabilities.iter().map(|&p| f64::from(p)).sum());
+    let (mut best, mut expected, mut counted) = ((0, f64::NEG_INFINITY), 0.0, 0.0);
     // The lowest cut calls every row positive, which is no decision at all.
     for (index, tie) in scores.ties[..scores.ties.len() - 1].iter().enumerate() {
         let called = tie.true_positives + tie.false_positives;
-        let kappa = 2.0 * (tie.true_positives * negatives - tie.false_positives * positives)
-            / (called * negatives + (positives + negatives - called) * positives);
+        expected += f64::from(tie.probability) * (called - std::mem::replace(&mut counted, called));
+        let found = blend(tie.true_positives, expected);
+        let kappa = 2.0 * (found * rows - called * positives)
+            / (called * (rows - positives) + (rows - called) * positives);
         if kappa > best.1 {
             best = (index, kappa);
         }

@@ -29,7 +29,7 @@ impl Calibration {
         let (Some(positive), Some(truths)) =
             (task.labelled.labels.positive(), task.labelled.truths(&outcome.held_out))
         else {
-            calibration.slope = best_temperature(task, &outcome.held_out, &outcome.logits()).0;
+            calibration.slope = best_temperature(task, &outcome.held_out, &outcome.logits).0;
             return Ok(calibration);
         };
         let log_odds = calibration.log_odds(positive as usize, outcome);
@@ -45,7 +45,7 @@ impl Calibration {
 
     fn log_odds(&self, positive: usize, outcome: &Outcome) -> Vec<f32> {
         outcome
-            .logits()
+            .logits
             .chunks_exact(2)
             .map(|logits| {
                 self.slope * (logits[positive] - logits[1 - positive]) + self.offsets[positive]

@@ -4,6 +4,7 @@
 //! held-out predictions choose the regularisation, the calibration and the threshold. The members
 //! are then joined into one machine whose log-odds are the calibrated mean of theirs.
 
+mod candidates;
 mod member;
 mod merge;
 mod search;
@@ -18,7 +19,6 @@ use crate::model::Notes;
 use crate::table::quote;
 use crate::{Error, Result};
 
-const DEFAULT_HIDDEN: usize = 100;
 /// Larochelle and Bengio's weight of the generative term.
 const HYBRID_WEIGHT: f32 = 0.01;
 
@@ -30,6 +30,8 @@ struct Task<'a> {
     labelled: &'a Labelled<'a>,
     means: &'a [f32],
     class_weights: &'a [f32],
+    /// Whether the inputs are a matrix, such as pixels, and not the encoded columns of a table.
+    is_matrix: bool,
 }
 
 pub(super) fn with_recipe(mut settings: Settings, recipe: &Recipe) -> Settings {
@@ -76,8 +78,14 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
     let inputs = fitted.encode(job.data, &labelled.rows)?;
     let inputs = inputs.rows()?;
     let (means, class_weights) = (encoding::means(&inputs), class_weights(job.recipe, &labelled)?);
-    let task =
-        Task { job, inputs, labelled: &labelled, means: &means, class_weights: &class_weights };
+    let task = Task {
+        job,
+        inputs,
+        labelled: &labelled,
+        means: &means,
+        class_weights: &class_weights,
+        is_matrix: fitted.encoder().scaling().is_some(),
+    };
 
     let outcome = search::run(task)?;
     let calibration = merge::Calibration::fit(task, &outcome)?;

@@ -1,33 +1,149 @@
-//! Choosing the regularisation from the training rows alone.
+//! Training the candidates, and keeping the one that does best on rows it never saw.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use nrbm_core::class_rbm::{Optimiser, Settings};
 
+use super::candidates::{self, Candidates};
 use super::member::{self, Course, Member};
-use super::{DEFAULT_HIDDEN, Task, merge, with_recipe};
+use super::{Task, merge};
 use crate::Result;
 use crate::fit::decision::threshold_rule;
 use crate::fit::{Preset, Progress, Threshold};
 use crate::model::Notes;
 use crate::split::Split;
 
-const MEMBERS: usize = 5;
-const PAPER_EPOCHS: usize = 100;
+/// A lone member leaves out one row in this many.
+const LONE_FOLDS: usize = 10;
+/// One fold with this many rows outside its commonest class is enough to rank the candidates.
+const DECISIVE_ROWS: usize = 1000;
 
 /// Trained members, and what is known of them.
 pub(super) struct Outcome {
     pub(super) members: Vec<Member>,
-    /// The positions of the rows that the members' held-out logits are for, in their order.
+    /// Positions of rows, and their logits from the members that they were held out from.
     pub(super) held_out: Vec<u32>,
+    pub(super) logits: Vec<f32>,
     pub(super) loss: Option<f64>,
     pub(super) interrupted: bool,
     course: Course,
 }
 
-impl Outcome {
-    pub(super) fn logits(&self) -> Vec<f32> {
-        self.members.iter().flat_map(|member| &member.held_out_logits).copied().collect()
+pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
+    let Candidates { mut courses, members } = candidates::of(task);
+    let Settings { hidden, seed, .. } = courses[0].settings;
+    let is_paper = task.job.recipe.preset == Preset::Paper;
+    let mut folds = match members.min(hidden) {
+        _ if is_paper && matches!(threshold_rule(&task.job), Threshold::Fixed(_)) => Vec::new(),
+        1 => task.labelled.folds(LONE_FOLDS, seed).into_iter().take(1).collect(),
+        members => task.labelled.folds(members, seed),
+    };
+    if folds.is_empty() {
+        courses = vec![courses[courses.len() / 2]];
+    }
+    // The paper's model is one machine trained on every row. Its folds only find a threshold.
+    if folds.is_empty() || is_paper {
+        folds.push(Split {
+            repeat: 0,
+            train: (0..task.inputs.len() as u32).collect(),
+            test: Vec::new(),
+        });
+    }
+    let ranking_folds = if is_decisive(task, &folds[0]) { 1 } else { folds.len() };
+    let epochs = || courses.iter().map(|course| course.epochs);
+    let total = epochs().sum::<usize>() * ranking_folds
+        + epochs().max().unwrap_or(0) * (folds.len() - ranking_folds);
+    let search =
+        Search { task, folds: &folds, shares_units: !is_paper, done: AtomicUsize::new(0), total };
+
+    let trained = search.train(&courses, 0..ranking_folds)?;
+    let outcomes =
+        courses.iter().zip(trained).map(|(&course, members)| search.outcome(course, members));
+    // The first of equals wins, which is the most regularised.
+    let mut best = outcomes
+        .reduce(|best, next| if next.loss < best.loss { next } else { best })
+        .expect("there is a candidate");
+    if ranking_folds < folds.len() && (is_paper || !best.interrupted) {
+        best.members.extend(
+            search.train(&[best.course], ranking_folds..folds.len())?.into_iter().flatten(),
+        );
+        best = search.outcome(best.course, best.members);
+    }
+    if is_paper {
+        best.members.drain(..best.members.len() - 1);
+    }
+    Ok(best)
+}
+
+fn is_decisive(task: Task<'_>, fold: &Split) -> bool {
+    let mut counts = vec![0; task.class_weights.len()];
+    fold.test
+        .iter()
+        .for_each(|&position| counts[task.labelled.classes[position as usize] as usize] += 1);
+    fold.test.len() - counts.into_iter().max().unwrap_or(0) >= DECISIVE_ROWS
+}
+
+struct Search<'a> {
+    task: Task<'a>,
+    folds: &'a [Split],
+    /// Whether a course's hidden units are divided among its members.
+    shares_units: bool,
+    /// Epochs, over all members.
+    done: AtomicUsize,
+    total: usize,
+}
+
+impl Search<'_> {
+    /// For each course, a member for each of these folds.
+    fn train(&self, courses: &[Course], folds: Range<usize>) -> Result<Vec<Vec<Member>>> {
+        let on_epoch = || {
+            let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+            self.task.job.observer.progress(Progress {
+                unit: "epochs",
+                done,
+                total: self.total,
+                measure: None,
+            });
+        };
+        let jobs = courses.iter().flat_map(|&course| folds.clone().map(move |fold| (course, fold)));
+        let members = self.task.job.runtime.map(jobs, |(mut course, fold), runtime| {
+            if self.shares_units {
+                course.settings.hidden = (course.settings.hidden + fold) / self.folds.len();
+            }
+            course.settings.seed = course.settings.seed.wrapping_add((fold as u64) << 32);
+            member::train(
+                self.task,
+                course,
+                [&self.folds[fold].train, &self.folds[fold].test],
+                runtime,
+                &on_epoch,
+            )
+        })?;
+        let mut members = members.into_iter();
+        Ok(courses.iter().map(|_| members.by_ref().take(folds.len()).collect()).collect())
     }
 
+    /// Judges the members of the first folds. A slope is fitted later, so the best one is assumed.
+    fn outcome(&self, course: Course, members: Vec<Member>) -> Outcome {
+        let held_out: Vec<u32> =
+            self.folds[..members.len()].iter().flat_map(|fold| &fold.test).copied().collect();
+        let logits: Vec<f32> =
+            members.iter().flat_map(|member| &member.held_out_logits).copied().collect();
+        let loss = (!held_out.is_empty())
+            .then(|| merge::best_temperature(self.task, &held_out, &logits).1);
+        Outcome {
+            members,
+            held_out,
+            logits,
+            loss,
+            interrupted: self.task.job.observer.should_stop(),
+            course,
+        }
+    }
+}
+
+impl Outcome {
     pub(super) fn record(&self, notes: &mut Notes) {
         let Course { settings, epochs, .. } = self.course;
         let objective = match (settings.discriminative > 0.0, settings.generative > 0.0) {
@@ -35,10 +151,8 @@ impl Outcome {
             (true, false) => "discriminative",
             (false, _) => "generative",
         };
-        notes
-            .set("hidden", settings.hidden)
-            .set("members", self.members.len())
-            .set("objective", objective);
+        let hidden: usize = self.members.iter().map(|member| member.hidden_bias.len()).sum();
+        notes.set("hidden", hidden).set("members", self.members.len()).set("objective", objective);
         notes
             .set("generative_weight", settings.generative)
             .set("epochs", epochs)
@@ -60,61 +174,4 @@ impl Outcome {
             .set("gradient", if settings.centred { "centred" } else { "plain" })
             .set("seed", settings.seed);
     }
-}
-
-pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
-    let recipe = task.job.recipe;
-    let everything =
-        [Split { repeat: 0, train: (0..task.inputs.len() as u32).collect(), test: Vec::new() }];
-    if recipe.preset == Preset::Paper {
-        let course = Course {
-            settings: with_recipe(Settings::paper(DEFAULT_HIDDEN), recipe),
-            epochs: recipe.epochs.unwrap_or(PAPER_EPOCHS),
-            anneal: false,
-        };
-        let _ = (threshold_rule(&task.job), Threshold::BestKappa);
-        return attempt(task, course, &everything);
-    }
-    let mut base = with_recipe(Settings::new(DEFAULT_HIDDEN), recipe);
-    let folds = task.labelled.folds(MEMBERS.min(base.hidden), base.seed);
-    let folds = if folds.is_empty() { &everything[..] } else { &folds };
-    let rows = task.inputs.len();
-    let epochs = recipe.epochs.unwrap_or((400 * base.batch).div_ceil(rows).max(10));
-    let mut best: Option<Outcome> = None;
-    for (index, strength) in [30.0, 10.0, 3.0, 1.0, 0.3].into_iter().enumerate() {
-        base.decay = recipe.decay.unwrap_or(strength / rows as f32);
-        let outcome = attempt(task, Course { settings: base, epochs, anneal: true }, folds)?;
-        task.job.observer.progress(Progress {
-            unit: "trials",
-            done: index + 1,
-            total: 5,
-            measure: None,
-        });
-        if best.as_ref().is_some_and(|best| best.loss <= outcome.loss) {
-            break;
-        }
-        best = Some(outcome);
-    }
-    Ok(best.expect("there is a first trial"))
-}
-
-/// Trains a member on each fold. They share the course's hidden units.
-fn attempt(task: Task<'_>, course: Course, folds: &[Split]) -> Result<Outcome> {
-    let members = task.job.runtime.map(folds.iter().enumerate(), |(index, fold), runtime| {
-        let mut own = course;
-        own.settings.hidden = (course.settings.hidden + index) / folds.len();
-        own.settings.seed = course.settings.seed.wrapping_add((index as u64) << 32);
-        member::train(task, own, [&fold.train, &fold.test], runtime, &|| ())
-    })?;
-    let held_out: Vec<u32> = folds.iter().flat_map(|fold| &fold.test).copied().collect();
-    let mut outcome = Outcome {
-        members,
-        held_out,
-        loss: None,
-        interrupted: task.job.observer.should_stop(),
-        course,
-    };
-    outcome.loss = (!outcome.held_out.is_empty())
-        .then(|| merge::best_temperature(task, &outcome.held_out, &outcome.logits()).1);
-    Ok(outcome)
 }

@@ -1,0 +1,97 @@
+//! The settings worth trying on a data set.
+
+use nrbm_core::class_rbm::Settings;
+
+use super::member::Course;
+use super::{Task, with_recipe};
+use crate::fit::Preset;
+
+const HIDDEN: usize = 100;
+const MEMBERS: usize = 5;
+const PAPER_EPOCHS: usize = 100;
+
+/// One strength of regularisation. Penalties are divided by the root of the number of rows.
+struct Rung {
+    decay: f32,
+    l1: f32,
+    rate: f32,
+    /// The fewest steps. Weaker penalties take longer to settle.
+    steps: usize,
+    /// The passes over a table of up to `LONG_TABLE` rows.
+    epochs: usize,
+}
+
+/// Longer tables need fewer passes.
+const LONG_TABLE: usize = 30_000;
+
+/// From a smooth, nearly additive model, which suits small or noisy tables, to sharp interactions
+/// among a few inputs. All are tried, because the loss is flat until an interaction can be afforded.
+const TABLE_LADDER: [Rung; 5] = [
+    Rung { decay: 0.2, l1: 0.0, rate: 0.02, steps: 150, epochs: 10 },
+    Rung { decay: 0.04, l1: 0.0, rate: 0.03, steps: 200, epochs: 10 },
+    Rung { decay: 0.005, l1: 0.005, rate: 0.05, steps: 300, epochs: 20 },
+    Rung { decay: 0.001, l1: 0.002, rate: 0.1, steps: 300, epochs: 20 },
+    Rung { decay: 0.0002, l1: 0.0005, rate: 0.1, steps: 300, epochs: 20 },
+];
+
+/// A matrix with this many rows, such as images, is better served by one large machine.
+const LARGE_MATRIX: usize = 10_000;
+const MATRIX_LADDER: [Rung; 2] = [
+    Rung { decay: 0.01, l1: 0.0, rate: 0.01, steps: 0, epochs: 30 },
+    Rung { decay: 0.001, l1: 0.0, rate: 0.01, steps: 0, epochs: 30 },
+];
+const MATRIX_HIDDEN: usize = 500;
+
+/// Adam moves every weight by about the rate, so a unit's input moves with the spread of all the
+/// inputs together. Above this total variance, rates and first weights shrink to match.
+const USUAL_VARIANCE: f32 = 40.0;
+
+/// The candidates, and the number of members that each has.
+pub(super) struct Candidates {
+    /// Each has the hidden units of all its members together.
+    pub(super) courses: Vec<Course>,
+    pub(super) members: usize,
+}
+
+pub(super) fn of(task: Task<'_>) -> Candidates {
+    let (recipe, rows) = (task.job.recipe, task.inputs.len());
+    if recipe.preset == Preset::Paper {
+        let settings = with_recipe(Settings::paper(HIDDEN), recipe);
+        let course =
+            Course { settings, epochs: recipe.epochs.unwrap_or(PAPER_EPOCHS), anneal: false };
+        return Candidates { courses: vec![course], members: MEMBERS };
+    }
+    let (ladder, hidden, members, shortening) = if task.is_matrix && rows >= LARGE_MATRIX {
+        (&MATRIX_LADDER[..], MATRIX_HIDDEN, 1, 1.0)
+    } else {
+        // Each class needs units of its own.
+        (
+            &TABLE_LADDER[..],
+            (HIDDEN / 4 * task.class_weights.len()).clamp(HIDDEN, 5 * HIDDEN),
+            MEMBERS,
+            (LONG_TABLE as f32 / rows as f32).clamp(0.4, 1.0),
+        )
+    };
+    // A penalty that the user gives is not searched for.
+    let given = recipe.decay.is_some() || recipe.l1.is_some();
+    let ladder = if given { &ladder[ladder.len() / 2..][..1] } else { ladder };
+    let strength = if given { 0.0 } else { 1.0 / libm::sqrtf(rows as f32) };
+    let variance: f32 = task.means.iter().map(|mean| mean * (1.0 - mean)).sum();
+    let caution = libm::sqrtf(USUAL_VARIANCE / variance.max(USUAL_VARIANCE));
+
+    let course = |rung: &Rung| {
+        let mut settings = Settings::new(hidden);
+        settings.batch = (rows / 20).clamp(16, 128);
+        settings.initial_weight *= caution;
+        (settings.decay, settings.l1, settings.rate) =
+            (rung.decay * strength, rung.l1 * strength, rung.rate * caution);
+        let settings = with_recipe(settings, recipe);
+        let enough = rung.steps.div_ceil(rows.div_ceil(settings.batch));
+        let usual = (rung.epochs as f32 * shortening) as usize;
+        Course { settings, epochs: recipe.epochs.unwrap_or(enough.max(usual)), anneal: true }
+    };
+    Candidates {
+        courses: ladder.iter().map(course).collect(),
+        members: recipe.members.unwrap_or(members),
+    }
+}
