@@ -63,7 +63,9 @@ PEERS = {
     "LogitBoost (100 stumps)": lambda: LGBMClassifier(
         num_leaves=2, learning_rate=0.5, n_jobs=1, verbose=-1
     ),
-    "Bagging (50 trees)": lambda: ensemble.BaggingClassifier(n_estimators=50, random_state=0),
+    "Bagging (50 trees)": lambda: ensemble.BaggingClassifier(
+        n_estimators=50, random_state=0
+    ),
     "Random forest": lambda: ensemble.RandomForestClassifier(random_state=0),
     "SVM": lambda: SVC(),
     "Network (3 x 32, early stopping)": lambda: MLPClassifier(
@@ -78,8 +80,12 @@ def read_features(table: Table) -> Array:
     """One column for each number, and one for each category."""
     text = table.path.read_text()
     if table.path.suffix == ".arff":
-        rows = [line for line in text.splitlines() if line.strip() and line[0] not in "%@"]
-        frame = pd.read_csv(io.StringIO("\n".join(rows)), header=None, na_values="?").iloc[:, :-1]
+        rows = [
+            line for line in text.splitlines() if line.strip() and line[0] not in "%@"
+        ]
+        frame = pd.read_csv(
+            io.StringIO("\n".join(rows)), header=None, na_values="?"
+        ).iloc[:, :-1]
     else:
         frame = pd.read_csv(io.StringIO(text), na_values="?").drop(columns=table.label)
     return pd.get_dummies(frame).dropna(axis=1, how="all").to_numpy(dtype=float)
@@ -88,11 +94,25 @@ def read_features(table: Table) -> Array:
 def held_out(nrbm: Path, table: Table, repeats: int, flags: list[str]) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "predictions.csv"
-        command = [str(nrbm), "evaluate", str(table.path), "--label", table.label, *flags]
-        command += ["--positive", table.positive, "--repeats", str(repeats)]
-        subprocess.run([*command, "--predictions", str(out)], check=True, capture_output=True)
-        frame = pd.read_csv(out, dtype={"label": str, "prediction": str})
-    return frame[frame["model"] == "classrbm"]
+        command = [
+            str(nrbm),
+            "evaluate",
+            str(table.path),
+            "--label",
+            table.label,
+            *flags,
+        ]
+        command += [
+            "--positive",
+            table.positive,
+            "--repeats",
+            str(repeats),
+            "--no-lasso",
+        ]
+        subprocess.run(
+            [*command, "--predictions", str(out)], check=True, capture_output=True
+        )
+        return pd.read_csv(out, dtype={"label": str, "prediction": str})
 
 
 def best_threshold(truths: Array, scores: Array) -> float:
@@ -109,7 +129,9 @@ def best_threshold(truths: Array, scores: Array) -> float:
     return float(ranked[best] + ranked[best + 1]) / 2
 
 
-def peer_scores(name: str, features: Array, truths: Array, train: Array, test: Array) -> Array:
+def peer_scores(
+    name: str, features: Array, truths: Array, train: Array, test: Array
+) -> Array:
     model = PEERS[name]()
     if not isinstance(model, LGBMClassifier):
         fill = SimpleImputer(strategy="median", add_indicator=True)
@@ -122,11 +144,15 @@ def peer_scores(name: str, features: Array, truths: Array, train: Array, test: A
     return np.log(probabilities / (1 - probabilities))
 
 
-def peer_fold(name: str, features: Array, truths: Array, test: Array) -> tuple[float, float]:
+def peer_fold(
+    name: str, features: Array, truths: Array, test: Array
+) -> tuple[float, float]:
     warnings.simplefilter("ignore")
     train = np.setdiff1d(np.arange(len(truths)), test)
     inner = np.empty(len(train))
-    for fit, held in StratifiedKFold(5, shuffle=True, random_state=0).split(train, truths[train]):
+    for fit, held in StratifiedKFold(5, shuffle=True, random_state=0).split(
+        train, truths[train]
+    ):
         inner[held] = peer_scores(name, features, truths, train[fit], train[held])
     scores = peer_scores(name, features, truths, train, test)
     called = scores >= best_threshold(truths[train], inner)
@@ -148,7 +174,10 @@ def compare(table: Table, options: argparse.Namespace) -> dict[str, Array]:
     assert len(truths) == len(features), "every row must have a label"
     one_fold = joblib.delayed(joblib.Memory(options.cache, verbose=0).cache(peer_fold))
     for name in [name for name in PEERS if name in options.models]:
-        jobs = (one_fold(name, features, truths, np.sort(f["row"].to_numpy() - 1)) for f in folds)
+        jobs = (
+            one_fold(name, features, truths, np.sort(f["row"].to_numpy() - 1))
+            for f in folds
+        )
         results[name] = np.mean(joblib.Parallel(options.jobs)(jobs), axis=0)
     return results
 
@@ -162,28 +191,45 @@ def main() -> None:
         action="store_true",
         help="compare on every CSV file in DATA, whose column `y` is 1 or 0, and not the five",
     )
-    parser.add_argument("--models", nargs="+", choices=[*OURS, *PEERS], default=[*OURS, *PEERS])
+    parser.add_argument(
+        "--models", nargs="+", choices=[*OURS, *PEERS], default=[*OURS, *PEERS]
+    )
     parser.add_argument("--jobs", type=int, default=-1, help="processes for the peers")
-    parser.add_argument("--cache", type=Path, help="a folder that keeps the peers' results")
-    parser.add_argument("--nrbm", type=Path, help="the program, in place of building it")
+    parser.add_argument(
+        "--cache", type=Path, help="a folder that keeps the peers' results"
+    )
+    parser.add_argument(
+        "--nrbm", type=Path, help="the program, in place of building it"
+    )
     options = parser.parse_args()
     if not options.nrbm:
         subprocess.run(["cargo", "build", "--release", "-q"], cwd=ROOT, check=True)
         options.nrbm = ROOT / "target" / "release" / "nrbm"
     if options.others:
-        tables = [Table(path.stem, path, "y", "1") for path in sorted(options.data.glob("*.csv"))]
+        tables = [
+            Table(path.stem, path, "y", "1")
+            for path in sorted(options.data.glob("*.csv"))
+        ]
     else:
-        tables = [Table(n, options.data / "medical" / f, y, p) for n, f, y, p in MEDICAL]
+        tables = [
+            Table(n, options.data / "medical" / f, y, p) for n, f, y, p in MEDICAL
+        ]
 
     results = {table.name: compare(table, options) for table in tables}
     models = list(results[tables[0].name])
-    results["mean"] = {m: np.mean([each[m] for each in results.values()], axis=0) for m in models}
+    results["mean"] = {
+        m: np.mean([each[m] for each in results.values()], axis=0) for m in models
+    }
     cells = {
-        table: {model: f"{kappa:.3f} / {auc:.3f}" for model, (kappa, auc) in each.items()}
+        table: {
+            model: f"{kappa:.3f} / {auc:.3f}" for model, (kappa, auc) in each.items()
+        }
         for table, each in results.items()
     }
     frame = pd.DataFrame(cells).T if options.others else pd.DataFrame(cells)
-    print(f"| Kappa / AUC | {' | '.join(frame.columns)} |\n|{' --- |' * (len(frame.columns) + 1)}")
+    print(
+        f"| Kappa / AUC | {' | '.join(frame.columns)} |\n|{' --- |' * (len(frame.columns) + 1)}"
+    )
     for name, row in frame.iterrows():
         print(f"| {name} | {' | '.join(row)} |")
 

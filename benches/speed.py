@@ -58,7 +58,11 @@ def peak_megabytes(*words: object) -> float:
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     command = [sys.executable, "-S", "-c", probe, str(NRBM), *map(str, words)]
-    return int(subprocess.run(command, check=True, capture_output=True).stdout) * 1024 / 1e6
+    return (
+        int(subprocess.run(command, check=True, capture_output=True).stdout)
+        * 1024
+        / 1e6
+    )
 
 
 def numpy_epoch(rows: Array, hidden: int) -> float:
@@ -81,7 +85,9 @@ def numpy_epoch(rows: Array, hidden: int) -> float:
         return np.less(noise, probabilities, out=noise)
 
     def epoch() -> None:
-        for chosen in np.array_split(random.permutation(len(rows)), -(-len(rows) // BATCH)):
+        for chosen in np.array_split(
+            random.permutation(len(rows)), -(-len(rows) // BATCH)
+        ):
             data = rows[chosen]
             seen = activate(data, True)
             dream = sample(activate(sample(seen), False))
@@ -90,7 +96,9 @@ def numpy_epoch(rows: Array, hidden: int) -> float:
             np.minimum(weights, 0, out=negative)
             blas.saxpy(negative.ravel(), weights.ravel(), a=-RATE * ALPHA)
             visible = np.vstack([data, dream])
-            blas.sgemm(step, both.T, visible.T, 1, weights.T, trans_b=True, overwrite_c=True)
+            blas.sgemm(
+                step, both.T, visible.T, 1, weights.T, trans_b=True, overwrite_c=True
+            )
             biases[0] += step * (data - dream).sum(axis=0)
             biases[1] += step * both.sum(axis=0)
 
@@ -110,7 +118,9 @@ def torch_epoch(rows: Array, hidden: int) -> float:
             data = table.index_select(0, chosen)
             seen = hidden_bias.addmm(data, weights).sigmoid_()
             dream = sample(visible_bias.addmm(sample(seen), weights.t()).sigmoid_())
-            both = torch.cat([seen, hidden_bias.addmm(dream, weights).sigmoid_().neg_()])
+            both = torch.cat(
+                [seen, hidden_bias.addmm(dream, weights).sigmoid_().neg_()]
+            )
             step = RATE / len(data)
             torch.nn.functional.leaky_relu_(weights, 1 - RATE * ALPHA)
             weights.addmm_(torch.cat([data, dream]).t(), both, alpha=step)
@@ -122,7 +132,9 @@ def torch_epoch(rows: Array, hidden: int) -> float:
 
 def epoch_times(rows: Array, hidden: int) -> dict[str, float]:
     dense = rows if isinstance(rows, np.ndarray) else rows.toarray()
-    machine = BernoulliRBM(hidden, learning_rate=RATE, batch_size=BATCH, n_iter=1, random_state=0)
+    machine = BernoulliRBM(
+        hidden, learning_rate=RATE, batch_size=BATCH, n_iter=1, random_state=0
+    )
     return {
         "scikit-learn": fastest(lambda: machine.fit(rows)),
         "NumPy": numpy_epoch(dense, hidden),
@@ -134,7 +146,9 @@ def read_faces(path: Path, pixels: int) -> Array:
     """Binary PGM files end with their pixels."""
     with tarfile.open(path) as archive:
         files = [archive.extractfile(m) for m in archive if m.name.endswith(".pgm")]
-        images = [np.frombuffer(file.read()[-pixels:], np.uint8) for file in files if file]
+        images = [
+            np.frombuffer(file.read()[-pixels:], np.uint8) for file in files if file
+        ]
     return np.stack(images).astype(np.float32) / 255
 
 
@@ -147,16 +161,37 @@ def report(job: str, threads: int, ours: float, peers: dict[str, float]) -> None
 def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> None:
     outside: dict[str, float] = {}
     if yardstick:
-        jobs = [f"{p}-{d}" for d in ("mnist", "tdt2") for p in ("sklearn", "numpy", "torch")]
-        command = [sys.executable, str(yardstick), "--threads", str(threads), "sklearn-transform"]
-        outside = json.loads(subprocess.run(command + jobs, check=True, capture_output=True).stdout)
+        jobs = [
+            f"{p}-{d}" for d in ("mnist", "tdt2") for p in ("sklearn", "numpy", "torch")
+        ]
+        command = [
+            sys.executable,
+            str(yardstick),
+            "--threads",
+            str(threads),
+            "sklearn-transform",
+        ]
+        outside = json.loads(
+            subprocess.run(command + jobs, check=True, capture_output=True).stdout
+        )
 
     def best_of(peers: dict[str, float], job: str) -> dict[str, float]:
         keys = {"scikit-learn": "sklearn", "NumPy": "numpy", "PyTorch": "torch"}
-        return {n: min(s, outside.get(f"{keys[n]}-{job}") or s) for n, s in peers.items()}
+        return {
+            n: min(s, outside.get(f"{keys[n]}-{job}") or s) for n, s in peers.items()
+        }
 
     def ours(path: Path, hidden: int, *flags: object) -> Any:
-        shared = ("--batch", BATCH, "--alpha", ALPHA, "--threads", threads, "--gemm", "builtin")
+        shared = (
+            "--batch",
+            BATCH,
+            "--alpha",
+            ALPHA,
+            "--threads",
+            threads,
+            "--gemm",
+            "builtin",
+        )
         return nrbm("bench", path, "--hidden", hidden, *shared, *flags)["backends"][0]
 
     path = data / "mnist" / "train-images-idx3-ubyte.gz"
@@ -166,17 +201,24 @@ def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> 
     peers = best_of(epoch_times(digits, 500), "mnist")
     report("MNIST epoch, 784 x 500", threads, timing["epoch_seconds"], peers)
     machine = BernoulliRBM(500, n_iter=1, random_state=0).fit(digits[:BATCH])
-    peers = best_of({"scikit-learn": fastest(lambda: machine.transform(digits))}, "transform")
+    peers = best_of(
+        {"scikit-learn": fastest(lambda: machine.transform(digits))}, "transform"
+    )
     report("MNIST transform", threads, timing["transform_seconds"], peers)
 
     path = data / "text" / "tdt2_top30.svm.gz"
     counts = load_svmlight_file(str(path))[0]
     commonest = np.asarray(counts.sum(axis=0)).ravel().argsort()[-1000:]
     seconds = ours(path, 100, "--words", 1000)["epoch_seconds"]
-    peers = best_of(epoch_times((counts[:, commonest] > 0).astype(np.float32), 100), "tdt2")
+    peers = best_of(
+        epoch_times((counts[:, commonest] > 0).astype(np.float32), 100), "tdt2"
+    )
     report("TDT2 epoch, 1,000 x 100", threads, seconds, peers)
 
-    for name, file, width in (("CBCL", "cbcl_train_faces", 361), ("ORL", "orl_faces", 10304)):
+    for name, file, width in (
+        ("CBCL", "cbcl_train_faces", 361),
+        ("ORL", "orl_faces", 10304),
+    ):
         path = data / "faces" / f"{file}.tar.gz"
         seconds = ours(path, 100)["epoch_seconds"]
         peers = epoch_times(read_faces(path, width), 100)
@@ -184,11 +226,24 @@ def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> 
 
     path = data / "medical" / "pima.csv"
     table = np.loadtxt(path, delimiter=",", skiprows=1)
-    train = ("train", path, "--label", "class", "-o", scratch / "pima.nrbm", "--threads", threads)
+    train = (
+        "train",
+        path,
+        "--label",
+        "class",
+        "-o",
+        scratch / "pima.nrbm",
+        "--threads",
+        threads,
+    )
     seconds = min(nrbm(*train)["seconds"] for _ in range(3))
     forests = [RandomForestClassifier(200, n_jobs=jobs) for jobs in {1, threads}]
-    forest = min(fastest(lambda f=f: f.fit(table[:, :-1], table[:, -1])) for f in forests)  # type: ignore[misc]
-    report("Default ClassRBM fit on Pima", threads, seconds, {"200-tree forest": forest})
+    forest = min(
+        fastest(lambda f=f: f.fit(table[:, :-1], table[:, -1])) for f in forests
+    )  # type: ignore[misc]
+    report(
+        "Default ClassRBM fit on Pima", threads, seconds, {"200-tree forest": forest}
+    )
 
 
 def main() -> None:
@@ -217,7 +272,9 @@ def main() -> None:
         export = options.data / "emr" / "dataset_diabetes.zip"
         roles = ("--label", "readmitted", "--group", "patient_nbr")
         peak = peak_megabytes("train", export, *roles, *output)
-        print(f"Peak memory, ClassRBM on the 101,766-row diabetes export: {peak:.0f} MB")
+        print(
+            f"Peak memory, ClassRBM on the 101,766-row diabetes export: {peak:.0f} MB"
+        )
 
 
 if __name__ == "__main__":

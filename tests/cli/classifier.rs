@@ -11,7 +11,7 @@ fn with_patients(count: usize) -> Sandbox {
 }
 
 fn held_out(sandbox: &Sandbox, flags: &str) -> serde_json::Value {
-    sandbox.json(format!("evaluate p.csv --label outcome --test test.csv {flags}").trim())["models"]
+    sandbox.json(format!("evaluate p.csv --label outcome --test test.csv --no-lasso {flags}").trim())["models"]
         [0]
     .clone()
 }
@@ -118,7 +118,7 @@ fn a_patient_stays_in_one_fold() {
         .map(|(row, line)| format!("{},{}\n", row / 3, line.split_once(',').unwrap().1))
         .collect::<String>();
     sandbox.write("p.csv", format!("patient,age,ward,chol,outcome\n{rows}"));
-    let result = sandbox.json("evaluate p.csv --label outcome --group patient --repeats 1 --epochs 2 --predictions out.csv");
+    let result = sandbox.json("evaluate p.csv --label outcome --group patient --repeats 1 --epochs 2 --no-lasso --predictions out.csv");
     assert_eq!(result["cohort"]["patients"], 60);
     let mut folds: HashMap<usize, HashSet<String>> = HashMap::new();
     for row in String::from_utf8(sandbox.read("out.csv"))

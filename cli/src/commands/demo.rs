@@ -32,6 +32,12 @@ const JOBS: &[(&str, &[&str])] = &[
             "explain @breast-cancer.nrbm @breast-cancer.csv --rows 1 --top 4",
         ],
     ),
+    (
+        "Which of its measurements stay important when the patients are resampled",
+        &[
+            "stability @breast-cancer.csv --label diagnosis --positive malignant --model nrbm+lasso,lasso --hidden 48 --epochs 40 --bootstraps 5 --shuffles 19 --top 5,10 --report @factors.html",
+        ],
+    ),
 ];
 
 /// Run the main jobs on built-in data, printing each command
@@ -73,6 +79,11 @@ impl Demo {
                 output::say("")?;
             }
         }
-        output::say(format_args!("Look at {} and {}.", place("@parts.png"), place("@report.html")))
+        output::say(format_args!(
+            "Look at {}, {} and {}.",
+            place("@parts.png"),
+            place("@report.html"),
+            place("@factors.html")
+        ))
     }
 }

@@ -10,6 +10,9 @@ use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags};
 use crate::output;
 use crate::watch::Watch;
 
+/// Past this many rows times classes, a multinomial lasso takes far longer than the model beside it.
+const MOST_SCORES_FOR_YARDSTICK: usize = 50_000;
+
 /// Estimate how well classifiers will do on new patients
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -58,7 +61,7 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(self) -> Result<()> {
-        let (recipes, runtime) = (self.recipes()?, self.machine.runtime()?);
+        let (mut recipes, runtime) = (self.recipes()?, self.machine.runtime()?);
         if self.output.is_some() && ModelKind::NEAREST_NEIGHBOURS.contains(&recipes[0].kind) {
             return Err(Error::usage(
                 "nearest neighbours need their training rows, so -o cannot save them",
@@ -82,6 +85,18 @@ impl Evaluate {
         }
         let data = self.flags.open(&self.data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
+        let classes = data.labels().map_or(0, |labels| labels.classes().len());
+        let is_added = recipes.len() > self.kinds().len();
+        if is_added
+            && classes > 2
+            && classes * data.rows() > MOST_SCORES_FOR_YARDSTICK
+            && recipes[recipes.len() - 1].beta.is_none()
+        {
+            recipes.pop();
+            output::tell(
+                "note: lasso is slow on so many rows and classes, and was not added; name it in --model to include it",
+            );
+        }
         // With many rows, one pass already leaves little to the luck of the split.
         let repeats = self.repeats.unwrap_or(if data.rows() <= 5_000 { 4 } else { 1 });
         let validation = self

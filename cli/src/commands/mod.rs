@@ -1,8 +1,8 @@
 //! One module for each subcommand.
 
-mod dimension;
 mod bench;
 mod demo;
+mod dimension;
 mod evaluate;
 mod explain;
 mod export;
