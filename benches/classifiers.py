@@ -54,7 +54,14 @@ OURS = {
     "ClassRBM": [],
     "sparseClassRBM": ["--sparsity", "0.01"],
     "ClassRBM, paper preset": ["--preset", "paper", "--threshold", "kappa"],
-    "sparseClassRBM, paper preset": "--preset paper --threshold kappa --sparsity 0.01".split(),
+    "sparseClassRBM, paper preset": [
+        "--preset",
+        "paper",
+        "--threshold",
+        "kappa",
+        "--sparsity",
+        "0.01",
+    ],
 }
 PEERS = {
     "CART": lambda: DecisionTreeClassifier(random_state=0),
