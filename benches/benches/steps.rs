@@ -8,7 +8,7 @@ const BATCH: usize = 100;
 /// Enough batches that the branch predictor cannot learn them.
 const BATCHES: usize = 50;
 
-fn batches(rows: Rows<'_>) -> impl FnMut() -> Rows<'_> {
+fn batches<'a>(rows: Rows<'a>) -> impl FnMut() -> Rows<'a> {
     let mut next = 0;
     move || {
         next = (next + 1) % BATCHES;

@@ -84,7 +84,8 @@ impl Forest<'_> {
         let (mut below, mut above) = (Tally::new(self.classes), Tally::new(self.classes));
         rows.iter().for_each(|&row| above.change(self.labels[row as usize], 1, &self.x_log_x));
         let whole = above.summary(&self.x_log_x);
-        let (mut best, mut candidates): (Option<([f32; 2], [Summary; 2])>, usize) = (None, 0);
+        let mut best: Option<([f32; 2], [Summary; 2])> = None;
+        let mut candidates = 0usize;
         for pair in rows.windows(2) {
             below.change(self.labels[pair[0] as usize], 1, &self.x_log_x);
             above.change(self.labels[pair[0] as usize], -1, &self.x_log_x);
