@@ -86,16 +86,19 @@ pub fn check_each(paths: &[&Option<std::path::PathBuf>], inputs: &[&Path]) -> Re
     Ok(())
 }
 
+/// Refuses a name that promises a kind of file which is not the one to be written.
+pub fn check_kind(path: Option<&Path>, written: &str, others: &[&str]) -> Result<()> {
+    let misnamed =
+        path.and_then(|path| Some((path, others.iter().find(|other| has_extension(path, other))?)));
+    misnamed.map_or(Ok(()), |(path, other)| {
+        Err(Error::usage(format!("this writes {written}, not .{other}; give it another name"))
+            .in_file(path.display()))
+    })
+}
+
 /// Refuses to write a chart under the name of a kind of picture that it is not.
 pub fn check_svg(path: Option<&Path>) -> Result<()> {
-    match path
-        .filter(|path| ["png", "jpg", "jpeg", "pdf"].iter().any(|other| has_extension(path, other)))
-    {
-        Some(path) => {
-            Err(Error::usage("charts are SVG; end the name in .svg").in_file(path.display()))
-        }
-        None => Ok(()),
-    }
+    check_kind(path, "SVG", &["png", "jpg", "jpeg", "pdf"])
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

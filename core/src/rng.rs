@@ -20,6 +20,11 @@ impl Key {
         Self::new(self.0 ^ position)
     }
 
+    /// One random word for a position, for choices that are not made in order.
+    pub(crate) fn word(self, position: u32) -> u32 {
+        (SplitMix64::seed_from_u64(self.0 ^ u64::from(position)).next_u64() >> 32) as u32
+    }
+
     pub(crate) fn stream(self) -> Stream {
         Stream(Xoshiro128Plus::seed_from_u64(self.0))
     }

@@ -44,12 +44,14 @@ pub struct Matrix {
     pub names: Option<Vec<String>>,
     /// One label a row, when the file had them (svmlight, or folders of images).
     pub labels: Option<Vec<String>>,
+    /// Each row's path within a folder or archive of images.
+    pub files: Option<Vec<String>>,
 }
 
 impl Matrix {
     /// A matrix with no picture size, names or labels.
     pub fn new(rows: usize, columns: usize, storage: Storage) -> Self {
-        Self { rows, columns, storage, image: None, names: None, labels: None }
+        Self { rows, columns, storage, image: None, names: None, labels: None, files: None }
     }
 }
 
@@ -66,6 +68,7 @@ impl Matrix {
         let consistent = rows.len() == self.rows
             && self.names.as_ref().is_none_or(|names| names.len() == self.columns)
             && self.labels.as_ref().is_none_or(|labels| labels.len() == self.rows)
+            && self.files.as_ref().is_none_or(|files| files.len() == self.rows)
             && self
                 .image
                 .is_none_or(|image| image.width.checked_mul(image.height) == Some(self.columns));

@@ -2,8 +2,10 @@
 
 mod bad_input;
 mod classifier;
+mod collections;
 mod demo;
 mod real_data;
+mod risk_factors;
 mod sandbox;
 mod tables;
 mod training;

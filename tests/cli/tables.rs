@@ -240,3 +240,48 @@ fn hostile_names_stay_text() {
             && output.split([',', '\n']).all(|cell| !cell.trim_start_matches('"').starts_with('='))
     );
 }
+
+#[test]
+fn a_stray_id_cannot_shift_nameless_columns() {
+    let sandbox = trained_on(&cycling(&["1.5", "2.5", "7.5", "8.5"]), "");
+    sandbox.write("shifted.csv", "1001,1.5\n1002,8.5\n").write("bare.csv", "1.5\n8.5\n");
+    sandbox.refuses(
+        "predict model.nrbm shifted.csv",
+        1,
+        &["column 2", "should be the label", "`1.5`"],
+    );
+    assert_eq!(
+        sandbox.ok("predict model.nrbm shifted.csv --ignore 1"),
+        sandbox.ok("predict model.nrbm bare.csv")
+    );
+    sandbox.refuses("predict model.nrbm p.csv --ignore x", 2, &["uses `x`"]);
+    sandbox.refuses("predict p.csv model.nrbm", 2, &["model comes first"]);
+    sandbox.refuses("predict model.nrbm p.csv -o out.xlsx", 2, &["not .xlsx"]);
+}
+
+#[test]
+fn a_guessed_class_skipped_rows_and_a_sibling_label_are_mentioned() {
+    let sandbox = Sandbox::new();
+    let row = |row: usize| format!("{},{},{}\n", row % 7, row % 3, ["1", "1", "2", ""][row % 4]);
+    sandbox
+        .write("p.csv", "x,died_1m,died_6m\n".to_owned() + &(0..80).map(row).collect::<String>());
+    let (_, warnings) = sandbox.both("train p.csv --label died_6m --epochs 1 -o m.nrbm");
+    for phrase in
+        ["`2` is taken as the positive", "missing in 20 of 80 rows", "`died_1m` is named like"]
+    {
+        assert!(warnings.contains(phrase), "{warnings}");
+    }
+}
+
+#[test]
+fn a_test_file_needs_no_header() {
+    let (sandbox, test) = (Sandbox::new(), patients(80, 2));
+    sandbox
+        .write("p.csv", patients(100, 1))
+        .write("named.csv", &test)
+        .write("bare.csv", test.split_once('\n').unwrap().1);
+    let result = |name: &str| {
+        sandbox.json(&format!("evaluate p.csv --label outcome --test {name}"))["models"].clone()
+    };
+    assert_eq!(result("named.csv"), result("bare.csv"));
+}

@@ -14,6 +14,9 @@ const SIZES: [usize; 4] = [25, 50, 100, 200];
 /// A model that leaves more of the variance unexplained has learned next to nothing.
 const UNLEARNED: f64 = 0.95;
 
+/// Models that leave more of the variance than this have learned too little to count units by.
+const POOR_FIT: f64 = 0.75;
+
 /// Estimate how many hidden units the data needs, or see what alpha trades
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -76,6 +79,13 @@ impl Dimension {
             output::write(Some(path), |out| Ok(out.write_all(chart.as_bytes())?))?;
         }
         let estimate = dimension::estimate(&trials).filter(|_| by_size);
+        let least =
+            trials.iter().filter_map(|trial| trial.fitness.variance_unexplained).reduce(f64::min);
+        if let Some(least) = least.filter(|&least| estimate.is_some() && least > POOR_FIT) {
+            output::warn(&[format!(
+                "even the best model leaves {least:.2} of the variance unexplained, so the estimate is weak; try more --epochs or larger --sizes"
+            )]);
+        }
         if self.json {
             return output::json(&json!({
                 "dimension": estimate.map(|estimate| estimate.dimension),

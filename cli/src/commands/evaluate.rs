@@ -83,6 +83,11 @@ impl Evaluate {
             }
             output::check(Some(path), &self.flags.inputs(&read))?;
         }
+        output::check_kind(
+            self.report.as_deref(),
+            "HTML",
+            &["pdf", "docx", "xlsx", "json", "csv"],
+        )?;
         let data = self.flags.open(&self.data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
         let classes = data.labels().map_or(0, |labels| labels.classes().len());

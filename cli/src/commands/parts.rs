@@ -67,6 +67,13 @@ impl Parts {
             &self.flags.inputs(&read),
         )?;
         output::check_svg(self.histogram.as_deref())?;
+        for path in [&self.output, &self.reconstruction] {
+            output::check_kind(
+                path.as_deref(),
+                "PNG or CSV",
+                &["svg", "pdf", "jpg", "jpeg", "json"],
+            )?;
+        }
         let (runtime, model) = (self.machine.runtime()?, Model::load(&self.model)?);
         let (parts, shape) = (parts::Parts::of(&model)?, parts::image_shape(&model, self.shape)?);
         let picture_shape = || {

@@ -17,7 +17,7 @@ pub struct RowFlags {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Columns to copy to the front of each result row, such as the patient's id
+    /// Columns to copy to the front of each result row, such as the patient's id, or `file` for a folder
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     id: Vec<String>,
     #[command(flatten)]
@@ -30,6 +30,14 @@ impl RowFlags {
     pub fn open(&self) -> Result<(Model, Dataset, Runtime)> {
         let runtime = self.machine.runtime()?;
         output::check(self.output(), &self.flags.inputs(&[&self.model, &self.data]))?;
+        output::check_kind(
+            self.output(),
+            "a table of text or numbers",
+            &["xlsx", "xls", "json", "html", "pdf", "png"],
+        )?;
+        if Model::is_model_file(&self.data) && !Model::is_model_file(&self.model) {
+            return Err(Error::usage("the model comes first, then the data"));
+        }
         let model = Model::load(&self.model)?;
         let data = self.flags.open_for(&model, &self.data)?;
         Ok((model, data, runtime))
@@ -40,9 +48,7 @@ impl RowFlags {
     }
 
     pub fn id_columns<'a>(&self, data: &'a Dataset) -> Result<Vec<&'a Column>> {
-        let table =
-            || data.table().ok_or_else(|| Error::usage("--id needs a table, and this is a matrix"));
-        self.id.iter().map(|name| Ok(&table()?.columns()[table()?.find(name)?])).collect()
+        self.id.iter().map(|name| data.id_column(name)).collect()
     }
 }
 

@@ -68,6 +68,7 @@ impl Stability {
         options.check()?;
         let (recipes, runtime) = (self.learning.recipes(&options.models)?, self.machine.runtime()?);
         self.check_outputs()?;
+        output::check_kind(self.report.as_deref(), "HTML, CSV or JSON", &["pdf", "docx", "xlsx"])?;
         let data = self.flags.open(&self.data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
         let validation = self.hold_out.validation(test.as_ref())?;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use nrbm::core::encode::ColumnKind;
 use nrbm::read::{Format, ReadOptions, Separator};
 use nrbm::table::DecimalMark;
 use nrbm::{Dataset, ImageShape, Model, Result, Roles};
@@ -79,7 +80,7 @@ pub struct DataFlags {
     /// A file with one label for each row
     #[arg(long, value_name = "FILE", conflicts_with = "label", help_heading = "Data")]
     pub labels: Option<PathBuf>,
-    /// The positive class: a value, several as A,B, or a comparison such as '>0' [default: 1, yes, or the rarer]
+    /// The positive class: a value, several as A,B, or a comparison such as '>0' [default: 1 against 0, a word such as yes, or else the rarer]
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true, help_heading = "Data")]
     positive: Option<String>,
     /// The column that names the patient; never a feature, and never split between training and test
@@ -121,8 +122,23 @@ impl DataFlags {
 
     /// Reads a file as the model's training file was read.
     pub fn open_for(&self, model: &Model, path: &Path) -> Result<Dataset> {
-        let data = Dataset::open(path, &model.read_options(&self.read.options()), &self.roles())?;
+        let (options, encoder) = (self.read.options(), model.pipeline().encoder());
+        let reads_prose =
+            encoder.column(0).is_some_and(|column| column.kind() == ColumnKind::Words);
+        if reads_prose
+            && crate::output::has_extension(path, "txt")
+            && self.text.is_none()
+            && options.format.is_none()
+        {
+            return Dataset::document(path);
+        }
+        let data = Dataset::open(path, &model.read_options(&options), &self.roles())?;
         crate::output::warn(data.notes());
+        if data.table().is_some_and(|table| !table.has_header()) && encoder.scaling().is_none() {
+            crate::output::tell(
+                "note: the file has no header, so its columns are matched by position",
+            );
+        }
         Ok(data)
     }
 

@@ -114,6 +114,9 @@ struct ClassifierFlags {
     /// The cost of each input weight's magnitude in the classification RBM
     #[arg(long, value_name = "WEIGHT", allow_negative_numbers = true, hide_short_help = true)]
     l1: Option<f32>,
+    /// The chance that an input is left out of a step of the classification RBM
+    #[arg(long, value_name = "P", allow_negative_numbers = true, hide_short_help = true)]
+    dropout: Option<f32>,
     /// Machines, each trained on a fold, that share the classification RBM's hidden units
     #[arg(long, value_name = "N", hide_short_help = true)]
     members: Option<usize>,
@@ -224,6 +227,7 @@ impl LearningFlags {
             sparsity_target,
             optimiser,
             l1,
+            dropout,
             members
         );
         copy!(recipe.encoding, encoder, numbers, knots, min_count, code_prefix, words);

@@ -49,6 +49,8 @@ pub struct Settings {
     pub decay: f32,
     /// The cost of `|w|`, for input weights.
     pub l1: f32,
+    /// The chance that an input is zeroed in a step. The rest are scaled up to keep their mean.
+    pub dropout: f32,
     /// Whether to centre the inputs' gradient on their means.
     pub centred: bool,
     /// Input weights start uniform within this of zero.
@@ -92,6 +94,7 @@ impl Settings {
             alpha: 0.0,
             decay: 0.0,
             l1: 0.0,
+            dropout: 0.0,
             centred: false,
             initial_weight: 0.1,
             initial_class_weight: 0.1,
@@ -105,6 +108,7 @@ impl Settings {
         accept_count("batch", self.batch)?;
         accept_positive("rate", self.rate)?;
         accept_fraction("momentum", self.momentum)?;
+        accept_fraction("dropout", self.dropout)?;
         accept_fraction("sparsity_target", self.sparsity_target)?;
         for (name, value) in [
             ("discriminative", self.discriminative),
@@ -151,7 +155,7 @@ impl Settings {
     }
 
     pub(super) fn record(&self, history: &mut [u32]) {
-        let mut words = [0; 15];
+        let mut words = [0; 16];
         let mut copy = *self;
         words[..4].copy_from_slice(&[
             self.batch as u32,
@@ -167,7 +171,7 @@ impl Settings {
     }
 
     pub(super) fn recorded(history: &[u32], hidden: usize) -> Option<Self> {
-        let (seed, words) = history::settings::<15>(history)?;
+        let (seed, words) = history::settings::<16>(history)?;
         let optimiser = *[Optimiser::Adam, Optimiser::Nesterov].get(words[1] as usize)?;
         let mut settings = Self {
             batch: words[0] as usize,
@@ -186,7 +190,7 @@ impl Settings {
     }
 
     /// In the order that a model file keeps them.
-    fn numbers(&mut self) -> [&mut f32; 11] {
+    fn numbers(&mut self) -> [&mut f32; 12] {
         [
             &mut self.rate,
             &mut self.momentum,
@@ -199,6 +203,7 @@ impl Settings {
             &mut self.l1,
             &mut self.initial_weight,
             &mut self.initial_class_weight,
+            &mut self.dropout,
         ]
     }
 }

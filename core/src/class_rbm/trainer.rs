@@ -229,6 +229,7 @@ impl<'w> Trainer<'w> {
     fn see_data(&mut self, compute: &Compute<'_>, batch: &Rows<'_>, key: Key) {
         let (kernel, rows, class_shape, labels) =
             (compute.kernel, batch.len(), self.class_shape, &*self.labels);
+        let dropout = self.settings.dropout;
         let buffers = (
             Tiles::new(self.evidence, rows * class_shape.inputs),
             Tiles::new(self.chain.hidden, self.chain.capacity),
@@ -237,7 +238,12 @@ impl<'w> Trainer<'w> {
             compute,
             rows,
             buffers,
-            |scratch| scratch.batch.load(compute, batch),
+            |scratch| {
+                scratch.batch.load(compute, batch);
+                if dropout > 0.0 {
+                    scratch.batch.drop_out(rows, dropout, key.at(u64::MAX));
+                }
+            },
             |layer, own, panel, inputs, (evidence, hidden), scratch| {
                 let (width, class_weights) =
                     (layer.shape.panel_width(panel), class_shape.panel(own, panel));

@@ -5,6 +5,7 @@ use crate::compute::Compute;
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, Lists, PANEL};
 use crate::matrix::Rows;
+use crate::rng::Key;
 use crate::workspace::{Arena, Capacity};
 
 /// Above this many non-zeros in a hundred, the dense product is faster than skipping zeros.
@@ -96,6 +97,33 @@ impl<'a> BatchBuffer<'a> {
             compute.kernel.block_rows(rows, values);
         }
         self.is_dense[0] = u32::from(!listed);
+    }
+
+    /// Zeroes each value of the loaded batch with this chance, and scales up the others. A value's
+    /// fate depends only on its row and column, so it is the same in either form of the batch.
+    pub(crate) fn drop_out(&mut self, rows: usize, chance: f32, key: Key) {
+        let (limit, scale) =
+            ((f64::from(chance) * f64::from(u32::MAX)) as u32, 1.0 / (1.0 - chance));
+        let ListBuffer { starts, indices, values } = &mut self.by_row;
+        for row in 0..rows {
+            let row_key = key.at(row as u64);
+            let factor = |column: u32| if row_key.word(column) < limit { 0.0 } else { scale };
+            if self.is_dense[0] == 0 {
+                let span = starts[row] as usize..starts[row + 1] as usize;
+                values[span.clone()]
+                    .iter_mut()
+                    .zip(&indices[span])
+                    .for_each(|(value, &column)| *value *= factor(column));
+                continue;
+            }
+            for first in (0..self.inputs).step_by(PANEL) {
+                let width = padded(self.inputs - first).min(PANEL);
+                let part = &mut values[first * rows + row * width..][..width];
+                part.iter_mut()
+                    .zip(first as u32..)
+                    .for_each(|(value, column)| *value *= factor(column));
+            }
+        }
     }
 
     /// Readies the loaded batch of `rows` rows for [`Operand::multiply_columns`].

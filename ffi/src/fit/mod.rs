@@ -95,6 +95,7 @@ fn recipe(learner: &str, settings: &[nrbm_setting]) -> Fitted<Recipe> {
         ("momentum", &mut recipe.momentum),
         ("decay", &mut recipe.decay),
         ("l1", &mut recipe.l1),
+        ("dropout", &mut recipe.dropout),
         ("centred", &mut recipe.centred),
         ("gibbs_steps", &mut recipe.gibbs_steps),
         ("persistent", &mut recipe.persistent),

@@ -154,7 +154,7 @@ pub(super) fn of_class_rbm<'a>(
     };
     given.take(&mut [("adam", &mut settings.optimiser)])?;
     take_fields!(given, settings: hidden, batch, rate, seed, momentum, sum_gradient,
-        discriminative, generative, sparsity, sparsity_target, alpha, decay, l1, centred,
+        discriminative, generative, sparsity, sparsity_target, alpha, decay, l1, dropout, centred,
         initial_weight, initial_class_weight);
     Ok(settings)
 }

@@ -20,6 +20,10 @@ pub struct Labels {
     positive: Option<u32>,
     /// Set when several values were merged into a positive and a negative class.
     rule: Option<Rule>,
+    /// The values as the file has them, before any were merged.
+    spellings: Vec<String>,
+    /// Whether the positive class was picked only for being the rarer.
+    guessed: bool,
 }
 
 /// Which values are positive.
@@ -90,7 +94,7 @@ pub(super) fn canonical_cells(texts: &[String]) -> Vec<Option<String>> {
     texts.iter().map(|text| (!is_missing(text)).then(|| canonical(text))).collect()
 }
 
-pub(super) fn column_cells(table: &Table, column: usize) -> Vec<Option<String>> {
+pub(crate) fn column_cells(table: &Table, column: usize) -> Vec<Option<String>> {
     let (parsed, column) =
         (table.parse_column(column, table.missing_tokens()), &table.columns()[column]);
     let cell = |(parsed, text): (&Parsed, &str)| match parsed {
@@ -149,13 +153,23 @@ impl Labels {
                 .sort_by(|a, b| number(a.0).unwrap_or(0.0).total_cmp(&number(b.0).unwrap_or(0.0)));
         }
         let values: Vec<&str> = counted.iter().map(|&(value, _)| value).collect();
-        let classes = values.iter().map(|&value| value.to_owned()).collect();
+        let classes: Vec<String> = values.iter().map(|&value| value.to_owned()).collect();
+        let named = named_positive(&values);
+        let rarer = if let [(_, first), (_, second)] = counted[..] {
+            Some(u32::from(second <= first))
+        } else {
+            None
+        };
+        let (spellings, guessed) =
+            (classes.clone(), positive.is_none() && named.is_none() && rarer.is_some());
         let mut labels = Self {
             name: name.to_owned(),
             classes,
             values: vec![],
-            positive: usual_positive(&counted),
+            positive: named.or(rarer),
             rule: None,
+            spellings,
+            guessed,
         };
         let Some(text) = positive else { return Ok(labels) };
 
@@ -220,15 +234,36 @@ impl Labels {
         rows.iter().filter_map(|&row| Some((row, self.values[row as usize]?))).unzip()
     }
 
+    pub(crate) fn spellings(&self) -> &[String] {
+        &self.spellings
+    }
+
+    /// What the user should know before trusting a classifier of these labels.
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+        let guess = self.positive.filter(|_| self.guessed).map(|class| {
+            format!("{} is taken as the positive class, because it is the rarer; --positive names another", quote(&self.classes[class as usize]))
+        });
+        let unlabelled = self.values.iter().filter(|class| class.is_none()).count();
+        let skipped = (unlabelled > 0).then(|| {
+            format!(
+                "the label is missing in {unlabelled} of {} rows, which classifiers leave out",
+                self.values.len()
+            )
+        });
+        guess.into_iter().chain(skipped)
+    }
+
     pub(super) fn check_learnable(&self) -> Result<()> {
         let (classes, rows) = (self.classes.len(), self.values.iter().flatten().count());
+        let fractional = self.classes.iter().all(|class| number(class).is_some())
+            && self.classes.iter().any(|class| class.contains('.'));
         let fault = match classes {
             0 => "every label is missing".to_owned(),
             1 => format!(
                 "every label is {}; a classifier needs two classes",
                 quote(&self.classes[0])
             ),
-            _ if classes > MOST_CLASSES || (classes > 10 && 2 * classes > rows) => {
+            _ if classes > MOST_CLASSES || (classes > 10 && (2 * classes > rows || fractional)) => {
                 format!(
                     "{rows} rows have {classes} different labels, which looks like a measurement or an id; choose another column, or make two classes with --positive, such as `--positive '>0'`"
                 )
@@ -239,17 +274,16 @@ impl Labels {
     }
 }
 
-/// Of two classes: 1 against 0 or -1, a word such as `yes`, or else the rarer.
-fn usual_positive(counted: &[(&str, usize)]) -> Option<u32> {
-    let [(first, first_rows), (second, second_rows)] = *counted else { return None };
+/// Of two classes, 1 against 0 or -1, or a word such as `yes`.
+fn named_positive(values: &[&str]) -> Option<u32> {
     let affirms = |name: &str| {
         name.to_ascii_lowercase()
             .split(|c: char| !c.is_alphanumeric())
             .any(|word| AFFIRMATIVE.contains(&word))
     };
-    Some(match (first, second) {
-        ("0" | "-1", "1") => 1,
-        _ if affirms(first) != affirms(second) => u32::from(affirms(second)),
-        _ => u32::from(second_rows <= first_rows),
-    })
+    match *values {
+        ["0" | "-1", "1"] => Some(1),
+        [first, second] if affirms(first) != affirms(second) => Some(u32::from(affirms(second))),
+        _ => None,
+    }
 }

@@ -60,6 +60,13 @@ pub(super) fn suspicion(
     }
     let name = column.name().to_ascii_lowercase();
     let is_duration = name.ends_with("time") || name.contains("follow") || name.contains("surviv");
+    let label = labels.name().to_ascii_lowercase();
+    let stem = |name: &str| {
+        name.rsplit_once('_')
+            .filter(|(_, end)| end.starts_with(|c: char| c.is_ascii_digit()))
+            .map(|(stem, _)| stem.to_owned())
+    };
+    let is_sibling = stem(&name).is_some_and(|own| own == label || Some(own) == stem(&label));
     let finding = match (held_out_kappa(&buckets, &classes, labels.classes().len()), auc) {
         (Some(kappa), _) if kappa >= GIVEAWAY_KAPPA => {
             format!("predicts the label on its own (Kappa {kappa:.2})")
@@ -70,6 +77,7 @@ pub(super) fn suspicion(
         (_, Some(auc)) if is_duration && auc >= FOLLOW_UP_AUC => {
             format!("looks like a follow-up time, and predicts the label (AUC {auc:.2})")
         }
+        _ if is_sibling => "is named like the same outcome over another period".to_owned(),
         _ => return None,
     };
     Some(format!(

@@ -7,10 +7,11 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 pub use labels::Labels;
+pub(crate) use labels::column_cells;
 pub use summary::ColumnReading;
 
 use crate::read::{self, Input, ReadOptions};
-use crate::table::{Guess, Overrides, Table, is_missing};
+use crate::table::{Column, Guess, Overrides, Table, is_missing};
 use crate::{Error, Matrix, Result};
 
 /// What the user says about the columns. Each is given by name, or by number from 1.
@@ -47,6 +48,8 @@ pub struct Dataset {
     /// The table's label, group and date columns.
     reserved: Vec<usize>,
     text_column: Option<usize>,
+    /// For images, a table whose one column is `file`.
+    files: Option<Table>,
     dialect: Vec<Guess>,
     notes: Vec<String>,
 }
@@ -54,7 +57,7 @@ pub struct Dataset {
 impl Dataset {
     /// Reads a file, a folder, or standard input for `-`.
     pub fn open(path: &Path, options: &ReadOptions, roles: &Roles) -> Result<Self> {
-        Self::open_with_classes(path, options, roles, None)
+        Self::open_like(path, options, roles, None)
     }
 
     /// Reads rows to test on, with the roles and classes of this data.
@@ -82,14 +85,14 @@ impl Dataset {
             date: None,
             ..self.roles.clone()
         };
-        Self::open_with_classes(path, &options, &roles, self.labels.as_ref())
+        Self::open_like(path, &options, &roles, Some(self))
     }
 
-    fn open_with_classes(
+    fn open_like(
         path: &Path,
         options: &ReadOptions,
         roles: &Roles,
-        classes: Option<&Labels>,
+        training: Option<&Self>,
     ) -> Result<Self> {
         let reading = read::read_explained(path, options)?;
         let name = if path == Path::new("-") {
@@ -97,10 +100,33 @@ impl Dataset {
         } else {
             path.display().to_string()
         };
-        let mut data = Self::with_classes(&name, reading.input, roles, classes)?;
+        let mut roles = roles.clone();
+        // A test file with no header has the training file's columns, in their order.
+        if let (Input::Table(table), Some(named)) = (&reading.input, training.and_then(Self::table))
+            && !table.has_header()
+            && table.columns().len() == named.columns().len()
+        {
+            for name in [&mut roles.label, &mut roles.group, &mut roles.text].into_iter().flatten()
+            {
+                *name = (named.find(name)? + 1).to_string();
+            }
+        }
+        let mut data =
+            Self::with_classes(&name, reading.input, &roles, training.and_then(Self::labels))?;
         data.dialect = reading.dialect;
         data.notes.splice(0..0, reading.notes);
         Ok(data)
+    }
+
+    /// Reads a text file as one document, in the columns `file` and `text`.
+    pub fn document(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let table = Table::from_rows(&name, ["file", "text"], [[&name, &read::text(path)?]])?;
+        Self::new(
+            &name,
+            Input::Table(table),
+            &Roles { text: Some("text".to_owned()), ..Roles::default() },
+        )
     }
 
     /// Gives roles to data that is already in memory. The name is used in messages.
@@ -123,6 +149,7 @@ impl Dataset {
             groups,
             reserved: vec![],
             text_column,
+            files: None,
             dialect: vec![],
             notes: vec![],
         };
@@ -150,6 +177,13 @@ impl Dataset {
         match &self.input {
             Input::Matrix(matrix) => {
                 matrix.check()?;
+                self.files = matrix
+                    .files
+                    .as_ref()
+                    .map(|files| {
+                        Table::from_rows(&self.name, ["file"], files.iter().map(|file| [file]))
+                    })
+                    .transpose()?;
                 let Overrides { ignore, categorical, codes, .. } = &roles.overrides;
                 let mut named = [&roles.label, &roles.group, &roles.date, &roles.text]
                     .into_iter()
@@ -227,6 +261,14 @@ impl Dataset {
     /// The matrix, if the data is one.
     pub fn matrix(&self) -> Option<&Matrix> {
         if let Input::Matrix(matrix) = &self.input { Some(matrix) } else { None }
+    }
+
+    /// A column that can identify rows in a result: any of a table's, or `file` for images.
+    pub fn id_column(&self, name: &str) -> Result<&Column> {
+        let table = self.table().or(self.files.as_ref()).ok_or_else(|| {
+            Error::usage("--id needs a table or a collection of files, and this is a matrix")
+        })?;
+        Ok(&table.columns()[table.find(name)?])
     }
 
     /// The labels, if there are any.

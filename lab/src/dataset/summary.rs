@@ -101,6 +101,9 @@ impl Dataset {
     /// The notes from reading the file, and each column's warnings, as sentences.
     pub fn warnings(&self) -> Result<Vec<String>> {
         let mut warnings = self.notes.clone();
+        if self.roles.label.is_some() || self.roles.labels_file.is_some() {
+            warnings.extend(self.labels.iter().flat_map(super::Labels::warnings));
+        }
         for column in self.columns()? {
             let joint =
                 |warning: &String| if warning.starts_with(char::is_lowercase) { " " } else { ": " };

@@ -21,6 +21,9 @@ pub(crate) struct Source {
     pub(crate) columns: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) label: Option<String>,
+    /// The values of a classifier's label, which show whether a nameless column is the label.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) label_values: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) zero_based: Option<bool>,
 }
@@ -31,7 +34,12 @@ impl Source {
             .table()
             .map(|table| table.columns().iter().map(|column| column.name().to_owned()).collect());
         let label = data.labels().map(|labels| labels.name().to_owned());
-        Self { columns: columns.unwrap_or_default(), label, zero_based: data.zero_based() }
+        Self {
+            columns: columns.unwrap_or_default(),
+            label,
+            label_values: Vec::new(),
+            zero_based: data.zero_based(),
+        }
     }
 }
 
@@ -250,6 +258,13 @@ fn match_columns(
     let positions = |names: &mut dyn Iterator<Item = &str>| {
         names.map(str::to_owned).zip(0..).collect::<HashMap<String, usize>>()
     };
+    let ignored = data
+        .roles()
+        .overrides
+        .ignore
+        .iter()
+        .map(|name| table.find(name))
+        .collect::<Result<Vec<_>>>()?;
     let numbered = wanted.iter().all(|name| name.parse::<usize>().is_ok())
         && source.columns.iter().zip(1..).all(|(name, number)| *name == number.to_string());
     if table.has_header() && !numbered {
@@ -269,8 +284,16 @@ fn match_columns(
                 String::new()
             };
             return Err(Error::input(format!(
-                "the model needs the column {}{more}; add it, with empty cells if it was not measured",
+                "the model needs {}{more}; give each column the name that it had in training, and add an empty one only for what was not measured",
                 list(absent.into_iter().take(8), ", ")
+            )));
+        }
+        if let Some(name) =
+            wanted.iter().find(|name| find(name).is_some_and(|column| ignored.contains(&column)))
+        {
+            return Err(Error::usage(format!(
+                "the model uses {}, so it cannot be ignored; empty its cells, or train without it",
+                quote(name)
             )));
         }
         return Ok(wanted.into_iter().filter_map(find).collect());
@@ -280,20 +303,24 @@ fn match_columns(
             &mut source.columns.iter().map(String::as_str).filter(|&name| Some(name) != without),
         )
     });
-    if let Some(found) = layouts
-        .iter()
-        .filter(|layout| layout.len() == count && !wanted.is_empty())
-        .find_map(|layout| wanted.iter().map(|&name| layout.get(name).copied()).collect())
-    {
-        return Ok(found);
+    let present: Vec<usize> = (0..count).filter(|column| !ignored.contains(column)).collect();
+    // The training file's own --ignore may be repeated here, or may name columns that it lacked.
+    for columns in [(0..count).collect(), present] {
+        let Some(layout) =
+            layouts.iter().find(|layout| layout.len() == columns.len() && !wanted.is_empty())
+        else {
+            continue;
+        };
+        let label = source.label.as_ref().and_then(|name| layout.get(name)).map(|&at| columns[at]);
+        let found: Option<Vec<usize>> =
+            wanted.iter().map(|&name| layout.get(name).map(|&at| columns[at])).collect();
+        if let Some(found) =
+            found.filter(|found| !found.iter().any(|column| ignored.contains(column)))
+        {
+            label.map_or(Ok(()), |column| expect_label(table, column, source))?;
+            return Ok(found);
+        }
     }
-    let ignored = data
-        .roles()
-        .overrides
-        .ignore
-        .iter()
-        .map(|name| table.find(name))
-        .collect::<Result<Vec<_>>>()?;
     let features: Vec<usize> = (0..count)
         .filter(|column| !data.is_reserved(*column) && !ignored.contains(column))
         .collect();
@@ -313,6 +340,22 @@ fn match_columns(
         "it has {count} columns, which can only be matched by position, but the model takes {}{trained}",
         encoder.columns()
     )))
+}
+
+/// A stray id in place of the label would shift every column by one, and leave their count the same.
+fn expect_label(table: &Table, column: usize, source: &Source) -> Result<()> {
+    let is_label = |cell: &String| {
+        source.label_values.is_empty()
+            || source.label_values.iter().any(|value| value.eq_ignore_ascii_case(cell))
+    };
+    let stray = crate::dataset::column_cells(table, column)
+        .into_iter()
+        .flatten()
+        .find(|cell| !is_label(cell));
+    stray.map_or(Ok(()), |cell| {
+        let message = format!("columns are matched by position, so this one should be the label, but it holds {}; add the training file's header, or leave out extra columns with --ignore", quote(&cell));
+        Err(Error::input(message).at_column(column + 1))
+    })
 }
 
 fn read_cells<'a>(

@@ -12,6 +12,8 @@ use crate::{Error, Model, Result, metrics};
 /// The share of the calibrated probabilities, against the labels, in choosing a threshold.
 const TRUST: f64 = 0.75;
 
+const FEW_LABEL_VALUES: usize = 10;
+
 /// The training rows that have a label.
 pub(crate) struct Labelled<'a> {
     pub(crate) labels: &'a Labels,
@@ -143,6 +145,10 @@ impl<'a> Labelled<'a> {
                 Threshold::Fixed(_) => "fixed".to_owned(),
             };
             notes.set("threshold_rule", rule);
+        }
+        // A measurement that was cut into two classes must not bring its values into the model.
+        if self.labels.spellings().len() <= self.labels.classes().len().max(FEW_LABEL_VALUES) {
+            notes.source.label_values = self.labels.spellings().to_vec();
         }
         let pipeline = Pipeline::new(
             stages.encoder,

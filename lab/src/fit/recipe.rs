@@ -195,6 +195,8 @@ pub struct Recipe {
     pub optimiser: Option<Optimiser>,
     /// Classification RBM: the cost of each input weight's magnitude.
     pub l1: Option<f32>,
+    /// Classification RBM: the chance that an input is left out of a step.
+    pub dropout: Option<f32>,
     /// Classification RBM: the machines, each trained on a fold, that share the hidden units.
     pub members: Option<usize>,
     /// Classification RBM: how much each class counts.
@@ -284,6 +286,7 @@ impl Recipe {
             ("sparsity-target", self.sparsity_target.is_some(), class_rbm),
             ("optimiser", self.optimiser.is_some(), class_rbm),
             ("members", self.members.is_some(), class_rbm && self.preset == Preset::Auto),
+            ("dropout", self.dropout.is_some(), class_rbm),
             ("l1", self.l1.is_some(), class_rbm),
             ("class-weights", self.class_weights != ClassWeights::Equal, class_rbm),
             ("threshold", self.threshold.is_some(), lasso || class_rbm),

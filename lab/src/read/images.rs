@@ -165,6 +165,7 @@ impl Decoder {
         }));
         let labels: Vec<String> =
             examples.iter().map(|example| example.label().to_owned()).collect();
+        let files = Some(examples.iter().map(|example| example.path.clone()).collect());
         let (rows, columns) = (examples.len(), shape.width * shape.height);
         let mut pixels = Vec::with_capacity(rows * columns);
         examples.into_iter().for_each(|example| pixels.extend_from_slice(&example.content));
@@ -172,6 +173,7 @@ impl Decoder {
         let matrix = Matrix {
             image: Some(shape),
             labels,
+            files,
             ..Matrix::new(rows, columns, Storage::Bytes(pixels))
         };
         let dialect = vec![Guess::new("format", "images", "told from the content")];

@@ -65,11 +65,18 @@ impl Stability {
         }
         write!(f, "Factors that stand out from the shuffled labels, with {name}:")?;
         write!(f, "\n  Risk    In top {:<5} Shuffled  p      Factor", self.top)?;
-        for factor in model.factors.iter().filter(|factor| factor.stands_out) {
+        for factor in model.factors.iter().filter(|factor| factor.stands_out).take(self.top) {
             let [real, shuffled] = [factor.frequency, factor.shuffled_frequency]
                 .map(|share| format!("{:.0}%", 100.0 * share));
             let (risk, name) = (factor.direction.name(), printable(&factor.name));
             write!(f, "\n  {risk:8}{real:13}{shuffled:10}{:.3}  {name}", factor.p_value)?;
+        }
+        if model.standing_out() > self.top {
+            write!(
+                f,
+                "\n  ... and {} more, which the CSV and JSON list",
+                model.standing_out() - self.top
+            )?;
         }
         Ok(())
     }

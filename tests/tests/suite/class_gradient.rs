@@ -270,3 +270,24 @@ fn centred_training_starts_at_the_class_shares() {
     let logits = Machine::from(trainer.model()).logits(&widen(&means));
     assert_close(&softmax(&logits), &[0.1, 0.3, 0.6], 1e-5, "shares");
 }
+
+#[test]
+fn dropout_leaves_out_its_share_of_inputs_and_keeps_their_mean() {
+    const INPUTS: usize = 4000;
+    // With one row and no first weights, an input's step is proportional to its value.
+    let steps = |dropout: f32| {
+        let mut settings = Settings::paper(1);
+        (settings.dropout, settings.initial_weight) = (dropout, 0.0);
+        let capacity = Capacity::new(INPUTS);
+        let mut workspace = vec![0; Trainer::workspace_size(&settings, capacity, 2).unwrap()];
+        let mut trainer =
+            Trainer::new(&settings, capacity, &[0.5; INPUTS], &[1.0; 2], &mut workspace).unwrap();
+        let row = Rows::dense(&[1.0; INPUTS], INPUTS).unwrap();
+        trainer.step(&Compute::new(Kernel::detect()), row, &[1]).unwrap();
+        (0..INPUTS).map(|input| trainer.model().rbm().weight(input, 0)).collect::<Vec<f32>>()
+    };
+    let whole = steps(0.0)[0];
+    let kept: Vec<f32> = steps(0.25).into_iter().filter(|&step| step != 0.0).collect();
+    assert!((2880..3120).contains(&kept.len()), "{}", kept.len());
+    assert!(kept.iter().all(|step| (step * 0.75 / whole - 1.0).abs() < 1e-5));
+}

@@ -67,6 +67,7 @@ fn learners() -> Vec<Learner> {
     let mut classifiers = [class_rbm::Settings::paper(HIDDEN), class_rbm::Settings::new(HIDDEN)];
     (classifiers[1].optimiser, classifiers[1].generative, classifiers[1].sparsity) =
         (class_rbm::Optimiser::Adam, 0.1, 0.1);
+    classifiers[1].dropout = 0.2;
     classifiers.iter_mut().for_each(|settings| settings.batch = BATCH);
     [
         &rbms.map(Learner::Rbm)[..],

@@ -14,6 +14,7 @@ const PAPER_EPOCHS: usize = 100;
 struct Rung {
     decay: f32,
     l1: f32,
+    dropout: f32,
     rate: f32,
     /// The fewest steps. Weaker penalties take longer to settle.
     steps: usize,
@@ -27,18 +28,19 @@ const LONG_TABLE: usize = 30_000;
 /// From a smooth, nearly additive model, which suits small or noisy tables, to sharp interactions
 /// among a few inputs. All are tried, because the loss is flat until an interaction can be afforded.
 const TABLE_LADDER: [Rung; 5] = [
-    Rung { decay: 0.2, l1: 0.0, rate: 0.02, steps: 150, epochs: 10 },
-    Rung { decay: 0.04, l1: 0.0, rate: 0.03, steps: 200, epochs: 10 },
-    Rung { decay: 0.005, l1: 0.005, rate: 0.05, steps: 300, epochs: 20 },
-    Rung { decay: 0.001, l1: 0.002, rate: 0.1, steps: 300, epochs: 20 },
-    Rung { decay: 0.0002, l1: 0.0005, rate: 0.1, steps: 300, epochs: 20 },
+    Rung { decay: 0.2, l1: 0.0, dropout: 0.0, rate: 0.02, steps: 150, epochs: 10 },
+    Rung { decay: 0.04, l1: 0.0, dropout: 0.0, rate: 0.03, steps: 200, epochs: 10 },
+    Rung { decay: 0.005, l1: 0.005, dropout: 0.0, rate: 0.05, steps: 300, epochs: 20 },
+    Rung { decay: 0.001, l1: 0.002, dropout: 0.0, rate: 0.1, steps: 300, epochs: 20 },
+    Rung { decay: 0.0002, l1: 0.0005, dropout: 0.0, rate: 0.1, steps: 300, epochs: 20 },
 ];
 
 /// A matrix with this many rows, such as images, is better served by one large machine.
 const LARGE_MATRIX: usize = 10_000;
+/// Dropout serves the discriminative objective. The generative term does better without it.
 const MATRIX_LADDER: [Rung; 2] = [
-    Rung { decay: 0.01, l1: 0.0, rate: 0.01, steps: 0, epochs: 30 },
-    Rung { decay: 0.001, l1: 0.0, rate: 0.01, steps: 0, epochs: 30 },
+    Rung { decay: 0.001, l1: 0.0, dropout: 0.25, rate: 0.027, steps: 0, epochs: 30 },
+    Rung { decay: 0.0022, l1: 0.0, dropout: 0.0, rate: 0.033, steps: 0, epochs: 30 },
 ];
 const MATRIX_HIDDEN: usize = 500;
 
@@ -61,7 +63,8 @@ pub(super) fn of(task: Task<'_>) -> Candidates {
             Course { settings, epochs: recipe.epochs.unwrap_or(PAPER_EPOCHS), anneal: false };
         return Candidates { courses: vec![course], members: MEMBERS };
     }
-    let (ladder, hidden, members, shortening) = if task.is_matrix && rows >= LARGE_MATRIX {
+    let is_large_matrix = task.is_matrix && rows >= LARGE_MATRIX;
+    let (ladder, hidden, members, shortening) = if is_large_matrix {
         (&MATRIX_LADDER[..], MATRIX_HIDDEN, 1, 1.0)
     } else {
         // Each class needs units of its own.
@@ -82,6 +85,7 @@ pub(super) fn of(task: Task<'_>) -> Candidates {
     let course = |rung: &Rung| {
         let mut settings = Settings::new(hidden);
         settings.batch = (rows / 20).clamp(16, 128);
+        (settings.centred, settings.dropout) = (!is_large_matrix, rung.dropout);
         settings.initial_weight *= caution;
         (settings.decay, settings.l1, settings.rate) =
             (rung.decay * strength, rung.l1 * strength, rung.rate * caution);

@@ -19,8 +19,8 @@ use crate::model::Notes;
 use crate::table::quote;
 use crate::{Error, Result};
 
-/// Larochelle and Bengio's weight of the generative term.
-const HYBRID_WEIGHT: f32 = 0.01;
+/// The weight of the generative term in the hybrid objective.
+const HYBRID_WEIGHT: f32 = 0.03;
 
 /// What the members learn from.
 #[derive(Clone, Copy)]
@@ -47,6 +47,7 @@ pub(super) fn with_recipe(mut settings: Settings, recipe: &Recipe) -> Settings {
         momentum,
         decay,
         l1,
+        dropout,
         sparsity,
         sparsity_target,
         optimiser,

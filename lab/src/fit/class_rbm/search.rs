@@ -167,6 +167,7 @@ impl Outcome {
         notes
             .set("decay", settings.decay)
             .set("l1", settings.l1)
+            .set("dropout", settings.dropout)
             .set("alpha", settings.alpha)
             .set("sparsity", settings.sparsity);
         notes

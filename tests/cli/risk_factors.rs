@@ -1,0 +1,46 @@
+//! The lasso pipelines and `stability`.
+
+use crate::sandbox::{Sandbox, number, patients};
+
+#[test]
+fn stability_finds_the_planted_factors_and_saves_a_model_that_predicts() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.csv", patients(300, 1)).write("test.csv", patients(300, 2));
+    let result = sandbox.json("stability p.csv --label outcome --test test.csv --bootstraps 3 --shuffles 19 --top 5 --epochs 20 --hidden 8 --beta 0.002 -o m.nrbm");
+    let models = result["models"].as_array().unwrap();
+    assert!(
+        models.len() == 4
+            && models.iter().all(|model| model["shuffled_consistency"]["5"].is_number())
+    );
+    assert!(number(&models[1]["auc"]) > 0.8);
+    let standing: Vec<&str> = models[1]["factors"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|factor| factor["stands_out"] == true)
+        .map(|factor| factor["name"].as_str().unwrap())
+        .collect();
+    assert!(
+        standing.iter().any(|name| name.contains("age"))
+            && !standing.iter().any(|name| name.contains("chol")),
+        "{standing:?}"
+    );
+    assert_eq!(sandbox.rows("predict m.nrbm test.csv").len(), 300);
+}
+
+#[test]
+fn every_pipeline_is_evaluated_beside_plain_lasso() {
+    let sandbox = Sandbox::new();
+    let result = sandbox.write("p.csv", patients(300, 1)).json("evaluate p.csv --label outcome --model nrbm+lasso,rbm+lasso,nmf+lasso --folds 2 --repeats 1");
+    let models = result["models"].as_array().unwrap();
+    assert!(
+        models.iter().map(|model| &model["name"]).eq([
+            "nrbm+lasso",
+            "rbm+lasso",
+            "nmf+lasso",
+            "lasso"
+        ]
+        .iter())
+    );
+    assert!(models.iter().all(|model| number(&model["auc"]) > 0.8));
+}
