@@ -15,6 +15,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -238,9 +239,8 @@ def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> 
     )
     seconds = min(nrbm(*train)["seconds"] for _ in range(3))
     forests = [RandomForestClassifier(200, n_jobs=jobs) for jobs in {1, threads}]
-    forest = min(
-        fastest(lambda f=f: f.fit(table[:, :-1], table[:, -1])) for f in forests
-    )  # type: ignore[misc]
+    features, labels = table[:, :-1], table[:, -1]
+    forest = min(fastest(partial(each.fit, features, labels)) for each in forests)
     report(
         "Default ClassRBM fit on Pima", threads, seconds, {"200-tree forest": forest}
     )

@@ -65,7 +65,10 @@ pub(super) fn of(task: Task<'_>) -> Candidates {
     }
     let is_large_matrix = task.is_matrix && rows >= LARGE_MATRIX;
     let (ladder, hidden, members, shortening) = if is_large_matrix {
-        (&MATRIX_LADDER[..], MATRIX_HIDDEN, 1, 1.0)
+        // Modelling the inputs as well as the label takes more units.
+        let is_generative = with_recipe(Settings::new(1), recipe).generative > 0.0;
+        let hidden = if is_generative { 2 * MATRIX_HIDDEN } else { MATRIX_HIDDEN };
+        (&MATRIX_LADDER[usize::from(is_generative)..], hidden, 1, 1.0)
     } else {
         // Each class needs units of its own.
         (
