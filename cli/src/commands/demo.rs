@@ -19,7 +19,7 @@ const JOBS: &[(&str, &[&str])] = &[
     (
         "Parts of handwritten digits (UCI; Alpaydin and Kaynak; CC BY 4.0)",
         &[
-            "train @digits-idx3-ubyte.gz --hidden 36 -o @digits.nrbm",
+            "train @digits-idx3-ubyte.gz --hidden 16 -o @digits.nrbm",
             "parts @digits.nrbm -o @parts.png",
             "transform @digits.nrbm @digits-idx3-ubyte.gz -o @features.csv",
         ],
@@ -35,7 +35,7 @@ const JOBS: &[(&str, &[&str])] = &[
     (
         "Which of its measurements stay important when the patients are resampled",
         &[
-            "stability @breast-cancer.csv --label diagnosis --positive malignant --model nrbm+lasso,lasso --hidden 48 --epochs 40 --bootstraps 5 --shuffles 19 --top 5,10 --report @factors.html",
+            "stability @breast-cancer.csv --label diagnosis --positive malignant --model nrbm+lasso,lasso --numbers scaled --bootstraps 5 --shuffles 19 --top 8,4,12 --report @factors.html",
         ],
     ),
 ];

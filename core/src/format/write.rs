@@ -48,13 +48,10 @@ impl Pipeline<'_> {
 
     /// A trainer that has diverged still lends its model, which must not reach a file.
     fn check_parameters(&self) -> Result<()> {
-        let learners = [
-            self.representation().map(representation_parts),
-            self.classifier().map(classifier_parts),
-        ];
-        learners.iter().flatten().try_for_each(|learner| {
-            crate::layer::check_parameters(learner.parameters).map_err(|_| Error::Diverged)
-        })
+        if let Some(representation) = self.representation() {
+            check_learner(&representation_parts, representation)?;
+        }
+        self.classifier().map_or(Ok(()), |classifier| check_learner(&classifier_parts, classifier))
     }
 
     fn emit(&self, writer: &mut Writer<'_>, answer: &[f32]) -> Result<()> {
@@ -127,6 +124,13 @@ fn classifier_parts(classifier: Classifier<'_>) -> Learner<'_> {
             history: model.history,
         },
     }
+}
+
+/// Inlined, this reads the bytes of an absent stage ahead of the test for it. That is harmless,
+/// but valgrind reports it in users' programs.
+#[inline(never)]
+fn check_learner<'a, T>(parts: &dyn Fn(T) -> Learner<'a>, stage: T) -> Result<()> {
+    crate::layer::check_parameters(parts(stage).parameters).map_err(|_| Error::Diverged)
 }
 
 fn table_end(sections: usize) -> usize {

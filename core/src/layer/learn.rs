@@ -1,10 +1,11 @@
 //! The memory of a Boltzmann machine in training, and the step that updates it panel by panel.
 
 use super::history::{self, HEADER};
+use super::parameters::Parameters;
 use super::{BatchBuffer, Layer, Operand, PARAMETER_LIMIT, Shape, padded, run_length};
 use crate::compute::{Compute, Divisible, Tiles};
 use crate::error::{Error, Result, expect_size};
-use crate::kernel::{Centring, Kernel, PANEL, Rule, Update};
+use crate::kernel::{Centring, Kernel, PANEL, Rule};
 use crate::matrix::first_outside_unit;
 use crate::plain::cast_mut;
 use crate::rng::Key;
@@ -39,54 +40,6 @@ impl Layout {
             tile: arena.take(&[self.batch, self.width.max(self.height)]),
             square: arena.take(&[self.height, self.width]),
         }
-    }
-}
-
-/// Parameters with the moments that the optimiser keeps for them. Unused moments are empty.
-pub(crate) struct Parameters<'a> {
-    pub(crate) values: &'a mut [f32],
-    moments: [&'a mut [f32]; 2],
-}
-
-impl<'a> Parameters<'a> {
-    /// Splits off the first `count`, or all that are left.
-    pub(crate) fn take(&mut self, count: usize) -> Self {
-        let front = |buffer: &mut &'a mut [f32]| {
-            buffer.split_off_mut(..count.min(buffer.len())).unwrap_or_default()
-        };
-        let [first, second] = &mut self.moments;
-        Self { values: front(&mut self.values), moments: [front(first), front(second)] }
-    }
-
-    pub(crate) fn tiles(self, size: usize) -> ParameterTiles<'a> {
-        ParameterTiles { rest: self, size }
-    }
-
-    fn update<'b>(&'b mut self, gradient: &'b [f32]) -> Update<'b> {
-        let [first, second] = &mut self.moments;
-        Update { values: self.values, gradient, moments: [first, second] }
-    }
-
-    /// Climbs `gradient`, and returns the summed magnitude of the result.
-    pub(crate) fn climb(&mut self, kernel: Kernel, rule: &Rule, gradient: &[f32]) -> f32 {
-        kernel.update_row(rule, self.update(gradient))
-    }
-}
-
-pub(crate) struct ParameterTiles<'a> {
-    rest: Parameters<'a>,
-    size: usize,
-}
-
-impl<'a> ParameterTiles<'a> {
-    pub(crate) fn next_tile(&mut self) -> Parameters<'a> {
-        self.rest.take(self.size)
-    }
-}
-
-impl Divisible for ParameterTiles<'_> {
-    fn split_front(&mut self, tiles: usize) -> Self {
-        self.rest.take(tiles.saturating_mul(self.size)).tiles(self.size)
     }
 }
 

@@ -4,6 +4,7 @@ mod batch;
 mod chain;
 pub(crate) mod history;
 mod learn;
+mod parameters;
 mod product;
 
 pub(crate) use batch::BatchBuffer;

@@ -8,11 +8,13 @@ mod cuts;
 mod inputs;
 mod label_cuts;
 mod levels;
+mod matching;
 mod matrix;
 mod table;
 
-pub(crate) use binding::{Binding, Source};
+pub(crate) use binding::Binding;
 pub(crate) use inputs::{Inputs, capacity, means};
+pub(crate) use matching::Source;
 use nrbm_core::encode::{Encoder, Scaling};
 
 use crate::read::Input;
