@@ -160,8 +160,25 @@ def report(job: str, threads: int, ours: float, peers: dict[str, float]) -> None
 
 
 def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> None:
+    def ours(path: Path, hidden: int, *flags: object) -> Any:
+        shared = (
+            "--batch",
+            BATCH,
+            "--alpha",
+            ALPHA,
+            "--threads",
+            threads,
+            "--gemm",
+            "builtin",
+        )
+        return nrbm("bench", path, "--hidden", hidden, *shared, *flags)["backends"][0]
+
+    path = data / "mnist" / "train-images-idx3-ubyte.gz"
+    timings = []
     outside: dict[str, float] = {}
     if yardstick:
+        # The peers are then timed at two moments, so nrbm is too: a shared host's speed drifts.
+        timings.append(ours(path, 500))
         jobs = [
             f"{p}-{d}" for d in ("mnist", "tdt2") for p in ("sklearn", "numpy", "torch")
         ]
@@ -182,23 +199,10 @@ def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> 
             n: min(s, outside.get(f"{keys[n]}-{job}") or s) for n, s in peers.items()
         }
 
-    def ours(path: Path, hidden: int, *flags: object) -> Any:
-        shared = (
-            "--batch",
-            BATCH,
-            "--alpha",
-            ALPHA,
-            "--threads",
-            threads,
-            "--gemm",
-            "builtin",
-        )
-        return nrbm("bench", path, "--hidden", hidden, *shared, *flags)["backends"][0]
-
-    path = data / "mnist" / "train-images-idx3-ubyte.gz"
     pixels = np.frombuffer(gzip.decompress(path.read_bytes())[16:], np.uint8)
     digits = pixels.reshape(-1, 784).astype(np.float32) / 255
-    timing = ours(path, 500)
+    timings.append(ours(path, 500))
+    timing = {key: min(each[key] for each in timings) for key in timings[0]}
     peers = best_of(epoch_times(digits, 500), "mnist")
     report("MNIST epoch, 784 x 500", threads, timing["epoch_seconds"], peers)
     machine = BernoulliRBM(500, n_iter=1, random_state=0).fit(digits[:BATCH])

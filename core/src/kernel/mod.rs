@@ -71,7 +71,7 @@ mod update;
 
 pub(crate) use classes::Pull;
 pub use dense::Strided;
-pub(crate) use sparse::{Bits, Lists};
+pub(crate) use sparse::{Bits, CACHED_ROWS, Lists};
 pub(crate) use transpose::transpose_bits;
 pub(crate) use update::{Centring, Method, Rule, Update};
 

@@ -5,6 +5,13 @@
 use super::register::Register;
 use super::{GROUP, PANEL};
 
+/// Rows of a panel that fit in the nearest cache together.
+pub(crate) const CACHED_ROWS: usize = 128;
+/// With fewer non-zeros than one in this many, taking the panel in blocks costs more than it saves.
+const SPARSEST_BLOCKED: usize = 8;
+/// Lists that go through the blocks together.
+const CURSORS: usize = 128;
+
 /// Rows given by their non-zeros: row `r` is `starts[r]..starts[r + 1]` of the other two.
 #[derive(Clone, Copy)]
 pub(crate) struct Lists<'a> {
@@ -129,6 +136,19 @@ fn list_strip<R: Register, const N: usize>(
     start: Option<&[f32]>,
     out: &mut [f32],
 ) {
+    let rows = out.len() / strip.width;
+    let entries = lists.starts.get(rows).map_or(0, |end| end - lists.starts[0]) as usize;
+    if strip.rows > 2 * CACHED_ROWS && entries > rows * (strip.rows / SPARSEST_BLOCKED) {
+        for (first, out) in (0..).step_by(CURSORS).zip(out.chunks_mut(CURSORS * strip.width)) {
+            blocked_list_strip::<R, N>(
+                Lists { starts: &lists.starts[first..], ..lists },
+                strip,
+                start,
+                out,
+            );
+        }
+        return;
+    }
     for (span, out) in lists.starts.windows(2).zip(out.chunks_exact_mut(strip.width)) {
         let span = span[0] as usize..span[1] as usize;
         let mut sums = strip.load::<R>(start.unwrap_or(out));
@@ -136,6 +156,33 @@ fn list_strip<R: Register, const N: usize>(
             strip.add_scaled(index as usize, value, &mut sums);
         }
         strip.store(sums, out);
+    }
+}
+
+/// The same sums, taking a few rows of the panel at a time so that they stay in the nearest cache.
+#[inline(always)]
+fn blocked_list_strip<R: Register, const N: usize>(
+    lists: Lists<'_>,
+    strip: Strip<'_, N>,
+    start: Option<&[f32]>,
+    out: &mut [f32],
+) {
+    let (rows, mut cursors) = (out.len() / strip.width, [0; CURSORS]);
+    cursors[..rows].copy_from_slice(&lists.starts[..rows]);
+    for first in (0..strip.rows).step_by(CACHED_ROWS) {
+        let (limit, start) = (strip.rows.min(first + CACHED_ROWS), start.filter(|_| first == 0));
+        for ((cursor, &end), out) in
+            cursors.iter_mut().zip(&lists.starts[1..]).zip(out.chunks_exact_mut(strip.width))
+        {
+            let (indices, values) = (&lists.indices[..end as usize], &lists.values[..end as usize]);
+            let (mut sums, mut at) = (strip.load::<R>(start.unwrap_or(out)), *cursor as usize);
+            while at < indices.len() && (indices[at] as usize) < limit {
+                strip.add_scaled(indices[at] as usize, values[at], &mut sums);
+                at += 1;
+            }
+            *cursor = at as u32;
+            strip.store(sums, out);
+        }
     }
 }
 

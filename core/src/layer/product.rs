@@ -2,7 +2,7 @@
 
 use super::{padded, run_length};
 use crate::compute::Compute;
-use crate::kernel::{Bits, Lists, PANEL, Strided};
+use crate::kernel::{Bits, CACHED_ROWS, Lists, PANEL, Strided};
 
 /// The left side of a product. Every form gives the same sums.
 #[derive(Clone, Copy)]
@@ -54,7 +54,20 @@ impl Operand<'_> {
                 compute.kernel.list_product(by_row, panel, width, Some(bias), out)
             }
             Self::Bits { by_row, .. } => {
-                compute.kernel.bit_product(by_row, panel, width, Some(bias), out)
+                // A few rows of weights at a time stay in the nearest cache for every row.
+                for (index, weights) in panel.chunks(CACHED_ROWS * width).enumerate() {
+                    let bits = Bits {
+                        words: &by_row.words[CACHED_ROWS / 64 * index * by_row.word_stride..],
+                        ..by_row
+                    };
+                    compute.kernel.bit_product(
+                        bits,
+                        weights,
+                        width,
+                        (index == 0).then_some(bias),
+                        out,
+                    );
+                }
             }
             Self::Blocks { blocks, inputs } => {
                 fill_rows(out, bias);

@@ -306,3 +306,25 @@ fn transforming_many_rows_equals_transforming_each() {
         );
     }
 }
+
+#[test]
+fn long_lists_taken_in_blocks_give_the_bits_of_single_rows() {
+    const ROWS: usize = 131;
+    let mut random = nrbm_tests::Random::new(9);
+    for inputs in [256, 257, 384, 385, 784] {
+        let (data, weights) = (random.sparse(ROWS * inputs, 0.25), random.sparse(inputs * 70, 1.0));
+        let weights: Vec<f32> = weights.iter().map(|weight| 0.2 * weight - 0.1).collect();
+        let mut storage = vec![0.0; rbm::Rbm::packed_len(inputs, 70).unwrap()];
+        let model = rbm::Rbm::pack(&weights, &vec![0.0; inputs], &[0.5; 70], &mut storage).unwrap();
+        let rows = Rows::dense(&data, inputs).unwrap();
+        let mut workspace = vec![0; rbm::Rbm::transform_workspace_size(&rows).unwrap()];
+        for kernel in Kernel::available() {
+            let (mut together, mut alone) = (vec![0.0; ROWS * 70], [0.0; 70]);
+            model.transform(&Compute::new(kernel), rows, &mut workspace, &mut together).unwrap();
+            for (row, found) in data.chunks(inputs).zip(together.chunks(70)) {
+                model.transform_row(kernel, row, &mut alone).unwrap();
+                assert!(found == alone, "{inputs} inputs on {}", kernel.name());
+            }
+        }
+    }
+}
