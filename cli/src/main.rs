@@ -1,6 +1,7 @@
 //! The `nrbm` command: flags in, one library call, results out.
 
 mod commands;
+mod feed;
 mod flags;
 mod output;
 mod watch;

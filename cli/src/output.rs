@@ -43,18 +43,54 @@ pub fn warn(warnings: &[String]) {
 }
 
 /// Sums up the unusual values, for results that have no column of flags.
-pub fn warn_of_flags(flagged: &[Flagged], columns: &[String], kinds: &[Flags]) {
-    for (flag, name) in FLAG_NAMES.into_iter().filter(|(flag, _)| kinds.contains(flag)) {
-        let mut found = flagged.iter().filter(|value| value.flags.contains(flag));
-        if let Some(first) = found.next() {
-            let (count, name) = (1 + found.count(), name.replace('_', " "));
+#[derive(Default)]
+pub struct FlagTally([Option<(usize, [usize; 2])>; FLAG_NAMES.len()]);
+
+impl FlagTally {
+    /// Counts the values of a block that starts at row `first`.
+    pub fn add(&mut self, first: usize, flagged: &[Flagged]) {
+        for (tally, (flag, _)) in self.0.iter_mut().zip(FLAG_NAMES) {
+            for value in flagged.iter().filter(|value| value.flags.contains(flag)) {
+                tally.get_or_insert((0, [first + value.row, value.column])).0 += 1;
+            }
+        }
+    }
+
+    pub fn warn(&self, columns: &[String], kinds: &[Flags]) {
+        for (tally, (flag, name)) in self.0.into_iter().zip(FLAG_NAMES) {
+            let Some((count, [row, column])) = tally.filter(|_| kinds.contains(&flag)) else {
+                continue;
+            };
             let values = if count == 1 { "value is" } else { "values are" };
             warn(&[format!(
-                "{count} {values} {name}, the first in row {}, column `{}`",
-                first.row + 1,
-                columns[first.column]
+                "{count} {values} {}, the first in row {}, column `{}`",
+                name.replace('_', " "),
+                row + 1,
+                columns[column]
             )]);
         }
+    }
+}
+
+/// A JSON object whose last key is `rows`, written a row at a time.
+pub struct JsonRows {
+    /// What comes before the next row.
+    before: String,
+}
+
+impl JsonRows {
+    pub fn new(keys: &[(&str, serde_json::Value)]) -> Self {
+        let keys: String =
+            keys.iter().map(|(key, value)| format!("\"{key}\": {value}, ")).collect();
+        Self { before: format!("{{{keys}\"rows\": [") }
+    }
+
+    pub fn push(&mut self, out: &mut dyn Write, row: &serde_json::Value) -> Result<()> {
+        Ok(write!(out, "{}\n  {row}", std::mem::replace(&mut self.before, ",".to_owned()))?)
+    }
+
+    pub fn finish(self, out: &mut dyn Write) -> Result<()> {
+        Ok(writeln!(out, "{}\n]}}", self.before.trim_end_matches(','))?)
     }
 }
 

@@ -24,6 +24,7 @@ mod runtime;
 mod shuffle;
 pub mod split;
 pub mod stability;
+mod stream;
 pub mod table;
 pub mod text;
 mod validation;
@@ -42,4 +43,5 @@ pub use model::{Explanations, Flagged, Model, Predictions};
 /// The kernels, learners and model format, which need neither `std` nor `alloc`.
 pub use nrbm_core as core;
 pub use runtime::{Backend, Runtime};
+pub use stream::Stream;
 pub use validation::{Validated, Validation, evaluate};

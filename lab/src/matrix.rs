@@ -1,5 +1,9 @@
 //! Numbers as a file held them, before any scaling.
 
+use std::ops::Range;
+
+use nrbm_core::Rows;
+
 /// The size of the picture that each row holds, line by line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct ImageShape {
@@ -28,6 +32,96 @@ pub enum Storage {
     },
 }
 
+impl Storage {
+    /// No rows, in the same form.
+    pub(crate) fn empty(&self) -> Self {
+        match self {
+            Self::Bytes(_) => Self::Bytes(Vec::new()),
+            Self::Floats(_) => Self::Floats(Vec::new()),
+            Self::Sparse { .. } => {
+                Self::Sparse { starts: vec![0], indices: vec![], values: vec![] }
+            }
+        }
+    }
+
+    /// Checks every value. Bytes stand for their value divided by 255.
+    pub(crate) fn view(&self, columns: usize) -> nrbm_core::Result<Rows<'_>> {
+        match self {
+            Self::Bytes(pixels) => Rows::pixels(pixels, columns),
+            Self::Floats(values) => Rows::dense(values, columns),
+            Self::Sparse { starts, indices, values } => {
+                Rows::sparse(starts, indices, values, columns)
+            }
+        }
+    }
+
+    pub(crate) fn rows(&self, columns: usize) -> usize {
+        match self {
+            Self::Bytes(values) => values.len() / columns,
+            Self::Floats(values) => values.len() / columns,
+            Self::Sparse { starts, .. } => starts.len() - 1,
+        }
+    }
+
+    /// The memory that the values take.
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Bytes(values) => values.len(),
+            Self::Floats(values) => 4 * values.len(),
+            Self::Sparse { values, .. } => 8 * values.len(),
+        }
+    }
+
+    /// Makes room for values that take so many bytes.
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        // If the system refuses, they grow as they need to.
+        let _ = match self {
+            Self::Bytes(values) => values.try_reserve_exact(bytes),
+            Self::Floats(values) => values.try_reserve_exact(bytes / 4),
+            Self::Sparse { indices, values, .. } => {
+                indices.try_reserve_exact(bytes / 8).and(values.try_reserve_exact(bytes / 8))
+            }
+        };
+    }
+
+    /// Adds rows of the same form. Floats also take bytes, as [`Storage::view`] reads them.
+    pub(crate) fn append(&mut self, other: &Self, rows: Range<usize>, columns: usize) {
+        let span = || rows.start * columns..rows.end * columns;
+        match (self, other) {
+            (Self::Bytes(own), Self::Bytes(values)) => own.extend_from_slice(&values[span()]),
+            (Self::Floats(own), Self::Floats(values)) => own.extend_from_slice(&values[span()]),
+            (Self::Floats(own), Self::Bytes(values)) => {
+                own.extend(values[span()].iter().map(|&value| f32::from(value) / 255.0));
+            }
+            (
+                Self::Sparse { starts, indices, values },
+                Self::Sparse { starts: from, indices: more_indices, values: more_values },
+            ) => {
+                let span = from[rows.start]..from[rows.end];
+                let ends = &from[rows.start + 1..=rows.end];
+                starts.extend(ends.iter().map(|end| end - span.start + values.len()));
+                indices.extend_from_slice(&more_indices[span.clone()]);
+                values.extend_from_slice(&more_values[span]);
+            }
+            _ => unreachable!("a file's blocks are all dense or all sparse"),
+        }
+    }
+
+    pub(crate) fn drop_front(&mut self, rows: usize, columns: usize) {
+        match self {
+            Self::Bytes(values) => drop(values.drain(..rows * columns)),
+            Self::Floats(values) => drop(values.drain(..rows * columns)),
+            Self::Sparse { starts, indices, values } => {
+                let entries = starts[rows];
+                starts.drain(..rows);
+                starts.iter_mut().for_each(|start| *start -= entries);
+                indices.drain(..entries);
+                values.drain(..entries);
+            }
+        }
+    }
+}
+
 /// A matrix with one example in each row.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -53,18 +147,10 @@ impl Matrix {
     pub fn new(rows: usize, columns: usize, storage: Storage) -> Self {
         Self { rows, columns, storage, image: None, names: None, labels: None, files: None }
     }
-}
 
-impl Matrix {
     /// The fields are public, so what a caller built is checked before it is indexed.
     pub(crate) fn check(&self) -> crate::Result<()> {
-        let rows = match &self.storage {
-            Storage::Bytes(pixels) => nrbm_core::Rows::pixels(pixels, self.columns),
-            Storage::Floats(values) => nrbm_core::Rows::dense(values, self.columns),
-            Storage::Sparse { starts, indices, values } => {
-                nrbm_core::Rows::sparse(starts, indices, values, self.columns)
-            }
-        }?;
+        let rows = self.storage.view(self.columns)?;
         let consistent = rows.len() == self.rows
             && self.names.as_ref().is_none_or(|names| names.len() == self.columns)
             && self.labels.as_ref().is_none_or(|labels| labels.len() == self.rows)

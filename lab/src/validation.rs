@@ -121,7 +121,7 @@ fn days(data: &Dataset, rows: &[u32], order: Option<DateOrder>) -> Result<Vec<i3
         cells().map(|(line, cell)| {
             (line, if is_missing(cell, table.missing_tokens()) { "" } else { cell })
         }),
-        order,
+        order.or(column.date_order()),
     )
     .map_err(place)?;
     days.days

@@ -119,3 +119,28 @@ fn a_closed_pipe_is_quiet() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+/// A limit on the size of files makes a write fail as on a full disk, or, if its signal is not
+/// ignored, kills the process in the middle of the save.
+#[test]
+#[cfg(unix)]
+fn a_full_disk_or_a_kill_during_a_save_leaves_the_earlier_file() {
+    let sandbox = Sandbox::new();
+    let earlier = sandbox.write("bars.idx", idx(&bars(100, 8), 8)).model("bars.idx --epochs 1");
+    sandbox.write("rows.csv", &earlier);
+    for (trap, status) in [("trap '' XFSZ;", Some(1)), ("", None)] {
+        for (job, file) in [
+            ("train bars.idx --epochs 2", "model.nrbm"),
+            ("transform model.nrbm bars.idx", "rows.csv"),
+        ] {
+            let script = format!("{trap} ulimit -c 0; ulimit -f 4; exec \"$0\" {job} -o {file}");
+            let mut shell = std::process::Command::new("sh");
+            shell.args(["-c", &script, env!("CARGO_BIN_EXE_nrbm")]).current_dir(sandbox.path(""));
+            let output = shell.output().unwrap();
+            assert_eq!(output.status.code(), status, "{output:?}");
+            assert!(status.is_none() || String::from_utf8_lossy(&output.stderr).contains(file));
+            assert!(sandbox.read(file) == earlier);
+        }
+        assert!(status.is_none() || std::fs::read_dir(sandbox.path("")).unwrap().count() == 3);
+    }
+}

@@ -7,5 +7,6 @@ mod demo;
 mod real_data;
 mod risk_factors;
 mod sandbox;
+mod streaming;
 mod tables;
 mod training;

@@ -12,8 +12,8 @@ fn stability_finds_the_planted_factors_and_saves_a_model_that_predicts() {
         models.len() == 4
             && models.iter().all(|model| model["shuffled_consistency"]["5"].is_number())
     );
-    assert!(number(&models[1]["auc"]) > 0.8);
-    let standing: Vec<&str> = models[1]["factors"]
+    assert!(models[0]["name"] == "nrbm+lasso" && number(&models[0]["auc"]) > 0.8);
+    let standing: Vec<&str> = models[0]["factors"]
         .as_array()
         .unwrap()
         .iter()

@@ -1,12 +1,15 @@
 //! `nrbm explain`.
 
-use nrbm::Result;
+use nrbm::core::Explanation;
+use nrbm::table::Column;
 use nrbm::write::CsvWriter;
+use nrbm::{Dataset, Error, Result};
 use serde_json::{Map, Value, json};
 
 use super::inspect::short;
-use super::rows::{RowFlags, class_names, flag_cells};
-use crate::{flags, output};
+use super::rows::{RowFlags, class_names, flag_cells, id_map};
+use crate::flags;
+use crate::output::{self, JsonRows};
 
 /// Show how much each column moved each row's log-odds
 #[derive(clap::Args)]
@@ -32,110 +35,140 @@ pub struct Explain {
     rows: RowFlags,
 }
 
+/// What is printed for one row.
+struct Entry<'a> {
+    /// Its number in the block, and in the file from 1.
+    row: usize,
+    number: usize,
+    total: &'a Explanation,
+    contributions: &'a [f32],
+    flags: &'a str,
+}
+
+/// What the rows of a block share.
+struct Names<'a> {
+    block: &'a Dataset,
+    ids: Vec<&'a Column>,
+    classes: &'a [&'a str],
+    columns: &'a [String],
+}
+
 impl Explain {
     pub fn run(self) -> Result<()> {
         let (model, data, runtime) = self.rows.open()?;
-        let (ids, classes, columns) =
-            (self.rows.id_columns(&data)?, class_names(&model), model.column_names());
-        let rows = if self.chosen.is_empty() {
-            data.all_rows()
-        } else {
-            self.chosen.iter().map(|row| row - 1).collect()
-        };
-        let explained = model.explain(&data, &rows, &runtime)?;
-        let flags = flag_cells(&explained.flagged, &columns, rows.len());
-        let entries = rows
-            .iter()
-            .map(|&row| row as usize)
-            .zip(&explained.totals)
-            .zip(explained.contributions.chunks_exact(columns.len()).zip(&flags));
-
-        if let Some(top) = self.top {
-            for ((row, total), (contributions, flags)) in entries {
-                let id: String = ids
-                    .iter()
-                    .map(|column| format!(", {} {}", column.name(), column.text(row)))
-                    .collect();
-                let (class, versus) = (classes[total.class], classes[total.versus]);
-                output::say(format_args!(
-                    "row {}{id}: log-odds {:+.3} for {class} against {versus}",
-                    row + 1,
-                    total.log_odds
-                ))?;
-                let mut ranked: Vec<(&String, f32)> =
-                    columns.iter().zip(contributions.iter().copied()).collect();
-                ranked.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-                let rest = ranked.split_off(top.min(ranked.len()));
-                output::say(format_args!("  {:+.3}  baseline", total.baseline))?;
-                for (name, contribution) in ranked {
-                    let cell = data
-                        .table()
-                        .and_then(|table| {
-                            table.columns().iter().find(|column| column.name() == name)
-                        })
-                        .map(|column| column.text(row));
-                    output::say(format_args!(
-                        "  {contribution:+.3}  {name}{}",
-                        cell.map(|cell| format!(" = {cell:.60}")).unwrap_or_default()
-                    ))?;
-                }
-                if !rest.is_empty() {
-                    output::say(format_args!(
-                        "  {:+.3}  the other {}",
-                        rest.iter().map(|entry| entry.1).sum::<f32>(),
-                        rest.len()
-                    ))?;
-                }
-                if !flags.is_empty() {
-                    output::say(format_args!("  flags: {flags}"))?;
-                }
-            }
-            return Ok(());
+        if let Some(row) = self.chosen.iter().find(|&&row| row as usize > data.rows()) {
+            let message = format!("there is no row {row}: it has {}", data.rows());
+            return Err(Error::usage(message).in_file(data.sample().name()));
         }
-        if self.json {
-            let mut all = Vec::new();
-            for ((row, total), (contributions, flags)) in entries {
-                let id: Map<String, Value> = ids
-                    .iter()
-                    .map(|column| (column.name().to_owned(), column.text(row).into()))
-                    .collect();
-                let contributions: Map<String, Value> = columns
-                    .iter()
-                    .cloned()
-                    .zip(contributions.iter().map(|&value| short(value).into()))
-                    .collect();
-                all.push(json!({
-                    "row": row + 1, "id": id, "class": classes[total.class], "versus": classes[total.versus],
-                    "log_odds": short(total.log_odds), "baseline": short(total.baseline), "contributions": contributions, "flags": flags,
-                }));
-            }
-            return output::json(&json!({"rows": all}));
-        }
+        let (classes, columns) = (&class_names(&model), &model.column_names());
+        let mut json = JsonRows::new(&[]);
         output::write(self.rows.output(), |out| {
-            let mut csv = CsvWriter::new(out);
-            ids.iter().for_each(|column| csv.text(column.name()));
-            let fixed = ["class", "versus", "log_odds", "baseline"];
-            fixed.iter().for_each(|name| csv.text(name));
-            // A source column may share a name with one of ours, and readers need them apart.
-            let taken = |name: &str| {
-                fixed.contains(&name)
-                    || name == "flags"
-                    || ids.iter().any(|column| column.name() == name)
-            };
-            columns.iter().for_each(|name| {
-                csv.text(&if taken(name) { format!("{name}_contribution") } else { name.clone() })
-            });
-            csv.row(["flags"])?;
-            for ((row, total), (contributions, flags)) in entries {
-                ids.iter().for_each(|column| csv.text(column.text(row)));
-                [total.class, total.versus].iter().for_each(|&class| csv.text(classes[class]));
-                [total.log_odds, total.baseline]
-                    .iter()
-                    .chain(contributions)
-                    .for_each(|&value| csv.number(value));
-                csv.row([flags])?;
-            }
-            Ok(())
+            data.for_each_block(&model, |first, block| {
+                let names = Names { block, ids: self.rows.id_columns(block)?, classes, columns };
+                let rows = self.rows_of(first, block);
+                let explained = model.explain(block, &rows, &runtime)?;
+                let flags = flag_cells(&explained.flagged, columns, rows.len());
+                if first == 0 && self.top.is_none() && !self.json {
+                    names.write_header(&mut CsvWriter::new(out))?;
+                }
+                let mut all = explained.contributions.chunks_exact(columns.len()).enumerate();
+                all.try_for_each(|(at, contributions)| {
+                    let (row, total) = (rows[at] as usize, &explained.totals[at]);
+                    let entry = Entry {
+                        row,
+                        number: first + row + 1,
+                        total,
+                        contributions,
+                        flags: &flags[at],
+                    };
+                    match self.top {
+                        Some(top) => names.say_largest(&entry, top),
+                        None if self.json => json.push(out, &names.json(&entry)),
+                        None => names.write_row(&mut CsvWriter::new(out), &entry),
+                    }
+                })
+            })?;
+            if self.json { json.finish(out) } else { Ok(()) }
         })
+    }
+
+    /// The rows to explain in a block that starts at row `first`.
+    fn rows_of(&self, first: usize, block: &Dataset) -> Vec<u32> {
+        if self.chosen.is_empty() {
+            return block.all_rows();
+        }
+        let rows = self.chosen.iter().filter_map(|row| row.checked_sub(first as u32 + 1));
+        rows.filter(|&row| (row as usize) < block.rows()).collect()
+    }
+}
+
+impl Names<'_> {
+    fn say_largest(&self, entry: &Entry<'_>, top: usize) -> Result<()> {
+        let Entry { row, number, total, contributions, flags } = *entry;
+        let id = |column: &&Column| format!(", {} {}", column.name(), column.text(row));
+        let id: String = self.ids.iter().map(id).collect();
+        let (class, versus) = (self.classes[total.class], self.classes[total.versus]);
+        output::say(format_args!(
+            "row {number}{id}: log-odds {:+.3} for {class} against {versus}",
+            total.log_odds
+        ))?;
+        let mut ranked: Vec<(&String, f32)> =
+            self.columns.iter().zip(contributions.iter().copied()).collect();
+        ranked.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+        let rest = ranked.split_off(top.min(ranked.len()));
+        output::say(format_args!("  {:+.3}  baseline", total.baseline))?;
+        for (name, contribution) in ranked {
+            let mut columns = self.block.table().into_iter().flat_map(|table| table.columns());
+            let cell = columns.find(|column| column.name() == name).map(|column| column.text(row));
+            let cell = cell.map(|cell| format!(" = {cell:.60}")).unwrap_or_default();
+            output::say(format_args!("  {contribution:+.3}  {name}{cell}"))?;
+        }
+        if !rest.is_empty() {
+            let sum: f32 = rest.iter().map(|entry| entry.1).sum();
+            output::say(format_args!("  {sum:+.3}  the other {}", rest.len()))?;
+        }
+        if flags.is_empty() { Ok(()) } else { output::say(format_args!("  flags: {flags}")) }
+    }
+
+    fn json(&self, entry: &Entry<'_>) -> Value {
+        let values = entry.contributions.iter().map(|&value| short(value).into());
+        let contributions: Map<String, Value> = self.columns.iter().cloned().zip(values).collect();
+        json!({
+            "row": entry.number,
+            "id": id_map(&self.ids, entry.row),
+            "class": self.classes[entry.total.class],
+            "versus": self.classes[entry.total.versus],
+            "log_odds": short(entry.total.log_odds),
+            "baseline": short(entry.total.baseline),
+            "contributions": contributions,
+            "flags": entry.flags,
+        })
+    }
+
+    fn write_header(&self, csv: &mut CsvWriter<'_>) -> Result<()> {
+        self.ids.iter().for_each(|column| csv.text(column.name()));
+        let fixed = ["class", "versus", "log_odds", "baseline"];
+        fixed.iter().for_each(|name| csv.text(name));
+        // A source column may share a name with one of ours, and readers need them apart.
+        let taken = |name: &str| {
+            fixed.contains(&name)
+                || name == "flags"
+                || self.ids.iter().any(|column| column.name() == name)
+        };
+        for name in self.columns {
+            csv.text(&if taken(name) { format!("{name}_contribution") } else { name.clone() });
+        }
+        csv.row(["flags"])
+    }
+
+    fn write_row(&self, csv: &mut CsvWriter<'_>, entry: &Entry<'_>) -> Result<()> {
+        let Entry { row, total, contributions, flags, .. } = *entry;
+        self.ids.iter().for_each(|column| csv.text(column.text(row)));
+        [total.class, total.versus].iter().for_each(|&class| csv.text(self.classes[class]));
+        [total.log_odds, total.baseline]
+            .iter()
+            .chain(contributions)
+            .for_each(|&value| csv.number(value));
+        csv.row([flags])
     }
 }

@@ -3,11 +3,11 @@
 use nrbm::Result;
 use nrbm::core::encode::Flags;
 use nrbm::write::CsvWriter;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use super::inspect::short;
-use super::rows::{RowFlags, class_names, flag_cells};
-use crate::output;
+use super::rows::{RowFlags, class_names, flag_cells, id_map};
+use crate::output::{self, FlagTally, JsonRows};
 
 /// Predict each row's class and probabilities, as CSV
 #[derive(clap::Args)]
@@ -28,46 +28,44 @@ pub struct Predict {
 impl Predict {
     pub fn run(self) -> Result<()> {
         let (model, data, runtime) = self.rows.open()?;
-        let (ids, classes, columns) =
-            (self.rows.id_columns(&data)?, class_names(&model), model.column_names());
-        let predictions = model.predict(&data, &data.all_rows(), &runtime)?;
-        output::warn_of_flags(
-            &predictions.flagged,
-            &columns,
-            &[Flags::UNSEEN, Flags::OUT_OF_RANGE],
-        );
-        let flags = flag_cells(&predictions.flagged, &columns, data.rows());
-        let answers = predictions
-            .classes
-            .iter()
-            .map(|&class| classes[class as usize])
-            .zip(predictions.probabilities.chunks_exact(classes.len()))
-            .enumerate();
-        if self.json {
-            let entry = |(row, (class, probabilities)): (usize, (&str, &[f32]))| {
-                let id: Map<String, Value> = ids
-                    .iter()
-                    .map(|column| (column.name().to_owned(), column.text(row).into()))
-                    .collect();
-                json!({"id": id, "prediction": class, "probabilities": probabilities.iter().copied().map(short).collect::<Vec<_>>(), "flags": flags[row]})
-            };
-            return output::json(
-                &json!({"classes": classes, "rows": answers.map(entry).collect::<Vec<_>>()}),
-            );
-        }
+        let (classes, columns) = (class_names(&model), model.column_names());
+        let (mut tally, mut json) =
+            (FlagTally::default(), JsonRows::new(&[("classes", json!(classes))]));
         output::write(self.rows.output(), |out| {
-            let mut csv = CsvWriter::new(out);
-            ids.iter().for_each(|column| csv.text(column.name()));
-            csv.text("prediction");
-            classes.iter().for_each(|class| csv.text(&format!("p_{class}")));
-            csv.row(["flags"])?;
-            for (row, (class, probabilities)) in answers {
-                ids.iter().for_each(|column| csv.text(column.text(row)));
-                csv.text(class);
-                probabilities.iter().for_each(|&probability| csv.number(probability));
-                csv.row([&flags[row]])?;
-            }
-            Ok(())
-        })
+            data.for_each_block(&model, |first, block| {
+                let ids = self.rows.id_columns(block)?;
+                let predictions = model.predict(block, &block.all_rows(), &runtime)?;
+                tally.add(first, &predictions.flagged);
+                let flags = flag_cells(&predictions.flagged, &columns, block.rows());
+                let mut answers = (predictions.classes.iter().map(|&class| classes[class as usize]))
+                    .zip(predictions.probabilities.chunks_exact(classes.len()))
+                    .enumerate();
+                if self.json {
+                    return answers.try_for_each(|(row, (class, probabilities))| {
+                        let probabilities: Vec<_> = probabilities.iter().copied().map(short).collect();
+                        let id = id_map(&ids, row);
+                        json.push(out, &json!({
+                            "id": id, "prediction": class, "probabilities": probabilities, "flags": flags[row],
+                        }))
+                    });
+                }
+                let mut csv = CsvWriter::new(out);
+                if first == 0 {
+                    ids.iter().for_each(|column| csv.text(column.name()));
+                    csv.text("prediction");
+                    classes.iter().for_each(|class| csv.text(&format!("p_{class}")));
+                    csv.row(["flags"])?;
+                }
+                answers.try_for_each(|(row, (class, probabilities))| {
+                    ids.iter().for_each(|column| csv.text(column.text(row)));
+                    csv.text(class);
+                    probabilities.iter().for_each(|&probability| csv.number(probability));
+                    csv.row([&flags[row]])
+                })
+            })?;
+            if self.json { json.finish(out) } else { Ok(()) }
+        })?;
+        tally.warn(&columns, &[Flags::UNSEEN, Flags::OUT_OF_RANGE]);
+        Ok(())
     }
 }

@@ -1,11 +1,13 @@
-//! What `predict`, `explain` and `transform` share: a model, its data, and per-row columns.
+//! What `predict`, `explain`, `transform` and `score` share: a model, its data, and per-row columns.
 
 use std::path::{Path, PathBuf};
 
 use nrbm::table::Column;
 use nrbm::{Dataset, Error, Flagged, Model, Result, Runtime};
+use serde_json::{Map, Value};
 
-use crate::flags::{DataFlags, MachineFlags};
+use crate::feed::Feed;
+use crate::flags::{DataFlags, MachineFlags, MemoryFlag};
 use crate::output::{self, FLAG_NAMES};
 
 #[derive(clap::Args)]
@@ -24,10 +26,12 @@ pub struct RowFlags {
     flags: DataFlags,
     #[command(flatten)]
     machine: MachineFlags,
+    #[command(flatten)]
+    budget: MemoryFlag,
 }
 
 impl RowFlags {
-    pub fn open(&self) -> Result<(Model, Dataset, Runtime)> {
+    pub fn open(&self) -> Result<(Model, Feed, Runtime)> {
         let runtime = self.machine.runtime()?;
         output::check(self.output(), &self.flags.inputs(&[&self.model, &self.data]))?;
         output::check_kind(
@@ -39,7 +43,7 @@ impl RowFlags {
             return Err(Error::usage("the model comes first, then the data"));
         }
         let model = Model::load(&self.model)?;
-        let data = self.flags.open_for(&model, &self.data)?;
+        let data = self.flags.feed(Some(&model), &self.data, &self.budget)?;
         Ok((model, data, runtime))
     }
 
@@ -50,6 +54,11 @@ impl RowFlags {
     pub fn id_columns<'a>(&self, data: &'a Dataset) -> Result<Vec<&'a Column>> {
         self.id.iter().map(|name| data.id_column(name)).collect()
     }
+}
+
+/// A row's ids, for JSON.
+pub fn id_map(ids: &[&Column], row: usize) -> Map<String, Value> {
+    ids.iter().map(|column| (column.name().to_owned(), column.text(row).into())).collect()
 }
 
 /// The `flags` cell of each row, such as `missing:chol;unseen:ward`.

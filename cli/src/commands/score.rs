@@ -5,12 +5,13 @@ use nrbm::core::encode::Flags;
 use nrbm::generative::{self, Annealing, Partition};
 use nrbm::parts::Parts;
 use nrbm::write::CsvWriter;
-use nrbm::{Model, Result, Runtime};
+use nrbm::{Dataset, Model, Result, Runtime};
 use serde_json::{Map, Value, json};
 
 use super::rows::RowFlags;
+use crate::flags;
+use crate::output::{self, FlagTally};
 use crate::watch::Watch;
-use crate::{flags, output};
 
 /// An estimate that rests on fewer chains than this has an error bar that cannot be trusted.
 const FEWEST_EFFECTIVE: f64 = 10.0;
@@ -47,51 +48,47 @@ pub struct Score {
     rows: RowFlags,
 }
 
+/// What has been added up over the blocks.
+#[derive(Default)]
+struct Totals {
+    sums: Vec<(&'static str, f64)>,
+    rounded: usize,
+    flags: FlagTally,
+    partition: Option<Partition>,
+}
+
 impl Score {
     pub fn run(self) -> Result<()> {
         let (model, data, runtime) = self.rows.open()?;
-        let (ids, rows) = (self.rows.id_columns(&data)?, data.all_rows());
-        let errors = Parts::of(&model)?.reconstruction_errors(&data, &rows, &runtime)?;
-        let (mut columns, mut partition) = (vec![("reconstruction_error", errors)], None);
-        if let Some(Representation::Rbm(_)) = model.pipeline().representation() {
-            let scores = generative::score(&model, &data, &rows, &runtime, &Watch::new())?;
-            let unusual = [Flags::MISSING, Flags::UNSEEN, Flags::OUT_OF_RANGE];
-            output::warn_of_flags(&scores.flagged, &model.column_names(), &unusual);
-            if scores.rounded > 0 {
-                output::warn(&[format!(
-                    "likelihoods are of zeros and ones, so {} inputs were rounded for them",
-                    scores.rounded
-                )]);
-            }
-            columns.push(("pseudo_log_likelihood", scores.pseudo_log_likelihoods));
-            partition =
-                (!self.no_likelihood).then(|| self.partition(&model, &runtime)).transpose()?;
-            if let Some(Partition { log_partition, .. }) = partition {
-                let likelihoods = scores.free_energies.iter().map(|energy| -energy - log_partition);
-                columns.push(("log_likelihood", likelihoods.collect()));
-            }
-        }
-
-        if !self.json || self.rows.output().is_some() {
-            output::write(self.rows.output(), |out| {
-                let mut csv = CsvWriter::new(out);
-                csv.row(
-                    ids.iter()
-                        .map(|column| column.name())
-                        .chain(columns.iter().map(|column| column.0)),
-                )?;
-                (0..rows.len()).try_for_each(|row| {
+        let mut totals = Totals::default();
+        output::write(self.rows.output(), |out| {
+            let mut csv = CsvWriter::new(out);
+            data.for_each_block(&model, |first, block| {
+                let ids = self.rows.id_columns(block)?;
+                let columns = self.measure(&model, (first, block), &runtime, &mut totals)?;
+                if self.json && self.rows.output().is_none() {
+                    return Ok(());
+                } else if first == 0 {
+                    let names = ids.iter().map(|column| column.name());
+                    csv.row(names.chain(totals.sums.iter().map(|sum| sum.0)))?;
+                }
+                (0..block.rows()).try_for_each(|row| {
                     ids.iter().for_each(|column| csv.text(column.text(row)));
-                    columns.iter().for_each(|(_, values)| csv.number(values[row] as f32));
+                    columns.iter().for_each(|values| csv.number(values[row] as f32));
                     csv.end_row()
                 })
-            })?;
+            })
+        })?;
+        let Totals { sums, rounded, flags, partition } = totals;
+        flags.warn(&model.column_names(), &[Flags::MISSING, Flags::UNSEEN, Flags::OUT_OF_RANGE]);
+        if rounded > 0 {
+            output::warn(&[format!(
+                "likelihoods are of zeros and ones, so {rounded} inputs were rounded for them"
+            )]);
         }
-        let means = columns
-            .iter()
-            .map(|(name, values)| (*name, values.iter().sum::<f64>() / rows.len() as f64));
+        let means = sums.into_iter().map(|(name, sum)| (name, sum / data.rows() as f64));
         if self.json {
-            let mut summary = Map::from_iter([("rows".to_owned(), rows.len().into())]);
+            let mut summary = Map::from_iter([("rows".to_owned(), data.rows().into())]);
             summary.extend(means.map(|(name, mean)| (name.to_owned(), mean.into())));
             if let Value::Object(facts) = json!(partition) {
                 summary.extend(facts);
@@ -110,6 +107,37 @@ impl Score {
             output::tell(format_args!("mean {} {mean:.5}{method}", name.replace('_', " ")));
         }
         Ok(())
+    }
+
+    /// Each measure of each row of a block.
+    fn measure(
+        &self,
+        model: &Model,
+        (first, block): (usize, &Dataset),
+        runtime: &Runtime,
+        totals: &mut Totals,
+    ) -> Result<Vec<Vec<f64>>> {
+        let rows = block.all_rows();
+        let errors = Parts::of(model)?.reconstruction_errors(block, &rows, runtime)?;
+        let mut columns = vec![("reconstruction_error", errors)];
+        if let Some(Representation::Rbm(_)) = model.pipeline().representation() {
+            let scores = generative::score(model, block, &rows, runtime, &Watch::new())?;
+            totals.flags.add(first, &scores.flagged);
+            totals.rounded += scores.rounded;
+            columns.push(("pseudo_log_likelihood", scores.pseudo_log_likelihoods));
+            if first == 0 && !self.no_likelihood {
+                totals.partition = Some(self.partition(model, runtime)?);
+            }
+            if let Some(Partition { log_partition, .. }) = totals.partition {
+                let likelihoods = scores.free_energies.iter().map(|energy| -energy - log_partition);
+                columns.push(("log_likelihood", likelihoods.collect()));
+            }
+        }
+        totals.sums.resize(columns.len(), ("", 0.0));
+        for (total, (name, values)) in totals.sums.iter_mut().zip(&columns) {
+            *total = (name, total.1 + values.iter().sum::<f64>());
+        }
+        Ok(columns.into_iter().map(|(_, values)| values).collect())
     }
 
     fn partition(&self, model: &Model, runtime: &Runtime) -> Result<Partition> {

@@ -6,7 +6,7 @@ use std::time::Instant;
 use nrbm::{Error, ErrorKind, Model, ModelKind, Result};
 
 use super::inspect::Description;
-use crate::flags::{self, DataFlags, LearningFlags, MachineFlags};
+use crate::flags::{self, DataFlags, LearningFlags, MachineFlags, MemoryFlag};
 use crate::output;
 use crate::watch::Watch;
 
@@ -17,6 +17,7 @@ Examples:
   nrbm train train-images-idx3-ubyte.gz -o digits.nrbm --hidden 500
   nrbm train patients.csv --label outcome -o risk.nrbm
   nrbm train images.npy --resume parts.nrbm --epochs 200 -o parts.nrbm
+  nrbm train huge.csv.gz --memory 64M -o parts.nrbm
 
 Ctrl-C saves the model as it stands. An RBM or NRBM resumes from it exactly.")]
 pub struct Train {
@@ -43,6 +44,8 @@ pub struct Train {
     learning: LearningFlags,
     #[command(flatten)]
     machine: MachineFlags,
+    #[command(flatten)]
+    budget: MemoryFlag,
 }
 
 impl Train {
@@ -64,20 +67,14 @@ impl Train {
         }
         let runtime = self.machine.runtime()?;
         output::check(Some(&self.output), &self.flags.inputs(&[&self.data]))?;
-        let data = match &earlier {
-            Some(model) => self.flags.open_for(model, &self.data)?,
-            None => self.flags.open(&self.data)?,
-        };
+        let data = self.flags.feed(earlier.as_ref(), &self.data, &self.budget)?;
         if earlier.is_none() {
-            output::warn(&data.warnings()?);
+            output::warn(&data.sample().warnings()?);
         }
 
         let (watch, start) =
             (Watch::new().saving(self.checkpoint_every, &self.output), Instant::now());
-        let fit = match &earlier {
-            Some(model) => nrbm::resume(model, &data, &data.all_rows(), &recipe, &runtime, &watch),
-            None => nrbm::fit(&data, &data.all_rows(), &recipe, &runtime, &watch),
-        };
+        let fit = data.fit(earlier.as_ref(), &recipe, &runtime, &watch);
         watch.clear();
         let (fit, seconds) = (fit?, start.elapsed().as_secs_f64());
         fit.model.save(&self.output)?;

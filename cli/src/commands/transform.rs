@@ -5,7 +5,8 @@ use nrbm::write::{CsvWriter, MatrixFormat, MatrixWriter, svmlight_labels};
 use nrbm::{Dataset, Error, Result};
 
 use super::rows::RowFlags;
-use crate::{flags, output};
+use crate::flags;
+use crate::output::{self, FlagTally};
 
 /// Write each row's features: hidden posteriors, or NMF factors
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ impl Transform {
         let (model, data, runtime) = self.rows.open()?;
         let format =
             self.to.or(self.rows.output().map(MatrixFormat::of_path)).unwrap_or(MatrixFormat::Csv);
-        let (ids, width) = (self.rows.id_columns(&data)?, model.pipeline().features());
+        let (ids, width) = (self.rows.id_columns(data.sample())?, model.pipeline().features());
         if width == 0 {
             return Err(Error::input(
                 "a plain lasso has no features; use `nrbm predict` or `nrbm explain`",
@@ -36,17 +37,23 @@ impl Transform {
             return Err(Error::usage("--id needs CSV output"));
         }
         let names: Vec<String> = (1..=width).map(|unit| format!("h{unit}")).collect();
-        let labels = if format == MatrixFormat::Svmlight { numbered_labels(&data)? } else { None };
-        let (rows, mut done, mut flagged) = (data.all_rows(), 0, Vec::new());
+        let is_labelled = format == MatrixFormat::Svmlight;
+        let mut tally = FlagTally::default();
         // Nothing is printed until the columns are known to match.
-        model.transform(&data, &rows[..1], &runtime)?;
+        model.transform(data.sample(), &[0], &runtime)?;
         output::write(self.rows.output(), |out| {
             if ids.is_empty() {
-                let mut writer = MatrixWriter::new(out, format, Some(rows.len()), &names)?;
-                flagged = model.transform_blocks(&data, &rows, &runtime, |features| {
-                    let span = done..done + features.len() / width;
-                    done = span.end;
-                    writer.write_rows(features, labels.as_ref().map(|labels| &labels[span]))
+                let mut writer = MatrixWriter::new(out, format, Some(data.rows()), &names)?;
+                data.for_each_block(&model, |first, block| {
+                    let labels = if is_labelled { numbered_labels(first, block)? } else { None };
+                    let mut done = 0;
+                    let flagged =
+                        model.transform_blocks(block, &block.all_rows(), &runtime, |features| {
+                            let span = done..done + features.len() / width;
+                            done = span.end;
+                            writer.write_rows(features, labels.as_ref().map(|labels| &labels[span]))
+                        });
+                    flagged.map(|flagged| tally.add(first, &flagged))
                 })?;
                 return writer.finish();
             }
@@ -54,30 +61,30 @@ impl Transform {
             csv.row(
                 ids.iter().map(|column| column.name()).chain(names.iter().map(String::as_str)),
             )?;
-            flagged = model.transform_blocks(&data, &rows, &runtime, |features| {
-                features.chunks_exact(width).try_for_each(|features| {
-                    ids.iter().for_each(|column| csv.text(column.text(done)));
-                    features.iter().for_each(|&feature| csv.number(feature));
-                    done += 1;
-                    csv.end_row()
-                })
-            })?;
-            Ok(())
+            data.for_each_block(&model, |first, block| {
+                let (ids, mut done) = (self.rows.id_columns(block)?, 0);
+                let flagged =
+                    model.transform_blocks(block, &block.all_rows(), &runtime, |features| {
+                        features.chunks_exact(width).try_for_each(|features| {
+                            ids.iter().for_each(|column| csv.text(column.text(done)));
+                            features.iter().for_each(|&feature| csv.number(feature));
+                            done += 1;
+                            csv.end_row()
+                        })
+                    });
+                flagged.map(|flagged| tally.add(first, &flagged))
+            })
         })?;
-        output::warn_of_flags(
-            &flagged,
-            &model.column_names(),
-            &[Flags::MISSING, Flags::UNSEEN, Flags::OUT_OF_RANGE],
-        );
+        tally.warn(&model.column_names(), &[Flags::MISSING, Flags::UNSEEN, Flags::OUT_OF_RANGE]);
         Ok(())
     }
 }
 
 /// svmlight labels are numbers, so named classes are numbered and the user is told how.
-fn numbered_labels(data: &Dataset) -> Result<Option<Vec<f64>>> {
+fn numbered_labels(first: usize, data: &Dataset) -> Result<Option<Vec<f64>>> {
     let Some(labels) = data.labels() else { return Ok(None) };
     let (numbers, renamed) = svmlight_labels(labels.classes());
-    if renamed.is_some() {
+    if renamed.is_some() && first == 0 {
         let key: Vec<String> = labels
             .classes()
             .iter()
@@ -87,7 +94,7 @@ fn numbered_labels(data: &Dataset) -> Result<Option<Vec<f64>>> {
         output::tell(format_args!("labels: {}", key.join(", ")));
     }
     let unlabelled = |row: usize| {
-        Error::input(format!("row {} has no label, which svmlight needs", row + 1))
+        Error::input(format!("row {} has no label, which svmlight needs", first + row + 1))
             .in_file(data.name())
     };
     labels

@@ -3,12 +3,14 @@
 mod data;
 mod learning;
 mod machine;
+mod memory;
 mod validation;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use data::{DataFlags, ReadFlags};
 pub use learning::LearningFlags;
 pub use machine::MachineFlags;
+pub use memory::MemoryFlag;
 use nrbm::ModelKind;
 pub use validation::HoldOutFlags;
 

@@ -58,7 +58,7 @@ pub(super) trait Register: Copy {
         let mut count = 0;
         for (lane, &value) in lanes[..Self::LANES].iter().enumerate() {
             (indices[count], values[count]) = (first + lane as u32, value);
-            count += usize::from(value != 0.0);
+            count += usize::from(value.abs() > 0.0);
         }
         count
     }

@@ -6,7 +6,7 @@ use crate::table::{DEFAULT_MISSING, Parsed, Table, list, quote};
 use crate::{Error, Result};
 
 /// A label with more values than this is a measurement or an id.
-const MOST_CLASSES: usize = 1000;
+pub(crate) const MOST_CLASSES: usize = 1000;
 /// Class names that say which of two is the event.
 const AFFIRMATIVE: [&str; 9] =
     ["yes", "y", "true", "positive", "pos", "present", "case", "ja", "oui"];
@@ -232,6 +232,12 @@ impl Labels {
     /// Those of `rows` that have a label, and their classes.
     pub(crate) fn labelled(&self, rows: &[u32]) -> (Vec<u32>, Vec<u32>) {
         rows.iter().filter_map(|&row| Some((row, self.values[row as usize]?))).unzip()
+    }
+
+    /// Whether they are numbers, and too many for any sample to hold them all.
+    pub(super) fn is_measurement(&self) -> bool {
+        self.classes.len() > MOST_CLASSES
+            && self.classes.iter().all(|class| number(class).is_some())
     }
 
     pub(crate) fn spellings(&self) -> &[String] {

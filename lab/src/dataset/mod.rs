@@ -1,15 +1,18 @@
 //! Data with its columns' roles: which is the label, which names the patient, and which are features.
 
+mod block;
 mod labels;
 mod leaks;
 mod summary;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use labels::Labels;
-pub(crate) use labels::column_cells;
+pub(crate) use labels::{MOST_CLASSES, column_cells};
 pub use summary::ColumnReading;
 
+use crate::encoding::Extent;
 use crate::read::{self, Input, ReadOptions};
 use crate::table::{Column, Guess, Overrides, Table, is_missing};
 use crate::{Error, Matrix, Result};
@@ -52,6 +55,8 @@ pub struct Dataset {
     files: Option<Table>,
     dialect: Vec<Guess>,
     notes: Vec<String>,
+    /// For a stream's sample and its blocks, the extremes of the sample.
+    sample_extents: Option<Arc<[Extent]>>,
 }
 
 impl Dataset {
@@ -95,11 +100,7 @@ impl Dataset {
         training: Option<&Self>,
     ) -> Result<Self> {
         let reading = read::read_explained(path, options)?;
-        let name = if path == Path::new("-") {
-            "standard input".to_owned()
-        } else {
-            path.display().to_string()
-        };
+        let name = read::name_of(path);
         let mut roles = roles.clone();
         // A test file with no header has the training file's columns, in their order.
         if let (Input::Table(table), Some(named)) = (&reading.input, training.and_then(Self::table))
@@ -111,8 +112,13 @@ impl Dataset {
                 *name = (named.find(name)? + 1).to_string();
             }
         }
-        let mut data =
-            Self::with_classes(&name, reading.input, &roles, training.and_then(Self::labels))?;
+        let mut data = Self::with_classes(
+            &name,
+            reading.input,
+            &roles,
+            training.and_then(Self::labels),
+            None,
+        )?;
         data.dialect = reading.dialect;
         data.notes.splice(0..0, reading.notes);
         Ok(data)
@@ -131,14 +137,16 @@ impl Dataset {
 
     /// Gives roles to data that is already in memory. The name is used in messages.
     pub fn new(name: &str, input: Input, roles: &Roles) -> Result<Self> {
-        Self::with_classes(name, input, roles, None)
+        Self::with_classes(name, input, roles, None, None)
     }
 
+    /// `listed` are the rows' labels, if the file that holds them has been read already.
     fn with_classes(
         name: &str,
         input: Input,
         roles: &Roles,
         classes: Option<&Labels>,
+        listed: Option<Vec<String>>,
     ) -> Result<Self> {
         let (labels, groups, text_column) = (None, None, None);
         let mut data = Self {
@@ -152,12 +160,17 @@ impl Dataset {
             files: None,
             dialect: vec![],
             notes: vec![],
+            sample_extents: None,
         };
-        data.assign_roles(classes).map_err(|error| error.in_file(name))?;
+        data.assign_roles(classes, listed).map_err(|error| error.in_file(name))?;
         Ok(data)
     }
 
-    fn assign_roles(&mut self, classes: Option<&Labels>) -> Result<()> {
+    fn assign_roles(
+        &mut self,
+        classes: Option<&Labels>,
+        listed: Option<Vec<String>>,
+    ) -> Result<()> {
         if self.rows() == 0 || u32::try_from(self.rows()).is_err() {
             return Err(Error::input(format!(
                 "it has {} rows; it needs from 1 to 4 billion",
@@ -165,11 +178,9 @@ impl Dataset {
             )));
         }
         let roles = &self.roles;
-        let listed = roles
-            .labels_file
-            .as_deref()
-            .map(|path| read::labels_for(path, self.rows()))
-            .transpose()?;
+        let from_file =
+            || roles.labels_file.as_deref().map(|path| read::labels_for(path, self.rows()));
+        let listed = listed.map(Ok).or_else(from_file).transpose()?;
         let build = |name: &str, cells: Vec<Option<String>>| {
             Labels::new(name, &cells, roles.positive.as_deref(), classes)
         };
@@ -242,10 +253,7 @@ impl Dataset {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        match &self.input {
-            Input::Matrix(matrix) => matrix.rows,
-            Input::Table(table) => table.rows(),
-        }
+        self.input.rows()
     }
 
     /// The number of every row, in order.
@@ -335,10 +343,7 @@ impl Dataset {
 
     /// Whether an svmlight file's indices were read as starting at 0.
     pub(crate) fn zero_based(&self) -> Option<bool> {
-        self.dialect
-            .iter()
-            .find(|guess| guess.setting == "zero-based")
-            .map(|guess| matches!(guess.value.as_str(), "yes" | "true"))
+        read::is_zero_based(&self.dialect)
     }
 }
 

@@ -20,7 +20,8 @@ const FILLERS: [&str; 11] = ["st", "nd", "rd", "th", "er", "of", "de", "at", "å¹
 const MISSING: [&str; 12] =
     ["", "?", "-", ".", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"];
 /// What databases hold in place of "never" and "not yet".
-const PLACEHOLDERS: [&str; 2] = ["0000-00-00", "9999-12-31"];
+const PLACEHOLDERS: [&str; 6] =
+    ["0000-00-00", "9999-12-31", "9999/12/31", "12/31/9999", "31/12/9999", "31.12.9999"];
 
 /// A run of digits. Their count tells a year from a day.
 #[derive(Clone, Copy, Debug)]

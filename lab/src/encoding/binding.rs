@@ -42,12 +42,17 @@ impl<'e, 'a> Binding<'e, 'a> {
         source: &Source,
         data: &'a Dataset,
     ) -> Result<Self> {
+        let usual = |columns: &[usize]| {
+            let extents = data.sample_extents()?;
+            columns.iter().map(|&column| extents[column]).reduce(Extent::join)
+        };
         let cells = match data.input() {
-            Input::Matrix(matrix) => bind_matrix(encoder, Cow::Borrowed(matrix)),
+            Input::Matrix(matrix) => bind_matrix(encoder, Cow::Borrowed(matrix), usual(&[0])),
             Input::Table(table) => {
                 match_columns(encoder, source, data, table).and_then(|indices| {
                     if encoder.scaling().is_some() {
-                        return bind_matrix(encoder, Cow::Owned(table.to_matrix(&indices)?));
+                        let matrix = Cow::Owned(table.to_matrix(&indices)?);
+                        return bind_matrix(encoder, matrix, usual(&indices));
                     }
                     let mut tokens: Vec<String> =
                         encoder.missing_tokens().iter().map(str::to_owned).collect();
@@ -170,7 +175,12 @@ pub(super) fn columns<'e>(encoder: &'e Encoder<'e>) -> impl Iterator<Item = Colu
     (0..encoder.columns()).filter_map(|index| encoder.column(index))
 }
 
-fn bind_matrix<'a>(encoder: &Encoder<'_>, matrix: Cow<'a, Matrix>) -> Result<Cells<'a>> {
+/// Blocks of one file are all scaled by the `usual` extent, that of its sample.
+fn bind_matrix<'a>(
+    encoder: &Encoder<'_>,
+    matrix: Cow<'a, Matrix>,
+    usual: Option<Extent>,
+) -> Result<Cells<'a>> {
     if matrix.columns != encoder.columns() {
         return Err(Error::input(format!(
             "it has {} columns, but the model takes {}",
@@ -186,10 +196,11 @@ fn bind_matrix<'a>(encoder: &Encoder<'_>, matrix: Cow<'a, Matrix>) -> Result<Cel
             "it is a matrix of numbers, but the model takes a table with text",
         ));
     }
-    let extent = Extent::of(&matrix, &(0..matrix.rows as u32).collect::<Vec<_>>());
+    let extent = Extent::of_all(&matrix);
+    let usual = usual.unwrap_or(extent);
     let stand_in = match encoder.scaling() {
-        Some(Scaling::Pixels) if extent.is_unit() => Some(Scaling::Unit),
-        Some(Scaling::Unit) if extent.is_pixels() => Some(Scaling::Pixels),
+        Some(Scaling::Pixels) if usual.is_unit() => Some(Scaling::Unit),
+        Some(Scaling::Unit) if usual.is_pixels() => Some(Scaling::Pixels),
         _ => None,
     };
     let top = match stand_in.or(encoder.scaling()) {

@@ -19,13 +19,11 @@ pub(crate) struct Inputs<'a> {
 impl Inputs<'_> {
     /// Checks every value, so call it once.
     pub(crate) fn rows(&self) -> Result<Rows<'_>> {
-        Ok(match &*self.storage {
-            Storage::Bytes(pixels) => Rows::pixels(pixels, self.width),
-            Storage::Floats(values) => Rows::dense(values, self.width),
-            Storage::Sparse { starts, indices, values } => {
-                Rows::sparse(starts, indices, values, self.width)
-            }
-        }?)
+        Ok(self.storage.view(self.width)?)
+    }
+
+    pub(crate) fn storage(&self) -> &Storage {
+        &self.storage
     }
 }
 
@@ -33,7 +31,11 @@ impl Inputs<'_> {
 pub(crate) fn means(rows: &Rows<'_>) -> Vec<f32> {
     let mut sums = vec![0.0; rows.width()];
     rows.add_column_sums(&mut sums);
-    sums.iter().map(|sum| ((sum / rows.len().max(1) as f64) as f32).min(1.0)).collect()
+    means_of_sums(&sums, rows.len())
+}
+
+pub(crate) fn means_of_sums(sums: &[f64], rows: usize) -> Vec<f32> {
+    sums.iter().map(|sum| ((sum / rows.max(1) as f64) as f32).min(1.0)).collect()
 }
 
 /// What a trainer needs room for, to learn from these rows.

@@ -3,21 +3,56 @@
 use nrbm_core::encode::{Encoder, MatrixSpec, Scaling, narrow};
 
 use super::{Encoding, Fitted, WIDE};
-use crate::table::Table;
+use crate::read::Input;
+use crate::table::{Parsed, Table};
 use crate::{Error, Matrix, Result, Storage};
 
 /// Whole numbers up to 255 are taken for pixels only if some reach this.
 const BRIGHT: f32 = 128.0;
 
 /// The extremes of some rows, and whether all their values are whole.
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
     pub(super) low: f32,
     pub(super) high: f32,
     pub(super) whole: bool,
 }
 
 impl Extent {
+    const NONE: Self = Self { low: 0.0, high: 0.0, whole: true };
+
+    /// That of each column of a table, or the one of a matrix.
+    pub(crate) fn of_each(input: &Input) -> Vec<Self> {
+        let table = match input {
+            Input::Matrix(matrix) => return vec![Self::of_all(matrix)],
+            Input::Table(table) => table,
+        };
+        let widen = |extent: Self, cell: Parsed| match cell {
+            Parsed::Number(value) => extent.with(value as f32),
+            _ => extent,
+        };
+        let of_column = |column| {
+            table.parse_column(column, table.missing_tokens()).into_iter().fold(Self::NONE, widen)
+        };
+        (0..table.columns().len()).map(of_column).collect()
+    }
+
+    fn with(self, value: f32) -> Self {
+        self.join(Self { low: value, high: value, whole: value as i32 as f32 == value })
+    }
+
+    pub(super) fn join(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            whole: self.whole && other.whole,
+        }
+    }
+
+    pub(super) fn of_all(matrix: &Matrix) -> Self {
+        Self::of(matrix, &(0..matrix.rows as u32).collect::<Vec<_>>())
+    }
+
     pub(super) fn of(matrix: &Matrix, rows: &[u32]) -> Self {
         if let Storage::Bytes(values) = &matrix.storage {
             let brightest = |&row: &u32| {
@@ -31,15 +66,9 @@ impl Extent {
                 whole: true,
             };
         }
-        let mut extent = Self { low: 0.0, high: 0.0, whole: true };
+        let mut extent = Self::NONE;
         for &row in rows {
-            matrix.for_each_stored(row as usize, |_, value| {
-                extent = Self {
-                    low: extent.low.min(value),
-                    high: extent.high.max(value),
-                    whole: extent.whole && value as i32 as f32 == value,
-                };
-            });
+            matrix.for_each_stored(row as usize, |_, value| extent = extent.with(value));
         }
         extent
     }

@@ -13,8 +13,9 @@ mod matrix;
 mod table;
 
 pub(crate) use binding::Binding;
-pub(crate) use inputs::{Inputs, capacity, means};
+pub(crate) use inputs::{Inputs, capacity, means, means_of_sums};
 pub(crate) use matching::Source;
+pub(crate) use matrix::Extent;
 use nrbm_core::encode::{Encoder, Scaling};
 
 use crate::read::Input;

@@ -226,8 +226,9 @@ impl<'a> File<'a> {
     ) -> Result<dates::Dates> {
         let cells = (0..self.table.rows())
             .map(|row| (self.table.line(row), self.text(role, row).unwrap_or("")));
-        let dates =
-            dates::column(cells, options.date_order).map_err(|error| self.place(error, role))?;
+        let declared = self.index(role).and_then(|index| self.table.columns()[index].date_order());
+        let dates = dates::column(cells, options.date_order.or(declared))
+            .map_err(|error| self.place(error, role))?;
         notes.extend(
             dates
                 .notes

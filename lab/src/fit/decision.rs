@@ -49,6 +49,21 @@ impl<'a> Labelled<'a> {
         Ok(Self { labels, rows, classes, groups, counts })
     }
 
+    /// The number of rows that the counts are of.
+    pub(crate) fn total(&self) -> usize {
+        self.counts.iter().sum()
+    }
+
+    /// Keeps the rows whose number in the data passes a test.
+    pub(crate) fn retain(&mut self, keep: impl Fn(u32) -> bool) {
+        let kept = |values: &[u32]| {
+            let pairs = self.rows.iter().zip(values);
+            pairs.filter(|&(&row, _)| keep(row)).map(|(_, &value)| value).collect()
+        };
+        let (rows, groups) = (kept(&self.rows), kept(&self.groups));
+        *self = Self { rows, groups, ..self.relabelled(kept(&self.classes)) };
+    }
+
     /// The same rows with other classes, such as shuffled ones.
     pub(crate) fn relabelled(&self, classes: Vec<u32>) -> Self {
         let mut counts = vec![0; self.counts.len()];

@@ -2,12 +2,15 @@
 
 mod class_rbm;
 pub(crate) mod decision;
+mod examples;
 pub(crate) mod lasso;
 mod nmf;
 pub(crate) mod rbm;
 mod recipe;
 pub(crate) mod stacked;
+mod streamed;
 
+pub(crate) use examples::Examples;
 pub use recipe::{ClassWeights, ModelKind, Objective, Preset, Recipe, Threshold};
 
 use crate::{Dataset, Error, ErrorKind, Model, Result, Runtime};
@@ -122,8 +125,8 @@ pub fn fit(
     let job = Job { data, rows, recipe, runtime, observer };
     job.check()?;
     match recipe.kind {
-        ModelKind::Nrbm | ModelKind::Rbm => rbm::fit(job),
-        ModelKind::ClassRbm => class_rbm::fit(job),
+        ModelKind::Nrbm | ModelKind::Rbm => rbm::fit(job, None),
+        ModelKind::ClassRbm => class_rbm::fit(job, None),
         ModelKind::Nmf => nmf::fit(job),
         ModelKind::Lasso | ModelKind::NrbmLasso | ModelKind::RbmLasso | ModelKind::NmfLasso => {
             stacked::fit(job)
@@ -151,7 +154,7 @@ pub fn resume(
 ) -> Result<Fit> {
     let job = Job { data, rows, recipe, runtime, observer };
     job.check()?;
-    rbm::resume(job, model)
+    rbm::resume(job, model, None)
 }
 
 /// Words a failed step, naming the epoch if training diverged.
@@ -163,11 +166,4 @@ fn step_error(error: nrbm_core::Error, epoch: usize, rate: f32) -> Error {
         ),
         other => other.into(),
     }
-}
-
-/// The order of `rows` in one epoch. It depends on nothing else, so a run can resume anywhere.
-fn shuffled(rows: impl IntoIterator<Item = u32>, seed: u64, epoch: usize) -> Vec<u32> {
-    let mut order: Vec<u32> = rows.into_iter().collect();
-    crate::shuffle::Random::new(seed, u64::MAX - epoch as u64).shuffle(&mut order);
-    order
 }

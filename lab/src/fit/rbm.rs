@@ -1,13 +1,16 @@
 //! Training an RBM or NRBM: its defaults, its epochs and its checkpoints.
 
+use std::ops::ControlFlow;
+
 use nrbm_core::encode::Encoder;
 use nrbm_core::rbm::{Rbm, Settings, Trainer};
 use nrbm_core::{Gemm, Pipeline, Representation, Rows, Strided};
 
-use super::{Fit, Job, ModelKind, Preset, Progress, Recipe, shuffled, step_error};
-use crate::encoding::{self, Numbers, Preference};
+use super::{Examples, Fit, Job, ModelKind, Preset, Progress, Recipe, step_error};
+use crate::encoding::{self, Binding, Numbers, Preference, Source};
 use crate::model::Notes;
-use crate::{Error, Model, Result, Runtime};
+use crate::stream::Spill;
+use crate::{Error, Model, Result, Runtime, Stream};
 
 const DEFAULT_HIDDEN: usize = 100;
 const PAPER_EPOCHS: usize = 100;
@@ -20,6 +23,10 @@ const SMALL_SET: usize = 5_000;
 const GREY_SHARE: f64 = 0.3;
 /// The rows that the shape of the data, and the reconstruction error, are judged on.
 const SAMPLE: usize = 256;
+/// Fewer are taken of wide rows, so that they hold about this many values at most.
+const SAMPLE_VALUES: usize = 1 << 18;
+/// Saving a model, or measuring it, keeps up to this many copies of the weights.
+const COPIES: usize = 2;
 
 /// How the RBM and NMF would like a table encoded.
 pub(crate) const PREFERENCE: Preference<'_> =
@@ -34,7 +41,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// The recipe's settings, with the rest from its preset.
-    pub(crate) fn new(recipe: &Recipe, inputs: &Rows<'_>) -> Self {
+    pub(crate) fn new(recipe: &Recipe, inputs: Examples<'_>) -> Self {
         let base = if recipe.preset == Preset::Paper {
             Settings::paper(DEFAULT_HIDDEN)
         } else {
@@ -44,10 +51,10 @@ impl Plan {
     }
 
     /// The recipe's settings, with the rest from `base`.
-    pub(crate) fn based_on(base: Settings, recipe: &Recipe, inputs: &Rows<'_>) -> Self {
+    pub(crate) fn based_on(base: Settings, recipe: &Recipe, inputs: Examples<'_>) -> Self {
         let settings = with_recipe(base, recipe);
         let usual = STEPS
-            .div_ceil(inputs.len().div_ceil(settings.batch.max(1)))
+            .div_ceil(inputs.rows().div_ceil(settings.batch.max(1)))
             .clamp(EPOCHS[0], EPOCHS[1]);
         Self {
             settings,
@@ -96,7 +103,8 @@ impl Plan {
 }
 
 /// The defaults, from the number of rows and how grey they are.
-fn suited_to(inputs: &Rows<'_>) -> Settings {
+fn suited_to(examples: Examples<'_>) -> Settings {
+    let inputs = examples.at_hand;
     let (sample, mut grey) = (spread(inputs.len(), SAMPLE), 0);
     for &position in &sample {
         inputs.for_each_nonzero(position as usize, |_, value| {
@@ -107,7 +115,7 @@ fn suited_to(inputs: &Rows<'_>) -> Settings {
     if grey as f64 > GREY_SHARE * (sample.len() * inputs.width()) as f64 {
         (settings.sample_visible, settings.alpha) = (false, 1.0);
     }
-    if inputs.len() < SMALL_SET {
+    if examples.rows() < SMALL_SET {
         settings.batch = 20;
     }
     settings
@@ -144,14 +152,37 @@ pub(super) fn with_recipe(mut settings: Settings, recipe: &Recipe) -> Settings {
     settings
 }
 
-pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
+/// With a stream, the job's rows are its sample.
+pub(super) fn fit(job: Job<'_>, stream: Option<&Stream>) -> Result<Fit> {
     let fitted = encoding::fit(job.data, job.rows, &job.recipe.encoding, PREFERENCE)?;
-    let inputs = fitted.encode(job.data, job.rows)?;
-    let inputs = inputs.rows()?;
-    train(job, fitted.encoder(), inputs, Plan::new(job.recipe, &inputs), None)
+    with_examples(job, stream, fitted.encoder(), &Source::of(job.data), |examples| {
+        train(job, fitted.encoder(), examples, Plan::new(job.recipe, examples), None)
+    })
 }
 
-pub(super) fn resume(job: Job<'_>, model: &Model) -> Result<Fit> {
+fn with_examples(
+    job: Job<'_>,
+    stream: Option<&Stream>,
+    encoder: &Encoder<'_>,
+    source: &Source,
+    train: impl FnOnce(Examples<'_>) -> Result<Fit>,
+) -> Result<Fit> {
+    let binding = Binding::new(encoder, source, job.data)?;
+    let inputs = match stream {
+        None => binding.encode(job.rows)?,
+        Some(_) => binding.encode(&spread(job.rows.len(), sample_rows(encoder.inputs())))?,
+    };
+    drop(binding);
+    let spill =
+        stream.map(|stream| Spill::new(stream, encoder, source, None, job.observer)).transpose()?;
+    train(Examples { at_hand: inputs.rows()?, spill: spill.as_ref() })
+}
+
+fn sample_rows(width: usize) -> usize {
+    (SAMPLE_VALUES / width.max(1)).clamp(16, SAMPLE)
+}
+
+pub(super) fn resume(job: Job<'_>, model: &Model, stream: Option<&Stream>) -> Result<Fit> {
     let (Some(Representation::Rbm(rbm)), None) =
         (model.pipeline().representation(), model.pipeline().classifier())
     else {
@@ -166,33 +197,39 @@ pub(super) fn resume(job: Job<'_>, model: &Model) -> Result<Fit> {
             rbm.hidden()
         )));
     }
-    let inputs = model.bind(job.data, job.rows)?.encode(job.rows)?;
-    let inputs = inputs.rows()?;
-    let mut plan = Plan::new(job.recipe, &inputs);
-    plan.settings = rbm.settings().map_or(plan.settings, |saved| with_recipe(saved, job.recipe));
-    plan.settings.hidden = rbm.hidden();
-    let planned = model
-        .settings()
-        .get("epochs")
-        .and_then(serde_json::Value::as_u64)
-        .and_then(|epochs| usize::try_from(epochs).ok());
-    plan.epochs = job.recipe.epochs.or(planned).unwrap_or(plan.epochs);
-    train(job, model.pipeline().encoder(), inputs, plan, Some((model, rbm)))
+    let encoder = model.pipeline().encoder();
+    with_examples(job, stream, encoder, &model.notes().source, |examples| {
+        let mut plan = Plan::new(job.recipe, examples);
+        plan.settings =
+            rbm.settings().map_or(plan.settings, |saved| with_recipe(saved, job.recipe));
+        plan.settings.hidden = rbm.hidden();
+        let planned = model
+            .settings()
+            .get("epochs")
+            .and_then(serde_json::Value::as_u64)
+            .and_then(|epochs| usize::try_from(epochs).ok());
+        plan.epochs = job.recipe.epochs.or(planned).unwrap_or(plan.epochs);
+        train(job, encoder, examples, plan, Some((model, rbm)))
+    })
 }
 
 /// Trains on encoded rows, from random weights or from an earlier model.
 pub(crate) fn train(
     job: Job<'_>,
     encoder: &Encoder<'_>,
-    inputs: Rows<'_>,
+    examples: Examples<'_>,
     plan: Plan,
     earlier: Option<(&Model, Rbm<'_>)>,
 ) -> Result<Fit> {
     let Plan { settings, epochs } = plan;
-    let (means, capacity) =
-        (encoding::means(&inputs), encoding::capacity(&inputs, job.runtime.threads()));
-    let mut workspace = crate::memory::workspace(Trainer::workspace_size(&settings, capacity)?)?;
-    let (mut notes, mut warnings) = (Notes::new(job.data, inputs.len()), Vec::new());
+    let (rows, width, means) = (examples.rows(), examples.width(), examples.means());
+    let size = |capacity| Trainer::workspace_size(&settings, capacity);
+    let copies = COPIES + usize::from(earlier.is_some()) + usize::from(settings.momentum != 0.0);
+    let kept_bytes = (4 * copies * width).saturating_mul(settings.hidden);
+    let capacity = examples.capacity(job.runtime.threads(), kept_bytes, size)?;
+    let mut workspace = crate::memory::workspace(size(capacity)?)?;
+    let (mut notes, mut warnings) =
+        (Notes::new(job.data, rows), Vec::from_iter(examples.warning()));
     plan.record(&mut notes);
     let mut trainer = match earlier {
         None => Trainer::new(&settings, capacity, &means, &mut workspace)?,
@@ -217,7 +254,7 @@ pub(crate) fn train(
         )
     };
 
-    let batches = inputs.len().div_ceil(settings.batch);
+    let batches = rows.div_ceil(settings.batch);
     let done = usize::try_from(trainer.model().steps().saturating_sub(notes.first_step))
         .unwrap_or(usize::MAX);
     if done / batches >= epochs {
@@ -226,10 +263,10 @@ pub(crate) fn train(
             done / batches
         )));
     }
-    let compute = job
-        .runtime
-        .compute_for(settings.batch.min(inputs.len()) * inputs.width() * settings.hidden);
-    let sample = spread(inputs.len(), SAMPLE.min(inputs.len() / 16).max(8));
+    let compute = job.runtime.compute_for(settings.batch.min(rows) * width * settings.hidden);
+    let inputs = examples.at_hand;
+    let sample = spread(inputs.len(), sample_rows(width).min(rows / 16).max(8));
+    let positions: Vec<u32> = (0..inputs.len() as u32).collect();
     let (mut measure, mut interrupted) = (None, false);
     job.observer.progress(Progress {
         unit: "epochs",
@@ -237,16 +274,23 @@ pub(crate) fn train(
         total: epochs,
         measure,
     });
-    'training: for epoch in done / batches..epochs {
-        let order = shuffled(0..inputs.len() as u32, settings.seed, epoch);
-        for batch in order.chunks(settings.batch).skip(done.saturating_sub(epoch * batches)) {
-            interrupted = job.observer.should_stop();
-            if interrupted {
-                break 'training;
+    for epoch in done / batches..epochs {
+        let mut skipped = 0..done.saturating_sub(epoch * batches);
+        let step = |batch: Rows<'_>, _: &[u32]| {
+            if job.observer.should_stop() {
+                return Ok(ControlFlow::Break(()));
+            } else if skipped.next().is_none() {
+                trainer
+                    .step(&compute, batch)
+                    .map_err(|error| step_error(error, epoch, settings.rate))?;
             }
-            trainer
-                .step(&compute, inputs.select(batch)?)
-                .map_err(|error| step_error(error, epoch, settings.rate))?;
+            Ok(ControlFlow::Continue(()))
+        };
+        interrupted = examples
+            .epoch((&positions, &[]), (settings.seed, epoch), settings.batch, step)?
+            .is_break();
+        if interrupted {
+            break;
         }
         // Measuring costs about as much as a few steps, so short epochs are not all measured.
         if (epoch + 1) % 200usize.div_ceil(batches) == 0 || epoch + 1 == epochs {

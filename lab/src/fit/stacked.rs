@@ -49,12 +49,12 @@ pub(crate) fn represent(
             nmf::train(job, encoder, inputs, recipe.hidden.unwrap_or(usual)).map(Some)
         }
         ModelKind::NrbmLasso | ModelKind::RbmLasso => {
-            let mut plan = Plan::new(recipe, &inputs);
+            let mut plan = Plan::new(recipe, inputs.into());
             plan.settings.hidden = recipe.hidden.unwrap_or(PAPER_HIDDEN);
             if !paper && encoder.scaling().is_none() {
-                plan = Plan::based_on(steady(inputs.len()), recipe, &inputs);
+                plan = Plan::based_on(steady(inputs.len()), recipe, inputs.into());
             }
-            rbm::train(job, encoder, inputs, plan, None).map(Some)
+            rbm::train(job, encoder, inputs.into(), plan, None).map(Some)
         }
         _ => Ok(None),
     }

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use super::blocks::Blocks;
 use super::lines::Lines;
 use super::{ReadOptions, limits};
+use crate::dates::DateOrder;
 use crate::table::{DecimalMark, Declared, Table, TableBuilder, is_missing, quote};
 use crate::{Error, Result};
 
@@ -25,7 +27,12 @@ struct Attribute {
     levels: HashSet<String>,
 }
 
-pub(super) fn read(name: &str, lines: &mut Lines, options: &ReadOptions) -> Result<Table> {
+pub(super) fn read(
+    name: &str,
+    lines: &mut Lines,
+    options: &ReadOptions,
+    blocks: &mut Blocks,
+) -> Result<Table> {
     let attributes = read_header(lines)?;
     let mut builder = TableBuilder::new(name, attributes.iter().map(|a| &a.name))?;
     for (column, attribute) in attributes.iter().enumerate() {
@@ -33,9 +40,12 @@ pub(super) fn read(name: &str, lines: &mut Lines, options: &ReadOptions) -> Resu
     }
     // The format has one missing token, and a declared level such as `NA` is a value.
     let mut missing = options.missing.clone().unwrap_or_default();
-    missing.push("?".to_owned());
+    // Only a bare `?` is missing, so where a quoted one is a level, bare ones become empty.
+    let is_level = attributes.iter().any(|attribute| attribute.levels.contains("?"));
+    missing.extend((!is_level).then(|| "?".to_owned()));
     builder.set_missing_tokens(&missing);
-    builder.decimal.native = true;
+    builder.table.decimal.native = true;
+    builder.table.decimal.asked = options.decimal.filter(|&mark| mark != DecimalMark::Point);
     let (mut implied, mut weighted) = (0, false);
     while let Some((number, line)) = lines.next()? {
         let mut cursor = Cursor(&line);
@@ -48,16 +58,20 @@ pub(super) fn read(name: &str, lines: &mut Lines, options: &ReadOptions) -> Resu
         } else {
             dense_row(&mut cursor, attributes.len())
         };
-        let cells = cells.map_err(|error| error.at_line(number))?;
+        let mut cells = cells.map_err(|error| error.at_line(number))?;
+        if is_level {
+            let bare = cells.iter_mut().filter(|cell| matches!(cell, Cow::Borrowed("?")));
+            bare.for_each(|cell| *cell = "".into());
+        }
         weighted |= end_of_row(&mut cursor, attributes.len()).map_err(|e| e.at_line(number))?;
         for (cell, attribute) in cells.iter().zip(&attributes) {
             check(cell.trim(), attribute, &missing)
                 .map_err(|error| error.at_line(number).at_column(quote(&attribute.name)))?;
         }
+        blocks.make_room(&mut builder)?;
         builder.push_line(number, cells)?;
     }
-    builder.decimal.asked = options.decimal.filter(|&mark| mark != DecimalMark::Point);
-    let mut table = builder.finish();
+    let mut table = blocks.last(builder);
     if table.rows() == 0 {
         return Err(Error::input("there are no rows after @data; check that the file is whole"));
     }
@@ -98,11 +112,12 @@ fn attribute(mut cursor: Cursor) -> Result<Attribute> {
     let name = cursor.token(|c| c.is_whitespace() || c == '{')?.into_owned();
     let mut levels = Vec::new();
     let declared = if cursor.eat('{') {
+        let commas = cursor.has_bare_comma();
         while !cursor.eat('}') {
             if cursor.at_end() {
                 return Err(Error::input("the list of levels has no closing }; add one"));
             }
-            levels.push(cursor.token(|c| c == ',' || c == '}')?.trim().to_owned());
+            levels.push(cursor.token(|c| c == '}' || parts(c, commas))?.trim().to_owned());
             cursor.eat(',');
         }
         Declared::Nominal(levels.clone())
@@ -110,7 +125,7 @@ fn attribute(mut cursor: Cursor) -> Result<Attribute> {
         match cursor.token(|c| c.is_whitespace() || c == '[')?.to_ascii_lowercase().as_str() {
             "numeric" | "real" | "integer" => Declared::Numeric,
             "string" => Declared::Text,
-            "date" => Declared::Date,
+            "date" => Declared::Date(date_order(&cursor.token(|_| false)?)),
             other => {
                 return Err(Error::input(format!(
                     "attribute {} has type {}; use numeric, string, date or a list of levels, and \
@@ -124,9 +139,23 @@ fn attribute(mut cursor: Cursor) -> Result<Attribute> {
     Ok(Attribute { name, declared, levels: levels.into_iter().collect() })
 }
 
+/// Whether a character ends a bare value. Where there are commas, a value may hold spaces.
+fn parts(c: char, commas: bool) -> bool {
+    if commas { c == ',' || c == '\t' } else { c.is_whitespace() }
+}
+
+/// The order of the fields in a pattern such as `dd/MM/yyyy`.
+fn date_order(pattern: &str) -> Option<DateOrder> {
+    match pattern.chars().find(|c| "yMd".contains(*c))? {
+        'y' => Some(DateOrder::Ymd),
+        'M' => Some(DateOrder::Mdy),
+        _ => Some(DateOrder::Dmy),
+    }
+}
+
 fn dense_row<'a>(cursor: &mut Cursor<'a>, width: usize) -> Result<Vec<Cow<'a, str>>> {
     // Weka also takes tabs or spaces between values.
-    let commas = cursor.0.contains(',') || width == 1;
+    let commas = cursor.has_bare_comma() || width == 1;
     let mut cells = Vec::new();
     while cells.len() < width {
         let parted = cells.is_empty() || cursor.eat(',');
@@ -137,7 +166,7 @@ fn dense_row<'a>(cursor: &mut Cursor<'a>, width: usize) -> Result<Vec<Cow<'a, st
                 cells.len()
             )));
         }
-        cells.push(cursor.token(|c| if commas { c == ',' } else { c.is_whitespace() })?);
+        cells.push(cursor.token(|c| parts(c, commas))?);
     }
     Ok(cells)
 }
@@ -161,11 +190,13 @@ fn sparse_row<'a>(
         cursor.eat(',');
     }
     let zero = |attribute: &'a Attribute| match &attribute.declared {
-        Declared::Numeric => "0",
-        Declared::Nominal(levels) => levels.first().map_or("?", String::as_str),
-        _ => "?",
+        Declared::Numeric => "0".into(),
+        Declared::Nominal(levels) => {
+            levels.first().map_or("?".into(), |first| first.clone().into())
+        }
+        _ => "?".into(),
     };
-    Ok(cells.into_iter().zip(attributes).map(|(cell, a)| cell.unwrap_or(zero(a).into())).collect())
+    Ok(cells.into_iter().zip(attributes).map(|(cell, a)| cell.unwrap_or_else(|| zero(a))).collect())
 }
 
 /// Checks that no value is left over. Returns whether the row has a weight.
@@ -202,6 +233,16 @@ struct Cursor<'a>(&'a str);
 impl<'a> Cursor<'a> {
     fn at_end(&self) -> bool {
         self.0.trim_start().chars().next().is_none_or(|c| c == '%')
+    }
+
+    fn has_bare_comma(&self) -> bool {
+        let mut ahead = Cursor(self.0);
+        while !ahead.at_end() && ahead.token(|c| c == ',' || c.is_whitespace()).is_ok() {
+            if ahead.eat(',') {
+                return true;
+            }
+        }
+        false
     }
 
     fn eat(&mut self, wanted: char) -> bool {

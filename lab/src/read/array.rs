@@ -1,13 +1,16 @@
 //! The body of a binary array, which IDX and npy share.
 
 use std::io::Read;
+use std::ops::Range;
 
-use super::limits;
+use super::blocks::Blocks;
 use super::source::{Source, failure};
+use super::{Input, limits};
 use crate::{Error, ImageShape, Matrix, Result, Storage};
 
 /// A multiple of every element size.
 const CHUNK: usize = 64 << 10;
+const LABELS_AT_ONCE: usize = 4096;
 
 /// What an element's bytes stand for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,35 +31,62 @@ pub(super) struct Array {
 }
 
 impl Array {
-    pub(super) fn read_matrix(&self, source: &mut Source) -> Result<Matrix> {
+    pub(super) fn read_matrix(&self, source: &mut Source, blocks: &mut Blocks) -> Result<Matrix> {
         let (rows, columns) = self.rows_and_columns()?;
-        let storage = if (self.class, self.size) == (Class::Unsigned, 1) {
-            Storage::Bytes(self.read_values(source, |bytes, out| out.extend_from_slice(bytes))?)
+        let height = blocks.rows_of(columns * if self.holds_bytes() { 1 } else { 4 });
+        if self.column_major && height < rows {
+            let remedy = "save it from numpy.ascontiguousarray";
+            blocks.need_whole("an array in Fortran order", remedy)?;
+        }
+        let last = (rows - 1) / height * height;
+        for first in (0..last).step_by(height) {
+            blocks.send(Input::Matrix(self.read_rows(
+                source,
+                first..first + height,
+                columns,
+            )?))?;
+        }
+        self.read_rows(source, last..rows, columns)
+    }
+
+    fn holds_bytes(&self) -> bool {
+        (self.class, self.size) == (Class::Unsigned, 1)
+    }
+
+    fn read_rows(&self, source: &mut Source, rows: Range<usize>, columns: usize) -> Result<Matrix> {
+        let span = rows.start * columns..rows.end * columns;
+        let storage = if self.holds_bytes() {
+            Storage::Bytes(
+                self.read_values(source, span, |bytes, out| out.extend_from_slice(bytes))?,
+            )
         } else {
-            let values = self.read_values(source, |bytes, out| {
-                out.extend(bytes.chunks_exact(self.size).map(|one| self.decode(one) as f32));
-            })?;
+            let values =
+                self.read_values(source, span, |bytes, out| self.decode_all(bytes, out))?;
             if let Some(at) = values.iter().position(|value| !value.is_finite()) {
                 let what =
                     if values[at].is_nan() { "NaN" } else { "infinite, or too large for 32 bits" };
                 return Err(Error::input(format!(
                     "the value at row {}, column {} (from 1) is {what}; replace it with a number",
-                    at / columns + 1,
+                    rows.start + at / columns + 1,
                     at % columns + 1
                 )));
             }
             Storage::Floats(values)
         };
-        let mut matrix = Matrix::new(rows, columns, storage);
+        let mut matrix = Matrix::new(rows.len(), columns, storage);
         if let [_, height, width] = self.shape[..] {
             matrix.image = Some(ImageShape { width: width as usize, height: height as usize });
         }
         Ok(matrix)
     }
 
-    /// The values of a single column as text, with every digit of an integer kept.
-    pub(super) fn read_labels(&self, source: &mut Source) -> Result<Vec<String>> {
-        let (_, columns) = self.rows_and_columns()?;
+    /// Calls `visit` with each value of a single column as text, with every digit of an integer kept.
+    pub(super) fn read_labels(
+        &self,
+        source: &mut Source,
+        visit: &mut dyn FnMut(String) -> Result<()>,
+    ) -> Result<()> {
+        let (rows, columns) = self.rows_and_columns()?;
         if columns != 1 {
             return Err(Error::input(format!(
                 "each row holds {columns} values, but labels come one to a row; check that this \
@@ -69,15 +99,21 @@ impl Array {
             Class::Signed => self.signed(one).to_string(),
             Class::Unsigned => self.bits(one).to_string(),
         };
-        let labels = self.read_values(source, |bytes, out| {
-            out.extend(bytes.chunks_exact(self.size).map(text))
-        })?;
-        match labels.iter().position(|label| label == "NaN" || label.ends_with("inf")) {
-            Some(at) => {
-                Err(Error::input(format!("label {} is {}; give it a class", at + 1, labels[at])))
+        for first in (0..rows).step_by(LABELS_AT_ONCE) {
+            let span = first..rows.min(first + LABELS_AT_ONCE);
+            let labels = self.read_values(source, span, |bytes, out| {
+                out.extend(bytes.chunks_exact(self.size).map(text))
+            })?;
+            for (number, label) in (first + 1..).zip(labels) {
+                if label == "NaN" || label.ends_with("inf") {
+                    return Err(Error::input(format!(
+                        "label {number} is {label}; give it a class"
+                    )));
+                }
+                visit(label)?;
             }
-            None => Ok(labels),
         }
+        Ok(())
     }
 
     fn rows_and_columns(&self) -> Result<(usize, usize)> {
@@ -96,18 +132,19 @@ impl Array {
         }
     }
 
-    /// Every element, in row-major order. Memory grows with the bytes that really arrive.
+    /// The next elements, in row-major order. Memory grows with the bytes that really arrive.
     fn read_values<T: Clone>(
         &self,
         source: &mut Source,
+        span: Range<usize>,
         decode: impl Fn(&[u8], &mut Vec<T>),
     ) -> Result<Vec<T>> {
-        let total = self.shape.iter().product::<u64>() as usize;
-        let promised = total * self.size;
+        let (total, elements) = (span.len(), self.shape.iter().product::<u64>() as usize);
+        let promised = elements * self.size;
         let (mut values, mut chunk) = (Vec::new(), Vec::new());
         while values.len() < total {
-            let done = values.len() * self.size;
-            let wanted = CHUNK.min(promised - done);
+            let done = (span.start + values.len()) * self.size;
+            let wanted = CHUNK.min(span.end * self.size - done);
             chunk.clear();
             let got =
                 source.by_ref().take(wanted as u64).read_to_end(&mut chunk).map_err(failure)?;
@@ -127,13 +164,13 @@ impl Array {
             decode(&chunk, &mut values);
         }
         // Reading to the end also checks a gzip stream's checksum.
-        if !source.peek(1)?.is_empty() {
+        if span.end == elements && !source.peek(1)?.is_empty() {
             return Err(Error::input(format!(
                 "more follows the {promised} bytes of data that the header promises; the file is \
                  damaged, or holds several arrays"
             )));
         }
-        Ok(if self.column_major { self.to_row_major(&values) } else { values })
+        Ok(if self.column_major && total == elements { self.to_row_major(&values) } else { values })
     }
 
     fn to_row_major<T: Clone>(&self, values: &[T]) -> Vec<T> {
@@ -153,6 +190,18 @@ impl Array {
     fn signed(&self, bytes: &[u8]) -> i64 {
         let spare = 64 - 8 * self.size;
         (self.bits(bytes) << spare) as i64 >> spare
+    }
+
+    fn decode_all(&self, bytes: &[u8], out: &mut Vec<f32>) {
+        match (self.class, self.size, self.big_endian) {
+            (Class::Float, 4, false) => {
+                out.extend(bytes.as_chunks().0.iter().map(|&one| f32::from_le_bytes(one)));
+            }
+            (Class::Float, 8, false) => {
+                out.extend(bytes.as_chunks().0.iter().map(|&one| f64::from_le_bytes(one) as f32));
+            }
+            _ => out.extend(bytes.chunks_exact(self.size).map(|one| self.decode(one) as f32)),
+        }
     }
 
     fn decode(&self, bytes: &[u8]) -> f64 {

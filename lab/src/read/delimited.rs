@@ -1,5 +1,6 @@
 //! CSV and its relatives: finding the separator, then reading the rows.
 
+use super::blocks::Blocks;
 use super::labels::Expected;
 use super::layout::{self, SAMPLE_ROWS};
 use super::lines::Lines;
@@ -19,6 +20,7 @@ pub(super) fn read(
     lines: &mut Lines,
     options: &ReadOptions,
     expected: Expected,
+    blocks: &mut Blocks,
 ) -> Result<Table> {
     let declared = take_separator_line(lines)?;
     while lines.peek(0)?.is_some_and(|line| line.trim().is_empty()) {
@@ -37,16 +39,16 @@ pub(super) fn read(
     lines.skip((layout.first_line - lines.number(0)) as usize)?;
 
     let mut rows = Rows::new(name, layout, options)?;
-    rows.builder.decimal.semicolons = separator == SEMICOLON;
+    rows.builder.table.decimal.semicolons = separator == SEMICOLON;
     let mut record = Record::default();
     loop {
         match split(lines, 0, separator, &mut record)? {
             0 => break,
             count => lines.skip(count)?,
         }
-        rows.push(&record)?;
+        rows.push(&record, blocks)?;
     }
-    let mut table = rows.finish()?;
+    let mut table = rows.finish(blocks)?;
     let shown = if separator == NO_SEPARATOR { "none".to_owned() } else { separator.to_string() };
     table.dialect.insert(0, Guess::new("separator", shown, reason));
     Ok(table)

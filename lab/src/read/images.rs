@@ -65,8 +65,12 @@ fn has_pnm_size(header: &[u8]) -> bool {
         .flat_map(|line| line.split(u8::is_ascii_whitespace))
         .filter(|field| !field.is_empty());
     let size = fields.take(2).filter(|field| field.iter().all(u8::is_ascii_digit));
-    let second_row =
-        header.split(|&byte| byte == b'\n').nth(1).is_some_and(|line| line.starts_with(b"P"));
+    // Pixels can spell `P2`, but hardly a whole line of numbers after it.
+    let is_row = |line: &[u8]| {
+        let is_plain = |byte: &u8| byte.is_ascii_graphic() || b" \r".contains(byte);
+        matches!(line, [b'P', b'0'..=b'9', ..]) && line.contains(&b' ') && line.iter().all(is_plain)
+    };
+    let second_row = header.split(|&byte| byte == b'\n').nth(1).is_some_and(is_row);
     header.first().is_some_and(|&byte| byte.is_ascii_whitespace() && byte != b'\t')
         && size.count() == 2
         && !second_row

@@ -3,74 +3,113 @@
 use std::path::Path;
 
 use super::source::Source;
-use super::{Format, Input, ReadOptions, dispatch, idx, npy, sniff};
-use crate::table::{Parsed, quote};
+use super::{Blocks, Format, Input, ReadOptions, dispatch, idx, npy, sniff};
+use crate::table::{is_missing, quote};
 use crate::{Error, Result};
+
+/// The memory for a block of labels that are read one by one.
+const BLOCK_BYTES: usize = 1 << 20;
+
+type Visit<'a> = &'a mut dyn FnMut(String) -> Result<()>;
 
 /// Reads labels from IDX, npy, or text with one to a line. Every line counts: see [`labels_for`].
 pub fn labels(path: &Path) -> Result<Vec<String>> {
-    let mut source = Source::open(path)?;
-    let name = source.name().to_owned();
-    let head = source.peek(sniff::HEAD_BYTES)?;
-    let labels = match sniff::binary(head) {
-        Ok(Some(Format::Idx)) => idx::header(&mut source).and_then(|a| a.read_labels(&mut source)),
-        Ok(Some(Format::Npy)) => npy::header(&mut source).and_then(|a| a.read_labels(&mut source)),
-        _ => from_text(source),
-    };
-    labels.map_err(|error| error.in_file(name))
+    let mut labels = Vec::new();
+    for_each_label(path, false, &mut |label| {
+        labels.push(label);
+        Ok(())
+    })?;
+    Ok(labels)
 }
 
 /// Reads exactly `rows` labels. One too many is fine if the first is a header, which never recurs.
 pub fn labels_for(path: &Path, rows: usize) -> Result<Vec<String>> {
-    let mut labels = labels(path)?;
-    // pandas heads an unnamed column with 0, but dropping a real label would shift every row.
-    if let Some((first, rest)) = labels.split_first()
-        && rest.len() == rows
-        && first.parse::<f64>().is_err()
-        && !rest.contains(first)
-    {
-        labels.remove(0);
-    }
-    if labels.len() != rows {
-        let remedy = match labels.len() == rows + 1 {
-            true => "if its first line is a header, delete it or make it a word",
-            false => "check that the two files belong together",
-        };
-        let message = format!("it holds {} labels for {rows} rows; {remedy}", labels.len());
-        return Err(Error::input(message).in_file(path.display()));
-    }
+    let (mut labels, mut count) = (labels(path)?, LabelCount::default());
+    labels.iter().for_each(|label| count.add(label));
+    labels.drain(..count.headers(rows).map_err(|error| error.in_file(path.display()))?);
     Ok(labels)
 }
 
-fn from_text(source: Source) -> Result<Vec<String>> {
+/// Counts a file's labels, to check them against the rows.
+#[derive(Default)]
+pub(crate) struct LabelCount {
+    labels: usize,
+    /// The first label, while it could still be a header.
+    header: Option<String>,
+}
+
+impl LabelCount {
+    pub(crate) fn add(&mut self, label: &str) {
+        // pandas heads an unnamed column with 0, but dropping a real label would shift every row.
+        if self.labels == 0 && label.parse::<f64>().is_err() {
+            self.header = Some(label.to_owned());
+        } else if self.header.as_deref() == Some(label) {
+            self.header = None;
+        }
+        self.labels += 1;
+    }
+
+    /// How many lines come before the labels of so many rows.
+    pub(crate) fn headers(&self, rows: usize) -> Result<usize> {
+        let remedy = match self.labels.checked_sub(rows) {
+            Some(0) => return Ok(0),
+            Some(1) if self.header.is_some() => return Ok(1),
+            Some(1) => "if its first line is a header, delete it or make it a word",
+            _ => "check that the two files belong together",
+        };
+        Err(Error::input(format!("it holds {} labels for {rows} rows; {remedy}", self.labels)))
+    }
+}
+
+/// Calls `visit` with every label. If `in_blocks`, few are in memory at once.
+pub(crate) fn for_each_label(path: &Path, in_blocks: bool, visit: Visit) -> Result<()> {
+    let mut source = Source::open(path)?;
+    let name = source.name().to_owned();
+    let header = match sniff::binary(source.peek(sniff::HEAD_BYTES)?) {
+        Ok(Some(Format::Idx)) => idx::header(&mut source),
+        Ok(Some(Format::Npy)) => npy::header(&mut source),
+        _ => return from_text(source, in_blocks, visit).map_err(|error| error.in_file(name)),
+    };
+    header.and_then(|array| array.read_labels(&mut source, visit)).map_err(|e| e.in_file(name))
+}
+
+fn from_text(source: Source, in_blocks: bool, visit: Visit) -> Result<()> {
     let options = ReadOptions { header: Some(false), skip_rows: Some(0), ..ReadOptions::default() };
-    let table = match dispatch(source, &options, Expected::Labels)?.input {
-        Input::Table(table) => table,
+    let mut is_first = true;
+    let mut receive = |block: Input| from_block(block, std::mem::take(&mut is_first), visit);
+    let mut blocks =
+        if in_blocks { Blocks::new(BLOCK_BYTES, 0, &mut receive) } else { Blocks::whole() };
+    let last = dispatch(source, &options, Expected::Labels, &mut blocks)?.input;
+    receive(last)
+}
+
+fn from_block(block: Input, is_first: bool, visit: Visit) -> Result<()> {
+    let table = match block {
+        Input::Table(table) => table.settled(),
         Input::Matrix(matrix) => {
-            return matrix
-                .labels
-                .ok_or_else(|| Error::input("it holds no labels; unpack it first"));
+            let none = || Error::input("it holds no labels; unpack it first");
+            return matrix.labels.ok_or_else(none)?.into_iter().try_for_each(visit);
         }
     };
     let columns = table.columns();
     // pandas and R put an index before the labels, and leave its name empty.
-    if columns.len() != 1 && !(columns.len() == 2 && columns[0].text(0).is_empty()) {
+    let is_indexed = columns.len() == 2 && (!is_first || columns[0].text(0).is_empty());
+    if columns.len() != 1 && !is_indexed {
         return Err(Error::input(format!(
             "it has {} columns, but a label file has one; use --label for a column of the data",
             columns.len()
         )));
     }
-    let column = &columns[columns.len() - 1];
-    let parsed = table.parse_column(columns.len() - 1, &["?".to_owned(), "NaN".to_owned()]);
-    let label = |row| match parsed[column.code(row) as usize] {
-        Parsed::Missing => {
-            let message =
-                format!("the label {} is missing; give the row a class", quote(column.text(row)));
-            Err(Error::input(message).at_line(table.line(row)))
+    let (column, missing) = (&columns[columns.len() - 1], ["?", "NaN"].map(str::to_owned));
+    for row in usize::from(is_indexed && is_first)..table.rows() {
+        let label = column.text(row);
+        if is_missing(label, &missing) {
+            let message = format!("the label {} is missing; give the row a class", quote(label));
+            return Err(Error::input(message).at_line(table.line(row)));
         }
-        _ => Ok(tidy(column.text(row))),
-    };
-    (columns.len() - 1..table.rows()).map(label).collect()
+        visit(tidy(label))?;
+    }
+    Ok(())
 }
 
 /// What the caller wants of a file.

@@ -27,6 +27,13 @@ pub(super) fn header(source: &mut Source) -> Result<Array> {
     if length > HEADER_BYTES || bytes.len() < end {
         return Err(damaged("it is cut short, or too long"));
     }
+    // Python 2 wrote its sizes as `3L`.
+    let mut bytes = bytes.to_vec();
+    for at in start + 1..end {
+        if bytes[at] == b'L' && bytes[at - 1].is_ascii_digit() {
+            bytes[at] = b' ';
+        }
+    }
     // npyz recurses on brackets and multiplies sizes unchecked, so both are bounded first.
     let text = String::from_utf8_lossy(&bytes[start..]);
     if text.matches(['(', '[', '{']).count() > 2 {
@@ -39,7 +46,7 @@ pub(super) fn header(source: &mut Source) -> Result<Array> {
     if cells.is_none() || text.contains('[') {
         return Err(damaged("its shape is impossible"));
     }
-    let header = NpyHeader::from_reader(bytes).map_err(|_| damaged("it cannot be parsed"))?;
+    let header = NpyHeader::from_reader(&bytes[..]).map_err(|_| damaged("it cannot be parsed"))?;
     source.consume(end);
 
     let DType::Plain(element) = header.dtype() else { return Err(unsupported("records")) };

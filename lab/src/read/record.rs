@@ -106,8 +106,15 @@ pub(super) fn split(
     let tabs = separator == Separator::Byte(b'\t');
     let count_tabs = |line: &str| line.matches('\t').count();
     let width = count_tabs(first);
-    if record.comment || tabs && width > 0 && lines.peek(offset + 1)?.map(count_tabs) == Some(width)
-    {
+    // The rest of a quoted cell closes before the next tab, and a row of its own does not.
+    let is_own_row = |line: &str| {
+        count_tabs(line) == width
+            && line
+                .split('\t')
+                .next()
+                .is_some_and(|cell| !cell.ends_with('"') || cell.starts_with('"') && cell.len() > 1)
+    };
+    if record.comment || tabs && width > 0 && lines.peek(offset + 1)?.is_some_and(is_own_row) {
         return as_text(lines, record);
     }
     while record.bytes() <= limits::LINE_BYTES && count < limits::RECORD_LINES {

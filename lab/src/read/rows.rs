@@ -1,6 +1,7 @@
 //! Turning the records of a text file or a sheet into a table.
 
 use super::ReadOptions;
+use super::blocks::Blocks;
 use super::layout::Layout;
 use super::record::Record;
 use crate::table::{Table, TableBuilder, is_number};
@@ -28,7 +29,6 @@ impl Skipped {
 pub(super) struct Rows {
     pub(super) builder: TableBuilder,
     layout: Layout,
-    expected_columns: usize,
     /// Blank rows count only once a row follows them.
     blanks_so_far: Skipped,
     blanks: Skipped,
@@ -51,14 +51,14 @@ impl Rows {
         if let Some(tokens) = &options.missing {
             builder.set_missing_tokens(tokens);
         }
-        builder.decimal.asked = options.decimal;
+        builder.table.decimal.asked = options.decimal;
         let hinted = options.column_hint.iter().flatten().filter_map(|name| name.parse().ok());
+        builder.table.least_columns = Some(hinted.chain(options.width).max().unwrap_or(0));
         let names_absent = layout.names.is_none();
         let none = Skipped::default();
         Ok(Self {
             builder,
             layout,
-            expected_columns: hinted.chain(options.width).max().unwrap_or(0),
             blanks_so_far: none,
             blanks: none,
             comments: none,
@@ -71,7 +71,7 @@ impl Rows {
     }
 
     /// Takes each record from the layout's first line on.
-    pub(super) fn push(&mut self, record: &Record) -> Result<()> {
+    pub(super) fn push(&mut self, record: &Record, blocks: &mut Blocks) -> Result<()> {
         let Layout { first_line, width, least_width, ref names, .. } = self.layout;
         let line = record.line;
         if line == first_line && names.is_some() || Some(line) == self.layout.units_line {
@@ -100,27 +100,27 @@ impl Rows {
             }
             if let Some(held) = self.total.take() {
                 self.totals_are_data = true;
-                self.add(&held)?;
+                self.add(&held, blocks)?;
             }
             if !self.totals_are_data && self.has_rows && is_total(record) {
                 self.total = Some(record.clone());
             } else {
-                self.add(record)?;
+                self.add(record, blocks)?;
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, record: &Record) -> Result<()> {
+    fn add(&mut self, record: &Record, blocks: &mut Blocks) -> Result<()> {
+        blocks.make_room(&mut self.builder)?;
         self.has_rows = true;
         self.totals_are_data |=
             record.cells().find(|cell| !cell.is_empty()).is_some_and(is_total_word);
         self.builder.push_line(record.line, (0..self.layout.width).map(|index| record.cell(index)))
     }
 
-    pub(super) fn finish(mut self) -> Result<Table> {
-        self.builder.drop_blank_margins(self.expected_columns);
-        let mut table = self.builder.finish();
+    pub(super) fn finish(self, blocks: &Blocks) -> Result<Table> {
+        let mut table = blocks.last(self.builder);
         if table.rows() == 0 || table.columns().is_empty() {
             return Err(Error::input(
                 "there is a header but no row of data; pass --no-header if that line is data",
@@ -161,8 +161,8 @@ fn repeats(names: &[String], record: &Record) -> bool {
         && names.iter().any(|name| name.contains(char::is_alphabetic))
 }
 
-/// The line of dashes that database clients draw under a header.
+/// The line of dashes that database clients draw under a header. `++++` is a grade.
 fn is_rule(record: &Record) -> bool {
     let ruled = |cell: &str| !cell.is_empty() && cell.bytes().all(|byte| b"-=+".contains(&byte));
-    record.cells().all(ruled) && record.cells().any(|cell| cell.len() > 3)
+    record.cells().all(ruled) && record.cells().any(|cell| cell.len() > 3 && !cell.contains("++"))
 }

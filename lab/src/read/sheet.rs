@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 
+use super::blocks::Blocks;
 use super::layout::{self, SAMPLE_ROWS};
 use super::record::Record;
 use super::rows::Rows;
@@ -77,9 +78,12 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
     let layout = layout::find(&records().take(SAMPLE_ROWS).collect::<Vec<_>>(), options)?;
     let first_line = layout.first_line;
     let mut table = Rows::new(name, layout, options)?;
-    table.builder.decimal.native = true;
-    records().filter(|row| row.line >= first_line).try_for_each(|row| table.push(&row))?;
-    let mut table = table.finish()?;
+    table.builder.table.decimal.native = true;
+    let mut whole = Blocks::whole();
+    records()
+        .filter(|row| row.line >= first_line)
+        .try_for_each(|row| table.push(&row, &mut whole))?;
+    let mut table = table.finish(&whole)?;
     table.dialect.insert(0, sheet);
     table.notes.extend(note);
     if cells.errors > 0 {
@@ -154,10 +158,11 @@ fn text(value: &Data) -> String {
         Data::Bool(true) => "TRUE".to_owned(),
         Data::Bool(false) => "FALSE".to_owned(),
         Data::DateTime(time) if time.is_duration() || (0.0..1.0).contains(&time.as_f64()) => {
-            let seconds = (time.as_f64().abs() * 86_400.0).round() as u64;
-            let sign = if time.as_f64() < 0.0 { "-" } else { "" };
-            format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+            clock(time.as_f64() * 86_400.0)
         }
+        Data::DurationIso(text) => text
+            .parse::<jiff::SignedDuration>()
+            .map_or_else(|_| text.clone(), |time| clock(time.as_secs_f64())),
         // Outside the years 1900 to 9999, a date format shows no date.
         Data::DateTime(time) if (1.0..2_958_466.0).contains(&time.as_f64()) => {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
@@ -169,6 +174,11 @@ fn text(value: &Data) -> String {
         }
         other => other.to_string(),
     }
+}
+
+fn clock(seconds: f64) -> String {
+    let (sign, seconds) = (if seconds < 0.0 { "-" } else { "" }, seconds.abs().round() as u64);
+    format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
 fn damaged(why: impl std::fmt::Display) -> Error {

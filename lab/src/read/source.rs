@@ -28,10 +28,10 @@ pub(crate) struct Source<'a> {
 impl<'a> Source<'a> {
     /// Opens a file, or standard input for `-`.
     pub(crate) fn open(path: &Path) -> Result<Self> {
+        let name = super::name_of(path);
         if path == Path::new("-") {
-            return Self::new("standard input", io::stdin());
+            return Self::new(&name, io::stdin());
         }
-        let name = path.display().to_string();
         Self::new(&name, File::open(path).map_err(|error| Error::from(error).in_file(&name))?)
     }
 

@@ -1,7 +1,8 @@
 //! svmlight (libsvm) files, which stay sparse.
 
+use super::blocks::Blocks;
 use super::lines::Lines;
-use super::{ReadOptions, limits};
+use super::{Input, ReadOptions, limits};
 use crate::table::{Guess, quote};
 use crate::{Error, Matrix, Result, Storage};
 
@@ -13,7 +14,7 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> {
 pub(super) fn is_row(line: &str) -> Option<bool> {
     let is_pair = |token: &&str| {
         token.split_once(':').is_some_and(|(index, value)| {
-            (index == "qid" || index.parse::<i128>().is_ok()) && !value.contains([':', ';'])
+            (index == "qid" || index.parse::<i128>().is_ok()) && !value.contains([':', ';', ','])
         })
     };
     let first: Vec<&str> = tokens(line).take(3).collect();
@@ -27,9 +28,36 @@ pub(super) fn is_row(line: &str) -> Option<bool> {
     }
 }
 
-pub(super) fn read(lines: &mut Lines, options: &ReadOptions) -> Result<(Matrix, Guess)> {
-    let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
-    let mut labels = Vec::new();
+/// What a row costs besides its pairs, with its label as text and as a class.
+const ROW_BYTES: usize = 128;
+
+/// Rows with the file's own indices.
+#[derive(Default)]
+struct Block {
+    ends: Vec<usize>,
+    indices: Vec<u32>,
+    values: Vec<f32>,
+    labels: Vec<String>,
+}
+
+impl Block {
+    fn into_matrix(mut self, base: u32, columns: usize) -> Matrix {
+        self.indices.iter_mut().for_each(|index| *index -= base);
+        let Self { ends, indices, values, labels } = self;
+        let (rows, starts) = (ends.len(), [0].into_iter().chain(ends).collect());
+        let mut matrix = Matrix::new(rows, columns, Storage::Sparse { starts, indices, values });
+        matrix.labels = (!labels.is_empty()).then_some(labels);
+        matrix
+    }
+}
+
+pub(super) fn read(
+    lines: &mut Lines,
+    options: &ReadOptions,
+    blocks: &mut Blocks,
+) -> Result<(Matrix, Guess)> {
+    let (mut block, mut rows, mut labelled) = (Block::default(), 0, None);
+    let known_base = u32::from(options.zero_based == Some(false));
     let mut row = Vec::new();
     let mut first_zero = None;
     // Each new highest index and its line, since the base is known only at the end.
@@ -40,13 +68,24 @@ pub(super) fn read(lines: &mut Lines, options: &ReadOptions) -> Result<(Matrix, 
             continue;
         }
         let label = tokens.next_if(|token| !token.contains(':'));
-        if starts.len() > 1 && label.is_some() == labels.is_empty() {
+        if *labelled.get_or_insert(label.is_some()) != label.is_some() {
             let message = "some rows have a label and some do not; give every row one";
             return Err(Error::input(message).at_line(number));
         }
-        labels.extend(label.map(super::labels::tidy));
+        if blocks.is_full(block.ends.len(), 16 * block.values.len() + ROW_BYTES * block.ends.len())
+        {
+            let columns = options.width.unwrap_or(limits::MATRIX_COLUMNS + 1);
+            let full = std::mem::take(&mut block).into_matrix(known_base, columns);
+            blocks.send(Input::Matrix(full))?;
+        }
+        block.labels.extend(label.map(super::labels::tidy));
         parse_row(tokens, &mut row).map_err(|error| error.at_line(number))?;
         if row.first().is_some_and(|&(index, _)| index == 0) {
+            if known_base == 1 {
+                let message =
+                    "there is an index 0, but indices were to start at 1; pass --zero-based";
+                return Err(Error::input(message).at_line(number));
+            }
             first_zero.get_or_insert(number);
         }
         if let Some(&(last, _)) = row.last()
@@ -55,18 +94,15 @@ pub(super) fn read(lines: &mut Lines, options: &ReadOptions) -> Result<(Matrix, 
             peaks.push((last, number));
         }
         for &(index, value) in row.iter().filter(|(_, value)| *value != 0.0) {
-            indices.push(index);
-            values.push(value);
+            block.indices.push(index);
+            block.values.push(value);
         }
-        starts.push(indices.len());
-        limits::check_shape(starts.len() as u64, 1)?;
+        block.ends.push(block.values.len());
+        rows += 1;
+        limits::check_shape(rows, 1)?;
     }
 
     let (base, reason) = match (options.zero_based, first_zero) {
-        (Some(false), Some(line)) => {
-            let message = "there is an index 0, but indices were to start at 1; pass --zero-based";
-            return Err(Error::input(message).at_line(line));
-        }
         (Some(zero_based), _) => (u32::from(!zero_based), "set by --zero-based".to_owned()),
         (None, Some(line)) => (0, format!("line {line} has an index 0")),
         (None, None) => (1, "no index is 0".to_owned()),
@@ -80,13 +116,10 @@ pub(super) fn read(lines: &mut Lines, options: &ReadOptions) -> Result<(Matrix, 
         ))
         .at_line(*line));
     }
-    if starts.len() == 1 || columns == 0 {
+    if rows == 0 || columns == 0 {
         return Err(Error::input("there is no index:value pair in the file; check its --format"));
     }
-    indices.iter_mut().for_each(|index| *index -= base);
-    let mut matrix =
-        Matrix::new(starts.len() - 1, columns, Storage::Sparse { starts, indices, values });
-    matrix.labels = (!labels.is_empty()).then_some(labels);
+    let matrix = block.into_matrix(if blocks.is_whole() { base } else { known_base }, columns);
     Ok((matrix, Guess::new("zero-based", if base == 0 { "yes" } else { "no" }, reason)))
 }
 

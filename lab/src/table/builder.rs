@@ -6,20 +6,25 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::column::{Arena, Codes};
-use super::decimal::{self, Context};
+use super::decimal::Context;
 use super::number::Style;
 use super::{Column, DEFAULT_MISSING, Declared, Table, list};
 use crate::read::limits;
 use crate::{Error, Result};
 
+/// What a cell, and each distinct one besides its text, costs while a block is read and encoded.
+const CELL_BYTES: usize = 12;
+const LEVEL_BYTES: usize = 48;
+
 /// Makes a [`Table`] from strings. After an error it must be dropped.
 #[derive(Debug)]
 pub struct TableBuilder {
-    table: Table,
+    pub(crate) table: Table,
     known: Vec<HashTable<u32>>,
     hasher: DefaultHashBuilder,
     last_line: u64,
-    pub(crate) decimal: Context,
+    /// About how much memory the rows so far take, here and when they are encoded.
+    bytes: usize,
 }
 
 impl TableBuilder {
@@ -46,14 +51,41 @@ impl TableBuilder {
             dialect: Vec::new(),
             notes,
             corpus: false,
+            decimal: Context::default(),
+            least_columns: None,
+            sampled: None,
         };
         Ok(Self {
             table,
             known: vec![HashTable::new(); given.len()],
             hasher: DefaultHashBuilder::default(),
             last_line: 1,
-            decimal: Context::default(),
+            bytes: 0,
         })
+    }
+
+    /// Starts a table with the columns and settings of another, and none of its rows.
+    pub(crate) fn like(other: &Table) -> Self {
+        let emptied = |column: &Column| Column {
+            name: column.name.clone(),
+            levels: Arena::default(),
+            codes: Codes::Narrow(Vec::new()),
+            declared: column.declared.clone(),
+            ..*column
+        };
+        let table = Table {
+            name: other.name.clone(),
+            rows: 0,
+            columns: other.columns.iter().map(emptied).collect(),
+            line_runs: Vec::new(),
+            missing: other.missing.clone(),
+            dialect: other.dialect.clone(),
+            notes: other.notes.clone(),
+            sampled: None,
+            ..*other
+        };
+        let known = vec![HashTable::new(); table.columns.len()];
+        Self { table, known, hasher: DefaultHashBuilder::default(), last_line: 0, bytes: 0 }
     }
 
     /// Starts a table whose columns are named `1`, `2` and so on.
@@ -72,7 +104,7 @@ impl TableBuilder {
 
     /// States the decimal mark of every column, which is otherwise found from the cells.
     pub fn set_decimal_mark(&mut self, mark: super::DecimalMark) {
-        self.decimal.asked = Some(mark);
+        self.table.decimal.asked = Some(mark);
     }
 
     /// Gives a column a type, which then outranks any guess. Panics if there is no such column.
@@ -91,7 +123,7 @@ impl TableBuilder {
         line: u64,
         cells: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<()> {
-        let Self { table, known, hasher, .. } = self;
+        let Self { table, known, hasher, bytes, .. } = self;
         let width = table.columns.len();
         limits::check_shape(table.rows as u64 + 1, width as u64)
             .map_err(|error| error.in_file(&table.name).at_line(line))?;
@@ -103,6 +135,7 @@ impl TableBuilder {
                 let found = known.find(hash, |&code| levels.get(code) == cell).copied();
                 codes.push(found.unwrap_or_else(|| {
                     let code = levels.push(cell);
+                    *bytes += LEVEL_BYTES + 2 * cell.len();
                     known.insert_unique(hash, code, |&code| hasher.hash_one(levels.get(code)));
                     code
                 }));
@@ -117,30 +150,30 @@ impl TableBuilder {
             table.line_runs.push((table.rows, line));
         }
         table.rows += 1;
+        *bytes += CELL_BYTES * width;
         self.last_line = line;
         Ok(())
     }
 
-    /// Drops the columns that stray separators or a spreadsheet's margins leave behind.
-    pub(crate) fn drop_blank_margins(&mut self, at_least: usize) {
-        let named = self.table.has_header;
-        let blank = |column: &Column| column.levels().all(str::is_empty);
-        let columns = &mut self.table.columns;
-        if named {
-            columns.retain(|column| !(column.unnamed && blank(column)));
-        }
-        while !named && columns.len() > at_least.max(1) && columns.last().is_some_and(blank) {
-            columns.pop();
-        }
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Hands over the rows so far, not yet settled, and starts afresh.
+    pub(crate) fn take_block(&mut self) -> Table {
+        std::mem::replace(self, Self::like(&self.table)).into_block()
+    }
+
+    pub(crate) fn into_block(self) -> Table {
+        let Self { mut table, known, .. } = self;
+        drop(known);
+        table.columns.iter_mut().for_each(Column::shrink);
+        table
     }
 
     /// The finished table, with the decimal mark of each column settled.
     pub fn finish(self) -> Table {
-        let Self { mut table, known, decimal, .. } = self;
-        drop(known);
-        table.columns.iter_mut().for_each(Column::shrink);
-        decimal::settle(&mut table, decimal);
-        table
+        self.into_block().settled()
     }
 }
 

@@ -1,6 +1,7 @@
 //! One dictionary-encoded column.
 
 use super::number::Style;
+use crate::dates::DateOrder;
 
 /// The type that an ARFF file gives a column.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,8 +13,8 @@ pub enum Declared {
     Nominal(Vec<String>),
     /// `string`.
     Text,
-    /// `date`.
-    Date,
+    /// `date`, with the order of the fields in its pattern if it has one.
+    Date(Option<DateOrder>),
 }
 
 /// One code a row, in the narrowest type that holds them all.
@@ -115,6 +116,10 @@ impl Column {
     /// The type that the file declared, if it is ARFF.
     pub fn declared(&self) -> Option<&Declared> {
         self.declared.as_ref()
+    }
+
+    pub(crate) fn date_order(&self) -> Option<DateOrder> {
+        if let Some(Declared::Date(order)) = self.declared { order } else { None }
     }
 
     pub(super) fn shrink(&mut self) {

@@ -15,64 +15,80 @@ pub(crate) struct Context {
     pub(crate) native: bool,
 }
 
-/// The codes of a column's levels that bear on the question.
-#[derive(Default)]
-struct Evidence {
+/// What a column's levels say on the question.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Evidence {
     /// How many levels can be read with one mark only, and the first, for point and for comma.
-    only: [(usize, u32); 2],
+    only: [(usize, String); 2],
     /// The first level whose value depends on the mark.
-    doubtful: Option<u32>,
+    doubtful: Option<String>,
     /// The column holds codes such as `V57`, whose dots say nothing of other columns.
     coded: bool,
+    /// Counts of levels. One that occurs in several blocks counts in each.
+    levels: usize,
+    numbers: usize,
+    words: usize,
+    pub(super) has_non_number: bool,
 }
 
 impl Evidence {
-    fn gather(column: &Column, missing: &[String], native: bool) -> Self {
-        let mut evidence = Self::default();
-        let (mut numbers, mut words) = (0, 0);
-        for (code, level) in (0..).zip(column.levels()) {
-            if level.bytes().all(|byte| byte.is_ascii_digit()) || is_missing(level, missing) {
+    pub(super) fn gather(&mut self, column: &Column, missing: &[String], native: bool) {
+        self.levels += column.distinct();
+        for level in column.levels() {
+            if is_missing(level, missing) {
+                self.has_non_number = true;
                 continue;
             }
-            if native && level.parse::<f64>().is_ok() {
+            if level.bytes().all(|byte| byte.is_ascii_digit())
+                || native && level.parse::<f64>().is_ok()
+            {
                 continue;
             }
             let only = match (parse(level, DecimalMark::Point), parse(level, DecimalMark::Comma)) {
                 (Parsed::Text, Parsed::Text) => {
-                    words += 1;
-                    evidence.coded |= is_lettered_code(level);
+                    self.words += 1;
+                    self.has_non_number = true;
+                    self.coded |= is_lettered_code(level);
                     continue;
                 }
                 (_, Parsed::Text) => Some(0),
                 (Parsed::Text, _) => Some(1),
                 (point, comma) => {
-                    evidence.doubtful = evidence.doubtful.or((point != comma).then_some(code));
+                    if point != comma {
+                        self.doubtful.get_or_insert_with(|| level.to_owned());
+                    }
                     None
                 }
             };
-            numbers += 1;
-            if let Some((count, first)) = only.map(|side| &mut evidence.only[side]) {
-                *first = if *count == 0 { code } else { *first };
+            self.numbers += 1;
+            if let Some((count, first)) = only.map(|side| &mut self.only[side]) {
+                if *count == 0 {
+                    level.clone_into(first);
+                }
                 *count += 1;
             }
         }
-        // A column of words with the odd number among them says nothing about the file.
-        if words > numbers.max(column.distinct() / 2).max(3) { Self::default() } else { evidence }
+    }
+
+    /// A column of words with the odd number among them says nothing about the file.
+    fn is_wordy(&self) -> bool {
+        self.words > self.numbers.max(self.levels / 2).max(3)
     }
 
     /// The mark that most levels need, and one of them.
-    fn verdict(&self) -> Option<(DecimalMark, u32)> {
-        match self.only {
+    fn verdict(&self) -> Option<(DecimalMark, &str)> {
+        match &self.only {
+            _ if self.is_wordy() => None,
             [(0, _), (0, _)] => None,
-            [(points, _), (commas, code)] if commas > points => Some((DecimalMark::Comma, code)),
-            [(_, code), _] => Some((DecimalMark::Point, code)),
+            [(points, _), (commas, level)] if commas > points => Some((DecimalMark::Comma, level)),
+            [(_, level), _] => Some((DecimalMark::Point, level)),
         }
     }
 }
 
 /// Gives each column a mark: the user's, else its own cells', else the rest of the file's.
-pub(super) fn settle(table: &mut Table, context: Context) {
-    let Context { asked, semicolons, native } = context;
+pub(super) fn settle(table: &mut Table, evidence: &[&Evidence]) {
+    let Context { asked, semicolons, native } = table.decimal;
     let word = |mark| if mark == DecimalMark::Point { "point" } else { "comma" };
     if let Some(mark) = asked {
         let style = Style { mark, strict: true, native };
@@ -80,13 +96,11 @@ pub(super) fn settle(table: &mut Table, context: Context) {
         table.dialect.push(Guess::new("decimal", word(mark), "set by --decimal"));
         return;
     }
-    let evidence: Vec<Evidence> =
-        table.columns.iter().map(|c| Evidence::gather(c, &table.missing, native)).collect();
     let witness = |mark| {
-        table.columns.iter().zip(&evidence).find_map(|(column, evidence)| {
-            let (_, code) =
+        table.columns.iter().zip(evidence).find_map(|(column, evidence)| {
+            let (_, level) =
                 evidence.verdict().filter(|&(found, _)| found == mark && !evidence.coded)?;
-            Some(format!("column {} holds {}", quote(column.name()), quote(column.level(code))))
+            Some(format!("column {} holds {}", quote(column.name()), quote(level)))
         })
     };
     let (shown, value, reason) = match (witness(DecimalMark::Point), witness(DecimalMark::Comma)) {
@@ -97,14 +111,14 @@ pub(super) fn settle(table: &mut Table, context: Context) {
     };
     let mut guess = Guess::new("decimal", value, reason);
     let mut doubts = Vec::new();
-    for (column, evidence) in table.columns.iter_mut().zip(&evidence) {
+    for (column, evidence) in table.columns.iter_mut().zip(evidence) {
         let own = evidence.verdict().map(|(mark, _)| mark);
-        let doubtful = evidence.doubtful.map(|code| column.levels.get(code));
+        let doubtful = evidence.doubtful.as_deref().filter(|_| !evidence.is_wordy());
         let has_comma = doubtful.is_some_and(|level| level.contains(','));
         let usual = if has_comma && semicolons { DecimalMark::Comma } else { DecimalMark::Point };
         let mark = own.or(shown).unwrap_or(usual);
         column.style = Style { mark, strict: false, native };
-        let mixed = evidence.only.iter().all(|&(count, _)| count > 0);
+        let mixed = evidence.only.iter().all(|(count, _)| *count > 0);
         let unsure = match shown {
             _ if own.is_some() => mixed,
             None => has_comma || semicolons,

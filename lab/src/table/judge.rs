@@ -35,7 +35,9 @@ pub(super) fn judge(tally: &Tally, asked: Option<Asked>) -> Verdict {
         _ if tally.distinct == 1 && tally.missing == 0 => {
             say(Kind::Ignored(Why::Constant), "Every row has the same value.")
         }
-        (_, Some(Declared::Date)) => say(Kind::Ignored(Why::Date), "The file declares it a date."),
+        (_, Some(Declared::Date(_))) => {
+            say(Kind::Ignored(Why::Date), "The file declares it a date.")
+        }
         (_, Some(Declared::Nominal(_))) => unique_words(tally).unwrap_or(say(
             Kind::Category { numeric_levels: false },
             "The file declares its levels.",
@@ -87,6 +89,7 @@ fn identifier(tally: &Tally, hint: NameHint) -> Option<Verdict> {
     let many = distinct > (present / 20).clamp(LEVELS_OF_CODED_ID, MOST_LEVELS_OF_CODED_ID);
     let span =
         tally.numbers.last().zip(tally.numbers.first()).map_or(0.0, |(high, low)| high - low);
+    let is_packed = span < 2.0 * present as f64 * tally.thinning;
     let lowest = tally.numbers.first().copied().unwrap_or_default();
     // Ages 20 to 80, once each, are not a serial number; hundreds of values packed as closely are.
     let serial = hint != NameHint::Quantity && (lowest >= 1000.0 || present >= 150);
@@ -100,7 +103,7 @@ fn identifier(tally: &Tally, hint: NameHint) -> Option<Verdict> {
         format!("It is named like an id and has {distinct} distinct values in {present} rows.")
     } else if (from_start || serial && tally.counts_from.is_some()) && present >= FEWEST_FOR_ID {
         "It counts the rows.".to_owned()
-    } else if serial && whole && unique && present >= 50 && span < 2.0 * present as f64 {
+    } else if serial && whole && unique && present >= 50 && is_packed {
         "It holds a run of whole numbers, each of them once, like a serial number.".to_owned()
     } else {
         return None;

@@ -1,6 +1,7 @@
 //! Tables of text cells, and how their columns are read.
 
 mod builder;
+mod clues;
 mod column;
 mod decimal;
 mod judge;
@@ -14,6 +15,7 @@ mod tally;
 mod tests;
 
 pub use builder::TableBuilder;
+pub(crate) use clues::Clues;
 pub use column::{Column, Declared};
 pub(crate) use number::is_number;
 pub use number::{DecimalMark, Parsed};
@@ -63,6 +65,18 @@ pub struct Table {
     pub(crate) dialect: Vec<Guess>,
     pub(crate) notes: Vec<String>,
     pub(crate) corpus: bool,
+    pub(crate) decimal: decimal::Context,
+    /// If blank margins are to be dropped, the columns that stay whatever they hold.
+    pub(crate) least_columns: Option<usize>,
+    /// Set when the rows are a sample of a file.
+    pub(crate) sampled: Option<Sampled>,
+}
+
+/// Where the rows of a sample stood in their file.
+#[derive(Clone, Debug)]
+pub(crate) struct Sampled {
+    pub(crate) rows: Vec<u32>,
+    pub(crate) file_rows: usize,
 }
 
 impl Table {

@@ -28,6 +28,8 @@ pub(super) struct Tally<'a> {
     pub(super) present: usize,
     /// If the value rises by one from each row of the file to the next, that of the first row.
     pub(super) counts_from: Option<f64>,
+    /// The rows of the file that each row stands for: 1, unless the table is a sample.
+    pub(super) thinning: f64,
 }
 
 impl<'a> Tally<'a> {
@@ -48,8 +50,10 @@ impl<'a> Tally<'a> {
         numbers.sort_unstable_by(f64::total_cmp);
         numbers.dedup();
         let present = levels.iter().map(|level| level.rows).sum();
+        let sampled = table.sampled.as_ref();
+        let place = |row: u32| sampled.map_or(row, |sampled| sampled.rows[row as usize]);
         let offset = |&row: &u32| match column.style.parse(column.text(row as usize)) {
-            Parsed::Number(value) if value.fract() == 0.0 => value - f64::from(row),
+            Parsed::Number(value) if value.fract() == 0.0 => value - f64::from(place(row)),
             _ => f64::NAN,
         };
         let first_offset = rows.first().map_or(f64::NAN, offset);
@@ -59,6 +63,7 @@ impl<'a> Tally<'a> {
             counts_from: (numbers.len() == rows.len()
                 && rows.iter().all(|row| offset(row) == first_offset))
             .then_some(first_offset),
+            thinning: sampled.map_or(1.0, |sampled| sampled.file_rows as f64 / table.rows as f64),
             distinct: numbers.len() + others,
             levels,
             numbers,

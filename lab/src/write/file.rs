@@ -134,7 +134,20 @@ fn replace(target: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Re
     let temporary = temporary_beside(target)?;
     fill_buffered(temporary.as_file(), fill)?;
     temporary.as_file().sync_all()?;
-    temporary.persist(target).map_err(|failure| failure.error)?;
+    if let Err(mut failure) = temporary.persist(target) {
+        if failure.error.kind() != io::ErrorKind::ResourceBusy {
+            return Err(failure.error.into());
+        }
+        // Nothing can be renamed over a file that is mounted into a container, so the result is kept beside it.
+        failure.file.disable_cleanup(true);
+        return Err(Error::new(
+            ErrorKind::Io,
+            format!(
+                "it is a mount point, which cannot be replaced safely, so the result is in {}; mount its folder instead",
+                failure.file.path().display()
+            ),
+        ));
+    }
     // Makes the rename durable where folders can be synced; the file is whole either way.
     let _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
     Ok(())

@@ -126,16 +126,19 @@ impl<'a> MatrixWriter<'a> {
 
 /// Turns labels into the numbers that svmlight needs.
 ///
-/// Labels that are all numbers stay as they are. Otherwise the classes are sorted and numbered
+/// Labels that are all different numbers stay as they are. Otherwise the classes are sorted and numbered
 /// from 1, and returned in that order so that the user can be told.
 pub fn svmlight_labels(labels: &[String]) -> (Vec<f64>, Option<Vec<String>>) {
     let number =
         |label: &String| label.trim().parse::<f64>().ok().filter(|number| number.is_finite());
-    if let Some(numbers) = labels.iter().map(number).collect() {
-        return (numbers, None);
-    }
     let classes: Vec<String> =
         labels.iter().collect::<BTreeSet<_>>().into_iter().cloned().collect();
+    // Codes such as `007` and `7` are two classes, but one number.
+    let distinct: BTreeSet<u64> =
+        classes.iter().filter_map(number).map(|one| (one + 0.0).to_bits()).collect();
+    if distinct.len() == classes.len() {
+        return (labels.iter().filter_map(number).collect(), None);
+    }
     let numbers =
         labels.iter().map(|label| classes.partition_point(|class| class <= label) as f64).collect();
     (numbers, Some(classes))
@@ -181,6 +184,7 @@ mod tests {
     #[test]
     fn text_labels_are_numbered() {
         assert_eq!(svmlight_labels(&["-1".into(), "7".into()]), (vec![-1.0, 7.0], None));
+        assert_eq!(svmlight_labels(&["007".into(), "7".into()]).0, [1.0, 2.0]);
         let (numbers, classes) = svmlight_labels(&["b".into(), "a".into(), "b".into()]);
         assert_eq!(
             (numbers, classes.unwrap()),

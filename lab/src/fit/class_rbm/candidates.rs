@@ -56,7 +56,7 @@ pub(super) struct Candidates {
 }
 
 pub(super) fn of(task: Task<'_>) -> Candidates {
-    let (recipe, rows) = (task.job.recipe, task.inputs.len());
+    let (recipe, rows) = (task.job.recipe, task.examples.rows());
     if recipe.preset == Preset::Paper {
         let settings = with_recipe(Settings::paper(HIDDEN), recipe);
         let course =

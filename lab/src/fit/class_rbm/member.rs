@@ -1,10 +1,16 @@
 //! One machine, trained on one inner fold.
 
+use std::ops::ControlFlow;
+
+use nrbm_core::Rows;
 use nrbm_core::class_rbm::{ClassRbm, Settings, Trainer};
 
 use super::Task;
-use crate::fit::{shuffled, step_error};
-use crate::{Result, Runtime, encoding};
+use crate::fit::step_error;
+use crate::{Result, Runtime};
+
+/// From a stream, members are trained one at a time, beside the best so far.
+const KEPT_MEMBERS: usize = 2;
 
 /// A trained machine's parameters, and its logits on the rows held out from it.
 pub(super) struct Member {
@@ -37,8 +43,10 @@ pub(super) fn train(
     on_epoch: &(dyn Fn() + Sync),
 ) -> Result<Member> {
     let Course { settings, epochs, anneal } = course;
-    let (capacity, classes) =
-        (encoding::capacity(&task.inputs, runtime.threads()), task.class_weights.len());
+    let (examples, classes) = (task.examples, task.class_weights.len());
+    let size = |capacity| Trainer::workspace_size(&settings, capacity, classes);
+    let kept_bytes = (4 * KEPT_MEMBERS * examples.width()).saturating_mul(settings.hidden);
+    let capacity = examples.capacity(runtime.threads(), kept_bytes, size)?;
     let shares: Vec<f32> = task
         .labelled
         .counts
@@ -46,27 +54,30 @@ pub(super) fn train(
         .zip(task.class_weights)
         .map(|(&count, weight)| count as f32 * weight)
         .collect();
-    let mut workspace =
-        crate::memory::workspace(Trainer::workspace_size(&settings, capacity, classes)?)?;
+    let mut workspace = crate::memory::workspace(size(capacity)?)?;
     let mut trainer = Trainer::new(&settings, capacity, task.means, &shares, &mut workspace)?;
     trainer.set_class_weights(task.class_weights)?;
 
-    let compute = runtime.compute_for(settings.batch * task.inputs.width() * settings.hidden);
-    let steps = epochs * train.len().div_ceil(settings.batch);
-    'training: for epoch in 0..epochs {
-        for batch in shuffled(train.iter().copied(), settings.seed, epoch).chunks(settings.batch) {
+    let compute = runtime.compute_for(settings.batch * examples.width() * settings.hidden);
+    let rows = if examples.spill.is_some() { examples.rows() } else { train.len() };
+    let steps = epochs * rows.div_ceil(settings.batch);
+    for epoch in 0..epochs {
+        let step = |batch: Rows<'_>, classes: &[u32]| {
             if task.job.observer.should_stop() {
-                break 'training;
+                return Ok(ControlFlow::Break(()));
             }
             if anneal {
-                trainer.set_rate(
-                    (settings.rate * (1.0 - trainer.model().steps() as f64 / steps as f64) as f32)
-                        .max(f32::MIN_POSITIVE),
-                )?;
+                let left = 1.0 - trainer.model().steps() as f64 / steps as f64;
+                trainer.set_rate((settings.rate * left as f32).max(f32::MIN_POSITIVE))?;
             }
             trainer
-                .step(&compute, task.inputs.select(batch)?, &task.labelled.classes)
+                .step(&compute, batch, classes)
                 .map_err(|error| step_error(error, epoch, settings.rate))?;
+            Ok(ControlFlow::Continue(()))
+        };
+        let in_memory = (train, &task.labelled.classes[..]);
+        if examples.epoch(in_memory, (settings.seed, epoch), settings.batch, step)?.is_break() {
+            break;
         }
         on_epoch();
     }
@@ -90,7 +101,7 @@ impl Member {
         let (mut row, mut held_out_logits) =
             (vec![0.0; rbm.visible()], vec![0.0; held_out.len() * classes]);
         for (&position, logits) in held_out.iter().zip(held_out_logits.chunks_exact_mut(classes)) {
-            task.inputs.copy_row(position as usize, &mut row);
+            task.examples.at_hand.copy_row(position as usize, &mut row);
             model.logits(runtime.kernel(), &row, logits)?;
             logits.iter_mut().zip(&shifts).for_each(|(logit, shift)| *logit -= shift);
         }

@@ -5,19 +5,20 @@
 //! are then joined into one machine whose log-odds are the calibrated mean of theirs.
 
 mod candidates;
+mod held_out;
 mod member;
 mod merge;
 mod search;
 
+use nrbm_core::Classifier;
 use nrbm_core::class_rbm::Settings;
-use nrbm_core::{Classifier, Rows};
 
 use super::decision::{Labelled, Stages};
-use super::{ClassWeights, Fit, Job, Objective, Preset, Recipe};
+use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe};
 use crate::encoding::{self, Numbers, Preference};
 use crate::model::Notes;
 use crate::table::quote;
-use crate::{Error, Result};
+use crate::{Error, Result, Stream};
 
 /// The weight of the generative term in the hybrid objective.
 const HYBRID_WEIGHT: f32 = 0.03;
@@ -26,7 +27,8 @@ const HYBRID_WEIGHT: f32 = 0.03;
 #[derive(Clone, Copy)]
 struct Task<'a> {
     job: Job<'a>,
-    inputs: Rows<'a>,
+    examples: Examples<'a>,
+    /// The rows at hand.
     labelled: &'a Labelled<'a>,
     means: &'a [f32],
     class_weights: &'a [f32],
@@ -62,8 +64,9 @@ pub(super) fn with_recipe(mut settings: Settings, recipe: &Recipe) -> Settings {
     settings
 }
 
-pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
-    let labelled = Labelled::new(&job)?;
+/// With a stream, the job's rows are its sample.
+pub(super) fn fit(job: Job<'_>, stream: Option<&Stream>) -> Result<Fit> {
+    let mut labelled = Labelled::new(&job)?;
     let preference = match job.recipe.preset {
         Preset::Paper => {
             Preference { numbers: Numbers::Bins, knots: None, labels: None, by_column: true }
@@ -76,12 +79,14 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
         },
     };
     let fitted = encoding::fit(job.data, &labelled.rows, &job.recipe.encoding, preference)?;
+    let spill =
+        stream.map(|stream| held_out::divide(job, stream, &fitted, &mut labelled)).transpose()?;
     let inputs = fitted.encode(job.data, &labelled.rows)?;
-    let inputs = inputs.rows()?;
-    let (means, class_weights) = (encoding::means(&inputs), class_weights(job.recipe, &labelled)?);
+    let examples = Examples { at_hand: inputs.rows()?, spill: spill.as_ref() };
+    let (means, class_weights) = (examples.means(), class_weights(job.recipe, &labelled)?);
     let task = Task {
         job,
-        inputs,
+        examples,
         labelled: &labelled,
         means: &means,
         class_weights: &class_weights,
@@ -99,7 +104,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
     let classifier =
         Classifier::ClassRbm(merge::join(&outcome.members, &calibration, &mut storage)?);
 
-    let mut notes = Notes::new(job.data, inputs.len());
+    let mut notes = Notes::new(job.data, labelled.total());
     outcome.record(&mut notes);
     if job.recipe.class_weights != ClassWeights::Equal {
         notes.set("class_weights", &class_weights);
@@ -111,7 +116,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
         input_means: &means,
     };
     let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(examples.warning());
     if outcome.held_out.is_empty() && job.recipe.preset == Preset::Auto {
         warnings.push(
             "there are too few rows to hold any out, so the probabilities are not calibrated"
@@ -163,6 +168,6 @@ fn class_weights(recipe: &Recipe, labelled: &Labelled<'_>) -> Result<Vec<f32>> {
         .zip(&labelled.counts)
         .map(|(weight, &count)| weight * count as f32)
         .sum::<f32>()
-        / labelled.rows.len() as f32;
+        / labelled.total() as f32;
     Ok(weights.iter().map(|weight| weight / mean).collect())
 }

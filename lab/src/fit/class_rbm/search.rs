@@ -8,11 +8,11 @@ use nrbm_core::class_rbm::{Optimiser, Settings};
 use super::candidates::{self, Candidates};
 use super::member::{self, Course, Member};
 use super::{Task, merge};
-use crate::Result;
 use crate::fit::decision::threshold_rule;
 use crate::fit::{Preset, Progress, Threshold};
 use crate::model::Notes;
 use crate::split::Split;
+use crate::{Error, Result};
 
 /// A lone member leaves out one row in this many.
 const LONE_FOLDS: usize = 10;
@@ -32,6 +32,9 @@ pub(super) struct Outcome {
 
 pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
     let Candidates { mut courses, members } = candidates::of(task);
+    if task.examples.spill.is_some() {
+        return run_in_turn(task, &courses);
+    }
     let Settings { hidden, seed, .. } = courses[0].settings;
     let is_paper = task.job.recipe.preset == Preset::Paper;
     let mut folds = match members.min(hidden) {
@@ -46,7 +49,7 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
     if folds.is_empty() || is_paper {
         folds.push(Split {
             repeat: 0,
-            train: (0..task.inputs.len() as u32).collect(),
+            train: (0..task.examples.rows() as u32).collect(),
             test: Vec::new(),
         });
     }
@@ -60,10 +63,7 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
     let trained = search.train(&courses, 0..ranking_folds)?;
     let outcomes =
         courses.iter().zip(trained).map(|(&course, members)| search.outcome(course, members));
-    // The first of equals wins, which is the most regularised.
-    let mut best = outcomes
-        .reduce(|best, next| if next.loss < best.loss { next } else { best })
-        .expect("there is a candidate");
+    let mut best = outcomes.reduce(Outcome::or_better).expect("there is a candidate");
     if ranking_folds < folds.len() && (is_paper || !best.interrupted) {
         best.members.extend(
             search.train(&[best.course], ranking_folds..folds.len())?.into_iter().flatten(),
@@ -74,6 +74,29 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
         best.members.drain(..best.members.len() - 1);
     }
     Ok(best)
+}
+
+/// From a stream, each candidate is one member, and only one is trained at a time.
+fn run_in_turn(task: Task<'_>, courses: &[Course]) -> Result<Outcome> {
+    if task.job.recipe.members.is_some_and(|members| members > 1) {
+        return Err(Error::usage("a file read in blocks trains one member; leave out --members"));
+    }
+    let test: Vec<u32> = (0..task.examples.at_hand.len() as u32).collect();
+    let courses = if test.is_empty() { &courses[courses.len() / 2..][..1] } else { courses };
+    let (folds, total) = (
+        [Split { repeat: 0, train: Vec::new(), test }],
+        courses.iter().map(|one| one.epochs).sum(),
+    );
+    let search =
+        Search { task, folds: &folds, shares_units: false, done: AtomicUsize::new(0), total };
+    let train = |course: Course| {
+        search.train(&[course], 0..1).map(|mut members| search.outcome(course, members.remove(0)))
+    };
+    let mut best = train(courses[0])?;
+    for &course in courses[1..].iter().take_while(|_| !task.job.observer.should_stop()) {
+        best = best.or_better(train(course)?);
+    }
+    Ok(Outcome { interrupted: task.job.observer.should_stop(), ..best })
 }
 
 fn is_decisive(task: Task<'_>, fold: &Split) -> bool {
@@ -144,6 +167,11 @@ impl Search<'_> {
 }
 
 impl Outcome {
+    /// The first of equals wins, which is the most regularised.
+    fn or_better(self, next: Self) -> Self {
+        if next.loss < self.loss { next } else { self }
+    }
+
     pub(super) fn record(&self, notes: &mut Notes) {
         let Course { settings, epochs, .. } = self.course;
         let objective = match (settings.discriminative > 0.0, settings.generative > 0.0) {

@@ -120,7 +120,7 @@ fn notes<T>(skipped: Vec<String>, wanted: &str, examples: &[Example<T>]) -> Vec<
     let mut notes = Vec::new();
     if !skipped.is_empty() {
         notes.push(format!(
-            "skipped {} file(s), hidden or not {wanted}: {}",
+            "skipped {} file(s), hidden, linked or not {wanted}: {}",
             skipped.len(),
             first_few(skipped)
         ));

@@ -2,6 +2,10 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+const TABLE_ENDINGS: [&str; 5] = [".csv", ".tsv", ".arff", ".xlsx", ".data"];
+/// So few pictures or texts beside a table are its figures and notes.
+const MOST_PAPERS: usize = 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Image,
@@ -49,10 +53,13 @@ pub(in crate::read) fn holds_examples(paths: impl Iterator<Item = impl AsRef<str
         Kind::Unmarked => Kind::Other,
         kind => kind,
     };
-    let kinds: Vec<Kind> = files.map(|path| by_name(path.as_ref())).collect();
+    let is_table = |path: &str| TABLE_ENDINGS.iter().any(|end| path.to_lowercase().ends_with(end));
+    let (kinds, tables): (Vec<Kind>, Vec<bool>) =
+        files.map(|path| (by_name(path.as_ref()), is_table(path.as_ref()))).unzip();
     let count = |wanted: Kind| kinds.iter().filter(|&&kind| kind == wanted).count();
     let (images, texts, others) = (count(Kind::Image), count(Kind::Text), count(Kind::Other));
-    (images > others && images >= texts) || texts > others.max(1)
+    let are_papers = tables.contains(&true) && images.max(texts) <= MOST_PAPERS;
+    !are_papers && ((images > others && images >= texts) || texts > others.max(1))
 }
 
 /// Sorts `s2` before `s10`, ignoring case; the path itself breaks ties.

@@ -4,7 +4,7 @@ use std::path::Path;
 use image::{DynamicImage, GrayImage, ImageBuffer, ImageEncoder, ImageFormat, Luma, RgbaImage};
 
 use crate::read::source::Source;
-use crate::read::{Expected, Input, ReadOptions, Reading, dispatch, read_explained};
+use crate::read::{Blocks, Expected, Input, ReadOptions, Reading, dispatch, read_explained};
 use crate::{ImageShape, Matrix, Result, Storage};
 
 type Files<'a> = [(&'a str, &'a [u8])];
@@ -20,7 +20,7 @@ fn tar(files: &Files) -> Vec<u8> {
 }
 
 fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Reading> {
-    dispatch(Source::new(name, bytes)?, options, Expected::Data)
+    dispatch(Source::new(name, bytes)?, options, Expected::Data, &mut Blocks::whole())
 }
 
 /// The files read as a folder, a tar, a gzipped tar and a zip.
@@ -187,4 +187,22 @@ fn both_face_archives_match_their_raw_bytes() {
             .map(|(at, &pixel)| (at / faces.columns + 1) as u64 * u64::from(pixel));
         assert_eq!(weighted.sum::<u64>(), sum);
     }
+}
+
+#[test]
+fn a_first_pixel_may_be_the_letter_p() {
+    let files: &Files = &[("a/1.pgm", b"P5 2 1 255\nP\x01"), ("a/2.pgm", b"P5 2 1 255\nP1")];
+    for reading in every_way(files, &ReadOptions::default()) {
+        assert_eq!(matrix(reading).storage, Storage::Bytes(b"P\x01P1".to_vec()));
+    }
+    assert_eq!(matrix(single(files[0].1)).columns, 2);
+    assert!(matches!(single(b"P1 2 1\nP2 5 0\n").unwrap().input, Input::Table(_)));
+}
+
+#[test]
+fn a_zipped_table_is_not_hidden_by_its_papers() {
+    let files: &Files =
+        &[("data.csv", b"a,b\n1,2\n3,4\n"), ("codebook.txt", b"words"), ("notes.txt", b"more")];
+    let [.., zipped] = every_way(files, &ReadOptions::default());
+    assert!(matches!(zipped.unwrap().input, Input::Table(table) if !table.is_corpus()));
 }

@@ -126,8 +126,11 @@ fn walk_zip(bytes: &[u8], visit: Visit) -> Result<()> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable_zip)?;
     let mut allowance = limits::inflated(packed);
     for index in 0..archive.len() {
+        let decoded = archive.name_for_index(index).transpose().map_err(unreadable_zip)?;
+        let decoded = decoded.unwrap_or_default().into_owned();
         let member = archive.by_index(index).map_err(unreadable_zip)?;
-        let name = spelt(member.name_raw());
+        // The format's own encoding is code page 437, but many programs write UTF-8 unmarked.
+        let name = str::from_utf8(member.name_raw()).map_or(decoded, str::to_owned);
         if member.is_symlink() {
             visit(name, None)?;
         } else if !member.is_dir() {

@@ -122,8 +122,17 @@ fn quotes() {
     assert_eq!(shown(&quoted), "n|note / 1|a, \"b\"\nc / 2|5'3\" tall / 3|\"Hi\" he said");
     assert_eq!([0, 1, 2].map(|row| quoted.line(row)), [2, 5, 6]);
     assert_eq!(shown(&table("1\t\"open\n2\tshut\"\n")), "1|2 / 1|\"open / 2|shut\"");
+    let broken = table("id\tnote\ty\n1\t\"a\nb\"\t5\n2\tc\t6\n");
+    assert_eq!(shown(&broken), "id|note|y / 1|a\nb|5 / 2|c|6");
     refused("a,b\n1,\"open\n2,x\n", "line 2: a quoted cell");
     refused("a,b\n1,\"open\n2,\"x\"\n", "line 2: a quoted cell");
+}
+
+#[test]
+fn grades_are_not_rules_and_times_are_not_pairs() {
+    assert_eq!(table("protein,glucose\n+,-\n-,++++\n++,+\n").rows(), 3);
+    let stay = "P1,2020-01-01 10:30,2020-01-02 11:30,5\n";
+    assert_eq!(table_with(stay.repeat(3), |o| o.header = Some(false)).columns().len(), 4);
 }
 
 #[test]

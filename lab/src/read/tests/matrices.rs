@@ -107,3 +107,18 @@ fn label_files() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn npy_sizes_may_be_python_2_longs() {
+    assert_eq!(matrix(npy("|u1", "False", "(1L, 2L)", &[1, 2])).columns, 2);
+}
+
+#[test]
+fn a_guessed_base_is_noted_when_a_model_cannot_settle_it() {
+    let notes = |zero_based| {
+        let options = options(|o| (o.width, o.zero_based) = (Some(9), zero_based));
+        let source = crate::read::Source::new("data", &b"0 5:1\n"[..]).unwrap();
+        crate::read::read_blocks(source, &options, &mut crate::read::Blocks::whole()).unwrap().notes
+    };
+    assert!(notes(None)[0].contains("--zero-based") && notes(Some(false)).is_empty());
+}

@@ -29,6 +29,19 @@ fn arff_rows() {
 }
 
 #[test]
+fn arff_follows_weka_on_spaces_tabs_marks_and_dates() {
+    let spaced = table(
+        "@attribute n real\n@attribute s {a 'x,y' '?'}\n@data\n1\t'x,y'\n2\ta, {2}\n3,'?'\n4,?\n",
+    );
+    assert_eq!(shown(&spaced), "n|s / 1|x,y / 2|a / 3|? / 4|");
+    assert_eq!(profile(&spaced, &[0, 1, 2, 3], &Overrides::default()).unwrap()[1].missing, 1);
+    let dated =
+        table("@attribute a date \"yy/MM/dd\"\n@attribute b date 'MM.dd.yyyy HH:mm'\n@data\n?,?\n");
+    let orders = dated.columns().iter().map(|column| column.date_order());
+    assert!(orders.eq([Some(crate::dates::DateOrder::Ymd), Some(crate::dates::DateOrder::Mdy)]));
+}
+
+#[test]
 fn arff_faults_name_their_line() {
     for (row, expected) in [
         ("1,maybe", "line 6, column `s`: `maybe` is not a declared level"),
@@ -70,11 +83,12 @@ fn ods() {
     let content = br#"<office:document-content><table:table table:name="S"><table:table-row><table:table-cell
         office:value-type="string"><text:p>dose</text:p></table:table-cell></table:table-row><table:table-row
         table:number-rows-repeated="2"><table:table-cell office:value-type="float"
-        office:value="1.5"/></table:table-row></table:table></office:document-content>"#;
+        office:value="1.5"/></table:table-row><table:table-row><table:table-cell office:value-type="time"
+        office:time-value="PT10H30M00S"/></table:table-row></table:table></office:document-content>"#;
     let book = zip(&[
         ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
         ("META-INF/manifest.xml", b"<manifest:manifest/>"),
         ("content.xml", content),
     ]);
-    assert_eq!(shown(&table(book)), "dose / 1.5 / 1.5");
+    assert_eq!(shown(&table(book)), "dose / 1.5 / 1.5 / 10:30:00");
 }

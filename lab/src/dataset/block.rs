@@ -1,0 +1,31 @@
+//! Parts of a file that is read in blocks, which must all be understood alike.
+
+use super::{Dataset, Roles};
+use crate::Result;
+use crate::encoding::Extent;
+use crate::read::{Input, Reading};
+
+impl Dataset {
+    /// The sample of a file. `listed` are its labels, if they come from another.
+    pub(crate) fn sample(
+        name: &str,
+        reading: Reading,
+        roles: &Roles,
+        listed: Option<Vec<String>>,
+    ) -> Result<Self> {
+        let sample_extents = Some(Extent::of_each(&reading.input).into());
+        let data = Self::with_classes(name, reading.input, roles, None, listed)?;
+        Ok(Self { dialect: reading.dialect, notes: reading.notes, sample_extents, ..data })
+    }
+
+    /// A block of the file that this is a sample of, with the same classes and scale.
+    pub(crate) fn block(&self, input: Input, listed: Option<Vec<String>>) -> Result<Self> {
+        let classes = self.labels().filter(|labels| !labels.is_measurement());
+        let data = Self::with_classes(&self.name, input, &self.roles, classes, listed)?;
+        Ok(Self { sample_extents: self.sample_extents.clone(), ..data })
+    }
+
+    pub(crate) fn sample_extents(&self) -> Option<&[Extent]> {
+        self.sample_extents.as_deref()
+    }
+}
