@@ -57,8 +57,8 @@ impl Compute<'_> {
             #[cfg(target_has_atomic = "8")]
             Some(threads) if shares > 1 => {
                 let share = |index: usize| {
-                    let range =
-                        (tiles * index).div_ceil(shares)..(tiles * (index + 1)).div_ceil(shares);
+                    // The last tile may be short, so the last share is the one to get a spare.
+                    let range = tiles * index / shares..tiles * (index + 1) / shares;
                     (range.clone(), buffers.split_front(range.len()), scratch.next_tile())
                 };
                 handover::run(threads, shares, share, &|(range, buffers, scratch)| {

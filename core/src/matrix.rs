@@ -19,10 +19,13 @@ pub(crate) enum Row<'a> {
     Sparse(&'a [u32], &'a [f32]),
 }
 
+/// The pixel that stands for 1.
+pub(crate) const WHITE: f32 = 255.0;
+
 /// The input that an 8-bit pixel stands for.
 #[inline(always)]
 pub(crate) fn pixel_value(pixel: u8) -> f32 {
-    f32::from(pixel) / 255.0
+    f32::from(pixel) / WHITE
 }
 
 /// Rows of finite numbers: a whole data set, or a batch picked from one without copying.

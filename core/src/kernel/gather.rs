@@ -2,7 +2,7 @@
 
 use super::register::Register;
 use super::{GROUP, PANEL};
-use crate::matrix::{Row, Rows, pixel_value};
+use crate::matrix::{Row, Rows, WHITE, pixel_value};
 
 /// Shuffled rows are far apart, so ask for each one this many rows before it is needed.
 const ROWS_AHEAD: usize = 4;
@@ -26,9 +26,9 @@ fn prefetch_row<R: Register>(rows: &Rows<'_>, position: usize) {
     }
 }
 
-/// Writes the values of a dense row from `first` on, then zeros.
+/// Writes the values of a dense row from `first` on, then zeros. Pixels stay whole unless `SCALED`.
 #[inline(always)]
-fn copy_part(row: Row<'_>, first: usize, out: &mut [f32]) {
+fn copy_part<const SCALED: bool>(row: Row<'_>, first: usize, out: &mut [f32]) {
     let copied = match row {
         Row::Floats(values) => {
             let count = out.len().min(values.len() - first);
@@ -36,6 +36,7 @@ fn copy_part(row: Row<'_>, first: usize, out: &mut [f32]) {
             count
         }
         Row::Pixels(pixels) => {
+            let pixel_value = |pixel: u8| if SCALED { pixel_value(pixel) } else { pixel.into() };
             let (whole, rest) = pixels[first..].as_chunks::<GROUP>();
             for (out, pixels) in out.as_chunks_mut::<GROUP>().0.iter_mut().zip(whole) {
                 for (out, &pixel) in out.iter_mut().zip(pixels) {
@@ -70,9 +71,11 @@ fn list_rows<R: Register>(
     for position in 0..ROWS_AHEAD {
         prefetch_row::<R>(rows, position);
     }
+    let mut has_pixels = false;
     for position in 0..rows.len() {
         prefetch_row::<R>(rows, position + ROWS_AHEAD);
         let row = rows.row(position);
+        has_pixels = matches!(row, Row::Pixels(_));
         if let Row::Sparse(row_indices, row_values) = row {
             indices[count..][..row_indices.len()].copy_from_slice(row_indices);
             values[count..][..row_values.len()].copy_from_slice(row_values);
@@ -80,7 +83,7 @@ fn list_rows<R: Register>(
         } else {
             for first in (0..rows.width()).step_by(PANEL) {
                 let block = &mut block[..(rows.width() - first).next_multiple_of(GROUP).min(PANEL)];
-                copy_part(row, first, block);
+                copy_part::<false>(row, first, block);
                 for (index, lanes) in block.chunks_exact(R::LANES).enumerate() {
                     count += R::load(lanes).compress(
                         (first + index * R::LANES) as u32,
@@ -95,6 +98,10 @@ fn list_rows<R: Register>(
         }
         starts[position + 1] = count as u32;
     }
+    // Division is slow, so it waits until the zeros are gone.
+    if has_pixels {
+        values[..count].iter_mut().for_each(|value| *value /= WHITE);
+    }
     true
 }
 
@@ -106,7 +113,11 @@ fn block_rows<R: Register>(rows: &Rows<'_>, blocks: &mut [f32]) {
         let row = rows.row(position);
         for first in (0..rows.width()).step_by(PANEL) {
             let width = (rows.width() - first).next_multiple_of(GROUP).min(PANEL);
-            copy_part(row, first, &mut blocks[first * rows.len() + position * width..][..width]);
+            copy_part::<true>(
+                row,
+                first,
+                &mut blocks[first * rows.len() + position * width..][..width],
+            );
         }
     }
 }

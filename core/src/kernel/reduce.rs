@@ -5,13 +5,17 @@ use super::register::Register;
 
 /// Adds sixteen partial sums by halving.
 #[inline(always)]
-pub(super) fn join(mut parts: [f32; GROUP]) -> f32 {
-    for half in [8, 4, 2, 1] {
-        for lane in 0..half {
-            parts[lane] += parts[lane + half];
+pub(super) fn join(parts: [f32; GROUP]) -> f32 {
+    // Each size is a constant of its own, or the compiler keeps a loop through memory.
+    #[inline(always)]
+    fn halve<const HALF: usize>(parts: &[f32]) -> [f32; HALF] {
+        let mut sums = [0.0; HALF];
+        for (lane, sum) in sums.iter_mut().enumerate() {
+            *sum = parts[lane] + parts[lane + HALF];
         }
+        sums
     }
-    parts[0]
+    halve::<1>(&halve::<2>(&halve::<4>(&halve::<8>(&parts))))[0]
 }
 
 /// The dot product of two rows of any equal length.

@@ -11,6 +11,8 @@ pub(crate) const CACHED_ROWS: usize = 128;
 const SPARSEST_BLOCKED: usize = 8;
 /// Lists that go through the blocks together.
 const CURSORS: usize = 128;
+/// More cache lines than this at once would queue for the memory system.
+const MOST_LINES_AHEAD: usize = 8;
 
 /// Rows given by their non-zeros: row `r` is `starts[r]..starts[r + 1]` of the other two.
 #[derive(Clone, Copy)]
@@ -47,20 +49,34 @@ impl<'a, const N: usize> Strip<'a, N> {
     #[inline(always)]
     fn row<R: Register>(&self, row: usize) -> [R; N] {
         assert!(row < self.rows);
+        // SAFETY: the row was just checked.
+        unsafe { self.row_unchecked(row) }
+    }
+
+    /// # Safety
+    /// `row` must be below `self.rows`.
+    #[inline(always)]
+    unsafe fn row_unchecked<R: Register>(&self, row: usize) -> [R; N] {
+        let start = R::resolved(self.panel.as_ptr().wrapping_add(row * self.width + self.first));
         let mut registers = [R::zero(); N];
         for (index, register) in registers.iter_mut().enumerate() {
-            // SAFETY: the row was just checked, and `new` checked that the strip lies within a row.
-            *register = unsafe {
-                R::read(self.panel.as_ptr().add(row * self.width + self.first + index * R::LANES))
-            };
+            // SAFETY: the caller promises the row, and `new` checked that the strip lies within one.
+            *register = unsafe { R::read(start.add(index * R::LANES)) };
         }
         registers
     }
 
+    /// Adds row `first + n` for each bit `n` of `mask`.
     #[inline(always)]
-    fn add<R: Register>(&self, row: usize, sums: &mut [R; N]) {
-        for (sum, value) in sums.iter_mut().zip(self.row::<R>(row)) {
-            *sum = sum.add(value);
+    fn add_rows<R: Register>(&self, first: usize, mut mask: u64, sums: &mut [R; N]) {
+        assert!(first + 64 - mask.leading_zeros() as usize <= self.rows);
+        while mask != 0 {
+            // SAFETY: the row of the highest bit was just checked.
+            let row = unsafe { self.row_unchecked::<R>(first + mask.trailing_zeros() as usize) };
+            for (sum, value) in sums.iter_mut().zip(row) {
+                *sum = sum.add(value);
+            }
+            mask &= mask - 1;
         }
     }
 
@@ -89,6 +105,30 @@ impl<'a, const N: usize> Strip<'a, N> {
         {
             sum.store(lanes);
         }
+    }
+}
+
+/// Weights that are needed next. They are asked for a few lines at a time, while other sums are
+/// made, because a row that is fetched only when its turn comes stalls the additions after it.
+struct Ahead<'a> {
+    rest: &'a [f32],
+    at_a_time: usize,
+}
+
+impl<'a> Ahead<'a> {
+    #[inline(always)]
+    fn new(weights: &'a [f32], turns: usize) -> Self {
+        let lines = weights.len().div_ceil(GROUP).div_ceil(turns.max(1));
+        Self { rest: weights, at_a_time: lines.min(MOST_LINES_AHEAD) * GROUP }
+    }
+
+    #[inline(always)]
+    fn fetch<R: Register>(&mut self) {
+        let (now, rest) = self.rest.split_at(self.at_a_time.min(self.rest.len()));
+        for line in now.chunks(GROUP) {
+            R::prefetch(line.as_ptr().cast());
+        }
+        self.rest = rest;
     }
 }
 
@@ -171,9 +211,12 @@ fn blocked_list_strip<R: Register, const N: usize>(
     cursors[..rows].copy_from_slice(&lists.starts[..rows]);
     for first in (0..strip.rows).step_by(CACHED_ROWS) {
         let (limit, start) = (strip.rows.min(first + CACHED_ROWS), start.filter(|_| first == 0));
+        let next = limit * strip.width..strip.rows.min(limit + CACHED_ROWS) * strip.width;
+        let mut ahead = Ahead::new(&strip.panel[next], rows);
         for ((cursor, &end), out) in
             cursors.iter_mut().zip(&lists.starts[1..]).zip(out.chunks_exact_mut(strip.width))
         {
+            ahead.fetch::<R>();
             let (indices, values) = (&lists.indices[..end as usize], &lists.values[..end as usize]);
             let (mut sums, mut at) = (strip.load::<R>(start.unwrap_or(out)), *cursor as usize);
             while at < indices.len() && (indices[at] as usize) < limit {
@@ -186,33 +229,33 @@ fn blocked_list_strip<R: Register, const N: usize>(
     }
 }
 
-/// As `list_product`, for rows of bits, which need only additions.
+/// As `list_product`, for rows of bits, which need only additions. `next` is fetched meanwhile.
 #[inline(always)]
 fn bit_product<R: Register>(
     bits: Bits<'_>,
-    panel: &[f32],
+    [panel, next]: [&[f32]; 2],
     width: usize,
     start: Option<&[f32]>,
     out: &mut [f32],
 ) {
-    for_each_strip!(R, panel, width, |strip| bit_strip::<R, _>(bits, strip, start, out));
+    for_each_strip!(R, panel, width, |strip| bit_strip::<R, _>(bits, strip, next, start, out));
 }
 
 #[inline(always)]
 fn bit_strip<R: Register, const N: usize>(
     bits: Bits<'_>,
     strip: Strip<'_, N>,
+    next: &[f32],
     start: Option<&[f32]>,
     out: &mut [f32],
 ) {
+    let mut ahead = Ahead::new(next, out.len() / strip.width);
     for (row, out) in out.chunks_exact_mut(strip.width).enumerate() {
+        ahead.fetch::<R>();
         let mut sums = strip.load::<R>(start.unwrap_or(out));
         for word in 0..strip.rows.div_ceil(64) {
-            let mut mask = bits.words[row * bits.row_stride + word * bits.word_stride];
-            while mask != 0 {
-                strip.add(word * 64 + mask.trailing_zeros() as usize, &mut sums);
-                mask &= mask - 1;
-            }
+            let mask = bits.words[row * bits.row_stride + word * bits.word_stride];
+            strip.add_rows(word * 64, mask, &mut sums);
         }
         strip.store(sums, out);
     }
@@ -258,6 +301,6 @@ fn nonzero_mask<R: Register>(values: &[f32]) -> u64 {
 
 dispatch! {
     fn list_product(lists: Lists<'_>, panel: &[f32], width: usize, start: Option<&[f32]>, out: &mut [f32]);
-    fn bit_product(bits: Bits<'_>, panel: &[f32], width: usize, start: Option<&[f32]>, out: &mut [f32]);
+    fn bit_product(bits: Bits<'_>, panel_and_next: [&[f32]; 2], width: usize, start: Option<&[f32]>, out: &mut [f32]);
     fn row_product(row: &[f32], panel: &[f32], out: &mut [f32]);
 }

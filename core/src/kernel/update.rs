@@ -165,10 +165,14 @@ fn weight_rows<R: Register, const PLAIN: bool>(
     width: usize,
 ) -> f32 {
     let Update { values, gradient, mut moments } = update;
-    let Centring { input_means, gradient_sums, hidden_means, visible_shift, hidden_shift } =
+    let Centring { input_means, gradient_sums, hidden_means, visible_shift, hidden_shift: shifted } =
         centring;
-    let (gradient_sums, hidden_means, hidden_shift) =
-        (&gradient_sums[..width], &hidden_means[..width], &mut hidden_shift[..width]);
+    // Copies, which can stay in registers while the weights are stored.
+    let mut columns = [[0.0; super::PANEL]; 3];
+    for (copy, values) in columns.iter_mut().zip([gradient_sums, hidden_means, &*shifted]) {
+        copy[..width].copy_from_slice(&values[..width]);
+    }
+    let [gradient_sums, hidden_means, mut hidden_shift] = columns;
     assert!(
         width.is_multiple_of(GROUP)
             && values.len() == input_means.len() * width
@@ -202,6 +206,7 @@ fn weight_rows<R: Register, const PLAIN: bool>(
         }
         *visible_shift = join(shifts);
     }
+    shifted[..width].copy_from_slice(&hidden_shift[..width]);
     join(magnitudes)
 }
 

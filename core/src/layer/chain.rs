@@ -126,18 +126,17 @@ pub(crate) fn weigh_hidden(
     out: &mut [f32],
 ) {
     let inputs = run_length(shape.inputs, block);
+    let square_of = |block: usize, panel: usize| {
+        let mut squares = shape.panel(weights, panel).chunks(PANEL * shape.panel_width(panel));
+        squares.nth(block).unwrap_or_default()
+    };
     for panel in 0..shape.panels() {
         let units = shape.panel_width(panel);
         let square = &mut square[..units * bias.len()];
-        kernel.transpose(
-            &shape.panel(weights, panel)[block * PANEL * units..][..inputs * units],
-            inputs,
-            units,
-            square,
-            bias.len(),
-        );
+        kernel.transpose(square_of(block, panel), inputs, units, square, bias.len());
+        let next = square_of(block + (panel + 1) / shape.panels(), (panel + 1) % shape.panels());
         let bits = Bits { words: &hidden[panel * panel_stride..], row_stride: 1, word_stride: 0 };
-        kernel.bit_product(bits, square, bias.len(), (panel == 0).then_some(bias), out);
+        kernel.bit_product(bits, [square, next], bias.len(), (panel == 0).then_some(bias), out);
     }
 }
 

@@ -60,9 +60,10 @@ impl Operand<'_> {
                         words: &by_row.words[CACHED_ROWS / 64 * index * by_row.word_stride..],
                         ..by_row
                     };
+                    let next = panel.chunks(CACHED_ROWS * width).nth(index + 1).unwrap_or_default();
                     compute.kernel.bit_product(
                         bits,
-                        weights,
+                        [weights, next],
                         width,
                         (index == 0).then_some(bias),
                         out,
@@ -108,7 +109,7 @@ impl Operand<'_> {
                     row_stride,
                     word_stride: 1,
                 };
-                compute.kernel.bit_product(bits, tile, width, start, out);
+                compute.kernel.bit_product(bits, [tile, &[]], width, start, out);
             }
             Self::Blocks { blocks, inputs } => {
                 if let Some(start) = start {

@@ -124,7 +124,7 @@ fn products_that_skip_zeros_give_the_bits_of_the_dense_one() {
                         }
                         let samples = Bits { words: &words, row_stride, word_stride };
                         check(&before, &|kernel, out| {
-                            kernel.bit_product(samples, &panel, width, start, out)
+                            kernel.bit_product(samples, [&panel, &panel], width, start, out)
                         });
                     }
                 }
