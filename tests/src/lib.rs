@@ -1,6 +1,7 @@
 //! A plain `f64` reference that shares no code with the product, and helpers for tests.
 
 mod fixture;
+pub mod fuzz;
 pub mod hosted;
 pub mod pipelines;
 mod random;

@@ -1,7 +1,7 @@
 //! `nrbm map`.
 
+use nrbm::map::MAX_CLASSES;
 use nrbm::map::Settings;
-use nrbm::plot::MAX_CLASSES;
 use nrbm::write::CsvWriter;
 use nrbm::{Error, Result};
 

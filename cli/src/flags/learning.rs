@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use nrbm::StopWords;
 use nrbm::core::class_rbm::Optimiser;
 use nrbm::core::encode::Scaling;
-use nrbm::text::StopWords;
 use nrbm::{ClassWeights, Error, ModelKind, Numbers, Objective, Preset, Recipe, Result, Threshold};
 
 use super::one_of;

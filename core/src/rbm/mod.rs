@@ -165,7 +165,12 @@ impl<'a> Rbm<'a> {
                 for (row, posteriors) in
                     hidden.chunks_exact_mut(units).zip(tile.chunks_exact(width))
                 {
-                    row[panel * PANEL..][..real].copy_from_slice(&posteriors[..real]);
+                    let row = &mut row[panel * PANEL..][..real];
+                    // A copy of known length is a few moves, and not a call.
+                    match <&mut [f32; PANEL]>::try_from(&mut *row) {
+                        Ok(whole) => whole.copy_from_slice(&posteriors[..PANEL]),
+                        Err(_) => row.copy_from_slice(&posteriors[..real]),
+                    }
                 }
             }
         }

@@ -60,7 +60,7 @@ impl FromStr for DateOrder {
 /// A column of dates, and the conventions that reading it relied on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Dates {
+pub(crate) struct Dates {
     /// Days since 1970-01-01, or `None` where the cell was missing.
     pub days: Vec<Option<i32>>,
     /// Whether any year had two digits. Those are read as 1969 to 2068.
@@ -70,7 +70,7 @@ pub struct Dates {
 }
 
 /// Reads a column, given each cell with its line. Without `order`, all the cells together must settle it.
-pub fn column<'a>(
+pub(crate) fn column<'a>(
     cells: impl Iterator<Item = (u64, &'a str)> + Clone,
     order: Option<DateOrder>,
 ) -> Result<Dates> {
@@ -131,7 +131,7 @@ pub fn day(text: &str, order: Option<DateOrder>) -> Result<i32> {
 }
 
 /// A day as `YYYY-MM-DD`.
-pub fn iso(day: i32) -> String {
+pub(crate) fn iso(day: i32) -> String {
     date_of(day).to_string()
 }
 

@@ -158,9 +158,10 @@ impl<'e, 'a> Binding<'e, 'a> {
             }
             (_, Storage::Bytes(values)) => {
                 let mut pixels = Vec::with_capacity(rows.len() * matrix.columns);
-                spans.for_each(|span| {
-                    pixels.extend(values[span].iter().map(|value| value * brightness))
-                });
+                spans.for_each(|span| pixels.extend_from_slice(&values[span]));
+                if brightness > 1 {
+                    pixels.iter_mut().for_each(|pixel| *pixel *= brightness);
+                }
                 Some(Cow::Owned(Storage::Bytes(pixels)))
             }
             (_, Storage::Floats(values)) => Some(Cow::Owned(Storage::Floats(

@@ -55,16 +55,15 @@ impl Extent {
 
     pub(super) fn of(matrix: &Matrix, rows: &[u32]) -> Self {
         if let Storage::Bytes(values) = &matrix.storage {
-            let brightest = |&row: &u32| {
-                values[row as usize * matrix.columns..][..matrix.columns]
-                    .iter()
-                    .fold(0, |high, &value| value.max(high))
-            };
-            return Self {
-                low: 0.0,
-                high: rows.iter().map(brightest).max().unwrap_or(0).into(),
-                whole: true,
-            };
+            let mut high = 0;
+            for &row in rows {
+                let pixels = &values[row as usize * matrix.columns..][..matrix.columns];
+                high = pixels.iter().fold(high, |high, &value| value.max(high));
+                if high == u8::MAX {
+                    break;
+                }
+            }
+            return Self::NONE.with(high.into());
         }
         let mut extent = Self::NONE;
         for &row in rows {

@@ -216,9 +216,7 @@ fn plan_words(table: &Table, index: usize, rows: &[u32], encoding: &Encoding) ->
         rows.iter().map(|&row| column.text(row as usize)),
         encoding.words.unwrap_or(DEFAULT_WORDS),
         &stop_words,
-    )
-    .words()
-    .to_vec();
+    );
     if words.is_empty() {
         return Err(Error::input("it holds no words but stop words").at_column(column.name()));
     }

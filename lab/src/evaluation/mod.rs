@@ -18,6 +18,8 @@ pub use cohort::{ClassCount, Cohort, ColumnSummary, Design};
 pub use fold::{FoldPredictions, FoldResult, Measures};
 pub use model::{Difference, ModelResult};
 
+pub use crate::split::TemporalCounts;
+
 use crate::{Error, Result};
 use serde::Serialize;
 

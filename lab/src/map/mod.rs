@@ -3,6 +3,7 @@
 use bhtsne::{Neighbor, tSNE};
 
 use crate::neighbours::nearest_others;
+pub use crate::plot::MAX_CLASSES;
 use crate::plot::{self, Axes};
 use crate::shuffle::Random;
 use crate::{Dataset, Error, Model, Result, Runtime};

@@ -15,10 +15,10 @@ mod threshold;
 
 pub use calibration::{Calibration, CalibrationBin};
 pub use confusion::Confusion;
-pub use logistic::platt;
+pub(crate) use logistic::platt;
 pub use scores::Scores;
 pub use stability::{consistency, jaccard, nogueira};
-pub use threshold::{threshold_for_kappa, threshold_for_sensitivity};
+pub(crate) use threshold::{threshold_for_kappa, threshold_for_sensitivity};
 
 use crate::{Error, Result};
 

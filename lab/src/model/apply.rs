@@ -1,5 +1,7 @@
 //! Running a model on rows of a data set.
 
+use std::sync::{Mutex, PoisonError};
+
 use nrbm_core::encode::Flags;
 use nrbm_core::rbm::Rbm;
 use nrbm_core::{Explanation, Pipeline, Representation, Rows};
@@ -9,7 +11,7 @@ use crate::encoding::Binding;
 use crate::{Dataset, Error, Result, Runtime};
 
 /// Rows are encoded and answered in blocks of about this many values, which bounds the memory.
-const BLOCK_VALUES: usize = 1 << 19;
+const BLOCK_VALUES: usize = 1 << 18;
 
 /// An unusual value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,13 +128,16 @@ impl Model {
                 "a plain lasso has no features; use `nrbm predict` or `nrbm explain`",
             ));
         }
-        self.for_each_block(
-            data,
-            rows,
-            runtime,
-            |inputs, runtime| features(self.pipeline(), inputs, runtime),
-            |features| receive(&features),
-        )
+        // Fresh memory costs a fault for each page, which would be a quarter of the work.
+        let spare = Mutex::new(Vec::new());
+        let spares = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let block = |inputs: Rows<'_>, runtime: &Runtime| {
+            let mut buffers: FeatureBuffers = spares().pop().unwrap_or_default();
+            buffers.fill(self.pipeline(), inputs, runtime).map(|()| buffers)
+        };
+        self.for_each_block(data, rows, runtime, block, |buffers| {
+            receive(&buffers.features).map(|()| spares().push(buffers))
+        })
     }
 
     fn classes(&self) -> Result<usize> {
@@ -165,7 +170,9 @@ impl Model {
             / pipeline.encoder().inputs().min(2048).max(pipeline.features()))
         .clamp(64, 4096);
         let (mut flagged, mut first) = (Vec::new(), 0);
-        for round in rows.chunks(4 * runtime.threads() * height) {
+        // Threads are started for each round. One thread alone keeps its block in cache.
+        let in_a_round = if runtime.threads() > 1 { 6 * runtime.threads() } else { 1 };
+        for round in rows.chunks(in_a_round * height) {
             let answers = runtime.map(round.chunks(height), |block, runtime| {
                 let inputs = binding.encode(block)?;
                 Ok((answer(inputs.rows()?, runtime)?, inputs.flags))
@@ -204,14 +211,31 @@ pub(crate) fn features(
     inputs: Rows<'_>,
     runtime: &Runtime,
 ) -> Result<Vec<f32>> {
-    if let Some(Representation::Rbm(rbm)) = pipeline.representation() {
-        let mut features = vec![0.0; inputs.len() * rbm.hidden()];
-        let mut workspace = crate::memory::workspace(Rbm::transform_workspace_size(&inputs)?)?;
-        rbm.transform(&runtime.compute(), inputs, &mut workspace, &mut features)?;
-        return Ok(features);
+    let mut buffers = FeatureBuffers::default();
+    buffers.fill(pipeline, inputs, runtime).map(|()| buffers.features)
+}
+
+#[derive(Default)]
+struct FeatureBuffers {
+    features: Vec<f32>,
+    workspace: Vec<u8>,
+}
+
+impl FeatureBuffers {
+    fn fill(&mut self, pipeline: &Pipeline<'_>, inputs: Rows<'_>, runtime: &Runtime) -> Result<()> {
+        let Self { features, workspace } = self;
+        if let Some(Representation::Rbm(rbm)) = pipeline.representation() {
+            let size = Rbm::transform_workspace_size(&inputs)?;
+            if workspace.len() < size {
+                *workspace = crate::memory::workspace(size)?;
+            }
+            features.resize(inputs.len() * rbm.hidden(), 0.0);
+            return Ok(rbm.transform(&runtime.compute(), inputs, workspace, features)?);
+        }
+        let mut scratch = vec![0.0; pipeline.scratch_len()];
+        *features = for_each_row(&inputs, pipeline.features(), |row, features| {
+            Ok(pipeline.transform(runtime.kernel(), row, &mut scratch, features)?)
+        })?;
+        Ok(())
     }
-    let mut scratch = vec![0.0; pipeline.scratch_len()];
-    for_each_row(&inputs, pipeline.features(), |row, features| {
-        Ok(pipeline.transform(runtime.kernel(), row, &mut scratch, features)?)
-    })
 }

@@ -1,4 +1,4 @@
-//! Box plots, bars and histograms.
+//! Box plots and histograms.
 
 use super::style::{self, INK};
 use super::{Axes, canvas};
@@ -47,23 +47,6 @@ pub fn box_plots(axes: &Axes, groups: &[(&str, &[f64])]) -> Result<String> {
                 let stagger = 0.4 * (random.uniform() - 0.5);
                 plot.draw(&Circle::new((value, middle + stagger), 5, INK.mix(0.6).filled()))?;
             }
-        }
-        Ok(())
-    })
-}
-
-/// A horizontal bar from zero for each name. Only the horizontal axis of `axes` is used.
-pub fn bars(axes: &Axes, bars: &[(&str, f64)]) -> Result<String> {
-    let height = AXIS_HEIGHT + 46 * checked_count(bars.len(), "bars")?;
-    let x = axes.x.range(bars.iter().map(|bar| bar.1).chain([0.0]), 0.0)?;
-    let names: Vec<&str> = bars.iter().map(|bar| bar.0).collect();
-    canvas::render(axes, height, &[], |area| {
-        let chart = canvas::named_rows(area, axes, &x, &names)?;
-        for (row, &(_, value)) in bars.iter().enumerate().filter(|(_, bar)| bar.1.is_finite()) {
-            let middle = -(row as f64);
-            let corners = [(value.min(0.0), middle + 0.35), (value.max(0.0), middle - 0.35)];
-            let fill = style::colour(usize::from(value < 0.0)).filled();
-            chart.plotting_area().draw(&Rectangle::new(corners, fill))?;
         }
         Ok(())
     })

@@ -13,7 +13,6 @@ const HEIGHT: i32 = 760;
 pub struct Line {
     name: String,
     points: Vec<[f64; 2]>,
-    band: Vec<[f64; 3]>,
     markers: bool,
     reference: bool,
 }
@@ -21,13 +20,7 @@ pub struct Line {
 impl Line {
     /// A series through `[x, y]` points. One with an empty name stays out of the legend.
     pub fn new(name: &str, points: impl Into<Vec<[f64; 2]>>) -> Self {
-        Self {
-            name: name.into(),
-            points: points.into(),
-            band: Vec::new(),
-            markers: false,
-            reference: false,
-        }
+        Self { name: name.into(), points: points.into(), markers: false, reference: false }
     }
 
     /// A thin grey line to judge the series by.
@@ -45,26 +38,12 @@ impl Line {
     pub fn with_markers(self) -> Self {
         Self { markers: true, ..self }
     }
-
-    /// Shades a band given as `[x, low, high]`.
-    #[must_use]
-    pub fn with_band(self, band: impl Into<Vec<[f64; 3]>>) -> Self {
-        let mut band = band.into();
-        band.retain(|slice| slice.iter().all(|value| value.is_finite()));
-        Self { band, ..self }
-    }
-
-    fn band_outline(&self) -> impl Iterator<Item = [f64; 2]> {
-        let lower = self.band.iter().map(|&[x, low, _]| [x, low]);
-        lower.chain(self.band.iter().rev().map(|&[x, _, high]| [x, high]))
-    }
 }
 
 /// Draws lines and their legend. Seven series have a colour and dash pattern each; later ones
 /// reuse them with markers.
 pub fn lines(axes: &Axes, lines: &[Line]) -> Result<String> {
-    let points =
-        || lines.iter().flat_map(|line| line.points.iter().copied().chain(line.band_outline()));
+    let points = || lines.iter().flat_map(|line| line.points.iter().copied());
     let x = axes.x.range(points().map(|point| point[0]), 0.03)?;
     let y = axes.y.range(points().map(|point| point[1]), 0.05)?;
 
@@ -87,10 +66,6 @@ pub fn lines(axes: &Axes, lines: &[Line]) -> Result<String> {
         let plot = chart.plotting_area();
         let inside =
             |point: [f64; 2]| (point[0].clamp(x.start, x.end), point[1].clamp(y.start, y.end));
-        for (line, stroke, _) in styled.iter().filter(|(line, ..)| !line.band.is_empty()) {
-            let outline: Vec<_> = line.band_outline().map(inside).collect();
-            plot.draw(&Polygon::new(outline, stroke.color.mix(0.15)))?;
-        }
         // Last first, so that the first series lies on top.
         for &(line, stroke, marker) in styled.iter().rev() {
             for run in visible_runs(&line.points, [&x, &y]) {

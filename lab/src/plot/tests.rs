@@ -1,14 +1,12 @@
 use super::*;
 use std::collections::HashSet;
 
-fn every_chart(name: &str, values: &[f64]) -> [String; 5] {
+fn every_chart(name: &str, values: &[f64]) -> [String; 4] {
     let axes = Axes::new(name, name, name);
     let points: Vec<[f64; 2]> = values.iter().map(|&value| [value, -value]).collect();
-    let band: Vec<[f64; 3]> = values.iter().map(|&x| [x, -x - 0.1, 0.1 - x]).collect();
     [
-        lines(&axes, &[Line::new(name, points.clone()).with_markers().with_band(band)]),
+        lines(&axes, &[Line::new(name, points.clone()).with_markers()]),
         box_plots(&axes, &[(name, values)]),
-        bars(&axes, &[(name, values.first().copied().unwrap_or(f64::NAN))]),
         histogram(&axes, values, 5),
         scatter(&axes, &points, &vec![0; values.len()], &[name]),
     ]

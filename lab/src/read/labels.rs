@@ -13,7 +13,7 @@ const BLOCK_BYTES: usize = 1 << 20;
 type Visit<'a> = &'a mut dyn FnMut(String) -> Result<()>;
 
 /// Reads labels from IDX, npy, or text with one to a line. Every line counts: see [`labels_for`].
-pub fn labels(path: &Path) -> Result<Vec<String>> {
+pub(super) fn labels(path: &Path) -> Result<Vec<String>> {
     let mut labels = Vec::new();
     for_each_label(path, false, &mut |label| {
         labels.push(label);
@@ -23,7 +23,7 @@ pub fn labels(path: &Path) -> Result<Vec<String>> {
 }
 
 /// Reads exactly `rows` labels. One too many is fine if the first is a header, which never recurs.
-pub fn labels_for(path: &Path, rows: usize) -> Result<Vec<String>> {
+pub(crate) fn labels_for(path: &Path, rows: usize) -> Result<Vec<String>> {
     let (mut labels, mut count) = (labels(path)?, LabelCount::default());
     labels.iter().for_each(|label| count.add(label));
     labels.drain(..count.headers(rows).map_err(|error| error.in_file(path.display()))?);

@@ -31,8 +31,8 @@ pub(crate) use blocks::{Blocks, refuse_blocks_of_files};
 use collection::Container;
 pub use corpus::text;
 use labels::Expected;
+pub(crate) use labels::labels_for;
 pub(crate) use labels::{LabelCount, for_each_label};
-pub use labels::{labels, labels_for};
 use lines::Lines;
 pub use options::{Format, ReadOptions, Separator};
 use source::Source;
@@ -61,8 +61,7 @@ impl Input {
 
 /// What a file held, and how it was read.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Reading {
+pub(crate) struct Reading {
     /// The data.
     pub input: Input,
     /// Each choice made, with its reason. A table also keeps these.
@@ -107,7 +106,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Input> {
 }
 
 /// As [`read`], with the choices and notes, which a matrix has no room for.
-pub fn read_explained(path: &Path, options: &ReadOptions) -> Result<Reading> {
+pub(crate) fn read_explained(path: &Path, options: &ReadOptions) -> Result<Reading> {
     if path.is_dir() {
         return collection::read(Container::Folder(path), options);
     }

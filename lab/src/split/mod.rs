@@ -14,7 +14,6 @@ use serde::Serialize;
 use std::collections::HashSet;
 
 const FOLD_STREAMS: u64 = 1 << 56;
-const HOLDOUT_STREAM: u64 = 2 << 56;
 const BOOTSTRAP_STREAMS: u64 = 3 << 56;
 const MAX_FOLDS_IN_ALL: usize = 10_000;
 
@@ -88,30 +87,6 @@ pub fn folds(
         splits.extend((0..folds).map(|fold| Split::testing(fold, &parts, repeat)));
     }
     Ok(splits)
-}
-
-/// Holds out about `test_share` of each class, keeping each patient's rows together. A class that
-/// only one patient has stays in training.
-pub fn holdout(
-    labels: &[u32],
-    groups: Option<&[u32]>,
-    test_share: f64,
-    seed: u64,
-) -> Result<Split> {
-    if !(test_share > 0.0 && test_share < 1.0) {
-        return Err(Error::usage(format!(
-            "cannot hold out a share of {test_share}; give a number between 0 and 1"
-        )));
-    }
-    let mut random = Random::new(seed, HOLDOUT_STREAM);
-    let parts = Strata::new(labels, groups)?.deal(&[1.0 - test_share, test_share], &mut random);
-    let split = Split::testing(1, &parts, 0);
-    if split.train.is_empty() || split.test.is_empty() {
-        return Err(Error::input(
-            "there are too few patients to hold any out; at least two must share a class",
-        ));
-    }
-    Ok(split)
 }
 
 /// Bootstrap number `index` of `rows` rows: draws as many patients as there are, with replacement,

@@ -77,17 +77,6 @@ fn too_few_rows_or_patients_are_refused() {
     assert!(message(Some(&[0, 1]), 2).contains("one for each row"));
     assert!(message(None, 1).contains("at least 2 folds"));
     assert!(folds(&[], None, 2, 1, 0).is_err());
-    assert!(holdout(&labels, None, f64::NAN, 0).is_err());
-    assert!(holdout(&labels, Some(&[3; 7]), 0.5, 0).is_err());
-}
-
-#[test]
-fn a_holdout_takes_its_share_of_each_class_and_trains_on_a_lone_example() {
-    let labels: Vec<u32> = [vec![0; 80], vec![1; 20], vec![2]].concat();
-    let split = holdout(&labels, None, 0.25, 3).unwrap();
-    assert_eq!([0, 1, 2].map(|class| of_class(&split.test, &labels, class)), [20, 5, 0]);
-    let (labels, groups) = records(200, 5, 0.3, 2);
-    assert!(!share_a_patient(&holdout(&labels, Some(&groups), 0.2, 3).unwrap(), &groups));
 }
 
 #[test]

@@ -17,10 +17,11 @@ mod tests;
 pub use builder::TableBuilder;
 pub(crate) use clues::Clues;
 pub use column::{Column, Declared};
+pub use number::DecimalMark;
+pub(crate) use number::Parsed;
 pub(crate) use number::is_number;
-pub use number::{DecimalMark, Parsed};
-pub use numeric::Survey;
-pub use profile::{Kind, Overrides, Profile, Why, profile};
+pub use profile::Overrides;
+pub(crate) use profile::{Kind, Profile, Why, profile};
 pub(crate) use shapes::is_date;
 
 use crate::{Error, Result};

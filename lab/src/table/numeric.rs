@@ -6,7 +6,7 @@ use crate::{Error, Matrix, Result, Storage};
 /// What some columns hold besides plain numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Survey {
+pub(crate) struct Survey {
     /// Some cell is a missing token, which by default a literal `NaN` is.
     pub holes: bool,
     /// Some cell is a literal NaN or infinity, or too large for an `f32`.
@@ -17,7 +17,8 @@ pub struct Survey {
 
 impl Survey {
     /// Whether [`Table::to_matrix`] would succeed.
-    pub fn all_numbers(self) -> bool {
+    #[cfg(test)]
+    pub(crate) fn all_numbers(self) -> bool {
         self == Self::default()
     }
 }
@@ -28,7 +29,7 @@ pub(super) fn is_non_finite(cell: &str) -> bool {
 
 impl Table {
     /// Reads each level of a column, in the file's decimal style. The result is indexed by code.
-    pub fn parse_column(&self, column: usize, missing_tokens: &[String]) -> Vec<Parsed> {
+    pub(crate) fn parse_column(&self, column: usize, missing_tokens: &[String]) -> Vec<Parsed> {
         let column = &self.columns[column];
         let parse = |level| match is_missing(level, missing_tokens) {
             true => Parsed::Missing,
@@ -38,7 +39,7 @@ impl Table {
     }
 
     /// Looks at the distinct cells of some columns, without touching the rows.
-    pub fn survey(&self, columns: &[usize]) -> Survey {
+    pub(crate) fn survey(&self, columns: &[usize]) -> Survey {
         let mut survey = Survey::default();
         for &column in columns {
             let parsed = self.parse_column(column, &self.missing);
@@ -57,7 +58,7 @@ impl Table {
     /// The given columns as a matrix: bytes if they are all whole numbers from 0 to 255.
     ///
     /// The first cell that is not a finite number is an error naming its line and column.
-    pub fn to_matrix(&self, columns: &[usize]) -> Result<Matrix> {
+    pub(crate) fn to_matrix(&self, columns: &[usize]) -> Result<Matrix> {
         let mut values: Vec<Vec<f32>> = Vec::with_capacity(columns.len());
         let mut first_bad: Option<(usize, usize)> = None;
         for &column in columns {

@@ -88,7 +88,7 @@ fn matrices() {
     let error = |columns| table.to_matrix(columns).unwrap_err().to_string();
     assert!(error(&[0, 2]).starts_with("data, line 3, column `c`: `NaN` is not a finite"));
     assert!(error(&[2, 3]).starts_with("data, line 2, column `d`"));
-    assert_eq!(table.survey(&[2]), Survey { holes: true, non_finite: true, text: false });
+    assert_eq!(table.survey(&[2]), numeric::Survey { holes: true, non_finite: true, text: false });
 }
 
 #[test]

@@ -7,5 +7,5 @@ mod words;
 
 pub use stop_words::StopWords;
 pub use topics::{coherence, diversity};
-pub use vocabulary::{Vocabulary, vocabulary};
+pub use vocabulary::vocabulary;
 pub use words::words;

@@ -9,5 +9,5 @@ mod png;
 pub use cells::CsvWriter;
 pub use file::{atomically, check_target};
 pub use matrix::{MatrixFormat, MatrixWriter, svmlight_labels};
-pub use numpy::npz;
-pub use png::grey_png;
+pub(crate) use numpy::npz;
+pub(crate) use png::grey_png;

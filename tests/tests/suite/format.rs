@@ -1,10 +1,7 @@
 //! Model files, whole and damaged. Offsets are those of `docs/format.md`.
 
-use nrbm_core::encode::Value;
-use nrbm_core::{
-    Capacity, Classifier, Compute, Error, Kernel, Model, Pipeline, Representation, Rows, class_rbm,
-    rbm,
-};
+use nrbm_core::{Error, Kernel, Model};
+use nrbm_tests::fuzz::repaired;
 use nrbm_tests::pipelines::{ROW, every_kind};
 use nrbm_tests::reference::Machine;
 use nrbm_tests::{Random, Stored, file_of};
@@ -17,15 +14,6 @@ fn set_word(bytes: &mut [u8], at: usize, value: u32) {
     bytes[at..at + 4].copy_from_slice(&value.to_le_bytes());
 }
 
-fn repaired(mut bytes: Vec<u8>) -> Stored {
-    let mut checksum = crc32fast::Hasher::new();
-    checksum.update(&bytes[..16]);
-    checksum.update(&bytes[20..]);
-    set_word(&mut bytes, 16, checksum.finalize());
-    Stored::new(&bytes)
-}
-
-/// Where the table's entries are.
 fn entries(bytes: &[u8]) -> Vec<usize> {
     (0..word(bytes, 20) as usize).map(|index| 32 + 16 * index).collect()
 }
@@ -155,118 +143,6 @@ fn only_what_a_later_release_marks_optional_is_skipped() {
     assert_eq!(outcome, Err(Error::SelfTest));
 }
 
-/// Does all that a host can with a pipeline. Refusals are fine; panics and wrong numbers are not.
-fn exercise(pipeline: &Pipeline<'_>) {
-    let (encoder, kernel) = (pipeline.encoder(), Kernel::detect());
-    let columns: Vec<_> =
-        (0..encoder.columns()).map(|index| encoder.column(index).unwrap()).collect();
-    let [mut inputs, mut scratch, mut features, mut probabilities, mut contributions] = [
-        encoder.inputs(),
-        pipeline.explain_scratch_len(),
-        pipeline.features(),
-        pipeline.classes(),
-        columns.len(),
-    ]
-    .map(|length| vec![0.0; length]);
-    for column in &columns {
-        assert!(
-            column.inputs().end <= inputs.len()
-                && column.knots().iter().all(|knot| knot.is_finite())
-        );
-        assert!(
-            column
-                .levels()
-                .iter()
-                .chain(column.prefixes().iter())
-                .chain(column.name())
-                .all(|name| !name.contains('\0'))
-        );
-    }
-    let synthetic: Vec<_> = columns.iter().map(|column| column.synthetic_value(1)).collect();
-    for row in [
-        synthetic,
-        ROW.to_vec(),
-        vec![Value::Missing; columns.len()],
-        vec![Value::Number(1e300); columns.len()],
-    ] {
-        if encoder.encode(row.into_iter(), &mut inputs).is_err() {
-            continue;
-        }
-        assert!(inputs.iter().all(|input| (0.0..=1.0).contains(input)));
-        if !features.is_empty() {
-            pipeline.transform(kernel, &inputs, &mut scratch, &mut features).unwrap();
-            assert!(features.iter().all(|feature| feature.is_finite()));
-        }
-        if !probabilities.is_empty() {
-            let prediction =
-                pipeline.predict(kernel, &inputs, &mut scratch, &mut probabilities).unwrap();
-            assert!(prediction.log_odds.is_finite() && prediction.class < probabilities.len());
-            assert!((probabilities.iter().sum::<f32>() - 1.0).abs() < 1e-5, "{probabilities:?}");
-            pipeline.explain(kernel, &inputs, &mut scratch, &mut contributions).unwrap();
-            assert!(contributions.iter().all(|contribution| contribution.is_finite()));
-        }
-    }
-    file_of(pipeline);
-    resume(pipeline);
-}
-
-fn unless_malformed<T>(outcome: Result<T, Error>) -> Option<T> {
-    outcome.inspect_err(|error| assert!(matches!(error, Error::Malformed(_)), "{error:?}")).ok()
-}
-
-fn resume(pipeline: &Pipeline<'_>) {
-    let (capacity, compute) =
-        (Capacity::new(pipeline.encoder().inputs()), Compute::new(Kernel::detect()));
-    let row = vec![0.5; capacity.inputs];
-    let rows = Rows::dense(&row, row.len()).unwrap();
-    // A valid but vast batch or chain would only make the test slow.
-    if let Some(Representation::Rbm(model)) = pipeline.representation() {
-        let mut settings = model.settings().unwrap_or(rbm::Settings::new(model.hidden()));
-        (settings.batch, settings.gibbs_steps) =
-            (settings.batch.min(100), settings.gibbs_steps.min(3));
-        let mut workspace = vec![0; rbm::Trainer::workspace_size(&settings, capacity).unwrap()];
-        let Some(mut trainer) = unless_malformed(rbm::Trainer::resume(
-            &settings,
-            capacity,
-            &model,
-            &row,
-            &mut workspace,
-        )) else {
-            return;
-        };
-        match trainer.step(&compute, rows) {
-            Ok(()) => assert_eq!(refusal(&Stored::of_rbm(trainer.model())), None),
-            Err(error) => assert_eq!(error, Error::Diverged),
-        }
-    }
-    if let Some(Classifier::ClassRbm(model)) = pipeline.classifier() {
-        let mut settings =
-            model.settings().unwrap_or(class_rbm::Settings::new(model.rbm().hidden()));
-        settings.batch = settings.batch.min(100);
-        let mut workspace =
-            vec![
-                0;
-                class_rbm::Trainer::workspace_size(&settings, capacity, model.classes()).unwrap()
-            ];
-        let Some(mut trainer) = unless_malformed(class_rbm::Trainer::resume(
-            &settings,
-            capacity,
-            &model,
-            &row,
-            &mut workspace,
-        )) else {
-            return;
-        };
-        match trainer.step(&compute, rows, &[1]) {
-            Ok(loss) => assert_eq!(
-                (loss.is_finite(), refusal(&Stored::of_class_rbm(trainer.model()))),
-                (true, None)
-            ),
-            Err(error) => assert_eq!(error, Error::Diverged),
-        }
-    }
-}
-
 fn mutate(original: &[u8], random: &mut Random) -> Vec<u8> {
     let (mut bytes, entries) = (original.to_vec(), entries(original));
     for _ in 0..=random.below(3) {
@@ -300,19 +176,9 @@ fn a_mutated_file_with_a_good_checksum_is_refused_or_safe_to_use() {
     for (kind, file) in [every_kind(2, 3), every_kind(3, 17)].into_iter().flatten() {
         let mut opened = 0;
         for seed in 0..rounds {
-            let mutant = repaired(mutate(file.bytes(), &mut Random::new(seed)));
-            let outcome = std::panic::catch_unwind(|| {
-                let model = Model::open(mutant.bytes()).ok()?;
-                let verdict = model.self_test(
-                    Kernel::detect(),
-                    &mut vec![0.0; model.pipeline().file_scratch_len()],
-                );
-                assert!(matches!(verdict, Ok(()) | Err(Error::SelfTest)), "{verdict:?}");
-                exercise(model.pipeline());
-                Some(())
-            });
-            opened +=
-                u64::from(outcome.unwrap_or_else(|_| panic!("{kind}, seed {seed}")).is_some());
+            let mutant = mutate(file.bytes(), &mut Random::new(seed));
+            let outcome = std::panic::catch_unwind(|| nrbm_tests::fuzz::model_file(&mutant));
+            opened += u64::from(outcome.unwrap_or_else(|_| panic!("{kind}, seed {seed}")));
         }
         assert!((rounds / 10..rounds * 9 / 10).contains(&opened), "{kind}: {opened} opened");
     }

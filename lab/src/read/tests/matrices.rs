@@ -97,7 +97,7 @@ fn label_files() {
     let floats = npy("<f8", "False", "(2,)", &[7.0, 0.0].map(f64::to_le_bytes).concat());
     for file in [&gzip(&idx(0x08, &[2], &[7, 0]))[..], &floats, b"7\r\n0.0\r\n", b",y\n0,7\n1,0\n"]
     {
-        assert_eq!(labels(saved(file)).unwrap(), ["7", "0"]);
+        assert_eq!(labels::labels(saved(file)).unwrap(), ["7", "0"]);
     }
     assert_eq!(labels_for(saved(b"class\ntype 1\ntype 2\n"), 2).unwrap(), ["type 1", "type 2"]);
     for (file, expected) in

@@ -1,0 +1,29 @@
+//! A data file is refused, or else a model can be trained on it and asked about it.
+
+use nrbm::read::{ReadOptions, read_bytes};
+use nrbm::{Dataset, ModelKind, Recipe, Roles};
+
+use crate::hosted::runtime;
+
+/// A valid but vast file would only make the search slow.
+const MOST_CELLS: usize = 20_000;
+
+/// Returns whether a model was trained.
+pub fn data_file(bytes: &[u8]) -> bool {
+    if let Ok(text) = str::from_utf8(bytes) {
+        let _ = nrbm::dates::day(text, None);
+    }
+    let Ok(input) = read_bytes("data", bytes, &ReadOptions::default()) else { return false };
+    let data = Dataset::new("data", input, &Roles::default()).expect("what was read is consistent");
+    let columns = data.table().map(|table| table.columns().len());
+    if data.rows() * columns.or(data.matrix().map(|matrix| matrix.columns)).unwrap() > MOST_CELLS {
+        return false;
+    }
+    data.warnings().unwrap();
+    let (mut recipe, rows) = (Recipe::new(ModelKind::Nrbm), data.all_rows());
+    (recipe.hidden, recipe.epochs) = (Some(1), Some(1));
+    let Ok(fit) = nrbm::fit(&data, &rows, &recipe, &runtime(), &()) else { return false };
+    let features = fit.model.transform(&data, &rows, &runtime()).expect("it takes its own rows");
+    assert!(features.len() == rows.len() && features.iter().all(|p| (0.0..=1.0).contains(p)));
+    true
+}
