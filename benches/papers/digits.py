@@ -30,8 +30,24 @@ CANDIDATES = (
     "--alpha 0.01 --persistent",
     "--alpha 0.03 --persistent --visibles mean",
 )
-# The best candidate, trained for longer on all the training digits.
-TUNED = "--hidden 500 --epochs 30 --alpha 0.03 --persistent --visibles mean"
+# The second round trains the best of those for longer, asks among all 50,000 by 4-NN, and also
+# asks an SVM of the first 20,000.
+FINAL_FLAGS = "--hidden 500 --persistent --visibles mean"
+FINALISTS = (
+    "--epochs 30 --alpha 0.08",
+    "--epochs 30 --alpha 0.03",
+    "--epochs 30 --alpha 0.03 --rate 0.03",
+    "--epochs 30 --alpha 0.03 --gibbs-steps 3",
+    "--epochs 100 --alpha 0.02",
+    "--epochs 30 --alpha 0.01 --decay 0.001",
+    "--epochs 30 --alpha 0.01 --decay 0.001 --rate 0.3",
+    "--epochs 30 --alpha 0.01 --decay 0.001 --hidden-bias 0",
+    "--epochs 30 --alpha 0.01 --decay 0.004",
+    "--epochs 30 --alpha 0.003",
+    "--epochs 30 --alpha 0.003 --decay 0.002",
+)
+# The least sum of the two errors. It is trained on all the training digits.
+TUNED = f"{FINAL_FLAGS} {FINALISTS[0]}"
 
 
 def idx(path: Path, header: int) -> np.ndarray:
@@ -133,16 +149,33 @@ def tuned_errors(bench: Workbench) -> Facts:
 
 
 def search(bench: Workbench) -> Facts:
-    """The 4-NN error of each candidate on validation rows. The test digits are never read."""
+    """The errors of each candidate on validation rows. The test digits are never read."""
     path, labels = bench.scratch / "search.npy", labels_of(bench, TRAIN)
     np.save(path, idx(bench.file(TRAIN), 16).reshape(-1, 784)[:SEARCH_ROWS])
-    known, asked = slice(SEARCH_NEIGHBOURS), slice(SEARCH_ROWS, None)
-    errors = {}
-    for flags in CANDIDATES:
-        rows = bench.features(
-            bench.model(path, f"{SEARCH_FLAGS} {flags}"), bench.file(TRAIN)
+    few, known = slice(SEARCH_NEIGHBOURS), slice(SEARCH_ROWS)
+    asked = slice(SEARCH_ROWS, None)
+
+    def features(flags: str) -> Floats:
+        return bench.features(bench.model(path, flags), bench.file(TRAIN))
+
+    def neighbours(rows: Floats, among: slice) -> float:
+        return neighbour_error(
+            bench, rows[among], labels[among], rows[asked], labels[asked]
         )
-        errors[flags] = neighbour_error(
-            bench, rows[known], labels[known], rows[asked], labels[asked]
-        )
-    return errors
+
+    def both(rows: Floats) -> Facts:
+        votes = svm.predict(rows[few], labels[few], rows[asked])
+        return {
+            "4-nn": neighbours(rows, known),
+            "svm": percent_wrong(votes, labels[asked]),
+        }
+
+    return {
+        "first": {
+            flags: neighbours(features(f"{SEARCH_FLAGS} {flags}"), few)
+            for flags in CANDIDATES
+        },
+        "second": {
+            flags: both(features(f"{FINAL_FLAGS} {flags}")) for flags in FINALISTS
+        },
+    }

@@ -1,15 +1,16 @@
 //! The progress bar, and Ctrl-C.
 
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use nrbm::{Model, Observer, Progress, Result};
+use nrbm::{Error, ErrorKind, Model, Observer, Progress, Result};
 
 static STOP: AtomicBool = AtomicBool::new(false);
-/// Whether a job is there to notice `STOP`. Otherwise a signal ends the process at once.
-static WATCHED: AtomicBool = AtomicBool::new(false);
+/// The jobs that are there to notice `STOP`. Without one, a signal ends the process at once.
+static WATCHERS: AtomicUsize = AtomicUsize::new(0);
 
 /// Shows a job's progress on a terminal, and asks it to stop on Ctrl-C or SIGTERM.
 pub struct Watch<'a> {
@@ -20,11 +21,11 @@ pub struct Watch<'a> {
 impl<'a> Watch<'a> {
     pub fn new() -> Self {
         static HANDLER: Once = Once::new();
-        WATCHED.store(true, Ordering::Relaxed);
+        WATCHERS.fetch_add(1, Ordering::Relaxed);
         HANDLER.call_once(|| {
             // Without a handler the signal keeps its usual meaning, which is no reason to fail.
             ctrlc::set_handler(|| {
-                if STOP.swap(true, Ordering::Relaxed) || !WATCHED.load(Ordering::Relaxed) {
+                if STOP.swap(true, Ordering::Relaxed) || WATCHERS.load(Ordering::Relaxed) == 0 {
                     std::process::exit(130);
                 }
             })
@@ -53,7 +54,7 @@ impl<'a> Watch<'a> {
 
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
-        WATCHED.store(false, Ordering::Relaxed);
+        WATCHERS.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -77,5 +78,35 @@ impl Observer for Watch<'_> {
 
     fn checkpoint(&self, model: &Model) -> Result<()> {
         self.checkpoints.map_or(Ok(()), |(_, path)| model.save(path))
+    }
+}
+
+/// Runs `fill`, whose writes fail after a signal, so that a half-written file is cleaned up.
+pub fn stoppably(
+    out: &mut dyn Write,
+    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    struct Stoppable<'a>(&'a mut dyn Write);
+
+    impl Write for Stoppable<'_> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            if STOP.load(Ordering::Relaxed) {
+                Err(io::Error::other("stopped"))
+            } else {
+                self.0.write(bytes)
+            }
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            self.0.flush()
+        }
+    }
+
+    let watch = Watch::new();
+    let filled = fill(&mut Stoppable(out));
+    if watch.should_stop() {
+        Err(Error::new(ErrorKind::Cancelled, "stopped before the end"))
+    } else {
+        filled
     }
 }

@@ -27,6 +27,7 @@ mod error;
 pub mod evaluation;
 pub mod events;
 pub mod export;
+mod extent;
 mod fit;
 pub mod generative;
 pub mod map;

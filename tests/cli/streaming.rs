@@ -61,7 +61,7 @@ fn what_shows_only_late_in_a_file_applies_to_all_of_it() {
 
     // Alone, a block of the darkest pictures would pass for values already divided by 255.
     let mut pixels = bars(4000, 6);
-    pixels[..36 * 2500].iter_mut().for_each(|pixel| *pixel /= 255);
+    pixels[..36 * 3999].iter_mut().for_each(|pixel| *pixel /= 255);
     sandbox.write("x.idx", idx(&pixels, 6)).model("x.idx --hidden 4 --epochs 1");
     assert_same_in_blocks(&sandbox, "transform model.nrbm x.idx");
 }
@@ -136,6 +136,28 @@ fn a_label_file_stays_in_step_and_its_rarest_class_is_known() {
 }
 
 #[test]
+fn a_value_that_occurs_once_shapes_the_encoder_as_it_does_in_memory() {
+    let sandbox = Sandbox::new();
+    let table = |header: &str, row: &dyn Fn(usize) -> String| {
+        header.to_owned() + &(0..9000).map(row).collect::<String>()
+    };
+    let once = |row: usize, at: usize| usize::from(row == at);
+    sandbox.write(
+        "t.csv",
+        table("ward,flag,rare\n", &|row| {
+            format!("w{},{},{}\n", row % 3, once(row, 7777), ["no", "yes"][once(row, 0)])
+        }),
+    );
+    sandbox.write("m.csv", table("a,b\n", &|row| format!("{},{}\n", row % 2, 7 * once(row, 8888))));
+    for name in ["t.csv", "m.csv"] {
+        let line = format!("train {name} --hidden 2 --epochs 1 -o model.nrbm");
+        let (whole, blocks) = (sandbox.json(&line), sandbox.json(&format!("{line} {BUDGET}")));
+        assert!(whole["inputs"] == blocks["inputs"] && whole["scaling"] == blocks["scaling"]);
+        assert_eq!(sandbox.both(&format!("transform model.nrbm {name}")).1, "", "{name}");
+    }
+}
+
+#[test]
 fn a_pipe_is_read_as_its_file_is() {
     let sandbox = Sandbox::new();
     let file = idx(&bars(3000, 6), 6);
@@ -152,8 +174,8 @@ fn what_cannot_stay_within_the_budget_is_refused() {
     sandbox.write("p.csv", patients(6000, 1)).write("x.idx", idx(&bars(50, 28), 28));
     sandbox.write("bad.csv", patients(6000, 1) + "1,2\n").write("one.pgm", b"P5 1 1 255\n.");
     for (line, status, phrase) in [
-        ("p.csv --label outcome --model lasso", 2, "raise --memory"),
-        ("x.idx --hidden 2000", 2, "needs --memory"),
+        ("p.csv --label outcome --model lasso", 2, "needs about --memory"),
+        ("x.idx --hidden 2000", 2, "needs about --memory"),
         ("one.pgm", 2, "cannot be read in blocks"),
         ("bad.csv", 1, "line 6002"),
     ] {

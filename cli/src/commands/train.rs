@@ -69,7 +69,14 @@ impl Train {
         output::check(Some(&self.output), &self.flags.inputs(&[&self.data]))?;
         let data = self.flags.feed(earlier.as_ref(), &self.data, &self.budget)?;
         if earlier.is_none() {
-            output::warn(&data.sample().warnings()?);
+            let (warnings, sampled) = (data.sample().warnings()?, data.sample().rows());
+            output::warn(&warnings);
+            if !warnings.is_empty() && sampled < data.rows() {
+                output::tell(format_args!(
+                    "note: columns were judged on a sample of {sampled} of the {} rows",
+                    data.rows()
+                ));
+            }
         }
 
         let (watch, start) =

@@ -2,7 +2,7 @@
 
 use super::{Dataset, Roles};
 use crate::Result;
-use crate::encoding::Extent;
+use crate::extent::Extent;
 use crate::read::{Input, Reading};
 
 impl Dataset {
@@ -12,20 +12,25 @@ impl Dataset {
         reading: Reading,
         roles: &Roles,
         listed: Option<Vec<String>>,
+        extents: Vec<Extent>,
     ) -> Result<Self> {
-        let sample_extents = Some(Extent::of_each(&reading.input).into());
+        let file_extents = Some(extents.into());
         let data = Self::with_classes(name, reading.input, roles, None, listed)?;
-        Ok(Self { dialect: reading.dialect, notes: reading.notes, sample_extents, ..data })
+        Ok(Self { dialect: reading.dialect, notes: reading.notes, file_extents, ..data })
     }
 
     /// A block of the file that this is a sample of, with the same classes and scale.
     pub(crate) fn block(&self, input: Input, listed: Option<Vec<String>>) -> Result<Self> {
         let classes = self.labels().filter(|labels| !labels.is_measurement());
         let data = Self::with_classes(&self.name, input, &self.roles, classes, listed)?;
-        Ok(Self { sample_extents: self.sample_extents.clone(), ..data })
+        Ok(Self { file_extents: self.file_extents.clone(), ..data })
     }
 
-    pub(crate) fn sample_extents(&self) -> Option<&[Extent]> {
-        self.sample_extents.as_deref()
+    pub(crate) fn file_extents(&self) -> Option<&[Extent]> {
+        self.file_extents.as_deref()
+    }
+
+    pub(crate) fn file_extents_of(&self, columns: &[usize]) -> Option<Vec<Extent>> {
+        self.file_extents().map(|all| columns.iter().map(|&column| all[column]).collect())
     }
 }

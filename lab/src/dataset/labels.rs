@@ -256,7 +256,12 @@ impl Labels {
                 self.values.len()
             )
         });
-        guess.into_iter().chain(skipped)
+        let counts = self.counts();
+        let lone = self.classes.iter().zip(&counts).find(|(_, rows)| **rows == 1);
+        let stray = lone.filter(|_| self.values.len() >= 5 * counts.len()).map(|(class, _)| {
+            format!("the class {} has only one row; check that it is not a slip", quote(class))
+        });
+        guess.into_iter().chain(skipped).chain(stray)
     }
 
     pub(super) fn check_learnable(&self) -> Result<()> {

@@ -12,7 +12,7 @@ pub use labels::Labels;
 pub(crate) use labels::{MOST_CLASSES, column_cells};
 pub use summary::ColumnReading;
 
-use crate::encoding::Extent;
+use crate::extent::Extent;
 use crate::read::{self, Input, ReadOptions};
 use crate::table::{Column, Guess, Overrides, Table, is_missing};
 use crate::{Error, Matrix, Result};
@@ -55,8 +55,8 @@ pub struct Dataset {
     files: Option<Table>,
     dialect: Vec<Guess>,
     notes: Vec<String>,
-    /// For a stream's sample and its blocks, the extremes of the sample.
-    sample_extents: Option<Arc<[Extent]>>,
+    /// For a stream's sample and its blocks, the extent of each column in the whole file.
+    file_extents: Option<Arc<[Extent]>>,
 }
 
 impl Dataset {
@@ -160,7 +160,7 @@ impl Dataset {
             files: None,
             dialect: vec![],
             notes: vec![],
-            sample_extents: None,
+            file_extents: None,
         };
         data.assign_roles(classes, listed).map_err(|error| error.in_file(name))?;
         Ok(data)

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use nrbm_core::encode::{Column, ColumnKind, Encoder, Flags, Scaling, Value};
 
 use super::matching::{Source, match_columns};
-use super::matrix::Extent;
 use super::{Inputs, levels};
+use crate::extent::Extent;
 use crate::read::Input;
 use crate::table::{Parsed, Table};
 use crate::{Dataset, Error, Matrix, Result, Storage};
@@ -42,17 +42,19 @@ impl<'e, 'a> Binding<'e, 'a> {
         source: &Source,
         data: &'a Dataset,
     ) -> Result<Self> {
-        let usual = |columns: &[usize]| {
-            let extents = data.sample_extents()?;
-            columns.iter().map(|&column| extents[column]).reduce(Extent::join)
-        };
         let cells = match data.input() {
-            Input::Matrix(matrix) => bind_matrix(encoder, Cow::Borrowed(matrix), usual(&[0])),
+            Input::Matrix(matrix) => {
+                bind_matrix(encoder, Cow::Borrowed(matrix), data.file_extents())
+            }
             Input::Table(table) => {
                 match_columns(encoder, source, data, table).and_then(|indices| {
                     if encoder.scaling().is_some() {
                         let matrix = Cow::Owned(table.to_matrix(&indices)?);
-                        return bind_matrix(encoder, matrix, usual(&indices));
+                        return bind_matrix(
+                            encoder,
+                            matrix,
+                            data.file_extents_of(&indices).as_deref(),
+                        );
                     }
                     let mut tokens: Vec<String> =
                         encoder.missing_tokens().iter().map(str::to_owned).collect();
@@ -176,11 +178,11 @@ pub(super) fn columns<'e>(encoder: &'e Encoder<'e>) -> impl Iterator<Item = Colu
     (0..encoder.columns()).filter_map(|index| encoder.column(index))
 }
 
-/// Blocks of one file are all scaled by the `usual` extent, that of its sample.
+/// A block is judged by the extents of its whole `file`, so that all are scaled alike.
 fn bind_matrix<'a>(
     encoder: &Encoder<'_>,
     matrix: Cow<'a, Matrix>,
-    usual: Option<Extent>,
+    file: Option<&[Extent]>,
 ) -> Result<Cells<'a>> {
     if matrix.columns != encoder.columns() {
         return Err(Error::input(format!(
@@ -197,11 +199,11 @@ fn bind_matrix<'a>(
             "it is a matrix of numbers, but the model takes a table with text",
         ));
     }
-    let extent = Extent::of_all(&matrix);
-    let usual = usual.unwrap_or(extent);
+    let own = || Extent::of(&matrix, &(0..matrix.rows as u32).collect::<Vec<_>>());
+    let extent = file.map_or_else(own, Extent::overall);
     let stand_in = match encoder.scaling() {
-        Some(Scaling::Pixels) if usual.is_unit() => Some(Scaling::Unit),
-        Some(Scaling::Unit) if usual.is_pixels() => Some(Scaling::Pixels),
+        Some(Scaling::Pixels) if extent.is_unit() => Some(Scaling::Unit),
+        Some(Scaling::Unit) if extent.is_pixels() => Some(Scaling::Pixels),
         _ => None,
     };
     let top = match stand_in.or(encoder.scaling()) {

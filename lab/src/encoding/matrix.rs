@@ -3,87 +3,13 @@
 use nrbm_core::encode::{Encoder, MatrixSpec, Scaling, narrow};
 
 use super::{Encoding, Fitted, WIDE};
-use crate::read::Input;
-use crate::table::{Parsed, Table};
+use crate::extent::Extent;
+use crate::table::Table;
 use crate::{Error, Matrix, Result, Storage};
 
-/// Whole numbers up to 255 are taken for pixels only if some reach this.
-const BRIGHT: f32 = 128.0;
-
-/// The extremes of some rows, and whether all their values are whole.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
-    pub(super) low: f32,
-    pub(super) high: f32,
-    pub(super) whole: bool,
-}
-
-impl Extent {
-    const NONE: Self = Self { low: 0.0, high: 0.0, whole: true };
-
-    /// That of each column of a table, or the one of a matrix.
-    pub(crate) fn of_each(input: &Input) -> Vec<Self> {
-        let table = match input {
-            Input::Matrix(matrix) => return vec![Self::of_all(matrix)],
-            Input::Table(table) => table,
-        };
-        let widen = |extent: Self, cell: Parsed| match cell {
-            Parsed::Number(value) => extent.with(value as f32),
-            _ => extent,
-        };
-        let of_column = |column| {
-            table.parse_column(column, table.missing_tokens()).into_iter().fold(Self::NONE, widen)
-        };
-        (0..table.columns().len()).map(of_column).collect()
-    }
-
-    fn with(self, value: f32) -> Self {
-        self.join(Self { low: value, high: value, whole: value as i32 as f32 == value })
-    }
-
-    pub(super) fn join(self, other: Self) -> Self {
-        Self {
-            low: self.low.min(other.low),
-            high: self.high.max(other.high),
-            whole: self.whole && other.whole,
-        }
-    }
-
-    pub(super) fn of_all(matrix: &Matrix) -> Self {
-        Self::of(matrix, &(0..matrix.rows as u32).collect::<Vec<_>>())
-    }
-
-    pub(super) fn of(matrix: &Matrix, rows: &[u32]) -> Self {
-        if let Storage::Bytes(values) = &matrix.storage {
-            let mut high = 0;
-            for &row in rows {
-                let pixels = &values[row as usize * matrix.columns..][..matrix.columns];
-                high = pixels.iter().fold(high, |high, &value| value.max(high));
-                if high == u8::MAX {
-                    break;
-                }
-            }
-            return Self::NONE.with(high.into());
-        }
-        let mut extent = Self::NONE;
-        for &row in rows {
-            matrix.for_each_stored(row as usize, |_, value| extent = extent.with(value));
-        }
-        extent
-    }
-
-    pub(super) fn is_unit(self) -> bool {
-        self.low >= 0.0 && self.high <= 1.0
-    }
-
-    pub(super) fn is_pixels(self) -> bool {
-        self.whole && self.low >= 0.0 && (BRIGHT..=255.0).contains(&self.high)
-    }
-}
-
-/// The scaling that the values suggest.
-pub(super) fn usual_scaling(matrix: &Matrix, rows: &[u32]) -> Scaling {
-    let extent = Extent::of(matrix, rows);
+/// The scaling that the values suggest. If the rows are a sample, `file` has each column's extent.
+pub(super) fn usual_scaling(matrix: &Matrix, rows: &[u32], file: Option<&[Extent]>) -> Scaling {
+    let extent = file.map_or_else(|| Extent::of(matrix, rows), Extent::overall);
     let is_bytes = matches!(matrix.storage, Storage::Bytes(_));
     match () {
         () if extent.is_unit() => Scaling::Unit,
@@ -111,8 +37,9 @@ pub(super) fn fit(
     rows: &[u32],
     encoding: &Encoding,
     origin: Option<(&Table, &[usize])>,
+    file: Option<&[Extent]>,
 ) -> Result<Fitted> {
-    let scaling = encoding.scaling.unwrap_or_else(|| usual_scaling(matrix, rows));
+    let scaling = encoding.scaling.unwrap_or_else(|| usual_scaling(matrix, rows, file));
     if matrix.columns > nrbm_core::Capacity::MAX_INPUTS {
         return Err(Error::input(format!(
             "it has {} columns, and a model takes at most {}",
@@ -126,7 +53,7 @@ pub(super) fn fit(
         .map(|most| heaviest_columns(matrix, rows, most))
         .unwrap_or_default();
     let mut ranges =
-        if scaling == Scaling::Range { column_ranges(matrix, rows) } else { Vec::new() };
+        if scaling == Scaling::Range { column_ranges(matrix, rows, file) } else { Vec::new() };
     if !kept.is_empty() && !ranges.is_empty() {
         ranges = kept.iter().map(|&column| ranges[column as usize]).collect();
     }
@@ -158,7 +85,7 @@ fn heaviest_columns(matrix: &Matrix, rows: &[u32], most: usize) -> Vec<u32> {
 }
 
 /// Each column's extremes. A picture has one range for all, and a sparse one includes zero.
-fn column_ranges(matrix: &Matrix, rows: &[u32]) -> Vec<[f32; 2]> {
+fn column_ranges(matrix: &Matrix, rows: &[u32], file: Option<&[Extent]>) -> Vec<[f32; 2]> {
     let widen = |[low, high]: [f32; 2], [least, most]: [f32; 2]| [low.min(least), high.max(most)];
     let mut ranges =
         vec![if matrix.is_sparse() { [0.0; 2] } else { [f32::MAX, f32::MIN] }; matrix.columns];
@@ -166,6 +93,10 @@ fn column_ranges(matrix: &Matrix, rows: &[u32]) -> Vec<[f32; 2]> {
         matrix.for_each_stored(row as usize, |column, value| {
             ranges[column] = widen(ranges[column], [narrow(value.into()); 2])
         });
+    }
+    for (range, extent) in ranges.iter_mut().zip(file.unwrap_or_default()) {
+        *range =
+            extent.ends().map_or(*range, |ends| widen(*range, ends.map(|end| narrow(end.into()))));
     }
     if let Some(overall) = ranges.iter().copied().reduce(widen).filter(|_| matrix.image.is_some()) {
         ranges.fill(overall);

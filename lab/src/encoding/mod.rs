@@ -15,7 +15,6 @@ mod table;
 pub(crate) use binding::Binding;
 pub(crate) use inputs::{Inputs, capacity, means, means_of_sums};
 pub(crate) use matching::Source;
-pub(crate) use matrix::Extent;
 use nrbm_core::encode::{Encoder, Scaling};
 
 use crate::read::Input;
@@ -129,21 +128,23 @@ pub(crate) fn fit(
     let fitted = match data.input() {
         Input::Table(table) => match matrix_columns(data, table, rows, encoding, preference)? {
             Some(columns) => {
-                matrix::fit(&table.to_matrix(&columns)?, rows, encoding, Some((table, &columns)))
+                let (values, file) = (table.to_matrix(&columns)?, data.file_extents_of(&columns));
+                matrix::fit(&values, rows, encoding, Some((table, &columns)), file.as_deref())
             }
             None => table::fit(data, table, rows, encoding, preference),
         },
         Input::Matrix(values) => {
+            let file = data.file_extents();
             let measurements = !values.is_sparse()
                 && values.columns <= NARROW
                 && values.image.is_none()
-                && matrix::usual_scaling(values, rows) == Scaling::Range;
+                && matrix::usual_scaling(values, rows, file) == Scaling::Range;
             if encoding.scaling.is_none()
                 && (encoding.numbers.is_some() || preference.by_column && measurements)
             {
-                table::fit_matrix(values, rows, encoding, preference)
+                table::fit_matrix(values, rows, encoding, preference, file)
             } else {
-                matrix::fit(values, rows, encoding, None)
+                matrix::fit(values, rows, encoding, None, file)
             }
         }
     };
@@ -195,7 +196,10 @@ fn matrix_columns(
     let values = table.to_matrix(&columns).map_err(|error| {
         error.with_remedy("--table reads the file as a table with missing values")
     })?;
-    let is_signal =
-        || matrix::usual_scaling(&values, rows) == Scaling::Pixels && values.columns > NARROW;
+    let file = data.file_extents_of(&columns);
+    let is_signal = || {
+        matrix::usual_scaling(&values, rows, file.as_deref()) == Scaling::Pixels
+            && values.columns > NARROW
+    };
     Ok((asked || !preference.by_column || is_signal()).then_some(columns))
 }

@@ -4,6 +4,7 @@ use nrbm_core::encode::{self, Categories, Coding, ColumnSpec, Encoder, Level, na
 
 use super::levels::{self, OwnedLevel};
 use super::{Encoding, Fitted, Numbers, Preference, cuts, label_cuts};
+use crate::extent::Extent;
 use crate::table::{Kind, Parsed, Table, profile};
 use crate::text::{StopWords, vocabulary};
 use crate::{Dataset, Error, Matrix, Result};
@@ -61,7 +62,17 @@ impl<'a> NumberRule<'a> {
     }
 
     /// `values` has each training row's value, or NaN. There is no plan if they say nothing.
-    fn plan(self, name: &str, mut values: Vec<f32>, label_cuts: Vec<f32>) -> Option<Plan> {
+    /// If they are a sample, the plan also covers the extent of the `file`.
+    fn plan(
+        self,
+        name: &str,
+        mut values: Vec<f32>,
+        label_cuts: Vec<f32>,
+        file: Option<Extent>,
+    ) -> Option<Plan> {
+        values.extend(
+            file.and_then(Extent::ends).into_iter().flatten().map(|end| narrow(end.into())),
+        );
         let rows = values.len();
         values.retain(|value| !value.is_nan());
         values.sort_unstable_by(f32::total_cmp);
@@ -121,8 +132,11 @@ pub(super) fn fit(
     {
         let column = &table.columns()[index];
         if profile.kind == Kind::Number {
+            let file = data.file_extents().map(|extents| extents[index]);
             plans.extend(
-                numeric.next().and_then(|(cuts, values)| rule.plan(column.name(), values, cuts)),
+                numeric
+                    .next()
+                    .and_then(|(cuts, values)| rule.plan(column.name(), values, cuts, file)),
             );
         }
         if matches!(profile.kind, Kind::Number | Kind::Ignored(_)) {
@@ -172,6 +186,7 @@ pub(super) fn fit_matrix(
     rows: &[u32],
     encoding: &Encoding,
     preference: Preference<'_>,
+    file: Option<&[Extent]>,
 ) -> Result<Fitted> {
     if matrix.is_sparse() && matrix.columns.saturating_mul(rows.len()) > RAMPS_IN_A_TABLE {
         return Err(Error::usage("--numbers would make this sparse matrix dense; use --scale"));
@@ -191,7 +206,7 @@ pub(super) fn fit_matrix(
         // Columns are matched by position, so a constant one stays, with no inputs.
         let constant =
             Planned::Numbers { knots: vec![], range: [values[0]; 2], fill: values[0], bins: false };
-        rule.plan(&name, values, cuts).unwrap_or(Plan {
+        rule.plan(&name, values, cuts, file.map(|extents| extents[index])).unwrap_or(Plan {
             name,
             coding: constant,
             missing_input: false,

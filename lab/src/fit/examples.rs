@@ -2,14 +2,16 @@
 
 use std::ops::ControlFlow;
 
+use nrbm_core::encode::{ColumnKind, Encoder};
 use nrbm_core::{Capacity, Rows};
 
 use crate::shuffle::Random;
 use crate::stream::Spill;
+use crate::table::list;
 use crate::{Result, encoding};
 
-/// Above this share of rows, values that a sample did not hold are worth a warning.
-const UNUSUAL_SHARE: f64 = 0.05;
+/// Above this share of rows, levels that a sample did not hold are worth a warning.
+const UNSEEN_SHARE: f64 = 0.05;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Examples<'a> {
@@ -79,12 +81,21 @@ impl Examples<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    pub(super) fn warning(&self) -> Option<String> {
-        let Spill { unusual_rows, rows, .. } = *self.spill?;
-        (unusual_rows as f64 > UNUSUAL_SHARE * rows as f64).then(|| {
+    /// Names the columns of which a sample showed too few levels.
+    pub(super) fn warning(&self, encoder: &Encoder<'_>) -> Option<String> {
+        let spill = self.spill?;
+        let often = |&(_, &rows): &(usize, &usize)| rows as f64 > UNSEEN_SHARE * spill.rows as f64;
+        let columns = spill.unseen.iter().enumerate().filter(often);
+        let names: Vec<&str> = (columns.filter_map(|(index, _)| encoder.column(index)))
+            .filter(|column| column.kind() == ColumnKind::Category)
+            .filter_map(|column| column.name())
+            .collect();
+        (!names.is_empty()).then(|| {
             format!(
-                "{unusual_rows} of {rows} rows have a level or a number beyond those that the \
-                 encoder was fitted to; a larger --memory gives it a larger sample"
+                "in {}, over {}% of the rows have a level that the sample lacked, which sets no \
+                 input; a larger --memory draws a larger sample",
+                list(names.into_iter().take(8), ", "),
+                100.0 * UNSEEN_SHARE
             )
         })
     }

@@ -229,8 +229,9 @@ pub(crate) fn train(
     let capacity = examples.capacity(job.runtime.threads(), kept_bytes, size)?;
     let mut workspace = crate::memory::workspace(size(capacity)?)?;
     let (mut notes, mut warnings) =
-        (Notes::new(job.data, rows), Vec::from_iter(examples.warning()));
+        (Notes::new(job.data, rows), Vec::from_iter(examples.warning(encoder)));
     plan.record(&mut notes);
+    notes.memory = examples.spill.map(|spill| spill.budget.bytes());
     let mut trainer = match earlier {
         None => Trainer::new(&settings, capacity, &means, &mut workspace)?,
         Some((model, rbm)) => {
@@ -242,6 +243,9 @@ pub(crate) fn train(
             notes.first_step = if continues { model.notes().first_step } else { rbm.steps() };
             if !continues {
                 warnings.push("the rows or the batch differ from the checkpoint's, so epochs are counted from now".to_owned());
+            }
+            if continues && model.notes().memory != notes.memory {
+                warnings.push("--memory is not that of the checkpoint, so the rows come in another order than in an unbroken run".to_owned());
             }
             Trainer::resume(&settings, capacity, &rbm, &means, &mut workspace)?
         }

@@ -199,6 +199,23 @@ mod tests {
     }
 
     #[test]
+    fn a_lasso_that_runs_out_of_steps_says_so() {
+        let (data, recipe, runtime) =
+            (&synthetic(2), &Recipe::new(ModelKind::Lasso), &Runtime::default());
+        let job = super::Job { data, rows: &[], recipe, runtime, observer: &() };
+        let rows = nrbm_core::Rows::dense(&[0.1, 0.7, 0.4, 0.9, 0.6], 1).unwrap();
+        let converges = |tolerance| {
+            let mut settings = super::lasso::settings(recipe, 2);
+            settings.tolerance = tolerance;
+            super::lasso::solve(&job, &settings, rows, &[0, 0, 1, 1, 1], |_, converged| {
+                Ok(converged)
+            })
+            .unwrap()
+        };
+        assert!(converges(1e-5) && !converges(1e-36));
+    }
+
+    #[test]
     fn a_fixed_beta_is_used_and_an_empty_model_is_reported() {
         let (data, recipe) =
             (synthetic(2), Recipe { beta: Some(5.0), ..Recipe::new(ModelKind::Lasso) });

@@ -1,7 +1,8 @@
 //! Fitting to a file that is larger than memory.
 
 use super::{Fit, Job, ModelKind, Observer, Recipe, class_rbm, rbm};
-use crate::{Error, Model, Result, Runtime, Stream};
+use crate::table::quote;
+use crate::{Model, Result, Runtime, Stream};
 
 impl Stream {
     /// As [`fit`](crate::fit()), within the budget. The encoder is fitted to the sample, and an
@@ -11,15 +12,22 @@ impl Stream {
         let (data, rows) = (self.sample(), &self.sample().all_rows());
         let job = Job { data, rows, recipe, runtime, observer };
         job.check()?;
-        match recipe.kind {
-            ModelKind::Nrbm | ModelKind::Rbm => rbm::fit(job, Some(self)),
-            _ if self.is_small => super::fit(data, rows, recipe, runtime, observer),
-            ModelKind::ClassRbm => class_rbm::fit(job, Some(self)),
-            kind => Err(Error::usage(format!(
-                "{kind} needs all its rows in memory at once, and they do not fit in this budget; \
-                 raise --memory or leave it out, or train an nrbm, rbm or classrbm"
-            ))),
+        let what = format!("{}, which keeps all its rows in memory,", recipe.kind);
+        let mut fit = match (recipe.kind, self.budget.admit_whole(&what, self.whole_bytes)) {
+            (ModelKind::Nrbm | ModelKind::Rbm, _) => rbm::fit(job, Some(self)),
+            (_, Ok(())) => super::fit(data, rows, recipe, runtime, observer),
+            (ModelKind::ClassRbm, _) => class_rbm::fit(job, Some(self)),
+            (_, Err(refusal)) => Err(refusal.with_remedy("nrbm, rbm and classrbm train in blocks")),
+        }?;
+        if !self.unvaried.is_empty() && fit.model.pipeline().encoder().scaling().is_none() {
+            fit.warnings.push(format!(
+                "{} column(s), such as {}, vary too seldom for the sample to show it, and were left \
+                 out; a larger --memory draws a larger sample",
+                self.unvaried.len(),
+                quote(&self.unvaried[0])
+            ));
         }
+        Ok(fit)
     }
 
     /// As [`resume`](crate::resume()). The run is only that of an unbroken one under the same budget.

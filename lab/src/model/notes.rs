@@ -15,6 +15,9 @@ pub(crate) struct Notes {
     pub(crate) settings: Map<String, Value>,
     /// The trainer's step count when it began on this data.
     pub(crate) first_step: u64,
+    /// The budget under which it was trained in blocks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) memory: Option<usize>,
     /// Tells an RBM from an NRBM when it was assembled, and so records no settings of its own.
     pub(crate) plain_rbm: bool,
 }

@@ -78,10 +78,10 @@ fn sample(lines: &mut Lines, separator: Separator) -> Result<Vec<Record>> {
                 offset += 1;
             }
         }
-        bytes += record.bytes();
+        bytes += record.bytes() + size_of::<usize>() * record.len();
         rows += usize::from(record.has_content());
         records.push(record);
-        if bytes > SAMPLE_BYTES && rows >= 8 || bytes > 32 * SAMPLE_BYTES {
+        if bytes > SAMPLE_BYTES && rows >= 8 || bytes > 64 * SAMPLE_BYTES {
             break;
         }
     }

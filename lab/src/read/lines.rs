@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use unicode_normalization::UnicodeNormalization;
 
 use super::limits;
 use super::source::{Source, failure};
@@ -122,7 +123,7 @@ impl<'a> Lines<'a> {
             ));
         }
         match std::str::from_utf8(bytes) {
-            Ok(line) if !(self.transcoded && line.contains('\u{fffd}')) => Ok(Some(line.into())),
+            Ok(line) if !(self.transcoded && line.contains('\u{fffd}')) => Ok(Some(composed(line))),
             Err(_) if self.may_fall_back => {
                 self.first_legacy_line.get_or_insert(number);
                 Ok(Some(WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned()))
@@ -161,6 +162,11 @@ impl<'a> Lines<'a> {
             }
         }
     }
+}
+
+/// Accents in one piece, as most systems but macOS write them.
+pub(super) fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
 pub(super) fn named(label: &str) -> Result<&'static Encoding> {

@@ -79,7 +79,7 @@ impl Rows {
         }
         let fits = record.fits(width) || (least_width..width).contains(&record.len());
         let marked = record.cell(0).starts_with('#') && !record.quoted;
-        if record.comment || !fits && marked || is_rule(record) {
+        if record.comment || !fits && marked || is_rule(record) || is_footer(record) {
             self.comments.add(line);
         } else if record.is_blank() {
             self.blanks_so_far.add(line);
@@ -130,7 +130,7 @@ impl Rows {
         table.dialect.splice(0..0, self.layout.dialect);
         table.notes.splice(0..0, self.layout.notes);
         table.notes.extend(self.blanks.note("blank row(s)"));
-        table.notes.extend(self.comments.note("comment or ruled line(s)"));
+        table.notes.extend(self.comments.note("comment, ruled or footer line(s)"));
         table.notes.extend(self.headers.note("repeat(s) of the header"));
         table.notes.extend(
             self.total.map(|row| format!("left out line {}, which gives totals", row.line)),
@@ -165,4 +165,12 @@ fn repeats(names: &[String], record: &Record) -> bool {
 fn is_rule(record: &Record) -> bool {
     let ruled = |cell: &str| !cell.is_empty() && cell.bytes().all(|byte| b"-=+".contains(&byte));
     record.cells().all(ruled) && record.cells().any(|cell| cell.len() > 3 && !cell.contains("++"))
+}
+
+/// What database clients print after the rows, such as `(2 rows affected)`.
+fn is_footer(record: &Record) -> bool {
+    let text = record.cell(0);
+    let count = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')?.split_once(" row"));
+    let is_count = count.is_some_and(|(count, _)| count.parse::<u64>().is_ok());
+    record.extent() == 1 && (is_count || text.starts_with("Completion time: "))
 }

@@ -172,6 +172,7 @@ fn text(value: &Data) -> String {
                 _ => format!("{date}T{hour:02}:{minute:02}:{second:02}"),
             }
         }
+        Data::String(text) => super::lines::composed(text),
         other => other.to_string(),
     }
 }

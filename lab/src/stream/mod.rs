@@ -15,6 +15,7 @@ use labels::LabelFile;
 use sample::{Keys, Sample, Sampler};
 pub(crate) use spill::Spill;
 
+use crate::extent::Extent;
 use crate::read::source::Source;
 use crate::read::{self, Blocks, Input, ReadOptions, Reading};
 use crate::table::{Clues, Table, TableBuilder};
@@ -51,8 +52,10 @@ pub struct Stream {
     pub(crate) priorities: Vec<f32>,
     pub(crate) complete_below: f32,
     rows: usize,
-    /// Whether the sample is the whole file, with room to spare.
-    pub(crate) is_small: bool,
+    /// About the memory that a sample of every row would take.
+    pub(crate) whole_bytes: usize,
+    /// The columns that vary in the file, but not in the sample.
+    pub(crate) unvaried: Vec<String>,
     pub(crate) budget: Budget,
 }
 
@@ -60,26 +63,25 @@ impl Stream {
     /// Reads through a file, or standard input for `-`, to check it and to draw the sample.
     /// `memory` is the bytes that the whole process should stay within.
     pub fn open(path: &Path, options: &ReadOptions, roles: &Roles, memory: usize) -> Result<Self> {
-        let budget = Budget::new(memory)?;
+        let mut budget = Budget::new(memory)?;
         let mut file = Rereadable::open(path, options)?;
         let labels = roles.labels_file.as_deref().map(LabelFile::open).transpose()?;
-        let (mut sampler, mut keys) = (Sampler::new(budget.sample()), None);
-        let mut add = |block: &Input| {
-            let keys = match (keys, block) {
-                (Some(known), _) => known,
-                (None, Input::Table(table)) => *keys.insert(key_columns(table, roles)),
-                (None, Input::Matrix(_)) => Keys::default(),
-            };
-            sampler
-                .add(block, Keys { wanted: labels.as_ref().map(|file| &file.first_rows), ..keys });
+        let (mut sampler, mut keys, first_budget) =
+            (Sampler::new(budget.sample()), Keys::default(), budget);
+        let mut add = |block: Input| {
+            if let (Input::Table(table), 0) = (&block, sampler.rows) {
+                budget = budget.less_columns(table.columns().len())?;
+                (sampler, keys) = (Sampler::new(budget.sample()), key_columns(table, roles));
+            }
+            let wanted = labels.as_ref().map(|file| &file.first_rows);
+            sampler.add(&block, Keys { wanted, ..keys });
+            Ok(block)
         };
-        let Reading { input: last, mut dialect, mut notes } = file.read(budget, 0, |block| {
-            add(&block);
-            Ok(())
-        })?;
-        add(&last);
-        let is_small = sampler.bytes() <= budget.small_file() && sampler.complete_below == 1.0;
-        let Sample { mut input, rows, priorities } = sampler.finish(last)?;
+        let reading = file.read(first_budget, 0, |block| add(block).map(drop))?;
+        let Reading { input: last, mut dialect, mut notes } = reading;
+        let last = add(last)?;
+        let sample_bytes = sampler.bytes();
+        let Sample { mut input, rows, priorities, mut extents, unvaried } = sampler.finish(last)?;
         match &mut input {
             Input::Table(table) => (dialect, notes) = (table.dialect.clone(), table.notes.clone()),
             Input::Matrix(matrix) => {
@@ -88,6 +90,8 @@ impl Stream {
                     let shift =
                         u32::from(options.zero_based.is_none() && zero_based == Some(false));
                     indices.iter_mut().for_each(|index| *index -= shift);
+                    extents.drain(..extents.len().min(shift as usize));
+                    extents.resize(matrix.columns, Extent::EMPTY);
                     (file.options.zero_based, file.options.width) =
                         (zero_based, Some(matrix.columns));
                 }
@@ -100,9 +104,22 @@ impl Stream {
             kept.map(|(_, label)| label).collect::<Result<Vec<_>>>()
         };
         let listed = labels.as_ref().map(of_sample).transpose()?;
-        let sample = Dataset::sample(&file.name, Reading { input, dialect, notes }, roles, listed)?;
+        let sample =
+            Dataset::sample(&file.name, Reading { input, dialect, notes }, roles, listed, extents)?;
         let Sampler { clues, complete_below, rows, .. } = sampler;
-        Ok(Self { file, labels, clues, sample, priorities, complete_below, rows, is_small, budget })
+        let whole_bytes = (sample_bytes as f64 * (rows as f64 / sample.rows() as f64)) as usize;
+        Ok(Self {
+            file,
+            labels,
+            clues,
+            sample,
+            priorities,
+            complete_below,
+            rows,
+            whole_bytes,
+            unvaried,
+            budget,
+        })
     }
 
     /// The number of rows in the file.

@@ -1,11 +1,12 @@
 //! A random sample of a file's rows that stays within a size, however long the file turns out.
 //!
 //! Each row has a random priority, and those with the lowest stay. A few rows stay whatever theirs
-//! is: the first of each class, and the first to show that a column is not all numbers.
+//! is: the first of each class, and the first to show that a column varies or is not all numbers.
 
 use std::collections::{BTreeMap, HashSet};
 
 use crate::dataset::MOST_CLASSES;
+use crate::extent::Extent;
 use crate::read::Input;
 use crate::shuffle::Random;
 use crate::table::{Clues, Sampled, Table, TableBuilder, is_missing, is_number};
@@ -13,7 +14,6 @@ use crate::{Matrix, Result, Storage};
 
 /// Enough spellings of labels to show that there are too many classes, even if some are alike.
 pub(super) const MOST_LABELS: usize = 2 * MOST_CLASSES;
-const MOST_ODD_ROWS: usize = 64;
 /// What a kept row, and each of its cells, costs besides its content.
 const ROW_BYTES: usize = 192;
 const CELL_BYTES: usize = 6;
@@ -74,7 +74,10 @@ pub(super) struct Sampler {
     witnesses: BTreeMap<usize, (f32, Content)>,
     /// Of `kept`, and of `witnesses`.
     bytes: [usize; 2],
-    odd_rows: usize,
+    /// Each column's cell, for as long as it has only one.
+    constants: Vec<Option<Box<str>>>,
+    /// Those of a matrix's columns.
+    extents: Vec<Extent>,
     classes: HashSet<String>,
     /// Every row with a lower priority is kept.
     pub(super) complete_below: f32,
@@ -97,12 +100,14 @@ impl Sampler {
     }
 
     pub(super) fn add(&mut self, block: &Input, keys: Keys<'_>) {
-        let witnesses = self.witnesses_in(block, keys);
+        let (new_classes, novelties) = (self.new_classes(block, keys.label), self.novelties(block));
         for (row, priority) in priorities(block, self.rows, keys.group).into_iter().enumerate() {
             let place = self.rows + row;
-            let is_witness =
-                witnesses.contains(&row) || keys.wanted.is_some_and(|rows| rows.contains(&place));
-            if is_witness && self.bytes[1] < self.most_bytes / 2 {
+            let is_new_class =
+                new_classes.contains(&row) || keys.wanted.is_some_and(|rows| rows.contains(&place));
+            if is_new_class && self.bytes[1] < self.most_bytes / 2
+                || novelties.contains(&row) && self.bytes[1] < self.most_bytes / 4
+            {
                 let content = Content::of(block, row);
                 self.bytes[1] += content.bytes();
                 self.witnesses.insert(place, (priority, content));
@@ -126,31 +131,45 @@ impl Sampler {
         self.bytes[0] + self.bytes[1]
     }
 
-    fn witnesses_in(&mut self, block: &Input, keys: Keys<'_>) -> HashSet<usize> {
-        let classes = &mut self.classes;
-        let mut is_new = |label: &str| {
-            classes.len() < MOST_LABELS && !classes.contains(label) && classes.insert(label.into())
+    fn new_classes(&mut self, block: &Input, label: Option<usize>) -> HashSet<usize> {
+        let label_of = |row: usize| match block {
+            Input::Table(table) => Some(table.columns()[label?].text(row)),
+            Input::Matrix(matrix) => Some(matrix.labels.as_ref()?[row].as_str()),
         };
+        let seen = &mut self.classes;
+        let mut is_new = |label: &str| {
+            seen.len() < MOST_LABELS && !seen.contains(label) && seen.insert(label.into())
+        };
+        (0..block.rows()).filter(|&row| label_of(row).is_some_and(&mut is_new)).collect()
+    }
+
+    /// Notes what a block shows of each column, and returns the rows of a table that show something new.
+    fn novelties(&mut self, block: &Input) -> HashSet<usize> {
         let table = match block {
             Input::Table(table) => table,
             Input::Matrix(matrix) => {
-                let labels = matrix.labels.iter().flatten().enumerate();
-                return labels.filter(|(_, label)| is_new(label)).map(|(row, _)| row).collect();
+                Extent::gather(&mut self.extents, matrix);
+                return HashSet::new();
             }
         };
-        let labels = keys.label.map(|column| &table.columns()[column]);
-        let mut rows: HashSet<usize> = (0..table.rows())
-            .filter(|&row| labels.is_some_and(|all| is_new(all.text(row))))
-            .collect();
-        let plain: Vec<usize> =
-            (0..table.columns().len()).filter(|&index| !self.clues.has_non_number(index)).collect();
+        let (columns, mut rows) = (table.columns(), HashSet::new());
+        if self.rows == 0 {
+            self.constants = columns.iter().map(|column| Some(column.text(0).into())).collect();
+            rows.insert(0);
+        }
+        let were_plain: Vec<bool> =
+            (0..columns.len()).map(|at| !self.clues.has_non_number(at)).collect();
         self.clues.add(table);
-        for index in plain.into_iter().filter(|&index| self.clues.has_non_number(index)) {
-            let is_odd = |&row: &usize| !is_number(table.columns()[index].text(row));
-            if self.odd_rows < MOST_ODD_ROWS
-                && (0..table.rows()).find(is_odd).is_some_and(|row| rows.insert(row))
+        self.clues.add_extents(table);
+        for (at, (column, constant)) in columns.iter().zip(&mut self.constants).enumerate() {
+            let first =
+                |test: &dyn Fn(&str) -> bool| (0..table.rows()).find(|&row| test(column.text(row)));
+            if were_plain[at] && self.clues.has_non_number(at) {
+                rows.extend(first(&|cell| !is_number(cell)));
+            }
+            if let Some(only) = constant.take_if(|only| column.levels().any(|cell| cell != &**only))
             {
-                self.odd_rows += 1;
+                rows.extend(first(&|cell| cell != &*only));
             }
         }
         rows
@@ -164,16 +183,24 @@ impl Sampler {
         let (rows, priorities): (Vec<u32>, _) =
             all.iter().map(|(&row, &(priority, _))| (row as u32, priority)).unzip();
         let contents = all.into_values().map(|(_, content)| content);
+        let (mut extents, mut unvaried) = (std::mem::take(&mut self.extents), Vec::new());
         let input = match last {
             Input::Table(last) => {
                 let mut table = join_cells(&last, contents)?;
                 table.sampled = Some(Sampled { rows: rows.clone(), file_rows: self.rows });
-                self.clues.settle(&mut table);
+                for (place, column) in
+                    self.clues.settle(&mut table).into_iter().zip(table.columns())
+                {
+                    extents.push(self.clues.extent(place, column));
+                    if column.distinct() == 1 && self.constants[place].is_none() {
+                        unvaried.push(column.name().to_owned());
+                    }
+                }
                 Input::Table(table)
             }
             Input::Matrix(last) => Input::Matrix(join_values(last, contents)),
         };
-        Ok(Sample { input, rows, priorities })
+        Ok(Sample { input, rows, priorities, extents, unvaried })
     }
 }
 
@@ -182,6 +209,10 @@ pub(super) struct Sample {
     pub(super) input: Input,
     pub(super) rows: Vec<u32>,
     pub(super) priorities: Vec<f32>,
+    /// Of each column in the whole file.
+    pub(super) extents: Vec<Extent>,
+    /// The columns that vary in the file, but not in the sample.
+    pub(super) unvaried: Vec<String>,
 }
 
 fn join_cells(like: &Table, rows: impl Iterator<Item = Content>) -> Result<Table> {

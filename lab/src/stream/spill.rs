@@ -15,12 +15,10 @@ use super::{Budget, Stream, sample};
 use crate::encoding::{self, Binding, Inputs, Source};
 use crate::fit::cancelled;
 use crate::shuffle::Random;
-use crate::{Dataset, Error, Observer, Progress, Result, Storage};
+use crate::{Dataset, Observer, Progress, Result, Storage};
 
 /// A row's class, and its place in the order and among the starts of a sparse pool.
 const ROW_BYTES: usize = 16;
-/// A chunk's end in the file, and its place in the order.
-const CHUNK_BYTES: usize = 12;
 
 /// The rows to train on, and what a trainer must know about them.
 pub(crate) struct Spill {
@@ -36,8 +34,8 @@ pub(crate) struct Spill {
     pub(crate) means: Vec<f32>,
     /// The rows in each class.
     pub(crate) counts: Vec<usize>,
-    /// The rows with a level or a number that the encoder did not know.
-    pub(crate) unusual_rows: usize,
+    /// For each of the encoder's columns, the rows with a value that it did not know.
+    pub(crate) unseen: Vec<usize>,
 }
 
 impl Spill {
@@ -62,7 +60,7 @@ impl Spill {
             longest_row: 0,
             means: Vec::new(),
             counts: vec![0; classes],
-            unusual_rows: 0,
+            unseen: vec![0; encoder.columns()],
         };
         let (mut out, mut sums, mut height) = (BufWriter::new(file), vec![0.0; width], 8);
         stream.blocks(0, |first, block| {
@@ -83,7 +81,8 @@ impl Spill {
                 inputs.rows()?.add_column_sums(&mut sums);
                 spill.add(&mut out, &inputs, &classes[span.clone()])?;
                 let row_bytes = inputs.storage().bytes() / span.len() + ROW_BYTES;
-                (done, height) = (span.end, (budget.chunk() / row_bytes).clamp(1, 2 * height));
+                (done, height) =
+                    (span.end, budget.chunk_rows(stream.rows, row_bytes)?.min(2 * height));
             }
             Ok(())
         })?;
@@ -93,9 +92,6 @@ impl Spill {
     }
 
     fn add(&mut self, out: &mut impl Write, inputs: &Inputs<'_>, classes: &[u32]) -> Result<()> {
-        if self.ends.len() * CHUNK_BYTES > self.budget.index() {
-            return Err(Error::usage("a file of this size needs a larger --memory"));
-        }
         let bytes = pack(inputs.storage(), classes);
         out.write_all(&bytes).map_err(failure)?;
         self.ends.push(self.ends.last().unwrap_or(&0) + bytes.len() as u64);
@@ -105,9 +101,9 @@ impl Spill {
         self.rows += classes.len();
         self.longest_row = self.longest_row.max(inputs.rows()?.longest_row());
         classes.iter().for_each(|&class| self.counts[class as usize] += 1);
-        let is_unusual =
-            |row: &&[(u32, u32, Flags)]| row.iter().any(|flag| flag.2 != Flags::MISSING);
-        self.unusual_rows += inputs.flags.chunk_by(|a, b| a.0 == b.0).filter(is_unusual).count();
+        for (_, column, _) in inputs.flags.iter().filter(|flag| flag.2.contains(Flags::UNSEEN)) {
+            self.unseen[*column as usize] += 1;
+        }
         Ok(())
     }
 
@@ -122,7 +118,7 @@ impl Spill {
         let mut chunks: Vec<u32> = (0..self.ends.len() as u32).collect();
         random.shuffle(&mut chunks);
         let (mut pool, mut classes) = (self.form.clone(), Vec::new());
-        pool.reserve(self.budget.pool() + 8 * self.budget.chunk());
+        pool.reserve(self.budget.pool() + 2 * self.budget.largest_chunk());
         while let Some(chunk) = chunks.pop() {
             let stored = unpack(&self.read(chunk as usize).map_err(failure)?, &mut classes);
             pool.append(&stored, 0..stored.rows(self.width), self.width);

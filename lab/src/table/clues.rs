@@ -1,13 +1,17 @@
 //! What can only be told from all of a table's rows, gathered a block of rows at a time.
 
 use super::decimal::{self, Evidence};
-use super::{Column, Table};
+use super::number::Style;
+use super::{Column, DecimalMark, Parsed, Table, is_missing};
+use crate::extent::Extent;
 
 /// For each column, whether it holds anything and what shows its decimal mark.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Clues {
     filled: Vec<bool>,
     evidence: Vec<Evidence>,
+    /// With a point for the mark, and with a comma. Only a file read in blocks needs them.
+    extents: Vec<[Extent; 2]>,
 }
 
 impl Clues {
@@ -23,6 +27,23 @@ impl Clues {
         }
     }
 
+    /// Also notes the extremes of a block's numbers.
+    pub(crate) fn add_extents(&mut self, block: &Table) {
+        self.extents.resize(block.columns.len(), [Extent::EMPTY; 2]);
+        let (strict, native) = (block.decimal.asked.is_some(), block.decimal.native);
+        let styles =
+            [DecimalMark::Point, DecimalMark::Comma].map(|mark| Style { mark, strict, native });
+        for (extents, column) in self.extents.iter_mut().zip(&block.columns) {
+            for level in column.levels().filter(|level| !is_missing(level, &block.missing)) {
+                for (extent, style) in extents.iter_mut().zip(styles) {
+                    if let Parsed::Number(value) | Parsed::Bounded(value) = style.parse(level) {
+                        *extent = extent.with(value as f32);
+                    }
+                }
+            }
+        }
+    }
+
     /// Whether a column has shown a cell that is missing or not a number.
     pub(crate) fn has_non_number(&self, column: usize) -> bool {
         self.evidence.get(column).is_some_and(|evidence| evidence.has_non_number)
@@ -34,22 +55,28 @@ impl Clues {
     }
 
     /// Drops the columns that stray separators or a spreadsheet's margins leave behind, and gives
-    /// the others their decimal mark.
-    pub(crate) fn settle(&self, block: &mut Table) {
+    /// the others their decimal mark. Returns the places that those had.
+    pub(crate) fn settle(&self, block: &mut Table) -> Vec<usize> {
         let last_filled = self.filled.iter().rposition(|&filled| filled).unwrap_or(0);
         let stays = |index: usize, column: &Column| match block.least_columns {
             None => true,
             Some(_) if block.has_header => !column.unnamed || self.filled[index],
             Some(least) => index <= last_filled || index < least,
         };
-        let (columns, evidence): (Vec<Column>, Vec<&Evidence>) = std::mem::take(&mut block.columns)
-            .into_iter()
-            .zip(&self.evidence)
-            .enumerate()
-            .filter_map(|(index, both)| stays(index, &both.0).then_some(both))
-            .unzip();
+        let columns = std::mem::take(&mut block.columns).into_iter().enumerate();
+        let (places, columns): (Vec<usize>, _) =
+            columns.filter(|(index, column)| stays(*index, column)).unzip();
         block.columns = columns;
-        decimal::settle(block, &evidence);
+        decimal::settle(
+            block,
+            &places.iter().map(|&place| &self.evidence[place]).collect::<Vec<_>>(),
+        );
+        places
+    }
+
+    /// The extent of a settled column, which had this place.
+    pub(crate) fn extent(&self, place: usize, column: &Column) -> Extent {
+        self.extents[place][usize::from(column.style.mark == DecimalMark::Comma)]
     }
 }
 

@@ -116,10 +116,10 @@ pub(super) fn fit(job: Job<'_>, stream: Option<&Stream>) -> Result<Fit> {
         input_means: &means,
     };
     let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
-    let mut warnings = Vec::from_iter(examples.warning());
+    let mut warnings = Vec::from_iter(examples.warning(fitted.encoder()));
     if outcome.held_out.is_empty() && job.recipe.preset == Preset::Auto {
         warnings.push(
-            "there are too few rows to hold any out, so the probabilities are not calibrated"
+            "there are too few rows or patients to hold any out, so the probabilities are not calibrated"
                 .to_owned(),
         );
     }

@@ -136,6 +136,14 @@ fn grades_are_not_rules_and_times_are_not_pairs() {
 }
 
 #[test]
+fn a_database_footer_is_left_out_and_accents_are_composed() {
+    let export = table(
+        "ward,n\nMe\u{301}decine,1\nB,2\n\n(2 rows affected)\n\nCompletion time: 2026-01-02\n",
+    );
+    assert_eq!(shown(&export), "ward|n / M\u{e9}decine|1 / B|2");
+}
+
+#[test]
 fn a_ragged_row_is_an_error_with_its_line() {
     refused("a,b,c\n1,2,3\n4,5\n6,7,8\n", "line 3: this row has 2");
     refused("a,b\n1,2\n3,4,5\n6,7\n", "line 3: this row has 3");
