@@ -5,7 +5,7 @@ use super::{Axes, style};
 use crate::{Error, Result};
 use plotters::prelude::*;
 
-/// The most classes that [`scatter`] tells apart.
+/// The most classes that a chart tells apart.
 pub const MAX_CLASSES: usize = 42;
 
 /// Draws `[x, y]` points, each class with its own pair of colour and shape. `labels` holds each

@@ -36,7 +36,7 @@ impl Split {
     }
 }
 
-/// Where the rows of a [`temporal`] split went.
+/// Where the rows of a split at a date went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct TemporalCounts {

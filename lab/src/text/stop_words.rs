@@ -42,7 +42,7 @@ impl StopWords {
         Self(HashSet::new())
     }
 
-    /// Every word of `text`, as [`words`] splits it.
+    /// Every word of `text`, in any case.
     pub fn from_text(text: &str) -> Self {
         Self(words(text).into_iter().collect())
     }
