@@ -167,6 +167,7 @@ fn codes(tally: &Tally, hint: NameHint) -> Option<Verdict> {
     } else if hint == NameHint::Diagnosis
         && tally.numbers.last().is_some_and(|&most| most >= 100.0)
         && !is_measured(tally.column.name())
+        && !is_evenly_spread(tally)
     {
         "It is named like a diagnosis, and its numbers have the form of codes.".to_owned()
     } else if hint == NameHint::Code && !tally.all_whole() {
@@ -180,6 +181,13 @@ fn codes(tally: &Tally, hint: NameHint) -> Option<Verdict> {
         return Some(unique_id(tally));
     }
     Some((Kind::Codes { separator: None }, reason))
+}
+
+/// Some diagnoses are always common. Day numbers, such as the date of a diagnosis, are all rare.
+fn is_evenly_spread(tally: &Tally) -> bool {
+    tally.all_whole()
+        && tally.numbers.iter().all(|value| (1e3..1e5).contains(value))
+        && tally.levels.iter().all(|level| level.rows * 100 < tally.present)
 }
 
 /// `diag_1` and `ICD9` name a code, but `bp_at_dx` names a measurement.

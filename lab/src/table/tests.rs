@@ -171,3 +171,13 @@ fn only_the_given_rows_are_judged() {
     assert_eq!(judge(&[0, 1, 2, 3]).unwrap(), (CODES, 1));
     assert!(judge(&[4]).is_err());
 }
+
+#[test]
+fn day_numbers_under_the_name_of_a_diagnosis_are_not_codes() {
+    let kind = |value: fn(u32) -> u32| {
+        let table = column("diag", (0..900).map(|row| value(row).to_string()));
+        profile(&table, &Vec::from_iter(0..900), &Overrides::default()).unwrap()[0].kind
+    };
+    assert_eq!(kind(|row| 9000 + row * 7 % 400 * 5), Kind::Number);
+    assert_eq!(kind(|row| if row % 9 == 0 { 42731 } else { 9000 + row * 7 % 400 * 5 }), CODES);
+}
