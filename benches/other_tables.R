@@ -1,7 +1,7 @@
 # Writes public tables from R's packages as CSV, for `classifiers.py --others`.
 # Usage: Rscript benches/other_tables.R FOLDER
 # Needs survival, MASS, mlbench and modeldata (Debian: r-cran-*). None of these tables was used
-# in choosing the defaults. Ids and follow-up times are left out.
+# in choosing the learner's defaults. Ids and follow-up times are left out.
 
 folder <- commandArgs(trailingOnly = TRUE)[1]
 dir.create(folder, showWarnings = FALSE)

@@ -110,6 +110,12 @@ impl From<nrbm_core::Error> for Error {
             nrbm_core::Error::Diverged => ErrorKind::Diverged,
             _ => ErrorKind::Input,
         };
-        Self::new(kind, error.to_string())
+        let plain = Self::new(kind, error.to_string());
+        match error {
+            nrbm_core::Error::TooLarge => {
+                plain.with_remedy("use fewer hidden units, or fewer inputs with --words")
+            }
+            _ => plain,
+        }
     }
 }

@@ -46,6 +46,9 @@ pub(super) fn read(
     builder.set_missing_tokens(&missing);
     builder.table.decimal.native = true;
     builder.table.decimal.asked = options.decimal.filter(|&mark| mark != DecimalMark::Point);
+    if blocks.is_whole() {
+        check_sparse_rows_ahead(lines, attributes.len())?;
+    }
     let (mut implied, mut weighted) = (0, false);
     while let Some((number, line)) = lines.next()? {
         let mut cursor = Cursor(&line);
@@ -77,6 +80,18 @@ pub(super) fn read(
     }
     table.notes.extend(weighted.then(|| "the rows' weights in braces were not used".to_owned()));
     Ok(table)
+}
+
+/// Counts the sparse rows that come first, so that too many are refused before any is filled out.
+fn check_sparse_rows_ahead(lines: &mut Lines, width: usize) -> Result<()> {
+    let (mut rows, mut bytes) = (0, 0);
+    while bytes < limits::LINE_BYTES
+        && let Some(line) = lines.peek(rows)?.filter(|line| Cursor(line).eat('{'))
+    {
+        (rows, bytes) = (rows + 1, bytes + line.len() + size_of::<String>());
+        limits::check_implied(rows as u64 * width as u64)?;
+    }
+    Ok(())
 }
 
 fn read_header(lines: &mut Lines) -> Result<Vec<Attribute>> {

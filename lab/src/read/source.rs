@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -32,7 +32,7 @@ impl<'a> Source<'a> {
         if path == Path::new("-") {
             return Self::new(&name, io::stdin());
         }
-        Self::new(&name, File::open(path).map_err(|error| Error::from(error).in_file(&name))?)
+        Self::new(&name, open_file(path).map_err(|error| error.in_file(&name))?)
     }
 
     /// Wraps any reader, such as a slice.
@@ -132,6 +132,27 @@ impl BufRead for Source<'_> {
     fn consume(&mut self, count: usize) {
         self.at += count;
     }
+}
+
+/// Opens a file. If it ends as gzip past the limit would, it is unpacked unparsed, which refuses
+/// it in a moment. The size that gzip states is only a hint, since the file may be cut short.
+pub(crate) fn open_file(path: &Path) -> Result<File> {
+    let mut file = File::open(path)?;
+    let (about, mut size) = (file.metadata()?, [0; 4]);
+    if about.is_file() && about.len() >= 4 {
+        file.seek(SeekFrom::End(-4))?;
+        file.read_exact(&mut size)?;
+        file.rewind()?;
+        if u64::from(u32::from_le_bytes(size)) > limits::inflated(about.len()) {
+            let mut source = Source::new(&super::name_of(path), &file)?;
+            if source.depth > 0 {
+                io::copy(&mut source, &mut io::sink()).map_err(failure)?;
+            }
+            drop(source);
+            file.rewind()?;
+        }
+    }
+    Ok(file)
 }
 
 /// The error behind a failed read of a [`Source`]: damaged input, or the system's refusal.

@@ -16,7 +16,7 @@ use sample::{Keys, Sample, Sampler};
 pub(crate) use spill::Spill;
 
 use crate::extent::Extent;
-use crate::read::source::Source;
+use crate::read::source::{Source, open_file};
 use crate::read::{self, Blocks, Input, ReadOptions, Reading};
 use crate::table::{Clues, Table, TableBuilder};
 use crate::{Dataset, Error, Model, Result, Roles, Storage};
@@ -206,7 +206,7 @@ impl Rereadable {
         } else if path.is_dir() {
             return Err(read::refuse_blocks_of_files().in_file(name));
         } else {
-            let file = File::open(path).map_err(|error| Error::from(error).in_file(&name))?;
+            let file = open_file(path).map_err(|error| error.in_file(&name))?;
             if path.is_file() { file } else { temporary::copy_of(file)? }
         };
         Ok(Self { name, file: file.into(), options: options.clone() })

@@ -57,3 +57,16 @@ fn too_many_columns_are_refused() {
     let comma = |o: &mut ReadOptions| o.separator = Some(crate::read::Separator::Byte(b','));
     refused_with(",".repeat(crate::read::limits::COLUMNS + 9) + "1", comma, "columns, the limit");
 }
+
+#[test]
+fn a_gzip_file_past_the_limit_is_refused_before_it_is_parsed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, member) = (folder.path().join("data"), gzip(&vec![b'\n'; 1 << 22]));
+    // Only the last member states a size, so one that claims too much is put there.
+    let mut bytes = [gzip(b"a,b\n1,2\n3\n"), member.repeat(70)].concat();
+    let end = bytes.len();
+    bytes[end - 4..].fill(0xff);
+    std::fs::write(&path, bytes).unwrap();
+    let error = crate::read::read(&path, &ReadOptions::default()).unwrap_err().to_string();
+    assert!(error.contains("unpacks to more than 256 MiB"), "{error}");
+}

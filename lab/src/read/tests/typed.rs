@@ -92,3 +92,10 @@ fn ods() {
     ]);
     assert_eq!(shown(&table(book)), "dose / 1.5 / 1.5 / 10:30:00");
 }
+
+#[test]
+fn too_many_sparse_rows_are_refused_before_they_are_filled_out() {
+    let header: String = (0..20_000).map(|at| format!("@attribute a{at} real\n")).collect();
+    // The first row is faulty, which would be the error if it were read.
+    refused(format!("{header}@data\n{{x}}\n{}", "{}\n".repeat(14_000)), "past the limit");
+}
