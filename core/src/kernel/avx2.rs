@@ -114,11 +114,6 @@ impl Register for Avx2 {
     }
 
     #[inline(always)]
-    fn resolved(address: *const f32) -> *const f32 {
-        super::register::opaque(address)
-    }
-
-    #[inline(always)]
     fn prefetch(address: *const u8) {
         // SAFETY: a prefetch never faults, whatever the address.
         unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }

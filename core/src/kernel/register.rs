@@ -63,13 +63,6 @@ pub(super) trait Register: Copy {
         count
     }
 
-    /// The same address, held in a register of its own. Intel's cores split each instruction that
-    /// adds two registers to find its operand.
-    #[inline(always)]
-    fn resolved(address: *const f32) -> *const f32 {
-        address
-    }
-
     /// A hint that the cache line at `address` will be read soon.
     #[inline(always)]
     fn prefetch(_address: *const u8) {}
@@ -107,18 +100,6 @@ pub(super) trait Register: Copy {
     fn nonzero_mask(self) -> u64 {
         Self::zero().less_mask(self.abs())
     }
-}
-
-/// [`Register::resolved`] for x86.
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-pub(super) fn opaque(address: *const f32) -> *const f32 {
-    let mut number = address.addr();
-    // SAFETY: the assembly is empty, and so leaves the number as it was.
-    unsafe {
-        core::arch::asm!("/* {0} */", inout(reg) number, options(pure, nomem, nostack, preserves_flags));
-    }
-    address.with_addr(number)
 }
 
 /// Defines methods whose bodies are intrinsics on registers.

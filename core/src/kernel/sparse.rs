@@ -57,11 +57,11 @@ impl<'a, const N: usize> Strip<'a, N> {
     /// `row` must be below `self.rows`.
     #[inline(always)]
     unsafe fn row_unchecked<R: Register>(&self, row: usize) -> [R; N] {
-        let start = R::resolved(self.panel.as_ptr().wrapping_add(row * self.width + self.first));
+        let start = row * self.width + self.first;
         let mut registers = [R::zero(); N];
         for (index, register) in registers.iter_mut().enumerate() {
             // SAFETY: the caller promises the row, and `new` checked that the strip lies within one.
-            *register = unsafe { R::read(start.add(index * R::LANES)) };
+            *register = unsafe { R::read(self.panel.as_ptr().add(start + index * R::LANES)) };
         }
         registers
     }
@@ -211,12 +211,9 @@ fn blocked_list_strip<R: Register, const N: usize>(
     cursors[..rows].copy_from_slice(&lists.starts[..rows]);
     for first in (0..strip.rows).step_by(CACHED_ROWS) {
         let (limit, start) = (strip.rows.min(first + CACHED_ROWS), start.filter(|_| first == 0));
-        let next = limit * strip.width..strip.rows.min(limit + CACHED_ROWS) * strip.width;
-        let mut ahead = Ahead::new(&strip.panel[next], rows);
         for ((cursor, &end), out) in
             cursors.iter_mut().zip(&lists.starts[1..]).zip(out.chunks_exact_mut(strip.width))
         {
-            ahead.fetch::<R>();
             let (indices, values) = (&lists.indices[..end as usize], &lists.values[..end as usize]);
             let (mut sums, mut at) = (strip.load::<R>(start.unwrap_or(out)), *cursor as usize);
             while at < indices.len() && (indices[at] as usize) < limit {

@@ -6,6 +6,9 @@ use crate::kernel::{Bits, Kernel, PANEL, transpose_bits};
 use crate::rng::Key;
 use crate::workspace::Arena;
 
+/// So many weights stay in a core's own cache, where fetching them ahead only costs time.
+const CACHED_WEIGHTS: usize = 1 << 18;
+
 /// The states of a batch of Gibbs chains.
 pub(crate) struct Chain<'a> {
     /// The most chains, which is the distance between panels of `hidden` and blocks of `visible`.
@@ -135,6 +138,7 @@ pub(crate) fn weigh_hidden(
         let square = &mut square[..units * bias.len()];
         kernel.transpose(square_of(block, panel), inputs, units, square, bias.len());
         let next = square_of(block + (panel + 1) / shape.panels(), (panel + 1) % shape.panels());
+        let next = if shape.weight_count() > CACHED_WEIGHTS { next } else { &[] };
         let bits = Bits { words: &hidden[panel * panel_stride..], row_stride: 1, word_stride: 0 };
         kernel.bit_product(bits, [square, next], bias.len(), (panel == 0).then_some(bias), out);
     }

@@ -60,10 +60,9 @@ impl Operand<'_> {
                         words: &by_row.words[CACHED_ROWS / 64 * index * by_row.word_stride..],
                         ..by_row
                     };
-                    let next = panel.chunks(CACHED_ROWS * width).nth(index + 1).unwrap_or_default();
                     compute.kernel.bit_product(
                         bits,
-                        [weights, next],
+                        [weights, &[]],
                         width,
                         (index == 0).then_some(bias),
                         out,
