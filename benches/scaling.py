@@ -8,10 +8,8 @@ trains and predicts on ten times MNIST within 64 MB. Needs numpy and openpyxl, a
 import argparse
 import gzip
 import io
-import json
 import struct
 import subprocess
-import sys
 import tarfile
 import tempfile
 from collections.abc import Callable
@@ -20,27 +18,10 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 from numpy.typing import NDArray
+from program import ROOT, measure
 
-ROOT = Path(__file__).resolve().parent.parent
-NRBM = ROOT / "target" / "release" / "nrbm"
 ROWS, COLUMNS = 10_000, 100
 Bytes = NDArray[np.uint8]
-
-# A small parent, because a child's peak counts the memory that it was forked with.
-PROBE = """
-import json, resource, subprocess, sys, time
-began = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(json.dumps([time.perf_counter() - began, peak * 1024 / 1e6]))
-"""
-
-
-def measure(*words: object) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
-    command = [sys.executable, "-S", "-c", PROBE, str(NRBM), *map(str, words)]
-    seconds, peak = json.loads(subprocess.check_output(command))
-    return seconds, peak
 
 
 def synthetic(rows: int, columns: int) -> tuple[Bytes, Bytes]:

@@ -25,14 +25,13 @@ os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import numpy as np
 import torch
+from program import NRBM, ROOT, measure
 from scipy.linalg import blas
 from sklearn.datasets import load_svmlight_file
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import BernoulliRBM
 from threadpoolctl import threadpool_limits
 
-ROOT = Path(__file__).resolve().parent.parent
-NRBM = ROOT / "target" / "release" / "nrbm"
 BATCH, RATE, ALPHA = 100, 0.1, 0.1
 Array = Any
 
@@ -49,21 +48,6 @@ def fastest(job: Callable[[], object]) -> float:
 def nrbm(*words: object) -> Any:
     command = [str(NRBM), *map(str, words), "--json"]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-
-
-def peak_megabytes(*words: object) -> float:
-    """From a small parent, because a child's peak counts the memory that it was forked with."""
-    probe = (
-        "import resource, subprocess, sys;"
-        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    command = [sys.executable, "-S", "-c", probe, str(NRBM), *map(str, words)]
-    return (
-        int(subprocess.run(command, check=True, capture_output=True).stdout)
-        * 1024
-        / 1e6
-    )
 
 
 def numpy_epoch(rows: Array, hidden: int) -> float:
@@ -271,11 +255,11 @@ def main() -> None:
                 compare(options.data, threads, options.yardstick, Path(folder))
         output = ("-o", Path(folder) / "model.nrbm")
         mnist = options.data / "mnist" / "train-images-idx3-ubyte.gz"
-        peak = peak_megabytes("train", mnist, "--hidden", 500, "--epochs", 2, *output)
+        _, peak = measure("train", mnist, "--hidden", 500, "--epochs", 2, *output)
         print(f"\nPeak memory, MNIST with 500 units: {peak:.0f} MB")
         export = options.data / "emr" / "dataset_diabetes.zip"
         roles = ("--label", "readmitted", "--group", "patient_nbr")
-        peak = peak_megabytes("train", export, *roles, *output)
+        _, peak = measure("train", export, *roles, *output)
         print(
             f"Peak memory, ClassRBM on the 101,766-row diabetes export: {peak:.0f} MB"
         )

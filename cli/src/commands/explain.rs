@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::inspect::short;
 use super::rows::{RowFlags, class_names, flag_cells, id_map};
-use crate::flags;
+use crate::flags::{self, MemoryFlag};
 use crate::output::{self, JsonRows};
 
 /// Show how much each column moved each row's log-odds
@@ -33,6 +33,8 @@ pub struct Explain {
     json: bool,
     #[command(flatten)]
     rows: RowFlags,
+    #[command(flatten)]
+    budget: MemoryFlag,
 }
 
 /// What is printed for one row.
@@ -55,7 +57,7 @@ struct Names<'a> {
 
 impl Explain {
     pub fn run(self) -> Result<()> {
-        let (model, data, runtime) = self.rows.open()?;
+        let (model, data, runtime) = self.rows.feed(&self.budget)?;
         if let Some(row) = self.chosen.iter().find(|&&row| row as usize > data.rows()) {
             let message = format!("there is no row {row}: it has {}", data.rows());
             return Err(Error::usage(message).in_file(data.sample().name()));

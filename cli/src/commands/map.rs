@@ -1,12 +1,10 @@
 //! `nrbm map`.
 
-use nrbm::map::MAX_CLASSES;
-use nrbm::map::Settings;
+use nrbm::map::{MAX_CLASSES, Settings};
 use nrbm::write::CsvWriter;
 use nrbm::{Error, Result};
 
 use super::rows::RowFlags;
-use crate::feed::Feed;
 use crate::{flags, output};
 
 /// Lay rows out in two dimensions by t-SNE of their features, marked by label
@@ -38,9 +36,7 @@ pub struct Map {
 impl Map {
     pub fn run(self) -> Result<()> {
         output::check_svg(self.rows.output())?;
-        let (model, Feed::Whole(data), runtime) = self.rows.open()? else {
-            return Err(nrbm::Error::usage("a map needs its rows in memory; leave out --memory"));
-        };
+        let (model, data, runtime) = self.rows.open()?;
         let (ids, labels) = (self.rows.id_columns(&data)?, data.labels());
         let drawn = self.rows.output().is_some_and(|path| output::has_extension(path, "svg"));
         if drawn && labels.is_some_and(|labels| labels.classes().len() > MAX_CLASSES) {

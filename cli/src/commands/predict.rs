@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::inspect::short;
 use super::rows::{RowFlags, class_names, flag_cells, id_map};
+use crate::flags::MemoryFlag;
 use crate::output::{self, FlagTally, JsonRows};
 
 /// Predict each row's class and probabilities, as CSV
@@ -23,11 +24,13 @@ pub struct Predict {
     json: bool,
     #[command(flatten)]
     rows: RowFlags,
+    #[command(flatten)]
+    budget: MemoryFlag,
 }
 
 impl Predict {
     pub fn run(self) -> Result<()> {
-        let (model, data, runtime) = self.rows.open()?;
+        let (model, data, runtime) = self.rows.feed(&self.budget)?;
         let (classes, columns) = (class_names(&model), model.column_names());
         let (mut tally, mut json) =
             (FlagTally::default(), JsonRows::new(&[("classes", json!(classes))]));

@@ -26,12 +26,23 @@ pub struct RowFlags {
     flags: DataFlags,
     #[command(flatten)]
     machine: MachineFlags,
-    #[command(flatten)]
-    budget: MemoryFlag,
 }
 
 impl RowFlags {
-    pub fn open(&self) -> Result<(Model, Feed, Runtime)> {
+    pub fn open(&self) -> Result<(Model, Dataset, Runtime)> {
+        let (model, runtime) = self.prepare()?;
+        let data = self.flags.open_for(&model, &self.data)?;
+        Ok((model, data, runtime))
+    }
+
+    /// As [`RowFlags::open`], for a command that can answer a block at a time.
+    pub fn feed(&self, budget: &MemoryFlag) -> Result<(Model, Feed, Runtime)> {
+        let (model, runtime) = self.prepare()?;
+        let data = self.flags.feed(Some(&model), &self.data, budget)?;
+        Ok((model, data, runtime))
+    }
+
+    fn prepare(&self) -> Result<(Model, Runtime)> {
         let runtime = self.machine.runtime()?;
         output::check(self.output(), &self.flags.inputs(&[&self.model, &self.data]))?;
         output::check_kind(
@@ -42,9 +53,7 @@ impl RowFlags {
         if Model::is_model_file(&self.data) && !Model::is_model_file(&self.model) {
             return Err(Error::usage("the model comes first, then the data"));
         }
-        let model = Model::load(&self.model)?;
-        let data = self.flags.feed(Some(&model), &self.data, &self.budget)?;
-        Ok((model, data, runtime))
+        Ok((Model::load(&self.model)?, runtime))
     }
 
     pub fn output(&self) -> Option<&Path> {

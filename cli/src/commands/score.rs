@@ -9,7 +9,7 @@ use nrbm::{Dataset, Model, Result, Runtime};
 use serde_json::{Map, Value, json};
 
 use super::rows::RowFlags;
-use crate::flags;
+use crate::flags::{self, MemoryFlag};
 use crate::output::{self, FlagTally};
 use crate::watch::Watch;
 
@@ -46,6 +46,8 @@ pub struct Score {
     json: bool,
     #[command(flatten)]
     rows: RowFlags,
+    #[command(flatten)]
+    budget: MemoryFlag,
 }
 
 /// What has been added up over the blocks.
@@ -59,13 +61,14 @@ struct Totals {
 
 impl Score {
     pub fn run(self) -> Result<()> {
-        let (model, data, runtime) = self.rows.open()?;
-        let mut totals = Totals::default();
+        let (model, data, runtime) = self.rows.feed(&self.budget)?;
+        let (parts, mut totals) = (Parts::of(&model)?, Totals::default());
         output::write(self.rows.output(), |out| {
             let mut csv = CsvWriter::new(out);
             data.for_each_block(&model, |first, block| {
                 let ids = self.rows.id_columns(block)?;
-                let columns = self.measure(&model, (first, block), &runtime, &mut totals)?;
+                let columns =
+                    self.measure((&model, &parts), (first, block), &runtime, &mut totals)?;
                 if self.json && self.rows.output().is_none() {
                     return Ok(());
                 } else if first == 0 {
@@ -112,13 +115,13 @@ impl Score {
     /// Each measure of each row of a block.
     fn measure(
         &self,
-        model: &Model,
+        (model, parts): (&Model, &Parts<'_>),
         (first, block): (usize, &Dataset),
         runtime: &Runtime,
         totals: &mut Totals,
     ) -> Result<Vec<Vec<f64>>> {
         let rows = block.all_rows();
-        let errors = Parts::of(model)?.reconstruction_errors(block, &rows, runtime)?;
+        let errors = parts.reconstruction_errors(block, &rows, runtime)?;
         let mut columns = vec![("reconstruction_error", errors)];
         if let Some(Representation::Rbm(_)) = model.pipeline().representation() {
             let scores = generative::score(model, block, &rows, runtime, &Watch::new())?;

@@ -5,7 +5,7 @@ use nrbm::write::{CsvWriter, MatrixFormat, MatrixWriter, svmlight_labels};
 use nrbm::{Dataset, Error, Result};
 
 use super::rows::RowFlags;
-use crate::flags;
+use crate::flags::{self, MemoryFlag};
 use crate::output::{self, FlagTally};
 
 /// Write each row's features: hidden posteriors, or NMF factors
@@ -20,11 +20,13 @@ pub struct Transform {
     to: Option<MatrixFormat>,
     #[command(flatten)]
     rows: RowFlags,
+    #[command(flatten)]
+    budget: MemoryFlag,
 }
 
 impl Transform {
     pub fn run(self) -> Result<()> {
-        let (model, data, runtime) = self.rows.open()?;
+        let (model, data, runtime) = self.rows.feed(&self.budget)?;
         let format =
             self.to.or(self.rows.output().map(MatrixFormat::of_path)).unwrap_or(MatrixFormat::Csv);
         let (ids, width) = (self.rows.id_columns(data.sample())?, model.pipeline().features());

@@ -49,8 +49,8 @@ impl Examples<'_> {
     ) -> Result<Capacity> {
         let Some(spill) = self.spill else { return Ok(encoding::capacity(&self.at_hand, threads)) };
         let with = |threads: usize| {
-            let mut capacity = Capacity::new(self.width());
-            (capacity.row_nonzeros, capacity.threads) = (spill.longest_row, threads);
+            let mut capacity = encoding::capacity(&self.at_hand, threads);
+            capacity.row_nonzeros = spill.longest_row;
             capacity
         };
         let needs = |threads| Ok(workspace_size(with(threads))?.saturating_add(kept_bytes));

@@ -206,9 +206,11 @@ fn sparse_row<'a>(
     }
     let zero = |attribute: &'a Attribute| match &attribute.declared {
         Declared::Numeric => "0".into(),
-        Declared::Nominal(levels) => {
-            levels.first().map_or("?".into(), |first| first.clone().into())
-        }
+        Declared::Nominal(levels) => match levels.first().map(String::as_str) {
+            // A borrowed `?` is a bare one, and so missing.
+            Some("?") => "?".to_owned().into(),
+            first => first.unwrap_or("?").into(),
+        },
         _ => "?".into(),
     };
     Ok(cells.into_iter().zip(attributes).map(|(cell, a)| cell.unwrap_or_else(|| zero(a))).collect())

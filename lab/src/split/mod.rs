@@ -80,10 +80,9 @@ pub fn folds(
              {or_fewer}merge that class with another or remove its rows"
         )));
     }
-    let shares = vec![1.0; folds];
     let mut splits = Vec::with_capacity(folds * repeats);
     for repeat in 0..repeats {
-        let parts = strata.deal(&shares, &mut Random::new(seed, FOLD_STREAMS + repeat as u64));
+        let parts = strata.deal(folds, &mut Random::new(seed, FOLD_STREAMS + repeat as u64));
         splits.extend((0..folds).map(|fold| Split::testing(fold, &parts, repeat)));
     }
     Ok(splits)

@@ -82,7 +82,7 @@ impl Strata {
 
     /// Each row's part. Patients are placed one by one, rare classes and long records first, in
     /// the part where they least unbalance the classes.
-    pub(super) fn deal(&self, shares: &[f64], random: &mut Random) -> Vec<usize> {
+    pub(super) fn deal(&self, parts: usize, random: &mut Random) -> Vec<usize> {
         let mut queue: Vec<&[Holding]> =
             self.holdings.chunk_by(|a, b| a.patient == b.patient).collect();
         random.shuffle(&mut queue);
@@ -93,8 +93,8 @@ impl Strata {
             (self.class_patients[class], class, Reverse(length(record).ilog2()))
         });
 
-        let mut filled = vec![vec![0; self.class_rows.len()]; shares.len()];
-        let mut sizes = vec![0; shares.len()];
+        let mut filled = vec![vec![0; self.class_rows.len()]; parts];
+        let mut sizes = vec![0; parts];
         let mut part_of_patient = vec![0; self.patients.count];
         for record in queue {
             let cost = |part: usize| {
@@ -104,12 +104,12 @@ impl Strata {
                     let total = self.class_rows[held.class] as f64;
                     held.rows as f64 * (2 * filled[held.class] + held.rows) as f64 / (total * total)
                 };
-                let imbalance = record.iter().map(growth).sum::<f64>() / shares[part];
+                let imbalance = record.iter().map(growth).sum::<f64>();
                 // Positive floats order as their bits do.
                 (lacking.unwrap_or(usize::MAX), imbalance.to_bits(), sizes[part])
             };
             let only_example = self.class_patients[record[0].class] == 1;
-            let choices = if only_example { 1 } else { shares.len() };
+            let choices = if only_example { 1 } else { parts };
             let part = (0..choices).min_by_key(|&part| cost(part)).unwrap_or(0);
             for held in record {
                 filled[part][held.class] += held.rows;

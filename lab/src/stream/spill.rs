@@ -78,7 +78,9 @@ impl Spill {
             while done < rows.len() {
                 let span = done..rows.len().min(done + height);
                 let inputs = binding.encode(&rows[span.clone()])?;
-                inputs.rows()?.add_column_sums(&mut sums);
+                let encoded = inputs.rows()?;
+                encoded.add_column_sums(&mut sums);
+                spill.longest_row = spill.longest_row.max(encoded.longest_row());
                 spill.add(&mut out, &inputs, &classes[span.clone()])?;
                 let row_bytes = inputs.storage().bytes() / span.len() + ROW_BYTES;
                 (done, height) =
@@ -99,7 +101,6 @@ impl Spill {
             self.form = inputs.storage().empty();
         }
         self.rows += classes.len();
-        self.longest_row = self.longest_row.max(inputs.rows()?.longest_row());
         classes.iter().for_each(|&class| self.counts[class as usize] += 1);
         for (_, column, _) in inputs.flags.iter().filter(|flag| flag.2.contains(Flags::UNSEEN)) {
             self.unseen[*column as usize] += 1;

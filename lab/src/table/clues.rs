@@ -12,6 +12,7 @@ pub(crate) struct Clues {
     evidence: Vec<Evidence>,
     /// With a point for the mark, and with a comma. Only a file read in blocks needs them.
     extents: Vec<[Extent; 2]>,
+    non_numbers: Vec<bool>,
 }
 
 impl Clues {
@@ -27,16 +28,22 @@ impl Clues {
         }
     }
 
-    /// Also notes the extremes of a block's numbers.
+    /// Also notes the extremes of a block's numbers, and the columns that hold anything else.
     pub(crate) fn add_extents(&mut self, block: &Table) {
         self.extents.resize(block.columns.len(), [Extent::EMPTY; 2]);
+        self.non_numbers.resize(block.columns.len(), false);
         let (strict, native) = (block.decimal.asked.is_some(), block.decimal.native);
         let styles =
             [DecimalMark::Point, DecimalMark::Comma].map(|mark| Style { mark, strict, native });
-        for (extents, column) in self.extents.iter_mut().zip(&block.columns) {
-            for level in column.levels().filter(|level| !is_missing(level, &block.missing)) {
-                for (extent, style) in extents.iter_mut().zip(styles) {
-                    if let Parsed::Number(value) | Parsed::Bounded(value) = style.parse(level) {
+        for (index, column) in block.columns.iter().enumerate() {
+            for level in column.levels() {
+                let readings = match is_missing(level, &block.missing) {
+                    true => [Parsed::Text; 2],
+                    false => styles.map(|style| style.parse(level)),
+                };
+                self.non_numbers[index] |= readings == [Parsed::Text; 2];
+                for (extent, reading) in self.extents[index].iter_mut().zip(readings) {
+                    if let Parsed::Number(value) | Parsed::Bounded(value) = reading {
                         *extent = extent.with(value as f32);
                     }
                 }
@@ -46,7 +53,7 @@ impl Clues {
 
     /// Whether a column has shown a cell that is missing or not a number.
     pub(crate) fn has_non_number(&self, column: usize) -> bool {
-        self.evidence.get(column).is_some_and(|evidence| evidence.has_non_number)
+        self.non_numbers.get(column) == Some(&true)
     }
 
     /// Whether a block has the columns that these were gathered from.

@@ -28,18 +28,14 @@ pub(super) struct Evidence {
     levels: usize,
     numbers: usize,
     words: usize,
-    pub(super) has_non_number: bool,
 }
 
 impl Evidence {
     pub(super) fn gather(&mut self, column: &Column, missing: &[String], native: bool) {
         self.levels += column.distinct();
         for level in column.levels() {
-            if is_missing(level, missing) {
-                self.has_non_number = true;
-                continue;
-            }
             if level.bytes().all(|byte| byte.is_ascii_digit())
+                || is_missing(level, missing)
                 || native && level.parse::<f64>().is_ok()
             {
                 continue;
@@ -47,7 +43,6 @@ impl Evidence {
             let only = match (parse(level, DecimalMark::Point), parse(level, DecimalMark::Comma)) {
                 (Parsed::Text, Parsed::Text) => {
                     self.words += 1;
-                    self.has_non_number = true;
                     self.coded |= is_lettered_code(level);
                     continue;
                 }

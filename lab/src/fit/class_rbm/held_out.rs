@@ -1,8 +1,8 @@
 //! Dividing a stream into rows on disk to learn from, and rows in memory to be judged on.
 
 use crate::encoding::{Fitted, Source};
-use crate::fit::decision::{Labelled, threshold_rule};
-use crate::fit::{Job, Preset, Threshold};
+use crate::fit::Job;
+use crate::fit::decision::Labelled;
 use crate::stream::Spill;
 use crate::{Result, Stream};
 
@@ -29,9 +29,9 @@ pub(super) fn divide(
     let mut limit = MOST_SHARE.min(stream.complete_below).min(affordable);
 
     labelled.retain(|row| priority(row) < limit);
-    let is_needless =
-        job.recipe.preset == Preset::Paper && matches!(threshold_rule(&job), Threshold::Fixed(_));
-    if is_needless || labelled.counts.iter().filter(|&&count| count > 0).count() < 2 {
+    if !super::needs_held_out_rows(&job)
+        || labelled.counts.iter().filter(|&&count| count > 0).count() < 2
+    {
         limit = 0.0;
         labelled.retain(|_| false);
     }

@@ -13,8 +13,8 @@ mod search;
 use nrbm_core::Classifier;
 use nrbm_core::class_rbm::Settings;
 
-use super::decision::{Labelled, Stages};
-use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe};
+use super::decision::{Labelled, Stages, threshold_rule};
+use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe, Threshold};
 use crate::encoding::{self, Numbers, Preference};
 use crate::model::Notes;
 use crate::table::quote;
@@ -129,6 +129,11 @@ pub(super) fn fit(job: Job<'_>, stream: Option<&Stream>) -> Result<Fit> {
         measure: outcome.loss.map(|loss| ("held_out_log_loss", loss)),
         warnings,
     })
+}
+
+/// The paper's model has nothing to choose or calibrate, so only a threshold can need held-out rows.
+fn needs_held_out_rows(job: &Job<'_>) -> bool {
+    job.recipe.preset != Preset::Paper || !matches!(threshold_rule(job), Threshold::Fixed(_))
 }
 
 /// The weight of each class's rows, scaled so that the average row has 1.

@@ -8,8 +8,7 @@ use nrbm_core::class_rbm::{Optimiser, Settings};
 use super::candidates::{self, Candidates};
 use super::member::{self, Course, Member};
 use super::{Task, merge};
-use crate::fit::decision::threshold_rule;
-use crate::fit::{Preset, Progress, Threshold};
+use crate::fit::{Preset, Progress};
 use crate::model::Notes;
 use crate::split::Split;
 use crate::{Error, Result};
@@ -38,7 +37,7 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
     let Settings { hidden, seed, .. } = courses[0].settings;
     let is_paper = task.job.recipe.preset == Preset::Paper;
     let mut folds = match members.min(hidden) {
-        _ if is_paper && matches!(threshold_rule(&task.job), Threshold::Fixed(_)) => Vec::new(),
+        _ if !super::needs_held_out_rows(&task.job) => Vec::new(),
         1 => task.labelled.folds(LONE_FOLDS, seed).into_iter().take(1).collect(),
         members => task.labelled.folds(members, seed),
     };
