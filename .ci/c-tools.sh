@@ -44,11 +44,19 @@ run_firmware() {
 
 # run_windows FOLDER PROGRAM ARGUMENT...
 run_windows() {
-  local folder=$1
+  local folder=$1 fixed_addresses=(setarch -R)
   shift
   # Wine 8 lacks this DLL, from which Rust's standard library imports one function.
   [ -f "$folder/bcryptprimitives.dll" ] || x86_64-w64-mingw32-gcc -shared \
     "$ROOT/tests/c/wine_prng.c" -o "$folder/bcryptprimitives.dll" -ladvapi32
-  WINEPREFIX=$TOOLS/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' \
-    timeout 300 wine "$folder/$1" "${@:2}" | tr -d '\r'
+  # Debian's Wine cannot start if its heap happens to lie on a page whose address Windows fixes.
+  # Some containers forbid turning address randomisation off.
+  setarch -R true 2>/dev/null || fixed_addresses=()
+  WINEPREFIX=$TOOLS/wine WINEDEBUG=-all,err+all WINEDLLOVERRIDES='mscoree,mshtml=' \
+    timeout 300 "${fixed_addresses[@]}" wine "$folder/$1" "${@:2}" </dev/null 2>"$folder/errors" |
+    tr -d '\r' || {
+    echo "$1 failed under Wine with status ${PIPESTATUS[0]}:" >&2
+    cat "$folder/errors" >&2
+    return 1
+  }
 }
