@@ -111,6 +111,18 @@ impl Register for Avx512 {
         mask.count_ones() as usize
     }
 
+    /// On Intel's cores a broadcast from memory costs as much as loading a whole register. The
+    /// empty assembly keeps the compiler from choosing one.
+    #[inline(always)]
+    fn splat_sparing_loads(value: f32) -> Self {
+        let mut bits = value.to_bits();
+        // SAFETY: the assembly is empty, and the CPU has the intrinsic: see `Register`.
+        unsafe {
+            core::arch::asm!("/* {0:e} */", inout(reg) bits, options(pure, nomem, nostack, preserves_flags));
+            Self::from_bits(_mm512_set1_epi32(bits as i32))
+        }
+    }
+
     #[inline(always)]
     fn prefetch(address: *const u8) {
         // SAFETY: a prefetch never faults, whatever the address.

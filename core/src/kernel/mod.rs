@@ -72,7 +72,6 @@ mod update;
 pub(crate) use classes::Pull;
 pub use dense::Strided;
 pub(crate) use sparse::{Bits, CACHED_ROWS, Lists};
-pub(crate) use transpose::transpose_bits;
 pub(crate) use update::{Centring, Method, Rule, Update};
 
 /// Rows are padded to a multiple of this, which every register width divides.

@@ -63,6 +63,12 @@ pub(super) trait Register: Copy {
         count
     }
 
+    /// As `splat`, for loops that wait on their loads.
+    #[inline(always)]
+    fn splat_sparing_loads(value: f32) -> Self {
+        Self::splat(value)
+    }
+
     /// A hint that the cache line at `address` will be read soon.
     #[inline(always)]
     fn prefetch(_address: *const u8) {}

@@ -80,10 +80,25 @@ impl<'a, const N: usize> Strip<'a, N> {
         }
     }
 
+    /// As `add_rows` for two words, in one loop, because the end of each loop is mispredicted.
+    #[inline(always)]
+    fn add_first_rows<R: Register>(&self, mut mask: u128, sums: &mut [R; N]) {
+        assert!(128 - mask.leading_zeros() as usize <= self.rows);
+        for _ in 0..mask.count_ones() {
+            // SAFETY: a bit is left, and the row of the highest was just checked.
+            let row = unsafe { self.row_unchecked::<R>(mask.trailing_zeros() as usize) };
+            for (sum, value) in sums.iter_mut().zip(row) {
+                *sum = sum.add(value);
+            }
+            mask &= mask - 1;
+        }
+    }
+
     #[inline(always)]
     fn add_scaled<R: Register>(&self, row: usize, factor: f32, sums: &mut [R; N]) {
+        let factor = R::splat_sparing_loads(factor);
         for (sum, value) in sums.iter_mut().zip(self.row::<R>(row)) {
-            *sum = R::splat(factor).fma(value, *sum);
+            *sum = factor.fma(value, *sum);
         }
     }
 
@@ -247,12 +262,26 @@ fn bit_strip<R: Register, const N: usize>(
     out: &mut [f32],
 ) {
     let mut ahead = Ahead::new(next, out.len() / strip.width);
+    let words = strip.rows.div_ceil(64);
+    let word =
+        |row: usize, word: usize| bits.words[row * bits.row_stride + word * bits.word_stride];
+    if words == 2 && R::LANES > 1 {
+        for (row, out) in out.chunks_exact_mut(strip.width).enumerate() {
+            ahead.fetch::<R>();
+            let mut sums = strip.load::<R>(start.unwrap_or(out));
+            strip.add_first_rows(
+                u128::from(word(row, 0)) | u128::from(word(row, 1)) << 64,
+                &mut sums,
+            );
+            strip.store(sums, out);
+        }
+        return;
+    }
     for (row, out) in out.chunks_exact_mut(strip.width).enumerate() {
         ahead.fetch::<R>();
         let mut sums = strip.load::<R>(start.unwrap_or(out));
-        for word in 0..strip.rows.div_ceil(64) {
-            let mask = bits.words[row * bits.row_stride + word * bits.word_stride];
-            strip.add_rows(word * 64, mask, &mut sums);
+        for index in 0..words {
+            strip.add_rows(index * 64, word(row, index), &mut sums);
         }
         strip.store(sums, out);
     }

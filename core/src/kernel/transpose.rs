@@ -43,7 +43,8 @@ fn transpose<R: Register>(
 }
 
 /// Transposes a 64 by 64 matrix of bits, by exchanging ever smaller off-diagonal squares.
-pub(crate) fn transpose_bits(words: &mut [u64; 64]) {
+#[inline(always)]
+fn transpose_bits(words: &mut [u64; 64]) {
     #[inline(always)]
     fn exchange<const SIZE: usize>(words: &mut [u64; 64]) {
         let low_squares = u64::MAX / ((1 << SIZE) + 1);
@@ -64,6 +65,36 @@ pub(crate) fn transpose_bits(words: &mut [u64; 64]) {
     exchange::<1>(words);
 }
 
+/// Turns a word for each row into `rows.len().div_ceil(64)` words for each of the first columns.
+#[inline(always)]
+#[expect(clippy::extra_unused_type_parameters, reason = "the compiler vectorises it")]
+fn bits_by_column<R: Register>(rows: &[u64], by_column: &mut [u64]) {
+    let words = rows.len().div_ceil(64);
+    for (word, rows) in rows.chunks(64).enumerate() {
+        let mut square = [0; 64];
+        square[..rows.len()].copy_from_slice(rows);
+        transpose_bits(&mut square);
+        for (to, column) in by_column.chunks_exact_mut(words).zip(square) {
+            to[word] = column;
+        }
+    }
+}
+
+/// Counts the bits of each column, which is `words` long.
+#[inline(always)]
+#[expect(clippy::extra_unused_type_parameters, reason = "it needs only the instruction set")]
+fn count_bits<R: Register>(by_column: &[u64], words: usize, counts: &mut [f32]) {
+    for (count, column) in counts.iter_mut().zip(by_column.chunks_exact(words)) {
+        let mut total = 0;
+        for word in column {
+            total += word.count_ones();
+        }
+        *count = total as f32;
+    }
+}
+
 dispatch! {
+    fn bits_by_column(rows: &[u64], by_column: &mut [u64]);
+    fn count_bits(by_column: &[u64], words: usize, counts: &mut [f32]);
     fn transpose(from: &[f32], rows: usize, width: usize, to: &mut [f32], to_width: usize);
 }

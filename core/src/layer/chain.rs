@@ -2,7 +2,7 @@
 
 use super::{Operand, Shape, Training, padded, run_length};
 use crate::compute::{Compute, Tiles};
-use crate::kernel::{Bits, Kernel, PANEL, transpose_bits};
+use crate::kernel::{Bits, Kernel, PANEL};
 use crate::rng::Key;
 use crate::workspace::Arena;
 
@@ -105,7 +105,9 @@ impl<'a> Chain<'a> {
                             &key.at(block as u64).lanes(),
                             samples,
                         );
-                        index_columns(samples, by_column.next_tile(), sums);
+                        let by_column = by_column.next_tile();
+                        kernel.bits_by_column(samples, by_column);
+                        kernel.count_bits(by_column, words, sums);
                     } else {
                         kernel.sigmoid(tile);
                         sums.fill(0.0);
@@ -141,20 +143,5 @@ pub(crate) fn weigh_hidden(
         let next = if shape.weight_count() > CACHED_WEIGHTS { next } else { &[] };
         let bits = Bits { words: &hidden[panel * panel_stride..], row_stride: 1, word_stride: 0 };
         kernel.bit_product(bits, [square, next], bias.len(), (panel == 0).then_some(bias), out);
-    }
-}
-
-/// Lists a block's samples by input, and counts them.
-fn index_columns(samples: &[u64], by_column: &mut [u64], counts: &mut [f32]) {
-    let words = samples.len().div_ceil(64);
-    counts.fill(0.0);
-    for (word, rows) in samples.chunks(64).enumerate() {
-        let mut square = [0; 64];
-        square[..rows.len()].copy_from_slice(rows);
-        transpose_bits(&mut square);
-        for (input, (count, column)) in counts.iter_mut().zip(square).enumerate() {
-            by_column[input * words + word] = column;
-            *count += column.count_ones() as f32;
-        }
     }
 }

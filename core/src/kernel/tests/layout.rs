@@ -1,7 +1,7 @@
 //! The kernels that only move values.
 
 use super::*;
-use crate::kernel::{GROUP, PANEL, transpose_bits};
+use crate::kernel::{GROUP, PANEL};
 use crate::matrix::Rows;
 
 #[test]
@@ -24,12 +24,27 @@ fn transposing_moves_every_value_and_clears_the_padding() {
 }
 
 #[test]
-fn transposing_bits_moves_every_bit() {
-    for (row, column) in (0..64 * 64).map(|at| (at / 64, at % 64)) {
-        let (mut words, mut expected) = ([0; 64], [0; 64]);
-        (words[row], expected[column]) = (1 << column, 1 << row);
-        transpose_bits(&mut words);
-        assert_eq!(words, expected);
+fn bits_by_column_are_the_same_bits_and_are_counted() {
+    let mut random = Random::new(2);
+    for (height, width) in EDGES[1..].iter().flat_map(|&height| WIDTHS.map(|width| (height, width)))
+    {
+        let words = height.div_ceil(64);
+        let (mut rows, mut expected) = (vec![0; height], vec![0; width * words]);
+        let mut expected_counts = vec![0.0; width];
+        for (at, value) in random.sparse(height * width, 0.4).into_iter().enumerate() {
+            let (row, column) = (at / width, at % width);
+            if value != 0.0 {
+                rows[row] |= 1 << column;
+                expected[column * words + row / 64] |= 1 << (row % 64);
+                expected_counts[column] += 1.0;
+            }
+        }
+        for kernel in Kernel::available() {
+            let (mut by_column, mut counts) = (vec![9; width * words], vec![f32::NAN; width]);
+            kernel.bits_by_column(&rows, &mut by_column);
+            kernel.count_bits(&by_column, words, &mut counts);
+            assert_eq!((&by_column, &counts), (&expected, &expected_counts), "{height} by {width}");
+        }
     }
 }
 
