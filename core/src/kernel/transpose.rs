@@ -67,7 +67,6 @@ fn transpose_bits(words: &mut [u64; 64]) {
 
 /// Turns a word for each row into `rows.len().div_ceil(64)` words for each of the first columns.
 #[inline(always)]
-#[expect(clippy::extra_unused_type_parameters, reason = "the compiler vectorises it")]
 fn bits_by_column<R: Register>(rows: &[u64], by_column: &mut [u64]) {
     let words = rows.len().div_ceil(64);
     for (word, rows) in rows.chunks(64).enumerate() {
@@ -82,7 +81,6 @@ fn bits_by_column<R: Register>(rows: &[u64], by_column: &mut [u64]) {
 
 /// Counts the bits of each column, which is `words` long.
 #[inline(always)]
-#[expect(clippy::extra_unused_type_parameters, reason = "it needs only the instruction set")]
 fn count_bits<R: Register>(by_column: &[u64], words: usize, counts: &mut [f32]) {
     for (count, column) in counts.iter_mut().zip(by_column.chunks_exact(words)) {
         let mut total = 0;
