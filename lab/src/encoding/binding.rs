@@ -27,6 +27,10 @@ enum Cells<'a> {
         matrix: Cow<'a, Matrix>,
         stand_in: Option<Scaling>,
         extent: Extent,
+        /// Where zero is not the lowest value, a sparse row's gaps must be encoded too.
+        fill_gaps: bool,
+        /// For each column, whether the model ignores it. Asking the encoder takes a search.
+        left_out: Vec<bool>,
     },
 }
 
@@ -78,31 +82,22 @@ impl<'e, 'a> Binding<'e, 'a> {
         if let Some(storage) = self.unchanged(rows) {
             return Ok(Inputs { storage, width, flags: Vec::new() });
         }
-        let columns: Vec<Column<'_>> = columns(self.encoder).collect();
         let mut builder = Builder::default();
         match &self.cells {
             Cells::Table { table, columns: sources } => {
                 for &row in rows {
-                    for (index, (column, (source, cells))) in
-                        columns.iter().zip(sources).enumerate()
-                    {
+                    for (index, (source, cells)) in sources.iter().enumerate() {
                         let value =
                             match &cells[table.columns()[*source].code(row as usize) as usize] {
                                 Cell::Value(value) => *value,
                                 Cell::Words(words) => Value::Text(words),
                             };
-                        builder.push(index, column, value)?;
+                        builder.push(self.encoder, index, value)?;
                     }
                     builder.end_row();
                 }
             }
-            Cells::Matrix { matrix, stand_in, .. } => {
-                // Where zero is not the lowest value, a sparse row's gaps must be encoded too.
-                let fill_gaps = matrix.is_sparse()
-                    && (self.encoder.scaling().is_none()
-                        || columns
-                            .iter()
-                            .any(|column| column.range().is_some_and(|[low, _]| low < 0.0)));
+            &Cells::Matrix { ref matrix, stand_in, fill_gaps, ref left_out, .. } => {
                 let factor = match stand_in {
                     Some(Scaling::Unit) => 255.0,
                     Some(_) => 1.0 / 255.0,
@@ -119,16 +114,12 @@ impl<'e, 'a> Binding<'e, 'a> {
                     matrix.for_each_stored(row as usize, |column, value| {
                         if fill_gaps {
                             stored[column].1 = value
-                        } else {
+                        } else if !(left_out[column] && value.is_finite()) {
                             stored.push((column, value))
                         }
                     });
                     stored.iter().try_for_each(|&(column, value)| {
-                        builder.push(
-                            column,
-                            &columns[column],
-                            Value::Number(f64::from(value) * factor),
-                        )
+                        builder.push(self.encoder, column, Value::Number(f64::from(value) * factor))
                     })?;
                     builder.end_row();
                 }
@@ -139,7 +130,7 @@ impl<'e, 'a> Binding<'e, 'a> {
 
     /// The rows as they are stored, if the encoder would change nothing but divide pixels by 255.
     fn unchanged(&self, rows: &[u32]) -> Option<Cow<'a, Storage>> {
-        let Cells::Matrix { matrix, stand_in, extent } = &self.cells else { return None };
+        let Cells::Matrix { matrix, stand_in, extent, .. } = &self.cells else { return None };
         let scaling = stand_in
             .or(self.encoder.scaling())
             .filter(|_| self.encoder.inputs() == matrix.columns)?;
@@ -218,7 +209,12 @@ fn bind_matrix<'a>(
             extent.low, extent.high
         )));
     }
-    Ok(Cells::Matrix { matrix, stand_in, extent })
+    let takes_matrix = encoder.scaling().is_some();
+    let goes_below_zero = |column: Column<'_>| column.range().is_some_and(|[low, _]| low < 0.0);
+    let fill_gaps = matrix.is_sparse() && (!takes_matrix || columns(encoder).any(goes_below_zero));
+    let left_out =
+        columns(encoder).map(|column| takes_matrix && column.inputs().is_empty()).collect();
+    Ok(Cells::Matrix { matrix, stand_in, extent, fill_gaps, left_out })
 }
 
 fn read_cells<'a>(
@@ -268,7 +264,8 @@ struct Builder {
 }
 
 impl Builder {
-    fn push(&mut self, index: usize, column: &Column<'_>, value: Value<'_>) -> Result<()> {
+    fn push(&mut self, encoder: &Encoder<'_>, index: usize, value: Value<'_>) -> Result<()> {
+        let column = encoder.column(index).expect("binding matched the columns");
         let flags = column.encode(value, |input, value| self.row.push((input as u32, value)))?;
         if flags != Flags::NONE {
             self.flags.push((self.ends.len() as u32, index as u32, flags));
@@ -300,5 +297,50 @@ impl Builder {
             }
         };
         Inputs { storage: Cow::Owned(storage), width, flags }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nrbm_core::encode::MatrixSpec;
+
+    use super::*;
+    use crate::Roles;
+    use crate::encoding::Fitted;
+
+    /// Encodes the sparse rows `[0, 9, 0, 4]` and `[2, 0, 7, 0]`, keeping the first and last column.
+    fn encode_kept(ranges: &[[f32; 2]]) -> Vec<Vec<(usize, f32)>> {
+        let storage = Storage::Sparse {
+            starts: vec![0, 2, 4],
+            indices: vec![1, 3, 0, 2],
+            values: vec![9.0, 4.0, 2.0, 7.0],
+        };
+        let input = Input::Matrix(Matrix::new(2, 4, storage));
+        let data = Dataset::new("counts", input, &Roles::default()).unwrap();
+        let mut spec = MatrixSpec::new(4, Scaling::Range);
+        (spec.kept, spec.ranges) = (&[0, 3], ranges);
+        let length = Encoder::packed_matrix_len(&spec);
+        let fitted = Fitted::pack(length, |storage| Encoder::pack_matrix(&spec, storage)).unwrap();
+        let inputs = fitted.encode(&data, &[0, 1]).unwrap();
+        assert!(inputs.flags.is_empty());
+        let encoded = Matrix::new(2, 2, inputs.storage.into_owned());
+        let mut rows = vec![Vec::new(); 2];
+        for (index, row) in rows.iter_mut().enumerate() {
+            encoded.for_each_stored(index, |input, value| row.push((input, value)));
+        }
+        rows
+    }
+
+    #[test]
+    fn columns_that_were_left_out_set_no_input() {
+        assert_eq!(encode_kept(&[[0.0, 8.0], [0.0, 8.0]]), [[(1, 0.5)], [(0, 0.25)]]);
+    }
+
+    #[test]
+    fn gaps_are_encoded_where_zero_is_not_the_lowest_value() {
+        assert_eq!(
+            encode_kept(&[[-4.0, 4.0], [0.0, 8.0]]),
+            [vec![(0, 0.5), (1, 0.5)], vec![(0, 0.75)]]
+        );
     }
 }
