@@ -1,11 +1,11 @@
 //! Applying a model to rows of raw values.
 
-use nrbm_core::encode::Encoder;
+use nrbm_core::encode::{Encoder, Flags, Value};
 
 use crate::arguments::{array, array_mut};
 use crate::model::{ModelHandle, nrbm_model};
 use crate::status::*;
-use crate::value::{NRBM_FLAG_REFUSED, c_flags, nrbm_value};
+use crate::value::{NRBM_FLAG_REFUSED, NRBM_VALUE_LEVEL, NRBM_VALUE_NUMBER, c_flags, nrbm_value};
 
 /// The outcome for one row.
 #[repr(C)]
@@ -92,9 +92,29 @@ impl Call<'_> {
     }
 }
 
+/// As `Encoder::encode`, for a row whose lengths are checked. Giving the two common kinds of value
+/// their own copy of the encoder keeps them in registers, which speeds up a prediction.
 #[inline(never)]
 fn encode(encoder: &Encoder<'_>, row: &[nrbm_value], inputs: &mut [f32]) -> Result<u32> {
-    Ok(c_flags(encoder.encode(row.iter().map(nrbm_value::get), inputs)?))
+    // Firmware has no room for the copies.
+    if cfg!(target_os = "none") {
+        return Ok(c_flags(encoder.encode(row.iter().map(nrbm_value::get), inputs)?));
+    }
+    inputs.fill(0.0);
+    let mut flags = Flags::NONE;
+    for (index, value) in row.iter().enumerate() {
+        let column = encoder.column(index).ok_or(Refusal(NRBM_ERROR_LENGTH))?;
+        flags |= match value.kind {
+            NRBM_VALUE_LEVEL => {
+                column.encode(Value::Level(value.level as usize), |at, input| inputs[at] = input)?
+            }
+            NRBM_VALUE_NUMBER => {
+                column.encode(Value::Number(value.number), |at, input| inputs[at] = input)?
+            }
+            _ => column.encode(value.get(), |at, input| inputs[at] = input)?,
+        };
+    }
+    Ok(c_flags(flags))
 }
 
 /// The probability of each class, for one row or many.
