@@ -50,18 +50,9 @@ impl nrbm_value {
     /// text is under the crate's contract.
     #[inline(always)]
     pub(crate) fn get(&self) -> Value<'_> {
-        if self.kind == NRBM_VALUE_NUMBER {
-            Value::Number(self.number)
-        } else if self.kind == NRBM_VALUE_LEVEL {
-            Value::Level(self.level as usize)
-        } else {
-            self.get_rarer()
-        }
-    }
-
-    #[inline]
-    fn get_rarer(&self) -> Value<'_> {
         match self.kind {
+            NRBM_VALUE_NUMBER => Value::Number(self.number),
+            NRBM_VALUE_LEVEL => Value::Level(self.level as usize),
             NRBM_VALUE_MISSING => Value::Missing,
             // SAFETY: the crate's contract.
             NRBM_VALUE_TEXT => unsafe { text(self.text) }.map_or(INVALID, Value::Text),
