@@ -19,50 +19,5 @@
 //! # Ok::<(), nrbm::Error>(())
 //! ```
 
-mod dataset;
-pub mod dates;
-pub mod dimension;
-mod encoding;
-mod error;
-pub mod evaluation;
-pub mod events;
-pub mod export;
-mod extent;
-mod fit;
-pub mod generative;
-pub mod map;
-mod matrix;
-mod memory;
-pub mod metrics;
-mod model;
-mod neighbours;
-pub mod parts;
-mod plot;
-pub mod read;
-pub mod report;
-mod runtime;
-mod shuffle;
-mod split;
-pub mod stability;
-mod stream;
-pub mod table;
-mod text;
-mod validation;
-mod voting;
-pub mod write;
-
-pub use dataset::{ColumnReading, Dataset, Labels, Roles};
-pub use encoding::{Encoding, Numbers};
-pub use error::{Error, ErrorKind, Result};
-pub use fit::{
-    ClassWeights, Fit, ModelKind, Objective, Observer, Preset, Progress, Recipe, Threshold, fit,
-    resume,
-};
-pub use matrix::{ImageShape, Matrix, Storage};
-pub use model::{Explanations, Flagged, Model, Predictions};
-/// The kernels, learners and model format, which need neither `std` nor `alloc`.
-pub use nrbm_core as core;
-pub use runtime::{Backend, Runtime};
-pub use stream::Stream;
-pub use text::StopWords;
-pub use validation::{Validated, Validation, evaluate};
+#[doc(inline)]
+pub use nrbm_floors::*;

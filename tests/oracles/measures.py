@@ -1,4 +1,4 @@
-"""Write lab/fixtures/measures.json: synthetic predictions and their expected measures.
+"""Write lab/floors/fixtures/measures.json: synthetic predictions and their expected measures.
 
 Needs NumPy, SciPy, scikit-learn, and Rscript with pROC (Debian's r-cran-proc).
 """

@@ -5,8 +5,8 @@ mod table;
 
 use std::ffi::{c_char, c_void};
 
-use nrbm::{Backend, ErrorKind, ModelKind, Objective, Preset, Recipe, Runtime, Threshold};
 use nrbm_core::Kernel;
+use nrbm_floors::{Backend, ErrorKind, ModelKind, Objective, Preset, Recipe, Runtime, Threshold};
 
 use crate::arguments::{self, array, array_mut, output, sized, text, write_message};
 use crate::heap::copy_model;
@@ -63,7 +63,7 @@ impl<'a, T: Into<Fault<'a>>> From<T> for Failure {
     }
 }
 
-fn hosted(error: nrbm::Error) -> Failure {
+fn hosted(error: nrbm_floors::Error) -> Failure {
     let status = match error.kind() {
         ErrorKind::Usage => NRBM_ERROR_SETTING,
         ErrorKind::Diverged => NRBM_ERROR_DIVERGED,
@@ -141,7 +141,7 @@ unsafe fn fit(options: *const nrbm_fit_options) -> Fitted<(*mut nrbm_model, Stri
     let runtime = Runtime::new(kernel, Backend::Builtin, options.threads.max(1)).map_err(hosted)?;
     let watcher = Watcher::new(options.progress, options.context);
     let mut fit =
-        nrbm::fit(&data, &data.all_rows(), &recipe, &runtime, &watcher).map_err(hosted)?;
+        nrbm_floors::fit(&data, &data.all_rows(), &recipe, &runtime, &watcher).map_err(hosted)?;
     require(!watcher.cancelled(), NRBM_ERROR_CANCELLED)?;
     let warnings = std::mem::take(&mut fit.warnings).join("\n");
     Ok((copy_model(fit.finished().map_err(hosted)?.bytes(), kernel)?, warnings))

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use nrbm::read::Input;
-use nrbm::table::{DecimalMark, Declared, Table, TableBuilder, is_missing};
-use nrbm::{Dataset, Roles};
 use nrbm_core::encode::Value;
+use nrbm_floors::read::Input;
+use nrbm_floors::table::{DecimalMark, Declared, Table, TableBuilder, is_missing};
+use nrbm_floors::{Dataset, Roles};
 
 use super::{Failure, Fitted, hosted, nrbm_fit_options};
 use crate::arguments::{array, optional_text, text};

@@ -1,0 +1,19 @@
+//! The ground floor: errors and warnings, threads, matrices, shuffling and memory.
+
+mod budget;
+mod error;
+mod extent;
+pub(crate) mod limits;
+mod matrix;
+pub(crate) mod memory;
+mod quoting;
+mod runtime;
+mod shuffle;
+
+pub(crate) use budget::Budget;
+pub use error::{Error, ErrorKind, Result};
+pub(crate) use extent::Extent;
+pub use matrix::{ImageShape, Matrix, Storage};
+pub(crate) use quoting::{list, quote};
+pub use runtime::{Backend, Runtime};
+pub(crate) use shuffle::Random;

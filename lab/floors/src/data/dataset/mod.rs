@@ -1,0 +1,284 @@
+//! Data with its columns' roles: which is the label, which names the patient, and which are features.
+
+mod block;
+mod labels;
+mod leaks;
+mod summary;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use labels::Labels;
+pub(crate) use labels::{MOST_CLASSES, column_cells};
+pub use summary::ColumnReading;
+
+use crate::base::{Error, Extent, Matrix, Result};
+use crate::data::Input;
+use crate::data::meaning::Overrides;
+use crate::data::table::{Column, Guess, Table, is_missing};
+
+/// What the user says about the columns. Each is given by name, or by number from 1.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Roles {
+    /// The column to predict.
+    pub label: Option<String>,
+    /// A file with one label for each row, in place of a column.
+    pub labels_file: Option<PathBuf>,
+    /// The positive class: a value, values with commas between them, or a comparison such as `>0`.
+    /// Every other value is then negative.
+    pub positive: Option<String>,
+    /// The column that names the patient. It is never a feature.
+    pub group: Option<String>,
+    /// The column that dates each row. It is never a feature.
+    pub date: Option<String>,
+    /// A column of prose, whose words are then the only features.
+    pub text: Option<String>,
+    /// Whether to read a table of numbers column by column, with missing values, and never as a matrix.
+    pub table: bool,
+    /// Columns to leave out, or to read in a set way.
+    pub overrides: Overrides,
+}
+
+/// Rows to learn from or to ask about.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    name: String,
+    input: Input,
+    roles: Roles,
+    labels: Option<Labels>,
+    groups: Option<Vec<u32>>,
+    /// The table's label, group and date columns.
+    reserved: Vec<usize>,
+    text_column: Option<usize>,
+    /// For images, a table whose one column is `file`.
+    files: Option<Table>,
+    dialect: Vec<Guess>,
+    notes: Vec<String>,
+    /// For a stream's sample and its blocks, the extent of each column in the whole file.
+    file_extents: Option<Arc<[Extent]>>,
+}
+
+impl Dataset {
+    /// `listed` are the rows' labels if they come from elsewhere, and `classes` those of the training rows.
+    pub(crate) fn with_classes(
+        name: &str,
+        input: Input,
+        roles: &Roles,
+        classes: Option<&Labels>,
+        listed: Option<Vec<String>>,
+    ) -> Result<Self> {
+        let (labels, groups, text_column) = (None, None, None);
+        let mut data = Self {
+            name: name.to_owned(),
+            input,
+            roles: roles.clone(),
+            labels,
+            groups,
+            reserved: vec![],
+            text_column,
+            files: None,
+            dialect: vec![],
+            notes: vec![],
+            file_extents: None,
+        };
+        data.assign_roles(classes, listed).map_err(|error| error.in_file(name))?;
+        Ok(data)
+    }
+
+    fn assign_roles(
+        &mut self,
+        classes: Option<&Labels>,
+        listed: Option<Vec<String>>,
+    ) -> Result<()> {
+        if self.rows() == 0 || u32::try_from(self.rows()).is_err() {
+            return Err(Error::input(format!(
+                "it has {} rows; it needs from 1 to 4 billion",
+                self.rows()
+            )));
+        }
+        let roles = &self.roles;
+        let build = |name: &str, cells: Vec<Option<String>>| {
+            Labels::new(name, &cells, roles.positive.as_deref(), classes)
+        };
+        let listed_cells = |texts: &[String]| labels::canonical_cells(texts);
+        match &self.input {
+            Input::Matrix(matrix) => {
+                matrix.check()?;
+                self.files = matrix
+                    .files
+                    .as_ref()
+                    .map(|files| {
+                        Table::from_rows(&self.name, ["file"], files.iter().map(|file| [file]))
+                    })
+                    .transpose()?;
+                let Overrides { ignore, categorical, codes, .. } = &roles.overrides;
+                let mut named = [&roles.label, &roles.group, &roles.date, &roles.text]
+                    .into_iter()
+                    .flatten()
+                    .chain(ignore)
+                    .chain(categorical)
+                    .chain(codes);
+                if let Some(name) = named.find(|&name| name != "label" || matrix.labels.is_none()) {
+                    return Err(Error::usage(format!(
+                        "a matrix has no column `{name}`; labels come from the file itself or from --labels FILE"
+                    )));
+                }
+                self.labels = listed
+                    .as_ref()
+                    .or(matrix.labels.as_ref())
+                    .map(|texts| build("label", listed_cells(texts)))
+                    .transpose()?;
+            }
+            Input::Table(table) => {
+                let find = |name: &Option<String>, in_corpus: &str| {
+                    name.as_deref()
+                        .or(Some(in_corpus).filter(|name| table.is_corpus() && !name.is_empty()))
+                        .map(|name| table.find(name))
+                        .transpose()
+                };
+                let (label, group, date) =
+                    (find(&roles.label, "label")?, find(&roles.group, "")?, find(&roles.date, "")?);
+                self.text_column = find(&roles.text, "text")?;
+                self.reserved = [label, group, date].into_iter().flatten().collect();
+                if label.is_some() && [group, date, self.text_column].contains(&label) {
+                    return Err(Error::usage(
+                        "the label column cannot also be the group, date or text",
+                    ));
+                }
+                self.groups = group.map(|column| patients(table, column));
+                self.labels = match (listed, label) {
+                    (Some(texts), _) => Some(build("label", listed_cells(&texts))?),
+                    (None, Some(column)) => Some(build(
+                        table.columns()[column].name(),
+                        labels::column_cells(table, column),
+                    )?),
+                    (None, None) => None,
+                };
+            }
+        }
+        if roles.positive.is_some() && self.labels.is_none() {
+            return Err(Error::usage("--positive needs labels; give --label or --labels"));
+        }
+        Ok(())
+    }
+
+    /// The same data, with the account of how its file was read.
+    pub(crate) fn as_read(self, dialect: Vec<Guess>, notes: Vec<String>) -> Self {
+        Self { dialect, notes, ..self }
+    }
+
+    /// The name used in messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.input.rows()
+    }
+
+    /// The number of every row, in order.
+    pub fn all_rows(&self) -> Vec<u32> {
+        (0..self.rows() as u32).collect()
+    }
+
+    /// The table, if the data is one.
+    pub fn table(&self) -> Option<&Table> {
+        if let Input::Table(table) = &self.input { Some(table) } else { None }
+    }
+
+    /// The matrix, if the data is one.
+    pub fn matrix(&self) -> Option<&Matrix> {
+        if let Input::Matrix(matrix) = &self.input { Some(matrix) } else { None }
+    }
+
+    /// A column that can identify rows in a result: any of a table's, or `file` for images.
+    pub fn id_column(&self, name: &str) -> Result<&Column> {
+        let table = self.table().or(self.files.as_ref()).ok_or_else(|| {
+            Error::usage("--id needs a table or a collection of files, and this is a matrix")
+        })?;
+        Ok(&table.columns()[table.find(name)?])
+    }
+
+    /// The labels, if there are any.
+    pub fn labels(&self) -> Option<&Labels> {
+        self.labels.as_ref()
+    }
+
+    /// A number for each row's patient, if a column names them.
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.groups.as_deref()
+    }
+
+    /// The roles that it was given.
+    pub fn roles(&self) -> &Roles {
+        &self.roles
+    }
+
+    /// Each choice made while reading the file, with its reason.
+    pub fn dialect(&self) -> &[Guess] {
+        &self.dialect
+    }
+
+    /// What the user should be told about how the file was read.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The labels, checked to be something that a classifier can learn.
+    pub(crate) fn classes(&self) -> Result<&Labels> {
+        let labels = self.labels.as_ref().ok_or_else(|| {
+            Error::usage("this needs labels; give --label COLUMN or --labels FILE")
+        })?;
+        labels.check_learnable().map_err(|error| error.in_file(&self.name)).map(|()| labels)
+    }
+
+    pub(crate) fn check_rows(&self, rows: &[u32]) -> Result<()> {
+        let past = rows.iter().find(|&&row| row as usize >= self.rows());
+        past.map_or(Ok(()), |row| {
+            Err(Error::usage(format!(
+                "there is no row {}: it has {}",
+                u64::from(*row) + 1,
+                self.rows()
+            ))
+            .in_file(&self.name))
+        })
+    }
+
+    /// The name without its folders, which a shared report should not show.
+    pub(crate) fn short_name(&self) -> &str {
+        self.name.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    pub(crate) fn input(&self) -> &Input {
+        &self.input
+    }
+
+    pub(crate) fn is_reserved(&self, column: usize) -> bool {
+        self.reserved.contains(&column)
+    }
+
+    pub(crate) fn text_column(&self) -> Option<usize> {
+        self.text_column
+    }
+
+    /// Whether an svmlight file's indices were read as starting at 0.
+    pub(crate) fn zero_based(&self) -> Option<bool> {
+        crate::data::is_zero_based(&self.dialect)
+    }
+}
+
+/// Rows with no patient named are each a patient of their own.
+fn patients(table: &Table, column: usize) -> Vec<u32> {
+    let column = &table.columns()[column];
+    let mut unnamed = column.distinct() as u32..;
+    let patient = |row: usize| {
+        if is_missing(column.text(row), table.missing_tokens()) {
+            unnamed.next().unwrap_or(u32::MAX)
+        } else {
+            column.code(row)
+        }
+    };
+    (0..table.rows()).map(patient).collect()
+}

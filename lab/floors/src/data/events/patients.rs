@@ -1,0 +1,137 @@
+//! Age, sex and death. No other column of a patients file is read.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Options;
+use super::columns::{File, Role};
+use super::records::Event;
+use super::stays::Stay;
+use crate::base::{Error, Result};
+use crate::data::dates;
+
+/// The age, in days, that maps to 1.
+const OLDEST: f32 = 120.0 * 365.25;
+
+#[derive(Debug, Default)]
+pub(super) struct Patient {
+    pub id: String,
+    pub stays: Vec<Stay>,
+    pub events: Vec<Event>,
+    pub birth: Option<i32>,
+    pub death: Option<i32>,
+    sex: Option<String>,
+}
+
+impl Patient {
+    pub fn new(id: &str) -> Self {
+        Self { id: id.to_owned(), ..Self::default() }
+    }
+
+    /// Days since birth, if the birth is known and has happened.
+    pub fn age(&self, day: i32) -> Option<i32> {
+        self.birth.map(|birth| day - birth).filter(|&age| age >= 0)
+    }
+}
+
+/// Adds what `file` says about patients whose stays are already known.
+pub(super) fn add_details(
+    file: &File,
+    patients: &mut HashMap<&str, Patient>,
+    options: &Options,
+    notes: &mut Vec<String>,
+) -> Result<()> {
+    if [Role::Birth, Role::Death, Role::Sex].iter().all(|&role| file.index(role).is_none()) {
+        return Ok(());
+    }
+    let births = file.dates(Role::Birth, options, &mut Vec::new())?;
+    let deaths = file.dates(Role::Death, options, notes)?;
+    if births.two_digit_years {
+        let name = file.table.name();
+        notes.push(format!(
+            "{name}: years of birth have two digits, and are placed before the first admission"
+        ));
+    }
+    for row in 0..file.table.rows() {
+        let Some(patient) = file.text(Role::Patient, row).and_then(|id| patients.get_mut(id))
+        else {
+            continue;
+        };
+        let too_late = |birth: i32| {
+            births.two_digit_years && patient.stays.iter().any(|stay| stay.admitted < birth)
+        };
+        let birth = births.days[row]
+            .map(|birth| if too_late(birth) { dates::add_months(birth, -1200) } else { birth });
+        let agreements = [
+            (Role::Birth, agrees(&mut patient.birth, birth)),
+            (Role::Sex, agrees(&mut patient.sex, file.text(Role::Sex, row).map(plain_sex))),
+        ];
+        if let Some(&(role, _)) = agreements.iter().find(|(_, agrees)| !agrees) {
+            let error = Error::input(
+                "an earlier row says otherwise about this patient; keep one row for each",
+            );
+            return Err(file.place(error, role).at_line(file.table.line(row)));
+        }
+        // Hospital and registry often differ by a day; the earlier date never lengthens follow-up.
+        patient.death = patient.death.into_iter().chain(deaths.days[row]).min();
+    }
+    Ok(())
+}
+
+fn agrees<T: PartialEq>(known: &mut Option<T>, new: Option<T>) -> bool {
+    match (&known, new) {
+        (Some(known), Some(new)) => *known == new,
+        (None, new) => {
+            *known = new;
+            true
+        }
+        (_, None) => true,
+    }
+}
+
+fn plain_sex(cell: &str) -> String {
+    match cell.to_lowercase().as_str() {
+        "f" => "female".into(),
+        "m" => "male".into(),
+        other => other.into(),
+    }
+}
+
+/// The features that describe the patient rather than events.
+#[derive(Debug)]
+pub(super) struct Demographics {
+    age: bool,
+    sexes: Vec<String>,
+}
+
+impl Demographics {
+    pub fn new(patients: &[Patient], min_patients: usize) -> Self {
+        let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
+        patients
+            .iter()
+            .flat_map(|patient| &patient.sex)
+            .for_each(|sex| *counts.entry(sex).or_default() += 1);
+        counts.retain(|sex, count| {
+            *count >= min_patients || matches!(sex.as_str(), "female" | "male")
+        });
+        Self {
+            age: patients.iter().any(|patient| patient.birth.is_some()),
+            sexes: counts.into_keys().cloned().collect(),
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.age
+            .then(|| "age".to_owned())
+            .into_iter()
+            .chain(self.sexes.iter().map(|sex| format!("sex={sex}")))
+    }
+
+    /// An unknown age is NaN.
+    pub fn append(&self, patient: &Patient, day: i32, row: &mut Vec<f32>) {
+        row.extend(
+            self.age
+                .then(|| patient.age(day).map_or(f32::NAN, |age| (age as f32 / OLDEST).min(1.0))),
+        );
+        row.extend(self.sexes.iter().map(|sex| f32::from(patient.sex.as_ref() == Some(sex))));
+    }
+}

@@ -1,0 +1,63 @@
+//! Oddities in a column that its user should know of.
+
+use std::collections::HashMap;
+
+use super::Kind;
+use super::tally::{Level, Tally};
+use crate::base::quote;
+use crate::data::table::Parsed;
+
+pub(super) fn remarks(tally: &Tally, kind: Kind) -> Vec<String> {
+    let mut notes = Vec::new();
+    let mut note = |test: &dyn Fn(&Level) -> bool, what: &str| {
+        if let Some(example) = tally.example(test) {
+            notes.push(format!("{} cell(s) such as {} {what}", tally.rows(test), quote(example)));
+        }
+    };
+    match kind {
+        Kind::Number => {
+            note(&|level| matches!(level.parsed, Parsed::Bounded(_)), "are read as their limit");
+            note(&|level| level.parsed == Parsed::Text, "are not numbers, and are read as missing");
+            let percent = |level: &Level| level.number().is_some() && level.text.ends_with('%');
+            note(&percent, "are read as the number before the percent sign");
+            notes.extend(sentinel(tally));
+            // Days from 1900, for the years 1990 to 2040.
+            let serial = |value: &f64| (32_874.0..51_500.0).contains(value);
+            if tally.numbers.len() > 9 && tally.all_whole() && tally.numbers.iter().all(serial) {
+                notes.push("these may be a spreadsheet's dates; if so, pass --ignore".to_owned());
+            }
+        }
+        Kind::Category { numeric_levels } => {
+            if numeric_levels && tally.distinct < tally.levels.len() {
+                notes.push("spellings of one number, such as 1.0 and 1, are one level".to_owned());
+            }
+            notes.extend(case_variants(tally));
+        }
+        _ => {}
+    }
+    notes
+}
+
+/// A value such as -999 or 9999, far from all others, usually stands for "not recorded".
+fn sentinel(tally: &Tally) -> Option<String> {
+    let [lowest, second, .., last_but_one, highest] = tally.numbers[..] else { return None };
+    let nines = |value: f64| [99.0, 999.0, 9999.0, 99_999.0].contains(&value.abs());
+    let value = if nines(lowest) && lowest < 0.0 && second > lowest / 3.0 {
+        lowest
+    } else if nines(highest) && highest > 0.0 && last_but_one < highest / 3.0 {
+        highest
+    } else {
+        return None;
+    };
+    Some(format!(
+        "{value} is far from every other value; if it means missing, list it in --missing"
+    ))
+}
+
+fn case_variants(tally: &Tally) -> Option<String> {
+    let mut seen = HashMap::new();
+    tally.levels.iter().find_map(|level| {
+        let (one, other) = (seen.insert(level.text.to_lowercase(), level.text)?, level.text);
+        Some(format!("{} and {} differ only in case, but are two levels", quote(one), quote(other)))
+    })
+}

@@ -1,0 +1,100 @@
+//! Counting what one column holds in some rows.
+
+use crate::data::table::{Column, Parsed, Table, is_missing};
+
+/// One distinct cell that is not missing.
+pub(super) struct Level<'a> {
+    pub(super) text: &'a str,
+    pub(super) parsed: Parsed,
+    pub(super) rows: usize,
+}
+
+impl Level<'_> {
+    pub(super) fn number(&self) -> Option<f64> {
+        if let Parsed::Number(value) = self.parsed { Some(value) } else { None }
+    }
+}
+
+/// A column's levels in the rows being judged.
+pub(super) struct Tally<'a> {
+    pub(super) column: &'a Column,
+    pub(super) is_first: bool,
+    pub(super) levels: Vec<Level<'a>>,
+    /// The distinct numbers, rising.
+    pub(super) numbers: Vec<f64>,
+    /// The distinct values, with numbers compared by value.
+    pub(super) distinct: usize,
+    pub(super) missing: usize,
+    pub(super) present: usize,
+    /// If the value rises by one from each row of the file to the next, that of the first row.
+    pub(super) counts_from: Option<f64>,
+    /// The rows of the file that each row stands for: 1, unless the table is a sample.
+    pub(super) thinning: f64,
+}
+
+impl<'a> Tally<'a> {
+    pub(super) fn new(table: &'a Table, index: usize, rows: &[u32]) -> Self {
+        let column = &table.columns()[index];
+        let mut counts = vec![0_u32; column.distinct()];
+        rows.iter().for_each(|&row| counts[column.code(row as usize) as usize] += 1);
+        let levels: Vec<Level> = (column.levels().zip(counts))
+            .filter(|&(text, count)| count > 0 && !is_missing(text, table.missing_tokens()))
+            .map(|(text, count)| Level {
+                text,
+                parsed: column.style.parse(text),
+                rows: count as usize,
+            })
+            .collect();
+        let mut numbers: Vec<f64> = levels.iter().filter_map(Level::number).collect();
+        let others = levels.len() - numbers.len();
+        numbers.sort_unstable_by(f64::total_cmp);
+        numbers.dedup();
+        let present = levels.iter().map(|level| level.rows).sum();
+        let sampled = table.sampled.as_ref();
+        let place = |row: u32| sampled.map_or(row, |sampled| sampled.rows[row as usize]);
+        let offset = |&row: &u32| match column.style.parse(column.text(row as usize)) {
+            Parsed::Number(value) if value.fract() == 0.0 => value - f64::from(place(row)),
+            _ => f64::NAN,
+        };
+        let first_offset = rows.first().map_or(f64::NAN, offset);
+        Self {
+            column,
+            is_first: index == 0,
+            counts_from: (numbers.len() == rows.len()
+                && rows.iter().all(|row| offset(row) == first_offset))
+            .then_some(first_offset),
+            thinning: sampled.map_or(1.0, |sampled| sampled.file_rows as f64 / table.rows() as f64),
+            distinct: numbers.len() + others,
+            levels,
+            numbers,
+            missing: rows.len() - present,
+            present,
+        }
+    }
+
+    /// The number of rows whose level passes a test.
+    pub(super) fn rows(&self, test: impl Fn(&Level) -> bool) -> usize {
+        self.levels.iter().filter(|level| test(level)).map(|level| level.rows).sum()
+    }
+
+    /// Whether nine in ten of the rows with a value pass a test.
+    pub(super) fn mostly(&self, test: impl Fn(&Level) -> bool) -> bool {
+        let mut failed = 0;
+        self.levels.iter().all(|level| {
+            failed += if test(level) { 0 } else { level.rows };
+            failed * 10 <= self.present
+        })
+    }
+
+    /// The commonest level that passes a test; the first in sorted order among equals.
+    pub(super) fn example(&self, test: impl Fn(&Level) -> bool) -> Option<&'a str> {
+        let passing = self.levels.iter().filter(|level| test(level));
+        passing
+            .min_by_key(|level| (std::cmp::Reverse(level.rows), level.text))
+            .map(|level| level.text)
+    }
+
+    pub(super) fn all_whole(&self) -> bool {
+        self.numbers.iter().all(|value| value.fract() == 0.0)
+    }
+}

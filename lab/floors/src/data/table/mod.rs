@@ -1,0 +1,178 @@
+//! Tables of text cells, and how their columns are read.
+
+mod builder;
+mod clues;
+mod column;
+mod decimal;
+mod number;
+mod numeric;
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub use builder::TableBuilder;
+pub(crate) use clues::Clues;
+pub use column::{Column, Declared};
+pub use number::DecimalMark;
+pub(crate) use number::Parsed;
+pub(crate) use number::is_number;
+
+use crate::base::{Error, Result};
+use crate::base::{list, quote};
+
+/// Comparing longer names letter by letter would take long, and find nothing.
+const LONGEST_COMPARED: usize = 64;
+
+/// Cells that mean "no value" unless the user lists others. Case is ignored. `None` is a value.
+pub const DEFAULT_MISSING: &[&str] =
+    &["", "?", ".", "NA", "N/A", "NaN", "null", "#N/A", "<NA>", "NaT", "\\N", "#NULL!"];
+
+/// Whether a trimmed cell is one of the missing tokens, ignoring case. An empty cell always is.
+pub fn is_missing(cell: &str, tokens: &[String]) -> bool {
+    cell.is_empty() || tokens.iter().any(|token| token.eq_ignore_ascii_case(cell))
+}
+
+/// One choice made while reading a file.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Guess {
+    /// What was chosen, named as the flag that overrides it: `separator`, `header` and so on.
+    pub setting: &'static str,
+    /// The choice.
+    pub value: String,
+    /// Why it was made.
+    pub reason: String,
+}
+
+impl Guess {
+    pub(crate) fn new(setting: &'static str, value: impl ToString, reason: impl ToString) -> Self {
+        Self { setting, value: value.to_string(), reason: reason.to_string() }
+    }
+}
+
+/// A table stored by column, with each distinct cell of a column kept once.
+#[derive(Clone, Debug)]
+pub struct Table {
+    name: String,
+    rows: usize,
+    columns: Vec<Column>,
+    has_header: bool,
+    /// The first row and line of each run of rows on consecutive lines.
+    line_runs: Vec<(usize, u64)>,
+    missing: Vec<String>,
+    pub(crate) dialect: Vec<Guess>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) corpus: bool,
+    pub(crate) decimal: decimal::Context,
+    /// If blank margins are to be dropped, the columns that stay whatever they hold.
+    pub(crate) least_columns: Option<usize>,
+    /// Set when the rows are a sample of a file.
+    pub(crate) sampled: Option<Sampled>,
+}
+
+/// Where the rows of a sample stood in their file.
+#[derive(Clone, Debug)]
+pub(crate) struct Sampled {
+    pub(crate) rows: Vec<u32>,
+    pub(crate) file_rows: usize,
+}
+
+impl Table {
+    /// A table from rows of strings, as if they stood under a header on line 1.
+    pub fn from_rows<H, R>(name: &str, header: H, rows: R) -> Result<Self>
+    where
+        H: IntoIterator<Item: AsRef<str>>,
+        R: IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
+    {
+        let mut builder = TableBuilder::new(name, header)?;
+        rows.into_iter().try_for_each(|row| builder.push_row(row))?;
+        Ok(builder.finish())
+    }
+
+    /// The file's name, for messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of rows, without the header.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The columns, in the file's order. Their names are distinct.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Whether the file named its columns. If not, they are named `1`, `2` and so on.
+    pub fn has_header(&self) -> bool {
+        self.has_header
+    }
+
+    /// Whether each row is a text file of a folder or archive, in the columns `file`, `label` and `text`.
+    pub fn is_corpus(&self) -> bool {
+        self.corpus
+    }
+
+    /// The line of the file, from 1, on which a row begins.
+    pub fn line(&self, row: usize) -> u64 {
+        let run = self.line_runs.partition_point(|&(first, _)| first <= row);
+        self.line_runs[..run].last().map_or(0, |&(first, line)| line + (row - first) as u64)
+    }
+
+    /// Each choice made while reading, with its reason.
+    pub fn dialect(&self) -> &[Guess] {
+        &self.dialect
+    }
+
+    /// What the user should be told: lines left out, names changed, doubtful numbers.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The cells that mean "no value" in this table.
+    pub fn missing_tokens(&self) -> &[String] {
+        &self.missing
+    }
+
+    /// Finds a column by exact name, then ignoring case and outer spaces, then by number from 1.
+    pub fn find(&self, wanted: &str) -> Result<usize> {
+        let names = || self.columns.iter().map(Column::name);
+        if let Some(exact) = names().position(|name| name == wanted) {
+            return Ok(exact);
+        }
+        let folded = wanted.trim().to_lowercase();
+        let alike: Vec<(usize, &str)> =
+            names().enumerate().filter(|(_, name)| name.to_lowercase() == folded).collect();
+        let count = self.columns.len();
+        let remedy = match (&alike[..], folded.parse::<usize>()) {
+            ([(only, _)], _) => return Ok(*only),
+            ([], Ok(number)) if (1..=count).contains(&number) => return Ok(number - 1),
+            ([], _) if !self.has_header => format!(
+                "the file was read without a header, so give a number from 1 to {count}, \
+                 or pass --header"
+            ),
+            ([], _) => self.suggest(&folded),
+            _ => format!("did you mean {}?", list(alike.iter().map(|(_, name)| *name), " or ")),
+        };
+        Err(Error::input(format!("there is no column {}; {remedy}", quote(wanted)))
+            .in_file(&self.name))
+    }
+
+    fn suggest(&self, folded: &str) -> String {
+        let names = || self.columns.iter().map(Column::name);
+        let mut near: Vec<(usize, &str)> = names()
+            .filter_map(|name| {
+                let lower: String = name.to_lowercase().chars().take(LONGEST_COMPARED).collect();
+                let distance = strsim::levenshtein(&lower, folded);
+                let close = distance <= (folded.len() / 3).clamp(1, 3);
+                (close || folded.len() > 2 && lower.contains(folded)).then_some((distance, name))
+            })
+            .collect();
+        near.sort_unstable();
+        if near.is_empty() {
+            let more = if self.columns.len() > 20 { ", ..." } else { "" };
+            return format!("the columns are {}{more}", list(names().take(20), ", "));
+        }
+        format!("did you mean {}?", list(near.iter().take(3).map(|(_, name)| *name), " or "))
+    }
+}

@@ -1,0 +1,129 @@
+//! Reading whole columns as numbers.
+
+use super::{Parsed, Table, is_missing};
+use crate::base::quote;
+use crate::base::{Error, Matrix, Result, Storage};
+
+/// What some columns hold besides plain numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub(crate) struct Survey {
+    /// Some cell is a missing token, which by default a literal `NaN` is.
+    pub holes: bool,
+    /// Some cell is a literal NaN or infinity, or too large for an `f32`.
+    pub non_finite: bool,
+    /// Some cell is a word or a limit such as `<0.1`.
+    pub text: bool,
+}
+
+impl Survey {
+    /// Whether [`Table::to_matrix`] would succeed.
+    #[cfg(test)]
+    pub(crate) fn all_numbers(self) -> bool {
+        self == Self::default()
+    }
+}
+
+pub(super) fn is_non_finite(cell: &str) -> bool {
+    cell.parse::<f32>().is_ok_and(|value| !value.is_finite())
+}
+
+impl Table {
+    /// Reads each level of a column, in the file's decimal style. The result is indexed by code.
+    pub(crate) fn parse_column(&self, column: usize, missing_tokens: &[String]) -> Vec<Parsed> {
+        let column = &self.columns[column];
+        let parse = |level| match is_missing(level, missing_tokens) {
+            true => Parsed::Missing,
+            false => column.style.parse(level),
+        };
+        column.levels().map(parse).collect()
+    }
+
+    /// Looks at the distinct cells of some columns, without touching the rows.
+    pub(crate) fn survey(&self, columns: &[usize]) -> Survey {
+        let mut survey = Survey::default();
+        for &column in columns {
+            let parsed = self.parse_column(column, &self.missing);
+            for (level, parsed) in self.columns[column].levels().zip(parsed) {
+                if !matches!(parsed, Parsed::Number(_)) {
+                    let (hole, non_finite) = (parsed == Parsed::Missing, is_non_finite(level));
+                    survey.holes |= hole;
+                    survey.non_finite |= non_finite;
+                    survey.text |= !hole && !non_finite;
+                }
+            }
+        }
+        survey
+    }
+
+    /// The given columns as a matrix: bytes if they are all whole numbers from 0 to 255.
+    ///
+    /// The first cell that is not a finite number is an error naming its line and column.
+    pub(crate) fn to_matrix(&self, columns: &[usize]) -> Result<Matrix> {
+        let mut values: Vec<Vec<f32>> = Vec::with_capacity(columns.len());
+        let mut first_bad: Option<(usize, usize)> = None;
+        for &column in columns {
+            let parsed = self.parse_column(column, &self.missing).into_iter();
+            let numbers: Vec<f32> = parsed
+                .map(|cell| if let Parsed::Number(value) = cell { value as f32 } else { f32::NAN })
+                .collect();
+            if numbers.iter().any(|value| value.is_nan()) {
+                let bad = |&row: &usize| numbers[self.columns[column].code(row) as usize].is_nan();
+                let row = (0..first_bad.map_or(self.rows, |(row, _)| row)).find(bad);
+                first_bad = row.map(|row| (row, column)).or(first_bad);
+            }
+            values.push(numbers);
+        }
+        if let Some((row, column)) = first_bad {
+            return Err(self.not_a_number(row, column));
+        }
+        let storage = if values.iter().flatten().all(|&value| f32::from(value as u8) == value) {
+            Storage::Bytes(self.gather(columns, &values, |value| value as u8))
+        } else {
+            Storage::Floats(self.gather(columns, &values, |value| value))
+        };
+        let mut matrix = Matrix::new(self.rows, columns.len(), storage);
+        let names = columns.iter().map(|&column| self.columns[column].name.clone());
+        matrix.names = self.has_header.then(|| names.collect());
+        Ok(matrix)
+    }
+
+    /// Transposes in bands of rows, so that the part being written stays in cache.
+    fn gather<T: Copy + Default>(
+        &self,
+        columns: &[usize],
+        values: &[Vec<f32>],
+        convert: impl Fn(f32) -> T,
+    ) -> Vec<T> {
+        const BAND: usize = 64;
+        let width = columns.len();
+        let mut out = vec![T::default(); self.rows * width];
+        for first in (0..self.rows).step_by(BAND) {
+            for (at, (&column, values)) in columns.iter().zip(values).enumerate() {
+                let column = &self.columns[column];
+                for row in first..(first + BAND).min(self.rows) {
+                    out[row * width + at] = convert(values[column.code(row) as usize]);
+                }
+            }
+        }
+        out
+    }
+
+    fn not_a_number(&self, row: usize, column: usize) -> Error {
+        let column = &self.columns[column];
+        let cell = column.text(row);
+        let cause = match cell {
+            "" => "the cell is empty".to_owned(),
+            _ if is_non_finite(cell) => format!("{} is not a finite 32-bit number", quote(cell)),
+            _ if is_missing(cell, &self.missing) => format!("{} is a missing value", quote(cell)),
+            _ => format!("{} is not a number", quote(cell)),
+        };
+        Error::input(format!(
+            "{cause}, and a matrix needs a number in every cell; correct it, or leave the column \
+             out with --ignore"
+        ))
+        .in_file(&self.name)
+        .at_line(self.line(row))
+        .at_column(quote(column.name()))
+    }
+}

@@ -1,0 +1,10 @@
+//! Bytes to columns and back, and data that is larger than memory.
+
+pub mod export;
+mod model_file;
+mod open;
+pub mod read;
+mod stream;
+pub mod write;
+
+pub use stream::Stream;

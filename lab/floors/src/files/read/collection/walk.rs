@@ -1,0 +1,168 @@
+//! Visiting the files of a folder, tar or zip. Nothing is unpacked to disk.
+
+use std::fs;
+use std::io::{self, Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::names;
+use crate::base::{Error, Result, limits};
+use crate::files::read::source::{Source, failure};
+
+const MAX_FILES: usize = 1 << 22;
+
+/// Something that holds files.
+pub(in crate::files::read) enum Container<'a> {
+    Folder(&'a Path),
+    Tar(Source<'a>),
+    Zip { name: &'a str, bytes: &'a [u8] },
+}
+
+/// A regular file.
+pub(super) struct File<'a> {
+    pub(super) reader: &'a mut dyn Read,
+    /// The bytes read from disk so far, which bound what images may unpack to.
+    pub(super) packed: &'a dyn Fn() -> u64,
+}
+
+/// Takes each path, with its content unless it is a link in an archive, a device or hidden.
+type Visit<'v> = &'v mut dyn FnMut(String, Option<File>) -> Result<()>;
+
+/// Whether these first 512 bytes are the header of a tar archive.
+pub(in crate::files::read) fn is_tar(start: &[u8]) -> bool {
+    start.get(257..265).is_some_and(|magic| magic == b"ustar\x0000" || magic == b"ustar  \0")
+}
+
+impl Container<'_> {
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Folder(path) => path.components().as_path().display().to_string(),
+            Self::Tar(source) => source.name().to_owned(),
+            Self::Zip { name, .. } => (*name).to_owned(),
+        }
+    }
+
+    pub(super) fn walk(self, visit: Visit) -> Result<()> {
+        let mut files = 0;
+        let mut counted = |path: String, file: Option<File>| {
+            files += 1;
+            if files > MAX_FILES {
+                return Err(Error::input(format!(
+                    "it holds more than {MAX_FILES} files, the limit; split it"
+                )));
+            }
+            visit(names::plain(&path), file)
+        };
+        match self {
+            Self::Folder(path) => walk_folder(path, &mut counted),
+            Self::Tar(source) => walk_tar(source, &mut counted),
+            Self::Zip { bytes, .. } => walk_zip(bytes, &mut counted),
+        }
+    }
+}
+
+fn walk_folder(root: &Path, visit: Visit) -> Result<()> {
+    let at = |path: &Path| {
+        let path = path.display().to_string();
+        move |error: io::Error| Error::from(error).in_file(path)
+    };
+    let mut packed = 0;
+    let mut pending: Vec<(PathBuf, Vec<PathBuf>)> = vec![(root.to_owned(), Vec::new())];
+    while let Some((folder, mut ancestors)) = pending.pop() {
+        let real = fs::canonicalize(&folder).map_err(at(&folder))?;
+        if ancestors.iter().any(|ancestor| ancestor.starts_with(&real)) {
+            return Err(Error::input("this link leads back to a folder above it; remove it")
+                .in_file(folder.display()));
+        }
+        ancestors.push(real);
+        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let mut entries = entries.map_err(at(&folder))?;
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let path = entry.path();
+            let name =
+                spelt(path.strip_prefix(root).unwrap_or(&path).as_os_str().as_encoded_bytes());
+            if names::is_hidden(&entry.file_name().to_string_lossy()) {
+                visit(name, None)?;
+                continue;
+            }
+            let found = fs::metadata(&path).map_err(at(&path))?;
+            if found.is_dir() {
+                pending.push((path, ancestors.clone()));
+            } else if found.is_file() {
+                packed += found.len();
+                let mut reader = fs::File::open(&path).map_err(at(&path))?;
+                visit(name, Some(File { reader: &mut reader, packed: &|| packed }))?;
+            } else {
+                visit(name, None)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn walk_tar(source: Source, visit: Visit) -> Result<()> {
+    let packed = Rc::clone(&source.packed);
+    let mut archive = tar::Archive::new(source);
+    for entry in archive.entries().map_err(damaged)? {
+        let mut entry = entry.map_err(damaged)?;
+        let (name, kind) = (spelt(&entry.path_bytes()), entry.header().entry_type());
+        if kind.is_file() {
+            visit(name, Some(File { reader: &mut entry, packed: &|| packed.get() }))?;
+        } else if !kind.is_dir() && !kind.is_pax_global_extensions() {
+            visit(name, None)?;
+        }
+    }
+    // Reading on checks gzip's sum. A whole tar ends in two empty blocks, of which one has been read.
+    if io::copy(&mut archive.into_inner(), &mut io::sink()).map_err(failure)? == 0 {
+        return Err(damaged(io::ErrorKind::UnexpectedEof.into()));
+    }
+    Ok(())
+}
+
+fn walk_zip(bytes: &[u8], visit: Visit) -> Result<()> {
+    let packed = bytes.len() as u64;
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable_zip)?;
+    let mut allowance = limits::inflated(packed);
+    for index in 0..archive.len() {
+        let decoded = archive.name_for_index(index).transpose().map_err(unreadable_zip)?;
+        let decoded = decoded.unwrap_or_default().into_owned();
+        let member = archive.by_index(index).map_err(unreadable_zip)?;
+        // The format's own encoding is code page 437, but many programs write UTF-8 unmarked.
+        let name = str::from_utf8(member.name_raw()).map_or(decoded, str::to_owned);
+        if member.is_symlink() {
+            visit(name, None)?;
+        } else if !member.is_dir() {
+            let mut reader = member.take(allowance);
+            let visited = visit(name, Some(File { reader: &mut reader, packed: &|| packed }));
+            allowance = reader.limit();
+            if allowance == 0 {
+                return Err(Error::input(
+                    "it unpacks to more than the limit for a file of its size; unpack it first",
+                ));
+            }
+            visited?;
+        }
+    }
+    Ok(())
+}
+
+/// Names that are not UTF-8 stay distinct, which a lossy reading would not ensure.
+fn spelt(name: &[u8]) -> String {
+    str::from_utf8(name)
+        .map_or_else(|_| encoding_rs::mem::decode_latin1(name).into_owned(), str::to_owned)
+}
+
+fn damaged(error: io::Error) -> Error {
+    match error.downcast::<Error>() {
+        Ok(ours) => ours,
+        Err(error) if error.raw_os_error().is_some() => error.into(),
+        Err(_) => Error::input("the archive is damaged or cut short; copy it again"),
+    }
+}
+
+fn unreadable_zip(error: zip::result::ZipError) -> Error {
+    Error::input(format!(
+        "the zip archive cannot be read ({error}); unpack it first, or copy it again"
+    ))
+}

@@ -1,0 +1,190 @@
+//! Spreadsheets: xlsx, xlsb, xls and ods.
+
+use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
+
+use super::blocks::Blocks;
+use super::layout::{self, SAMPLE_ROWS};
+use super::record::Record;
+use super::rows::Rows;
+use super::{ReadOptions, limits};
+use crate::base::{Error, Result, list, quote};
+use crate::data::table::{Guess, Table};
+
+type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
+
+/// The cells of a sheet that hold something, in reading order.
+#[derive(Default)]
+struct Cells {
+    places: Vec<(u32, u32)>,
+    texts: Record,
+    errors: usize,
+}
+
+impl Cells {
+    fn add(&mut self, place: (u32, u32), value: &Data) -> Result<()> {
+        let text = text(value);
+        if text.trim().is_empty() {
+            return Ok(());
+        }
+        if self.places.last().is_some_and(|&last| last >= place) {
+            return Err(damaged("its cells are out of order"));
+        }
+        self.places.push(place);
+        self.errors += usize::from(matches!(value, Data::Error(_)));
+        self.texts.push(&text);
+        // One shared string may be used by any number of cells.
+        if self.texts.bytes() as u64 > limits::IN_MEMORY_BYTES {
+            return Err(Error::input(
+                "the sheet's text is past the limit of 2 GiB; save it as CSV",
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table> {
+    // calamine indexes past the end of some damaged files.
+    let chosen = catch_unwind(AssertUnwindSafe(|| choose_sheet(bytes, options)));
+    let (cells, sheet, note) = chosen.map_err(|_| damaged("its records are inconsistent"))??;
+    let columns = || cells.places.iter().map(|&(_, column)| column);
+    let (Some(left), Some(right)) = (columns().min(), columns().max()) else {
+        return Err(Error::input("the sheet is empty; choose another with --sheet"));
+    };
+    let width = (right - left) as usize + 1;
+    limits::check_columns(width)?;
+    let rows = || cells.places.chunk_by(|a, b| a.0 == b.0);
+    limits::check_implied(rows().count() as u64 * width as u64)?;
+
+    let records = || {
+        let (mut texts, mut next_line) = (cells.texts.cells(), None);
+        let records = rows().flat_map(move |places| {
+            let line = u64::from(places[0].0) + 1;
+            let (mut gap, mut record) = (Record::default(), Record::default());
+            gap.reset(line - 1);
+            record.reset(line);
+            for &(_, column) in places {
+                (record.len()..(column - left) as usize).for_each(|_| record.push(""));
+                record.push(texts.next().unwrap_or_default());
+            }
+            (record.len()..width).for_each(|_| record.push(""));
+            let follows_gap = next_line.replace(line + 1).is_some_and(|next| next < line);
+            follows_gap.then_some(gap).into_iter().chain([record])
+        });
+        records.filter(|record| record.line > options.skip_rows.unwrap_or(0) as u64)
+    };
+    let layout = layout::find(&records().take(SAMPLE_ROWS).collect::<Vec<_>>(), options)?;
+    let first_line = layout.first_line;
+    let mut table = Rows::new(name, layout, options)?;
+    table.builder.table.decimal.native = true;
+    let mut whole = Blocks::whole();
+    records()
+        .filter(|row| row.line >= first_line)
+        .try_for_each(|row| table.push(&row, &mut whole))?;
+    let mut table = table.finish(&whole)?;
+    table.dialect.insert(0, sheet);
+    table.notes.extend(note);
+    if cells.errors > 0 {
+        table.notes.push(format!("{} cell(s) hold a formula's error, such as #N/A", cells.errors));
+    }
+    Ok(table)
+}
+
+fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Option<String>)> {
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(damaged)?;
+    let sheets = workbook.sheets_metadata().to_vec();
+    let names = list(sheets.iter().take(20).map(|sheet| sheet.name.as_str()), ", ");
+    if let Some(wanted) = &options.sheet {
+        let named = sheets.iter().find(|sheet| sheet.name.to_lowercase() == wanted.to_lowercase());
+        let numbered = || sheets.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+        let Some(sheet) = named.or_else(numbered) else {
+            let wanted = quote(wanted);
+            return Err(Error::input(format!("there is no sheet {wanted}; --sheet takes {names}")));
+        };
+        let guess = Guess::new("sheet", &sheet.name, "set by --sheet");
+        return Ok((load(&mut workbook, &sheet.name)?, guess, None));
+    }
+    let (mut best, mut name, mut in_use) = (Cells::default(), "", 0);
+    for sheet in &sheets {
+        if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
+            let cells = load(&mut workbook, &sheet.name)?;
+            in_use += usize::from(!cells.places.is_empty());
+            if cells.places.len() > best.places.len() {
+                (best, name) = (cells, &sheet.name);
+            }
+        }
+    }
+    let note = (in_use > 1).then(|| {
+        format!("read sheet {}, the largest of {names}; pass --sheet for another", quote(name))
+    });
+    let reason =
+        if in_use > 1 { "it has the most cells" } else { "no other visible sheet has data" };
+    Ok((best, Guess::new("sheet", name, reason), note))
+}
+
+fn load(workbook: &mut Workbook, name: &str) -> Result<Cells> {
+    let mut cells = Cells::default();
+    // Cell by cell where calamine allows it, since a range fills in every empty cell.
+    macro_rules! stream {
+        ($book:expr) => {{
+            let mut reader = $book.worksheet_cells_reader(name).map_err(damaged)?;
+            while let Some(cell) = reader.next_cell().map_err(damaged)? {
+                cells.add(cell.get_position(), &cell.get_value().clone().into())?;
+            }
+        }};
+    }
+    match workbook {
+        Sheets::Xlsx(book) => stream!(book),
+        Sheets::Xlsb(book) => stream!(book),
+        book => {
+            let range = book.worksheet_range(name).map_err(damaged)?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, value) in range.used_cells() {
+                cells.add((top + row as u32, left + column as u32), value)?;
+            }
+        }
+    }
+    Ok(cells)
+}
+
+fn text(value: &Data) -> String {
+    match value {
+        // Spreadsheets show 15 digits, so 0.1 + 0.2 is the same level as 0.3.
+        Data::Float(number) if number.fract() != 0.0 => {
+            format!("{number:.14e}").parse().unwrap_or(*number).to_string()
+        }
+        Data::Bool(true) => "TRUE".to_owned(),
+        Data::Bool(false) => "FALSE".to_owned(),
+        Data::DateTime(time) if time.is_duration() || (0.0..1.0).contains(&time.as_f64()) => {
+            clock(time.as_f64() * 86_400.0)
+        }
+        Data::DurationIso(text) => text
+            .parse::<jiff::SignedDuration>()
+            .map_or_else(|_| text.clone(), |time| clock(time.as_secs_f64())),
+        // Outside the years 1900 to 9999, a date format shows no date.
+        Data::DateTime(time) if (1.0..2_958_466.0).contains(&time.as_f64()) => {
+            let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
+            let date = format!("{year:04}-{month:02}-{day:02}");
+            match (hour, minute, second) {
+                (0, 0, 0) => date,
+                _ => format!("{date}T{hour:02}:{minute:02}:{second:02}"),
+            }
+        }
+        Data::String(text) => super::lines::composed(text),
+        other => other.to_string(),
+    }
+}
+
+fn clock(seconds: f64) -> String {
+    let (sign, seconds) = (if seconds < 0.0 { "-" } else { "" }, seconds.abs().round() as u64);
+    format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
+
+fn damaged(why: impl std::fmt::Display) -> Error {
+    Error::input(format!(
+        "it cannot be read as a spreadsheet ({why}); remove any password, or save it again as xlsx \
+         or CSV"
+    ))
+}

@@ -1,0 +1,111 @@
+//! Telling a file's format from its first bytes or lines.
+
+use super::lines::{Lines, bare_utf16};
+use super::{Format, arff, idx, npy, svmlight};
+use crate::base::{Error, Result};
+
+/// Enough to see a tar header.
+pub(super) const HEAD_BYTES: usize = 1024;
+
+/// Formats that people pass by mistake: where the signature is, what it is and what to do.
+const FOREIGN: &[(usize, &[u8], &str)] = &[
+    (0, b"PAR1\x15", "a Parquet file; export it as CSV"),
+    (0, b"ARROW1\0", "an Arrow file; export it as CSV"),
+    (0, b"\x89HDF", "an HDF5 file; export it as npy or CSV"),
+    (0, b"MATLAB 5.0 MAT", "a MATLAB file; export it as CSV"),
+    (0, b"MATLAB 7.3 MAT", "a MATLAB file; export it as CSV"),
+    (0, b"SQLite format 3\0", "an SQLite database; export a table as CSV"),
+    (0, b"$FL2@", "an SPSS file; export it as CSV"),
+    (0, b"<stata_dta>", "a Stata file; export it as CSV"),
+    (0, b"%PDF-", "a PDF document; export the data as CSV"),
+    (0, b"\xfd7zXZ", "compressed with xz; unpack it first"),
+    (4, b"1AY&SY", "compressed with bzip2; unpack it first"),
+    (0, b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
+    (0, b"7z\xbc\xaf", "a 7-Zip archive; unpack it first"),
+    (0, b"\xff\xfe\0\0", "UTF-32 text; save it as UTF-8"),
+    (0, b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
+];
+
+pub(super) fn is_zip(head: &[u8]) -> bool {
+    head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
+}
+
+/// The binary format that these bytes start, or `None` for text.
+pub(super) fn binary(head: &[u8]) -> Result<Option<Format>> {
+    if head.is_empty() {
+        return Err(Error::input("the file is empty; check the step that wrote it"));
+    } else if head.starts_with(npy::MAGIC) {
+        return Ok(Some(Format::Npy));
+    } else if idx::magic(head).is_some() {
+        return Ok(Some(Format::Idx));
+    } else if head.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Ok(Some(Format::Spreadsheet));
+    }
+    let found = |at: usize, magic| head.get(at..).is_some_and(|rest| rest.starts_with(magic));
+    if let Some((.., what)) = FOREIGN.iter().find(|&&(at, magic, _)| found(at, magic)) {
+        return Err(Error::input(format!("this is {what}")));
+    }
+    let utf16 = encoding_rs::Encoding::for_bom(head).is_some() || bare_utf16(head).is_some();
+    let controls = head.iter().filter(|byte| matches!(byte, 0 | 2..=8 | 14..=25)).count();
+    if !utf16 && controls * 50 > head.len() {
+        return Err(Error::input(
+            "this is neither text nor a known binary format; give CSV, ARFF, xlsx, IDX, npy or \
+             svmlight",
+        ));
+    }
+    Ok(None)
+}
+
+/// The text format that these lines start.
+pub(super) fn text(lines: &mut Lines) -> Result<Format> {
+    let (mut offset, mut bytes) = (0, 0);
+    while let Some(line) = lines.peek(offset)?.filter(|_| offset < 10_000 && bytes < 1 << 22) {
+        (offset, bytes) = (offset + 1, bytes + line.len());
+        let line = line.trim();
+        if line.starts_with("%%MatrixMarket") {
+            return Err(Error::input("this is a Matrix Market file; export it as svmlight or npy"));
+        } else if line.is_empty() || line.starts_with(['%', '#']) {
+            continue;
+        } else if arff::opens(line) {
+            return Ok(Format::Arff);
+        }
+        refuse_markup(line)?;
+        match svmlight::is_row(line) {
+            Some(true) => return Ok(Format::Svmlight),
+            Some(false) => break,
+            None => {}
+        }
+    }
+    Ok(Format::Csv)
+}
+
+fn refuse_markup(line: &str) -> Result<()> {
+    let start = line.chars().take(48).collect::<String>().to_ascii_lowercase();
+    let starts = |openings: &[&str]| openings.iter().any(|opening| start.starts_with(opening));
+    let what = if starts(&["<!doctype", "<html", "<head>", "<body", "<!--", "<table", "<meta "]) {
+        "a web page (HTML), often left by a failed download; fetch or export the data again"
+    } else if starts(&["<?xml"]) {
+        "XML; export the data as CSV"
+    } else if starts(&["{\"", "[{", "[["]) || line == "{" || line == "[" {
+        "JSON; export the data as CSV"
+    } else if starts(&["version https://git-lfs"]) {
+        "a Git LFS pointer; run `git lfs pull` to fetch the data"
+    } else {
+        return Ok(());
+    };
+    Err(Error::input(format!("this is {what}")))
+}
+
+/// Any text passes for a table of one column, but under a binary name it is an error page.
+pub(super) fn refuse_misnamed(name: &str, lines: &mut Lines) -> Result<()> {
+    let name = name.trim_end_matches(".gz");
+    let binary = [".npy", ".npz", ".idx", "-ubyte", ".zip", ".xlsx", ".ods"];
+    if binary.iter().any(|ending| name.ends_with(ending)) && lines.peek(3)?.is_none() {
+        return Err(Error::input(format!(
+            "it holds a few lines of text, {}, not what its name promises; fetch it again, or pass \
+             --format csv",
+            crate::base::quote(lines.peek(0)?.unwrap_or_default())
+        )));
+    }
+    Ok(())
+}

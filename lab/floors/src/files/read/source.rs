@@ -1,0 +1,203 @@
+//! A stream of bytes from a file, standard input or memory, with gzip taken off.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::rc::Rc;
+
+use flate2::bufread::MultiGzDecoder;
+
+use super::limits;
+use crate::base::{Error, Result};
+
+const CHUNK: usize = 64 << 10;
+
+/// Buffered bytes that can be looked at before they are read.
+pub(crate) struct Source<'a> {
+    name: String,
+    reader: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    at: usize,
+    /// The bytes taken so far from the outermost file, against which inflation is measured.
+    pub(super) packed: Rc<Cell<u64>>,
+    /// How many layers of compression are around these bytes.
+    pub(super) depth: usize,
+}
+
+impl<'a> Source<'a> {
+    /// Opens a file, or standard input for `-`.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let name = super::name_of(path);
+        if path == Path::new("-") {
+            return Self::new(&name, io::stdin());
+        }
+        Self::new(&name, open_file(path).map_err(|error| error.in_file(&name))?)
+    }
+
+    /// Wraps any reader, such as a slice.
+    pub(crate) fn new(name: &str, reader: impl Read + 'a) -> Result<Self> {
+        let packed = Rc::new(Cell::new(0));
+        let reader = Counted { reader, count: Rc::clone(&packed) };
+        Self::plain(name.to_owned(), Box::new(reader), packed, 0).gunzip()
+    }
+
+    /// Wraps a member of a zip archive that was `depth` layers deep and `packed` bytes long.
+    pub(super) fn member(
+        name: String,
+        reader: impl Read + 'a,
+        packed: u64,
+        depth: usize,
+    ) -> Result<Self> {
+        Self::inflating(name, reader, Rc::new(Cell::new(packed)), depth)?.gunzip()
+    }
+
+    fn plain(
+        name: String,
+        reader: Box<dyn Read + 'a>,
+        packed: Rc<Cell<u64>>,
+        depth: usize,
+    ) -> Self {
+        Self { name, reader, buffer: Vec::new(), at: 0, packed, depth }
+    }
+
+    fn inflating(
+        name: String,
+        reader: impl Read + 'a,
+        packed: Rc<Cell<u64>>,
+        depth: usize,
+    ) -> Result<Self> {
+        if depth >= limits::NESTING {
+            let message = format!("it is compressed more than {depth} times over; unpack it first");
+            return Err(Error::input(message).in_file(name));
+        }
+        let reader = Inflated { reader, packed: Rc::clone(&packed), count: 0 };
+        Ok(Self::plain(name, Box::new(reader), packed, depth + 1))
+    }
+
+    fn gunzip(mut self) -> Result<Self> {
+        while self.peek(2)?.starts_with(&[0x1f, 0x8b]) {
+            let (name, packed, depth) = (self.name.clone(), Rc::clone(&self.packed), self.depth);
+            self = Self::inflating(name, MultiGzDecoder::new(self), packed, depth)?;
+        }
+        Ok(self)
+    }
+
+    /// The file's name, for messages.
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The next `count` bytes, or all that are left, without consuming them.
+    pub(crate) fn peek(&mut self, count: usize) -> Result<&[u8]> {
+        let lacking = count.saturating_sub(self.buffer.len() - self.at);
+        let read = self.reader.by_ref().take(lacking as u64).read_to_end(&mut self.buffer);
+        read.map_err(|error| failure(error).in_file(&self.name))?;
+        let rest = &self.buffer[self.at..];
+        Ok(&rest[..count.min(rest.len())])
+    }
+
+    /// All that is left, for formats that need to seek.
+    pub(crate) fn read_all(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = self.by_ref().take(limits::IN_MEMORY_BYTES + 1).read_to_end(&mut bytes);
+        read.map_err(|error| failure(error).in_file(&self.name))?;
+        if bytes.len() as u64 > limits::IN_MEMORY_BYTES {
+            let limit = limits::IN_MEMORY_BYTES >> 30;
+            let message = format!("it is past the limit of {limit} GiB; use CSV, gzipped or not");
+            return Err(Error::input(message).in_file(&self.name));
+        }
+        Ok(bytes)
+    }
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(out)?;
+        self.consume(count);
+        Ok(count)
+    }
+}
+
+impl BufRead for Source<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.at == self.buffer.len() {
+            self.buffer.clear();
+            self.at = 0;
+            self.reader.by_ref().take(CHUNK as u64).read_to_end(&mut self.buffer)?;
+        }
+        Ok(&self.buffer[self.at..])
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.at += count;
+    }
+}
+
+/// Opens a file. If it ends as gzip past the limit would, it is unpacked unparsed, which refuses
+/// it in a moment. The size that gzip states is only a hint, since the file may be cut short.
+pub(crate) fn open_file(path: &Path) -> Result<File> {
+    let mut file = File::open(path)?;
+    let (about, mut size) = (file.metadata()?, [0; 4]);
+    if about.is_file() && about.len() >= 4 {
+        file.seek(SeekFrom::End(-4))?;
+        file.read_exact(&mut size)?;
+        file.rewind()?;
+        if u64::from(u32::from_le_bytes(size)) > limits::inflated(about.len()) {
+            let mut source = Source::new(&super::name_of(path), &file)?;
+            if source.depth > 0 {
+                io::copy(&mut source, &mut io::sink()).map_err(failure)?;
+            }
+            drop(source);
+            file.rewind()?;
+        }
+    }
+    Ok(file)
+}
+
+/// The error behind a failed read of a [`Source`]: damaged input, or the system's refusal.
+pub(crate) fn failure(error: io::Error) -> Error {
+    error.downcast::<Error>().unwrap_or_else(Error::from)
+}
+
+struct Counted<R> {
+    reader: R,
+    count: Rc<Cell<u64>>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(out)?;
+        self.count.set(self.count.get() + count as u64);
+        Ok(count)
+    }
+}
+
+/// A decompressor whose output is limited and whose complaints are put in the user's terms.
+struct Inflated<R> {
+    reader: R,
+    packed: Rc<Cell<u64>>,
+    count: u64,
+}
+
+impl<R: Read> Read for Inflated<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let refuse = |message: String| io::Error::other(Error::input(message));
+        let count = self.reader.read(out).map_err(|error| {
+            let ours = error.get_ref().is_some_and(|inner| inner.is::<Error>());
+            if ours || error.raw_os_error().is_some() {
+                return error;
+            }
+            refuse(format!("the compressed data is damaged or cut short ({error}); copy it again"))
+        })?;
+        self.count += count as u64;
+        let limit = limits::inflated(self.packed.get());
+        if self.count > limit {
+            return Err(refuse(format!(
+                "it unpacks to more than {} MiB, the limit for a file of its size; unpack it first",
+                limit >> 20
+            )));
+        }
+        Ok(count)
+    }
+}

@@ -1,0 +1,72 @@
+//! gzip, zip, files that are not data, and limits.
+
+use std::io::Read;
+
+use super::*;
+use crate::files::read::source::{Source, failure};
+
+#[test]
+fn gzip_members_are_joined_and_checked() {
+    let joined = [gzip(b"a,b\n1,2\n"), gzip(b"3,4\n")].concat();
+    assert_eq!(shown(&table(&joined)), "a|b / 1|2 / 3|4");
+    refused(&joined[..joined.len() - 3], "damaged or cut short");
+    let mut flipped = joined.clone();
+    flipped[joined.len() - 6] ^= 1;
+    refused(flipped, "damaged or cut short");
+    refused(gzip(&gzip(&gzip(&joined))), "times over");
+}
+
+#[test]
+fn zip_gives_its_largest_table_or_the_member_asked_for() {
+    let litter = [b'x'; 99];
+    let archive = zip(&[
+        ("__MACOSX/d/._big.csv", &litter),
+        ("d/README", &litter),
+        ("d/small.csv", b"a\n1\n"),
+        ("d/big.csv", b"a,b\n1,2\n"),
+    ]);
+    assert_eq!(shown(&table(&archive)), "a|b / 1|2");
+    assert!(table(&archive).notes()[0].contains("--member"));
+    assert_eq!(shown(&table_with(&archive, |o| o.member = Some("small.csv".into()))), "a / 1");
+    refused_with(&archive, |o| o.member = Some("other".into()), "`d/small.csv`");
+    refused(&archive[..archive.len() / 2], "zip archive cannot be read");
+}
+
+#[test]
+fn other_files_are_named_for_what_they_are() {
+    refused("\n<!DOCTYPE html>\n<html>Not found</html>\n", "HTML");
+    refused(gzip(b"<html><body>1,2</body></html>"), "HTML");
+    refused("{\"a\": 1}\n", "JSON");
+    refused(b"\x01\x02\x03\x04\x05\x06", "neither text");
+    refused("", "empty");
+    refused("\n\n", "no rows");
+    assert!(read_bytes("x.npy", b"404: Not Found", &ReadOptions::default()).is_err());
+}
+
+#[test]
+fn a_decompression_bomb_stops_at_the_limit() {
+    let bomb = gzip(&gzip(&vec![b'1'; 4 << 20]).repeat(100));
+    let mut source = Source::new("data", &bomb[..]).unwrap();
+    let error = failure(std::io::copy(source.by_ref(), &mut std::io::sink()).unwrap_err());
+    assert!(error.to_string().contains("more than 256 MiB"), "{error}");
+    refused(&bomb, "line 1: the line is longer than the limit");
+}
+
+#[test]
+fn too_many_columns_are_refused() {
+    let comma = |o: &mut ReadOptions| o.separator = Some(crate::files::read::Separator::Byte(b','));
+    refused_with(",".repeat(crate::base::limits::COLUMNS + 9) + "1", comma, "columns, the limit");
+}
+
+#[test]
+fn a_gzip_file_past_the_limit_is_refused_before_it_is_parsed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, member) = (folder.path().join("data"), gzip(&vec![b'\n'; 1 << 22]));
+    // Only the last member states a size, so one that claims too much is put there.
+    let mut bytes = [gzip(b"a,b\n1,2\n3\n"), member.repeat(70)].concat();
+    let end = bytes.len();
+    bytes[end - 4..].fill(0xff);
+    std::fs::write(&path, bytes).unwrap();
+    let error = crate::files::read::read(&path, &ReadOptions::default()).unwrap_err().to_string();
+    assert!(error.contains("unpacks to more than 256 MiB"), "{error}");
+}

@@ -1,0 +1,82 @@
+//! NumPy's `.npy` and `.npz` files of `float32`.
+
+use std::io::{self, Cursor, Write};
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, ZipWriter};
+
+use crate::base::{Error, Result};
+
+const MAGIC_AND_VERSION: &[u8] = b"\x93NUMPY\x01\x00";
+const DATA_ALIGNMENT: usize = 64;
+
+/// Writes arrays, each given as name, shape and row-major values, for `numpy.load`.
+///
+/// The same arrays always give the same bytes: the archive holds no time stamp.
+pub fn npz(out: &mut dyn Write, arrays: &[(&str, &[usize], &[f32])]) -> Result<()> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for &(name, shape, values) in arrays {
+        if shape.iter().try_fold(1usize, |count, &side| count.checked_mul(side))
+            != Some(values.len())
+        {
+            return Err(Error::usage(format!(
+                "array {name} has {} values but the shape {shape:?}",
+                values.len()
+            )));
+        }
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Stored)
+            .last_modified_time(DateTime::default())
+            .large_file(size_of_val(values) >= 1 << 31);
+        archive.start_file(format!("{name}.npy"), options).map_err(io::Error::from)?;
+        write_header(&mut archive, shape)?;
+        write_values(&mut archive, values)?;
+    }
+    Ok(out.write_all(archive.finish().map_err(io::Error::from)?.get_ref())?)
+}
+
+pub(super) fn write_header(out: &mut dyn Write, shape: &[usize]) -> Result<()> {
+    let sides: String = shape.iter().map(|side| format!("{side},")).collect();
+    let fields = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({sides})}}");
+    let before = MAGIC_AND_VERSION.len() + size_of::<u16>();
+    let length = (before + fields.len() + 1).next_multiple_of(DATA_ALIGNMENT) - before;
+    let stated = u16::try_from(length)
+        .map_err(|_| Error::usage("the array has too many dimensions for NumPy"))?;
+    out.write_all(MAGIC_AND_VERSION)?;
+    out.write_all(&stated.to_le_bytes())?;
+    Ok(writeln!(out, "{fields:width$}", width = length - 1)?)
+}
+
+pub(super) fn write_values(out: &mut dyn Write, values: &[f32]) -> Result<()> {
+    for block in values.chunks(1 << 14) {
+        let bytes: Vec<[u8; 4]> = block.iter().map(|value| value.to_le_bytes()).collect();
+        out.write_all(bytes.as_flattened())?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_reader_gets_the_arrays_back_undated() {
+        let arrays: [(&str, &[usize], &[f32]); 2] =
+            [("w", &[2, 2], &[1.0, -2.0, 0.1, 4.0]), ("b", &[1], &[7.0])];
+        let mut bytes = Vec::new();
+        npz(&mut bytes, &arrays).unwrap();
+        let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
+        for (name, shape, values) in arrays {
+            let entry = archive.by_name(&format!("{name}.npy")).unwrap();
+            assert_eq!(entry.last_modified().unwrap().year(), 1980);
+            let array = npyz::NpyFile::new(entry).unwrap();
+            assert!(array.shape().iter().map(|&side| side as usize).eq(shape.iter().copied()));
+            assert_eq!(array.into_vec::<f32>().unwrap(), values);
+        }
+    }
+
+    #[test]
+    fn a_wrong_shape_is_refused() {
+        assert!(npz(&mut Vec::new(), &[("w", &[3], &[1.0])]).is_err());
+    }
+}

@@ -1,0 +1,122 @@
+//! One machine, trained on one inner fold.
+
+use std::ops::ControlFlow;
+
+use nrbm_core::Rows;
+use nrbm_core::class_rbm::{ClassRbm, Settings, Trainer};
+
+use super::Task;
+use crate::base::{Result, Runtime};
+use crate::fit::step_error;
+
+/// From a stream, members are trained one at a time, beside the best so far.
+const KEPT_MEMBERS: usize = 2;
+
+/// A trained machine's parameters, and its logits on the rows held out from it.
+pub(super) struct Member {
+    /// One row for each input.
+    pub(super) weights: Vec<f32>,
+    pub(super) visible_bias: Vec<f32>,
+    pub(super) hidden_bias: Vec<f32>,
+    /// One row for each class.
+    pub(super) class_weights: Vec<f32>,
+    /// With the shift that weighting the classes caused taken out.
+    pub(super) class_bias: Vec<f32>,
+    pub(super) held_out_logits: Vec<f32>,
+}
+
+/// How one member is trained.
+#[derive(Clone, Copy)]
+pub(super) struct Course {
+    pub(super) settings: Settings,
+    pub(super) epochs: usize,
+    /// Whether the rate falls in a straight line to zero, which removes the noise of small batches.
+    pub(super) anneal: bool,
+}
+
+/// Trains on the rows at `train`. If the observer stops it, the member is as far as it got.
+pub(super) fn train(
+    task: Task<'_>,
+    course: Course,
+    [train, held_out]: [&[u32]; 2],
+    runtime: &Runtime,
+    on_epoch: &(dyn Fn() + Sync),
+) -> Result<Member> {
+    let Course { settings, epochs, anneal } = course;
+    let (examples, classes) = (task.examples, task.class_weights.len());
+    let size = |capacity| Trainer::workspace_size(&settings, capacity, classes);
+    let kept_bytes = (4 * KEPT_MEMBERS * examples.width()).saturating_mul(settings.hidden);
+    let capacity = examples.capacity(runtime.threads(), kept_bytes, size)?;
+    let shares: Vec<f32> = task
+        .labelled
+        .counts
+        .iter()
+        .zip(task.class_weights)
+        .map(|(&count, weight)| count as f32 * weight)
+        .collect();
+    let mut workspace = crate::base::memory::workspace(size(capacity)?)?;
+    let mut trainer = Trainer::new(&settings, capacity, task.means, &shares, &mut workspace)?;
+    trainer.set_class_weights(task.class_weights)?;
+
+    let compute = runtime.compute_for(settings.batch * examples.width() * settings.hidden);
+    let rows = if examples.spill.is_some() { examples.rows() } else { train.len() };
+    let steps = epochs * rows.div_ceil(settings.batch);
+    for epoch in 0..epochs {
+        let step = |batch: Rows<'_>, classes: &[u32]| {
+            if task.job.observer.should_stop() {
+                return Ok(ControlFlow::Break(()));
+            }
+            if anneal {
+                let left = 1.0 - trainer.model().steps() as f64 / steps as f64;
+                trainer.set_rate((settings.rate * left as f32).max(f32::MIN_POSITIVE))?;
+            }
+            trainer
+                .step(&compute, batch, classes)
+                .map_err(|error| step_error(error, epoch, settings.rate))?;
+            Ok(ControlFlow::Continue(()))
+        };
+        let in_memory = (train, &task.labelled.classes[..]);
+        if examples.epoch(in_memory, (settings.seed, epoch), settings.batch, step)?.is_break() {
+            break;
+        }
+        on_epoch();
+    }
+    Member::new(task, &trainer.model(), settings.discriminative > 0.0, held_out, runtime)
+}
+
+impl Member {
+    fn new(
+        task: Task<'_>,
+        model: &ClassRbm<'_>,
+        weighted: bool,
+        held_out: &[u32],
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let (rbm, classes) = (model.rbm(), model.classes());
+        let shifts: Vec<f32> = task
+            .class_weights
+            .iter()
+            .map(|&weight| if weighted { libm::logf(weight) } else { 0.0 })
+            .collect();
+        let (mut row, mut held_out_logits) =
+            (vec![0.0; rbm.visible()], vec![0.0; held_out.len() * classes]);
+        for (&position, logits) in held_out.iter().zip(held_out_logits.chunks_exact_mut(classes)) {
+            task.examples.at_hand.copy_row(position as usize, &mut row);
+            model.logits(runtime.kernel(), &row, logits)?;
+            logits.iter_mut().zip(&shifts).for_each(|(logit, shift)| *logit -= shift);
+        }
+        Ok(Self {
+            weights: crate::model::parameters::weights(&rbm),
+            visible_bias: rbm.visible_bias().to_vec(),
+            hidden_bias: rbm.hidden_bias().to_vec(),
+            class_weights: crate::model::parameters::class_weights(model),
+            class_bias: model
+                .class_bias()
+                .iter()
+                .zip(&shifts)
+                .map(|(bias, shift)| bias - shift)
+                .collect(),
+            held_out_logits,
+        })
+    }
+}

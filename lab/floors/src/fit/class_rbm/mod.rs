@@ -1,0 +1,179 @@
+//! Training a classification RBM with no tuning by the user.
+//!
+//! One member is trained on each inner fold, and judged on the rows that it never saw. Those
+//! held-out predictions choose the regularisation, the calibration and the threshold. The members
+//! are then joined into one machine whose log-odds are the calibrated mean of theirs.
+
+mod candidates;
+mod held_out;
+mod member;
+mod merge;
+mod search;
+
+use nrbm_core::Classifier;
+use nrbm_core::class_rbm::Settings;
+
+use super::decision::{Labelled, Stages, threshold_rule};
+use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe, Threshold};
+use crate::base::{Error, Result, quote};
+use crate::fit::Numbers;
+use crate::fit::encoding::{self, Preference};
+use crate::fit::large::LargeFile;
+use crate::model::Notes;
+
+/// The weight of the generative term in the hybrid objective.
+const HYBRID_WEIGHT: f32 = 0.03;
+
+/// What the members learn from.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    job: Job<'a>,
+    examples: Examples<'a>,
+    /// The rows at hand.
+    labelled: &'a Labelled<'a>,
+    means: &'a [f32],
+    class_weights: &'a [f32],
+    /// Whether the inputs are a matrix, such as pixels, and not the encoded columns of a table.
+    is_matrix: bool,
+}
+
+pub(super) fn with_recipe(mut settings: Settings, recipe: &Recipe) -> Settings {
+    macro_rules! take {
+        ($($field:ident),+) => {$(settings.$field = recipe.$field.unwrap_or(settings.$field);)+};
+    }
+    take!(
+        hidden,
+        batch,
+        rate,
+        alpha,
+        centred,
+        momentum,
+        decay,
+        l1,
+        dropout,
+        sparsity,
+        sparsity_target,
+        optimiser,
+        seed
+    );
+    (settings.discriminative, settings.generative) =
+        match (recipe.objective, recipe.generative_weight) {
+            (Some(Objective::Generative), _) => (0.0, 1.0),
+            (Some(Objective::Discriminative), _) | (None, None) => (1.0, 0.0),
+            (_, weight) => (1.0, weight.unwrap_or(HYBRID_WEIGHT)),
+        };
+    settings
+}
+
+/// With a stream, the job's rows are its sample.
+pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
+    let mut labelled = Labelled::new(&job)?;
+    let preference = match job.recipe.preset {
+        Preset::Paper => {
+            Preference { numbers: Numbers::Bins, knots: None, labels: None, by_column: true }
+        }
+        Preset::Auto => Preference {
+            numbers: Numbers::Ramps,
+            knots: None,
+            labels: Some(&labelled.classes),
+            by_column: true,
+        },
+    };
+    let fitted = encoding::fit(job.data, &labelled.rows, &job.recipe.encoding, preference)?;
+    let spill =
+        stream.map(|stream| held_out::divide(job, stream, &fitted, &mut labelled)).transpose()?;
+    let inputs = fitted.encode(job.data, &labelled.rows)?;
+    let examples = Examples { at_hand: inputs.rows()?, spill: spill.as_ref() };
+    let (means, class_weights) = (examples.means(), class_weights(job.recipe, &labelled)?);
+    let task = Task {
+        job,
+        examples,
+        labelled: &labelled,
+        means: &means,
+        class_weights: &class_weights,
+        is_matrix: fitted.encoder().scaling().is_some(),
+    };
+
+    let outcome = search::run(task)?;
+    let calibration = merge::Calibration::fit(task, &outcome)?;
+    let threshold = labelled.threshold(
+        &job,
+        &outcome.held_out,
+        &calibration.positive_probabilities(task, &outcome),
+    )?;
+    let mut storage = Vec::new();
+    let classifier =
+        Classifier::ClassRbm(merge::join(&outcome.members, &calibration, &mut storage)?);
+
+    let mut notes = Notes::new(job.data, labelled.total());
+    outcome.record(&mut notes);
+    if job.recipe.class_weights != ClassWeights::Equal {
+        notes.set("class_weights", &class_weights);
+    }
+    let stages = Stages {
+        encoder: *fitted.encoder(),
+        representation: None,
+        classifier,
+        input_means: &means,
+    };
+    let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
+    let mut warnings = Vec::from_iter(examples.warning(fitted.encoder()));
+    if outcome.held_out.is_empty() && job.recipe.preset == Preset::Auto {
+        warnings.push(
+            "there are too few rows or patients to hold any out, so the probabilities are not calibrated"
+                .to_owned(),
+        );
+    }
+    Ok(Fit {
+        model,
+        interrupted: outcome.interrupted,
+        measure: outcome.loss.map(|loss| ("held_out_log_loss", loss)),
+        warnings,
+    })
+}
+
+/// The paper's model has nothing to choose or calibrate, so only a threshold can need held-out rows.
+fn needs_held_out_rows(job: &Job<'_>) -> bool {
+    job.recipe.preset != Preset::Paper || !matches!(threshold_rule(job), Threshold::Fixed(_))
+}
+
+/// The weight of each class's rows, scaled so that the average row has 1.
+fn class_weights(recipe: &Recipe, labelled: &Labelled<'_>) -> Result<Vec<f32>> {
+    let mut weights = vec![1.0; labelled.counts.len()];
+    match &recipe.class_weights {
+        ClassWeights::Equal => return Ok(weights),
+        ClassWeights::Balanced => weights
+            .iter_mut()
+            .zip(&labelled.counts)
+            .for_each(|(weight, &count)| *weight = 1.0 / count.max(1) as f32),
+        ClassWeights::Named(named) => {
+            for (name, weight) in named {
+                let class = labelled
+                    .labels
+                    .classes()
+                    .iter()
+                    .position(|class| class.eq_ignore_ascii_case(name));
+                let class = class.ok_or_else(|| {
+                    Error::usage(format!(
+                        "--class-weights names {}, which is not a class",
+                        quote(name)
+                    ))
+                })?;
+                if !(1e-6..=1e6).contains(weight) {
+                    return Err(Error::usage(format!(
+                        "the weight of {} is {weight:?}, but must be from 1e-6 to 1e6",
+                        quote(name)
+                    )));
+                }
+                weights[class] = *weight;
+            }
+        }
+    }
+    let mean = weights
+        .iter()
+        .zip(&labelled.counts)
+        .map(|(weight, &count)| weight * count as f32)
+        .sum::<f32>()
+        / labelled.total() as f32;
+    Ok(weights.iter().map(|weight| weight / mean).collect())
+}

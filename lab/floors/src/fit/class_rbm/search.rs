@@ -1,0 +1,205 @@
+//! Training the candidates, and keeping the one that does best on rows it never saw.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use nrbm_core::class_rbm::{Optimiser, Settings};
+
+use super::candidates::{self, Candidates};
+use super::member::{self, Course, Member};
+use super::{Task, merge};
+use crate::base::{Error, Result};
+use crate::data::split::Split;
+use crate::fit::{Preset, Progress};
+use crate::model::Notes;
+
+/// A lone member leaves out one row in this many.
+const LONE_FOLDS: usize = 10;
+/// One fold with this many rows outside its commonest class is enough to rank the candidates.
+const DECISIVE_ROWS: usize = 1000;
+
+/// Trained members, and what is known of them.
+pub(super) struct Outcome {
+    pub(super) members: Vec<Member>,
+    /// Positions of rows, and their logits from the members that they were held out from.
+    pub(super) held_out: Vec<u32>,
+    pub(super) logits: Vec<f32>,
+    pub(super) loss: Option<f64>,
+    pub(super) interrupted: bool,
+    course: Course,
+}
+
+pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
+    let Candidates { mut courses, members } = candidates::of(task);
+    if task.examples.spill.is_some() {
+        return run_in_turn(task, &courses);
+    }
+    let Settings { hidden, seed, .. } = courses[0].settings;
+    let is_paper = task.job.recipe.preset == Preset::Paper;
+    let mut folds = match members.min(hidden) {
+        _ if !super::needs_held_out_rows(&task.job) => Vec::new(),
+        1 => task.labelled.folds(LONE_FOLDS, seed).into_iter().take(1).collect(),
+        members => task.labelled.folds(members, seed),
+    };
+    if folds.is_empty() {
+        courses = vec![courses[courses.len() / 2]];
+    }
+    // The paper's model is one machine trained on every row. Its folds only find a threshold.
+    if folds.is_empty() || is_paper {
+        folds.push(Split {
+            repeat: 0,
+            train: (0..task.examples.rows() as u32).collect(),
+            test: Vec::new(),
+        });
+    }
+    let ranking_folds = if is_decisive(task, &folds[0]) { 1 } else { folds.len() };
+    let epochs = || courses.iter().map(|course| course.epochs);
+    let total = epochs().sum::<usize>() * ranking_folds
+        + epochs().max().unwrap_or(0) * (folds.len() - ranking_folds);
+    let search =
+        Search { task, folds: &folds, shares_units: !is_paper, done: AtomicUsize::new(0), total };
+
+    let trained = search.train(&courses, 0..ranking_folds)?;
+    let outcomes =
+        courses.iter().zip(trained).map(|(&course, members)| search.outcome(course, members));
+    let mut best = outcomes.reduce(Outcome::or_better).expect("there is a candidate");
+    if ranking_folds < folds.len() && (is_paper || !best.interrupted) {
+        best.members.extend(
+            search.train(&[best.course], ranking_folds..folds.len())?.into_iter().flatten(),
+        );
+        best = search.outcome(best.course, best.members);
+    }
+    if is_paper {
+        best.members.drain(..best.members.len() - 1);
+    }
+    Ok(best)
+}
+
+/// From a stream, each candidate is one member, and only one is trained at a time.
+fn run_in_turn(task: Task<'_>, courses: &[Course]) -> Result<Outcome> {
+    if task.job.recipe.members.is_some_and(|members| members > 1) {
+        return Err(Error::usage("a file read in blocks trains one member; leave out --members"));
+    }
+    let test: Vec<u32> = (0..task.examples.at_hand.len() as u32).collect();
+    let courses = if test.is_empty() { &courses[courses.len() / 2..][..1] } else { courses };
+    let (folds, total) = (
+        [Split { repeat: 0, train: Vec::new(), test }],
+        courses.iter().map(|one| one.epochs).sum(),
+    );
+    let search =
+        Search { task, folds: &folds, shares_units: false, done: AtomicUsize::new(0), total };
+    let train = |course: Course| {
+        search.train(&[course], 0..1).map(|mut members| search.outcome(course, members.remove(0)))
+    };
+    let mut best = train(courses[0])?;
+    for &course in courses[1..].iter().take_while(|_| !task.job.observer.should_stop()) {
+        best = best.or_better(train(course)?);
+    }
+    Ok(Outcome { interrupted: task.job.observer.should_stop(), ..best })
+}
+
+fn is_decisive(task: Task<'_>, fold: &Split) -> bool {
+    let mut counts = vec![0; task.class_weights.len()];
+    fold.test
+        .iter()
+        .for_each(|&position| counts[task.labelled.classes[position as usize] as usize] += 1);
+    fold.test.len() - counts.into_iter().max().unwrap_or(0) >= DECISIVE_ROWS
+}
+
+struct Search<'a> {
+    task: Task<'a>,
+    folds: &'a [Split],
+    /// Whether a course's hidden units are divided among its members.
+    shares_units: bool,
+    /// Epochs, over all members.
+    done: AtomicUsize,
+    total: usize,
+}
+
+impl Search<'_> {
+    /// For each course, a member for each of these folds.
+    fn train(&self, courses: &[Course], folds: Range<usize>) -> Result<Vec<Vec<Member>>> {
+        let on_epoch = || {
+            let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+            self.task.job.observer.progress(Progress {
+                unit: "epochs",
+                done,
+                total: self.total,
+                measure: None,
+            });
+        };
+        let jobs = courses.iter().flat_map(|&course| folds.clone().map(move |fold| (course, fold)));
+        let members = self.task.job.runtime.map(jobs, |(mut course, fold), runtime| {
+            if self.shares_units {
+                course.settings.hidden = (course.settings.hidden + fold) / self.folds.len();
+            }
+            course.settings.seed = course.settings.seed.wrapping_add((fold as u64) << 32);
+            member::train(
+                self.task,
+                course,
+                [&self.folds[fold].train, &self.folds[fold].test],
+                runtime,
+                &on_epoch,
+            )
+        })?;
+        let mut members = members.into_iter();
+        Ok(courses.iter().map(|_| members.by_ref().take(folds.len()).collect()).collect())
+    }
+
+    /// Judges the members of the first folds. A slope is fitted later, so the best one is assumed.
+    fn outcome(&self, course: Course, members: Vec<Member>) -> Outcome {
+        let held_out: Vec<u32> =
+            self.folds[..members.len()].iter().flat_map(|fold| &fold.test).copied().collect();
+        let logits: Vec<f32> =
+            members.iter().flat_map(|member| &member.held_out_logits).copied().collect();
+        let loss = (!held_out.is_empty())
+            .then(|| merge::best_temperature(self.task, &held_out, &logits).1);
+        Outcome {
+            members,
+            held_out,
+            logits,
+            loss,
+            interrupted: self.task.job.observer.should_stop(),
+            course,
+        }
+    }
+}
+
+impl Outcome {
+    /// The first of equals wins, which is the most regularised.
+    fn or_better(self, next: Self) -> Self {
+        if next.loss < self.loss { next } else { self }
+    }
+
+    pub(super) fn record(&self, notes: &mut Notes) {
+        let Course { settings, epochs, .. } = self.course;
+        let objective = match (settings.discriminative > 0.0, settings.generative > 0.0) {
+            (true, true) => "hybrid",
+            (true, false) => "discriminative",
+            (false, _) => "generative",
+        };
+        let hidden: usize = self.members.iter().map(|member| member.hidden_bias.len()).sum();
+        notes.set("hidden", hidden).set("members", self.members.len()).set("objective", objective);
+        notes
+            .set("generative_weight", settings.generative)
+            .set("epochs", epochs)
+            .set("batch", settings.batch)
+            .set("rate", settings.rate);
+        notes
+            .set(
+                "optimiser",
+                if settings.optimiser == Optimiser::Adam { "adam" } else { "nesterov" },
+            )
+            .set("momentum", settings.momentum);
+        notes
+            .set("decay", settings.decay)
+            .set("l1", settings.l1)
+            .set("dropout", settings.dropout)
+            .set("alpha", settings.alpha)
+            .set("sparsity", settings.sparsity);
+        notes
+            .set("sparsity_target", settings.sparsity_target)
+            .set("gradient", if settings.centred { "centred" } else { "plain" })
+            .set("seed", settings.seed);
+    }
+}

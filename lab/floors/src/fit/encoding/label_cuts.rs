@@ -1,0 +1,190 @@
+//! Cut points at which the classes change sharply, such as a laboratory's reference limit.
+//!
+//! They are the splits of small decision trees: one on each column alone, and one on all together,
+//! which finds limits that matter only given another. A split is taken by information gain, and
+//! only if it passes Fayyad and Irani's minimum description length test, so noise gives none.
+
+const DEPTH_ALONE: usize = 3;
+const DEPTH_TOGETHER: usize = 6;
+
+/// For each column, the values on either side of each of its cuts. NaN is a missing value.
+pub(super) fn find(columns: &[Vec<f32>], labels: &[u32]) -> Vec<Vec<f32>> {
+    let x_log_x =
+        (0..=labels.len()).map(|count| count as f64 * libm::log(count.max(1) as f64)).collect();
+    let classes = labels.iter().max().map_or(0, |&last| last as usize + 1);
+    let mut forest =
+        Forest { columns, labels, classes, x_log_x, knots: vec![Vec::new(); columns.len()] };
+    let rising = |(column, values): (usize, &Vec<f32>)| {
+        let mut rows: Vec<u32> =
+            (0..values.len() as u32).filter(|&row| !values[row as usize].is_nan()).collect();
+        rows.sort_by(|&a, &b| values[a as usize].total_cmp(&values[b as usize]));
+        Sorted { column, rows }
+    };
+    let sorted: Vec<Sorted> = columns.iter().enumerate().map(rising).collect();
+    sorted.iter().for_each(|alone| forest.grow(vec![alone.clone()], DEPTH_ALONE));
+    forest.grow(sorted, DEPTH_TOGETHER);
+    forest.knots
+}
+
+/// A node's rows that have a value in one column, in the order of those values.
+#[derive(Clone)]
+struct Sorted {
+    column: usize,
+    rows: Vec<u32>,
+}
+
+struct Forest<'a> {
+    columns: &'a [Vec<f32>],
+    labels: &'a [u32],
+    classes: usize,
+    x_log_x: Vec<f64>,
+    knots: Vec<Vec<f32>>,
+}
+
+struct Cut {
+    column: usize,
+    /// The last value below it, and the first above.
+    between: [f32; 2],
+    /// The nats that it saves, less those that it takes to describe.
+    profit: f64,
+}
+
+impl Forest<'_> {
+    fn grow(&mut self, node: Vec<Sorted>, depth: usize) {
+        let best = node
+            .iter()
+            .filter_map(|sorted| self.best_cut(sorted))
+            .max_by(|a, b| a.profit.total_cmp(&b.profit));
+        let Some(Cut { column, between, .. }) = best.filter(|cut| cut.profit > 0.0) else { return };
+        self.knots[column].extend(between);
+        if depth == 1 {
+            return;
+        }
+        // Rows that lack the value go to neither side.
+        let values = &self.columns[column];
+        let side = |keep: &dyn Fn(f32) -> bool| -> Vec<Sorted> {
+            let narrowed = |sorted: &Sorted| Sorted {
+                column: sorted.column,
+                rows: sorted
+                    .rows
+                    .iter()
+                    .copied()
+                    .filter(|&row| keep(values[row as usize]))
+                    .collect(),
+            };
+            node.iter().map(narrowed).collect()
+        };
+        let sides = [side(&|value| value <= between[0]), side(&|value| value >= between[1])];
+        drop(node);
+        sides.into_iter().for_each(|side| self.grow(side, depth - 1));
+    }
+
+    fn best_cut(&self, Sorted { column, rows }: &Sorted) -> Option<Cut> {
+        let value = |row: u32| self.columns[*column][row as usize];
+        let (mut below, mut above) = (Tally::new(self.classes), Tally::new(self.classes));
+        rows.iter().for_each(|&row| above.change(self.labels[row as usize], 1, &self.x_log_x));
+        let whole = above.summary(&self.x_log_x);
+        let mut best: Option<([f32; 2], [Summary; 2])> = None;
+        let mut candidates = 0usize;
+        for pair in rows.windows(2) {
+            below.change(self.labels[pair[0] as usize], 1, &self.x_log_x);
+            above.change(self.labels[pair[0] as usize], -1, &self.x_log_x);
+            if value(pair[0]) < value(pair[1]) {
+                candidates += 1;
+                let sides = [below.summary(&self.x_log_x), above.summary(&self.x_log_x)];
+                if best.is_none_or(|(_, [a, b])| sides[0].nats + sides[1].nats < a.nats + b.nats) {
+                    best = Some(([value(pair[0]), value(pair[1])], sides));
+                }
+            }
+        }
+        let (between, [lower, upper]) = best?;
+        let description = libm::log(candidates as f64) + whole.classes * libm::log(3.0)
+            - (whole.spread() - lower.spread() - upper.spread());
+        Some(Cut {
+            column: *column,
+            between,
+            profit: whole.nats - lower.nats - upper.nats - description,
+        })
+    }
+}
+
+/// Class counts, with their entropy kept up to date as rows come and go.
+struct Tally {
+    counts: Vec<usize>,
+    rows: usize,
+    classes: usize,
+    count_logs: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Summary {
+    rows: f64,
+    classes: f64,
+    /// The rows times their entropy.
+    nats: f64,
+}
+
+impl Summary {
+    fn spread(self) -> f64 {
+        self.classes * self.nats / self.rows
+    }
+}
+
+impl Tally {
+    fn new(classes: usize) -> Self {
+        Self { counts: vec![0; classes], rows: 0, classes: 0, count_logs: 0.0 }
+    }
+
+    fn change(&mut self, class: u32, by: isize, x_log_x: &[f64]) {
+        let old = self.counts[class as usize];
+        let new = old.wrapping_add_signed(by);
+        self.counts[class as usize] = new;
+        self.rows = self.rows.wrapping_add_signed(by);
+        self.classes = self.classes + usize::from(new > 0) - usize::from(old > 0);
+        self.count_logs += x_log_x[new] - x_log_x[old];
+    }
+
+    fn summary(&self, x_log_x: &[f64]) -> Summary {
+        Summary {
+            rows: self.rows as f64,
+            classes: self.classes as f64,
+            nats: x_log_x[self.rows] - self.count_logs,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::find;
+    use crate::base::Random;
+
+    #[test]
+    fn a_step_is_cut_and_noise_is_not() {
+        let mut random = Random::new(1, 0);
+        let columns = [
+            (0..500).map(|row| row as f32).collect(),
+            (0..500).map(|_| random.uniform() as f32).collect(),
+        ];
+        let knots = find(&columns, &(0..500).map(|row| u32::from(row < 37)).collect::<Vec<_>>());
+        assert!(
+            knots[0].chunks(2).all(|cut| cut == [36.0, 37.0])
+                && !knots[0].is_empty()
+                && knots[1].is_empty(),
+            "{knots:?}"
+        );
+    }
+
+    #[test]
+    fn a_limit_that_matters_only_given_another_is_found() {
+        // Below 5 in the first column, the class is whether the second is 3 or more. Above it,
+        // the rows lean the other way just enough to hide that.
+        let rows = || (0..2000).map(|row| (row % 50, row / 50 % 10));
+        let labels: Vec<u32> = rows()
+            .map(|(a, b)| u32::from(if a < 5 { b >= 3 } else { b < 3 && a % 9 == b }))
+            .collect();
+        let columns =
+            [rows().map(|row| row.0 as f32).collect(), rows().map(|row| row.1 as f32).collect()];
+        assert!(find(&columns[1..], &labels)[0].is_empty());
+        assert!(find(&columns, &labels)[1].starts_with(&[2.0, 3.0]));
+    }
+}

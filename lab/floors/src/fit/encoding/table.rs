@@ -1,0 +1,287 @@
+//! Fitting the encoder of a table, column by column.
+
+use nrbm_core::encode::{self, Categories, Coding, ColumnSpec, Encoder, Level, narrow};
+
+use super::levels::{self, OwnedLevel};
+use super::{Encoding, Fitted, Numbers, Preference, cuts, label_cuts};
+use crate::base::{Error, Extent, Matrix, Result};
+use crate::data::Dataset;
+use crate::data::meaning::{Kind, profile};
+use crate::data::table::{Parsed, Table};
+use crate::data::text::{StopWords, vocabulary};
+
+const DEFAULT_WORDS: usize = 1000;
+const DEFAULT_BINS: usize = 4;
+/// Ramps are thinned so that a row has about this many at most, and a table this many in all.
+const RAMPS_IN_A_ROW: usize = 2048;
+const RAMPS_IN_A_TABLE: usize = 40_000_000;
+
+/// With fewer rows, cuts chosen by the label would flatter the inner folds, which share them.
+const LABEL_CUT_ROWS: usize = 500;
+
+/// A fitted column that owns its parts.
+struct Plan {
+    name: String,
+    coding: Planned,
+    missing_input: bool,
+}
+
+enum Planned {
+    Numbers { knots: Vec<f32>, range: [f32; 2], fill: f32, bins: bool },
+    Category { levels: [Vec<OwnedLevel>; 2], prefix_length: usize, separator: Option<char> },
+    Words([Vec<OwnedLevel>; 2]),
+}
+
+/// How the numbers of one table are encoded.
+#[derive(Clone, Copy)]
+struct NumberRule<'a> {
+    numbers: Numbers,
+    parts: usize,
+    labels: Option<&'a [u32]>,
+}
+
+impl<'a> NumberRule<'a> {
+    fn new(encoding: &Encoding, preference: Preference<'a>, rows: usize, columns: usize) -> Self {
+        let numbers = encoding.numbers.unwrap_or(preference.numbers);
+        let affordable = (RAMPS_IN_A_ROW.min(RAMPS_IN_A_TABLE / rows) / columns.max(1)).max(2);
+        let usual = if numbers == Numbers::Bins {
+            DEFAULT_BINS
+        } else {
+            (rows.isqrt() / 8).clamp(3, 32).min(affordable)
+        };
+        let labels = preference.labels.filter(|_| affordable >= 4 && rows >= LABEL_CUT_ROWS);
+        Self { numbers, parts: encoding.knots.or(preference.knots).unwrap_or(usual), labels }
+    }
+
+    /// The cuts that the label asks for in each column of training values.
+    fn label_cuts(self, columns: &[Vec<f32>]) -> Vec<Vec<f32>> {
+        let labels = self.labels.filter(|_| self.numbers == Numbers::Ramps);
+        labels.map_or_else(
+            || vec![Vec::new(); columns.len()],
+            |labels| label_cuts::find(columns, labels),
+        )
+    }
+
+    /// `values` has each training row's value, or NaN. There is no plan if they say nothing.
+    /// If they are a sample, the plan also covers the extent of the `file`.
+    fn plan(
+        self,
+        name: &str,
+        mut values: Vec<f32>,
+        label_cuts: Vec<f32>,
+        file: Option<Extent>,
+    ) -> Option<Plan> {
+        values.extend(
+            file.and_then(Extent::ends).into_iter().flatten().map(|end| narrow(end.into())),
+        );
+        let rows = values.len();
+        values.retain(|value| !value.is_nan());
+        values.sort_unstable_by(f32::total_cmp);
+        let (range, missing_input) = ([*values.first()?, *values.last()?], values.len() < rows);
+        let mut knots = match self.numbers {
+            Numbers::Ramps => [cuts::quantiles(&values, self.parts), label_cuts].concat(),
+            Numbers::Bins => cuts::bin_cuts(&values, self.parts),
+            Numbers::Scaled => range.to_vec(),
+        };
+        knots.sort_unstable_by(f32::total_cmp);
+        knots.dedup();
+        let coding = Planned::Numbers {
+            knots,
+            range,
+            fill: values[values.len() / 2],
+            bins: self.numbers == Numbers::Bins,
+        };
+        (range[0] < range[1] || missing_input).then(|| Plan {
+            name: name.to_owned(),
+            coding,
+            missing_input,
+        })
+    }
+}
+
+fn numbers(table: &Table, index: usize, rows: &[u32]) -> Vec<f32> {
+    let (column, parsed) =
+        (&table.columns()[index], table.parse_column(index, table.missing_tokens()));
+    let number = |&row: &u32| match parsed[column.code(row as usize) as usize] {
+        Parsed::Number(number) | Parsed::Bounded(number) => narrow(number),
+        _ => f32::NAN,
+    };
+    rows.iter().map(number).collect()
+}
+
+pub(super) fn fit(
+    data: &Dataset,
+    table: &Table,
+    rows: &[u32],
+    encoding: &Encoding,
+    preference: Preference<'_>,
+) -> Result<Fitted> {
+    if let Some(column) = data.text_column() {
+        return pack(&[plan_words(table, column, rows, encoding)?], &[]);
+    }
+    let profiles = profile(table, rows, &data.roles().overrides)?;
+    let is_number =
+        |&index: &usize| profiles[index].kind == Kind::Number && !data.is_reserved(index);
+    let values: Vec<Vec<f32>> =
+        (0..profiles.len()).filter(is_number).map(|index| numbers(table, index, rows)).collect();
+    let rule = NumberRule::new(encoding, preference, rows.len(), values.len());
+    let mut numeric = rule.label_cuts(&values).into_iter().zip(values);
+    let min_count = encoding.min_count.unwrap_or((rows.len().isqrt() / 8).max(2));
+    let mut plans = Vec::new();
+    for (index, profile) in
+        profiles.iter().enumerate().filter(|&(index, _)| !data.is_reserved(index))
+    {
+        let column = &table.columns()[index];
+        if profile.kind == Kind::Number {
+            let file = data.file_extents().map(|extents| extents[index]);
+            plans.extend(
+                numeric
+                    .next()
+                    .and_then(|(cuts, values)| rule.plan(column.name(), values, cuts, file)),
+            );
+        }
+        if matches!(profile.kind, Kind::Number | Kind::Ignored(_)) {
+            continue;
+        }
+        let parsed = table.parse_column(index, table.missing_tokens());
+        let codes = rows.iter().map(|&row| column.code(row as usize) as usize);
+        let mut counts = vec![0; column.distinct()];
+        codes.for_each(|code| counts[code] += 1);
+        let cells = column
+            .levels()
+            .zip(parsed)
+            .zip(counts)
+            .map(|((cell, parsed), rows)| (cell, parsed, rows));
+        let levels = levels::fit(
+            cells.filter(|&(_, parsed, rows)| rows > 0 && parsed != Parsed::Missing),
+            profile.kind,
+            min_count,
+            encoding.code_prefix,
+        );
+        let separator = if let Kind::Codes { separator } = profile.kind { separator } else { None };
+        let coding = Planned::Category {
+            levels,
+            prefix_length: encoding.code_prefix.unwrap_or(0),
+            separator,
+        };
+        plans.push(Plan {
+            name: column.name().to_owned(),
+            coding,
+            missing_input: profile.missing > 0,
+        });
+    }
+    pack(
+        &plans,
+        &table
+            .missing_tokens()
+            .iter()
+            .map(String::as_str)
+            .filter(|token| levels::usable(token))
+            .collect::<Vec<_>>(),
+    )
+}
+
+/// Treats each column of a matrix as a table's column of numbers.
+pub(super) fn fit_matrix(
+    matrix: &Matrix,
+    rows: &[u32],
+    encoding: &Encoding,
+    preference: Preference<'_>,
+    file: Option<&[Extent]>,
+) -> Result<Fitted> {
+    if matrix.is_sparse() && matrix.columns.saturating_mul(rows.len()) > RAMPS_IN_A_TABLE {
+        return Err(Error::usage("--numbers would make this sparse matrix dense; use --scale"));
+    }
+    let mut columns = vec![vec![0.0; rows.len()]; matrix.columns];
+    for (position, &row) in rows.iter().enumerate() {
+        matrix.for_each_stored(row as usize, |column, value| {
+            columns[column][position] = narrow(value.into())
+        });
+    }
+    let rule = NumberRule::new(encoding, preference, rows.len(), matrix.columns);
+    let plan = |(index, (cuts, values)): (usize, (Vec<f32>, Vec<f32>))| {
+        let name = matrix
+            .names
+            .as_ref()
+            .map_or_else(|| (index + 1).to_string(), |names| names[index].clone());
+        // Columns are matched by position, so a constant one stays, with no inputs.
+        let constant =
+            Planned::Numbers { knots: vec![], range: [values[0]; 2], fill: values[0], bins: false };
+        rule.plan(&name, values, cuts, file.map(|extents| extents[index])).unwrap_or(Plan {
+            name,
+            coding: constant,
+            missing_input: false,
+        })
+    };
+    pack(
+        &rule
+            .label_cuts(&columns)
+            .into_iter()
+            .zip(columns)
+            .enumerate()
+            .map(plan)
+            .collect::<Vec<_>>(),
+        &[],
+    )
+}
+
+fn plan_words(table: &Table, index: usize, rows: &[u32], encoding: &Encoding) -> Result<Plan> {
+    let column = &table.columns()[index];
+    let stop_words = encoding.stop_words.clone().unwrap_or_else(StopWords::english);
+    let mut words = vocabulary(
+        rows.iter().map(|&row| column.text(row as usize)),
+        encoding.words.unwrap_or(DEFAULT_WORDS),
+        &stop_words,
+    );
+    if words.is_empty() {
+        return Err(Error::input("it holds no words but stop words").at_column(column.name()));
+    }
+    words.sort_unstable();
+    let words =
+        words.into_iter().zip(0..).map(|(word, input)| OwnedLevel::word(word, input)).collect();
+    Ok(Plan {
+        name: column.name().to_owned(),
+        coding: Planned::Words([words, vec![]]),
+        missing_input: false,
+    })
+}
+
+fn pack(plans: &[Plan], missing_tokens: &[&str]) -> Result<Fitted> {
+    if plans.iter().all(|plan| matches!(&plan.coding, Planned::Numbers { range: [low, high], .. } if low == high && !plan.missing_input)) {
+        return Err(Error::input("no column can be used as a feature; `nrbm inspect` shows why each is left out"));
+    }
+    let levels: Vec<[Vec<Level<'_>>; 2]> = plans.iter().map(Plan::levels).collect();
+    let specs: Vec<ColumnSpec<'_>> =
+        plans.iter().zip(&levels).map(|(plan, levels)| plan.spec(levels)).collect();
+    Fitted::pack(Encoder::packed_table_len(&specs, missing_tokens), |storage| {
+        Encoder::pack_table(&specs, missing_tokens, storage)
+    })
+}
+
+impl Plan {
+    fn levels(&self) -> [Vec<Level<'_>>; 2] {
+        match &self.coding {
+            Planned::Category { levels, .. } | Planned::Words(levels) => {
+                levels.each_ref().map(|levels| levels.iter().map(OwnedLevel::borrow).collect())
+            }
+            Planned::Numbers { .. } => Default::default(),
+        }
+    }
+
+    fn spec<'a>(&'a self, [levels, prefixes]: &'a [Vec<Level<'a>>; 2]) -> ColumnSpec<'a> {
+        let coding = match self.coding {
+            Planned::Numbers { ref knots, range, fill, bins } => {
+                let numbers = encode::Numbers { knots, range, fill };
+                if bins { Coding::Bins(numbers) } else { Coding::Ramps(numbers) }
+            }
+            Planned::Category { prefix_length, separator, .. } => Coding::Category(Categories {
+                levels,
+                prefixes,
+                prefix_length: prefix_length as u32,
+                separator,
+            }),
+            Planned::Words(_) => Coding::Words(levels),
+        };
+        ColumnSpec { name: &self.name, coding, missing_input: self.missing_input }
+    }
+}

@@ -1,0 +1,125 @@
+//! The encoded rows that a Boltzmann machine learns from, in memory or on disk.
+
+use std::ops::ControlFlow;
+
+use nrbm_core::encode::{ColumnKind, Encoder};
+use nrbm_core::{Capacity, Rows};
+
+use crate::base::{Random, Result, list};
+use crate::fit::large::Spill;
+
+/// Above this share of rows, levels that a sample did not hold are worth a warning.
+const UNSEEN_SHARE: f64 = 0.05;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Examples<'a> {
+    /// Every row, or with a spill, the few that models are judged on.
+    pub(crate) at_hand: Rows<'a>,
+    pub(super) spill: Option<&'a Spill>,
+}
+
+impl<'a> From<Rows<'a>> for Examples<'a> {
+    fn from(at_hand: Rows<'a>) -> Self {
+        Self { at_hand, spill: None }
+    }
+}
+
+impl Examples<'_> {
+    pub(super) fn rows(&self) -> usize {
+        self.spill.map_or(self.at_hand.len(), |spill| spill.rows)
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.at_hand.width()
+    }
+
+    pub(super) fn means(&self) -> Vec<f32> {
+        self.spill
+            .map_or_else(|| crate::model::inputs::means(&self.at_hand), |spill| spill.means.clone())
+    }
+
+    /// What a trainer needs room for. Under a budget, it has as many threads as leave room for its
+    /// workspace and for `kept_bytes` of models.
+    pub(super) fn capacity(
+        &self,
+        threads: usize,
+        kept_bytes: usize,
+        workspace_size: impl Fn(Capacity) -> nrbm_core::Result<usize>,
+    ) -> Result<Capacity> {
+        let Some(spill) = self.spill else {
+            return Ok(crate::model::inputs::capacity(&self.at_hand, threads));
+        };
+        let with = |threads: usize| {
+            let mut capacity = crate::model::inputs::capacity(&self.at_hand, threads);
+            capacity.row_nonzeros = spill.longest_row;
+            capacity
+        };
+        let needs = |threads| Ok(workspace_size(with(threads))?.saturating_add(kept_bytes));
+        spill.budget.threads(threads, needs).map(with)
+    }
+
+    /// Calls `step` with each batch of an epoch, and the classes that its rows index. Rows in
+    /// memory are those at `positions`. The order depends only on the seed and the epoch, so a run
+    /// can resume anywhere.
+    pub(super) fn epoch(
+        &self,
+        (positions, classes): (&[u32], &[u32]),
+        (seed, epoch): (u64, usize),
+        batch: usize,
+        mut step: impl FnMut(Rows<'_>, &[u32]) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
+        let mut random = Random::new(seed, u64::MAX - epoch as u64);
+        if let Some(spill) = self.spill {
+            return spill.batches.epoch(random, batch, &mut step);
+        }
+        let mut order = positions.to_vec();
+        random.shuffle(&mut order);
+        for positions in order.chunks(batch) {
+            if step(self.at_hand.select(positions)?, classes)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Names the columns of which a sample showed too few levels.
+    pub(super) fn warning(&self, encoder: &Encoder<'_>) -> Option<String> {
+        let spill = self.spill?;
+        let often = |&(_, &rows): &(usize, &usize)| rows as f64 > UNSEEN_SHARE * spill.rows as f64;
+        let columns = spill.unseen.iter().enumerate().filter(often);
+        let names: Vec<&str> = (columns.filter_map(|(index, _)| encoder.column(index)))
+            .filter(|column| column.kind() == ColumnKind::Category)
+            .filter_map(|column| column.name())
+            .collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "in {}, over {}% of the rows have a level that the sample lacked, which sets no \
+                 input; a larger --memory draws a larger sample",
+                list(names.into_iter().take(8), ", "),
+                100.0 * UNSEEN_SHARE
+            )
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_epoch_uses_every_row_once_even_in_a_short_last_batch() {
+        let values: Vec<f32> = (0..23).map(|row| row as f32).collect();
+        let examples = Examples::from(Rows::dense(&values, 1).unwrap());
+        let (positions, mut seen) = (Vec::from_iter(0..23), Vec::new());
+        let flow = examples.epoch((&positions, &[]), (1, 0), 10, |batch, _| {
+            for position in 0..batch.len() {
+                seen.push(0.0);
+                batch.copy_row(position, seen.rchunks_mut(1).next().unwrap());
+            }
+            Ok(ControlFlow::Continue(()))
+        });
+        assert!(flow.unwrap().is_continue() && seen != values);
+        seen.sort_by(f32::total_cmp);
+        assert_eq!(seen, values);
+    }
+}

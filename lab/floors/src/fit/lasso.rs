@@ -1,0 +1,144 @@
+//! Running the lasso to convergence, and choosing its beta by cross-validation.
+
+use nrbm_core::lasso::{Linear, Settings, Trainer};
+use nrbm_core::{Compute, Kernel, Rows};
+
+use super::decision::Labelled;
+use super::{Job, Preset, Recipe};
+use crate::base::Result;
+use crate::data::split::Split;
+
+const FOLDS: usize = 5;
+/// Each beta of the path is this share of the one before.
+const PATH_RATIO: f32 = 0.75;
+const PATH_LENGTH: usize = 25;
+/// The path ends once this many betas running have failed to lower the held-out loss.
+const PATIENCE: usize = 3;
+/// Held-out predictions need less precision than reported weights do.
+const FOLD_TOLERANCE: f32 = 1e-4;
+/// Two classes take a handful of steps. More can take thousands, when they are nearly separable.
+const MOST_STEPS: usize = 2000;
+
+/// The recipe's settings, with the paper's beta unless it gives one.
+pub(crate) fn settings(recipe: &Recipe, classes: usize) -> Settings {
+    let mut settings = Settings::new(classes);
+    settings.beta = recipe.beta.unwrap_or(settings.beta);
+    settings.ridge = recipe.ridge.unwrap_or(settings.ridge);
+    settings
+}
+
+/// Whether beta is left to cross-validation.
+pub(crate) fn is_tuned(recipe: &Recipe) -> bool {
+    recipe.beta.is_none() && recipe.preset == Preset::Auto
+}
+
+/// Returns whether it converged before the limit, or a request to stop.
+fn converge(trainer: &mut Trainer<'_>, job: &Job<'_>) -> Result<bool> {
+    let compute = Compute::new(job.runtime.kernel());
+    for _ in 0..MOST_STEPS {
+        if trainer.step(&compute)?.converged {
+            return Ok(true);
+        }
+        if job.observer.should_stop() {
+            break;
+        }
+    }
+    Ok(false)
+}
+
+/// Fits a lasso, and hands `receive` the model and whether it converged.
+pub(crate) fn solve<T>(
+    job: &Job<'_>,
+    settings: &Settings,
+    features: Rows<'_>,
+    classes: &[u32],
+    receive: impl FnOnce(Linear<'_>, bool) -> Result<T>,
+) -> Result<T> {
+    let mut workspace =
+        crate::base::memory::workspace(Trainer::workspace_size(settings, &features)?)?;
+    let mut trainer = Trainer::new(settings, features, classes, &mut workspace)?;
+    let converged = converge(&mut trainer, job)?;
+    receive(trainer.model(), converged)
+}
+
+/// The settings to train with, and how they did on rows that were held out.
+pub(crate) struct Choice {
+    pub(crate) settings: Settings,
+    /// The positions held out. There are none if the rows are too few.
+    pub(crate) held_out: Vec<u32>,
+    /// The positive class's probability at each, if there are two classes.
+    pub(crate) probabilities: Vec<f32>,
+    pub(crate) loss: Option<f64>,
+}
+
+/// Cross-validates the recipe's beta or, if it has none, a falling path of them.
+pub(crate) fn choose(job: &Job<'_>, labelled: &Labelled<'_>, features: Rows<'_>) -> Result<Choice> {
+    let (settings, folds) =
+        (settings(job.recipe, labelled.counts.len()), labelled.folds(FOLDS, job.seed()));
+    let held_out = folds.iter().flat_map(|fold| fold.test.iter().copied()).collect();
+    let mut choice = Choice { settings, held_out, probabilities: Vec::new(), loss: None };
+    if folds.is_empty() {
+        return Ok(choice);
+    }
+    let mut loose = settings;
+    loose.tolerance = FOLD_TOLERANCE;
+    let room = |fold: &Split| {
+        crate::base::memory::workspace(Trainer::workspace_size(
+            &loose,
+            &features.select(&fold.train)?,
+        )?)
+    };
+    let mut workspaces = folds.iter().map(room).collect::<Result<Vec<_>>>()?;
+    let mut trainers =
+        job.runtime.map(folds.iter().zip(&mut workspaces), |(fold, workspace), _| {
+            Ok(Trainer::new(&loose, features.select(&fold.train)?, &labelled.classes, workspace)?)
+        })?;
+
+    let kernel = job.runtime.kernel();
+    let (mut beta, mut length, mut failures) = (settings.beta, 1, 0);
+    if is_tuned(job.recipe) {
+        let largest = trainers.iter_mut().map(|fold| fold.largest_beta(&Compute::new(kernel)));
+        (beta, length) = (largest.fold(0.0, f32::max), PATH_LENGTH);
+    }
+    for _ in 0..length {
+        let scored = job.runtime.map(trainers.iter_mut().zip(&folds), |(trainer, fold), _| {
+            trainer.set_beta(beta)?;
+            converge(trainer, job)?;
+            score(&trainer.model(), kernel, labelled, &features, &fold.test)
+        })?;
+        let loss = scored.iter().map(|fold| fold.0).sum::<f64>() / choice.held_out.len() as f64;
+        failures += 1;
+        if choice.loss.is_none_or(|best| loss < best) {
+            (choice.settings.beta, choice.loss, failures) = (beta, Some(loss), 0);
+            choice.probabilities = scored.into_iter().flat_map(|fold| fold.1).collect();
+        }
+        if failures == PATIENCE || job.observer.should_stop() {
+            break;
+        }
+        beta *= PATH_RATIO;
+    }
+    Ok(choice)
+}
+
+/// The summed log loss at these positions, and the positive class's probability at each.
+fn score(
+    model: &Linear<'_>,
+    kernel: Kernel,
+    labelled: &Labelled<'_>,
+    features: &Rows<'_>,
+    positions: &[u32],
+) -> Result<(f64, Vec<f32>)> {
+    let (mut row, mut logits) = (vec![0.0; features.width()], vec![0.0; model.classes()]);
+    let (mut loss, mut probabilities) = (0.0, Vec::new());
+    for &position in positions {
+        features.copy_row(position as usize, &mut row);
+        model.logits(kernel, &row, &mut logits)?;
+        let largest = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+        let gap = |class: u32| f64::from(logits[class as usize] - largest);
+        let total: f64 = (0..logits.len() as u32).map(|class| libm::exp(gap(class))).sum();
+        loss += libm::log(total) - gap(labelled.classes[position as usize]);
+        let positive = labelled.labels.positive();
+        probabilities.extend(positive.map(|class| (libm::exp(gap(class)) / total) as f32));
+    }
+    Ok((loss, probabilities))
+}

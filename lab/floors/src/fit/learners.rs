@@ -1,0 +1,50 @@
+//! Handing a job to its learner.
+
+use super::{Fit, Job, Observer, Recipe, class_rbm, nmf, rbm, stacked};
+use crate::base::{Error, Result, Runtime};
+use crate::data::Dataset;
+use crate::model::{Model, ModelKind};
+
+/// Fits the encoder, the learner, the calibration and the threshold to these rows and no others.
+/// A classifier skips rows that have no label.
+pub fn fit(
+    data: &Dataset,
+    rows: &[u32],
+    recipe: &Recipe,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Fit> {
+    let job = Job { data, rows, recipe, runtime, observer };
+    job.check()?;
+    match recipe.kind {
+        ModelKind::Nrbm | ModelKind::Rbm => rbm::fit(job, None),
+        ModelKind::ClassRbm => class_rbm::fit(job, None),
+        ModelKind::Nmf => nmf::fit(job),
+        ModelKind::Lasso | ModelKind::NrbmLasso | ModelKind::RbmLasso | ModelKind::NmfLasso => {
+            stacked::fit(job)
+        }
+        ModelKind::Knn | ModelKind::NrbmKnn | ModelKind::RbmKnn | ModelKind::NmfKnn => {
+            Err(Error::usage(format!(
+                "{} needs its training rows, so it can be evaluated but not saved",
+                recipe.kind
+            )))
+        }
+    }
+}
+
+/// Carries on training an RBM or NRBM, with its own settings except those that the recipe gives.
+///
+/// On the same rows, the recipe's epochs count from the start of the first run, and the result is
+/// the same bytes as an unbroken run. On other rows they count from now.
+pub fn resume(
+    model: &Model,
+    data: &Dataset,
+    rows: &[u32],
+    recipe: &Recipe,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Fit> {
+    let job = Job { data, rows, recipe, runtime, observer };
+    job.check()?;
+    rbm::resume(job, model, None)
+}

@@ -1,0 +1,21 @@
+//! From rows and a recipe to a model. This is the unit that each fold calls, so nothing leaks.
+
+pub(crate) mod class_rbm;
+pub(crate) mod decision;
+pub(crate) mod encoding;
+mod examples;
+mod job;
+pub(crate) mod large;
+pub(crate) mod lasso;
+mod learners;
+pub(crate) mod neighbours;
+mod nmf;
+pub(crate) mod rbm;
+mod recipe;
+pub(crate) mod stacked;
+
+pub(crate) use examples::Examples;
+pub use job::{Fit, Observer, Progress};
+pub(crate) use job::{Job, Quiet, cancelled, step_error};
+pub use learners::{fit, resume};
+pub use recipe::{ClassWeights, Encoding, Numbers, Objective, Preset, Recipe, Threshold};

@@ -1,0 +1,140 @@
+//! Measures of the probabilities given to one class.
+
+use super::{check_lengths, influence, mean, ratio, surprise};
+use crate::base::{Error, Result};
+
+/// The rows that share one probability.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tie {
+    pub(super) probability: f32,
+    pub(super) positives: f64,
+    pub(super) negatives: f64,
+    /// Positive rows with this probability or a higher one.
+    pub(super) true_positives: f64,
+    /// Negative rows with this probability or a higher one.
+    pub(super) false_positives: f64,
+}
+
+/// Probabilities of the positive class beside the true outcomes, checked and ranked once.
+///
+/// ```
+/// let scores = nrbm::metrics::Scores::new(&[0.1, 0.4, 0.35, 0.8], &[false, false, true, true])?;
+/// assert_eq!(scores.auc(), Some(0.75));
+/// # Ok::<(), nrbm::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scores<'a> {
+    pub(super) probabilities: &'a [f32],
+    pub(super) labels: &'a [bool],
+    /// From the highest probability to the lowest.
+    pub(super) ties: Vec<Tie>,
+    pub(super) positives: f64,
+    pub(super) negatives: f64,
+}
+
+impl<'a> Scores<'a> {
+    /// Fails unless each label has one probability from 0 to 1.
+    pub fn new(probabilities: &'a [f32], labels: &'a [bool]) -> Result<Self> {
+        check_lengths("probabilities", probabilities.len(), labels.len())?;
+        if let Some(bad) = probabilities.iter().find(|p| !(0.0..=1.0).contains(*p)) {
+            return Err(Error::input(format!("a probability is {bad}; each must be from 0 to 1")));
+        }
+        let mut ranked: Vec<(f32, bool)> =
+            probabilities.iter().copied().zip(labels.iter().copied()).collect();
+        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let (mut true_positives, mut false_positives) = (0.0, 0.0);
+        let tie = |rows: &[(f32, bool)]| {
+            let positives = rows.iter().filter(|row| row.1).count() as f64;
+            let negatives = rows.len() as f64 - positives;
+            true_positives += positives;
+            false_positives += negatives;
+            Tie { probability: rows[0].0, positives, negatives, true_positives, false_positives }
+        };
+        let ties = ranked.chunk_by(|a, b| a.0 == b.0).map(tie).collect();
+        Ok(Self {
+            probabilities,
+            labels,
+            ties,
+            positives: true_positives,
+            negatives: false_positives,
+        })
+    }
+
+    /// The area under the ROC curve: how often a positive row outranks a negative one, with a tie
+    /// counting half.
+    pub fn auc(&self) -> Option<f64> {
+        let wins = |tie: &Tie| tie.negatives * (tie.true_positives - tie.positives / 2.0);
+        ratio(self.ties.iter().map(wins).sum(), self.positives * self.negatives)
+    }
+
+    /// DeLong's 95% interval for the AUC. It needs two rows of each class, and classes that overlap.
+    pub fn auc_interval(&self) -> Option<[f64; 2]> {
+        influence::interval(self.auc()?, influence::variance(self.auc_influence()?), [0.0, 1.0])
+    }
+
+    /// Each row's influence on the AUC. The squares add up to DeLong's variance.
+    pub(crate) fn auc_influence(&self) -> Option<Vec<f64>> {
+        if self.positives.min(self.negatives) < 2.0 {
+            return None;
+        }
+        let auc = self.auc()?;
+        let influence = |(&probability, &positive): (&f32, &bool)| {
+            let tie = self.ties[self.ties.partition_point(|tie| tie.probability > probability)];
+            let (wins, peers) = if positive {
+                (1.0 - (tie.false_positives - tie.negatives / 2.0) / self.negatives, self.positives)
+            } else {
+                ((tie.true_positives - tie.positives / 2.0) / self.positives, self.negatives)
+            };
+            (wins - auc) / (peers * (peers - 1.0)).sqrt()
+        };
+        Some(self.probabilities.iter().zip(self.labels).map(influence).collect())
+    }
+
+    /// The precision at each positive row's probability, averaged, without interpolation.
+    pub fn average_precision(&self) -> Option<f64> {
+        let gain = |tie: &Tie| {
+            tie.positives * tie.true_positives / (tie.true_positives + tie.false_positives)
+        };
+        ratio(self.ties.iter().map(gain).sum(), self.positives)
+    }
+
+    /// The mean squared difference between probability and outcome.
+    pub fn brier(&self) -> Option<f64> {
+        mean(self.rows().map(|(p, positive)| p - f64::from(positive)).map(|miss| miss * miss))
+    }
+
+    /// The mean negative natural logarithm of the probability given to what happened.
+    pub fn log_loss(&self) -> Option<f64> {
+        mean(self.rows().map(|(p, positive)| surprise(if positive { p } else { 1.0 - p })))
+    }
+
+    /// The ROC curve as `[1 - specificity, sensitivity]`: the origin, then a point for each distinct
+    /// probability.
+    pub fn roc(&self) -> Option<Vec<[f64; 2]>> {
+        let point =
+            |tie: &Tie| [tie.false_positives / self.negatives, tie.true_positives / self.positives];
+        self.has_both_classes()
+            .then(|| std::iter::once([0.0, 0.0]).chain(self.ties.iter().map(point)).collect())
+    }
+
+    /// True positives less false positives weighted by the odds of `threshold`, for each row.
+    /// Defined for thresholds from 0 up to, but not including, 1.
+    pub fn net_benefit(&self, threshold: f64) -> Option<f64> {
+        if !(0.0..1.0).contains(&threshold) {
+            return None;
+        }
+        let treated = self.ties.partition_point(|tie| tie.probability >= threshold as f32);
+        let benefit = self.ties[..treated].last().map_or(0.0, |tie| {
+            tie.true_positives - tie.false_positives * threshold / (1.0 - threshold)
+        });
+        ratio(benefit, self.positives + self.negatives)
+    }
+
+    pub(super) fn has_both_classes(&self) -> bool {
+        self.positives > 0.0 && self.negatives > 0.0
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = (f64, bool)> {
+        self.probabilities.iter().map(|&p| f64::from(p)).zip(self.labels.iter().copied())
+    }
+}

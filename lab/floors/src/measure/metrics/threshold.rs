@@ -1,0 +1,62 @@
+//! Choosing a decision threshold from out-of-fold predictions of training rows.
+
+use super::Scores;
+use crate::base::{Error, Result};
+
+/// The threshold with the best Kappa, midway between neighbouring probabilities; the highest, if
+/// several are as good. Fails unless both classes occur.
+///
+/// Each row counts as `trust` times its probability plus `1 - trust` times its label. With 0 this
+/// is the observed Kappa, whose peak is mostly noise in a small cohort. Calibrated probabilities
+/// expect the same Kappa and vary less, so trusting them in part finds a better threshold.
+pub fn threshold_for_kappa(probabilities: &[f32], labels: &[bool], trust: f64) -> Result<f32> {
+    let scores = both_classes(probabilities, labels)?;
+    let blend = |observed: f64, expected: f64| (1.0 - trust) * observed + trust * expected;
+    let rows = scores.positives + scores.negatives;
+    let positives = blend(scores.positives, probabilities.iter().map(|&p| f64::from(p)).sum());
+    let (mut best, mut expected, mut counted) = ((0, f64::NEG_INFINITY), 0.0, 0.0);
+    // The lowest cut calls every row positive, which is no decision at all.
+    for (index, tie) in scores.ties[..scores.ties.len() - 1].iter().enumerate() {
+        let called = tie.true_positives + tie.false_positives;
+        expected += f64::from(tie.probability) * (called - std::mem::replace(&mut counted, called));
+        let found = blend(tie.true_positives, expected);
+        let kappa = 2.0 * (found * rows - called * positives)
+            / (called * (rows - positives) + (rows - called) * positives);
+        if kappa > best.1 {
+            best = (index, kappa);
+        }
+    }
+    Ok(if scores.ties.len() == 1 { 0.5 } else { cut_below(&scores, best.0) })
+}
+
+/// The threshold that calls the fewest rows positive while finding at least `target` of the positive
+/// ones, midway between neighbouring probabilities. Fails unless both classes occur.
+pub fn threshold_for_sensitivity(
+    probabilities: &[f32],
+    labels: &[bool],
+    target: f64,
+) -> Result<f32> {
+    if !(target > 0.0 && target <= 1.0) {
+        return Err(Error::usage(format!(
+            "cannot aim at a sensitivity of {target}; give a number above 0 and at most 1, such as 0.9"
+        )));
+    }
+    let scores = both_classes(probabilities, labels)?;
+    // The target may have passed through an `f32`, which makes 0.8 a little more than 8 in 10.
+    let needed = target * scores.positives * (1.0 - f64::from(f32::EPSILON));
+    Ok(cut_below(&scores, scores.ties.partition_point(|tie| tie.true_positives < needed)))
+}
+
+fn both_classes<'a>(probabilities: &'a [f32], labels: &'a [bool]) -> Result<Scores<'a>> {
+    Some(Scores::new(probabilities, labels)?)
+        .filter(Scores::has_both_classes)
+        .ok_or_else(|| Error::input("cannot choose a threshold without rows of both classes"))
+}
+
+/// A threshold that the tie at `index` reaches and the next does not.
+fn cut_below(scores: &Scores, index: usize) -> f32 {
+    let reached = scores.ties[index].probability;
+    let missed = scores.ties.get(index + 1).map_or(0.0, |tie| tie.probability);
+    let midway = reached.midpoint(missed);
+    if midway > missed { midway } else { reached }
+}

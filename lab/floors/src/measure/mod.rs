@@ -1,0 +1,4 @@
+//! Numbers in, statistics out.
+
+pub mod metrics;
+pub(crate) mod voting;

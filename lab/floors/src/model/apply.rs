@@ -1,0 +1,242 @@
+//! Running a model on rows of a data set.
+
+use std::sync::{Mutex, PoisonError};
+
+use nrbm_core::encode::Flags;
+use nrbm_core::rbm::Rbm;
+use nrbm_core::{Explanation, Pipeline, Representation, Rows};
+
+use super::Model;
+use crate::base::{Error, Result, Runtime};
+use crate::data::Dataset;
+use crate::model::Binding;
+
+/// Rows are encoded and answered in blocks of about this many values, which bounds the memory.
+const BLOCK_VALUES: usize = 1 << 18;
+
+/// An unusual value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Flagged {
+    /// Its position among the rows asked about.
+    pub row: usize,
+    /// Its position among the model's columns.
+    pub column: usize,
+    /// What was unusual.
+    pub flags: Flags,
+}
+
+/// A classifier's answers, in the order of the rows asked about.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Predictions {
+    /// Each row's predicted class.
+    pub classes: Vec<u32>,
+    /// Each row's probability of each class.
+    pub probabilities: Vec<f32>,
+    /// Each row's log-odds: see [`nrbm_core::Prediction`].
+    pub log_odds: Vec<f32>,
+    /// The missing, unseen and out-of-range values, by row and then column.
+    pub flagged: Vec<Flagged>,
+}
+
+/// Why a classifier answered as it did, in the order of the rows asked about.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Explanations {
+    /// What each row's contributions add up to.
+    pub totals: Vec<Explanation>,
+    /// Each row's contribution from each of the model's columns.
+    pub contributions: Vec<f32>,
+    /// The missing, unseen and out-of-range values, by row and then column.
+    pub flagged: Vec<Flagged>,
+}
+
+impl Model {
+    /// Predicts these rows. Columns are matched by name.
+    pub fn predict(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Predictions> {
+        let (pipeline, classes) = (self.pipeline(), self.classes()?);
+        let block = |inputs: Rows<'_>, runtime: &Runtime| {
+            let (mut scratch, mut answers) =
+                (vec![0.0; pipeline.scratch_len()], Predictions::default());
+            answers.probabilities = for_each_row(&inputs, classes, |row, probabilities| {
+                let prediction =
+                    pipeline.predict(runtime.kernel(), row, &mut scratch, probabilities)?;
+                answers.classes.push(prediction.class as u32);
+                answers.log_odds.push(prediction.log_odds);
+                Ok(())
+            })?;
+            Ok(answers)
+        };
+        let mut all = Predictions::default();
+        all.flagged = self.for_each_block(data, rows, runtime, block, |answers| {
+            all.classes.extend(answers.classes);
+            all.probabilities.extend(answers.probabilities);
+            all.log_odds.extend(answers.log_odds);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// Divides each row's log-odds among the source columns.
+    pub fn explain(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Explanations> {
+        let pipeline = self.classes().map(|_| self.pipeline())?;
+        let block = |inputs: Rows<'_>, runtime: &Runtime| {
+            let (mut scratch, mut totals) = (vec![0.0; pipeline.explain_scratch_len()], Vec::new());
+            let contributions =
+                for_each_row(&inputs, pipeline.encoder().columns(), |row, contributions| {
+                    totals.push(pipeline.explain(
+                        runtime.kernel(),
+                        row,
+                        &mut scratch,
+                        contributions,
+                    )?);
+                    Ok(())
+                })?;
+            Ok((totals, contributions))
+        };
+        let mut all = Explanations::default();
+        all.flagged =
+            self.for_each_block(data, rows, runtime, block, |(totals, contributions)| {
+                all.totals.extend(totals);
+                all.contributions.extend(contributions);
+                Ok(())
+            })?;
+        Ok(all)
+    }
+
+    /// The features of these rows, one row after another.
+    pub fn transform(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Vec<f32>> {
+        let mut all = Vec::with_capacity(rows.len() * self.pipeline().features());
+        self.transform_blocks(data, rows, runtime, |features| {
+            all.extend_from_slice(features);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// As [`Model::transform`], but hands `receive` a few rows at a time, in order, and returns
+    /// the unusual values.
+    pub fn transform_blocks(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+        mut receive: impl FnMut(&[f32]) -> Result<()>,
+    ) -> Result<Vec<Flagged>> {
+        if self.pipeline().features() == 0 {
+            return Err(Error::input(
+                "a plain lasso has no features; use `nrbm predict` or `nrbm explain`",
+            ));
+        }
+        // Fresh memory costs a fault for each page, which would be a quarter of the work.
+        let spare = Mutex::new(Vec::new());
+        let spares = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let block = |inputs: Rows<'_>, runtime: &Runtime| {
+            let mut buffers: FeatureBuffers = spares().pop().unwrap_or_default();
+            buffers.fill(self.pipeline(), inputs, runtime).map(|()| buffers)
+        };
+        self.for_each_block(data, rows, runtime, block, |buffers| {
+            receive(&buffers.features).map(|()| spares().push(buffers))
+        })
+    }
+
+    fn classes(&self) -> Result<usize> {
+        let refusal = || {
+            Error::input(format!(
+                "this {} model has no classifier; use `nrbm transform`, or train one with --label",
+                self.kind()
+            ))
+        };
+        Some(self.pipeline().classes()).filter(|&classes| classes > 0).ok_or_else(refusal)
+    }
+
+    /// Joins the encoder to the data's columns, after checking that it has these rows.
+    pub(crate) fn bind<'a>(&self, data: &'a Dataset, rows: &[u32]) -> Result<Binding<'_, 'a>> {
+        data.check_rows(rows)?;
+        Binding::new(self.pipeline().encoder(), &self.notes().source, data)
+    }
+
+    /// Encodes and answers blocks of rows side by side, and delivers the answers in order.
+    pub(crate) fn for_each_block<T: Send>(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+        answer: impl Fn(Rows<'_>, &Runtime) -> Result<T> + Sync,
+        mut deliver: impl FnMut(T) -> Result<()>,
+    ) -> Result<Vec<Flagged>> {
+        let (binding, pipeline) = (self.bind(data, rows)?, self.pipeline());
+        let height = (BLOCK_VALUES
+            / pipeline.encoder().inputs().min(2048).max(pipeline.features()))
+        .clamp(64, 4096);
+        let (mut flagged, mut first) = (Vec::new(), 0);
+        // Threads are started for each round. One thread alone keeps its block in cache.
+        let in_a_round = if runtime.threads() > 1 { 6 * runtime.threads() } else { 1 };
+        for round in rows.chunks(in_a_round * height) {
+            let answers = runtime.map(round.chunks(height), |block, runtime| {
+                let inputs = binding.encode(block)?;
+                Ok((answer(inputs.rows()?, runtime)?, inputs.flags))
+            })?;
+            for (answer, flags) in answers {
+                flagged.extend(flags.into_iter().map(|(row, column, flags)| Flagged {
+                    row: first + row as usize,
+                    column: column as usize,
+                    flags,
+                }));
+                first += height;
+                deliver(answer)?;
+            }
+        }
+        Ok(flagged)
+    }
+}
+
+/// Calls `answer` with each row written out in full, and a place for `outputs` values.
+fn for_each_row(
+    inputs: &Rows<'_>,
+    outputs: usize,
+    mut answer: impl FnMut(&[f32], &mut [f32]) -> Result<()>,
+) -> Result<Vec<f32>> {
+    let (mut row, mut all) = (vec![0.0; inputs.width()], vec![0.0; inputs.len() * outputs]);
+    for (position, out) in all.chunks_exact_mut(outputs).enumerate() {
+        inputs.copy_row(position, &mut row);
+        answer(&row, out)?;
+    }
+    Ok(all)
+}
+
+/// The features of encoded rows, on one thread.
+pub(crate) fn features(
+    pipeline: &Pipeline<'_>,
+    inputs: Rows<'_>,
+    runtime: &Runtime,
+) -> Result<Vec<f32>> {
+    let mut buffers = FeatureBuffers::default();
+    buffers.fill(pipeline, inputs, runtime).map(|()| buffers.features)
+}
+
+#[derive(Default)]
+struct FeatureBuffers {
+    features: Vec<f32>,
+    workspace: Vec<u8>,
+}
+
+impl FeatureBuffers {
+    fn fill(&mut self, pipeline: &Pipeline<'_>, inputs: Rows<'_>, runtime: &Runtime) -> Result<()> {
+        let Self { features, workspace } = self;
+        if let Some(Representation::Rbm(rbm)) = pipeline.representation() {
+            let size = Rbm::transform_workspace_size(&inputs)?;
+            if workspace.len() < size {
+                *workspace = crate::base::memory::workspace(size)?;
+            }
+            features.resize(inputs.len() * rbm.hidden(), 0.0);
+            return Ok(rbm.transform(&runtime.compute(), inputs, workspace, features)?);
+        }
+        let mut scratch = vec![0.0; pipeline.scratch_len()];
+        *features = for_each_row(&inputs, pipeline.features(), |row, features| {
+            Ok(pipeline.transform(runtime.kernel(), row, &mut scratch, features)?)
+        })?;
+        Ok(())
+    }
+}

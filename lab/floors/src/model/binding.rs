@@ -1,0 +1,296 @@
+//! Handing a data set's cells to an encoder.
+
+use std::borrow::Cow;
+
+use nrbm_core::encode::{Column, ColumnKind, Encoder, Flags, Scaling, Value};
+
+use super::inputs::columns;
+use super::matching::match_columns;
+use super::{Inputs, Source};
+use crate::base::{Error, Extent, Matrix, Result, Storage};
+use crate::data::table::{Parsed, Table};
+use crate::data::{Dataset, Input};
+
+/// What each distinct cell of a column is handed to the encoder as.
+enum Cell<'a> {
+    Value(Value<'a>),
+    Words(String),
+}
+
+enum Cells<'a> {
+    Table {
+        table: &'a Table,
+        columns: Vec<(usize, Vec<Cell<'a>>)>,
+    },
+    /// `stand_in` replaces the encoder's scaling when pixels come already divided, or not yet.
+    Matrix {
+        matrix: Cow<'a, Matrix>,
+        stand_in: Option<Scaling>,
+        extent: Extent,
+        /// Where zero is not the lowest value, a sparse row's gaps must be encoded too.
+        fill_gaps: bool,
+        /// For each column, whether the model ignores it. Asking the encoder takes a search.
+        left_out: Vec<bool>,
+    },
+}
+
+/// An encoder joined to a data set.
+pub(crate) struct Binding<'e, 'a> {
+    encoder: &'e Encoder<'e>,
+    cells: Cells<'a>,
+}
+
+impl<'e, 'a> Binding<'e, 'a> {
+    pub(crate) fn new(
+        encoder: &'e Encoder<'e>,
+        source: &Source,
+        data: &'a Dataset,
+    ) -> Result<Self> {
+        let cells = match data.input() {
+            Input::Matrix(matrix) => {
+                bind_matrix(encoder, Cow::Borrowed(matrix), data.file_extents())
+            }
+            Input::Table(table) => {
+                match_columns(encoder, source, data, table).and_then(|indices| {
+                    if encoder.scaling().is_some() {
+                        let matrix = Cow::Owned(table.to_matrix(&indices)?);
+                        return bind_matrix(
+                            encoder,
+                            matrix,
+                            data.file_extents_of(&indices).as_deref(),
+                        );
+                    }
+                    let mut tokens: Vec<String> =
+                        encoder.missing_tokens().iter().map(str::to_owned).collect();
+                    // Tokens given for this file add to the model's; the defaults do not.
+                    if !table.missing_tokens().iter().eq(crate::data::table::DEFAULT_MISSING) {
+                        tokens.extend_from_slice(table.missing_tokens());
+                    }
+                    let columns = columns(encoder)
+                        .zip(indices)
+                        .map(|(column, index)| (index, read_cells(table, index, &column, &tokens)))
+                        .collect();
+                    Ok(Cells::Table { table, columns })
+                })
+            }
+        };
+        Ok(Self { encoder, cells: cells.map_err(|error| error.in_file(data.name()))? })
+    }
+
+    pub(crate) fn encode(&self, rows: &[u32]) -> Result<Inputs<'a>> {
+        let width = self.encoder.inputs();
+        if let Some(storage) = self.unchanged(rows) {
+            return Ok(Inputs { storage, width, flags: Vec::new() });
+        }
+        let mut builder = Builder::default();
+        match &self.cells {
+            Cells::Table { table, columns: sources } => {
+                for &row in rows {
+                    for (index, (source, cells)) in sources.iter().enumerate() {
+                        let value =
+                            match &cells[table.columns()[*source].code(row as usize) as usize] {
+                                Cell::Value(value) => *value,
+                                Cell::Words(words) => Value::Text(words),
+                            };
+                        builder.push(self.encoder, index, value)?;
+                    }
+                    builder.end_row();
+                }
+            }
+            &Cells::Matrix { ref matrix, stand_in, fill_gaps, ref left_out, .. } => {
+                let factor = match stand_in {
+                    Some(Scaling::Unit) => 255.0,
+                    Some(_) => 1.0 / 255.0,
+                    None => 1.0,
+                };
+                builder.dense_width =
+                    (!matrix.is_sparse() && self.encoder.scaling().is_some()).then_some(width);
+                let mut stored = Vec::new();
+                for &row in rows {
+                    stored.clear();
+                    stored.extend(
+                        (0..if fill_gaps { matrix.columns } else { 0 }).map(|column| (column, 0.0)),
+                    );
+                    matrix.for_each_stored(row as usize, |column, value| {
+                        if fill_gaps {
+                            stored[column].1 = value
+                        } else if !(left_out[column] && value.is_finite()) {
+                            stored.push((column, value))
+                        }
+                    });
+                    stored.iter().try_for_each(|&(column, value)| {
+                        builder.push(self.encoder, column, Value::Number(f64::from(value) * factor))
+                    })?;
+                    builder.end_row();
+                }
+            }
+        }
+        Ok(builder.finish(width))
+    }
+
+    /// The rows as they are stored, if the encoder would change nothing but divide pixels by 255.
+    fn unchanged(&self, rows: &[u32]) -> Option<Cow<'a, Storage>> {
+        let Cells::Matrix { matrix, stand_in, extent, .. } = &self.cells else { return None };
+        let scaling = stand_in
+            .or(self.encoder.scaling())
+            .filter(|_| self.encoder.inputs() == matrix.columns)?;
+        let brightness = match (&matrix.storage, scaling) {
+            (Storage::Bytes(_), Scaling::Pixels) => 1,
+            (Storage::Bytes(_), Scaling::Unit) if extent.is_unit() => 255,
+            (_, Scaling::Unit) if extent.is_unit() => 1,
+            _ => return None,
+        };
+        let spans = rows
+            .iter()
+            .map(|&row| row as usize * matrix.columns..(row as usize + 1) * matrix.columns);
+        match (matrix, &matrix.storage) {
+            (Cow::Borrowed(matrix), _)
+                if brightness == 1 && rows.iter().copied().eq(0..matrix.rows as u32) =>
+            {
+                Some(Cow::Borrowed(&matrix.storage))
+            }
+            (_, Storage::Bytes(values)) => {
+                let mut pixels = Vec::with_capacity(rows.len() * matrix.columns);
+                spans.for_each(|span| pixels.extend_from_slice(&values[span]));
+                if brightness > 1 {
+                    pixels.iter_mut().for_each(|pixel| *pixel *= brightness);
+                }
+                Some(Cow::Owned(Storage::Bytes(pixels)))
+            }
+            (_, Storage::Floats(values)) => Some(Cow::Owned(Storage::Floats(
+                spans.map(|span| &values[span]).collect::<Vec<_>>().concat(),
+            ))),
+            _ => None,
+        }
+    }
+}
+
+/// A block is judged by the extents of its whole `file`, so that all are scaled alike.
+fn bind_matrix<'a>(
+    encoder: &Encoder<'_>,
+    matrix: Cow<'a, Matrix>,
+    file: Option<&[Extent]>,
+) -> Result<Cells<'a>> {
+    if matrix.columns != encoder.columns() {
+        return Err(Error::input(format!(
+            "it has {} columns, but the model takes {}",
+            matrix.columns,
+            encoder.columns()
+        )));
+    }
+    if columns(encoder).any(|column| {
+        column.kind() == ColumnKind::Words
+            || column.kind() == ColumnKind::Category && !column.has_numeric_levels()
+    }) {
+        return Err(Error::input(
+            "it is a matrix of numbers, but the model takes a table with text",
+        ));
+    }
+    let own = || Extent::of(&matrix, &(0..matrix.rows as u32).collect::<Vec<_>>());
+    let extent = file.map_or_else(own, Extent::overall);
+    let stand_in = match encoder.scaling() {
+        Some(Scaling::Pixels) if extent.is_unit() => Some(Scaling::Unit),
+        Some(Scaling::Unit) if extent.is_pixels() => Some(Scaling::Pixels),
+        _ => None,
+    };
+    let top = match stand_in.or(encoder.scaling()) {
+        Some(Scaling::Unit) => 1.0,
+        Some(Scaling::Pixels) => 255.0,
+        _ => f32::INFINITY,
+    };
+    // A little past the ends is clipped and flagged. This far past them is other data.
+    if extent.high > 1.5 * top || extent.low < -0.5 * top {
+        return Err(Error::input(format!(
+            "its values run from {} to {}, but the model takes values from 0 to {top}; scale them as the training data was",
+            extent.low, extent.high
+        )));
+    }
+    let takes_matrix = encoder.scaling().is_some();
+    let goes_below_zero = |column: Column<'_>| column.range().is_some_and(|[low, _]| low < 0.0);
+    let fill_gaps = matrix.is_sparse() && (!takes_matrix || columns(encoder).any(goes_below_zero));
+    let left_out =
+        columns(encoder).map(|column| takes_matrix && column.inputs().is_empty()).collect();
+    Ok(Cells::Matrix { matrix, stand_in, extent, fill_gaps, left_out })
+}
+
+fn read_cells<'a>(
+    table: &'a Table,
+    index: usize,
+    column: &Column<'_>,
+    missing_tokens: &[String],
+) -> Vec<Cell<'a>> {
+    let texts = table.columns()[index].levels();
+    if column.kind() == ColumnKind::Words {
+        let known = |text| {
+            crate::data::text::words(text)
+                .into_iter()
+                .filter(|word| column.find_level(word).is_some())
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        return texts.map(|text| Cell::Words(known(text))).collect();
+    }
+    let (is_category, numeric_levels) =
+        (column.kind() == ColumnKind::Category, column.has_numeric_levels());
+    let value = |(text, parsed): (&'a str, Parsed)| match parsed {
+        Parsed::Missing => Value::Missing,
+        _ if is_category => {
+            match (parsed.level_number().filter(|_| numeric_levels), column.find_level(text)) {
+                (Some(number), _) => Value::Number(number),
+                (None, Some(level)) => Value::Level(level),
+                (None, None) => Value::Text(text),
+            }
+        }
+        Parsed::Number(number) | Parsed::Bounded(number) => Value::Number(number),
+        _ => Value::Unreadable,
+    };
+    texts.zip(table.parse_column(index, missing_tokens)).map(value).map(Cell::Value).collect()
+}
+
+/// Collects encoded rows, sparse unless a `dense_width` is set.
+#[derive(Default)]
+struct Builder {
+    dense_width: Option<usize>,
+    row: Vec<(u32, f32)>,
+    ends: Vec<usize>,
+    indices: Vec<u32>,
+    values: Vec<f32>,
+    flags: Vec<(u32, u32, Flags)>,
+}
+
+impl Builder {
+    fn push(&mut self, encoder: &Encoder<'_>, index: usize, value: Value<'_>) -> Result<()> {
+        let column = encoder.column(index).expect("binding matched the columns");
+        let flags = column.encode(value, |input, value| self.row.push((input as u32, value)))?;
+        if flags != Flags::NONE {
+            self.flags.push((self.ends.len() as u32, index as u32, flags));
+        }
+        Ok(())
+    }
+
+    fn end_row(&mut self) {
+        if let Some(width) = self.dense_width {
+            let start = self.values.len();
+            self.values.resize(start + width, 0.0);
+            self.row.iter().for_each(|&(input, value)| self.values[start + input as usize] = value);
+        } else {
+            self.row.sort_unstable_by_key(|&(input, _)| input);
+            self.row.dedup_by_key(|&mut (input, _)| input);
+            self.indices.extend(self.row.iter().map(|&(input, _)| input));
+            self.values.extend(self.row.iter().map(|&(_, value)| value));
+        }
+        self.row.clear();
+        self.ends.push(self.values.len());
+    }
+
+    fn finish(self, width: usize) -> Inputs<'static> {
+        let Self { dense_width, ends, indices, values, flags, .. } = self;
+        let storage = match dense_width {
+            Some(_) => Storage::Floats(values),
+            None => {
+                Storage::Sparse { starts: [0].into_iter().chain(ends).collect(), indices, values }
+            }
+        };
+        Inputs { storage: Cow::Owned(storage), width, flags }
+    }
+}

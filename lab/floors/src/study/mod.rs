@@ -1,0 +1,13 @@
+//! Questions about models, and their pictures and reports.
+
+pub mod dimension;
+pub mod evaluation;
+pub mod generative;
+pub mod map;
+pub mod parts;
+mod plot;
+pub mod report;
+pub mod stability;
+mod validation;
+
+pub use validation::{Validated, Validation, evaluate};

@@ -1,0 +1,128 @@
+//! The shuffled-label control, and the test of each input against it.
+
+use nrbm_core::Rows;
+
+use crate::base::Random;
+
+const SHUFFLE_STREAMS: u64 = 9 << 56;
+
+/// Each patient's rows, as positions, in order of first appearance.
+pub(super) fn patients(rows: usize, groups: Option<&[u32]>) -> Vec<Vec<usize>> {
+    let Some(groups) = groups else { return (0..rows).map(|row| vec![row]).collect() };
+    let (mut places, mut patients) = (std::collections::HashMap::new(), Vec::new());
+    for (row, group) in groups.iter().enumerate() {
+        let place = *places.entry(group).or_insert(patients.len());
+        patients.resize(patients.len().max(place + 1), Vec::new());
+        patients[place].push(row);
+    }
+    patients
+}
+
+/// Gives each patient the labels of a random other, repeated or cut short to fit. Shuffling rows
+/// instead would count a patient's similar rows as separate evidence, and make chance look smaller.
+pub(super) fn shuffled(
+    labels: &[u32],
+    patients: &[Vec<usize>],
+    seed: u64,
+    index: usize,
+) -> Vec<u32> {
+    let mut random = Random::new(seed, SHUFFLE_STREAMS + index as u64);
+    let mut donors: Vec<&Vec<usize>> = patients.iter().collect();
+    random.shuffle(&mut donors);
+    let mut shuffled = vec![0; labels.len()];
+    for (rows, donor) in patients.iter().zip(donors) {
+        let gifts = donor.iter().cycle().skip(random.below(donor.len()));
+        rows.iter().zip(gifts).for_each(|(&row, &gift)| shuffled[row] = labels[gift]);
+    }
+    shuffled
+}
+
+/// Each input's mean and standard deviation.
+pub(super) struct Moments {
+    pub(super) means: Vec<f64>,
+    pub(super) spreads: Vec<f64>,
+}
+
+impl Moments {
+    pub(super) fn of(rows: &Rows<'_>) -> Self {
+        let (mut means, mut squares) = (vec![0.0; rows.width()], vec![0.0; rows.width()]);
+        for row in 0..rows.len() {
+            rows.for_each_nonzero(row, |input, value| {
+                means[input] += f64::from(value);
+                squares[input] += f64::from(value) * f64::from(value);
+            });
+        }
+        means.iter_mut().for_each(|mean| *mean /= rows.len() as f64);
+        let spread = |(square, mean): (&f64, &f64)| {
+            let variance = square / rows.len() as f64 - mean * mean;
+            // Below this it is the rounding of a constant.
+            if variance > 1e-10 * mean * mean { variance.sqrt() } else { 0.0 }
+        };
+        Self { spreads: squares.iter().zip(&means).map(spread).collect(), means }
+    }
+
+    /// Each input's correlation with being of class `positive`, or 0 where either is constant.
+    pub(super) fn correlations(&self, rows: &Rows<'_>, labels: &[u32], positive: u32) -> Vec<f64> {
+        let (mut sums, mut count) = (vec![0.0; rows.width()], 0.0);
+        for row in (0..rows.len()).filter(|&row| labels[row] == positive) {
+            rows.for_each_nonzero(row, |input, value| sums[input] += f64::from(value));
+            count += 1.0;
+        }
+        let scale = (count * (rows.len() as f64 - count)).sqrt();
+        for ((sum, mean), spread) in sums.iter_mut().zip(&self.means).zip(&self.spreads) {
+            *sum =
+                if spread * scale > 0.0 { (*sum - count * mean) / (spread * scale) } else { 0.0 };
+        }
+        sums
+    }
+}
+
+/// The largest size that a statistic reached, on any input, under each shuffle. Comparing with
+/// these allows for testing every input at once (Westfall and Young, 1993).
+pub(super) struct Chance(Vec<f64>);
+
+impl Chance {
+    pub(super) fn new(shuffles: impl Iterator<Item = Vec<f64>>) -> Self {
+        Self(shuffles.map(|values| values.iter().fold(0.0, |most, x| x.abs().max(most))).collect())
+    }
+
+    /// The share of labellings, the real one included, that reached a value of this size.
+    pub(super) fn p_value(&self, value: f64) -> f64 {
+        // Equal counts must tie, whatever order they were summed in.
+        let reached = self.0.iter().filter(|&&most| most >= value.abs() * (1.0 - 1e-9)).count();
+        (1 + reached) as f64 / (1 + self.0.len()) as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shuffle_keeps_the_classes_and_each_patients_agreement() {
+        let labels: Vec<u32> = (0..60).map(|row| u32::from(row % 20 < 7)).collect();
+        let mut alone = shuffled(&labels, &patients(60, None), 1, 0);
+        assert_ne!(alone, labels);
+        alone.retain(|&label| label == 1);
+        assert_eq!(alone.len(), 21);
+        let groups: Vec<u32> = (0..60).map(|row| row % 20).collect();
+        let together = shuffled(&labels, &patients(60, Some(&groups)), 1, 0);
+        assert!(together != labels && (0..40).all(|row| together[row] == together[row + 20]));
+    }
+
+    #[test]
+    fn correlations_are_pearsons() {
+        let rows = Rows::dense(&[0.0, 0.3, 0.0, 0.0, 0.3, 1.0, 1.0, 0.3, 0.0, 1.0, 0.3, 0.0], 3);
+        let rows = rows.unwrap();
+        let found = Moments::of(&rows).correlations(&rows, &[0, 0, 1, 1], 1);
+        for (found, expected) in found.iter().zip([1.0, 0.0, -(1.0f64 / 3.0).sqrt()]) {
+            assert!((found - expected).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn a_value_is_judged_against_each_shuffles_largest() {
+        let chance = Chance::new([vec![0.1, -0.5], vec![0.2, 0.0], vec![0.0, 0.0]].into_iter());
+        assert_eq!([0.6, -0.5, 0.15, 0.0].map(|x| chance.p_value(x)), [0.25, 0.5, 0.75, 1.0]);
+    }
+}

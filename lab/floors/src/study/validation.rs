@@ -1,0 +1,277 @@
+//! Estimating how a recipe will do on patients that it has not seen.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::base::{Error, Result, Runtime, quote};
+use crate::data::Dataset;
+use crate::data::dates::{self, DateOrder};
+use crate::data::split::{self, Split};
+use crate::data::table::is_missing;
+use crate::fit::neighbours;
+use crate::fit::{Observer, Progress, Quiet, Recipe, fit};
+use crate::study::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
+
+/// How rows are divided into those trained on and those tested.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Validation<'a> {
+    /// Repeated stratified folds. A patient's rows stay together.
+    Folds {
+        /// The folds in one pass over the rows.
+        folds: usize,
+        /// The passes.
+        repeats: usize,
+    },
+    /// Train on all the rows, and test on these, from [`Dataset::open_alike`].
+    Test(&'a Dataset),
+    /// Train before a day, and test from then on, without the patients seen in training.
+    Temporal {
+        /// The first day tested, counted from 1970.
+        cutoff: i32,
+        /// The order of day, month and year in the date column, if it does not show.
+        order: Option<DateOrder>,
+    },
+}
+
+/// Training and test rows, all labelled, by their numbers in the data.
+pub(crate) struct Division<'a> {
+    pub(crate) splits: Vec<Split>,
+    /// The data that the test rows belong to.
+    pub(crate) tested: &'a Dataset,
+    pub(crate) design: Design,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl<'a> Validation<'a> {
+    pub(crate) fn divide(self, data: &'a Dataset, seed: u64) -> Result<Division<'a>> {
+        let labels = data.classes()?;
+        let (rows, classes) = labels.labelled(&data.all_rows());
+        let groups: Option<Vec<u32>> =
+            data.groups().map(|groups| rows.iter().map(|&row| groups[row as usize]).collect());
+        let (mut splits, design) = match self {
+            Self::Folds { folds, repeats } => {
+                let name_rarest = |error: Error| {
+                    let rarest = labels
+                        .counts()
+                        .into_iter()
+                        .zip(labels.classes())
+                        .min()
+                        .filter(|&(count, _)| count < folds);
+                    rarest.map_or(error.clone(), |(_, name)| {
+                        error.with_remedy(&format!(
+                            "that class is {}, and --positive can merge classes",
+                            quote(name)
+                        ))
+                    })
+                };
+                let splits = split::folds(&classes, groups.as_deref(), folds, repeats, seed)
+                    .map_err(name_rarest)?;
+                (splits, Design::Folds { folds, repeats, by_patient: groups.is_some() })
+            }
+            Self::Temporal { cutoff, order } => {
+                let (split, counts) =
+                    split::temporal(&days(data, &rows, order)?, groups.as_deref(), cutoff)?;
+                (vec![split], Design::Temporal { cutoff: dates::iso(cutoff), counts })
+            }
+            Self::Test(tested) => {
+                let same_classes =
+                    tested.labels().filter(|test| test.classes() == labels.classes());
+                let (test, _) = same_classes
+                    .ok_or_else(|| {
+                        Error::usage(
+                            "the test data needs labels, read with the training data's classes",
+                        )
+                    })?
+                    .labelled(&tested.all_rows());
+                if test.is_empty() {
+                    return Err(Error::input("no row has a label").in_file(tested.name()));
+                }
+                let design =
+                    Design::TestFile { name: tested.short_name().to_owned(), rows: test.len() };
+                return Ok(Division {
+                    splits: vec![Split { repeat: 0, train: rows, test }],
+                    tested,
+                    design,
+                    warnings: shared_patients(data, tested).into_iter().collect(),
+                });
+            }
+        };
+        splits
+            .iter_mut()
+            .flat_map(|split| split.train.iter_mut().chain(&mut split.test))
+            .for_each(|row| *row = rows[*row as usize]);
+        let unchecked = matches!(self, Self::Temporal { .. }) && groups.is_none();
+        let warning = unchecked.then(|| "No --group names the patient, so test rows of patients seen in training were not dropped.".to_owned());
+        Ok(Division { splits, tested: data, design, warnings: warning.into_iter().collect() })
+    }
+}
+
+fn days(data: &Dataset, rows: &[u32], order: Option<DateOrder>) -> Result<Vec<i32>> {
+    let (Some(table), Some(name)) = (data.table(), &data.roles().date) else {
+        return Err(Error::usage("a split at a date needs --date COLUMN"));
+    };
+    let column = &table.columns()[table.find(name)?];
+    let cells = || rows.iter().map(|&row| (table.line(row as usize), column.text(row as usize)));
+    let place = |error: Error| error.in_file(data.name()).at_column(quote(column.name()));
+    let undated = |line| {
+        place(
+            Error::input("the date is missing, so the row belongs on neither side of the split")
+                .at_line(line),
+        )
+    };
+    let days = dates::column(
+        cells().map(|(line, cell)| {
+            (line, if is_missing(cell, table.missing_tokens()) { "" } else { cell })
+        }),
+        order.or(column.date_order()),
+    )
+    .map_err(place)?;
+    days.days
+        .into_iter()
+        .zip(cells())
+        .map(|(day, (line, _))| day.ok_or_else(|| undated(line)))
+        .collect()
+}
+
+fn shared_patients(train: &Dataset, test: &Dataset) -> Option<String> {
+    fn patients(data: &Dataset) -> Option<std::collections::HashSet<&str>> {
+        let table = data.table()?;
+        let column = &table.columns()[table.find(data.roles().group.as_ref()?).ok()?];
+        Some(column.levels().filter(|cell| !is_missing(cell, table.missing_tokens())).collect())
+    }
+    let shared = patients(train)?.intersection(&patients(test)?).count();
+    (shared > 0).then(|| format!("{shared} of the test file's patients are also in the training file, so these figures may be too good."))
+}
+
+/// An evaluation, and the predictions that it summarises.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Validated {
+    /// The measures.
+    pub evaluation: Evaluation,
+    /// For each recipe, its predictions in each fold.
+    pub predictions: Vec<Vec<FoldPredictions>>,
+}
+
+/// Fits each recipe on the same training rows and measures it on the same test rows. The encoder,
+/// settings, calibration and threshold are all fitted afresh in each fold. The first recipe's seed
+/// divides the rows.
+pub fn evaluate(
+    data: &Dataset,
+    recipes: &[Recipe],
+    validation: Validation<'_>,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Validated> {
+    recipes.iter().try_for_each(Recipe::check)?;
+    if let Some(recipe) = recipes.iter().find(|recipe| !recipe.kind.is_classifier()) {
+        return Err(Error::usage(format!(
+            "{0} does not predict; evaluate {0}+lasso or {0}+knn",
+            recipe.kind
+        )));
+    }
+    let seed = recipes.first().and_then(|recipe| recipe.seed).unwrap_or(0);
+    let division = validation.divide(data, seed)?;
+    let (total, done) = (recipes.len() * division.splits.len(), AtomicUsize::new(0));
+    observer.progress(Progress { unit: "fits", done: 0, total, measure: None });
+    let jobs =
+        recipes.iter().flat_map(|recipe| division.splits.iter().map(move |split| (recipe, split)));
+    let folds = runtime.map(jobs, |(recipe, split), runtime| {
+        let outcome = predict_fold(data, division.tested, recipe, split, runtime, observer)?;
+        observer.progress(Progress {
+            unit: "fits",
+            done: done.fetch_add(1, Ordering::Relaxed) + 1,
+            total,
+            measure: None,
+        });
+        Ok(outcome)
+    })?;
+    let (folds, fit_warnings): (Vec<FoldPredictions>, Vec<Vec<String>>) = folds.into_iter().unzip();
+    let predictions: Vec<Vec<FoldPredictions>> =
+        folds.chunks(division.splits.len()).map(<[_]>::to_vec).collect();
+
+    let models = recipes
+        .iter()
+        .zip(&predictions)
+        .map(|(recipe, folds)| division.measure(recipe.kind.name(), folds.clone()))
+        .collect::<Result<_>>()?;
+    let mut evaluation = Evaluation::new(data.cohort()?, division.design, seed, models)?;
+    for warning in data
+        .warnings()?
+        .into_iter()
+        .chain(division.warnings)
+        .chain(fit_warnings.into_iter().flatten())
+    {
+        if !evaluation.warnings.contains(&warning) {
+            evaluation.warnings.push(warning);
+        }
+    }
+    Ok(Validated { evaluation, predictions })
+}
+
+impl Division<'_> {
+    /// Summarises one model's predictions of the test rows.
+    pub(crate) fn measure(&self, name: &str, folds: Vec<FoldPredictions>) -> Result<ModelResult> {
+        let labels =
+            self.tested.labels().ok_or_else(|| Error::usage("the test data has no labels"))?;
+        // Rows with no label are in no fold, so their stand-in class is never read.
+        let classes: Vec<u32> = labels.values().iter().map(|class| class.unwrap_or(0)).collect();
+        ModelResult::from_folds(
+            name,
+            &classes,
+            self.tested.groups(),
+            labels.classes().len(),
+            labels.positive(),
+            folds,
+        )
+    }
+}
+
+fn predict_fold(
+    data: &Dataset,
+    tested: &Dataset,
+    recipe: &Recipe,
+    split: &Split,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<(FoldPredictions, Vec<String>)> {
+    if crate::model::ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind) {
+        let (votes, settings, warnings) =
+            neighbours::vote(data, tested, recipe, split, runtime, observer)?;
+        let predictions = FoldPredictions {
+            repeat: split.repeat,
+            rows: split.test.clone(),
+            probabilities: votes.shares,
+            predicted: votes.predicted.into_iter().map(|class| class as u32).collect(),
+            threshold: None,
+            settings: settings.into(),
+        };
+        return Ok((predictions, warnings));
+    }
+    let mut fit = fit(data, &split.train, recipe, runtime, &Quiet(observer))?;
+    let warnings =
+        fit.warnings.drain(..).map(|warning| format!("{}: {warning}", recipe.kind)).collect();
+    Ok((fold_predictions(&fit.finished()?, tested, split, runtime)?, warnings))
+}
+
+/// A model's predictions of a split's test rows.
+pub(crate) fn fold_predictions(
+    model: &crate::model::Model,
+    tested: &Dataset,
+    split: &Split,
+    runtime: &Runtime,
+) -> Result<FoldPredictions> {
+    let predictions = model.predict(tested, &split.test, runtime)?;
+    Ok(FoldPredictions {
+        repeat: split.repeat,
+        rows: split.test.clone(),
+        probabilities: predictions.probabilities,
+        predicted: predictions.classes,
+        threshold: model
+            .pipeline()
+            .decision()
+            .filter(|decision| decision.classes.len() == 2)
+            .map(|decision| decision.threshold),
+        settings: model.settings().clone().into(),
+    })
+}
