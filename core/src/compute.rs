@@ -57,7 +57,8 @@ impl Compute<'_> {
             #[cfg(target_has_atomic = "8")]
             Some(threads) if shares > 1 => {
                 let share = |index: usize| {
-                    // The last tile may be short, so the last share is the one to get a spare.
+                    // Rounding down gives any spare tile to the later shares, which evens out the
+                    // work, since the last tile may be short.
                     let range = tiles * index / shares..tiles * (index + 1) / shares;
                     (range.clone(), buffers.split_front(range.len()), scratch.next_tile())
                 };
@@ -149,7 +150,8 @@ mod handover {
         }
     }
 
-    /// Not inlined, so that single-threaded callers never pay for the slots' stack.
+    /// Runs `job` on each share, on the host's threads. It is not inlined, so that the array of
+    /// slots takes no stack in callers that use one thread.
     #[inline(never)]
     pub(super) fn run<T: Send>(
         threads: &dyn Threads,
@@ -163,7 +165,7 @@ mod handover {
         });
         let run_share = |index: usize| slots.get(index).and_then(Slot::take).map_or((), job);
         threads.run(shares, &run_share);
-        // A host that skips a job must not cause a silently wrong result.
+        // Run any share that a faulty `Threads` skipped, or the result would be silently wrong.
         (0..shares).for_each(run_share);
     }
 }

@@ -148,7 +148,7 @@ pub(crate) fn well_formed(holds: bool, what: &'static str) -> Result<()> {
     if holds { Ok(()) } else { Err(malformed(what)) }
 }
 
-/// On bare metal the reasons, which take over a kilobyte of flash, give way to one.
+/// On bare metal every reason is replaced by one short text, which saves over a kilobyte of flash.
 #[inline(always)]
 pub(crate) fn malformed(what: &'static str) -> Error {
     Error::Malformed(if cfg!(target_os = "none") { "`nrbm inspect` says why" } else { what })

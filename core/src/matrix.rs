@@ -237,7 +237,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// The non-zeros of a whole training set, which must have rows, and few enough to number.
+    /// Counts the non-zeros of a training set. It is refused if it has no rows, or 2^31 or more.
     pub(crate) fn training_nonzeros(&self) -> Result<u64> {
         if self.is_empty() {
             return Err(Error::Size { what: "row at least", expected: 1, found: 0 });
@@ -283,7 +283,7 @@ fn check_values(
 #[inline]
 pub(crate) fn first_outside_unit(values: &[f32]) -> Option<usize> {
     let inside = |value: &f32| (*value >= 0.0) & (*value <= 1.0);
-    // The pass with no early exit vectorises, and is nearly always the only one.
+    // A scan with no early exit vectorises. The slower search runs only if there is one to find.
     if values.iter().fold(true, |all, value| all & inside(value)) {
         None
     } else {

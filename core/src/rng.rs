@@ -1,4 +1,5 @@
-//! Random streams tied to positions in the work, so that no result depends on who does it.
+//! Random streams named by a seed and a position in the work (step, phase, panel). No result then
+//! depends on which thread does that work.
 
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro128Plus};

@@ -1,4 +1,5 @@
-//! Carving the caller's buffer. The routine that carves also measures, so the two cannot disagree.
+//! Carving: cutting the caller's buffer into a trainer's arrays. The size to ask for comes from
+//! running the same code on no buffer, so the two cannot disagree.
 
 use crate::error::{Error, Result};
 use crate::plain::{Plain, cast_mut};
@@ -99,7 +100,7 @@ impl Capacity {
         Self { inputs, row_nonzeros: inputs, threads: 1 }
     }
 
-    /// The same, with counts that cannot be useful brought into range.
+    /// Refuses a width that is out of range, and clamps `row_nonzeros` and `threads`.
     pub(crate) fn checked(self) -> Result<Self> {
         let inputs = self.inputs;
         crate::error::accept(

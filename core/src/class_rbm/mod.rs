@@ -43,6 +43,7 @@ fn class_shape(classes: usize, hidden: usize) -> Result<Shape> {
     Shape::new(classes, hidden)
 }
 
+/// The parameters that a classifier has beyond an RBM's: class weights, then padded class biases.
 fn own_count(class_shape: Shape) -> usize {
     class_shape.weight_count() + padded(class_shape.inputs)
 }

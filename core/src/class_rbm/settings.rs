@@ -138,7 +138,7 @@ impl Settings {
         if self.optimiser == Optimiser::Adam { 2 } else { usize::from(self.momentum != 0.0) }
     }
 
-    /// The rule for the step after `warm_steps` others.
+    /// The update rule, with Adam's bias correction for the step after `warm_steps` earlier ones.
     pub(super) fn rule(&self, warm_steps: u64) -> Rule {
         let (method, correction) = match self.optimiser {
             Optimiser::Adam => {

@@ -396,7 +396,8 @@ impl<'w> Trainer<'w> {
                         );
                     }
                 }
-                // Padding gets a factor of zero, or Adam would blow its rounding errors up into steps.
+                // `centre_rows` only masks and sums here. It zeroes the gradient of the padding
+                // units, whose rounding errors Adam would otherwise scale up into full steps.
                 let (mut real, mut sums) = ([0.0; PANEL], [0.0; PANEL]);
                 real[..panel.units].fill(1.0);
                 kernel.centre_rows(

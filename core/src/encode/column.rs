@@ -96,7 +96,8 @@ impl<'a> Column<'a> {
         })
     }
 
-    /// The input of a level, or of a prefix counted on from the levels. Rare levels share one.
+    /// The input of a level. Positions past the last level are those of the prefixes. Rare levels
+    /// share one input, or have none.
     #[inline]
     pub fn level_input(&self, level: usize) -> Option<usize> {
         let record =
@@ -168,7 +169,8 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// The cases that need a search, kept out of the loop over columns.
+    /// Encodes text, missing values and numbers that stand for categories, or gives `None` to
+    /// refuse one. Most need a search, so this is not inlined into the loop over columns.
     #[inline(never)]
     fn encode_slowly(&self, value: Value<'_>, set: &mut dyn FnMut(usize, f32)) -> Option<Flags> {
         let is_token = |text: &str| {
@@ -210,7 +212,8 @@ impl<'a> Column<'a> {
             (Value::Text(_), None) if !is_token(text) => None,
             (Value::Unreadable, Some(_)) => Some(Flags::UNSEEN),
             _ => {
-                // A typical value stands in, or a gap never seen in training would read as the lowest.
+                // A missing number is encoded as a typical one. All-zero inputs would mean the
+                // lowest value, in a column that has no missing-value input.
                 if let Some(record) = self.record.filter(|record| record.kind() <= BINS) {
                     self.encode_number(record.low_high_fill()[2], set);
                 }
@@ -260,7 +263,8 @@ impl<'a> Column<'a> {
         if number < low || number > high { Flags::OUT_OF_RANGE } else { Flags::NONE }
     }
 
-    /// Long codes can share an `f32`, so those are told apart by their digits.
+    /// The level that a number stands for. From 2^24 up, different codes can round to one `f32`, so
+    /// the level's name must match too.
     fn find_number(&self, number: f64) -> Option<usize> {
         let is_short = number.abs() < f64::from(1 << f32::MANTISSA_DIGITS);
         let whole_part = |name: &str| {

@@ -65,7 +65,8 @@ impl Header {
     }
 }
 
-/// A level is its input within the column, or `NO_INPUT`, then the bits of its number, or of NaN.
+/// The words in a level: its input within the column (or `NO_INPUT`), then the bits of the number
+/// that also stands for it (or of NaN).
 pub(super) const LEVEL: usize = 2;
 pub(super) const NO_INPUT: u32 = u32::MAX;
 
@@ -102,7 +103,8 @@ impl Record<'_> {
         self.0[3] != 0
     }
 
-    /// Where the column's knots or levels start in the encoder's pool, and how many there are.
+    /// Where the column's knots start in `Encoder::numbers`, or its levels in `Encoder::levels`,
+    /// and how many there are.
     #[inline]
     pub(super) fn pool(self) -> (usize, usize) {
         (self.0[4] as usize, self.0[5] as usize)

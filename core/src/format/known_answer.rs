@@ -12,7 +12,7 @@ impl Pipeline<'_> {
     }
 }
 
-/// Probabilities, or features if there is no classifier.
+/// How many outputs the self-test stores: probabilities, or features if there is no classifier.
 pub(super) fn outputs(pipeline: &Pipeline<'_>) -> usize {
     if pipeline.classes() == 0 { pipeline.features() } else { pipeline.classes() }
 }

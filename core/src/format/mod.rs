@@ -12,7 +12,7 @@ use crate::pipeline::Pipeline;
 /// The version of the files that this release writes, and the latest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
 
-/// The high byte, line end and end-of-file mark show at once if a file was sent as text.
+/// As in PNG, the high byte, CR LF and Ctrl-Z are there to be damaged by a transfer in text mode.
 const MAGIC: [u8; 8] = *b"\x89NRBM\r\n\x1a";
 
 // The header's words after the magic, and its length in words.

@@ -32,7 +32,8 @@ impl<'a> Model<'a> {
             )?;
             Ok(Self { words, pipeline, known_answer })
         };
-        // The sizes and settings in a file are not the caller's, so their faults are the file's.
+        // The constructors report a bad size or setting as the caller's mistake. Here it came from
+        // the file, so report the file as malformed.
         read().map_err(|error| {
             if let Error::Malformed(_) = error {
                 error

@@ -1,4 +1,4 @@
-//! Writing a file. The routine that writes also measures.
+//! Writing a file. Its length is found by the same code with an empty buffer, so the two agree.
 
 use super::*;
 use crate::error::Error;
@@ -46,7 +46,7 @@ impl Pipeline<'_> {
         u32::try_from(length).map(|_| (length, writer.sections)).map_err(|_| Error::TooLarge)
     }
 
-    /// A trainer that has diverged still lends its model, which must not reach a file.
+    /// Refuses unusable parameters. `Trainer::model` still gives them after training has diverged.
     fn check_parameters(&self) -> Result<()> {
         if let Some(representation) = self.representation() {
             check_learner(&representation_parts, representation)?;
@@ -126,8 +126,8 @@ fn classifier_parts(classifier: Classifier<'_>) -> Learner<'_> {
     }
 }
 
-/// Inlined, this reads the bytes of an absent stage ahead of the test for it. That is harmless,
-/// but valgrind reports it in users' programs.
+/// Not inlined, or the compiler loads a stage's uninitialised bytes before testing whether it is
+/// present. That is harmless, but valgrind reports it in users' programs.
 #[inline(never)]
 fn check_learner<'a, T>(parts: &dyn Fn(T) -> Learner<'a>, stage: T) -> Result<()> {
     crate::layer::check_parameters(parts(stage).parameters).map_err(|_| Error::Diverged)
@@ -153,7 +153,7 @@ impl Writer<'_> {
         self.at = end;
     }
 
-    /// Enters everything since `start` in the table, unless that is nothing.
+    /// Enters the bytes since `start` in the table of sections, unless there are none.
     fn close(&mut self, tag: Tag, flags: u32, start: usize) {
         if self.at == start {
             return;

@@ -49,7 +49,7 @@ pub(super) fn softplus<R: Register>(x: R) -> R {
     polynomial(ATANH_SERIES, s.mul(s)).fma(s, R::zero().max(x))
 }
 
-/// The sigmoid, but NaN where `x` is: the limits alone would turn that into a probability.
+/// The sigmoid, except that NaN stays NaN. The clamp in `sigmoid` would turn it into a probability.
 #[inline(always)]
 fn sigmoid_or_nan<R: Register>(x: R) -> R {
     sigmoid(x).max(R::zero().min(x))

@@ -111,8 +111,8 @@ impl Register for Avx512 {
         mask.count_ones() as usize
     }
 
-    /// On Intel's cores a broadcast from memory costs as much as loading a whole register. The
-    /// empty assembly keeps the compiler from choosing one.
+    /// On Intel's cores a broadcast from memory costs as much as loading a whole register. Passing
+    /// the value through empty assembly forces a broadcast from an integer register instead.
     #[inline(always)]
     fn splat_sparing_loads(value: f32) -> Self {
         let mut bits = value.to_bits();

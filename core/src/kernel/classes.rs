@@ -42,7 +42,8 @@ fn add_class_evidence<R: Register>(
     }
 }
 
-/// What one row asks of each class's hidden probabilities `s_y = sigmoid(z + U_y)`.
+/// One row's gradient with respect to each class's hidden inputs `z + U_y`, as coefficients of the
+/// hidden probabilities `s_y = sigmoid(z + U_y)`.
 pub(crate) struct Pull<'a> {
     /// The gradient with respect to `z + U_y` is `factors[y] * s_y`.
     pub(crate) factors: &'a [f32],

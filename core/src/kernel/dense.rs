@@ -151,7 +151,7 @@ impl Block<'_> {
         }
     }
 
-    /// Columns that fill no register. Padded panels have none.
+    /// Multiplies the last columns, too few to fill a register. Padded panels have none.
     #[inline(always)]
     fn ragged_edge<R: Register>(&mut self, rows: usize, first: usize) {
         let [row_stride, column_stride] = self.left.strides;

@@ -18,7 +18,8 @@ fn wide_dot<R: Register>(a: &[f32], b: &[f64]) -> f64 {
     join(&parts)
 }
 
-/// Out of line, or the compiler shapes the loop before it to suit these last few additions.
+/// Adds the sixteen partial sums. If this is inlined, the compiler lays out the loop in `wide_dot`
+/// to suit these last few additions, and not for its own speed.
 #[inline(never)]
 fn join(parts: &[f64; GROUP]) -> f64 {
     let half: [f64; 8] = core::array::from_fn(|lane| parts[lane] + parts[lane + 8]);

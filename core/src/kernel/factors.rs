@@ -3,9 +3,10 @@
 use super::PANEL;
 use super::register::Register;
 
-/// Updates a few consecutive factors in turn. `residuals` is minus their gradient, and is used up.
-/// `couplings` starts at their corner of the negated Gram matrix, whose rows are `stride` apart.
-/// A factor whose squared length is at most `empty` is left as it is.
+/// One round of coordinate descent on a few consecutive factors. `residuals` starts as minus their
+/// gradient, and is overwritten. `couplings` is the negated Gram matrix from the first factor's
+/// diagonal entry on, with rows `stride` apart. A factor whose squared length is at most `empty` is
+/// left as it is.
 #[inline(always)]
 fn settle_factors<R: Register>(
     couplings: &[f32],
@@ -33,8 +34,8 @@ fn settle_factors<R: Register>(
     }
 }
 
-/// Carries `values` on past where they are by `share` of their move from `previous`, but not
-/// below zero. `previous` becomes where they were. Both are a whole number of groups long.
+/// Sets `values` to `max(0, values + share * (values - previous))`, and `previous` to the old
+/// `values`. Both are a whole number of groups long.
 #[inline(always)]
 fn extrapolate<R: Register>(share: f32, values: &mut [f32], previous: &mut [f32]) {
     for (values, previous) in

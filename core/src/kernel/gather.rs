@@ -4,9 +4,9 @@ use super::register::Register;
 use super::{GROUP, PANEL};
 use crate::matrix::{Row, Rows, WHITE, pixel_value};
 
-/// Shuffled rows are far apart, so ask for each one this many rows before it is needed.
+/// Shuffled rows are far apart in memory, so each is prefetched this many rows before it is needed.
 const ROWS_AHEAD: usize = 4;
-/// No more than this of a row is asked for; the hardware takes over on long ones.
+/// The most bytes of a row to prefetch. The CPU's own prefetcher takes over on longer ones.
 const PREFETCH_BYTES: usize = 1024;
 
 #[inline(always)]
@@ -26,7 +26,7 @@ fn prefetch_row<R: Register>(rows: &Rows<'_>, position: usize) {
     }
 }
 
-/// Writes the values of a dense row from `first` on, then zeros. Pixels stay whole unless `SCALED`.
+/// Writes a dense row's values from `first` on, then zeros. Pixels stay 0 to 255 unless `SCALED`.
 #[inline(always)]
 fn copy_part<const SCALED: bool>(row: Row<'_>, first: usize, out: &mut [f32]) {
     let copied = match row {
@@ -55,8 +55,9 @@ fn copy_part<const SCALED: bool>(row: Row<'_>, first: usize, out: &mut [f32]) {
     }
 }
 
-/// Lists the non-zeros of each row. Gives up, returning false, once dense rows are running at
-/// more than `most_per_row` each. The lists need a panel's width to spare.
+/// Lists the non-zeros of each row. Returns false as soon as dense rows average more than
+/// `most_per_row` of them, when the dense product is the faster. `compress` writes whole registers,
+/// so `indices` and `values` need 64 spare places at the end.
 #[inline(always)]
 fn list_rows<R: Register>(
     rows: &Rows<'_>,
@@ -98,7 +99,7 @@ fn list_rows<R: Register>(
         }
         starts[position + 1] = count as u32;
     }
-    // Division is slow, so it waits until the zeros are gone.
+    // Division is slow, so pixels are scaled last, when only the non-zeros are left.
     if has_pixels {
         values[..count].iter_mut().for_each(|value| *value /= WHITE);
     }

@@ -1,8 +1,16 @@
 //! The arithmetic, written once over a private register trait and compiled for each instruction set.
 //!
-//! Every kernel gives the same bits on every instruction set. Three rules see to that: a product
-//! is always fused with the addition that follows it, sums along a row run in sixteen interleaved
+//! Every kernel gives the same bits on every instruction set. Three rules see to that: a product is
+//! always fused with the addition that follows it, sums along a row run in sixteen interleaved
 //! parts joined by [`reduce::join`], and sums down a column run in index order.
+//!
+//! These words recur here and in the learners:
+//!
+//! - A *group* is 16 floats. Rows are padded with zeros to whole groups.
+//! - A *panel* is the weights of up to 64 hidden units, with one row for each input.
+//! - A *block* is up to 64 consecutive inputs, and a *square* is a block's rows of a panel.
+//! - A *tile* is usually one panel's or block's values, with one row for each row of the batch.
+//! - A *list* is a row given by the indices and values of its non-zeros.
 #![allow(unsafe_code)]
 
 /// Gives [`Kernel`] a method that runs the generic function of the same name on its registers.
@@ -98,7 +106,8 @@ cpufeatures::new!(
 #[cfg(target_arch = "x86_64")]
 cpufeatures::new!(has_avx2, "avx2", "fma", "bmi1", "bmi2", "popcnt");
 
-/// An instruction set that this CPU can run. Holding the value is the proof.
+/// An instruction set that this CPU can run. One can only be had after the CPU has been checked, so
+/// using it is always safe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kernel(Isa);
 

@@ -6,7 +6,7 @@ use super::register::Register;
 /// Adds sixteen partial sums by halving.
 #[inline(always)]
 pub(super) fn join(parts: [f32; GROUP]) -> f32 {
-    // Each size is a constant of its own, or the compiler keeps a loop through memory.
+    // With sizes known only at run time, the compiler would loop through memory, not registers.
     #[inline(always)]
     fn halve<const HALF: usize>(parts: &[f32]) -> [f32; HALF] {
         let mut sums = [0.0; HALF];

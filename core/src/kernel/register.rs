@@ -63,7 +63,7 @@ pub(super) trait Register: Copy {
         count
     }
 
-    /// As `splat`, for loops that wait on their loads.
+    /// As `splat`, but without a load from memory, for loops whose speed is limited by their loads.
     #[inline(always)]
     fn splat_sparing_loads(value: f32) -> Self {
         Self::splat(value)

@@ -5,13 +5,13 @@
 use super::register::Register;
 use super::{GROUP, PANEL};
 
-/// Rows of a panel that fit in the nearest cache together.
+/// How many rows of a panel fit in the L1 cache together.
 pub(crate) const CACHED_ROWS: usize = 128;
 /// With fewer non-zeros than one in this many, taking the panel in blocks costs more than it saves.
 const SPARSEST_BLOCKED: usize = 8;
-/// Lists that go through the blocks together.
+/// How many lists `blocked_list_strip` takes at once. It keeps a cursor for each on the stack.
 const CURSORS: usize = 128;
-/// More cache lines than this at once would queue for the memory system.
+/// The most cache lines to prefetch at once. More would only queue for the memory system.
 const MOST_LINES_AHEAD: usize = 8;
 
 /// Rows given by their non-zeros: row `r` is `starts[r]..starts[r + 1]` of the other two.
@@ -80,7 +80,8 @@ impl<'a, const N: usize> Strip<'a, N> {
         }
     }
 
-    /// As `add_rows` for two words, in one loop, because the end of each loop is mispredicted.
+    /// As `add_rows` for the first 128 rows. One loop over both words of the mask is faster than
+    /// two, because the CPU mispredicts the end of each loop.
     #[inline(always)]
     fn add_first_rows<R: Register>(&self, mut mask: u128, sums: &mut [R; N]) {
         assert!(128 - mask.leading_zeros() as usize <= self.rows);
@@ -123,8 +124,8 @@ impl<'a, const N: usize> Strip<'a, N> {
     }
 }
 
-/// Weights that are needed next. They are asked for a few lines at a time, while other sums are
-/// made, because a row that is fetched only when its turn comes stalls the additions after it.
+/// Prefetches the weights that are needed next, a few cache lines at a time between other sums. A
+/// row that is fetched only when its turn comes would stall the additions after it.
 struct Ahead<'a> {
     rest: &'a [f32],
     at_a_time: usize,

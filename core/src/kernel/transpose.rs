@@ -1,4 +1,4 @@
-//! Turning blocks of weights, and of samples, on their side.
+//! Transposing blocks of weights, and of samples packed as bits.
 
 use super::register::Register;
 
@@ -65,7 +65,8 @@ fn transpose_bits(words: &mut [u64; 64]) {
     exchange::<1>(words);
 }
 
-/// Turns a word for each row into `rows.len().div_ceil(64)` words for each of the first columns.
+/// Transposes samples. `rows` has one word for each row, with a bit for each column. `by_column`
+/// gets `rows.len().div_ceil(64)` words for each column that fits, with a bit for each row.
 #[inline(always)]
 fn bits_by_column<R: Register>(rows: &[u64], by_column: &mut [u64]) {
     let words = rows.len().div_ceil(64);

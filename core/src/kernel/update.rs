@@ -7,7 +7,8 @@ use super::register::Register;
 /// Smaller magnitudes become zero. The penalties shrink idle weights geometrically, and they
 /// would otherwise end as subnormals, which are very slow on many CPUs.
 const FLUSH_BELOW: f32 = 1e-15;
-/// The L1 penalty is rounded off within this of zero, so that weights can settle there.
+/// Within this of zero, the L1 penalty's slope falls linearly to 0, so that a small weight settles
+/// and does not jump from side to side.
 const L1_ROUNDING: f32 = 1e-3;
 /// Adam's epsilon, squared.
 const VARIANCE_FLOOR: f32 = 1e-16;
@@ -62,7 +63,9 @@ pub(crate) struct Update<'a> {
     pub(crate) moments: [&'a mut [f32]; 2],
 }
 
-/// The rank-one term of the centred gradient, and what the step then owes the biases.
+/// The terms of the centred gradient. Centring treats the weights as acting on inputs and hidden
+/// units less their means. The stored biases are those of the uncentred model, so each change of
+/// the weights must be offset in them: the two shifts are what the caller then subtracts.
 pub(crate) struct Centring<'a> {
     /// The gradient of row `i` loses `input_means[i] * gradient_sums`.
     pub(crate) input_means: &'a [f32],
@@ -79,7 +82,8 @@ fn flush<R: Register>(value: R) -> R {
     value.abs().if_less(R::splat(FLUSH_BELOW), R::zero(), value)
 }
 
-/// The new value of the register at `at`. `PLAIN` drops the branches of the commonest case.
+/// One step of the parameters in `value`, whose moments start at `at`. `PLAIN` compiles the
+/// commonest case without branches: no momentum, L1 penalty or projection.
 #[inline(always)]
 fn stepped<R: Register, const PLAIN: bool>(
     rule: &Rule,
@@ -167,7 +171,7 @@ fn weight_rows<R: Register, const PLAIN: bool>(
     let Update { values, gradient, mut moments } = update;
     let Centring { input_means, gradient_sums, hidden_means, visible_shift, hidden_shift: shifted } =
         centring;
-    // Copies, which can stay in registers while the weights are stored.
+    // Local copies cannot alias the weights, so the compiler can keep them in registers.
     let mut columns = [[0.0; super::PANEL]; 3];
     for (copy, values) in columns.iter_mut().zip([gradient_sums, hidden_means, &*shifted]) {
         copy[..width].copy_from_slice(&values[..width]);

@@ -9,7 +9,7 @@ use crate::workspace::{Arena, Capacity};
 
 /// Columns are kept as lists when fewer than one value in this many is non-zero.
 const SPARSE_BELOW: u64 = 8;
-/// Two columns whose fingerprints all agree this closely are twins.
+/// Two columns are twins if their fingerprints agree to this share: see `retire_twins`.
 const TWIN_TOLERANCE: f64 = 1e-11;
 
 /// What decides the size of the copy.
@@ -31,8 +31,8 @@ impl Extent {
     }
 }
 
-/// Each column is divided by a power of two, which is exact, so that no product overflows.
-/// Every vector with a value for each row is padded with zeros to `height`.
+/// The training set by column. Each is scaled by a power of two, which loses no bits, so that no
+/// product overflows. Every vector with a value for each row is padded with zeros to `height`.
 pub(super) struct Columns<'w> {
     pub(super) rows: usize,
     pub(super) height: usize,
@@ -43,7 +43,7 @@ pub(super) struct Columns<'w> {
     /// What each column was multiplied by.
     pub(super) scales: &'w mut [f64],
     pub(super) means: &'w mut [f64],
-    /// Standard deviations. Exactly 0 for a column that can add nothing to the others.
+    /// Standard deviations. A column that is constant or a retired twin has 0, and gets no weight.
     pub(super) spreads: &'w mut [f64],
 }
 
@@ -69,7 +69,8 @@ impl<'w> Columns<'w> {
                 });
             }
         } else {
-            // A counting sort. Counts sit two places up, so that the cursors finish as the starts.
+            // A counting sort. Column `c` is counted at `c + 2`, so after the running sum `c + 1`
+            // holds its start. Filling it moves that on to its end, the start of column `c + 1`.
             for row in 0..self.rows {
                 rows.for_each_nonzero(row, |input, _| self.starts[input + 2] += 1);
             }
@@ -103,9 +104,12 @@ impl<'w> Columns<'w> {
         self.spreads[input] = libm::sqrt(squares / self.rows as f64);
     }
 
-    /// Retires each column that is an earlier one, or its negative, plus a constant: the two
-    /// levels of a yes-or-no answer, say. An L1 penalty is indifferent to how twins share a weight,
-    /// so rounding would decide. The other arguments are scratch.
+    /// Retires each twin: a column that is an earlier one, or its negative, plus a constant, like
+    /// the two levels of a yes-or-no answer. An L1 penalty is indifferent to how twins share a
+    /// weight, so rounding would decide.
+    ///
+    /// A fingerprint is the size of a centred column's dot product with a random vector. Twins have
+    /// the same ones, so sorting brings them together. The arguments after `kernel` are scratch.
     pub(super) fn retire_twins(
         &mut self,
         kernel: Kernel,

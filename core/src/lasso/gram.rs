@@ -21,7 +21,8 @@ pub(super) struct Gram<'w> {
     tile: &'w mut [f32],
     panel: &'w mut [f32],
     products: &'w mut [f32],
-    /// The non-zero members, the upper Cholesky factor of their matrix, and two vectors over them.
+    /// The members with non-zero weights, the upper Cholesky factor of their part of `matrix`, and
+    /// the right-hand side and solution of the system that it solves.
     support: &'w mut [u32],
     factor: &'w mut [f64],
     pull: &'w mut [f64],
@@ -48,7 +49,8 @@ impl<'w> Gram<'w> {
         }
     }
 
-    /// Each row's curvature is `total` times the square of its entry in `roots`.
+    /// Computes the second derivatives among `set`. Row `r` has a curvature of
+    /// `total * roots[r]^2`.
     pub(super) fn build(
         &mut self,
         kernel: Kernel,
@@ -183,7 +185,7 @@ impl<'w> Gram<'w> {
         }
     }
 
-    /// Uncouples one member, by rotating its row of the factor into the later ones.
+    /// Takes a member out of the Cholesky factor by Givens rotations, without factorising again.
     fn remove(&mut self, index: usize, count: usize) {
         (0..index).for_each(|a| self.factor[a * count + index] = 0.0);
         let (gone, later) = self.factor[index * count..count * count].split_at_mut(count);

@@ -1,4 +1,7 @@
 //! Proximal Newton steps for one class against the rest.
+//!
+//! A step changes only the *working set*: the inputs with a non-zero weight, and those likeliest to
+//! gain one. A *violation* is how far a weight is from optimal: see `Coordinate::violation`.
 
 use super::Settings;
 use super::columns::{Columns, Extent};
@@ -11,12 +14,13 @@ use crate::workspace::Arena;
 const LEAST_GROWTH: usize = 64;
 /// Each inner problem is solved until its violations have shrunk to this share.
 const INNER_SHARE: f64 = 0.03;
-/// Second derivatives are kept while each step shrinks the violations to this share.
+/// The costly second derivatives are reused while each step shrinks the violations to this share.
 const STALE_SHARE: f64 = 0.2;
-/// No row counts as flatter than this, so that a step stays finite when classes separate.
+/// A floor on each row's second derivative, so that a step stays finite when the classes separate.
 const LEAST_CURVATURE: f64 = 1e-9;
+/// The most times that the line search halves a step before it gives up.
 const HALVINGS: usize = 40;
-/// A rise of the objective by this share may be rounding.
+/// The line search accepts a rise of the objective by up to this share, which may be rounding.
 const ROUNDING: f64 = 1e-13;
 
 /// One class's parameters, in the scale of the stored columns.
@@ -38,7 +42,7 @@ pub(super) struct Newton<'w> {
     loss: f64,
     /// The change of each row's margin in a full step.
     changes: &'w mut [f64],
-    /// The slope of the loss along each centred column, and each column's claim to join the set.
+    /// The slope of the loss along each centred column, and its priority for the working set.
     slopes: &'w mut [f64],
     claims: &'w mut [f64],
     inputs: &'w mut [u32],
@@ -84,7 +88,8 @@ impl<'w> Newton<'w> {
     /// Sets the residuals and loss for the margins plus `share` of the changes.
     fn evaluate(&mut self, class: &Class<'_>, share: f64) {
         let each = 1.0 / self.columns.rows as f64;
-        // A product of numbers up to 2 stands in for a sum of their logarithms, a block at a time.
+        // A row's loss is `max(wrong, 0) + ln(1 + small)`. To save logarithms, the `1 + small` are
+        // multiplied, 512 at a time: each is at most 2, so the product cannot overflow.
         let (mut linear, mut product) = (0.0, 1.0);
         self.residual = 0.0;
         for (row, &label) in self.labels.iter().enumerate() {

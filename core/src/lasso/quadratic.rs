@@ -7,7 +7,8 @@ use crate::kernel::Kernel;
 use crate::layer::padded;
 use crate::workspace::Arena;
 
-/// The Gram matrix pays for itself while the set has fewer members than this times its density.
+/// Building the Gram matrix saves time while the set's size is at most this times its share of
+/// stored values. Larger or sparser sets are solved on the columns.
 const GRAM_BREAK_EVEN: u64 = 3200;
 /// The most sweeps over the columns themselves in one solve.
 const COLUMN_SWEEPS: usize = 200;

@@ -10,8 +10,8 @@ use crate::layer::{check_parameters, history, padded};
 use crate::matrix::Rows;
 use crate::workspace::Arena;
 
-/// Newton steps on the working set between passes over every input, for two classes. Of more
-/// classes each takes one, since the others then move its target.
+/// Newton steps on the working set between passes over every input, for two classes. With more
+/// classes each takes one step, because updating the others changes its problem.
 const NEWTON_STEPS: usize = 8;
 
 /// How near a lasso was to its minimum when a step began.
@@ -27,14 +27,15 @@ pub struct Progress {
 /// Trains a lasso in the caller's memory, which also holds a copy of the training set.
 pub struct Trainer<'w> {
     settings: Settings,
-    /// The beta of the last step, for the strong rule.
+    /// The beta of the last step, for choosing the working set when beta changes.
     last_beta: f32,
     newton: Newton<'w>,
     /// Laid out as `parameters`, in the scale of the stored columns.
     weights: &'w mut [f64],
     /// For each row of weights, every training row's score.
     scores: &'w mut [f64],
-    /// Of more than two classes: for each, the log of the summed exponentials of the other scores.
+    /// With more than two classes: for each class and row, `ln(sum(exp(score)))` over the others. A
+    /// score less this is the log-odds against them, which makes each class a two-class problem.
     rivals: &'w mut [f64],
     /// The same, over the classes that this step has already updated.
     earlier: &'w mut [f64],
@@ -72,7 +73,7 @@ impl<'w> Trainer<'w> {
         if settings.ridge == 0.0 {
             trainer.newton.retire_twins();
         }
-        // Half a row stands in for a class that has none.
+        // Intercepts start at the classes' log counts. An empty class counts 0.5, to stay finite.
         let log_count = |class: usize| libm::log(f64::from(trainer.counts[class]).max(0.5));
         for (class, row) in trainer.weights.chunks_exact_mut(extent.inputs + 1).enumerate() {
             row[extent.inputs] =
@@ -179,7 +180,8 @@ impl<'w> Trainer<'w> {
     pub fn step(&mut self, compute: &Compute<'_>) -> Result<Progress> {
         let (kernel, settings, inputs) = (compute.kernel, self.settings, self.inputs());
         let (beta, height) = (f64::from(settings.beta), self.newton.columns.height);
-        // The strong rule: a slope seldom changes faster than beta does.
+        // glmnet's strong rule: a slope seldom changes faster than beta does, so only inputs whose
+        // slope exceeds `2 beta - last_beta` are likely to gain a weight.
         let entry = beta.min(2.0 * beta - f64::from(self.last_beta));
         self.last_beta = settings.beta;
         self.sum_later_rivals();

@@ -34,7 +34,8 @@ impl<'a> ListBuffer<'a> {
 /// One thread's copy of the batch. Each thread makes its own, which costs less than sharing.
 pub(crate) struct BatchBuffer<'a> {
     inputs: usize,
-    /// Whether `by_row.values` holds dense blocks. It lives in the workspace, to outlast a phase.
+    /// One word: whether `by_row.values` holds dense blocks, not lists. It lies in the workspace
+    /// because this struct is carved anew in each phase of a step.
     is_dense: &'a mut [u32],
     by_row: ListBuffer<'a>,
     by_column: ListBuffer<'a>,
@@ -84,7 +85,8 @@ impl<'a> BatchBuffer<'a> {
 
     pub(crate) fn load(&mut self, compute: &Compute<'_>, rows: &Rows<'_>) {
         let ListBuffer { starts, indices, values } = &mut self.by_row;
-        // A chosen back end gets all dense input; sparse input stays sparse whatever is chosen.
+        // Dense rows are listed only for the built-in product: a caller's `Gemm` gets them all.
+        // Sparse rows are always listed.
         let listed = (rows.is_sparse() || compute.gemm.is_none())
             && compute.kernel.list_rows(
                 rows,
@@ -133,7 +135,8 @@ impl<'a> BatchBuffer<'a> {
         }
         let (by_row, ListBuffer { starts, indices, values }) =
             (self.by_row.lists(), &mut self.by_column);
-        // A counting sort. Counts sit two places up, so that the cursors finish as the starts.
+        // A counting sort. Column `c` is counted at `c + 2`, so after the running sum `c + 1` holds
+        // its start. Filling it moves that on to its end, the start of column `c + 1`.
         starts.fill(0);
         for &column in &by_row.indices[..by_row.starts[rows] as usize] {
             starts[column as usize + 2] += 1;

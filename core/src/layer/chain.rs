@@ -6,7 +6,7 @@ use crate::kernel::{Bits, Kernel, PANEL};
 use crate::rng::Key;
 use crate::workspace::Arena;
 
-/// So many weights stay in a core's own cache, where fetching them ahead only costs time.
+/// Up to this many weights (1 MiB) stay in a core's own cache, so prefetching would only cost time.
 const CACHED_WEIGHTS: usize = 1 << 18;
 
 /// The states of a batch of Gibbs chains.
@@ -119,8 +119,8 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// Sets each row of `out` to `bias + h W^T` for one block of inputs. The weights are turned on
-/// their side a square at a time, which keeps them in the nearest cache.
+/// Sets each row of `out` to `bias + h W^T` for one block of inputs. The weights are transposed 64
+/// by 64 at a time, so that each transposed square is still in the L1 cache when it is used.
 pub(crate) fn weigh_hidden(
     kernel: Kernel,
     (shape, weights): (Shape, &[f32]),

@@ -54,19 +54,21 @@ pub(crate) struct Training<'a> {
     moments: usize,
     /// For each panel, the data's hidden values, a batch high.
     pub(crate) positive: &'a mut [f32],
-    /// For each panel, what its step owes each visible bias, then its magnitude.
+    /// For each panel: what to subtract from each visible bias for centring (see `Centring`), then
+    /// the summed magnitude of its parameters, by which divergence is noticed.
     shifts: &'a mut [f32],
     pub(crate) data_sums: &'a mut [f32],
     pub(crate) scratch: &'a mut [u8],
     pub(crate) scratch_size: usize,
 }
 
-/// The sizes of what a learner adds to [`Training`].
+/// The sizes of what a learner adds to [`Training`]. These are its "own" parameters and history: a
+/// classifier's class weights and biases, or an RBM's persistent chains.
 pub(crate) struct Extras {
     pub(crate) parameters: usize,
     pub(crate) moments: usize,
     pub(crate) history: usize,
-    /// Rows of another matrix that goes through the scratch in blocks.
+    /// Rows of the learner's own weights, one for each class. The scratch holds a block of them.
     pub(crate) rows: usize,
 }
 
@@ -163,7 +165,8 @@ impl<'a> Training<'a> {
         if exact {
             self.history.copy_from_slice(saved);
         }
-        // Momentum in the padding would grow weights there, and the result could not be reopened.
+        // A file could hold momentum for padding units. That would grow weights there, and the next
+        // saved model would be refused as malformed.
         let [velocity, _] =
             split(self.shape, self.parameters, self.history, self.moments).2.moments;
         if !velocity.is_empty() {
@@ -273,8 +276,8 @@ impl<'a> Training<'a> {
         all
     }
 
-    /// Steps the visible biases along `data_weight * data sums - model_weight * model_sums`,
-    /// and settles what the weights' step owes them. Returns their summed magnitude.
+    /// Steps the visible biases along `weights[0] * data sums - weights[1] * model_sums`, and
+    /// subtracts the panels' centring shifts. Returns the biases' summed magnitude.
     pub(crate) fn update_visible_bias(
         &mut self,
         kernel: Kernel,

@@ -23,7 +23,7 @@ pub(crate) fn padded(count: usize) -> usize {
     count.next_multiple_of(GROUP)
 }
 
-/// How many of `count` things fall in run `index` of 64.
+/// The length of panel or block `index`, when `count` units or inputs are cut into runs of 64.
 pub(crate) fn run_length(count: usize, index: usize) -> usize {
     (count - index * PANEL).min(PANEL)
 }
@@ -92,7 +92,7 @@ impl Shape {
         Ok(())
     }
 
-    /// Padding takes part in sums, so anything but zero there would be a hidden unit in disguise.
+    /// Refuses non-zero padding. It takes part in sums, so it would act as an extra hidden unit.
     pub(crate) fn check_padding(self, weights: &[f32]) -> Result<()> {
         let last = self.panels() - 1;
         let mut rows = self.panel(weights, last).chunks_exact(self.panel_width(last));

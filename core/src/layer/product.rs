@@ -54,7 +54,7 @@ impl Operand<'_> {
                 compute.kernel.list_product(by_row, panel, width, Some(bias), out)
             }
             Self::Bits { by_row, .. } => {
-                // A few rows of weights at a time stay in the nearest cache for every row.
+                // Each piece of the weights stays in the L1 cache while the whole batch uses it.
                 for (index, weights) in panel.chunks(CACHED_ROWS * width).enumerate() {
                     let bits = Bits {
                         words: &by_row.words[CACHED_ROWS / 64 * index * by_row.word_stride..],

@@ -10,7 +10,8 @@ use crate::workspace::Arena;
 
 /// Above this many non-zeros in a hundred, the dense product is faster than skipping zeros.
 const DENSE_PERCENT: u64 = 40;
-/// Rows of a panel that are used together, so that they stay in cache.
+/// Products go along a line in stretches of this many values, so that the matching rows of the
+/// other side's panel stay in cache.
 pub(super) const STRETCH: usize = 1024;
 
 /// What decides the size of the copy.
@@ -52,7 +53,8 @@ impl<'w> Stretches<'w> {
         }
     }
 
-    // A counting sort. Counts sit two places up, so that the cursors finish as the starts.
+    // These three are a counting sort. List `n` is counted at `n + 2`, so after the running sum
+    // `n + 1` holds its start. Filling it moves that on to its end, the start of list `n + 1`.
     fn count(&mut self, line: usize, index: usize) {
         self.starts[index / STRETCH * self.lines + line + 2] += 1;
     }

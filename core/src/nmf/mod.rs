@@ -15,7 +15,7 @@ use crate::kernel::{Kernel, PANEL};
 use crate::layer::{Shape, check_parameters, history, padded};
 use crate::rbm::expect_inputs;
 
-/// The most passes over the factors when folding a row in.
+/// The most passes over the factors when folding a row in: finding its `h`, with `W` fixed.
 const FOLD_IN_SWEEPS: usize = 100;
 /// Folding in stops once no factor moves by more than this share of the largest.
 const FOLD_IN_TOLERANCE: f32 = 1e-4;

@@ -7,10 +7,10 @@ use crate::kernel::{Kernel, PANEL, Strided};
 use crate::layer::{Shape, padded, run_length};
 use crate::workspace::Arena;
 
-/// Factors whose gradients come from one product: the height of the dense kernel's tile.
+/// How many factors get their gradients from one product. The dense kernel takes six rows at once.
 const BAND: usize = 6;
 
-/// A nonnegative value for each line and factor.
+/// `h` or `W`: a nonnegative value for each factor and line (a row in `h`, an input in `W`).
 pub(super) struct Side<'w> {
     way: Lines,
     /// Its `inputs` are this side's lines.
@@ -21,7 +21,7 @@ pub(super) struct Side<'w> {
     previous: &'w mut [f32],
     /// The same values as `tiles`, packed as weights are.
     pub(super) panels: &'w mut [f32],
-    /// Minus the products of each two factors, as padded rows.
+    /// The negated Gram matrix: minus the dot product of each pair of factors, as padded rows.
     pub(super) couplings: &'w mut [f32],
     /// Each tile's dot product with the data's projection on the other side.
     fits: &'w mut [f64],
@@ -66,7 +66,8 @@ impl<'w> Side<'w> {
         self.fits.iter().sum()
     }
 
-    /// Sweeps over the factors `sweeps` times, then goes on by `momentum` of the whole move.
+    /// Runs `sweeps` rounds of coordinate descent with `other` fixed, then extrapolates by
+    /// `momentum` times the change since the last call.
     pub(super) fn improve(
         &mut self,
         compute: &Compute<'_>,

@@ -17,7 +17,7 @@ const INITIAL_ROWS: usize = 4;
 const INITIAL_NOISE: f32 = 0.01;
 /// The rows' factors start at zero, so their first fit takes more sweeps.
 const FIRST_SWEEPS: usize = 4;
-/// The shorter side is cheap to sweep, so it gets up to this many.
+/// The side with fewer lines is cheap to sweep, so it gets up to this many sweeps in a step.
 const MOST_SWEEPS: usize = 3;
 /// The share of each move that is added to it: at first, and at most.
 const FIRST_MOMENTUM: f32 = 0.5;
@@ -25,6 +25,7 @@ const MOST_MOMENTUM: f32 = 0.9;
 /// What the momentum is multiplied by when the error falls, and when it rises.
 const GROWTH: f32 = 1.05;
 const SHRINKAGE: f32 = 0.6;
+/// Training has converged after this many steps in a row that barely change the error.
 const CALM_STEPS: usize = 3;
 /// Changes of the error below this share of the data's squared length are rounding.
 const ROUNDING: f64 = 1e-6;

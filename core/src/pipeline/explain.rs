@@ -13,8 +13,8 @@ use crate::layer::{Layer, padded, run_length};
 use crate::nmf::Nmf;
 use crate::rbm::Rbm;
 
-/// Over a shorter distance a difference quotient is mostly rounding, and the derivative at the
-/// midpoint is the better mean slope.
+/// If a unit's input changes by less than this, `(f(end) - f(start)) / (end - start)` is mostly
+/// rounding error, so the derivative at the midpoint is used instead.
 const SHORT: f32 = 0.03;
 
 /// What a row's contributions add up to.

@@ -166,7 +166,7 @@ impl<'a> Rbm<'a> {
                     hidden.chunks_exact_mut(units).zip(tile.chunks_exact(width))
                 {
                     let row = &mut row[panel * PANEL..][..real];
-                    // A copy of known length is a few moves, and not a call.
+                    // A whole panel's length is a constant, so its copy needs no call to `memcpy`.
                     match <&mut [f32; PANEL]>::try_from(&mut *row) {
                         Ok(whole) => whole.copy_from_slice(&posteriors[..PANEL]),
                         Err(_) => row.copy_from_slice(&posteriors[..real]),
