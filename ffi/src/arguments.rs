@@ -1,7 +1,8 @@
-//! From C's pointers to Rust's references, checking all that can be checked.
+//! From C's pointers to Rust's references.
 //!
-//! What cannot be is the safety contract of every function here: a non-null, aligned pointer is
-//! valid for its length and for `'a`, and nothing else writes to it, or reads it if it is `mut`.
+//! Null, misaligned and oversized arguments are refused here. The rest cannot be checked, so each
+//! function names the rules of `header/rules.h` that it takes on trust. They hold until the C call
+//! returns, so `'a` may be longer only where that call's Ownership line says so.
 
 use core::ffi::{CStr, c_char, c_void};
 use core::fmt;
@@ -21,62 +22,85 @@ pub(crate) fn check<T>(pointer: *const T, len: usize) -> Result<()> {
     require(len <= isize::MAX as usize / size_of::<T>(), NRBM_ERROR_LENGTH)
 }
 
+/// # Safety
+/// Lengths: `pointer` leads to `len` readable elements. Pointers: nothing writes them during `'a`.
 #[inline(always)]
 pub(crate) unsafe fn array<'a, T>(pointer: *const T, len: usize) -> Result<&'a [T]> {
     if len == 0 {
         return Ok(&[]);
     }
     check(pointer, len)?;
-    // SAFETY: checked above, and the module's contract gives the rest.
+    // SAFETY: `check` refused null and misalignment. Lengths gives the `len` elements, and Pointers
+    // keeps them unchanged.
     Ok(unsafe { core::slice::from_raw_parts(pointer, len) })
 }
 
+/// # Safety
+/// Lengths: `pointer` leads to `len` writable elements. Pointers: nothing else uses them in `'a`.
 #[inline(always)]
 pub(crate) unsafe fn array_mut<'a, T>(pointer: *mut T, len: usize) -> Result<&'a mut [T]> {
     if len == 0 {
         return Ok(&mut []);
     }
     check(pointer, len)?;
-    // SAFETY: checked above, and the module's contract gives the rest.
+    // SAFETY: `check` refused null and misalignment. Lengths gives the `len` elements, and Pointers
+    // makes this the only reference to them.
     Ok(unsafe { core::slice::from_raw_parts_mut(pointer, len) })
 }
 
 /// The place for one result.
+///
+/// # Safety
+/// Pointers: `pointer` leads to one writable `T`, which nothing else uses during `'a`.
 pub(crate) unsafe fn output<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
     check(pointer, 1)?;
-    // SAFETY: checked above, and the module's contract gives the rest.
+    // SAFETY: `check` refused null and misalignment. Pointers gives one `T`, for this call alone.
     Ok(unsafe { &mut *pointer.cast() })
 }
 
 /// Checks a struct whose first member is its size, reading nothing else of it.
 ///
-/// Every struct still has its first size. When one grows, its earlier sizes must be accepted
-/// here, with the missing members read as zero and never written.
+/// No struct has grown yet, so only today's size is accepted. When one grows, its earlier sizes
+/// must be accepted here, with the missing members read as zero and never written.
+///
+/// # Safety
+/// Structs: the struct starts with `size`, and the caller has set it.
 unsafe fn check_sized<T>(pointer: *const T) -> Result<()> {
     check(pointer, 1)?;
-    // SAFETY: checked above, and every version of such a struct starts with a `size_t`.
+    // SAFETY: `check` refused null and misalignment. Structs: every version starts with `size`.
     require(unsafe { *pointer.cast::<usize>() } == size_of::<T>(), NRBM_ERROR_STRUCT_SIZE)
 }
 
+/// # Safety
+/// Structs: the struct is as long as its `size` says. Pointers: nothing writes it during `'a`.
 pub(crate) unsafe fn sized<'a, T>(pointer: *const T) -> Result<&'a T> {
-    // SAFETY: the module's contract, for a struct that has been found to be whole.
+    // SAFETY: Structs: the right `size` means a whole `T`. Pointers keeps it unchanged.
     unsafe { check_sized(pointer).map(|()| &*pointer) }
 }
 
+/// # Safety
+/// Structs: the struct is as long as its `size` says. Pointers: nothing else uses it during `'a`.
 pub(crate) unsafe fn sized_output<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
-    // SAFETY: the module's contract, for a struct that has been found to be whole.
+    // SAFETY: Structs: a `size` equal to that of `T` means room for one. Pointers makes this the
+    // only reference to it.
     unsafe { check_sized(pointer).and_then(|()| output(pointer)) }
 }
 
-/// Checks a handle, whose first member is `tag` for as long as it is open.
+/// Checks that a handle is of the right kind: a live one starts with its kind's `tag`.
+///
+/// # Safety
+/// Handles: `pointer` is a live handle, though perhaps of another kind.
 #[inline(always)]
 pub(crate) unsafe fn check_handle<T>(pointer: *const T, tag: u32) -> Result<()> {
     check(pointer, 1)?;
-    // SAFETY: checked above, and the module's contract gives the rest.
+    // SAFETY: `check` refused null and misalignment. Handles: every kind starts with a `u32` tag.
     require(unsafe { *pointer.cast::<u32>() } == tag, NRBM_ERROR_HANDLE)
 }
 
 /// The place for a handle at the front of `memory`, and the rest of the `needed` bytes.
+///
+/// # Safety
+/// Lengths: `memory` leads to `len` writable bytes. Handles: the caller leaves them alone for `'a`.
 pub(crate) unsafe fn place<'a, T>(
     memory: *mut c_void,
     len: usize,
@@ -87,29 +111,36 @@ pub(crate) unsafe fn place<'a, T>(
     require(memory.addr().is_multiple_of(NRBM_ALIGNMENT), NRBM_ERROR_ALIGNMENT)?;
     require(len >= needed && needed >= size_of::<T>(), NRBM_ERROR_TOO_SMALL)?;
     let (handle, rest) = (memory.cast::<T>(), needed - size_of::<T>());
-    // SAFETY: two separate parts of the first `needed` bytes, which the contract covers.
+    // SAFETY: Lengths gives `len` bytes, and these are two separate parts of the first `needed`.
     unsafe { Ok((output(handle)?, array_mut(handle.add(1).cast(), rest)?)) }
 }
 
+/// # Safety
+/// Strings: the text ends in a zero byte. Pointers: nothing writes it during `'a`.
 pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str> {
     require(!pointer.is_null(), NRBM_ERROR_NULL)?;
-    // SAFETY: not null, and by the contract it ends in a zero byte.
+    // SAFETY: null was refused. Strings gives the zero byte, and Pointers keeps the text unchanged.
     unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| Refusal(NRBM_ERROR_UTF8))
 }
 
+/// # Safety
+/// Strings and Pointers, as for [`text`], unless `pointer` is null.
 pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char) -> Result<Option<&'a str>> {
-    // SAFETY: the same contract.
+    // SAFETY: Strings: it is not null, so it ends in a zero byte.
     (!pointer.is_null()).then(|| unsafe { text(pointer) }).transpose()
 }
 
 /// The kernel that is named, or the fastest.
+///
+/// # Safety
+/// Strings: `name` is null, or ends in a zero byte.
 pub(crate) unsafe fn kernel(name: *const c_char) -> Result<Kernel> {
-    // SAFETY: the same contract.
+    // SAFETY: Strings: `name` is null, or ends in a zero byte.
     let name = unsafe { optional_text(name) }?;
     name.map_or(Some(Kernel::detect()), Kernel::named).ok_or(Refusal(NRBM_ERROR_KERNEL))
 }
 
-/// A kernel's name as C wants it.
+/// A kernel's name as a static C string. `Kernel::name` has no zero byte after it.
 pub(crate) fn kernel_name(kernel: Kernel) -> *const c_char {
     let names = [c"avx512", c"avx2", c"neon", c"portable"];
     let name = names.into_iter().find(|name| name.to_bytes() == kernel.name().as_bytes());

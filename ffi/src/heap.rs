@@ -26,7 +26,7 @@ impl Block {
     fn new(len: usize) -> Result<Self> {
         let layout = Layout::from_size_align(len.max(1), CACHE_LINE)
             .map_err(|_| Refusal(NRBM_ERROR_TOO_LARGE))?;
-        // SAFETY: the size is not zero.
+        // SAFETY: the size is not zero. This needs no promise from C.
         let start = unsafe { alloc::alloc_zeroed(layout) };
         require(!start.is_null(), NRBM_ERROR_TOO_LARGE)?;
         Ok(Self { start, len: layout.size() })
@@ -39,7 +39,8 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        // SAFETY: `new` allocated it with this layout.
+        // SAFETY: `new` allocated it with this layout. A block that `free` rebuilds has not been
+        // freed before, by Handles.
         unsafe {
             alloc::dealloc(self.start, Layout::from_size_align_unchecked(self.len, CACHE_LINE));
         }
@@ -50,7 +51,8 @@ impl Drop for Block {
 pub(crate) fn copy_model(bytes: &[u8], kernel: Kernel) -> Result<*mut nrbm_model> {
     let offset = size_of::<ModelHandle>().next_multiple_of(CACHE_LINE);
     let block = Block::new(offset + bytes.len())?;
-    // SAFETY: the block has room for the handle and then the copy, which lasts until it is freed.
+    // SAFETY: the new block has room for the handle and then the copy. The handle's borrow of the
+    // copy is not really `'static`, but Handles forbids any use after `nrbm_model_free`.
     unsafe {
         let copy = std::slice::from_raw_parts_mut(block.start.add(offset), bytes.len());
         copy.copy_from_slice(bytes);
@@ -60,7 +62,7 @@ pub(crate) fn copy_model(bytes: &[u8], kernel: Kernel) -> Result<*mut nrbm_model
     Ok(block.leak())
 }
 
-/// Reads no further than the magic of something that is not a model, such as a device.
+/// Reads a model file. Anything else is given up after 8 bytes, since a device may never end.
 fn read_model_file(path: &str) -> std::io::Result<Vec<u8>> {
     let (file, mut bytes) = (File::open(path)?, Vec::new());
     (&file).take(8).read_to_end(&mut bytes)?;
@@ -83,7 +85,8 @@ pub unsafe extern "C" fn nrbm_model_new(
     model: *mut *mut nrbm_model,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Lengths: `bytes` has `bytes_len` bytes. Strings: `kernel` is null or terminated.
+        // Pointers: `model` is writable.
         let (bytes, kernel, model) = unsafe {
             (array(bytes.cast(), bytes_len)?, arguments::kernel(kernel)?, output(model)?)
         };
@@ -104,7 +107,7 @@ pub unsafe extern "C" fn nrbm_model_load(
     model: *mut *mut nrbm_model,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Strings: `path` and any `kernel` are terminated. Pointers: `model` is writable.
         let (path, kernel, model) =
             unsafe { (text(path)?, arguments::kernel(kernel)?, output(model)?) };
         let bytes = read_model_file(path).map_err(|_| Refusal(NRBM_ERROR_FILE))?;
@@ -120,7 +123,8 @@ pub unsafe extern "C" fn nrbm_model_load(
 /// Statuses: HANDLE, also for a model in the caller's memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nrbm_model_free(model: *mut nrbm_model) -> nrbm_status {
-    // SAFETY: the crate's contract, and a handle records the block that it starts.
+    // SAFETY: Handles: `model` is live, so `allocated` is its block's length. Threads: no other
+    // call is using it. Ownership: none will.
     guard(|| unsafe { free(model, |model| Ok(ModelHandle::get(model)?.allocated)) })
 }
 
@@ -138,7 +142,9 @@ pub unsafe extern "C" fn nrbm_trainer_new(
         let succeeded = |status| require(status == NRBM_OK, status);
         check(trainer, 1)?;
         let mut len = 0;
-        // SAFETY: the crate's contract, and the block is valid for `len` bytes until it is freed.
+        // SAFETY: `options` and `trainer` go on to two C functions, under the same Structs and
+        // Pointers. The block keeps Lengths and Handles for them: it has `len` bytes, and stays in
+        // place until `nrbm_trainer_free`. After `nrbm_trainer_init`, it starts with a handle.
         unsafe {
             succeeded(nrbm_trainer_size(options, &mut len))?;
             let block = Block::new(len)?;
@@ -156,12 +162,14 @@ pub unsafe extern "C" fn nrbm_trainer_new(
 /// Statuses: HANDLE, also for a trainer in the caller's memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nrbm_trainer_free(trainer: *mut nrbm_trainer) -> nrbm_status {
-    // SAFETY: the crate's contract, and a handle records the block that it starts.
+    // SAFETY: Handles: `trainer` is live, so `allocated` is its block's length. Threads: no other
+    // call is using it. Ownership: none will.
     guard(|| unsafe { free(trainer, |trainer| Ok(TrainerHandle::get(trainer)?.allocated)) })
 }
 
 /// # Safety
 /// `allocated` gives the length of the leaked [`Block`] that starts at `handle`, or 0 for none.
+/// Handles: it has not been freed, and is not used again.
 unsafe fn free<T>(handle: *mut T, allocated: impl Fn(*mut T) -> Result<usize>) -> Result<()> {
     if !handle.is_null() {
         let len = allocated(handle)?;

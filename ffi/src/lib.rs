@@ -1,9 +1,9 @@
 //! The C interface of `nrbm`. It converts arguments and errors, and computes nothing.
 //!
-//! `include/nrbm.h` is generated from this crate, and opens with the rules that every function
-//! follows. Those rules are also the safety contract of every function here: each non-null
-//! pointer is valid for its stated length, strings end in a zero byte, handles are live, and
-//! nothing that a call writes overlaps another of its arguments.
+//! `include/nrbm.h` is generated from this crate, and opens with the rules in `header/rules.h`.
+//! They are the safety contract of every C function here. Each `SAFETY` comment names the ones that
+//! it relies on: Pointers, Lengths, Strings, Structs and Handles are in that file, and Ownership
+//! and Threads are lines of the C function's own documentation.
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc, clippy::too_many_arguments)]
 
@@ -25,7 +25,7 @@ fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     unsafe extern "C" {
         fn nrbm_on_panic();
     }
-    // SAFETY: the firmware defines it as the header declares it.
+    // SAFETY: the header's note on `nrbm_on_panic`: firmware defines it, with this signature.
     unsafe { nrbm_on_panic() };
     // There is no caller to return to if the firmware's handler does.
     loop {

@@ -42,7 +42,7 @@ fn found<T>(item: Option<T>) -> Result<T> {
     item.ok_or(Refusal(NRBM_ERROR_NOT_FOUND))
 }
 
-/// A model's names are each followed by a zero byte.
+/// A name in a model, as a C string. It needs no copy: the file has a zero byte after each name.
 fn c_name(name: &str) -> *const c_char {
     name.as_ptr().cast()
 }
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn nrbm_model_get_column(
     info: *mut nrbm_column_info,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Structs: `info` is as long as its `size` says.
         let (handle, info) = unsafe { (ModelHandle::get(model)?, sized_output(info)?) };
         let column = handle.column(column)?;
         let [low, high] = column.range().unwrap_or_default();
@@ -104,7 +104,8 @@ pub unsafe extern "C" fn nrbm_model_find_column(
     column: *mut usize,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Strings: `name` is terminated. Pointers: `column` is
+        // writable.
         let (handle, name, column) =
             unsafe { (ModelHandle::get(model)?, text(name)?, output(column)?) };
         column.write(found(handle.pipeline().encoder().find_column(name))?);
@@ -125,7 +126,8 @@ pub unsafe extern "C" fn nrbm_model_find_level(
     level: *mut u32,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Strings: `name` is terminated. Pointers: `level` is
+        // writable.
         let (handle, name, level) =
             unsafe { (ModelHandle::get(model)?, text(name)?, output(level)?) };
         level.write(found(handle.column(column)?.find_level(name))? as u32);
@@ -146,7 +148,7 @@ pub unsafe extern "C" fn nrbm_model_level_name(
     name: *mut *const c_char,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Pointers: `name` is writable.
         let (handle, name) = unsafe { (ModelHandle::get(model)?, output(name)?) };
         name.write(c_name(found(handle.column(column)?.levels().get(level as usize))?));
         Ok(())
@@ -165,7 +167,8 @@ pub unsafe extern "C" fn nrbm_model_find_class(
     class_index: *mut u32,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Strings: `name` is terminated. Pointers: `class_index`
+        // is writable.
         let (handle, name, class_index) =
             unsafe { (ModelHandle::get(model)?, text(name)?, output(class_index)?) };
         class_index.write(found(handle.classes().iter().position(|class| class == name))? as u32);
@@ -185,7 +188,7 @@ pub unsafe extern "C" fn nrbm_model_class_name(
     name: *mut *const c_char,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Pointers: `name` is writable.
         let (handle, name) = unsafe { (ModelHandle::get(model)?, output(name)?) };
         name.write(c_name(found(handle.classes().get(class_index as usize))?));
         Ok(())

@@ -10,6 +10,7 @@ use crate::status::*;
 /// This header's release, as `major * 1000000 + minor * 1000 + patch`.
 pub const NRBM_VERSION: u32 = 1000;
 
+/// The first word of a live model, which tells it from a trainer or from other memory.
 const OPEN: u32 = u32::from_le_bytes(*b"modl");
 
 /// An open model. It never changes, so any number of threads can use it at once.
@@ -22,7 +23,7 @@ pub struct nrbm_model {
 pub(crate) struct ModelHandle {
     tag: u32,
     pub(crate) kernel: Kernel,
-    /// The bytes of the library's allocation that start here, or 0 in the caller's memory.
+    /// The length of the heap block that starts with this handle, or 0 in the caller's memory.
     pub(crate) allocated: usize,
     pub(crate) model: Model<'static>,
 }
@@ -36,11 +37,11 @@ impl ModelHandle {
     }
 
     /// # Safety
-    /// The crate's contract.
+    /// Handles: `model` is live for `'a`, with the bytes that it borrows.
     #[inline(always)]
     pub(crate) unsafe fn get<'a>(model: *const nrbm_model) -> Result<&'a Self> {
         let handle = model.cast::<Self>();
-        // SAFETY: only a whole handle has the tag.
+        // SAFETY: Handles: it is live, and the tag shows that it is a model, which never changes.
         unsafe { check_handle(handle, OPEN).map(|()| &*handle) }
     }
 
@@ -97,7 +98,7 @@ pub struct nrbm_model_info {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nrbm_version(library: *mut u32, format: *mut u32) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Pointers: both are writable, and do not overlap.
         let (library, format) = unsafe { (output(library)?, output(format)?) };
         library.write(NRBM_VERSION);
         format.write(FORMAT_VERSION);
@@ -113,7 +114,7 @@ pub unsafe extern "C" fn nrbm_version(library: *mut u32, format: *mut u32) -> nr
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nrbm_model_size(memory_len: *mut usize) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Pointers: `memory_len` is writable.
         unsafe { output(memory_len) }?.write(size_of::<ModelHandle>());
         Ok(())
     })
@@ -138,7 +139,9 @@ pub unsafe extern "C" fn nrbm_model_open(
     model: *mut *mut nrbm_model,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract, under which `bytes` outlives the handle.
+        // SAFETY: Lengths: `bytes` and `memory` are as long as stated. Ownership: both outlast the
+        // handle, which borrows them as `'static`. Strings: `kernel` is null or terminated.
+        // Pointers: `memory` and `model` are writable, and overlap nothing.
         let (bytes, kernel, (handle, _), model) = unsafe {
             (
                 array(bytes.cast::<u8>(), bytes_len)?,
@@ -164,7 +167,7 @@ pub unsafe extern "C" fn nrbm_model_get_info(
     info: *mut nrbm_model_info,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Structs: `info` is as long as its `size` says.
         let (handle, info) = unsafe { (ModelHandle::get(model)?, sized_output(info)?) };
         let (pipeline, bytes) = (handle.pipeline(), handle.model.bytes());
         let (inputs, decision) = (pipeline.encoder().inputs(), pipeline.decision());
@@ -215,7 +218,8 @@ pub unsafe extern "C" fn nrbm_self_test(
     scratch_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Lengths: `scratch` is as long as stated. Threads: no
+        // other call is using it.
         let (handle, scratch) =
             unsafe { (ModelHandle::get(model)?, array_mut(scratch, scratch_len)?) };
         Ok(handle.model.self_test(handle.kernel, scratch)?)

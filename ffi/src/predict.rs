@@ -34,17 +34,19 @@ pub struct nrbm_explanation {
     pub baseline: f32,
 }
 
-/// The arguments that every call here has, checked but for their lengths.
+/// The arguments that every call here has. `each_row` checks their lengths against the model.
 struct Call<'a> {
     handle: &'a ModelHandle,
     values: &'a [nrbm_value],
     scratch: &'a mut [f32],
+    /// The call's main output: probabilities, features, contributions or inputs.
     numbers: &'a mut [f32],
 }
 
 impl Call<'_> {
     /// # Safety
-    /// The crate's contract.
+    /// Handles: `model` is live. Lengths: each pair is an array and its true length. Pointers and
+    /// Threads: nothing else uses `scratch` or `numbers` during the call.
     #[inline(always)]
     unsafe fn new(
         model: *const nrbm_model,
@@ -52,7 +54,8 @@ impl Call<'_> {
         scratch: (*mut f32, usize),
         numbers: (*mut f32, usize),
     ) -> Result<Self> {
-        // SAFETY: the same contract.
+        // SAFETY: Handles for the model, Lengths for the arrays, and Pointers and Threads for the
+        // two that are written, as this function requires.
         unsafe {
             Ok(Self {
                 handle: ModelHandle::get(model)?,
@@ -80,7 +83,8 @@ impl Call<'_> {
         require(rows.checked_mul(width) == Some(self.numbers.len()), NRBM_ERROR_LENGTH)?;
         require(self.scratch.len() >= scratch_len, NRBM_ERROR_TOO_SMALL)?;
         let (inputs, scratch) = self.scratch.split_at_mut(encoder.inputs());
-        // Only its values can fail a row, and the first is encoded before anything is written.
+        // A refused batch must leave every output untouched, and only encoding can refuse a row. So
+        // try the later rows first. Row 0 is encoded below, before anything is written.
         for row in 1..rows {
             encode(encoder, &self.values[row * columns..][..columns], inputs)?;
         }
@@ -92,11 +96,11 @@ impl Call<'_> {
     }
 }
 
-/// As `Encoder::encode`, for a row whose lengths are checked. Giving the two common kinds of value
-/// their own copy of the encoder keeps them in registers, which speeds up a prediction.
+/// As `Encoder::encode`, for a row whose lengths are checked. The match inlines `Column::encode`
+/// once for levels and once for numbers, so those common values stay in registers.
 #[inline(never)]
 fn encode(encoder: &Encoder<'_>, row: &[nrbm_value], inputs: &mut [f32]) -> Result<u32> {
-    // Firmware has no room for the copies.
+    // The inlined copies would cost firmware too much flash.
     if cfg!(target_os = "none") {
         return Ok(c_flags(encoder.encode(row.iter().map(nrbm_value::get), inputs)?));
     }
@@ -139,7 +143,8 @@ pub unsafe extern "C" fn nrbm_predict(
 ) -> nrbm_status {
     guard(|| {
         let numbers = (probabilities, probabilities_len);
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
+        // outputs overlap nothing. Threads: `scratch` is this call's own.
         let (call, results) = unsafe {
             let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
             (call, array_mut(predictions, predictions_len)?)
@@ -175,7 +180,8 @@ pub unsafe extern "C" fn nrbm_transform(
 ) -> nrbm_status {
     guard(|| {
         let numbers = (features, features_len);
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
+        // outputs overlap nothing. Threads: `scratch` is this call's own.
         let (call, results) = unsafe {
             let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
             (call, array_mut(flags, flags_len)?)
@@ -211,7 +217,8 @@ pub unsafe extern "C" fn nrbm_explain(
 ) -> nrbm_status {
     guard(|| {
         let numbers = (contributions, contributions_len);
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
+        // outputs overlap nothing. Threads: `scratch` is this call's own.
         let (call, results) = unsafe {
             let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
             (call, array_mut(explanations, explanations_len)?)
@@ -256,7 +263,8 @@ pub unsafe extern "C" fn nrbm_encode(
 ) -> nrbm_status {
     guard(|| {
         let numbers = (inputs, inputs_len);
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
+        // outputs overlap nothing. Threads: `scratch` is this call's own.
         let (call, results) = unsafe {
             let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
             (call, array_mut(flags, flags_len)?)
@@ -285,7 +293,8 @@ pub unsafe extern "C" fn nrbm_check_values(
     flags_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers:
+        // `flags` overlaps nothing.
         let (handle, values, flags) = unsafe {
             (ModelHandle::get(model)?, array(values, values_len)?, array_mut(flags, flags_len)?)
         };

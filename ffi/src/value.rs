@@ -42,19 +42,19 @@ pub struct nrbm_value {
     pub text: *const c_char,
 }
 
-/// No column has this level, so the encoder refuses it.
+/// A value that could not be converted. No column has this level, so the encoder refuses it.
 pub(crate) const INVALID: Value<'static> = Value::Level(usize::MAX);
 
 impl nrbm_value {
-    /// The value, or [`INVALID`]. One can only be reached through a C function's pointer, so its
-    /// text is under the crate's contract.
+    /// The value, or [`INVALID`] for an unknown kind or for text that is null or not UTF-8.
     #[inline(always)]
     pub(crate) fn get(&self) -> Value<'_> {
         match self.kind {
             NRBM_VALUE_NUMBER => Value::Number(self.number),
             NRBM_VALUE_LEVEL => Value::Level(self.level as usize),
             NRBM_VALUE_MISSING => Value::Missing,
-            // SAFETY: the crate's contract.
+            // SAFETY: Strings: `text` is terminated. Only C makes an `nrbm_value`, and the rules
+            // cover the pointers inside one.
             NRBM_VALUE_TEXT => unsafe { text(self.text) }.map_or(INVALID, Value::Text),
             NRBM_VALUE_UNREADABLE => Value::Unreadable,
             _ => INVALID,

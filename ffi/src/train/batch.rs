@@ -40,7 +40,8 @@ impl Batch<'_> {
     /// `None` for a null pointer.
     ///
     /// # Safety
-    /// The crate's contract.
+    /// Structs and Lengths: `batch` and its arrays are as long as stated. Pointers: they stay
+    /// unchanged only until the C call returns, so the result must not outlive it.
     pub(super) unsafe fn new(
         batch: *const nrbm_batch,
         width: usize,
@@ -49,7 +50,7 @@ impl Batch<'_> {
         if batch.is_null() {
             return Ok(None);
         }
-        // SAFETY: the same contract, which covers the struct's pointers too.
+        // SAFETY: Structs for `batch`, and Lengths for the four arrays that it points to.
         let (values, starts, indices, labels) = unsafe {
             let batch = sized(batch)?;
             (

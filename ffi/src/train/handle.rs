@@ -11,19 +11,20 @@ use super::options::Plan;
 use crate::arguments::{array_mut, check_handle, place};
 use crate::status::*;
 
+/// The first word of a live trainer, which tells it from a model or from other memory.
 const OPEN: u32 = u32::from_le_bytes(*b"trnr");
 
 #[repr(C)]
 pub(crate) struct TrainerHandle {
     tag: u32,
-    /// The bytes of the library's allocation that start here, or 0 in the caller's memory.
+    /// The length of the heap block that starts with this handle, or 0 in the caller's memory.
     pub(crate) allocated: usize,
     pub(super) kernel: Kernel,
     pub(super) width: usize,
     pub(super) batch: usize,
     pub(super) progress: Progress,
     pub(super) stages: Stages,
-    /// For working out a saved model's known answer.
+    /// Scratch for saving, which runs the model once to record the file's self-test.
     pub(super) scratch: &'static mut [f32],
 }
 
@@ -32,6 +33,7 @@ pub(super) struct Stages {
     pub(super) learner: Learner,
     pub(super) decision: Decision<'static>,
     encoder: Encoder<'static>,
+    /// The base model's representation, if the learner is a lasso on its features.
     followed: Option<Representation<'static>>,
     input_means: &'static [f32],
 }
@@ -47,7 +49,8 @@ impl Stages {
 
 /// The lengths of the means, the scratch and the class names, whose elements are four bytes each.
 fn array_lens(plan: &Plan) -> [usize; 3] {
-    // No less than `Pipeline::file_scratch_len`, which cannot be asked before there is a pipeline.
+    // The scratch must cover `Pipeline::file_scratch_len`, but there is no pipeline to ask yet.
+    // That is the inputs, up to two rows of features (for an NMF) and one row of outputs.
     let features = plan.choice.features().max(plan.base.map_or(0, Pipeline::features));
     let outputs = features.next_multiple_of(16).max(plan.classes());
     let inputs = plan.encoder.inputs();
@@ -57,10 +60,11 @@ fn array_lens(plan: &Plan) -> [usize; 3] {
 /// Splits `len` numbers off the front of `rest`.
 ///
 /// # Safety
-/// Any four bytes are a valid `T`.
+/// Any bytes are a valid `T`. This needs no promise from C, beyond those that gave `rest`.
 unsafe fn take<T>(rest: &mut &'static mut [u8], len: usize) -> Result<&'static mut [T]> {
     let bytes = rest.split_off_mut(..len * size_of::<T>()).ok_or(Refusal(NRBM_ERROR_TOO_SMALL))?;
-    // SAFETY: `bytes` is exclusive and just long enough, and `array_mut` checks its alignment.
+    // SAFETY: `bytes` is exclusive and `len` elements long, so it keeps Pointers and Lengths
+    // itself. `array_mut` checks its alignment.
     unsafe { array_mut(bytes.as_mut_ptr().cast(), len) }
 }
 
@@ -71,15 +75,17 @@ impl TrainerHandle {
     }
 
     /// # Safety
-    /// The crate's contract, under which `memory` lasts as long as the trainer.
+    /// Lengths: `memory` leads to `len` writable bytes. Ownership, of `nrbm_trainer_init`: it and
+    /// the plan's model outlast the trainer, which borrows them as `'static`.
     pub(super) unsafe fn init(plan: &Plan, memory: *mut c_void, len: usize) -> Result<()> {
-        // SAFETY: the same contract.
+        // SAFETY: Lengths gives the `len` bytes, and Handles leaves them to the trainer.
         let (handle, mut rest) = unsafe { place::<Self>(memory, len, Self::size(plan)?) }?;
-        // A trainer that was here before is overwritten, even if this one then fails to start.
-        // SAFETY: the tag is the handle's first member.
+        // Clear the tag first, so that if this trainer fails to start, an earlier one in the same
+        // memory is refused, and not used half overwritten.
+        // SAFETY: Lengths, through `place`, gave room for a handle, whose first member is the tag.
         unsafe { handle.as_mut_ptr().cast::<u32>().write(0) };
         let [means, scratch, names] = array_lens(plan);
-        // SAFETY: any four bytes are a valid `f32` or `u32`.
+        // SAFETY: any four bytes are a valid `f32` or `u32`. This needs no promise from C.
         let (input_means, scratch, names) = unsafe {
             (take::<f32>(&mut rest, means)?, take(&mut rest, scratch)?, take(&mut rest, names)?)
         };
@@ -106,18 +112,20 @@ impl TrainerHandle {
     }
 
     /// # Safety
-    /// The crate's contract.
+    /// Handles: `trainer` is live for `'a`. Threads: no other call is changing it.
     pub(crate) unsafe fn get<'a>(trainer: *const nrbm_trainer) -> Result<&'a Self> {
         let handle = trainer.cast::<Self>();
-        // SAFETY: only a whole handle has the tag.
+        // SAFETY: Handles: it is live, and the tag shows that it is a trainer. Threads: no other
+        // call is changing it.
         unsafe { check_handle(handle, OPEN).map(|()| &*handle) }
     }
 
     /// # Safety
-    /// The crate's contract, under which one thread at a time uses a trainer.
+    /// Handles: `trainer` is live for `'a`. Threads: no other call is using it.
     pub(super) unsafe fn get_mut<'a>(trainer: *mut nrbm_trainer) -> Result<&'a mut Self> {
         let handle = trainer.cast::<Self>();
-        // SAFETY: only a whole handle has the tag.
+        // SAFETY: Handles: it is live, and the tag shows that it is a trainer. Threads: this is the
+        // only reference to it.
         unsafe { check_handle(handle, OPEN).map(|()| &mut *handle) }
     }
 }

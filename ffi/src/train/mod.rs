@@ -68,7 +68,8 @@ pub unsafe extern "C" fn nrbm_trainer_size(
     memory_len: *mut usize,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Structs, Lengths, Strings and Handles hold for `options` and all that it points
+        // to. Pointers: `memory_len` is writable.
         let (plan, memory_len) = unsafe { (Plan::new(options)?, output(memory_len)?) };
         memory_len.write(TrainerHandle::size(&plan)?);
         Ok(())
@@ -88,7 +89,8 @@ pub unsafe extern "C" fn nrbm_trainer_diagnose(
     message_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Structs, Lengths, Strings and Handles hold for `options` and all that it points
+        // to. Lengths: `message` is as long as stated. Pointers: it overlaps nothing.
         let (plan, message) =
             unsafe { (Plan::new(options), array_mut(message.cast(), message_len)?) };
         write_message(message, plan.as_ref().map_or_else(|fault| fault as _, |_| &"" as _));
@@ -110,7 +112,9 @@ pub unsafe extern "C" fn nrbm_trainer_init(
     trainer: *mut *mut nrbm_trainer,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Structs, Lengths, Strings and Handles hold for `options` and all that it points
+        // to. Lengths: `memory` is as long as stated. Ownership: it and `options->model` outlast
+        // the trainer. Pointers: `memory` and `trainer` are writable, and overlap nothing.
         unsafe {
             let (plan, trainer) = (Plan::new(options)?, output(trainer)?);
             TrainerHandle::init(&plan, memory, memory_len)?;
@@ -134,9 +138,10 @@ pub unsafe extern "C" fn nrbm_trainer_step(
     batch: *const nrbm_batch,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `trainer` is live. Threads: no other call is using it.
         let handle = unsafe { TrainerHandle::get_mut(trainer) }?;
-        // SAFETY: the crate's contract.
+        // SAFETY: Structs and Lengths: `batch` and its arrays are as long as stated. The step keeps
+        // nothing of them.
         let batch =
             unsafe { Batch::new(batch, handle.width, handle.stages.decision.classes.len()) }?;
         handle.progress = handle.stages.learner.step(&Compute::new(handle.kernel), batch)?;
@@ -154,7 +159,7 @@ pub unsafe extern "C" fn nrbm_trainer_set_rate(
     trainer: *mut nrbm_trainer,
     rate: f32,
 ) -> nrbm_status {
-    // SAFETY: the crate's contract.
+    // SAFETY: Handles: `trainer` is live. Threads: no other call is using it.
     guard(|| unsafe { TrainerHandle::get_mut(trainer) }?.stages.learner.set_rate(rate))
 }
 
@@ -169,7 +174,8 @@ pub unsafe extern "C" fn nrbm_trainer_get_info(
     info: *mut nrbm_trainer_info,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `trainer` is live. Threads: no other call is using it. Structs: `info`
+        // is as long as its `size` says.
         let (handle, info) = unsafe { (TrainerHandle::get(trainer)?, sized_output(info)?) };
         let stages = &handle.stages;
         info.write(nrbm_trainer_info {
@@ -203,7 +209,8 @@ pub unsafe extern "C" fn nrbm_trainer_save(
     written: *mut usize,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Handles: `trainer` is live. Threads: no other call is using it. Lengths: `bytes`
+        // is as long as stated. Pointers: it and `written` are writable, and overlap nothing.
         let (handle, bytes, written) = unsafe {
             (
                 TrainerHandle::get_mut(trainer)?,

@@ -106,18 +106,19 @@ impl fmt::Display for Fault<'_> {
 
 pub(super) type Checked<T> = core::result::Result<T, Fault<'static>>;
 
-/// Everything that a trainer is made from. `'static` stands for the lifetimes that the header
-/// states: the model's parts outlive the trainer, and the rest is copied from before it is made.
+/// Everything that a trainer is made from. Nothing here is really `'static`. What comes from the
+/// base model outlasts the trainer, by the Ownership line of `nrbm_trainer_init`. The rest lasts
+/// only for the C call, so a trainer must copy it.
 pub(super) struct Plan {
     pub(super) kernel: Kernel,
     pub(super) choice: Choice,
     pub(super) capacity: Capacity,
     pub(super) base: Option<&'static Pipeline<'static>>,
     pub(super) encoder: Encoder<'static>,
-    /// The stage that the learner follows.
+    /// The base model's representation, if the learner is a lasso on its features.
     pub(super) representation: Option<Representation<'static>>,
     pub(super) rows: Option<Batch<'static>>,
-    /// Of the encoder's inputs.
+    /// The mean of each of the encoder's inputs, even when the learner sees features instead.
     pub(super) input_means: &'static [f32],
     pub(super) class_shares: &'static [f32],
     class_names: &'static [*const c_char],
@@ -126,11 +127,14 @@ pub(super) struct Plan {
 
 impl Plan {
     /// # Safety
-    /// The crate's contract.
+    /// Structs: `options` is as long as its `size` says. Lengths, Strings and Handles hold for the
+    /// arrays, names and model in it. Pointers: they stay unchanged only until the C call returns,
+    /// so the plan must not outlive it.
     pub(super) unsafe fn new(options: *const nrbm_trainer_options) -> Checked<Self> {
-        // SAFETY: the same contract.
+        // SAFETY: Structs: `options` is as long as its `size` says.
         let options = unsafe { sized(options) }?;
-        // SAFETY: the contract covers the struct's pointers too.
+        // SAFETY: Strings: `learner` and any `kernel` are terminated. Handles: any `model` is live.
+        // Lengths: each array is as long as stated.
         let (learner, kernel, model, settings, input_means, class_names, class_shares) = unsafe {
             (
                 text(options.learner)?,
@@ -142,7 +146,7 @@ impl Plan {
                 array(options.class_shares, options.class_shares_len)?,
             )
         };
-        // SAFETY: the contract covers each name.
+        // SAFETY: Strings: each name is terminated.
         class_names.iter().try_for_each(|&name| unsafe { text(name) }.map(drop))?;
 
         let base = model.map(ModelHandle::pipeline);
@@ -186,7 +190,7 @@ impl Plan {
             threshold,
         };
         plan.check()?;
-        // SAFETY: the crate's contract.
+        // SAFETY: Structs and Lengths: `rows` and its arrays are as long as stated.
         plan.rows = unsafe { Batch::new(options.rows, capacity.inputs, plan.classes()) }?;
         plan.check_rows()?;
         plan.choice.workspace_size(&plan)?;
@@ -222,7 +226,8 @@ impl Plan {
         Ok(())
     }
 
-    /// A lasso could fit any numbers, but the saved model would never be given them.
+    /// Refuses values that the saved model's encoder or representation could never produce. The
+    /// lasso's own trainer accepts any numbers, so it would not notice.
     fn check_rows(&self) -> Checked<()> {
         let unbounded = matches!(self.representation, Some(Representation::Nmf(_)));
         let possible = 0.0..=if unbounded { f32::MAX } else { 1.0 };
@@ -232,6 +237,7 @@ impl Plan {
         Err(Fault::Other(NRBM_ERROR_VALUE, "each input must be from 0 to 1"))
     }
 
+    /// The base model's classes and threshold, which a new classifier takes over.
     fn lent_decision(&self) -> Option<Decision<'static>> {
         self.base.filter(|_| self.choice.classifies()).and_then(Pipeline::decision)
     }
@@ -241,7 +247,7 @@ impl Plan {
     }
 
     fn class_names(&self) -> impl Iterator<Item = &'static str> + Clone {
-        // SAFETY: `new` has read each of them under the crate's contract.
+        // SAFETY: Strings: each name is terminated. Pointers: it is unchanged since `new` read it.
         self.class_names.iter().map(|&name| unsafe { text(name) }.unwrap_or_default())
     }
 

@@ -84,7 +84,8 @@ impl<'a> Given<'a> {
     }
 
     fn name(&self, index: usize) -> Result<&'a str, Fault<'a>> {
-        // SAFETY: a setting can only be reached through a C function's pointer, under its contract.
+        // SAFETY: Strings: `name` is terminated. Only C makes an `nrbm_setting`, and the rules
+        // cover the pointers inside one.
         Ok(unsafe { text(self.settings[index].name) }?)
     }
 
@@ -114,7 +115,7 @@ impl<'a> Given<'a> {
     }
 }
 
-/// Takes the settings that are named as the fields of `$settings` are.
+/// Stores each given setting in the field of `$settings` that has its name.
 macro_rules! take_fields {
     ($given:ident, $settings:ident: $($field:ident),+) => {
         $given.take(&mut [$((stringify!($field), &mut $settings.$field)),+])?
