@@ -214,6 +214,20 @@ typedef struct {
 typedef int32_t (*nrbm_progress)(void *context, size_t done, size_t total);
 
 /**
+ * A setting whose value is text.
+ */
+typedef struct {
+  /**
+   * Such as "numbers" or "class_weights".
+   */
+  const char *name;
+  /**
+   * Such as "bins" or "sick=5,negative=1". A number may be written out too.
+   */
+  const char *value;
+} nrbm_text_setting;
+
+/**
  * A table, and what to fit to it. Zero it, set `size`, then set what applies.
  */
 typedef struct {
@@ -222,7 +236,7 @@ typedef struct {
    */
   size_t size;
   /**
-   * As `nrbm train --model`: "classrbm", "nrbm", "lasso", "nrbm+lasso" and so on.
+   * The kind of model: "classrbm", "nrbm", "lasso", "nrbm+lasso" and so on.
    */
   const char *learner;
   /**
@@ -254,11 +268,11 @@ typedef struct {
    */
   size_t values_len;
   /**
-   * As `nrbm train --positive`, or null.
+   * The positive class: a label, several with commas between, or a comparison such as ">0". May be null.
    */
   const char *positive;
   /**
-   * The settings that are not to be chosen from the data.
+   * The settings that are not to be chosen from the data. docs/settings.md lists them.
    */
   const nrbm_setting *settings;
   /**
@@ -277,6 +291,14 @@ typedef struct {
    * Passed to `progress`.
    */
   void *context;
+  /**
+   * Further settings, whose values are text.
+   */
+  const nrbm_text_setting *text_settings;
+  /**
+   * How many there are.
+   */
+  size_t text_settings_len;
 } nrbm_fit_options;
 
 /**

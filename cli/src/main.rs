@@ -1,7 +1,7 @@
 //! The `nrbm` command: flags in, one library call, results out.
 
 mod commands;
-mod feed;
+
 mod flags;
 mod output;
 mod watch;
@@ -38,6 +38,6 @@ fn main() -> ExitCode {
         ErrorKind::Cancelled => 130,
         _ => 1,
     };
-    output::tell(format_args!("error: {error}"));
+    output::tell(format_args!("error: {}", error.message().spell(&output::AsFlags)));
     ExitCode::from(status)
 }

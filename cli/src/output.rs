@@ -4,15 +4,10 @@ use std::fmt::Display;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use nrbm::core::encode::Flags;
-use nrbm::{Error, Flagged, Result};
+use nrbm::{Description, Error, Message, Result, Spelling};
 
 /// More warnings than this would bury the result.
 const MOST_WARNINGS: usize = 12;
-
-/// The name of each flag, as the `flags` column spells it.
-pub const FLAG_NAMES: [(Flags, &str); 3] =
-    [(Flags::MISSING, "missing"), (Flags::UNSEEN, "unseen"), (Flags::OUT_OF_RANGE, "out_of_range")];
 
 /// A line of the result.
 pub fn say(line: impl Display) -> Result<()> {
@@ -29,46 +24,39 @@ fn printable(line: impl Display) -> String {
     line.to_string().replace(|character: char| character.is_control() && character != '\n', " ")
 }
 
-pub fn warn(warnings: &[String]) {
+/// Settings as flags, and jobs as commands.
+pub struct AsFlags;
+
+impl Spelling for AsFlags {
+    fn setting(&self, name: &str, value: Option<&str>) -> Option<String> {
+        let name = name.replace('_', "-");
+        Some(match value {
+            None | Some("true") => format!("--{name}"),
+            Some("false") => format!("--no-{name}"),
+            Some(value) if value.starts_with('>') => format!("--{name} '{value}'"),
+            Some(value) => format!("--{name} {value}"),
+        })
+    }
+
+    fn job(&self, name: &str) -> Option<String> {
+        Some(format!("`nrbm {name}`"))
+    }
+}
+
+pub fn spelt(messages: &[Message]) -> Vec<String> {
+    Message::spell_all(messages, &AsFlags)
+}
+
+pub fn warn(warnings: &[Message]) {
     warnings
         .iter()
         .take(MOST_WARNINGS)
-        .for_each(|warning| tell(format_args!("warning: {warning}")));
+        .for_each(|warning| tell(format_args!("warning: {}", warning.spell(&AsFlags))));
     if warnings.len() > MOST_WARNINGS {
         tell(format_args!(
             "warning: and {} more; `nrbm inspect` lists those about columns",
             warnings.len() - MOST_WARNINGS
         ));
-    }
-}
-
-/// Sums up the unusual values, for results that have no column of flags.
-#[derive(Default)]
-pub struct FlagTally([Option<(usize, [usize; 2])>; FLAG_NAMES.len()]);
-
-impl FlagTally {
-    /// Counts the values of a block that starts at row `first`.
-    pub fn add(&mut self, first: usize, flagged: &[Flagged]) {
-        for (tally, (flag, _)) in self.0.iter_mut().zip(FLAG_NAMES) {
-            for value in flagged.iter().filter(|value| value.flags.contains(flag)) {
-                tally.get_or_insert((0, [first + value.row, value.column])).0 += 1;
-            }
-        }
-    }
-
-    pub fn warn(&self, columns: &[String], kinds: &[Flags]) {
-        for (tally, (flag, name)) in self.0.into_iter().zip(FLAG_NAMES) {
-            let Some((count, [row, column])) = tally.filter(|_| kinds.contains(&flag)) else {
-                continue;
-            };
-            let values = if count == 1 { "value is" } else { "values are" };
-            warn(&[format!(
-                "{count} {values} {}, the first in row {}, column `{}`",
-                name.replace('_', " "),
-                row + 1,
-                columns[column]
-            )]);
-        }
     }
 }
 
@@ -115,7 +103,7 @@ pub fn check_each(paths: &[&Option<std::path::PathBuf>], inputs: &[&Path]) -> Re
     let paths: Vec<&Path> = paths.iter().filter_map(|path| path.as_deref()).collect();
     for (index, &path) in paths.iter().enumerate() {
         if paths[..index].contains(&path) || file(Some(path)).is_none() {
-            return Err(Error::usage("each output needs a file of its own"));
+            return Err(Error::usage("the outputs each need a file of their own"));
         }
         check(Some(path), inputs)?;
     }
@@ -158,22 +146,12 @@ pub fn write(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> Result<()
 
 /// Rows of cells, with the columns lined up.
 pub fn table(rows: &[Vec<String>]) -> Result<()> {
-    let width = |column: usize| {
-        rows.iter()
-            .filter(|row| column + 1 < row.len())
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
-    rows.iter().try_for_each(|row| {
-        say(row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, &width)| format!("{cell:width$}  "))
-            .collect::<String>()
-            .trim_end())
-    })
+    say(Description::aligned(rows))
+}
+
+/// The result of a command, as text or as JSON.
+pub fn result(value: &(impl Display + serde::Serialize), as_json: bool) -> Result<()> {
+    if as_json { json(value) } else { say(value) }
 }
 
 /// A command line that a POSIX shell would split into these words.

@@ -60,8 +60,7 @@ pub(crate) unsafe fn output<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUnini
 
 /// Checks a struct whose first member is its size, reading nothing else of it.
 ///
-/// No struct has grown yet, so only today's size is accepted. When one grows, its earlier sizes
-/// must be accepted here, with the missing members read as zero and never written.
+/// Only today's size is accepted, so a struct that has grown is read with [`grown`] instead.
 ///
 /// # Safety
 /// Structs: the struct starts with `size`, and the caller has set it.
@@ -84,6 +83,31 @@ pub(crate) unsafe fn sized_output<'a, T>(pointer: *mut T) -> Result<&'a mut Mayb
     // SAFETY: Structs: a `size` equal to that of `T` means room for one. Pointers makes this the
     // only reference to it.
     unsafe { check_sized(pointer).and_then(|()| output(pointer)) }
+}
+
+/// A struct that starts with its size and has gained members, for each of which zero is valid.
+#[cfg(feature = "fit")]
+pub(crate) trait Grows {
+    /// Its sizes in earlier releases.
+    const EARLIER_SIZES: &[usize];
+}
+
+/// A copy of such a struct, in which the members that the caller's header lacked are zero.
+///
+/// # Safety
+/// Structs: the struct starts with `size`, and is as long as that says.
+#[cfg(feature = "fit")]
+pub(crate) unsafe fn grown<T: Grows>(pointer: *const T) -> Result<T> {
+    check(pointer, 1)?;
+    // SAFETY: `check` refused null and misalignment. Structs: every version starts with `size`.
+    let size = unsafe { *pointer.cast::<usize>() };
+    require(size == size_of::<T>() || T::EARLIER_SIZES.contains(&size), NRBM_ERROR_STRUCT_SIZE)?;
+    let mut whole = MaybeUninit::<T>::zeroed();
+    // SAFETY: Structs: `size` bytes are readable. They are a prefix of `T`, whose rest may be zero.
+    unsafe {
+        whole.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), size);
+        Ok(whole.assume_init())
+    }
 }
 
 /// Checks that a handle is of the right kind: a live one starts with its kind's `tag`.

@@ -71,6 +71,11 @@ fn mistakes_are_refused_and_leave_outputs_untouched() {
 }
 
 #[test]
+fn a_fit_takes_every_setting_and_names_no_flag() {
+    run("tests/c/fitting.c", None, &[]);
+}
+
+#[test]
 fn every_learner_trains_in_the_callers_memory() {
     run("tests/c/training.c", None, &[]);
 }

@@ -11,3 +11,8 @@ mod threads;
 pub use fixture::{Stored, assert_close, file_of, widen};
 pub use random::Random;
 pub use threads::ScopedThreads;
+
+/// The Rust guide, whose examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Guide;

@@ -11,12 +11,6 @@ use crate::output::{self, figure};
 use crate::watch::Watch;
 
 const SIZES: [usize; 4] = [25, 50, 100, 200];
-/// A model that leaves more of the variance unexplained has learned next to nothing.
-const UNLEARNED: f64 = 0.95;
-
-/// Models that leave more of the variance than this have learned too little to count units by.
-const POOR_FIT: f64 = 0.75;
-
 /// Estimate how many hidden units the data needs, or see what alpha trades
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -58,17 +52,10 @@ impl Dimension {
         output::check_each(&[&self.output], &self.flags.inputs(&[&self.data]))?;
         output::check_svg(self.output.as_deref())?;
         let data = self.flags.open(&self.data)?;
-        output::warn(&data.warnings()?);
+        output::warn(&data.messages()?);
         let watch = Watch::new();
         let trials = dimension::trials(&data, &recipes, &runtime, &watch)?;
         watch.clear();
-        if trials
-            .iter()
-            .any(|trial| trial.fitness.variance_unexplained.is_none_or(|share| share > UNLEARNED))
-        {
-            output::warn(&["a model explains under 5% of the variance, so its counts mean little; try more --epochs".to_owned()]);
-        }
-
         let by_size = self.alphas.is_empty();
         if let Some(path) = &self.output {
             let chart = if by_size {
@@ -79,13 +66,7 @@ impl Dimension {
             output::write(Some(path), |out| Ok(out.write_all(chart.as_bytes())?))?;
         }
         let estimate = dimension::estimate(&trials).filter(|_| by_size);
-        let least =
-            trials.iter().filter_map(|trial| trial.fitness.variance_unexplained).reduce(f64::min);
-        if let Some(least) = least.filter(|&least| estimate.is_some() && least > POOR_FIT) {
-            output::warn(&[format!(
-                "even the best model leaves {least:.2} of the variance unexplained, so the estimate is weak; try more --epochs or larger --sizes"
-            )]);
-        }
+        output::warn(&dimension::warnings(&trials, estimate));
         if self.json {
             return output::json(&json!({
                 "dimension": estimate.map(|estimate| estimate.dimension),
@@ -131,7 +112,7 @@ impl Dimension {
         let mut sizes = if self.sizes.is_empty() { SIZES.to_vec() } else { self.sizes.clone() };
         sizes.sort_unstable();
         sizes.dedup();
-        for mut recipe in self.learning.recipes(kinds)? {
+        for mut recipe in self.learning.settings()?.for_kinds(kinds)? {
             if recipe.hidden.is_some() {
                 return Err(Error::usage(
                     "--hidden goes with --alphas; give the sizes to compare as --sizes A,B",

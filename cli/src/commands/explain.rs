@@ -6,10 +6,11 @@ use nrbm::write::CsvWriter;
 use nrbm::{Dataset, Error, Result};
 use serde_json::{Map, Value, json};
 
-use super::inspect::short;
-use super::rows::{RowFlags, class_names, flag_cells, id_map};
+use super::rows::{RowFlags, id_map};
 use crate::flags::{self, MemoryFlag};
 use crate::output::{self, JsonRows};
+use nrbm::Flagged;
+use nrbm::write::short;
 
 /// Show how much each column moved each row's log-odds
 #[derive(clap::Args)]
@@ -57,19 +58,19 @@ struct Names<'a> {
 
 impl Explain {
     pub fn run(self) -> Result<()> {
-        let (model, data, runtime) = self.rows.feed(&self.budget)?;
+        let (model, data, runtime) = self.rows.feed(self.budget.memory)?;
         if let Some(row) = self.chosen.iter().find(|&&row| row as usize > data.rows()) {
             let message = format!("there is no row {row}: it has {}", data.rows());
             return Err(Error::usage(message).in_file(data.sample().name()));
         }
-        let (classes, columns) = (&class_names(&model), &model.column_names());
+        let (classes, columns) = (&model.class_names(), &model.column_names());
         let mut json = JsonRows::new(&[]);
         output::write(self.rows.output(), |out| {
             data.for_each_block(&model, |first, block| {
                 let names = Names { block, ids: self.rows.id_columns(block)?, classes, columns };
                 let rows = self.rows_of(first, block);
                 let explained = model.explain(block, &rows, &runtime)?;
-                let flags = flag_cells(&explained.flagged, columns, rows.len());
+                let flags = Flagged::by_row(&explained.flagged, columns, rows.len());
                 if first == 0 && self.top.is_none() && !self.json {
                     names.write_header(&mut CsvWriter::new(out))?;
                 }

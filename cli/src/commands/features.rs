@@ -106,11 +106,13 @@ impl Features {
         let tables = paths.iter().map(|path| self.table(path)).collect::<Result<Vec<_>>>()?;
         let features = events::features(&tables, &options)?;
         output::write(target, |out| features.write_csv(out))?;
-        output::warn(&features.summary().notes);
+        let mut summary = features.summary().clone();
+        summary.notes = output::spelt(&summary.messages);
+        output::warn(&summary.messages);
         if self.json {
-            return output::json(features.summary());
+            return output::json(&summary);
         }
-        account(features.summary()).into_iter().for_each(output::tell);
+        account(&summary).into_iter().for_each(output::tell);
         Ok(())
     }
 

@@ -36,8 +36,9 @@ pub struct Map {
 impl Map {
     pub fn run(self) -> Result<()> {
         output::check_svg(self.rows.output())?;
-        let (model, data, runtime) = self.rows.open()?;
-        let (ids, labels) = (self.rows.id_columns(&data)?, data.labels());
+        let (model, feed, runtime) = self.rows.feed(None)?;
+        let data = feed.sample();
+        let (ids, labels) = (self.rows.id_columns(data)?, data.labels());
         let drawn = self.rows.output().is_some_and(|path| output::has_extension(path, "svg"));
         if drawn && labels.is_some_and(|labels| labels.classes().len() > MAX_CLASSES) {
             return Err(Error::usage(format!(
@@ -47,7 +48,7 @@ impl Map {
         let mut settings = Settings::default();
         (settings.rows, settings.perplexity) = (self.most, self.perplexity);
         (settings.steps, settings.seed) = (self.steps, self.seed);
-        let map = nrbm::map::map(&model, &data, settings, &runtime)?;
+        let map = nrbm::map::map(&model, data, settings, &runtime)?;
         if map.rows.len() < data.rows() {
             output::tell(format_args!(
                 "placed {} of {} rows; --most changes that",
@@ -57,7 +58,7 @@ impl Map {
         }
         output::write(self.rows.output(), |out| {
             if drawn {
-                return Ok(out.write_all(map.chart(&data)?.as_bytes())?);
+                return Ok(out.write_all(map.chart(data)?.as_bytes())?);
             }
             let mut csv = CsvWriter::new(out);
             csv.row(

@@ -6,9 +6,9 @@ use nrbm::parts::{self, Unit};
 use nrbm::{Error, ImageShape, Model, Result};
 use serde_json::{Value, json};
 
-use super::inspect::Description;
 use crate::flags::{self, DataFlags, MachineFlags};
 use crate::output;
+use nrbm::Description;
 
 /// The rows that `--reconstruction` draws unless told which.
 const USUAL_ROWS: usize = 8;
@@ -79,7 +79,8 @@ impl Parts {
         let picture_shape = || {
             shape.ok_or_else(|| Error::usage("the model's rows are not known to be pictures; give --shape WxH to draw them, or -o FILE.csv for a list"))
         };
-        let data = self.data.as_ref().map(|path| self.flags.open_for(&model, path)).transpose()?;
+        let data =
+            self.data.as_ref().map(|path| self.flags.feed(Some(&model), path, None)).transpose()?;
         let as_list = |path: &Path| {
             output::has_extension(path, "csv")
                 || shape.is_none() && !output::has_extension(path, "png")
@@ -105,7 +106,7 @@ impl Parts {
             add("diversity", parts.diversity(self.top));
         }
         let mut coherences = Vec::new();
-        if let Some(data) = &data {
+        if let Some(data) = data.as_ref().map(nrbm::Feed::sample) {
             if shape.is_none() {
                 let topics = parts.topics(self.top, data, &data.all_rows(), &runtime)?;
                 add("coherence", topics.coherence);
@@ -138,7 +139,7 @@ impl Parts {
         if self.json {
             summary.add("units", listing.json(shape.is_none(), &coherences), "");
         }
-        summary.print(self.json)?;
+        output::result(&summary, self.json)?;
         match (self.json || self.output.is_some(), shape) {
             (false, None) => listing.print()?,
             (false, Some(_)) => output::tell("add -o parts.png to draw the parts"),

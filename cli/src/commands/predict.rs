@@ -5,10 +5,12 @@ use nrbm::core::encode::Flags;
 use nrbm::write::CsvWriter;
 use serde_json::json;
 
-use super::inspect::short;
-use super::rows::{RowFlags, class_names, flag_cells, id_map};
+use super::rows::{RowFlags, id_map};
 use crate::flags::MemoryFlag;
-use crate::output::{self, FlagTally, JsonRows};
+use crate::output::{self, JsonRows};
+use nrbm::FlagTally;
+use nrbm::Flagged;
+use nrbm::write::short;
 
 /// Predict each row's class and probabilities, as CSV
 #[derive(clap::Args)]
@@ -30,8 +32,8 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self) -> Result<()> {
-        let (model, data, runtime) = self.rows.feed(&self.budget)?;
-        let (classes, columns) = (class_names(&model), model.column_names());
+        let (model, data, runtime) = self.rows.feed(self.budget.memory)?;
+        let (classes, columns) = (model.class_names(), model.column_names());
         let (mut tally, mut json) =
             (FlagTally::default(), JsonRows::new(&[("classes", json!(classes))]));
         output::write(self.rows.output(), |out| {
@@ -39,7 +41,7 @@ impl Predict {
                 let ids = self.rows.id_columns(block)?;
                 let predictions = model.predict(block, &block.all_rows(), &runtime)?;
                 tally.add(first, &predictions.flagged);
-                let flags = flag_cells(&predictions.flagged, &columns, block.rows());
+                let flags = Flagged::by_row(&predictions.flagged, &columns, block.rows());
                 let mut answers = (predictions.classes.iter().map(|&class| classes[class as usize]))
                     .zip(predictions.probabilities.chunks_exact(classes.len()))
                     .enumerate();
@@ -68,7 +70,7 @@ impl Predict {
             })?;
             if self.json { json.finish(out) } else { Ok(()) }
         })?;
-        tally.warn(&columns, &[Flags::UNSEEN, Flags::OUT_OF_RANGE]);
+        output::warn(&tally.warnings(&columns, Flags::MISSING));
         Ok(())
     }
 }

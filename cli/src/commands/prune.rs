@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use nrbm::{Model, Result};
 
-use super::inspect::Description;
 use crate::flags::{DataFlags, MachineFlags};
 use crate::output;
+use nrbm::Description;
 
 /// Remove an RBM's or NRBM's dead units, and report the change in its reconstructions
 #[derive(clap::Args)]
@@ -39,8 +39,9 @@ impl Prune {
             &self.flags.inputs(&[&self.model, &self.data]),
         )?;
         let (runtime, model) = (self.machine.runtime()?, Model::load(&self.model)?);
-        let data = self.flags.open_for(&model, &self.data)?;
-        let pruned = nrbm::dimension::prune(&model, &data, &data.all_rows(), &runtime)?;
+        let feed = self.flags.feed(Some(&model), &self.data, None)?;
+        let data = feed.sample();
+        let pruned = nrbm::dimension::prune(&model, data, &data.all_rows(), &runtime)?;
         pruned.model.save(&self.output)?;
 
         let mut summary = Description::default();
@@ -63,6 +64,6 @@ impl Prune {
                 pruned.kept.iter().map(|unit| format!("h{}", unit + 1)).collect();
             summary.add("kept", names, "");
         }
-        summary.print(self.json)
+        output::result(&summary, self.json)
     }
 }

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use nrbm::table::Column;
-use nrbm::{Dataset, Error, Flagged, Model, Result, Runtime};
+use nrbm::{Dataset, Error, Feed, Model, Result, Runtime};
 use serde_json::{Map, Value};
 
-use crate::feed::Feed;
-use crate::flags::{DataFlags, MachineFlags, MemoryFlag};
-use crate::output::{self, FLAG_NAMES};
+use crate::flags::{DataFlags, MachineFlags};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct RowFlags {
@@ -29,20 +28,7 @@ pub struct RowFlags {
 }
 
 impl RowFlags {
-    pub fn open(&self) -> Result<(Model, Dataset, Runtime)> {
-        let (model, runtime) = self.prepare()?;
-        let data = self.flags.open_for(&model, &self.data)?;
-        Ok((model, data, runtime))
-    }
-
-    /// As [`RowFlags::open`], for a command that can answer a block at a time.
-    pub fn feed(&self, budget: &MemoryFlag) -> Result<(Model, Feed, Runtime)> {
-        let (model, runtime) = self.prepare()?;
-        let data = self.flags.feed(Some(&model), &self.data, budget)?;
-        Ok((model, data, runtime))
-    }
-
-    fn prepare(&self) -> Result<(Model, Runtime)> {
+    pub fn feed(&self, memory: Option<usize>) -> Result<(Model, Feed, Runtime)> {
         let runtime = self.machine.runtime()?;
         output::check(self.output(), &self.flags.inputs(&[&self.model, &self.data]))?;
         output::check_kind(
@@ -53,7 +39,9 @@ impl RowFlags {
         if Model::is_model_file(&self.data) && !Model::is_model_file(&self.model) {
             return Err(Error::usage("the model comes first, then the data"));
         }
-        Ok((Model::load(&self.model)?, runtime))
+        let model = Model::load(&self.model)?;
+        let data = self.flags.feed(Some(&model), &self.data, memory)?;
+        Ok((model, data, runtime))
     }
 
     pub fn output(&self) -> Option<&Path> {
@@ -68,25 +56,4 @@ impl RowFlags {
 /// A row's ids, for JSON.
 pub fn id_map(ids: &[&Column], row: usize) -> Map<String, Value> {
     ids.iter().map(|column| (column.name().to_owned(), column.text(row).into())).collect()
-}
-
-/// The `flags` cell of each row, such as `missing:chol;unseen:ward`.
-pub fn flag_cells(flagged: &[Flagged], columns: &[String], rows: usize) -> Vec<String> {
-    let mut cells = vec![String::new(); rows];
-    for value in flagged {
-        for (_, name) in FLAG_NAMES.into_iter().filter(|&(flag, _)| value.flags.contains(flag)) {
-            let cell = &mut cells[value.row];
-            cell.extend([
-                if cell.is_empty() { "" } else { ";" },
-                name,
-                ":",
-                &columns[value.column],
-            ]);
-        }
-    }
-    cells
-}
-
-pub fn class_names(model: &Model) -> Vec<&str> {
-    model.pipeline().decision().iter().flat_map(|decision| decision.classes.iter()).collect()
 }

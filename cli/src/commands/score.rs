@@ -10,11 +10,9 @@ use serde_json::{Map, Value, json};
 
 use super::rows::RowFlags;
 use crate::flags::{self, MemoryFlag};
-use crate::output::{self, FlagTally};
+use crate::output::{self};
 use crate::watch::Watch;
-
-/// An estimate that rests on fewer chains than this has an error bar that cannot be trusted.
-const FEWEST_EFFECTIVE: f64 = 10.0;
+use nrbm::FlagTally;
 
 /// Score each row: reconstruction error, pseudo-log-likelihood and log-likelihood
 #[derive(clap::Args)]
@@ -61,7 +59,7 @@ struct Totals {
 
 impl Score {
     pub fn run(self) -> Result<()> {
-        let (model, data, runtime) = self.rows.feed(&self.budget)?;
+        let (model, data, runtime) = self.rows.feed(self.budget.memory)?;
         let (parts, mut totals) = (Parts::of(&model)?, Totals::default());
         output::write(self.rows.output(), |out| {
             let mut csv = CsvWriter::new(out);
@@ -83,11 +81,12 @@ impl Score {
             })
         })?;
         let Totals { sums, rounded, flags, partition } = totals;
-        flags.warn(&model.column_names(), &[Flags::MISSING, Flags::UNSEEN, Flags::OUT_OF_RANGE]);
+        output::warn(&flags.warnings(&model.column_names(), Flags::NONE));
         if rounded > 0 {
             output::warn(&[format!(
                 "likelihoods are of zeros and ones, so {rounded} inputs were rounded for them"
-            )]);
+            )
+            .into()]);
         }
         let means = sums.into_iter().map(|(name, sum)| (name, sum / data.rows() as f64));
         if self.json {
@@ -152,13 +151,7 @@ impl Score {
         let mut annealing = Annealing::default();
         (annealing.chains, annealing.steps, annealing.seed) = (self.chains, self.steps, self.seed);
         let estimate = generative::anneal(model, annealing, runtime, &Watch::new())?;
-        if let Some(effective) =
-            estimate.effective_chains.filter(|&chains| chains < FEWEST_EFFECTIVE)
-        {
-            output::warn(&[format!(
-                "AIS rests on {effective:.1} effective chains, so the log-likelihood may be too high by more than its error bar; raise --steps or --chains"
-            )]);
-        }
+        output::warn(estimate.warning().as_slice());
         Ok(estimate)
     }
 }

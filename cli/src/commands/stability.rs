@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use nrbm::stability::{Options, PIPELINES, Stability as Study, Weights};
-use nrbm::{Error, ModelKind, Result};
+use nrbm::{ModelKind, Result};
 
 use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags};
 use crate::output;
@@ -66,8 +66,12 @@ impl Stability {
         (options.bootstraps, options.shuffles) = (self.bootstraps, self.shuffles);
         (options.top, options.weights) = (self.top.clone(), self.weights.unwrap_or_default());
         options.check()?;
-        let (recipes, runtime) = (self.learning.recipes(&options.models)?, self.machine.runtime()?);
-        self.check_outputs()?;
+        let (recipes, runtime) =
+            (self.learning.settings()?.for_kinds(&options.models)?, self.machine.runtime()?);
+        output::check_each(
+            &[&self.report, &self.csv, &self.output],
+            &self.hold_out.inputs(&self.data, &self.flags),
+        )?;
         output::check_kind(self.report.as_deref(), "HTML, CSV or JSON", &["pdf", "docx", "xlsx"])?;
         let data = self.flags.open(&self.data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
@@ -77,6 +81,7 @@ impl Stability {
         let mut study =
             nrbm::stability::stability(&data, &recipes[0], &options, validation, &runtime, &watch)?;
         watch.clear();
+        study.warnings = output::spelt(&study.messages);
         study.command = Some(output::this_command());
         if let Some(path) = &self.output {
             study.models[0].model.save(path)?;
@@ -87,31 +92,13 @@ impl Stability {
         if let Some(path) = &self.csv {
             output::write(Some(path), |out| study.write_csv(out))?;
         }
-        output::warn(&study.warnings);
+        output::warn(&study.messages);
         if self.json { output::json(&study) } else { output::say(&study) }
-    }
-
-    fn check_outputs(&self) -> Result<()> {
-        let read =
-            [Some(&self.data), self.hold_out.test.as_ref(), self.hold_out.test_labels.as_ref()];
-        let read: Vec<&Path> = read.into_iter().flatten().map(PathBuf::as_path).collect();
-        let written: Vec<&PathBuf> =
-            [&self.report, &self.csv, &self.output].into_iter().flatten().collect();
-        for (index, path) in written.iter().enumerate() {
-            if written[..index].contains(path) || output::file(Some(path)).is_none() {
-                return Err(Error::usage(
-                    "--report, --csv and --output each need a file of their own",
-                ));
-            }
-            output::check(Some(path), &self.flags.inputs(&read))?;
-        }
-        Ok(())
     }
 }
 
 fn write_report(study: &Study, path: &Path) -> Result<()> {
-    let ends_in =
-        |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+    let ends_in = |ending| output::has_extension(path, ending);
     output::write(Some(path), |out| {
         if ends_in("csv") {
             study.write_csv(out)

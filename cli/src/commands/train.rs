@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use nrbm::{Error, ErrorKind, Model, ModelKind, Result};
 
-use super::inspect::Description;
 use crate::flags::{self, DataFlags, LearningFlags, MachineFlags, MemoryFlag};
 use crate::output;
 use crate::watch::Watch;
+use nrbm::Description;
 
 /// Train a model and save it
 #[derive(clap::Args)]
@@ -67,25 +67,14 @@ impl Train {
         }
         let runtime = self.machine.runtime()?;
         output::check(Some(&self.output), &self.flags.inputs(&[&self.data]))?;
-        let data = self.flags.feed(earlier.as_ref(), &self.data, &self.budget)?;
-        if earlier.is_none() {
-            let (warnings, sampled) = (data.sample().warnings()?, data.sample().rows());
-            output::warn(&warnings);
-            if !warnings.is_empty() && sampled < data.rows() {
-                output::tell(format_args!(
-                    "note: columns were judged on a sample of {sampled} of the {} rows",
-                    data.rows()
-                ));
-            }
-        }
-
+        let data = self.flags.feed(earlier.as_ref(), &self.data, self.budget.memory)?;
         let (watch, start) =
             (Watch::new().saving(self.checkpoint_every, &self.output), Instant::now());
         let fit = data.fit(earlier.as_ref(), &recipe, &runtime, &watch);
         watch.clear();
         let (fit, seconds) = (fit?, start.elapsed().as_secs_f64());
         fit.model.save(&self.output)?;
-        output::warn(&fit.warnings);
+        output::warn(&fit.messages);
         if fit.interrupted {
             let next = if resumable { "; add --resume with that file to carry on" } else { "" };
             return Err(Error::new(
@@ -105,6 +94,6 @@ impl Train {
         description.add("threads", runtime.threads(), runtime.threads());
         description.add("seconds", seconds, format!("{seconds:.2}"));
         description.add("saved", self.output.display().to_string(), self.output.display());
-        description.print(self.json)
+        output::result(&description, self.json)
     }
 }

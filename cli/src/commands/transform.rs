@@ -6,7 +6,8 @@ use nrbm::{Dataset, Error, Result};
 
 use super::rows::RowFlags;
 use crate::flags::{self, MemoryFlag};
-use crate::output::{self, FlagTally};
+use crate::output::{self};
+use nrbm::FlagTally;
 
 /// Write each row's features: hidden posteriors, or NMF factors
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ pub struct Transform {
 
 impl Transform {
     pub fn run(self) -> Result<()> {
-        let (model, data, runtime) = self.rows.feed(&self.budget)?;
+        let (model, data, runtime) = self.rows.feed(self.budget.memory)?;
         let format =
             self.to.or(self.rows.output().map(MatrixFormat::of_path)).unwrap_or(MatrixFormat::Csv);
         let (ids, width) = (self.rows.id_columns(data.sample())?, model.pipeline().features());
@@ -77,7 +78,7 @@ impl Transform {
                 flagged.map(|flagged| tally.add(first, &flagged))
             })
         })?;
-        tally.warn(&model.column_names(), &[Flags::MISSING, Flags::UNSEEN, Flags::OUT_OF_RANGE]);
+        output::warn(&tally.warnings(&model.column_names(), Flags::NONE));
         Ok(())
     }
 }

@@ -2,13 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use nrbm::core::encode::ColumnKind;
 use nrbm::read::{Format, ReadOptions, Separator};
 use nrbm::table::DecimalMark;
-use nrbm::{Dataset, ImageShape, Model, Result, Roles, Stream};
-
-use super::MemoryFlag;
-use crate::feed::Feed;
+use nrbm::{Dataset, Feed, ImageShape, Model, Result, Roles};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is worked out from the file unless given)")]
@@ -123,36 +119,11 @@ impl DataFlags {
         Dataset::open(path, &self.read.options(), &self.roles())
     }
 
-    /// Reads a file as the model's training file was read.
-    pub fn open_for(&self, model: &Model, path: &Path) -> Result<Dataset> {
-        if self.is_document(model, path) {
-            return Dataset::document(path);
-        }
-        let data = Dataset::open(path, &model.read_options(&self.read.options()), &self.roles())?;
-        tell_notes(model, &data);
-        Ok(data)
-    }
-
-    /// As [`DataFlags::open_for`] a model, or [`DataFlags::open`], but in blocks if there is a budget.
-    pub fn feed(&self, model: Option<&Model>, path: &Path, budget: &MemoryFlag) -> Result<Feed> {
-        let is_document = model.is_some_and(|model| self.is_document(model, path));
-        let Some(memory) = budget.memory.filter(|_| !is_document) else {
-            let data = model.map_or_else(|| self.open(path), |model| self.open_for(model, path))?;
-            return Ok(Feed::Whole(data.into()));
-        };
-        let options = self.read.options();
-        let options = model.map(|model| model.read_options(&options)).unwrap_or(options);
-        let stream = Stream::open(path, &options, &self.roles(), memory)?;
-        model.inspect(|model| tell_notes(model, stream.sample()));
-        Ok(Feed::Blocks(stream.into()))
-    }
-
-    fn is_document(&self, model: &Model, path: &Path) -> bool {
-        let first = model.pipeline().encoder().column(0);
-        first.is_some_and(|column| column.kind() == ColumnKind::Words)
-            && crate::output::has_extension(path, "txt")
-            && self.text.is_none()
-            && self.read.format.is_none()
+    /// Reads a file to train on or to apply a model to, and tells the user what they should know.
+    pub fn feed(&self, model: Option<&Model>, path: &Path, memory: Option<usize>) -> Result<Feed> {
+        let feed = Feed::open(path, &self.read.options(), &self.roles(), model, memory)?;
+        crate::output::warn(&feed.messages(model)?);
+        Ok(feed)
     }
 
     /// The files that a command reads, which its outputs must not replace.
@@ -174,13 +145,5 @@ impl DataFlags {
         roles.overrides.numeric = self.numeric.clone();
         roles.overrides.codes = self.codes.clone();
         roles
-    }
-}
-
-fn tell_notes(model: &Model, data: &Dataset) {
-    crate::output::warn(data.notes());
-    let is_matrix = model.pipeline().encoder().scaling().is_some();
-    if !is_matrix && data.table().is_some_and(|table| !table.has_header()) {
-        crate::output::tell("note: the file has no header, so its columns are matched by position");
     }
 }

@@ -1,6 +1,6 @@
 //! Testing on another file, or on later rows.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use nrbm::dates::{self, DateOrder};
 use nrbm::{Dataset, Result, Validation};
@@ -25,6 +25,12 @@ pub struct HoldOutFlags {
 }
 
 impl HoldOutFlags {
+    /// The files that a command reads, which its outputs must not replace.
+    pub fn inputs<'a>(&'a self, data: &'a Path, flags: &'a DataFlags) -> Vec<&'a Path> {
+        let tested = [&self.test, &self.test_labels].into_iter().flatten().map(PathBuf::as_path);
+        flags.inputs(&[data]).into_iter().chain(tested).collect()
+    }
+
     /// Reads the test file, if there is one.
     pub fn open(&self, data: &Dataset, flags: &DataFlags) -> Result<Option<Dataset>> {
         let test = self
@@ -32,7 +38,7 @@ impl HoldOutFlags {
             .as_ref()
             .map(|path| data.open_alike(path, &flags.read.options(), self.test_labels.as_deref()))
             .transpose()?;
-        test.iter().for_each(|test| crate::output::warn(test.notes()));
+        test.iter().for_each(|test| crate::output::warn(test.reading_messages()));
         Ok(test)
     }
 

@@ -1,28 +1,30 @@
 //! Fitting a whole table in one call, as `nrbm train` does.
 
 mod progress;
+mod settings;
 mod table;
 
 use std::ffi::{c_char, c_void};
 
 use nrbm_core::Kernel;
-use nrbm_floors::{Backend, ErrorKind, ModelKind, Objective, Preset, Recipe, Runtime, Threshold};
+use nrbm_floors::{Backend, ErrorKind, Message, Runtime};
 
-use crate::arguments::{self, array, array_mut, output, sized, text, write_message};
+use crate::arguments::{self, Grows, array_mut, grown, output, write_message};
 use crate::heap::copy_model;
 use crate::model::nrbm_model;
 use crate::status::*;
 use crate::train::Fault;
-use crate::train::settings::{Given, nrbm_setting};
+use crate::train::settings::nrbm_setting;
 use crate::value::nrbm_value;
 use progress::{Watcher, nrbm_progress};
+use settings::{InC, nrbm_text_setting};
 
 /// A table, and what to fit to it. Zero it, set `size`, then set what applies.
 #[repr(C)]
 pub struct nrbm_fit_options {
     /// `sizeof(nrbm_fit_options)`.
     pub size: usize,
-    /// As `nrbm train --model`: "classrbm", "nrbm", "lasso", "nrbm+lasso" and so on.
+    /// The kind of model: "classrbm", "nrbm", "lasso", "nrbm+lasso" and so on.
     pub learner: *const c_char,
     /// An instruction set, or null for the fastest. All give the same model.
     pub kernel: *const c_char,
@@ -38,9 +40,9 @@ pub struct nrbm_fit_options {
     pub values: *const nrbm_value,
     /// The rows times the columns.
     pub values_len: usize,
-    /// As `nrbm train --positive`, or null.
+    /// The positive class: a label, several with commas between, or a comparison such as ">0". May be null.
     pub positive: *const c_char,
-    /// The settings that are not to be chosen from the data.
+    /// The settings that are not to be chosen from the data. docs/settings.md lists them.
     pub settings: *const nrbm_setting,
     /// How many there are.
     pub settings_len: usize,
@@ -50,6 +52,14 @@ pub struct nrbm_fit_options {
     pub progress: nrbm_progress,
     /// Passed to `progress`.
     pub context: *mut c_void,
+    /// Further settings, whose values are text.
+    pub text_settings: *const nrbm_text_setting,
+    /// How many there are.
+    pub text_settings_len: usize,
+}
+
+impl Grows for nrbm_fit_options {
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, text_settings)];
 }
 
 /// A status, with the reason in words.
@@ -70,81 +80,30 @@ fn hosted(error: nrbm_floors::Error) -> Failure {
         ErrorKind::Cancelled => NRBM_ERROR_CANCELLED,
         _ => NRBM_ERROR_DATA,
     };
-    Failure(status, error.to_string())
+    Failure(status, error.message().spell(&InC))
 }
 
 type Fitted<T> = std::result::Result<T, Failure>;
 
-fn recipe(learner: &str, settings: &[nrbm_setting]) -> Fitted<Recipe> {
-    let kind: ModelKind =
-        learner.parse().map_err(|e| Failure(NRBM_ERROR_NOT_FOUND, hosted(e).1))?;
-    let (mut recipe, mut given) = (Recipe::new(kind), Given::new(settings)?);
-    let (mut paper, mut threshold, mut sensitivity) = (false, None, None);
-    given.take(&mut [
-        ("paper", &mut paper),
-        ("threshold", &mut threshold),
-        ("sensitivity", &mut sensitivity),
-        ("seed", &mut recipe.seed),
-        ("hidden", &mut recipe.hidden),
-        ("epochs", &mut recipe.epochs),
-        ("batch", &mut recipe.batch),
-        ("rate", &mut recipe.rate),
-        ("alpha", &mut recipe.alpha),
-        ("beta", &mut recipe.beta),
-        ("ridge", &mut recipe.ridge),
-        ("momentum", &mut recipe.momentum),
-        ("decay", &mut recipe.decay),
-        ("l1", &mut recipe.l1),
-        ("dropout", &mut recipe.dropout),
-        ("centred", &mut recipe.centred),
-        ("gibbs_steps", &mut recipe.gibbs_steps),
-        ("persistent", &mut recipe.persistent),
-        ("project", &mut recipe.project),
-        ("sample_visible", &mut recipe.sample_visible),
-        ("hidden_bias", &mut recipe.hidden_bias),
-        ("generative", &mut recipe.generative_weight),
-        ("sparsity", &mut recipe.sparsity),
-        ("sparsity_target", &mut recipe.sparsity_target),
-        ("knots", &mut recipe.encoding.knots),
-        ("min_count", &mut recipe.encoding.min_count),
-        ("code_prefix", &mut recipe.encoding.code_prefix),
-    ])?;
-    given.take(&mut [("factors", &mut recipe.hidden)])?;
-    given.finish()?;
-    recipe.preset = if paper { Preset::Paper } else { Preset::Auto };
-    recipe.objective = recipe.generative_weight.map(|_| Objective::Hybrid);
-    recipe.threshold = match (threshold, sensitivity) {
-        (Some(_), Some(_)) => {
-            return Err(Fault::Other(NRBM_ERROR_SETTING, "give threshold or sensitivity").into());
-        }
-        _ => threshold.map(Threshold::Fixed).or(sensitivity.map(Threshold::Sensitivity)),
-    };
-    if let Some(name) = recipe.unused_settings().first() {
-        return Err(Fault::UnknownSetting(name).into());
-    }
-    recipe.check().map_err(hosted)?;
-    Ok(recipe)
-}
-
 /// The model and the warnings.
 ///
 /// # Safety
-/// The crate's contract.
+/// `options` follows the header's rules for Structs, Pointers, Lengths and Strings.
 unsafe fn fit(options: *const nrbm_fit_options) -> Fitted<(*mut nrbm_model, String)> {
-    // SAFETY: the same contract, which covers the struct's pointers too.
+    // SAFETY: Structs: it is as long as its `size`. The same rules cover the pointers in it.
     let (options, recipe, kernel, data): (_, _, Kernel, _) = unsafe {
-        let options = sized(options)?;
-        let settings = array(options.settings, options.settings_len)?;
-        let recipe = recipe(text(options.learner)?, settings)?;
-        (options, recipe, arguments::kernel(options.kernel)?, table::dataset(options)?)
+        let options = grown(options)?;
+        let (recipe, kernel) = (settings::recipe(&options)?, arguments::kernel(options.kernel)?);
+        let data = table::dataset(&options)?;
+        (options, recipe, kernel, data)
     };
     let runtime = Runtime::new(kernel, Backend::Builtin, options.threads.max(1)).map_err(hosted)?;
     let watcher = Watcher::new(options.progress, options.context);
-    let mut fit =
+    let fit =
         nrbm_floors::fit(&data, &data.all_rows(), &recipe, &runtime, &watcher).map_err(hosted)?;
     require(!watcher.cancelled(), NRBM_ERROR_CANCELLED)?;
-    let warnings = std::mem::take(&mut fit.warnings).join("\n");
-    Ok((copy_model(fit.finished().map_err(hosted)?.bytes(), kernel)?, warnings))
+    let (model, warnings) = fit.with_warnings().map_err(hosted)?;
+    Ok((copy_model(model.bytes(), kernel)?, Message::spell_all(&warnings, &InC).join("\n")))
 }
 
 /// Hosted builds only, unless installed with `--no-fit`. Fits the encoder, the learner, the
@@ -164,9 +123,9 @@ pub unsafe extern "C" fn nrbm_fit(
     message_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        // SAFETY: the crate's contract.
+        // SAFETY: Pointers: both are writable and overlap nothing. Lengths: `message` has `message_len` bytes.
         let (model, message) = unsafe { (output(model)?, array_mut(message.cast(), message_len)?) };
-        // SAFETY: the crate's contract.
+        // SAFETY: Structs, Pointers, Lengths and Strings hold for `options` and all that it points to.
         let (status, words) = match unsafe { fit(options) } {
             Ok((fitted, warnings)) => {
                 model.write(fitted);

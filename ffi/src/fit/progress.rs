@@ -46,7 +46,8 @@ impl Watcher {
         let mut state = self.lock();
         state.counts = counts.unwrap_or(state.counts);
         let (done, total) = state.counts;
-        // SAFETY: the caller gave this function and context for this use, and the lock is held.
+        // SAFETY: `nrbm_progress` promises a function that takes this context and returns. The lock
+        // keeps calls from overlapping.
         state.cancelled = state.cancelled || unsafe { callback(state.context, done, total) } != 0;
         state.cancelled
     }

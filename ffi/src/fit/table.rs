@@ -1,16 +1,15 @@
 //! The caller's values as the hosted library's table.
 
-use std::borrow::Cow;
-
-use nrbm_core::encode::Value;
-use nrbm_floors::read::Input;
-use nrbm_floors::table::{DecimalMark, Declared, Table, TableBuilder, is_missing};
+use nrbm_floors::table::{
+    Cell, DecimalMark, Declared, Kind, Meaning, Table, TableBuilder, is_missing,
+};
 use nrbm_floors::{Dataset, Roles};
 
 use super::{Failure, Fitted, hosted, nrbm_fit_options};
 use crate::arguments::{array, optional_text, text};
 use crate::status::*;
 use crate::value::nrbm_value;
+use nrbm_core::encode::Value;
 
 /// A feature, read as its values suggest. Ids, dates and constants are left out.
 pub const NRBM_ROLE_AUTO: u32 = 0;
@@ -30,9 +29,9 @@ pub const NRBM_ROLE_CODES: u32 = 6;
 const NAME: &str = "the table";
 
 /// # Safety
-/// The crate's contract.
+/// The pointers in `options` follow the header's rules for Pointers, Lengths and Strings.
 pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
-    // SAFETY: the same contract.
+    // SAFETY: Lengths: each array has its stated length. Strings: each name ends in a zero byte.
     let (names, kinds, values, positive) = unsafe {
         let names = array(options.names, options.names_len)?.iter().map(|&name| text(name));
         (
@@ -59,10 +58,10 @@ pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
         let digits_as_text = || {
             let tokens = table.missing_tokens();
             column.declared().is_none()
+                && column_values(values, index, names.len()).all(|value| !is_number(value))
                 && column
                     .levels()
                     .all(|cell| is_missing(cell, tokens) || cell.parse::<f64>().is_ok())
-                && column_values(values, index, names.len()).all(|value| !is_number(value))
         };
         match kinds.get(index).copied().unwrap_or(NRBM_ROLE_AUTO) {
             NRBM_ROLE_AUTO if digits_as_text() => {
@@ -71,14 +70,14 @@ pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
             NRBM_ROLE_AUTO => {}
             NRBM_ROLE_LABEL => only(&mut roles.label)?,
             NRBM_ROLE_GROUP => only(&mut roles.group)?,
-            NRBM_ROLE_IGNORE => roles.overrides.ignore.push(name),
-            NRBM_ROLE_NUMBER => roles.overrides.numeric.push(name),
-            NRBM_ROLE_CATEGORY => roles.overrides.categorical.push(name),
-            NRBM_ROLE_CODES => roles.overrides.codes.push(name),
+            NRBM_ROLE_IGNORE => roles.columns.push(Meaning::of_kind(&name, Kind::Ignore)),
+            NRBM_ROLE_NUMBER => roles.columns.push(Meaning::of_kind(&name, Kind::Number)),
+            NRBM_ROLE_CATEGORY => roles.columns.push(Meaning::of_kind(&name, Kind::Category)),
+            NRBM_ROLE_CODES => roles.columns.push(Meaning::of_kind(&name, Kind::Codes)),
             _ => return Err(refuse("its role is not one of NRBM_ROLE_*")),
         }
     }
-    Dataset::new(NAME, Input::Table(table), &roles).map_err(hosted)
+    Dataset::from_table(table, &roles).map_err(hosted)
 }
 
 fn is_number(value: Value<'_>) -> bool {
@@ -109,18 +108,16 @@ fn table(names: &[&str], values: &[nrbm_value]) -> Fitted<Table> {
                 Failure(NRBM_ERROR_VALUE, format!("row {row} (from 0), column {name}: {why}"))
             })
         });
-        builder.push_row(cells.collect::<Fitted<Vec<_>>>()?).map_err(hosted)?;
+        builder.push_cells(cells.collect::<Fitted<Vec<_>>>()?).map_err(hosted)?;
     }
     Ok(builder.finish())
 }
 
-/// A number's shortest digits read back as the same bits.
-fn cell(value: Value<'_>) -> Option<Cow<'_, str>> {
+fn cell(value: Value<'_>) -> Option<Cell<'_>> {
     match value {
-        Value::Number(number) if number.is_finite() => Some(number.to_string().into()),
-        Value::Number(number) if number.is_nan() => Some("".into()),
-        Value::Missing => Some("".into()),
-        Value::Text(text) => Some(text.into()),
+        Value::Number(number) if !number.is_infinite() => Some(Cell::Number(number)),
+        Value::Missing => Some(Cell::Text("")),
+        Value::Text(text) => Some(Cell::Text(text)),
         _ => None,
     }
 }

@@ -29,12 +29,6 @@ impl Field for f32 {
     }
 }
 
-impl Field for f64 {
-    fn set(&mut self, value: f64) -> Option<()> {
-        value.is_finite().then(|| *self = value)
-    }
-}
-
 impl Field for u64 {
     fn set(&mut self, value: f64) -> Option<()> {
         let whole = value as u64;

@@ -21,27 +21,29 @@ mod files;
 #[cfg(feature = "study")]
 mod study;
 
-pub use base::{Backend, Error, ErrorKind, ImageShape, Matrix, Result, Runtime, Storage};
+pub use base::{
+    Backend, Error, ErrorKind, ImageShape, Matrix, Message, Result, Runtime, Spelling, Storage,
+};
 pub use data::text::StopWords;
 pub use data::{ColumnReading, Dataset, Labels, Roles, dates, events};
 #[cfg(feature = "files")]
-pub use files::{Stream, export, read, write};
+pub use files::{Feed, Stream, export, read, write};
 pub use fit::{
-    ClassWeights, Encoding, Fit, Numbers, Objective, Observer, Preset, Progress, Recipe, Threshold,
-    fit, resume,
+    ClassWeights, Encoding, Fit, Form, Numbers, Objective, Observer, Preset, Progress, Recipe,
+    Setting, Threshold, fit, resume,
 };
 pub use measure::metrics;
-pub use model::{Explanations, Flagged, Model, ModelKind, Predictions};
+pub use model::{Explanations, FlagTally, Flagged, Model, ModelKind, Predictions};
 /// The kernels, learners and model format, which need neither `std` nor `alloc`.
 pub use nrbm_core as core;
 #[cfg(feature = "study")]
 pub use study::{
-    Validated, Validation, dimension, evaluate, evaluation, generative, map, parts, report,
-    stability,
+    Comparison, Description, Validated, Validation, dimension, evaluate, evaluation, generative,
+    map, parts, report, stability,
 };
 
 /// Tables of typed cells, and what their columns mean.
 pub mod table {
-    pub use crate::data::meaning::Overrides;
+    pub use crate::data::dataset::Overrides;
     pub use crate::data::table::*;
 }

@@ -9,3 +9,4 @@ mod limits;
 mod parts;
 mod rbm_gradient;
 mod repeatability;
+mod settings;

@@ -1,6 +1,6 @@
 //! How a memory budget is shared out.
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, usage};
 
 /// The program itself, its stacks, and the buffers of files.
 const PROGRAM_BYTES: usize = 12_000_000;
@@ -22,7 +22,7 @@ pub(crate) struct Budget {
 impl Budget {
     pub(crate) fn new(bytes: usize) -> Result<Self> {
         if bytes < LEAST_BYTES {
-            return Err(Error::usage(format!("--memory must be at least {}", size(LEAST_BYTES))));
+            return Err(usage!("[memory] must be at least {}", size(LEAST_BYTES)));
         }
         Ok(Self { fixed: PROGRAM_BYTES, spare: bytes - PROGRAM_BYTES })
     }
@@ -43,7 +43,7 @@ impl Budget {
     /// Names a budget with so much to spare, and a margin, since a larger one draws another sample.
     fn refusal(self, what: &str, spare: usize) -> Error {
         let needed = size((spare / 5).saturating_mul(6).saturating_add(self.fixed));
-        Error::usage(format!("{what} needs about --memory {needed}"))
+        usage!("{} needs about [memory {}]", what, needed)
     }
 
     /// The rows that stay in memory, as they were read.

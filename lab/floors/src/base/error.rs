@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{Message, message};
+
 /// The result of any fallible call in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -27,16 +29,32 @@ pub enum ErrorKind {
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
-    file: Option<String>,
-    line: Option<u64>,
-    column: Option<String>,
+    message: Box<Message>,
 }
+
+/// An [`ErrorKind::Input`] error from a [`message!`] template.
+macro_rules! input {
+    ($($template:tt)+) => {
+        $crate::base::Error::of($crate::base::ErrorKind::Input, $crate::base::message!($($template)+))
+    };
+}
+
+/// An [`ErrorKind::Usage`] error from a [`message!`] template.
+macro_rules! usage {
+    ($($template:tt)+) => {
+        $crate::base::Error::of($crate::base::ErrorKind::Usage, $crate::base::message!($($template)+))
+    };
+}
+pub(crate) use {input, usage};
 
 impl Error {
     /// An error of any kind. The message gives the cause, then the remedy.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), file: None, line: None, column: None }
+        Self::of(kind, message.into().into())
+    }
+
+    pub(crate) fn of(kind: ErrorKind, message: Message) -> Self {
+        Self { kind, message: message.into() }
     }
 
     /// An [`ErrorKind::Input`] error.
@@ -52,28 +70,32 @@ impl Error {
     /// Names the file, unless a deeper call already has.
     #[must_use]
     pub fn in_file(mut self, file: impl fmt::Display) -> Self {
-        self.file.get_or_insert_with(|| file.to_string());
+        self.message.source.get_or_insert_with(|| file.to_string());
         self
     }
 
     /// Names the line, counted from 1.
     #[must_use]
     pub fn at_line(mut self, line: u64) -> Self {
-        self.line = Some(line);
+        self.message.line = Some(line);
         self
     }
 
     /// Names the column.
     #[must_use]
     pub fn at_column(mut self, column: impl fmt::Display) -> Self {
-        self.column = Some(column.to_string());
+        self.message.column = Some(column.to_string());
         self
     }
 
     /// Adds another way to put it right.
-    pub(crate) fn with_remedy(mut self, remedy: &str) -> Self {
-        self.message = format!("{}; {remedy}", self.message);
-        self
+    pub(crate) fn with_remedy(self, remedy: Message) -> Self {
+        Self::of(self.kind, self.message.with_remedy(remedy))
+    }
+
+    /// The place, cause and remedies, for a front end to spell in its own way.
+    pub fn message(&self) -> &Message {
+        &self.message
     }
 
     /// What went wrong, broadly.
@@ -84,13 +106,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line = self.line.map(|line| format!("line {line}"));
-        let column = self.column.as_ref().map(|column| format!("column {column}"));
-        let place: Vec<String> = [self.file.clone(), line, column].into_iter().flatten().collect();
-        if !place.is_empty() {
-            write!(f, "{}: ", place.join(", "))?;
-        }
-        f.write_str(&self.message)
+        self.message.fmt(f)
     }
 }
 
@@ -113,7 +129,7 @@ impl From<nrbm_core::Error> for Error {
         let plain = Self::new(kind, error.to_string());
         match error {
             nrbm_core::Error::TooLarge => {
-                plain.with_remedy("use fewer hidden units, or fewer inputs with --words")
+                plain.with_remedy(message!("use fewer hidden units, or fewer inputs with [words]"))
             }
             _ => plain,
         }

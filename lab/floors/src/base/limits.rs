@@ -1,6 +1,6 @@
 //! The limits on input. Past one, a file is refused at once.
 
-use crate::base::{Error, Result};
+use crate::base::{Result, input};
 
 /// Columns of a table.
 pub(crate) const COLUMNS: usize = 1 << 21;
@@ -29,19 +29,25 @@ pub(crate) const NESTING: usize = 3;
 
 pub(crate) fn check_columns(columns: usize) -> Result<()> {
     if columns > COLUMNS {
-        return Err(Error::input(format!(
-            "there are more than {COLUMNS} columns, the limit for a table; use npy or svmlight"
-        )));
+        return Err(input!(
+            "there are more than {} columns, the limit for a table; use npy or svmlight",
+            COLUMNS
+        ));
     }
     Ok(())
 }
 
 pub(crate) fn check_shape(rows: u64, columns: u64) -> Result<()> {
     if rows > ROWS || columns > MATRIX_COLUMNS as u64 || rows.saturating_mul(columns) > CELLS {
-        return Err(Error::input(format!(
-            "{rows} rows of {columns} columns are past the limit of {ROWS} rows, \
-             {MATRIX_COLUMNS} columns and {CELLS} cells; split the file, or check it for damage"
-        )));
+        return Err(input!(
+            "{} rows of {} columns are past the limit of {} rows, \
+             {} columns and {} cells; split the file, or check it for damage",
+            rows,
+            columns,
+            ROWS,
+            MATRIX_COLUMNS,
+            CELLS
+        ));
     }
     Ok(())
 }
@@ -53,10 +59,11 @@ pub(crate) fn inflated(packed: u64) -> u64 {
 
 pub(crate) fn check_implied(cells: u64) -> Result<()> {
     if cells > IMPLIED_CELLS {
-        return Err(Error::input(format!(
-            "with its empty cells the table is past the limit of {IMPLIED_CELLS}; delete stray \
-             cells, or use CSV or svmlight"
-        )));
+        return Err(input!(
+            "with its empty cells the table is past the limit of {}; delete stray \
+             cells, or use CSV or svmlight",
+            IMPLIED_CELLS
+        ));
     }
     Ok(())
 }

@@ -6,14 +6,18 @@ mod extent;
 pub(crate) mod limits;
 mod matrix;
 pub(crate) mod memory;
+mod message;
 mod quoting;
 mod runtime;
 mod shuffle;
 
 pub(crate) use budget::Budget;
 pub use error::{Error, ErrorKind, Result};
+pub(crate) use error::{input, usage};
 pub(crate) use extent::Extent;
 pub use matrix::{ImageShape, Matrix, Storage};
+pub use message::{Message, Spelling};
+pub(crate) use message::{Warnings, message};
 pub(crate) use quoting::{list, quote};
 pub use runtime::{Backend, Runtime};
 pub(crate) use shuffle::Random;

@@ -1,6 +1,6 @@
 //! Rows before their columns have roles.
 
-use crate::base::Matrix;
+use crate::base::{Matrix, Message};
 use crate::data::table::{Guess, Table};
 
 /// What a file held.
@@ -29,24 +29,25 @@ pub(crate) struct Reading {
     /// Each choice made, with its reason. A table also keeps these.
     pub dialect: Vec<Guess>,
     /// What the user should be told. A table also keeps these.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl Reading {
     pub(crate) fn new(input: Input) -> Self {
         let (dialect, notes) = match &input {
-            Input::Table(table) => (table.dialect.clone(), table.notes.clone()),
+            Input::Table(table) => (table.dialect.clone(), table.notes.messages.clone()),
             Input::Matrix(_) => Default::default(),
         };
         Self { input, dialect, notes }
     }
 
     /// Records a choice that was made before those already recorded.
-    pub(crate) fn after(mut self, guess: Guess, note: Option<String>) -> Self {
+    pub(crate) fn after(mut self, guess: Guess, note: Option<Message>) -> Self {
         self.dialect.insert(0, guess);
         self.notes.splice(0..0, note);
         if let Input::Table(table) = &mut self.input {
-            (table.dialect, table.notes) = (self.dialect.clone(), self.notes.clone());
+            (table.dialect, table.notes) =
+                (self.dialect.clone(), self.notes.iter().cloned().collect());
         }
         self
     }

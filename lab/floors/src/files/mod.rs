@@ -1,10 +1,12 @@
 //! Bytes to columns and back, and data that is larger than memory.
 
 pub mod export;
+mod feed;
 mod model_file;
 mod open;
 pub mod read;
 mod stream;
 pub mod write;
 
+pub use feed::Feed;
 pub use stream::Stream;

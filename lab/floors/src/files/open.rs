@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::read::{self, ReadOptions};
-use crate::base::{Error, Result};
-use crate::data::meaning::Overrides;
+use crate::base::{Result, usage};
+use crate::data::dataset::Overrides;
 use crate::data::table::Table;
 use crate::data::{Dataset, Input, Labels, Roles};
 
@@ -27,8 +27,8 @@ impl Dataset {
             options.zero_based = options.zero_based.or(self.zero_based());
         }
         if self.roles().labels_file.is_some() && labels_file.is_none() {
-            return Err(Error::usage(
-                "the training labels came from a file, so give the test labels with --test-labels",
+            return Err(usage!(
+                "the training labels came from a file, so give the test labels with [test_labels]"
             ));
         }
         let label = self.roles().label.clone().filter(|_| labels_file.is_none());
@@ -36,6 +36,7 @@ impl Dataset {
             label,
             labels_file: labels_file.map(Path::to_owned),
             overrides: Overrides::default(),
+            columns: Vec::new(),
             date: None,
             ..self.roles().clone()
         };

@@ -4,7 +4,7 @@ use nrbm_core::encode::{Encoder, Names};
 use nrbm_core::{Classifier, Decision, Pipeline, Representation};
 
 use super::{Job, Preset, Threshold};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, usage};
 use crate::data::Labels;
 use crate::data::split::{self, Split};
 use crate::measure::metrics;
@@ -38,10 +38,10 @@ impl<'a> Labelled<'a> {
                 .in_file(job.data.name()));
         }
         if labels.positive().is_none() && job.recipe.threshold.is_some() {
-            return Err(Error::usage(format!(
-                "a threshold needs two classes, and there are {}; make two with --positive",
+            return Err(usage!(
+                "a threshold needs two classes, and there are {}; make two with [positive]",
                 counts.len()
-            )));
+            ));
         }
         let groups = rows
             .iter()
@@ -161,6 +161,9 @@ impl<'a> Labelled<'a> {
                 Threshold::Fixed(_) => "fixed".to_owned(),
             };
             notes.set("threshold_rule", rule);
+        }
+        if let Some(rule) = &job.data.roles().positive {
+            notes.set("positive", rule);
         }
         // A measurement that was cut into two classes must not bring its values into the model.
         if self.labels.spellings().len() <= self.labels.classes().len().max(FEW_LABEL_VALUES) {

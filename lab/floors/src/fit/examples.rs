@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use nrbm_core::encode::{ColumnKind, Encoder};
 use nrbm_core::{Capacity, Rows};
 
-use crate::base::{Random, Result, list};
+use crate::base::{Message, Random, Result, list, message};
 use crate::fit::large::Spill;
 
 /// Above this share of rows, levels that a sample did not hold are worth a warning.
@@ -83,7 +83,7 @@ impl Examples<'_> {
     }
 
     /// Names the columns of which a sample showed too few levels.
-    pub(super) fn warning(&self, encoder: &Encoder<'_>) -> Option<String> {
+    pub(super) fn warning(&self, encoder: &Encoder<'_>) -> Option<Message> {
         let spill = self.spill?;
         let often = |&(_, &rows): &(usize, &usize)| rows as f64 > UNSEEN_SHARE * spill.rows as f64;
         let columns = spill.unseen.iter().enumerate().filter(often);
@@ -92,9 +92,9 @@ impl Examples<'_> {
             .filter_map(|column| column.name())
             .collect();
         (!names.is_empty()).then(|| {
-            format!(
+            message!(
                 "in {}, over {}% of the rows have a level that the sample lacked, which sets no \
-                 input; a larger --memory draws a larger sample",
+                 input; a larger [memory] draws a larger sample",
                 list(names.into_iter().take(8), ", "),
                 100.0 * UNSEEN_SHARE
             )

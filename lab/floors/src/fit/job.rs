@@ -1,7 +1,7 @@
 //! What every fit is given, how it is watched, and what it returns.
 
 use super::Recipe;
-use crate::base::{Error, ErrorKind, Result, Runtime};
+use crate::base::{Error, ErrorKind, Message, Result, Runtime, message};
 use crate::data::Dataset;
 use crate::model::Model;
 
@@ -64,9 +64,26 @@ pub struct Fit {
     pub measure: Option<(&'static str, f64)>,
     /// What the user should know.
     pub warnings: Vec<String>,
+    /// The warnings, for a front end to spell.
+    pub messages: Vec<Message>,
 }
 
 impl Fit {
+    pub(crate) fn new(
+        model: Model,
+        interrupted: bool,
+        measure: Option<(&'static str, f64)>,
+        messages: Vec<Message>,
+    ) -> Self {
+        Self { model, interrupted, measure, warnings: Message::spell_all(&messages, &()), messages }
+    }
+
+    /// The model and what its user should know, or an error if the fit did not finish.
+    pub fn with_warnings(mut self) -> Result<(Model, Vec<Message>)> {
+        let messages = std::mem::take(&mut self.messages);
+        Ok((self.finished()?, messages))
+    }
+
     /// The model, or an error if the fit did not finish.
     pub fn finished(self) -> Result<Model> {
         if self.interrupted { Err(cancelled()) } else { Ok(self.model) }
@@ -106,9 +123,13 @@ impl Job<'_> {
 /// Words a failed step, naming the epoch if training diverged.
 pub(crate) fn step_error(error: nrbm_core::Error, epoch: usize, rate: f32) -> Error {
     match error {
-        nrbm_core::Error::Diverged => Error::new(
+        nrbm_core::Error::Diverged => Error::of(
             ErrorKind::Diverged,
-            format!("training diverged in epoch {}; try a --rate below {rate:?}", epoch + 1),
+            message!(
+                "training diverged in epoch {}; try a [rate] below {}",
+                epoch + 1,
+                format_args!("{rate:?}")
+            ),
         ),
         other => other.into(),
     }

@@ -18,4 +18,6 @@ pub(crate) use examples::Examples;
 pub use job::{Fit, Observer, Progress};
 pub(crate) use job::{Job, Quiet, cancelled, step_error};
 pub use learners::{fit, resume};
-pub use recipe::{ClassWeights, Encoding, Numbers, Objective, Preset, Recipe, Threshold};
+pub use recipe::{
+    ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
+};

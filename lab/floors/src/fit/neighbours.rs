@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::base::{Error, Result, Runtime};
+use crate::base::{Message, Result, Runtime, input};
 use crate::data::Dataset;
 use crate::data::split::Split;
 use crate::fit::rbm::PREFERENCE;
@@ -23,14 +23,13 @@ pub(crate) fn vote(
     split: &Split,
     runtime: &Runtime,
     observer: &dyn Observer,
-) -> Result<(Votes, Map<String, Value>, Vec<String>)> {
+) -> Result<(Votes, Map<String, Value>, Vec<Message>)> {
     let (train, test, mut settings, warnings) = match recipe.kind.voted_on() {
         Some(kind) => {
             let recipe = Recipe { kind, ..recipe.clone() };
-            let mut fit = fit(data, &split.train, &recipe, runtime, &Quiet(observer))?;
-            let warnings =
-                fit.warnings.drain(..).map(|warning| format!("{kind}: {warning}")).collect();
-            let model = fit.finished()?;
+            let (model, warnings) =
+                fit(data, &split.train, &recipe, runtime, &Quiet(observer))?.with_warnings()?;
+            let warnings = warnings.into_iter().map(|warning| warning.within(kind)).collect();
             let train = model.transform(data, &split.train, runtime)?;
             (
                 train,
@@ -71,9 +70,10 @@ fn encoded(
     let fitted = encoding::fit(data, &split.train, &recipe.encoding, PREFERENCE)?;
     let width = fitted.encoder().inputs();
     if width.saturating_mul(split.train.len() + split.test.len()) > MOST_VALUES {
-        return Err(Error::input(format!(
-            "{width} inputs are too many to compare over so many rows; keep fewer with --words, or use nrbm+knn"
-        )));
+        return Err(input!(
+            "{} inputs are too many to compare over so many rows; keep fewer with [words], or use nrbm+knn",
+            width
+        ));
     }
     let in_full = |source: &Dataset, rows: &[u32]| -> Result<Vec<f32>> {
         let inputs = Binding::new(fitted.encoder(), &Source::of(data), source)?.encode(rows)?;

@@ -5,7 +5,7 @@ use nrbm_core::nmf::{Settings, Trainer};
 use nrbm_core::{Pipeline, Representation, Rows};
 
 use super::{Fit, Job, Progress};
-use crate::base::Result;
+use crate::base::{Result, message};
 use crate::fit::encoding;
 use crate::model::{Model, Notes};
 
@@ -53,7 +53,7 @@ pub(super) fn train(
     let pipeline = Pipeline::new(*encoder, Some(Representation::Nmf(trainer.model())), None)?;
     let model = Model::with_notes(pipeline.with_input_means(&means)?, &notes)?;
     let unsettled = (!converged && !interrupted).then(|| {
-        format!("the factors were still changing after {total} epochs; a larger --epochs would let them settle")
+        message!("the factors were still changing after {} epochs; a larger [epochs] would let them settle", total)
     });
-    Ok(Fit { model, interrupted, measure, warnings: unsettled.into_iter().collect() })
+    Ok(Fit::new(model, interrupted, measure, unsettled.into_iter().collect()))
 }

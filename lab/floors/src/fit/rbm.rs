@@ -7,7 +7,7 @@ use nrbm_core::rbm::{Rbm, Settings, Trainer};
 use nrbm_core::{Gemm, Pipeline, Representation, Rows, Strided};
 
 use super::{Examples, Fit, Job, Preset, Progress, Recipe, step_error};
-use crate::base::{Error, Result, Runtime};
+use crate::base::{Error, Result, Runtime, message, usage};
 use crate::fit::Numbers;
 use crate::fit::encoding::{self, Preference};
 use crate::fit::large::LargeFile;
@@ -69,38 +69,7 @@ impl Plan {
     }
 
     pub(crate) fn record(&self, notes: &mut Notes) {
-        let Settings {
-            hidden,
-            batch,
-            rate,
-            alpha,
-            project,
-            gibbs_steps,
-            persistent,
-            sample_visible,
-            centred,
-            momentum,
-            decay,
-            hidden_bias,
-            seed,
-            ..
-        } = self.settings;
-        notes
-            .set("hidden", hidden)
-            .set("epochs", self.epochs)
-            .set("batch", batch)
-            .set("rate", rate)
-            .set("alpha", alpha)
-            .set("project", project);
-        notes
-            .set("gradient", if centred { "centred" } else { "plain" })
-            .set("visibles", if sample_visible { "sampled" } else { "mean" });
-        notes
-            .set("gibbs_steps", gibbs_steps)
-            .set("persistent", persistent)
-            .set("momentum", momentum)
-            .set("decay", decay);
-        notes.set("hidden_bias", hidden_bias).set("seed", seed);
+        Recipe { epochs: Some(self.epochs), ..Recipe::of_rbm(&self.settings) }.record(notes);
     }
 }
 
@@ -129,25 +98,8 @@ pub(crate) fn spread(count: usize, most: usize) -> Vec<u32> {
     (0..taken).map(|index| (index * count / taken) as u32).collect()
 }
 
-pub(super) fn with_recipe(mut settings: Settings, recipe: &Recipe) -> Settings {
-    macro_rules! take {
-        ($($field:ident),+) => {$(settings.$field = recipe.$field.unwrap_or(settings.$field);)+};
-    }
-    take!(
-        hidden,
-        batch,
-        rate,
-        alpha,
-        project,
-        gibbs_steps,
-        persistent,
-        sample_visible,
-        centred,
-        momentum,
-        decay,
-        hidden_bias,
-        seed
-    );
+fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
+    let mut settings = recipe.over_rbm(settings);
     if matches!(recipe.kind, ModelKind::Rbm | ModelKind::RbmLasso) {
         (settings.alpha, settings.project) = (0.0, false);
     }
@@ -194,10 +146,7 @@ pub(crate) fn resume(job: Job<'_>, model: &Model, stream: Option<&dyn LargeFile>
         )));
     };
     if job.recipe.hidden.is_some_and(|hidden| hidden != rbm.hidden()) {
-        return Err(Error::usage(format!(
-            "the checkpoint has {} hidden units; leave out --hidden",
-            rbm.hidden()
-        )));
+        return Err(usage!("the checkpoint has {} hidden units; leave out [hidden]", rbm.hidden()));
     }
     let encoder = model.pipeline().encoder();
     with_examples(job, stream, encoder, &model.notes().source, |examples| {
@@ -244,10 +193,10 @@ pub(crate) fn train(
             notes.source = model.notes().source.clone();
             notes.first_step = if continues { model.notes().first_step } else { rbm.steps() };
             if !continues {
-                warnings.push("the rows or the batch differ from the checkpoint's, so epochs are counted from now".to_owned());
+                warnings.push(message!("the rows or the batch differ from the checkpoint's, so epochs are counted from now"));
             }
             if continues && model.notes().memory != notes.memory {
-                warnings.push("--memory is not that of the checkpoint, so the rows come in another order than in an unbroken run".to_owned());
+                warnings.push(message!("[memory] is not that of the checkpoint, so the rows come in another order than in an unbroken run"));
             }
             Trainer::resume(&settings, capacity, &rbm, &means, &mut workspace)?
         }
@@ -264,10 +213,10 @@ pub(crate) fn train(
     let done = usize::try_from(trainer.model().steps().saturating_sub(notes.first_step))
         .unwrap_or(usize::MAX);
     if done / batches >= epochs {
-        return Err(Error::usage(format!(
-            "the checkpoint has had {} epochs already; --epochs is the total, so give a larger one",
+        return Err(usage!(
+            "the checkpoint has had {} epochs already; [epochs] is the total, so give a larger one",
             done / batches
-        )));
+        ));
     }
     let compute = job.runtime.compute_for(settings.batch.min(rows) * width * settings.hidden);
     let inputs = examples.at_hand;
@@ -310,7 +259,7 @@ pub(crate) fn train(
             job.observer.checkpoint(&save(&trainer)?)?;
         }
     }
-    Ok(Fit { model: save(&trainer)?, interrupted, measure, warnings })
+    Ok(Fit::new(save(&trainer)?, interrupted, measure, warnings))
 }
 
 /// The mean squared difference between the rows' inputs and their reconstructions.

@@ -6,7 +6,7 @@ use nrbm_core::{Classifier, Representation, Rows};
 use super::decision::{Labelled, Stages};
 use super::rbm::Plan;
 use super::{Fit, Job, Preset, lasso, nmf, rbm};
-use crate::base::Result;
+use crate::base::{Message, Result, message};
 use crate::fit::Numbers;
 use crate::fit::encoding::{self, Fitted, Preference};
 use crate::model::ModelKind;
@@ -19,7 +19,11 @@ const MOST_RAMPS: usize = 16;
 /// Tables with more columns than this get as many ramps as the encoder can afford.
 const WIDE_TABLE: usize = 128;
 
-pub(crate) const NOT_CONVERGED: &str = "the lasso did not converge, so its weights are approximate; a larger --beta or --ridge would help";
+pub(crate) fn not_converged() -> Message {
+    message!(
+        "the lasso did not converge, so its weights are approximate; a larger [beta] or [ridge] would help"
+    )
+}
 
 /// The encoder of all four pipelines. It never sees the labels, so they can be shuffled afterwards.
 pub(crate) fn encoder(job: &Job<'_>, rows: &[u32]) -> Result<Fitted> {
@@ -116,7 +120,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
     let inputs = fitted.encode(job.data, &labelled.rows)?;
     let inputs = inputs.rows()?;
     let (learned, mut warnings) = match represent(job, fitted.encoder(), inputs)? {
-        Some(fit) => (Some(fit.model), fit.warnings),
+        Some(fit) => (Some(fit.model), fit.messages),
         None => (None, Vec::new()),
     };
     let features = Features::new(&job, learned.as_ref(), inputs)?;
@@ -126,7 +130,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
     let mut notes = notes(&job, learned.as_ref(), inputs.len(), &choice.settings);
     if choice.held_out.is_empty() && lasso::is_tuned(job.recipe) {
         notes.set("beta_rule", "fixed");
-        warnings.push(format!(
+        warnings.push(message!(
             "there are too few rows to choose beta, so it is {}",
             choice.settings.beta
         ));
@@ -139,13 +143,13 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
     lasso::solve(&job, &choice.settings, features, &labelled.classes, |linear, converged| {
         let interrupted = job.observer.should_stop();
         if !converged && !interrupted {
-            warnings.push(NOT_CONVERGED.to_owned());
+            warnings.push(not_converged());
         }
         let scores = (0..linear.classes()).filter_map(|class| linear.score(class));
         let used = scores.flat_map(|(weights, _)| weights).filter(|&&weight| weight != 0.0).count();
         if used == 0 {
             warnings
-                .push("the lasso kept no weight, so every row gets the same prediction".to_owned());
+                .push(message!("the lasso kept no weight, so every row gets the same prediction"));
         }
         notes.set("converged", converged).set("nonzero_weights", used);
         let (classifier, input_means) =
@@ -153,7 +157,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
         let stages = Stages { encoder: *fitted.encoder(), representation, classifier, input_means };
         let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
         let measure = choice.loss.map(|loss| ("held_out_log_loss", loss));
-        Ok(Fit { model, interrupted, measure, warnings })
+        Ok(Fit::new(model, interrupted, measure, warnings))
     })
 }
 

@@ -2,29 +2,16 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use nrbm_core::encode::Flags;
 use nrbm_core::rbm::Rbm;
 use nrbm_core::{Explanation, Pipeline, Representation, Rows};
 
-use super::Model;
-use crate::base::{Error, Result, Runtime};
+use super::{Flagged, Model};
+use crate::base::{Result, Runtime, input};
 use crate::data::Dataset;
 use crate::model::Binding;
 
 /// Rows are encoded and answered in blocks of about this many values, which bounds the memory.
 const BLOCK_VALUES: usize = 1 << 18;
-
-/// An unusual value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Flagged {
-    /// Its position among the rows asked about.
-    pub row: usize,
-    /// Its position among the model's columns.
-    pub column: usize,
-    /// What was unusual.
-    pub flags: Flags,
-}
 
 /// A classifier's answers, in the order of the rows asked about.
 #[derive(Clone, Debug, Default)]
@@ -78,6 +65,11 @@ impl Model {
         Ok(all)
     }
 
+    /// Predicts every row.
+    pub fn predict_all(&self, data: &Dataset, runtime: &Runtime) -> Result<Predictions> {
+        self.predict(data, &data.all_rows(), runtime)
+    }
+
     /// Divides each row's log-odds among the source columns.
     pub fn explain(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Explanations> {
         let pipeline = self.classes().map(|_| self.pipeline())?;
@@ -125,9 +117,7 @@ impl Model {
         mut receive: impl FnMut(&[f32]) -> Result<()>,
     ) -> Result<Vec<Flagged>> {
         if self.pipeline().features() == 0 {
-            return Err(Error::input(
-                "a plain lasso has no features; use `nrbm predict` or `nrbm explain`",
-            ));
+            return Err(input!("a plain lasso has no features; use [:predict] or [:explain]"));
         }
         // Fresh memory costs a fault for each page, which would be a quarter of the work.
         let spare = Mutex::new(Vec::new());
@@ -143,10 +133,10 @@ impl Model {
 
     fn classes(&self) -> Result<usize> {
         let refusal = || {
-            Error::input(format!(
-                "this {} model has no classifier; use `nrbm transform`, or train one with --label",
+            input!(
+                "this {} model has no classifier; use [:transform], or train one with [label]",
                 self.kind()
-            ))
+            )
         };
         Some(self.pipeline().classes()).filter(|&classes| classes > 0).ok_or_else(refusal)
     }

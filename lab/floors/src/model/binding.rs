@@ -7,7 +7,7 @@ use nrbm_core::encode::{Column, ColumnKind, Encoder, Flags, Scaling, Value};
 use super::inputs::columns;
 use super::matching::match_columns;
 use super::{Inputs, Source};
-use crate::base::{Error, Extent, Matrix, Result, Storage};
+use crate::base::{Error, Extent, Matrix, Result, Storage, input};
 use crate::data::table::{Parsed, Table};
 use crate::data::{Dataset, Input};
 
@@ -200,10 +200,12 @@ fn bind_matrix<'a>(
     };
     // A little past the ends is clipped and flagged. This far past them is other data.
     if extent.high > 1.5 * top || extent.low < -0.5 * top {
-        return Err(Error::input(format!(
-            "its values run from {} to {}, but the model takes values from 0 to {top}; scale them as the training data was",
-            extent.low, extent.high
-        )));
+        return Err(input!(
+            "its values run from {} to {}, but the model takes values from 0 to {}; scale them as the training data was",
+            extent.low,
+            extent.high,
+            top
+        ));
     }
     let takes_matrix = encoder.scaling().is_some();
     let goes_below_zero = |column: Column<'_>| column.range().is_some_and(|[low, _]| low < 0.0);
@@ -219,7 +221,7 @@ fn read_cells<'a>(
     column: &Column<'_>,
     missing_tokens: &[String],
 ) -> Vec<Cell<'a>> {
-    let texts = table.columns()[index].levels();
+    let source = &table.columns()[index];
     if column.kind() == ColumnKind::Words {
         let known = |text| {
             crate::data::text::words(text)
@@ -228,23 +230,20 @@ fn read_cells<'a>(
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        return texts.map(|text| Cell::Words(known(text))).collect();
+        return source.levels().map(|text| Cell::Words(known(text))).collect();
     }
     let (is_category, numeric_levels) =
         (column.kind() == ColumnKind::Category, column.has_numeric_levels());
-    let value = |(text, parsed): (&'a str, Parsed)| match parsed {
+    let level = |text| column.find_level(text).map_or(Value::Text(text), Value::Level);
+    let value = |(code, parsed): (u32, Parsed)| match parsed {
         Parsed::Missing => Value::Missing,
-        _ if is_category => {
-            match (parsed.level_number().filter(|_| numeric_levels), column.find_level(text)) {
-                (Some(number), _) => Value::Number(number),
-                (None, Some(level)) => Value::Level(level),
-                (None, None) => Value::Text(text),
-            }
-        }
-        Parsed::Number(number) | Parsed::Bounded(number) => Value::Number(number),
-        _ => Value::Unreadable,
+        _ if is_category => parsed
+            .level_number()
+            .filter(|_| numeric_levels)
+            .map_or_else(|| level(source.level(code)), Value::Number),
+        _ => parsed.value().map_or(Value::Unreadable, Value::Number),
     };
-    texts.zip(table.parse_column(index, missing_tokens)).map(value).map(Cell::Value).collect()
+    (0..).zip(table.parse_with(index, missing_tokens)).map(value).map(Cell::Value).collect()
 }
 
 /// Collects encoded rows, sparse unless a `dense_width` is set.

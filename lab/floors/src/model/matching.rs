@@ -6,7 +6,7 @@ use nrbm_core::encode::{ColumnKind, Encoder};
 
 use super::Source;
 use super::inputs::columns;
-use crate::base::{Error, Result, list, quote};
+use crate::base::{Error, Result, input, list, quote, usage};
 use crate::data::Dataset;
 use crate::data::table::Table;
 
@@ -29,13 +29,7 @@ pub(super) fn match_columns(
     let positions = |names: &mut dyn Iterator<Item = &str>| {
         names.map(str::to_owned).zip(0..).collect::<HashMap<String, usize>>()
     };
-    let ignored = data
-        .roles()
-        .overrides
-        .ignore
-        .iter()
-        .map(|name| table.find(name))
-        .collect::<Result<Vec<_>>>()?;
+    let ignored = data.ignored()?;
     let numbered = wanted.iter().all(|name| name.parse::<usize>().is_ok())
         && source.columns.iter().zip(1..).all(|(name, number)| *name == number.to_string());
     if table.has_header() && !numbered {
@@ -54,18 +48,19 @@ pub(super) fn match_columns(
             } else {
                 String::new()
             };
-            return Err(Error::input(format!(
-                "the model needs {}{more}; give each column the name that it had in training, and add an empty one only for what was not measured",
-                list(absent.into_iter().take(8), ", ")
-            )));
+            return Err(input!(
+                "the model needs {}{}; give each column the name that it had in training, and add an empty one only for what was not measured",
+                list(absent.into_iter().take(8), ", "),
+                more
+            ));
         }
         if let Some(name) =
             wanted.iter().find(|name| find(name).is_some_and(|column| ignored.contains(&column)))
         {
-            return Err(Error::usage(format!(
+            return Err(usage!(
                 "the model uses {}, so it cannot be ignored; empty its cells, or train without it",
                 quote(name)
-            )));
+            ));
         }
         return Ok(wanted.into_iter().filter_map(find).collect());
     }
@@ -75,7 +70,7 @@ pub(super) fn match_columns(
         )
     });
     let present: Vec<usize> = (0..count).filter(|column| !ignored.contains(column)).collect();
-    // The training file's own --ignore may be repeated here, or may name columns that it lacked.
+    // The training file's own ignored columns may be named again here, or so may columns that it lacked.
     for columns in [(0..count).collect(), present] {
         let Some(layout) =
             layouts.iter().find(|layout| layout.len() == columns.len() && !wanted.is_empty())
@@ -124,7 +119,7 @@ fn expect_label(table: &Table, column: usize, source: &Source) -> Result<()> {
         .flatten()
         .find(|cell| !is_label(cell));
     stray.map_or(Ok(()), |cell| {
-        let message = format!("columns are matched by position, so this one should be the label, but it holds {}; add the training file's header, or leave out extra columns with --ignore", quote(&cell));
-        Err(Error::input(message).at_column(column + 1))
+        let error = input!("columns are matched by position, so this one should be the label, but it holds {}; add the training file's header, or leave out extra columns with [ignore]", quote(&cell));
+        Err(error.at_column(column + 1))
     })
 }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod binding;
+mod flagged;
 pub(crate) mod inputs;
 mod kind;
 mod matching;
@@ -11,9 +12,11 @@ pub(crate) mod parameters;
 mod trained;
 
 pub(crate) use apply::features;
-pub use apply::{Explanations, Flagged, Predictions};
+pub use apply::{Explanations, Predictions};
 pub(crate) use binding::Binding;
+pub use flagged::{FlagTally, Flagged};
 pub(crate) use inputs::Inputs;
 pub use kind::ModelKind;
+pub use notes::short;
 pub(crate) use notes::{Notes, Source};
 pub use trained::Model;

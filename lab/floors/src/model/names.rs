@@ -11,6 +11,11 @@ impl Model {
         (0..encoder.columns()).map(|index| column_name(encoder, index)).collect()
     }
 
+    /// The classes, in the order of a row's probabilities. A model that does not predict has none.
+    pub fn class_names(&self) -> Vec<&str> {
+        self.pipeline().decision().iter().flat_map(|decision| decision.classes.iter()).collect()
+    }
+
     /// What each input means, such as `age >= 70`, `ward = A` or a word.
     pub fn input_names(&self) -> Vec<String> {
         input_names(self.pipeline().encoder())

@@ -42,7 +42,7 @@ impl Source {
 pub(crate) struct Notes {
     pub(crate) source: Source,
     pub(crate) rows: Option<usize>,
-    /// The settings used, under the names of their flags.
+    /// The settings used, by their keys.
     pub(crate) settings: Map<String, Value>,
     /// The trainer's step count when it began on this data.
     pub(crate) first_step: u64,
@@ -64,4 +64,9 @@ impl Notes {
         self.settings.insert(name.to_owned(), value.unwrap_or(Value::Null));
         self
     }
+}
+
+/// The `f64` that prints as this `f32` does, for JSON.
+pub fn short(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(value.into())
 }

@@ -1,5 +1,7 @@
 //! Questions about models, and their pictures and reports.
 
+mod comparison;
+mod description;
 pub mod dimension;
 pub mod evaluation;
 pub mod generative;
@@ -10,4 +12,6 @@ pub mod report;
 pub mod stability;
 mod validation;
 
+pub use comparison::Comparison;
+pub use description::Description;
 pub use validation::{Validated, Validation, evaluate};

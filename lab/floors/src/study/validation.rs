@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::base::{Error, Result, Runtime, quote};
+use crate::base::{Error, Message, Result, Runtime, message, quote, usage};
 use crate::data::Dataset;
 use crate::data::dates::{self, DateOrder};
 use crate::data::split::{self, Split};
@@ -39,7 +39,7 @@ pub(crate) struct Division<'a> {
     /// The data that the test rows belong to.
     pub(crate) tested: &'a Dataset,
     pub(crate) design: Design,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Message>,
 }
 
 impl<'a> Validation<'a> {
@@ -58,8 +58,8 @@ impl<'a> Validation<'a> {
                         .min()
                         .filter(|&(count, _)| count < folds);
                     rarest.map_or(error.clone(), |(_, name)| {
-                        error.with_remedy(&format!(
-                            "that class is {}, and --positive can merge classes",
+                        error.with_remedy(message!(
+                            "that class is {}, and [positive] can merge classes",
                             quote(name)
                         ))
                     })
@@ -101,14 +101,14 @@ impl<'a> Validation<'a> {
             .flat_map(|split| split.train.iter_mut().chain(&mut split.test))
             .for_each(|row| *row = rows[*row as usize]);
         let unchecked = matches!(self, Self::Temporal { .. }) && groups.is_none();
-        let warning = unchecked.then(|| "No --group names the patient, so test rows of patients seen in training were not dropped.".to_owned());
+        let warning = unchecked.then(|| message!("No [group] names the patient, so test rows of patients seen in training were not dropped."));
         Ok(Division { splits, tested: data, design, warnings: warning.into_iter().collect() })
     }
 }
 
 fn days(data: &Dataset, rows: &[u32], order: Option<DateOrder>) -> Result<Vec<i32>> {
     let (Some(table), Some(name)) = (data.table(), &data.roles().date) else {
-        return Err(Error::usage("a split at a date needs --date COLUMN"));
+        return Err(usage!("a split at a date needs [date COLUMN]"));
     };
     let column = &table.columns()[table.find(name)?];
     let cells = || rows.iter().map(|&row| (table.line(row as usize), column.text(row as usize)));
@@ -133,14 +133,14 @@ fn days(data: &Dataset, rows: &[u32], order: Option<DateOrder>) -> Result<Vec<i3
         .collect()
 }
 
-fn shared_patients(train: &Dataset, test: &Dataset) -> Option<String> {
+fn shared_patients(train: &Dataset, test: &Dataset) -> Option<Message> {
     fn patients(data: &Dataset) -> Option<std::collections::HashSet<&str>> {
         let table = data.table()?;
         let column = &table.columns()[table.find(data.roles().group.as_ref()?).ok()?];
         Some(column.levels().filter(|cell| !is_missing(cell, table.missing_tokens())).collect())
     }
     let shared = patients(train)?.intersection(&patients(test)?).count();
-    (shared > 0).then(|| format!("{shared} of the test file's patients are also in the training file, so these figures may be too good."))
+    (shared > 0).then(|| message!("{} of the test file's patients are also in the training file, so these figures may be too good.", shared))
 }
 
 /// An evaluation, and the predictions that it summarises.
@@ -165,10 +165,8 @@ pub fn evaluate(
 ) -> Result<Validated> {
     recipes.iter().try_for_each(Recipe::check)?;
     if let Some(recipe) = recipes.iter().find(|recipe| !recipe.kind.is_classifier()) {
-        return Err(Error::usage(format!(
-            "{0} does not predict; evaluate {0}+lasso or {0}+knn",
-            recipe.kind
-        )));
+        let kind = recipe.kind;
+        return Err(usage!("{} does not predict; evaluate {}+lasso or {}+knn", kind, kind, kind));
     }
     let seed = recipes.first().and_then(|recipe| recipe.seed).unwrap_or(0);
     let division = validation.divide(data, seed)?;
@@ -186,7 +184,8 @@ pub fn evaluate(
         });
         Ok(outcome)
     })?;
-    let (folds, fit_warnings): (Vec<FoldPredictions>, Vec<Vec<String>>) = folds.into_iter().unzip();
+    let (folds, fit_warnings): (Vec<FoldPredictions>, Vec<Vec<Message>>) =
+        folds.into_iter().unzip();
     let predictions: Vec<Vec<FoldPredictions>> =
         folds.chunks(division.splits.len()).map(<[_]>::to_vec).collect();
 
@@ -196,16 +195,8 @@ pub fn evaluate(
         .map(|(recipe, folds)| division.measure(recipe.kind.name(), folds.clone()))
         .collect::<Result<_>>()?;
     let mut evaluation = Evaluation::new(data.cohort()?, division.design, seed, models)?;
-    for warning in data
-        .warnings()?
-        .into_iter()
-        .chain(division.warnings)
-        .chain(fit_warnings.into_iter().flatten())
-    {
-        if !evaluation.warnings.contains(&warning) {
-            evaluation.warnings.push(warning);
-        }
-    }
+    evaluation
+        .warn(data.messages()?.into_iter().chain(division.warnings).chain(fit_warnings.concat()));
     Ok(Validated { evaluation, predictions })
 }
 
@@ -234,7 +225,7 @@ fn predict_fold(
     split: &Split,
     runtime: &Runtime,
     observer: &dyn Observer,
-) -> Result<(FoldPredictions, Vec<String>)> {
+) -> Result<(FoldPredictions, Vec<Message>)> {
     if crate::model::ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind) {
         let (votes, settings, warnings) =
             neighbours::vote(data, tested, recipe, split, runtime, observer)?;
@@ -248,10 +239,10 @@ fn predict_fold(
         };
         return Ok((predictions, warnings));
     }
-    let mut fit = fit(data, &split.train, recipe, runtime, &Quiet(observer))?;
-    let warnings =
-        fit.warnings.drain(..).map(|warning| format!("{}: {warning}", recipe.kind)).collect();
-    Ok((fold_predictions(&fit.finished()?, tested, split, runtime)?, warnings))
+    let (model, warnings) =
+        fit(data, &split.train, recipe, runtime, &Quiet(observer))?.with_warnings()?;
+    let warnings = warnings.into_iter().map(|warning| warning.within(recipe.kind)).collect();
+    Ok((fold_predictions(&model, tested, split, runtime)?, warnings))
 }
 
 /// A model's predictions of a split's test rows.

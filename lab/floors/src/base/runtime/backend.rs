@@ -3,7 +3,7 @@
 
 use nrbm_core::Gemm;
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, usage};
 
 /// A dense matrix product.
 ///
@@ -59,9 +59,7 @@ impl Backend {
         if self.is_available() {
             Ok(())
         } else {
-            Err(Error::usage(format!(
-                "this build has no {name}; build it with `--features {name}`"
-            )))
+            Err(usage!("this build has no {}; build it with `--features {}`", name, name))
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::{Error, Result, list, quote};
-use crate::data::table::{DEFAULT_MISSING, Parsed, Table};
+use crate::base::{Error, Message, Result, input, list, message, quote};
+use crate::data::table::{Cell, DEFAULT_MISSING, Parsed, Table};
 
 /// A label with more values than this is a measurement or an id.
 pub(crate) const MOST_CLASSES: usize = 1000;
@@ -60,7 +60,7 @@ impl Rule {
         });
         compared.filter(|_| values.iter().all(|value| number(value).is_some())).ok_or_else(|| {
             let shown = list(values.iter().copied().take(12), ", ");
-            Error::input(format!("no label is {}; --positive takes some of {shown}, or for numbers a comparison such as `>0`", quote(text)))
+            input!("no label is {}; [positive] takes some of {}, or for numbers a comparison such as `>0`", quote(text), shown)
         })
     }
 
@@ -95,14 +95,14 @@ pub(super) fn canonical_cells(texts: &[String]) -> Vec<Option<String>> {
 }
 
 pub(crate) fn column_cells(table: &Table, column: usize) -> Vec<Option<String>> {
-    let (parsed, column) =
-        (table.parse_column(column, table.missing_tokens()), &table.columns()[column]);
-    let cell = |(parsed, text): (&Parsed, &str)| match parsed {
-        Parsed::Missing => None,
-        Parsed::Number(value) if text.contains(',') => Some((value + 0.0).to_string()),
-        _ => Some(canonical(text)),
+    let (parsed, column) = (table.parse_column(column), &table.columns()[column]);
+    let cell = |(parsed, cell): (&Parsed, Cell<'_>)| match (parsed, cell) {
+        (Parsed::Missing, _) => None,
+        (Parsed::Number(value), _) if cell.text().contains(',') => Some(value.to_string()),
+        (_, Cell::Number(number)) => Some(number.to_string()),
+        (_, Cell::Text(text)) => Some(canonical(text)),
     };
-    let cells: Vec<Option<String>> = parsed.iter().zip(column.levels()).map(cell).collect();
+    let cells: Vec<Option<String>> = parsed.iter().zip(column.cells()).map(cell).collect();
     (0..table.rows()).map(|row| cells[column.code(row) as usize].clone()).collect()
 }
 
@@ -176,10 +176,7 @@ impl Labels {
         let rule = Rule::parse(text, &values)?;
         match values.iter().partition::<Vec<&str>, _>(|value| rule.holds(value) == Some(true)) {
             (positives, negatives) if positives.is_empty() || negatives.is_empty() => {
-                return Err(Error::input(format!(
-                    "--positive {} puts every row in one class",
-                    quote(text)
-                )));
+                return Err(input!("[positive {}] puts every row in one class", quote(text)));
             }
             (positives, _) if values.len() == 2 => {
                 labels.positive = Some(u32::from(positives[0] == values[1]))
@@ -245,21 +242,22 @@ impl Labels {
     }
 
     /// What the user should know before trusting a classifier of these labels.
-    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+    pub(super) fn warnings(&self) -> impl Iterator<Item = Message> {
         let guess = self.positive.filter(|_| self.guessed).map(|class| {
-            format!("{} is taken as the positive class, because it is the rarer; --positive names another", quote(&self.classes[class as usize]))
+            message!("{} is taken as the positive class, because it is the rarer; [positive] names another", quote(&self.classes[class as usize]))
         });
         let unlabelled = self.values.iter().filter(|class| class.is_none()).count();
         let skipped = (unlabelled > 0).then(|| {
-            format!(
-                "the label is missing in {unlabelled} of {} rows, which classifiers leave out",
+            message!(
+                "the label is missing in {} of {} rows, which classifiers leave out",
+                unlabelled,
                 self.values.len()
             )
         });
         let counts = self.counts();
         let lone = self.classes.iter().zip(&counts).find(|(_, rows)| **rows == 1);
         let stray = lone.filter(|_| self.values.len() >= 5 * counts.len()).map(|(class, _)| {
-            format!("the class {} has only one row; check that it is not a slip", quote(class))
+            message!("the class {} has only one row; check that it is not a slip", quote(class))
         });
         guess.into_iter().chain(skipped).chain(stray)
     }
@@ -269,19 +267,20 @@ impl Labels {
         let fractional = self.classes.iter().all(|class| number(class).is_some())
             && self.classes.iter().any(|class| class.contains('.'));
         let fault = match classes {
-            0 => "every label is missing".to_owned(),
-            1 => format!(
-                "every label is {}; a classifier needs two classes",
-                quote(&self.classes[0])
-            ),
+            0 => input!("every label is missing"),
+            1 => {
+                input!("every label is {}; a classifier needs two classes", quote(&self.classes[0]))
+            }
             _ if classes > MOST_CLASSES || (classes > 10 && (2 * classes > rows || fractional)) => {
-                format!(
-                    "{rows} rows have {classes} different labels, which looks like a measurement or an id; choose another column, or make two classes with --positive, such as `--positive '>0'`"
+                input!(
+                    "{} rows have {} different labels, which looks like a measurement or an id; choose another column, or make two classes with [positive >0] or the like",
+                    rows,
+                    classes
                 )
             }
             _ => return Ok(()),
         };
-        Err(Error::input(fault).at_column(quote(&self.name)))
+        Err(fault.at_column(quote(&self.name)))
     }
 }
 

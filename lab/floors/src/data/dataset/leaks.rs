@@ -1,8 +1,8 @@
 //! Finding a column that gives the label away.
 
 use super::Labels;
-use crate::data::meaning::Kind;
-use crate::data::table::{Parsed, Table};
+use crate::base::{Message, message};
+use crate::data::table::{Kind, Table};
 use crate::measure::metrics::{Confusion, Scores};
 
 /// With fewer rows, an honest column can separate the classes by luck.
@@ -20,9 +20,8 @@ pub(super) fn suspicion(
     index: usize,
     kind: Kind,
     labels: &Labels,
-) -> Option<String> {
-    let (column, parsed) =
-        (&table.columns()[index], table.parse_column(index, table.missing_tokens()));
+) -> Option<Message> {
+    let (column, parsed) = (&table.columns()[index], table.parse_column(index));
     let (rows, classes) = labels.labelled(&(0..table.rows() as u32).collect::<Vec<_>>());
     if rows.len() < FEWEST_ROWS {
         return None;
@@ -31,13 +30,7 @@ pub(super) fn suspicion(
         rows.iter().map(|&row| column.code(row as usize) as usize).collect();
     let mut auc = None;
     if kind == Kind::Number {
-        let value = |code: usize| {
-            if let Parsed::Number(number) | Parsed::Bounded(number) = parsed[code] {
-                Some(number)
-            } else {
-                None
-            }
-        };
+        let value = |code: usize| parsed[code].value();
         let mut sorted: Vec<f64> = buckets.iter().filter_map(|&code| value(code)).collect();
         sorted.sort_by(f64::total_cmp);
         let rank =
@@ -81,8 +74,9 @@ pub(super) fn suspicion(
         _ if is_sibling => "is named like the same outcome over another period".to_owned(),
         _ => return None,
     };
-    Some(format!(
-        "{finding}, so it may give the label away; if it is not known at the time of prediction, leave it out with --ignore"
+    Some(message!(
+        "{}, so it may give the label away; if it is not known at the time of prediction, leave it out with [ignore]",
+        finding
     ))
 }
 

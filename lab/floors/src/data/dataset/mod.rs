@@ -3,42 +3,20 @@
 mod block;
 mod labels;
 mod leaks;
+mod roles;
 mod summary;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use labels::Labels;
 pub(crate) use labels::{MOST_CLASSES, column_cells};
+pub use roles::{Overrides, Roles};
 pub use summary::ColumnReading;
 
-use crate::base::{Error, Extent, Matrix, Result};
+use crate::base::{Error, Extent, Matrix, Message, Result, Warnings, input, usage};
 use crate::data::Input;
-use crate::data::meaning::Overrides;
-use crate::data::table::{Column, Guess, Table, is_missing};
-
-/// What the user says about the columns. Each is given by name, or by number from 1.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Roles {
-    /// The column to predict.
-    pub label: Option<String>,
-    /// A file with one label for each row, in place of a column.
-    pub labels_file: Option<PathBuf>,
-    /// The positive class: a value, values with commas between them, or a comparison such as `>0`.
-    /// Every other value is then negative.
-    pub positive: Option<String>,
-    /// The column that names the patient. It is never a feature.
-    pub group: Option<String>,
-    /// The column that dates each row. It is never a feature.
-    pub date: Option<String>,
-    /// A column of prose, whose words are then the only features.
-    pub text: Option<String>,
-    /// Whether to read a table of numbers column by column, with missing values, and never as a matrix.
-    pub table: bool,
-    /// Columns to leave out, or to read in a set way.
-    pub overrides: Overrides,
-}
+use crate::data::guess::{Profile, profile};
+use crate::data::table::{Column, Guess, Parsed, Table};
 
 /// Rows to learn from or to ask about.
 #[derive(Clone, Debug)]
@@ -54,12 +32,38 @@ pub struct Dataset {
     /// For images, a table whose one column is `file`.
     files: Option<Table>,
     dialect: Vec<Guess>,
-    notes: Vec<String>,
+    notes: Warnings,
+    /// A fault in what was said of the columns. It only matters to what has to judge them.
+    misdeclared: Option<Error>,
     /// For a stream's sample and its blocks, the extent of each column in the whole file.
     file_extents: Option<Arc<[Extent]>>,
 }
 
 impl Dataset {
+    /// Gives roles to named columns in memory.
+    ///
+    /// ```
+    /// use nrbm::{Dataset, Roles, table::Column};
+    ///
+    /// let age = Column::new("age", [Some(81), None, Some(45)]);
+    /// let outcome = Column::new("outcome", ["yes", "no", "no"]);
+    /// let data = Dataset::from_columns([age, outcome], &Roles::predicting("outcome"))?;
+    /// assert_eq!(data.labels().unwrap().counts(), [2, 1]);
+    /// # Ok::<(), nrbm::Error>(())
+    /// ```
+    pub fn from_columns(columns: impl IntoIterator<Item = Column>, roles: &Roles) -> Result<Self> {
+        Self::from_table(Table::from_columns("the table", columns)?, roles)
+    }
+
+    /// Gives roles to a table whose labels, if any, are one of its columns.
+    pub fn from_table(table: Table, roles: &Roles) -> Result<Self> {
+        if roles.labels_file.is_some() {
+            return Err(usage!("this table takes no file of labels; name its column with [label]"));
+        }
+        let name = table.name().to_owned();
+        Self::with_classes(&name, Input::Table(table), roles, None, None)
+    }
+
     /// `listed` are the rows' labels if they come from elsewhere, and `classes` those of the training rows.
     pub(crate) fn with_classes(
         name: &str,
@@ -79,7 +83,8 @@ impl Dataset {
             text_column,
             files: None,
             dialect: vec![],
-            notes: vec![],
+            notes: Warnings::default(),
+            misdeclared: None,
             file_extents: None,
         };
         data.assign_roles(classes, listed).map_err(|error| error.in_file(name))?;
@@ -92,12 +97,14 @@ impl Dataset {
         listed: Option<Vec<String>>,
     ) -> Result<()> {
         if self.rows() == 0 || u32::try_from(self.rows()).is_err() {
-            return Err(Error::input(format!(
-                "it has {} rows; it needs from 1 to 4 billion",
-                self.rows()
-            )));
+            return Err(input!("it has {} rows; it needs from 1 to 4 billion", self.rows()));
         }
         let roles = &self.roles;
+        if let Input::Table(table) = &mut self.input {
+            let faults: Vec<Error> =
+                roles.meanings().filter_map(|said| table.declare(&said).err()).collect();
+            self.misdeclared = faults.into_iter().next();
+        }
         let build = |name: &str, cells: Vec<Option<String>>| {
             Labels::new(name, &cells, roles.positive.as_deref(), classes)
         };
@@ -120,9 +127,10 @@ impl Dataset {
                     .chain(categorical)
                     .chain(codes);
                 if let Some(name) = named.find(|&name| name != "label" || matrix.labels.is_none()) {
-                    return Err(Error::usage(format!(
-                        "a matrix has no column `{name}`; labels come from the file itself or from --labels FILE"
-                    )));
+                    return Err(usage!(
+                        "a matrix has no column `{}`; labels come from the file itself or from [labels FILE]",
+                        name
+                    ));
                 }
                 self.labels = listed
                     .as_ref()
@@ -158,14 +166,14 @@ impl Dataset {
             }
         }
         if roles.positive.is_some() && self.labels.is_none() {
-            return Err(Error::usage("--positive needs labels; give --label or --labels"));
+            return Err(usage!("[positive] needs labels; give [label]; or give [labels]"));
         }
         Ok(())
     }
 
     /// The same data, with the account of how its file was read.
-    pub(crate) fn as_read(self, dialect: Vec<Guess>, notes: Vec<String>) -> Self {
-        Self { dialect, notes, ..self }
+    pub(crate) fn as_read(self, dialect: Vec<Guess>, notes: Vec<Message>) -> Self {
+        Self { dialect, notes: notes.into_iter().collect(), ..self }
     }
 
     /// The name used in messages.
@@ -196,7 +204,7 @@ impl Dataset {
     /// A column that can identify rows in a result: any of a table's, or `file` for images.
     pub fn id_column(&self, name: &str) -> Result<&Column> {
         let table = self.table().or(self.files.as_ref()).ok_or_else(|| {
-            Error::usage("--id needs a table or a collection of files, and this is a matrix")
+            usage!("[id] needs a table or a collection of files, and this is a matrix")
         })?;
         Ok(&table.columns()[table.find(name)?])
     }
@@ -223,13 +231,24 @@ impl Dataset {
 
     /// What the user should be told about how the file was read.
     pub fn notes(&self) -> &[String] {
-        &self.notes
+        self.notes.texts()
+    }
+
+    /// As [`Dataset::notes`], for a front end to spell.
+    pub fn reading_messages(&self) -> &[Message] {
+        &self.notes.messages
+    }
+
+    /// The verdict on each column of a table, from these rows alone.
+    pub(crate) fn profile(&self, rows: &[u32]) -> Result<Vec<Profile>> {
+        self.misdeclared.clone().map_or(Ok(()), Err)?;
+        Ok(self.table().map(|table| profile(table, rows)).unwrap_or_default())
     }
 
     /// The labels, checked to be something that a classifier can learn.
     pub(crate) fn classes(&self) -> Result<&Labels> {
         let labels = self.labels.as_ref().ok_or_else(|| {
-            Error::usage("this needs labels; give --label COLUMN or --labels FILE")
+            usage!("this needs labels; give [label COLUMN]; or give [labels FILE]")
         })?;
         labels.check_learnable().map_err(|error| error.in_file(&self.name)).map(|()| labels)
     }
@@ -255,6 +274,15 @@ impl Dataset {
         &self.input
     }
 
+    /// The columns that the user leaves out, each of which must exist.
+    pub(crate) fn ignored(&self) -> Result<Vec<usize>> {
+        let Some(table) = self.table() else { return Ok(Vec::new()) };
+        self.roles.overrides.ignore.iter().try_for_each(|name| table.find(name).map(drop))?;
+        let is_left_out =
+            |&at: &usize| table.columns()[at].meaning.kind.is_some_and(|kind| !kind.is_feature());
+        Ok((0..table.columns().len()).filter(is_left_out).collect())
+    }
+
     pub(crate) fn is_reserved(&self, column: usize) -> bool {
         self.reserved.contains(&column)
     }
@@ -271,14 +299,11 @@ impl Dataset {
 
 /// Rows with no patient named are each a patient of their own.
 fn patients(table: &Table, column: usize) -> Vec<u32> {
-    let column = &table.columns()[column];
+    let (parsed, column) = (table.parse_column(column), &table.columns()[column]);
     let mut unnamed = column.distinct() as u32..;
-    let patient = |row: usize| {
-        if is_missing(column.text(row), table.missing_tokens()) {
-            unnamed.next().unwrap_or(u32::MAX)
-        } else {
-            column.code(row)
-        }
+    let patient = |row: usize| match parsed[column.code(row) as usize] {
+        Parsed::Missing => unnamed.next().unwrap_or(u32::MAX),
+        _ => column.code(row),
     };
     (0..table.rows()).map(patient).collect()
 }

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::{Dataset, leaks};
-use crate::base::{Result, quote};
-use crate::data::meaning::{Kind, Profile, Why, profile};
-use crate::data::table::{Parsed, Table};
+use crate::base::{Message, Result, Spelling, message};
+use crate::data::guess::Profile;
+use crate::data::table::{Kind, Table};
 /// Wider tables are not searched for a column that gives the label away: among so many, one
 /// separates a small cohort by luck.
 const MOST_COLUMNS_SEARCHED: usize = 1000;
@@ -33,17 +33,35 @@ pub struct ColumnReading {
 impl Dataset {
     /// How each column of a table is read, judged from all its rows. A matrix has no entries.
     pub fn columns(&self) -> Result<Vec<ColumnReading>> {
-        let Some(table) = self.table() else { return Ok(Vec::new()) };
-        let profiles = profile(table, &self.all_rows(), &self.roles.overrides)?;
-        Ok(profiles
-            .into_iter()
-            .enumerate()
-            .map(|(index, profile)| self.reading(table, index, profile))
-            .collect())
+        Ok(self.readings(&())?.0)
     }
 
-    fn reading(&self, table: &Table, index: usize, profile: Profile) -> ColumnReading {
-        let Profile { name, kind, mut reason, missing, distinct, notes: mut warnings } = profile;
+    /// As [`Dataset::columns`] for one front end, and with every warning about the data.
+    pub(crate) fn readings(
+        &self,
+        spelling: &dyn Spelling,
+    ) -> Result<(Vec<ColumnReading>, Vec<Message>)> {
+        let (mut columns, mut messages) = (Vec::new(), self.notes.messages.clone());
+        if self.roles.label.is_some() || self.roles.labels_file.is_some() {
+            messages.extend(self.labels.iter().flat_map(super::Labels::warnings));
+        }
+        let Some(table) = self.table() else { return Ok((columns, messages)) };
+        for (index, profile) in self.profile(&self.all_rows())?.into_iter().enumerate() {
+            let (mut column, own) = self.reading(table, index, profile);
+            column.warnings = Message::spell_all(&own, spelling);
+            messages.extend(own.into_iter().map(|message| message.about_column(&column.name)));
+            columns.push(column);
+        }
+        Ok((columns, messages))
+    }
+
+    fn reading(
+        &self,
+        table: &Table,
+        index: usize,
+        profile: Profile,
+    ) -> (ColumnReading, Vec<Message>) {
+        let Profile { kind, mut reason, missing, distinct, notes: mut warnings, .. } = profile;
         let is = |role: &Option<String>| {
             role.as_ref().is_some_and(|name| table.find(name).ok() == Some(index))
         };
@@ -65,67 +83,52 @@ impl Dataset {
                 role
             }
             (None, Kind::Number) => "number",
-            (None, Kind::Category { .. }) => "category",
-            (None, Kind::Codes { .. }) => "codes",
-            (None, Kind::Ignored(_)) => "left out",
+            (None, Kind::Category) => "category",
+            (None, Kind::Codes) => "codes",
+            (None, _) => "left out",
         };
-        match (role, kind, &self.labels) {
-            (None, Kind::Ignored(Why::Id), _)
-                if distinct + missing < table.rows() && self.groups.is_none() =>
-            {
-                warnings.push("is left out as an id, but repeats; if it names the patient, pass it as --group so that no patient is both trained and tested on".to_owned());
-            }
-            (None, Kind::Ignored(Why::Id), _) => warnings.push("is left out as an id".to_owned()),
-            (None, Kind::Ignored(Why::FreeText), _) => warnings
-                .push("is left out as free text; --text makes its words the features".to_owned()),
-            (None, Kind::Ignored(Why::Date), _) => {
-                warnings.push("is left out as a date".to_owned())
-            }
-            (None, Kind::Number | Kind::Category { .. } | Kind::Codes { .. }, Some(labels))
-                if table.columns().len() <= MOST_COLUMNS_SEARCHED
-                    && labels.check_learnable().is_ok() =>
-            {
-                warnings.extend(leaks::suspicion(table, index, kind, labels));
-            }
-            _ => {}
-        }
+        let is_guessed = role.is_none() && table.columns()[index].meaning.kind.is_none();
+        warnings.extend(match (kind, &self.labels) {
+(Kind::Id, _) if is_guessed && distinct + missing < table.rows() && self.groups.is_none() =>
+Some(message!("is left out as an id, but repeats; if it names the patient, pass it as [group] so that no patient is both trained and tested on")),
+(Kind::Id, _) if is_guessed => Some(message!("is left out as an id")),
+(Kind::Text, _) if is_guessed => Some(message!("is left out as free text; [text] makes its words the features")),
+(Kind::Date, _) if is_guessed => Some(message!("is left out as a date")),
+(_, Some(labels)) if role.is_none() && kind.is_feature() && table.columns().len() <= MOST_COLUMNS_SEARCHED && labels.check_learnable().is_ok() => leaks::suspicion(table, index, kind, labels),
+_ => None, });
         let summary = match read_as {
-            "number" => describe_numbers(table, index),
+            "number" => describe_numbers(table.numbers(index, &self.all_rows())),
             "left out" => reason.clone(),
             _ => format!("{distinct} different values"),
         };
-        ColumnReading { name, read_as, reason, missing, distinct, summary, warnings }
+        let name = table.columns()[index].name().to_owned();
+        (
+            ColumnReading {
+                name,
+                read_as,
+                reason,
+                missing,
+                distinct,
+                summary,
+                warnings: Vec::new(),
+            },
+            warnings,
+        )
     }
 
     /// The notes from reading the file, and each column's warnings, as sentences.
     pub fn warnings(&self) -> Result<Vec<String>> {
-        let mut warnings = self.notes.clone();
-        if self.roles.label.is_some() || self.roles.labels_file.is_some() {
-            warnings.extend(self.labels.iter().flat_map(super::Labels::warnings));
-        }
-        for column in self.columns()? {
-            let joint =
-                |warning: &String| if warning.starts_with(char::is_lowercase) { " " } else { ": " };
-            warnings.extend(column.warnings.iter().map(|warning| {
-                format!("column {}{}{warning}", quote(&column.name), joint(warning))
-            }));
-        }
-        Ok(warnings)
+        Ok(Message::spell_all(&self.messages()?, &()))
+    }
+
+    /// As [`Dataset::warnings`], for a front end to spell.
+    pub fn messages(&self) -> Result<Vec<Message>> {
+        Ok(self.readings(&())?.1)
     }
 }
 
-fn describe_numbers(table: &Table, index: usize) -> String {
-    let (column, parsed) =
-        (&table.columns()[index], table.parse_column(index, table.missing_tokens()));
-    let number = |row: usize| {
-        if let Parsed::Number(number) | Parsed::Bounded(number) = parsed[column.code(row) as usize]
-        {
-            Some(number as f32)
-        } else {
-            None
-        }
-    };
-    let mut numbers: Vec<f32> = (0..table.rows()).filter_map(number).collect();
+fn describe_numbers(numbers: impl Iterator<Item = Option<f64>>) -> String {
+    let mut numbers: Vec<f32> = numbers.flatten().map(|number| number as f32).collect();
     numbers.sort_unstable_by(f32::total_cmp);
     let [Some(low), Some(high)] = [numbers.first(), numbers.last()] else {
         return "no numbers".to_owned();

@@ -10,7 +10,7 @@ use std::str::FromStr;
 use jiff::Span;
 use jiff::civil::{Date, date};
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, input, usage};
 use spelling::{Field, Spelling, is_time_of_day, spelling};
 
 const EPOCH: Date = date(1970, 1, 1);
@@ -54,7 +54,7 @@ impl FromStr for DateOrder {
     fn from_str(text: &str) -> Result<Self> {
         let order = ORDERS.into_iter().find(|order| text.eq_ignore_ascii_case(order.name()));
         order.ok_or_else(|| {
-            Error::usage(format!("{text:?} is not a date order; give dmy, mdy or ymd"))
+            usage!("{} is not a date order; give dmy, mdy or ymd", format_args!("{text:?}"))
         })
     }
 }
@@ -244,9 +244,14 @@ fn settle_order<'a>(
         {
             let names: Vec<&str> = orders.iter().map(|order| order.name()).collect();
             let (text, one, other, names) = (cell.text, iso(one), iso(other), names.join("|"));
-            let message =
-                format!("{text:?} may be {one} or {other}; say which with --date-order {names}");
-            return Err(cell.place(Error::input(message)));
+            let error = input!(
+                "{} may be {} or {}; say which with [date_order {}]",
+                format_args!("{text:?}"),
+                one,
+                other,
+                names
+            );
+            return Err(cell.place(error));
         }
     }
     Ok(orders[0])
@@ -256,13 +261,17 @@ fn misfit(cell: Cell, given: Option<DateOrder>, witness: Option<Cell>) -> Error 
     let text = cell.text;
     match (given, witness) {
         _ if ORDERS.iter().all(|&order| cell.day(order).is_none()) => not_a_date(text),
-        (Some(order), _) => Error::input(format!(
-            "{text:?} is not a date under --date-order {}; correct one of them",
+        (Some(order), _) => input!(
+            "{} is not a date under [date_order {}]; correct one of them",
+            format_args!("{text:?}"),
             order.name()
-        )),
-        (None, Some(Cell { line, text: other, .. })) => Error::input(format!(
-            "{text:?} and {other:?} (line {line}) put day and month in different orders; spell all dates one way"
-        )),
+        ),
+        (None, Some(Cell { line, text: other, .. })) => input!(
+            "{} and {} (line {}) put day and month in different orders; spell all dates one way",
+            format_args!("{text:?}"),
+            format_args!("{other:?}"),
+            line
+        ),
         (None, None) => not_a_date(text),
     }
 }
@@ -270,9 +279,12 @@ fn misfit(cell: Cell, given: Option<DateOrder>, witness: Option<Cell>) -> Error 
 fn not_a_date(text: &str) -> Error {
     let shown: String = text.chars().take(60).collect();
     let (first, last) = (YEARS.start(), YEARS.end());
-    Error::input(format!(
-        "{shown:?} is not a date from {first} to {last}; write it like 2020-01-31"
-    ))
+    input!(
+        "{} is not a date from {} to {}; write it like 2020-01-31",
+        format_args!("{shown:?}"),
+        first,
+        last
+    )
 }
 
 #[cfg(test)]

@@ -48,13 +48,15 @@ fn doubt_and_conflict_are_errors() {
     let doubt = read(&["01/01/2020", "01/02/2020"], None).unwrap_err();
     assert_eq!(
         doubt,
-        "line 3: \"01/02/2020\" may be 2020-02-01 or 2020-01-02; say which with --date-order dmy|mdy"
+        "line 3: \"01/02/2020\" may be 2020-02-01 or 2020-01-02; say which with `date_order = dmy|mdy`"
     );
     assert!(read(&["20-01-31"], None).unwrap_err().contains("dmy|ymd"));
     for mixed in [["13/02/2020", "02/13/2020"], ["13/02/20", "02/13/20"]] {
         assert!(read(&mixed, None).unwrap_err().contains("different orders"));
     }
-    assert!(read(&["02/13/2020"], Some(DateOrder::Dmy)).unwrap_err().contains("--date-order dmy"));
+    assert!(
+        read(&["02/13/2020"], Some(DateOrder::Dmy)).unwrap_err().contains("`date_order = dmy`")
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::patients::Patient;
 use super::records::{ANY_ADMISSION, Code, Event};
 use super::{Kernel, Options, Summary, Window};
+use crate::base::message;
 use crate::data::dates::add_months;
 
 /// The half-Gaussian is cut this many widths back, where it has fallen to about 0.01.
@@ -66,9 +67,9 @@ impl Bank {
         summary.codes_kept = kept.len();
         summary.codes_dropped = codes.len() - 1 - kept.len();
         if kept.is_empty() && summary.codes_dropped > 0 {
-            let least = options.min_patients;
-            summary.notes.push(format!(
-                "no code falls in a window for {least} patients; lower --min-patients"
+            summary.messages.push(message!(
+                "no code falls in a window for {} patients; lower [min_patients]",
+                options.min_patients
             ));
         }
         for code in std::iter::once(ANY_ADMISSION).chain(kept) {

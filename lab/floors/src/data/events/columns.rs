@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{ColumnNames, Options};
-use crate::base::{Error, Result, list, quote};
+use crate::base::{Error, Message, Result, input, list, message, quote, usage};
 use crate::data::dates;
 use crate::data::table::{Column, Table, is_missing};
 
@@ -109,10 +109,7 @@ pub(super) fn recognise<'a>(tables: &'a [Table], options: &Options) -> Result<Ve
         if let Some(name) =
             given.iter().find(|name| tables.iter().all(|table| position(table, name).is_none()))
         {
-            return Err(Error::input(format!(
-                "no file has a column {}; correct --{flag}-column",
-                quote(name)
-            )));
+            return Err(input!("no file has a column {}; correct [{}_column]", quote(name), flag));
         }
     }
     let admissions = admission_tables(tables, &options.admissions)?;
@@ -134,11 +131,10 @@ fn admission_tables(tables: &[Table], named: &[String]) -> Result<Vec<bool>> {
         };
         let chosen: Vec<bool> = tables.iter().map(says_so).collect();
         if chosen.iter().filter(|&&chosen| chosen).count() != 1 {
-            let message = format!(
-                "cannot tell which of {} lists the admissions; name it with --admissions",
+            return Err(input!(
+                "cannot tell which of {} lists the admissions; name it with [admissions]",
                 all()
-            );
-            return Err(Error::input(message));
+            ));
         }
         return Ok(chosen);
     }
@@ -153,11 +149,7 @@ fn admission_tables(tables: &[Table], named: &[String]) -> Result<Vec<bool>> {
             }
         };
         if !tables.iter().any(matches) {
-            return Err(Error::usage(format!(
-                "--admissions {} is not among the inputs, {}",
-                quote(name),
-                all()
-            )));
+            return Err(usage!("[admissions {}] is not among the inputs, {}", quote(name), all()));
         }
         chosen.iter_mut().zip(tables).for_each(|(chosen, table)| *chosen |= matches(table));
     }
@@ -200,9 +192,13 @@ impl<'a> File<'a> {
         if let Some(role) = needed.iter().find(|role| !columns.contains_key(role)) {
             let flag = role.flag(&options.columns).0;
             let names = list(table.columns().iter().map(Column::name).take(20), ", ");
-            let message =
-                format!("found no {flag} column among {names}; name it with --{flag}-column");
-            return Err(Error::input(message).in_file(table.name()));
+            return Err(input!(
+                "found no {} column among {}; name it with [{}_column]",
+                flag,
+                names,
+                flag
+            )
+            .in_file(table.name()));
         }
         Ok(Self { table, content, columns })
     }
@@ -223,7 +219,7 @@ impl<'a> File<'a> {
         &self,
         role: Role,
         options: &Options,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Message>,
     ) -> Result<dates::Dates> {
         let cells = (0..self.table.rows())
             .map(|row| (self.table.line(row), self.text(role, row).unwrap_or("")));
@@ -231,10 +227,9 @@ impl<'a> File<'a> {
         let dates = dates::column(cells, options.date_order.or(declared))
             .map_err(|error| self.place(error, role))?;
         notes.extend(
-            dates
-                .notes
-                .iter()
-                .map(|note| format!("{}, column {}: {note}", self.table.name(), self.name(role))),
+            dates.notes.iter().map(|note| {
+                message!("{}, column {}: {}", self.table.name(), self.name(role), note)
+            }),
         );
         Ok(dates)
     }

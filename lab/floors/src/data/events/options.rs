@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, usage};
 use crate::data::dates::DateOrder;
 
 const MAX_MONTHS: u16 = 1200;
@@ -35,7 +35,7 @@ impl FromStr for Window {
     fn from_str(text: &str) -> Result<Self> {
         match text.split_once('-').map(|(near, far)| (near.trim().parse(), far.trim().parse())) {
             Some((Ok(near), Ok(far))) => Self::new(near, far),
-            _ => Err(Error::usage("--windows takes ranges of whole months, like 0-3,3-6")),
+            _ => Err(usage!("[windows] takes ranges of whole months, like 0-3,3-6")),
         }
     }
 }
@@ -64,7 +64,7 @@ impl FromStr for Kernel {
         match text.to_ascii_lowercase().as_str() {
             "uniform" => Ok(Self::Uniform),
             "half-gaussian" | "gaussian" => Ok(Self::HalfGaussian),
-            _ => Err(Error::usage("--filter takes uniform or half-gaussian")),
+            _ => Err(usage!("[filter] takes uniform or half-gaussian")),
         }
     }
 }
@@ -139,9 +139,10 @@ impl Options {
         if !(1..=MAX_WINDOWS).contains(&windows.len())
             || (1..windows.len()).any(|index| windows[..index].contains(&windows[index]))
         {
-            return Err(Error::usage(format!(
-                "--windows takes 1 to {MAX_WINDOWS} different ranges, like 0-3,3-6"
-            )));
+            return Err(usage!(
+                "[windows] takes 1 to {} different ranges, like 0-3,3-6",
+                MAX_WINDOWS
+            ));
         }
         Ok(())
     }

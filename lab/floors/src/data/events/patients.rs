@@ -6,7 +6,7 @@ use super::Options;
 use super::columns::{File, Role};
 use super::records::Event;
 use super::stays::Stay;
-use crate::base::{Error, Result};
+use crate::base::{Message, Result, input, message};
 use crate::data::dates;
 
 /// The age, in days, that maps to 1.
@@ -38,7 +38,7 @@ pub(super) fn add_details(
     file: &File,
     patients: &mut HashMap<&str, Patient>,
     options: &Options,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<()> {
     if [Role::Birth, Role::Death, Role::Sex].iter().all(|&role| file.index(role).is_none()) {
         return Ok(());
@@ -46,10 +46,10 @@ pub(super) fn add_details(
     let births = file.dates(Role::Birth, options, &mut Vec::new())?;
     let deaths = file.dates(Role::Death, options, notes)?;
     if births.two_digit_years {
-        let name = file.table.name();
-        notes.push(format!(
-            "{name}: years of birth have two digits, and are placed before the first admission"
-        ));
+        notes.push(
+            message!("years of birth have two digits, and are placed before the first admission")
+                .within(file.table.name()),
+        );
     }
     for row in 0..file.table.rows() {
         let Some(patient) = file.text(Role::Patient, row).and_then(|id| patients.get_mut(id))
@@ -66,9 +66,8 @@ pub(super) fn add_details(
             (Role::Sex, agrees(&mut patient.sex, file.text(Role::Sex, row).map(plain_sex))),
         ];
         if let Some(&(role, _)) = agreements.iter().find(|(_, agrees)| !agrees) {
-            let error = Error::input(
-                "an earlier row says otherwise about this patient; keep one row for each",
-            );
+            let error =
+                input!("an earlier row says otherwise about this patient; keep one row for each");
             return Err(file.place(error, role).at_line(file.table.line(row)));
         }
         // Hospital and registry often differ by a day; the earlier date never lengthens follow-up.

@@ -6,7 +6,7 @@ use super::columns::{Content, File, Role, recognise, source};
 use super::patients::{self, Patient};
 use super::stays::{self, Stay};
 use super::{FileSummary, Options, Summary};
-use crate::base::{Error, Result, quote};
+use crate::base::{Result, input, message, quote};
 use crate::data::dates;
 use crate::data::table::{Parsed, Table};
 
@@ -59,7 +59,7 @@ pub(super) fn load(tables: &[Table], options: &Options, summary: &mut Summary) -
     };
     let mut days = Vec::new();
     for file in &files {
-        days.push(file.dates(Role::Date, options, &mut loader.summary.notes)?.days);
+        days.push(file.dates(Role::Date, options, &mut loader.summary.messages)?.days);
     }
     let admissions =
         || files.iter().zip(&days).filter(|(file, _)| file.content == Content::Admissions);
@@ -68,20 +68,21 @@ pub(super) fn load(tables: &[Table], options: &Options, summary: &mut Summary) -
             (0..file.table.rows()).any(|row| file.text(Role::Code, row) == Some(code.trim()))
         };
         if !admissions().any(|(file, _)| has_code(file)) {
-            loader.summary.notes.push(format!("no admission has the code {}", quote(code)));
+            loader.summary.messages.push(message!("no admission has the code {}", quote(code)));
         }
     }
     admissions().try_for_each(|(file, days)| loader.add_stays(file, days))?;
     for (file, days) in files.iter().zip(&days) {
         loader.add_events(file, days);
-        patients::add_details(file, &mut loader.patients, options, &mut loader.summary.notes)?;
+        patients::add_details(file, &mut loader.patients, options, &mut loader.summary.messages)?;
     }
     loader.finish()
 }
 
 impl<'a> Loader<'a> {
     fn add_stays(&mut self, file: &File<'a>, days: &[Option<i32>]) -> Result<()> {
-        let discharges = file.dates(Role::Discharge, self.options, &mut self.summary.notes)?.days;
+        let discharges =
+            file.dates(Role::Discharge, self.options, &mut self.summary.messages)?.days;
         let wanted = &self.options.admission_codes;
         for (row, (&day, discharged)) in days.iter().zip(discharges).enumerate() {
             let (Some(id), Some(admitted)) = (file.text(Role::Patient, row), day) else { continue };
@@ -93,9 +94,8 @@ impl<'a> Loader<'a> {
             let assessed = discharged.unwrap_or(admitted);
             if assessed < admitted {
                 let (out, into) = (dates::iso(assessed), dates::iso(admitted));
-                let error = Error::input(format!(
-                    "the discharge, {out}, is before the admission, {into}; correct it"
-                ));
+                let error =
+                    input!("the discharge, {}, is before the admission, {}; correct it", out, into);
                 return Err(file.place(error, Role::Discharge).at_line(file.table.line(row)));
             }
             self.summary.admissions += 1;
@@ -112,8 +112,7 @@ impl<'a> Loader<'a> {
     fn add_events(&mut self, file: &File<'a>, days: &[Option<i32>]) {
         let table = file.table;
         let source = source(table.name());
-        let values =
-            file.index(Role::Value).map(|at| (at, table.parse_column(at, table.missing_tokens())));
+        let values = file.index(Role::Value).map(|at| (at, table.parse_column(at)));
         let (mut incomplete, mut not_admitted) = (0, 0);
         for (row, &day) in days.iter().enumerate() {
             let (id, code) = (file.text(Role::Patient, row), file.text(Role::Code, row));
@@ -133,7 +132,7 @@ impl<'a> Loader<'a> {
             let (Some(day), Some(code)) = (day, code) else { continue };
             let parsed =
                 values.as_ref().map(|(at, parsed)| parsed[table.columns()[*at].code(row) as usize]);
-            let value = parsed.and_then(number);
+            let value = parsed.and_then(Parsed::value).map(|value| value as f32);
             let word =
                 file.text(Role::Value, row).filter(|_| value.is_none()).map(str::to_lowercase);
             let code =
@@ -183,24 +182,16 @@ impl<'a> Loader<'a> {
         }
         patients.retain(|patient| !patient.stays.is_empty());
         if patients.is_empty() {
-            return Err(Error::input(
-                "there are no admissions; check --admissions, --admission-codes and --end",
+            return Err(input!(
+                "there are no admissions; check [admissions], [admission_codes] and [end]"
             ));
         }
         if let Some(last) = last_entry.filter(|&last| end > dates::add_months(last, 1)) {
-            let last = dates::iso(last);
-            summary.notes.push(format!(
-                "the last admission is on {last}; nobody counts as readmitted from then to --end"
+            summary.messages.push(message!(
+                "the last admission is on {}, so nobody counts as readmitted from then to [end]",
+                dates::iso(last)
             ));
         }
         Ok(Records { patients, codes, end })
-    }
-}
-
-/// A limit, such as `<0.1`, stands for its number.
-fn number(parsed: Parsed) -> Option<f32> {
-    match parsed {
-        Parsed::Number(number) | Parsed::Bounded(number) => Some(number as f32),
-        Parsed::Missing | Parsed::Text => None,
     }
 }

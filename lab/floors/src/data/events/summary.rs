@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::patients::Patient;
 use super::stays::{HORIZONS, Outcome, label_name, outcome};
+use crate::base::{Message, message};
 use crate::data::dates;
 
 /// Counts for the whole job. `admissions`, less those merged or after death or the end, is `rows`.
@@ -42,6 +43,9 @@ pub struct Summary {
     pub labels: Vec<LabelSummary>,
     /// What the user should be told.
     pub notes: Vec<String>,
+    /// The notes, for a front end to spell.
+    #[serde(skip)]
+    pub messages: Vec<Message>,
 }
 
 /// How one table was read.
@@ -88,20 +92,25 @@ impl Summary {
             ..
         } = &file;
         if *incomplete > 0 {
-            self.notes.push(format!(
-                "{name}: {incomplete} row(s) without a patient, date or code were left out"
-            ));
+            self.messages.push(
+                message!("{} row(s) without a patient, date or code were left out", incomplete)
+                    .within(name),
+            );
         }
         if *others > 0 && others + incomplete == *rows {
-            self.notes.push(format!(
-                "{name}: none of its patients has an admission; are they spelt the same way?"
-            ));
+            self.messages.push(
+                message!("none of its patients has an admission; are they spelt the same way?")
+                    .within(name),
+            );
         }
         if file.content == "admissions" && !file.columns.contains_key("discharge") {
-            self.notes.push(format!(
-                "{name}: found no discharge column, so rows are assessed on the day of admission; \
-                 if there is one, name it with --discharge-column"
-            ));
+            self.messages.push(
+                message!(
+                    "found no discharge column, so rows are assessed on the day of admission; \
+                 if there is one, name it with [discharge_column]"
+                )
+                .within(name),
+            );
         }
         self.files.push(file);
     }
@@ -127,14 +136,16 @@ impl Summary {
         }
         let ageless = rows().filter(|(patient, stay)| patient.age(stay.assessed).is_none()).count();
         if ageless > 0 && patients.iter().any(|patient| patient.birth.is_some()) {
-            self.notes.push(format!(
-                "{ageless} row(s) have no age: the date of birth is missing or later"
+            self.messages.push(message!(
+                "{} row(s) have no age: the date of birth is missing or later",
+                ageless
             ));
         }
         if self.files.iter().all(|file| !file.columns.contains_key("death")) {
-            self.notes.push(
-                "found no dates of death, so patients who died count as not readmitted".into(),
-            );
+            self.messages.push(message!(
+                "found no dates of death, so patients who died count as not readmitted"
+            ));
         }
+        self.notes = Message::spell_all(&self.messages, &());
     }
 }

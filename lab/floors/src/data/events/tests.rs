@@ -140,14 +140,14 @@ fn what_cannot_be_guessed_names_its_flag() {
     let tables = [table("log.csv", "who,date,code / p,01/02/2020,in / p,02/02/2020,out")];
     let mut options = Options::default();
     let refusal = |options: &Options| features(&tables, options).unwrap_err().to_string();
-    assert!(refusal(&options).contains("--admissions"));
+    assert!(refusal(&options).contains("`admissions`"));
     options.admissions = vec!["log".into()];
-    assert!(refusal(&options).contains("--patient-column"));
+    assert!(refusal(&options).contains("`patient_column`"));
     options.columns.patient = vec!["WHO".into()];
     assert!(refusal(&options).starts_with("log.csv, line 2, column date: "));
     options.date_order = Some(dates::DateOrder::Dmy);
     options.admission_codes = vec!["none".into()];
-    assert!(refusal(&options).contains("--admission-codes"));
+    assert!(refusal(&options).contains("`admission_codes`"));
     options.admission_codes = vec!["in".into()];
     let output = Output::new(&tables, &options);
     assert_eq!(

@@ -7,7 +7,7 @@ mod patients;
 #[cfg(test)]
 mod tests;
 
-use crate::base::{Error, Random, Result};
+use crate::base::{Random, Result, input, usage};
 use patients::{Patients, Strata};
 use serde::Serialize;
 use std::collections::HashSet;
@@ -63,10 +63,13 @@ pub fn folds(
     seed: u64,
 ) -> Result<Vec<Split>> {
     if folds < 2 || repeats == 0 || folds.saturating_mul(repeats) > MAX_FOLDS_IN_ALL {
-        return Err(Error::usage(format!(
-            "cannot make {folds} folds x {repeats} repeats; ask for at least 2 folds and 1 repeat, \
-             and at most {MAX_FOLDS_IN_ALL} folds in all"
-        )));
+        return Err(usage!(
+            "cannot make {} folds x {} repeats; ask for at least 2 folds and 1 repeat, \
+             and at most {} folds in all",
+            folds,
+            repeats,
+            MAX_FOLDS_IN_ALL
+        ));
     }
     let strata = Strata::new(labels, groups)?;
     let fewest = strata.fewest_patients();
@@ -74,10 +77,15 @@ pub fn folds(
         let unit = if groups.is_some() { "patient" } else { "row" };
         let plural = if fewest == 1 { "" } else { "s" };
         let or_fewer = if fewest >= 2 { format!("use {fewest} folds, ") } else { String::new() };
-        return Err(Error::input(format!(
-            "the rarest class has {fewest} {unit}{plural}, too few for {folds} folds; \
-             {or_fewer}merge that class with another or remove its rows"
-        )));
+        return Err(input!(
+            "the rarest class has {} {}{}, too few for {} folds; \
+             {}merge that class with another or remove its rows",
+            fewest,
+            unit,
+            plural,
+            folds,
+            or_fewer
+        ));
     }
     let mut splits = Vec::with_capacity(folds * repeats);
     for repeat in 0..repeats {
@@ -120,18 +128,18 @@ pub fn temporal(
     let (train, later): (Vec<u32>, Vec<u32>) =
         (0..days.len() as u32).partition(|&row| days[row as usize] < cutoff);
     if train.is_empty() {
-        return Err(Error::input("no row is dated before the cut-off; choose a later date"));
+        return Err(input!("no row is dated before the cut-off; choose a later date"));
     }
     if later.is_empty() {
-        return Err(Error::input("every row is dated before the cut-off; choose an earlier date"));
+        return Err(input!("every row is dated before the cut-off; choose an earlier date"));
     }
     let seen: HashSet<usize> = train.iter().map(patient).collect();
     let test: Vec<u32> =
         later.iter().copied().filter(|row| !seen.contains(&patient(row))).collect();
     if test.is_empty() {
-        return Err(Error::input(
+        return Err(input!(
             "every row from the cut-off on belongs to a patient seen before it, which leaves \
-             nothing to test on; choose an earlier date",
+             nothing to test on; choose an earlier date"
         ));
     }
     let counts = TemporalCounts {

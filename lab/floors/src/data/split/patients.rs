@@ -1,6 +1,6 @@
 //! Dealing whole patients into parts so that each part gets its share of each class.
 
-use crate::base::{Error, Random, Result};
+use crate::base::{Random, Result, input, usage};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -24,16 +24,17 @@ pub(super) struct Patients {
 impl Patients {
     pub(super) fn new(rows: usize, groups: Option<&[u32]>) -> Result<Self> {
         if rows == 0 || u32::try_from(rows).is_err() {
-            return Err(Error::input(format!("cannot split {rows} rows; give 1 to {}", u32::MAX)));
+            return Err(input!("cannot split {} rows; give 1 to {}", rows, u32::MAX));
         }
         let (of_row, count) = match groups {
             None => ((0..rows).collect(), rows),
             Some(groups) if groups.len() == rows => renumber(groups),
             Some(groups) => {
-                return Err(Error::usage(format!(
-                    "{rows} rows have {} patient numbers; give one for each row",
+                return Err(usage!(
+                    "{} rows have {} patient numbers; give one for each row",
+                    rows,
                     groups.len()
-                )));
+                ));
             }
         };
         Ok(Self { of_row, count })

@@ -1,27 +1,23 @@
 //! Making a table row by row.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::BuildHasher;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
-
-use super::column::{Arena, Codes};
+use super::column::ColumnBuilder;
 use super::decimal::Context;
-use super::number::Style;
-use super::{Column, DEFAULT_MISSING, Declared, Table};
-use crate::base::list;
-use crate::base::{Error, Result, limits};
+
+use super::{Cell, Column, DEFAULT_MISSING, Declared, Table};
+use crate::base::{Error, Result, Warnings, limits, list, quote};
 
 /// What a cell, and each distinct one besides its text, costs while a block is read and encoded.
 const CELL_BYTES: usize = 12;
 const LEVEL_BYTES: usize = 48;
 
-/// Makes a [`Table`] from strings. After an error it must be dropped.
+/// Makes a [`Table`] row by row. After an error it must be dropped.
 #[derive(Debug)]
 pub struct TableBuilder {
+    /// Everything but the columns.
     pub(crate) table: Table,
-    known: Vec<HashTable<u32>>,
-    hasher: DefaultHashBuilder,
+    columns: Vec<ColumnBuilder>,
     last_line: u64,
     /// About how much memory the rows so far take, here and when they are encoded.
     bytes: usize,
@@ -33,18 +29,16 @@ impl TableBuilder {
         let given: Vec<String> = header.into_iter().map(|name| tidy(name.as_ref())).collect();
         limits::check_columns(given.len()).map_err(|error| error.in_file(name))?;
         let (names, notes) = distinct_names(&given);
-        let columns = names.into_iter().zip(&given).map(|(name, given)| Column {
-            name,
-            levels: Arena::default(),
-            codes: Codes::Narrow(Vec::new()),
-            declared: None,
-            style: Style::default(),
-            unnamed: given.is_empty(),
-        });
+        let start = |(name, given): (&String, &String)| {
+            let mut builder = ColumnBuilder::new(name);
+            builder.column.unnamed = given.is_empty();
+            builder
+        };
+        let columns = names.iter().zip(&given).map(start).collect();
         let table = Table {
             name: name.to_owned(),
             rows: 0,
-            columns: columns.collect(),
+            columns: Vec::new(),
             has_header: true,
             line_runs: Vec::new(),
             missing: DEFAULT_MISSING.iter().map(|&token| token.to_owned()).collect(),
@@ -55,28 +49,15 @@ impl TableBuilder {
             least_columns: None,
             sampled: None,
         };
-        Ok(Self {
-            table,
-            known: vec![HashTable::new(); given.len()],
-            hasher: DefaultHashBuilder::default(),
-            last_line: 1,
-            bytes: 0,
-        })
+        Ok(Self { table, columns, last_line: 1, bytes: 0 })
     }
 
     /// Starts a table with the columns and settings of another, and none of its rows.
     pub(crate) fn like(other: &Table) -> Self {
-        let emptied = |column: &Column| Column {
-            name: column.name.clone(),
-            levels: Arena::default(),
-            codes: Codes::Narrow(Vec::new()),
-            declared: column.declared.clone(),
-            ..*column
-        };
         let table = Table {
             name: other.name.clone(),
             rows: 0,
-            columns: other.columns.iter().map(emptied).collect(),
+            columns: Vec::new(),
             line_runs: Vec::new(),
             missing: other.missing.clone(),
             dialect: other.dialect.clone(),
@@ -84,8 +65,12 @@ impl TableBuilder {
             sampled: None,
             ..*other
         };
-        let known = vec![HashTable::new(); table.columns.len()];
-        Self { table, known, hasher: DefaultHashBuilder::default(), last_line: 0, bytes: 0 }
+        Self {
+            table,
+            columns: other.columns.iter().map(ColumnBuilder::like).collect(),
+            last_line: 0,
+            bytes: 0,
+        }
     }
 
     /// Starts a table whose columns are named `1`, `2` and so on.
@@ -109,36 +94,34 @@ impl TableBuilder {
 
     /// Gives a column a type, which then outranks any guess. Panics if there is no such column.
     pub fn declare(&mut self, column: usize, declared: Declared) {
-        self.table.columns[column].declared = Some(declared);
+        self.columns[column].column.declared = Some(declared);
     }
 
     /// Adds a row, which must have one cell for each column.
     pub fn push_row(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
+        let cells: Vec<_> = cells.into_iter().collect();
+        self.push_cells(cells.iter().map(|cell| Cell::Text(cell.as_ref())))
+    }
+
+    /// As [`TableBuilder::push_row`], for cells that may be numbers.
+    pub fn push_cells<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
         self.push_line(self.last_line + 1, cells)
     }
 
     /// Adds a row that began on the given line of a file.
-    pub(crate) fn push_line(
+    pub(crate) fn push_line<'a>(
         &mut self,
         line: u64,
-        cells: impl IntoIterator<Item: AsRef<str>>,
+        cells: impl IntoIterator<Item = Cell<'a>>,
     ) -> Result<()> {
-        let Self { table, known, hasher, bytes, .. } = self;
-        let width = table.columns.len();
+        let Self { table, columns, bytes, .. } = self;
+        let width = columns.len();
         limits::check_shape(table.rows as u64 + 1, width as u64)
             .map_err(|error| error.in_file(&table.name).at_line(line))?;
         let mut count = 0;
         for cell in cells {
-            if let Some(Column { levels, codes, .. }) = table.columns.get_mut(count) {
-                let (cell, known) = (cell.as_ref().trim(), &mut known[count]);
-                let hash = hasher.hash_one(cell);
-                let found = known.find(hash, |&code| levels.get(code) == cell).copied();
-                codes.push(found.unwrap_or_else(|| {
-                    let code = levels.push(cell);
-                    *bytes += LEVEL_BYTES + 2 * cell.len();
-                    known.insert_unique(hash, code, |&code| hasher.hash_one(levels.get(code)));
-                    code
-                }));
+            if columns.get_mut(count).is_some_and(|column| column.push(cell)) {
+                *bytes += LEVEL_BYTES + 2 * cell.text().len();
             }
             count += 1;
         }
@@ -161,14 +144,20 @@ impl TableBuilder {
 
     /// Hands over the rows so far, not yet settled, and starts afresh.
     pub(crate) fn take_block(&mut self) -> Table {
-        std::mem::replace(self, Self::like(&self.table)).into_block()
+        let block = std::mem::replace(
+            self,
+            Self { table: self.table.clone(), columns: Vec::new(), ..*self },
+        )
+        .into_block();
+        *self = Self::like(&block);
+        block
     }
 
     pub(crate) fn into_block(self) -> Table {
-        let Self { mut table, known, .. } = self;
-        drop(known);
-        table.columns.iter_mut().for_each(Column::shrink);
-        table
+        Table {
+            columns: self.columns.into_iter().map(ColumnBuilder::finish).collect(),
+            ..self.table
+        }
     }
 
     /// The finished table, with the decimal mark of each column settled.
@@ -177,12 +166,30 @@ impl TableBuilder {
     }
 }
 
+impl Table {
+    /// A table of these columns, which must be equally long. Names are made distinct as in a file.
+    pub fn from_columns(name: &str, columns: impl IntoIterator<Item = Column>) -> Result<Self> {
+        let mut columns: Vec<Column> = columns.into_iter().collect();
+        let empty = TableBuilder::new(name, columns.iter().map(Column::name))?.into_block();
+        let rows = columns.first().map_or(0, Column::rows);
+        for (column, named) in columns.iter_mut().zip(&empty.columns) {
+            (column.meaning, column.unnamed) = (named.meaning.clone(), named.unnamed);
+            if column.rows() != rows {
+                let message =
+                    format!("it has {} rows, but the first column has {rows}", column.rows());
+                return Err(Error::input(message).in_file(name).at_column(quote(column.name())));
+            }
+        }
+        Ok(Self { rows, columns, line_runs: vec![(0, 1)], ..empty }.settled())
+    }
+}
+
 /// A name on one line, with plain spaces.
 fn tidy(name: &str) -> String {
     name.trim().replace(|c: char| c.is_whitespace(), " ")
 }
 
-fn distinct_names(given: &[String]) -> (Vec<String>, Vec<String>) {
+fn distinct_names(given: &[String]) -> (Vec<String>, Warnings) {
     let mut taken: HashSet<String> = given.iter().cloned().collect();
     let mut uses: HashMap<&str, usize> = HashMap::new();
     let mut repeats = Vec::new();
@@ -208,5 +215,5 @@ fn distinct_names(given: &[String]) -> (Vec<String>, Vec<String>) {
     }
     let shown = list(repeats.iter().take(5).map(|&index| names[index].as_str()), ", ");
     let note = format!("{} repeated column name(s) were given a suffix: {shown}", repeats.len());
-    (names, if repeats.is_empty() { Vec::new() } else { vec![note] })
+    (names, (!repeats.is_empty()).then(|| note.into()).into_iter().collect())
 }

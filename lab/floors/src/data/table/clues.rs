@@ -2,7 +2,7 @@
 
 use super::decimal::{self, Evidence};
 use super::number::Style;
-use super::{Column, DecimalMark, Parsed, Table, is_missing};
+use super::{Cell, Column, DecimalMark, Parsed, Table, is_missing};
 use crate::base::Extent;
 
 /// For each column, whether it holds anything and what shows its decimal mark.
@@ -21,7 +21,7 @@ impl Clues {
         self.filled.resize(block.columns.len(), false);
         self.evidence.resize(block.columns.len(), Evidence::default());
         for (index, column) in block.columns.iter().enumerate() {
-            self.filled[index] |= !column.levels().all(str::is_empty);
+            self.filled[index] |= column.cells().any(|cell| cell != Cell::Text(""));
             if block.decimal.asked.is_none() {
                 self.evidence[index].gather(column, &block.missing, block.decimal.native);
             }

@@ -1,9 +1,15 @@
 //! One dictionary-encoded column.
 
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
 use super::number::Style;
+use super::{Cell, Meaning};
 use crate::data::dates::DateOrder;
 
-/// The type that an ARFF file gives a column.
+/// The type that its source, such as an ARFF file, gives a column.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Declared {
@@ -19,14 +25,14 @@ pub enum Declared {
 
 /// One code a row, in the narrowest type that holds them all.
 #[derive(Clone, Debug)]
-pub(super) enum Codes {
+enum Codes {
     Narrow(Vec<u8>),
     Medium(Vec<u16>),
     Wide(Vec<u32>),
 }
 
 impl Codes {
-    pub(super) fn push(&mut self, code: u32) {
+    fn push(&mut self, code: u32) {
         match self {
             Self::Narrow(codes) if code <= u8::MAX.into() => codes.push(code as u8),
             Self::Medium(codes) if code <= u16::MAX.into() => codes.push(code as u16),
@@ -45,20 +51,20 @@ impl Codes {
 
 /// Strings kept end to end.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Arena {
+struct Arena {
     text: String,
     ends: Vec<usize>,
 }
 
 impl Arena {
-    pub(super) fn get(&self, code: u32) -> &str {
+    fn get(&self, code: u32) -> &str {
         let code = code as usize;
         let start = code.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.text[start..self.ends[code]]
     }
 
     /// Codes fit in 32 bits because the number of rows is limited.
-    pub(super) fn push(&mut self, text: &str) -> u32 {
+    fn push(&mut self, text: &str) -> u32 {
         self.text.push_str(text);
         self.ends.push(self.text.len());
         (self.ends.len() - 1) as u32
@@ -68,24 +74,57 @@ impl Arena {
 /// A column: its distinct cells (levels), numbered as they first appear, and one code a row.
 #[derive(Clone, Debug)]
 pub struct Column {
-    pub(super) name: String,
-    pub(super) levels: Arena,
-    pub(super) codes: Codes,
+    pub(crate) meaning: Meaning,
+    /// Each level's text, which is empty for a number.
+    texts: Arena,
+    /// Each level's number, or NaN for text. It ends at the last number.
+    numbers: Vec<f64>,
+    /// Every level as text, made only if a number has to be shown.
+    shown: OnceLock<Arena>,
+    codes: Codes,
     pub(super) declared: Option<Declared>,
-    pub(crate) style: Style,
+    pub(super) style: Style,
     /// The file gave this column no name although it named others.
     pub(crate) unnamed: bool,
 }
 
 impl Column {
+    /// A column of numbers, text or both. `None` and NaN are missing values.
+    pub fn new<'a>(name: &str, cells: impl IntoIterator<Item: Into<Cell<'a>>>) -> Self {
+        let mut builder = ColumnBuilder::new(name);
+        cells.into_iter().for_each(|cell| {
+            builder.push(cell.into());
+        });
+        builder.finish()
+    }
+
     /// The name, trimmed and distinct within the table.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.meaning.name
     }
 
     /// The number of distinct cells, missing tokens included. Every code is below it.
     pub fn distinct(&self) -> usize {
-        self.levels.ends.len()
+        self.texts.ends.len()
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        match &self.codes {
+            Codes::Narrow(codes) => codes.len(),
+            Codes::Medium(codes) => codes.len(),
+            Codes::Wide(codes) => codes.len(),
+        }
+    }
+
+    /// The cell that a code stands for.
+    pub(crate) fn cell(&self, code: u32) -> Cell<'_> {
+        let number = self.numbers.get(code as usize).filter(|number| !number.is_nan());
+        number.map_or_else(|| Cell::Text(self.texts.get(code)), |&number| Cell::Number(number))
+    }
+
+    /// Every distinct cell, in the order of the codes.
+    pub(crate) fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        (0..self.distinct() as u32).map(|code| self.cell(code))
     }
 
     /// The code of a row's cell. Panics if there is no such row.
@@ -100,7 +139,17 @@ impl Column {
 
     /// The trimmed text that a code stands for. Panics if there is no such code.
     pub fn level(&self, code: u32) -> &str {
-        self.levels.get(code)
+        let show = || {
+            let mut shown = Arena::default();
+            self.cells().for_each(|cell| {
+                shown.push(&cell.to_string());
+            });
+            shown
+        };
+        match self.cell(code) {
+            Cell::Text(text) => text,
+            Cell::Number(_) => self.shown.get_or_init(show).get(code),
+        }
     }
 
     /// Every level, in the order of the codes.
@@ -121,14 +170,72 @@ impl Column {
     pub(crate) fn date_order(&self) -> Option<DateOrder> {
         if let Some(Declared::Date(order)) = self.declared { order } else { None }
     }
+}
 
-    pub(super) fn shrink(&mut self) {
-        self.levels.text.shrink_to_fit();
-        self.levels.ends.shrink_to_fit();
-        match &mut self.codes {
+/// Makes a column a cell at a time.
+#[derive(Debug)]
+pub(super) struct ColumnBuilder {
+    pub(super) column: Column,
+    known: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+impl ColumnBuilder {
+    pub(super) fn new(name: &str) -> Self {
+        let column = Column {
+            meaning: Meaning::new(name),
+            texts: Arena::default(),
+            numbers: Vec::new(),
+            shown: OnceLock::new(),
+            codes: Codes::Narrow(Vec::new()),
+            declared: None,
+            style: Style::default(),
+            unnamed: false,
+        };
+        Self { column, known: HashTable::new(), hasher: DefaultHashBuilder::default() }
+    }
+
+    /// Starts a column that is read as another is.
+    pub(super) fn like(other: &Column) -> Self {
+        let mut builder = Self::new("");
+        let Column { meaning, declared, style, unnamed, .. } = &mut builder.column;
+        (*meaning, *declared) = (other.meaning.clone(), other.declared.clone());
+        (*style, *unnamed) = (other.style, other.unnamed);
+        builder
+    }
+
+    /// Returns whether the cell is new to the column.
+    #[inline]
+    pub(super) fn push(&mut self, cell: Cell<'_>) -> bool {
+        let (Self { column, known, hasher }, cell) = (self, cell.tidy());
+        let hash = |cell: Cell<'_>| match cell {
+            Cell::Text(text) => hasher.hash_one(text),
+            Cell::Number(number) => hasher.hash_one(number.to_bits()),
+        };
+        let own = hash(cell);
+        let found = known.find(own, |&code| column.cell(code) == cell).copied();
+        let code = found.unwrap_or_else(|| {
+            if let Cell::Number(number) = cell {
+                column.numbers.resize(column.distinct(), f64::NAN);
+                column.numbers.push(number);
+            }
+            let code = column.texts.push(cell.text());
+            known.insert_unique(own, code, |&code| hash(column.cell(code)));
+            code
+        });
+        column.codes.push(code);
+        found.is_none()
+    }
+
+    pub(super) fn finish(self) -> Column {
+        let mut column = self.column;
+        column.texts.text.shrink_to_fit();
+        column.texts.ends.shrink_to_fit();
+        match &mut column.codes {
             Codes::Narrow(codes) => codes.shrink_to_fit(),
             Codes::Medium(codes) => codes.shrink_to_fit(),
             Codes::Wide(codes) => codes.shrink_to_fit(),
         }
+        column
     }
 }

@@ -1,8 +1,8 @@
 //! Settling whether `1,234` and `1.234` are fractions or thousands.
 
 use super::number::{Style, parse};
-use super::{Column, DecimalMark, Guess, Parsed, Table, is_missing};
-use crate::base::quote;
+use super::{Cell, Column, DecimalMark, GIVEN, Guess, Parsed, Table, is_missing};
+use crate::base::{message, quote};
 use crate::data::codes::is_lettered_code;
 
 /// What is known about the decimal mark before looking at the cells.
@@ -34,7 +34,7 @@ pub(super) struct Evidence {
 impl Evidence {
     pub(super) fn gather(&mut self, column: &Column, missing: &[String], native: bool) {
         self.levels += column.distinct();
-        for level in column.levels() {
+        for level in column.cells().map(Cell::text) {
             if level.bytes().all(|byte| byte.is_ascii_digit())
                 || is_missing(level, missing)
                 || native && level.parse::<f64>().is_ok()
@@ -89,7 +89,7 @@ pub(super) fn settle(table: &mut Table, evidence: &[&Evidence]) {
     if let Some(mark) = asked {
         let style = Style { mark, strict: true, native };
         table.columns.iter_mut().for_each(|column| column.style = style);
-        table.dialect.push(Guess::new("decimal", word(mark), "set by --decimal"));
+        table.dialect.push(Guess::new("decimal", word(mark), GIVEN));
         return;
     }
     let witness = |mark| {
@@ -121,20 +121,21 @@ pub(super) fn settle(table: &mut Table, evidence: &[&Evidence]) {
             Some(mark) => mark == DecimalMark::Comma && !has_comma && !semicolons,
         };
         if let Some(level) = doubtful.filter(|_| unsure)
-            && let Parsed::Number(value) | Parsed::Bounded(value) = parse(level, mark)
+            && let Some(value) = parse(level, mark).value()
         {
             if mark == DecimalMark::Comma && guess.value == "point" {
                 guess = Guess::new("decimal", "comma", "usual in files parted by semicolons");
             }
-            doubts.push(format!(
-                "{} in column {} could be a fraction or thousands, and was read as {value}; \
-                 pass --decimal {} if that is wrong",
+            doubts.push(message!(
+                "{} in column {} could be a fraction or thousands, and was read as {}; \
+                 pass [decimal {}] if that is wrong",
                 quote(level),
-                quote(&column.name),
+                quote(column.name()),
+                value,
                 word(mark.other()),
             ));
         }
     }
     table.dialect.push(guess);
-    table.notes.extend(doubts.into_iter().take(5));
+    table.notes.edit().extend(doubts.into_iter().take(5));
 }

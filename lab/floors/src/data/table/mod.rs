@@ -1,23 +1,26 @@
-//! Tables of text cells, and how their columns are read.
+//! Tables of typed cells.
 
 mod builder;
+mod cell;
 mod clues;
 mod column;
 mod decimal;
+mod meaning;
 mod number;
 mod numeric;
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub use builder::TableBuilder;
+pub use cell::Cell;
 pub(crate) use clues::Clues;
 pub use column::{Column, Declared};
+pub use meaning::{Kind, Meaning};
 pub use number::DecimalMark;
 pub(crate) use number::Parsed;
 pub(crate) use number::is_number;
 
-use crate::base::{Error, Result};
-use crate::base::{list, quote};
+use crate::base::{Result, Spelling, Warnings, input, list, message, quote, usage};
 
 /// Comparing longer names letter by letter would take long, and find nothing.
 const LONGEST_COMPARED: usize = 64;
@@ -31,11 +34,14 @@ pub fn is_missing(cell: &str, tokens: &[String]) -> bool {
     cell.is_empty() || tokens.iter().any(|token| token.eq_ignore_ascii_case(cell))
 }
 
+/// The reason for a choice that the user made.
+pub(crate) const GIVEN: &str = "it was given";
+
 /// One choice made while reading a file.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Guess {
-    /// What was chosen, named as the flag that overrides it: `separator`, `header` and so on.
+    /// What was chosen, named as the option that overrides it: `separator`, `header` and so on.
     pub setting: &'static str,
     /// The choice.
     pub value: String,
@@ -46,6 +52,19 @@ pub struct Guess {
 impl Guess {
     pub(crate) fn new(setting: &'static str, value: impl ToString, reason: impl ToString) -> Self {
         Self { setting, value: value.to_string(), reason: reason.to_string() }
+    }
+
+    /// The reason, naming the setting as a front end does if the user gave it.
+    pub(crate) fn reason_in(&self, spelling: &dyn Spelling) -> String {
+        let value = (self.setting == "header").then_some(if self.value == "yes" {
+            "true"
+        } else {
+            "false"
+        });
+        let given = spelling
+            .setting(&self.setting.replace('-', "_"), value)
+            .filter(|_| self.reason == GIVEN);
+        given.map_or_else(|| self.reason.clone(), |setting| format!("set by {setting}"))
     }
 }
 
@@ -60,7 +79,7 @@ pub struct Table {
     line_runs: Vec<(usize, u64)>,
     missing: Vec<String>,
     pub(crate) dialect: Vec<Guess>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Warnings,
     pub(crate) corpus: bool,
     pub(crate) decimal: decimal::Context,
     /// If blank margins are to be dropped, the columns that stay whatever they hold.
@@ -126,7 +145,7 @@ impl Table {
 
     /// What the user should be told: lines left out, names changed, doubtful numbers.
     pub fn notes(&self) -> &[String] {
-        &self.notes
+        self.notes.texts()
     }
 
     /// The cells that mean "no value" in this table.
@@ -147,15 +166,32 @@ impl Table {
         let remedy = match (&alike[..], folded.parse::<usize>()) {
             ([(only, _)], _) => return Ok(*only),
             ([], Ok(number)) if (1..=count).contains(&number) => return Ok(number - 1),
-            ([], _) if !self.has_header => format!(
-                "the file was read without a header, so give a number from 1 to {count}, \
-                 or pass --header"
+            ([], _) if !self.has_header => message!(
+                "the file was read without a header, so give a number from 1 to {}, or pass [header true]",
+                count
             ),
-            ([], _) => self.suggest(&folded),
-            _ => format!("did you mean {}?", list(alike.iter().map(|(_, name)| *name), " or ")),
+            ([], _) => self.suggest(&folded).into(),
+            _ => message!("did you mean {}?", list(alike.iter().map(|(_, name)| *name), " or ")),
         };
-        Err(Error::input(format!("there is no column {}; {remedy}", quote(wanted)))
-            .in_file(&self.name))
+        Err(input!("there is no column {}", quote(wanted)).with_remedy(remedy).in_file(&self.name))
+    }
+
+    /// Records what the user says of a column. Leaving it out outranks any other kind.
+    pub(crate) fn declare(&mut self, said: &Meaning) -> Result<()> {
+        let index = self.find(&said.name)?;
+        let known = &mut self.columns[index].meaning;
+        known.kind = match (known.kind, said.kind) {
+            (Some(Kind::Ignore), _) | (_, Some(Kind::Ignore)) => Some(Kind::Ignore),
+            (Some(one), Some(other)) if one != other => {
+                return Err(usage!(
+                    "column {} is in more than one of [categorical], [numeric] and [codes]; keep one",
+                    quote(&said.name)
+                ));
+            }
+            (one, other) => one.or(other),
+        };
+        known.missing.extend_from_slice(&said.missing);
+        Ok(())
     }
 
     fn suggest(&self, folded: &str) -> String {

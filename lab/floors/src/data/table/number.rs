@@ -45,7 +45,7 @@ impl Parsed {
 
 /// How one column writes its numbers.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Style {
+pub(super) struct Style {
     pub(super) mark: DecimalMark,
     /// The user named the mark, so the other one is never tried.
     pub(super) strict: bool,
@@ -55,7 +55,7 @@ pub(crate) struct Style {
 
 impl Style {
     /// Reads a cell that is not missing.
-    pub(crate) fn parse(self, cell: &str) -> Parsed {
+    pub(super) fn parse(self, cell: &str) -> Parsed {
         if let Some(number) = self.native.then(|| plain(cell)).flatten() {
             return Parsed::Number(number);
         }

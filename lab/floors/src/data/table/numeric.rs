@@ -1,8 +1,7 @@
 //! Reading whole columns as numbers.
 
-use super::{Parsed, Table, is_missing};
-use crate::base::quote;
-use crate::base::{Error, Matrix, Result, Storage};
+use super::{Cell, Parsed, Table, is_missing};
+use crate::base::{Error, Matrix, Result, Storage, input, quote};
 
 /// What some columns hold besides plain numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,35 +15,46 @@ pub(crate) struct Survey {
     pub text: bool,
 }
 
-impl Survey {
-    /// Whether [`Table::to_matrix`] would succeed.
-    #[cfg(test)]
-    pub(crate) fn all_numbers(self) -> bool {
-        self == Self::default()
+fn is_non_finite(cell: Cell<'_>) -> bool {
+    match cell {
+        Cell::Number(number) => !(number as f32).is_finite(),
+        Cell::Text(text) => text.parse::<f32>().is_ok_and(|value| !value.is_finite()),
     }
-}
-
-pub(super) fn is_non_finite(cell: &str) -> bool {
-    cell.parse::<f32>().is_ok_and(|value| !value.is_finite())
 }
 
 impl Table {
     /// Reads each level of a column, in the file's decimal style. The result is indexed by code.
-    pub(crate) fn parse_column(&self, column: usize, missing_tokens: &[String]) -> Vec<Parsed> {
+    pub(crate) fn parse_column(&self, column: usize) -> Vec<Parsed> {
+        self.parse_with(column, &self.missing)
+    }
+
+    /// As [`Table::parse_column`], with other missing tokens than the table's.
+    pub(crate) fn parse_with(&self, column: usize, tokens: &[String]) -> Vec<Parsed> {
         let column = &self.columns[column];
-        let parse = |level| match is_missing(level, missing_tokens) {
-            true => Parsed::Missing,
-            false => column.style.parse(level),
+        let tokens = [tokens, &column.meaning.missing].concat();
+        let numbers: Vec<f64> = tokens.iter().filter_map(|token| token.parse().ok()).collect();
+        let parse = |cell| match cell {
+            Cell::Text(text) if is_missing(text, &tokens) => Parsed::Missing,
+            Cell::Text(text) => column.style.parse(text),
+            Cell::Number(number) if numbers.contains(&number) => Parsed::Missing,
+            Cell::Number(_) if is_non_finite(cell) => Parsed::Text,
+            Cell::Number(number) => Parsed::Number(number),
         };
-        column.levels().map(parse).collect()
+        column.cells().map(parse).collect()
+    }
+
+    /// Each of these rows' number or limit in a column.
+    pub(crate) fn numbers(&self, column: usize, rows: &[u32]) -> impl Iterator<Item = Option<f64>> {
+        let (parsed, column) = (self.parse_column(column), &self.columns[column]);
+        rows.iter().map(move |&row| parsed[column.code(row as usize) as usize].value())
     }
 
     /// Looks at the distinct cells of some columns, without touching the rows.
     pub(crate) fn survey(&self, columns: &[usize]) -> Survey {
         let mut survey = Survey::default();
         for &column in columns {
-            let parsed = self.parse_column(column, &self.missing);
-            for (level, parsed) in self.columns[column].levels().zip(parsed) {
+            let parsed = self.parse_column(column);
+            for (level, parsed) in self.columns[column].cells().zip(parsed) {
                 if !matches!(parsed, Parsed::Number(_)) {
                     let (hole, non_finite) = (parsed == Parsed::Missing, is_non_finite(level));
                     survey.holes |= hole;
@@ -63,7 +73,7 @@ impl Table {
         let mut values: Vec<Vec<f32>> = Vec::with_capacity(columns.len());
         let mut first_bad: Option<(usize, usize)> = None;
         for &column in columns {
-            let parsed = self.parse_column(column, &self.missing).into_iter();
+            let parsed = self.parse_column(column).into_iter();
             let numbers: Vec<f32> = parsed
                 .map(|cell| if let Parsed::Number(value) = cell { value as f32 } else { f32::NAN })
                 .collect();
@@ -83,7 +93,7 @@ impl Table {
             Storage::Floats(self.gather(columns, &values, |value| value))
         };
         let mut matrix = Matrix::new(self.rows, columns.len(), storage);
-        let names = columns.iter().map(|&column| self.columns[column].name.clone());
+        let names = columns.iter().map(|&column| self.columns[column].name().to_owned());
         matrix.names = self.has_header.then(|| names.collect());
         Ok(matrix)
     }
@@ -114,14 +124,17 @@ impl Table {
         let cell = column.text(row);
         let cause = match cell {
             "" => "the cell is empty".to_owned(),
-            _ if is_non_finite(cell) => format!("{} is not a finite 32-bit number", quote(cell)),
+            _ if is_non_finite(column.cell(column.code(row))) => {
+                format!("{} is not a finite 32-bit number", quote(cell))
+            }
             _ if is_missing(cell, &self.missing) => format!("{} is a missing value", quote(cell)),
             _ => format!("{} is not a number", quote(cell)),
         };
-        Error::input(format!(
-            "{cause}, and a matrix needs a number in every cell; correct it, or leave the column \
-             out with --ignore"
-        ))
+        input!(
+            "{}, and a matrix needs a number in every cell; correct it, or leave the column \
+             out with [ignore]",
+            cause
+        )
         .in_file(&self.name)
         .at_line(self.line(row))
         .at_column(quote(column.name()))

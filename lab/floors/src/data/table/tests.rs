@@ -18,7 +18,7 @@ fn numbers_as_people_write_them() {
     use Parsed::{Bounded, Missing, Number, Text};
     let parse = |cell| {
         let table = column("x", [cell]);
-        table.parse_column(0, table.missing_tokens())[0]
+        table.parse_column(0)[0]
     };
     for cell in [
         "1234.5",

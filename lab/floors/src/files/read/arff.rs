@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use super::blocks::Blocks;
 use super::lines::Lines;
 use super::{ReadOptions, limits};
-use crate::base::{Error, Result, quote};
+use crate::base::{Error, Result, input, message, quote};
 use crate::data::dates::DateOrder;
+use crate::data::table::Cell;
 use crate::data::table::{DecimalMark, Declared, Table, TableBuilder, is_missing};
 
 /// Whether the first line that is not a comment opens an ARFF header.
@@ -72,13 +73,16 @@ pub(super) fn read(
                 .map_err(|error| error.at_line(number).at_column(quote(&attribute.name)))?;
         }
         blocks.make_room(&mut builder)?;
-        builder.push_line(number, cells)?;
+        builder.push_line(number, cells.iter().map(|cell| Cell::Text(cell)))?;
     }
     let mut table = blocks.last(builder);
     if table.rows() == 0 {
-        return Err(Error::input("there are no rows after @data; check that the file is whole"));
+        return Err(input!("there are no rows after @data; check that the file is whole"));
     }
-    table.notes.extend(weighted.then(|| "the rows' weights in braces were not used".to_owned()));
+    table
+        .notes
+        .edit()
+        .extend(weighted.then(|| message!("the rows' weights in braces were not used")));
     Ok(table)
 }
 
@@ -120,7 +124,7 @@ fn read_header(lines: &mut Lines) -> Result<Vec<Attribute>> {
         attributes.push(parsed.map_err(|error| error.at_line(number))?);
         limits::check_columns(attributes.len())?;
     }
-    Err(Error::input("the ARFF header has no @data line; check that the file is whole"))
+    Err(input!("the ARFF header has no @data line; check that the file is whole"))
 }
 
 fn attribute(mut cursor: Cursor) -> Result<Attribute> {
@@ -130,7 +134,7 @@ fn attribute(mut cursor: Cursor) -> Result<Attribute> {
         let commas = cursor.has_bare_comma();
         while !cursor.eat('}') {
             if cursor.at_end() {
-                return Err(Error::input("the list of levels has no closing }; add one"));
+                return Err(input!("the list of levels has no closing }; add one"));
             }
             levels.push(cursor.token(|c| c == '}' || parts(c, commas))?.trim().to_owned());
             cursor.eat(',');
@@ -142,12 +146,12 @@ fn attribute(mut cursor: Cursor) -> Result<Attribute> {
             "string" => Declared::Text,
             "date" => Declared::Date(date_order(&cursor.token(|_| false)?)),
             other => {
-                return Err(Error::input(format!(
+                return Err(input!(
                     "attribute {} has type {}; use numeric, string, date or a list of levels, and \
                      quote a name that holds spaces",
                     quote(&name),
                     quote(other)
-                )));
+                ));
             }
         }
     };
@@ -175,11 +179,12 @@ fn dense_row<'a>(cursor: &mut Cursor<'a>, width: usize) -> Result<Vec<Cow<'a, st
     while cells.len() < width {
         let parted = cells.is_empty() || cursor.eat(',');
         if !parted && cursor.at_end() {
-            return Err(Error::input(format!(
-                "this row has {} value(s), but {width} attributes are declared; write ? for a \
+            return Err(input!(
+                "this row has {} value(s), but {} attributes are declared; write ? for a \
                  missing value",
-                cells.len()
-            )));
+                cells.len(),
+                width
+            ));
         }
         cells.push(cursor.token(|c| parts(c, commas))?);
     }
@@ -223,10 +228,11 @@ fn end_of_row(cursor: &mut Cursor, width: usize) -> Result<bool> {
     if weighted || cursor.at_end() {
         return Ok(weighted);
     }
-    Err(Error::input(format!(
-        "this row has more values than the {width} attributes declared; quote any value that \
-         holds a comma"
-    )))
+    Err(input!(
+        "this row has more values than the {} attributes declared; quote any value that \
+         holds a comma",
+        width
+    ))
 }
 
 fn check(cell: &str, attribute: &Attribute, missing: &[String]) -> Result<()> {
@@ -238,10 +244,11 @@ fn check(cell: &str, attribute: &Attribute, missing: &[String]) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    Err(Error::input(format!(
-        "{} {fault}; correct it or the @attribute line, or list it in --missing",
-        quote(cell)
-    )))
+    Err(input!(
+        "{} {}; correct it or the @attribute line, or list it in [missing]",
+        quote(cell),
+        fault
+    ))
 }
 
 /// The rest of a line.
@@ -289,6 +296,6 @@ impl<'a> Cursor<'a> {
                 Some(escaped) => escaped,
             });
         }
-        Err(Error::input(format!("the quote before {} is never closed; close it", quote(&text))))
+        Err(input!("the quote before {} is never closed; close it", quote(&text)))
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::blocks::Blocks;
 use super::source::{Source, failure};
 use super::{Input, limits};
-use crate::base::{Error, ImageShape, Matrix, Result, Storage};
+use crate::base::{Error, ImageShape, Matrix, Result, Storage, input};
 
 /// A multiple of every element size.
 const CHUNK: usize = 64 << 10;
@@ -65,11 +65,12 @@ impl Array {
             if let Some(at) = values.iter().position(|value| !value.is_finite()) {
                 let what =
                     if values[at].is_nan() { "NaN" } else { "infinite, or too large for 32 bits" };
-                return Err(Error::input(format!(
-                    "the value at row {}, column {} (from 1) is {what}; replace it with a number",
+                return Err(input!(
+                    "the value at row {}, column {} (from 1) is {}; replace it with a number",
                     rows.start + at / columns + 1,
-                    at % columns + 1
-                )));
+                    at % columns + 1,
+                    what
+                ));
             }
             Storage::Floats(values)
         };
@@ -88,10 +89,11 @@ impl Array {
     ) -> Result<()> {
         let (rows, columns) = self.rows_and_columns()?;
         if columns != 1 {
-            return Err(Error::input(format!(
-                "each row holds {columns} values, but labels come one to a row; check that this \
-                 is the label file"
-            )));
+            return Err(input!(
+                "each row holds {} values, but labels come one to a row; check that this \
+                 is the label file",
+                columns
+            ));
         }
         let text = |one: &[u8]| match self.class {
             Class::Float if self.size == 8 => (self.decode(one) + 0.0).to_string(),
@@ -106,9 +108,7 @@ impl Array {
             })?;
             for (number, label) in (first + 1..).zip(labels) {
                 if label == "NaN" || label.ends_with("inf") {
-                    return Err(Error::input(format!(
-                        "label {number} is {label}; give it a class"
-                    )));
+                    return Err(input!("label {} is {}; give it a class", number, label));
                 }
                 visit(label)?;
             }
@@ -119,10 +119,11 @@ impl Array {
     fn rows_and_columns(&self) -> Result<(usize, usize)> {
         let shape = &self.shape;
         if !(1..=3).contains(&shape.len()) || shape.contains(&0) {
-            return Err(Error::input(format!(
-                "the array's shape is {shape:?}; it needs 1 to 3 dimensions, none of them 0, with \
-                 one example in each row"
-            )));
+            return Err(input!(
+                "the array's shape is {}; it needs 1 to 3 dimensions, none of them 0, with \
+                 one example in each row",
+                format_args!("{shape:?}")
+            ));
         }
         let columns = shape[1..].iter().fold(1, |product, &size| size.saturating_mul(product));
         limits::check_shape(shape[0], columns)?;
@@ -149,26 +150,28 @@ impl Array {
             let got =
                 source.by_ref().take(wanted as u64).read_to_end(&mut chunk).map_err(failure)?;
             if got < wanted {
-                return Err(Error::input(format!(
-                    "the file is cut short: its header promises {promised} bytes of data, but {} \
+                return Err(input!(
+                    "the file is cut short: its header promises {} bytes of data, but {} \
                      follow; copy it again",
+                    promised,
                     done + got
-                )));
+                ));
             }
             if values.capacity() - values.len() < got / self.size {
                 let more = values.len().max(CHUNK).min(total - values.len());
                 values.try_reserve_exact(more).map_err(|_| {
-                    Error::input("there is not enough memory for this array; split the file")
+                    input!("there is not enough memory for this array; split the file")
                 })?;
             }
             decode(&chunk, &mut values);
         }
         // Reading to the end also checks a gzip stream's checksum.
         if span.end == elements && !source.peek(1)?.is_empty() {
-            return Err(Error::input(format!(
-                "more follows the {promised} bytes of data that the header promises; the file is \
-                 damaged, or holds several arrays"
-            )));
+            return Err(input!(
+                "more follows the {} bytes of data that the header promises; the file is \
+                 damaged, or holds several arrays",
+                promised
+            ));
         }
         Ok(if self.column_major && total == elements { self.to_row_major(&values) } else { values })
     }
@@ -208,21 +211,9 @@ impl Array {
         match (self.class, self.size) {
             (Class::Unsigned, _) => self.bits(bytes) as f64,
             (Class::Signed, _) => self.signed(bytes) as f64,
-            (Class::Float, 2) => half(self.bits(bytes) as u16),
+            (Class::Float, 2) => half::f16::from_bits(self.bits(bytes) as u16).into(),
             (Class::Float, 4) => f32::from_bits(self.bits(bytes) as u32).into(),
             (Class::Float, _) => f64::from_bits(self.bits(bytes)),
         }
     }
-}
-
-/// An IEEE 754 half-precision number.
-fn half(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
-    let size = match exponent {
-        0 => libm::ldexp(fraction, -24),
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        _ => libm::ldexp(1024.0 + fraction, exponent - 25),
-    };
-    if bits >> 15 == 0 { size } else { -size }
 }

@@ -1,7 +1,7 @@
 //! Handing a file over a block of rows at a time, so that it need not fit in memory.
 
 use super::Input;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, usage};
 use crate::data::table::{Table, TableBuilder};
 
 /// Where a reader sends each full block. It returns the last block as it would a whole file.
@@ -75,7 +75,7 @@ impl<'a> Blocks<'a> {
 }
 
 fn refusal(what: &str, remedy: &str) -> Error {
-    Error::usage(format!("{what} cannot be read in blocks; {remedy}, or leave out --memory"))
+    usage!("{} cannot be read in blocks; {}, or leave out [memory]", what, remedy)
 }
 
 pub(crate) fn refuse_blocks_of_files() -> Error {

@@ -7,7 +7,8 @@ use super::lines::Lines;
 use super::record::{NO_SEPARATOR, Record, split};
 use super::rows::Rows;
 use super::{ReadOptions, Separator};
-use crate::base::{Error, Result};
+use crate::base::{Result, usage};
+use crate::data::table::GIVEN;
 use crate::data::table::{Guess, Table, is_number};
 
 /// Enough text to judge by. Very wide files get a few rows however long they are.
@@ -28,10 +29,10 @@ pub(super) fn read(
     }
     let (separator, reason) = match (options.separator, declared) {
         (Some(Separator::Byte(byte)), _) if !byte.is_ascii() => {
-            return Err(Error::usage("--separator must be an ASCII character"));
+            return Err(usage!("[separator] must be an ASCII character"));
         }
-        (Some(Separator::Byte(b' ')), _) => (Separator::Spaces, "set by --separator".to_owned()),
-        (Some(asked), _) => (asked, "set by --separator".to_owned()),
+        (Some(Separator::Byte(b' ')), _) => (Separator::Spaces, GIVEN.to_owned()),
+        (Some(asked), _) => (asked, GIVEN.to_owned()),
         (None, Some(declared)) => (declared, "the file's sep= line names it".to_owned()),
         (None, None) => guess_separator(lines, expected)?,
     };

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::ReadOptions;
 use super::record::Record;
-use crate::base::quote;
+use crate::base::{Message, message, quote};
 use crate::data::dates::is_date;
+use crate::data::table::GIVEN;
 use crate::data::table::{DEFAULT_MISSING, is_number};
 
 /// No column name is longer; a document is.
@@ -32,12 +33,15 @@ impl Verdict {
     }
 
     /// A note for the user, if the other reading is plausible.
-    pub(super) fn doubt(&self, line: u64) -> Option<String> {
-        let (role, flag) = if self.header { ("names", "no-header") } else { ("data", "header") };
-        let reason = &self.reason;
+    pub(super) fn doubt(&self, line: u64) -> Option<Message> {
+        let role = if self.header { "names" } else { "data" };
         (!self.sure).then(|| {
-            format!(
-                "line {line} was read as {role}, since {reason}; pass --{flag} if that is wrong"
+            message!(
+                "line {} was read as {}, since {}; pass [header {}] if that is wrong",
+                line,
+                role,
+                self.reason,
+                !self.header
             )
         })
     }
@@ -77,8 +81,8 @@ pub(super) fn is_units(row: &Record, below: &[&Record], options: &ReadOptions) -
 
 pub(super) fn judge(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
     match options.header {
-        Some(true) => Verdict::sure(true, "set by --header"),
-        Some(false) => Verdict::sure(false, "set by --no-header"),
+        Some(true) => Verdict::sure(true, GIVEN),
+        Some(false) => Verdict::sure(false, GIVEN),
         None => weigh(first, below, options),
     }
 }

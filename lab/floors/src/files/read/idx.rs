@@ -4,7 +4,7 @@ use std::io::BufRead;
 
 use super::array::{Array, Class};
 use super::source::Source;
-use crate::base::{Error, Result};
+use crate::base::{Result, input};
 
 /// The element's class and size, and the number of dimensions.
 pub(super) fn magic(head: &[u8]) -> Option<(Class, usize, usize)> {
@@ -23,11 +23,11 @@ pub(super) fn magic(head: &[u8]) -> Option<(Class, usize, usize)> {
 
 pub(super) fn header(source: &mut Source) -> Result<Array> {
     let Some((class, size, dimensions)) = magic(source.peek(4)?) else {
-        return Err(Error::input("it does not start as an IDX file does; check its --format"));
+        return Err(input!("it does not start as an IDX file does; check its [format]"));
     };
     let length = 4 + 4 * dimensions;
     let Some(sizes) = source.peek(length)?.get(4..length) else {
-        return Err(Error::input("the file is cut short inside its IDX header; copy it again"));
+        return Err(input!("the file is cut short inside its IDX header; copy it again"));
     };
     let shape = sizes.as_chunks().0.iter().map(|&size| u32::from_be_bytes(size).into()).collect();
     source.consume(length);

@@ -10,7 +10,9 @@ use image::{DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, Imag
 use super::collection::{Example, read_file};
 use super::source::Source;
 use super::{Input, ReadOptions, Reading, limits};
-use crate::base::{Error, ImageShape, Matrix, Result, Storage, quote};
+use crate::base::{
+    Error, ImageShape, Matrix, Message, Result, Storage, input, message, quote, usage,
+};
 use crate::data::table::Guess;
 
 /// Pixels of one image, before resizing.
@@ -36,9 +38,7 @@ impl FromStr for ImageShape {
 fn checked(shape: ImageShape) -> Result<ImageShape> {
     let most = limits::MATRIX_COLUMNS;
     if !(1..=most).contains(&shape.width.saturating_mul(shape.height)) {
-        return Err(Error::usage(format!(
-            "an image must have from 1 to {most} pixels; give a size like 32x32"
-        )));
+        return Err(usage!("an image must have from 1 to {} pixels; give a size like 32x32", most));
     }
     Ok(shape)
 }
@@ -107,7 +107,7 @@ impl Decoder {
     /// An upright grey picture. `packed` counts the bytes read from disk for the collection so far.
     pub(super) fn decode(&mut self, bytes: &[u8], packed: u64) -> Result<GrayImage> {
         let format = format_of(bytes)
-            .ok_or_else(|| Error::input("it is not PGM, PNG or JPEG; convert or remove it"))?;
+            .ok_or_else(|| input!("it is not PGM, PNG or JPEG; convert or remove it"))?;
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), format)
             .into_decoder()
             .map_err(unreadable)?;
@@ -116,22 +116,27 @@ impl Decoder {
         if pixels == 0 || pixels > MAX_PIXELS || decoder.total_bytes() > MAX_DECODED_BYTES {
             let mib = MAX_DECODED_BYTES >> 20;
             let limit = format!("1 to {MAX_PIXELS} pixels and {mib} MiB");
-            return Err(Error::input(format!(
-                "{width}x{height} is outside the limit of {limit}; shrink or remove it"
-            )));
+            return Err(input!(
+                "{}x{} is outside the limit of {}; shrink or remove it",
+                width,
+                height,
+                limit
+            ));
         }
         if !can_hold(format, bytes, pixels) {
-            return Err(Error::input("the image is cut short; copy it again or remove it"));
+            return Err(input!("the image is cut short; copy it again or remove it"));
         }
         if self.resize.is_none() && pixels > limits::MATRIX_COLUMNS as u64 {
-            return Err(Error::input(format!(
-                "{width}x{height} is too many pixels for a row; pass --resize WxH"
-            )));
+            return Err(input!(
+                "{}x{} is too many pixels for a row; pass [resize WxH]",
+                width,
+                height
+            ));
         }
         self.decoded_pixels += pixels;
         if self.decoded_pixels > limits::inflated(packed) {
-            return Err(Error::input(
-                "the images unpack to more than the limit for files of their size; shrink them",
+            return Err(input!(
+                "the images unpack to more than the limit for files of their size; shrink them"
             ));
         }
         let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
@@ -153,19 +158,17 @@ impl Decoder {
     pub(super) fn stack(
         &self,
         examples: Vec<Example<GrayImage>>,
-        mut notes: Vec<String>,
+        mut notes: Vec<Message>,
     ) -> Result<Reading> {
         let shape = shape_of(&examples[0].content);
         if let Some(odd) = examples.iter().find(|example| shape_of(&example.content) != shape) {
             let [first, odd] = [&examples[0], odd].map(|Example { path, content }| {
                 format!("{} is {}x{}", quote_path(path), content.width(), content.height())
             });
-            return Err(Error::input(format!(
-                "{first} but {odd}; bring them to one size with --resize WxH"
-            )));
+            return Err(input!("{} but {}; bring them to one size with [resize WxH]", first, odd));
         }
         notes.extend(self.brightest_of_deep.map(|brightest| {
-            format!("16-bit pixels were divided by 257 to fit 8 bits; the brightest is now {brightest} of 255")
+            message!("16-bit pixels were divided by 257 to fit 8 bits, and the brightest is now {} of 255", brightest)
         }));
         let labels: Vec<String> =
             examples.iter().map(|example| example.label().to_owned()).collect();
@@ -248,8 +251,5 @@ fn grey(picture: DynamicImage) -> GrayImage {
 }
 
 fn unreadable(error: ImageError) -> Error {
-    Error::input(format!(
-        "the image cannot be read ({}); copy it again or remove it",
-        error.to_string().trim()
-    ))
+    input!("the image cannot be read ({}); copy it again or remove it", error.to_string().trim())
 }

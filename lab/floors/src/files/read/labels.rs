@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::source::Source;
 use super::{Blocks, Format, Input, ReadOptions, dispatch, idx, npy, sniff};
-use crate::base::{Error, Result, quote};
+use crate::base::{Result, input, quote};
 use crate::data::table::is_missing;
 
 /// The memory for a block of labels that are read one by one.
@@ -57,7 +57,7 @@ impl LabelCount {
             Some(1) => "if its first line is a header, delete it or make it a word",
             _ => "check that the two files belong together",
         };
-        Err(Error::input(format!("it holds {} labels for {rows} rows; {remedy}", self.labels)))
+        Err(input!("it holds {} labels for {} rows; {}", self.labels, rows, remedy))
     }
 }
 
@@ -87,7 +87,7 @@ fn from_block(block: Input, is_first: bool, visit: Visit) -> Result<()> {
     let table = match block {
         Input::Table(table) => table.settled(),
         Input::Matrix(matrix) => {
-            let none = || Error::input("it holds no labels; unpack it first");
+            let none = || input!("it holds no labels; unpack it first");
             return matrix.labels.ok_or_else(none)?.into_iter().try_for_each(visit);
         }
     };
@@ -95,17 +95,17 @@ fn from_block(block: Input, is_first: bool, visit: Visit) -> Result<()> {
     // pandas and R put an index before the labels, and leave its name empty.
     let is_indexed = columns.len() == 2 && (!is_first || columns[0].text(0).is_empty());
     if columns.len() != 1 && !is_indexed {
-        return Err(Error::input(format!(
-            "it has {} columns, but a label file has one; use --label for a column of the data",
+        return Err(input!(
+            "it has {} columns, but a label file has one; use [label] for a column of the data",
             columns.len()
-        )));
+        ));
     }
     let (column, missing) = (&columns[columns.len() - 1], ["?", "NaN"].map(str::to_owned));
     for row in usize::from(is_indexed && is_first)..table.rows() {
         let label = column.text(row);
         if is_missing(label, &missing) {
-            let message = format!("the label {} is missing; give the row a class", quote(label));
-            return Err(Error::input(message).at_line(table.line(row)));
+            return Err(input!("the label {} is missing; give the row a class", quote(label))
+                .at_line(table.line(row)));
         }
         visit(tidy(label))?;
     }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use super::ReadOptions;
 use super::header::{self, Verdict};
 use super::record::Record;
-use crate::base::{Error, Result, quote};
+use crate::base::{Message, Result, input, message, quote};
+use crate::data::table::GIVEN;
 use crate::data::table::{Guess, is_number};
 
 /// The rows that guesses are made from.
@@ -26,7 +27,7 @@ pub(super) struct Layout {
     pub(super) units_line: Option<u64>,
     pub(super) names: Option<Vec<String>>,
     pub(super) dialect: Vec<Guess>,
-    pub(super) notes: Vec<String>,
+    pub(super) notes: Vec<Message>,
 }
 
 /// The commonest number of cells; the greater of equals.
@@ -40,7 +41,7 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
     let rows: Vec<&Record> = sample.iter().filter(|row| row.has_content()).collect();
     let parted: Vec<&Record> = rows.iter().copied().filter(|row| row.len() > 1).collect();
     let Some(width) = usual_width(&parted).or(usual_width(&rows)) else {
-        return Err(Error::input("there are no rows of data; check the file, and any --skip-rows"));
+        return Err(input!("there are no rows of data; check the file, and any [skip_rows]"));
     };
     let start =
         if options.skip_rows.is_some() { 0 } else { table_start(sample, &rows, width, options) };
@@ -75,7 +76,7 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         .split_first()
         .filter(|(row, rest)| verdict.header && header::is_units(row, rest, options));
     let units_line = units.map(|(row, _)| row.line);
-    notes.extend(units_line.map(|line| format!("left out line {line}, which gives units")));
+    notes.extend(units_line.map(|line| message!("left out line {}, which gives units", line)));
     if let Some((second, rest)) = below.split_first()
         && verdict.header
         && units.is_none()
@@ -86,16 +87,18 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         && header::is_certain(second, rest, options)
     {
         let line = second.line;
-        notes.push(format!("line {line} was read as data but looks like a second header; if it is one, delete it or pass --skip-rows {}", line - 1));
+        notes.push(message!("line {} was read as data but looks like a second header; if it is one, delete it or pass [skip_rows {}]", line, line - 1));
     }
     let above = match options.skip_rows {
-        Some(count) => Guess::new("skip-rows", count, "set by --skip-rows"),
+        Some(count) => Guess::new("skip-rows", count, GIVEN),
         None if start == 0 => Guess::new("skip-rows", 0, "no title stands above the table"),
         None => {
             let (line, title) = (first.line, rows[0].cells().find(|cell| !cell.is_empty()));
-            notes.push(format!(
-                "the table starts on line {line}; the {start} row(s) above it, from {}, were taken \
-                 for a title; pass --skip-rows if that is wrong",
+            notes.push(message!(
+                "the table starts on line {}, and the {} row(s) above it, from {}, were taken \
+                 for a title; pass [skip_rows] if that is wrong",
+                line,
+                start,
                 quote(title.unwrap_or_default())
             ));
             Guess::new("skip-rows", line - 1, "the rows above do not match the table")

@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use super::decode::{self, composed};
+use encoding_rs::{UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use unicode_normalization::UnicodeNormalization;
 
 use super::limits;
 use super::source::{Source, failure};
-use crate::base::{Error, Result, quote};
+use crate::base::{Message, Result, input, message};
 use crate::data::table::Guess;
 
 /// Decoded lines, which can be looked at before they are passed.
@@ -29,14 +29,7 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub(super) fn new(mut source: Source<'a>, label: Option<&str>) -> Result<Self> {
-        let head = source.peek(1024)?;
-        let known = match (Encoding::for_bom(head), label) {
-            (Some((encoding, _)), _) => {
-                Some((encoding, "the file starts with its byte-order mark"))
-            }
-            (None, Some(label)) => Some((named(label)?, "set by --encoding")),
-            (None, None) => bare_utf16(head).map(|found| (found, "every other byte is zero")),
-        };
+        let known = decode::stated(source.peek(1024)?, label)?;
         let (encoding, reason) = known.unwrap_or((UTF_8, "every line is valid in it"));
         let reader: Box<dyn BufRead> = if encoding == UTF_8 {
             Box::new(source)
@@ -100,11 +93,12 @@ impl<'a> Lines<'a> {
     }
 
     /// The encoding of the lines read so far, and a note if it is in doubt.
-    pub(super) fn encoding(&self) -> (Guess, Option<String>) {
+    pub(super) fn encoding(&self) -> (Guess, Option<Message>) {
         let Some(line) = self.first_legacy_line else { return (self.encoding.clone(), None) };
         let reason = format!("line {line} is not UTF-8");
-        let note = format!(
-            "{reason}, so such lines were read as Windows-1252; pass --encoding if letters look wrong"
+        let note = message!(
+            "{}, so such lines were read as Windows-1252; pass [encoding] if letters look wrong",
+            reason
         );
         (Guess::new("encoding", WINDOWS_1252.name(), reason), Some(note))
     }
@@ -117,21 +111,21 @@ impl<'a> Lines<'a> {
         let bytes = self.bytes.strip_suffix(b"\x1a").unwrap_or(&self.bytes);
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
         if bytes.contains(&0) {
-            return Err(Error::input(
+            return Err(input!(
                 "there is a zero byte, so this is neither text nor a known binary format; \
-                 check the file for damage, or pass --encoding",
+                 check the file for damage, or pass [encoding]"
             ));
         }
-        match std::str::from_utf8(bytes) {
-            Ok(line) if !(self.transcoded && line.contains('\u{fffd}')) => Ok(Some(composed(line))),
-            Err(_) if self.may_fall_back => {
-                self.first_legacy_line.get_or_insert(number);
-                Ok(Some(WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned()))
+        match decode::decode(bytes, (!self.may_fall_back).then_some(UTF_8)) {
+            (Some(line), encoding) if !(self.transcoded && line.contains('\u{fffd}')) => {
+                self.first_legacy_line =
+                    self.first_legacy_line.or((encoding != UTF_8).then_some(number));
+                Ok(Some(composed(&line)))
             }
-            _ => Err(Error::input(format!(
-                "this line is not valid {}; check the file for damage, or pass another --encoding",
+            _ => Err(input!(
+                "this line is not valid {}; check the file for damage, or pass another [encoding]",
                 self.encoding.value
-            ))),
+            )),
         }
     }
 
@@ -150,9 +144,10 @@ impl<'a> Lines<'a> {
             let length = end.unwrap_or(chunk.len());
             if self.bytes.len() + length > limits::LINE_BYTES {
                 let limit = limits::LINE_BYTES >> 20;
-                return Err(Error::input(format!(
-                    "the line is longer than the limit of {limit} MiB; check that this is a data file"
-                )));
+                return Err(input!(
+                    "the line is longer than the limit of {} MiB; check that this is a data file",
+                    limit
+                ));
             }
             self.bytes.extend_from_slice(&chunk[..length]);
             self.after_return = chunk.get(length) == Some(&b'\r');
@@ -161,39 +156,5 @@ impl<'a> Lines<'a> {
                 return Ok(true);
             }
         }
-    }
-}
-
-/// Accents in one piece, as most systems but macOS write them.
-pub(super) fn composed(text: &str) -> String {
-    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
-}
-
-pub(super) fn named(label: &str) -> Result<&'static Encoding> {
-    let standard = match label.to_ascii_lowercase().as_str() {
-        "latin-1" => "latin1",
-        "utf-8-sig" => "utf-8",
-        _ => label,
-    };
-    Encoding::for_label_no_replacement(standard.as_bytes()).ok_or_else(|| {
-        Error::usage(format!(
-            "--encoding {} is not known; try utf-8, utf-16le, windows-1252 or shift_jis",
-            quote(label)
-        ))
-    })
-}
-
-/// UTF-16 with no byte-order mark: digits and separators leave one byte of each pair zero.
-pub(super) fn bare_utf16(head: &[u8]) -> Option<&'static Encoding> {
-    let pairs = || head.chunks_exact(2);
-    if pairs().any(|pair| pair == [0, 0]) {
-        return None;
-    }
-    let mostly_zero =
-        |side: usize| pairs().filter(|pair| pair[side] == 0).count() * 3 > pairs().len();
-    match (mostly_zero(0), mostly_zero(1)) {
-        (true, false) => Some(UTF_16BE),
-        (false, true) => Some(UTF_16LE),
-        _ => None,
     }
 }

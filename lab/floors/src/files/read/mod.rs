@@ -5,6 +5,7 @@ mod array;
 mod blocks;
 mod collection;
 mod corpus;
+mod decode;
 mod delimited;
 mod header;
 mod idx;
@@ -38,8 +39,9 @@ pub use options::{Format, ReadOptions, Separator};
 use source::Source;
 use zipped::Zipped;
 
-use crate::base::{Result, limits};
+use crate::base::{Result, limits, message};
 use crate::data::Reading;
+use crate::data::table::GIVEN;
 use crate::data::table::Guess;
 
 /// What messages call a path.
@@ -169,8 +171,10 @@ fn read_text(
             let (matrix, base) = svmlight::read(&mut lines, options, blocks)?;
             let is_doubtful =
                 options.width.is_some() && options.zero_based.is_none() && base.value == "no";
-            let doubt = "indices were counted from 1; pass --zero-based if they start at 0, as scikit-learn's do";
-            Reading::new(Input::Matrix(matrix)).after(base, is_doubtful.then(|| doubt.to_owned()))
+            let doubt = message!(
+                "indices were counted from 1; pass [zero_based] if they start at 0, as scikit-learn's do"
+            );
+            Reading::new(Input::Matrix(matrix)).after(base, is_doubtful.then_some(doubt))
         }
         Format::Arff => Reading::new(Input::Table(arff::read(&name, &mut lines, options, blocks)?)),
         _ => Reading::new(Input::Table(delimited::read(
@@ -183,7 +187,7 @@ fn read_text(
 
 fn format_guess(format: Format, options: &ReadOptions) -> Guess {
     let reason = match options.format == Some(format) {
-        true => "set by --format",
+        true => GIVEN,
         false => "told from the content",
     };
     Guess::new("format", format!("{format:?}").to_lowercase(), reason)

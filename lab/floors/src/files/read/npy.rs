@@ -6,21 +6,19 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::array::{Array, Class};
 use super::source::Source;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, input};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's own limit.
 const HEADER_BYTES: usize = 10_000;
 
 pub(super) fn header(source: &mut Source) -> Result<Array> {
-    let damaged = |why: &str| {
-        Error::input(format!("the npy header is damaged ({why}); save the array again"))
-    };
+    let damaged = |why: &str| input!("the npy header is damaged ({}); save the array again", why);
     let (start, length) = match source.peek(12)?.strip_prefix(MAGIC) {
         Some(&[1, _, a, b, ..]) => (10, u16::from_le_bytes([a, b]).into()),
         Some(&[2 | 3, _, a, b, c, d]) => (12, u32::from_le_bytes([a, b, c, d]) as usize),
         Some(_) => return Err(damaged("it is cut short, or its version is not 1, 2 or 3")),
-        None => return Err(Error::input("it does not start as npy does; check its --format")),
+        None => return Err(input!("it does not start as npy does; check its [format]")),
     };
     let end = start + length.min(HEADER_BYTES);
     let bytes = source.peek(end)?;
@@ -66,7 +64,8 @@ pub(super) fn header(source: &mut Source) -> Result<Array> {
 }
 
 fn unsupported(what: &str) -> Error {
-    Error::input(format!(
-        "the array holds {what}, not plain numbers; save it with astype(\"float32\"), or as CSV"
-    ))
+    input!(
+        "the array holds {}, not plain numbers; save it with astype(\"float32\"), or as CSV",
+        what
+    )
 }

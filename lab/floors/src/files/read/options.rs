@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::base::{Error, ImageShape, Result};
+use crate::base::{Error, ImageShape, Result, usage};
 use crate::data::table::DecimalMark;
 
 /// A file format, inside any gzip or zip.
@@ -34,7 +34,7 @@ impl FromStr for Format {
             "idx" => Ok(Self::Idx),
             "npy" => Ok(Self::Npy),
             "svmlight" | "libsvm" | "svm" => Ok(Self::Svmlight),
-            _ => Err(Error::usage("--format takes csv, arff, xlsx, idx, npy or svmlight")),
+            _ => Err(usage!("[format] takes csv, arff, xlsx, idx, npy or svmlight")),
         }
     }
 }
@@ -60,8 +60,8 @@ impl FromStr for Separator {
             b"pipe" => Ok(Self::Byte(b'|')),
             b"space" | b"spaces" | b" " => Ok(Self::Spaces),
             &[byte] if !b"\"\r\n".contains(&byte) => Ok(Self::Byte(byte)),
-            _ => Err(Error::usage(
-                "--separator takes comma, semicolon, tab, pipe, space or one ASCII character",
+            _ => Err(usage!(
+                "[separator] takes comma, semicolon, tab, pipe, space or one ASCII character"
             )),
         }
     }
@@ -87,7 +87,7 @@ impl FromStr for DecimalMark {
         match text {
             "." | "point" | "dot" => Ok(Self::Point),
             "," | "comma" => Ok(Self::Comma),
-            _ => Err(Error::usage("--decimal takes point or comma")),
+            _ => Err(usage!("[decimal] takes point or comma")),
         }
     }
 }

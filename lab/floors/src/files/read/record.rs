@@ -2,7 +2,8 @@
 
 use super::lines::Lines;
 use super::{Separator, limits};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, input};
+use crate::data::table::Cell;
 
 /// The separator of a file with one column: no line holds a zero byte.
 pub(super) const NO_SEPARATOR: Separator = Separator::Byte(0);
@@ -18,6 +19,8 @@ pub(super) struct Record {
     pub(super) quoted: bool,
     text: String,
     ends: Vec<usize>,
+    /// The value of each cell that a sheet holds as a number, whose text only serves to find the table.
+    numbers: Vec<Option<f64>>,
 }
 
 impl Record {
@@ -25,11 +28,28 @@ impl Record {
         (self.line, self.comment, self.quoted) = (line, false, false);
         self.text.clear();
         self.ends.clear();
+        self.numbers.clear();
     }
 
     pub(super) fn push(&mut self, cell: &str) {
         self.text.push_str(cell);
         self.ends.push(self.text.len());
+    }
+
+    pub(super) fn push_typed(&mut self, cell: Cell<'_>) {
+        if let Cell::Number(number) = cell {
+            self.numbers.resize(self.len(), None);
+            self.numbers.push(Some(number));
+        }
+        self.push(&cell.to_string());
+    }
+
+    pub(super) fn typed(&self, index: usize) -> Cell<'_> {
+        self.numbers
+            .get(index)
+            .copied()
+            .flatten()
+            .map_or_else(|| Cell::Text(self.cell(index)), Cell::Number)
     }
 
     pub(super) fn len(&self) -> usize {
@@ -130,9 +150,9 @@ pub(super) fn split(
     if tabs {
         return as_text(lines, record);
     }
-    Err(Error::input(
+    Err(input!(
         "a quoted cell starts on this line and is never properly closed; close it, and write a \
-         quote inside a cell as \"\"",
+         quote inside a cell as \"\""
     )
     .at_line(start))
 }

@@ -4,7 +4,7 @@ use super::ReadOptions;
 use super::blocks::Blocks;
 use super::layout::Layout;
 use super::record::Record;
-use crate::base::{Error, Result};
+use crate::base::{Message, Result, input, message};
 use crate::data::table::{Table, TableBuilder, is_number};
 
 /// How many rows of one sort were left out, and the line of the first.
@@ -20,9 +20,9 @@ impl Skipped {
         self.count += 1;
     }
 
-    fn note(self, what: &str) -> Option<String> {
+    fn note(self, what: &str) -> Option<Message> {
         let Self { count, first } = self;
-        (count > 0).then(|| format!("left out {count} {what}, the first on line {first}"))
+        (count > 0).then(|| message!("left out {} {}, the first on line {}", count, what, first))
     }
 }
 
@@ -84,12 +84,14 @@ impl Rows {
         } else if record.is_blank() {
             self.blanks_so_far.add(line);
         } else if !fits {
-            return Err(Error::input(format!(
-                "this row has {} cell(s), but the table that starts on line {first_line} has \
-                 {width}; mend the row, quote any cell that holds the separator, or pass \
-                 --separator or --skip-rows",
-                record.len()
-            ))
+            return Err(input!(
+                "this row has {} cell(s), but the table that starts on line {} has \
+                 {}; mend the row, quote any cell that holds the separator, or pass \
+                 [separator] or [skip_rows]",
+                record.len(),
+                first_line,
+                width
+            )
             .at_line(line));
         } else if names.as_ref().is_some_and(|names| repeats(names, record)) {
             self.headers.add(line);
@@ -116,27 +118,30 @@ impl Rows {
         self.has_rows = true;
         self.totals_are_data |=
             record.cells().find(|cell| !cell.is_empty()).is_some_and(is_total_word);
-        self.builder.push_line(record.line, (0..self.layout.width).map(|index| record.cell(index)))
+        self.builder.push_line(record.line, (0..self.layout.width).map(|index| record.typed(index)))
     }
 
     pub(super) fn finish(self, blocks: &Blocks) -> Result<Table> {
         let mut table = blocks.last(self.builder);
         if table.rows() == 0 || table.columns().is_empty() {
-            return Err(Error::input(
-                "there is a header but no row of data; pass --no-header if that line is data",
+            return Err(input!(
+                "there is a header but no row of data; pass [header false] if that line is data"
             )
             .at_line(self.layout.first_line));
         }
         table.dialect.splice(0..0, self.layout.dialect);
-        table.notes.splice(0..0, self.layout.notes);
-        table.notes.extend(self.blanks.note("blank row(s)"));
-        table.notes.extend(self.comments.note("comment, ruled or footer line(s)"));
-        table.notes.extend(self.headers.note("repeat(s) of the header"));
-        table.notes.extend(
-            self.total.map(|row| format!("left out line {}, which gives totals", row.line)),
+        table.notes.edit().splice(0..0, self.layout.notes);
+        table.notes.edit().extend(self.blanks.note("blank row(s)"));
+        table.notes.edit().extend(self.comments.note("comment, ruled or footer line(s)"));
+        table.notes.edit().extend(self.headers.note("repeat(s) of the header"));
+        table.notes.edit().extend(
+            self.total.map(|row| message!("left out line {}, which gives totals", row.line)),
         );
-        table.notes.extend(self.first_overlong.map(|line| {
-            format!("line {line} ends in a spare separator; check that its cells are not shifted")
+        table.notes.edit().extend(self.first_overlong.map(|line| {
+            message!(
+                "line {} ends in a spare separator; check that its cells are not shifted",
+                line
+            )
         }));
         Ok(table)
     }

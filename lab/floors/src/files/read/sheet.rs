@@ -10,7 +10,9 @@ use super::layout::{self, SAMPLE_ROWS};
 use super::record::Record;
 use super::rows::Rows;
 use super::{ReadOptions, limits};
-use crate::base::{Error, Result, list, quote};
+use crate::base::{Error, Message, Result, input, list, message, quote};
+use crate::data::table::Cell;
+use crate::data::table::GIVEN;
 use crate::data::table::{Guess, Table};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -19,14 +21,18 @@ type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 #[derive(Default)]
 struct Cells {
     places: Vec<(u32, u32)>,
-    texts: Record,
+    values: Record,
     errors: usize,
 }
 
 impl Cells {
     fn add(&mut self, place: (u32, u32), value: &Data) -> Result<()> {
-        let text = text(value);
-        if text.trim().is_empty() {
+        let (number, text) = match *value {
+            Data::Float(number) => (Some(as_shown(number)), String::new()),
+            Data::Int(number) => (Some(number as f64), String::new()),
+            _ => (None, text(value)),
+        };
+        if number.is_none() && text.trim().is_empty() {
             return Ok(());
         }
         if self.places.last().is_some_and(|&last| last >= place) {
@@ -34,12 +40,10 @@ impl Cells {
         }
         self.places.push(place);
         self.errors += usize::from(matches!(value, Data::Error(_)));
-        self.texts.push(&text);
+        self.values.push_typed(number.map_or(Cell::Text(&text), Cell::Number));
         // One shared string may be used by any number of cells.
-        if self.texts.bytes() as u64 > limits::IN_MEMORY_BYTES {
-            return Err(Error::input(
-                "the sheet's text is past the limit of 2 GiB; save it as CSV",
-            ));
+        if self.values.bytes() as u64 > limits::IN_MEMORY_BYTES {
+            return Err(input!("the sheet's text is past the limit of 2 GiB; save it as CSV"));
         }
         Ok(())
     }
@@ -51,7 +55,7 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
     let (cells, sheet, note) = chosen.map_err(|_| damaged("its records are inconsistent"))??;
     let columns = || cells.places.iter().map(|&(_, column)| column);
     let (Some(left), Some(right)) = (columns().min(), columns().max()) else {
-        return Err(Error::input("the sheet is empty; choose another with --sheet"));
+        return Err(input!("the sheet is empty; choose another with [sheet]"));
     };
     let width = (right - left) as usize + 1;
     limits::check_columns(width)?;
@@ -59,7 +63,7 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
     limits::check_implied(rows().count() as u64 * width as u64)?;
 
     let records = || {
-        let (mut texts, mut next_line) = (cells.texts.cells(), None);
+        let (mut values, mut next_line) = ((0..).map(|index| cells.values.typed(index)), None);
         let records = rows().flat_map(move |places| {
             let line = u64::from(places[0].0) + 1;
             let (mut gap, mut record) = (Record::default(), Record::default());
@@ -67,7 +71,7 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
             record.reset(line);
             for &(_, column) in places {
                 (record.len()..(column - left) as usize).for_each(|_| record.push(""));
-                record.push(texts.next().unwrap_or_default());
+                record.push_typed(values.next().into());
             }
             (record.len()..width).for_each(|_| record.push(""));
             let follows_gap = next_line.replace(line + 1).is_some_and(|next| next < line);
@@ -78,21 +82,24 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
     let layout = layout::find(&records().take(SAMPLE_ROWS).collect::<Vec<_>>(), options)?;
     let first_line = layout.first_line;
     let mut table = Rows::new(name, layout, options)?;
-    table.builder.table.decimal.native = true;
+
     let mut whole = Blocks::whole();
     records()
         .filter(|row| row.line >= first_line)
         .try_for_each(|row| table.push(&row, &mut whole))?;
     let mut table = table.finish(&whole)?;
     table.dialect.insert(0, sheet);
-    table.notes.extend(note);
+    table.notes.edit().extend(note);
     if cells.errors > 0 {
-        table.notes.push(format!("{} cell(s) hold a formula's error, such as #N/A", cells.errors));
+        table
+            .notes
+            .edit()
+            .push(message!("{} cell(s) hold a formula's error, such as #N/A", cells.errors));
     }
     Ok(table)
 }
 
-fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Option<String>)> {
+fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Option<Message>)> {
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(damaged)?;
     let sheets = workbook.sheets_metadata().to_vec();
     let names = list(sheets.iter().take(20).map(|sheet| sheet.name.as_str()), ", ");
@@ -101,9 +108,9 @@ fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Op
         let numbered = || sheets.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
         let Some(sheet) = named.or_else(numbered) else {
             let wanted = quote(wanted);
-            return Err(Error::input(format!("there is no sheet {wanted}; --sheet takes {names}")));
+            return Err(input!("there is no sheet {}; [sheet] takes {}", wanted, names));
         };
-        let guess = Guess::new("sheet", &sheet.name, "set by --sheet");
+        let guess = Guess::new("sheet", &sheet.name, GIVEN);
         return Ok((load(&mut workbook, &sheet.name)?, guess, None));
     }
     let (mut best, mut name, mut in_use) = (Cells::default(), "", 0);
@@ -117,7 +124,7 @@ fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Op
         }
     }
     let note = (in_use > 1).then(|| {
-        format!("read sheet {}, the largest of {names}; pass --sheet for another", quote(name))
+        message!("read sheet {}, the largest of {}; pass [sheet] for another", quote(name), names)
     });
     let reason =
         if in_use > 1 { "it has the most cells" } else { "no other visible sheet has data" };
@@ -149,12 +156,15 @@ fn load(workbook: &mut Workbook, name: &str) -> Result<Cells> {
     Ok(cells)
 }
 
+/// Spreadsheets show 15 digits, so 0.1 + 0.2 is the same level as 0.3.
+fn as_shown(number: f64) -> f64 {
+    let places = 14 - libm::log10(number.abs()).floor().clamp(-8.0, 14.0) as i32;
+    let scale = (0..places).fold(1.0, |scale, _| scale * 10.0);
+    if number.abs() < 1e-8 || places == 0 { number } else { (number * scale).round() / scale }
+}
+
 fn text(value: &Data) -> String {
     match value {
-        // Spreadsheets show 15 digits, so 0.1 + 0.2 is the same level as 0.3.
-        Data::Float(number) if number.fract() != 0.0 => {
-            format!("{number:.14e}").parse().unwrap_or(*number).to_string()
-        }
         Data::Bool(true) => "TRUE".to_owned(),
         Data::Bool(false) => "FALSE".to_owned(),
         Data::DateTime(time) if time.is_duration() || (0.0..1.0).contains(&time.as_f64()) => {
@@ -172,7 +182,7 @@ fn text(value: &Data) -> String {
                 _ => format!("{date}T{hour:02}:{minute:02}:{second:02}"),
             }
         }
-        Data::String(text) => super::lines::composed(text),
+        Data::String(text) => super::decode::composed(text),
         other => other.to_string(),
     }
 }
@@ -183,8 +193,9 @@ fn clock(seconds: f64) -> String {
 }
 
 fn damaged(why: impl std::fmt::Display) -> Error {
-    Error::input(format!(
-        "it cannot be read as a spreadsheet ({why}); remove any password, or save it again as xlsx \
-         or CSV"
-    ))
+    input!(
+        "it cannot be read as a spreadsheet ({}); remove any password, or save it again as xlsx \
+         or CSV",
+        why
+    )
 }

@@ -1,8 +1,8 @@
 //! Telling a file's format from its first bytes or lines.
 
-use super::lines::{Lines, bare_utf16};
+use super::lines::Lines;
 use super::{Format, arff, idx, npy, svmlight};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, input};
 
 /// Enough to see a tar header.
 pub(super) const HEAD_BYTES: usize = 1024;
@@ -33,7 +33,7 @@ pub(super) fn is_zip(head: &[u8]) -> bool {
 /// The binary format that these bytes start, or `None` for text.
 pub(super) fn binary(head: &[u8]) -> Result<Option<Format>> {
     if head.is_empty() {
-        return Err(Error::input("the file is empty; check the step that wrote it"));
+        return Err(input!("the file is empty; check the step that wrote it"));
     } else if head.starts_with(npy::MAGIC) {
         return Ok(Some(Format::Npy));
     } else if idx::magic(head).is_some() {
@@ -45,12 +45,12 @@ pub(super) fn binary(head: &[u8]) -> Result<Option<Format>> {
     if let Some((.., what)) = FOREIGN.iter().find(|&&(at, magic, _)| found(at, magic)) {
         return Err(Error::input(format!("this is {what}")));
     }
-    let utf16 = encoding_rs::Encoding::for_bom(head).is_some() || bare_utf16(head).is_some();
+    let utf16 = super::decode::stated(head, None)?.is_some();
     let controls = head.iter().filter(|byte| matches!(byte, 0 | 2..=8 | 14..=25)).count();
     if !utf16 && controls * 50 > head.len() {
-        return Err(Error::input(
+        return Err(input!(
             "this is neither text nor a known binary format; give CSV, ARFF, xlsx, IDX, npy or \
-             svmlight",
+             svmlight"
         ));
     }
     Ok(None)
@@ -63,7 +63,7 @@ pub(super) fn text(lines: &mut Lines) -> Result<Format> {
         (offset, bytes) = (offset + 1, bytes + line.len());
         let line = line.trim();
         if line.starts_with("%%MatrixMarket") {
-            return Err(Error::input("this is a Matrix Market file; export it as svmlight or npy"));
+            return Err(input!("this is a Matrix Market file; export it as svmlight or npy"));
         } else if line.is_empty() || line.starts_with(['%', '#']) {
             continue;
         } else if arff::opens(line) {
@@ -101,11 +101,11 @@ pub(super) fn refuse_misnamed(name: &str, lines: &mut Lines) -> Result<()> {
     let name = name.trim_end_matches(".gz");
     let binary = [".npy", ".npz", ".idx", "-ubyte", ".zip", ".xlsx", ".ods"];
     if binary.iter().any(|ending| name.ends_with(ending)) && lines.peek(3)?.is_none() {
-        return Err(Error::input(format!(
+        return Err(input!(
             "it holds a few lines of text, {}, not what its name promises; fetch it again, or pass \
-             --format csv",
+             [format csv]",
             crate::base::quote(lines.peek(0)?.unwrap_or_default())
-        )));
+        ));
     }
     Ok(())
 }

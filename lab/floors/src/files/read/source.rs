@@ -9,7 +9,7 @@ use std::rc::Rc;
 use flate2::bufread::MultiGzDecoder;
 
 use super::limits;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, input};
 
 const CHUNK: usize = 64 << 10;
 
@@ -68,8 +68,8 @@ impl<'a> Source<'a> {
         depth: usize,
     ) -> Result<Self> {
         if depth >= limits::NESTING {
-            let message = format!("it is compressed more than {depth} times over; unpack it first");
-            return Err(Error::input(message).in_file(name));
+            return Err(input!("it is compressed more than {} times over; unpack it first", depth)
+                .in_file(name));
         }
         let reader = Inflated { reader, packed: Rc::clone(&packed), count: 0 };
         Ok(Self::plain(name, Box::new(reader), packed, depth + 1))
@@ -104,8 +104,8 @@ impl<'a> Source<'a> {
         read.map_err(|error| failure(error).in_file(&self.name))?;
         if bytes.len() as u64 > limits::IN_MEMORY_BYTES {
             let limit = limits::IN_MEMORY_BYTES >> 30;
-            let message = format!("it is past the limit of {limit} GiB; use CSV, gzipped or not");
-            return Err(Error::input(message).in_file(&self.name));
+            return Err(input!("it is past the limit of {} GiB; use CSV, gzipped or not", limit)
+                .in_file(&self.name));
         }
         Ok(bytes)
     }

@@ -3,7 +3,8 @@
 use super::blocks::Blocks;
 use super::lines::Lines;
 use super::{Input, ReadOptions, limits};
-use crate::base::{Error, Matrix, Result, Storage, quote};
+use crate::base::{Error, Matrix, Result, Storage, input, quote};
+use crate::data::table::GIVEN;
 use crate::data::table::Guess;
 
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
@@ -82,9 +83,10 @@ pub(super) fn read(
         parse_row(tokens, &mut row).map_err(|error| error.at_line(number))?;
         if row.first().is_some_and(|&(index, _)| index == 0) {
             if known_base == 1 {
-                let message =
-                    "there is an index 0, but indices were to start at 1; pass --zero-based";
-                return Err(Error::input(message).at_line(number));
+                return Err(input!(
+                    "there is an index 0, but indices were to start at 1; pass [zero_based]"
+                )
+                .at_line(number));
             }
             first_zero.get_or_insert(number);
         }
@@ -103,21 +105,24 @@ pub(super) fn read(
     }
 
     let (base, reason) = match (options.zero_based, first_zero) {
-        (Some(zero_based), _) => (u32::from(!zero_based), "set by --zero-based".to_owned()),
+        (Some(zero_based), _) => (u32::from(!zero_based), GIVEN.to_owned()),
         (None, Some(line)) => (0, format!("line {line} has an index 0")),
         (None, None) => (1, "no index is 0".to_owned()),
     };
     let needed = |peak: u32| (peak + 1 - base) as usize;
     let columns = options.width.or(peaks.last().map(|&(peak, _)| needed(peak))).unwrap_or(0);
     if let Some((index, line)) = peaks.iter().find(|&&(peak, _)| needed(peak) > columns) {
-        return Err(Error::input(format!(
-            "index {index} is past the model's {columns} inputs (counted from {base}); use the \
-             numbering that the model was trained on"
-        ))
+        return Err(input!(
+            "index {} is past the model's {} inputs (counted from {}); use the \
+             numbering that the model was trained on",
+            index,
+            columns,
+            base
+        )
         .at_line(*line));
     }
     if rows == 0 || columns == 0 {
-        return Err(Error::input("there is no index:value pair in the file; check its --format"));
+        return Err(input!("there is no index:value pair in the file; check its [format]"));
     }
     let matrix = block.into_matrix(if blocks.is_whole() { base } else { known_base }, columns);
     Ok((matrix, Guess::new("zero-based", if base == 0 { "yes" } else { "no" }, reason)))
@@ -136,19 +141,21 @@ fn parse_row<'a>(tokens: impl Iterator<Item = &'a str>, row: &mut Vec<(u32, f32)
         };
         if index > limits::MATRIX_COLUMNS as u128 {
             let limit = limits::MATRIX_COLUMNS;
-            let message =
-                format!("index {index} is past the limit of {limit}; renumber the columns");
-            return Err(Error::input(message));
+            return Err(input!(
+                "index {} is past the limit of {}; renumber the columns",
+                index,
+                limit
+            ));
         }
         if !value.is_finite() {
-            let message = format!("{} is not a finite 32-bit number; correct it", quote(token));
-            return Err(Error::input(message).at_column(index));
+            return Err(input!("{} is not a finite 32-bit number; correct it", quote(token))
+                .at_column(index));
         }
         row.push((index as u32, value));
     }
     row.sort_unstable_by_key(|&(index, _)| index);
     match row.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        Some(pair) => Err(Error::input(format!("index {} occurs twice; keep one", pair[0].0))),
+        Some(pair) => Err(input!("index {} occurs twice; keep one", pair[0].0)),
         None => Ok(()),
     }
 }

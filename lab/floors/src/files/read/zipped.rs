@@ -6,7 +6,8 @@ use zip::ZipArchive;
 
 use super::limits;
 use super::source::Source;
-use crate::base::{Error, Result, list, quote};
+use crate::base::{Error, Message, Result, input, list, message, quote};
+use crate::data::table::GIVEN;
 use crate::data::table::Guess;
 
 /// Endings that mark a member as data when other files are beside it.
@@ -77,15 +78,14 @@ impl<'a> Zipped<'a> {
                 io::copy(&mut file.take(limit + 1 - total), &mut io::sink()).map_err(damaged)?;
             if total > limit {
                 let limit = limit >> 20;
-                let message = format!("it unpacks to more than the limit of {limit} MiB; use CSV");
-                return Err(Error::input(message));
+                return Err(input!("it unpacks to more than the limit of {} MiB; use CSV", limit));
             }
         }
         Ok(())
     }
 
     /// The place in `members` of the one asked for, or else of the largest table.
-    pub(super) fn choose(&self, wanted: Option<&str>) -> Result<(usize, Guess, Option<String>)> {
+    pub(super) fn choose(&self, wanted: Option<&str>) -> Result<(usize, Guess, Option<Message>)> {
         let all = || self.members.iter().enumerate();
         let paths = list(all().take(20).map(|(_, member)| member.path.as_str()), ", ");
         if let Some(wanted) = wanted {
@@ -95,22 +95,25 @@ impl<'a> Zipped<'a> {
             }
             let [(at, member)] = found[..] else {
                 let (count, wanted) = (found.len(), quote(wanted));
-                let message = format!("{count} members are named {wanted}; --member takes {paths}");
-                return Err(Error::input(message));
+                return Err(input!(
+                    "{} members are named {}; [member] takes {}",
+                    count,
+                    wanted,
+                    paths
+                ));
             };
-            return Ok((at, Guess::new("member", &member.path, "set by --member"), None));
+            return Ok((at, Guess::new("member", &member.path, GIVEN), None));
         }
         let Some((at, member)) = all().rev().max_by_key(|(_, m)| (m.looks_like_data(), m.size))
         else {
-            return Err(Error::input(
-                "the zip archive holds no file; check that it is the right one",
-            ));
+            return Err(input!("the zip archive holds no file; check that it is the right one"));
         };
         if self.members.len() == 1 {
             return Ok((at, Guess::new("member", &member.path, "it is the only file"), None));
         }
         let path = quote(&member.path);
-        let note = format!("read {path}, the largest table of {paths}; pass --member for another");
+        let note =
+            message!("read {}, the largest table of {}; pass [member] for another", path, paths);
         Ok((at, Guess::new("member", &member.path, "it is the largest table"), Some(note)))
     }
 
@@ -124,7 +127,5 @@ impl<'a> Zipped<'a> {
 }
 
 fn damaged(why: impl std::fmt::Display) -> Error {
-    Error::input(format!(
-        "the zip archive cannot be read ({why}); copy it again, or unpack it first"
-    ))
+    input!("the zip archive cannot be read ({}); copy it again, or unpack it first", why)
 }

@@ -1,6 +1,6 @@
 //! Fitting to a file that is larger than memory.
 
-use crate::base::{Result, Runtime, quote};
+use crate::base::{Result, Runtime, message, quote};
 use crate::files::stream::Stream;
 use crate::fit::{Fit, Job, Observer, Recipe, class_rbm, fit, rbm};
 use crate::model::Model;
@@ -19,17 +19,19 @@ impl Stream {
             (ModelKind::Nrbm | ModelKind::Rbm, _) => rbm::fit(job, Some(self)),
             (_, Ok(())) => fit(data, rows, recipe, runtime, observer),
             (ModelKind::ClassRbm, _) => class_rbm::fit(job, Some(self)),
-            (_, Err(refusal)) => Err(refusal.with_remedy("nrbm, rbm and classrbm train in blocks")),
+            (_, Err(refusal)) => {
+                Err(refusal.with_remedy(message!("nrbm, rbm and classrbm train in blocks")))
+            }
         }?;
         if !self.unvaried.is_empty() && fit.model.pipeline().encoder().scaling().is_none() {
-            fit.warnings.push(format!(
+            fit.messages.push(message!(
                 "{} column(s), such as {}, vary too seldom for the sample to show it, and were left \
-                 out; a larger --memory draws a larger sample",
+                 out; a larger [memory] draws a larger sample",
                 self.unvaried.len(),
                 quote(&self.unvaried[0])
             ));
         }
-        Ok(fit)
+        Ok(Fit::new(fit.model, fit.interrupted, fit.measure, fit.messages))
     }
 
     /// As [`resume`](crate::resume()). The run is only that of an unbroken one under the same budget.

@@ -84,7 +84,9 @@ impl Stream {
         let sample_bytes = sampler.bytes();
         let Sample { mut input, rows, priorities, mut extents, unvaried } = sampler.finish(last)?;
         match &mut input {
-            Input::Table(table) => (dialect, notes) = (table.dialect.clone(), table.notes.clone()),
+            Input::Table(table) => {
+                (dialect, notes) = (table.dialect.clone(), table.notes.messages.clone())
+            }
             Input::Matrix(matrix) => {
                 if let Storage::Sparse { indices, .. } = &mut matrix.storage {
                     let zero_based = is_zero_based(&dialect);

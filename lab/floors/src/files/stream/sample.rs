@@ -217,7 +217,8 @@ fn join_cells(like: &Table, rows: impl Iterator<Item = Content>) -> Result<Table
     let mut builder = TableBuilder::like(like);
     for row in rows {
         if let Content::Cells { line, text, .. } = row {
-            let cells = text.split(|&byte| byte == BETWEEN).map(String::from_utf8_lossy);
+            let cells =
+                text.split(|&byte| byte == BETWEEN).map(|cell| str::from_utf8(cell).ok().into());
             builder.push_line(line, cells)?;
         }
     }

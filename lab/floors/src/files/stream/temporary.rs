@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Seek};
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, message};
 
 pub(super) fn create() -> Result<File> {
     tempfile::tempfile().map_err(failure)
@@ -12,7 +12,7 @@ pub(super) fn create() -> Result<File> {
 pub(super) fn failure(error: io::Error) -> Error {
     Error::new(crate::base::ErrorKind::Io, error.to_string())
         .in_file(format_args!("a temporary file in {}", std::env::temp_dir().display()))
-        .with_remedy("set TMPDIR to a folder on a disk with room")
+        .with_remedy(message!("set TMPDIR to a folder on a disk with room"))
 }
 
 /// A copy of something that can be read only once, such as a pipe.

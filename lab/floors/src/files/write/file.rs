@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result, usage};
 
 const MAX_LINKS: usize = 40;
 
@@ -41,11 +41,9 @@ pub fn atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
 pub fn check_target(path: &Path, inputs: &[&Path]) -> Result<()> {
     let checked = resolve(path).and_then(|target| match target {
         Target::Stream | Target::StandardOutput | Target::StandardError => Ok(()),
-        Target::File(target) if inputs.iter().any(|input| same_file(input, &target)) => {
-            Err(Error::usage(
-                "this is also an input, and would be overwritten; choose another output name",
-            ))
-        }
+        Target::File(target) if inputs.iter().any(|input| same_file(input, &target)) => Err(
+            usage!("this is also an input, and would be overwritten; choose another output name"),
+        ),
         Target::File(target) => temporary_beside(&target).map(drop),
     });
     checked.map_err(|error| error.in_file(path.display()))
@@ -56,7 +54,7 @@ fn resolve(path: &Path) -> Result<Target> {
     for _ in 0..MAX_LINKS {
         let name = target.as_os_str().to_string_lossy();
         if name.is_empty() {
-            return Err(Error::usage("the output name is empty; give a file name"));
+            return Err(usage!("the output name is empty; give a file name"));
         }
         if target.is_dir() || name.ends_with(std::path::is_separator) {
             return Err(Error::new(ErrorKind::Io, "this names a folder; give a file name"));

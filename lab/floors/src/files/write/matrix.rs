@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::cells::{CsvWriter, push_number};
 use super::numpy;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, usage};
 
 /// A file format for matrices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,9 +55,7 @@ impl<'a> MatrixWriter<'a> {
             (MatrixFormat::Csv, _) => CsvWriter::new(out).row(names)?,
             (MatrixFormat::Npy, Some(rows)) => numpy::write_header(out, &[rows, names.len()])?,
             (MatrixFormat::Npy, None) => {
-                return Err(Error::usage(
-                    ".npy needs the number of rows in advance; write CSV instead",
-                ));
+                return Err(usage!(".npy needs the number of rows in advance; write CSV instead"));
             }
             (MatrixFormat::Svmlight, _) => {}
         }

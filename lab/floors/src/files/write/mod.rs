@@ -6,6 +6,7 @@ mod matrix;
 mod numpy;
 mod png;
 
+pub use crate::model::short;
 pub use cells::CsvWriter;
 pub use file::{atomically, check_target};
 pub use matrix::{MatrixFormat, MatrixWriter, svmlight_labels};

@@ -15,7 +15,7 @@ use nrbm_core::class_rbm::Settings;
 
 use super::decision::{Labelled, Stages, threshold_rule};
 use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe, Threshold};
-use crate::base::{Error, Result, quote};
+use crate::base::{Error, Result, message, quote, usage};
 use crate::fit::Numbers;
 use crate::fit::encoding::{self, Preference};
 use crate::fit::large::LargeFile;
@@ -37,25 +37,8 @@ struct Task<'a> {
     is_matrix: bool,
 }
 
-pub(super) fn with_recipe(mut settings: Settings, recipe: &Recipe) -> Settings {
-    macro_rules! take {
-        ($($field:ident),+) => {$(settings.$field = recipe.$field.unwrap_or(settings.$field);)+};
-    }
-    take!(
-        hidden,
-        batch,
-        rate,
-        alpha,
-        centred,
-        momentum,
-        decay,
-        l1,
-        dropout,
-        sparsity,
-        sparsity_target,
-        optimiser,
-        seed
-    );
+fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
+    let mut settings = recipe.over_class_rbm(settings);
     (settings.discriminative, settings.generative) =
         match (recipe.objective, recipe.generative_weight) {
             (Some(Objective::Generative), _) => (0.0, 1.0),
@@ -120,16 +103,14 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     let mut warnings = Vec::from_iter(examples.warning(fitted.encoder()));
     if outcome.held_out.is_empty() && job.recipe.preset == Preset::Auto {
         warnings.push(
-            "there are too few rows or patients to hold any out, so the probabilities are not calibrated"
-                .to_owned(),
-        );
+            message!("there are too few rows or patients to hold any out, so the probabilities are not calibrated"));
     }
-    Ok(Fit {
+    Ok(Fit::new(
         model,
-        interrupted: outcome.interrupted,
-        measure: outcome.loss.map(|loss| ("held_out_log_loss", loss)),
+        outcome.interrupted,
+        outcome.loss.map(|loss| ("held_out_log_loss", loss)),
         warnings,
-    })
+    ))
 }
 
 /// The paper's model has nothing to choose or calibrate, so only a threshold can need held-out rows.
@@ -154,10 +135,7 @@ fn class_weights(recipe: &Recipe, labelled: &Labelled<'_>) -> Result<Vec<f32>> {
                     .iter()
                     .position(|class| class.eq_ignore_ascii_case(name));
                 let class = class.ok_or_else(|| {
-                    Error::usage(format!(
-                        "--class-weights names {}, which is not a class",
-                        quote(name)
-                    ))
+                    usage!("[class_weights] names {}, which is not a class", quote(name))
                 })?;
                 if !(1e-6..=1e6).contains(weight) {
                     return Err(Error::usage(format!(

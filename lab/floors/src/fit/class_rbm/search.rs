@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use nrbm_core::class_rbm::{Optimiser, Settings};
+use nrbm_core::class_rbm::Settings;
 
 use super::candidates::{self, Candidates};
 use super::member::{self, Course, Member};
 use super::{Task, merge};
-use crate::base::{Error, Result};
+use crate::base::{Result, usage};
 use crate::data::split::Split;
-use crate::fit::{Preset, Progress};
+use crate::fit::{Objective, Preset, Progress, Recipe};
 use crate::model::Notes;
 
 /// A lone member leaves out one row in this many.
@@ -78,7 +78,7 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
 /// From a stream, each candidate is one member, and only one is trained at a time.
 fn run_in_turn(task: Task<'_>, courses: &[Course]) -> Result<Outcome> {
     if task.job.recipe.members.is_some_and(|members| members > 1) {
-        return Err(Error::usage("a file read in blocks trains one member; leave out --members"));
+        return Err(usage!("a file read in blocks trains one member; leave out [members]"));
     }
     let test: Vec<u32> = (0..task.examples.at_hand.len() as u32).collect();
     let courses = if test.is_empty() { &courses[courses.len() / 2..][..1] } else { courses };
@@ -174,32 +174,18 @@ impl Outcome {
     pub(super) fn record(&self, notes: &mut Notes) {
         let Course { settings, epochs, .. } = self.course;
         let objective = match (settings.discriminative > 0.0, settings.generative > 0.0) {
-            (true, true) => "hybrid",
-            (true, false) => "discriminative",
-            (false, _) => "generative",
+            (true, true) => Objective::Hybrid,
+            (true, false) => Objective::Discriminative,
+            (false, _) => Objective::Generative,
         };
-        let hidden: usize = self.members.iter().map(|member| member.hidden_bias.len()).sum();
-        notes.set("hidden", hidden).set("members", self.members.len()).set("objective", objective);
-        notes
-            .set("generative_weight", settings.generative)
-            .set("epochs", epochs)
-            .set("batch", settings.batch)
-            .set("rate", settings.rate);
-        notes
-            .set(
-                "optimiser",
-                if settings.optimiser == Optimiser::Adam { "adam" } else { "nesterov" },
-            )
-            .set("momentum", settings.momentum);
-        notes
-            .set("decay", settings.decay)
-            .set("l1", settings.l1)
-            .set("dropout", settings.dropout)
-            .set("alpha", settings.alpha)
-            .set("sparsity", settings.sparsity);
-        notes
-            .set("sparsity_target", settings.sparsity_target)
-            .set("gradient", if settings.centred { "centred" } else { "plain" })
-            .set("seed", settings.seed);
+        let used = Recipe {
+            hidden: Some(self.members.iter().map(|member| member.hidden_bias.len()).sum()),
+            members: Some(self.members.len()),
+            objective: Some(objective),
+            generative_weight: Some(settings.generative),
+            epochs: Some(epochs),
+            ..Recipe::of_class_rbm(&settings)
+        };
+        used.record(notes);
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use nrbm_core::encode::{Column, Level, narrow};
 
-use crate::data::meaning::Kind;
-use crate::data::table::Parsed;
+use crate::data::guess::Profile;
+use crate::data::table::{Kind, Parsed};
 
 /// The most inputs that one column's levels, or its prefixes, take.
 const MOST_LEVELS: usize = 1000;
@@ -35,7 +35,7 @@ pub(super) fn usable(cell: &str) -> bool {
 /// The levels and the prefixes of a column, given each distinct cell and its count of rows.
 pub(super) fn fit<'a>(
     cells: impl Iterator<Item = (&'a str, Parsed, usize)>,
-    kind: Kind,
+    profile: &Profile,
     min_count: usize,
     prefix_length: Option<usize>,
 ) -> [Vec<OwnedLevel>; 2] {
@@ -44,13 +44,13 @@ pub(super) fn fit<'a>(
         counts.entry(name.to_owned()).or_insert((number, 0)).1 += rows
     };
     for (cell, parsed, rows) in cells {
-        match (kind, parsed.level_number()) {
-            (Kind::Category { numeric_levels: true }, Some(number)) => {
+        match (profile.kind, parsed.level_number()) {
+            (_, Some(number)) if profile.numeric_levels => {
                 add(&mut levels, &narrow(number).to_string(), Some(narrow(number)), rows)
             }
-            (Kind::Codes { separator }, _) => {
+            (Kind::Codes, _) => {
                 for code in cell
-                    .split(|character| Some(character) == separator)
+                    .split(|character| Some(character) == profile.separator)
                     .map(str::trim_ascii)
                     .filter(|code| usable(code))
                 {

@@ -13,9 +13,8 @@ mod table;
 
 use nrbm_core::encode::{Encoder, Scaling};
 
-use crate::base::Result;
-use crate::data::meaning::{Kind, Why, profile};
-use crate::data::table::Table;
+use crate::base::{Result, message};
+use crate::data::table::{Kind, Table};
 use crate::data::{Dataset, Input};
 use crate::fit::{Encoding, Numbers};
 use crate::model::{Binding, Inputs, Source};
@@ -106,16 +105,15 @@ fn matrix_columns(
     encoding: &Encoding,
     preference: Preference<'_>,
 ) -> Result<Option<Vec<usize>>> {
-    let (roles, overrides) = (data.roles(), &data.roles().overrides);
-    let coded = !overrides.categorical.is_empty() || !overrides.codes.is_empty();
-    if roles.table || coded || data.text_column().is_some() || encoding.numbers.is_some() {
+    let is = |column: usize, kind| table.columns()[column].meaning.kind == Some(kind);
+    let all = 0..table.columns().len();
+    let coded = all.clone().any(|column| is(column, Kind::Category) || is(column, Kind::Codes));
+    if data.roles().table || coded || data.text_column().is_some() || encoding.numbers.is_some() {
         return Ok(None);
     }
-    let ignored =
-        overrides.ignore.iter().map(|name| table.find(name)).collect::<Result<Vec<_>>>()?;
-    let mut columns: Vec<usize> = (0..table.columns().len())
-        .filter(|column| !data.is_reserved(*column) && !ignored.contains(column))
-        .collect();
+    let ignored = data.ignored()?;
+    let mut columns: Vec<usize> =
+        all.filter(|column| !data.is_reserved(*column) && !ignored.contains(column)).collect();
     let asked = encoding.scaling.is_some();
     if columns.is_empty() || (preference.by_column && !asked && columns.len() < WIDE) {
         return Ok(None);
@@ -129,19 +127,19 @@ fn matrix_columns(
         return Ok(None);
     }
     if table.has_header() {
-        let profiles = profile(table, rows, overrides)?;
-        columns.retain(|&column| profiles[column].kind != Kind::Ignored(Why::Id));
+        let profiles = data.profile(rows)?;
+        columns.retain(|&column| profiles[column].kind != Kind::Id);
         if !asked
             && (columns.is_empty()
-                || columns.iter().any(|&column| {
-                    matches!(profiles[column].kind, Kind::Category { .. } | Kind::Codes { .. })
-                }))
+                || columns
+                    .iter()
+                    .any(|&column| matches!(profiles[column].kind, Kind::Category | Kind::Codes)))
         {
             return Ok(None);
         }
     }
     let values = table.to_matrix(&columns).map_err(|error| {
-        error.with_remedy("--table reads the file as a table with missing values")
+        error.with_remedy(message!("[table] reads the file as a table with missing values"))
     })?;
     let file = data.file_extents_of(&columns);
     let is_signal = || {

@@ -4,10 +4,9 @@ use nrbm_core::encode::{self, Categories, Coding, ColumnSpec, Encoder, Level, na
 
 use super::levels::{self, OwnedLevel};
 use super::{Encoding, Fitted, Numbers, Preference, cuts, label_cuts};
-use crate::base::{Error, Extent, Matrix, Result};
+use crate::base::{Error, Extent, Matrix, Result, input, usage};
 use crate::data::Dataset;
-use crate::data::meaning::{Kind, profile};
-use crate::data::table::{Parsed, Table};
+use crate::data::table::{Kind, Parsed, Table};
 use crate::data::text::{StopWords, vocabulary};
 
 const DEFAULT_WORDS: usize = 1000;
@@ -99,16 +98,6 @@ impl<'a> NumberRule<'a> {
     }
 }
 
-fn numbers(table: &Table, index: usize, rows: &[u32]) -> Vec<f32> {
-    let (column, parsed) =
-        (&table.columns()[index], table.parse_column(index, table.missing_tokens()));
-    let number = |&row: &u32| match parsed[column.code(row as usize) as usize] {
-        Parsed::Number(number) | Parsed::Bounded(number) => narrow(number),
-        _ => f32::NAN,
-    };
-    rows.iter().map(number).collect()
-}
-
 pub(super) fn fit(
     data: &Dataset,
     table: &Table,
@@ -119,11 +108,15 @@ pub(super) fn fit(
     if let Some(column) = data.text_column() {
         return pack(&[plan_words(table, column, rows, encoding)?], &[]);
     }
-    let profiles = profile(table, rows, &data.roles().overrides)?;
+    let profiles = data.profile(rows)?;
     let is_number =
         |&index: &usize| profiles[index].kind == Kind::Number && !data.is_reserved(index);
-    let values: Vec<Vec<f32>> =
-        (0..profiles.len()).filter(is_number).map(|index| numbers(table, index, rows)).collect();
+    let values: Vec<Vec<f32>> = (0..profiles.len())
+        .filter(is_number)
+        .map(|index| {
+            table.numbers(index, rows).map(|number| number.map_or(f32::NAN, narrow)).collect()
+        })
+        .collect();
     let rule = NumberRule::new(encoding, preference, rows.len(), values.len());
     let mut numeric = rule.label_cuts(&values).into_iter().zip(values);
     let min_count = encoding.min_count.unwrap_or((rows.len().isqrt() / 8).max(2));
@@ -140,10 +133,10 @@ pub(super) fn fit(
                     .and_then(|(cuts, values)| rule.plan(column.name(), values, cuts, file)),
             );
         }
-        if matches!(profile.kind, Kind::Number | Kind::Ignored(_)) {
+        if !matches!(profile.kind, Kind::Category | Kind::Codes) {
             continue;
         }
-        let parsed = table.parse_column(index, table.missing_tokens());
+        let parsed = table.parse_column(index);
         let codes = rows.iter().map(|&row| column.code(row as usize) as usize);
         let mut counts = vec![0; column.distinct()];
         codes.for_each(|code| counts[code] += 1);
@@ -154,15 +147,15 @@ pub(super) fn fit(
             .map(|((cell, parsed), rows)| (cell, parsed, rows));
         let levels = levels::fit(
             cells.filter(|&(_, parsed, rows)| rows > 0 && parsed != Parsed::Missing),
-            profile.kind,
+            profile,
             min_count,
             encoding.code_prefix,
         );
-        let separator = if let Kind::Codes { separator } = profile.kind { separator } else { None };
+
         let coding = Planned::Category {
             levels,
             prefix_length: encoding.code_prefix.unwrap_or(0),
-            separator,
+            separator: profile.separator,
         };
         plans.push(Plan {
             name: column.name().to_owned(),
@@ -190,7 +183,7 @@ pub(super) fn fit_matrix(
     file: Option<&[Extent]>,
 ) -> Result<Fitted> {
     if matrix.is_sparse() && matrix.columns.saturating_mul(rows.len()) > RAMPS_IN_A_TABLE {
-        return Err(Error::usage("--numbers would make this sparse matrix dense; use --scale"));
+        return Err(usage!("[numbers] would make this sparse matrix dense; use [scale]"));
     }
     let mut columns = vec![vec![0.0; rows.len()]; matrix.columns];
     for (position, &row) in rows.iter().enumerate() {
@@ -248,7 +241,7 @@ fn plan_words(table: &Table, index: usize, rows: &[u32], encoding: &Encoding) ->
 
 fn pack(plans: &[Plan], missing_tokens: &[&str]) -> Result<Fitted> {
     if plans.iter().all(|plan| matches!(&plan.coding, Planned::Numbers { range: [low, high], .. } if low == high && !plan.missing_input)) {
-        return Err(Error::input("no column can be used as a feature; `nrbm inspect` shows why each is left out"));
+        return Err(input!("no column can be used as a feature; [:inspect] shows why each is left out"));
     }
     let levels: Vec<[Vec<Level<'_>>; 2]> = plans.iter().map(Plan::levels).collect();
     let specs: Vec<ColumnSpec<'_>> =

@@ -1,7 +1,7 @@
 //! The confusion matrix and the measures that follow from it.
 
 use super::{check_lengths, ratio};
-use crate::base::{Error, Result};
+use crate::base::{Result, input, usage};
 use serde::Serialize;
 
 const MAX_CLASSES: usize = 4096;
@@ -20,17 +20,21 @@ impl Confusion {
     pub fn new(labels: &[u32], predicted: &[u32], classes: usize) -> Result<Self> {
         check_lengths("predictions", predicted.len(), labels.len())?;
         if classes > MAX_CLASSES {
-            return Err(Error::input(format!(
-                "there are {classes} classes and the limit is {MAX_CLASSES}; check the label column"
-            )));
+            return Err(input!(
+                "there are {} classes and the limit is {}; check the label column",
+                classes,
+                MAX_CLASSES
+            ));
         }
         let mut counts = vec![vec![0; classes]; classes];
         for (&label, &called) in labels.iter().zip(predicted) {
             let largest = label.max(called);
             if largest as usize >= classes {
-                return Err(Error::usage(format!(
-                    "class index {largest} is out of range; give indices below {classes}"
-                )));
+                return Err(usage!(
+                    "class index {} is out of range; give indices below {}",
+                    largest,
+                    classes
+                ));
             }
             counts[label as usize][called as usize] += 1;
         }

@@ -1,7 +1,7 @@
 //! Logistic regression on one score: Platt scaling, and the calibration slope and intercept.
 
 use super::check_lengths;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, input};
 
 const MAX_STEPS: usize = 200;
 const MAX_HALVINGS: i32 = 60;
@@ -24,12 +24,10 @@ pub fn platt(log_odds: &[f32], labels: &[bool], weights: Option<&[f32]>) -> Resu
     check_lengths("log-odds", log_odds.len(), labels.len())?;
     check_lengths("weights", weights.map_or(labels.len(), <[f32]>::len), labels.len())?;
     if let Some(bad) = log_odds.iter().find(|x| !x.is_finite()) {
-        return Err(Error::input(format!(
-            "cannot calibrate log-odds of {bad}; each must be finite"
-        )));
+        return Err(input!("cannot calibrate log-odds of {}; each must be finite", bad));
     }
     if let Some(bad) = weights.into_iter().flatten().find(|w| !(w.is_finite() && **w >= 0.0)) {
-        return Err(Error::input(format!("a weight is {bad}; each must be finite and at least 0")));
+        return Err(input!("a weight is {}; each must be finite and at least 0", bad));
     }
     let weight = |row: usize| weights.map_or(1.0, |weights| f64::from(weights[row]));
     let total =

@@ -20,7 +20,7 @@ pub use scores::Scores;
 pub use stability::{consistency, jaccard, nogueira};
 pub(crate) use threshold::{threshold_for_kappa, threshold_for_sensitivity};
 
-use crate::base::{Error, Result};
+use crate::base::{Result, usage};
 
 /// Logarithms take probabilities no closer than this to 0 or 1, the resolution of an `f32` near 1.
 const PROBABILITY_FLOOR: f64 = f32::EPSILON as f64;
@@ -61,5 +61,5 @@ fn check_lengths(what: &str, values: usize, labels: usize) -> Result<()> {
     if values == labels {
         return Ok(());
     }
-    Err(Error::usage(format!("{labels} labels have {values} {what}; give one for each label")))
+    Err(usage!("{} labels have {} {}; give one for each label", labels, values, what))
 }

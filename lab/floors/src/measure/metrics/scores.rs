@@ -1,7 +1,7 @@
 //! Measures of the probabilities given to one class.
 
 use super::{check_lengths, influence, mean, ratio, surprise};
-use crate::base::{Error, Result};
+use crate::base::{Result, input};
 
 /// The rows that share one probability.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,7 @@ impl<'a> Scores<'a> {
     pub fn new(probabilities: &'a [f32], labels: &'a [bool]) -> Result<Self> {
         check_lengths("probabilities", probabilities.len(), labels.len())?;
         if let Some(bad) = probabilities.iter().find(|p| !(0.0..=1.0).contains(*p)) {
-            return Err(Error::input(format!("a probability is {bad}; each must be from 0 to 1")));
+            return Err(input!("a probability is {}; each must be from 0 to 1", bad));
         }
         let mut ranked: Vec<(f32, bool)> =
             probabilities.iter().copied().zip(labels.iter().copied()).collect();

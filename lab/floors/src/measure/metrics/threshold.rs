@@ -1,7 +1,7 @@
 //! Choosing a decision threshold from out-of-fold predictions of training rows.
 
 use super::Scores;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, usage};
 
 /// The threshold with the best Kappa, midway between neighbouring probabilities; the highest, if
 /// several are as good. Fails unless both classes occur.
@@ -37,9 +37,10 @@ pub fn threshold_for_sensitivity(
     target: f64,
 ) -> Result<f32> {
     if !(target > 0.0 && target <= 1.0) {
-        return Err(Error::usage(format!(
-            "cannot aim at a sensitivity of {target}; give a number above 0 and at most 1, such as 0.9"
-        )));
+        return Err(usage!(
+            "cannot aim at a sensitivity of {}; give a number above 0 and at most 1, such as 0.9",
+            target
+        ));
     }
     let scores = both_classes(probabilities, labels)?;
     // The target may have passed through an `f32`, which makes 0.8 a little more than 8 in 10.

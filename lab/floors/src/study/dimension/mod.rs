@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub use prune::{Pruned, prune};
 use serde::Serialize;
 
-use crate::base::{Error, Result, Runtime};
+use crate::base::{Error, Message, Result, Runtime, message};
 use crate::data::Dataset;
 use crate::fit::rbm::spread;
 use crate::fit::{Observer, Progress, Quiet, Recipe, fit};
@@ -23,6 +23,12 @@ use crate::study::plot::{self, Axes, Line};
 const MEASURED_ROWS: usize = 5_000;
 /// The count has levelled off when no more than this share of the last units offered is taken up.
 const LEVEL_SHARE: f64 = 0.1;
+
+/// A model that leaves more of the variance unexplained has learned next to nothing.
+const UNLEARNED: f64 = 0.95;
+
+/// Models that leave more of the variance than this have learned too little to count units by.
+const POOR_FIT: f64 = 0.75;
 
 /// One trained model, measured on at most 5,000 evenly spread training rows.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -98,6 +104,16 @@ pub fn estimate(trials: &[Trial]) -> Option<Estimate> {
             <= LEVEL_SHARE * (size(&largest) - size(&before)) as f64
     });
     Some(Estimate { dimension: largest.distinct, levelled_off })
+}
+
+/// Why the counts of these trials, or an estimate from them, should not be trusted.
+pub fn warnings(trials: &[Trial], estimate: Option<Estimate>) -> Vec<Message> {
+    let shares = || trials.iter().map(|trial| trial.fitness.variance_unexplained);
+    let unlearned = shares().any(|share| share.is_none_or(|share| share > UNLEARNED)).then(|| message!("a model explains under 5% of the variance, so its counts mean little; try more [epochs]"));
+    let least =
+        shares().flatten().reduce(f64::min).filter(|&least| estimate.is_some() && least > POOR_FIT);
+    let weak = least.map(|least| message!("even the best model leaves {} of the variance unexplained, so the estimate is weak; try more [epochs] or larger [sizes]", format_args!("{least:.2}")));
+    unlearned.into_iter().chain(weak).collect()
 }
 
 /// Used against offered units, as SVG.

@@ -3,7 +3,9 @@
 use super::text::{count, counted};
 use crate::base::Result;
 use crate::data::Dataset;
-use crate::data::meaning::profile;
+
+use crate::data::ColumnReading;
+use crate::data::guess::Profile;
 use crate::data::split::TemporalCounts;
 use serde::Serialize;
 use std::fmt;
@@ -128,23 +130,17 @@ impl Dataset {
                 .collect::<std::collections::HashSet<_>>()
                 .len()
         });
-        let mut columns = Vec::new();
-        if let Some(table) = self.table() {
-            let labelled = profile(table, &rows, &self.roles().overrides)?;
-            for (column, profile) in self
-                .columns()?
-                .into_iter()
-                .zip(labelled)
-                .filter(|(column, _)| column.read_as != "label")
-            {
-                columns.push(ColumnSummary {
-                    name: column.name,
-                    read_as: column.read_as.to_owned(),
-                    missing: profile.missing,
-                    summary: column.summary,
-                });
-            }
-        }
+        let summary = |(column, profile): (ColumnReading, Profile)| {
+            let ColumnReading { name, read_as, summary, .. } = column;
+            (read_as != "label").then(|| ColumnSummary {
+                name,
+                read_as: read_as.to_owned(),
+                missing: profile.missing,
+                summary,
+            })
+        };
+        let columns =
+            self.columns()?.into_iter().zip(self.profile(&rows)?).filter_map(summary).collect();
         Ok(Cohort {
             name: self.short_name().to_owned(),
             rows: rows.len(),

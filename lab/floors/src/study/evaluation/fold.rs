@@ -1,7 +1,7 @@
 //! The measures of one fold.
 
 use super::curves;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, input, usage};
 use crate::measure::metrics::{Confusion, Scores, mean, surprise};
 use serde::Serialize;
 
@@ -169,14 +169,15 @@ impl FoldPredictions {
             return Err(Error::input("there are no labelled rows to test on"));
         }
         if Some(self.probabilities.len()) != self.rows.len().checked_mul(classes) {
-            return Err(Error::usage(format!(
-                "{} rows of {classes} classes have {} probabilities; give one for each row and class",
+            return Err(usage!(
+                "{} rows of {} classes have {} probabilities; give one for each row and class",
                 self.rows.len(),
+                classes,
                 self.probabilities.len()
-            )));
+            ));
         }
         if let Some(bad) = self.probabilities.iter().find(|p| !(0.0..=1.0).contains(*p)) {
-            return Err(Error::input(format!("a probability is {bad}; each must be from 0 to 1")));
+            return Err(input!("a probability is {}; each must be from 0 to 1", bad));
         }
         let label = |&row: &u32| {
             let missing = || Error::usage(format!("test row {row} is past the last label"));

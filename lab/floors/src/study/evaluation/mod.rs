@@ -20,7 +20,7 @@ pub use model::{Difference, ModelResult};
 
 pub use crate::data::split::TemporalCounts;
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Message, Result};
 use serde::Serialize;
 
 /// With fewer test rows than this in a class, estimates are loose and normal intervals unreliable.
@@ -40,6 +40,9 @@ pub struct Evaluation {
     pub seed: u64,
     /// What a reader should know before trusting the figures. Callers add their own.
     pub warnings: Vec<String>,
+    /// The warnings, for a front end to spell.
+    #[serde(skip)]
+    pub messages: Vec<Message>,
     /// The command that repeats the evaluation, if the caller sets it.
     pub command: Option<String>,
     /// The settings that repeat the evaluation, by name, if the caller sets them.
@@ -73,11 +76,22 @@ impl Evaluation {
             cohort,
             design,
             seed,
+            messages: warnings.iter().cloned().map(Message::from).collect(),
             warnings,
             command: None,
             settings: serde_json::Map::new(),
             version: env!("CARGO_PKG_VERSION"),
         })
+    }
+
+    /// Adds those warnings that it does not have yet.
+    pub(crate) fn warn(&mut self, messages: impl IntoIterator<Item = Message>) {
+        for message in messages {
+            if !self.messages.contains(&message) {
+                self.warnings.push(message.to_string());
+                self.messages.push(message);
+            }
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::curves;
 use super::fold::{FoldPredictions, FoldResult, Measures, ScoredFold};
 use super::uncertainty::{FoldInfluence, Uncertainty};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, usage};
 use crate::measure::metrics::{Calibration, Confusion, Scores, deviation, mean};
 use serde::Serialize;
 use std::collections::{BTreeSet, HashSet};
@@ -152,10 +152,11 @@ impl ModelResult {
 
     pub(super) fn compare_with(&self, first: &Self) -> Result<Difference> {
         if self.pairing.tested != first.pairing.tested {
-            return Err(Error::usage(format!(
+            return Err(usage!(
                 "{} and {} were tested on different folds; give both the same folds in one order",
-                first.name, self.name
-            )));
+                first.name,
+                self.name
+            ));
         }
         let paired = |own: &Option<Uncertainty>, other: &Option<Uncertainty>| {
             own.as_ref()?.minus(other.as_ref()?)
@@ -185,16 +186,18 @@ fn interval(
 fn checked_repeats(folds: &[FoldPredictions]) -> Result<BTreeSet<usize>> {
     let repeats: BTreeSet<usize> = folds.iter().map(|fold| fold.repeat).collect();
     if repeats.is_empty() {
-        return Err(Error::usage("there are no folds to summarise; give at least one"));
+        return Err(usage!("there are no folds to summarise; give at least one"));
     }
     for &repeat in &repeats {
         let mut seen = HashSet::new();
         let mut rows =
             folds.iter().filter(|fold| fold.repeat == repeat).flat_map(|fold| &fold.rows);
         if let Some(row) = rows.find(|&row| !seen.insert(row)) {
-            return Err(Error::usage(format!(
-                "row {row} is tested twice in repeat {repeat}; give each pass its own repeat number"
-            )));
+            return Err(usage!(
+                "row {} is tested twice in repeat {}; give each pass its own repeat number",
+                row,
+                repeat
+            ));
         }
     }
     Ok(repeats)

@@ -10,7 +10,7 @@ use nrbm_core::rbm::Rbm;
 pub use partition::{Annealing, Partition, anneal, enumerate};
 pub use score::{Scores, score};
 
-use crate::base::{Error, Result};
+use crate::base::{Result, input};
 use crate::model::Model;
 
 /// Input means are kept this far from 0 and 1, so that chains can start from any row.
@@ -30,10 +30,10 @@ struct Machine<'a> {
 impl<'a> Machine<'a> {
     fn of(model: &'a Model) -> Result<Self> {
         let Some(Representation::Rbm(rbm)) = model.pipeline().representation() else {
-            return Err(Error::input(format!(
-                "a {} model is not a distribution over rows; train one with --model nrbm or rbm",
+            return Err(input!(
+                "a {} model is not a distribution over rows; train one with [model] nrbm or rbm",
                 model.kind()
-            )));
+            ));
         };
         let logit = |mean: &f32| {
             let mean = mean.clamp(RAREST, 1.0 - RAREST);

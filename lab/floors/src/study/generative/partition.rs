@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Machine, softplus};
-use crate::base::{Error, Result, Runtime};
+use crate::base::{Error, Message, Result, Runtime, message};
 use crate::fit::Observer;
 use crate::model::Model;
 
@@ -96,4 +96,18 @@ pub fn anneal(
         standard_error: Some((spread / (count - 1.0) / count).sqrt()),
         effective_chains: Some(count / (1.0 + spread / count)),
     })
+}
+
+/// An estimate that rests on fewer chains than this has an error bar that cannot be trusted.
+const FEWEST_EFFECTIVE: f64 = 10.0;
+
+impl Partition {
+    /// Why the estimate should not be trusted, if it should not.
+    pub fn warning(&self) -> Option<Message> {
+        let effective = self.effective_chains.filter(|&chains| chains < FEWEST_EFFECTIVE)?;
+        Some(message!(
+            "AIS rests on {} effective chains, so the log-likelihood may be too high by more than its error bar; raise [steps] or [chains]",
+            format_args!("{effective:.1}")
+        ))
+    }
 }

@@ -2,7 +2,7 @@
 
 use bhtsne::{Neighbor, tSNE};
 
-use crate::base::{Error, Random, Result, Runtime};
+use crate::base::{Error, Random, Result, Runtime, input};
 use crate::data::Dataset;
 use crate::measure::voting::nearest_others;
 use crate::model::Model;
@@ -90,7 +90,7 @@ pub fn map(model: &Model, data: &Dataset, settings: Settings, runtime: &Runtime)
             .embedding()
     });
     if places.iter().any(|place| !place.is_finite()) {
-        return Err(Error::input("t-SNE did not settle; try another --perplexity"));
+        return Err(input!("t-SNE did not settle; try another [perplexity]"));
     }
     let points = places.chunks_exact(2).map(|place| [place[0].into(), place[1].into()]).collect();
     Ok(Map { rows, points })

@@ -9,7 +9,7 @@ use nrbm_core::{Classifier, Representation};
 pub use pictures::Picture;
 use serde::Serialize;
 
-use crate::base::{Error, ImageShape, Result};
+use crate::base::{Error, ImageShape, Result, input};
 use crate::model::Model;
 
 /// The thresholds on a unit's mean absolute weight that Nguyen et al. average their count over.
@@ -81,8 +81,8 @@ impl<'a> Parts<'a> {
                 cells.map(|(input, unit)| nmf.weight(input, unit)).collect()
             }
             _ => {
-                return Err(Error::input(
-                    "a plain lasso has no hidden units; use `nrbm explain` or `nrbm export`",
+                return Err(input!(
+                    "a plain lasso has no hidden units; use [:explain] or [:export]"
                 ));
             }
         };

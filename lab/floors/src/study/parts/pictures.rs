@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::{Parts, Unit};
-use crate::base::{Error, ImageShape, Result, Runtime};
+use crate::base::{Error, ImageShape, Result, Runtime, usage};
 use crate::data::Dataset;
 use crate::study::plot::{self, Axes};
 
@@ -39,9 +39,7 @@ impl Picture {
         let (across, down) = (tile.width * zoom + GAP, tile.height * zoom + GAP);
         let (width, height) = (columns * across + GAP, tiles.len().div_ceil(columns) * down + GAP);
         if width.saturating_mul(height) > MOST_PIXELS {
-            return Err(Error::usage(format!(
-                "a {width}x{height} picture is too large; draw fewer tiles"
-            )));
+            return Err(usage!("a {}x{} picture is too large; draw fewer tiles", width, height));
         }
         let mut pixels = vec![GAP_GREY; width * height];
         for (index, greys) in tiles.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! What a chart's axes say and how far they reach.
 
-use crate::base::{Error, Result};
+use crate::base::{Result, usage};
 use std::ops::Range;
 
 /// Beyond these, ticks cannot be placed or told apart.
@@ -54,10 +54,11 @@ impl Axis {
         if has_width(&range) && range.start.abs().max(range.end.abs()) < LARGEST {
             return Ok(range);
         }
-        Err(Error::usage(format!(
-            "cannot draw an axis from {:e} to {:e}; give a finite, rising range",
-            range.start, range.end
-        )))
+        Err(usage!(
+            "cannot draw an axis from {} to {}; give a finite, rising range",
+            format_args!("{:e}", range.start),
+            format_args!("{:e}", range.end)
+        ))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::style::{self, INK};
 use super::{Axes, canvas};
-use crate::base::{Error, Random, Result};
+use crate::base::{Random, Result, usage};
 use crate::measure::metrics::quantile;
 use plotters::prelude::*;
 
@@ -13,7 +13,7 @@ fn checked_count(count: usize, what: &str) -> Result<i32> {
     if (1..=MAX_ROWS).contains(&count) {
         return Ok(count as i32);
     }
-    Err(Error::usage(format!("cannot draw {count} {what}; give 1 to {MAX_ROWS}")))
+    Err(usage!("cannot draw {} {}; give 1 to {}", count, what, MAX_ROWS))
 }
 
 /// A horizontal box for each name: the quartiles and median, with whiskers to the extremes and a

@@ -2,7 +2,7 @@
 
 use super::canvas::{self, Key};
 use super::{Axes, style};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, input};
 use plotters::prelude::*;
 
 /// The most classes that a chart tells apart.
@@ -17,10 +17,11 @@ pub fn scatter(
     classes: &[&str],
 ) -> Result<String> {
     if classes.len() > MAX_CLASSES {
-        return Err(Error::input(format!(
-            "cannot tell {} classes apart in a picture; merge them into at most {MAX_CLASSES}",
-            classes.len()
-        )));
+        return Err(input!(
+            "cannot tell {} classes apart in a picture; merge them into at most {}",
+            classes.len(),
+            MAX_CLASSES
+        ));
     }
     let expected = if classes.is_empty() { 0 } else { points.len() };
     if labels.len() != expected || labels.iter().any(|&label| label as usize >= classes.len()) {

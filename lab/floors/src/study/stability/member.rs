@@ -8,7 +8,7 @@ use super::control::Moments;
 use super::groups::{Cluster, clusters};
 use super::study::Study;
 use super::weights::Loadings;
-use crate::base::Result;
+use crate::base::{Message, Result};
 use crate::fit::stacked::{self, Features};
 use crate::fit::{Job, cancelled, lasso};
 use crate::model::Model;
@@ -59,7 +59,7 @@ impl Score {
 /// Features learned from some rows.
 pub(super) struct Learned {
     pub(super) model: Option<Model>,
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Vec<Message>,
 }
 
 impl Learned {
@@ -67,7 +67,7 @@ impl Learned {
         let Some(mut fit) = stacked::represent(job, study.fitted.encoder(), inputs)? else {
             return Ok(Self { model: None, warnings: Vec::new() });
         };
-        Ok(Self { warnings: std::mem::take(&mut fit.warnings), model: Some(fit.finished()?) })
+        Ok(Self { warnings: std::mem::take(&mut fit.messages), model: Some(fit.finished()?) })
     }
 
     pub(super) fn representation(&self) -> Option<Representation<'_>> {
@@ -124,7 +124,7 @@ impl Member {
         let mut scores: Vec<Score> =
             study.labellings.iter().zip(settings).map(fit).collect::<Result<_>>()?;
         if !scores.iter().all(|score| score.converged) {
-            learned.warnings.push(stacked::NOT_CONVERGED.to_owned());
+            learned.warnings.push(stacked::not_converged());
         }
         let weights = scores.iter().map(|score| on_inputs(score, study.options.weights)).collect();
         let score = scores.swap_remove(0);

@@ -19,7 +19,7 @@ mod weights;
 
 pub use results::{BySize, Direction, Factor, Group, ModelStability, Stability};
 
-use crate::base::{Error, Result, Runtime};
+use crate::base::{Error, Message, Result, Runtime, usage};
 use crate::data::Dataset;
 use crate::fit::{Observer, Recipe};
 use crate::model::ModelKind;
@@ -53,7 +53,7 @@ impl std::str::FromStr for Weights {
         match name.to_ascii_lowercase().as_str() {
             "paper" => Ok(Self::Paper),
             "slope" => Ok(Self::Slope),
-            _ => Err(Error::usage("--weights takes paper or slope")),
+            _ => Err(usage!("[weights] takes paper or slope")),
         }
     }
 }
@@ -87,20 +87,23 @@ impl Options {
     pub fn check(&self) -> Result<()> {
         let models = &self.models;
         let repeated = (1..models.len()).any(|at| models[..at].contains(&models[at]));
-        let refusal =
-            if models.is_empty() || repeated || !models.iter().all(|kind| PIPELINES.contains(kind))
-            {
+        let refusal = if models.is_empty()
+            || repeated
+            || !models.iter().all(|kind| PIPELINES.contains(kind))
+        {
+            usage!(
                 "stability compares some of nrbm+lasso, lasso, rbm+lasso and nmf+lasso, each once"
-            } else if !(2..=200).contains(&self.bootstraps) {
-                "--bootstraps must be from 2 to 200"
-            } else if !(19..=999).contains(&self.shuffles) {
-                "--shuffles must be from 19 to 999; with fewer, no p-value could reach 0.05"
-            } else if self.top.contains(&0) {
-                "--top takes numbers of inputs from 1 up, like 25,50"
-            } else {
-                return Ok(());
-            };
-        Err(Error::usage(refusal))
+            )
+        } else if !(2..=200).contains(&self.bootstraps) {
+            usage!("[bootstraps] must be from 2 to 200")
+        } else if !(19..=999).contains(&self.shuffles) {
+            usage!("[shuffles] must be from 19 to 999; with fewer, no p-value could reach 0.05")
+        } else if self.top.contains(&0) {
+            usage!("[top] takes numbers of inputs from 1 up, like 25,50")
+        } else {
+            return Ok(());
+        };
+        Err(refusal)
     }
 }
 
@@ -132,19 +135,19 @@ pub fn stability(
     let inputs = fitted.encode(data, &labelled.rows)?;
     let study = Study::new(job, options, &labelled, &fitted, inputs.rows()?)?;
 
-    let mut warnings = data.warnings()?;
+    let mut warnings = data.messages()?;
     warnings.extend(division.iter_mut().flat_map(|held| held.warnings.drain(..)));
     warnings.extend(study.warnings());
     let (mut models, mut measured) = (Vec::new(), Vec::new());
     for &kind in &options.models {
         let (model, measures, own) = study.run(kind, division.as_ref())?;
-        warnings.extend(own.iter().map(|warning| format!("{kind}: {warning}")));
+        warnings.extend(own.into_iter().map(|warning| warning.within(kind)));
         models.push(model);
         measured.push(measures);
     }
     let design = division.map_or_else(|| study.out_of_bag_design(), |held| held.design);
     let evaluation = Evaluation::new(data.cohort()?, design, seed, measured)?;
-    warnings.extend(evaluation.warnings);
+    warnings.extend(evaluation.messages);
     for (model, measures) in models.iter_mut().zip(evaluation.models) {
         model.measures = measures;
     }
@@ -158,7 +161,8 @@ pub fn stability(
         inputs: fitted.encoder().inputs(),
         top: study.top,
         weights: options.weights,
-        warnings,
+        warnings: Message::spell_all(&warnings, &()),
+        messages: warnings,
         command: None,
         settings: serde_json::Map::new(),
         version: evaluation.version,

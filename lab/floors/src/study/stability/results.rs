@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Weights;
+use crate::base::Message;
 use crate::model::Model;
 use crate::study::evaluation::{Cohort, Design, ModelResult};
 
@@ -35,6 +36,9 @@ pub struct Stability {
     pub weights: Weights,
     /// What a reader should know before trusting the figures. Callers add their own.
     pub warnings: Vec<String>,
+    /// The warnings, for a front end to spell.
+    #[serde(skip)]
+    pub messages: Vec<Message>,
     /// The command that repeats the study, if the caller sets it.
     pub command: Option<String>,
     /// The settings that repeat the study, by name, if the caller sets them.

@@ -8,7 +8,7 @@ use nrbm_core::{Representation, Rows};
 use super::control::{self, Chance, Moments};
 use super::member::{Learned, Member, Score};
 use super::{ModelStability, Options, average, factors, groups};
-use crate::base::{Error, Result};
+use crate::base::{Message, Result, input, message, quote};
 use crate::data::split::{self, Split};
 use crate::fit::decision::Labelled;
 use crate::fit::encoding::Fitted;
@@ -53,12 +53,12 @@ impl<'a> Study<'a> {
         fitted: &'a Fitted,
         inputs: Rows<'a>,
     ) -> Result<Self> {
-        let refuse = |message: String| Error::input(message).in_file(job.data.name());
         let positive = labelled.labels.positive().ok_or_else(|| {
-            refuse(format!(
-                "stability needs two classes, and there are {}; make two with --positive",
+            input!(
+                "stability needs two classes, and there are {}; make two with [positive]",
                 labelled.counts.len()
-            ))
+            )
+            .in_file(job.data.name())
         })?;
         let groups: Option<Vec<u32>> = job
             .data
@@ -71,10 +71,13 @@ impl<'a> Study<'a> {
                 .filter(|rows| rows.iter().any(|&row| labelled.classes[row] == class))
                 .count();
             if count < LEAST_PATIENTS {
-                return Err(refuse(format!(
-                    "class {} has {count} training patient(s); resampling needs at least {LEAST_PATIENTS}",
-                    crate::base::quote(name)
-                )));
+                return Err(input!(
+                    "class {} has {} training patient(s); resampling needs at least {}",
+                    quote(name),
+                    count,
+                    LEAST_PATIENTS
+                )
+                .in_file(job.data.name()));
             }
         }
         let shuffle = |index| control::shuffled(&labelled.classes, &patients, job.seed(), index);
@@ -112,10 +115,10 @@ impl<'a> Study<'a> {
         })
     }
 
-    pub(super) fn warnings(&self) -> Option<String> {
+    pub(super) fn warnings(&self) -> Option<Message> {
         let inputs = self.inputs.width();
         self.options.top.iter().find(|&&size| size >= inputs).map(|size| {
-            format!("There are only {inputs} inputs, so agreement on the top {size} says little; give a smaller --top.")
+            message!("There are only {} inputs, so agreement on the top {} says little; give a smaller [top].", inputs, size)
         })
     }
 
@@ -130,7 +133,7 @@ impl<'a> Study<'a> {
         &self,
         kind: ModelKind,
         division: Option<&Division<'_>>,
-    ) -> Result<(ModelStability, ModelResult, Vec<String>)> {
+    ) -> Result<(ModelStability, ModelResult, Vec<Message>)> {
         let (recipe, quiet) =
             (Recipe { kind, ..self.job.recipe.clone() }, Quiet(self.job.observer));
         let (job, real) =
@@ -182,7 +185,7 @@ impl<'a> Study<'a> {
         if job.observer.should_stop() {
             return Err(cancelled());
         }
-        let mut warnings: Vec<String> = members
+        let mut warnings: Vec<Message> = members
             .iter()
             .flat_map(|member| member.learned.warnings.clone())
             .chain(whole.warnings)

@@ -12,7 +12,7 @@ pub(super) use walk::{Container, is_tar};
 use super::images::{self, Decoder};
 use super::source::failure;
 use super::{Input, ReadOptions, Reading, corpus, limits};
-use crate::base::{Error, Result, list};
+use crate::base::{Error, Message, Result, input, list, message};
 use names::Kind;
 
 /// One file of a collection, and what was read from it.
@@ -53,7 +53,7 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
             let picture = decoder.decode(&bytes, (file.packed)()).map_err(place)?;
             held += picture.len() as u64;
             pictures.insert(path, picture);
-        } else if kind == Kind::Text || corpus::is_text(&bytes) {
+        } else if kind == Kind::Text || super::decode::document(&bytes, None)?.0.is_some() {
             held += bytes.len() as u64;
             documents.insert(path, bytes);
         } else {
@@ -61,9 +61,10 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
         }
         if held > limits::IN_MEMORY_BYTES {
             let limit = limits::IN_MEMORY_BYTES >> 30;
-            return Err(Error::input(format!(
-                "it holds more than {limit} GiB; use fewer files, or --resize WxH"
-            )));
+            return Err(input!(
+                "it holds more than {} GiB; use fewer files, or [resize WxH]",
+                limit
+            ));
         }
         Ok(())
     })?;
@@ -73,10 +74,10 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
         } else {
             format!(", only {}", first_few(skipped))
         };
-        let message = format!(
-            "it holds no PGM, PNG, JPEG or text files{only}; for a table, name its own file, unpacked"
-        );
-        return Err(Error::input(message));
+        return Err(input!(
+            "it holds no PGM, PNG, JPEG or text files{}; for a table, name its own file, unpacked",
+            only
+        ));
     }
     if pictures.len() >= documents.len() {
         skipped.extend(documents.into_keys());
@@ -97,9 +98,10 @@ pub(super) fn read_file(reader: &mut dyn Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if reader.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failure)? as u64 > FILE_BYTES {
         let limit = FILE_BYTES >> 20;
-        return Err(Error::input(format!(
-            "it is past the limit of {limit} MiB for one image or document; shrink it"
-        )));
+        return Err(input!(
+            "it is past the limit of {} MiB for one image or document; shrink it",
+            limit
+        ));
     }
     Ok(bytes)
 }
@@ -115,18 +117,19 @@ fn in_order<T>(files: HashMap<String, T>) -> Vec<Example<T>> {
         .collect()
 }
 
-fn notes<T>(skipped: Vec<String>, wanted: &str, examples: &[Example<T>]) -> Vec<String> {
+fn notes<T>(skipped: Vec<String>, wanted: &str, examples: &[Example<T>]) -> Vec<Message> {
     let mut notes = Vec::new();
     if !skipped.is_empty() {
-        notes.push(format!(
-            "skipped {} file(s), hidden, linked or not {wanted}: {}",
+        notes.push(message!(
+            "skipped {} file(s), hidden, linked or not {}: {}",
             skipped.len(),
+            wanted,
             first_few(skipped)
         ));
     }
     let loose = examples.iter().filter(|example| example.label().is_empty()).count();
     if (1..examples.len()).contains(&loose) {
-        notes.push(format!("{loose} file(s) lie outside the folders, and so have no label"));
+        notes.push(message!("{} file(s) lie outside the folders, and so have no label", loose));
     }
     notes
 }

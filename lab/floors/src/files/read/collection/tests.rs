@@ -71,7 +71,7 @@ fn images_come_in_natural_order_however_they_are_packed() {
         ("README", b"faces"),
     ];
     for reading in every_way(files, &ReadOptions::default()) {
-        assert!(reading.as_ref().unwrap().notes[0].starts_with("skipped 3 "));
+        assert!(reading.as_ref().unwrap().notes[0].to_string().starts_with("skipped 3 "));
         let faces = matrix(reading);
         assert_eq!(faces.storage, Storage::Bytes(vec![0, 255, b'#', 1, b'\n', b' ']));
         assert_eq!(faces.labels.unwrap(), ["s2", "s2", "s10"]);
@@ -85,7 +85,7 @@ fn mixed_sizes_need_resizing() {
     for refusal in every_way(files, &ReadOptions::default()) {
         let refusal = refusal.unwrap_err().to_string();
         assert!(
-            refusal.contains("`a.pgm` is 1x1 but `b.pgm` is 2x1") && refusal.contains("--resize"),
+            refusal.contains("`a.pgm` is 1x1 but `b.pgm` is 2x1") && refusal.contains("`resize"),
             "{refusal}"
         );
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::names;
-use crate::base::{Error, Result, limits};
+use crate::base::{Error, Result, input, limits};
 use crate::files::read::source::{Source, failure};
 
 const MAX_FILES: usize = 1 << 22;
@@ -47,9 +47,7 @@ impl Container<'_> {
         let mut counted = |path: String, file: Option<File>| {
             files += 1;
             if files > MAX_FILES {
-                return Err(Error::input(format!(
-                    "it holds more than {MAX_FILES} files, the limit; split it"
-                )));
+                return Err(input!("it holds more than {} files, the limit; split it", MAX_FILES));
             }
             visit(names::plain(&path), file)
         };
@@ -71,7 +69,7 @@ fn walk_folder(root: &Path, visit: Visit) -> Result<()> {
     while let Some((folder, mut ancestors)) = pending.pop() {
         let real = fs::canonicalize(&folder).map_err(at(&folder))?;
         if ancestors.iter().any(|ancestor| ancestor.starts_with(&real)) {
-            return Err(Error::input("this link leads back to a folder above it; remove it")
+            return Err(input!("this link leads back to a folder above it; remove it")
                 .in_file(folder.display()));
         }
         ancestors.push(real);
@@ -137,8 +135,8 @@ fn walk_zip(bytes: &[u8], visit: Visit) -> Result<()> {
             let visited = visit(name, Some(File { reader: &mut reader, packed: &|| packed }));
             allowance = reader.limit();
             if allowance == 0 {
-                return Err(Error::input(
-                    "it unpacks to more than the limit for a file of its size; unpack it first",
+                return Err(input!(
+                    "it unpacks to more than the limit for a file of its size; unpack it first"
                 ));
             }
             visited?;
@@ -149,20 +147,17 @@ fn walk_zip(bytes: &[u8], visit: Visit) -> Result<()> {
 
 /// Names that are not UTF-8 stay distinct, which a lossy reading would not ensure.
 fn spelt(name: &[u8]) -> String {
-    str::from_utf8(name)
-        .map_or_else(|_| encoding_rs::mem::decode_latin1(name).into_owned(), str::to_owned)
+    crate::files::read::decode::decode(name, None).0.unwrap_or_default().into_owned()
 }
 
 fn damaged(error: io::Error) -> Error {
     match error.downcast::<Error>() {
         Ok(ours) => ours,
         Err(error) if error.raw_os_error().is_some() => error.into(),
-        Err(_) => Error::input("the archive is damaged or cut short; copy it again"),
+        Err(_) => input!("the archive is damaged or cut short; copy it again"),
     }
 }
 
 fn unreadable_zip(error: zip::result::ZipError) -> Error {
-    Error::input(format!(
-        "the zip archive cannot be read ({error}); unpack it first, or copy it again"
-    ))
+    input!("the zip archive cannot be read ({}); unpack it first, or copy it again", error)
 }

@@ -50,7 +50,7 @@ fn encodings() {
     for bytes in [little(CLEAN), big(CLEAN), little(&marked), big(&marked), legacy.clone()] {
         assert_eq!(shown(&table(bytes)), CELLS);
     }
-    assert!(table(&legacy).notes()[0].contains("--encoding"));
+    assert!(table(&legacy).notes()[0].contains("`encoding"));
     refused_with(&legacy, |o| o.encoding = Some("utf-8".into()), "line 2: this line is not valid");
     let polish = table_with(b"city,n\n\xa3\xf3d\x9f,1\n", |o| o.encoding = Some("cp1250".into()));
     assert_eq!(shown(&polish), "city|n / Łódź|1");
@@ -159,7 +159,7 @@ fn a_ragged_row_is_an_error_with_its_line() {
 
 #[test]
 fn an_ambiguous_number_is_settled_by_the_file_or_noted() {
-    let first = |table: &Table| table.parse_column(0, &[])[0];
+    let first = |table: &Table| table.parse_with(0, &[])[0];
     for (text, value, noted) in [
         ("a;b\n1.234;0,5\n", 1234.0, false),
         ("a;b\n1,234;0,5\n", 1.234, false),
@@ -173,7 +173,7 @@ fn an_ambiguous_number_is_settled_by_the_file_or_noted() {
     ] {
         let table = table(text);
         assert_eq!(first(&table), Parsed::Number(value), "{text:?}");
-        assert_eq!(table.notes().iter().any(|note| note.contains("--decimal")), noted, "{text:?}");
+        assert_eq!(table.notes().iter().any(|note| note.contains("`decimal")), noted, "{text:?}");
     }
     let told = table_with("a;b\n1.234;5\n", |o| o.decimal = Some(DecimalMark::Comma));
     assert_eq!((first(&told), told.notes().len()), (Parsed::Number(1234.0), 0));
@@ -182,7 +182,7 @@ fn an_ambiguous_number_is_settled_by_the_file_or_noted() {
 #[test]
 fn none_is_a_value_and_missing_tokens_can_be_set() {
     let text = "a1c\nNone\n>8\n?\n\"\"\n";
-    let parsed = |table: Table| table.parse_column(0, table.missing_tokens());
+    let parsed = |table: Table| table.parse_column(0);
     use Parsed::{Bounded, Missing, Text};
     assert_eq!(parsed(table(text)), [Text, Bounded(8.0), Missing, Missing]);
     let told = table_with(text, |o| o.missing = Some(vec!["none".into()]));

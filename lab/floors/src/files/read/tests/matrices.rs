@@ -122,5 +122,5 @@ fn a_guessed_base_is_noted_when_a_model_cannot_settle_it() {
             .unwrap()
             .notes
     };
-    assert!(notes(None)[0].contains("--zero-based") && notes(Some(false)).is_empty());
+    assert!(notes(None)[0].to_string().contains("`zero_based`") && notes(Some(false)).is_empty());
 }

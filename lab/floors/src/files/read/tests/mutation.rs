@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::base::Storage;
-use crate::data::meaning::{Overrides, profile};
+use crate::data::guess::profile;
 
 const INSERTS: &[&str] = &[
     "\"",
@@ -57,8 +57,8 @@ fn check(bytes: &[u8]) -> bool {
             let rows: Vec<u32> = (0..table.rows() as u32).collect();
             let all: Vec<usize> = (0..table.columns().len()).collect();
             assert!(!rows.is_empty() && !all.is_empty());
-            assert_eq!(profile(&table, &rows, &Overrides::default()).unwrap().len(), all.len());
-            assert_eq!(table.to_matrix(&all).is_ok(), table.survey(&all).all_numbers());
+            assert_eq!(profile(&table, &rows).len(), all.len());
+            assert_eq!(table.to_matrix(&all).is_ok(), table.survey(&all) == Default::default());
         }
         Ok(Input::Matrix(Matrix { rows, columns, storage, .. })) => match storage {
             Storage::Bytes(values) => assert_eq!(values.len(), rows * columns),

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::*;
 use crate::base::Storage;
-use crate::data::meaning::{Kind, Overrides, Why, profile};
+use crate::data::guess::profile;
+use crate::data::table::Kind;
 use crate::files::read::{labels, read};
 
 fn path(file: &str) -> PathBuf {
@@ -57,14 +58,14 @@ fn tables_have_their_published_shapes() {
 fn the_diabetes_export_is_profiled() {
     let table = open("emr/dataset_diabetes.zip");
     assert_eq!((table.rows(), table.columns().len()), (101_766, 50));
-    let profiles = profile(&table, &Vec::from_iter(0..101_766), &Overrides::default()).unwrap();
+    let profiles = profile(&table, &Vec::from_iter(0..101_766));
     for (name, kind) in [
-        ("encounter_id", Kind::Ignored(Why::Id)),
-        ("patient_nbr", Kind::Ignored(Why::Id)),
-        ("examide", Kind::Ignored(Why::Constant)),
-        ("admission_type_id", Kind::Category { numeric_levels: true }),
-        ("A1Cresult", Kind::Category { numeric_levels: false }),
-        ("diag_1", Kind::Codes { separator: None }),
+        ("encounter_id", Kind::Id),
+        ("patient_nbr", Kind::Id),
+        ("examide", Kind::Ignore),
+        ("admission_type_id", Kind::Category),
+        ("A1Cresult", Kind::Category),
+        ("diag_1", Kind::Codes),
         ("number_diagnoses", Kind::Number),
     ] {
         assert_eq!(profiles[table.find(name).unwrap()].kind, kind, "{name}");

@@ -1,7 +1,7 @@
 //! ARFF and spreadsheets.
 
 use super::*;
-use crate::data::meaning::{Overrides, profile};
+use crate::data::guess::profile;
 use crate::data::table::Declared;
 
 const HEAD: &str =
@@ -14,7 +14,7 @@ fn arff_levels_are_the_same_quoted_or_not() {
         table.columns()[0].declared(),
         Some(&Declared::Nominal(vec!["yes".into(), "no".into()]))
     );
-    let profile = &profile(&table, &[0, 1, 2], &Overrides::default()).unwrap()[0];
+    let profile = &profile(&table, &[0, 1, 2])[0];
     assert_eq!((profile.distinct, profile.missing), (2, 1));
 }
 
@@ -35,7 +35,7 @@ fn arff_follows_weka_on_spaces_tabs_marks_and_dates() {
         "@attribute n real\n@attribute s {a 'x,y' '?'}\n@data\n1\t'x,y'\n2\ta, {2}\n3,'?'\n4,?\n",
     );
     assert_eq!(shown(&spaced), "n|s / 1|x,y / 2|a / 3|? / 4|");
-    assert_eq!(profile(&spaced, &[0, 1, 2, 3], &Overrides::default()).unwrap()[1].missing, 1);
+    assert_eq!(profile(&spaced, &[0, 1, 2, 3])[1].missing, 1);
     let dated =
         table("@attribute a date \"yy/MM/dd\"\n@attribute b date 'MM.dd.yyyy HH:mm'\n@data\n?,?\n");
     let orders = dated.columns().iter().map(|column| column.date_order());
@@ -70,7 +70,7 @@ fn xlsx_has_titles_dates_errors_and_sheets() {
     let data = table(&book);
     assert_eq!(shown(&data), "seen|dose / 2021-01-01|0.3 / 2021-01-02T12:00:00|#N/A");
     assert_eq!((data.line(0), data.line(1)), (4, 6));
-    assert!(data.notes().iter().any(|note| note.contains("--sheet")));
+    assert!(data.notes().iter().any(|note| note.contains("`sheet")));
     for sheet in ["notes", "1"] {
         assert_eq!(shown(&table_with(&book, |o| o.sheet = Some(sheet.into()))), "1 / 7");
     }

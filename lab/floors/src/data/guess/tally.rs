@@ -1,10 +1,14 @@
 //! Counting what one column holds in some rows.
 
-use crate::data::table::{Column, Parsed, Table, is_missing};
+use super::hints::{NameHint, name_hint};
+use crate::data::codes::has_leading_zero;
+use crate::data::table::{Column, Declared, Parsed, Table};
 
 /// One distinct cell that is not missing.
 pub(super) struct Level<'a> {
+    /// Empty for a cell that came as a number.
     pub(super) text: &'a str,
+    code: u32,
     pub(super) parsed: Parsed,
     pub(super) rows: usize,
 }
@@ -18,6 +22,7 @@ impl Level<'_> {
 /// A column's levels in the rows being judged.
 pub(super) struct Tally<'a> {
     pub(super) column: &'a Column,
+    pub(super) hint: NameHint,
     pub(super) is_first: bool,
     pub(super) levels: Vec<Level<'a>>,
     /// The distinct numbers, rising.
@@ -37,12 +42,14 @@ impl<'a> Tally<'a> {
         let column = &table.columns()[index];
         let mut counts = vec![0_u32; column.distinct()];
         rows.iter().for_each(|&row| counts[column.code(row as usize) as usize] += 1);
-        let levels: Vec<Level> = (column.levels().zip(counts))
-            .filter(|&(text, count)| count > 0 && !is_missing(text, table.missing_tokens()))
-            .map(|(text, count)| Level {
-                text,
-                parsed: column.style.parse(text),
-                rows: count as usize,
+        let parsed = table.parse_column(index);
+        let levels: Vec<Level> = ((0..).zip(&parsed).zip(counts))
+            .filter(|&((_, &parsed), rows)| rows > 0 && parsed != Parsed::Missing)
+            .map(|((code, &parsed), rows)| Level {
+                text: column.cell(code).text(),
+                code,
+                parsed,
+                rows: rows as usize,
             })
             .collect();
         let mut numbers: Vec<f64> = levels.iter().filter_map(Level::number).collect();
@@ -52,13 +59,14 @@ impl<'a> Tally<'a> {
         let present = levels.iter().map(|level| level.rows).sum();
         let sampled = table.sampled.as_ref();
         let place = |row: u32| sampled.map_or(row, |sampled| sampled.rows[row as usize]);
-        let offset = |&row: &u32| match column.style.parse(column.text(row as usize)) {
+        let offset = |&row: &u32| match parsed[column.code(row as usize) as usize] {
             Parsed::Number(value) if value.fract() == 0.0 => value - f64::from(place(row)),
             _ => f64::NAN,
         };
         let first_offset = rows.first().map_or(f64::NAN, offset);
         Self {
             column,
+            hint: name_hint(column.name()),
             is_first: index == 0,
             counts_from: (numbers.len() == rows.len()
                 && rows.iter().all(|row| offset(row) == first_offset))
@@ -91,7 +99,19 @@ impl<'a> Tally<'a> {
         let passing = self.levels.iter().filter(|level| test(level));
         passing
             .min_by_key(|level| (std::cmp::Reverse(level.rows), level.text))
-            .map(|level| level.text)
+            .map(|level| self.column.level(level.code))
+    }
+
+    /// Whether, as levels, its numbers are compared by value. Zeros in front, more digits than
+    /// a number keeps, or a file's list of levels make them names.
+    pub(super) fn has_numeric_levels(&self) -> bool {
+        let is_listed = matches!(self.column.declared(), Some(Declared::Nominal(_)))
+            && self.column.meaning.kind.is_none();
+        let is_padded = self.levels.iter().any(|level| has_leading_zero(level.text));
+        !self.numbers.is_empty()
+            && !is_listed
+            && !is_padded
+            && self.numbers.iter().all(|value| value.abs() < 1e15)
     }
 
     pub(super) fn all_whole(&self) -> bool {

@@ -1,0 +1,141 @@
+use super::*;
+use crate::base::Result;
+use crate::data::dataset::Overrides;
+use crate::data::table::Column;
+use crate::data::table::Kind;
+use crate::data::table::Table;
+use crate::data::table::tests::column;
+use crate::data::{Dataset, Roles};
+
+fn judged(table: &Table, overrides: &Overrides) -> Profile {
+    try_judged(table, overrides).unwrap().remove(0)
+}
+
+fn try_judged(table: &Table, overrides: &Overrides) -> Result<Vec<Profile>> {
+    let roles = Roles { overrides: overrides.clone(), ..Roles::default() };
+    let data = Dataset::from_table(table.clone(), &roles)?;
+    data.profile(&data.all_rows())
+}
+
+/// A kind, whether its levels are numbers, and its separator.
+type Reading = (Kind, bool, Option<char>);
+
+fn reading(profile: &Profile) -> Reading {
+    (profile.kind, profile.numeric_levels, profile.separator)
+}
+
+fn kind(name: &str, cell: impl Fn(usize) -> String) -> Reading {
+    reading(&judged(&column(name, (0..200).map(cell)), &Overrides::default()))
+}
+
+const fn plain(kind: Kind) -> Reading {
+    (kind, false, None)
+}
+
+const NUMBER: Reading = plain(Kind::Number);
+const WORDS: Reading = plain(Kind::Category);
+const NUMBERED: Reading = (Kind::Category, true, None);
+const CODES: Reading = plain(Kind::Codes);
+const ID: Reading = plain(Kind::Id);
+
+#[test]
+fn kinds_of_repeating_columns() {
+    for (name, cells, expected) in [
+        ("a1c", "None/>8/Norm/?", WORDS),
+        ("size", "<=20/20-50/>50", WORDS),
+        ("stage", "T1/T2/T3", WORDS),
+        ("grade", "1/2/3", NUMBER),
+        ("crp", "1.2/<0.1/3.4/n.d./5.1/7", NUMBER),
+        ("bp_at_dx", "120/135/150", NUMBER),
+        ("month", "01/02/11", NUMBER),
+        ("x", "250.83/V57/428", CODES),
+        ("x", "I50.9/E11/J44.1", CODES),
+        ("x", "038/250/428", CODES),
+        ("diag_1", "250.83/428/401.9", CODES),
+        ("x", "I50.9; E11/J44/E11;J44", (Kind::Codes, false, Some(';'))),
+        ("ward_id", "1/2/7", NUMBERED),
+        ("payerCode", "1/2/7", NUMBERED),
+        ("patient_id", "1/2/7", ID),
+        ("lipid", "1/2/7", NUMBER),
+        ("x", "1/1.0", plain(Kind::Ignore)),
+        ("x", "yes/", WORDS),
+        ("x", "?/NA", plain(Kind::Ignore)),
+        ("x", "2020-01-31/31.01.2020 10:30/3 Mar 2021", plain(Kind::Date)),
+    ] {
+        let cells: Vec<&str> = cells.split('/').collect();
+        assert_eq!(kind(name, |row| cells[row % cells.len()].into()), expected, "{name} {cells:?}");
+    }
+}
+
+#[test]
+fn ids_are_left_out_and_measurements_are_not() {
+    assert_eq!(kind("x", |row| (row + 1).to_string()), ID);
+    assert_eq!(kind("x", |row| (row * 77 % 200 + 5000).to_string()), ID);
+    assert_eq!(kind("x", |row| format!("P{row:04}")), ID);
+    assert_eq!(kind("x", |row| format!("Name{row} Surname")), ID);
+    assert_eq!(kind("visit_nbr", |row| (row / 2 * 7919).to_string()), ID);
+    assert_eq!(kind("x", |row| format!("seen on day {row} and sent home")), plain(Kind::Text));
+    assert_eq!(kind("x", |row| format!("{}.{row:03}", row % 9)), NUMBER);
+    assert_eq!(kind("platelets", |row| (150_000 + row * 7919 % 300_000).to_string()), NUMBER);
+    let ages = column("x", (20..=80).map(|age| age.to_string()));
+    assert_eq!(reading(&judged(&ages, &Overrides::default())), NUMBER);
+}
+
+#[test]
+fn a_lab_column_stays_numeric_with_notes() {
+    let odd = ["<0.1", "<0.1", "haemolysed", "n/a"].map(String::from);
+    let table = column("crp", (0..60).map(|n| format!("{n}.5")).chain(odd));
+    let profile = judged(&table, &Overrides::default());
+    assert_eq!((reading(&profile), profile.missing), (NUMBER, 1));
+    assert!(profile.notes[0].to_string().starts_with("2 cell(s) such as `<0.1`"));
+    assert!(profile.notes[1].to_string().starts_with("1 cell(s) such as `haemolysed`"));
+}
+
+#[test]
+fn overrides_settle_the_rest() {
+    let table = column("cp", ["1.0", "1", "2", "2.0"]);
+    let (cp, none) = (vec!["cp".to_owned()], Overrides::default());
+    let categorical = Overrides { categorical: cp.clone(), ..none.clone() };
+    let profile = judged(&table, &categorical);
+    assert_eq!((reading(&profile), profile.distinct), (NUMBERED, 2));
+    assert_eq!(reading(&judged(&table, &Overrides { codes: cp.clone(), ..none.clone() })), CODES);
+    let ignored = Overrides { ignore: cp.clone(), ..categorical.clone() };
+    assert_eq!(reading(&judged(&table, &ignored)), plain(Kind::Ignore));
+    assert!(try_judged(&table, &Overrides { numeric: cp, ..categorical }).is_err());
+    assert!(try_judged(&table, &Overrides { ignore: vec!["x".into()], ..none }).is_err());
+}
+
+#[test]
+fn only_the_given_rows_are_judged() {
+    let table = column("x", ["250", "428", "V57", "?"]);
+    let judge = |rows| profile(&table, rows).iter().map(|one| (reading(one), one.missing)).next();
+    assert_eq!(judge(&[1, 0]), Some((NUMBER, 0)));
+    assert_eq!(judge(&[0, 1, 2, 3]), Some((CODES, 1)));
+}
+
+#[test]
+fn typed_numbers_are_judged_as_their_text_is() {
+    for (name, values) in [
+        ("diag_1", [250.83, 428.0, 401.9]),
+        ("ward_id", [1.0, 2.0, 7.0]),
+        ("dose", [0.5, -2.0, 1e-9]),
+    ] {
+        let typed =
+            Table::from_columns("data", [Column::new(name, (0..200).map(|row| values[row % 3]))])
+                .unwrap();
+        assert_eq!(
+            reading(&judged(&typed, &Overrides::default())),
+            kind(name, |row| values[row % 3].to_string())
+        );
+    }
+}
+
+#[test]
+fn day_numbers_under_the_name_of_a_diagnosis_are_not_codes() {
+    let kind = |value: fn(u32) -> u32| {
+        let table = column("diag", (0..900).map(|row| value(row).to_string()));
+        reading(&judged(&table, &Overrides::default()))
+    };
+    assert_eq!(kind(|row| 9000 + row * 7 % 400 * 5), NUMBER);
+    assert_eq!(kind(|row| if row % 9 == 0 { 42731 } else { 9000 + row * 7 % 400 * 5 }), CODES);
+}

@@ -1,0 +1,61 @@
+//! The settings that are one of a few choices.
+
+/// Where the settings that the user leaves out come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preset {
+    /// The shape and values of the training rows.
+    #[default]
+    Auto,
+    /// The paper that introduced the model.
+    Paper,
+}
+
+/// What a classification RBM is trained to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Objective {
+    /// Maximise `p(y | x)`.
+    Discriminative,
+    /// Maximise `p(x, y)`.
+    Generative,
+    /// The first, plus a multiple of the second.
+    Hybrid,
+}
+
+/// How much each class's rows count in training. Probabilities are calibrated afterwards.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum ClassWeights {
+    /// Every row counts the same.
+    #[default]
+    Equal,
+    /// Every class counts the same.
+    Balanced,
+    /// These classes have these weights, and the rest have 1.
+    Named(Vec<(String, f32)>),
+}
+
+/// The probability from which the positive class of two is predicted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Threshold {
+    /// Where Kappa is highest, on training rows held out from fitting.
+    BestKappa,
+    /// The highest that finds this share of the positives among such rows.
+    Sensitivity(f64),
+    /// This one.
+    Fixed(f32),
+}
+
+/// How a table's numbers become inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Numbers {
+    /// Inputs that rise from 0 to 1 one after another, between quantiles.
+    Ramps,
+    /// One input for each interval between quantiles.
+    Bins,
+    /// One input, from the lowest value to the highest.
+    Scaled,
+}
