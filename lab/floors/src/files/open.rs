@@ -64,7 +64,7 @@ impl Dataset {
         }
         let data =
             Self::with_label_file(&name, reading.input, &roles, training.and_then(Self::labels))?;
-        Ok(data.as_read(reading.dialect, reading.notes))
+        Ok(data.with_reading(reading.dialect, reading.notes))
     }
 
     /// Reads a text file as one document, in the columns `file` and `text`.

@@ -16,7 +16,7 @@ impl Dataset {
     ) -> Result<Self> {
         let file_extents = Some(extents.into());
         let data = Self::with_classes(name, reading.input, roles, None, listed)?;
-        Ok(Self { file_extents, ..data.as_read(reading.dialect, reading.notes) })
+        Ok(Self { file_extents, ..data.with_reading(reading.dialect, reading.notes) })
     }
 
     /// A block of the file that this is a sample of, with the same classes and scale.

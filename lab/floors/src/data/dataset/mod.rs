@@ -172,7 +172,7 @@ impl Dataset {
     }
 
     /// The same data, with the account of how its file was read.
-    pub(crate) fn as_read(self, dialect: Vec<Guess>, notes: Vec<Message>) -> Self {
+    pub(crate) fn with_reading(self, dialect: Vec<Guess>, notes: Vec<Message>) -> Self {
         Self { dialect, notes: notes.into_iter().collect(), ..self }
     }
 
