@@ -112,14 +112,15 @@
 #define NRBM_VALUE_MISSING 0
 
 /**
- * `number` is a measurement, or a category that the data coded as a number. Zero is a value,
- * NaN is missing, and infinity is refused.
+ * `number` is a measurement, or a category that the data coded as a number. Zero is a value, and
+ * NaN is missing. Infinity, or a number past the range of `float`, is unreadable.
  */
 #define NRBM_VALUE_NUMBER 1
 
 /**
- * `text` is a category, several codes with the column's separator between them, or a token for
- * missing. It is never parsed as a measurement: other text in a column of numbers is refused.
+ * `text` is a cell as the command line reads it: a category in any spelling, several codes with
+ * the column's separator between them, a token for missing, or a measurement such as "<0.01" or
+ * "72 kg". A mere word in a column of numbers is refused.
  */
 #define NRBM_VALUE_TEXT 2
 
@@ -147,6 +148,11 @@
  * A number lay outside the training range, and was read as the nearest end of it.
  */
 #define NRBM_FLAG_OUT_OF_RANGE 4
+
+/**
+ * A number lay outside the valid range that was declared for its column, and was read as missing.
+ */
+#define NRBM_FLAG_INVALID 8
 
 /**
  * Only from `nrbm_check_values`: the other calls refuse this value with `NRBM_ERROR_VALUE`.
@@ -228,6 +234,24 @@ typedef struct {
 } nrbm_text_setting;
 
 /**
+ * One cell of a data dictionary, such as {"weight", "unit", "kg"} or {"age", "high", "120"}.
+ */
+typedef struct {
+  /**
+   * The column's name.
+   */
+  const char *column;
+  /**
+   * "kind", "unit", "low", "high", "missing", "direction" or "aliases".
+   */
+  const char *field;
+  /**
+   * The cell. Several missing values or aliases have ";" between them.
+   */
+  const char *value;
+} nrbm_declaration;
+
+/**
  * A table, and what to fit to it. Zero it, set `size`, then set what applies.
  */
 typedef struct {
@@ -299,6 +323,14 @@ typedef struct {
    * How many there are.
    */
   size_t text_settings_len;
+  /**
+   * What columns mean, as a data dictionary would say it.
+   */
+  const nrbm_declaration *declarations;
+  /**
+   * How many there are.
+   */
+  size_t declarations_len;
 } nrbm_fit_options;
 
 /**
@@ -694,7 +726,7 @@ typedef struct {
 #define NRBM_ERROR_NOT_FOUND 13
 
 /**
- * A value is infinite, is of the wrong kind for its column, or is a training input outside [0, 1].
+ * A value is of the wrong kind for its column, or is a training input outside [0, 1].
  */
 #define NRBM_ERROR_VALUE 14
 
@@ -836,7 +868,8 @@ nrbm_status nrbm_trainer_free(nrbm_trainer *trainer);
 nrbm_status nrbm_model_get_column(const nrbm_model *model, size_t column, nrbm_column_info *info);
 
 /**
- * The position in a row of the column with exactly this name.
+ * The position in a row of the column with this name or alias, or else of the only one whose name
+ * differs from it just in case, punctuation or spacing.
  *
  * Ownership: keeps nothing.
  * Threads: any.
@@ -845,7 +878,7 @@ nrbm_status nrbm_model_get_column(const nrbm_model *model, size_t column, nrbm_c
 nrbm_status nrbm_model_find_column(const nrbm_model *model, const char *name, size_t *column);
 
 /**
- * The position of a column's category, for `nrbm_level`. It holds for this model only.
+ * The position of a column's category in any spelling, for `nrbm_level`. It holds for this model only.
  *
  * Ownership: keeps nothing.
  * Threads: any.

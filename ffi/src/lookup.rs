@@ -92,7 +92,8 @@ pub unsafe extern "C" fn nrbm_model_get_column(
     })
 }
 
-/// The position in a row of the column with exactly this name.
+/// The position in a row of the column with this name or alias, or else of the only one whose name
+/// differs from it just in case, punctuation or spacing.
 ///
 /// Ownership: keeps nothing.
 /// Threads: any.
@@ -113,7 +114,7 @@ pub unsafe extern "C" fn nrbm_model_find_column(
     })
 }
 
-/// The position of a column's category, for `nrbm_level`. It holds for this model only.
+/// The position of a column's category in any spelling, for `nrbm_level`. It holds for this model only.
 ///
 /// Ownership: keeps nothing.
 /// Threads: any.

@@ -112,7 +112,7 @@ fn encode(encoder: &Encoder<'_>, row: &[nrbm_value], inputs: &mut [f32]) -> Resu
             NRBM_VALUE_LEVEL => {
                 column.encode(Value::Level(value.level as usize), |at, input| inputs[at] = input)?
             }
-            NRBM_VALUE_NUMBER => {
+            NRBM_VALUE_NUMBER if (value.number as f32).is_finite() => {
                 column.encode(Value::Number(value.number), |at, input| inputs[at] = input)?
             }
             _ => column.encode(value.get(), |at, input| inputs[at] = input)?,

@@ -35,7 +35,7 @@ pub const NRBM_ERROR_MALFORMED: nrbm_status = 11;
 pub const NRBM_ERROR_SELF_TEST: nrbm_status = 12;
 /// No column, level, class or learner has that name or position.
 pub const NRBM_ERROR_NOT_FOUND: nrbm_status = 13;
-/// A value is infinite, is of the wrong kind for its column, or is a training input outside [0, 1].
+/// A value is of the wrong kind for its column, or is a training input outside [0, 1].
 pub const NRBM_ERROR_VALUE: nrbm_status = 14;
 /// The model or learner cannot do what was asked.
 pub const NRBM_ERROR_UNSUPPORTED: nrbm_status = 15;

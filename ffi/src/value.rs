@@ -8,11 +8,12 @@ use crate::arguments::text;
 
 /// Not recorded. A value whose bytes are all zero is of this kind.
 pub const NRBM_VALUE_MISSING: u32 = 0;
-/// `number` is a measurement, or a category that the data coded as a number. Zero is a value,
-/// NaN is missing, and infinity is refused.
+/// `number` is a measurement, or a category that the data coded as a number. Zero is a value, and
+/// NaN is missing. Infinity, or a number past the range of `float`, is unreadable.
 pub const NRBM_VALUE_NUMBER: u32 = 1;
-/// `text` is a category, several codes with the column's separator between them, or a token for
-/// missing. It is never parsed as a measurement: other text in a column of numbers is refused.
+/// `text` is a cell as the command line reads it: a category in any spelling, several codes with
+/// the column's separator between them, a token for missing, or a measurement such as "<0.01" or
+/// "72 kg". A mere word in a column of numbers is refused.
 pub const NRBM_VALUE_TEXT: u32 = 2;
 /// `level` is a category's position, from `nrbm_model_find_level`. It is faster than text.
 pub const NRBM_VALUE_LEVEL: u32 = 3;
@@ -25,6 +26,8 @@ pub const NRBM_FLAG_MISSING: u32 = 1;
 pub const NRBM_FLAG_UNSEEN: u32 = 2;
 /// A number lay outside the training range, and was read as the nearest end of it.
 pub const NRBM_FLAG_OUT_OF_RANGE: u32 = 4;
+/// A number lay outside the valid range that was declared for its column, and was read as missing.
+pub const NRBM_FLAG_INVALID: u32 = 8;
 /// Only from `nrbm_check_values`: the other calls refuse this value with `NRBM_ERROR_VALUE`.
 pub const NRBM_FLAG_REFUSED: u32 = 0x8000;
 
@@ -50,6 +53,7 @@ impl nrbm_value {
     #[inline(always)]
     pub(crate) fn get(&self) -> Value<'_> {
         match self.kind {
+            NRBM_VALUE_NUMBER if (self.number as f32).is_infinite() => Value::Unreadable,
             NRBM_VALUE_NUMBER => Value::Number(self.number),
             NRBM_VALUE_LEVEL => Value::Level(self.level as usize),
             NRBM_VALUE_MISSING => Value::Missing,
@@ -69,4 +73,5 @@ pub(crate) fn c_flags(flags: Flags) -> u32 {
     bit(Flags::MISSING, NRBM_FLAG_MISSING)
         | bit(Flags::UNSEEN, NRBM_FLAG_UNSEEN)
         | bit(Flags::OUT_OF_RANGE, NRBM_FLAG_OUT_OF_RANGE)
+        | bit(Flags::INVALID, NRBM_FLAG_INVALID)
 }

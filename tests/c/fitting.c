@@ -72,6 +72,37 @@ static void check_messages(void) {
   check_refusal(&options, NRBM_ERROR_DATA, "`options.positive` takes");
 }
 
+static float risk(const nrbm_model *model, nrbm_value dose, uint32_t flags) {
+  float scratch[1024], probabilities[3];
+  nrbm_prediction prediction;
+  OK(nrbm_predict(model, &dose, 1, scratch, COUNT(scratch), probabilities, 3, &prediction, 1));
+  CHECK(prediction.flags == flags);
+  return probabilities[0];
+}
+
+static void check_declarations(void) {
+  const nrbm_declaration said[] = {
+      {"dose", "unit", "mg"}, {"dose", "high", "50"}, {"dose", "missing", "-1;none"}, {"dose", "aliases", "Dosis"}};
+  const nrbm_declaration slip = {"dos", "unit", "mg"};
+  nrbm_fit_options options = usual();
+  nrbm_model *model;
+  size_t column;
+  options.declarations = said, options.declarations_len = COUNT(said);
+  OK(nrbm_fit(&options, &model, message, sizeof message));
+  OK(nrbm_model_find_column(model, "dosis", &column));
+  const float plain = risk(model, nrbm_number(1.5), 0), missing = risk(model, nrbm_missing(), NRBM_FLAG_MISSING);
+  CHECK(risk(model, nrbm_text("1.5 mg"), 0) == plain && risk(model, nrbm_text("<1,5"), 0) == plain);
+  CHECK(risk(model, nrbm_number(-1), NRBM_FLAG_MISSING) == missing && missing != plain);
+  CHECK(risk(model, nrbm_text("None"), NRBM_FLAG_MISSING) == missing);
+  CHECK(risk(model, nrbm_number(51), NRBM_FLAG_INVALID) == missing);
+  CHECK(risk(model, nrbm_text("1.5 g"), NRBM_FLAG_UNSEEN) == missing);
+  CHECK(risk(model, nrbm_number(1e39), NRBM_FLAG_UNSEEN) == missing);
+  CHECK(risk(model, nrbm_number(1e308 * 10), NRBM_FLAG_UNSEEN) == missing);
+  OK(nrbm_model_free(model));
+  options.declarations = &slip, options.declarations_len = 1;
+  check_refusal(&options, NRBM_ERROR_DATA, "did you mean `dose`");
+}
+
 int main(void) {
   for (int row = 0; row < ROWS; row++) {
     table[row * WIDTH] = nrbm_number(row % 3 + row % 7 / 10.0);
@@ -79,5 +110,6 @@ int main(void) {
   }
   check_settings();
   check_messages();
+  check_declarations();
   return 0;
 }

@@ -138,7 +138,7 @@ static void check_refused_fits(void) {
   bad = good, bad.roles_len = 0, expect_refusal(bad, NRBM_ERROR_SETTING, "label");
   bad = good, bad.settings = unused, bad.settings_len = 1, expect_refusal(bad, NRBM_ERROR_SETTING, "beta");
   bad.settings = negative, expect_refusal(bad, NRBM_ERROR_SETTING, "-0.5");
-  table[WIDTH + TSH].number = INFINITY;
+  table[WIDTH + TSH] = nrbm_level(0);
   expect_refusal(good, NRBM_ERROR_VALUE, "row 1 (from 0), column tsh");
 }
 

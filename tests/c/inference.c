@@ -27,6 +27,8 @@ static void check_values(const nrbm_model *model) {
   const float missing = with(model, TSH, nrbm_missing(), NRBM_FLAG_MISSING);
   CHECK(missing == with(model, TSH, nrbm_number(NAN), NRBM_FLAG_MISSING));
   CHECK(missing == with(model, TSH, nrbm_text("NA"), NRBM_FLAG_MISSING));
+  CHECK(with(model, TSH, nrbm_number(2.5), 0) == with(model, TSH, nrbm_text("<2.5"), 0));
+  CHECK(with(model, DIAGNOSES, nrbm_text("I10;E11.9"), 0) == with(model, DIAGNOSES, nrbm_text("i10;e119"), 0));
   CHECK(missing != with(model, TSH, nrbm_number(0), NRBM_FLAG_OUT_OF_RANGE));
 
   /* The wards are coded 1, 2 and 7, so the code 1 is level 0, and level 1 is the code 2. */

@@ -64,9 +64,9 @@ static void check_row_call(row_call call, const nrbm_model *model, size_t width,
   const struct {
     size_t column;
     nrbm_value value;
-  } bad[] = {{AGE, nrbm_number(INFINITY)}, {AGE, nrbm_text("61")},   {AGE, nrbm_level(0)},
+  } bad[] = {{AGE, nrbm_text("61-70")},    {AGE, nrbm_text("old")},   {AGE, nrbm_level(0)},
              {SEX, nrbm_level(2)},         {SEX, nrbm_text(NULL)},   {SEX, nrbm_text("\xff")},
-             {SEX, unknown_kind},          {WARD, nrbm_number(-INFINITY)}};
+             {SEX, unknown_kind},          {WARD, nrbm_level(9)}};
   for (size_t at = 0; at < COUNT(bad) * ROWS; at++) {
     const size_t place = at % ROWS * COLUMNS + bad[at / ROWS].column;
     const nrbm_value good = rows[place];

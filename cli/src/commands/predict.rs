@@ -19,7 +19,7 @@ Example:
   nrbm predict risk.nrbm new-patients.csv --id patient -o risks.csv
 
 The columns are prediction, p_<class> for each class, and flags. The flags name each value that is
-missing, unseen in training, or out_of_range, as in `missing:chol;unseen:ward`.")]
+missing, unseen in training, out_of_range or invalid, as in `missing:chol;unseen:ward`.")]
 pub struct Predict {
     /// Print JSON to standard output
     #[arg(long, conflicts_with = "output")]

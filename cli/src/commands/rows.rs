@@ -19,7 +19,7 @@ pub struct RowFlags {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Columns to copy to the front of each result row, such as the patient's id, or `file` for a folder
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B")]
     id: Vec<String>,
     #[command(flatten)]
     flags: DataFlags,
@@ -49,7 +49,7 @@ impl RowFlags {
     }
 
     pub fn id_columns<'a>(&self, data: &'a Dataset) -> Result<Vec<&'a Column>> {
-        self.id.iter().map(|name| data.id_column(name)).collect()
+        Ok(self.id.iter().map(|names| data.id_columns(names)).collect::<Result<Vec<_>>>()?.concat())
     }
 }
 

@@ -85,17 +85,20 @@ pub struct DataFlags {
     /// The column that names the patient; never a feature, and never split between training and test
     #[arg(long, value_name = "COL", help_heading = "Data")]
     group: Option<String>,
+    /// A data dictionary: a table of name, and any of kind, unit, low, high, missing, direction and aliases
+    #[arg(long, value_name = "FILE", help_heading = "Data")]
+    columns: Option<PathBuf>,
     /// Columns to leave out
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Data")]
+    #[arg(long, value_name = "A,B", help_heading = "Data")]
     ignore: Vec<String>,
     /// Columns whose values are categories
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Data")]
+    #[arg(long, value_name = "A,B", help_heading = "Data")]
     categorical: Vec<String>,
     /// Columns whose values are numbers; other cells are then missing
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Data")]
+    #[arg(long, value_name = "A,B", help_heading = "Data")]
     numeric: Vec<String>,
     /// Columns of diagnosis-like codes, one or several to a cell
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Data")]
+    #[arg(long, value_name = "A,B", help_heading = "Data")]
     codes: Vec<String>,
     /// A column of prose, whose words are then the only features
     #[arg(long, value_name = "COL", help_heading = "Data")]
@@ -116,22 +119,27 @@ impl DataFlags {
     }
 
     pub fn open(&self, path: &Path) -> Result<Dataset> {
-        Dataset::open(path, &self.read.options(), &self.roles())
+        Dataset::open(path, &self.read.options(), &self.roles()?)
     }
 
     /// Reads a file to train on or to apply a model to, and tells the user what they should know.
     pub fn feed(&self, model: Option<&Model>, path: &Path, memory: Option<usize>) -> Result<Feed> {
-        let feed = Feed::open(path, &self.read.options(), &self.roles(), model, memory)?;
+        let feed = Feed::open(path, &self.read.options(), &self.roles()?, model, memory)?;
         crate::output::warn(&feed.messages(model)?);
         Ok(feed)
     }
 
     /// The files that a command reads, which its outputs must not replace.
     pub fn inputs<'a>(&'a self, others: &[&'a Path]) -> Vec<&'a Path> {
-        others.iter().copied().chain(self.labels.as_deref()).collect()
+        others
+            .iter()
+            .copied()
+            .chain(self.labels.as_deref())
+            .chain(self.columns.as_deref())
+            .collect()
     }
 
-    fn roles(&self) -> Roles {
+    fn roles(&self) -> Result<Roles> {
         let mut roles = Roles::default();
         roles.label = self.label.clone();
         roles.labels_file = self.labels.clone();
@@ -144,6 +152,8 @@ impl DataFlags {
         roles.overrides.categorical = self.categorical.clone();
         roles.overrides.numeric = self.numeric.clone();
         roles.overrides.codes = self.codes.clone();
-        roles
+        roles.columns =
+            self.columns.as_deref().map(nrbm::dictionary::read).transpose()?.unwrap_or_default();
+        Ok(roles)
     }
 }

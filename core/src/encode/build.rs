@@ -1,6 +1,6 @@
 //! Packing a fitted description into an encoder.
 
-use super::record::{BINS, CATEGORY, HEADER, Header, LEVEL, NO_INPUT, RAMPS, RECORD, WORDS};
+use super::record::{BINS, CATEGORY, CURVE, HEADER, Header, LEVEL, NO_INPUT, RAMPS, RECORD, WORDS};
 use super::{Encoder, Names, Scaling};
 use crate::error::{Error, Result};
 use crate::plain::cast;
@@ -52,6 +52,8 @@ pub enum Coding<'a> {
     Category(Categories<'a>),
     /// An input for each word of a vocabulary in byte order.
     Words(&'a [Level<'a>]),
+    /// One input, with a height for each knot.
+    Curve(Numbers<'a>, &'a [f32]),
 }
 
 /// A column of a table.
@@ -93,9 +95,20 @@ impl MatrixSpec<'_> {
 impl<'a> ColumnSpec<'a> {
     fn knots(&self) -> &'a [f32] {
         match self.coding {
-            Coding::Ramps(numbers) | Coding::Bins(numbers) => numbers.knots,
+            Coding::Ramps(numbers) | Coding::Bins(numbers) | Coding::Curve(numbers, _) => {
+                numbers.knots
+            }
             _ => &[],
         }
+    }
+
+    /// Its part of the pool of numbers: the knots, then a curve's heights.
+    fn numbers(&self) -> [&'a [f32]; 2] {
+        [self.knots(), if let Coding::Curve(_, heights) = self.coding { heights } else { &[] }]
+    }
+
+    fn number_count(&self) -> usize {
+        self.numbers().iter().map(|part| part.len()).sum()
     }
 
     /// The levels, then the prefixes.
@@ -127,6 +140,7 @@ impl<'a> ColumnSpec<'a> {
         let (kind, inputs, [a, b, c, d, e]) = match self.coding {
             Coding::Ramps(numbers) => (RAMPS, knots.saturating_sub(1), numeric(numbers)),
             Coding::Bins(numbers) => (BINS, knots + 1, numeric(numbers)),
+            Coding::Curve(numbers, _) => (CURVE, 1, numeric(numbers)),
             Coding::Category(Categories { levels, prefixes, prefix_length, separator }) => (
                 CATEGORY,
                 level_inputs,
@@ -168,7 +182,7 @@ impl<'a> Encoder<'a> {
     pub fn packed_table_len(columns: &[ColumnSpec<'_>], missing_tokens: &[&str]) -> usize {
         let pools: usize = columns
             .iter()
-            .map(|column| RECORD + column.knots().len() + LEVEL * column.levels().count())
+            .map(|column| RECORD + column.number_count() + LEVEL * column.levels().count())
             .sum();
         HEADER + pools + Names::packed_len(table_names(columns, missing_tokens))
     }
@@ -192,10 +206,10 @@ impl<'a> Encoder<'a> {
             let record = column.record(&header);
             put(&mut rest, &record);
             header.inputs = header.inputs.saturating_add(record[2]).saturating_add(record[3]);
-            header.numbers += column.knots().len() as u32;
+            header.numbers += column.number_count() as u32;
             header.levels += column.levels().count() as u32;
         }
-        columns.iter().for_each(|column| put(&mut rest, cast(column.knots())));
+        columns.iter().flat_map(ColumnSpec::numbers).for_each(|part| put(&mut rest, cast(part)));
         for level in columns.iter().flat_map(ColumnSpec::levels) {
             put(
                 &mut rest,

@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
-use super::record::{BINS, CATEGORY, LARGEST, NO_INPUT, RAMPS, Record, WORDS};
-use super::{Encoder, Flags, Names, Scaling, Value, narrow};
+use super::record::{BINS, CATEGORY, CURVE, LARGEST, NO_INPUT, RAMPS, Record, WORDS};
+use super::{Encoder, Flags, Meaning, Names, Scaling, Value, narrow};
 use crate::error::{Error, Result, malformed, well_formed};
 
 /// What a column holds.
@@ -18,6 +18,8 @@ pub enum ColumnKind {
     Category,
     /// Lower-case words with spaces between them. Words outside the vocabulary are not flagged.
     Words,
+    /// Numbers, as one input that runs in straight lines between its heights at the knots.
+    Curve,
 }
 
 /// One column of an [`Encoder`].
@@ -41,6 +43,7 @@ impl<'a> Column<'a> {
             Some(BINS) => ColumnKind::Bins,
             Some(CATEGORY) => ColumnKind::Category,
             Some(WORDS) => ColumnKind::Words,
+            Some(CURVE) => ColumnKind::Curve,
             _ => ColumnKind::Ramps,
         }
     }
@@ -69,7 +72,7 @@ impl<'a> Column<'a> {
     pub fn range(&self) -> Option<[f32; 2]> {
         match self.record {
             Some(record) => {
-                record.low_high_fill().first_chunk().copied().filter(|_| record.kind() <= BINS)
+                record.low_high_fill().first_chunk().copied().filter(|_| record.holds_numbers())
             }
             None => self.matrix_input().map(|input| self.matrix_range(input)),
         }
@@ -78,7 +81,7 @@ impl<'a> Column<'a> {
     /// The ends of a table column's ramps, or the cut points between its bins.
     #[inline]
     pub fn knots(&self) -> &'a [f32] {
-        let pool = self.record.filter(|record| record.kind() <= BINS).map(Record::pool);
+        let pool = self.record.filter(|record| record.holds_numbers()).map(Record::pool);
         pool.map_or(&[], |(first, count)| &self.encoder.numbers[first..first + count])
     }
 
@@ -116,18 +119,20 @@ impl<'a> Column<'a> {
         self.categorical().and_then(Record::separator)
     }
 
-    /// The position of a category among [`Column::levels`].
-    pub fn find_level(&self, name: &str) -> Option<usize> {
-        let levels = self.levels();
-        let name = name.trim_ascii();
-        levels.search(name).or_else(|| {
-            let (whole, fraction) =
-                name.split_at_checked(name.bytes().position(|byte| byte == b'.')?)?;
-            let level = levels
-                .search(whole)
-                .filter(|_| fraction.bytes().skip(1).all(|digit| digit == b'0'))?;
-            self.level_numbers().nth(level).filter(|number| !number.is_nan()).map(|_| level)
-        })
+    /// A curve's height at each of its knots, rising from 0 to 1 at most.
+    pub fn heights(&self) -> &'a [f32] {
+        let (first, count) =
+            self.record.filter(|record| record.kind() == CURVE).map_or((0, 0), Record::pool);
+        self.encoder
+            .numbers
+            .get(first.saturating_add(count)..)
+            .and_then(|rest| rest.get(..count))
+            .unwrap_or_default()
+    }
+
+    /// Its unit, valid range, missing values and aliases.
+    pub fn meaning(&self) -> Meaning<'a> {
+        self.encoder.meanings.of(self.index)
     }
 
     /// A made-up value that the column accepts, different for each `variant`. It comes from the
@@ -161,7 +166,9 @@ impl<'a> Column<'a> {
                 Ok(Flags::NONE)
             }
             (Value::Level(_), _) => Err(refused),
-            (Value::Number(number), None) if number.is_finite() => {
+            (Value::Number(number), None)
+                if number.is_finite() && !self.encoder.meanings.say_anything() =>
+            {
                 Ok(self.encode_number(narrow(number), &mut set))
             }
             (Value::Number(number), _) if number.is_infinite() => Err(refused),
@@ -173,23 +180,29 @@ impl<'a> Column<'a> {
     /// refuse one. Most need a search, so this is not inlined into the loop over columns.
     #[inline(never)]
     fn encode_slowly(&self, value: Value<'_>, set: &mut dyn FnMut(usize, f32)) -> Option<Flags> {
-        let is_token = |text: &str| {
-            text.is_empty()
-                || self
-                    .encoder
-                    .missing_tokens()
-                    .iter()
-                    .any(|token| token.eq_ignore_ascii_case(text))
-        };
         let text = if let Value::Text(text) = value { text.trim_ascii() } else { "" };
+        let meaning = self.meaning();
         match (value, self.categorical()) {
+            (Value::Number(number), _) if meaning.missing_numbers().contains(&narrow(number)) => {
+                self.encode_slowly(Value::Missing, set)
+            }
+            (Value::Number(number), None) if !number.is_nan() => {
+                let [low, high] = meaning.valid();
+                match (low..=high).contains(&narrow(number)) {
+                    true => Some(self.encode_number(narrow(number), set)),
+                    false => self.encode_slowly(Value::Invalid, set),
+                }
+            }
             (Value::Number(number), Some(record)) if !number.is_nan() => {
-                let level = self.find_number(number);
+                let answer = (number == 0.0 || number == 1.0).then_some(number == 1.0);
+                let level = self.find_number(number).or_else(|| self.find_truth(answer?));
                 level.inspect(|&level| self.set_code(record, level, set));
                 Some(if level.is_some() { Flags::NONE } else { Flags::UNSEEN })
             }
             (Value::Text(_), Some(record))
-                if record.kind() == WORDS || !is_token(text) || self.find_level(text).is_some() =>
+                if record.kind() == WORDS
+                    || !self.is_missing(text)
+                    || self.levels().search(text).is_some() =>
             {
                 let separator = record.separator();
                 let mut flags = Flags::NONE;
@@ -209,16 +222,22 @@ impl<'a> Column<'a> {
                 }
                 Some(flags)
             }
-            (Value::Text(_), None) if !is_token(text) => None,
+            (Value::Text(_), None) if !self.is_missing(text) => {
+                self.encode_slowly(self.read_number(text)?, set)
+            }
             (Value::Unreadable, Some(_)) => Some(Flags::UNSEEN),
             _ => {
                 // A missing number is encoded as a typical one. All-zero inputs would mean the
                 // lowest value, in a column that has no missing-value input.
-                if let Some(record) = self.record.filter(|record| record.kind() <= BINS) {
+                if let Some(record) = self.record.filter(|record| record.holds_numbers()) {
                     self.encode_number(record.low_high_fill()[2], set);
                 }
                 self.missing_input().inspect(|&input| set(input, 1.0));
-                Some(if value == Value::Unreadable { Flags::UNSEEN } else { Flags::MISSING })
+                Some(match value {
+                    Value::Unreadable => Flags::UNSEEN,
+                    Value::Invalid => Flags::INVALID,
+                    _ => Flags::MISSING,
+                })
             }
         }
     }
@@ -229,6 +248,8 @@ impl<'a> Column<'a> {
         let (knots, first) = (self.knots(), record.first_input());
         if record.kind() == BINS {
             set(first + knots.iter().filter(|&&cut| number >= cut).count(), 1.0);
+        } else if record.kind() == CURVE {
+            self.set_curve(number, &mut |height| set(first, height));
         } else {
             for (ramp, ends) in knots.windows(2).enumerate() {
                 if number < ends[1] {
@@ -242,6 +263,23 @@ impl<'a> Column<'a> {
         }
         let [low, high, _] = record.low_high_fill();
         if (number < low) | (number > high) { Flags::OUT_OF_RANGE } else { Flags::NONE }
+    }
+
+    #[inline(never)]
+    fn set_curve(&self, number: f32, set: &mut dyn FnMut(f32)) {
+        let mut points = self.knots().iter().zip(self.heights());
+        let Some((&(mut knot), &(mut height))) = points.next() else { return };
+        for (&next_knot, &next_height) in points {
+            if number < next_knot {
+                let share = ((number - knot) / (next_knot - knot)).max(0.0);
+                height = (height + share * (next_height - height)).min(next_height);
+                break;
+            }
+            (knot, height) = (next_knot, next_height);
+        }
+        if height > 0.0 {
+            set(height);
+        }
     }
 
     fn encode_matrix_value(
@@ -265,7 +303,7 @@ impl<'a> Column<'a> {
 
     /// The level that a number stands for. From 2^24 up, different codes can round to one `f32`, so
     /// the level's name must match too.
-    fn find_number(&self, number: f64) -> Option<usize> {
+    pub(super) fn find_number(&self, number: f64) -> Option<usize> {
         let is_short = number.abs() < f64::from(1 << f32::MANTISSA_DIGITS);
         let whole_part = |name: &str| {
             let end = name.bytes().position(|byte| byte == b'.').unwrap_or(name.len());
@@ -298,8 +336,10 @@ impl<'a> Column<'a> {
     }
 
     fn set_prefix(&self, record: Record<'_>, code: &str, set: &mut dyn FnMut(usize, f32)) {
-        if let Some(prefix) = self.prefixes().search(Self::prefix_of(code, record.prefix_length()))
-        {
+        let (prefixes, own) = (self.prefixes(), Self::prefix_of(code, record.prefix_length()));
+        if let Some(prefix) = prefixes.search(own).or_else(|| {
+            super::text::only(prefixes, &|prefix| super::spelling::same_value(prefix, own))
+        }) {
             self.set_level(record.pool().1 + prefix, set);
         }
     }
@@ -311,7 +351,7 @@ impl<'a> Column<'a> {
 
     #[inline]
     fn categorical(&self) -> Option<Record<'a>> {
-        self.record.filter(|record| record.kind() >= CATEGORY)
+        self.record.filter(|record| !record.holds_numbers())
     }
 
     fn level_numbers(&self) -> impl Iterator<Item = f32> {
@@ -346,14 +386,18 @@ impl<'a> Column<'a> {
         let within = record.first_input() == first_input as usize
             && inputs <= self.encoder.inputs()
             && first_input <= self.encoder.header.inputs;
-        well_formed(within && record.kind() <= WORDS, "a column's kind or inputs are not valid")?;
+        well_formed(within && record.kind() <= CURVE, "a column's kind or inputs are not valid")?;
         let end = first.saturating_add(count);
-        let valid = if record.kind() <= BINS {
+        let valid = if record.holds_numbers() {
             let [low, high, fill] = record.low_high_fill();
-            let expected = if record.kind() == RAMPS {
-                count.saturating_sub(1)
-            } else {
-                count.saturating_add(1)
+            let heights = self.heights();
+            let is_curve = heights.len() == count
+                && heights.is_sorted()
+                && heights.iter().all(|height| (0.0..=1.0).contains(height));
+            let expected = match record.kind() {
+                RAMPS => Some(count.saturating_sub(1)),
+                BINS => count.checked_add(1),
+                _ => is_curve.then_some(1),
             };
             let rising = self
                 .encoder
@@ -361,7 +405,7 @@ impl<'a> Column<'a> {
                 .get(first..end)
                 .is_some_and(|knots| knots.is_sorted_by(|a, b| a < b));
             rising
-                && inputs == expected
+                && Some(inputs) == expected
                 && -LARGEST <= low
                 && low <= fill
                 && fill <= high

@@ -5,16 +5,24 @@
 
 mod build;
 mod column;
+mod decimal;
+mod meanings;
+mod measure;
 mod names;
 mod record;
+pub mod spelling;
+mod text;
 
 pub use build::{Categories, Coding, ColumnSpec, Level, MatrixSpec, Numbers};
 pub use column::{Column, ColumnKind};
+pub use meanings::{Direction, Meaning, MeaningSpec};
+pub use measure::Measure;
 pub use names::Names;
 
 use crate::error::{Result, expect_size, malformed, well_formed};
 use crate::plain::cast;
 use crate::workspace::Capacity;
+use meanings::Meanings;
 use record::{HEADER, Header, LEVEL, RECORD, Record};
 
 /// One raw value.
@@ -25,12 +33,15 @@ pub enum Value<'a> {
     Missing,
     /// A measurement, or a category coded as a number. NaN is missing, and infinity is refused.
     Number(f64),
-    /// A category, a missing-value token, or several codes with the column's separator between them.
+    /// A category in any spelling, several codes with the column's separator between them, a token for
+    /// missing, or a [`Measure`].
     Text(&'a str),
     /// A category by its position, from [`Column::find_level`]. It saves looking the name up each time.
     Level(usize),
     /// Something that the column cannot use, such as a word among numbers. It is flagged as unseen.
     Unreadable,
+    /// A number that the caller knows cannot be true. It is read as missing, and flagged as invalid.
+    Invalid,
 }
 
 /// What was unusual about a value, or about any value of a row.
@@ -46,6 +57,8 @@ impl Flags {
     pub const UNSEEN: Self = Self(2);
     /// A number lay outside the training range, and was read as the nearest end of it.
     pub const OUT_OF_RANGE: Self = Self(4);
+    /// A number lay outside the column's valid range, and was read as missing.
+    pub const INVALID: Self = Self(8);
 
     /// Whether every flag of `other` is set.
     pub fn contains(self, other: Self) -> bool {
@@ -99,6 +112,7 @@ pub struct Encoder<'a> {
     levels: &'a [[u32; LEVEL]],
     /// Missing-value tokens, levels, then column names.
     names: Names<'a>,
+    meanings: Meanings<'a>,
 }
 
 impl<'a> Encoder<'a> {
@@ -147,6 +161,7 @@ impl<'a> Encoder<'a> {
             numbers,
             levels,
             names: Names::from_words(header.names as usize, rest)?,
+            meanings: Meanings::default(),
         };
         encoder.check().map(|()| encoder)
     }
@@ -243,9 +258,45 @@ impl<'a> Encoder<'a> {
         (index < self.columns()).then(|| self.column_at(index))
     }
 
-    /// The position of the column with this name.
+    /// The position of the column with this name or alias, or else of the only one whose name differs
+    /// from it just in case, punctuation or spacing.
     pub fn find_column(&self, name: &str) -> Option<usize> {
-        self.column_names().iter().position(|candidate| candidate == name)
+        let (names, mut all) = (self.column_names(), 0..self.columns());
+        let is_alias = |&at: &usize| {
+            self.meanings.of(at).aliases().any(|alias| spelling::same_name(alias, name))
+        };
+        names
+            .iter()
+            .position(|own| own == name)
+            .or_else(|| text::only(names, &|own| spelling::same_name(own, name)))
+            .or_else(|| all.find(is_alias).filter(|_| all.find(is_alias).is_none()))
+    }
+
+    /// Whether it knows what its columns mean. The encoders of the first release do not.
+    pub fn has_meanings(&self) -> bool {
+        !self.meanings.0.is_empty()
+    }
+
+    /// The length of the storage that [`Encoder::with_meanings`] needs.
+    pub fn packed_meanings_len(specs: &[MeaningSpec<'_>]) -> usize {
+        Meanings::packed_len(specs)
+    }
+
+    /// Adds what the columns mean, by rising position, packed in `storage`.
+    pub fn with_meanings(self, specs: &[MeaningSpec<'_>], storage: &'a mut [u32]) -> Result<Self> {
+        self.with_meaning_words(Meanings::pack(specs, storage)?)
+    }
+
+    pub(crate) fn with_meaning_words(self, words: &'a [u32]) -> Result<Self> {
+        let meanings = Meanings(words);
+        meanings.check(self.columns())?;
+        Ok(Self { meanings, ..self })
+    }
+
+    /// The section of meanings, and whether a reader that skipped it could answer differently.
+    pub(crate) fn meaning_words(&self) -> (&'a [u32], bool) {
+        let has_curve = self.records.iter().any(|record| Record(record).kind() == record::CURVE);
+        (self.meanings.0, self.meanings.say_anything() || has_curve)
     }
 
     /// Encodes one row, given as a value for each column, and returns what was unusual in it.

@@ -76,6 +76,7 @@ pub(super) const RAMPS: u32 = 0;
 pub(super) const BINS: u32 = 1;
 pub(super) const CATEGORY: u32 = 2;
 pub(super) const WORDS: u32 = 3;
+pub(super) const CURVE: u32 = 4;
 
 /// One column of a table.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +86,11 @@ impl Record<'_> {
     #[inline]
     pub(super) fn kind(self) -> u32 {
         self.0[0]
+    }
+
+    #[inline]
+    pub(super) fn holds_numbers(self) -> bool {
+        !matches!(self.kind(), CATEGORY | WORDS)
     }
 
     #[inline]

@@ -37,7 +37,9 @@ pub(super) fn answer<'s>(
         front(scratch, pipeline.file_scratch_len())?.split_at_mut(encoder.inputs());
     let (scratch, outputs) = rest.split_at_mut(pipeline.scratch_len());
     let value = |column: usize| match encoder.column(column).map(|column| column.kind()) {
-        Some(ColumnKind::Ramps | ColumnKind::Bins) => Value::Number(question(column).into()),
+        Some(ColumnKind::Ramps | ColumnKind::Bins | ColumnKind::Curve) => {
+            Value::Number(question(column).into())
+        }
         _ if question(column) < 0.0 => Value::Missing,
         _ => Value::Level(question(column) as usize),
     };

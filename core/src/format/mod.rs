@@ -31,6 +31,7 @@ const REQUIRED: u32 = 1;
 
 type Tag = [u8; 4];
 const ENCODER: Tag = *b"ENCO";
+const MEANINGS: Tag = *b"COLS";
 const RBM: Tag = *b"RBM ";
 const NMF: Tag = *b"NMF ";
 const CLASS_RBM: Tag = *b"CRBM";
@@ -41,8 +42,9 @@ const REPRESENTATION_HISTORY: Tag = *b"RHIS";
 const CLASSIFIER_HISTORY: Tag = *b"CHIS";
 const NOTES: Tag = *b"NOTE";
 const KNOWN_ANSWER: Tag = *b"TEST";
-const KNOWN: [Tag; 11] = [
+const KNOWN: [Tag; 12] = [
     ENCODER,
+    MEANINGS,
     RBM,
     NMF,
     CLASS_RBM,

@@ -138,6 +138,8 @@ impl Learner<'_> {
 
 fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
     let encoder = Encoder::from_words(sections.words(ENCODER).unwrap_or_default())?;
+    let encoder =
+        sections.words(MEANINGS).map_or(Ok(encoder), |words| encoder.with_meaning_words(words))?;
     let pipeline =
         Pipeline::new(encoder, read_representation(sections)?, read_classifier(sections)?)?;
     let pipeline = pipeline.with_notes(sections.bytes(NOTES).unwrap_or_default());

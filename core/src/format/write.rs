@@ -57,6 +57,8 @@ impl Pipeline<'_> {
     fn emit(&self, writer: &mut Writer<'_>, answer: &[f32]) -> Result<()> {
         let (header, body) = self.encoder().words();
         writer.section(ENCODER, REQUIRED, &[cast(&header), cast(body)]);
+        let (meanings, matter) = self.encoder().meaning_words();
+        writer.section(MEANINGS, if matter { REQUIRED } else { 0 }, &[cast(meanings)]);
         if let Some(representation) = self.representation() {
             writer.learner(&representation_parts(representation), REPRESENTATION_HISTORY);
         }

@@ -56,6 +56,10 @@ pub struct nrbm_fit_options {
     pub text_settings: *const nrbm_text_setting,
     /// How many there are.
     pub text_settings_len: usize,
+    /// What columns mean, as a data dictionary would say it.
+    pub declarations: *const table::nrbm_declaration,
+    /// How many there are.
+    pub declarations_len: usize,
 }
 
 impl Grows for nrbm_fit_options {

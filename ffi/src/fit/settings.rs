@@ -32,6 +32,7 @@ impl Spelling for InC {
             "categorical" => "NRBM_ROLE_CATEGORY".to_owned(),
             "codes" => "NRBM_ROLE_CODES".to_owned(),
             "positive" => "`options.positive`".to_owned(),
+            "columns" => "`options.declarations`".to_owned(),
             "model" => "`options.learner`".to_owned(),
             _ => format!("\"{}\"", Setting::find(name)?.key()),
         };

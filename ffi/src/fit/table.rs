@@ -1,8 +1,6 @@
 //! The caller's values as the hosted library's table.
 
-use nrbm_floors::table::{
-    Cell, DecimalMark, Declared, Kind, Meaning, Table, TableBuilder, is_missing,
-};
+use nrbm_floors::table::{Cell, DecimalMark, Declared, Kind, Meaning, Table, TableBuilder};
 use nrbm_floors::{Dataset, Roles};
 
 use super::{Failure, Fitted, hosted, nrbm_fit_options};
@@ -10,6 +8,7 @@ use crate::arguments::{array, optional_text, text};
 use crate::status::*;
 use crate::value::nrbm_value;
 use nrbm_core::encode::Value;
+use std::ffi::c_char;
 
 /// A feature, read as its values suggest. Ids, dates and constants are left out.
 pub const NRBM_ROLE_AUTO: u32 = 0;
@@ -25,6 +24,17 @@ pub const NRBM_ROLE_NUMBER: u32 = 4;
 pub const NRBM_ROLE_CATEGORY: u32 = 5;
 /// Diagnosis-like codes, one or several to a cell.
 pub const NRBM_ROLE_CODES: u32 = 6;
+
+/// One cell of a data dictionary, such as {"weight", "unit", "kg"} or {"age", "high", "120"}.
+#[repr(C)]
+pub struct nrbm_declaration {
+    /// The column's name.
+    pub column: *const c_char,
+    /// "kind", "unit", "low", "high", "missing", "direction" or "aliases".
+    pub field: *const c_char,
+    /// The cell. Several missing values or aliases have ";" between them.
+    pub value: *const c_char,
+}
 
 const NAME: &str = "the table";
 
@@ -47,6 +57,16 @@ pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
 
     let mut roles = Roles::default();
     roles.positive = positive.map(str::to_owned);
+    // SAFETY: Lengths: the array has its stated length. Strings: each text ends in a zero byte.
+    unsafe {
+        for said in array(options.declarations, options.declarations_len)? {
+            let (name, columns) = (text(said.column)?, &mut roles.columns);
+            let at = columns.iter().position(|known| known.name == name).unwrap_or(columns.len());
+            columns.extend((at == columns.len()).then(|| Meaning::new(name)));
+            let set = columns[at].set(text(said.field)?, text(said.value)?);
+            set.map_err(|error| Failure(NRBM_ERROR_SETTING, hosted(error).1))?;
+        }
+    }
     for (index, column) in table.columns().iter().enumerate() {
         let name = column.name().to_owned();
         let refuse = |why| Failure(NRBM_ERROR_SETTING, format!("column {}: {why}", column.name()));
@@ -54,19 +74,7 @@ pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
             None => Ok(()),
             Some(_) => Err(refuse("an earlier column has the same role")),
         };
-        // In a file these would be measurements, but a model never reads text as one.
-        let digits_as_text = || {
-            let tokens = table.missing_tokens();
-            column.declared().is_none()
-                && column_values(values, index, names.len()).all(|value| !is_number(value))
-                && column
-                    .levels()
-                    .all(|cell| is_missing(cell, tokens) || cell.parse::<f64>().is_ok())
-        };
         match kinds.get(index).copied().unwrap_or(NRBM_ROLE_AUTO) {
-            NRBM_ROLE_AUTO if digits_as_text() => {
-                return Err(refuse("its text is all numbers: pass numbers, or give it a role"));
-            }
             NRBM_ROLE_AUTO => {}
             NRBM_ROLE_LABEL => only(&mut roles.label)?,
             NRBM_ROLE_GROUP => only(&mut roles.group)?,
@@ -78,10 +86,6 @@ pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
         }
     }
     Dataset::from_table(table, &roles).map_err(hosted)
-}
-
-fn is_number(value: Value<'_>) -> bool {
-    matches!(value, Value::Number(number) if !number.is_nan())
 }
 
 fn column_values(
@@ -103,7 +107,7 @@ fn table(names: &[&str], values: &[nrbm_value]) -> Fitted<Table> {
     }
     for (row, values) in values.chunks(names.len()).enumerate() {
         let cells = values.iter().zip(names).map(|(value, name)| {
-            let why = "a value must be missing, a finite number or UTF-8 text";
+            let why = "a value must be missing, a number or UTF-8 text";
             cell(value.get()).ok_or_else(|| {
                 Failure(NRBM_ERROR_VALUE, format!("row {row} (from 0), column {name}: {why}"))
             })
@@ -115,7 +119,8 @@ fn table(names: &[&str], values: &[nrbm_value]) -> Fitted<Table> {
 
 fn cell(value: Value<'_>) -> Option<Cell<'_>> {
     match value {
-        Value::Number(number) if !number.is_infinite() => Some(Cell::Number(number)),
+        Value::Number(number) => Some(Cell::Number(number)),
+        Value::Unreadable => Some(Cell::Number(f64::INFINITY)),
         Value::Missing => Some(Cell::Text("")),
         Value::Text(text) => Some(Cell::Text(text)),
         _ => None,

@@ -6,6 +6,7 @@ pub mod dates;
 pub mod events;
 pub(crate) mod guess;
 mod input;
+pub(crate) mod spellings;
 pub(crate) mod split;
 pub(crate) mod table;
 pub(crate) mod text;

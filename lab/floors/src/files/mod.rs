@@ -1,5 +1,6 @@
 //! Bytes to columns and back, and data that is larger than memory.
 
+pub mod dictionary;
 pub mod export;
 mod feed;
 mod model_file;

@@ -36,7 +36,7 @@ impl Dataset {
             label,
             labels_file: labels_file.map(Path::to_owned),
             overrides: Overrides::default(),
-            columns: Vec::new(),
+
             date: None,
             ..self.roles().clone()
         };

@@ -45,7 +45,7 @@ impl<'a> Labelled<'a> {
         }
         let groups = rows
             .iter()
-            .map(|&row| job.data.groups().map_or(row, |groups| groups[row as usize]))
+            .map(|&row| job.data.inseparable().map_or(row, |groups| groups[row as usize]))
             .collect();
         Ok(Self { labels, rows, classes, groups, counts })
     }
@@ -168,6 +168,9 @@ impl<'a> Labelled<'a> {
         // A measurement that was cut into two classes must not bring its values into the model.
         if self.labels.spellings().len() <= self.labels.classes().len().max(FEW_LABEL_VALUES) {
             notes.source.label_values = self.labels.spellings().to_vec();
+            if job.data.roles().positive.is_some() {
+                notes.set("negative", self.labels.negative_values());
+            }
         }
         let pipeline = Pipeline::new(
             stages.encoder,

@@ -28,10 +28,15 @@ pub(crate) fn not_converged() -> Message {
 /// The encoder of all four pipelines. It never sees the labels, so they can be shuffled afterwards.
 pub(crate) fn encoder(job: &Job<'_>, rows: &[u32]) -> Result<Fitted> {
     let columns = job.data.table().map_or(0, |table| table.columns().len());
+    let width = job
+        .data
+        .matrix()
+        .filter(|matrix| matrix.columns > 2 * WIDE_TABLE)
+        .map_or(columns, |matrix| matrix.columns);
     let numbers = match job.recipe.preset {
         Preset::Paper => Numbers::Bins,
         // So few rows cannot show the shape of each column's effect.
-        Preset::Auto if columns > rows.len() => Numbers::Scaled,
+        Preset::Auto if width > rows.len() => Numbers::Scaled,
         Preset::Auto => Numbers::Ramps,
     };
     let fine = numbers == Numbers::Ramps

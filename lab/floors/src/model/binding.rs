@@ -8,7 +8,7 @@ use super::inputs::columns;
 use super::matching::match_columns;
 use super::{Inputs, Source};
 use crate::base::{Error, Extent, Matrix, Result, Storage, input};
-use crate::data::table::{Parsed, Table};
+use crate::data::table::Table;
 use crate::data::{Dataset, Input};
 
 /// What each distinct cell of a column is handed to the encoder as.
@@ -68,8 +68,10 @@ impl<'e, 'a> Binding<'e, 'a> {
                     }
                     let columns = columns(encoder)
                         .zip(indices)
-                        .map(|(column, index)| (index, read_cells(table, index, &column, &tokens)))
-                        .collect();
+                        .map(|(column, index)| {
+                            Ok((index, read_cells(table, index, &column, &tokens)?))
+                        })
+                        .collect::<Result<_>>()?;
                     Ok(Cells::Table { table, columns })
                 })
             }
@@ -200,10 +202,22 @@ fn bind_matrix<'a>(
     };
     // A little past the ends is clipped and flagged. This far past them is other data.
     if extent.high > 1.5 * top || extent.low < -0.5 * top {
+        let mut first = None;
+        // A block's rows are not numbered as its file's are.
+        for row in (0..matrix.rows).filter(|_| file.is_none()) {
+            matrix.for_each_stored(row, |column, value| {
+                first = first
+                    .or((value > 1.5 * top || value < -0.5 * top).then_some((row, column, value)));
+            });
+        }
+        let place = first.map(|(row, column, value)| {
+            format!(", such as {value} in row {}, column {}", row + 1, column + 1)
+        });
         return Err(input!(
-            "its values run from {} to {}, but the model takes values from 0 to {}; scale them as the training data was",
+            "its values run from {} to {}{}, but the model takes values from 0 to {}; scale them as the training data was",
             extent.low,
             extent.high,
+            place.unwrap_or_default(),
             top
         ));
     }
@@ -220,7 +234,7 @@ fn read_cells<'a>(
     index: usize,
     column: &Column<'_>,
     missing_tokens: &[String],
-) -> Vec<Cell<'a>> {
+) -> Result<Vec<Cell<'a>>> {
     let source = &table.columns()[index];
     if column.kind() == ColumnKind::Words {
         let known = |text| {
@@ -230,20 +244,12 @@ fn read_cells<'a>(
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        return source.levels().map(|text| Cell::Words(known(text))).collect();
+        return Ok(source.levels().map(|text| Cell::Words(known(text))).collect());
     }
-    let (is_category, numeric_levels) =
-        (column.kind() == ColumnKind::Category, column.has_numeric_levels());
-    let level = |text| column.find_level(text).map_or(Value::Text(text), Value::Level);
-    let value = |(code, parsed): (u32, Parsed)| match parsed {
-        Parsed::Missing => Value::Missing,
-        _ if is_category => parsed
-            .level_number()
-            .filter(|_| numeric_levels)
-            .map_or_else(|| level(source.level(code)), Value::Number),
-        _ => parsed.value().map_or(Value::Unreadable, Value::Number),
-    };
-    (0..).zip(table.parse_with(index, missing_tokens)).map(value).map(Cell::Value).collect()
+    Ok(super::values::of_levels(table, index, column, missing_tokens)?
+        .into_iter()
+        .map(Cell::Value)
+        .collect())
 }
 
 /// Collects encoded rows, sparse unless a `dense_width` is set.

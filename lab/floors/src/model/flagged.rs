@@ -1,12 +1,20 @@
 //! Unusual values, and how they are told to the user.
 
+use std::collections::BTreeMap;
+
 use nrbm_core::encode::Flags;
 
 use crate::base::{Message, message, quote};
 
+/// The columns that a warning names.
+const MOST_NAMED: usize = 4;
 /// The name of each flag in a result.
-const NAMES: [(Flags, &str); 3] =
-    [(Flags::MISSING, "missing"), (Flags::UNSEEN, "unseen"), (Flags::OUT_OF_RANGE, "out_of_range")];
+const NAMES: [(Flags, &str); 4] = [
+    (Flags::MISSING, "missing"),
+    (Flags::UNSEEN, "unseen"),
+    (Flags::OUT_OF_RANGE, "out_of_range"),
+    (Flags::INVALID, "invalid"),
+];
 
 /// An unusual value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,36 +47,42 @@ impl Flagged {
     }
 }
 
-/// Sums up the unusual values of a file: for each flag, how many there are, and the first.
+/// Sums up the unusual values of a file: for each flag and column, how many there are, and the first row.
 #[derive(Debug, Default)]
-pub struct FlagTally([Option<(usize, [usize; 2])>; NAMES.len()]);
+pub struct FlagTally([BTreeMap<usize, [usize; 2]>; NAMES.len()]);
 
 impl FlagTally {
     /// Counts the values of a block that starts at row `first`.
     pub fn add(&mut self, first: usize, flagged: &[Flagged]) {
         for (tally, (flag, _)) in self.0.iter_mut().zip(NAMES) {
             for value in flagged.iter().filter(|value| value.flags.contains(flag)) {
-                tally.get_or_insert((0, [first + value.row, value.column])).0 += 1;
+                tally.entry(value.column).or_insert([0, first + value.row])[0] += 1;
             }
         }
     }
 
-    /// A warning for each flag that occurred, but for those that are `expected`.
+    /// A warning for each flag that occurred, but for those that are `expected`. It names the columns that have the most.
     pub fn warnings(&self, columns: &[String], expected: Flags) -> Vec<Message> {
-        let warning = |(tally, (flag, name)): (Option<_>, (Flags, &str))| {
-            let (count, [row, column]): (usize, [usize; 2]) =
-                tally.filter(|_| !expected.contains(flag))?;
-            let (values, name) =
-                (if count == 1 { "value is" } else { "values are" }, name.replace('_', " "));
-            Some(message!(
-                "{} {} {}, the first in row {}, column {}",
-                count,
-                values,
-                name,
-                row + 1,
-                quote(&columns[column])
-            ))
+        let warning = |(tally, (flag, name)): (&BTreeMap<usize, [usize; 2]>, (Flags, &str))| {
+            let mut worst: Vec<_> = tally.iter().filter(|_| !expected.contains(flag)).collect();
+            worst.sort_by_key(|(_, [count, _])| std::cmp::Reverse(*count));
+            let total: usize = worst.iter().map(|(_, [count, _])| count).sum();
+            let places = worst.iter().take(MOST_NAMED).map(|&(&column, [count, row])| {
+                format!("{count} from row {}, column {}", row + 1, quote(&columns[column]))
+            });
+            let more = if worst.len() > MOST_NAMED { " / ..." } else { "" };
+            let values = if total == 1 { "value is" } else { "values are" };
+            (total > 0).then(|| {
+                message!(
+                    "{} {} {}: {}{}",
+                    total,
+                    values,
+                    name.replace('_', " "),
+                    Vec::from_iter(places).join(" / "),
+                    more
+                )
+            })
         };
-        self.0.into_iter().zip(NAMES).filter_map(warning).collect()
+        self.0.iter().zip(NAMES).filter_map(warning).collect()
     }
 }

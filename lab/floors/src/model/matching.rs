@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use nrbm_core::encode::{ColumnKind, Encoder};
+use nrbm_core::encode::{Column, ColumnKind, Encoder};
 
 use super::Source;
 use super::inputs::columns;
 use crate::base::{Error, Result, input, list, quote, usage};
 use crate::data::Dataset;
-use crate::data::table::Table;
+use crate::data::table::{Table, nearest};
+use nrbm_core::encode::spelling::same_name;
 
 /// The table's column for each of the encoder's: by name if both have names, else by position.
 pub(super) fn match_columns(
@@ -18,7 +19,7 @@ pub(super) fn match_columns(
     table: &Table,
 ) -> Result<Vec<usize>> {
     let (wanted, count) = (
-        columns(encoder).filter_map(|column| column.name()).collect::<Vec<_>>(),
+        columns(encoder).filter_map(|column| source_name(&column)).collect::<Vec<_>>(),
         table.columns().len(),
     );
     if let (Some(text), Some(ColumnKind::Words), 1) =
@@ -30,39 +31,71 @@ pub(super) fn match_columns(
         names.map(str::to_owned).zip(0..).collect::<HashMap<String, usize>>()
     };
     let ignored = data.ignored()?;
+    // A dictionary may also describe columns that only the training file had.
+    for said in data
+        .roles()
+        .columns
+        .iter()
+        .filter(|said| !source.columns.iter().any(|name| same_name(name, &said.name)))
+    {
+        said.aliases.iter().fold(table.find(&said.name), |found, alias| {
+            found.or_else(|error| table.find(alias).map_err(|_| error))
+        })?;
+    }
     let numbered = wanted.iter().all(|name| name.parse::<usize>().is_ok())
         && source.columns.iter().zip(1..).all(|(name, number)| *name == number.to_string());
     if table.has_header() && !numbered {
         let exact = positions(&mut table.columns().iter().map(|column| column.name()));
-        let find = |name: &str| {
+        // A column whose own name is wanted cannot stand in for another.
+        let is_free = |&at: &usize| !wanted.contains(&table.columns()[at].name());
+        let find = |column: Column<'_>| {
+            let name = source_name(&column)?;
+            let fitting = |name: &str| {
+                if let [only] = table.alike(name)[..] { Some(only).filter(is_free) } else { None }
+            };
             exact
                 .get(name)
                 .copied()
-                .or_else(|| table.find(name).ok().filter(|_| name.parse::<usize>().is_err()))
+                .or_else(|| fitting(name))
+                .or_else(|| column.meaning().aliases().find_map(fitting))
         };
-        let absent: Vec<&str> =
-            wanted.iter().copied().filter(|name| find(name).is_none()).collect();
+        let found: Vec<Option<usize>> = columns(encoder).map(find).collect();
+        let mut claims = HashMap::new();
+        let mut absent = Vec::new();
+        for (&name, found) in wanted.iter().zip(&found) {
+            absent.extend(
+                found.is_none_or(|at| *claims.entry(at).or_insert(name) != name).then_some(name),
+            );
+        }
+        absent.dedup();
         if !absent.is_empty() {
             let more = if absent.len() > 8 {
                 format!(" and {} more", absent.len() - 8)
             } else {
                 String::new()
             };
+            let spare = (0..count).filter(is_free).map(|at| table.columns()[at].name());
+            let near = nearest(absent[0], spare)
+                .first()
+                .map(|name| format!(" (the nearest to {} is {})", quote(absent[0]), quote(name)));
+            let more = more + &near.unwrap_or_default();
             return Err(input!(
                 "the model needs {}{}; give each column the name that it had in training, and add an empty one only for what was not measured",
                 list(absent.into_iter().take(8), ", "),
                 more
             ));
         }
-        if let Some(name) =
-            wanted.iter().find(|name| find(name).is_some_and(|column| ignored.contains(&column)))
+        if let Some((name, _)) = wanted
+            .iter()
+            .zip(&found)
+            .find(|(_, found)| found.is_some_and(|column| ignored.contains(&column)))
         {
             return Err(usage!(
                 "the model uses {}, so it cannot be ignored; empty its cells, or train without it",
                 quote(name)
             ));
         }
-        return Ok(wanted.into_iter().filter_map(find).collect());
+        return Ok(found.into_iter().flatten().collect());
     }
     let layouts = [None, source.label.as_deref()].map(|without| {
         positions(
@@ -112,7 +145,7 @@ pub(super) fn match_columns(
 fn expect_label(table: &Table, column: usize, source: &Source) -> Result<()> {
     let is_label = |cell: &String| {
         source.label_values.is_empty()
-            || source.label_values.iter().any(|value| value.eq_ignore_ascii_case(cell))
+            || crate::data::dataset::find_class(&source.label_values, cell).is_some()
     };
     let stray = crate::data::dataset::column_cells(table, column)
         .into_iter()
@@ -122,4 +155,9 @@ fn expect_label(table: &Table, column: usize, source: &Source) -> Result<()> {
         let error = input!("columns are matched by position, so this one should be the label, but it holds {}; add the training file's header, or leave out extra columns with [ignore]", quote(&cell));
         Err(error.at_column(column + 1))
     })
+}
+
+/// The name of the table's column that a model's takes its values from.
+pub(super) fn source_name<'a>(column: &Column<'a>) -> Option<&'a str> {
+    if column.meaning().part() > 0 { column.meaning().aliases().next() } else { column.name() }
 }

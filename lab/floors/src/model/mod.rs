@@ -10,6 +10,7 @@ mod names;
 mod notes;
 pub(crate) mod parameters;
 mod trained;
+mod values;
 
 pub(crate) use apply::features;
 pub use apply::{Explanations, Predictions};

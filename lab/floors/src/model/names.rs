@@ -3,6 +3,8 @@
 use nrbm_core::encode::{Column, ColumnKind, Encoder};
 
 use super::Model;
+use super::matching::source_name;
+use crate::data::table::{Kind, Meaning};
 
 impl Model {
     /// The name of each source column, or its number from 1 if it has none.
@@ -14,6 +16,37 @@ impl Model {
     /// The classes, in the order of a row's probabilities. A model that does not predict has none.
     pub fn class_names(&self) -> Vec<&str> {
         self.pipeline().decision().iter().flat_map(|decision| decision.classes.iter()).collect()
+    }
+
+    /// What it knows of each column that it takes.
+    pub fn meanings(&self) -> Vec<Meaning> {
+        let encoder = self.pipeline().encoder();
+        let meaning = |(index, column): (usize, Column<'_>)| {
+            let known = column.meaning();
+            let [low, high] = known.valid().map(|end| end.is_finite().then(|| super::short(end)));
+            let kind = match column.kind() {
+                ColumnKind::Category
+                    if column.separator().is_some() || !column.prefixes().is_empty() =>
+                {
+                    Kind::Codes
+                }
+                ColumnKind::Category => Kind::Category,
+                ColumnKind::Words => Kind::Text,
+                _ => Kind::Number,
+            };
+            let name =
+                source_name(&column).map_or_else(|| column_name(encoder, index), str::to_owned);
+            (known.part() < 2).then(|| Meaning {
+                unit: Some(known.unit().to_owned()).filter(|unit| !unit.is_empty()),
+                low,
+                high,
+                missing: known.missing().map(str::to_owned).collect(),
+                direction: known.direction(),
+                aliases: known.aliases().skip(known.part() as usize).map(str::to_owned).collect(),
+                ..Meaning::of_kind(&name, kind)
+            })
+        };
+        super::inputs::columns(encoder).enumerate().filter_map(meaning).collect()
     }
 
     /// What each input means, such as `age >= 70`, `ward = A` or a word.
@@ -38,6 +71,7 @@ pub(crate) fn input_names(encoder: &Encoder<'_>) -> Vec<String> {
         let own = &mut names[column.inputs()];
         let knots = column.knots();
         match column.kind() {
+            ColumnKind::Curve => own.fill(name.clone()),
             ColumnKind::Ramps if knots.len() <= 2 => own.fill(name.clone()),
             ColumnKind::Ramps => own.iter_mut().zip(knots.windows(2)).for_each(|(own, ends)| {
                 *own = format!("{name} rising from {} to {}", ends[0], ends[1])

@@ -152,9 +152,11 @@ impl Description {
             let kind = match column.kind() {
                 ColumnKind::Ramps => "ramps",
                 ColumnKind::Bins => "bins",
+                ColumnKind::Curve => "ranks",
                 ColumnKind::Words => "words",
                 _ => "category",
             };
+            let meaning = column.meaning();
             let levels: Vec<&str> = column.levels().iter().collect();
             let more = if levels.len() > 8 {
                 format!(", ... ({} in all)", levels.len())
@@ -163,13 +165,13 @@ impl Description {
             };
             let values = column.range().map_or_else(
                 || levels[..levels.len().min(8)].join(", ") + &more,
-                |[low, high]| format!("{low} to {high}"),
+                |[low, high]| format!("{low} to {high} {}", column.meaning().unit()),
             );
             let (range, knots) = (
                 column.range().map(|range| range.map(short)),
                 column.knots().iter().copied().map(short).collect::<Vec<_>>(),
             );
-            entries.push(json!({"name": name, "read_as": kind, "inputs": column.inputs().len(), "range": range, "knots": knots, "levels": levels}));
+            entries.push(json!({"name": name, "read_as": kind, "inputs": column.inputs().len(), "range": range, "knots": knots, "levels": levels, "unit": meaning.unit(), "valid": meaning.valid().map(short), "missing": Vec::from_iter(meaning.missing()), "aliases": Vec::from_iter(meaning.aliases())}));
             self.columns.push(vec![
                 name,
                 kind.to_owned(),
@@ -246,6 +248,10 @@ impl Description {
                 .positive()
                 .map(|class| labels.classes()[class as usize].as_str())
                 .inspect(|&name| description.add("positive", name, name));
+            let negative = labels.negative_values();
+            if (1..=30).contains(&negative.len()) {
+                description.add("negative", negative.clone(), negative.join(", "));
+            }
         }
         if let Some(table) = data.table() {
             description.add(

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::base::{Error, Message, Result, Runtime, message, quote, usage};
 use crate::data::Dataset;
 use crate::data::dates::{self, DateOrder};
+use crate::data::spellings::patient_key;
 use crate::data::split::{self, Split};
 use crate::data::table::is_missing;
 use crate::fit::neighbours;
@@ -47,7 +48,7 @@ impl<'a> Validation<'a> {
         let labels = data.classes()?;
         let (rows, classes) = labels.labelled(&data.all_rows());
         let groups: Option<Vec<u32>> =
-            data.groups().map(|groups| rows.iter().map(|&row| groups[row as usize]).collect());
+            data.inseparable().map(|groups| rows.iter().map(|&row| groups[row as usize]).collect());
         let (mut splits, design) = match self {
             Self::Folds { folds, repeats } => {
                 let name_rarest = |error: Error| {
@@ -66,7 +67,7 @@ impl<'a> Validation<'a> {
                 };
                 let splits = split::folds(&classes, groups.as_deref(), folds, repeats, seed)
                     .map_err(name_rarest)?;
-                (splits, Design::Folds { folds, repeats, by_patient: groups.is_some() })
+                (splits, Design::Folds { folds, repeats, by_patient: data.groups().is_some() })
             }
             Self::Temporal { cutoff, order } => {
                 let (split, counts) =
@@ -100,7 +101,7 @@ impl<'a> Validation<'a> {
             .iter_mut()
             .flat_map(|split| split.train.iter_mut().chain(&mut split.test))
             .for_each(|row| *row = rows[*row as usize]);
-        let unchecked = matches!(self, Self::Temporal { .. }) && groups.is_none();
+        let unchecked = matches!(self, Self::Temporal { .. }) && data.groups().is_none();
         let warning = unchecked.then(|| message!("No [group] names the patient, so test rows of patients seen in training were not dropped."));
         Ok(Division { splits, tested: data, design, warnings: warning.into_iter().collect() })
     }
@@ -134,10 +135,16 @@ fn days(data: &Dataset, rows: &[u32], order: Option<DateOrder>) -> Result<Vec<i3
 }
 
 fn shared_patients(train: &Dataset, test: &Dataset) -> Option<Message> {
-    fn patients(data: &Dataset) -> Option<std::collections::HashSet<&str>> {
+    fn patients(data: &Dataset) -> Option<std::collections::HashSet<String>> {
         let table = data.table()?;
         let column = &table.columns()[table.find(data.roles().group.as_ref()?).ok()?];
-        Some(column.levels().filter(|cell| !is_missing(cell, table.missing_tokens())).collect())
+        Some(
+            column
+                .levels()
+                .filter(|cell| !is_missing(cell, table.missing_tokens()))
+                .map(patient_key)
+                .collect(),
+        )
     }
     let shared = patients(train)?.intersection(&patients(test)?).count();
     (shared > 0).then(|| message!("{} of the test file's patients are also in the training file, so these figures may be too good.", shared))
@@ -210,7 +217,7 @@ impl Division<'_> {
         ModelResult::from_folds(
             name,
             &classes,
-            self.tested.groups(),
+            self.tested.inseparable(),
             labels.classes().len(),
             labels.positive(),
             folds,

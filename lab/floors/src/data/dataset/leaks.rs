@@ -2,7 +2,7 @@
 
 use super::Labels;
 use crate::base::{Message, message};
-use crate::data::table::{Kind, Table};
+use crate::data::table::{Notation, Table};
 use crate::measure::metrics::{Confusion, Scores};
 
 /// With fewer rows, an honest column can separate the classes by luck.
@@ -14,14 +14,14 @@ const FOLLOW_UP_AUC: f64 = 0.7;
 /// Numbers with more distinct values than this are put in as many equal groups.
 const GROUPS: usize = 50;
 
-/// Why a column is suspect, if it is.
+/// Why a column is suspect, if it is. One of numbers has a `notation`.
 pub(super) fn suspicion(
     table: &Table,
     index: usize,
-    kind: Kind,
+    notation: Option<&Notation>,
     labels: &Labels,
 ) -> Option<Message> {
-    let (column, parsed) = (&table.columns()[index], table.parse_column(index));
+    let column = &table.columns()[index];
     let (rows, classes) = labels.labelled(&(0..table.rows() as u32).collect::<Vec<_>>());
     if rows.len() < FEWEST_ROWS {
         return None;
@@ -29,8 +29,9 @@ pub(super) fn suspicion(
     let mut buckets: Vec<usize> =
         rows.iter().map(|&row| column.code(row as usize) as usize).collect();
     let mut auc = None;
-    if kind == Kind::Number {
-        let value = |code: usize| parsed[code].value();
+    if let Some(notation) = notation {
+        let numbers = table.level_numbers(index, notation, notation.parts()[0]);
+        let value = |code: usize| numbers[code];
         let mut sorted: Vec<f64> = buckets.iter().filter_map(|&code| value(code)).collect();
         sorted.sort_by(f64::total_cmp);
         let rank =

@@ -3,20 +3,22 @@
 mod block;
 mod labels;
 mod leaks;
+mod patients;
 mod roles;
 mod summary;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use labels::Labels;
-pub(crate) use labels::{MOST_CLASSES, column_cells};
+pub(crate) use labels::{MOST_CLASSES, column_cells, find_class};
 pub use roles::{Overrides, Roles};
 pub use summary::ColumnReading;
 
 use crate::base::{Error, Extent, Matrix, Message, Result, Warnings, input, usage};
 use crate::data::Input;
 use crate::data::guess::{Profile, profile};
-use crate::data::table::{Column, Guess, Parsed, Table};
+use crate::data::table::Meaning;
+use crate::data::table::{Column, Guess, Table};
 
 /// Rows to learn from or to ask about.
 #[derive(Clone, Debug)]
@@ -25,7 +27,10 @@ pub struct Dataset {
     input: Input,
     roles: Roles,
     labels: Option<Labels>,
-    groups: Option<Vec<u32>>,
+    groups: Option<(Vec<u32>, Vec<Message>)>,
+    copies: OnceLock<Option<Vec<u32>>>,
+    /// The verdicts from all the rows, which most jobs ask for more than once.
+    whole_profile: OnceLock<Arc<[Profile]>>,
     /// The table's label, group and date columns.
     reserved: Vec<usize>,
     text_column: Option<usize>,
@@ -85,6 +90,8 @@ impl Dataset {
             dialect: vec![],
             notes: Warnings::default(),
             misdeclared: None,
+            copies: OnceLock::new(),
+            whole_profile: OnceLock::new(),
             file_extents: None,
         };
         data.assign_roles(classes, listed).map_err(|error| error.in_file(name))?;
@@ -101,12 +108,21 @@ impl Dataset {
         }
         let roles = &self.roles;
         if let Input::Table(table) = &mut self.input {
-            let faults: Vec<Error> =
-                roles.meanings().filter_map(|said| table.declare(&said).err()).collect();
+            // What a dictionary says comes first, since its aliases may be used to name columns.
+            let mut faults: Vec<Error> =
+                roles.columns.iter().filter_map(|said| table.declare(said).err()).collect();
+            for (names, kind) in roles.overrides.lists() {
+                let declared = table.find_all(names).and_then(|found| {
+                    found.into_iter().try_for_each(|at| {
+                        table.declare(&Meaning::of_kind(table.columns()[at].name(), kind))
+                    })
+                });
+                faults.extend(declared.err());
+            }
             self.misdeclared = faults.into_iter().next();
         }
         let build = |name: &str, cells: Vec<Option<String>>| {
-            Labels::new(name, &cells, roles.positive.as_deref(), classes)
+            Labels::new(name, &cells, roles.positive.as_deref(), classes, None)
         };
         let listed_cells = |texts: &[String]| labels::canonical_cells(texts);
         match &self.input {
@@ -154,13 +170,19 @@ impl Dataset {
                         "the label column cannot also be the group, date or text",
                     ));
                 }
-                self.groups = group.map(|column| patients(table, column));
+                self.groups = group.map(|column| patients::patients(table, column));
                 self.labels = match (listed, label) {
                     (Some(texts), _) => Some(build("label", listed_cells(&texts))?),
-                    (None, Some(column)) => Some(build(
-                        table.columns()[column].name(),
-                        labels::column_cells(table, column),
-                    )?),
+                    (None, Some(at)) => {
+                        let (column, positive) = (&table.columns()[at], roles.positive.as_deref());
+                        Some(Labels::new(
+                            column.name(),
+                            &column_cells(table, at),
+                            positive,
+                            classes,
+                            Some(column),
+                        )?)
+                    }
                     (None, None) => None,
                 };
             }
@@ -209,6 +231,12 @@ impl Dataset {
         Ok(&table.columns()[table.find(name)?])
     }
 
+    /// As [`Dataset::id_column`] for a list with commas in it. A whole name is tried before it is split.
+    pub fn id_columns(&self, names: &str) -> Result<Vec<&Column>> {
+        let Some(table) = self.table() else { return Ok(vec![self.id_column(names)?]) };
+        Ok(table.find_all(names)?.into_iter().map(|at| &table.columns()[at]).collect())
+    }
+
     /// The labels, if there are any.
     pub fn labels(&self) -> Option<&Labels> {
         self.labels.as_ref()
@@ -216,7 +244,7 @@ impl Dataset {
 
     /// A number for each row's patient, if a column names them.
     pub fn groups(&self) -> Option<&[u32]> {
-        self.groups.as_deref()
+        self.groups.as_ref().map(|(patients, _)| &patients[..])
     }
 
     /// The roles that it was given.
@@ -240,9 +268,11 @@ impl Dataset {
     }
 
     /// The verdict on each column of a table, from these rows alone.
-    pub(crate) fn profile(&self, rows: &[u32]) -> Result<Vec<Profile>> {
+    pub(crate) fn profile(&self, rows: &[u32]) -> Result<Arc<[Profile]>> {
         self.misdeclared.clone().map_or(Ok(()), Err)?;
-        Ok(self.table().map(|table| profile(table, rows)).unwrap_or_default())
+        let judge = || self.table().map(|table| profile(table, rows)).unwrap_or_default().into();
+        let is_whole = rows.iter().copied().eq(0..self.rows() as u32);
+        Ok(if is_whole { self.whole_profile.get_or_init(judge).clone() } else { judge() })
     }
 
     /// The labels, checked to be something that a classifier can learn.
@@ -277,7 +307,7 @@ impl Dataset {
     /// The columns that the user leaves out, each of which must exist.
     pub(crate) fn ignored(&self) -> Result<Vec<usize>> {
         let Some(table) = self.table() else { return Ok(Vec::new()) };
-        self.roles.overrides.ignore.iter().try_for_each(|name| table.find(name).map(drop))?;
+        self.roles.overrides.ignore.iter().try_for_each(|names| table.find_all(names).map(drop))?;
         let is_left_out =
             |&at: &usize| table.columns()[at].meaning.kind.is_some_and(|kind| !kind.is_feature());
         Ok((0..table.columns().len()).filter(is_left_out).collect())
@@ -295,15 +325,4 @@ impl Dataset {
     pub(crate) fn zero_based(&self) -> Option<bool> {
         crate::data::is_zero_based(&self.dialect)
     }
-}
-
-/// Rows with no patient named are each a patient of their own.
-fn patients(table: &Table, column: usize) -> Vec<u32> {
-    let (parsed, column) = (table.parse_column(column), &table.columns()[column]);
-    let mut unnamed = column.distinct() as u32..;
-    let patient = |row: usize| match parsed[column.code(row) as usize] {
-        Parsed::Missing => unnamed.next().unwrap_or(u32::MAX),
-        _ => column.code(row),
-    };
-    (0..table.rows()).map(patient).collect()
 }

@@ -29,7 +29,8 @@ pub struct Roles {
     pub columns: Vec<Meaning>,
 }
 
-/// Lists of columns of one kind, each given by name or by number from 1.
+/// Lists of columns of one kind, each given by name or by number from 1. An entry may
+/// list several, with commas between them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Overrides {
@@ -48,19 +49,19 @@ impl Roles {
     pub fn predicting(label: &str) -> Self {
         Self { label: Some(label.to_owned()), ..Self::default() }
     }
+}
 
-    /// All that is said of what columns mean.
-    pub(crate) fn meanings(&self) -> impl Iterator<Item = Meaning> {
-        let Overrides { ignore, categorical, numeric, codes } = &self.overrides;
+impl Overrides {
+    /// Each entry, with its kind.
+    pub(super) fn lists(&self) -> impl Iterator<Item = (&str, Kind)> {
         let lists = [
-            (categorical, Kind::Category),
-            (numeric, Kind::Number),
-            (codes, Kind::Codes),
-            (ignore, Kind::Ignore),
+            (&self.categorical, Kind::Category),
+            (&self.numeric, Kind::Number),
+            (&self.codes, Kind::Codes),
+            (&self.ignore, Kind::Ignore),
         ];
-        let listed = lists
+        lists
             .into_iter()
-            .flat_map(|(names, kind)| names.iter().map(move |name| Meaning::of_kind(name, kind)));
-        listed.chain(self.columns.iter().cloned())
+            .flat_map(|(entries, kind)| entries.iter().map(move |names| (&**names, kind)))
     }
 }

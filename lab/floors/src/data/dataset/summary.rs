@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::{Dataset, leaks};
-use crate::base::{Message, Result, Spelling, message};
+use crate::base::{Message, Result, Spelling, message, usage};
 use crate::data::guess::Profile;
-use crate::data::table::{Kind, Table};
+use crate::data::table::{Column, Kind, Meaning, Table};
 /// Wider tables are not searched for a column that gives the label away: among so many, one
 /// separates a small cohort by luck.
 const MOST_COLUMNS_SEARCHED: usize = 1000;
@@ -46,12 +46,13 @@ impl Dataset {
             messages.extend(self.labels.iter().flat_map(super::Labels::warnings));
         }
         let Some(table) = self.table() else { return Ok((columns, messages)) };
-        for (index, profile) in self.profile(&self.all_rows())?.into_iter().enumerate() {
+        for (index, profile) in self.profile(&self.all_rows())?.iter().cloned().enumerate() {
             let (mut column, own) = self.reading(table, index, profile);
             column.warnings = Message::spell_all(&own, spelling);
             messages.extend(own.into_iter().map(|message| message.about_column(&column.name)));
             columns.push(column);
         }
+        messages.extend(self.labels.as_ref().and_then(|_| self.warning_of_copies()));
         Ok((columns, messages))
     }
 
@@ -61,7 +62,8 @@ impl Dataset {
         index: usize,
         profile: Profile,
     ) -> (ColumnReading, Vec<Message>) {
-        let Profile { kind, mut reason, missing, distinct, notes: mut warnings, .. } = profile;
+        let Profile { kind, mut reason, missing, distinct, notes: mut warnings, notation, .. } =
+            profile;
         let is = |role: &Option<String>| {
             role.as_ref().is_some_and(|name| table.find(name).ok() == Some(index))
         };
@@ -79,7 +81,13 @@ impl Dataset {
         };
         let read_as = match (role, kind) {
             (Some((role, why)), _) => {
-                (reason, warnings) = (why.to_owned(), Vec::new());
+                reason = why.to_owned();
+                warnings = self
+                    .groups
+                    .iter()
+                    .filter(|_| role == "patient")
+                    .flat_map(|(_, notes)| notes.clone())
+                    .collect();
                 role
             }
             (None, Kind::Number) => "number",
@@ -94,10 +102,15 @@ Some(message!("is left out as an id, but repeats; if it names the patient, pass 
 (Kind::Id, _) if is_guessed => Some(message!("is left out as an id")),
 (Kind::Text, _) if is_guessed => Some(message!("is left out as free text; [text] makes its words the features")),
 (Kind::Date, _) if is_guessed => Some(message!("is left out as a date")),
-(_, Some(labels)) if role.is_none() && kind.is_feature() && table.columns().len() <= MOST_COLUMNS_SEARCHED && labels.check_learnable().is_ok() => leaks::suspicion(table, index, kind, labels),
+(_, Some(labels)) if role.is_none() && kind.is_feature() && table.columns().len() <= MOST_COLUMNS_SEARCHED && labels.check_learnable().is_ok() => leaks::suspicion(table, index, (kind == Kind::Number).then_some(&notation), labels),
 _ => None, });
         let summary = match read_as {
-            "number" => describe_numbers(table.numbers(index, &self.all_rows())),
+            "number" => describe_numbers(table.numbers(
+                index,
+                &notation,
+                notation.parts()[0],
+                &self.all_rows(),
+            )),
             "left out" => reason.clone(),
             _ => format!("{distinct} different values"),
         };
@@ -114,6 +127,33 @@ _ => None, });
             },
             warnings,
         )
+    }
+
+    /// What each column is taken to mean, judged from all its rows, for the user to correct.
+    /// A kind is left open where stating it would change how the column is read.
+    pub fn meanings(&self) -> Result<Vec<Meaning>> {
+        let table = self
+            .table()
+            .ok_or_else(|| usage!("a matrix has no columns to describe").in_file(&self.name))?;
+        let meaning = |((index, column), profile): ((usize, &Column), &Profile)| {
+            let is_open = profile.is_merged
+                || profile.kind == Kind::Ignore
+                || self.is_reserved(index)
+                || self.text_column == Some(index);
+            let unit = Some(profile.notation.unit.clone()).filter(|unit| !unit.is_empty());
+            Meaning {
+                kind: column.meaning.kind.or((!is_open).then_some(profile.kind)),
+                unit,
+                ..column.meaning.clone()
+            }
+        };
+        Ok(table
+            .columns()
+            .iter()
+            .enumerate()
+            .zip(&*self.profile(&self.all_rows())?)
+            .map(meaning)
+            .collect())
     }
 
     /// The notes from reading the file, and each column's warnings, as sentences.

@@ -11,7 +11,8 @@ use jiff::Span;
 use jiff::civil::{Date, date};
 
 use crate::base::{Error, Result, input, usage};
-use spelling::{Field, Spelling, is_time_of_day, spelling};
+pub(crate) use spelling::is_time_of_day;
+use spelling::{Field, Spelling, is_period, spelling};
 
 const EPOCH: Date = date(1970, 1, 1);
 /// Wide enough for records whose dates were shifted to hide identities.
@@ -132,7 +133,7 @@ pub fn day(text: &str, order: Option<DateOrder>) -> Result<i32> {
     cell.day(settle_order(std::iter::once(cell), order)?).ok_or_else(|| not_a_date(text))
 }
 
-/// Whether a cell is a date under some order of its fields, or a time of day. A bare number is
+/// Whether a cell is a date under some order of its fields, a period or a time of day. A bare number is
 /// neither: only its column can show that it counts days or packs a date.
 pub(crate) fn is_date(text: &str) -> bool {
     let is_dated = |spelling| {
@@ -141,7 +142,38 @@ pub(crate) fn is_date(text: &str) -> bool {
     text.len() <= LONGEST_DATE
         && text.contains(|c: char| c.is_ascii_digit())
         && text.parse::<f64>().is_err()
-        && (is_time_of_day(text) || spelling(text).is_some_and(is_dated))
+        && (is_time_of_day(text) || is_period(text) || spelling(text).is_some_and(is_dated))
+}
+
+/// The ways in which a whole number can pack a recent date, with a time or without, as a bit for each.
+/// Those with the day or the month first may have lost a zero in front.
+pub(crate) fn packings(number: f64) -> u8 {
+    let whole = if number.fract() == 0.0 { number as u64 } else { 0 };
+    let dated = whole
+        / 10_u64.pow(
+            [14, 12]
+                .into_iter()
+                .find(|&digits| whole.checked_ilog10() == Some(digits - 1))
+                .map_or(0, |digits| digits - 8),
+        );
+    let is_day = |year: u64, month: u64, day: u64| {
+        (1900..2100).contains(&year)
+            && month <= 12
+            && day <= 31
+            && Date::new(year as i16, month as i8, day as i8).is_ok()
+    };
+    let [a, b, c] = [dated / 10_000, dated / 100 % 100, dated % 100];
+    let (year, is_short) = (dated % 10_000, (10_000..1_000_000).contains(&dated));
+    let ways = [
+        is_day(a, b, c),
+        is_day(year, a % 100, a / 100),
+        is_day(year, a / 100, a % 100),
+        is_day(dated / 100, c, 1),
+        is_short && is_day(2000 + a, b, c),
+        is_short && is_day(2000 + c, b, a),
+        is_short && is_day(2000 + c, a, b),
+    ];
+    ways.into_iter().fold(0, |bits, holds| bits << 1 | u8::from(holds))
 }
 
 /// A day as `YYYY-MM-DD`.

@@ -73,10 +73,16 @@ pub(super) fn spelling(cell: &str) -> Option<Spelling> {
     let decimals =
         matches!(rest, [only] if only.is_number()) && matches!(first.next, Some('.' | ','));
     if first.is_number() && matches!(first.text.len(), 8 | 12 | 14) {
-        let fields =
-            [field(&first.text[..4])?, field(&first.text[4..6])?, field(&first.text[6..8])?];
-        return (decimals || first.text.len() > 8 || is_time(rest))
-            .then_some(Spelling::Settled(fields));
+        let digits = |span: std::ops::Range<usize>| field(&first.text[span]);
+        // No month is 19 or 20, so those are the century of a year that comes last.
+        let packed = match digits(4..6)?.value {
+            19 | 20 => Spelling::Numbers {
+                fields: [digits(0..2)?, digits(2..4)?, digits(4..8)?],
+                hyphens: false,
+            },
+            _ => Spelling::Settled([digits(0..4)?, digits(4..6)?, digits(6..8)?]),
+        };
+        return (decimals || first.text.len() > 8 || is_time(rest)).then_some(packed);
     }
     if first.is_number() && first.text.len() <= 5 && (rest.is_empty() || decimals) {
         return first.text.parse().ok().map(Spelling::Serial);
@@ -96,11 +102,40 @@ pub(super) fn spelling(cell: &str) -> Option<Spelling> {
 }
 
 /// `9:30`, `21:05:00` or `9:30 pm`.
-pub(super) fn is_time_of_day(cell: &str) -> bool {
+pub(crate) fn is_time_of_day(cell: &str) -> bool {
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     cell.split_once(':').is_some_and(|(hour, rest)| {
-        (1..=2).contains(&hour.len()) && is_digits(hour) && rest.get(..2).is_some_and(is_digits)
+        (1..=2).contains(&hour.len())
+            && is_digits(hour)
+            && rest.get(..2).is_some_and(is_digits)
+            && !rest[2..].starts_with(|next: char| next.is_ascii_digit())
     })
+}
+
+/// A month, quarter or week without a day: `2020-03`, `03/2020`, `Mar-20`, `2020Q1`, `2020-W05`.
+pub(super) fn is_period(cell: &str) -> bool {
+    let cell = cell.to_lowercase();
+    let within = |token: &Token, most| {
+        token.text.len() <= 2
+            && token.text.parse().is_ok_and(|number: u8| (1..=most).contains(&number))
+    };
+    let is_year =
+        |token: &Token| token.text.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+    let is_part = |mark: &Token, number: &Token| {
+        mark.text == "q" && within(number, 4) || mark.text == "w" && within(number, 53)
+    };
+    let is_month = |one: &Token, between: Option<char>| {
+        month(one.text).is_some() || within(one, 12) && matches!(between, Some('-' | '/'))
+    };
+    match &tokens(&cell).unwrap_or_default()[..] {
+        [a, b] => {
+            is_year(a) && is_month(b, a.next)
+                || is_year(b) && is_month(a, a.next)
+                || month(a.text).is_some() && b.is_number() && b.text.len() == 2
+        }
+        [a, b, c] => is_year(a) && is_part(b, c) || is_year(c) && is_part(a, b),
+        _ => false,
+    }
 }
 
 fn three_parts(a: Token, b: Token, c: Token) -> Option<Spelling> {

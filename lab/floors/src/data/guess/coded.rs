@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::hints::NameHint;
+use super::hints::{NameHint, words};
 use super::ids::{self, FEWEST_FOR_ID};
 use super::rules::{Verdict, say};
 use super::tally::{Level, Tally};
@@ -20,8 +20,12 @@ const DAY_NUMBERS: std::ops::Range<f64> = 1e3..1e5;
 /// Some diagnosis always fills one row in this many, and no day does.
 const ROWS_PER_COMMON_CODE: usize = 100;
 
+/// Codes recur about this often at least, and lie this far apart.
+const ROWS_PER_CODE: usize = 3;
+const SPAN_PER_CODE: f64 = 5.0;
+
 fn listing(separator: Option<char>, reason: String) -> Option<Verdict> {
-    Some(Verdict { kind: Kind::Codes, reason, separator })
+    Some(Verdict { kind: Kind::Codes, reason, separator, warning: None })
 }
 
 pub(super) fn declared(tally: &Tally) -> Option<Verdict> {
@@ -79,7 +83,7 @@ pub(super) fn single(tally: &Tally) -> Option<Verdict> {
         format!("Its numbers keep zeros in front, as in {}, so they are codes.", quote(code))
     } else if tally.hint == NameHint::Diagnosis
         && tally.numbers.last() >= Some(&LEAST_NUMERIC_CODE)
-        && !is_measured(tally.column.name())
+        && !is_measured(tally)
         && !are_days(tally)
     {
         "It is named like a diagnosis, and its numbers have the form of codes.".to_owned()
@@ -98,9 +102,20 @@ fn are_days(tally: &Tally) -> bool {
         && tally.levels.iter().all(|level| level.rows * ROWS_PER_COMMON_CODE < tally.present)
 }
 
-/// `diag_1` and `ICD9` name a code, but `bp_at_dx` names a measurement.
-fn is_measured(name: &str) -> bool {
-    let (name, starts) =
-        (name.to_lowercase(), ["icd", "dx", "diag", "cpt", "snomed", "drg", "prim", "main"]);
-    !starts.iter().any(|start| name.starts_with(start)) && !name.contains("code")
+/// `secondary_diag` and `ICD9` name a code, but `bp_at_dx` names a measurement. Under any other
+/// name, codes show themselves by a few values that recur, far apart.
+fn is_measured(tally: &Tally) -> bool {
+    let (name, words) = (tally.column.name().to_lowercase(), words(tally.column.name()));
+    let relates = words.iter().any(|word| {
+        ["at", "since", "after", "before", "from", "to", "pre", "post"].contains(&&**word)
+    });
+    let starts = [
+        "icd", "dx", "diag", "cpt", "snomed", "drg", "prim", "princ", "main", "sec", "other",
+        "add", "adm", "disch", "final",
+    ];
+    let span = tally.numbers[tally.numbers.len() - 1] - tally.numbers[0];
+    let is_clumped = tally.distinct * ROWS_PER_CODE <= tally.present
+        && span > SPAN_PER_CODE * tally.distinct as f64;
+    !name.contains("code")
+        && (relates || !is_clumped && !starts.iter().any(|start| name.starts_with(start)))
 }

@@ -5,6 +5,8 @@
 pub(super) enum NameHint {
     /// `patient_nbr`, `subject_id`, `MRN`: never a category.
     Person,
+    /// `phone`, `nhs_number`, `email`: personal, if its values are long.
+    Contact,
     /// `id`, `ward_id`, `record_no`.
     Id,
     /// `age`, `num_visits`, `days`.
@@ -17,6 +19,31 @@ pub(super) enum NameHint {
     Date,
     Nothing,
 }
+
+const CONTACTS: [&str; 22] = [
+    "phone",
+    "telephone",
+    "telefon",
+    "tel",
+    "mobile",
+    "cellphone",
+    "fax",
+    "contact",
+    "email",
+    "nhs",
+    "nino",
+    "passport",
+    "licence",
+    "license",
+    "insurance",
+    "policy",
+    "iban",
+    "card",
+    "npi",
+    "medicare",
+    "bsn",
+    "personnummer",
+];
 
 pub(super) fn name_hint(name: &str) -> NameHint {
     let words = words(name);
@@ -58,9 +85,21 @@ pub(super) fn name_hint(name: &str) -> NameHint {
     };
     if person || any(&["mrn", "ssn"]) {
         NameHint::Person
+    } else if any(&CONTACTS) {
+        NameHint::Contact
     } else if counts {
         NameHint::Quantity
-    } else if any(&["date", "dob", "timestamp", "datetime"]) {
+    } else if any(&[
+        "date",
+        "dob",
+        "timestamp",
+        "datetime",
+        "datum",
+        "fecha",
+        "birthdate",
+        "birthday",
+    ]) || last == "dt" && words.len() > 1
+    {
         NameHint::Date
     } else if ["id", "nbr", "identifier"].contains(&last)
         || first == "id"
@@ -80,7 +119,7 @@ pub(super) fn name_hint(name: &str) -> NameHint {
 }
 
 /// The runs of letters in `snake_case` or `CamelCase`, in lower case.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut after_lower = false;
     for c in name.chars() {

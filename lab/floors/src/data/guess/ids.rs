@@ -20,6 +20,58 @@ const WORDS_IN_A_SENTENCE: usize = 5;
 /// The hexadecimal digits of a UUID or an MD5 hash.
 const KEY_LENGTH: usize = 32;
 
+/// Long numbers that are closer together than this are readings of a clock or a counter.
+const LEAST_SPREAD_OF_CONTACTS: f64 = 1e6;
+/// The digits of a local telephone number, and of a national one or a social security number.
+const DIGITS_OF_A_CONTACT: [usize; 2] = [7, 9];
+
+/// Telephone numbers, e-mail addresses and the like, however often a patient recurs.
+pub(super) fn personal(tally: &Tally) -> Option<Verdict> {
+    let digits = |level: &Level| {
+        level.number().filter(|_| level.text.is_empty()).map_or_else(
+            || level.text.bytes().filter(u8::is_ascii_digit).count(),
+            |number| number.log10() as usize + 1,
+        )
+    };
+    let is_address =
+        |level: &Level| level.text.split_once('@').is_some_and(|(_, host)| host.contains('.'));
+    let is_dialled = |level: &Level| {
+        let groups = level.text.split(|c| " -.()+/".contains(c)).filter(|group| !group.is_empty());
+        let lengths: Vec<usize> = groups
+            .map(
+                |group| {
+                    if group.bytes().all(|byte| byte.is_ascii_digit()) { group.len() } else { 0 }
+                },
+            )
+            .collect();
+        !lengths.contains(&0)
+            && (matches!(lengths[..], [.., 3, 2 | 3, 4])
+                || level.text.starts_with(['+', '(', '0'])
+                    && digits(level) >= DIGITS_OF_A_CONTACT[1]
+                    && lengths.len() > 1)
+    };
+    let is_named = tally.hint == NameHint::Contact
+        && tally.all_whole()
+        && tally.mostly(|level| digits(level) >= DIGITS_OF_A_CONTACT[0]);
+    // Measurements of this size differ in length, or are rounded.
+    let length = tally.levels.first().map_or(0, digits);
+    let is_long = matches!(tally.hint, NameHint::Nothing | NameHint::Contact)
+        && tally.numbers.len() >= FEWEST_FOR_ID
+        && tally.all_whole()
+        && length >= DIGITS_OF_A_CONTACT[1]
+        && tally.numbers[tally.numbers.len() - 1] - tally.numbers[0] > LEAST_SPREAD_OF_CONTACTS
+        && tally.mostly(|level| {
+            digits(level) == length && level.number().is_some_and(|number| number % 1000.0 != 0.0)
+        })
+        && tally.distinct * 4 > tally.present;
+    (is_named
+        || is_long
+        || tally
+            .mostly(|level| level.number().is_none() && (is_address(level) || is_dialled(level))))
+    .then_some(())?;
+    say(Kind::Id, "It holds personal numbers or addresses, or times as long numbers.")
+}
+
 /// Ids that their name or their order gives away.
 pub(super) fn named_or_serial(tally: &Tally) -> Option<Verdict> {
     let Tally { distinct, present, hint, .. } = *tally;
@@ -30,7 +82,7 @@ pub(super) fn named_or_serial(tally: &Tally) -> Option<Verdict> {
     let fills_half_its_range = highest - lowest < 2.0 * present as f64 * tally.thinning;
     let serial = hint != NameHint::Quantity && (lowest >= LEAST_SERIAL || present >= LONG_SERIES);
     let counts = |first| serial || hint != NameHint::Quantity && (first == 0.0 || first == 1.0);
-    if tally.is_first && tally.column.unnamed && unique && whole {
+    if tally.index == 0 && tally.column.unnamed && unique && whole {
         say(Kind::Id, "It has no name and differs in every row, like an index.")
     } else if whole
         && (hint == NameHint::Person || hint == NameHint::Id && (many || distinct * 2 > present))

@@ -3,9 +3,11 @@
 mod coded;
 mod hints;
 mod ids;
+mod measured;
 mod profile;
 mod remarks;
 mod rules;
+mod sentinels;
 mod tally;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use super::remarks::remarks;
 use super::rules::judge;
 use super::tally::Tally;
 use crate::base::Message;
-use crate::data::table::{Kind, Table};
+use crate::data::table::{Kind, Notation, Table};
 
 /// The verdict on one column.
 #[derive(Clone, Debug)]
@@ -17,6 +17,10 @@ pub(crate) struct Profile {
     pub numeric_levels: bool,
     /// What parts the codes, when a cell may hold several.
     pub separator: Option<char>,
+    /// How its numbers are written.
+    pub notation: Notation,
+    /// Whether some of its spellings are one level.
+    pub is_merged: bool,
     /// The rows that hold a missing token.
     pub missing: usize,
     /// The number of distinct values. Unless they are compared as text, `1.0` and `1` count once.
@@ -37,14 +41,26 @@ pub(crate) fn profile(table: &Table, rows: &[u32]) -> Vec<Profile> {
         let verdict = judge(&tally);
         let numeric_levels = verdict.kind == Kind::Category && tally.has_numeric_levels();
         let as_text = matches!(verdict.kind, Kind::Category | Kind::Codes) && !numeric_levels;
+        let merged = if as_text { tally.spellings().1.merged().count() } else { 0 };
+        let notation = if verdict.kind == Kind::Number {
+            super::measured::notation(&tally)
+        } else {
+            Notation::default()
+        };
         Profile {
             kind: verdict.kind,
             reason: verdict.reason,
             numeric_levels,
             separator: verdict.separator,
             missing: tally.missing,
-            distinct: if as_text { tally.levels.len() } else { tally.distinct },
-            notes: remarks(&tally, verdict.kind),
+            distinct: if as_text { tally.levels.len() - merged } else { tally.distinct },
+            notes: verdict
+                .warning
+                .into_iter()
+                .chain(remarks(table, &tally, verdict.kind, &notation))
+                .collect(),
+            notation,
+            is_merged: merged > 0,
         }
     };
     (0..table.columns().len()).map(one).collect()

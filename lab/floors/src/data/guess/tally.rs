@@ -2,20 +2,22 @@
 
 use super::hints::{NameHint, name_hint};
 use crate::data::codes::has_leading_zero;
+use crate::data::spellings::Spellings;
 use crate::data::table::{Column, Declared, Parsed, Table};
+use nrbm_core::encode::spelling::truth;
 
 /// One distinct cell that is not missing.
 pub(super) struct Level<'a> {
     /// Empty for a cell that came as a number.
     pub(super) text: &'a str,
-    code: u32,
+    pub(super) code: u32,
     pub(super) parsed: Parsed,
     pub(super) rows: usize,
 }
 
 impl Level<'_> {
     pub(super) fn number(&self) -> Option<f64> {
-        if let Parsed::Number(value) = self.parsed { Some(value) } else { None }
+        self.parsed.number()
     }
 }
 
@@ -23,7 +25,7 @@ impl Level<'_> {
 pub(super) struct Tally<'a> {
     pub(super) column: &'a Column,
     pub(super) hint: NameHint,
-    pub(super) is_first: bool,
+    pub(super) index: usize,
     pub(super) levels: Vec<Level<'a>>,
     /// The distinct numbers, rising.
     pub(super) numbers: Vec<f64>,
@@ -67,7 +69,7 @@ impl<'a> Tally<'a> {
         Self {
             column,
             hint: name_hint(column.name()),
-            is_first: index == 0,
+            index,
             counts_from: (numbers.len() == rows.len()
                 && rows.iter().all(|row| offset(row) == first_offset))
             .then_some(first_offset),
@@ -81,12 +83,12 @@ impl<'a> Tally<'a> {
     }
 
     /// The number of rows whose level passes a test.
-    pub(super) fn rows(&self, test: impl Fn(&Level) -> bool) -> usize {
+    pub(super) fn rows(&self, test: impl Fn(&Level<'a>) -> bool) -> usize {
         self.levels.iter().filter(|level| test(level)).map(|level| level.rows).sum()
     }
 
     /// Whether nine in ten of the rows with a value pass a test.
-    pub(super) fn mostly(&self, test: impl Fn(&Level) -> bool) -> bool {
+    pub(super) fn mostly(&self, test: impl Fn(&Level<'a>) -> bool) -> bool {
         let mut failed = 0;
         self.levels.iter().all(|level| {
             failed += if test(level) { 0 } else { level.rows };
@@ -95,7 +97,7 @@ impl<'a> Tally<'a> {
     }
 
     /// The commonest level that passes a test; the first in sorted order among equals.
-    pub(super) fn example(&self, test: impl Fn(&Level) -> bool) -> Option<&'a str> {
+    pub(super) fn example(&self, test: impl Fn(&Level<'a>) -> bool) -> Option<&'a str> {
         let passing = self.levels.iter().filter(|level| test(level));
         passing
             .min_by_key(|level| (std::cmp::Reverse(level.rows), level.text))
@@ -108,10 +110,30 @@ impl<'a> Tally<'a> {
         let is_listed = matches!(self.column.declared(), Some(Declared::Nominal(_)))
             && self.column.meaning.kind.is_none();
         let is_padded = self.levels.iter().any(|level| has_leading_zero(level.text));
+        // `1.0` is how a program prints 1, but declared levels `1.1` and `1.10` are two.
+        let bare = |level: &Level<'a>| {
+            level.number().map(|_| self.column.level(level.code).trim_end_matches(".0"))
+        };
+        let is_split = self.column.meaning.exact
+            && self.levels.iter().filter_map(bare).collect::<std::collections::HashSet<_>>().len()
+                > self.numbers.len();
+        // Among answers such as `yes`, 0 and 1 are two more spellings.
+        let are_answers = self.numbers.len() < self.distinct
+            && self.levels.iter().all(|level| truth(self.column.level(level.code)).is_some());
         !self.numbers.is_empty()
+            && !is_split
+            && !are_answers
             && !is_listed
             && !is_padded
             && self.numbers.iter().all(|value| value.abs() < 1e15)
+    }
+
+    /// Each level's text and rows, and which of them are one value.
+    pub(super) fn spellings(&self) -> (Vec<(&'a str, usize)>, Spellings) {
+        let texts: Vec<_> =
+            self.levels.iter().map(|level| (self.column.level(level.code), level.rows)).collect();
+        let spellings = Spellings::of(&texts, self.column.is_exact());
+        (texts, spellings)
     }
 
     pub(super) fn all_whole(&self) -> bool {

@@ -14,7 +14,7 @@ fn judged(table: &Table, overrides: &Overrides) -> Profile {
 fn try_judged(table: &Table, overrides: &Overrides) -> Result<Vec<Profile>> {
     let roles = Roles { overrides: overrides.clone(), ..Roles::default() };
     let data = Dataset::from_table(table.clone(), &roles)?;
-    data.profile(&data.all_rows())
+    Ok(data.profile(&data.all_rows())?.to_vec())
 }
 
 /// A kind, whether its levels are numbers, and its separator.
@@ -138,4 +138,92 @@ fn day_numbers_under_the_name_of_a_diagnosis_are_not_codes() {
     };
     assert_eq!(kind(|row| 9000 + row * 7 % 400 * 5), NUMBER);
     assert_eq!(kind(|row| if row % 9 == 0 { 42731 } else { 9000 + row * 7 % 400 * 5 }), CODES);
+}
+
+#[test]
+fn dates_in_any_spelling_are_left_out() {
+    let spellings: [fn(usize, usize, usize) -> String; 11] = [
+        |y, m, d| format!("{y}{m:02}{d:02}"),
+        |y, m, d| format!("{d}{m:02}{y}"),
+        |y, m, d| format!("{m:02}{d:02}{y}"),
+        |y, m, d| format!("{:02}{m:02}{d:02}", y % 100),
+        |y, m, d| format!("{y}{m:02}{d:02}0930"),
+        |y, m, _| format!("{y}-{m:02}"),
+        |y, m, _| format!("{m:02}/{y}"),
+        |y, m, _| format!("{y}Q{}", m % 4 + 1),
+        |y, _, d| format!("{d}. März {y}"),
+        |y, _, d| format!("Tuesday, June {d}th, {y}"),
+        |y, m, d| format!("{y}年{m}月{d}日"),
+    ];
+    for spell in spellings {
+        let cell = |row: usize| spell(2015 + row % 7, 1 + row % 12, 1 + row * 5 % 28);
+        assert_eq!(kind("x", cell), plain(Kind::Date), "{}", cell(1));
+    }
+}
+
+#[test]
+fn personal_numbers_are_left_out_even_when_patients_recur() {
+    let number = |row: usize| 2_025_550_100 + row / 4 * 7_919_111;
+    assert_eq!(kind("phone", |row| (5_550_100 + row / 4).to_string()), ID);
+    assert_eq!(kind("x", |row| number(row * 2).to_string()), ID);
+    assert_eq!(kind("x", |row| format!("(202) 555-{:04}", row / 10)), ID);
+    assert_eq!(kind("x", |row| format!("person{}@example.org", row / 10)), ID);
+    assert_eq!(kind("contact_days", |row| (row % 9).to_string()), NUMBER);
+    assert_eq!(kind("viral_load", |row| (row * row * row * 977).to_string()), NUMBER);
+}
+
+#[test]
+fn measurements_with_something_attached() {
+    assert_eq!(kind("x", |row| format!("{} mg/dL", 70 + row % 50)), NUMBER);
+    assert_eq!(kind("x", |row| format!("{}/{}", 100 + row % 50, 60 + row % 30)), NUMBER);
+    assert_eq!(kind("x", |row| format!("{}h {}m", row % 5, row % 60)), NUMBER);
+    assert_eq!(kind("x", |row| format!("{}:{:02}", row % 40, row % 60)), NUMBER);
+    assert_eq!(kind("x", |row| format!("{}:{:02}", row % 24, row % 60)), plain(Kind::Date));
+    for levels in ["1st/2nd/3rd", "2a/2b/3a/3b/4a", "1 mild/2 moderate/3 severe", "3+3/3+4/4+4"] {
+        let levels: Vec<&str> = levels.split('/').collect();
+        assert_eq!(kind("x", |row| levels[row % levels.len()].into()), WORDS, "{levels:?}");
+    }
+    let codes = ["486", "584.9", "401.9", "250.83"];
+    assert_eq!(
+        ["secondary_diag", "second_icd9", "bp_at_dx"]
+            .map(|name| kind(name, |row| codes[row % 4].into())),
+        [CODES, CODES, NUMBER]
+    );
+}
+
+#[test]
+fn codes_for_missing_are_noticed_at_either_end() {
+    let warned = |usual: fn(usize) -> f64, codes: &[f64]| {
+        let cells =
+            (0..300).map(|row| codes.get(row % 30).copied().unwrap_or(usual(row)).to_string());
+        let notes = judged(&column("x", cells), &Overrides::default()).notes;
+        notes.first().map(|note| note.cause(&()).split(" far from").next().unwrap().to_owned())
+    };
+    let (scale, age, count) =
+        (|row| (1 + row % 5) as f64, |row| (18 + row * 7 % 61) as f64, |row| (row % 13) as f64);
+    assert_eq!(warned(scale, &[7.0, 9.0]).unwrap(), "7, 9 are");
+    assert_eq!(warned(scale, &[-8.0, -9.0, 99.0]).unwrap(), "-9, -8, 99 are");
+    assert_eq!(warned(age, &[997.0, 998.0]).unwrap(), "997, 998 are");
+    assert_eq!(warned(age, &[0.0]).unwrap(), "0 is");
+    assert_eq!(warned(count, &[-1.0]).unwrap(), "-1 is");
+    assert_eq!(
+        [
+            warned(scale, &[]),
+            warned(age, &[]),
+            warned(count, &[]),
+            warned(|row| (row % 7) as f64 - 3.0, &[])
+        ],
+        [None, None, None, None]
+    );
+}
+
+#[test]
+fn numbers_too_close_for_single_precision_are_named_as_such() {
+    for step in [1, 17] {
+        let table =
+            column("x", (0..200).map(|row| (1_700_000_000 + row * 7 % 100 * step).to_string()));
+        assert!(
+            judged(&table, &Overrides::default()).notes[0].to_string().contains("single precision")
+        );
+    }
 }

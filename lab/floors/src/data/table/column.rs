@@ -8,6 +8,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::number::Style;
 use super::{Cell, Meaning};
 use crate::data::dates::DateOrder;
+use nrbm_core::encode::Measure;
 
 /// The type that its source, such as an ARFF file, gives a column.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,6 +121,16 @@ impl Column {
     pub(crate) fn cell(&self, code: u32) -> Cell<'_> {
         let number = self.numbers.get(code as usize).filter(|number| !number.is_nan());
         number.map_or_else(|| Cell::Text(self.texts.get(code)), |&number| Cell::Number(number))
+    }
+
+    /// What a text says as a measurement, in the column's decimal style.
+    pub(crate) fn measure<'a>(&self, text: &'a str) -> Option<Measure<'a>> {
+        self.style.measure(text)
+    }
+
+    /// Whether the user or the file has declared its levels, so that none are merged.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.meaning.exact || matches!(self.declared, Some(Declared::Nominal(_)))
     }
 
     /// Every distinct cell, in the order of the codes.

@@ -1,9 +1,10 @@
 //! Settling whether `1,234` and `1.234` are fractions or thousands.
 
-use super::number::{Style, parse};
-use super::{Cell, Column, DecimalMark, GIVEN, Guess, Parsed, Table, is_missing};
+use super::number::Style;
+use super::{Cell, Column, DecimalMark, GIVEN, Guess, Table, is_missing};
 use crate::base::{message, quote};
 use crate::data::codes::is_lettered_code;
+use nrbm_core::encode::Measure;
 
 /// What is known about the decimal mark before looking at the cells.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,14 +42,14 @@ impl Evidence {
             {
                 continue;
             }
-            let only = match (parse(level, DecimalMark::Point), parse(level, DecimalMark::Comma)) {
-                (Parsed::Text, Parsed::Text) => {
+            let only = match (read(level, DecimalMark::Point), read(level, DecimalMark::Comma)) {
+                (None, None) => {
                     self.words += 1;
                     self.coded |= is_lettered_code(level);
                     continue;
                 }
-                (_, Parsed::Text) => Some(0),
-                (Parsed::Text, _) => Some(1),
+                (_, None) => Some(0),
+                (None, _) => Some(1),
                 (point, comma) => {
                     if point != comma {
                         self.doubtful.get_or_insert_with(|| level.to_owned());
@@ -80,6 +81,10 @@ impl Evidence {
             [(_, level), _] => Some((DecimalMark::Point, level)),
         }
     }
+}
+
+fn read(level: &str, mark: DecimalMark) -> Option<f64> {
+    Measure::read(level, mark.character()).map(|measure| measure.value)
 }
 
 /// Gives each column a mark: the user's, else its own cells', else the rest of the file's.
@@ -121,7 +126,7 @@ pub(super) fn settle(table: &mut Table, evidence: &[&Evidence]) {
             Some(mark) => mark == DecimalMark::Comma && !has_comma && !semicolons,
         };
         if let Some(level) = doubtful.filter(|_| unsure)
-            && let Some(value) = parse(level, mark).value()
+            && let Some(value) = read(level, mark)
         {
             if mark == DecimalMark::Comma && guess.value == "point" {
                 guess = Guess::new("decimal", "comma", "usual in files parted by semicolons");

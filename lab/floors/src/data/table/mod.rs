@@ -6,6 +6,7 @@ mod clues;
 mod column;
 mod decimal;
 mod meaning;
+mod names;
 mod number;
 mod numeric;
 #[cfg(test)]
@@ -16,22 +17,26 @@ pub use cell::Cell;
 pub(crate) use clues::Clues;
 pub use column::{Column, Declared};
 pub use meaning::{Kind, Meaning};
+pub(crate) use names::nearest;
+pub use nrbm_core::encode::Direction;
 pub use number::DecimalMark;
 pub(crate) use number::Parsed;
 pub(crate) use number::is_number;
+pub(crate) use numeric::{Notation, may_have_unit};
 
-use crate::base::{Result, Spelling, Warnings, input, list, message, quote, usage};
-
-/// Comparing longer names letter by letter would take long, and find nothing.
-const LONGEST_COMPARED: usize = 64;
+use crate::base::{Result, Spelling, Warnings};
+use nrbm_core::encode::spelling::is_spreadsheet_error;
 
 /// Cells that mean "no value" unless the user lists others. Case is ignored. `None` is a value.
 pub const DEFAULT_MISSING: &[&str] =
     &["", "?", ".", "NA", "N/A", "NaN", "null", "#N/A", "<NA>", "NaT", "\\N", "#NULL!"];
 
-/// Whether a trimmed cell is one of the missing tokens, ignoring case. An empty cell always is.
+/// Whether a trimmed cell is one of the missing tokens, ignoring case. An empty cell and a
+/// spreadsheet's error always are.
 pub fn is_missing(cell: &str, tokens: &[String]) -> bool {
-    cell.is_empty() || tokens.iter().any(|token| token.eq_ignore_ascii_case(cell))
+    cell.is_empty()
+        || is_spreadsheet_error(cell)
+        || tokens.iter().any(|token| token.eq_ignore_ascii_case(cell))
 }
 
 /// The reason for a choice that the user made.
@@ -151,64 +156,5 @@ impl Table {
     /// The cells that mean "no value" in this table.
     pub fn missing_tokens(&self) -> &[String] {
         &self.missing
-    }
-
-    /// Finds a column by exact name, then ignoring case and outer spaces, then by number from 1.
-    pub fn find(&self, wanted: &str) -> Result<usize> {
-        let names = || self.columns.iter().map(Column::name);
-        if let Some(exact) = names().position(|name| name == wanted) {
-            return Ok(exact);
-        }
-        let folded = wanted.trim().to_lowercase();
-        let alike: Vec<(usize, &str)> =
-            names().enumerate().filter(|(_, name)| name.to_lowercase() == folded).collect();
-        let count = self.columns.len();
-        let remedy = match (&alike[..], folded.parse::<usize>()) {
-            ([(only, _)], _) => return Ok(*only),
-            ([], Ok(number)) if (1..=count).contains(&number) => return Ok(number - 1),
-            ([], _) if !self.has_header => message!(
-                "the file was read without a header, so give a number from 1 to {}, or pass [header true]",
-                count
-            ),
-            ([], _) => self.suggest(&folded).into(),
-            _ => message!("did you mean {}?", list(alike.iter().map(|(_, name)| *name), " or ")),
-        };
-        Err(input!("there is no column {}", quote(wanted)).with_remedy(remedy).in_file(&self.name))
-    }
-
-    /// Records what the user says of a column. Leaving it out outranks any other kind.
-    pub(crate) fn declare(&mut self, said: &Meaning) -> Result<()> {
-        let index = self.find(&said.name)?;
-        let known = &mut self.columns[index].meaning;
-        known.kind = match (known.kind, said.kind) {
-            (Some(Kind::Ignore), _) | (_, Some(Kind::Ignore)) => Some(Kind::Ignore),
-            (Some(one), Some(other)) if one != other => {
-                return Err(usage!(
-                    "column {} is in more than one of [categorical], [numeric] and [codes]; keep one",
-                    quote(&said.name)
-                ));
-            }
-            (one, other) => one.or(other),
-        };
-        known.missing.extend_from_slice(&said.missing);
-        Ok(())
-    }
-
-    fn suggest(&self, folded: &str) -> String {
-        let names = || self.columns.iter().map(Column::name);
-        let mut near: Vec<(usize, &str)> = names()
-            .filter_map(|name| {
-                let lower: String = name.to_lowercase().chars().take(LONGEST_COMPARED).collect();
-                let distance = strsim::levenshtein(&lower, folded);
-                let close = distance <= (folded.len() / 3).clamp(1, 3);
-                (close || folded.len() > 2 && lower.contains(folded)).then_some((distance, name))
-            })
-            .collect();
-        near.sort_unstable();
-        if near.is_empty() {
-            let more = if self.columns.len() > 20 { ", ..." } else { "" };
-            return format!("the columns are {}{more}", list(names().take(20), ", "));
-        }
-        format!("did you mean {}?", list(near.iter().take(3).map(|(_, name)| *name), " or "))
     }
 }

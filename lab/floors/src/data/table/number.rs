@@ -1,5 +1,7 @@
 //! Reading one cell as a number.
 
+use nrbm_core::encode::Measure;
+
 /// The character between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -11,6 +13,10 @@ pub enum DecimalMark {
 }
 
 impl DecimalMark {
+    pub(super) fn character(self) -> char {
+        if self == Self::Point { '.' } else { ',' }
+    }
+
     pub(super) fn other(self) -> Self {
         if self == Self::Point { Self::Comma } else { Self::Point }
     }
@@ -31,6 +37,10 @@ pub enum Parsed {
 }
 
 impl Parsed {
+    pub(crate) fn number(self) -> Option<f64> {
+        if let Self::Number(value) = self { Some(value) } else { None }
+    }
+
     /// The number, or the limit.
     pub(crate) fn value(self) -> Option<f64> {
         if let Self::Number(value) | Self::Bounded(value) = self { Some(value) } else { None }
@@ -54,6 +64,12 @@ pub(super) struct Style {
 }
 
 impl Style {
+    /// Reads a cell with its unit, or as a pair.
+    pub(super) fn measure(self, cell: &str) -> Option<Measure<'_>> {
+        let read = |mark: DecimalMark| Measure::read(cell, mark.character());
+        read(self.mark).or_else(|| read(self.mark.other()).filter(|_| !self.strict))
+    }
+
     /// Reads a cell that is not missing.
     pub(super) fn parse(self, cell: &str) -> Parsed {
         if let Some(number) = self.native.then(|| plain(cell)).flatten() {
@@ -72,68 +88,16 @@ pub(crate) fn is_number(cell: &str) -> bool {
 }
 
 pub(super) fn parse(cell: &str, mark: DecimalMark) -> Parsed {
-    // East Asian keyboards type full-width forms of ASCII.
-    let wide = |c: char| ('\u{ff01}'..='\u{ff5e}').contains(&c);
-    if !cell.is_ascii() && cell.contains(wide) {
-        let narrow = |c: char| if wide(c) { char::from((c as u32 - 0xfee0) as u8) } else { c };
-        return parse(&cell.chars().map(narrow).collect::<String>(), mark);
-    }
-    let bound = ["<=", ">=", "<", ">", "≤", "≥"].iter().find_map(|sign| cell.strip_prefix(sign));
-    match bound.or(cell.strip_suffix('+')) {
-        Some(rest) => number(rest.trim_start(), mark).map_or(Parsed::Text, Parsed::Bounded),
-        None => number(cell, mark).map_or(Parsed::Text, Parsed::Number),
-    }
+    let usual = (mark == DecimalMark::Point || !cell.contains('.')).then(|| plain(cell)).flatten();
+    let written = || match Measure::read(cell, mark.character()).filter(Measure::is_bare) {
+        Some(measure) if measure.is_limit => Parsed::Bounded(measure.value),
+        Some(measure) => Parsed::Number(measure.value),
+        None => Parsed::Text,
+    };
+    usual.map_or_else(written, Parsed::Number)
 }
 
 fn plain(cell: &str) -> Option<f64> {
     // Adding zero turns -0 into 0, so that the two are one level.
     cell.parse::<f64>().ok().filter(|&value| (value as f32).is_finite()).map(|value| value + 0.0)
-}
-
-const MINUS: [char; 4] = ['-', '\u{2212}', '\u{2013}', '\u{2011}'];
-const CURRENCY: [char; 4] = ['$', '€', '£', '¥'];
-const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
-
-fn number(cell: &str, mark: DecimalMark) -> Option<f64> {
-    if (mark == DecimalMark::Point || !cell.contains('.'))
-        && let Some(value) = plain(cell)
-    {
-        return Some(value);
-    }
-    let cell = cell.strip_suffix('%').or(cell.strip_suffix(CURRENCY)).unwrap_or(cell).trim_end();
-    let cell = cell.strip_prefix(CURRENCY).unwrap_or(cell).trim_start();
-    let (sign, cell) = match cell.strip_prefix(MINUS) {
-        Some(rest) => ("-", rest),
-        None => ("", cell.strip_prefix('+').unwrap_or(cell)),
-    };
-    let cell = cell.strip_prefix(CURRENCY).unwrap_or(cell);
-    let (point, group) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
-    if !cell.starts_with(|c: char| c.is_ascii_digit() || c == point) {
-        return None;
-    }
-    let (digits, exponent) = cell.split_once(['e', 'E']).unwrap_or((cell, "0"));
-    let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
-    let grouping = whole.chars().find(|c| !c.is_ascii_digit());
-    if let Some(grouping) = grouping {
-        let allowed = grouping == group || GROUPING.contains(&grouping);
-        if !allowed || digits.len() < cell.len() || !is_grouped(whole, grouping) {
-            return None;
-        }
-    }
-    if !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
-    }
-    let whole = whole.replace(|c| Some(c) == grouping, "");
-    plain(&format!("{sign}{whole}.{fraction}e{}", exponent.replace(MINUS, "-")))
-}
-
-/// Groups of three digits, or the Indian `12,34,567`.
-fn is_grouped(whole: &str, grouping: char) -> bool {
-    let groups: Vec<&str> = whole.split(grouping).collect();
-    let [first, middle @ .., last] = &groups[..] else { return false };
-    let all = |size| first.len() <= size && middle.iter().all(|group| group.len() == size);
-    groups.iter().all(|group| !group.is_empty() && group.bytes().all(|b| b.is_ascii_digit()))
-        && !first.starts_with('0')
-        && last.len() == 3
-        && (all(3) || grouping == ',' && all(2))
 }

@@ -1,7 +1,9 @@
 //! Reading whole columns as numbers.
 
+use super::number::Style;
 use super::{Cell, Parsed, Table, is_missing};
 use crate::base::{Error, Matrix, Result, Storage, input, quote};
+use nrbm_core::encode::spelling::truth;
 
 /// What some columns hold besides plain numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,6 +15,29 @@ pub(crate) struct Survey {
     pub non_finite: bool,
     /// Some cell is a word or a limit such as `<0.1`.
     pub text: bool,
+}
+
+/// How a column of numbers is written.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Notation {
+    /// The unit that its numbers are in, or nothing.
+    pub(crate) unit: String,
+    /// Whether it holds pairs such as `130/80`.
+    pub(crate) is_pair: bool,
+    /// Whether it holds 0 and 1, so that words such as `yes` stand for those.
+    pub(crate) has_truths: bool,
+}
+
+impl Notation {
+    /// The parts that a model has a column for.
+    pub(crate) fn parts(&self) -> &'static [u32] {
+        if self.is_pair { &[1, 2] } else { &[0] }
+    }
+}
+
+/// Whether a cell that was read as a number has a currency or percent sign. Most do not, and need no second look.
+pub(crate) fn may_have_unit(text: &str) -> bool {
+    !text.is_ascii() || text.bytes().any(|byte| matches!(byte, b'%' | b'$'))
 }
 
 fn is_non_finite(cell: Cell<'_>) -> bool {
@@ -32,21 +57,67 @@ impl Table {
     pub(crate) fn parse_with(&self, column: usize, tokens: &[String]) -> Vec<Parsed> {
         let column = &self.columns[column];
         let tokens = [tokens, &column.meaning.missing].concat();
-        let numbers: Vec<f64> = tokens.iter().filter_map(|token| token.parse().ok()).collect();
+        let numbers: Vec<f64> =
+            tokens.iter().filter_map(|token| Style::default().parse(token).number()).collect();
         let parse = |cell| match cell {
             Cell::Text(text) if is_missing(text, &tokens) => Parsed::Missing,
             Cell::Text(text) => column.style.parse(text),
-            Cell::Number(number) if numbers.contains(&number) => Parsed::Missing,
             Cell::Number(_) if is_non_finite(cell) => Parsed::Text,
             Cell::Number(number) => Parsed::Number(number),
         };
-        column.cells().map(parse).collect()
+        let judge = |parsed: Parsed| match parsed.number() {
+            Some(number) if numbers.contains(&number) => Parsed::Missing,
+            _ => parsed,
+        };
+        column.cells().map(parse).map(judge).collect()
     }
 
-    /// Each of these rows' number or limit in a column.
-    pub(crate) fn numbers(&self, column: usize, rows: &[u32]) -> impl Iterator<Item = Option<f64>> {
+    /// Each level's number in a column that is written so: `part` 0, or 1 or 2 of a pair. A value that
+    /// is missing, unreadable or outside the valid range has none.
+    pub(crate) fn level_numbers(
+        &self,
+        column: usize,
+        notation: &Notation,
+        part: u32,
+    ) -> Vec<Option<f64>> {
         let (parsed, column) = (self.parse_column(column), &self.columns[column]);
-        rows.iter().map(move |&row| parsed[column.code(row as usize) as usize].value())
+        let number = |(cell, parsed): (Cell<'_>, Parsed)| match parsed {
+            Parsed::Missing => None,
+            Parsed::Number(value) | Parsed::Bounded(value) if !may_have_unit(cell.text()) => {
+                (part < 2).then_some(value)
+            }
+            _ => {
+                let Some(measure) = column.measure(cell.text()) else {
+                    return truth(cell.text()).filter(|_| notation.has_truths).map(f64::from);
+                };
+                let value = match part {
+                    0 => measure.second.is_none().then_some(measure.value),
+                    1 => Some(measure.value),
+                    _ => measure.second,
+                };
+                measure
+                    .in_unit(value?, &notation.unit)
+                    .filter(|_| measure.is_bare() || part > 0 || !notation.unit.is_empty())
+            }
+        };
+        column
+            .cells()
+            .zip(parsed)
+            .map(number)
+            .map(|number| number.filter(|&number| column.meaning.allows(number)))
+            .collect()
+    }
+
+    /// Each of these rows' [`Table::level_numbers`].
+    pub(crate) fn numbers(
+        &self,
+        column: usize,
+        notation: &Notation,
+        part: u32,
+        rows: &[u32],
+    ) -> impl Iterator<Item = Option<f64>> {
+        let (numbers, column) = (self.level_numbers(column, notation, part), &self.columns[column]);
+        rows.iter().map(move |&row| numbers[column.code(row as usize) as usize])
     }
 
     /// Looks at the distinct cells of some columns, without touching the rows.

@@ -26,7 +26,8 @@ pub(super) fn priorities(block: &Input, first: usize, group: Option<usize>) -> V
         let (Input::Table(table), Some(group)) = (block, group) else { return None };
         let name = table.columns()[group].text(row);
         let mix = |key: u64, byte: u8| (key ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        (!is_missing(name, table.missing_tokens())).then(|| name.bytes().fold(u64::MAX, mix))
+        (!is_missing(name, table.missing_tokens()))
+            .then(|| crate::data::spellings::patient_key(name).bytes().fold(u64::MAX, mix))
     };
     (0..block.rows()).map(|row| of(patient(row).unwrap_or((first + row) as u64))).collect()
 }

@@ -24,8 +24,9 @@ impl<'a> CsvWriter<'a> {
     /// Adds a cell of text to the current row.
     pub fn text(&mut self, cell: &str) {
         self.separate();
-        // Spreadsheets in other locales split at semicolons and tabs.
-        let quoted = cell.contains([',', ';', '\t', '"', '\n', '\r']);
+        // Spreadsheets in other locales split at semicolons and tabs, and readers skip comments.
+        let quoted = cell.contains([',', ';', '\t', '"', '\n', '\r'])
+            || self.cells == 1 && cell.starts_with("# ");
         self.line.extend(quoted.then_some(b'"'));
         self.line.extend(is_formula(cell).then_some(b'\''));
         for byte in cell.bytes() {

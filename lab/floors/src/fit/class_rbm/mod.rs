@@ -129,11 +129,7 @@ fn class_weights(recipe: &Recipe, labelled: &Labelled<'_>) -> Result<Vec<f32>> {
             .for_each(|(weight, &count)| *weight = 1.0 / count.max(1) as f32),
         ClassWeights::Named(named) => {
             for (name, weight) in named {
-                let class = labelled
-                    .labels
-                    .classes()
-                    .iter()
-                    .position(|class| class.eq_ignore_ascii_case(name));
+                let class = crate::data::dataset::find_class(labelled.labels.classes(), name);
                 let class = class.ok_or_else(|| {
                     usage!("[class_weights] names {}, which is not a class", quote(name))
                 })?;

@@ -22,6 +22,23 @@ pub(super) fn quantiles(sorted: &[f32], parts: usize) -> Vec<f32> {
     knots
 }
 
+/// The mid-rank of each knot among `sorted`, stretched so that the first is 0 and the last 1.
+pub(super) fn mid_ranks(sorted: &[f32], knots: &[f32]) -> Vec<f32> {
+    let rank = |knot: f32| {
+        sorted.partition_point(|&value| value < knot)
+            + sorted.partition_point(|&value| value <= knot)
+    };
+    let [first, last] = [knots[0], knots[knots.len() - 1]].map(rank);
+    knots.iter().map(|&knot| (rank(knot) - first) as f32 / (last - first).max(1) as f32).collect()
+}
+
+/// Whether the middle half of the values fills so little of their range that scaling would flatten it.
+pub(super) fn is_skewed(sorted: &[f32]) -> bool {
+    const RANGES_PER_MIDDLE: f32 = 15.0;
+    let middle = sorted[sorted.len() * 3 / 4] - sorted[sorted.len() / 4];
+    middle > 0.0 && middle * RANGES_PER_MIDDLE < sorted[sorted.len() - 1] - sorted[0]
+}
+
 /// Cut points for about `bins` equal bins. A value on a cut is in the upper bin.
 pub(super) fn bin_cuts(sorted: &[f32], bins: usize) -> Vec<f32> {
     let mut distinct = sorted.to_vec();

@@ -5,10 +5,16 @@ use std::collections::BTreeMap;
 use nrbm_core::encode::{Column, Level, narrow};
 
 use crate::data::guess::Profile;
+use crate::data::spellings::{Spellings, order};
 use crate::data::table::{Kind, Parsed};
+use crate::fit::Encoding;
 
-/// The most inputs that one column's levels, or its prefixes, take.
-const MOST_LEVELS: usize = 1000;
+/// The most inputs that one column's levels, or its prefixes, take: as a rule, and where that would pool too much.
+const MOST_LEVELS: [usize; 2] = [1000, 10_000];
+/// Too much is more than one row in this many.
+const ROWS_PER_POOLED: usize = 4;
+/// However many levels that pools, a weight of its own rests on this many rows.
+const FEWEST_ROWS: usize = 5;
 
 /// A level that owns its name.
 pub(super) struct OwnedLevel {
@@ -32,64 +38,90 @@ pub(super) fn usable(cell: &str) -> bool {
     !cell.is_empty() && !cell.contains('\0')
 }
 
-/// The levels and the prefixes of a column, given each distinct cell and its count of rows.
+/// The rows of each name, and the number that it stands for, if any.
+type Counts = BTreeMap<String, (Option<f32>, usize)>;
+
+/// The levels and the prefixes of a column of so many rows, given each distinct cell and its count.
 pub(super) fn fit<'a>(
     cells: impl Iterator<Item = (&'a str, Parsed, usize)>,
     profile: &Profile,
-    min_count: usize,
-    prefix_length: Option<usize>,
+    exact: bool,
+    encoding: &Encoding,
+    rows: usize,
 ) -> [Vec<OwnedLevel>; 2] {
-    let (mut levels, mut prefixes) = (BTreeMap::new(), BTreeMap::new());
-    let add = |counts: &mut BTreeMap<String, (Option<f32>, usize)>, name: &str, number, rows| {
+    let add = |counts: &mut Counts, name: &str, number, rows| {
         counts.entry(name.to_owned()).or_insert((number, 0)).1 += rows
     };
+    let (mut levels, mut prefixes) = (Counts::new(), Counts::new());
     for (cell, parsed, rows) in cells {
-        match (profile.kind, parsed.level_number()) {
-            (_, Some(number)) if profile.numeric_levels => {
-                add(&mut levels, &narrow(number).to_string(), Some(narrow(number)), rows)
-            }
-            (Kind::Codes, _) => {
-                for code in cell
+        match parsed.level_number().filter(|_| profile.numeric_levels).map(narrow) {
+            Some(number) => add(&mut levels, &number.to_string(), Some(number), rows),
+            None => {
+                let codes = cell
                     .split(|character| Some(character) == profile.separator)
-                    .map(str::trim_ascii)
+                    .map(str::trim_ascii);
+                codes
                     .filter(|code| usable(code))
-                {
-                    add(&mut levels, code, None, rows);
-                    prefix_length.inspect(|&length| {
-                        add(&mut prefixes, Column::prefix_of(code, length), None, rows)
-                    });
-                }
+                    .for_each(|code| add(&mut levels, code, None, rows));
             }
-            _ if usable(cell) => add(&mut levels, cell, None, rows),
-            _ => {}
         }
     }
+    let levels = merged(levels, exact || profile.numeric_levels);
+    if let Some(length) = encoding.code_prefix.filter(|_| profile.kind == Kind::Codes) {
+        levels.iter().for_each(|(code, &(_, rows))| {
+            add(&mut prefixes, Column::prefix_of(code, length), None, rows)
+        });
+    }
     let mut inputs = 0;
-    [assign(levels, min_count, true, &mut inputs), assign(prefixes, min_count, false, &mut inputs)]
+    [(levels, true), (merged(prefixes, exact), false)].map(|(counts, pool)| {
+        let least = least_rows(&counts, encoding.min_count, rows);
+        assign(counts, least, pool, &mut inputs)
+    })
 }
 
-/// Gives the common levels an input each, counting on from `inputs`. If `pool`, the rest share one more.
-fn assign(
-    counts: BTreeMap<String, (Option<f32>, usize)>,
-    min_count: usize,
-    pool: bool,
-    inputs: &mut u32,
-) -> Vec<OwnedLevel> {
+/// One name for all the spellings of a value.
+fn merged(counts: Counts, exact: bool) -> Counts {
+    let texts: Vec<(&str, usize)> =
+        counts.iter().map(|(name, &(_, rows))| (&**name, rows)).collect();
+    let (spellings, mut merged) = (Spellings::of(&texts, exact), Counts::new());
+    for (at, &(number, rows)) in counts.values().enumerate() {
+        merged.entry(texts[spellings.name(at)].0.to_owned()).or_insert((number, 0)).1 += rows;
+    }
+    merged
+}
+
+/// The rows that a level needs for an input of its own. Where the usual number would pool much of
+/// the column, as with thousands of equally common codes, it is lowered.
+fn least_rows(counts: &Counts, asked: Option<usize>, rows: usize) -> usize {
     let mut sizes: Vec<usize> = counts.values().map(|&(_, rows)| rows).collect();
     sizes.sort_unstable_by(|a, b| b.cmp(a));
-    let least = sizes
-        .get(MOST_LEVELS)
-        .map_or(min_count, |&first_left_out| min_count.max(first_left_out + 1));
-    let pooled = *inputs + sizes.iter().filter(|&&rows| rows >= least).count() as u32;
-    let level = |(name, (number, rows))| {
-        let input = if rows >= least {
-            Some(std::mem::replace(inputs, *inputs + 1))
-        } else {
-            pool.then_some(pooled)
-        };
-        OwnedLevel { name, number, input }
+    let within = |most: usize, least: usize| {
+        sizes.get(most).map_or(least, |&first_left_out| least.max(first_left_out + 1))
     };
-    let levels: Vec<OwnedLevel> = counts.into_iter().map(level).collect();
-    *inputs += u32::from(levels.iter().any(|level| level.input == Some(pooled)));
+    let usual = within(MOST_LEVELS[0], asked.unwrap_or((rows.isqrt() / 8).max(2)));
+    let pooled: usize = sizes.iter().filter(|&&size| size < usual).sum();
+    if pooled * ROWS_PER_POOLED <= sizes.iter().sum() {
+        return usual;
+    }
+    within(MOST_LEVELS[1], asked.unwrap_or(FEWEST_ROWS.min(usual)))
+}
+
+/// Gives levels with `least` rows an input each, counting on from `inputs`. If `pool`, the rest share one more.
+fn assign(counts: Counts, least: usize, pool: bool, inputs: &mut u32) -> Vec<OwnedLevel> {
+    let mut levels: Vec<OwnedLevel> = counts
+        .iter()
+        .map(|(name, &(number, _))| OwnedLevel { name: name.clone(), number, input: None })
+        .collect();
+    let (names, sizes): (Vec<&str>, Vec<usize>) =
+        counts.iter().map(|(name, &(_, rows))| (&**name, rows)).unzip();
+    let (common, rare): (Vec<usize>, Vec<usize>) =
+        order(&names).into_iter().partition(|&at| sizes[at] >= least);
+    for at in common {
+        levels[at].input = Some(std::mem::replace(inputs, *inputs + 1));
+    }
+    if pool && !rare.is_empty() {
+        rare.into_iter().for_each(|at| levels[at].input = Some(*inputs));
+        *inputs += 1;
+    }
     levels
 }

@@ -30,6 +30,18 @@ pub(super) fn usual_scaling(matrix: &Matrix, rows: &[u32], file: Option<&[Extent
     }
 }
 
+/// Whether range scaling would flatten many of the columns, judged by the first few.
+pub(super) fn is_skewed(matrix: &Matrix, rows: &[u32]) -> bool {
+    let mut columns = vec![Vec::new(); matrix.columns.min(WIDE)];
+    for &row in rows {
+        matrix.for_each_stored(row as usize, |at, value| {
+            columns.get_mut(at).into_iter().for_each(|column| column.push(value))
+        });
+    }
+    columns.iter_mut().for_each(|column| column.sort_by(f32::total_cmp));
+    4 * columns.iter().filter(|column| super::cuts::is_skewed(column)).count() > columns.len()
+}
+
 /// Fits the encoder of a matrix, which may be some columns of a table.
 pub(super) fn fit(
     matrix: &Matrix,

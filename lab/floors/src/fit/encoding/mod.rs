@@ -9,12 +9,13 @@ mod label_cuts;
 mod levels;
 
 mod matrix;
+mod plan;
 mod table;
 
 use nrbm_core::encode::{Encoder, Scaling};
 
 use crate::base::{Result, message};
-use crate::data::table::{Kind, Table};
+use crate::data::table::{Kind, Meaning, Table};
 use crate::data::{Dataset, Input};
 use crate::fit::{Encoding, Numbers};
 use crate::model::{Binding, Inputs, Source};
@@ -82,7 +83,8 @@ pub(crate) fn fit(
         Input::Matrix(values) => {
             let file = data.file_extents();
             let measurements = !values.is_sparse()
-                && values.columns <= NARROW
+                && (values.columns <= NARROW
+                    || preference.numbers == Numbers::Scaled && matrix::is_skewed(values, rows))
                 && values.image.is_none()
                 && matrix::usual_scaling(values, rows, file) == Scaling::Range;
             if encoding.scaling.is_none()
@@ -107,7 +109,15 @@ fn matrix_columns(
 ) -> Result<Option<Vec<usize>>> {
     let is = |column: usize, kind| table.columns()[column].meaning.kind == Some(kind);
     let all = 0..table.columns().len();
-    let coded = all.clone().any(|column| is(column, Kind::Category) || is(column, Kind::Codes));
+    // A matrix's encoder has no room for what a column means.
+    let says_more = |meaning: &Meaning| {
+        meaning.is_measured() || !meaning.missing.is_empty() || !meaning.aliases.is_empty()
+    };
+    let coded = all.clone().any(|column| {
+        is(column, Kind::Category)
+            || is(column, Kind::Codes)
+            || says_more(&table.columns()[column].meaning)
+    });
     if data.roles().table || coded || data.text_column().is_some() || encoding.numbers.is_some() {
         return Ok(None);
     }
@@ -118,17 +128,13 @@ fn matrix_columns(
     if columns.is_empty() || (preference.by_column && !asked && columns.len() < WIDE) {
         return Ok(None);
     }
-    let survey = table.survey(&columns);
-    if !asked
-        && (survey.text
-            || (survey.holes || survey.non_finite)
-                && (preference.by_column || table.has_header() && !survey.non_finite))
-    {
-        return Ok(None);
-    }
-    if table.has_header() {
+    // Without a header, only a first column of words can name the rows.
+    if table.has_header() || table.survey(&columns[..1]).text {
         let profiles = data.profile(rows)?;
-        columns.retain(|&column| profiles[column].kind != Kind::Id);
+        columns.retain(|&column| {
+            !table.has_header() && column > 0
+                || !matches!(profiles[column].kind, Kind::Id | Kind::Date)
+        });
         if !asked
             && (columns.is_empty()
                 || columns
@@ -137,6 +143,14 @@ fn matrix_columns(
         {
             return Ok(None);
         }
+    }
+    let survey = table.survey(&columns);
+    if !asked
+        && (survey.text
+            || (survey.holes || survey.non_finite)
+                && (preference.by_column || table.has_header() && !survey.non_finite))
+    {
+        return Ok(None);
     }
     let values = table.to_matrix(&columns).map_err(|error| {
         error.with_remedy(message!("[table] reads the file as a table with missing values"))

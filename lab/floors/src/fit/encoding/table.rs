@@ -1,15 +1,19 @@
 //! Fitting the encoder of a table, column by column.
 
-use nrbm_core::encode::{self, Categories, Coding, ColumnSpec, Encoder, Level, narrow};
+use nrbm_core::encode::narrow;
 
 use super::levels::{self, OwnedLevel};
+use super::plan::{Plan, Planned, pack};
 use super::{Encoding, Fitted, Numbers, Preference, cuts, label_cuts};
-use crate::base::{Error, Extent, Matrix, Result, input, usage};
+use crate::base::{Error, Extent, Matrix, Result, usage};
 use crate::data::Dataset;
-use crate::data::table::{Kind, Parsed, Table};
+use crate::data::guess::Profile;
+use crate::data::table::{Kind, Notation, Parsed, Table};
 use crate::data::text::{StopWords, vocabulary};
 
 const DEFAULT_WORDS: usize = 1000;
+/// The straight pieces that a curve of ranks is drawn with.
+const RANK_PARTS: usize = 12;
 const DEFAULT_BINS: usize = 4;
 /// Ramps are thinned so that a row has about this many at most, and a table this many in all.
 const RAMPS_IN_A_ROW: usize = 2048;
@@ -18,23 +22,12 @@ const RAMPS_IN_A_TABLE: usize = 40_000_000;
 /// With fewer rows, cuts chosen by the label would flatter the inner folds, which share them.
 const LABEL_CUT_ROWS: usize = 500;
 
-/// A fitted column that owns its parts.
-struct Plan {
-    name: String,
-    coding: Planned,
-    missing_input: bool,
-}
-
-enum Planned {
-    Numbers { knots: Vec<f32>, range: [f32; 2], fill: f32, bins: bool },
-    Category { levels: [Vec<OwnedLevel>; 2], prefix_length: usize, separator: Option<char> },
-    Words([Vec<OwnedLevel>; 2]),
-}
-
 /// How the numbers of one table are encoded.
 #[derive(Clone, Copy)]
 struct NumberRule<'a> {
     numbers: Numbers,
+    /// Whether the user chose that. If not, a skewed column is ranked in place of being scaled.
+    is_asked: bool,
     parts: usize,
     labels: Option<&'a [u32]>,
 }
@@ -49,7 +42,12 @@ impl<'a> NumberRule<'a> {
             (rows.isqrt() / 8).clamp(3, 32).min(affordable)
         };
         let labels = preference.labels.filter(|_| affordable >= 4 && rows >= LABEL_CUT_ROWS);
-        Self { numbers, parts: encoding.knots.or(preference.knots).unwrap_or(usual), labels }
+        Self {
+            numbers,
+            is_asked: encoding.numbers.is_some(),
+            parts: encoding.knots.or(preference.knots).unwrap_or(usual),
+            labels,
+        }
     }
 
     /// The cuts that the label asks for in each column of training values.
@@ -77,24 +75,24 @@ impl<'a> NumberRule<'a> {
         values.retain(|value| !value.is_nan());
         values.sort_unstable_by(f32::total_cmp);
         let (range, missing_input) = ([*values.first()?, *values.last()?], values.len() < rows);
+        let is_ranked = self.numbers == Numbers::Ranks
+            || self.numbers == Numbers::Scaled && !self.is_asked && cuts::is_skewed(&values);
         let mut knots = match self.numbers {
             Numbers::Ramps => [cuts::quantiles(&values, self.parts), label_cuts].concat(),
             Numbers::Bins => cuts::bin_cuts(&values, self.parts),
-            Numbers::Scaled => range.to_vec(),
+            Numbers::Scaled if !is_ranked => range.to_vec(),
+            Numbers::Scaled | Numbers::Ranks => cuts::quantiles(&values, RANK_PARTS),
         };
         knots.sort_unstable_by(f32::total_cmp);
         knots.dedup();
         let coding = Planned::Numbers {
+            heights: if is_ranked { cuts::mid_ranks(&values, &knots) } else { Vec::new() },
             knots,
             range,
             fill: values[values.len() / 2],
             bins: self.numbers == Numbers::Bins,
         };
-        (range[0] < range[1] || missing_input).then(|| Plan {
-            name: name.to_owned(),
-            coding,
-            missing_input,
-        })
+        (range[0] < range[1] || missing_input).then(|| Plan::new(name, coding, missing_input))
     }
 }
 
@@ -109,31 +107,44 @@ pub(super) fn fit(
         return pack(&[plan_words(table, column, rows, encoding)?], &[]);
     }
     let profiles = data.profile(rows)?;
-    let is_number =
-        |&index: &usize| profiles[index].kind == Kind::Number && !data.is_reserved(index);
-    let values: Vec<Vec<f32>> = (0..profiles.len())
-        .filter(is_number)
-        .map(|index| {
-            table.numbers(index, rows).map(|number| number.map_or(f32::NAN, narrow)).collect()
-        })
-        .collect();
+    let features = || {
+        profiles
+            .iter()
+            .enumerate()
+            .filter(|&(index, profile)| profile.kind.is_feature() && !data.is_reserved(index))
+    };
+    let mut values: Vec<Vec<f32>> = Vec::new();
+    for (index, Profile { notation, .. }) in
+        features().filter(|(_, profile)| profile.kind == Kind::Number)
+    {
+        let numbers = |&part: &u32| {
+            table
+                .numbers(index, notation, part, rows)
+                .map(|number| number.map_or(f32::NAN, narrow))
+                .collect()
+        };
+        values.extend(notation.parts().iter().map(numbers));
+    }
     let rule = NumberRule::new(encoding, preference, rows.len(), values.len());
     let mut numeric = rule.label_cuts(&values).into_iter().zip(values);
-    let min_count = encoding.min_count.unwrap_or((rows.len().isqrt() / 8).max(2));
+
     let mut plans = Vec::new();
-    for (index, profile) in
-        profiles.iter().enumerate().filter(|&(index, _)| !data.is_reserved(index))
-    {
-        let column = &table.columns()[index];
+    for (index, profile) in features() {
+        let (column, Notation { unit, is_pair, .. }) = (&table.columns()[index], &profile.notation);
         if profile.kind == Kind::Number {
-            let file = data.file_extents().map(|extents| extents[index]);
-            plans.extend(
-                numeric
-                    .next()
-                    .and_then(|(cuts, values)| rule.plan(column.name(), values, cuts, file)),
-            );
-        }
-        if !matches!(profile.kind, Kind::Category | Kind::Codes) {
+            // The extremes of a whole file are those of its bare numbers, valid or not.
+            let is_bare = unit.is_empty() && !is_pair && column.meaning.missing.is_empty();
+            let file = data.file_extents().map(|extents| extents[index]).filter(|file| {
+                is_bare
+                    && column.meaning.allows(file.low.into())
+                    && column.meaning.allows(file.high.into())
+            });
+            for (&part, (cuts, values)) in profile.notation.parts().iter().zip(&mut numeric) {
+                plans.extend(
+                    rule.plan(column.name(), values, cuts, file)
+                        .map(|plan| plan.reading(table, column, unit, part)),
+                );
+            }
             continue;
         }
         let parsed = table.parse_column(index);
@@ -148,8 +159,9 @@ pub(super) fn fit(
         let levels = levels::fit(
             cells.filter(|&(_, parsed, rows)| rows > 0 && parsed != Parsed::Missing),
             profile,
-            min_count,
-            encoding.code_prefix,
+            column.is_exact(),
+            encoding,
+            rows.len(),
         );
 
         let coding = Planned::Category {
@@ -157,11 +169,9 @@ pub(super) fn fit(
             prefix_length: encoding.code_prefix.unwrap_or(0),
             separator: profile.separator,
         };
-        plans.push(Plan {
-            name: column.name().to_owned(),
-            coding,
-            missing_input: profile.missing > 0,
-        });
+        plans.push(
+            Plan::new(column.name(), coding, profile.missing > 0).reading(table, column, "", 0),
+        );
     }
     pack(
         &plans,
@@ -198,13 +208,15 @@ pub(super) fn fit_matrix(
             .as_ref()
             .map_or_else(|| (index + 1).to_string(), |names| names[index].clone());
         // Columns are matched by position, so a constant one stays, with no inputs.
-        let constant =
-            Planned::Numbers { knots: vec![], range: [values[0]; 2], fill: values[0], bins: false };
-        rule.plan(&name, values, cuts, file.map(|extents| extents[index])).unwrap_or(Plan {
-            name,
-            coding: constant,
-            missing_input: false,
-        })
+        let constant = Planned::Numbers {
+            knots: vec![],
+            range: [values[0]; 2],
+            fill: values[0],
+            bins: false,
+            heights: vec![],
+        };
+        rule.plan(&name, values, cuts, file.map(|extents| extents[index]))
+            .unwrap_or(Plan::new(&name, constant, false))
     };
     pack(
         &rule
@@ -232,49 +244,5 @@ fn plan_words(table: &Table, index: usize, rows: &[u32], encoding: &Encoding) ->
     words.sort_unstable();
     let words =
         words.into_iter().zip(0..).map(|(word, input)| OwnedLevel::word(word, input)).collect();
-    Ok(Plan {
-        name: column.name().to_owned(),
-        coding: Planned::Words([words, vec![]]),
-        missing_input: false,
-    })
-}
-
-fn pack(plans: &[Plan], missing_tokens: &[&str]) -> Result<Fitted> {
-    if plans.iter().all(|plan| matches!(&plan.coding, Planned::Numbers { range: [low, high], .. } if low == high && !plan.missing_input)) {
-        return Err(input!("no column can be used as a feature; [:inspect] shows why each is left out"));
-    }
-    let levels: Vec<[Vec<Level<'_>>; 2]> = plans.iter().map(Plan::levels).collect();
-    let specs: Vec<ColumnSpec<'_>> =
-        plans.iter().zip(&levels).map(|(plan, levels)| plan.spec(levels)).collect();
-    Fitted::pack(Encoder::packed_table_len(&specs, missing_tokens), |storage| {
-        Encoder::pack_table(&specs, missing_tokens, storage)
-    })
-}
-
-impl Plan {
-    fn levels(&self) -> [Vec<Level<'_>>; 2] {
-        match &self.coding {
-            Planned::Category { levels, .. } | Planned::Words(levels) => {
-                levels.each_ref().map(|levels| levels.iter().map(OwnedLevel::borrow).collect())
-            }
-            Planned::Numbers { .. } => Default::default(),
-        }
-    }
-
-    fn spec<'a>(&'a self, [levels, prefixes]: &'a [Vec<Level<'a>>; 2]) -> ColumnSpec<'a> {
-        let coding = match self.coding {
-            Planned::Numbers { ref knots, range, fill, bins } => {
-                let numbers = encode::Numbers { knots, range, fill };
-                if bins { Coding::Bins(numbers) } else { Coding::Ramps(numbers) }
-            }
-            Planned::Category { prefix_length, separator, .. } => Coding::Category(Categories {
-                levels,
-                prefixes,
-                prefix_length: prefix_length as u32,
-                separator,
-            }),
-            Planned::Words(_) => Coding::Words(levels),
-        };
-        ColumnSpec { name: &self.name, coding, missing_input: self.missing_input }
-    }
+    Ok(Plan::new(column.name(), Planned::Words([words, vec![]]), false))
 }

@@ -58,4 +58,6 @@ pub enum Numbers {
     Bins,
     /// One input, from the lowest value to the highest.
     Scaled,
+    /// One input: the share of the training rows that are below the value.
+    Ranks,
 }

@@ -115,7 +115,7 @@ macro_rules! choice {
 
 choice!(Preset, unset Preset::Auto, "auto" => Preset::Auto, "paper" => Preset::Paper);
 choice!(Option<Optimiser>, unset None, "adam" => Optimiser::Adam, "nesterov" => Optimiser::Nesterov);
-choice!(Option<Numbers>, unset None, "ramps" => Numbers::Ramps, "bins" => Numbers::Bins, "scaled" => Numbers::Scaled);
+choice!(Option<Numbers>, unset None, "ramps" => Numbers::Ramps, "bins" => Numbers::Bins, "scaled" => Numbers::Scaled, "ranks" => Numbers::Ranks);
 choice!(Option<Objective>, unset None, "discriminative" => Objective::Discriminative,
     "generative" => Objective::Generative, "hybrid" => Objective::Hybrid);
 choice!(Option<Scaling>, unset None, "unit" => Scaling::Unit, "pixels" => Scaling::Pixels,

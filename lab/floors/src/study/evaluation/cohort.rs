@@ -130,7 +130,7 @@ impl Dataset {
                 .collect::<std::collections::HashSet<_>>()
                 .len()
         });
-        let summary = |(column, profile): (ColumnReading, Profile)| {
+        let summary = |(column, profile): (ColumnReading, &Profile)| {
             let ColumnReading { name, read_as, summary, .. } = column;
             (read_as != "label").then(|| ColumnSummary {
                 name,
@@ -140,7 +140,7 @@ impl Dataset {
             })
         };
         let columns =
-            self.columns()?.into_iter().zip(self.profile(&rows)?).filter_map(summary).collect();
+            self.columns()?.into_iter().zip(&*self.profile(&rows)?).filter_map(summary).collect();
         Ok(Cohort {
             name: self.short_name().to_owned(),
             rows: rows.len(),

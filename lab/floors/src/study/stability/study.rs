@@ -62,7 +62,7 @@ impl<'a> Study<'a> {
         })?;
         let groups: Option<Vec<u32>> = job
             .data
-            .groups()
+            .inseparable()
             .map(|all| labelled.rows.iter().map(|&row| all[row as usize]).collect());
         let patients = control::patients(inputs.len(), groups.as_deref());
         for (class, name) in (0..).zip(labelled.labels.classes()) {

@@ -1,0 +1,80 @@
+//! Finding which of a column's values a text means.
+
+use super::spelling::{is_spreadsheet_error, same_value, truth};
+use super::{Column, ColumnKind, Measure, Names, Value};
+
+impl Column<'_> {
+    /// The position of a category among [`Column::levels`]. An exact match comes first, and then
+    /// the only level that is another spelling of it, if there is just one.
+    pub fn find_level(&self, name: &str) -> Option<usize> {
+        let (levels, name) = (self.levels(), name.trim_ascii());
+        let exact = levels.search(name);
+        if exact.is_some() || self.kind() == ColumnKind::Words {
+            return exact;
+        }
+        match read(name).filter(|read| read.is_bare() && !read.is_limit) {
+            Some(number) if self.has_numeric_levels() => self.find_number(number.value),
+            _ => only(levels, &|level| same_value(level, name))
+                .or_else(|| self.find_truth(truth(name)?)),
+        }
+    }
+
+    /// The level that says yes, or no, in a column that holds such answers.
+    pub(super) fn find_truth(&self, wanted: bool) -> Option<usize> {
+        let levels = self.levels();
+        let find = |answer| only(levels, &|level| truth(level) == Some(answer));
+        let level = find(wanted)?;
+        // `F` beside `M`, and `1` beside `2`, are not answers.
+        let is_word = levels.get(level)?.len() > 1;
+        (is_word || find(!wanted).is_some() && (levels.len() == 2 || !self.has_numeric_levels()))
+            .then_some(level)
+    }
+
+    /// Whether a text says that there is no value.
+    pub fn is_missing(&self, text: &str) -> bool {
+        let is_token = |token: &str| token.eq_ignore_ascii_case(text);
+        text.is_empty()
+            || self.encoder.missing_tokens().iter().any(is_token)
+            || self.meaning().missing().any(is_token)
+            || self.encoder.has_meanings() && is_spreadsheet_error(text)
+    }
+
+    /// The value of a measurement in this column: its own number of a pair, in its own unit.
+    /// In any other form it is unreadable.
+    pub fn value_of(&self, measure: &Measure<'_>) -> Value<'static> {
+        let meaning = self.meaning();
+        let number = match (meaning.part(), measure.second) {
+            // A model from before units were read has learned such cells as missing.
+            _ if !measure.is_bare() && !self.encoder.has_meanings() => None,
+            (0, Some(_)) => None,
+            (2, second) => second,
+            _ => Some(measure.value),
+        };
+        number
+            .and_then(|number| measure.in_unit(number, meaning.unit()))
+            .map_or(Value::Unreadable, Value::Number)
+    }
+
+    /// The number that a word such as `yes` stands for, if the column ran from 0 to 1.
+    pub fn truth_value(&self, text: &str) -> Option<Value<'static>> {
+        self.range().filter(|&range| range == [0.0, 1.0])?;
+        truth(text).map(|answer| Value::Number(if answer { 1.0 } else { 0.0 }))
+    }
+
+    /// What a text says in a column of numbers, unless it is only a word.
+    pub(super) fn read_number(&self, text: &str) -> Option<Value<'static>> {
+        read(text).map(|measure| self.value_of(&measure)).or_else(|| self.truth_value(text))
+    }
+}
+
+/// With no file to show the decimal mark, `1,234` is a thousand and `1,5` a fraction.
+fn read(text: &str) -> Option<Measure<'_>> {
+    Measure::read(text, '.').or_else(|| Measure::read(text, ','))
+}
+
+/// The position of the one name that passes a test.
+#[inline(never)]
+pub(super) fn only(names: Names<'_>, test: &dyn Fn(&str) -> bool) -> Option<usize> {
+    let mut passing = (0..names.len()).filter(|&at| names.get(at).is_some_and(test));
+    passing.next().filter(|_| passing.next().is_none())
+}
