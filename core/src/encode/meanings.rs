@@ -7,6 +7,7 @@ use crate::plain::cast;
 /// A column's position, its flags, its valid range, its first name, and its counts of missing
 /// values and of aliases.
 const ENTRY: usize = 7;
+type Entry = [u32; ENTRY];
 const PART: u32 = 0b11;
 
 const INCREASING: u32 = 1 << 2;
@@ -122,7 +123,7 @@ impl<'a> Meanings<'a> {
     }
 
     /// The entries, each name's number, and the list of names.
-    fn parts(self) -> Option<(&'a [[u32; ENTRY]], &'a [u32], &'a [u32])> {
+    fn parts(self) -> Option<(&'a [Entry], &'a [u32], &'a [u32])> {
         let (&[entries, names], rest) = self.0.split_first_chunk()?;
         let (entries, rest) = rest.split_at_checked((entries as usize).checked_mul(ENTRY)?)?;
         let (numbers, names) = rest.split_at_checked(names as usize)?;
@@ -134,7 +135,7 @@ impl<'a> Meanings<'a> {
             self.parts().ok_or(malformed("the columns' meanings are cut short"))?;
         Names::from_words(numbers.len(), names)?;
         let mut least = 0;
-        let is_valid = |&[column, _, low, high, first, missing, aliases]: &[u32; ENTRY]| {
+        let is_valid = |&[column, _, low, high, first, missing, aliases]: &Entry| {
             (core::mem::replace(&mut least, column.saturating_add(1)) as usize..columns)
                 .contains(&(column as usize))
                 && f32::from_bits(low) <= f32::from_bits(high)
@@ -157,7 +158,7 @@ impl<'a> Meanings<'a> {
                 .get(entries.binary_search_by_key(&column, |entry| entry[0] as usize).ok()?)?;
             Some(Meaning { entry, numbers: cast(numbers), names })
         };
-        const NOTHING: [u32; ENTRY] =
+        const NOTHING: Entry =
             [0, 0, f32::NEG_INFINITY.to_bits(), f32::INFINITY.to_bits(), 0, 0, 0];
         found().unwrap_or(Meaning { entry: &NOTHING, numbers: &[], names: &[] })
     }
@@ -166,7 +167,7 @@ impl<'a> Meanings<'a> {
 /// What a model knows of one column. See [`MeaningSpec`].
 #[derive(Clone, Copy, Debug)]
 pub struct Meaning<'a> {
-    entry: &'a [u32; ENTRY],
+    entry: &'a Entry,
     numbers: &'a [f32],
     names: &'a [u32],
 }

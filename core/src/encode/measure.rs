@@ -201,10 +201,8 @@ impl<'a> Cursor<'a> {
             && (grouping == Some(',') || self.group_of_three());
         if is_grouped {
             let (mut middle, mut last) = (None, 0);
-            while {
-                ahead = *self;
-                ahead.next() == grouping
-            } && ahead.clone().digits(&mut drop) > 0
+            while let Some(mut ahead) = self.after(grouping)
+                && ahead.clone().digits(&mut drop) > 0
             {
                 (last == 0 || *middle.get_or_insert(last) == last).then_some(())?;
                 last = ahead.digits(&mut |digit| decimal.push(digit));
@@ -215,10 +213,7 @@ impl<'a> Cursor<'a> {
                 .then_some(())?;
         }
         let mut places = 0;
-        if {
-            ahead = *self;
-            ahead.next() == Some(mark)
-        } {
+        if let Some(mut ahead) = self.after(Some(mark)) {
             places = ahead.digits(&mut |digit| decimal.push(digit));
             *self = ahead;
         }
@@ -227,6 +222,11 @@ impl<'a> Cursor<'a> {
         decimal.power =
             decimal.power.saturating_add(exponent).saturating_sub(i32::try_from(places).ok()?);
         Some(decimal.value()).filter(|&value| (value as f32).is_finite())
+    }
+
+    /// What follows the next character, if that is this one.
+    fn after(mut self, wanted: Option<char>) -> Option<Self> {
+        (self.next() == wanted).then_some(self)
     }
 
     /// Whether three digits follow the next character. In `5'11` and `2 30`, they do not.

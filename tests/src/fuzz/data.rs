@@ -20,6 +20,18 @@ pub fn data_file(bytes: &[u8]) -> bool {
         return false;
     }
     data.warnings().unwrap();
+    if let Some(table) = data.table() {
+        let mut roles = Roles::predicting(&table.columns().len().to_string());
+        (roles.group, roles.positive) = (
+            Some("id".to_owned()).filter(|id| table.find(id).is_ok()),
+            (bytes.len() % 2 == 0).then(|| "yes".to_owned()),
+        );
+        // Labels and patients may be refused, but never by a panic.
+        drop(
+            Dataset::from_table(table.clone(), &roles)
+                .map(|labelled| (labelled.warnings(), labelled.meanings())),
+        );
+    }
     let (mut recipe, rows) = (Recipe::new(ModelKind::Nrbm), data.all_rows());
     (recipe.hidden, recipe.epochs) = (Some(1), Some(1));
     let Ok(fit) = nrbm::fit(&data, &rows, &recipe, &runtime(), &()) else { return false };

@@ -30,6 +30,7 @@ pub fn model_file(bytes: &[u8]) -> bool {
     exercise(pipeline);
     // Written afresh, it passes the self-test and so reaches the hosted library.
     let hosted = nrbm::Model::from_pipeline(pipeline).unwrap();
+    assert!(hosted.meanings().len() <= pipeline.encoder().columns());
     assert_eq!(hosted.input_names().len(), pipeline.encoder().inputs());
     if let Ok(parts) = nrbm::parts::Parts::of(&hosted) {
         assert!(parts.live().len() <= parts.units().len());

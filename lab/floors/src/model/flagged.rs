@@ -67,21 +67,27 @@ impl FlagTally {
             let mut worst: Vec<_> = tally.iter().filter(|_| !expected.contains(flag)).collect();
             worst.sort_by_key(|(_, [count, _])| std::cmp::Reverse(*count));
             let total: usize = worst.iter().map(|(_, [count, _])| count).sum();
-            let places = worst.iter().take(MOST_NAMED).map(|&(&column, [count, row])| {
-                format!("{count} from row {}, column {}", row + 1, quote(&columns[column]))
-            });
-            let more = if worst.len() > MOST_NAMED { " / ..." } else { "" };
+            let (row, column) = worst.iter().map(|&(&column, &[_, row])| (row, column)).min()?;
             let values = if total == 1 { "value is" } else { "values are" };
-            (total > 0).then(|| {
-                message!(
-                    "{} {} {}: {}{}",
-                    total,
-                    values,
-                    name.replace('_', " "),
-                    Vec::from_iter(places).join(" / "),
-                    more
-                )
-            })
+            let counts = worst
+                .iter()
+                .take(MOST_NAMED)
+                .map(|&(&column, [count, _])| format!("{count} in {}", quote(&columns[column])));
+            let more = if worst.len() > MOST_NAMED { ", ..." } else { "" };
+            let counts = if worst.len() > 1 {
+                format!(" ({}{more})", Vec::from_iter(counts).join(", "))
+            } else {
+                String::new()
+            };
+            Some(message!(
+                "{} {} {}{}, the first in row {}, column {}",
+                total,
+                values,
+                name.replace('_', " "),
+                counts,
+                row + 1,
+                quote(&columns[column])
+            ))
         };
         self.0.iter().zip(NAMES).filter_map(warning).collect()
     }
