@@ -4,6 +4,7 @@ mod commands;
 
 mod flags;
 mod output;
+mod signals;
 mod watch;
 
 use std::process::ExitCode;
@@ -23,7 +24,8 @@ Examples:
   nrbm evaluate patients.csv --label outcome --report report.html
   nrbm train images.npy -o parts.nrbm
 
-Exit status: 0 on success, 1 for a bad file or a failed job, 2 for bad usage, 130 if interrupted."
+Exit status: 0 on success, 1 for a bad file or a failed job, 2 for bad usage. A shell reports 130
+after Ctrl-C, 143 after SIGTERM and 129 after a hang-up."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -31,13 +33,21 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
+    let command = Cli::parse().command;
+    signals::listen();
+    let status = command.run().map_or_else(report, |()| ExitCode::SUCCESS);
+    signals::obey();
+    status
+}
+
+fn report(error: nrbm::Error) -> ExitCode {
     let status = match error.kind() {
         ErrorKind::ClosedPipe => return ExitCode::SUCCESS,
         ErrorKind::Usage => 2,
-        ErrorKind::Cancelled => 130,
         _ => 1,
     };
-    output::tell(format_args!("error: {}", error.message().spell(&output::AsFlags)));
+    if signals::is_first_to_speak() {
+        output::tell(format_args!("error: {}", error.message().spell(&output::AsFlags)));
+    }
     ExitCode::from(status)
 }

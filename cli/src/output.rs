@@ -137,7 +137,9 @@ pub fn figure(value: Option<f64>, decimals: usize) -> String {
 /// Writes a whole file or none of it, or else to standard output.
 pub fn write(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     if let Some(path) = file(path) {
-        return nrbm::write::atomically(path, |out| crate::watch::stoppably(out, fill));
+        return nrbm::write::atomically(path, |out| {
+            fill(out).and_then(|()| crate::signals::check())
+        });
     }
     let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
     fill(&mut out)?;

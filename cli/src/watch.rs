@@ -1,112 +1,133 @@
-//! The progress bar, and Ctrl-C.
+//! Watching a job: its progress bar, and saving its model whether or not a signal stops it.
 
-use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Once;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, Once, PoisonError};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use nrbm::{Error, ErrorKind, Model, Observer, Progress, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
+use nrbm::{Destination, Fit, Model, Observer, Progress, Result};
 
-static STOP: AtomicBool = AtomicBool::new(false);
-/// The jobs that are there to notice `STOP`. Without one, a signal ends the process at once.
-static WATCHERS: AtomicUsize = AtomicUsize::new(0);
+use crate::output;
+use crate::signals::{self, Stake};
 
-/// Shows a job's progress on a terminal, and asks it to stop on Ctrl-C or SIGTERM.
-pub struct Watch<'a> {
-    bar: ProgressBar,
-    checkpoints: Option<(usize, &'a Path)>,
+static LATEST_BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
+
+/// Takes any bar off the screen, for a process that ends in the middle of a job.
+pub fn clear_screen() {
+    let latest = LATEST_BAR.lock().unwrap_or_else(PoisonError::into_inner).take();
+    latest.and_then(|bar| bar.upgrade()).inspect(|bar| bar.finish_and_clear());
 }
 
-impl<'a> Watch<'a> {
+/// Shows a job's progress on a terminal.
+pub struct Watch(ProgressBar);
+
+impl Watch {
     pub fn new() -> Self {
-        static HANDLER: Once = Once::new();
-        WATCHERS.fetch_add(1, Ordering::Relaxed);
-        HANDLER.call_once(|| {
-            // Without a handler the signal keeps its usual meaning, which is no reason to fail.
-            ctrlc::set_handler(|| {
-                if STOP.swap(true, Ordering::Relaxed) || WATCHERS.load(Ordering::Relaxed) == 0 {
-                    std::process::exit(130);
-                }
-            })
-            .ok();
-        });
         let style =
             ProgressStyle::with_template("{bar:30} {pos}/{len} {prefix}, {eta} left  {msg}")
                 .unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self {
-            bar: ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear),
-            checkpoints: None,
-        }
-    }
-
-    /// Also saves the model to `path` after every so many epochs.
-    pub fn saving(mut self, every: Option<usize>, path: &'a Path) -> Self {
-        self.checkpoints = every.map(|every| (every, path));
-        self
+        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        *LATEST_BAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(bar.downgrade());
+        Self(bar)
     }
 
     /// Takes the bar off the screen, so that results can be printed.
     pub fn clear(&self) {
-        self.bar.finish_and_clear();
+        self.0.finish_and_clear();
     }
 }
 
-impl Drop for Watch<'_> {
-    fn drop(&mut self) {
-        WATCHERS.fetch_sub(1, Ordering::Relaxed);
-    }
-}
-
-impl Observer for Watch<'_> {
+impl Observer for Watch {
     fn progress(&self, progress: Progress) {
-        self.bar.set_length(progress.total as u64);
-        self.bar.set_prefix(progress.unit);
+        self.0.set_length(progress.total as u64);
+        self.0.set_prefix(progress.unit);
         if let Some((name, value)) = progress.measure {
-            self.bar.set_message(format!("{} {value:.4}", name.replace('_', " ")));
+            self.0.set_message(format!("{} {value:.4}", name.replace('_', " ")));
         }
-        self.bar.set_position(progress.done as u64);
+        self.0.set_position(progress.done as u64);
+    }
+}
+
+/// Watches a fit whose model is to be saved. Once it is learning, a signal asks it to stop.
+pub struct Keeper<'a> {
+    watch: Watch,
+    path: &'a Path,
+    destination: Mutex<Destination>,
+    stake: Stake,
+    /// The epochs between checkpoints.
+    every: Option<usize>,
+    went_beside: Once,
+}
+
+impl<'a> Keeper<'a> {
+    /// For a fit that cannot be resumed.
+    pub fn new(path: &'a Path) -> Self {
+        Self { stake: Stake::Little, ..Self::resumable(path, None, None) }
+    }
+
+    /// For a fit that can, which may come from an earlier model and be saved every so many epochs.
+    pub fn resumable(path: &'a Path, earlier: Option<&Model>, every: Option<usize>) -> Self {
+        Self {
+            watch: Watch::new(),
+            path,
+            destination: Destination::new(path, earlier).into(),
+            stake: Stake::Checkpoint,
+            every,
+            went_beside: Once::new(),
+        }
+    }
+
+    /// Saves the model. If the fit was interrupted, the result is an error that says where.
+    pub fn save(self, fit: &Fit) -> Result<()> {
+        let mut destination = self.destination.into_inner().unwrap_or_else(PoisonError::into_inner);
+        saving(self.path, || destination.save(fit))
+    }
+}
+
+impl Observer for Keeper<'_> {
+    fn progress(&self, progress: Progress) {
+        self.watch.progress(progress);
+    }
+
+    fn learning(&self) {
+        signals::set_stake(self.stake);
     }
 
     fn should_stop(&self) -> bool {
-        STOP.load(Ordering::Relaxed)
+        signals::are_waiting()
     }
 
     fn wants_checkpoint(&self, epoch: usize) -> bool {
-        self.checkpoints.is_some_and(|(every, _)| epoch.is_multiple_of(every))
+        self.every.is_some_and(|every| epoch.is_multiple_of(every))
     }
 
     fn checkpoint(&self, model: &Model) -> Result<()> {
-        self.checkpoints.map_or(Ok(()), |(_, path)| model.save(path))
+        let mut destination = self.destination.lock().unwrap_or_else(PoisonError::into_inner);
+        signals::set_stake(stake_of_saving(self.path));
+        let saved = destination.checkpoint(model);
+        signals::set_stake(self.stake);
+        let saved = saved?;
+        if saved != self.path {
+            let (saved, kept) = (saved.display(), self.path.display());
+            let note = format!("checkpoints go to {saved}, and {kept} stays until the end");
+            self.went_beside.call_once(|| self.watch.0.suspend(|| output::tell(note)));
+        }
+        Ok(())
     }
 }
 
-/// Runs `fill`, whose writes fail after a signal, so that a half-written file is cleaned up.
-pub fn stoppably(
-    out: &mut dyn Write,
-    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
-) -> Result<()> {
-    struct Stoppable<'a>(&'a mut dyn Write);
+/// Saves a finished model.
+pub fn save(model: &Model, path: &Path) -> Result<()> {
+    saving(path, || model.save(path))
+}
 
-    impl Write for Stoppable<'_> {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            if STOP.load(Ordering::Relaxed) {
-                Err(io::Error::other("stopped"))
-            } else {
-                self.0.write(bytes)
-            }
-        }
+fn saving(path: &Path, save: impl FnOnce() -> Result<()>) -> Result<()> {
+    signals::set_stake(stake_of_saving(path));
+    let saved = save();
+    signals::release();
+    saved
+}
 
-        fn flush(&mut self) -> io::Result<()> {
-            self.0.flush()
-        }
-    }
-
-    let watch = Watch::new();
-    let filled = fill(&mut Stoppable(out));
-    if watch.should_stop() {
-        Err(Error::new(ErrorKind::Cancelled, "stopped before the end"))
-    } else {
-        filled
-    }
+/// A signal waits for a disk, but a pipe may never be read.
+fn stake_of_saving(path: &Path) -> Stake {
+    if path.is_file() || !path.exists() { Stake::Saving } else { Stake::Little }
 }

@@ -11,6 +11,8 @@ mod risk_factors;
 mod sandbox;
 mod shapes;
 mod spellings;
+#[cfg(unix)]
+mod signals;
 mod streaming;
 mod tables;
 mod training;

@@ -40,6 +40,24 @@ impl Sandbox {
         command
     }
 
+    /// As [`Sandbox::command`], from a shell that first runs `setup`, such as `ulimit -v 50000`.
+    #[cfg(unix)]
+    pub fn after(&self, setup: &str, line: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{setup}; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_nrbm")]);
+        shell.current_dir(self.0.path());
+        shell
+    }
+
+    /// The names in the folder, hidden ones included, in order.
+    pub fn names(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     /// Standard output and standard error of a command that must succeed.
     pub fn both(&self, line: &str) -> (String, String) {
         let Output { status, stdout, stderr } = self.command(line).output().unwrap();

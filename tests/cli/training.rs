@@ -1,8 +1,5 @@
 //! Training an NRBM, and using it.
 
-use std::process::Stdio;
-use std::time::Duration;
-
 use nrbm::core::Kernel;
 
 use crate::sandbox::{Sandbox, bars, idx, number};
@@ -66,36 +63,6 @@ fn five_epochs_and_five_more_are_ten() {
         "train bars.idx --resume half.nrbm --epochs 5 -o m.nrbm",
         2,
         &["5 epochs already"],
-    );
-}
-
-#[test]
-#[cfg(unix)]
-fn ctrl_c_leaves_a_checkpoint_that_resumes_exactly() {
-    let sandbox = with_bars(3000, 6);
-    let child = sandbox
-        .command("train bars.idx --hidden 20 --epochs 1000000 --checkpoint-every 1 -o stopped.nrbm")
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    for _ in (0..6000).take_while(|_| !sandbox.path("stopped.nrbm").exists()) {
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    std::process::Command::new("sh")
-        .args(["-c", &format!("kill -INT {}", child.id())])
-        .status()
-        .unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(130));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("--resume"));
-
-    let stopped = sandbox.json("inspect stopped.nrbm");
-    let epochs = number(&stopped["steps"]) as usize
-        / 3000usize.div_ceil(number(&stopped["settings"]["batch"]) as usize)
-        + 2;
-    assert!(
-        sandbox.model(&format!("bars.idx --resume stopped.nrbm --epochs {epochs}"))
-            == sandbox.model(&format!("bars.idx --hidden 20 --epochs {epochs}"))
     );
 }
 

@@ -6,7 +6,7 @@ use nrbm::{Comparison, Error, ModelKind, Result, Validation};
 
 use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags};
 use crate::output;
-use crate::watch::Watch;
+use crate::watch::{Keeper, Watch};
 
 /// Estimate how well classifiers will do on new patients
 #[derive(clap::Args)]
@@ -82,11 +82,6 @@ impl Evaluate {
         ));
         let watch = Watch::new();
         let mut validated = comparison.run(&data, validation, &runtime, &watch)?;
-        if let Some(path) = &self.output {
-            nrbm::fit(&data, &data.all_rows(), comparison.first(), &runtime, &watch)?
-                .finished()?
-                .save(path)?;
-        }
         watch.clear();
         validated.evaluation.warnings = output::spelt(&validated.evaluation.messages);
         validated.evaluation.command = Some(output::this_command());
@@ -98,6 +93,12 @@ impl Evaluate {
             output::write(Some(path), |out| {
                 validated.write_csv(test.as_ref().unwrap_or(&data), out)
             })?;
+        }
+        // The files above are written first, so that stopping this fit does not cost the evaluation.
+        if let Some(path) = &self.output {
+            let keeper = Keeper::new(path);
+            let fit = nrbm::fit(&data, &data.all_rows(), comparison.first(), &runtime, &keeper)?;
+            keeper.save(&fit)?;
         }
         output::warn(&validated.evaluation.messages);
         if self.json {

@@ -42,7 +42,7 @@ impl Prune {
         let feed = self.flags.feed(Some(&model), &self.data, None)?;
         let data = feed.sample();
         let pruned = nrbm::dimension::prune(&model, data, &data.all_rows(), &runtime)?;
-        pruned.model.save(&self.output)?;
+        crate::watch::save(&pruned.model, &self.output)?;
 
         let mut summary = Description::default();
         for (name, count) in [

@@ -7,7 +7,7 @@ use nrbm::{ModelKind, Result};
 
 use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags};
 use crate::output;
-use crate::watch::Watch;
+use crate::watch::{self, Watch};
 
 /// Find risk factors that survive resampling, and test them against shuffled labels
 #[derive(clap::Args)]
@@ -84,7 +84,7 @@ impl Stability {
         study.warnings = output::spelt(&study.messages);
         study.command = Some(output::this_command());
         if let Some(path) = &self.output {
-            study.models[0].model.save(path)?;
+            watch::save(&study.models[0].model, path)?;
         }
         if let Some(path) = &self.report {
             write_report(&study, path)?;

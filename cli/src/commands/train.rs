@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use nrbm::{Error, ErrorKind, Model, ModelKind, Result};
+use nrbm::{Error, Model, ModelKind, Result};
 
 use crate::flags::{self, DataFlags, LearningFlags, MachineFlags, MemoryFlag};
 use crate::output;
-use crate::watch::Watch;
+use crate::watch::Keeper;
 use nrbm::Description;
 
 /// Train a model and save it
@@ -19,7 +19,8 @@ Examples:
   nrbm train images.npy --resume parts.nrbm --epochs 200 -o parts.nrbm
   nrbm train huge.csv.gz --memory 64M -o parts.nrbm
 
-Ctrl-C saves the model as it stands. An RBM or NRBM resumes from it exactly.")]
+Ctrl-C saves the model as it stands, and an RBM or NRBM resumes from it exactly. If another model is
+at -o already, that one stays, and this one is saved beside it.")]
 pub struct Train {
     /// A table, matrix, or folder or archive of images or text; - is standard input
     data: PathBuf,
@@ -68,23 +69,16 @@ impl Train {
         let runtime = self.machine.runtime()?;
         output::check(Some(&self.output), &self.flags.inputs(&[&self.data]))?;
         let data = self.flags.feed(earlier.as_ref(), &self.data, self.budget.memory)?;
-        let (watch, start) =
-            (Watch::new().saving(self.checkpoint_every, &self.output), Instant::now());
-        let fit = data.fit(earlier.as_ref(), &recipe, &runtime, &watch);
-        watch.clear();
-        let (fit, seconds) = (fit?, start.elapsed().as_secs_f64());
-        fit.model.save(&self.output)?;
+        let keeper = match resumable {
+            true => Keeper::resumable(&self.output, earlier.as_ref(), self.checkpoint_every),
+            false => Keeper::new(&self.output),
+        };
+        let start = Instant::now();
+        let fit = data.fit(earlier.as_ref(), &recipe, &runtime, &keeper)?;
+        let seconds = start.elapsed().as_secs_f64();
+        let saved = keeper.save(&fit);
         output::warn(&fit.messages);
-        if fit.interrupted {
-            let next = if resumable { "; add --resume with that file to carry on" } else { "" };
-            return Err(Error::new(
-                ErrorKind::Cancelled,
-                format!(
-                    "interrupted; the model so far is saved in {}{next}",
-                    self.output.display()
-                ),
-            ));
-        }
+        saved?;
 
         let mut description = Description::of(&fit.model);
         if let Some((name, value)) = fit.measure {

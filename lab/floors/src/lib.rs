@@ -27,7 +27,7 @@ pub use base::{
 pub use data::text::StopWords;
 pub use data::{ColumnReading, Dataset, Labels, Roles, dates, events};
 #[cfg(feature = "files")]
-pub use files::{Feed, Stream, dictionary, export, read, write};
+pub use files::{Destination, Feed, Stream, dictionary, export, read, write};
 pub use fit::{
     ClassWeights, Encoding, Fit, Form, Numbers, Objective, Observer, Preset, Progress, Recipe,
     Setting, Threshold, fit, resume,

@@ -1,6 +1,7 @@
 //! Bytes to columns and back, and data that is larger than memory.
 
 pub mod dictionary;
+mod destination;
 pub mod export;
 mod feed;
 mod model_file;
@@ -9,5 +10,6 @@ pub mod read;
 mod stream;
 pub mod write;
 
+pub use destination::Destination;
 pub use feed::Feed;
 pub use stream::Stream;

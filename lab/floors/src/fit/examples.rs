@@ -6,6 +6,7 @@ use nrbm_core::encode::{ColumnKind, Encoder};
 use nrbm_core::{Capacity, Rows};
 
 use crate::base::{Message, Random, Result, list, message};
+use crate::fit::Observer;
 use crate::fit::large::Spill;
 
 /// Above this share of rows, levels that a sample did not hold are worth a warning.
@@ -66,11 +67,12 @@ impl Examples<'_> {
         (positions, classes): (&[u32], &[u32]),
         (seed, epoch): (u64, usize),
         batch: usize,
+        observer: &dyn Observer,
         mut step: impl FnMut(Rows<'_>, &[u32]) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
         let mut random = Random::new(seed, u64::MAX - epoch as u64);
         if let Some(spill) = self.spill {
-            return spill.batches.epoch(random, batch, &mut step);
+            return spill.batches.epoch(random, batch, observer, &mut step);
         }
         let mut order = positions.to_vec();
         random.shuffle(&mut order);
@@ -111,7 +113,7 @@ mod tests {
         let values: Vec<f32> = (0..23).map(|row| row as f32).collect();
         let examples = Examples::from(Rows::dense(&values, 1).unwrap());
         let (positions, mut seen) = (Vec::from_iter(0..23), Vec::new());
-        let flow = examples.epoch((&positions, &[]), (1, 0), 10, |batch, _| {
+        let flow = examples.epoch((&positions, &[]), (1, 0), 10, &(), |batch, _| {
             for position in 0..batch.len() {
                 seen.push(0.0);
                 batch.copy_row(position, seen.rchunks_mut(1).next().unwrap());

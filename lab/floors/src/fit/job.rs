@@ -24,6 +24,9 @@ pub trait Observer: Sync {
     /// Called as the job advances.
     fn progress(&self, _progress: Progress) {}
 
+    /// Called when a fit begins to learn, perhaps more than once. Until then, stopping it loses nothing.
+    fn learning(&self) {}
+
     /// Asked often. A fit then returns what it has so far, and other jobs fail as cancelled.
     fn should_stop(&self) -> bool {
         false

@@ -32,8 +32,15 @@ pub(crate) trait LargeFile {
 
 /// Encoded rows outside memory.
 pub(crate) trait Batches: Sync {
-    /// Calls `step` with each batch of one epoch. All but the last are full.
-    fn epoch(&self, random: Random, batch: usize, step: Step<'_>) -> Result<ControlFlow<()>>;
+    /// Calls `step` with each batch of one epoch. All but the last are full. Fetching rows can
+    /// take long, so the observer can also stop it between steps.
+    fn epoch(
+        &self,
+        random: Random,
+        batch: usize,
+        observer: &dyn Observer,
+        step: Step<'_>,
+    ) -> Result<ControlFlow<()>>;
 }
 
 /// The rows to train on, and what a trainer must know about them.

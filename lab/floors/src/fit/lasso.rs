@@ -35,6 +35,7 @@ pub(crate) fn is_tuned(recipe: &Recipe) -> bool {
 /// Returns whether it converged before the limit, or a request to stop.
 fn converge(trainer: &mut Trainer<'_>, job: &Job<'_>) -> Result<bool> {
     let compute = Compute::new(job.runtime.kernel());
+    job.observer.learning();
     for _ in 0..MOST_STEPS {
         if trainer.step(&compute)?.converged {
             return Ok(true);

@@ -48,3 +48,42 @@ pub fn resume(
     job.check()?;
     rbm::resume(job, model, None)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use super::*;
+    use crate::data::Roles;
+    use crate::data::table::Column;
+
+    /// Asks a fit to stop as soon as it is learning.
+    #[derive(Default)]
+    struct Impatient(AtomicBool);
+
+    impl Observer for Impatient {
+        fn learning(&self) {
+            self.0.store(true, Ordering::Relaxed);
+        }
+
+        fn should_stop(&self) -> bool {
+            self.0.load(Ordering::Relaxed)
+        }
+    }
+
+    #[test]
+    fn every_learner_says_when_it_begins_and_can_be_stopped_then() {
+        let columns = [
+            Column::new("age", (0..120).map(|row| 20 + row % 50)),
+            Column::new("outcome", (0..120).map(|row| ["no", "yes"][usize::from(row % 50 > 30)])),
+        ];
+        let data = Dataset::from_columns(columns, &Roles::predicting("outcome")).unwrap();
+        let runtime = Runtime::serial(nrbm_core::Kernel::detect());
+        for &kind in ModelKind::ALL {
+            let (recipe, observer) = (Recipe::new(kind), Impatient::default());
+            let fit = fit(&data, &data.all_rows(), &recipe, &runtime, &observer).unwrap();
+            assert!(fit.interrupted && fit.model.kind() == kind, "{kind}");
+            assert!(kind != ModelKind::ClassRbm || fit.model.settings()["members"] == 1);
+        }
+    }
+}

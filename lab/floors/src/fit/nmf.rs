@@ -41,6 +41,7 @@ pub(super) fn train(
         .runtime
         .compute_for(inputs.len().saturating_mul(inputs.width()).saturating_mul(factors));
     let (mut done, mut measure, mut converged, mut interrupted) = (0, None, false, false);
+    job.observer.learning();
     while done < total && !converged && !interrupted {
         let progress = trainer.step(&compute)?;
         (done, converged, interrupted) = (done + 1, progress.converged, job.observer.should_stop());

@@ -229,6 +229,7 @@ pub(crate) fn train(
         total: epochs,
         measure,
     });
+    job.observer.learning();
     for epoch in done / batches..epochs {
         let mut skipped = 0..done.saturating_sub(epoch * batches);
         let step = |batch: Rows<'_>, _: &[u32]| {
@@ -242,7 +243,7 @@ pub(crate) fn train(
             Ok(ControlFlow::Continue(()))
         };
         interrupted = examples
-            .epoch((&positions, &[]), (settings.seed, epoch), settings.batch, step)?
+            .epoch((&positions, &[]), (settings.seed, epoch), settings.batch, job.observer, step)?
             .is_break();
         if interrupted {
             break;

@@ -107,12 +107,21 @@ impl LargeFile for Stream {
 }
 
 impl Batches for Chunks {
-    fn epoch(&self, mut random: Random, batch: usize, step: Step<'_>) -> Result<ControlFlow<()>> {
+    fn epoch(
+        &self,
+        mut random: Random,
+        batch: usize,
+        observer: &dyn Observer,
+        step: Step<'_>,
+    ) -> Result<ControlFlow<()>> {
         let mut chunks: Vec<u32> = (0..self.ends.len() as u32).collect();
         random.shuffle(&mut chunks);
         let (mut pool, mut classes) = (self.form.clone(), Vec::new());
         pool.reserve(self.budget.pool() + 2 * self.budget.largest_chunk());
         while let Some(chunk) = chunks.pop() {
+            if observer.should_stop() {
+                return Ok(ControlFlow::Break(()));
+            }
             let stored = unpack(&self.read(chunk as usize).map_err(failure)?, &mut classes);
             pool.append(&stored, 0..stored.rows(self.width), self.width);
             let has_room = pool.bytes() + classes.len() * ROW_BYTES < self.budget.pool();

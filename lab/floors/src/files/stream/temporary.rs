@@ -5,6 +5,9 @@ use std::io::{self, Seek};
 
 use crate::base::{Error, Result, message};
 
+/// The variable that names the system's temporary folder.
+const FOLDER_VARIABLE: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
+
 pub(super) fn create() -> Result<File> {
     tempfile::tempfile().map_err(failure)
 }
@@ -12,7 +15,7 @@ pub(super) fn create() -> Result<File> {
 pub(super) fn failure(error: io::Error) -> Error {
     Error::new(crate::base::ErrorKind::Io, error.to_string())
         .in_file(format_args!("a temporary file in {}", std::env::temp_dir().display()))
-        .with_remedy(message!("set TMPDIR to a folder on a disk with room"))
+        .with_remedy(message!("set {} to a folder on a disk with room", FOLDER_VARIABLE))
 }
 
 /// A copy of something that can be read only once, such as a pipe.

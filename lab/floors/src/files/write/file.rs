@@ -1,11 +1,10 @@
 //! Replacing a file so that a failure never costs the earlier one.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
+use super::pending::Pending;
 use crate::base::{Error, ErrorKind, Result, usage};
 
 const MAX_LINKS: usize = 40;
@@ -22,7 +21,8 @@ enum Target {
 
 /// Writes `path` through `fill`, replacing an earlier file only once the new one is whole and on disk.
 ///
-/// A symbolic link is followed, and a replaced file keeps its permissions.
+/// A symbolic link is followed, and a replaced file keeps its permissions, and its owner and group
+/// as far as the system lets this user give them.
 /// Devices and pipes, such as `/dev/null` and `/dev/stdout`, are written directly.
 pub fn atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let written = resolve(path).and_then(|target| match target {
@@ -47,6 +47,11 @@ pub fn check_target(path: &Path, inputs: &[&Path]) -> Result<()> {
         Target::File(target) => temporary_beside(&target).map(drop),
     });
     checked.map_err(|error| error.in_file(path.display()))
+}
+
+/// The file that writing to `path` would replace, unless it is written directly.
+pub(crate) fn replaced_file(path: &Path) -> Option<PathBuf> {
+    if let Ok(Target::File(target)) = resolve(path) { Some(target) } else { None }
 }
 
 fn resolve(path: &Path) -> Result<Target> {
@@ -88,7 +93,7 @@ fn same_file(a: &Path, b: &Path) -> bool {
     matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
 }
 
-fn temporary_beside(target: &Path) -> Result<NamedTempFile> {
+fn temporary_beside(target: &Path) -> Result<Pending> {
     let folder = folder_of(target);
     if !folder.is_dir() {
         let message =
@@ -97,7 +102,7 @@ fn temporary_beside(target: &Path) -> Result<NamedTempFile> {
     }
     // Renaming would succeed over a write-protected file, so ask the system first.
     let earlier = match OpenOptions::new().write(true).open(target) {
-        Ok(file) => Some(file.metadata()?.permissions()),
+        Ok(file) => Some(file.metadata()?),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => {
             return Err(Error::new(
@@ -106,14 +111,14 @@ fn temporary_beside(target: &Path) -> Result<NamedTempFile> {
             ));
         }
     };
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".nrbm-").suffix(".tmp");
+    #[cfg_attr(not(unix), allow(unused_mut))]
+    let mut options = OpenOptions::new();
     #[cfg(unix)]
-    if earlier.is_none() {
-        // The umask then applies, as it does to any new file.
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    if earlier.is_some() {
+        // Nobody else may open it before it has the earlier file's permissions.
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
-    let temporary = builder.tempfile_in(folder).map_err(|error| {
+    let temporary = Pending::create(folder, &options).map_err(|error| {
         let message = format!(
             "cannot write in the folder {} ({}); choose another",
             folder.display(),
@@ -121,18 +126,29 @@ fn temporary_beside(target: &Path) -> Result<NamedTempFile> {
         );
         Error::new(ErrorKind::Io, message)
     })?;
-    if let Some(permissions) = earlier {
-        // Some file systems have no permissions to set; the file then stays private.
-        let _ = temporary.as_file().set_permissions(permissions);
+    if let Some(earlier) = earlier {
+        inherit(temporary.file.as_file(), &earlier);
     }
     Ok(temporary)
 }
 
+/// What the system refuses stays as it is: this user's own, and private.
+fn inherit(file: &File, earlier: &Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, but any member of a group may keep the group.
+        let _ = fchown(file, Some(earlier.uid()), Some(earlier.gid()))
+            .or_else(|_| fchown(file, None, Some(earlier.gid())));
+    }
+    let _ = file.set_permissions(earlier.permissions());
+}
+
 fn replace(target: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let temporary = temporary_beside(target)?;
-    fill_buffered(temporary.as_file(), fill)?;
-    temporary.as_file().sync_all()?;
-    if let Err(mut failure) = temporary.persist(target) {
+    fill_buffered(temporary.file.as_file(), fill)?;
+    temporary.file.as_file().sync_all()?;
+    if let Err(mut failure) = temporary.file.persist(target) {
         if failure.error.kind() != io::ErrorKind::ResourceBusy {
             return Err(failure.error.into());
         }
@@ -210,6 +226,26 @@ mod tests {
         assert_eq!((fs::read_to_string(&real).unwrap().as_str(), mode(&real)), ("two", 0o640));
     }
 
+    #[cfg(unix)]
+    #[test]
+    fn the_owner_and_group_are_kept() {
+        use std::os::unix::fs::{MetadataExt, chown};
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("model");
+        let owners = || fs::metadata(&path).map(|file| (file.uid(), file.gid())).unwrap();
+        put(&path, "one").unwrap();
+        // Root can give the file to anyone. Another user can give it only to a group of theirs.
+        if chown(&path, Some(1), Some(2)).is_err() {
+            let groups = std::process::Command::new("id").arg("-G").output().unwrap().stdout;
+            let last =
+                String::from_utf8(groups).unwrap().split_whitespace().last().unwrap().parse();
+            chown(&path, None, last.ok()).unwrap();
+        }
+        let earlier = owners();
+        put(&path, "two").unwrap();
+        assert_eq!((fs::read_to_string(&path).unwrap().as_str(), owners()), ("two", earlier));
+    }
+
     #[cfg(target_os = "linux")]
     #[test]
     fn pipes_and_descriptors_are_written_in_place() {
@@ -223,7 +259,7 @@ mod tests {
         drop(writer);
         assert_eq!(io::read_to_string(reader).unwrap(), "piped");
 
-        let mut log = NamedTempFile::new().unwrap();
+        let mut log = tempfile::NamedTempFile::new().unwrap();
         log.write_all(b"one ").unwrap();
         put(&path_of(log.as_raw_fd()), "two").unwrap();
         assert_eq!(fs::read_to_string(log.path()).unwrap(), "one two");

@@ -61,6 +61,7 @@ pub(super) fn train(
     let compute = runtime.compute_for(settings.batch * examples.width() * settings.hidden);
     let rows = if examples.spill.is_some() { examples.rows() } else { train.len() };
     let steps = epochs * rows.div_ceil(settings.batch);
+    task.job.observer.learning();
     for epoch in 0..epochs {
         let step = |batch: Rows<'_>, classes: &[u32]| {
             if task.job.observer.should_stop() {
@@ -76,7 +77,8 @@ pub(super) fn train(
             Ok(ControlFlow::Continue(()))
         };
         let in_memory = (train, &task.labelled.classes[..]);
-        if examples.epoch(in_memory, (settings.seed, epoch), settings.batch, step)?.is_break() {
+        let order = (settings.seed, epoch);
+        if examples.epoch(in_memory, order, settings.batch, task.job.observer, step)?.is_break() {
             break;
         }
         on_epoch();

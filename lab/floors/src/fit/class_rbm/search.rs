@@ -60,10 +60,10 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
         Search { task, folds: &folds, shares_units: !is_paper, done: AtomicUsize::new(0), total };
 
     let trained = search.train(&courses, 0..ranking_folds)?;
-    let outcomes =
-        courses.iter().zip(trained).map(|(&course, members)| search.outcome(course, members));
+    let begun = courses.iter().zip(trained).filter(|(_, members)| !members.is_empty());
+    let outcomes = begun.map(|(&course, members)| search.outcome(course, members));
     let mut best = outcomes.reduce(Outcome::or_better).expect("there is a candidate");
-    if ranking_folds < folds.len() && (is_paper || !best.interrupted) {
+    if ranking_folds < folds.len() && !best.interrupted {
         best.members.extend(
             search.train(&[best.course], ranking_folds..folds.len())?.into_iter().flatten(),
         );
@@ -72,7 +72,7 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
     if is_paper {
         best.members.drain(..best.members.len() - 1);
     }
-    Ok(best)
+    Ok(Outcome { interrupted: task.job.observer.should_stop(), ..best })
 }
 
 /// From a stream, each candidate is one member, and only one is trained at a time.
@@ -117,7 +117,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// For each course, a member for each of these folds.
+    /// For each course, a member for each of these folds. After a request to stop, only the first
+    /// of all is still begun: untrained members would take time to judge, and dilute the others.
     fn train(&self, courses: &[Course], folds: Range<usize>) -> Result<Vec<Vec<Member>>> {
         let on_epoch = || {
             let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
@@ -129,7 +130,11 @@ impl Search<'_> {
             });
         };
         let jobs = courses.iter().flat_map(|&course| folds.clone().map(move |fold| (course, fold)));
-        let members = self.task.job.runtime.map(jobs, |(mut course, fold), runtime| {
+        let members = self.task.job.runtime.map(jobs.enumerate(), |(index, job), runtime| {
+            let (mut course, fold) = job;
+            if index > 0 && self.task.job.observer.should_stop() {
+                return Ok(None);
+            }
             if self.shares_units {
                 course.settings.hidden = (course.settings.hidden + fold) / self.folds.len();
             }
@@ -141,8 +146,9 @@ impl Search<'_> {
                 runtime,
                 &on_epoch,
             )
+            .map(Some)
         })?;
-        let mut members = members.into_iter();
+        let mut members = members.into_iter().map_while(|member| member).fuse();
         Ok(courses.iter().map(|_| members.by_ref().take(folds.len()).collect()).collect())
     }
 
