@@ -4,12 +4,13 @@ mod commands;
 
 mod flags;
 mod output;
+mod shortage;
 mod signals;
 mod watch;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use nrbm::ErrorKind;
 
 /// Nonnegative and classification restricted Boltzmann machines.
@@ -33,11 +34,21 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let mut definition = Cli::command();
+    let matches = definition.get_matches_mut();
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
+    shortage::prepare(memory_flag(&definition, &matches).unwrap_or(shortage::Flag::Lacking));
+    drop((definition, matches));
     signals::listen();
     let status = command.run().map_or_else(report, |()| ExitCode::SUCCESS);
     signals::obey();
     status
+}
+
+fn memory_flag(definition: &clap::Command, matches: &ArgMatches) -> Option<shortage::Flag> {
+    let (name, given) = matches.subcommand()?;
+    definition.find_subcommand(name)?.get_arguments().find(|flag| flag.get_id() == "memory")?;
+    Some(given.get_one("memory").copied().map_or(shortage::Flag::Unset, shortage::Flag::Given))
 }
 
 fn report(error: nrbm::Error) -> ExitCode {

@@ -6,6 +6,7 @@ mod collections;
 mod demo;
 mod dictionary;
 mod frozen;
+mod memory;
 mod real_data;
 mod risk_factors;
 mod sandbox;

@@ -65,30 +65,33 @@ impl Explain {
         }
         let (classes, columns) = (&model.class_names(), &model.column_names());
         let mut json = JsonRows::new(&[]);
+        let mut lacks_header = self.top.is_none() && !self.json;
         output::write(self.rows.output(), |out| {
             data.for_each_block(&model, |first, block| {
                 let names = Names { block, ids: self.rows.id_columns(block)?, classes, columns };
                 let rows = self.rows_of(first, block);
-                let explained = model.explain(block, &rows, &runtime)?;
-                let flags = Flagged::by_row(&explained.flagged, columns, rows.len());
-                if first == 0 && self.top.is_none() && !self.json {
-                    names.write_header(&mut CsvWriter::new(out))?;
-                }
-                let mut all = explained.contributions.chunks_exact(columns.len()).enumerate();
-                all.try_for_each(|(at, contributions)| {
-                    let (row, total) = (rows[at] as usize, &explained.totals[at]);
-                    let entry = Entry {
-                        row,
-                        number: first + row + 1,
-                        total,
-                        contributions,
-                        flags: &flags[at],
-                    };
-                    match self.top {
-                        Some(top) => names.say_largest(&entry, top),
-                        None if self.json => json.push(out, &names.json(&entry)),
-                        None => names.write_row(&mut CsvWriter::new(out), &entry),
+                model.explain_blocks(block, &rows, &runtime, |done, explained| {
+                    let flags =
+                        Flagged::by_row(&explained.flagged, columns, explained.totals.len());
+                    if std::mem::take(&mut lacks_header) {
+                        names.write_header(&mut CsvWriter::new(out))?;
                     }
+                    let mut all = explained.contributions.chunks_exact(columns.len()).enumerate();
+                    all.try_for_each(|(at, contributions)| {
+                        let (row, total) = (rows[done + at] as usize, &explained.totals[at]);
+                        let entry = Entry {
+                            row,
+                            number: first + row + 1,
+                            total,
+                            contributions,
+                            flags: &flags[at],
+                        };
+                        match self.top {
+                            Some(top) => names.say_largest(&entry, top),
+                            None if self.json => json.push(out, &names.json(&entry)),
+                            None => names.write_row(&mut CsvWriter::new(out), &entry),
+                        }
+                    })
                 })
             })?;
             if self.json { json.finish(out) } else { Ok(()) }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::shortfall::Shortfall;
 use super::{Message, message};
 
 /// The result of any fallible call in this crate.
@@ -30,6 +31,7 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: Box<Message>,
+    pub(super) shortfall: Option<Box<Shortfall>>,
 }
 
 /// An [`ErrorKind::Input`] error from a [`message!`] template.
@@ -54,7 +56,7 @@ impl Error {
     }
 
     pub(crate) fn of(kind: ErrorKind, message: Message) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), shortfall: None }
     }
 
     /// An [`ErrorKind::Input`] error.
@@ -90,7 +92,7 @@ impl Error {
 
     /// Adds another way to put it right.
     pub(crate) fn with_remedy(self, remedy: Message) -> Self {
-        Self::of(self.kind, self.message.with_remedy(remedy))
+        Self { message: self.message.with_remedy(remedy).into(), ..self }
     }
 
     /// The place, cause and remedies, for a front end to spell in its own way.

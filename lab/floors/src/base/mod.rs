@@ -9,9 +9,10 @@ pub(crate) mod memory;
 mod message;
 mod quoting;
 mod runtime;
+mod shortfall;
 mod shuffle;
 
-pub(crate) use budget::Budget;
+pub(crate) use budget::{Budget, Needs};
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{input, usage};
 pub(crate) use extent::Extent;

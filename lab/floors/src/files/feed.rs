@@ -39,7 +39,9 @@ impl Feed {
         Ok(match memory {
             _ if is_document => Self::Whole(Dataset::document(path)?.into()),
             None => Self::Whole(Dataset::open(path, options, roles)?.into()),
-            Some(memory) => Self::Blocks(Stream::open(path, options, roles, memory)?.into()),
+            Some(memory) => {
+                Self::Blocks(Stream::open_for_job(path, options, roles, memory)?.into())
+            }
         })
     }
 

@@ -62,6 +62,42 @@ pub(crate) fn solve<T>(
     receive(trainer.model(), converged)
 }
 
+/// A class that the model parts from all the others on these rows, with no overlap. Without a
+/// penalty, its weights would grow for ever.
+pub(crate) fn separated_class(
+    model: &Linear<'_>,
+    features: &Rows<'_>,
+    classes: &[u32],
+) -> Option<usize> {
+    // For each class, its lowest log-odds among its own rows, and its highest among the others.
+    let mut ends = vec![[f64::INFINITY, f64::NEG_INFINITY]; model.classes()];
+    let mut logits = vec![0.0; model.classes()];
+    for (position, &own) in classes.iter().enumerate() {
+        for (class, logit) in logits.iter_mut().enumerate() {
+            *logit = 0.0;
+            if let Some((weights, intercept)) = model.score(class) {
+                *logit = f64::from(intercept);
+                features.for_each_nonzero(position, |at, value| {
+                    *logit += f64::from(weights[at] * value)
+                });
+            }
+        }
+        // Against the strongest rival, which keeps the order where probabilities would round to 1.
+        let best = (0..logits.len()).max_by(|&a, &b| logits[a].total_cmp(&logits[b]))?;
+        let others = logits.iter().enumerate().filter(|&(class, _)| class != best);
+        let second = others.map(|(_, &logit)| logit).reduce(f64::max)?;
+        for (class, [lowest, highest]) in ends.iter_mut().enumerate() {
+            let log_odds = logits[class] - if class == best { second } else { logits[best] };
+            if class == own as usize {
+                *lowest = lowest.min(log_odds);
+            } else {
+                *highest = highest.max(log_odds);
+            }
+        }
+    }
+    ends.iter().position(|[lowest, highest]| lowest.is_finite() && lowest > highest)
+}
+
 /// The settings to train with, and how they did on rows that were held out.
 pub(crate) struct Choice {
     pub(crate) settings: Settings,

@@ -1,5 +1,6 @@
 //! From rows and a recipe to a model. This is the unit that each fold calls, so nothing leaks.
 
+pub(crate) mod ceiling;
 pub(crate) mod class_rbm;
 pub(crate) mod decision;
 pub(crate) mod encoding;

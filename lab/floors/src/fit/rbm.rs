@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use nrbm_core::encode::Encoder;
 use nrbm_core::rbm::{Rbm, Settings, Trainer};
-use nrbm_core::{Gemm, Pipeline, Representation, Rows, Strided};
+use nrbm_core::{Capacity, Gemm, Pipeline, Representation, Rows, Strided};
 
 use super::{Examples, Fit, Job, Preset, Progress, Recipe, step_error};
 use crate::base::{Error, Result, Runtime, message, usage};
@@ -164,6 +164,34 @@ pub(crate) fn resume(job: Job<'_>, model: &Model, stream: Option<&dyn LargeFile>
     })
 }
 
+/// The memory of the models that are kept beside the trainer.
+fn kept_bytes(settings: &Settings, width: usize, resumes: bool) -> usize {
+    let copies = COPIES + usize::from(resumes) + usize::from(settings.momentum != 0.0);
+    (4 * copies * width).saturating_mul(settings.hidden)
+}
+
+/// The most memory that training takes, whichever defaults the rows turn out to suit.
+pub(super) fn most_bytes(
+    recipe: &Recipe,
+    earlier: Option<&Model>,
+    capacity: Capacity,
+) -> Result<usize> {
+    let mut base = Settings::new(DEFAULT_HIDDEN);
+    if let Some(Representation::Rbm(rbm)) =
+        earlier.and_then(|model| model.pipeline().representation())
+    {
+        base = rbm.settings().unwrap_or(Settings::new(rbm.hidden()));
+    }
+    let mut most = 0;
+    for sample_visible in [false, true] {
+        base.sample_visible = sample_visible;
+        let settings = with_recipe(base, recipe);
+        let kept = kept_bytes(&settings, capacity.inputs, earlier.is_some());
+        most = most.max(Trainer::workspace_size(&settings, capacity)?.saturating_add(kept));
+    }
+    Ok(most)
+}
+
 /// Trains on encoded rows, from random weights or from an earlier model.
 pub(crate) fn train(
     job: Job<'_>,
@@ -175,8 +203,7 @@ pub(crate) fn train(
     let Plan { settings, epochs } = plan;
     let (rows, width, means) = (examples.rows(), examples.width(), examples.means());
     let size = |capacity| Trainer::workspace_size(&settings, capacity);
-    let copies = COPIES + usize::from(earlier.is_some()) + usize::from(settings.momentum != 0.0);
-    let kept_bytes = (4 * copies * width).saturating_mul(settings.hidden);
+    let kept_bytes = kept_bytes(&settings, width, earlier.is_some());
     let capacity = examples.capacity(job.runtime.threads(), kept_bytes, size)?;
     let mut workspace = crate::base::memory::workspace(size(capacity)?)?;
     let (mut notes, mut warnings) =

@@ -6,7 +6,7 @@ use nrbm_core::{Classifier, Representation, Rows};
 use super::decision::{Labelled, Stages};
 use super::rbm::Plan;
 use super::{Fit, Job, Preset, lasso, nmf, rbm};
-use crate::base::{Message, Result, message};
+use crate::base::{Message, Result, message, quote};
 use crate::fit::Numbers;
 use crate::fit::encoding::{self, Fitted, Preference};
 use crate::model::ModelKind;
@@ -22,6 +22,19 @@ const WIDE_TABLE: usize = 128;
 pub(crate) fn not_converged() -> Message {
     message!(
         "the lasso did not converge, so its weights are approximate; a larger [beta] or [ridge] would help"
+    )
+}
+
+fn separation(classes: &[String], class: usize) -> Message {
+    let parted = match classes {
+        [_, _] => "the two classes".to_owned(),
+        _ => format!("{} from the other classes", quote(&classes[class])),
+    };
+    message!(
+        "perfect separation: the lasso parts {} in every training row, so only the penalty limits \
+         its weights, and its probabilities may be too sure; check for a column that gives the \
+         label away; with few rows for the columns, trust only what [:evaluate] finds",
+        parted
     )
 }
 
@@ -156,6 +169,10 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
             warnings
                 .push(message!("the lasso kept no weight, so every row gets the same prediction"));
         }
+        if used > 0 && !interrupted {
+            let class = lasso::separated_class(&linear, &features, &labelled.classes);
+            warnings.extend(class.map(|class| separation(labelled.labels.classes(), class)));
+        }
         notes.set("converged", converged).set("nonzero_weights", used);
         let (classifier, input_means) =
             (Classifier::Linear(linear), &crate::model::inputs::means(&inputs));
@@ -169,6 +186,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
 #[cfg(test)]
 mod tests {
     use crate::base::{Random, Runtime};
+    use crate::data::table::Column;
     use crate::data::{Dataset, Roles};
     use crate::files::read::{ReadOptions, read_bytes};
     use crate::fit::{Recipe, fit};
@@ -227,6 +245,25 @@ mod tests {
             .unwrap()
         };
         assert!(converges(1e-5) && !converges(1e-36));
+    }
+
+    #[test]
+    fn perfect_separation_is_reported_and_an_overlap_is_not() {
+        let warning = |classes: &[&str], class_of: fn(usize) -> usize| {
+            let columns = [
+                Column::new("a", (0..120).map(|row| row / 10)),
+                Column::new("class", (0..120).map(|row| classes[class_of(row)])),
+            ];
+            let data = Dataset::from_columns(columns, &Roles::predicting("class")).unwrap();
+            let recipe = Recipe::new(ModelKind::Lasso);
+            let fit = fit(&data, &data.all_rows(), &recipe, &Runtime::default(), &()).unwrap();
+            fit.warnings.into_iter().find(|warning| warning.contains("perfect separation"))
+        };
+        assert!(warning(&["x", "y"], |row| row / 60).unwrap().contains("the two classes"));
+        assert_eq!(warning(&["x", "y"], |row| usize::from(row > 60)), None);
+        let last_apart = |row| if row < 80 { row % 2 } else { 2 };
+        assert!(warning(&["x", "y", "z"], last_apart).unwrap().contains("`z` from the other"));
+        assert_eq!(warning(&["x", "y", "z"], |row| (row + 5) / 42), None);
     }
 
     #[test]

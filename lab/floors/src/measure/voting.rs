@@ -1,6 +1,6 @@
 //! Nearest neighbours by cosine similarity: a judge of representations that has nothing to train.
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, Runtime};
 
 // Blocks have fixed bounds, so every similarity is the same whichever thread computes it.
 const TEST_BLOCK: usize = 256;
@@ -77,13 +77,13 @@ impl<'a> Neighbours<'a> {
         let mut votes = Votes { shares: vec![0.0; rows * self.classes], predicted: vec![0; rows] };
         let each = rows.div_ceil(TEST_BLOCK).div_ceil(threads.max(1)).max(1) * TEST_BLOCK;
         let k = k.min(self.labels.len());
-        std::thread::scope(|scope| {
-            let outputs =
-                votes.shares.chunks_mut(each * self.classes).zip(votes.predicted.chunks_mut(each));
-            for (test, (shares, predicted)) in test.chunks(each * self.columns).zip(outputs) {
-                scope.spawn(move || self.classify_serially(test, k, shares, predicted));
-            }
-        });
+        let outputs =
+            votes.shares.chunks_mut(each * self.classes).zip(votes.predicted.chunks_mut(each));
+        let jobs = test.chunks(each * self.columns).zip(outputs);
+        Runtime::of_threads(threads).map(jobs, |(test, (shares, predicted)), _| {
+            self.classify_serially(test, k, shares, predicted);
+            Ok(())
+        })?;
         Ok(votes)
     }
 

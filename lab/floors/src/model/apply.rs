@@ -72,6 +72,27 @@ impl Model {
 
     /// Divides each row's log-odds among the source columns.
     pub fn explain(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Explanations> {
+        let mut all = Explanations::default();
+        self.explain_blocks(data, rows, runtime, |first, block| {
+            all.totals.extend(block.totals);
+            all.contributions.extend(block.contributions);
+            all.flagged.extend(
+                block.flagged.into_iter().map(|value| Flagged { row: first + value.row, ..value }),
+            );
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// As [`Model::explain`], but hands `receive` a few rows at a time, in order, and the position
+    /// in `rows` of the first. The rows of a block's unusual values are counted from there.
+    pub fn explain_blocks(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+        mut receive: impl FnMut(usize, Explanations) -> Result<()>,
+    ) -> Result<()> {
         let pipeline = self.classes().map(|_| self.pipeline())?;
         let block = |inputs: Rows<'_>, runtime: &Runtime| {
             let (mut scratch, mut totals) = (vec![0.0; pipeline.explain_scratch_len()], Vec::new());
@@ -87,14 +108,17 @@ impl Model {
                 })?;
             Ok((totals, contributions))
         };
-        let mut all = Explanations::default();
-        all.flagged =
-            self.for_each_block(data, rows, runtime, block, |(totals, contributions)| {
-                all.totals.extend(totals);
-                all.contributions.extend(contributions);
-                Ok(())
-            })?;
-        Ok(all)
+        let height = (BLOCK_VALUES / pipeline.encoder().columns()).clamp(1, self.block_height());
+        self.in_blocks(
+            data,
+            rows,
+            height,
+            runtime,
+            block,
+            |first, (totals, contributions), flagged| {
+                receive(first, Explanations { totals, contributions, flagged })
+            },
+        )
     }
 
     /// The features of these rows, one row after another.
@@ -156,11 +180,41 @@ impl Model {
         answer: impl Fn(Rows<'_>, &Runtime) -> Result<T> + Sync,
         mut deliver: impl FnMut(T) -> Result<()>,
     ) -> Result<Vec<Flagged>> {
-        let (binding, pipeline) = (self.bind(data, rows)?, self.pipeline());
-        let height = (BLOCK_VALUES
-            / pipeline.encoder().inputs().min(2048).max(pipeline.features()))
-        .clamp(64, 4096);
-        let (mut flagged, mut first) = (Vec::new(), 0);
+        let mut all = Vec::new();
+        self.in_blocks(
+            data,
+            rows,
+            self.block_height(),
+            runtime,
+            answer,
+            |first, answer, flagged| {
+                all.extend(
+                    flagged.into_iter().map(|value| Flagged { row: first + value.row, ..value }),
+                );
+                deliver(answer)
+            },
+        )?;
+        Ok(all)
+    }
+
+    fn block_height(&self) -> usize {
+        let pipeline = self.pipeline();
+        let row_values = pipeline.encoder().inputs().min(2048).max(pipeline.features());
+        (BLOCK_VALUES / row_values).clamp(64, 4096)
+    }
+
+    /// As [`Model::for_each_block`], but keeps nothing: each answer comes with the position of its
+    /// first row, and its own unusual values.
+    fn in_blocks<T: Send>(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        height: usize,
+        runtime: &Runtime,
+        answer: impl Fn(Rows<'_>, &Runtime) -> Result<T> + Sync,
+        mut deliver: impl FnMut(usize, T, Vec<Flagged>) -> Result<()>,
+    ) -> Result<()> {
+        let (binding, mut first) = (self.bind(data, rows)?, 0);
         // Threads are started for each round. One thread alone keeps its block in cache.
         let in_a_round = if runtime.threads() > 1 { 6 * runtime.threads() } else { 1 };
         for round in rows.chunks(in_a_round * height) {
@@ -169,16 +223,16 @@ impl Model {
                 Ok((answer(inputs.rows()?, runtime)?, inputs.flags))
             })?;
             for (answer, flags) in answers {
-                flagged.extend(flags.into_iter().map(|(row, column, flags)| Flagged {
-                    row: first + row as usize,
+                let flagged = flags.into_iter().map(|(row, column, flags)| Flagged {
+                    row: row as usize,
                     column: column as usize,
                     flags,
-                }));
+                });
+                deliver(first, answer, flagged.collect())?;
                 first += height;
-                deliver(answer)?;
             }
         }
-        Ok(flagged)
+        Ok(())
     }
 }
 

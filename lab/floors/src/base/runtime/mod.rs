@@ -11,6 +11,7 @@ pub use backend::Backend;
 use nrbm_core::{Compute, Kernel};
 use pool::Pool;
 
+use crate::base::memory::has_room_for_a_thread;
 use crate::base::{Error, Result};
 
 /// More threads than this are a mistake, not a machine.
@@ -27,7 +28,7 @@ pub struct Runtime {
 impl Default for Runtime {
     /// The fastest kernel, the built-in product, and the cores that this process may use.
     fn default() -> Self {
-        Self { pool: Pool::new(Self::allowed_threads()), ..Self::serial(Kernel::detect()) }
+        Self::of_threads(Self::allowed_threads())
     }
 }
 
@@ -46,6 +47,11 @@ impl Runtime {
     /// The calling thread alone, with the built-in product.
     pub fn serial(kernel: Kernel) -> Self {
         Self { kernel, backend: Backend::Builtin, pool: Pool::new(1) }
+    }
+
+    /// As the default, but with about so many threads.
+    pub(crate) fn of_threads(threads: usize) -> Self {
+        Self { pool: Pool::new(threads.clamp(1, MOST_THREADS)), ..Self::serial(Kernel::detect()) }
     }
 
     /// The cores that this process may use, within its affinity mask and container limits.
@@ -117,6 +123,7 @@ impl Runtime {
         let mut results = std::thread::scope(|scope| {
             // If the system refuses a thread, the others do its share.
             let others: Vec<_> = (1..workers)
+                .take_while(|_| has_room_for_a_thread())
                 .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, work).ok())
                 .collect();
             let mut results = work();

@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
+use crate::base::memory::has_room_for_a_thread;
+
 /// Looks at the mailbox before a worker starts yielding its core, and before it parks.
 const SPINS: u32 = 4_000;
 const YIELDS: u32 = 400;
@@ -83,6 +85,8 @@ pub(super) struct Pool {
     threads: usize,
     /// Locked for the length of a run.
     workers: Mutex<Vec<Worker>>,
+    /// Whether the system has refused a thread. Asking again at every phase would cost more than it.
+    was_refused: AtomicBool,
     /// The process that the workers live in.
     process: u32,
 }
@@ -92,6 +96,7 @@ impl Pool {
         Self {
             threads,
             workers: Mutex::new(Vec::new()),
+            was_refused: AtomicBool::new(false),
             process: if threads > 1 { std::process::id() } else { 0 },
         }
     }
@@ -105,13 +110,16 @@ impl nrbm_core::Threads for Pool {
     fn run(&self, jobs: usize, job: Job<'_>) {
         // A second caller at the same moment does its own work.
         let Ok(mut workers) = self.workers.try_lock() else { return (0..jobs).for_each(job) };
-        while workers.len() + 1 < jobs.min(self.threads) {
+        while workers.len() + 1 < jobs.min(self.threads)
+            && !self.was_refused.load(Ordering::Relaxed)
+        {
             let (mailbox, index) = (Arc::new(Mailbox::default()), workers.len() + 1);
             let served = Arc::clone(&mailbox);
-            let Ok(thread) = thread::Builder::new().spawn(move || served.serve(index)) else {
-                break;
-            };
-            workers.push(Worker { mailbox, thread });
+            let spawn = || thread::Builder::new().spawn(move || served.serve(index)).ok();
+            match has_room_for_a_thread().then(spawn).flatten() {
+                Some(thread) => workers.push(Worker { mailbox, thread }),
+                None => self.was_refused.store(true, Ordering::Relaxed),
+            }
         }
         let helpers = &workers[..workers.len().min(jobs.saturating_sub(1))];
         for Worker { mailbox, thread } in helpers {

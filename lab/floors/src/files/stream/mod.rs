@@ -1,5 +1,6 @@
 //! Files larger than memory: read a block at a time, within a budget.
 
+mod distinct;
 mod fit;
 mod labels;
 mod sample;
@@ -13,7 +14,7 @@ use std::path::Path;
 use labels::LabelFile;
 use sample::{Keys, Sample, Sampler};
 
-use crate::base::Budget;
+use crate::base::{Budget, Needs};
 use crate::base::{Error, Extent, Result, Storage};
 use crate::data::table::{Clues, Table, TableBuilder};
 use crate::data::{Dataset, Input, Roles};
@@ -53,36 +54,68 @@ pub struct Stream {
     priorities: Vec<f32>,
     complete_below: f32,
     rows: usize,
-    /// About the memory that a sample of every row would take.
+    /// About how many different cells each column of a table has.
+    distinct: Vec<usize>,
+    /// The memory that a sample of every row would take.
     whole_bytes: usize,
     /// The columns that vary in the file, but not in the sample.
     unvaried: Vec<String>,
     budget: Budget,
+    /// Why the budget that was given is too small for any job, if it is. The file is then read
+    /// under the least that will do, so that the job can be told all that it needs.
+    refusal: Option<Error>,
 }
 
 impl Stream {
     /// Reads through a file, or standard input for `-`, to check it and to draw the sample.
-    /// `memory` is the bytes that the whole process should stay within.
+    /// `memory` is the bytes that the whole process should stay within. If the table is too wide
+    /// for that, each job on it is refused, with the budget that it needs.
     pub fn open(path: &Path, options: &ReadOptions, roles: &Roles, memory: usize) -> Result<Self> {
-        let mut budget = Budget::new(memory)?;
+        Self::open_within(path, options, roles, Budget::new(memory)?, None)
+    }
+
+    /// As [`Stream::open`], but a budget below the least is also left for the job to refuse.
+    pub(super) fn open_for_job(
+        path: &Path,
+        options: &ReadOptions,
+        roles: &Roles,
+        memory: usize,
+    ) -> Result<Self> {
+        let refusal = Budget::new(memory).err();
+        let budget = Budget::new(memory).unwrap_or(Budget::LEAST);
+        Self::open_within(path, options, roles, budget, refusal.clone())
+            .map_err(|error| refusal.unwrap_or(error))
+    }
+
+    fn open_within(
+        path: &Path,
+        options: &ReadOptions,
+        roles: &Roles,
+        mut budget: Budget,
+        mut refusal: Option<Error>,
+    ) -> Result<Self> {
         let mut file = Rereadable::open(path, options)?;
         let labels = roles.labels_file.as_deref().map(LabelFile::open).transpose()?;
         let (mut sampler, mut keys, first_budget) =
             (Sampler::new(budget.sample()), Keys::default(), budget);
         let mut add = |block: Input| {
             if let (Input::Table(table), 0) = (&block, sampler.rows) {
-                budget = budget.less_columns(table.columns().len())?;
+                let (left, too_wide) = budget.less_columns(table.columns().len());
+                (budget, refusal) = (left, refusal.take().or(too_wide));
                 (sampler, keys) = (Sampler::new(budget.sample()), key_columns(table, roles));
             }
             let wanted = labels.as_ref().map(|file| &file.first_rows);
             sampler.add(&block, Keys { wanted, ..keys });
-            Ok(block)
+            block
         };
-        let reading = file.read(first_budget, 0, |block| add(block).map(drop))?;
+        let reading = file.read(first_budget, 0, |block| {
+            add(block);
+            Ok(())
+        })?;
         let Reading { input: last, mut dialect, mut notes } = reading;
-        let last = add(last)?;
-        let sample_bytes = sampler.bytes();
-        let Sample { mut input, rows, priorities, mut extents, unvaried } = sampler.finish(last)?;
+        let last = add(last);
+        let Sample { mut input, rows, priorities, mut extents, distinct, unvaried } =
+            sampler.finish(last)?;
         match &mut input {
             Input::Table(table) => {
                 (dialect, notes) = (table.dialect.clone(), table.notes.messages.clone())
@@ -109,8 +142,7 @@ impl Stream {
         let listed = labels.as_ref().map(of_sample).transpose()?;
         let sample =
             Dataset::sample(&file.name, Reading { input, dialect, notes }, roles, listed, extents)?;
-        let Sampler { clues, complete_below, rows, .. } = sampler;
-        let whole_bytes = (sample_bytes as f64 * (rows as f64 / sample.rows() as f64)) as usize;
+        let Sampler { clues, complete_below, rows, whole_bytes, .. } = sampler;
         Ok(Self {
             file,
             labels,
@@ -119,10 +151,18 @@ impl Stream {
             priorities,
             complete_below,
             rows,
+            distinct,
             whole_bytes,
             unvaried,
             budget,
+            refusal,
         })
+    }
+
+    /// The largest `memory` that is safe under a limit on address space, such as `ulimit -v` sets.
+    /// There is none if the limit is too low for the least.
+    pub fn budget_within(limit: usize) -> Option<usize> {
+        Budget::within(limit)
     }
 
     /// The number of rows in the file.
@@ -143,12 +183,19 @@ impl Stream {
         model: &Model,
         visit: impl FnMut(usize, &Dataset) -> Result<()>,
     ) -> Result<()> {
-        // Scoring keeps the weights in two more layouts.
-        self.budget.admit_model(3 * model.bytes().len())?;
+        self.admit(model)?;
         let (pipeline, encoder) = (model.pipeline(), model.pipeline().encoder());
         let explained = if pipeline.classes() > 0 { encoder.columns() } else { 0 };
         let values = pipeline.features() + explained + 2 * encoder.inputs().min(2048);
         self.blocks(size_of::<f32>() * (values + pipeline.classes()), visit)
+    }
+
+    /// Refuses a model that cannot be applied within the budget.
+    fn admit(&self, model: &Model) -> Result<()> {
+        // Scoring keeps the weights in two more layouts.
+        let needs = Needs { model_bytes: 3 * model.bytes().len(), ..Needs::default() };
+        let refusal = self.refusal.clone().or(self.budget.admit_model(needs.model_bytes).err());
+        refusal.map_or(Ok(()), |refusal| Err(self.budget.restate(refusal, needs)))
     }
 
     fn blocks(

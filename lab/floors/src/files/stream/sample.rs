@@ -5,10 +5,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::distinct::Distinct;
 use crate::base::{Extent, Matrix, Random, Result, Storage};
 use crate::data::Input;
 use crate::data::dataset::MOST_CLASSES;
-use crate::data::table::{Clues, Sampled, Table, TableBuilder, is_missing, is_number};
+use crate::data::table::{Clues, Column, Sampled, Table, TableBuilder, is_missing, is_number};
 
 /// Enough spellings of labels to show that there are too many classes, even if some are alike.
 pub(super) const MOST_LABELS: usize = 2 * MOST_CLASSES;
@@ -55,6 +56,18 @@ impl Content {
         }
     }
 
+    /// What [`Content::bytes`] would add up to over a block.
+    fn bytes_of_all(block: &Input) -> usize {
+        let of_column = |column: &Column| -> usize {
+            (0..block.rows()).map(|row| column.text(row).len() + 1 + CELL_BYTES).sum()
+        };
+        block.rows() * ROW_BYTES
+            + match block {
+                Input::Table(table) => table.columns().iter().map(of_column).sum(),
+                Input::Matrix(matrix) => matrix.storage.bytes(),
+            }
+    }
+
     fn bytes(&self) -> usize {
         ROW_BYTES
             + match self {
@@ -78,6 +91,9 @@ pub(super) struct Sampler {
     /// Those of a matrix's columns.
     extents: Vec<Extent>,
     classes: HashSet<String>,
+    distinct: Distinct,
+    /// What a sample of every row would take.
+    pub(super) whole_bytes: usize,
     /// Every row with a lower priority is kept.
     pub(super) complete_below: f32,
     pub(super) rows: usize,
@@ -124,9 +140,10 @@ impl Sampler {
             }
         }
         self.rows += block.rows();
+        self.whole_bytes += Content::bytes_of_all(block);
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.bytes[0] + self.bytes[1]
     }
 
@@ -160,6 +177,7 @@ impl Sampler {
             (0..columns.len()).map(|at| !self.clues.has_non_number(at)).collect();
         self.clues.add(table);
         self.clues.add_extents(table);
+        self.distinct.add(table);
         for (at, (column, constant)) in columns.iter().zip(&mut self.constants).enumerate() {
             let first =
                 |test: &dyn Fn(&str) -> bool| (0..table.rows()).find(|&row| test(column.text(row)));
@@ -183,6 +201,7 @@ impl Sampler {
             all.iter().map(|(&row, &(priority, _))| (row as u32, priority)).unzip();
         let contents = all.into_values().map(|(_, content)| content);
         let (mut extents, mut unvaried) = (std::mem::take(&mut self.extents), Vec::new());
+        let mut distinct = Vec::new();
         let input = match last {
             Input::Table(last) => {
                 let mut table = join_cells(&last, contents)?;
@@ -191,6 +210,7 @@ impl Sampler {
                     self.clues.settle(&mut table).into_iter().zip(table.columns())
                 {
                     extents.push(self.clues.extent(place, column));
+                    distinct.push(self.distinct.of(place));
                     if column.distinct() == 1 && self.constants[place].is_none() {
                         unvaried.push(column.name().to_owned());
                     }
@@ -199,7 +219,7 @@ impl Sampler {
             }
             Input::Matrix(last) => Input::Matrix(join_values(last, contents)),
         };
-        Ok(Sample { input, rows, priorities, extents, unvaried })
+        Ok(Sample { input, rows, priorities, extents, distinct, unvaried })
     }
 }
 
@@ -210,6 +230,8 @@ pub(super) struct Sample {
     pub(super) priorities: Vec<f32>,
     /// Of each column in the whole file.
     pub(super) extents: Vec<Extent>,
+    /// About how many different cells each column of a table has in the whole file.
+    pub(super) distinct: Vec<usize>,
     /// The columns that vary in the file, but not in the sample.
     pub(super) unvaried: Vec<String>,
 }

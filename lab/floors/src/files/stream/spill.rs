@@ -20,7 +20,7 @@ use crate::model::inputs::means_of_sums;
 use crate::model::{Binding, Source};
 
 /// A row's class, and its place in the order and among the starts of a sparse pool.
-const ROW_BYTES: usize = 16;
+pub(super) const ROW_BYTES: usize = 16;
 
 struct Chunks {
     file: File,
@@ -117,7 +117,9 @@ impl Batches for Chunks {
         let mut chunks: Vec<u32> = (0..self.ends.len() as u32).collect();
         random.shuffle(&mut chunks);
         let (mut pool, mut classes) = (self.form.clone(), Vec::new());
-        pool.reserve(self.budget.pool() + 2 * self.budget.largest_chunk());
+        // Bytes become floats in a pool that has any, so it may hold four times the file.
+        let everything = 4 * self.ends.last().map_or(0, |&end| end as usize);
+        pool.reserve(everything.min(self.budget.pool() + 2 * self.budget.largest_chunk()));
         while let Some(chunk) = chunks.pop() {
             if observer.should_stop() {
                 return Ok(ControlFlow::Break(()));

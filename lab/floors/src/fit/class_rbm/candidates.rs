@@ -4,7 +4,7 @@ use nrbm_core::class_rbm::Settings;
 
 use super::member::Course;
 use super::{Task, with_recipe};
-use crate::fit::Preset;
+use crate::fit::{Preset, Recipe};
 
 const HIDDEN: usize = 100;
 const MEMBERS: usize = 5;
@@ -56,14 +56,25 @@ pub(super) struct Candidates {
 }
 
 pub(super) fn of(task: Task<'_>) -> Candidates {
-    let (recipe, rows) = (task.job.recipe, task.examples.rows());
+    let variance = task.means.iter().map(|mean| mean * (1.0 - mean)).sum();
+    let shape = [task.examples.rows(), task.class_weights.len()];
+    suited_to(task.job.recipe, shape, task.is_matrix, variance)
+}
+
+/// `variance` is that of all the inputs together.
+pub(super) fn suited_to(
+    recipe: &Recipe,
+    [rows, classes]: [usize; 2],
+    is_matrix: bool,
+    variance: f32,
+) -> Candidates {
     if recipe.preset == Preset::Paper {
         let settings = with_recipe(Settings::paper(HIDDEN), recipe);
         let course =
             Course { settings, epochs: recipe.epochs.unwrap_or(PAPER_EPOCHS), anneal: false };
         return Candidates { courses: vec![course], members: MEMBERS };
     }
-    let is_large_matrix = task.is_matrix && rows >= LARGE_MATRIX;
+    let is_large_matrix = is_matrix && rows >= LARGE_MATRIX;
     let (ladder, hidden, members, shortening) = if is_large_matrix {
         // Modelling the inputs as well as the label takes more units.
         let is_generative = with_recipe(Settings::new(1), recipe).generative > 0.0;
@@ -73,7 +84,7 @@ pub(super) fn of(task: Task<'_>) -> Candidates {
         // Each class needs units of its own.
         (
             &TABLE_LADDER[..],
-            (HIDDEN / 4 * task.class_weights.len()).clamp(HIDDEN, 5 * HIDDEN),
+            (HIDDEN / 4 * classes).clamp(HIDDEN, 5 * HIDDEN),
             MEMBERS,
             (LONG_TABLE as f32 / rows as f32).clamp(0.4, 1.0),
         )
@@ -82,7 +93,6 @@ pub(super) fn of(task: Task<'_>) -> Candidates {
     let given = recipe.decay.is_some() || recipe.l1.is_some();
     let ladder = if given { &ladder[ladder.len() / 2..][..1] } else { ladder };
     let strength = if given { 0.0 } else { 1.0 / libm::sqrtf(rows as f32) };
-    let variance: f32 = task.means.iter().map(|mean| mean * (1.0 - mean)).sum();
     let caution = libm::sqrtf(USUAL_VARIANCE / variance.max(USUAL_VARIANCE));
 
     let course = |rung: &Rung| {

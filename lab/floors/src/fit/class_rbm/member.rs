@@ -34,6 +34,11 @@ pub(super) struct Course {
     pub(super) anneal: bool,
 }
 
+/// The memory of the members that are kept beside the trainer.
+pub(super) fn kept_bytes(settings: &Settings, width: usize) -> usize {
+    (4 * KEPT_MEMBERS * width).saturating_mul(settings.hidden)
+}
+
 /// Trains on the rows at `train`. If the observer stops it, the member is as far as it got.
 pub(super) fn train(
     task: Task<'_>,
@@ -45,7 +50,7 @@ pub(super) fn train(
     let Course { settings, epochs, anneal } = course;
     let (examples, classes) = (task.examples, task.class_weights.len());
     let size = |capacity| Trainer::workspace_size(&settings, capacity, classes);
-    let kept_bytes = (4 * KEPT_MEMBERS * examples.width()).saturating_mul(settings.hidden);
+    let kept_bytes = kept_bytes(&settings, examples.width());
     let capacity = examples.capacity(runtime.threads(), kept_bytes, size)?;
     let shares: Vec<f32> = task
         .labelled

@@ -10,8 +10,8 @@ mod member;
 mod merge;
 mod search;
 
-use nrbm_core::Classifier;
-use nrbm_core::class_rbm::Settings;
+use nrbm_core::class_rbm::{Settings, Trainer};
+use nrbm_core::{Capacity, Classifier};
 
 use super::decision::{Labelled, Stages, threshold_rule};
 use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe, Threshold};
@@ -111,6 +111,22 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         outcome.loss.map(|loss| ("held_out_log_loss", loss)),
         warnings,
     ))
+}
+
+/// The most memory that any candidate takes to train on a file of so many rows.
+pub(super) fn most_bytes(
+    job: Job<'_>,
+    rows: usize,
+    is_matrix: bool,
+    capacity: Capacity,
+) -> Result<usize> {
+    let classes = job.data.classes()?.classes().len();
+    let courses = candidates::suited_to(job.recipe, [rows, classes], is_matrix, 0.0).courses;
+    courses.iter().try_fold(0, |most: usize, course| {
+        let workspace = Trainer::workspace_size(&course.settings, capacity, classes)?;
+        Ok(most
+            .max(workspace.saturating_add(member::kept_bytes(&course.settings, capacity.inputs))))
+    })
 }
 
 /// The paper's model has nothing to choose or calibrate, so only a threshold can need held-out rows.

@@ -75,6 +75,7 @@ pub fn map(model: &Model, data: &Dataset, settings: Settings, runtime: &Runtime)
         (0..2 * rows.len()).map(|_| (random.uniform() - 0.5) as f32 * 4e-4).collect();
 
     // The crate's sums depend on how its work is divided, so it gets one thread.
+    crate::base::memory::need_room_for_a_thread()?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(1).build();
     let threads =
         threads.map_err(|error| Error::input(format!("cannot start a thread: {error}")))?;
