@@ -7,6 +7,11 @@ use crate::base::{Error, Result, input};
 /// Enough to see a tar header.
 pub(super) const HEAD_BYTES: usize = 1024;
 
+const SPSS: &str = "an SPSS file; save it as CSV or xlsx, with File > Export in SPSS";
+const STATA: &str = "a Stata file; save it as CSV, with `export delimited` in Stata";
+const SAS: &str = "a SAS file; save it as CSV, with PROC EXPORT in SAS";
+const R: &str = "an R data file; save it as CSV, with `write.csv` in R";
+
 /// Formats that people pass by mistake: where the signature is, what it is and what to do.
 const FOREIGN: &[(usize, &[u8], &str)] = &[
     (0, b"PAR1\x15", "a Parquet file; export it as CSV"),
@@ -15,13 +20,24 @@ const FOREIGN: &[(usize, &[u8], &str)] = &[
     (0, b"MATLAB 5.0 MAT", "a MATLAB file; export it as CSV"),
     (0, b"MATLAB 7.3 MAT", "a MATLAB file; export it as CSV"),
     (0, b"SQLite format 3\0", "an SQLite database; export a table as CSV"),
-    (0, b"$FL2@", "an SPSS file; export it as CSV"),
-    (0, b"<stata_dta>", "a Stata file; export it as CSV"),
+    (0, b"$FL2@", SPSS),
+    (0, b"$FL3@", SPSS),
+    (8, b"ENCRYPTEDSAV", SPSS),
+    (40, b"ASCII SPSS PORT FILE", SPSS),
+    (0, b"<stata_dta>", STATA),
+    (12, b"\xc2\xea\x81\x60\xb3\x14\x11\xcf", SAS),
+    (0, b"HEADER RECORD*******LIB", SAS),
+    (0, b"**COMPRESSED** **COMPRESSED**", SAS),
+    (0, b"RDX2\nX\n", R),
+    (0, b"RDX3\nX\n", R),
+    (0, b"X\n\0\0\0", R),
     (0, b"%PDF-", "a PDF document; export the data as CSV"),
     (0, b"\xfd7zXZ", "compressed with xz; unpack it first"),
     (4, b"1AY&SY", "compressed with bzip2; unpack it first"),
     (0, b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
     (0, b"7z\xbc\xaf", "a 7-Zip archive; unpack it first"),
+    (0, b"Rar!\x1a\x07", "a RAR archive; unpack it first"),
+    (0, b"PK\x07\x08", "one part of a split zip archive; unpack it first"),
     (0, b"\xff\xfe\0\0", "UTF-32 text; save it as UTF-8"),
     (0, b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
 ];
@@ -40,6 +56,14 @@ pub(super) fn binary(head: &[u8]) -> Result<Option<Format>> {
         return Ok(Some(Format::Idx));
     } else if head.starts_with(b"\xd0\xcf\x11\xe0") {
         return Ok(Some(Format::Spreadsheet));
+    } else if head.starts_with(b"\x89NRBM") {
+        return Err(input!(
+            "this is a model, not data; give a data file here, after the model if the job takes \
+             both; [:inspect] describes a model"
+        ));
+    } else if let [102..=115, 0..=2, 1, 0, ..] = head {
+        // Before Stata 13 there was no signature: only a release, a byte order and a file type.
+        return Err(Error::input(format!("this is {STATA}")));
     }
     let found = |at: usize, magic| head.get(at..).is_some_and(|rest| rest.starts_with(magic));
     if let Some((.., what)) = FOREIGN.iter().find(|&&(at, magic, _)| found(at, magic)) {

@@ -70,3 +70,25 @@ fn a_gzip_file_past_the_limit_is_refused_before_it_is_parsed() {
     let error = crate::files::read::read(&path, &ReadOptions::default()).unwrap_err().to_string();
     assert!(error.contains("unpacks to more than 256 MiB"), "{error}");
 }
+
+#[test]
+fn statistics_packages_and_models_are_named_with_a_remedy() {
+    let sas = [&[0; 12][..], b"\xc2\xea\x81\x60\xb3\x14\x11\xcf\xbd\x92\x08\0"].concat();
+    let portable = format!("{}ASCII SPSS PORT FILE{}\r\n", "0".repeat(40), " ".repeat(20));
+    for (start, expected) in [
+        (&b"<stata_dta><header><release>118"[..], "Stata file; save it as CSV"),
+        (b"\x72\x02\x01\0\x03\0", "Stata file"),
+        (b"\x6e\x01\x01\0\0\x03", "Stata file"),
+        (&sas, "SAS file; save it as CSV"),
+        (b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "SAS file"),
+        (b"HEADER RECORD*******LIBV8   HEADER RECORD!!!!!!!", "SAS file"),
+        (b"$FL2@(#) SPSS DATA FILE", "SPSS file; save it as CSV"),
+        (b"$FL3@(#) SPSS DATA FILE", "SPSS file"),
+        (portable.as_bytes(), "SPSS file"),
+        (b"X\n\0\0\0\x03", "R data file"),
+        (b"\x89NRBM\r\n\x1a\x01\0\0\0", "a model, not data"),
+    ] {
+        refused(start, expected);
+        refused(gzip(start), expected);
+    }
+}
