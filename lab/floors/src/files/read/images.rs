@@ -45,7 +45,7 @@ fn checked(shape: ImageShape) -> Result<ImageShape> {
 
 /// Whether a file that starts with these bytes is an image.
 pub(super) fn is_image(start: &[u8]) -> bool {
-    format_of(start).is_some()
+    format_of(start).is_some_and(|format| format != ImageFormat::Pnm || !is_table(start))
 }
 
 fn format_of(start: &[u8]) -> Option<ImageFormat> {
@@ -57,7 +57,6 @@ fn format_of(start: &[u8]) -> Option<ImageFormat> {
     }
 }
 
-/// Tells a picture from a table whose first cell is a patient called `P1`.
 fn has_pnm_size(header: &[u8]) -> bool {
     let lines = header.split(|&byte| byte == b'\n' || byte == b'\r');
     let uncommented = lines.filter_map(|line| line.split(|&byte| byte == b'#').next());
@@ -65,15 +64,23 @@ fn has_pnm_size(header: &[u8]) -> bool {
         .flat_map(|line| line.split(u8::is_ascii_whitespace))
         .filter(|field| !field.is_empty());
     let size = fields.take(2).filter(|field| field.iter().all(u8::is_ascii_digit));
+    header.first().is_some_and(u8::is_ascii_whitespace) && size.count() == 2
+}
+
+/// Tells a picture from a table whose first cell is a patient called `P1`.
+fn is_table(start: &[u8]) -> bool {
+    let is_text = |line: &[u8]| line.iter().all(|byte| *byte >= b' ' || b"\t\r".contains(byte));
+    let mut lines = start.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
+    if start[2] == b'\t' {
+        return lines.take(2).all(|line| line.contains(&b'\t') && is_text(line));
+    }
     // Pixels can spell `P2`, but hardly a whole line of numbers after it.
-    let is_row = |line: &[u8]| {
-        let is_plain = |byte: &u8| byte.is_ascii_graphic() || b" \r".contains(byte);
-        matches!(line, [b'P', b'0'..=b'9', ..]) && line.contains(&b' ') && line.iter().all(is_plain)
-    };
-    let second_row = header.split(|&byte| byte == b'\n').nth(1).is_some_and(is_row);
-    header.first().is_some_and(|&byte| byte.is_ascii_whitespace() && byte != b'\t')
-        && size.count() == 2
-        && !second_row
+    lines.nth(1).is_some_and(|line| {
+        matches!(line, [b'P', b'0'..=b'9', ..])
+            && line.contains(&b' ')
+            && line.is_ascii()
+            && is_text(line)
+    })
 }
 
 /// Reads one image as one row.

@@ -99,22 +99,21 @@ fn read_zip(
     if !blocks.is_whole() && source.peek(blocks.bytes())?.len() == blocks.bytes() {
         blocks.need_whole("a zip archive or workbook of this size", "use CSV, gzipped or not")?;
     }
-    let bytes = source.read_all()?;
-    let mut zipped = Zipped::new(&bytes)?;
+    let mut zipped = Zipped::new(source)?;
     if zipped.is_spreadsheet() {
         blocks.need_whole("a workbook", "save it as CSV")?;
         zipped.check_inflation()?;
-        let table = sheet::read(source.name(), &bytes, options)?;
+        let table = sheet::read(&zipped.name.clone(), &zipped.into_bytes()?, options)?;
         return Ok(Reading::new(Input::Table(table))
             .after(format_guess(Format::Spreadsheet, options), None));
     }
     let paths = zipped.members.iter().map(|member| &member.path);
     if options.member.is_none() && options.format.is_none() && collection::holds_examples(paths) {
         blocks.need_whole_files()?;
-        return collection::read(Container::Zip { name: source.name(), bytes: &bytes }, options);
+        return collection::read(Container::Zip(zipped), options);
     }
     let (member, guess, note) = zipped.choose(options.member.as_deref())?;
-    let member = zipped.open(member, source.name(), source.depth)?;
+    let member = zipped.open(member)?;
     Ok(dispatch(member, options, expected, blocks)?.after(guess, note))
 }
 

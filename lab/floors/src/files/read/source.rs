@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::rc::Rc;
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
 use super::limits;
 use crate::base::{Error, Result, input};
@@ -23,6 +23,8 @@ pub(crate) struct Source<'a> {
     pub(super) packed: Rc<Cell<u64>>,
     /// How many layers of compression are around these bytes.
     pub(super) depth: usize,
+    /// The file on disk, if these are its own bytes, for formats that need to seek.
+    pub(super) file: Option<File>,
 }
 
 impl<'a> Source<'a> {
@@ -32,7 +34,10 @@ impl<'a> Source<'a> {
         if path == Path::new("-") {
             return Self::new(&name, io::stdin());
         }
-        Self::new(&name, open_file(path).map_err(|error| error.in_file(&name))?)
+        let file = open_file(path).map_err(|error| error.in_file(&name))?;
+        let seekable = file.try_clone().ok().filter(|_| path.is_file());
+        let source = Self::new(&name, file)?;
+        Ok(Self { file: seekable.filter(|_| source.depth == 0), ..source })
     }
 
     /// Wraps any reader, such as a slice.
@@ -58,7 +63,7 @@ impl<'a> Source<'a> {
         packed: Rc<Cell<u64>>,
         depth: usize,
     ) -> Self {
-        Self { name, reader, buffer: Vec::new(), at: 0, packed, depth }
+        Self { name, reader, buffer: Vec::new(), at: 0, packed, depth, file: None }
     }
 
     fn inflating(
@@ -78,7 +83,7 @@ impl<'a> Source<'a> {
     fn gunzip(mut self) -> Result<Self> {
         while self.peek(2)?.starts_with(&[0x1f, 0x8b]) {
             let (name, packed, depth) = (self.name.clone(), Rc::clone(&self.packed), self.depth);
-            self = Self::inflating(name, MultiGzDecoder::new(self), packed, depth)?;
+            self = Self::inflating(name, GzipMembers(Some(GzDecoder::new(self))), packed, depth)?;
         }
         Ok(self)
     }
@@ -104,8 +109,12 @@ impl<'a> Source<'a> {
         read.map_err(|error| failure(error).in_file(&self.name))?;
         if bytes.len() as u64 > limits::IN_MEMORY_BYTES {
             let limit = limits::IN_MEMORY_BYTES >> 30;
-            return Err(input!("it is past the limit of {} GiB; use CSV, gzipped or not", limit)
-                .in_file(&self.name));
+            return Err(input!(
+                "it is past the limit of {} GiB for a workbook, or for a zip archive that is \
+                 piped or packed; unpack it, or use CSV",
+                limit
+            )
+            .in_file(&self.name));
         }
         Ok(bytes)
     }
@@ -158,6 +167,28 @@ pub(crate) fn open_file(path: &Path) -> Result<File> {
 /// The error behind a failed read of a [`Source`]: damaged input, or the system's refusal.
 pub(crate) fn failure(error: io::Error) -> Error {
     error.downcast::<Error>().unwrap_or_else(Error::from)
+}
+
+/// Joined gzip members. Tapes and block copies pad them with zeros, which `gzip` passes over too.
+struct GzipMembers<'a>(Option<GzDecoder<Source<'a>>>);
+
+impl Read for GzipMembers<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(out)?;
+            if count > 0 || out.is_empty() {
+                return Ok(count);
+            }
+            let rest = member.get_mut();
+            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+                rest.consume(zeros);
+            }
+            let has_more = !rest.fill_buf()?.is_empty();
+            self.0 =
+                self.0.take().filter(|_| has_more).map(|done| GzDecoder::new(done.into_inner()));
+        }
+        Ok(0)
+    }
 }
 
 struct Counted<R> {

@@ -18,6 +18,9 @@ pub(super) fn is_row(line: &str) -> Option<bool> {
             (index == "qid" || index.parse::<i128>().is_ok()) && !value.contains([':', ';', ','])
         })
     };
+    if several_labels(line).is_some() && tokens(line).any(|token| is_pair(&token)) {
+        return Some(true);
+    }
     let first: Vec<&str> = tokens(line).take(3).collect();
     match &first[..] {
         [label] if label.parse::<f64>().is_ok() => None,
@@ -27,6 +30,13 @@ pub(super) fn is_row(line: &str) -> Option<bool> {
         }
         _ => Some(false),
     }
+}
+
+/// The list of classes, such as `1,3`, that starts a row of a multi-label file.
+fn several_labels(line: &str) -> Option<&str> {
+    let (labels, _) = line.split_once(':')?.0.trim().rsplit_once([' ', '\t'])?;
+    let is_class = |label: &str| label.trim().parse::<i64>().is_ok();
+    (labels.contains(',') && labels.split(',').all(is_class)).then_some(labels)
 }
 
 /// What a row costs besides its pairs, with its label as text and as a class.
@@ -67,6 +77,14 @@ pub(super) fn read(
         let mut tokens = tokens(&line).peekable();
         if tokens.peek().is_none() {
             continue;
+        }
+        if let Some(labels) = several_labels(&line) {
+            return Err(input!(
+                "this svmlight row has several labels, {}, but a row can be of one class only; \
+                 keep one label in each row, or none",
+                quote(labels)
+            )
+            .at_line(number));
         }
         let label = tokens.next_if(|token| !token.contains(':'));
         if *labelled.get_or_insert(label.is_some()) != label.is_some() {

@@ -1,8 +1,9 @@
 //! Choosing the member of a zip archive that holds the data.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 
-use zip::ZipArchive;
+use zip::read::ZipFile;
+use zip::{CompressionMethod, ZipArchive};
 
 use super::limits;
 use super::source::Source;
@@ -16,10 +17,21 @@ const DATA_ENDINGS: &[&str] = &[
     "libsvm", "gz",
 ];
 
-/// A zip archive held in memory.
-pub(crate) struct Zipped<'a> {
-    archive: ZipArchive<Cursor<&'a [u8]>>,
-    packed: u64,
+const METHODS: [CompressionMethod; 3] =
+    [CompressionMethod::STORE, CompressionMethod::DEFLATE, CompressionMethod::DEFLATE64];
+
+type Archive = ZipArchive<Box<dyn Seekable>>;
+
+pub(super) trait Seekable: Read + Seek {}
+impl<T: Read + Seek> Seekable for T {}
+
+/// A zip archive, read in place if it is a file and otherwise held in memory.
+pub(super) struct Zipped {
+    pub(super) archive: Archive,
+    pub(super) packed: u64,
+    /// The archive's name, and the layers of compression around it.
+    pub(super) name: String,
+    depth: usize,
     /// The files, without folders or what operating systems leave behind.
     pub(crate) members: Vec<Member>,
 }
@@ -49,9 +61,14 @@ impl Member {
     }
 }
 
-impl<'a> Zipped<'a> {
-    pub(crate) fn new(bytes: &'a [u8]) -> Result<Self> {
-        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+impl Zipped {
+    pub(super) fn new(mut source: Source) -> Result<Self> {
+        let mut reader: Box<dyn Seekable> = match source.file.take() {
+            Some(file) => Box::new(BufReader::new(file)),
+            None => Box::new(Cursor::new(source.read_all()?)),
+        };
+        let packed = reader.seek(SeekFrom::End(0))?;
+        let mut archive = ZipArchive::new(reader).map_err(damaged)?;
         let mut members = Vec::new();
         for index in 0..archive.len() {
             let path = archive.name_for_index(index).transpose().map_err(damaged)?;
@@ -60,7 +77,14 @@ impl<'a> Zipped<'a> {
             members.push(Member { path, index, size });
         }
         members.retain(|member| !member.is_litter());
-        Ok(Self { archive, packed: bytes.len() as u64, members })
+        Ok(Self { archive, packed, name: source.name().to_owned(), depth: source.depth, members })
+    }
+
+    /// The whole archive, for a reader of workbooks.
+    pub(super) fn into_bytes(self) -> Result<Vec<u8>> {
+        let mut reader = self.archive.into_inner();
+        reader.rewind()?;
+        Source::new(&self.name, reader)?.read_all()
     }
 
     pub(super) fn is_spreadsheet(&self) -> bool {
@@ -73,7 +97,7 @@ impl<'a> Zipped<'a> {
         let limit = limits::inflated(self.packed).min(2 * limits::IN_MEMORY_BYTES);
         let mut total = 0;
         for index in 0..self.archive.len() {
-            let file = self.archive.by_index(index).map_err(damaged)?;
+            let file = unpack(&mut self.archive, index)?;
             total +=
                 io::copy(&mut file.take(limit + 1 - total), &mut io::sink()).map_err(damaged)?;
             if total > limit {
@@ -117,15 +141,31 @@ impl<'a> Zipped<'a> {
         Ok((at, Guess::new("member", &member.path, "it is the largest table"), Some(note)))
     }
 
-    /// The bytes of one of `members`, in an archive of this name that was `depth` layers deep.
-    pub(crate) fn open(&mut self, at: usize, name: &str, depth: usize) -> Result<Source<'_>> {
+    /// The bytes of one of `members`.
+    pub(super) fn open(&mut self, at: usize) -> Result<Source<'_>> {
         let member = &self.members[at];
-        let file = self.archive.by_index(member.index).map_err(damaged)?;
+        let file = unpack(&mut self.archive, member.index)?;
         let path = member.path.replace(char::is_control, " ");
-        Source::member(format!("{name} ({path})"), file, self.packed, depth)
+        Source::member(format!("{} ({path})", self.name), file, self.packed, self.depth)
     }
 }
 
-fn damaged(why: impl std::fmt::Display) -> Error {
+/// Starts to unpack a file. What is not supported is named, so that it is not taken for damage.
+pub(super) fn unpack(
+    archive: &mut Archive,
+    index: usize,
+) -> Result<ZipFile<'_, Box<dyn Seekable>>> {
+    let packed = archive.by_index_raw(index).map_err(damaged)?;
+    let (method, encrypted) = (packed.compression(), packed.encrypted());
+    drop(packed);
+    if encrypted {
+        return Err(input!("the zip archive has a password; unpack it first"));
+    } else if !METHODS.contains(&method) {
+        return Err(input!("the zip archive is compressed with {}; unpack it first", method));
+    }
+    archive.by_index(index).map_err(damaged)
+}
+
+pub(super) fn damaged(why: impl std::fmt::Display) -> Error {
     input!("the zip archive cannot be read ({}); copy it again, or unpack it first", why)
 }

@@ -14,6 +14,7 @@ use super::source::failure;
 use super::{Input, ReadOptions, Reading, corpus, limits};
 use crate::base::{Error, Message, Result, input, list, message};
 use names::Kind;
+use walk::Entry;
 
 /// One file of a collection, and what was read from it.
 pub(super) struct Example<T> {
@@ -40,24 +41,36 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
     // By path, because a later member of a tar replaces an earlier one.
     let (mut pictures, mut documents) = (HashMap::new(), HashMap::new());
     let (mut skipped, mut held) = (Vec::new(), 0);
-    container.walk(&mut |path, file| {
+    container.walk(&mut |path, entry| {
         let kind = names::kind(&path);
-        let Some(file) = file.filter(|_| matches!(kind, Kind::Image | Kind::Text | Kind::Unmarked))
-        else {
-            skipped.push(path);
-            return Ok(());
-        };
-        let place = |error: Error| error.in_file(format!("{name}/{path}"));
-        let bytes = read_file(file.reader).map_err(place)?;
-        if kind == Kind::Image || (kind == Kind::Unmarked && images::is_image(&bytes)) {
-            let picture = decoder.decode(&bytes, (file.packed)()).map_err(place)?;
-            held += picture.len() as u64;
-            pictures.insert(path, picture);
-        } else if kind == Kind::Text || super::decode::document(&bytes, None)?.0.is_some() {
-            held += bytes.len() as u64;
-            documents.insert(path, bytes);
-        } else {
-            skipped.push(path);
+        let is_example = matches!(kind, Kind::Image | Kind::Text | Kind::Unmarked);
+        match entry {
+            Entry::File(file) if is_example => {
+                let place = |error: Error| error.in_file(format!("{name}/{path}"));
+                let bytes = read_file(file.reader).map_err(place)?;
+                if kind == Kind::Image || (kind == Kind::Unmarked && images::is_image(&bytes)) {
+                    let picture = decoder.decode(&bytes, (file.packed)()).map_err(place)?;
+                    held += picture.len() as u64;
+                    pictures.insert(path, picture);
+                } else if kind == Kind::Text || super::decode::document(&bytes, None)?.0.is_some() {
+                    held += bytes.len() as u64;
+                    documents.insert(path, bytes);
+                } else {
+                    skipped.push(path);
+                }
+            }
+            Entry::SameAs(first) if is_example => {
+                if let Some(picture) = pictures.get(&first).cloned() {
+                    held += picture.len() as u64;
+                    pictures.insert(path, picture);
+                } else if let Some(bytes) = documents.get(&first).cloned() {
+                    held += bytes.len() as u64;
+                    documents.insert(path, bytes);
+                } else {
+                    skipped.push(path);
+                }
+            }
+            _ => skipped.push(path),
         }
         if held > limits::IN_MEMORY_BYTES {
             let limit = limits::IN_MEMORY_BYTES >> 30;

@@ -207,3 +207,39 @@ fn a_zipped_table_is_not_hidden_by_its_papers() {
     let [.., zipped] = every_way(files, &ReadOptions::default());
     assert!(matches!(zipped.unwrap().input, Input::Table(table) if !table.is_corpus()));
 }
+
+#[test]
+fn a_tar_may_have_hard_links_and_the_oldest_headers() {
+    for new_header in [tar::Header::new_gnu, tar::Header::new_old] {
+        let mut archive = tar::Builder::new(Vec::new());
+        for (path, bytes) in [("a/", &b""[..]), ("a/1.pgm", b"P5 2 1 255\n\x01\x02")] {
+            let mut header = new_header();
+            header.set_size(bytes.len() as u64);
+            archive.append_data(&mut header, path, bytes).unwrap();
+        }
+        let mut link = new_header();
+        link.set_entry_type(tar::EntryType::Link);
+        link.set_size(0);
+        archive.append_link(&mut link, "b/1.pgm", "./a/1.pgm").unwrap();
+        let reading = single(&archive.into_inner().unwrap()).unwrap();
+        assert_eq!(reading.notes, []);
+        let found = matrix(Ok(reading));
+        assert_eq!(found.storage, Storage::Bytes(vec![1, 2, 1, 2]));
+        assert_eq!(found.labels.unwrap(), ["a", "b"]);
+    }
+}
+
+#[test]
+fn tabs_may_part_a_pgm_header() {
+    for picture in
+        [&b"P5\t2\t1\t255\n\x01\x02"[..], b"P5\t2 1 255\t\x01\x02", b"P2\t2\t1\n255\n1\t2\n"]
+    {
+        assert_eq!(matrix(single(picture)).storage, Storage::Bytes(vec![1, 2]));
+    }
+    for rows in [&b"P5\t34\t120\nQ7\t51\t140\n"[..], b"P5\t34\t120\n"] {
+        assert!(matches!(single(rows).unwrap().input, Input::Table(_)));
+    }
+    for reading in every_way(&[("1.pgm", b"P2\t2\t1\t255\t1\t2\n")], &ReadOptions::default()) {
+        assert_eq!(matrix(reading).storage, Storage::Bytes(vec![1, 2]));
+    }
+}

@@ -1,13 +1,14 @@
 //! Visiting the files of a folder, tar or zip. Nothing is unpacked to disk.
 
 use std::fs;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::names;
 use crate::base::{Error, Result, input, limits};
 use crate::files::read::source::{Source, failure};
+use crate::files::read::zipped::{self, Zipped};
 
 const MAX_FILES: usize = 1 << 22;
 
@@ -15,7 +16,7 @@ const MAX_FILES: usize = 1 << 22;
 pub(in crate::files::read) enum Container<'a> {
     Folder(&'a Path),
     Tar(Source<'a>),
-    Zip { name: &'a str, bytes: &'a [u8] },
+    Zip(Zipped),
 }
 
 /// A regular file.
@@ -25,12 +26,27 @@ pub(super) struct File<'a> {
     pub(super) packed: &'a dyn Fn() -> u64,
 }
 
-/// Takes each path, with its content unless it is a link in an archive, a device or hidden.
-type Visit<'v> = &'v mut dyn FnMut(String, Option<File>) -> Result<()>;
+/// What a path leads to.
+pub(super) enum Entry<'a> {
+    File(File<'a>),
+    /// The content of this earlier path, as tar stores a file that has two names.
+    SameAs(String),
+    /// A symbolic link in an archive, a device or a hidden file.
+    Unread,
+}
+
+type Visit<'v> = &'v mut dyn FnMut(String, Entry) -> Result<()>;
 
 /// Whether these first 512 bytes are the header of a tar archive.
 pub(in crate::files::read) fn is_tar(start: &[u8]) -> bool {
-    start.get(257..265).is_some_and(|magic| magic == b"ustar\x0000" || magic == b"ustar  \0")
+    let Some(block) = start.get(..size_of::<tar::Header>()) else { return false };
+    let header = tar::Header::from_byte_slice(block);
+    // The oldest headers have no signature, but their checksum is as good as one.
+    let mut summed = header.clone();
+    summed.set_cksum();
+    header.as_ustar().is_some()
+        || header.as_gnu().is_some()
+        || block.contains(&0) && header.cksum().ok() == summed.cksum().ok()
 }
 
 impl Container<'_> {
@@ -38,23 +54,23 @@ impl Container<'_> {
         match self {
             Self::Folder(path) => path.components().as_path().display().to_string(),
             Self::Tar(source) => source.name().to_owned(),
-            Self::Zip { name, .. } => (*name).to_owned(),
+            Self::Zip(zipped) => zipped.name.clone(),
         }
     }
 
     pub(super) fn walk(self, visit: Visit) -> Result<()> {
         let mut files = 0;
-        let mut counted = |path: String, file: Option<File>| {
+        let mut counted = |path: String, entry: Entry| {
             files += 1;
             if files > MAX_FILES {
                 return Err(input!("it holds more than {} files, the limit; split it", MAX_FILES));
             }
-            visit(names::plain(&path), file)
+            visit(names::plain(&path), entry)
         };
         match self {
             Self::Folder(path) => walk_folder(path, &mut counted),
             Self::Tar(source) => walk_tar(source, &mut counted),
-            Self::Zip { bytes, .. } => walk_zip(bytes, &mut counted),
+            Self::Zip(zipped) => walk_zip(zipped, &mut counted),
         }
     }
 }
@@ -81,7 +97,7 @@ fn walk_folder(root: &Path, visit: Visit) -> Result<()> {
             let name =
                 spelt(path.strip_prefix(root).unwrap_or(&path).as_os_str().as_encoded_bytes());
             if names::is_hidden(&entry.file_name().to_string_lossy()) {
-                visit(name, None)?;
+                visit(name, Entry::Unread)?;
                 continue;
             }
             let found = fs::metadata(&path).map_err(at(&path))?;
@@ -90,9 +106,9 @@ fn walk_folder(root: &Path, visit: Visit) -> Result<()> {
             } else if found.is_file() {
                 packed += found.len();
                 let mut reader = fs::File::open(&path).map_err(at(&path))?;
-                visit(name, Some(File { reader: &mut reader, packed: &|| packed }))?;
+                visit(name, Entry::File(File { reader: &mut reader, packed: &|| packed }))?;
             } else {
-                visit(name, None)?;
+                visit(name, Entry::Unread)?;
             }
         }
     }
@@ -105,10 +121,15 @@ fn walk_tar(source: Source, visit: Visit) -> Result<()> {
     for entry in archive.entries().map_err(damaged)? {
         let mut entry = entry.map_err(damaged)?;
         let (name, kind) = (spelt(&entry.path_bytes()), entry.header().entry_type());
-        if kind.is_file() {
-            visit(name, Some(File { reader: &mut entry, packed: &|| packed.get() }))?;
-        } else if !kind.is_dir() && !kind.is_pax_global_extensions() {
-            visit(name, None)?;
+        // The oldest archives mark a folder only by the end of its name.
+        if kind.is_dir() || name.ends_with('/') || kind.is_pax_global_extensions() {
+            continue;
+        } else if let Some(first) = entry.link_name_bytes().filter(|_| kind.is_hard_link()) {
+            visit(name, Entry::SameAs(names::plain(&spelt(&first))))?;
+        } else if kind.is_file() || kind.is_contiguous() {
+            visit(name, Entry::File(File { reader: &mut entry, packed: &|| packed.get() }))?;
+        } else {
+            visit(name, Entry::Unread)?;
         }
     }
     // Reading on checks gzip's sum. A whole tar ends in two empty blocks, of which one has been read.
@@ -118,21 +139,20 @@ fn walk_tar(source: Source, visit: Visit) -> Result<()> {
     Ok(())
 }
 
-fn walk_zip(bytes: &[u8], visit: Visit) -> Result<()> {
-    let packed = bytes.len() as u64;
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable_zip)?;
+fn walk_zip(Zipped { mut archive, packed, .. }: Zipped, visit: Visit) -> Result<()> {
     let mut allowance = limits::inflated(packed);
     for index in 0..archive.len() {
-        let decoded = archive.name_for_index(index).transpose().map_err(unreadable_zip)?;
+        let decoded = archive.name_for_index(index).transpose().map_err(zipped::damaged)?;
         let decoded = decoded.unwrap_or_default().into_owned();
-        let member = archive.by_index(index).map_err(unreadable_zip)?;
+        let member = zipped::unpack(&mut archive, index)?;
         // The format's own encoding is code page 437, but many programs write UTF-8 unmarked.
         let name = str::from_utf8(member.name_raw()).map_or(decoded, str::to_owned);
         if member.is_symlink() {
-            visit(name, None)?;
+            visit(name, Entry::Unread)?;
         } else if !member.is_dir() {
             let mut reader = member.take(allowance);
-            let visited = visit(name, Some(File { reader: &mut reader, packed: &|| packed }));
+            let visited =
+                visit(name, Entry::File(File { reader: &mut reader, packed: &|| packed }));
             allowance = reader.limit();
             if allowance == 0 {
                 return Err(input!(
@@ -156,8 +176,4 @@ fn damaged(error: io::Error) -> Error {
         Err(error) if error.raw_os_error().is_some() => error.into(),
         Err(_) => input!("the archive is damaged or cut short; copy it again"),
     }
-}
-
-fn unreadable_zip(error: zip::result::ZipError) -> Error {
-    input!("the zip archive cannot be read ({}); unpack it first, or copy it again", error)
 }

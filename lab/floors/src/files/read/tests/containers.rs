@@ -92,3 +92,50 @@ fn statistics_packages_and_models_are_named_with_a_remedy() {
         refused(gzip(start), expected);
     }
 }
+
+#[test]
+fn zeros_may_pad_gzip_members() {
+    let padded = [gzip(b"a,b\n1,2\n"), vec![0; 70_000], gzip(b"3,4\n"), vec![0; 3]].concat();
+    assert_eq!(shown(&table(&padded)), "a|b / 1|2 / 3|4");
+    refused([&padded[..], b"5,6\n"].concat(), "damaged or cut short");
+}
+
+#[test]
+fn a_zip_is_read_or_refused_by_its_method() {
+    // Without long matches, a deflate stream is a deflate64 stream too.
+    let marked = |field: usize, value: u8| {
+        let mut archive = zip(&[("a.csv", b"a,b\n1,2\n")]);
+        let directory = archive.windows(4).position(|found| found == b"PK\x01\x02").unwrap();
+        (archive[field], archive[directory + 2 + field]) = (value, value);
+        archive
+    };
+    let (flags, method) = (6, 8);
+    assert_eq!(shown(&table(marked(method, 9))), "a|b / 1|2");
+    refused(marked(method, 12), "compressed with Bzip2");
+    refused(marked(method, 14), "compressed with Lzma");
+    refused(marked(flags, 1), "has a password");
+}
+
+/// The file is nearly all a hole, which takes no room on a Unix disk.
+#[cfg(unix)]
+#[test]
+fn a_zip_file_of_any_size_is_read_in_place() {
+    use std::io::{Seek, SeekFrom};
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(b"PK\x03\x04").unwrap();
+    file.seek(SeekFrom::Start(5 << 30)).unwrap();
+    let mut writer = zip::ZipWriter::new(file.as_file());
+    writer.start_file("a.csv", zip::write::SimpleFileOptions::default()).unwrap();
+    writer.write_all(b"a,b\n1,2\n").unwrap();
+    writer.finish().unwrap();
+    let input = crate::files::read::read(file.path(), &ReadOptions::default()).unwrap();
+    assert!(matches!(input, Input::Table(table) if shown(&table) == "a|b / 1|2"));
+}
+
+#[test]
+fn svmlight_with_several_labels_is_refused_by_name() {
+    for rows in ["1,3 2:1\n", "1, 3 2:1 4:1\n", "2 1:1\n0,2\t1:1 3:1\n", " 1:1 2:1\n1,3 2:1\n"] {
+        refused(rows, "svmlight row has several labels");
+    }
+    assert_eq!(table("1, 3, 10:30\n2, 4, 11:30\n").columns().len(), 3);
+}
