@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::blocks::Blocks;
 use super::lines::Lines;
 use super::{ReadOptions, limits};
-use crate::base::{Error, Result, input, message, quote};
+use crate::base::{Error, Result, input, quote};
 use crate::data::dates::DateOrder;
 use crate::data::table::Cell;
 use crate::data::table::{DecimalMark, Declared, Table, TableBuilder, is_missing};
@@ -40,49 +40,54 @@ pub(super) fn read(
         builder.declare(column, attribute.declared.clone());
     }
     // The format has one missing token, and a declared level such as `NA` is a value.
-    let mut missing = options.missing.clone().unwrap_or_default();
-    // Only a bare `?` is missing, so where a quoted one is a level, bare ones become empty.
-    let is_level = attributes.iter().any(|attribute| attribute.levels.contains("?"));
-    missing.extend((!is_level).then(|| "?".to_owned()));
-    builder.set_missing_tokens(&missing);
+    let given = options.missing.clone().unwrap_or_default();
+    // Bare ones become empty cells, but a model should know the token unless it is a value too.
+    let mut is_value = attributes.iter().any(|attribute| attribute.levels.contains("?"));
+    let token = (!is_value).then(|| "?".to_owned());
+    builder.set_missing_tokens(&[&given, token.as_slice()].concat());
     builder.table.decimal.native = true;
     builder.table.decimal.asked = options.decimal.filter(|&mark| mark != DecimalMark::Point);
     if blocks.is_whole() {
         check_sparse_rows_ahead(lines, attributes.len())?;
     }
-    let (mut implied, mut weighted) = (0, false);
+    let (mut implied, mut first_weight) = (0, None);
     while let Some((number, line)) = lines.next()? {
-        let mut cursor = Cursor(&line);
-        if cursor.at_end() {
+        if Cursor(&line).at_end() {
             continue;
-        }
-        let cells = if cursor.eat('{') {
+        } else if Cursor(&line).eat('{') {
             implied += attributes.len() as u64;
-            limits::check_implied(implied).and_then(|()| sparse_row(&mut cursor, &attributes))
-        } else {
-            dense_row(&mut cursor, attributes.len())
-        };
-        let mut cells = cells.map_err(|error| error.at_line(number))?;
-        if is_level {
-            let bare = cells.iter_mut().filter(|cell| matches!(cell, Cow::Borrowed("?")));
-            bare.for_each(|cell| *cell = "".into());
+            limits::check_implied(implied).map_err(|error| error.at_line(number))?;
         }
-        weighted |= end_of_row(&mut cursor, attributes.len()).map_err(|e| e.at_line(number))?;
-        for (cell, attribute) in cells.iter().zip(&attributes) {
-            check(cell.trim(), attribute, &missing)
+        let (mut cells, weight) = row(&line, &attributes, Parting::Weka)
+            .or_else(|_| row(&line, &attributes, Parting::Commas))
+            .map_err(|error| error.at_line(number))?;
+        if weight != *first_weight.get_or_insert(weight) {
+            return Err(input!(
+                "the rows have different weights, in braces, but every row counts once here; \
+                 delete the weights; or draw rows by weight, with Weka's Resample filter"
+            )
+            .at_line(number));
+        }
+        for (cell, attribute) in cells.iter_mut().zip(&attributes) {
+            let is_nan =
+                attribute.declared == Declared::Numeric && cell.eq_ignore_ascii_case("NaN");
+            if is_nan || matches!(cell, Cow::Borrowed("?")) {
+                *cell = "".into();
+            }
+            check(cell.trim(), attribute, &given)
                 .map_err(|error| error.at_line(number).at_column(quote(&attribute.name)))?;
+            if cell == "?" && attribute.declared == Declared::Text && !is_value {
+                is_value = true;
+                builder.set_missing_tokens(&given);
+            }
         }
         blocks.make_room(&mut builder)?;
         builder.push_line(number, cells.iter().map(|cell| Cell::Text(cell)))?;
     }
-    let mut table = blocks.last(builder);
+    let table = blocks.last(builder);
     if table.rows() == 0 {
         return Err(input!("there are no rows after @data; check that the file is whole"));
     }
-    table
-        .notes
-        .edit()
-        .extend(weighted.then(|| message!("the rows' weights in braces were not used")));
     Ok(table)
 }
 
@@ -131,13 +136,12 @@ fn attribute(mut cursor: Cursor) -> Result<Attribute> {
     let name = cursor.token(|c| c.is_whitespace() || c == '{')?.into_owned();
     let mut levels = Vec::new();
     let declared = if cursor.eat('{') {
-        let commas = cursor.has_bare_comma();
-        while !cursor.eat('}') {
-            if cursor.at_end() {
-                return Err(input!("the list of levels has no closing }; add one"));
-            }
-            levels.push(cursor.token(|c| c == '}' || parts(c, commas))?.trim().to_owned());
-            cursor.eat(',');
+        levels = list_of_levels(Cursor(cursor.0), Parting::Weka)?;
+        let known: HashSet<String> = levels.iter().cloned().collect();
+        let mut phrases = list_of_levels(cursor, Parting::Commas).unwrap_or_default();
+        if phrases.len() > 1 {
+            phrases.retain(|phrase| !known.contains(phrase));
+            levels.extend(phrases);
         }
         Declared::Nominal(levels.clone())
     } else {
@@ -158,9 +162,31 @@ fn attribute(mut cursor: Cursor) -> Result<Attribute> {
     Ok(Attribute { name, declared, levels: levels.into_iter().collect() })
 }
 
-/// Whether a character ends a bare value. Where there are commas, a value may hold spaces.
-fn parts(c: char, commas: bool) -> bool {
-    if commas { c == ',' || c == '\t' } else { c.is_whitespace() }
+fn list_of_levels(mut cursor: Cursor, parting: Parting) -> Result<Vec<String>> {
+    let mut levels = Vec::new();
+    while !cursor.eat('}') {
+        if cursor.at_end() || cursor.eat('{') {
+            return Err(input!("the list of levels has no closing }; add one"));
+        }
+        levels.push(cursor.token(|c| parting.ends(c))?.trim().to_owned());
+        cursor.eat_commas(parting);
+    }
+    Ok(levels)
+}
+
+/// What ends a bare value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Parting {
+    /// Any run of commas and white space.
+    Weka,
+    /// One comma or tab. Files that Weka refuses leave cells empty, and spaces unquoted.
+    Commas,
+}
+
+impl Parting {
+    fn ends(self, c: char) -> bool {
+        [',', '\t', '{', '}'].contains(&c) || self == Self::Weka && c.is_ascii_whitespace()
+    }
 }
 
 /// The order of the fields in a pattern such as `dd/MM/yyyy`.
@@ -172,13 +198,29 @@ fn date_order(pattern: &str) -> Option<DateOrder> {
     }
 }
 
-fn dense_row<'a>(cursor: &mut Cursor<'a>, width: usize) -> Result<Vec<Cow<'a, str>>> {
-    // Weka also takes tabs or spaces between values.
-    let commas = cursor.has_bare_comma() || width == 1;
+/// A row's values and its weight. A quoted value is owned, and a bare one borrowed.
+fn row<'a>(
+    line: &'a str,
+    attributes: &'a [Attribute],
+    parting: Parting,
+) -> Result<(Vec<Cow<'a, str>>, f64)> {
+    let mut cursor = Cursor(line);
+    let cells = match cursor.eat('{') {
+        true => sparse_row(&mut cursor, attributes, parting)?,
+        false => dense_row(&mut cursor, attributes.len(), parting)?,
+    };
+    Ok((cells, end_of_row(&mut cursor, attributes.len())?))
+}
+
+fn dense_row<'a>(
+    cursor: &mut Cursor<'a>,
+    width: usize,
+    parting: Parting,
+) -> Result<Vec<Cow<'a, str>>> {
     let mut cells = Vec::new();
     while cells.len() < width {
-        let parted = cells.is_empty() || cursor.eat(',');
-        if !parted && cursor.at_end() {
+        let parted = cells.is_empty() || cursor.eat_commas(parting);
+        if !parted && cursor.at_end() || cursor.eat('{') {
             return Err(input!(
                 "this row has {} value(s), but {} attributes are declared; write ? for a \
                  missing value",
@@ -186,7 +228,7 @@ fn dense_row<'a>(cursor: &mut Cursor<'a>, width: usize) -> Result<Vec<Cow<'a, st
                 width
             ));
         }
-        cells.push(cursor.token(|c| parts(c, commas))?);
+        cells.push(cursor.token(|c| parting.ends(c))?);
     }
     Ok(cells)
 }
@@ -195,6 +237,7 @@ fn dense_row<'a>(cursor: &mut Cursor<'a>, width: usize) -> Result<Vec<Cow<'a, st
 fn sparse_row<'a>(
     cursor: &mut Cursor<'a>,
     attributes: &'a [Attribute],
+    parting: Parting,
 ) -> Result<Vec<Cow<'a, str>>> {
     let mut cells = vec![None; attributes.len()];
     while !cursor.eat('}') {
@@ -206,8 +249,8 @@ fn sparse_row<'a>(
                 quote(&index)
             )));
         };
-        *cell = Some(cursor.token(|c| c == ',' || c == '}')?);
-        cursor.eat(',');
+        *cell = Some(cursor.token(|c| parting.ends(c))?);
+        cursor.eat_commas(parting);
     }
     let zero = |attribute: &'a Attribute| match &attribute.declared {
         Declared::Numeric => "0".into(),
@@ -221,16 +264,20 @@ fn sparse_row<'a>(
     Ok(cells.into_iter().zip(attributes).map(|(cell, a)| cell.unwrap_or_else(|| zero(a))).collect())
 }
 
-/// Checks that no value is left over. Returns whether the row has a weight.
-fn end_of_row(cursor: &mut Cursor, width: usize) -> Result<bool> {
-    cursor.eat(',');
-    let weighted = cursor.eat('{');
-    if weighted || cursor.at_end() {
-        return Ok(weighted);
+/// Checks that no value is left over. Returns the row's weight.
+fn end_of_row(cursor: &mut Cursor, width: usize) -> Result<f64> {
+    cursor.eat_commas(Parting::Weka);
+    if cursor.at_end() {
+        return Ok(1.0);
+    } else if cursor.eat('{') {
+        let weight = cursor.token(|c| c == '}')?;
+        let number = weight.parse().ok().filter(|number: &f64| number.is_finite());
+        return number
+            .ok_or_else(|| input!("the weight {} is not a number; delete it", quote(&weight)));
     }
     Err(input!(
         "this row has more values than the {} attributes declared; quote any value that \
-         holds a comma",
+         holds a comma or a space",
         width
     ))
 }
@@ -238,6 +285,8 @@ fn end_of_row(cursor: &mut Cursor, width: usize) -> Result<bool> {
 fn check(cell: &str, attribute: &Attribute, missing: &[String]) -> Result<()> {
     let fault = match &attribute.declared {
         _ if is_missing(cell, missing) => return Ok(()),
+        Declared::Text => return Ok(()),
+        _ if cell == "?" && !attribute.levels.contains(cell) => "is in quotes, and so not missing",
         Declared::Nominal(_) if !attribute.levels.contains(cell) => "is not a declared level",
         Declared::Numeric if !cell.parse::<f32>().is_ok_and(f32::is_finite) => {
             "is not a finite number"
@@ -259,14 +308,11 @@ impl<'a> Cursor<'a> {
         self.0.trim_start().chars().next().is_none_or(|c| c == '%')
     }
 
-    fn has_bare_comma(&self) -> bool {
-        let mut ahead = Cursor(self.0);
-        while !ahead.at_end() && ahead.token(|c| c == ',' || c.is_whitespace()).is_ok() {
-            if ahead.eat(',') {
-                return true;
-            }
-        }
-        false
+    /// Passes what parts two values. Returns whether that was a comma.
+    fn eat_commas(&mut self, parting: Parting) -> bool {
+        let found = self.eat(',');
+        while parting == Parting::Weka && self.eat(',') {}
+        found
     }
 
     fn eat(&mut self, wanted: char) -> bool {

@@ -20,7 +20,7 @@ fn arff_levels_are_the_same_quoted_or_not() {
 
 #[test]
 fn arff_rows() {
-    let rows = format!("{HEAD}1.5, 'no' % why\n2\tyes\n{{0 3}}\n{{1 no}}, {{2}}\n%\n");
+    let rows = format!("{HEAD}1.5, 'no' % why\n2\tyes\n{{0 3}}\n{{1 no}}, {{1}}\n%\n");
     assert_eq!(shown(&table(rows)), "a b|s / 1.5|no / 2|yes / 3|yes / 0|no");
     let text = table("@attribute t string\n@attribute k {NA,\n x}\n@data\n'it\\'s, 5%',NA\n");
     assert_eq!(
@@ -32,7 +32,7 @@ fn arff_rows() {
 #[test]
 fn arff_follows_weka_on_spaces_tabs_marks_and_dates() {
     let spaced = table(
-        "@attribute n real\n@attribute s {a 'x,y' '?'}\n@data\n1\t'x,y'\n2\ta, {2}\n3,'?'\n4,?\n",
+        "@attribute n real\n@attribute s {a 'x,y' '?'}\n@data\n1\t'x,y'\n2\ta, {1}\n3,'?'\n4,?\n",
     );
     assert_eq!(shown(&spaced), "n|s / 1|x,y / 2|a / 3|? / 4|");
     assert_eq!(profile(&spaced, &[0, 1, 2, 3])[1].missing, 1);
@@ -45,6 +45,30 @@ fn arff_follows_weka_on_spaces_tabs_marks_and_dates() {
             Some(crate::data::dates::DateOrder::Mdy)
         ])
     );
+}
+
+#[test]
+fn arff_values_are_parted_as_weka_parts_them() {
+    let head = "@attribute n real\n@attribute s {a b, c}\n@attribute t string\n@data\n";
+    let rows = "1 a, x\n2,,b y {1}\n{0 3 1 c, 2 z}\nNaN,a,w\n4,a,two words\n";
+    assert_eq!(
+        shown(&table(format!("{head}{rows}"))),
+        "n|s|t / 1|a|x / 2|b|y / 3|c|z / |a|w / 4|a|two words"
+    );
+    let unquoted =
+        table("@attribute n real\n@attribute s {very high, low}\n@data\n1,very high\n,low\n");
+    assert_eq!(shown(&unquoted), "n|s / 1|very high / |low");
+}
+
+#[test]
+fn arff_takes_a_quoted_question_mark_as_a_value_and_refuses_weights() {
+    let marks = table("@attribute t string\n@attribute n real\n@data\n?,?\n'?',1\nx,2\n");
+    let profiles = profile(&marks, &[0, 1, 2]);
+    assert_eq!((profiles[0].missing, profiles[0].distinct, profiles[1].missing), (1, 2, 1));
+    refused(format!("{HEAD}1,'?'\n"), "`?` is in quotes");
+    refused(format!("{HEAD}1,no\n2,yes {{3}}\n"), "line 7: the rows have different weights");
+    refused(format!("{HEAD}{{0 1}}, {{0.5}}\n{{0 2}}\n"), "different weights");
+    assert_eq!(table(format!("{HEAD}1,no,{{2}}\n2,yes,{{2.0}}\n")).rows(), 2);
 }
 
 #[test]
