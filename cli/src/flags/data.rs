@@ -33,7 +33,7 @@ pub struct ReadFlags {
     /// The sheet of a workbook, by name or number
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     sheet: Option<String>,
-    /// The file to read inside a zip archive
+    /// The file to read inside a zip archive, or the array inside an npz
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     member: Option<String>,
     /// Cells that mean "no value", in place of NA, ?, null and the like
@@ -51,6 +51,9 @@ pub struct ReadFlags {
     /// Stretch or shrink every image to this size
     #[arg(long, value_name = "WxH", hide_short_help = true)]
     resize: Option<ImageShape>,
+    /// The samples are the file's columns, as in gene expression
+    #[arg(long, hide_short_help = true)]
+    transpose: bool,
 }
 
 impl ReadFlags {
@@ -67,6 +70,7 @@ impl ReadFlags {
         options.missing = self.missing.clone();
         options.zero_based = self.zero_based.then_some(true);
         options.resize = self.resize;
+        options.transpose = self.transpose;
         options
     }
 }

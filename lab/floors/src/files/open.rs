@@ -89,7 +89,7 @@ impl Dataset {
         roles: &Roles,
         classes: Option<&Labels>,
     ) -> Result<Self> {
-        let listed = roles.labels_file.as_deref().map(|path| read::labels_for(path, input.rows()));
+        let listed = roles.labels_file.as_deref().map(|path| read::labels_for(path, &input));
         Self::with_classes(name, input, roles, classes, listed.transpose()?)
     }
 }

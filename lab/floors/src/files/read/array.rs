@@ -63,14 +63,7 @@ impl Array {
             let values =
                 self.read_values(source, span, |bytes, out| self.decode_all(bytes, out))?;
             if let Some(at) = values.iter().position(|value| !value.is_finite()) {
-                let what =
-                    if values[at].is_nan() { "NaN" } else { "infinite, or too large for 32 bits" };
-                return Err(input!(
-                    "the value at row {}, column {} (from 1) is {}; replace it with a number",
-                    rows.start + at / columns + 1,
-                    at % columns + 1,
-                    what
-                ));
+                return Err(not_finite(values[at], rows.start + at / columns, at % columns));
             }
             Storage::Floats(values)
         };
@@ -114,6 +107,25 @@ impl Array {
             }
         }
         Ok(())
+    }
+
+    /// Every element of an array of up to three dimensions, which may be empty.
+    pub(super) fn read_floats(&self, source: &mut Source) -> Result<Vec<f32>> {
+        self.read_values(source, 0..self.elements()?, |bytes, out| self.decode_all(bytes, out))
+    }
+
+    /// As [`Array::read_floats`], for indices, which `f32` would round.
+    pub(super) fn read_integers(&self, source: &mut Source) -> Result<Vec<i64>> {
+        self.read_values(source, 0..self.elements()?, |bytes, out| {
+            out.extend(bytes.chunks_exact(self.size).map(|one| self.decode(one) as i64))
+        })
+    }
+
+    fn elements(&self) -> Result<usize> {
+        if self.shape.contains(&0) {
+            return Ok(0);
+        }
+        self.rows_and_columns().map(|(rows, columns)| rows * columns)
     }
 
     fn rows_and_columns(&self) -> Result<(usize, usize)> {
@@ -216,4 +228,14 @@ impl Array {
             (Class::Float, _) => f64::from_bits(self.bits(bytes)),
         }
     }
+}
+
+/// The row and column are counted from 0.
+pub(super) fn not_finite(value: f32, row: usize, column: usize) -> Error {
+    input!(
+        "the value at row {}, column {} (from 1) is {}; replace it with a number",
+        row + 1,
+        column + 1,
+        if value.is_nan() { "NaN" } else { "infinite, or too large for 32 bits" }
+    )
 }

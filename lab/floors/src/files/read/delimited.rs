@@ -6,7 +6,7 @@ use super::layout::{self, SAMPLE_ROWS};
 use super::lines::Lines;
 use super::record::{NO_SEPARATOR, Record, split};
 use super::rows::Rows;
-use super::{ReadOptions, Separator};
+use super::{ReadOptions, Separator, transposed};
 use crate::base::{Result, usage};
 use crate::data::table::GIVEN;
 use crate::data::table::{Guess, Table, is_number};
@@ -36,23 +36,38 @@ pub(super) fn read(
         (None, Some(declared)) => (declared, "the file's sep= line names it".to_owned()),
         (None, None) => guess_separator(lines, expected)?,
     };
-    let layout = layout::find(&sample(lines, separator)?, options)?;
-    lines.skip((layout.first_line - lines.number(0)) as usize)?;
-
-    let mut rows = Rows::new(name, layout, options)?;
-    rows.builder.table.decimal.semicolons = separator == SEMICOLON;
-    let mut record = Record::default();
-    loop {
-        match split(lines, 0, separator, &mut record)? {
-            0 => break,
-            count => lines.skip(count)?,
-        }
-        rows.push(&record, blocks)?;
-    }
-    let mut table = rows.finish(blocks)?;
+    let semicolons = separator == SEMICOLON;
+    let mut table = if options.transpose {
+        let mut records = Vec::new();
+        for_each_record(lines, separator, |record| {
+            records.push(record.clone());
+            Ok(())
+        })?;
+        transposed::table(name, &records, semicolons, options)?
+    } else {
+        let layout = layout::find(&sample(lines, separator)?, options)?;
+        lines.skip((layout.first_line - lines.number(0)) as usize)?;
+        let mut rows = Rows::new(name, layout, options)?;
+        rows.builder.table.decimal.semicolons = semicolons;
+        for_each_record(lines, separator, |record| rows.push(record, blocks))?;
+        rows.finish(blocks)?
+    };
     let shown = if separator == NO_SEPARATOR { "none".to_owned() } else { separator.to_string() };
     table.dialect.insert(0, Guess::new("separator", shown, reason));
     Ok(table)
+}
+
+fn for_each_record(
+    lines: &mut Lines,
+    separator: Separator,
+    mut visit: impl FnMut(&Record) -> Result<()>,
+) -> Result<()> {
+    let mut record = Record::default();
+    while let count @ 1.. = split(lines, 0, separator, &mut record)? {
+        lines.skip(count)?;
+        visit(&record)?;
+    }
+    Ok(())
 }
 
 /// Excel's `sep=;` first line.

@@ -79,6 +79,37 @@ pub(super) fn is_units(row: &Record, below: &[&Record], options: &ReadOptions) -
     below.len() > 1 && values.is_empty() && like_data == 0 && (marked || dashes)
 }
 
+/// Whether a row has words above numbers or dates, and nothing that a row of data would have.
+pub(super) fn stands_above_values(row: &Record, below: &[&Record], options: &ReadOptions) -> bool {
+    let Votes { above_values, like_data, values, .. } = vote(row, below, options);
+    !above_values.is_empty() && like_data == 0 && values.is_empty()
+}
+
+/// Whether a row under the `names` holds labels or questions. One sign could be a stray word in
+/// a row of data, so it takes two.
+pub(super) fn describes_columns(
+    row: &Record,
+    names: &Record,
+    below: &[&Record],
+    options: &ReadOptions,
+) -> bool {
+    let Votes { above_values, above_categories, like_data, missing, values, .. } =
+        vote(row, below, options);
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let is_label = |&(cell, name): &(&str, &str)| {
+        let (said, name) = (letters(cell), letters(name));
+        !said.is_empty() && (said == name || cell.ends_with('?') && above_categories > 0)
+    };
+    let labels = row.cells().zip(names.cells()).filter(is_label).map(|(cell, _)| cell);
+    let signs: HashSet<&str> = above_values.iter().copied().chain(labels).collect();
+    // A question may be as long as a document.
+    let long = row.cells().filter(|cell| cell.len() > LONGEST_NAME).count();
+    values.is_empty()
+        && like_data <= long
+        && missing < signs.len()
+        && signs.len() + usize::from(above_categories > 1) > 1
+}
+
 pub(super) fn judge(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
     match options.header {
         Some(true) => Verdict::sure(true, GIVEN),

@@ -22,11 +22,29 @@ pub(super) fn labels(path: &Path) -> Result<Vec<String>> {
     Ok(labels)
 }
 
-/// Reads exactly `rows` labels. One too many is fine if the first is a header, which never recurs.
-pub(crate) fn labels_for(path: &Path, rows: usize) -> Result<Vec<String>> {
+/// Reads one label for each row. One too many is fine if the first is a header, which never recurs.
+pub(crate) fn labels_for(path: &Path, data: &Input) -> Result<Vec<String>> {
     let (mut labels, mut count) = (labels(path)?, LabelCount::default());
     labels.iter().for_each(|label| count.add(label));
-    labels.drain(..count.headers(rows).map_err(|error| error.in_file(path.display()))?);
+    // A table's first column may be names.
+    let across = match data {
+        Input::Matrix(matrix) if matrix.image.is_some() => vec![],
+        Input::Matrix(matrix) => vec![matrix.columns],
+        Input::Table(table) => (1..=table.columns().len()).rev().take(2).collect(),
+    };
+    let headers = count.headers(data.rows()).map_err(|error| {
+        match across.iter().find(|&&columns| count.headers(columns).is_ok()) {
+            Some(columns) => input!(
+                "it holds {} labels for {} rows, but they would fit {} columns; \
+                 [transpose] swaps rows and columns",
+                labels.len(),
+                data.rows(),
+                columns
+            ),
+            None => error,
+        }
+    });
+    labels.drain(..headers.map_err(|error| error.in_file(path.display()))?);
     Ok(labels)
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::ReadOptions;
 use super::header::{self, Verdict};
+use super::headings;
 use super::record::Record;
 use crate::base::{Message, Result, input, message, quote};
 use crate::data::table::GIVEN;
@@ -23,11 +24,21 @@ pub(super) struct Layout {
     pub(super) least_width: usize,
     /// The cells in most rows, counting those that separators at the end leave empty.
     pub(super) usual_width: usize,
-    /// The line under the header that gives units.
+    /// The rows under the header that belong to it.
+    pub(super) headings: Vec<Record>,
+    /// The line under those that gives units.
     pub(super) units_line: Option<u64>,
     pub(super) names: Option<Vec<String>>,
     pub(super) dialect: Vec<Guess>,
     pub(super) notes: Vec<Message>,
+}
+
+impl Layout {
+    /// The last line above the rows of data.
+    pub(super) fn last_heading(&self) -> u64 {
+        let header = self.first_line - u64::from(self.names.is_none());
+        self.units_line.or(self.headings.last().map(|row| row.line)).unwrap_or(header)
+    }
 }
 
 /// The commonest number of cells; the greater of equals.
@@ -45,9 +56,15 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
     };
     let start =
         if options.skip_rows.is_some() { 0 } else { table_start(sample, &rows, width, options) };
-    let (mut first, mut below) = (rows[start], &rows[start + 1..]);
-    let mut row_names = has_row_names(first, below, width, options);
+    let tiers = headings::two_tiers(&rows, start, options);
+    let (start, joined) = tiers.map_or((start, None), |(start, names)| (start, Some(names)));
+    let (mut first, under) = (rows[start], &rows[start + 1..]);
+    let lower = usize::from(joined.is_some());
+    let further = headings::further(first, &under[lower..], options);
+    let (headings, mut below) = under.split_at(lower + further);
+    let mut row_names = headings.is_empty() && has_row_names(first, below, width, options);
     let mut verdict = match row_names {
+        _ if !headings.is_empty() => Verdict::sure(true, "further headings stand under it"),
         true => Verdict::sure(true, "it is one cell short, as R writes it above row names"),
         false => header::judge(first, below, options),
     };
@@ -55,6 +72,7 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
     let comment = sample.iter().take_while(|row| row.line < first.line).last();
     if let Some(comment) = comment.filter(|row| row.comment && row.len() == width && width > 1)
         && options.header != Some(false)
+        && headings.is_empty()
         && !header::judge(first, below, &header::unforced(options)).header
         && header::is_certain(comment, &rows[start..], options)
     {
@@ -62,16 +80,22 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         verdict = Verdict::sure(true, "the comment above the first row names each column");
     }
 
-    let names: Option<Vec<String>> = verdict.header.then(|| {
-        let cells = row_names.then_some("").into_iter().chain(first.cells());
-        cells.map(str::to_owned).collect()
-    });
+    let cells = row_names.then_some("").into_iter().chain(first.cells());
+    let names = joined.or_else(|| verdict.header.then(|| cells.map(str::to_owned).collect()));
     let usual_width = width;
     let width = first.len() + usize::from(row_names);
     let extents = below.iter().map(|row| row.extent());
     let least_width = extents.fold(first.extent() + usize::from(row_names), usize::max).min(width);
 
     let mut notes = Vec::from_iter(verdict.doubt(first.line));
+    notes.extend(headings[..lower].iter().map(|row| {
+        message!("lines {} and {} were joined to name the columns", first.line, row.line)
+    }));
+    notes.extend(
+        headings[lower..]
+            .iter()
+            .map(|row| message!("left out line {}, which describes the columns", row.line)),
+    );
     let units = below
         .split_first()
         .filter(|(row, rest)| verdict.header && header::is_units(row, rest, options));
@@ -111,6 +135,7 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         width,
         least_width,
         usual_width,
+        headings: headings.iter().map(|&row| row.clone()).collect(),
         units_line,
         names,
         dialect,

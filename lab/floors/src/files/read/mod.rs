@@ -8,22 +8,26 @@ mod corpus;
 mod decode;
 mod delimited;
 mod header;
+mod headings;
 mod idx;
 mod images;
 mod labels;
 mod layout;
-
 mod lines;
+mod merged;
 mod npy;
+mod npz;
 mod options;
 mod record;
 mod rows;
 mod sheet;
 mod sniff;
 pub(crate) mod source;
+mod sparse;
 mod svmlight;
 #[cfg(test)]
 mod tests;
+mod transposed;
 mod zipped;
 
 use std::path::Path;
@@ -83,6 +87,11 @@ fn dispatch(
     blocks: &mut Blocks,
 ) -> Result<Reading> {
     let name = source.name().to_owned();
+    if options.transpose {
+        let whole =
+            blocks.need_whole("a file with samples in columns", "save it with them in rows");
+        whole.map_err(|error| error.in_file(&name))?;
+    }
     let reading = match sniff::is_zip(source.peek(4)?) {
         true => read_zip(source, options, expected, blocks),
         false => read_plain(source, options, expected, blocks),
@@ -112,7 +121,21 @@ fn read_zip(
         blocks.need_whole_files()?;
         return collection::read(Container::Zip(zipped), options);
     }
-    let (member, guess, note) = zipped.choose(options.member.as_deref())?;
+    let is_npz = options.member.is_none() && npz::is_npz(&zipped);
+    if is_npz && sparse::is_sparse(&zipped) {
+        blocks.need_whole("a sparse matrix from SciPy", "save it as svmlight")?;
+        let (matrix, format, doubt) = sparse::read(&mut zipped)?;
+        return Ok(
+            Reading::new(Input::Matrix(transposed::matrix(matrix, options)?)).after(format, doubt)
+        );
+    }
+    let (member, guess, note) = match is_npz {
+        true => npz::choose(&mut zipped, expected)?,
+        false => zipped.choose(options.member.as_deref())?,
+    };
+    if expected == Expected::Labels && zipped.members[member].path.ends_with(".npy") {
+        return npz::labels(&mut zipped, member);
+    }
     let member = zipped.open(member)?;
     Ok(dispatch(member, options, expected, blocks)?.after(guess, note))
 }
@@ -129,6 +152,7 @@ fn read_plain(
         return collection::read(Container::Tar(source), options);
     } else if options.format.is_none() && images::is_image(head) {
         blocks.need_whole_files()?;
+        transposed::refuse("an image", options)?;
         return images::read(source, options);
     }
     let format = match options.format {
@@ -136,11 +160,10 @@ fn read_plain(
         None => sniff::binary(source.peek(sniff::HEAD_BYTES)?)?,
     };
     let (format, input) = match format {
-        Some(format @ Format::Idx) => {
-            (format, Input::Matrix(idx::header(&mut source)?.read_matrix(&mut source, blocks)?))
-        }
-        Some(format @ Format::Npy) => {
-            (format, Input::Matrix(npy::header(&mut source)?.read_matrix(&mut source, blocks)?))
+        Some(format @ (Format::Idx | Format::Npy)) => {
+            let header = if format == Format::Idx { idx::header } else { npy::header };
+            let matrix = header(&mut source)?.read_matrix(&mut source, blocks)?;
+            (format, Input::Matrix(transposed::matrix(matrix, options)?))
         }
         Some(format @ Format::Spreadsheet) => {
             blocks.need_whole("a workbook", "save it as CSV")?;
@@ -167,6 +190,7 @@ fn read_text(
     }
     let reading = match format {
         Format::Svmlight => {
+            transposed::refuse("svmlight", options)?;
             let (matrix, base) = svmlight::read(&mut lines, options, blocks)?;
             let is_doubtful =
                 options.width.is_some() && options.zero_based.is_none() && base.value == "no";
@@ -175,7 +199,10 @@ fn read_text(
             );
             Reading::new(Input::Matrix(matrix)).after(base, is_doubtful.then_some(doubt))
         }
-        Format::Arff => Reading::new(Input::Table(arff::read(&name, &mut lines, options, blocks)?)),
+        Format::Arff => {
+            transposed::refuse("ARFF", options)?;
+            Reading::new(Input::Table(arff::read(&name, &mut lines, options, blocks)?))
+        }
         _ => Reading::new(Input::Table(delimited::read(
             &name, &mut lines, options, expected, blocks,
         )?)),

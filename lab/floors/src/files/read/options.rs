@@ -118,6 +118,9 @@ pub struct ReadOptions {
     pub zero_based: Option<bool>,
     /// `--resize`: the size that every image is stretched or shrunk to.
     pub resize: Option<ImageShape>,
+    /// `--transpose`: the samples are the file's columns. Its first column then names the
+    /// variables, and its header the samples.
+    pub transpose: bool,
     /// A model's input count. svmlight rows are padded to it, and an index past it is an error.
     pub width: Option<usize>,
     /// A model's column names, which settle whether a tiny file starts with a header.

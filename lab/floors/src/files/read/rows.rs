@@ -74,7 +74,12 @@ impl Rows {
     pub(super) fn push(&mut self, record: &Record, blocks: &mut Blocks) -> Result<()> {
         let Layout { first_line, width, least_width, ref names, .. } = self.layout;
         let line = record.line;
-        if line == first_line && names.is_some() || Some(line) == self.layout.units_line {
+        // Joined files repeat their further headings too.
+        let is_heading = |heading: &Record| heading.cells().eq(record.cells());
+        if line == first_line && names.is_some()
+            || Some(line) == self.layout.units_line
+            || self.layout.headings.iter().any(is_heading)
+        {
             return Ok(());
         }
         let fits = record.fits(width) || (least_width..width).contains(&record.len());

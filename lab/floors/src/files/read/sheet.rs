@@ -3,13 +3,14 @@
 use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, Dimensions, Reader, SheetType, SheetVisible, Sheets};
 
 use super::blocks::Blocks;
 use super::layout::{self, SAMPLE_ROWS};
+use super::merged::{self, Filler};
 use super::record::Record;
 use super::rows::Rows;
-use super::{ReadOptions, limits};
+use super::{ReadOptions, limits, transposed};
 use crate::base::{Error, Message, Result, input, list, message, quote};
 use crate::data::table::Cell;
 use crate::data::table::GIVEN;
@@ -23,6 +24,7 @@ struct Cells {
     places: Vec<(u32, u32)>,
     values: Record,
     errors: usize,
+    merged: Vec<Dimensions>,
 }
 
 impl Cells {
@@ -42,11 +44,37 @@ impl Cells {
         self.errors += usize::from(matches!(value, Data::Error(_)));
         self.values.push_typed(number.map_or(Cell::Text(&text), Cell::Number));
         // One shared string may be used by any number of cells.
-        if self.values.bytes() as u64 > limits::IN_MEMORY_BYTES {
-            return Err(input!("the sheet's text is past the limit of 2 GiB; save it as CSV"));
-        }
-        Ok(())
+        check_text(self.values.bytes() as u64)
     }
+
+    /// Refuses merged ranges that would repeat more text than a sheet may hold.
+    fn check_merged(&self, width: usize) -> Result<()> {
+        let repeated = |range: &Dimensions| {
+            let Ok(first) = self.places.binary_search(&range.start) else { return 0 };
+            let side = |from: u32, to: u32| u64::from(to.saturating_sub(from)) + 1;
+            let across = side(range.start.1, range.end.1).min(width as u64);
+            let bytes = self.values.cell(first).len() as u64;
+            (side(range.start.0, range.end.0) * across).saturating_mul(bytes)
+        };
+        check_text(self.merged.iter().map(repeated).fold(0, u64::saturating_add))
+    }
+
+    /// Prepares to fill the merged cells of a table that spans these columns from a line on.
+    fn filler(&self, left: u32, width: usize, first_line: u64, last_heading: u64) -> Filler {
+        let mut used = vec![false; width];
+        for &(_, column) in self.places.iter().filter(|(row, _)| u64::from(*row) + 1 >= first_line)
+        {
+            used[(column - left) as usize] = true;
+        }
+        Filler::new(&self.merged, left, used, last_heading)
+    }
+}
+
+fn check_text(bytes: u64) -> Result<()> {
+    if bytes > limits::IN_MEMORY_BYTES {
+        return Err(input!("the sheet's text is past the limit of 2 GiB; save it as CSV"));
+    }
+    Ok(())
 }
 
 pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table> {
@@ -61,6 +89,7 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
     limits::check_columns(width)?;
     let rows = || cells.places.chunk_by(|a, b| a.0 == b.0);
     limits::check_implied(rows().count() as u64 * width as u64)?;
+    cells.check_merged(width)?;
 
     let records = || {
         let (mut values, mut next_line) = ((0..).map(|index| cells.values.typed(index)), None);
@@ -79,17 +108,37 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
         });
         records.filter(|record| record.line > options.skip_rows.unwrap_or(0) as u64)
     };
-    let layout = layout::find(&records().take(SAMPLE_ROWS).collect::<Vec<_>>(), options)?;
-    let first_line = layout.first_line;
-    let mut table = Rows::new(name, layout, options)?;
-
-    let mut whole = Blocks::whole();
-    records()
-        .filter(|row| row.line >= first_line)
-        .try_for_each(|row| table.push(&row, &mut whole))?;
-    let mut table = table.finish(&whole)?;
+    let mut table = if options.transpose {
+        let mut filler = cells.filler(left, width, 0, 0);
+        let records: Vec<Record> = records().map(|row| filler.fill(row)).collect();
+        transposed::table(name, &records, false, options)?
+    } else {
+        // Titles and the headings of groups are known by their gaps, so those are filled afterwards.
+        let mut layout = layout::find(&records().take(SAMPLE_ROWS).collect::<Vec<_>>(), options)?;
+        let mut filler = cells.filler(left, width, layout.first_line, layout.last_heading());
+        let (first_line, last_heading) = (layout.first_line, layout.last_heading());
+        let mut filled = records().map(|row| filler.fill(row)).peekable();
+        while let Some(row) = filled.next_if(|row| row.line <= last_heading) {
+            let names = layout.names.iter_mut().flatten().filter(|_| row.line == first_line);
+            for (name, cell) in names.zip(row.cells()).filter(|(name, _)| name.is_empty()) {
+                cell.clone_into(name);
+            }
+        }
+        let (mut table, mut whole) = (Rows::new(name, layout, options)?, Blocks::whole());
+        filled.try_for_each(|row| table.push(&row, &mut whole))?;
+        table.finish(&whole)?
+    };
     table.dialect.insert(0, sheet);
     table.notes.edit().extend(note);
+    let spans_rows = |range: &&Dimensions| {
+        range.end.0 > range.start.0 && u64::from(range.start.0) + 1 >= table.line(0)
+    };
+    if let count @ 1.. = cells.merged.iter().filter(spans_rows).count() {
+        table
+            .notes
+            .edit()
+            .push(message!("{} merged cell(s) gave their value to each of their rows", count));
+    }
     if cells.errors > 0 {
         table
             .notes
@@ -104,25 +153,32 @@ fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Op
     let sheets = workbook.sheets_metadata().to_vec();
     let names = list(sheets.iter().take(20).map(|sheet| sheet.name.as_str()), ", ");
     if let Some(wanted) = &options.sheet {
-        let named = sheets.iter().find(|sheet| sheet.name.to_lowercase() == wanted.to_lowercase());
-        let numbered = || sheets.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
-        let Some(sheet) = named.or_else(numbered) else {
+        let named =
+            sheets.iter().position(|sheet| sheet.name.to_lowercase() == wanted.to_lowercase());
+        let numbered =
+            || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < sheets.len());
+        let Some(at) = named.or_else(numbered) else {
             let wanted = quote(wanted);
             return Err(input!("there is no sheet {}; [sheet] takes {}", wanted, names));
         };
-        let guess = Guess::new("sheet", &sheet.name, GIVEN);
-        return Ok((load(&mut workbook, &sheet.name)?, guess, None));
+        let mut cells = load(&mut workbook, &sheets[at].name)?;
+        cells.merged = merged::ranges(&mut workbook, bytes, at).map_err(damaged)?;
+        return Ok((cells, Guess::new("sheet", &sheets[at].name, GIVEN), None));
     }
-    let (mut best, mut name, mut in_use) = (Cells::default(), "", 0);
-    for sheet in &sheets {
+    let (mut best, mut chosen, mut in_use) = (Cells::default(), None, 0);
+    for (at, sheet) in sheets.iter().enumerate() {
         if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
             let cells = load(&mut workbook, &sheet.name)?;
             in_use += usize::from(!cells.places.is_empty());
             if cells.places.len() > best.places.len() {
-                (best, name) = (cells, &sheet.name);
+                (best, chosen) = (cells, Some(at));
             }
         }
     }
+    if let Some(at) = chosen {
+        best.merged = merged::ranges(&mut workbook, bytes, at).map_err(damaged)?;
+    }
+    let name = chosen.map_or("", |at| &sheets[at].name);
     let note = (in_use > 1).then(|| {
         message!("read sheet {}, the largest of {}; pass [sheet] for another", quote(name), names)
     });

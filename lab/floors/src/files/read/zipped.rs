@@ -13,7 +13,7 @@ use crate::data::table::Guess;
 
 /// Endings that mark a member as data when other files are beside it.
 const DATA_ENDINGS: &[&str] = &[
-    "csv", "tsv", "tab", "arff", "data", "dat", "xlsx", "xlsb", "xls", "ods", "npy", "svm",
+    "csv", "tsv", "tab", "arff", "data", "dat", "xlsx", "xlsb", "xls", "ods", "npy", "npz", "svm",
     "libsvm", "gz",
 ];
 
@@ -114,6 +114,9 @@ impl Zipped {
         let paths = list(all().take(20).map(|(_, member)| member.path.as_str()), ", ");
         if let Some(wanted) = wanted {
             let mut found: Vec<_> = all().filter(|(_, m)| m.path == wanted).collect();
+            if found.is_empty() {
+                found.extend(all().filter(|(_, m)| m.path.strip_suffix(".npy") == Some(wanted)));
+            }
             if found.is_empty() {
                 found.extend(all().filter(|(_, m)| m.file_name().eq_ignore_ascii_case(wanted)));
             }

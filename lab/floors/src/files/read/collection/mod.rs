@@ -37,6 +37,7 @@ pub(super) fn read(container: Container, options: &ReadOptions) -> Result<Readin
 }
 
 fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result<Reading> {
+    super::transposed::refuse("a collection of files", options)?;
     let mut decoder = Decoder::new(options.resize)?;
     // By path, because a later member of a tar replaces an earlier one.
     let (mut pictures, mut documents) = (HashMap::new(), HashMap::new());

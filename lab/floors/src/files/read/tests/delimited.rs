@@ -112,7 +112,7 @@ fn guesses_are_recorded_and_can_be_overridden() {
 
 #[test]
 fn a_second_header_is_pointed_out() {
-    let table = table("a,b\nfirst,second\n1,2\n3,4\n");
+    let table = table("a,b\nlater,later\n1,2\n3,4\n");
     assert!(table.notes()[0].starts_with("line 2 was read as data but looks like a second header"));
 }
 

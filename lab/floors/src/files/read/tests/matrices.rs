@@ -99,11 +99,12 @@ fn label_files() {
     {
         assert_eq!(labels::labels(saved(file)).unwrap(), ["7", "0"]);
     }
-    assert_eq!(labels_for(saved(b"class\ntype 1\ntype 2\n"), 2).unwrap(), ["type 1", "type 2"]);
+    let two = Input::Matrix(Matrix::new(2, 1, Storage::Bytes(vec![0; 2])));
+    assert_eq!(labels_for(saved(b"class\ntype 1\ntype 2\n"), &two).unwrap(), ["type 1", "type 2"]);
     for (file, expected) in
         [("1\n0\n0\n", "3 labels for 2 rows"), ("a\n?\n", "line 2"), ("1,2\n3,4\n", "2 columns")]
     {
-        let error = labels_for(saved(file.as_bytes()), 2).unwrap_err().to_string();
+        let error = labels_for(saved(file.as_bytes()), &two).unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
     }
 }

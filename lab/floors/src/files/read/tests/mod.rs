@@ -2,9 +2,13 @@
 
 mod containers;
 mod delimited;
+mod headings;
 mod matrices;
+mod merged;
 mod mutation;
+mod npz;
 mod real_data;
+mod transposed;
 mod typed;
 
 use std::io::{Cursor, Write};
@@ -92,7 +96,16 @@ fn npy(element: &str, fortran: &str, shape: &str, body: &[u8]) -> Vec<u8> {
 
 /// A workbook with a one-cell sheet `Notes`, then a sheet `Data` of these rows. Style 1 is a date.
 fn xlsx(rows: &str) -> Vec<u8> {
-    let sheet = |rows: &str| format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+    merged_xlsx(rows, &[])
+}
+
+fn merged_xlsx(rows: &str, ranges: &[&str]) -> Vec<u8> {
+    let ranges: String = ranges.iter().map(|at| format!(r#"<mergeCell ref="{at}"/>"#)).collect();
+    let sheet = |rows: &str| {
+        format!(
+            "<worksheet><sheetData>{rows}</sheetData><mergeCells>{ranges}</mergeCells></worksheet>"
+        )
+    };
     let notes = sheet(r#"<row r="1"><c r="A1"><v>7</v></c></row>"#);
     let kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |id, to: &str, what| {

@@ -1,0 +1,120 @@
+//! Merged cells, whose value a sheet keeps only in the first.
+
+use std::collections::HashMap;
+use std::io::{BufReader, Cursor};
+use std::rc::Rc;
+
+use calamine::{Dimensions, Sheets};
+use quick_xml::events::{BytesStart, Event};
+
+use super::record::Record;
+
+type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
+
+/// The merged ranges of the sheet at this position.
+pub(super) fn ranges(
+    workbook: &mut Sheets<Cursor<&[u8]>>,
+    bytes: &[u8],
+    sheet: usize,
+) -> Fallible<Vec<Dimensions>> {
+    match workbook {
+        Sheets::Xlsx(book) => Ok(book.merge_cells_by_sheet_id(sheet)?),
+        Sheets::Xlsb(book) => Ok(book.merge_cells_by_sheet_id(sheet)?),
+        Sheets::Xls(book) => Ok(book.merge_cells_by_sheet_id(sheet)?),
+        Sheets::Ods(_) => ods_ranges(bytes, sheet),
+    }
+}
+
+/// calamine does not report these.
+fn ods_ranges(bytes: &[u8], sheet: usize) -> Fallible<Vec<Dimensions>> {
+    let count = |element: &BytesStart, name: &str| -> Fallible<u32> {
+        let found = element.try_get_attribute(name)?;
+        Ok(found.map_or(Ok(1), |attribute| attribute.value.parse())?.max(1))
+    };
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+    let mut xml = quick_xml::Reader::from_reader(BufReader::new(archive.by_name("content.xml")?));
+    xml.config_mut().check_end_names = false;
+    let (mut buffer, mut ranges, mut tables) = (Vec::new(), Vec::new(), 0);
+    let (mut row, mut next_row, mut column) = (0_u32, 0_u32, 0_u32);
+    loop {
+        buffer.clear();
+        let element = match xml.read_event_into(&mut buffer)? {
+            Event::Start(element) | Event::Empty(element) => element,
+            Event::Eof => return Ok(ranges),
+            _ => continue,
+        };
+        match element.name().as_ref() {
+            "table:table" => tables += 1,
+            _ if tables != sheet + 1 => {}
+            "table:table-row" => {
+                (row, column) = (next_row, 0);
+                next_row = row.saturating_add(count(&element, "table:number-rows-repeated")?);
+            }
+            "table:table-cell" | "table:covered-table-cell" => {
+                let end = (
+                    row.saturating_add(count(&element, "table:number-rows-spanned")? - 1),
+                    column.saturating_add(count(&element, "table:number-columns-spanned")? - 1),
+                );
+                ranges.extend((end != (row, column)).then(|| Dimensions::new((row, column), end)));
+                column = column.saturating_add(count(&element, "table:number-columns-repeated")?);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Gives each cell of a merged range its value, as the rows go by.
+pub(super) struct Filler {
+    /// The last line and column of the range that starts at each line and column.
+    ends: HashMap<(u64, usize), (u64, usize)>,
+    /// For each column, the last line of the range that covers it, and that range's one cell.
+    covers: Vec<Option<(u64, Rc<Record>)>>,
+    /// The columns with a cell of their own. Others only widen their neighbour, and stay empty.
+    used: Vec<bool>,
+    /// The last line above the data. No title or heading reaches past it.
+    last_heading: u64,
+}
+
+impl Filler {
+    /// For records that begin at the sheet's column `left`.
+    pub(super) fn new(
+        ranges: &[Dimensions],
+        left: u32,
+        used: Vec<bool>,
+        last_heading: u64,
+    ) -> Self {
+        let place = |(row, column): (u32, u32)| {
+            Some((u64::from(row) + 1, column.checked_sub(left)? as usize))
+        };
+        let ends = ranges.iter().filter_map(|range| place(range.start).zip(place(range.end)));
+        Self { ends: ends.collect(), covers: vec![None; used.len()], used, last_heading }
+    }
+
+    pub(super) fn fill(&mut self, record: Record) -> Record {
+        if self.ends.is_empty() || record.len() == 0 {
+            return record;
+        }
+        let (line, mut filled) = (record.line, Record::default());
+        filled.reset(line);
+        let is_lone = line > self.last_heading && record.filled() == 1;
+        for column in 0..record.len() {
+            let is_covered = self.covers[column].as_ref().is_some_and(|(last, _)| line <= *last);
+            if let Some(&(last, right)) = self.ends.get(&(line, column)).filter(|_| !is_covered) {
+                let last =
+                    if line <= self.last_heading { last.min(self.last_heading) } else { last };
+                let span = column..right.clamp(column, record.len() - 1) + 1;
+                let mut value = Record::default();
+                value.push_typed(record.typed(column));
+                self.covers[span.clone()].fill(Some((last, Rc::new(value))));
+                // A cell as wide as the table heads a section, or is a footnote.
+                let used = |columns: &[bool]| columns.iter().filter(|&&used| used).count();
+                filled.comment |= is_lone && used(&self.used[span]) == used(&self.used).max(2);
+            }
+            filled.push_typed(match &self.covers[column] {
+                Some((last, value)) if line <= *last && self.used[column] => value.typed(0),
+                _ => record.typed(column),
+            });
+        }
+        filled
+    }
+}
