@@ -237,8 +237,10 @@ fn read_cells<'a>(
 ) -> Result<Vec<Cell<'a>>> {
     let source = &table.columns()[index];
     if column.kind() == ColumnKind::Words {
+        let cutting = crate::data::text::Cutting::of(column);
         let known = |text| {
-            crate::data::text::words(text)
+            cutting
+                .words(text)
                 .into_iter()
                 .filter(|word| column.find_level(word).is_some())
                 .collect::<Vec<_>>()

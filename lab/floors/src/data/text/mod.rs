@@ -1,11 +1,14 @@
 //! Text as words: splitting, choosing a vocabulary, and judging topics.
 
+mod cutting;
+mod negation;
+mod spacing;
 mod stop_words;
 mod topics;
 mod vocabulary;
 mod words;
 
+pub(crate) use cutting::Cutting;
 pub use stop_words::StopWords;
 pub use topics::{coherence, diversity};
-pub use vocabulary::vocabulary;
-pub use words::words;
+pub(crate) use vocabulary::vocabulary;

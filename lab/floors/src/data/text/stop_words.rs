@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::words;
+use super::negation::DENIED;
+use super::{Cutting, words};
 
 // Function words only: "back", "left", "down" and "ill" carry meaning in medicine.
 const ENGLISH: &str = "
@@ -29,7 +30,10 @@ const ENGLISH: &str = "
 
 /// Words to leave out of a vocabulary.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct StopWords(HashSet<String>);
+pub struct StopWords {
+    /// The list as it is cut by default, and where its author has spaced it.
+    cuts: [HashSet<String>; 2],
+}
 
 impl StopWords {
     /// English articles, pronouns, auxiliaries, prepositions and conjunctions, negations among them.
@@ -39,15 +43,17 @@ impl StopWords {
 
     /// No words at all.
     pub fn none() -> Self {
-        Self(HashSet::new())
+        Self::from_text("")
     }
 
     /// Every word of `text`, in any case.
     pub fn from_text(text: &str) -> Self {
-        Self(words(text).into_iter().collect())
+        let plain = words::plain(text);
+        let cut = |spaced| words::cut(&plain, spaced).into_iter().map(str::to_owned).collect();
+        Self { cuts: [false, true].map(cut) }
     }
 
-    pub(super) fn contains(&self, word: &str) -> bool {
-        self.0.contains(word)
+    pub(super) fn contains(&self, word: &str, cutting: Cutting) -> bool {
+        self.cuts[usize::from(cutting.spaced)].contains(word.strip_prefix(DENIED).unwrap_or(word))
     }
 }

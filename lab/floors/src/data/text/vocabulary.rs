@@ -2,24 +2,26 @@
 
 use std::collections::HashMap;
 
-use super::{StopWords, words};
+use super::{Cutting, StopWords};
 
 /// The `most` words that occur in the most documents, commonest first, with ties in code-point order.
-pub fn vocabulary(
+pub(crate) fn vocabulary(
     documents: impl IntoIterator<Item = impl AsRef<str>>,
     most: usize,
     stop: &StopWords,
+    cutting: Cutting,
 ) -> Vec<String> {
     let mut counts: HashMap<String, usize> = HashMap::new();
     for document in documents {
-        let mut found = words(document.as_ref());
+        let mut found = cutting.words(document.as_ref());
         found.sort_unstable();
         found.dedup();
         for word in found {
             *counts.entry(word).or_default() += 1;
         }
     }
-    let mut ranked: Vec<_> = counts.into_iter().filter(|(word, _)| !stop.contains(word)).collect();
+    let mut ranked: Vec<_> =
+        counts.into_iter().filter(|(word, _)| !stop.contains(word, cutting)).collect();
     ranked.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
     ranked.into_iter().take(most).map(|(word, _)| word).collect()
 }
@@ -30,6 +32,20 @@ mod tests {
 
     const NOTES: [&str; 3] =
         ["The rash, rash, rash and the fever", "The fever and a cough", "Back pain"];
+
+    fn vocabulary(notes: [&str; 3], most: usize, stop: &StopWords) -> Vec<String> {
+        super::vocabulary(notes, most, stop, Cutting::choose(notes.into_iter(), true))
+    }
+
+    #[test]
+    fn a_stop_word_is_one_when_denied_or_spaced() {
+        let chosen = vocabulary(
+            ["not a rash", "我们 发热", "我 发热"],
+            9,
+            &StopWords::from_text("not a 我们"),
+        );
+        assert_eq!(chosen, ["发热", "no:rash", "我"]);
+    }
 
     #[test]
     fn words_rank_by_documents_then_spelling() {

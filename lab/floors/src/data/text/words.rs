@@ -3,16 +3,25 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
-/// Splits text at Unicode word boundaries, in lower case.
-///
-/// Apostrophes, accents and ligatures are brought to one spelling. Tokens without a letter are
-/// dropped. A word never holds white space.
-pub fn words(text: &str) -> Vec<String> {
-    let plain = if text.is_ascii() {
+use super::spacing::spaced_words;
+
+/// Text in lower case, with one spelling of apostrophes, accents and ligatures.
+pub(super) fn plain(text: &str) -> String {
+    if text.is_ascii() {
         text.to_ascii_lowercase()
     } else {
         text.chars().filter_map(plain_character).nfkc().collect::<String>().to_lowercase()
-    };
+    }
+}
+
+/// The words of plain text, as slices of it. `spaced` keeps those that its author has cut.
+///
+/// Tokens without a letter are dropped. A word never holds white space or a colon.
+pub(super) fn cut(plain: &str, spaced: bool) -> Vec<&str> {
+    if spaced { spaced_words(plain, at_boundaries) } else { at_boundaries(plain) }
+}
+
+fn at_boundaries(plain: &str) -> Vec<&str> {
     plain
         .unicode_words()
         // Unicode keeps "fever.cough" and "pain:severe" whole, but in notes they are two words.
@@ -20,7 +29,6 @@ pub fn words(text: &str) -> Vec<String> {
         .flat_map(split_run_on_sentences)
         .map(|word| word.trim_matches(['\'', '_']))
         .filter(|word| word.chars().any(char::is_alphabetic))
-        .map(str::to_string)
         .collect()
 }
 
@@ -44,6 +52,10 @@ fn split_run_on_sentences(word: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn words(text: &str) -> Vec<String> {
+        cut(&plain(text), false).into_iter().map(str::to_owned).collect()
+    }
 
     #[test]
     fn spellings_of_a_word_agree() {

@@ -24,8 +24,8 @@ pub(super) struct OwnedLevel {
 }
 
 impl OwnedLevel {
-    pub(super) fn word(name: String, input: u32) -> Self {
-        Self { name, number: None, input: Some(input) }
+    pub(super) fn word(name: String, input: Option<u32>) -> Self {
+        Self { name, number: None, input }
     }
 
     pub(super) fn borrow(&self) -> Level<'_> {

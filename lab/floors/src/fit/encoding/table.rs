@@ -9,7 +9,7 @@ use crate::base::{Error, Extent, Matrix, Result, usage};
 use crate::data::Dataset;
 use crate::data::guess::Profile;
 use crate::data::table::{Kind, Notation, Parsed, Table};
-use crate::data::text::{StopWords, vocabulary};
+use crate::data::text::{Cutting, StopWords, vocabulary};
 
 const DEFAULT_WORDS: usize = 1000;
 /// The straight pieces that a curve of ranks is drawn with.
@@ -104,7 +104,7 @@ pub(super) fn fit(
     preference: Preference<'_>,
 ) -> Result<Fitted> {
     if let Some(column) = data.text_column() {
-        return pack(&[plan_words(table, column, rows, encoding)?], &[]);
+        return pack(&[plan_words(table, column, rows, encoding, preference.by_column)?], &[]);
     }
     let profiles = data.profile(rows)?;
     let features = || {
@@ -230,19 +230,26 @@ pub(super) fn fit_matrix(
     )
 }
 
-fn plan_words(table: &Table, index: usize, rows: &[u32], encoding: &Encoding) -> Result<Plan> {
+fn plan_words(
+    table: &Table,
+    index: usize,
+    rows: &[u32],
+    encoding: &Encoding,
+    classifies: bool,
+) -> Result<Plan> {
     let column = &table.columns()[index];
     let stop_words = encoding.stop_words.clone().unwrap_or_else(StopWords::english);
-    let mut words = vocabulary(
-        rows.iter().map(|&row| column.text(row as usize)),
-        encoding.words.unwrap_or(DEFAULT_WORDS),
-        &stop_words,
-    );
+    let documents = rows.iter().map(|&row| column.text(row as usize));
+    let cutting = Cutting::choose(documents.clone(), classifies);
+    let mut words =
+        vocabulary(documents, encoding.words.unwrap_or(DEFAULT_WORDS), &stop_words, cutting);
     if words.is_empty() {
         return Err(Error::input("it holds no words but stop words").at_column(column.name()));
     }
     words.sort_unstable();
-    let words =
-        words.into_iter().zip(0..).map(|(word, input)| OwnedLevel::word(word, input)).collect();
+    let rules = cutting.levels().map(|rule| (rule.to_owned(), None));
+    let mut words: Vec<_> = words.into_iter().zip((0..).map(Some)).chain(rules).collect();
+    words.sort_unstable();
+    let words = words.into_iter().map(|(word, input)| OwnedLevel::word(word, input)).collect();
     Ok(Plan::new(column.name(), Planned::Words([words, vec![]]), false))
 }

@@ -1,0 +1,99 @@
+//! How one model cuts its text into words, which its vocabulary records.
+
+use nrbm_core::encode::Column;
+
+use super::{negation, spacing, words};
+
+/// Levels of a column of words that have no input, and name a rule. No word starts with a colon.
+const NEGATION: &str = ":negation";
+const SPACED: &str = ":spaced";
+
+/// The rules that apply besides those of every word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cutting {
+    /// A denied word is another word: `no:fever`.
+    negation: bool,
+    /// A script without spaces is cut where the text has them, and not between its characters.
+    pub(super) spaced: bool,
+}
+
+impl Cutting {
+    /// The rules for a new model of these documents. A topic is the same whether it is denied or not.
+    pub(crate) fn choose<'a>(documents: impl Iterator<Item = &'a str>, classifies: bool) -> Self {
+        Self { negation: classifies, spaced: spacing::is_spaced(documents) }
+    }
+
+    /// The rules that a model was trained with.
+    pub(crate) fn of(column: &Column<'_>) -> Self {
+        let has = |rule: &str| column.levels().iter().any(|level| level == rule);
+        Self { negation: has(NEGATION), spaced: has(SPACED) }
+    }
+
+    /// The levels that record these rules.
+    pub(crate) fn levels(self) -> impl Iterator<Item = &'static str> {
+        self.negation.then_some(NEGATION).into_iter().chain(self.spaced.then_some(SPACED))
+    }
+
+    pub(crate) fn words(self, text: &str) -> Vec<String> {
+        let plain = words::plain(text);
+        let words = words::cut(&plain, self.spaced);
+        if self.negation {
+            return negation::marked(&plain, &words);
+        }
+        words.into_iter().map(str::to_owned).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cut(documents: &[&str]) -> String {
+        Cutting::choose(documents.iter().copied(), true).words(documents[0]).join(" ")
+    }
+
+    #[test]
+    fn a_denial_reaches_the_things_denied_and_no_others() {
+        for (text, denied) in [
+            ("No fever on arrival", "fever"),
+            ("no rash. Fever", "rash"),
+            ("no rash.fever", "rash"),
+            ("no rash but fever", "rash"),
+            ("no rash and fever", "rash"),
+            ("no rash, fever", "rash"),
+            ("no rash, fever, no cough or pain", "rash cough or pain"),
+            ("no rash, fever, or cough; pain", "rash fever or cough"),
+            ("Denies chest pain, fever and chills, reports cough", "chest pain fever and chills"),
+            ("negative for: flu, covid", "flu covid"),
+            ("no evidence of pneumonia", "evidence of pneumonia"),
+            ("no temperature over 38.5 degrees", "temperature over degrees"),
+            ("hasn’t been on warfarin", "been on warfarin"),
+            ("non-smoker coughing", "smoker"),
+            ("w/o pain", "pain"),
+            ("Fever: no\nCough: yes\nRash absent", "fever rash"),
+            ("cough but pneumonia ruled out", "pneumonia"),
+            ("pneumonia not ruled out", "ruled out"),
+            ("not only fever", ""),
+            ("kein Fieber, aber Husten", "fieber"),
+            ("患者 无 发热 , 咳嗽", "发热"),
+            ("no a b c d e f g", "a b c d e f"),
+            ("no", ""),
+        ] {
+            let words = cut(&[text]);
+            let found: Vec<_> = words.split(' ').filter_map(|w| w.strip_prefix("no:")).collect();
+            assert_eq!(found.join(" "), denied, "{text}");
+        }
+    }
+
+    #[test]
+    fn an_authors_words_are_kept_and_uncut_text_is_cut() {
+        assert_eq!(
+            cut(&["患者 心力衰竭 2型糖尿病, CT 检查。 b.i.d."]),
+            "患者 心力衰竭 2型糖尿病 ct 检查 b.i.d"
+        );
+        assert_eq!(cut(&["発熱 が あり ます"]), "発熱 が あり ます");
+        assert_eq!(cut(&["ผู้ป่วย มี\u{200b}ไข้ สูง"]), "ผู้ป่วย มี ไข้ สูง");
+        assert_eq!(cut(&["发热，咳嗽。", "头痛，乏力。"]), "发 热 咳 嗽");
+        assert_eq!(cut(&["发热", "患者三天前开始发热 伴有咳嗽咳痰和胸痛"]), "发 热");
+    }
+}
