@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use nrbm::dates::{self, DateOrder};
 use nrbm::events::{self, Kernel, Options, Summary, Window};
-use nrbm::read::{self, Input};
-use nrbm::table::Table;
-use nrbm::{Error, Result};
+use nrbm::{Error, Result, read};
 
 use crate::flags::{self, ReadFlags};
 use crate::output;
@@ -16,12 +14,13 @@ use crate::output;
 #[command(after_help = "\
 Examples:
   nrbm features encounters.csv conditions.csv medications.csv patients.csv -o rows.csv
+  nrbm features omop/ -o rows.csv
   nrbm stability rows.csv --label readmitted_6m --group patient --date date \\
     --ignore readmitted_1m,readmitted_12m
 
 Nothing after a row's date reaches its features. A label is empty if follow-up is too short.")]
 pub struct Features {
-    /// Tables of admissions, events (patient, date, code, optional value) and patients
+    /// Tables of admissions, events (patient, date, code, optional value) and patients, or their folder
     #[arg(required = true)]
     events: Vec<PathBuf>,
     /// Write the rows here, as CSV [default: standard output]
@@ -33,7 +32,7 @@ pub struct Features {
     /// The table of admissions; may be repeated [default: the one named like encounters, admissions or visits]
     #[arg(long, value_name = "FILE")]
     admissions: Vec<String>,
-    /// The codes that count as an admission [default: all]
+    /// The codes that count as an admission [default: all but death certificates; in OMOP, inpatient visits]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     admission_codes: Vec<String>,
     /// Months before the assessment [default: 0-3,3-6,6-12,12-24]
@@ -95,15 +94,15 @@ impl Features {
                 "--json takes standard output, so give -o a file for the rows",
             ));
         }
-        let mut paths: Vec<&Path> = Vec::new();
         let named = self.admissions.iter().map(Path::new).filter(|path| path.is_file());
-        for path in self.events.iter().map(PathBuf::as_path).chain(named) {
-            if !paths.contains(&path) {
-                paths.push(path);
-            }
-        }
+        let paths: Vec<&Path> = self.events.iter().map(PathBuf::as_path).chain(named).collect();
         output::check(target, &paths)?;
-        let tables = paths.iter().map(|path| self.table(path)).collect::<Result<Vec<_>>>()?;
+        let tables = read::tables(&paths, &self.read.options())?;
+        // A folder's files are known only now.
+        output::check(
+            target,
+            &tables.iter().map(|table| Path::new(table.name())).collect::<Vec<_>>(),
+        )?;
         let features = events::features(&tables, &options)?;
         output::write(target, |out| features.write_csv(out))?;
         let mut summary = features.summary().clone();
@@ -130,18 +129,6 @@ impl Features {
         options.date_order = self.date_order;
         self.columns.fill(&mut options.columns);
         Ok(options)
-    }
-
-    fn table(&self, path: &Path) -> Result<Table> {
-        match read::read(path, &self.read.options())? {
-            Input::Table(table) => Ok(table),
-            Input::Matrix(_) => {
-                let refusal = Error::input(
-                    "it is a matrix of numbers; events need a table with named columns",
-                );
-                Err(refusal.in_file(path.display()))
-            }
-        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! The one-sided filter bank: a feature for each code and window.
 
+use super::codes::{ANY_ADMISSION, Code};
 use super::patients::Patient;
-use super::records::{ANY_ADMISSION, Code, Event};
+use super::records::Event;
 use super::{Kernel, Options, Summary, Window};
 use crate::base::message;
 use crate::data::dates::add_months;
@@ -12,7 +13,7 @@ const GAUSSIAN_REACH: i32 = 3;
 /// Where a code's features begin. Each takes one column a window.
 #[derive(Clone, Copy, Debug)]
 struct Place {
-    counts: usize,
+    counts: Option<usize>,
     values: Option<usize>,
 }
 
@@ -73,10 +74,10 @@ impl Bank {
             ));
         }
         for code in std::iter::once(ANY_ADMISSION).chain(kept) {
-            let Code { name, description } = &codes[code];
+            let Code { name, description, is_counted } = &codes[code];
             let description = description.iter().flat_map(|(_, text)| text.split_whitespace());
             let name = name.split_whitespace().chain(description).collect::<Vec<_>>().join(" ");
-            let counts = bank.add_columns(&name, "");
+            let counts = is_counted.then(|| bank.add_columns(&name, ""));
             let values = enough(valued[code]).then(|| bank.add_columns(&name, "mean value "));
             bank.places[code] = Some(Place { counts, values });
         }
@@ -102,8 +103,9 @@ impl Bank {
             let Some(place) = self.places[event.code] else { return };
             // Several readings on one day are one occurrence.
             let occurrence = Some((window, event.day, event.code));
-            if std::mem::replace(&mut previous, occurrence) != occurrence {
-                sums[place.counts + window] += weight;
+            let is_new = std::mem::replace(&mut previous, occurrence) != occurrence;
+            if let Some(first) = place.counts.filter(|_| is_new) {
+                sums[first + window] += weight;
             }
             if let (Some(first), Some(value)) = (place.values, event.value) {
                 sums[first + window] += weight * f64::from(value);

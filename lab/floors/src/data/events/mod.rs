@@ -3,13 +3,18 @@
 //! A row is assessed on the day of discharge, or of admission where there is none. Its features
 //! come from that day and earlier, through fixed maps, so nothing later can change them.
 
+mod admissions;
 mod bank;
+mod codes;
 mod columns;
 mod options;
 mod patients;
 mod records;
+mod roles;
+mod roster;
 mod stays;
 mod summary;
+mod values;
 
 pub use options::{ColumnNames, Kernel, Options, Window};
 pub use summary::{FileSummary, LabelSummary, Summary};

@@ -99,7 +99,8 @@ pub struct ColumnNames {
 pub struct Options {
     /// `--admissions`: the tables that list admissions. If empty, the one whose name says so.
     pub admissions: Vec<String>,
-    /// `--admission-codes`: the codes that count as an admission. If empty, all do.
+    /// `--admission-codes`: the codes that count as an admission. If empty, all do but death
+    /// certificates, and OMOP's visits without a night in hospital.
     pub admission_codes: Vec<String>,
     /// `--windows`.
     pub windows: Vec<Window>,
@@ -108,7 +109,7 @@ pub struct Options {
     /// `--min-patients`: a code needs this many patients to become a feature.
     pub min_patients: usize,
     /// `--end`: the last day that the records cover, from [`dates::day`](crate::data::dates::day).
-    /// If `None`, the day of the last entry in the admissions table.
+    /// If `None`, the day of the last entry in the admissions table, but for a few far beyond the rest.
     pub end: Option<i32>,
     /// `--date-order`.
     pub date_order: Option<DateOrder>,

@@ -3,14 +3,18 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::Options;
-use super::columns::{File, Role};
+use super::columns::{Content, File};
 use super::records::Event;
+use super::roles::Role;
 use super::stays::Stay;
 use crate::base::{Message, Result, input, message};
 use crate::data::dates;
 
 /// The age, in days, that maps to 1.
 const OLDEST: f32 = 120.0 * 365.25;
+/// MIMIC-III hides an age over 89 by making it 300 years. The median of those ages is 91.4.
+const HIDDEN_AGES: std::ops::Range<i32> = 299 * 365..320 * 365;
+const USUAL_HIDDEN_AGE: i32 = (91.4 * 365.25) as i32;
 
 #[derive(Debug, Default)]
 pub(super) struct Patient {
@@ -36,11 +40,12 @@ impl Patient {
 /// Adds what `file` says about patients whose stays are already known.
 pub(super) fn add_details(
     file: &File,
-    patients: &mut HashMap<&str, Patient>,
+    places: &HashMap<&str, usize>,
+    patients: &mut [Patient],
     options: &Options,
     notes: &mut Vec<Message>,
 ) -> Result<()> {
-    if [Role::Birth, Role::Death, Role::Sex].iter().all(|&role| file.index(role).is_none()) {
+    if file.content != Content::Patients && file.index(Role::Death).is_none() {
         return Ok(());
     }
     let births = file.dates(Role::Birth, options, &mut Vec::new())?;
@@ -52,18 +57,22 @@ pub(super) fn add_details(
         );
     }
     for row in 0..file.table.rows() {
-        let Some(patient) = file.text(Role::Patient, row).and_then(|id| patients.get_mut(id))
-        else {
+        let Some(&place) = file.text(Role::Patient, row).and_then(|id| places.get(id)) else {
             continue;
         };
-        let too_late = |birth: i32| {
-            births.two_digit_years && patient.stays.iter().any(|stay| stay.admitted < birth)
+        let patient = &mut patients[place];
+        let first = patient.stays.iter().map(|stay| stay.admitted).min().unwrap_or_default();
+        let birth = match births.days[row] {
+            Some(birth) if births.two_digit_years && first < birth => {
+                Some(dates::add_months(birth, -1200))
+            }
+            Some(birth) if HIDDEN_AGES.contains(&(first - birth)) => Some(first - USUAL_HIDDEN_AGE),
+            birth => birth.or_else(|| birth_from_year(file, row, first)),
         };
-        let birth = births.days[row]
-            .map(|birth| if too_late(birth) { dates::add_months(birth, -1200) } else { birth });
+        let sex = file.text(Role::Sex, row).or(file.text(Role::SexText, row));
         let agreements = [
             (Role::Birth, agrees(&mut patient.birth, birth)),
-            (Role::Sex, agrees(&mut patient.sex, file.text(Role::Sex, row).map(plain_sex))),
+            (Role::Sex, agrees(&mut patient.sex, sex.map(plain_sex))),
         ];
         if let Some(&(role, _)) = agreements.iter().find(|(_, agrees)| !agrees) {
             let error =
@@ -74,6 +83,22 @@ pub(super) fn add_details(
         patient.death = patient.death.into_iter().chain(deaths.days[row]).min();
     }
     Ok(())
+}
+
+/// The middle of the year or month of birth, unless the patient was admitted earlier in it.
+fn birth_from_year(file: &File, row: usize, first_admitted: i32) -> Option<i32> {
+    let number = |role| Some(file.text(role, row)?.parse::<f32>().ok()? as i16);
+    let anchored = || number(Role::AnchorYear)?.checked_sub(number(Role::AnchorAge)?);
+    let year = number(Role::BirthYear).or_else(anchored)?;
+    let day =
+        |month: i16, day: i16| dates::day(&format!("{year:04}-{month:02}-{day:02}"), None).ok();
+    let month = number(Role::BirthMonth).filter(|month| (1..=12).contains(month));
+    let exact = || day(month?, number(Role::BirthDay)?);
+    let (earliest, middle) = match month {
+        Some(month) => (day(month, 1)?, day(month, 15)?),
+        None => (day(1, 1)?, day(7, 1)?),
+    };
+    exact().or(Some(first_admitted.clamp(earliest, middle)))
 }
 
 fn agrees<T: PartialEq>(known: &mut Option<T>, new: Option<T>) -> bool {
@@ -89,8 +114,9 @@ fn agrees<T: PartialEq>(known: &mut Option<T>, new: Option<T>) -> bool {
 
 fn plain_sex(cell: &str) -> String {
     match cell.to_lowercase().as_str() {
-        "f" => "female".into(),
-        "m" => "male".into(),
+        // The numbers are OMOP's concepts.
+        "f" | "8532" => "female".into(),
+        "m" | "8507" => "male".into(),
         other => other.into(),
     }
 }

@@ -2,30 +2,23 @@
 
 use std::collections::HashMap;
 
-use super::columns::{Content, File, Role, recognise, source};
+use super::admissions::{Admissions, Days};
+use super::codes::{ANY_ADMISSION, Code, Codes, Variant};
+use super::columns::{Content, File, Spelt, recognise, source};
 use super::patients::{self, Patient};
-use super::stays::{self, Stay};
+use super::roles::Role;
+use super::stays;
+use super::values::{Value, Values};
 use super::{FileSummary, Options, Summary};
-use crate::base::{Result, input, message, quote};
+use crate::base::{Result, input, message};
 use crate::data::dates;
-use crate::data::table::{Parsed, Table};
-
-/// The code of one event for each stay, on the day of its assessment.
-pub(super) const ANY_ADMISSION: usize = 0;
+use crate::data::table::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Event {
     pub day: i32,
     pub code: usize,
     pub value: Option<f32>,
-}
-
-#[derive(Debug)]
-pub(super) struct Code {
-    /// Source and code.
-    pub name: String,
-    /// The earliest description, and its day.
-    pub description: Option<(i32, String)>,
 }
 
 pub(super) struct Records {
@@ -39,117 +32,93 @@ pub(super) struct Records {
 struct Loader<'a> {
     options: &'a Options,
     summary: &'a mut Summary,
-    patients: HashMap<&'a str, Patient>,
-    codes: Vec<Code>,
-    /// By source, code and any value that is a word.
-    code_numbers: HashMap<(&'a str, &'a str, Option<String>), usize>,
-    last_entry: Option<i32>,
+    admissions: Admissions<'a>,
+    codes: Codes<'a>,
 }
 
 pub(super) fn load(tables: &[Table], options: &Options, summary: &mut Summary) -> Result<Records> {
-    let files = recognise(tables, options)?;
-    let codes = vec![Code { name: "any admission".into(), description: None }];
-    let mut loader = Loader {
-        options,
-        summary,
-        patients: HashMap::new(),
-        codes,
-        code_numbers: HashMap::new(),
-        last_entry: None,
-    };
-    let mut days = Vec::new();
+    let files = recognise(tables, options, &mut summary.messages)?;
+    let mut days: Vec<Days> = Vec::new();
     for file in &files {
-        days.push(file.dates(Role::Date, options, &mut loader.summary.messages)?.days);
+        let dated = file.dates(Role::Date, options, &mut summary.messages)?.days;
+        let reported = file.dates(Role::Reported, options, &mut summary.messages)?.days;
+        days.push(
+            dated.into_iter().zip(reported).map(|(day, reported)| day.max(reported)).collect(),
+        );
     }
-    let admissions =
-        || files.iter().zip(&days).filter(|(file, _)| file.content == Content::Admissions);
-    for code in &options.admission_codes {
-        let has_code = |file: &File| {
-            (0..file.table.rows()).any(|row| file.text(Role::Code, row) == Some(code.trim()))
-        };
-        if !admissions().any(|(file, _)| has_code(file)) {
-            loader.summary.messages.push(message!("no admission has the code {}", quote(code)));
-        }
-    }
-    admissions().try_for_each(|(file, days)| loader.add_stays(file, days))?;
-    for (file, days) in files.iter().zip(&days) {
-        loader.add_events(file, days);
-        patients::add_details(file, &mut loader.patients, options, &mut loader.summary.messages)?;
+    let listing = files.iter().zip(&days).filter(|(file, _)| file.content == Content::Admissions);
+    let admissions = Admissions::new(&listing.collect::<Vec<_>>(), options, summary)?;
+    let mut loader = Loader { options, summary, admissions, codes: Codes::new() };
+    files.iter().zip(&days).try_for_each(|(file, days)| loader.add(file, days))?;
+    for names in files.iter().filter(|file| file.content == Content::Names) {
+        loader.codes.look_up(names, &files);
     }
     loader.finish()
 }
 
 impl<'a> Loader<'a> {
-    fn add_stays(&mut self, file: &File<'a>, days: &[Option<i32>]) -> Result<()> {
-        let discharges =
-            file.dates(Role::Discharge, self.options, &mut self.summary.messages)?.days;
-        let wanted = &self.options.admission_codes;
-        for (row, (&day, discharged)) in days.iter().zip(discharges).enumerate() {
-            let (Some(id), Some(admitted)) = (file.text(Role::Patient, row), day) else { continue };
-            self.last_entry = self.last_entry.max(day);
-            let code = file.text(Role::Code, row);
-            if !wanted.is_empty() && !wanted.iter().any(|wanted| Some(wanted.trim()) == code) {
+    fn add(&mut self, file: &File<'a>, days: &Days) -> Result<()> {
+        let (table, notes) = (file.table, &mut self.summary.messages);
+        let places = self.admissions.roster.find(file, notes);
+        let everyone = &mut self.admissions.roster.patients;
+        patients::add_details(file, &places, everyone, self.options, notes)?;
+        let (source, values) = (source(table.name()), Values::new(file)?);
+        let first_units = first_units(file, days);
+        let (mut incomplete, mut not_admitted, mut mistakes) = (0, 0, 0);
+        for (row, &day) in days.iter().enumerate().filter(|_| file.content != Content::Names) {
+            let (id, code) = (file.text(Role::Patient, row), file.code(row));
+            let place = id.and_then(|id| places.get(id).copied());
+            // Codes that a stay is billed under are known only at its end.
+            let admission = file.text(Role::Admission, row).filter(|_| {
+                file.content == Content::Events
+                    && (id.is_none() || day.is_none() && place.is_some())
+            });
+            let (place, day) = match admission.and_then(|own| self.admissions.find(own, place)) {
+                Some((place, assessed)) => (Some(place), day.or(Some(assessed))),
+                None => (place, day),
+            };
+            let is_stranger = id.is_some() && place.is_none();
+            let complete = (id.is_some() || place.is_some())
+                && match file.content {
+                    Content::Admissions => day.is_some(),
+                    Content::Events => {
+                        code.is_some()
+                            && (day.is_some() || is_stranger && file.index(Role::Date).is_none())
+                    }
+                    _ => true,
+                };
+            incomplete += usize::from(!complete);
+            not_admitted += usize::from(complete && is_stranger);
+            let (Some(place), Some(day), Some(code)) = (place, day, code) else { continue };
+            if file.text(Role::Mistake, row) == Some("1") {
+                mistakes += 1;
                 continue;
             }
-            let assessed = discharged.unwrap_or(admitted);
-            if assessed < admitted {
-                let (out, into) = (dates::iso(assessed), dates::iso(admitted));
-                let error =
-                    input!("the discharge, {}, is before the admission, {}; correct it", out, into);
-                return Err(file.place(error, Role::Discharge).at_line(file.table.line(row)));
+            let is_other = |unit: &&str| {
+                first_units.get(&code).is_some_and(|(_, first)| !first.eq_ignore_ascii_case(unit))
+            };
+            let unit = || file.text(Role::Unit, row).filter(is_other).map(str::to_lowercase);
+            let mut add = |variant, value| {
+                let code = self.codes.number(source, code, variant);
+                if let Some(text) = file.text(Role::Description, row) {
+                    self.codes.describe(code, day, text);
+                }
+                self.admissions.roster.patients[place].events.push(Event { day, code, value });
+            };
+            match values.of(file, row) {
+                Value::Absent => add(Variant::default(), None),
+                Value::Word(word) => add(Variant { word: Some(word), ..Variant::default() }, None),
+                Value::Number(number) => {
+                    add(Variant { unit: unit(), ..Variant::default() }, Some(number))
+                }
+                Value::Pair(numbers) => (0..).zip(numbers).for_each(|(side, number)| {
+                    add(Variant { word: None, unit: unit(), side: Some(side) }, Some(number))
+                }),
             }
-            self.summary.admissions += 1;
-            self.summary.admissions_without_discharge += usize::from(discharged.is_none());
-            self.patients
-                .entry(id)
-                .or_insert_with(|| Patient::new(id))
-                .stays
-                .push(Stay { admitted, assessed });
         }
-        Ok(())
-    }
-
-    fn add_events(&mut self, file: &File<'a>, days: &[Option<i32>]) {
-        let table = file.table;
-        let source = source(table.name());
-        let values = file.index(Role::Value).map(|at| (at, table.parse_column(at)));
-        let (mut incomplete, mut not_admitted) = (0, 0);
-        for (row, &day) in days.iter().enumerate() {
-            let (id, code) = (file.text(Role::Patient, row), file.text(Role::Code, row));
-            let complete = match file.content {
-                Content::Patients => true,
-                Content::Admissions => day.is_some(),
-                Content::Events => day.is_some() && code.is_some(),
-            };
-            let Some(id) = id.filter(|_| complete) else {
-                incomplete += 1;
-                continue;
-            };
-            let Some(patient) = self.patients.get_mut(id) else {
-                not_admitted += 1;
-                continue;
-            };
-            let (Some(day), Some(code)) = (day, code) else { continue };
-            let parsed =
-                values.as_ref().map(|(at, parsed)| parsed[table.columns()[*at].code(row) as usize]);
-            let value = parsed.and_then(Parsed::value).map(|value| value as f32);
-            let word =
-                file.text(Role::Value, row).filter(|_| value.is_none()).map(str::to_lowercase);
-            let code =
-                *self.code_numbers.entry((source, code, word)).or_insert_with_key(|(.., word)| {
-                    let word = word.as_ref().map(|word| format!("={word}")).unwrap_or_default();
-                    self.codes
-                        .push(Code { name: format!("{source}:{code}{word}"), description: None });
-                    self.codes.len() - 1
-                });
-            let known = &mut self.codes[code].description;
-            if let Some(text) = file.text(Role::Description, row)
-                && known.as_ref().is_none_or(|(first, known)| (day, text) < (*first, known))
-            {
-                *known = Some((day, text.to_owned()));
-            }
-            patient.events.push(Event { day, code, value });
-        }
+        let mistakes =
+            (mistakes > 0).then(|| message!("{} row(s) marked as errors were left out", mistakes));
+        self.summary.messages.extend(mistakes.map(|note| note.within(table.name())));
         self.summary.add_file(FileSummary {
             name: table.name().to_owned(),
             content: file.content.name(),
@@ -158,12 +127,13 @@ impl<'a> Loader<'a> {
             incomplete_rows: incomplete,
             rows_of_patients_never_admitted: not_admitted,
         });
+        Ok(())
     }
 
     fn finish(self) -> Result<Records> {
-        let Self { options, summary, patients, codes, last_entry, .. } = self;
+        let Self { options, summary, admissions, codes } = self;
+        let (mut patients, last_entry) = (admissions.roster.patients, admissions.last_entry);
         let end = options.end.or(last_entry).unwrap_or_default();
-        let mut patients: Vec<Patient> = patients.into_values().collect();
         patients.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         for patient in &mut patients {
             stays::settle(patient, end, summary);
@@ -192,6 +162,18 @@ impl<'a> Loader<'a> {
                 dates::iso(last)
             ));
         }
-        Ok(Records { patients, codes, end })
+        Ok(Records { patients, codes: codes.all, end })
     }
+}
+
+/// Each code's earliest unit, and its day. Readings in another unit are never averaged with those.
+fn first_units<'a>(file: &File<'a>, days: &Days) -> HashMap<Spelt<'a>, (Option<i32>, &'a str)> {
+    let mut first = HashMap::new();
+    for (row, &day) in days.iter().enumerate() {
+        if let Some((unit, code)) = file.text(Role::Unit, row).zip(file.code(row)) {
+            let known = first.entry(code).or_insert((day, unit));
+            *known = (day, unit).min(*known);
+        }
+    }
+    first
 }

@@ -54,7 +54,7 @@ pub struct Summary {
 pub struct FileSummary {
     /// The table's name.
     pub name: String,
-    /// `admissions`, `events` or `patients`.
+    /// `admissions`, `events`, `patients` or `names`.
     pub content: &'static str,
     /// The column used for each of `patient`, `date`, `code` and so on. No other is read.
     pub columns: BTreeMap<&'static str, String>,

@@ -125,4 +125,6 @@ pub struct ReadOptions {
     pub width: Option<usize>,
     /// A model's column names, which settle whether a tiny file starts with a header.
     pub column_hint: Option<Vec<String>>,
+    /// Whether a header alone is a table.
+    pub(super) may_be_empty: bool,
 }

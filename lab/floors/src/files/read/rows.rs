@@ -40,6 +40,7 @@ pub(super) struct Rows {
     total: Option<Record>,
     totals_are_data: bool,
     has_rows: bool,
+    may_be_empty: bool,
 }
 
 impl Rows {
@@ -66,6 +67,7 @@ impl Rows {
             first_overlong: None,
             total: None,
             has_rows: false,
+            may_be_empty: options.may_be_empty,
             totals_are_data: names_absent,
         })
     }
@@ -128,7 +130,7 @@ impl Rows {
 
     pub(super) fn finish(self, blocks: &Blocks) -> Result<Table> {
         let mut table = blocks.last(self.builder);
-        if table.rows() == 0 || table.columns().is_empty() {
+        if table.rows() == 0 && !self.may_be_empty || table.columns().is_empty() {
             return Err(input!(
                 "there is a header but no row of data; pass [header false] if that line is data"
             )

@@ -1,3 +1,6 @@
+mod schemas;
+mod slips;
+
 use super::*;
 
 /// Lines are parted by ` / `.
@@ -30,6 +33,22 @@ impl Output {
 
     fn first(&self, name: &str) -> f64 {
         self.column(name)[0].parse().unwrap()
+    }
+
+    /// Checks the first row's mean of a code's positive readings.
+    #[track_caller]
+    fn assert_mean(&self, code: &str, mean: f64) {
+        let expected = 0.5 + 0.5 * mean.asinh() / (1.0 + mean.asinh());
+        assert!(
+            (self.first(&format!("{code} [mean value 0-3m]")) - expected).abs() < 1e-6,
+            "{code}"
+        );
+    }
+
+    #[track_caller]
+    fn assert_note(&self, part: &str) {
+        let notes = &self.summary.notes;
+        assert!(notes.iter().any(|note| note.contains(part)), "{notes:?}");
     }
 }
 
@@ -176,13 +195,13 @@ fn synthea_gives_one_row_for_each_day_with_an_encounter() {
     // Counted independently, with pandas.
     assert_eq!(
         (summary.admissions, summary.rows, summary.end.as_str()),
-        (20_524, 20_393, "2017-11-01")
+        (20_063, 19_962, "2017-11-01")
     );
     let labels =
         summary.labels.iter().map(|label| [label.readmitted, label.not_readmitted, label.died]);
     assert_eq!(
         labels.collect::<Vec<_>>(),
-        [[4998, 14_761, 453], [11_709, 7158, 440], [14_900, 2961, 434]]
+        [[4972, 14_759, 51], [11_645, 7156, 86], [14_807, 2959, 114]]
     );
 
     let inpatient = ["183452005", "32485007", "183460006"].map(String::from).to_vec();

@@ -1,0 +1,95 @@
+//! Numbering and naming the codes that become features.
+
+use std::collections::HashMap;
+
+use super::columns::{File, Spelt, source};
+use super::roles::Role;
+
+/// The code of one event for each stay, on the day of its assessment.
+pub(super) const ANY_ADMISSION: usize = 0;
+
+#[derive(Debug)]
+pub(super) struct Code {
+    /// Source and code.
+    pub name: String,
+    /// The earliest description, and its day.
+    pub description: Option<(i32, String)>,
+    /// False for the second number of a pair, which occurs whenever the first does.
+    pub is_counted: bool,
+}
+
+/// What sets some events of a code apart from its others.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    /// A result that is a word.
+    pub word: Option<String>,
+    /// A unit other than that of the code's first reading.
+    pub unit: Option<String>,
+    /// Which number of a pair, from 0.
+    pub side: Option<usize>,
+}
+
+pub(super) struct Codes<'a> {
+    pub all: Vec<Code>,
+    /// By source.
+    numbers: HashMap<(&'a str, Spelt<'a>, Variant), usize>,
+}
+
+impl<'a> Codes<'a> {
+    pub fn new() -> Self {
+        let any = Code { name: "any admission".into(), description: None, is_counted: true };
+        Self { all: vec![any], numbers: HashMap::new() }
+    }
+
+    /// The number of a code, which is added if it is new.
+    pub fn number(&mut self, source: &'a str, code: Spelt<'a>, variant: Variant) -> usize {
+        *self.numbers.entry((source, code, variant)).or_insert_with_key(
+            |(_, (code, system), variant)| {
+                let mut name = format!("{source}:{code}");
+                name.extend(variant.word.iter().map(|word| format!("={word}")));
+                let is_version = |system: &str| system.parse::<u8>().is_ok();
+                let system =
+                    system.map(|own| format!("{}{own}", if is_version(own) { "ICD-" } else { "" }));
+                let unit = variant.unit.as_ref().map(|unit| format!("unit {unit}"));
+                let side = variant.side.map(|side| ["first", "second"][side].to_owned());
+                name.extend(
+                    [system, unit, side].into_iter().flatten().map(|part| format!(" ({part})")),
+                );
+                self.all.push(Code {
+                    name,
+                    description: None,
+                    is_counted: variant.side != Some(1),
+                });
+                self.all.len() - 1
+            },
+        )
+    }
+
+    /// Keeps a code's earliest description, so that later rows cannot rename a feature.
+    pub fn describe(&mut self, number: usize, day: i32, text: &str) {
+        let known = &mut self.all[number].description;
+        if known.as_ref().is_none_or(|(first, known)| (day, text) < (*first, known)) {
+            *known = Some((day, text.to_owned()));
+        }
+    }
+
+    /// Describes codes from a table of names, such as OMOP's `concept` or MIMIC's `d_labitems`.
+    pub fn look_up(&mut self, names: &File<'a>, files: &[File<'a>]) {
+        let named = files.iter().filter(|file| names.names_codes_of(file));
+        let sources: Vec<&str> = named.map(|file| source(file.table.name())).collect();
+        let mut wanted: HashMap<Spelt, Vec<usize>> = HashMap::new();
+        for ((_, code, _), &number) in
+            self.numbers.iter().filter(|(key, _)| sources.contains(&key.0))
+        {
+            wanted.entry(*code).or_default().push(number);
+        }
+        for row in 0..names.table.rows() {
+            let Some((code, text)) = names.code(row).zip(names.text(Role::Description, row)) else {
+                continue;
+            };
+            for &number in wanted.get(&code).into_iter().flatten() {
+                self.all[number].description.get_or_insert_with(|| (0, text.to_owned()));
+            }
+        }
+    }
+}
