@@ -74,12 +74,16 @@ pub(super) fn further(names: &Record, below: &[&Record], options: &ReadOptions) 
     };
     let describes = |&at: &usize| {
         let [row, rest @ ..] = &below[at..] else { return false };
+        // Under two tiers, pandas gives the name of its index a row.
+        let names_index = names.cell(0).is_empty()
+            && row.extent() == 1
+            && rest.first().is_some_and(|next| is_number(next.cell(0)));
         rest.len() > 1
             && row.len() == names.len()
             && !row.cells().any(is_number)
             && !row.cells().eq(names.cells())
             && !header::is_units(row, rest, options)
-            && header::describes_columns(row, names, rest, options)
+            && (names_index || header::describes_columns(row, names, rest, options))
             && header::judge(names, rest, options).header
     };
     match below.iter().take(MOST_FURTHER).position(is_import_row) {

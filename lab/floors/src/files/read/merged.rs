@@ -34,7 +34,8 @@ fn ods_ranges(bytes: &[u8], sheet: usize) -> Fallible<Vec<Dimensions>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(archive.by_name("content.xml")?));
     xml.config_mut().check_end_names = false;
-    let (mut buffer, mut ranges, mut tables) = (Vec::new(), Vec::new(), 0);
+    let (mut buffer, mut ranges, mut tables) = (Vec::new(), Vec::<Dimensions>::new(), 0);
+    let mut last_in_column: HashMap<u32, usize> = HashMap::new();
     let (mut row, mut next_row, mut column) = (0_u32, 0_u32, 0_u32);
     loop {
         buffer.clear();
@@ -50,12 +51,26 @@ fn ods_ranges(bytes: &[u8], sheet: usize) -> Fallible<Vec<Dimensions>> {
                 (row, column) = (next_row, 0);
                 next_row = row.saturating_add(count(&element, "table:number-rows-repeated")?);
             }
-            "table:table-cell" | "table:covered-table-cell" => {
+            name @ ("table:table-cell" | "table:covered-table-cell") => {
+                // pandas writes spans that are too long, so a cell that shows a value ends them.
+                if name == "table:table-cell"
+                    && element.try_get_attribute("office:value-type")?.is_some()
+                {
+                    if let Some(above) = last_in_column.remove(&column).map(|at| &mut ranges[at]) {
+                        above.end.0 = above.end.0.min(row.saturating_sub(1));
+                    }
+                    if let Some(left) = ranges.last_mut().filter(|left| left.start.0 == row) {
+                        left.end.1 = left.end.1.min(column.saturating_sub(1));
+                    }
+                }
                 let end = (
                     row.saturating_add(count(&element, "table:number-rows-spanned")? - 1),
                     column.saturating_add(count(&element, "table:number-columns-spanned")? - 1),
                 );
-                ranges.extend((end != (row, column)).then(|| Dimensions::new((row, column), end)));
+                if end != (row, column) {
+                    last_in_column.insert(column, ranges.len());
+                    ranges.push(Dimensions::new((row, column), end));
+                }
                 column = column.saturating_add(count(&element, "table:number-columns-repeated")?);
             }
             _ => {}

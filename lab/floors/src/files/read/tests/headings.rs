@@ -63,7 +63,7 @@ fn two_tiers_name_the_columns_together() {
     for (tiers, names) in [
         ("id,Pressure,,Blood,,y\n,high,low,sodium,urea,", "id|high|low|sodium|urea|y /"),
         ("id,Before,,After,,y\n,high,low,high,low,", "id|Before - high|Before - low|After - high|"),
-        (",A,A,B,B,y\n,min,max,min,max,", "1|A - min|A - max|B - min|B - max|y / 1|"),
+        (",A,A,B,B,y\n,min,max,min,max,\nid,,,,,", "1|A - min|A - max|B - min|B - max|y / 1|"),
     ] {
         for title in ["", "Ward list\n\n"] {
             let found = table(format!("{title}{tiers}\n{rows}"));

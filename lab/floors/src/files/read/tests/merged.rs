@@ -80,6 +80,8 @@ fn ods_spans_are_counted_past_repeats() {
         row([cell("P1", r#"table:number-rows-spanned="2""#), cell("1", "")]),
         row(["<table:covered-table-cell/>".to_owned(), cell("2", "")]),
         row(["<table:table-cell/>".to_owned(), cell("3", "")]),
+        row([cell("P2", r#"table:number-rows-spanned="9""#), cell("4", "")]),
+        row([cell("P3", ""), cell("5", "")]),
     ];
     let content = format!(
         r#"<office:document-content><table:table table:name="A">{}</table:table><table:table table:name="B">{}</table:table></office:document-content>"#,
@@ -91,5 +93,5 @@ fn ods_spans_are_counted_past_repeats() {
         ("META-INF/manifest.xml", b"<manifest:manifest/>"),
         ("content.xml", content.as_bytes()),
     ]);
-    assert_eq!(shown(&table(book)), "id|n / P1|1 / P1|2 / |3");
+    assert_eq!(shown(&table(book)), "id|n / P1|1 / P1|2 / |3 / P2|4 / P3|5");
 }

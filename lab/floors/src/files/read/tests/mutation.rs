@@ -52,7 +52,12 @@ fn mutate(original: &[u8], state: &mut u64) -> Vec<u8> {
 
 /// Whether the file was accepted.
 fn check(bytes: &[u8]) -> bool {
-    match read_bytes("data", bytes, &ReadOptions::default()) {
+    check_with(bytes, &options(|o| o.transpose = true));
+    check_with(bytes, &ReadOptions::default())
+}
+
+fn check_with(bytes: &[u8], options: &ReadOptions) -> bool {
+    match read_bytes("data", bytes, options) {
         Ok(Input::Table(table)) => {
             let rows: Vec<u32> = (0..table.rows() as u32).collect();
             let all: Vec<usize> = (0..table.columns().len()).collect();
@@ -94,6 +99,8 @@ fn damaged_files_are_read_or_refused() {
         npy("<f2", "True", "(2, 2)", &[1; 8]),
         gzip(csv),
         zip(&[("a.csv", csv)]),
+        b"id,BP,,y\n,high,low,\nId,How high?,How low?,Ill?\n1,2,3,0\n4,5,6,1\n".to_vec(),
+        super::npz::csr(),
     ];
     let (mut state, mut accepted) = (1, 0);
     for original in &originals {
@@ -106,7 +113,12 @@ fn damaged_files_are_read_or_refused() {
 #[test]
 fn damaged_sheets_are_read_or_refused() {
     let mut state = 2;
-    let mut damaged = || xlsx(&String::from_utf8_lossy(&mutate(SHEET.as_bytes(), &mut state)));
+    let mut damaged = || {
+        let [rows, range] = [SHEET, "B4:C6"].map(|part| mutate(part.as_bytes(), &mut state));
+        let range = String::from_utf8_lossy(&range);
+        let ranges = ["A1:C1", "C3:C4", &range];
+        merged_xlsx(&String::from_utf8_lossy(&rows), &ranges[..2 + rows.len() % 2])
+    };
     assert!((0..ROUNDS / 4).filter(|_| check(&damaged())).count() > 0);
 }
 

@@ -80,3 +80,36 @@ fn an_array_is_chosen_by_shape_or_asked_for() {
     std::fs::write(&file, npz(&[("X", tall), ("y", list(&[3, 1]))])).unwrap();
     assert_eq!(crate::files::read::labels::labels(file.path()).unwrap(), ["3", "1"]);
 }
+
+/// A checksum stops damaged bytes early, so here the arrays themselves are wrong.
+#[test]
+fn sparse_arrays_of_any_numbers_are_read_or_refused() {
+    let mut state = 3_u64;
+    let mut draw = |count: usize| -> Vec<i64> {
+        let number = |_| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            [0, 0, 0, 1, 1, 2, 2, 3, 4, -1, i64::MAX, i64::MIN][(state >> 33) as usize % 12]
+        };
+        (0..count).map(number).collect()
+    };
+    let mut accepted = 0;
+    for round in 0..500 {
+        let shape = ["(2,)", "(2, 1)", "(1, 2, 1)", "(2, 1, 1)"][round % 4];
+        let format = ["csr", "csc", "bsr", "coo", "dia"][round % 5];
+        let (starts, places) = ([vec![0], draw(1 + round % 7 % 4)].concat(), draw(4));
+        let (down, across) = places.split_at(2);
+        let indices = [
+            ("indptr", &starts[..]),
+            ("indices", down),
+            ("row", down),
+            ("col", across),
+            ("offsets", down),
+        ];
+        let file = sparse(format, array(shape, &draw(2)), &indices);
+        if let Ok(Input::Matrix(matrix)) = read_bytes("data", &file, &ReadOptions::default()) {
+            matrix.check().unwrap();
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 20, "only {accepted} reached a matrix");
+}
