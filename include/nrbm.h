@@ -87,7 +87,8 @@
 #define NRBM_COLUMN_CATEGORY 2
 
 /**
- * A column of lower-case words with spaces between them.
+ * A column of lower-case words with spaces between them. If it has the level `:negation`, give a
+ * word that the text denies as `no:fever`.
  */
 #define NRBM_COLUMN_WORDS 3
 

@@ -12,7 +12,8 @@ use crate::status::*;
 pub const NRBM_COLUMN_NUMBER: u32 = 1;
 /// A column of categories or codes.
 pub const NRBM_COLUMN_CATEGORY: u32 = 2;
-/// A column of lower-case words with spaces between them.
+/// A column of lower-case words with spaces between them. If it has the level `:negation`, give a
+/// word that the text denies as `no:fever`.
 pub const NRBM_COLUMN_WORDS: u32 = 3;
 
 /// One raw column. Set `size` before asking.

@@ -13,6 +13,11 @@ pub fn data_file(bytes: &[u8]) -> bool {
     if let Ok(text) = str::from_utf8(bytes) {
         let _ = nrbm::dates::day(text, None);
     }
+    let mut turned = ReadOptions::default();
+    turned.transpose = true;
+    if let Ok(input) = read_bytes("data", bytes, &turned) {
+        Dataset::new("data", input, &Roles::default()).expect("what was turned is consistent");
+    }
     let Ok(input) = read_bytes("data", bytes, &ReadOptions::default()) else { return false };
     let data = Dataset::new("data", input, &Roles::default()).expect("what was read is consistent");
     let columns = data.table().map(|table| table.columns().len());
