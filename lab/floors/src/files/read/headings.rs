@@ -28,8 +28,13 @@ pub(super) fn two_tiers(
             column > 0 && (lacks(upper, column) || upper.cell(column) == upper.cell(column - 1))
         };
         // Tick boxes repeat their heading as their value, and a scale's headings are numbers.
-        let is_survey =
-            lacks(lower, 0) && upper.cell(0).replace(' ', "").eq_ignore_ascii_case("RespondentID");
+        let is_survey = (0..lower.len()).any(|at| {
+            let is_key = upper.cell(at).replace(' ', "").eq_ignore_ascii_case("RespondentID");
+            is_key && lacks(lower, at)
+                || SOLE_ANSWERS.contains(&lower.cell(at))
+                    && used.iter().any(is_grouped)
+                    && below.iter().all(|row| row.cell(at) != lower.cell(at))
+        });
         let names_groups = || {
             used.iter().any(is_grouped)
                 && used.iter().all(|&at| at == 0 || !lacks(upper, at) || !lacks(lower, at))

@@ -161,7 +161,7 @@ fn is_total_word(cell: &str) -> bool {
 }
 
 /// `Total`, then only numbers: a row of data that starts so has other words, or others like it.
-fn is_total(record: &Record) -> bool {
+pub(super) fn is_total(record: &Record) -> bool {
     let mut cells = record.cells().filter(|cell| !cell.is_empty());
     record.len() > 1 && cells.next().is_some_and(is_total_word) && cells.all(is_number)
 }

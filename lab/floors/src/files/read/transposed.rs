@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use super::blocks::Blocks;
 use super::layout::{self, SAMPLE_ROWS};
 use super::record::Record;
-use super::rows::Rows;
+use super::rows::{Rows, is_total};
 use super::{ReadOptions, limits, sparse};
-use crate::base::{Error, Matrix, Result, Storage, input, usage};
+use crate::base::{Error, Matrix, Result, Storage, input, message, usage};
 use crate::data::table::{GIVEN, Guess, Kind, Meaning, Table, is_number};
 
 /// The name of the column of samples' names, where the file leaves its corner empty.
@@ -55,7 +55,12 @@ pub(super) fn table(
     semicolons: bool,
     options: &ReadOptions,
 ) -> Result<Table> {
-    let (lines, width) = table_lines(records)?;
+    let (mut lines, width) = table_lines(records)?;
+    let total = lines.pop_if(|last| is_total(last));
+    let total = total.map(|row| message!("left out line {}, which gives totals", row.line));
+    if lines.is_empty() {
+        return Err(no_rows());
+    }
     // R leaves out the corner, so its first line is one cell short.
     let shift = |at: usize| usize::from(at == 0 && lines[0].len() < width);
     let turned = |column: usize| {
@@ -66,9 +71,12 @@ pub(super) fn table(
         }
         record
     };
-    let first_column = turned(0);
+    // An empty column at the left is a margin.
+    let left = (0..width).find(|&column| turned(column).has_content()).unwrap_or(0);
+    let first_column = turned(left);
     let corner = first_column.cell(0);
-    let samples: Vec<&str> = (1..width).map(|column| lines[0].cell(column - shift(0))).collect();
+    let samples: Vec<&str> =
+        (left + 1..width).map(|column| lines[0].cell(column - shift(0))).collect();
     let samples: Vec<&str> = samples.into_iter().filter(|name| !name.is_empty()).collect();
     let names_samples = options.header.unwrap_or_else(|| {
         let are_words = samples.iter().any(|name| !is_number(name));
@@ -76,6 +84,9 @@ pub(super) fn table(
             || are_distinct(&samples) && (are_words || !is_number(corner) && are_whole(&samples))
     });
     let below: Vec<&str> = first_column.cells().skip(usize::from(names_samples)).collect();
+    if below.is_empty() {
+        return Err(no_rows());
+    }
     let words = below.iter().filter(|cell| !cell.is_empty() && !is_number(cell)).count();
     // Numbers name the rows too, as Entrez ids and wavelengths do.
     let rise = || below.iter().map(|cell| cell.parse::<f64>().ok()).is_sorted();
@@ -85,11 +96,12 @@ pub(super) fn table(
 
     let settled =
         ReadOptions { header: Some(names_variables), skip_rows: Some(0), ..options.clone() };
-    let sample: Vec<Record> = (0..width.min(SAMPLE_ROWS)).map(turned).collect();
+    let sample: Vec<Record> = (left..width).take(SAMPLE_ROWS).map(turned).collect();
     let mut layout = layout::find(&sample, &settled)?;
     if let Some([first, ..]) = layout.names.as_deref_mut().filter(|_| corner.is_empty()) {
         SAMPLE.clone_into(first);
     }
+    layout.notes.extend(total);
     let word = |yes| if yes { "yes" } else { "no" };
     let reason = match names_variables {
         true => "the first column names the variables, and lines are the file's columns",
@@ -106,7 +118,7 @@ pub(super) fn table(
     ];
     let (mut rows, mut whole) = (Rows::new(name, layout, options)?, Blocks::whole());
     rows.builder.table.decimal.semicolons = semicolons;
-    (0..width).try_for_each(|column| rows.push(&turned(column), &mut whole))?;
+    (left..width).try_for_each(|column| rows.push(&turned(column), &mut whole))?;
     let mut table = rows.finish(&whole)?;
     // Numbered samples would pass for a measurement, and their order often follows the label.
     if names_samples {
@@ -128,7 +140,7 @@ fn table_lines(records: &[Record]) -> Result<(Vec<&Record>, usize)> {
     };
     lines.drain(..lines.iter().take_while(is_title).count());
     let Some(first) = lines.first() else {
-        return Err(input!("there are no rows of data; check the file, and any [skip_rows]"));
+        return Err(no_rows());
     };
     limits::check_columns(lines.len())?;
     let skipped = usize::from(first.len() + 1 == width);
@@ -136,6 +148,10 @@ fn table_lines(records: &[Record]) -> Result<(Vec<&Record>, usize)> {
         Some(line) => Err(ragged(line, width)),
         None => Ok((lines, width)),
     }
+}
+
+fn no_rows() -> Error {
+    input!("there are no rows of data; check the file, and any [skip_rows]")
 }
 
 fn ragged(line: &Record, width: usize) -> Error {

@@ -59,6 +59,8 @@ fn two_tiers_name_the_columns_together() {
         "Respondent ID|Age|Symptoms - Cough|Symptoms - Fever|Symptoms - Rash|Rank - 1|Rank - 2|Smoker \
          / 101|61|Cough||Rash|a|b|Yes / 102|47||Fever||b|a|No"
     );
+    let unkeyed = table("Signs,,Smoker\nCough,Rash,Response\nCough,,Yes\n,Rash,No\n");
+    assert_eq!(shown(&unkeyed), "Signs - Cough|Signs - Rash|Smoker / Cough||Yes / |Rash|No");
     let rows = "1,2,3,4,5,0\n6,7,8,9,10,1\n";
     for (tiers, names) in [
         ("id,Pressure,,Blood,,y\n,high,low,sodium,urea,", "id|high|low|sodium|urea|y /"),

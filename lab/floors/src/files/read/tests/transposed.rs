@@ -16,6 +16,7 @@ fn the_first_column_names_the_variables_and_the_header_the_samples() {
         ("Study 7\n\n# made by hand\n,a,b,\ng1,1.5,2,\ng2,3,4,\n", clean),
         ("!Series\tx\ty\nsample\ta\tb\ng1\t1.5\t2\ng2\t3\t4\n!series_matrix_table_end\n", clean),
         ("sample,about,a,b\ng1,kinase,1.5,2\ng2,ligase,3,4\n", clean),
+        (",,a,b\n,g1,1.5,2\n,g2,3,4\n,Total,4.5,6\n", clean),
         ("gene,a,b\n7157,1,2\n672,3,4\n", "gene|7157|672 / a|1|3 / b|2|4"),
         ("a,b\n0.5,2\n0.1,4\n", "1|2|3 / a|0.5|0.1 / b|2|4"),
         ("g1,0.5,2\ng2,3,4\n", "g1|g2 / 0.5|3 / 2|4"),
@@ -27,6 +28,7 @@ fn the_first_column_names_the_variables_and_the_header_the_samples() {
     ] {
         assert_eq!(shown(&turned(text)), cells, "{text:?}");
     }
+    refused_with(",a,b\n", |o| o.transpose = true, "no rows of data");
     refused_with(",a,b\ng1,1,2\ng2,3\ng3,5,6\n", |o| o.transpose = true, "line 3: this row has 2");
 }
 
