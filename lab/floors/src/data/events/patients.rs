@@ -6,6 +6,7 @@ use super::Options;
 use super::columns::{Content, File};
 use super::records::Event;
 use super::roles::Role;
+use super::roster::plain_id;
 use super::stays::Stay;
 use crate::base::{Message, Result, input, message};
 use crate::data::dates;
@@ -87,7 +88,9 @@ pub(super) fn add_details(
 
 /// The middle of the year or month of birth, unless the patient was admitted earlier in it.
 fn birth_from_year(file: &File, row: usize, first_admitted: i32) -> Option<i32> {
-    let number = |role| Some(file.text(role, row)?.parse::<f32>().ok()? as i16);
+    // These are whole, so a mark can only part thousands, as a spreadsheet's format may.
+    let number =
+        |role| plain_id(file.text(role, row)?).replace([',', '.', ' '], "").parse::<i16>().ok();
     let anchored = || number(Role::AnchorYear)?.checked_sub(number(Role::AnchorAge)?);
     let year = number(Role::BirthYear).or_else(anchored)?;
     let day =

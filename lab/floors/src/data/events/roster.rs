@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::columns::File;
 use super::patients::Patient;
 use super::roles::Role;
@@ -71,7 +73,7 @@ impl Roster {
 
 /// An identifier without what programs add to it: zeros in front, `.0`, R's `1e+05` or capitals.
 pub(super) fn plain_id(id: &str) -> String {
-    let id = id.trim_start_matches('\'').to_lowercase();
+    let id = id.trim_start_matches('\'').nfkc().collect::<String>().to_lowercase();
     if let Some(number) = id.parse::<f64>().ok().filter(|_| id.contains("e+")) {
         return number.to_string();
     }

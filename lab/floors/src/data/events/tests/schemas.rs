@@ -43,8 +43,8 @@ fn omop() -> Vec<Table> {
             "person_id gender_concept_id year_of_birth month_of_birth day_of_birth birth_datetime \
              race_concept_id person_source_value gender_source_value",
             &[
-                "person_id=1, gender_concept_id=8507, year_of_birth=1960",
-                "person_id=2, gender_concept_id=8532.0, year_of_birth=1990, month_of_birth=1, day_of_birth=5",
+                "person_id=1, gender_concept_id=8507, year_of_birth=1,960",
+                "person_id=2, gender_concept_id=8532.0, year_of_birth=1990.0, month_of_birth=1, day_of_birth=5",
                 "person_id=3, gender_concept_id=0, gender_source_value=F, year_of_birth=2020",
             ],
         ),
