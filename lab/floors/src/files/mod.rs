@@ -1,7 +1,7 @@
 //! Bytes to columns and back, and data that is larger than memory.
 
-pub mod dictionary;
 mod destination;
+pub mod dictionary;
 pub mod export;
 mod feed;
 mod model_file;

@@ -17,7 +17,7 @@ const RAMPS: usize = 32;
 const RAMPS_IN_A_ROW: usize = 2048;
 /// The knots that labels can add to each number, and to all together, if ramps are not scarce.
 const LABEL_KNOTS: [usize; 2] = [14, 126];
-const LEVELS: usize = 1000;
+const LEVELS: usize = 10_000;
 const WORDS: usize = 1000;
 /// A column's inputs for a missing value, and for its rare levels.
 const EXTRA_INPUTS: usize = 2;
@@ -66,7 +66,7 @@ fn most_inputs(job: Job<'_>, file: Whole<'_>) -> Result<(usize, bool)> {
         let with_prefixes = levels * (1 + usize::from(asked.code_prefix.is_some()));
         match profile.kind {
             _ if data.is_reserved(index) || ignored.contains(&index) => {}
-            Kind::Number => numbers.push(distinct),
+            Kind::Number => numbers.extend(profile.notation.parts().iter().map(|_| distinct)),
             Kind::Category | Kind::Codes => others += with_prefixes + EXTRA_INPUTS,
             // What a sample leaves out may prove to be a category, unless it seldom repeats.
             _ if is_whole || profile.kind == Kind::Date || 3 * distinct > 2 * file.rows => {}
@@ -77,7 +77,7 @@ fn most_inputs(job: Job<'_>, file: Whole<'_>) -> Result<(usize, bool)> {
     let usual = if has_ramps { Numbers::Ramps } else { Numbers::Bins };
     let affordable = (RAMPS_IN_A_ROW / numbers.len().max(1)).max(2);
     let (parts, [each, together]) = match asked.numbers.unwrap_or(usual) {
-        Numbers::Scaled => (1, [0; 2]),
+        Numbers::Scaled | Numbers::Ranks => (1, [0; 2]),
         Numbers::Bins => (asked.knots.unwrap_or(BINS), [0; 2]),
         Numbers::Ramps => {
             let parts =

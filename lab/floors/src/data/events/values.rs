@@ -4,7 +4,7 @@ use super::columns::File;
 use super::roles::Role;
 use crate::base::Result;
 use crate::data::dates::is_date;
-use crate::data::table::{Cell, Table, TableBuilder};
+use crate::data::table::{Cell, Notation, Table, TableBuilder};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {
@@ -52,7 +52,9 @@ fn read(table: &Table, index: usize) -> Result<Vec<Value>> {
     }
     let sides = sides.into_block();
     let rows: Vec<u32> = (0..sides.rows() as u32).collect();
-    let mut numbers = sides.numbers(index, &rows).map(|number| number.map(|number| number as f32));
+    let bare = Notation::default();
+    let mut numbers =
+        sides.numbers(index, &bare, 0, &rows).map(|number| number.map(|number| number as f32));
 
     let cells = column.levels().zip(table.parse_column(index)).zip(pairs);
     let values = cells.map(|((text, parsed), pair)| {

@@ -126,5 +126,5 @@ pub struct ReadOptions {
     /// A model's column names, which settle whether a tiny file starts with a header.
     pub column_hint: Option<Vec<String>>,
     /// Whether a header alone is a table.
-    pub(super) may_be_empty: bool,
+    pub(crate) may_be_empty: bool,
 }
