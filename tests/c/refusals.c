@@ -147,7 +147,7 @@ static void check_files(const nrbm_model_info *info) {
 }
 
 static void check_lookups(const nrbm_model *model) {
-  REFUSED(NOT_FOUND, nrbm_model_find_column(model, "Age", &out.size));
+  REFUSED(NOT_FOUND, nrbm_model_find_column(model, "ages", &out.size));
   REFUSED(UTF8, nrbm_model_find_column(model, "\xff", &out.size));
   REFUSED(NULL, nrbm_model_find_column(model, NULL, &out.size));
   REFUSED(NULL, nrbm_model_find_column(model, "age", NULL));
