@@ -46,7 +46,7 @@ mod workspace;
 
 pub use compute::{Compute, Gemm, Threads};
 pub use error::{Error, Result};
-pub use format::{FORMAT_VERSION, Model};
+pub use format::{Annex, Card, FORMAT_VERSION, Model};
 pub use kernel::{Kernel, Strided};
 pub use matrix::Rows;
 pub use pipeline::{Classifier, Decision, Explanation, Pipeline, Prediction, Representation};

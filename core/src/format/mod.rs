@@ -1,9 +1,13 @@
 //! The `.nrbm` file: checked once, then borrowed in place. `docs/format.md` is its specification.
 
+mod annex;
 mod checksum;
 mod known_answer;
 mod read;
+mod sha256;
 mod write;
+
+pub use annex::{Annex, Card};
 
 use crate::error::Result;
 use crate::kernel::Kernel;
@@ -81,7 +85,7 @@ impl<'a> Model<'a> {
         self.words[VERSION]
     }
 
-    /// The file's CRC-32, which identifies the model. It guards against accidents, not forgery.
+    /// The file's CRC-32, a short stand-in for [`Model::identity`]. It guards against accidents, not forgery.
     pub fn checksum(&self) -> u32 {
         self.words[CHECKSUM]
     }

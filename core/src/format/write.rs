@@ -8,13 +8,29 @@ use crate::plain::cast;
 impl Pipeline<'_> {
     /// The length in bytes of this pipeline's model file.
     pub fn file_len(&self) -> Result<usize> {
-        Ok(self.measure()?.0)
+        self.annexed_len(&[])
+    }
+
+    /// As [`Pipeline::file_len`], with these optional sections.
+    pub fn annexed_len(&self, annexes: &[(Annex, &[u8])]) -> Result<usize> {
+        Ok(self.measure(annexes)?.0)
     }
 
     /// Writes the model file at the front of `out`, and returns its length. `scratch` is
     /// [`Pipeline::file_scratch_len`] long. After an error, `out` is untouched.
     pub fn write(&self, kernel: Kernel, scratch: &mut [f32], out: &mut [u8]) -> Result<usize> {
-        let (length, sections) = self.measure()?;
+        self.write_annexed(&[], kernel, scratch, out)
+    }
+
+    /// As [`Pipeline::write`], with these optional sections. One that is empty is left out.
+    pub fn write_annexed(
+        &self,
+        annexes: &[(Annex, &[u8])],
+        kernel: Kernel,
+        scratch: &mut [f32],
+        out: &mut [u8],
+    ) -> Result<usize> {
+        let (length, sections) = self.measure(annexes)?;
         let out = out.get_mut(..length).ok_or(Error::BufferTooSmall { needed: length })?;
         self.check_parameters()?;
         let answer = known_answer::answer(
@@ -26,6 +42,7 @@ impl Pipeline<'_> {
         out.fill(0);
         let mut writer = Writer { out, at: table_end(sections), sections: 0 };
         self.emit(&mut writer, answer)?;
+        writer.annexes(annexes);
         let out = writer.out;
         out[..MAGIC.len()].copy_from_slice(&MAGIC);
         for (word, value) in
@@ -39,9 +56,10 @@ impl Pipeline<'_> {
     }
 
     /// The file's length and its number of sections.
-    fn measure(&self) -> Result<(usize, usize)> {
+    fn measure(&self, annexes: &[(Annex, &[u8])]) -> Result<(usize, usize)> {
         let mut writer = Writer { out: &mut [], at: 0, sections: 0 };
         self.emit(&mut writer, &[])?;
+        writer.annexes(annexes);
         let length = writer.at.saturating_add(table_end(writer.sections));
         u32::try_from(length).map(|_| (length, writer.sections)).map_err(|_| Error::TooLarge)
     }
@@ -172,6 +190,10 @@ impl Writer<'_> {
         let start = self.at;
         parts.iter().for_each(|part| self.put(part));
         self.close(tag, flags, start);
+    }
+
+    fn annexes(&mut self, annexes: &[(Annex, &[u8])]) {
+        annexes.iter().for_each(|(annex, bytes)| self.section(annex.tag(), 0, &[bytes]));
     }
 
     fn learner(&mut self, learner: &Learner<'_>, history_tag: Tag) {

@@ -1,5 +1,6 @@
 //! Raw values -> encoder -> optional representation -> optional classifier.
 
+mod adjust;
 mod explain;
 
 pub use explain::Explanation;

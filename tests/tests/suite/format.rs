@@ -1,6 +1,6 @@
 //! Model files, whole and damaged. Offsets are those of `docs/format.md`.
 
-use nrbm_core::{Error, Kernel, Model};
+use nrbm_core::{Annex, Error, Kernel, Model};
 use nrbm_tests::fuzz::repaired;
 use nrbm_tests::pipelines::{ROW, every_kind};
 use nrbm_tests::reference::Machine;
@@ -181,5 +181,53 @@ fn a_mutated_file_with_a_good_checksum_is_refused_or_safe_to_use() {
             opened += u64::from(outcome.unwrap_or_else(|_| panic!("{kind}, seed {seed}")));
         }
         assert!((rounds / 10..rounds * 9 / 10).contains(&opened), "{kind}: {opened} opened");
+    }
+}
+
+#[test]
+fn a_card_is_read_in_place_and_one_cut_short_is_ignored() {
+    let plain = Stored::new(&sample());
+    let pipeline = plain.pipeline();
+    let with = |card: &[u8]| {
+        let annexes = [(Annex::Updates, &b"[]"[..]), (Annex::Card, card)];
+        let mut bytes = vec![0; pipeline.annexed_len(&annexes).unwrap()];
+        let scratch = &mut vec![0.0; pipeline.file_scratch_len()];
+        pipeline.write_annexed(&annexes, Kernel::detect(), scratch, &mut bytes).unwrap();
+        Stored::new(&bytes)
+    };
+    let file = with("Größe\0v2\0\0adults\0\0me\0".as_bytes());
+    let (model, plain) = (Model::open(file.bytes()).unwrap(), Model::open(plain.bytes()).unwrap());
+    assert_eq!(model.card().unwrap().texts(), ["Größe", "v2", "", "adults", "", "me"]);
+    assert_eq!(model.card().unwrap().get("population"), Some("adults"));
+    assert_eq!([Annex::Updates, Annex::Summary].map(|annex| model.annex(annex)), [&b"[]"[..], &[]]);
+    assert!(plain.card().is_none() && plain.identity() != model.identity());
+    for broken in [&b"name\0v2\0"[..], b"\xff\0\0\0\0\0\0"] {
+        assert!(Model::open(with(broken).bytes()).unwrap().card().is_none());
+    }
+}
+
+#[test]
+fn recalibration_is_a_straight_line_in_the_log_odds() {
+    for (kind, file) in every_kind(2, 5) {
+        let trained = file.pipeline();
+        let Some((classifier, mut decision)) = trained.classifier().zip(trained.decision()) else {
+            assert!(trained.recalibrated(1.0, 0.0, &mut []).is_err());
+            continue;
+        };
+        let log_odds = |pipeline: &nrbm_core::Pipeline<'_>| {
+            let inputs = vec![0.25; pipeline.encoder().inputs()];
+            let scratch = &mut vec![0.0; pipeline.scratch_len()];
+            pipeline.predict(Kernel::detect(), &inputs, scratch, &mut [0.0; 2]).unwrap().log_odds
+        };
+        for positive in 0..2 {
+            decision.positive = positive;
+            let stages = Some((classifier, decision));
+            let old =
+                nrbm_core::Pipeline::new(*trained.encoder(), trained.representation(), stages);
+            let (old, mut storage) = (old.unwrap(), vec![0.0; trained.recalibrated_len()]);
+            assert!(old.recalibrated(-0.5, 0.0, &mut storage).is_err());
+            let new = old.recalibrated(0.6, -0.8, &mut storage).unwrap();
+            assert!((log_odds(&new) - (0.6 * log_odds(&old) - 0.8)).abs() < 1e-4, "{kind}");
+        }
     }
 }
