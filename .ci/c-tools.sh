@@ -35,11 +35,13 @@ bare_library() {
 }
 
 # run_firmware BOARD ELF
-run_firmware() {
-  local machine=(qemu-system-arm -M mps2-an386)
-  [ "$1" = cortex-m4f ] || machine=(qemu-system-riscv32 -M virt -bios none)
-  timeout 900 "${machine[@]}" -display none -monitor none -serial none -chardev stdio,id=out \
-    -semihosting-config enable=on,target=native,chardev=out -kernel "$2" </dev/null
+run_firmware() { timeout 900 "$ROOT/examples/firmware/run.sh" "$@" </dev/null; }
+
+# says PATTERN COMMAND...: the command succeeds, and prints a line that matches.
+says() {
+  local said
+  said=$("${@:2}") || { echo "$said" && return 1; }
+  grep -E "$1" <<<"$said" || { echo "$said" && echo "expected: $1" && return 1; }
 }
 
 # run_windows FOLDER PROGRAM ARGUMENT...

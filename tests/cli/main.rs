@@ -9,6 +9,8 @@ mod events;
 mod frozen;
 mod layouts;
 mod memory;
+#[cfg(unix)]
+mod plain_c;
 mod real_data;
 mod risk_factors;
 mod sandbox;

@@ -1,7 +1,8 @@
 """Turns an ARFF file and the command line's predictions for it into a C header.
 
-    table.py DATA.arff PREDICTIONS.csv > table.h
+    table.py DATA.arff PREDICTIONS.csv [risk.h] > table.h
 
+Given the header of a plain C export, the values are the floats that it takes.
 It shares no code with nrbm. Numbers are copied as text, so it is the C compiler that rounds them.
 """
 
@@ -11,7 +12,7 @@ import re
 import sys
 from pathlib import Path
 
-FLAGS = {"missing": 1, "unseen": 2, "out_of_range": 4}
+FLAGS = {"missing": 1, "unseen": 2, "out_of_range": 4, "invalid": 8, "unfamiliar": 16}
 
 
 def read_arff(path: Path) -> tuple[list[tuple[str, bool]], list[list[str]]]:
@@ -34,6 +35,16 @@ def initialiser(cell: str, numeric: bool) -> str:
     if numeric:
         return f"{{NRBM_VALUE_NUMBER, 0, {cell if '.' in cell else cell + '.'}, NULL}}"
     return f"{{NRBM_VALUE_TEXT, 0, 0, {json.dumps(cell)}}}"
+
+
+def macro(*names: str) -> str:
+    return "_".join(re.findall("[A-Z0-9]+", " ".join(("RISK", *names)).upper()))
+
+
+def plain_initialiser(cell: str, name: str, numeric: bool) -> str:
+    if cell == "?":
+        return "RISK_MISSING"
+    return f"(float){float(cell)}" if numeric else macro("LEVEL", name, cell)
 
 
 def answer(row: dict[str, str], classes: list[str]) -> str:
@@ -59,24 +70,30 @@ def main() -> None:
     ]
     assert len(rows) == len(predictions)
 
+    header = Path(sys.argv[3]).read_text() if len(sys.argv) > 3 else None
     values: dict[str, int] = {}
     cells = []
     for row in rows:
-        texts = (
-            initialiser(cell, numeric)
-            for cell, (_, numeric) in zip(row, columns, strict=True)
-        )
-        cells.append(
-            "{" + ",".join(str(values.setdefault(t, len(values))) for t in texts) + "}"
-        )
+        items = []
+        for cell, (name, numeric) in zip(row, columns, strict=True):
+            if header is None:
+                place, text = "", initialiser(cell, numeric)
+            elif f"#define {macro('COLUMN', name)} " in header:
+                place = f"[{macro('COLUMN', name)}]="
+                text = plain_initialiser(cell, name, numeric)
+            else:
+                continue
+            items.append(f"{place}{values.setdefault(text, len(values))}")
+        cells.append("{" + ",".join(items) + "}")
 
-    longest = max(len(name.encode()) for name, _ in columns)
-    array(
-        f"char table_columns[][{longest + 1}]",
-        [json.dumps(name) for name, _ in columns],
-    )
-    array("nrbm_value table_values[]", list(values))
-    array(f"uint16_t table_cells[][{len(columns)}]", cells)
+    if header is None:
+        longest = max(len(name.encode()) for name, _ in columns)
+        array(
+            f"char table_columns[][{longest + 1}]",
+            [json.dumps(name) for name, _ in columns],
+        )
+    array(f"{'float' if header else 'nrbm_value'} table_values[]", list(values))
+    array(f"uint16_t table_cells[][{len(items)}]", cells)
     fields = f"float probabilities[{len(classes)}]; uint8_t class_index, flags;"
     array(
         f"struct {{ {fields} }} table_answers[]",

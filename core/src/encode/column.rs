@@ -78,6 +78,11 @@ impl<'a> Column<'a> {
         }
     }
 
+    /// The number that a table's column encodes in place of a missing one.
+    pub fn stand_in(&self) -> Option<f32> {
+        self.record.filter(|record| record.holds_numbers()).map(|record| record.low_high_fill()[2])
+    }
+
     /// The ends of a table column's ramps, or the cut points between its bins.
     #[inline]
     pub fn knots(&self) -> &'a [f32] {

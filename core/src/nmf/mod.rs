@@ -100,6 +100,13 @@ impl<'a> Nmf<'a> {
         self.parameters[self.shape.position(input, factor)]
     }
 
+    /// The rows of `W^T W`, as folding in reads them.
+    pub fn gram(&self) -> impl Iterator<Item = &'a [f32]> + use<'a> {
+        let factors = self.shape.units;
+        let rows = self.parameters[self.shape.weight_count()..].chunks_exact(padded(factors));
+        rows.map(move |row| &row[..factors])
+    }
+
     /// The length of the scratch that [`Nmf::transform_row`] needs.
     pub fn scratch_len(&self) -> usize {
         padded(self.shape.units)

@@ -11,9 +11,11 @@ void semihost(uint32_t operation, const void *argument) {
 }
 
 void reset(void) {
+#ifdef __ARM_FP
   /* The floating-point unit must be on before any code that uses it. */
   *(volatile uint32_t *)0xE000ED88 |= 0xFu << 20;
   __asm__ volatile("dsb; isb" ::: "memory");
+#endif
   board_start();
 }
 

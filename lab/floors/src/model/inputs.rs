@@ -45,6 +45,6 @@ pub(crate) fn capacity(rows: &Rows<'_>, threads: usize) -> Capacity {
     capacity
 }
 
-pub(super) fn columns<'e>(encoder: &'e Encoder<'e>) -> impl Iterator<Item = Column<'e>> {
+pub(crate) fn columns<'e>(encoder: &'e Encoder<'e>) -> impl Iterator<Item = Column<'e>> {
     (0..encoder.columns()).filter_map(|index| encoder.column(index))
 }

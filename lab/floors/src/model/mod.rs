@@ -9,6 +9,7 @@ mod matching;
 mod names;
 mod notes;
 pub(crate) mod parameters;
+pub(crate) mod plain;
 mod trained;
 mod values;
 

@@ -1,10 +1,13 @@
 //! A model's parameters, for other tools.
 
 mod c;
+mod c99;
+mod identifiers;
 
 use std::io::Write;
 
 pub use c::c;
+pub use c99::{PlainC, c99, c99_files};
 
 use nrbm_core::rbm::Rbm;
 use nrbm_core::{Classifier, Representation};

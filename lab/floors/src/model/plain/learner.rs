@@ -1,0 +1,82 @@
+//! The learners' tables in plain C, without the padding that vector kernels need.
+
+use nrbm_core::{Classifier, Pipeline, Representation};
+use serde::Serialize;
+
+/// The most sums that plain C keeps in registers while a row's inputs pass. A Cortex-M4F has
+/// sixteen that a function need not save.
+const LONGEST_STRIP: usize = 10;
+
+#[derive(Default, Serialize)]
+pub(super) struct PlainLearner {
+    /// The template that computes the logits.
+    kind: &'static str,
+    units: usize,
+    /// The units whose sums are made together. Rows of `weights` are padded to whole strips.
+    strip: usize,
+    /// One row for each input.
+    weights: Vec<Vec<f32>>,
+    hidden_bias: Vec<f32>,
+    /// `W^T W` of an NMF.
+    gram: Vec<Vec<f32>>,
+    /// A ClassRBM's row for each class, or a linear model's for each score.
+    class_weights: Vec<Vec<f32>>,
+    class_bias: Vec<f32>,
+    scale: f32,
+}
+
+impl PlainLearner {
+    /// `None` if there is no classifier.
+    pub(super) fn of(pipeline: &Pipeline<'_>) -> Option<Self> {
+        let inputs = pipeline.encoder().inputs();
+        match (pipeline.classifier()?, pipeline.representation()) {
+            (Classifier::ClassRbm(model), _) => {
+                let (rbm, units) = (model.rbm(), model.rbm().hidden());
+                let row = |class| (0..units).map(|unit| model.class_weight(class, unit)).collect();
+                Some(Self {
+                    hidden_bias: rbm.hidden_bias().to_vec(),
+                    class_weights: (0..model.classes()).map(row).collect(),
+                    class_bias: model.class_bias().to_vec(),
+                    scale: model.scale(),
+                    ..Self::layer("class_rbm", inputs, units, |input, unit| rbm.weight(input, unit))
+                })
+            }
+            (Classifier::Linear(model), representation) => {
+                let features = match representation {
+                    None => Self { kind: "linear", ..Self::default() },
+                    Some(Representation::Rbm(rbm)) => Self {
+                        hidden_bias: rbm.hidden_bias().to_vec(),
+                        ..Self::layer("rbm", inputs, rbm.hidden(), |at, unit| rbm.weight(at, unit))
+                    },
+                    Some(Representation::Nmf(nmf)) => Self {
+                        gram: nmf.gram().map(<[f32]>::to_vec).collect(),
+                        ..Self::layer("nmf", inputs, nmf.factors(), |at, unit| nmf.weight(at, unit))
+                    },
+                    Some(_) => return None,
+                };
+                let scores = (0..model.classes()).filter_map(|class| model.score(class));
+                let (class_weights, class_bias) =
+                    scores.map(|(weights, intercept)| (weights.to_vec(), intercept)).unzip();
+                Some(Self { class_weights, class_bias, ..features })
+            }
+            _ => None,
+        }
+    }
+
+    fn layer(
+        kind: &'static str,
+        inputs: usize,
+        units: usize,
+        weight: impl Fn(usize, usize) -> f32,
+    ) -> Self {
+        let strip = units.div_ceil(units.div_ceil(LONGEST_STRIP));
+        let padded = |input, unit| if unit < units { weight(input, unit) } else { 0.0 };
+        let row = |input| (0..units.next_multiple_of(strip)).map(|at| padded(input, at)).collect();
+        Self { kind, units, strip, weights: (0..inputs).map(row).collect(), ..Self::default() }
+    }
+
+    pub(super) fn floats(&self) -> usize {
+        let rows = self.weights.iter().chain(&self.gram).chain(&self.class_weights);
+        rows.map(Vec::len).sum::<usize>() + self.hidden_bias.len() + self.class_bias.len()
+    }
+}

@@ -1,0 +1,78 @@
+//! A classifier as the constant tables of its plain C form. Exporting prints them, and fitting
+//! within a budget of bytes counts them.
+
+mod encoder;
+mod learner;
+
+use nrbm_core::encode::{Flags, Value};
+use nrbm_core::{Kernel, Pipeline};
+use serde::Serialize;
+
+use encoder::PlainEncoder;
+use learner::PlainLearner;
+
+use super::inputs::columns;
+use crate::base::{Result, usage};
+
+const TEST_ROWS: usize = 3;
+const FLOAT: usize = size_of::<f32>();
+
+/// Everything that `templates/c99` declares as `static const`.
+#[derive(Serialize)]
+pub(crate) struct Plain {
+    pub(crate) encoder: PlainEncoder,
+    learner: PlainLearner,
+    /// The size of the integers that index the tables.
+    index_bytes: usize,
+    tests: Vec<TestRow>,
+}
+
+/// A synthetic row, and the library's answer.
+#[derive(Serialize)]
+struct TestRow {
+    values: Vec<f32>,
+    probabilities: Vec<f32>,
+    flags: u32,
+}
+
+impl Plain {
+    pub(crate) fn of(pipeline: &Pipeline<'_>) -> Result<Self> {
+        let learner = PlainLearner::of(pipeline).ok_or_else(|| {
+            usage!("plain C is for classifiers, and this model is not one; export it as [format c]")
+        })?;
+        let encoder = PlainEncoder::of(pipeline.encoder())?;
+        let index_bytes = if encoder.largest_index() < u16::MAX.into() { 2 } else { 4 };
+        let tests = (1..=TEST_ROWS).map(|row| test_row(pipeline, &encoder, row));
+        Ok(Self { tests: tests.collect::<Result<_>>()?, encoder, learner, index_bytes })
+    }
+
+    /// The flash that the tables take.
+    pub(crate) fn bytes(&self) -> usize {
+        let tests = self.tests.iter().map(|row| row.values.len() + row.probabilities.len() + 1);
+        self.encoder.bytes(self.index_bytes)
+            + FLOAT * (self.learner.floats() + tests.sum::<usize>())
+    }
+}
+
+/// The last row has blanks.
+fn test_row(pipeline: &Pipeline<'_>, plain: &PlainEncoder, row: usize) -> Result<TestRow> {
+    let encoder = pipeline.encoder();
+    let values: Vec<Value<'_>> = (columns(encoder).enumerate())
+        .map(|(index, column)| match row == TEST_ROWS && index % 3 == 0 {
+            true => Value::Missing,
+            false => column.synthetic_value(row as u32),
+        })
+        .collect();
+    let mut inputs = vec![0.0; encoder.inputs()];
+    let mut scratch = vec![0.0; pipeline.scratch_len()];
+    let mut probabilities = vec![0.0; pipeline.classes()];
+    let flags: Flags = encoder.encode(values.iter().copied(), &mut inputs)?;
+    pipeline.predict(Kernel::detect(), &inputs, &mut scratch, &mut probabilities)?;
+    let as_float = |(column, value)| match value {
+        Value::Number(number) => number as f32,
+        Value::Level(level) => plain.level_value(column, level),
+        _ => f32::NAN,
+    };
+    let values = values.into_iter().enumerate().map(as_float).collect();
+    Ok(TestRow { values, probabilities, flags: flags.bits() })
+}

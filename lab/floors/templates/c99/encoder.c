@@ -1,0 +1,273 @@
+{% set has_prefixes = encoder.prefix_inputs | length > 0 %}
+{% set has_sentinels = encoder.sentinels | length > 0 %}
+{% set has_numbers = encoder.columns | selectattr("kind", "in", ["RAMPS", "BINS", "CURVE", "PRESENCE"]) | list | length > 0 %}
+{% set has_levels = "CATEGORY" in kinds or "NUMBERED" in kinds or "CODES" in kinds %}
+/* ---- From raw values to inputs ---- */
+
+#define NO_INPUT {{ "0xffffu" if index_bytes == 2 else "0xffffffffu" }}
+
+{% for kind, meaning in [
+  ("RAMPS", "a number, whose inputs each rise from 0 to 1 between two knots"),
+  ("BINS", "a number, with an input for each interval between its knots"),
+  ("CURVE", "a number, as one input that runs straight between its heights at the knots"),
+  ("PRESENCE", "a number, as whether it is above zero"),
+  ("CATEGORY", "a category, given by the position of its level"),
+  ("NUMBERED", "a category, given by the number that the data coded it as"),
+  ("CODES", "codes or words, each given by the position of its level")] %}
+{% if kind in kinds %}
+#define KIND_{{ kind }} {{ loop.index0 }}u /* {{ meaning }} */
+{% endif %}
+{% endfor %}
+{% if has_numbers %}
+#define NUMBER_KINDS 4u /* the kinds below this hold numbers */
+{% endif %}
+
+typedef struct {
+    float low;      /* the training range */
+    float high;
+    float stand_in; /* what a missing number is encoded as */
+{% if encoder.has_valid_ranges %}
+    float valid_low;
+    float valid_high;
+{% endif %}
+    index_t kind;
+    index_t first_input;
+    index_t missing_input;
+    index_t first;  /* its run of knots, or of levels */
+    index_t count;
+{% if has_prefixes %}
+    index_t prefixes; /* the starts of codes, which follow its levels */
+{% endif %}
+{% if has_sentinels %}
+    index_t first_sentinel;
+    index_t sentinel_count;
+{% endif %}
+} column_t;
+
+static const column_t columns[COLUMNS] = {
+{% for column in encoder.columns %}
+    { {{- (column.range + [column.stand_in] + (column.valid if encoder.has_valid_ranges else [])) | map("c_float") | join(", ") }}, KIND_{{ column.kind }}, {{ ([column.first_input, column.missing_input, column.first, column.count] + ([column.prefixes] if has_prefixes else []) + ([column.first_sentinel, column.sentinels] if has_sentinels else [])) | map("c_index") | join(", ") -}} },{{ " /* " ~ column_names[loop.index0] ~ " */" if column_names[loop.index0] else "" }}
+{% endfor %}
+};
+
+{% if "RAMPS" in kinds or "BINS" in kinds or "CURVE" in kinds %}
+static const float knots[{{ [encoder.knots | length, 1] | max }}] = {
+{{ encoder.knots | c_floats }}
+};
+
+{% endif %}
+{% if has_sentinels %}
+/* Numbers that mean "no value". */
+static const float sentinels[{{ encoder.sentinels | length }}] = {
+{{ encoder.sentinels | c_floats }}
+};
+
+{% endif %}
+{% if has_levels %}
+/* Rare levels share an input, or have none. */
+static const index_t level_inputs[{{ [encoder.level_inputs | length, 1] | max }}] = {
+{{ encoder.level_inputs | c_indices }}
+};
+
+{% endif %}
+{% if has_prefixes %}
+static const index_t prefix_inputs[{{ encoder.prefix_inputs | length }}] = {
+{{ encoder.prefix_inputs | c_indices }}
+};
+
+{% endif %}
+{% if "NUMBERED" in kinds %}
+static const float level_numbers[{{ encoder.level_numbers | length }}] = {
+{{ encoder.level_numbers | c_floats }}
+};
+
+{% endif %}
+typedef struct {
+    float inputs[INPUTS];
+    uint32_t flags;
+    bool refused;
+} row_t;
+
+static void clear(row_t *row)
+{
+    (void)memset(row, 0, sizeof *row);
+}
+
+static inline void set_input(row_t *row, uint32_t input)
+{
+    if (input != NO_INPUT) {
+        row->inputs[input] = 1.0f;
+    }
+}
+
+{% if has_numbers %}
+static inline bool holds_numbers(const column_t *column)
+{
+    return column->kind < NUMBER_KINDS;
+}
+
+static void set_number(row_t *row, const column_t *column, float number)
+{
+    float *const inputs = &row->inputs[column->first_input];
+{% if "RAMPS" in kinds or "BINS" in kinds or "CURVE" in kinds %}
+    const float *const knot = &knots[column->first];
+    const uint32_t count = column->count;
+    uint32_t passed = 0u;
+    while ((passed < count) && (number >= knot[passed])) {
+        passed++;
+    }
+{% endif %}
+{% if "RAMPS" in kinds %}
+    if (column->kind == KIND_RAMPS) {
+        for (uint32_t end = 1u; end < passed; end++) {
+            inputs[end - 1u] = 1.0f;
+        }
+        if ((passed > 0u) && (passed < count)) {
+            inputs[passed - 1u] = (number - knot[passed - 1u]) / (knot[passed] - knot[passed - 1u]);
+        }
+    }
+{% endif %}
+{% if "BINS" in kinds %}
+    if (column->kind == KIND_BINS) {
+        inputs[passed] = 1.0f;
+    }
+{% endif %}
+{% if "CURVE" in kinds %}
+    if ((column->kind == KIND_CURVE) && (count > 0u)) {
+        const float *const height = &knot[count];
+        const bool is_within = passed > 0u;
+        const uint32_t below = is_within ? (passed - 1u) : 0u;
+        const uint32_t above = below + 1u;
+        inputs[0] = height[below];
+        if (above < count) {
+            const float share = greater((number - knot[below]) / (knot[above] - knot[below]), 0.0f);
+            const float rise = rounded_product(share, height[above] - height[below]);
+            inputs[0] = lesser(height[below] + rise, height[above]);
+        }
+    }
+{% endif %}
+{% if "PRESENCE" in kinds %}
+    if ((column->kind == KIND_PRESENCE) && (number > 0.0f)) {
+        inputs[0] = 1.0f;
+    }
+{% endif %}
+}
+
+{% endif %}
+static void set_blank(row_t *row, const column_t *column, uint32_t flag)
+{
+{% if has_numbers %}
+    if (holds_numbers(column)) {
+        set_number(row, column, column->stand_in);
+    }
+{% endif %}
+    set_input(row, column->missing_input);
+    row->flags |= flag;
+}
+
+{% if has_levels %}
+static void set_level(row_t *row, const column_t *column, uint32_t level)
+{
+    set_input(row, level_inputs[column->first + level]);
+{% if has_prefixes %}
+    set_input(row, prefix_inputs[column->first + level]);
+    if (level >= column->count) {
+        row->flags |= {{ upper }}_FLAG_UNSEEN;
+    }
+{% endif %}
+}
+
+static void encode_category(row_t *row, const column_t *column, float value)
+{
+    const uint32_t levels = {{ "(uint32_t)column->count + column->prefixes" if has_prefixes else "column->count" }};
+{% if "NUMBERED" in kinds %}
+    if (column->kind == KIND_NUMBERED) {
+        uint32_t level = 0u;
+        while ((level < column->count) && (level_numbers[column->first + level] != value)) {
+            level++;
+        }
+        if (level < column->count) {
+            set_level(row, column, level);
+        } else {
+            row->flags |= {{ upper }}_FLAG_UNSEEN;
+        }
+    } else if ((value >= 0.0f) && (value < (float)levels) && ((float)(uint32_t)value == value)) {
+{% else %}
+    if ((value >= 0.0f) && (value < (float)levels) && ((float)(uint32_t)value == value)) {
+{% endif %}
+        set_level(row, column, (uint32_t)value);
+    } else {
+{% if "CODES" in kinds %}
+        row->refused = row->refused || (column->kind != KIND_CODES) || (value != (float){{ upper }}_NO_CODES);
+{% else %}
+        row->refused = true;
+{% endif %}
+    }
+}
+
+{% endif %}
+{% if has_numbers %}
+static void encode_number(row_t *row, const column_t *column, float value)
+{
+    /* Within these ends, the difference of two numbers is finite. */
+    const float number = greater(lesser(value, 1e37f), -1e37f);
+{% if encoder.has_valid_ranges %}
+    if ((number < column->valid_low) || (number > column->valid_high)) {
+        set_blank(row, column, {{ upper }}_FLAG_INVALID);
+    } else {
+        set_number(row, column, number);
+        if ((number < column->low) || (number > column->high)) {
+            row->flags |= {{ upper }}_FLAG_OUT_OF_RANGE;
+        }
+    }
+{% else %}
+    set_number(row, column, number);
+    if ((number < column->low) || (number > column->high)) {
+        row->flags |= {{ upper }}_FLAG_OUT_OF_RANGE;
+    }
+{% endif %}
+}
+
+{% endif %}
+{% if has_sentinels %}
+static bool is_sentinel(const column_t *column, float value)
+{
+    const float number = greater(lesser(value, 1e37f), -1e37f);
+    bool found = false;
+    for (uint32_t at = 0u; at < column->sentinel_count; at++) {
+        found = found || (sentinels[column->first_sentinel + at] == number);
+    }
+    return found;
+}
+
+{% endif %}
+static void encode(row_t *row, uint32_t position, float value)
+{
+    const column_t *const column = &columns[position];
+    const bool is_infinite = (bits_of(value) & MAGNITUDE_BITS) == INFINITY_BITS;
+{% if has_sentinels %}
+    if (is_nan(value) || (!is_infinite && is_sentinel(column, value))) {
+{% else %}
+    if (is_nan(value)) {
+{% endif %}
+        set_blank(row, column, {{ upper }}_FLAG_MISSING);
+{% if has_numbers and has_levels %}
+    } else if (holds_numbers(column)) {
+        if (is_infinite) {
+            set_blank(row, column, {{ upper }}_FLAG_UNSEEN);
+        } else {
+            encode_number(row, column, value);
+        }
+{% endif %}
+    } else if (is_infinite) {
+{% if has_levels %}
+        row->flags |= {{ upper }}_FLAG_UNSEEN;
+    } else {
+        encode_category(row, column, value);
+{% else %}
+        set_blank(row, column, {{ upper }}_FLAG_UNSEEN);
+    } else {
+        encode_number(row, column, value);
+{% endif %}
+    }
+}

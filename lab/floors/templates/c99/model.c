@@ -1,0 +1,176 @@
+/* A classifier ({{ kind }}) as plain C99, written by `nrbm export --format c99`. Do not edit.
+ *
+ * Raw values are encoded as inputs in [0, 1], the inputs give each class a logit, and the logits
+ * become probabilities. The order of every sum is that of the nrbm library, so the bits are too.
+ *
+ * Deviations from MISRA C:2012:
+ *   Rule 2.5    the header names every class, column and level, and a caller may not use them all
+ *   Rule 8.7    the interface is called from other files
+ *   Rule 8.9    tables stand at file scope, so that functions stay short
+ *   Rule 21.15  memcpy moves bits between floats and integers
+ */
+#include "{{ name }}.h"
+
+#include <float.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#if {{ upper }}_CHECKSUM != {{ checksum }}u
+#error "this header was exported from another model"
+#endif
+
+#define COLUMNS {{ encoder.columns | length }}u
+#define INPUTS {{ encoder.inputs }}u
+#define CLASSES {{ classes }}u
+
+typedef uint{{ 8 * index_bytes }}_t index_t;
+
+{% include "arithmetic.c" %}
+
+{% include "encoder.c" %}
+
+{% include "learner.c" %}
+
+/* ---- Probabilities ---- */
+
+static void to_probabilities(const float logits[CLASSES], float p[CLASSES])
+{
+{% if classes == 2 %}
+    const float log_odds = logits[{{ positive }}] - logits[{{ 1 - positive }}];
+    p[{{ positive }}] = sigmoid(log_odds);
+    p[{{ 1 - positive }}] = sigmoid(-log_odds);
+{% else %}
+    float largest = logits[0];
+    float total = 0.0f;
+    for (uint32_t y = 1u; y < CLASSES; y++) {
+        largest = greater(largest, logits[y]);
+    }
+    for (uint32_t y = 0u; y < CLASSES; y++) {
+        p[y] = exponential(greater(logits[y] - largest, -EXPONENT_LIMIT));
+        total += p[y];
+    }
+    for (uint32_t y = 0u; y < CLASSES; y++) {
+        p[y] /= total;
+    }
+{% endif %}
+}
+
+static int answer(const row_t *row, float p[CLASSES], uint32_t *flags)
+{
+    int status = {{ upper }}_ERROR_VALUE;
+    if (!row->refused) {
+        float logits[CLASSES];
+        find_logits(row->inputs, logits);
+        to_probabilities(logits, p);
+        if (flags != NULL) {
+            *flags = row->flags;
+        }
+        status = {{ upper }}_OK;
+    }
+    return status;
+}
+
+/* ---- The interface ---- */
+
+{% if "CODES" in kinds %}
+int {{ lower }}_predict_codes(const float values[{{ upper }}_COLUMNS], const {{ lower }}_code codes[], uint32_t count,
+    float p[{{ upper }}_CLASSES], uint32_t *flags)
+{
+    int status = {{ upper }}_ERROR_NULL;
+    if ((values != NULL) && (p != NULL) && ((codes != NULL) || (count == 0u))) {
+        row_t row;
+        bool has_codes[COLUMNS];
+        (void)memset(has_codes, 0, sizeof has_codes);
+        clear(&row);
+        for (uint32_t at = 0u; at < count; at++) {
+            const uint32_t column = codes[at].column;
+            if ((column < COLUMNS) && (columns[column].kind == KIND_CODES) && !is_nan(codes[at].value)) {
+                has_codes[column] = true;
+                encode(&row, column, codes[at].value);
+            } else {
+                row.refused = true;
+            }
+        }
+        for (uint32_t column = 0u; column < COLUMNS; column++) {
+            if (!has_codes[column]) {
+                encode(&row, column, values[column]);
+            }
+        }
+        status = answer(&row, p, flags);
+    }
+    return status;
+}
+
+int {{ lower }}_predict(const float values[{{ upper }}_COLUMNS], float p[{{ upper }}_CLASSES], uint32_t *flags)
+{
+    return {{ lower }}_predict_codes(values, NULL, 0u, p, flags);
+}
+{% else %}
+int {{ lower }}_predict(const float values[{{ upper }}_COLUMNS], float p[{{ upper }}_CLASSES], uint32_t *flags)
+{
+    int status = {{ upper }}_ERROR_NULL;
+    if ((values != NULL) && (p != NULL)) {
+        row_t row;
+        clear(&row);
+        for (uint32_t column = 0u; column < COLUMNS; column++) {
+            encode(&row, column, values[column]);
+        }
+        status = answer(&row, p, flags);
+    }
+    return status;
+}
+{% endif %}
+
+int {{ lower }}_decide(const float p[{{ upper }}_CLASSES])
+{
+{% if classes == 2 %}
+    return (p[{{ upper }}_POSITIVE_CLASS] >= {{ upper }}_THRESHOLD) ? {{ positive }} : {{ 1 - positive }};
+{% else %}
+    int best = 0;
+    for (int y = 1; y < {{ upper }}_CLASSES; y++) {
+        if (p[y] > p[best]) {
+            best = y;
+        }
+    }
+    return best;
+{% endif %}
+}
+
+/* ---- The self-test ---- */
+
+#define TEST_ROWS {{ tests | length }}u
+
+/* Made from the columns' ranges and levels, and from no patient. */
+static const float test_values[TEST_ROWS][COLUMNS] = {
+{% for row in tests %}
+  {
+{{ row["values"] | c_floats }}
+  },
+{% endfor %}
+};
+
+static const float test_probabilities[TEST_ROWS][CLASSES] = {
+{% for row in tests %}
+  {
+{{ row.probabilities | c_floats }}
+  },
+{% endfor %}
+};
+
+static const uint32_t test_flags[TEST_ROWS] = { {{- tests | map(attribute="flags") | map("c_index") | join(", ") -}} };
+
+int {{ lower }}_self_test(void)
+{
+    bool agrees = true;
+    for (uint32_t row = 0u; agrees && (row < TEST_ROWS); row++) {
+        float p[CLASSES];
+        uint32_t flags = 0u;
+        agrees = {{ lower }}_predict(test_values[row], p, &flags) == {{ upper }}_OK;
+        for (uint32_t y = 0u; agrees && (y < CLASSES); y++) {
+            agrees = bits_of(p[y]) == bits_of(test_probabilities[row][y]);
+        }
+        agrees = agrees && (flags == test_flags[row]);
+    }
+    return agrees ? {{ upper }}_OK : {{ upper }}_ERROR_SELF_TEST;
+}

@@ -1,0 +1,84 @@
+/* A classifier ({{ kind }}) as plain C99, written by `nrbm export --format c99`. Do not edit.
+ *
+ *   float values[{{ upper }}_COLUMNS], p[{{ upper }}_CLASSES];
+ *   uint32_t flags;
+ *   ... set every value ...
+ *   if ({{ lower }}_predict(values, p, &flags) == {{ upper }}_OK) { ... {{ lower }}_decide(p) ... }
+ *
+ * It gives the bits that `nrbm predict` gives. Every function is reentrant, and keeps nothing.
+ */
+#ifndef {{ upper }}_NRBM_PLAIN_H
+#define {{ upper }}_NRBM_PLAIN_H
+
+#include <math.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The model file that this came from, as `nrbm inspect` names it. */
+#define {{ upper }}_CHECKSUM {{ checksum }}u
+
+#define {{ upper }}_COLUMNS {{ encoder.columns | length }}
+#define {{ upper }}_CLASSES {{ classes }}
+{% if classes == 2 %}
+#define {{ upper }}_POSITIVE_CLASS {{ positive }}
+#define {{ upper }}_THRESHOLD {{ threshold | c_float }}
+{% endif %}
+/* The flash that the constant tables take. */
+#define {{ upper }}_TABLE_BYTES {{ table_bytes }}
+
+/* A class's position in `p`, a column's in `values`, and the value of each level of a category.
+ * They hold for this model only. */
+{% for name, value, comment in macros %}
+#define {{ upper }}_{{ name }} {{ value }} /* {{ comment }} */
+{% endfor %}
+
+/* A value that was not recorded. Zero is a value. */
+#define {{ upper }}_MISSING NAN
+/* A category that has no macro above, or a measurement that could not be read. */
+#define {{ upper }}_UNSEEN INFINITY
+
+/* What was unusual in a row. A flagged row still gets an answer. */
+#define {{ upper }}_FLAG_MISSING 1u      /* a value was missing */
+#define {{ upper }}_FLAG_UNSEEN 2u       /* a category did not occur in training */
+#define {{ upper }}_FLAG_OUT_OF_RANGE 4u /* a number lay outside the training range */
+#define {{ upper }}_FLAG_INVALID 8u      /* a number lay outside its valid range, and was read as missing */
+
+#define {{ upper }}_OK 0
+#define {{ upper }}_ERROR_NULL 1      /* an array was null */
+#define {{ upper }}_ERROR_VALUE 2     /* a category's value was not one of its macros */
+#define {{ upper }}_ERROR_SELF_TEST 3 /* this build does not give the library's bits */
+
+/* Each class's probability. `flags` may be null. After an error, nothing has been written. */
+int {{ lower }}_predict(const float values[{{ upper }}_COLUMNS], float p[{{ upper }}_CLASSES], uint32_t *flags);
+
+{% if "CODES" in kinds %}
+/* The value of a column of codes or words that was recorded, and holds none of those above. */
+#define {{ upper }}_NO_CODES (-1)
+
+/* One code or word. `value` is its LEVEL macro. A code that has none is given as the PREFIX macro
+ * of its first characters, or failing that as {{ upper }}_UNSEEN. Leave out a word that has none. */
+typedef struct {
+    uint32_t column;
+    float value;
+} {{ lower }}_code;
+
+/* As {{ lower }}_predict, with any number of codes in the columns that take several. Where a column has
+ * a code here, its place in `values` is not read. */
+int {{ lower }}_predict_codes(const float values[{{ upper }}_COLUMNS], const {{ lower }}_code codes[], uint32_t count,
+    float p[{{ upper }}_CLASSES], uint32_t *flags);
+
+{% endif %}
+/* The predicted class: {{ "the positive one from the threshold up" if classes == 2 else "the likeliest" }}. */
+int {{ lower }}_decide(const float p[{{ upper }}_CLASSES]);
+
+/* Predicts synthetic rows, and compares the answers with the library's. Call it at start-up. */
+int {{ lower }}_self_test(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
