@@ -98,6 +98,11 @@
 #define NRBM_VERSION 1000
 
 /**
+ * The `next_test` of a row with no blank that matters.
+ */
+#define NRBM_NO_COLUMN 4294967295
+
+/**
  * Save the model alone, which is the smaller file.
  */
 #define NRBM_SAVE_MODEL 0
@@ -154,6 +159,12 @@
  * A number lay outside the valid range that was declared for its column, and was read as missing.
  */
 #define NRBM_FLAG_INVALID 8
+
+/**
+ * Of a row that is predicted or explained: its values are unlikely together, as about 1 in 100
+ * from the training source are.
+ */
+#define NRBM_FLAG_UNFAMILIAR 16
 
 /**
  * Only from `nrbm_check_values`: the other calls refuse this value with `NRBM_ERROR_VALUE`.
@@ -519,11 +530,11 @@ typedef struct {
    */
   size_t positive_class;
   /**
-   * The floats of scratch for any call but `nrbm_explain`.
+   * The floats of scratch for any call but `nrbm_explain` and `nrbm_predict_range`.
    */
   size_t scratch_len;
   /**
-   * The floats of scratch for `nrbm_explain`, which is enough for any call.
+   * The floats of scratch for those two, which is enough for any call.
    */
   size_t explain_scratch_len;
   /**
@@ -581,6 +592,37 @@ typedef struct {
    */
   float log_odds;
 } nrbm_prediction;
+
+/**
+ * How far one row's blanks could move its risk. It is not a confidence interval: it says nothing
+ * of the model's own error, and has no width for a complete row.
+ */
+typedef struct {
+  /**
+   * The class that the risk is of: the positive one of two, or the likeliest of more.
+   */
+  uint32_t class_index;
+  /**
+   * `NRBM_FLAG_*` of all the row's values together.
+   */
+  uint32_t flags;
+  /**
+   * The blank column whose value would move the risk most, or `NRBM_NO_COLUMN`.
+   */
+  uint32_t next_test;
+  /**
+   * The class's probability, as `nrbm_predict` gives it.
+   */
+  float risk;
+  /**
+   * Once the blanks were measured, one such patient in ten would have a lower risk.
+   */
+  float low;
+  /**
+   * One in ten would have a higher risk.
+   */
+  float high;
+} nrbm_range;
 
 /**
  * What one row's contributions add up to.
@@ -979,7 +1021,8 @@ nrbm_status nrbm_self_test(const nrbm_model *model, float *scratch, size_t scrat
  * The probability of each class, for one row or many.
  *
  * There are `predictions_len` rows. `values` holds `columns` for each, and `probabilities`
- * receives `classes` for each.
+ * receives `classes` for each. A missing value is unknown: the risk is averaged over what it might
+ * be, unless its column was often blank in training or the model holds no mixture.
  *
  * Ownership: keeps nothing.
  * Threads: any, each with its own scratch.
@@ -994,6 +1037,24 @@ nrbm_status nrbm_predict(const nrbm_model *model,
                          size_t probabilities_len,
                          nrbm_prediction *predictions,
                          size_t predictions_len);
+
+/**
+ * The range that the risk could take once the blanks were measured, for one row or many.
+ *
+ * There are `ranges_len` rows, and `values` holds `columns` for each. The scratch is the model's
+ * `explain_scratch_len` long.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any, each with its own scratch.
+ * Statuses: VALUE, TOO_SMALL, UNSUPPORTED (the model holds no mixture).
+ */
+nrbm_status nrbm_predict_range(const nrbm_model *model,
+                               const nrbm_value *values,
+                               size_t values_len,
+                               float *scratch,
+                               size_t scratch_len,
+                               nrbm_range *ranges,
+                               size_t ranges_len);
 
 /**
  * The learned features (hidden posteriors, or NMF factors) of one row or many.

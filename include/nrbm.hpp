@@ -115,6 +115,14 @@ class Model {
     return result;
   }
 
+  /// What the risk could be once the row's blanks were measured. It is not a confidence interval.
+  nrbm_range range(const Row &row) const {
+    std::vector<float> scratch(info_.explain_scratch_len);
+    nrbm_range result = nrbm_range();
+    check(nrbm_predict_range(get(), row.data(), row.size(), scratch.data(), scratch.size(), &result, 1));
+    return result;
+  }
+
   Explanation explain(const Row &row) const {
     Explanation result = Explanation();
     result.contributions = apply(nrbm_explain, row, info_.columns, &result);

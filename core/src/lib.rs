@@ -37,6 +37,7 @@ mod kernel;
 pub mod lasso;
 mod layer;
 mod matrix;
+pub mod mixture;
 pub mod nmf;
 mod pipeline;
 mod plain;
@@ -49,5 +50,8 @@ pub use error::{Error, Result};
 pub use format::{Annex, Card, FORMAT_VERSION, Model};
 pub use kernel::{Kernel, Strided};
 pub use matrix::Rows;
-pub use pipeline::{Classifier, Decision, Explanation, Pipeline, Prediction, Representation};
+pub use pipeline::{
+    Classifier, Decision, Explanation, LEAST_SHARE, Marker, Pipeline, Prediction, Representation,
+    RiskRange,
+};
 pub use workspace::Capacity;

@@ -66,9 +66,9 @@ pub struct nrbm_model_info {
     pub features: usize,
     /// Of two classes, the one that `threshold` and the log-odds are about.
     pub positive_class: usize,
-    /// The floats of scratch for any call but `nrbm_explain`.
+    /// The floats of scratch for any call but `nrbm_explain` and `nrbm_predict_range`.
     pub scratch_len: usize,
-    /// The floats of scratch for `nrbm_explain`, which is enough for any call.
+    /// The floats of scratch for those two, which is enough for any call.
     pub explain_scratch_len: usize,
     /// The model file, to store or send.
     pub bytes: *const c_void,

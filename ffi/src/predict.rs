@@ -1,11 +1,14 @@
 //! Applying a model to rows of raw values.
 
-use nrbm_core::encode::{Encoder, Flags, Value};
+use nrbm_core::Pipeline;
+use nrbm_core::encode::{Flags, Value};
 
 use crate::arguments::{array, array_mut};
 use crate::model::{ModelHandle, nrbm_model};
 use crate::status::*;
-use crate::value::{NRBM_FLAG_REFUSED, NRBM_VALUE_LEVEL, NRBM_VALUE_NUMBER, c_flags, nrbm_value};
+use crate::value::{
+    NRBM_FLAG_REFUSED, NRBM_VALUE_LEVEL, NRBM_VALUE_NUMBER, c_flags, nrbm_value, with_unfamiliar,
+};
 
 /// The outcome for one row.
 #[repr(C)]
@@ -32,6 +35,36 @@ pub struct nrbm_explanation {
     /// The log-odds of the average training row, or of an empty one after an NMF. The
     /// contributions add up to `log_odds - baseline`.
     pub baseline: f32,
+}
+
+/// How far one row's blanks could move its risk. It is not a confidence interval: it says nothing
+/// of the model's own error, and has no width for a complete row.
+#[repr(C)]
+pub struct nrbm_range {
+    /// The class that the risk is of: the positive one of two, or the likeliest of more.
+    pub class_index: u32,
+    /// `NRBM_FLAG_*` of all the row's values together.
+    pub flags: u32,
+    /// The blank column whose value would move the risk most, or `NRBM_NO_COLUMN`.
+    pub next_test: u32,
+    /// The class's probability, as `nrbm_predict` gives it.
+    pub risk: f32,
+    /// Once the blanks were measured, one such patient in ten would have a lower risk.
+    pub low: f32,
+    /// One in ten would have a higher risk.
+    pub high: f32,
+}
+
+/// The `next_test` of a row with no blank that matters.
+pub const NRBM_NO_COLUMN: u32 = 0xffff_ffff;
+
+/// What a blank is encoded as.
+#[derive(Clone, Copy, PartialEq)]
+enum Blanks {
+    /// Unknown inputs, where the model can average over them.
+    Unknown,
+    /// Its stand-in, as in training.
+    StandIn,
 }
 
 /// The arguments that every call here has. `each_row` checks their lengths against the model.
@@ -71,14 +104,14 @@ impl Call<'_> {
     #[inline(always)]
     fn each_row<T>(
         self,
+        blanks: Blanks,
         width: usize,
         scratch_len: usize,
         results: &mut [T],
         apply: impl Fn(&[f32], u32, &mut [f32], &mut [f32]) -> Result<T>,
     ) -> Result<()> {
-        let (encoder, rows) = (self.handle.pipeline().encoder(), results.len());
-        let columns = encoder.columns();
-        require(width != 0, NRBM_ERROR_UNSUPPORTED)?;
+        let (pipeline, rows) = (self.handle.pipeline(), results.len());
+        let (encoder, columns) = (pipeline.encoder(), pipeline.encoder().columns());
         require(rows.checked_mul(columns) == Some(self.values.len()), NRBM_ERROR_LENGTH)?;
         require(rows.checked_mul(width) == Some(self.numbers.len()), NRBM_ERROR_LENGTH)?;
         require(self.scratch.len() >= scratch_len, NRBM_ERROR_TOO_SMALL)?;
@@ -86,45 +119,54 @@ impl Call<'_> {
         // A refused batch must leave every output untouched, and only encoding can refuse a row. So
         // try the later rows first. Row 0 is encoded below, before anything is written.
         for row in 1..rows {
-            encode(encoder, &self.values[row * columns..][..columns], inputs)?;
+            encode(pipeline, blanks, &self.values[row * columns..][..columns], inputs)?;
         }
         for (row, result) in results.iter_mut().enumerate() {
-            let flags = encode(encoder, &self.values[row * columns..][..columns], inputs)?;
+            let flags = encode(pipeline, blanks, &self.values[row * columns..][..columns], inputs)?;
             *result = apply(inputs, flags, scratch, &mut self.numbers[row * width..][..width])?;
         }
         Ok(())
     }
 }
 
-/// As `Encoder::encode`, for a row whose lengths are checked. The match inlines `Column::encode`
+/// As `Pipeline::encode`, for a row whose lengths are checked. The match inlines `Column::encode`
 /// once for levels and once for numbers, so those common values stay in registers.
 #[inline(never)]
-fn encode(encoder: &Encoder<'_>, row: &[nrbm_value], inputs: &mut [f32]) -> Result<u32> {
+fn encode(
+    pipeline: &Pipeline<'_>,
+    blanks: Blanks,
+    row: &[nrbm_value],
+    inputs: &mut [f32],
+) -> Result<u32> {
     // The inlined copies would cost firmware too much flash.
-    if cfg!(target_os = "none") {
-        return Ok(c_flags(encoder.encode(row.iter().map(nrbm_value::get), inputs)?));
-    }
+    let inlines = cfg!(not(target_os = "none"));
+    let (encoder, mut marker, mut flags) = (pipeline.encoder(), pipeline.marker(), Flags::NONE);
     inputs.fill(0.0);
-    let mut flags = Flags::NONE;
     for (index, value) in row.iter().enumerate() {
         let column = encoder.column(index).ok_or(Refusal(NRBM_ERROR_LENGTH))?;
-        flags |= match value.kind {
-            NRBM_VALUE_LEVEL => {
+        let own = match value.kind {
+            NRBM_VALUE_LEVEL if inlines => {
                 column.encode(Value::Level(value.level as usize), |at, input| inputs[at] = input)?
             }
-            NRBM_VALUE_NUMBER if (value.number as f32).is_finite() => {
+            NRBM_VALUE_NUMBER if inlines && (value.number as f32).is_finite() => {
                 column.encode(Value::Number(value.number), |at, input| inputs[at] = input)?
             }
             _ => column.encode(value.get(), |at, input| inputs[at] = input)?,
         };
+        if blanks == Blanks::Unknown {
+            marker.add(index, own, inputs);
+        }
+        flags |= own;
     }
+    marker.finish(inputs);
     Ok(c_flags(flags))
 }
 
 /// The probability of each class, for one row or many.
 ///
 /// There are `predictions_len` rows. `values` holds `columns` for each, and `probabilities`
-/// receives `classes` for each.
+/// receives `classes` for each. A missing value is unknown: the risk is averaged over what it might
+/// be, unless its column was often blank in training or the model holds no mixture.
 ///
 /// Ownership: keeps nothing.
 /// Threads: any, each with its own scratch.
@@ -151,9 +193,64 @@ pub unsafe extern "C" fn nrbm_predict(
         };
         let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
         let (width, needed) = (pipeline.classes(), pipeline.file_scratch_len());
-        call.each_row(width, needed, results, |inputs, flags, scratch, probabilities| {
-            let found = pipeline.predict(kernel, inputs, scratch, probabilities)?;
-            Ok(nrbm_prediction { class_index: found.class as u32, flags, log_odds: found.log_odds })
+        require(width != 0, NRBM_ERROR_UNSUPPORTED)?;
+        call.each_row(
+            Blanks::Unknown,
+            width,
+            needed,
+            results,
+            |inputs, flags, scratch, probabilities| {
+                let found = pipeline.predict(kernel, inputs, scratch, probabilities)?;
+                let flags = with_unfamiliar(flags, found.unfamiliar);
+                Ok(nrbm_prediction {
+                    class_index: found.class as u32,
+                    flags,
+                    log_odds: found.log_odds,
+                })
+            },
+        )
+    })
+}
+
+/// The range that the risk could take once the blanks were measured, for one row or many.
+///
+/// There are `ranges_len` rows, and `values` holds `columns` for each. The scratch is the model's
+/// `explain_scratch_len` long.
+///
+/// Ownership: keeps nothing.
+/// Threads: any, each with its own scratch.
+/// Statuses: VALUE, TOO_SMALL, UNSUPPORTED (the model holds no mixture).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_predict_range(
+    model: *const nrbm_model,
+    values: *const nrbm_value,
+    values_len: usize,
+    scratch: *mut f32,
+    scratch_len: usize,
+    ranges: *mut nrbm_range,
+    ranges_len: usize,
+) -> nrbm_status {
+    guard(|| {
+        let numbers = (core::ptr::dangling_mut(), 0);
+        // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
+        // output overlaps nothing. Threads: `scratch` is this call's own.
+        let (call, results) = unsafe {
+            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
+            (call, array_mut(ranges, ranges_len)?)
+        };
+        let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
+        require(pipeline.mixture().is_some(), NRBM_ERROR_UNSUPPORTED)?;
+        let needed = pipeline.encoder().inputs() + pipeline.range_scratch_len();
+        call.each_row(Blanks::Unknown, 0, needed, results, |inputs, flags, scratch, _| {
+            let found = pipeline.range(kernel, inputs, scratch)?;
+            Ok(nrbm_range {
+                class_index: found.class as u32,
+                flags: with_unfamiliar(flags, found.unfamiliar),
+                next_test: found.next_test.map_or(NRBM_NO_COLUMN, |column| column as u32),
+                risk: found.risk,
+                low: found.low,
+                high: found.high,
+            })
         })
     })
 }
@@ -188,10 +285,17 @@ pub unsafe extern "C" fn nrbm_transform(
         };
         let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
         let (width, needed) = (pipeline.features(), pipeline.file_scratch_len());
-        call.each_row(width, needed, results, |inputs, flags, scratch, features| {
-            pipeline.transform(kernel, inputs, scratch, features)?;
-            Ok(flags)
-        })
+        require(width != 0, NRBM_ERROR_UNSUPPORTED)?;
+        call.each_row(
+            Blanks::StandIn,
+            width,
+            needed,
+            results,
+            |inputs, flags, scratch, features| {
+                pipeline.transform(kernel, inputs, scratch, features)?;
+                Ok(flags)
+            },
+        )
     })
 }
 
@@ -227,16 +331,22 @@ pub unsafe extern "C" fn nrbm_explain(
         require(pipeline.classes() != 0, NRBM_ERROR_UNSUPPORTED)?;
         let encoder = pipeline.encoder();
         let needed = encoder.inputs() + pipeline.explain_scratch_len();
-        call.each_row(encoder.columns(), needed, results, |inputs, flags, scratch, parts| {
-            let found = pipeline.explain(kernel, inputs, scratch, parts)?;
-            Ok(nrbm_explanation {
-                class_index: found.class as u32,
-                versus_index: found.versus as u32,
-                flags,
-                log_odds: found.log_odds,
-                baseline: found.baseline,
-            })
-        })
+        call.each_row(
+            Blanks::Unknown,
+            encoder.columns(),
+            needed,
+            results,
+            |inputs, flags, scratch, parts| {
+                let found = pipeline.explain(kernel, inputs, scratch, parts)?;
+                Ok(nrbm_explanation {
+                    class_index: found.class as u32,
+                    versus_index: found.versus as u32,
+                    flags: with_unfamiliar(flags, found.unfamiliar),
+                    log_odds: found.log_odds,
+                    baseline: found.baseline,
+                })
+            },
+        )
     })
 }
 
@@ -271,7 +381,7 @@ pub unsafe extern "C" fn nrbm_encode(
         };
         let pipeline = call.handle.pipeline();
         let (width, needed) = (pipeline.encoder().inputs(), pipeline.file_scratch_len());
-        call.each_row(width, needed, results, |inputs, flags, _, out| {
+        call.each_row(Blanks::StandIn, width, needed, results, |inputs, flags, _, out| {
             out.copy_from_slice(inputs);
             Ok(flags)
         })

@@ -28,6 +28,9 @@ pub const NRBM_FLAG_UNSEEN: u32 = 2;
 pub const NRBM_FLAG_OUT_OF_RANGE: u32 = 4;
 /// A number lay outside the valid range that was declared for its column, and was read as missing.
 pub const NRBM_FLAG_INVALID: u32 = 8;
+/// Of a row that is predicted or explained: its values are unlikely together, as about 1 in 100
+/// from the training source are.
+pub const NRBM_FLAG_UNFAMILIAR: u32 = 16;
 /// Only from `nrbm_check_values`: the other calls refuse this value with `NRBM_ERROR_VALUE`.
 pub const NRBM_FLAG_REFUSED: u32 = 0x8000;
 
@@ -64,6 +67,12 @@ impl nrbm_value {
             _ => INVALID,
         }
     }
+}
+
+/// A row's flags, with the one that a prediction adds.
+#[inline]
+pub(crate) fn with_unfamiliar(flags: u32, unfamiliar: bool) -> u32 {
+    flags | if unfamiliar { NRBM_FLAG_UNFAMILIAR } else { 0 }
 }
 
 /// The encoder's flags as C has them.

@@ -1,6 +1,7 @@
 //! The real binary, run in a fresh folder as a user would run it.
 
 mod bad_input;
+mod blanks;
 mod classifier;
 mod collections;
 mod demo;

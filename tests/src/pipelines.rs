@@ -4,6 +4,7 @@ use nrbm_core::encode::{
     Categories, Coding, ColumnSpec, Encoder, Level, MatrixSpec, Names, Numbers, Scaling, Value,
 };
 use nrbm_core::lasso::Linear;
+use nrbm_core::mixture::{ColumnRule, Lanes, Mixture, Spec};
 use nrbm_core::nmf::Nmf;
 use nrbm_core::{
     Capacity, Classifier, Compute, Decision, Kernel, Pipeline, Representation, Rows, class_rbm, rbm,
@@ -72,6 +73,26 @@ pub fn table_encoder<'a>(
 ) -> nrbm_core::Result<Encoder<'a>> {
     *storage = vec![u32::MAX; Encoder::packed_table_len(columns, &["?", "NA"])];
     Encoder::pack_table(columns, &["?", "NA"], storage)
+}
+
+/// The same classifier with a mixture of three components, fitted to random rows. It averages over
+/// every column but `ward`.
+pub fn with_mixture(file: &Stored) -> Stored {
+    let (pipeline, mut random) = (file.pipeline(), Random::new(2));
+    let (encoder, rows) = (pipeline.encoder(), 30);
+    let data = random.sparse(rows * encoder.inputs(), 0.5);
+    let shares: Vec<Lanes> =
+        (0..rows).map(|row| std::array::from_fn(|lane| f32::from(lane == row % 5 / 2))).collect();
+    let rules: [_; COLUMNS.len()] = std::array::from_fn(|at| ColumnRule {
+        weight: 0.4 + 0.2 * at as f32,
+        is_averaged: at != 2,
+    });
+    let (mut spec, mut words) =
+        (Spec::new(3, &rules), vec![u32::MAX; Mixture::packed_len(encoder)]);
+    spec.threshold = -0.5;
+    let rows = Rows::dense(&data, encoder.inputs()).unwrap();
+    let mixture = Mixture::fit(Kernel::detect(), encoder, &spec, &rows, &shares, &mut words);
+    file_of(&pipeline.with_mixture(mixture.unwrap()).unwrap())
 }
 
 /// A checkpoint of each kind of pipeline, with its name.

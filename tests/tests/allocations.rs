@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use nrbm_core::{Capacity, Compute, Kernel, Model, Rows, class_rbm, rbm};
 use nrbm_tests::Random;
-use nrbm_tests::pipelines::{ROW, every_kind};
+use nrbm_tests::pipelines::{ROW, every_kind, with_mixture};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
@@ -38,7 +38,8 @@ fn allocations(job: impl FnOnce()) -> usize {
 }
 
 fn main() {
-    let files = every_kind(3, 70);
+    let mut files = every_kind(3, 70);
+    files.push(("mixture", with_mixture(&files[0].1)));
     assert_eq!(allocations(|| drop(black_box(Box::new(1)))), 1, "the counter must work");
     for kernel in Kernel::available() {
         training_allocates_nothing(&Compute::new(kernel));
@@ -107,11 +108,15 @@ fn using_a_model_allocates_nothing(kernel: Kernel, file: &[u8]) {
         model.self_test(kernel, &mut scratch).unwrap();
         pipeline.write(kernel, &mut scratch, &mut copy).unwrap();
         if pipeline.classes() != 0 {
-            encoder.encode(ROW.into_iter(), inputs).unwrap();
+            let mut row = ROW;
+            row[0] = nrbm_core::encode::Value::Missing;
+            pipeline.encode(row.into_iter(), inputs).unwrap();
+            assert_eq!(pipeline.range(kernel, inputs, &mut scratch).is_ok(), inputs[0].is_nan());
             pipeline.predict(kernel, inputs, &mut scratch, &mut out[..pipeline.classes()]).unwrap();
             pipeline.explain(kernel, inputs, &mut scratch, &mut out[..ROW.len()]).unwrap();
         }
         if pipeline.features() != 0 {
+            inputs.fill(0.5);
             pipeline
                 .transform(kernel, inputs, &mut scratch, &mut out[..pipeline.features()])
                 .unwrap();

@@ -9,7 +9,6 @@ use serde_json::{Map, Value, json};
 use super::rows::{RowFlags, id_map};
 use crate::flags::{self, MemoryFlag};
 use crate::output::{self, JsonRows};
-use nrbm::Flagged;
 use nrbm::write::short;
 
 /// Show how much each column moved each row's log-odds
@@ -71,8 +70,7 @@ impl Explain {
                 let names = Names { block, ids: self.rows.id_columns(block)?, classes, columns };
                 let rows = self.rows_of(first, block);
                 model.explain_blocks(block, &rows, &runtime, |done, explained| {
-                    let flags =
-                        Flagged::by_row(&explained.flagged, columns, explained.totals.len());
+                    let flags = explained.flags(columns);
                     if std::mem::take(&mut lacks_header) {
                         names.write_header(&mut CsvWriter::new(out))?;
                     }

@@ -1,6 +1,7 @@
 //! `nrbm predict`.
 
 use nrbm::Result;
+use nrbm::core::RiskRange;
 use nrbm::core::encode::Flags;
 use nrbm::write::CsvWriter;
 use serde_json::json;
@@ -9,8 +10,9 @@ use super::rows::{RowFlags, id_map};
 use crate::flags::MemoryFlag;
 use crate::output::{self, JsonRows};
 use nrbm::FlagTally;
-use nrbm::Flagged;
 use nrbm::write::short;
+
+const RANGE_HEADERS: [&str; 3] = ["p_low", "p_high", "next_test"];
 
 /// Predict each row's class and probabilities, as CSV
 #[derive(clap::Args)]
@@ -19,11 +21,17 @@ Example:
   nrbm predict risk.nrbm new-patients.csv --id patient -o risks.csv
 
 The columns are prediction, p_<class> for each class, and flags. The flags name each value that is
-missing, unseen in training, out_of_range or invalid, as in `missing:chol;unseen:ward`.")]
+missing, unseen in training, out_of_range or invalid, as in `missing:chol;unseen:ward`, and end with
+`unfamiliar` if the row's values are unlikely together. A blank is unknown: the risk is averaged over
+what it might be, unless the column was often blank in training.")]
 pub struct Predict {
     /// Print JSON to standard output
     #[arg(long, conflicts_with = "output")]
     json: bool,
+    /// Add p_low and p_high, the 10% to 90% range that the risk could take once the row's blanks were
+    /// measured, and next_test, the column that would narrow it most. It is not a confidence interval
+    #[arg(long)]
+    range: bool,
     #[command(flatten)]
     rows: RowFlags,
     #[command(flatten)]
@@ -33,6 +41,9 @@ pub struct Predict {
 impl Predict {
     pub fn run(self) -> Result<()> {
         let (model, data, runtime) = self.rows.feed(self.budget.memory)?;
+        if self.range {
+            model.check_ranges()?;
+        }
         let (classes, columns) = (model.class_names(), model.column_names());
         let (mut tally, mut json) =
             (FlagTally::default(), JsonRows::new(&[("classes", json!(classes))]));
@@ -41,7 +52,13 @@ impl Predict {
                 let ids = self.rows.id_columns(block)?;
                 let predictions = model.predict(block, &block.all_rows(), &runtime)?;
                 tally.add(first, &predictions.flagged);
-                let flags = Flagged::by_row(&predictions.flagged, &columns, block.rows());
+                tally.add_unfamiliar(&predictions.unfamiliar);
+                let flags = predictions.flags(&columns);
+                let ranges = match self.range {
+                    true => model.ranges(block, &block.all_rows(), &runtime)?,
+                    false => Vec::new(),
+                };
+                let next_test = |range: &RiskRange| range.next_test.map(|at| columns[at].as_str());
                 let mut answers = (predictions.classes.iter().map(|&class| classes[class as usize]))
                     .zip(predictions.probabilities.chunks_exact(classes.len()))
                     .enumerate();
@@ -49,9 +66,15 @@ impl Predict {
                     return answers.try_for_each(|(row, (class, probabilities))| {
                         let probabilities: Vec<_> = probabilities.iter().copied().map(short).collect();
                         let id = id_map(&ids, row);
-                        json.push(out, &json!({
+                        let mut answer = json!({
                             "id": id, "prediction": class, "probabilities": probabilities, "flags": flags[row],
-                        }))
+                        });
+                        if let Some(range) = ranges.get(row) {
+                            answer["p_low"] = json!(short(range.low));
+                            answer["p_high"] = json!(short(range.high));
+                            answer["next_test"] = json!(next_test(range));
+                        }
+                        json.push(out, &answer)
                     });
                 }
                 let mut csv = CsvWriter::new(out);
@@ -59,18 +82,25 @@ impl Predict {
                     ids.iter().for_each(|column| csv.text(column.name()));
                     csv.text("prediction");
                     classes.iter().for_each(|class| csv.text(&format!("p_{class}")));
+                    RANGE_HEADERS.iter().filter(|_| self.range).for_each(|name| csv.text(name));
                     csv.row(["flags"])?;
                 }
                 answers.try_for_each(|(row, (class, probabilities))| {
                     ids.iter().for_each(|column| csv.text(column.text(row)));
                     csv.text(class);
                     probabilities.iter().for_each(|&probability| csv.number(probability));
+                    if let Some(range) = ranges.get(row) {
+                        csv.number(range.low);
+                        csv.number(range.high);
+                        csv.text(next_test(range).unwrap_or_default());
+                    }
                     csv.row([&flags[row]])
                 })
             })?;
             if self.json { json.finish(out) } else { Ok(()) }
         })?;
         output::warn(&tally.warnings(&columns, Flags::MISSING));
+        output::warn(model.blank_warning(&tally).as_slice());
         Ok(())
     }
 }

@@ -307,14 +307,32 @@ impl<'a> Encoder<'a> {
         values: impl ExactSizeIterator<Item = Value<'v>>,
         inputs: &mut [f32],
     ) -> Result<Flags> {
+        self.encode_each(values, inputs, |_, _, _| ())
+    }
+
+    /// As [`Encoder::encode`], and calls `after` with each column and its flags once it is encoded.
+    #[inline]
+    pub(crate) fn encode_each<'v>(
+        &self,
+        values: impl ExactSizeIterator<Item = Value<'v>>,
+        inputs: &mut [f32],
+        mut after: impl FnMut(usize, Flags, &mut [f32]),
+    ) -> Result<Flags> {
         expect_size("values", self.columns(), values.len())?;
         expect_size("inputs", self.inputs(), inputs.len())?;
         inputs.fill(0.0);
         let mut flags = Flags::NONE;
         for (index, value) in values.take(self.columns()).enumerate() {
-            flags |= self.column_at(index).encode(value, |input, value| inputs[input] = value)?;
+            let own = self.column_at(index).encode(value, |input, value| inputs[input] = value)?;
+            after(index, own, inputs);
+            flags |= own;
         }
         Ok(flags)
+    }
+
+    /// The inputs of a column that exists.
+    pub(crate) fn inputs_of(&self, index: usize) -> core::ops::Range<usize> {
+        self.column_at(index).inputs()
     }
 
     #[inline]

@@ -41,12 +41,13 @@ const NMF: Tag = *b"NMF ";
 const CLASS_RBM: Tag = *b"CRBM";
 const LINEAR: Tag = *b"LINR";
 const DECISION: Tag = *b"DECI";
+const MIXTURE: Tag = *b"MIXT";
 const INPUT_MEANS: Tag = *b"MEAN";
 const REPRESENTATION_HISTORY: Tag = *b"RHIS";
 const CLASSIFIER_HISTORY: Tag = *b"CHIS";
 const NOTES: Tag = *b"NOTE";
 const KNOWN_ANSWER: Tag = *b"TEST";
-const KNOWN: [Tag; 12] = [
+const KNOWN: [Tag; 13] = [
     ENCODER,
     MEANINGS,
     RBM,
@@ -54,6 +55,7 @@ const KNOWN: [Tag; 12] = [
     CLASS_RBM,
     LINEAR,
     DECISION,
+    MIXTURE,
     INPUT_MEANS,
     REPRESENTATION_HISTORY,
     CLASSIFIER_HISTORY,

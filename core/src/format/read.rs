@@ -6,6 +6,7 @@ use crate::encode::{Encoder, Names};
 use crate::error::{Error, malformed, well_formed};
 use crate::lasso::Linear;
 use crate::layer::Shape;
+use crate::mixture::Mixture;
 use crate::nmf::Nmf;
 use crate::pipeline::{Classifier, Decision, Representation};
 use crate::plain::cast;
@@ -142,6 +143,9 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
         sections.words(MEANINGS).map_or(Ok(encoder), |words| encoder.with_meaning_words(words))?;
     let pipeline =
         Pipeline::new(encoder, read_representation(sections)?, read_classifier(sections)?)?;
+    let pipeline = sections
+        .words(MIXTURE)
+        .map_or(Ok(pipeline), |words| pipeline.with_mixture(Mixture(words)))?;
     let pipeline = pipeline.with_notes(sections.bytes(NOTES).unwrap_or_default());
     sections.words(INPUT_MEANS).map_or(Ok(pipeline), |means| pipeline.with_input_means(cast(means)))
 }

@@ -94,6 +94,8 @@ impl Pipeline<'_> {
                 &[cast(&header), cast(ends), text, &[0; 3][..text.len().wrapping_neg() % 4]],
             );
         }
+        let mixture = self.mixture().map_or(&[][..], |mixture| mixture.0);
+        writer.section(MIXTURE, REQUIRED, &[cast(mixture)]);
         writer.section(INPUT_MEANS, 0, &[cast(self.input_means())]);
         writer.section(NOTES, 0, &[self.notes()]);
 

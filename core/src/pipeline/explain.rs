@@ -3,6 +3,9 @@
 //! For the Boltzmann machines these are integrated gradients along the straight line from the
 //! average training row. Each hidden unit is a function of one sum, so the integral is exact: the
 //! unit's change is shared in proportion to each input's part in the change of that sum.
+//!
+//! The path ends at what is expected of an unknown input. The averaged risk is not quite the risk
+//! there, and the blank columns share the difference, each by how much its inputs matter.
 
 use super::{Classifier, Pipeline, Representation, contrast, front};
 use crate::class_rbm::ClassRbm;
@@ -30,6 +33,8 @@ pub struct Explanation {
     /// The log-odds of the average training row, or of an empty one after an NMF. The
     /// contributions add up to `log_odds - baseline`.
     pub baseline: f32,
+    /// See [`Prediction::unfamiliar`](super::Prediction::unfamiliar).
+    pub unfamiliar: bool,
 }
 
 impl Pipeline<'_> {
@@ -38,7 +43,7 @@ impl Pipeline<'_> {
         self.scratch_len() + self.classes() + 2 * self.encoder.inputs()
     }
 
-    /// Each source column's contribution to the log-odds of one encoded row.
+    /// Each source column's contribution to the log-odds of one row from [`Pipeline::encode`].
     /// After an error, `contributions` is untouched.
     pub fn explain(
         &self,
@@ -60,9 +65,21 @@ impl Pipeline<'_> {
             origin[..self.input_means.len()].copy_from_slice(self.input_means);
         }
 
+        let marked = inputs;
+        let mixture = self.mixture().filter(|_| marked.iter().any(|input| input.is_nan()));
+        let (average, inputs, scratch) = match mixture {
+            Some(mixture) => {
+                let average = self.average(kernel, mixture, marked, scratch, logits)?;
+                let (filled, scratch) = scratch.split_at_mut(marked.len());
+                mixture.fill_expected(kernel, &self.encoder, &average.shares, marked, filled);
+                (Some(average), &*filled, scratch)
+            }
+            None => (None, marked, scratch),
+        };
+        let decision = self.logits(kernel, inputs, scratch, logits)?;
         let pair @ [class, versus] =
-            contrast(self.logits(kernel, inputs, scratch, logits)?, logits);
-        let log_odds = logits[class] - logits[versus];
+            average.as_ref().map_or_else(|| contrast(decision, logits), |average| average.pair);
+        let mut log_odds = logits[class] - logits[versus];
         match (classifier, self.representation) {
             (Classifier::ClassRbm(model), _) => {
                 class_rbm_slopes(kernel, &model, pair, [origin, inputs], slopes)
@@ -85,7 +102,40 @@ impl Pipeline<'_> {
             *contribution =
                 span.fold(0.0, |sum, input| sum + slopes[input] * (inputs[input] - origin[input]));
         }
-        Ok(Explanation { class, versus, log_odds, baseline: logits[class] - logits[versus] })
+        let unfamiliar = match average.map(|average| average.prediction) {
+            Some(averaged) => {
+                self.share_among_blanks(
+                    averaged.log_odds - log_odds,
+                    marked,
+                    slopes,
+                    contributions,
+                );
+                log_odds = averaged.log_odds;
+                averaged.unfamiliar
+            }
+            None => (self.mixture())
+                .is_some_and(|mixture| mixture.is_unfamiliar(&mixture.evidence(kernel, inputs))),
+        };
+        let baseline = logits[class] - logits[versus];
+        Ok(Explanation { class, versus, log_odds, baseline, unfamiliar })
+    }
+
+    fn share_among_blanks(
+        &self,
+        difference: f32,
+        marked: &[f32],
+        slopes: &[f32],
+        contributions: &mut [f32],
+    ) {
+        // The small term shares it evenly if no unknown input has a slope.
+        let claim = |inputs: core::ops::Range<usize>| -> f32 {
+            let unknown = inputs.filter(|&input| marked[input].is_nan());
+            unknown.map(|input| slopes[input].abs() + 1e-20).sum()
+        };
+        let total = claim(0..marked.len());
+        for (index, contribution) in contributions.iter_mut().enumerate() {
+            *contribution += difference * (claim(self.encoder.inputs_of(index)) / total);
+        }
     }
 }
 

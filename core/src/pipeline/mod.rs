@@ -1,9 +1,13 @@
 //! Raw values -> encoder -> optional representation -> optional classifier.
 
 mod adjust;
+mod blanks;
 mod explain;
+mod range;
 
+pub use blanks::{LEAST_SHARE, Marker};
 pub use explain::Explanation;
+pub use range::RiskRange;
 
 use crate::class_rbm::ClassRbm;
 use crate::encode::{Encoder, Names};
@@ -61,6 +65,9 @@ pub struct Prediction {
     pub class: usize,
     /// The log-odds of the positive class of two. Of more, those of the likeliest against the next.
     pub log_odds: f32,
+    /// Whether the row's values are unlikely together, as about 1 in 100 from the training source
+    /// are. It is false for a model with no mixture.
+    pub unfamiliar: bool,
 }
 
 /// The stages of a model, checked to fit together.
@@ -71,6 +78,8 @@ pub struct Pipeline<'a> {
     classifier: Option<(Classifier<'a>, Decision<'a>)>,
     input_means: &'a [f32],
     notes: &'a [u8],
+    /// The words of a mixture, or none.
+    mixture: &'a [u32],
 }
 
 impl<'a> Pipeline<'a> {
@@ -121,7 +130,7 @@ impl<'a> Pipeline<'a> {
                 "from 0 to 1",
             )?;
         }
-        Ok(Self { encoder, representation, classifier, input_means: &[], notes: &[] })
+        Ok(Self { encoder, representation, classifier, input_means: &[], notes: &[], mixture: &[] })
     }
 
     /// Adds each input's mean over the training rows, which is the baseline of explanations.
@@ -184,6 +193,12 @@ impl<'a> Pipeline<'a> {
 
     /// The length of the scratch that [`Pipeline::predict`] and [`Pipeline::transform`] need.
     pub fn scratch_len(&self) -> usize {
+        let to_average = self.mixture().map_or(0, |_| self.encoder.inputs() + self.classes());
+        to_average + self.stage_scratch_len()
+    }
+
+    /// The part of the scratch that a row with no unknown input needs.
+    fn stage_scratch_len(&self) -> usize {
         match &self.representation {
             Some(Representation::Rbm(rbm)) => rbm.hidden(),
             Some(Representation::Nmf(nmf)) => nmf.factors() + padded(nmf.factors()),
@@ -200,7 +215,7 @@ impl<'a> Pipeline<'a> {
         scratch: &mut [f32],
         features: &mut [f32],
     ) -> Result<()> {
-        let scratch = front(scratch, self.scratch_len())?;
+        let scratch = front(scratch, self.stage_scratch_len())?;
         match (&self.representation, &self.classifier) {
             (Some(Representation::Rbm(rbm)), _) => rbm.transform_row(kernel, inputs, features),
             (Some(Representation::Nmf(nmf)), _) => {
@@ -213,9 +228,31 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    /// Each class's probability for one encoded row. After an error, `probabilities` is untouched.
+    /// Each class's probability for one row from [`Pipeline::encode`]. With a mixture, an input
+    /// that is NaN is unknown, and is averaged over. After an error, `probabilities` is untouched.
     #[inline]
     pub fn predict(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+        probabilities: &mut [f32],
+    ) -> Result<Prediction> {
+        // The stages refuse NaN, so a complete row needs no search for it.
+        match (self.predict_known(kernel, inputs, scratch, probabilities), self.mixture()) {
+            (Ok(prediction), Some(mixture)) => {
+                let unfamiliar = mixture.is_unfamiliar(&mixture.evidence(kernel, inputs));
+                Ok(Prediction { unfamiliar, ..prediction })
+            }
+            (Err(Error::Value { .. }), Some(mixture)) => {
+                Ok(self.average(kernel, mixture, inputs, scratch, probabilities)?.prediction)
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    #[inline]
+    fn predict_known(
         &self,
         kernel: Kernel,
         inputs: &[f32],
@@ -227,14 +264,22 @@ impl<'a> Pipeline<'a> {
         let log_odds = probabilities[class] - probabilities[versus];
         if probabilities.len() > 2 {
             kernel.softmax(probabilities);
-            return Ok(Prediction { class, log_odds });
+            return Ok(Prediction { class, log_odds, unfamiliar: false });
         }
         (probabilities[class], probabilities[versus]) = (log_odds, -log_odds);
         kernel.sigmoid(probabilities);
         Ok(Prediction {
             class: if probabilities[class] >= decision.threshold { class } else { versus },
             log_odds,
+            unfamiliar: false,
         })
+    }
+
+    /// The decision, if there is a classifier and `outputs` has a place for each class.
+    fn decision_for(&self, outputs: &[f32]) -> Result<&Decision<'a>> {
+        let (_, decision) =
+            self.classifier.as_ref().ok_or(Error::Unsupported("the model has no classifier"))?;
+        expect_size("classes", decision.classes.len(), outputs.len()).map(|()| decision)
     }
 
     fn logits(
@@ -247,7 +292,7 @@ impl<'a> Pipeline<'a> {
         let (classifier, decision) =
             self.classifier.as_ref().ok_or(Error::Unsupported("the model has no classifier"))?;
         expect_size("classes", decision.classes.len(), logits.len())?;
-        let scratch = front(scratch, self.scratch_len())?;
+        let scratch = front(scratch, self.stage_scratch_len())?;
         match (classifier, &self.representation) {
             (Classifier::ClassRbm(model), _) => model.logits(kernel, inputs, logits)?,
             (Classifier::Linear(model), None) => {

@@ -72,7 +72,7 @@ fn exercise(pipeline: &Pipeline<'_>) {
         vec![Value::Missing; columns.len()],
         vec![Value::Number(1e300); columns.len()],
     ] {
-        if encoder.encode(row.into_iter(), &mut inputs).is_err() {
+        if encoder.encode(row.iter().copied(), &mut inputs).is_err() {
             continue;
         }
         assert!(inputs.iter().all(|input| (0.0..=1.0).contains(input)));
@@ -81,12 +81,17 @@ fn exercise(pipeline: &Pipeline<'_>) {
             assert!(features.iter().all(|feature| feature.is_finite()));
         }
         if !probabilities.is_empty() {
+            pipeline.encode(row.into_iter(), &mut inputs).unwrap();
             let prediction =
                 pipeline.predict(kernel, &inputs, &mut scratch, &mut probabilities).unwrap();
             assert!(prediction.log_odds.is_finite() && prediction.class < probabilities.len());
             assert!((probabilities.iter().sum::<f32>() - 1.0).abs() < 1e-5, "{probabilities:?}");
             pipeline.explain(kernel, &inputs, &mut scratch, &mut contributions).unwrap();
             assert!(contributions.iter().all(|contribution| contribution.is_finite()));
+        }
+        if pipeline.mixture().is_some() {
+            let range = pipeline.range(kernel, &inputs, &mut scratch).unwrap();
+            assert!([0.0, range.low, range.risk, range.high, 1.0].is_sorted(), "{range:?}");
         }
     }
     file_of(pipeline);

@@ -2,7 +2,7 @@
 
 use nrbm_core::{Annex, Error, Kernel, Model};
 use nrbm_tests::fuzz::repaired;
-use nrbm_tests::pipelines::{ROW, every_kind};
+use nrbm_tests::pipelines::{ROW, every_kind, with_mixture};
 use nrbm_tests::reference::Machine;
 use nrbm_tests::{Random, Stored, file_of};
 
@@ -173,7 +173,8 @@ fn mutate(original: &[u8], random: &mut Random) -> Vec<u8> {
 #[test]
 fn a_mutated_file_with_a_good_checksum_is_refused_or_safe_to_use() {
     let rounds = std::env::var("NRBM_MUTATIONS").map_or(1000, |rounds| rounds.parse().unwrap());
-    for (kind, file) in [every_kind(2, 3), every_kind(3, 17)].into_iter().flatten() {
+    let mixed = vec![("mixture", with_mixture(&every_kind(2, 3)[1].1))];
+    for (kind, file) in [every_kind(2, 3), every_kind(3, 17), mixed].into_iter().flatten() {
         let mut opened = 0;
         for seed in 0..rounds {
             let mutant = mutate(file.bytes(), &mut Random::new(seed));

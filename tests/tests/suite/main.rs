@@ -1,5 +1,7 @@
 //! The integration tests, one module for each topic. They share a binary to keep linking short.
 
+mod blanks;
+mod blanks_real;
 mod class_gradient;
 mod encoder;
 mod explanation;

@@ -142,7 +142,7 @@ impl<'a> Labelled<'a> {
         }
     }
 
-    /// Puts the stages together as a model.
+    /// Puts the stages together as a model, with a mixture of the job's rows if they are a table.
     pub(crate) fn assemble(
         &self,
         job: &Job<'_>,
@@ -177,6 +177,9 @@ impl<'a> Labelled<'a> {
             stages.representation,
             Some((stages.classifier, decision)),
         )?;
+        let (mut words, training) = (Vec::new(), (stages.input_means, self.total()));
+        let mixture = super::mixture::fit(job, &stages.encoder, training, &mut words)?;
+        let pipeline = mixture.map_or(Ok(pipeline), |mixture| pipeline.with_mixture(mixture))?;
         Model::with_notes(pipeline.with_input_means(stages.input_means)?, notes)
     }
 }

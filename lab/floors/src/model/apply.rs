@@ -3,9 +3,10 @@
 use std::sync::{Mutex, PoisonError};
 
 use nrbm_core::rbm::Rbm;
-use nrbm_core::{Explanation, Pipeline, Representation, Rows};
+use nrbm_core::{Explanation, Pipeline, Representation, RiskRange, Rows};
 
-use super::{Flagged, Model};
+use super::flagged::row_flags;
+use super::{Flagged, Inputs, Model};
 use crate::base::{Result, Runtime, input};
 use crate::data::Dataset;
 use crate::model::Binding;
@@ -23,6 +24,8 @@ pub struct Predictions {
     pub probabilities: Vec<f32>,
     /// Each row's log-odds: see [`nrbm_core::Prediction`].
     pub log_odds: Vec<f32>,
+    /// Whether each row's values are unlikely together.
+    pub unfamiliar: Vec<bool>,
     /// The missing, unseen and out-of-range values, by row and then column.
     pub flagged: Vec<Flagged>,
 }
@@ -39,27 +42,44 @@ pub struct Explanations {
     pub flagged: Vec<Flagged>,
 }
 
+impl Predictions {
+    /// As [`Flagged::by_row`], and ending with `unfamiliar` for a row that is.
+    pub fn flags(&self, columns: &[String]) -> Vec<String> {
+        row_flags(&self.flagged, columns, self.unfamiliar.iter().copied())
+    }
+}
+
+impl Explanations {
+    /// As [`Predictions::flags`].
+    pub fn flags(&self, columns: &[String]) -> Vec<String> {
+        row_flags(&self.flagged, columns, self.totals.iter().map(|total| total.unfamiliar))
+    }
+}
+
 impl Model {
     /// Predicts these rows. Columns are matched by name.
     pub fn predict(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Predictions> {
         let (pipeline, classes) = (self.pipeline(), self.classes()?);
-        let block = |inputs: Rows<'_>, runtime: &Runtime| {
+        let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
             let (mut scratch, mut answers) =
                 (vec![0.0; pipeline.scratch_len()], Predictions::default());
-            answers.probabilities = for_each_row(&inputs, classes, |row, probabilities| {
-                let prediction =
-                    pipeline.predict(runtime.kernel(), row, &mut scratch, probabilities)?;
-                answers.classes.push(prediction.class as u32);
-                answers.log_odds.push(prediction.log_odds);
-                Ok(())
-            })?;
+            answers.probabilities =
+                self.for_each_marked(inputs, classes, |row, probabilities| {
+                    let prediction =
+                        pipeline.predict(runtime.kernel(), row, &mut scratch, probabilities)?;
+                    answers.classes.push(prediction.class as u32);
+                    answers.log_odds.push(prediction.log_odds);
+                    answers.unfamiliar.push(prediction.unfamiliar);
+                    Ok(())
+                })?;
             Ok(answers)
         };
         let mut all = Predictions::default();
-        all.flagged = self.for_each_block(data, rows, runtime, block, |answers| {
+        all.flagged = self.for_each_encoded(data, rows, runtime, block, |answers| {
             all.classes.extend(answers.classes);
             all.probabilities.extend(answers.probabilities);
             all.log_odds.extend(answers.log_odds);
+            all.unfamiliar.extend(answers.unfamiliar);
             Ok(())
         })?;
         Ok(all)
@@ -68,6 +88,46 @@ impl Model {
     /// Predicts every row.
     pub fn predict_all(&self, data: &Dataset, runtime: &Runtime) -> Result<Predictions> {
         self.predict(data, &data.all_rows(), runtime)
+    }
+
+    /// How far each row's blanks could move its risk, and which to measure first.
+    pub fn ranges(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+    ) -> Result<Vec<RiskRange>> {
+        let pipeline = self.check_ranges().map(|()| self.pipeline())?;
+        let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
+            let (mut scratch, mut ranges) = (vec![0.0; pipeline.range_scratch_len()], Vec::new());
+            self.for_each_marked(inputs, 1, |row, _| {
+                ranges.push(pipeline.range(runtime.kernel(), row, &mut scratch)?);
+                Ok(())
+            })?;
+            Ok(ranges)
+        };
+        let mut all = Vec::with_capacity(rows.len());
+        self.for_each_encoded(data, rows, runtime, block, |ranges| {
+            all.extend(ranges);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// Refuses a model that cannot give [`Model::ranges`].
+    pub fn check_ranges(&self) -> Result<()> {
+        self.classes()?;
+        if self.pipeline().mixture().is_some() {
+            Ok(())
+        } else if super::blanks::can_be_blank(self.pipeline().encoder()) {
+            Err(input!(
+                "[range] needs a model of the inputs, which this model does not hold; train it again, on 5 patients or more"
+            ))
+        } else {
+            Err(input!(
+                "[range] is for the blanks of a table, and this model takes a matrix or a text"
+            ))
+        }
     }
 
     /// Divides each row's log-odds among the source columns.
@@ -94,10 +154,12 @@ impl Model {
         mut receive: impl FnMut(usize, Explanations) -> Result<()>,
     ) -> Result<()> {
         let pipeline = self.classes().map(|_| self.pipeline())?;
-        let block = |inputs: Rows<'_>, runtime: &Runtime| {
+        let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
             let (mut scratch, mut totals) = (vec![0.0; pipeline.explain_scratch_len()], Vec::new());
-            let contributions =
-                for_each_row(&inputs, pipeline.encoder().columns(), |row, contributions| {
+            let contributions = self.for_each_marked(
+                inputs,
+                pipeline.encoder().columns(),
+                |row, contributions| {
                     totals.push(pipeline.explain(
                         runtime.kernel(),
                         row,
@@ -105,7 +167,8 @@ impl Model {
                         contributions,
                     )?);
                     Ok(())
-                })?;
+                },
+            )?;
             Ok((totals, contributions))
         };
         let height = (BLOCK_VALUES / pipeline.encoder().columns()).clamp(1, self.block_height());
@@ -178,6 +241,19 @@ impl Model {
         rows: &[u32],
         runtime: &Runtime,
         answer: impl Fn(Rows<'_>, &Runtime) -> Result<T> + Sync,
+        deliver: impl FnMut(T) -> Result<()>,
+    ) -> Result<Vec<Flagged>> {
+        let answer = |inputs: &Inputs<'_>, runtime: &Runtime| answer(inputs.rows()?, runtime);
+        self.for_each_encoded(data, rows, runtime, answer, deliver)
+    }
+
+    /// As [`Model::for_each_block`], for answers that depend on which values were blank.
+    pub(crate) fn for_each_encoded<T: Send>(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+        answer: impl Fn(&Inputs<'_>, &Runtime) -> Result<T> + Sync,
         mut deliver: impl FnMut(T) -> Result<()>,
     ) -> Result<Vec<Flagged>> {
         let mut all = Vec::new();
@@ -197,6 +273,25 @@ impl Model {
         Ok(all)
     }
 
+    /// As [`for_each_row`], with each row as [`Pipeline::encode`] gives it.
+    pub(crate) fn for_each_marked(
+        &self,
+        inputs: &Inputs<'_>,
+        outputs: usize,
+        mut answer: impl FnMut(&[f32], &mut [f32]) -> Result<()>,
+    ) -> Result<Vec<f32>> {
+        let (mut flagged, mut position) = (inputs.flags.iter().peekable(), 0);
+        for_each_row(&inputs.rows()?, outputs, |row, out| {
+            let mut marker = self.pipeline().marker();
+            while let Some(&(_, column, flags)) = flagged.next_if(|value| value.0 == position) {
+                marker.add(column as usize, flags, row);
+            }
+            marker.finish(row);
+            position += 1;
+            answer(row, out)
+        })
+    }
+
     fn block_height(&self) -> usize {
         let pipeline = self.pipeline();
         let row_values = pipeline.encoder().inputs().min(2048).max(pipeline.features());
@@ -211,7 +306,7 @@ impl Model {
         rows: &[u32],
         height: usize,
         runtime: &Runtime,
-        answer: impl Fn(Rows<'_>, &Runtime) -> Result<T> + Sync,
+        answer: impl Fn(&Inputs<'_>, &Runtime) -> Result<T> + Sync,
         mut deliver: impl FnMut(usize, T, Vec<Flagged>) -> Result<()>,
     ) -> Result<()> {
         let (binding, mut first) = (self.bind(data, rows)?, 0);
@@ -220,7 +315,7 @@ impl Model {
         for round in rows.chunks(in_a_round * height) {
             let answers = runtime.map(round.chunks(height), |block, runtime| {
                 let inputs = binding.encode(block)?;
-                Ok((answer(inputs.rows()?, runtime)?, inputs.flags))
+                Ok((answer(&inputs, runtime)?, inputs.flags))
             })?;
             for (answer, flags) in answers {
                 let flagged = flags.into_iter().map(|(row, column, flags)| Flagged {
@@ -240,12 +335,12 @@ impl Model {
 fn for_each_row(
     inputs: &Rows<'_>,
     outputs: usize,
-    mut answer: impl FnMut(&[f32], &mut [f32]) -> Result<()>,
+    mut answer: impl FnMut(&mut [f32], &mut [f32]) -> Result<()>,
 ) -> Result<Vec<f32>> {
     let (mut row, mut all) = (vec![0.0; inputs.width()], vec![0.0; inputs.len() * outputs]);
     for (position, out) in all.chunks_exact_mut(outputs).enumerate() {
         inputs.copy_row(position, &mut row);
-        answer(&row, out)?;
+        answer(&mut row, out)?;
     }
     Ok(all)
 }

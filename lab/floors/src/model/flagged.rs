@@ -8,6 +8,8 @@ use crate::base::{Message, message, quote};
 
 /// The columns that a warning names.
 const MOST_NAMED: usize = 4;
+/// The share of unfamiliar rows that a file from the training source can have.
+const MOST_UNFAMILIAR: f64 = 0.04;
 /// The name of each flag in a result.
 const NAMES: [(Flags, &str); 4] = [
     (Flags::MISSING, "missing"),
@@ -47,14 +49,58 @@ impl Flagged {
     }
 }
 
+/// As [`Flagged::by_row`], and ending with `unfamiliar` for a row that is.
+pub(super) fn row_flags(
+    flagged: &[Flagged],
+    columns: &[String],
+    unfamiliar: impl ExactSizeIterator<Item = bool>,
+) -> Vec<String> {
+    let mut cells = Flagged::by_row(flagged, columns, unfamiliar.len());
+    for (cell, _) in cells.iter_mut().zip(unfamiliar).filter(|&(_, is)| is) {
+        cell.extend([if cell.is_empty() { "" } else { ";" }, "unfamiliar"]);
+    }
+    cells
+}
+
 /// Sums up the unusual values of a file: for each flag and column, how many there are, and the first row.
 #[derive(Debug, Default)]
-pub struct FlagTally([BTreeMap<usize, [usize; 2]>; NAMES.len()]);
+pub struct FlagTally {
+    values: [BTreeMap<usize, [usize; 2]>; NAMES.len()],
+    /// The rows that were predicted, and those of them that were unfamiliar.
+    predicted: usize,
+    unfamiliar: usize,
+}
 
 impl FlagTally {
+    /// Counts a block's rows, given whether each was unfamiliar.
+    pub fn add_unfamiliar(&mut self, unfamiliar: &[bool]) {
+        self.predicted += unfamiliar.len();
+        self.unfamiliar += unfamiliar.iter().filter(|&&is| is).count();
+    }
+
+    pub(super) fn has(&self, flag: Flags, column: usize) -> bool {
+        let mut tallies = self.values.iter().zip(NAMES);
+        tallies.any(|(tally, (own, _))| own == flag && tally.contains_key(&column))
+    }
+
+    /// A warning if far more rows are unfamiliar than chance, and a threshold that was itself
+    /// estimated, would explain.
+    fn unfamiliar_warning(&self) -> Option<Message> {
+        let expected = MOST_UNFAMILIAR * self.predicted as f64;
+        (self.unfamiliar as f64 > expected + 3.0 * expected.sqrt() + 1.0).then(|| {
+            message!(
+                "{} of {} rows are unfamiliar, where about 1 in 100 is usual: their values are \
+                 unlikely together; check the columns' order and units, and that these patients are \
+                 like those in training",
+                self.unfamiliar,
+                self.predicted
+            )
+        })
+    }
+
     /// Counts the values of a block that starts at row `first`.
     pub fn add(&mut self, first: usize, flagged: &[Flagged]) {
-        for (tally, (flag, _)) in self.0.iter_mut().zip(NAMES) {
+        for (tally, (flag, _)) in self.values.iter_mut().zip(NAMES) {
             for value in flagged.iter().filter(|value| value.flags.contains(flag)) {
                 tally.entry(value.column).or_insert([0, first + value.row])[0] += 1;
             }
@@ -89,6 +135,7 @@ impl FlagTally {
                 quote(&columns[column])
             ))
         };
-        self.0.iter().zip(NAMES).filter_map(warning).collect()
+        let values = self.values.iter().zip(NAMES).filter_map(warning);
+        values.chain(self.unfamiliar_warning()).collect()
     }
 }

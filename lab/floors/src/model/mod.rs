@@ -2,6 +2,7 @@
 
 mod apply;
 mod binding;
+pub(crate) mod blanks;
 mod flagged;
 pub(crate) mod inputs;
 mod kind;

@@ -72,7 +72,7 @@ fn test_vectors(pipeline: &Pipeline<'_>) -> Result<(Vec<Vec<String>>, Vec<String
             false => column.synthetic_value(row as u32),
         };
         let values: Vec<Value<'_>> = columns(pipeline.encoder()).enumerate().map(value).collect();
-        pipeline.encoder().encode(values.iter().copied(), &mut inputs)?;
+        pipeline.encode(values.iter().copied(), &mut inputs)?;
         if classifies {
             pipeline.predict(Kernel::detect(), &inputs, &mut scratch, &mut outputs)?;
         } else {

@@ -145,6 +145,8 @@ settings! {
         /// How much each class counts. Probabilities stay calibrated.
         class_weights: ClassWeights = "class-weights", "equal", learners: CLASS_RBM,
             range: Some(("`equal`, `balanced`, or weights such as sick=5,negative=1", |_| true));
+        /// The most kinds of patient in the model of a table's inputs, which fills blanks; 0 stores none.
+        components: Option<usize> = "components", "15", range: within!(0, 15), learners: DECIDES;
         /// The nearest neighbours that vote.
         neighbours: Option<usize> = "neighbours", "4", aliases: &["neighbors"], range: COUNT,
             learners: |recipe| ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind);

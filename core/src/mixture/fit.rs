@@ -1,0 +1,131 @@
+//! The two steps of expectation-maximisation. The caller alternates them.
+
+use super::{COMPONENTS, ColumnRule, INPUTS, Lanes, MAX_COMPONENTS, Mixture, TABLE, THRESHOLD};
+use crate::encode::Encoder;
+use crate::error::{Error, Result, accept, expect_size};
+use crate::kernel::{GROUP, Kernel};
+use crate::matrix::Rows;
+use crate::plain::cast_mut;
+
+/// No mean is nearer to 0 or 1, so that its log-odds are finite.
+const LEAST_MEAN: f32 = 1e-5;
+/// Each component also holds so many rows of the overall mean.
+const PRIOR_ROWS: f32 = 2.0;
+/// For a rare input it holds enough to set it this often, so that one odd value proves little.
+const PRIOR_COUNT: f32 = 0.25;
+
+/// What a mixture holds besides what it learns from the rows.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Spec<'a> {
+    /// From 1 to [`MAX_COMPONENTS`].
+    pub components: usize,
+    /// One for each column.
+    pub rules: &'a [ColumnRule],
+    /// See [`Mixture::threshold`].
+    pub threshold: f32,
+}
+
+impl<'a> Spec<'a> {
+    /// A mixture to which no row is unfamiliar.
+    pub fn new(components: usize, rules: &'a [ColumnRule]) -> Self {
+        Self { components, rules, threshold: f32::NEG_INFINITY }
+    }
+}
+
+impl<'a> Mixture<'a> {
+    /// Builds in `storage` the mixture whose components have these `shares` of each encoded row.
+    pub fn fit(
+        kernel: Kernel,
+        encoder: &Encoder<'_>,
+        spec: &Spec<'_>,
+        rows: &Rows<'_>,
+        shares: &[Lanes],
+        storage: &'a mut [u32],
+    ) -> Result<Self> {
+        let (all, needed) = (spec.components, Self::packed_len(encoder));
+        accept((1..=MAX_COMPONENTS).contains(&all), "components", all as f32, "from 1 to 15")?;
+        expect_size("inputs", encoder.inputs(), rows.width())?;
+        expect_size("rows of shares", rows.len(), shares.len())?;
+        expect_size("column rules", encoder.columns(), spec.rules.len())?;
+        let words = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        words.fill(0);
+        (words[COMPONENTS], words[INPUTS]) = (all as u32, encoder.inputs() as u32);
+        words[THRESHOLD] = spec.threshold.to_bits();
+        let (lanes, rules) = words.split_at_mut(TABLE + GROUP * encoder.inputs());
+        let (bias, table) = cast_mut::<_, Lanes>(&mut lanes[GROUP..]).split_at_mut(1);
+
+        let (counts, bias) = (add_rows(rows, shares, all, table), &mut bias[0]);
+        for (bias, count) in bias.iter_mut().zip(&counts[..all]) {
+            *bias = libm::logf((count / counts[all]).max(LEAST_MEAN));
+        }
+        for (index, (rule, words)) in spec.rules.iter().zip(rules.as_chunks_mut().0).enumerate() {
+            *words = [rule.is_averaged.into(), rule.weight.to_bits()];
+            for sums in &mut table[encoder.inputs_of(index)] {
+                let mut zero = log_odds(sums, &counts[..=all]);
+                *sums = zero.map(|log_odds| rule.weight * log_odds);
+                kernel.softplus(&mut zero);
+                let lanes = bias.iter_mut().zip(&zero[..=all]);
+                lanes.for_each(|(bias, zero)| *bias -= rule.weight * zero);
+            }
+        }
+        let mixture = Self(words);
+        mixture.check(encoder).map(|()| mixture)
+    }
+
+    /// Sets each encoded row's `shares` to its components' probabilities, and gives its
+    /// `familiarity`: the number that [`Mixture::threshold`] is compared with.
+    pub fn assign(
+        &self,
+        kernel: Kernel,
+        rows: &Rows<'_>,
+        shares: &mut [Lanes],
+        familiarity: &mut [f32],
+    ) -> Result<()> {
+        let table = self.table();
+        expect_size("inputs", table.len(), rows.width())?;
+        expect_size("rows of shares", rows.len(), shares.len())?;
+        expect_size("familiarities", rows.len(), familiarity.len())?;
+        for (position, (shares, familiarity)) in shares.iter_mut().zip(familiarity).enumerate() {
+            let mut evidence = *self.bias();
+            rows.for_each_nonzero(position, |input, value| {
+                add(value, &table[input], &mut evidence)
+            });
+            *familiarity = self.familiarity(&evidence);
+            kernel.softmax(&mut evidence[..self.components()]);
+            evidence[self.components()..].fill(0.0);
+            *shares = evidence;
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn add(factor: f32, lanes: &Lanes, sums: &mut Lanes) {
+    sums.iter_mut().zip(lanes).for_each(|(sum, lane)| *sum += factor * lane);
+}
+
+/// Adds each lane's share of each input to `sums`, and returns its count of rows. Lane `all` has
+/// the whole of every row.
+fn add_rows(rows: &Rows<'_>, shares: &[Lanes], all: usize, sums: &mut [Lanes]) -> Lanes {
+    let mut counts = [0.0; GROUP];
+    for (position, mut shares) in shares.iter().copied().enumerate() {
+        shares[all] = 1.0;
+        add(1.0, &shares, &mut counts);
+        rows.for_each_nonzero(position, |input, value| add(value, &shares, &mut sums[input]));
+    }
+    counts
+}
+
+/// Those of one input's mean in each lane. The last of `counts` is that of all rows.
+fn log_odds(sums: &Lanes, counts: &[f32]) -> Lanes {
+    let within = |mean: f32| mean.clamp(LEAST_MEAN, 1.0 - LEAST_MEAN);
+    let overall = within(sums[counts.len() - 1] / counts[counts.len() - 1]);
+    let prior = PRIOR_ROWS.max(PRIOR_COUNT / overall.min(1.0 - overall));
+    let mut log_odds = [0.0; GROUP];
+    for ((log_odds, sum), count) in log_odds.iter_mut().zip(sums).zip(counts) {
+        let mean = within((sum + prior * overall) / (count + prior));
+        *log_odds = libm::logf(mean / (1.0 - mean));
+    }
+    log_odds
+}

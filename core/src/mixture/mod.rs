@@ -1,0 +1,194 @@
+//! A small model of a table's inputs: a few kinds of patient, within each of which the inputs are
+//! independent. It says what a blank column is likely to hold, and whether a row hangs together.
+//!
+//! Component `k` has a share `w_k` and a mean `m_ki` for each input. Its evidence for a row is
+//! `ln w_k + sum_i weight_i (x_i ln m_ki + (1 - x_i) ln(1 - m_ki))`, over the inputs that are
+//! known. The weight, one for each column, allows for a column's inputs saying much the same.
+//!
+//! The lane after the last component holds all the patients as one. A row is *familiar* to the
+//! extent that some component explains it better than that lane, which knows each column's values
+//! but not how they go together.
+
+mod fit;
+
+pub use fit::Spec;
+
+use crate::encode::Encoder;
+use crate::error::{Result, malformed, well_formed};
+use crate::kernel::{GROUP, Kernel};
+use crate::layer::check_parameters;
+use crate::plain::cast;
+use crate::rbm::expect_inputs;
+
+/// The most components that a mixture has. With the lane of all patients, they fill one vector.
+pub const MAX_COMPONENTS: usize = GROUP - 1;
+
+/// A value for each component, then one for all patients together, then padding.
+pub type Lanes = [f32; GROUP];
+
+// The header's words. It is a whole group long, so that the table lies on cache lines.
+const COMPONENTS: usize = 0;
+const INPUTS: usize = 1;
+const THRESHOLD: usize = 2;
+/// The header, then the biases.
+const TABLE: usize = 2 * GROUP;
+
+/// How a mixture treats one column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ColumnRule {
+    /// The factor on the evidence of its inputs.
+    pub weight: f32,
+    /// Whether a blank in it is unknown. If not, training had enough blanks to learn what one means.
+    pub is_averaged: bool,
+}
+
+/// A borrowed, checked mixture.
+#[derive(Clone, Copy, Debug)]
+pub struct Mixture<'a>(pub(crate) &'a [u32]);
+
+impl<'a> Mixture<'a> {
+    /// The length of the storage that [`Mixture::fit`] needs.
+    pub fn packed_len(encoder: &Encoder<'_>) -> usize {
+        TABLE + GROUP * encoder.inputs() + 2 * encoder.columns()
+    }
+
+    pub(crate) fn check(&self, encoder: &Encoder<'_>) -> Result<()> {
+        let fits = encoder.scaling().is_none()
+            && self.0.len() == Self::packed_len(encoder)
+            && self.0[INPUTS] as usize == encoder.inputs()
+            && (1..=MAX_COMPONENTS).contains(&self.components());
+        if !fits {
+            return Err(malformed("the mixture does not fit the encoder"));
+        }
+        check_parameters(cast(&self.0[GROUP..TABLE + GROUP * encoder.inputs()]))?;
+        let is_usable = |&[is_averaged, weight]: &[u32; 2]| {
+            is_averaged <= 1 && (1e-3..=1e3).contains(&f32::from_bits(weight))
+        };
+        well_formed(
+            !self.threshold().is_nan() && self.rules().iter().all(is_usable),
+            "the mixture's threshold or weights are not valid",
+        )
+    }
+
+    /// The number of components.
+    pub fn components(&self) -> usize {
+        self.0[COMPONENTS] as usize
+    }
+
+    /// A row is unfamiliar if its best component's evidence, less that of all patients together,
+    /// is below this. It is minus infinity if there were too few patients to tell.
+    pub fn threshold(&self) -> f32 {
+        f32::from_bits(self.0[THRESHOLD])
+    }
+
+    /// Each lane's evidence for a row of zeros.
+    pub fn bias(&self) -> &'a Lanes {
+        &cast(&self.0[GROUP..TABLE])[0]
+    }
+
+    /// For each input, what it adds to each lane's evidence: `weight * ln(m / (1 - m))`.
+    pub fn table(&self) -> &'a [Lanes] {
+        &cast(&self.0[TABLE..])[..self.0[INPUTS] as usize]
+    }
+
+    /// How a column is treated.
+    pub fn rule(&self, column: usize) -> Option<ColumnRule> {
+        self.rules().get(column).map(|&[is_averaged, weight]| ColumnRule {
+            weight: f32::from_bits(weight),
+            is_averaged: is_averaged != 0,
+        })
+    }
+
+    fn rules(&self) -> &'a [[u32; 2]] {
+        self.0[TABLE + GROUP * self.0[INPUTS] as usize..].as_chunks().0
+    }
+
+    /// Each lane's evidence for a row with no unknown input.
+    #[inline]
+    pub(crate) fn evidence(&self, kernel: Kernel, inputs: &[f32]) -> Lanes {
+        let mut evidence = *self.bias();
+        kernel.row_product(inputs, self.table().as_flattened(), &mut evidence);
+        evidence
+    }
+
+    #[inline]
+    fn familiarity(&self, evidence: &Lanes) -> f32 {
+        let (own, all) = evidence.split_at(self.components());
+        own.iter().fold(own[0], |best, &lane| if lane > best { lane } else { best }) - all[0]
+    }
+
+    #[inline]
+    pub(crate) fn is_unfamiliar(&self, evidence: &Lanes) -> bool {
+        self.familiarity(evidence) < self.threshold()
+    }
+
+    /// Each component's probability given the inputs that are not NaN, and whether they are
+    /// unfamiliar. Those inputs are copied to `known`, with zeros for the rest.
+    pub(crate) fn posterior(
+        &self,
+        kernel: Kernel,
+        encoder: &Encoder<'_>,
+        inputs: &[f32],
+        known: &mut [f32],
+    ) -> Result<(Lanes, bool)> {
+        for (known, &input) in known.iter_mut().zip(inputs) {
+            *known = if input.is_nan() { 0.0 } else { input };
+        }
+        expect_inputs(known, encoder.inputs())?;
+        let mut evidence = self.evidence(kernel, known);
+        // The biases count every input as a zero, so take that back for the unknown ones.
+        self.for_each_unknown(encoder, inputs, &mut |_, log_odds, weight| {
+            kernel.softplus(log_odds);
+            evidence.iter_mut().zip(log_odds).for_each(|(lane, zero)| *lane += weight * *zero);
+        });
+        let is_unfamiliar = self.is_unfamiliar(&evidence);
+        kernel.softmax(&mut evidence[..self.components()]);
+        evidence[self.components()..].fill(0.0);
+        Ok((evidence, is_unfamiliar))
+    }
+
+    /// Sets the unknown inputs' places in `filled` to their means in one component.
+    pub(crate) fn fill(
+        &self,
+        kernel: Kernel,
+        encoder: &Encoder<'_>,
+        component: usize,
+        inputs: &[f32],
+        filled: &mut [f32],
+    ) {
+        self.for_each_unknown(encoder, inputs, &mut |input, log_odds, _| {
+            filled[input] = kernel.sigmoid_one(log_odds[component]);
+        });
+    }
+
+    /// As [`Mixture::fill`], with the mean over components that have these shares.
+    pub(crate) fn fill_expected(
+        &self,
+        kernel: Kernel,
+        encoder: &Encoder<'_>,
+        shares: &Lanes,
+        inputs: &[f32],
+        filled: &mut [f32],
+    ) {
+        self.for_each_unknown(encoder, inputs, &mut |input, means, _| {
+            kernel.sigmoid(means);
+            filled[input] = kernel.dot(means, shares).min(1.0);
+        });
+    }
+
+    /// Calls `visit` with each input that is NaN, the log-odds of its means, and its weight.
+    fn for_each_unknown(
+        &self,
+        encoder: &Encoder<'_>,
+        inputs: &[f32],
+        visit: &mut dyn FnMut(usize, &mut Lanes, f32),
+    ) {
+        let table = self.table();
+        for (index, &[_, weight]) in self.rules().iter().enumerate() {
+            let (span, weight) = (encoder.inputs_of(index), f32::from_bits(weight));
+            for input in span.filter(|&input| inputs[input].is_nan()) {
+                visit(input, &mut table[input].map(|entry| entry / weight), weight);
+            }
+        }
+    }
+}

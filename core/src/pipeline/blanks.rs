@@ -1,0 +1,137 @@
+//! Blank means unknown: marking a row's unknown inputs as NaN, and averaging its risk over them.
+
+use super::{Pipeline, Prediction, contrast, front};
+use crate::encode::{ColumnKind, Flags, Value};
+use crate::error::{Result, expect_size};
+use crate::kernel::Kernel;
+use crate::mixture::{Lanes, Mixture};
+
+/// A component that is less likely than this is not worth a prediction of its own.
+pub const LEAST_SHARE: f32 = 1.0 / 1024.0;
+
+/// Marks the unknown inputs of one row, for a caller that encodes it column by column.
+#[derive(Debug)]
+pub struct Marker<'a> {
+    pipeline: &'a Pipeline<'a>,
+    blanks: usize,
+    has_unknown: bool,
+}
+
+impl Marker<'_> {
+    /// Takes the flags that a column's value was encoded with, once it is in `inputs`. Columns
+    /// with no flags can be left out.
+    ///
+    /// # Panics
+    /// If `inputs` is shorter than the encoder's.
+    #[inline]
+    pub fn add(&mut self, column: usize, flags: Flags, inputs: &mut [f32]) {
+        if flags != Flags::NONE {
+            self.add_flagged(column, flags, inputs);
+        }
+    }
+
+    fn add_flagged(&mut self, index: usize, flags: Flags, inputs: &mut [f32]) {
+        let rule = self.pipeline.mixture().and_then(|mixture| mixture.rule(index));
+        let Some((rule, column)) = rule.zip(self.pipeline.encoder.column(index)) else { return };
+        let is_number = !matches!(column.kind(), ColumnKind::Category | ColumnKind::Words);
+        if flags.contains(Flags::MISSING)
+            || flags.contains(Flags::INVALID)
+            || flags.contains(Flags::UNSEEN) && is_number
+        {
+            self.blanks += 1;
+            if rule.is_averaged {
+                self.has_unknown = true;
+                inputs[column.inputs()].fill(f32::NAN);
+            }
+        }
+    }
+
+    /// Ends the row.
+    #[inline]
+    pub fn finish(self, inputs: &mut [f32]) {
+        // A row with nothing in it does not show which tests were left unordered.
+        if self.has_unknown && self.blanks == self.pipeline.encoder.columns() {
+            inputs.fill(f32::NAN);
+        }
+    }
+}
+
+/// What averaging over a row's unknown inputs found.
+pub(super) struct Average {
+    pub(super) prediction: Prediction,
+    /// The two classes that the log-odds compare.
+    pub(super) pair: [usize; 2],
+    pub(super) shares: Lanes,
+}
+
+impl<'a> Pipeline<'a> {
+    /// Adds a model of the inputs, by which a classifier averages over blanks and knows an
+    /// unfamiliar row.
+    pub fn with_mixture(self, mixture: Mixture<'a>) -> Result<Self> {
+        crate::error::well_formed(self.classifier.is_some(), "a mixture needs a classifier")?;
+        mixture.check(&self.encoder)?;
+        Ok(Self { mixture: mixture.0, ..self })
+    }
+
+    /// The model of the inputs, if there is one.
+    #[inline]
+    pub fn mixture(&self) -> Option<Mixture<'a>> {
+        (!self.mixture.is_empty()).then_some(Mixture(self.mixture))
+    }
+
+    /// As [`Encoder::encode`](crate::encode::Encoder::encode), but the inputs of a blank that the
+    /// mixture averages over are NaN. Such a row is for predicting and explaining only.
+    #[inline]
+    pub fn encode<'v>(
+        &self,
+        values: impl ExactSizeIterator<Item = Value<'v>>,
+        inputs: &mut [f32],
+    ) -> Result<Flags> {
+        let mut marker = self.marker();
+        let flags = self.encoder.encode_each(values, inputs, |column, flags, inputs| {
+            marker.add(column, flags, inputs)
+        })?;
+        marker.finish(inputs);
+        Ok(flags)
+    }
+
+    /// Starts to mark a row as [`Pipeline::encode`] does.
+    #[inline]
+    pub fn marker(&self) -> Marker<'_> {
+        Marker { pipeline: self, blanks: 0, has_unknown: false }
+    }
+
+    /// The mean of the probabilities with each component's means in place of the unknown inputs,
+    /// weighed by how likely the known ones make it. The front of `scratch` is left holding those.
+    #[inline(never)]
+    pub(super) fn average(
+        &self,
+        kernel: Kernel,
+        mixture: Mixture<'_>,
+        inputs: &[f32],
+        scratch: &mut [f32],
+        probabilities: &mut [f32],
+    ) -> Result<Average> {
+        let decision = self.decision_for(probabilities)?;
+        expect_size("inputs", self.encoder.inputs(), inputs.len())?;
+        let (filled, rest) = front(scratch, self.scratch_len())?.split_at_mut(inputs.len());
+        let (one, scratch) = rest.split_at_mut(probabilities.len());
+        let (shares, unfamiliar) = mixture.posterior(kernel, &self.encoder, inputs, filled)?;
+        let mut total = 0.0;
+        probabilities.fill(0.0);
+        for (component, &share) in shares.iter().enumerate() {
+            if share >= LEAST_SHARE {
+                mixture.fill(kernel, &self.encoder, component, inputs, filled);
+                self.predict_known(kernel, filled, scratch, one)?;
+                probabilities.iter_mut().zip(&*one).for_each(|(sum, one)| *sum += share * one);
+                total += share;
+            }
+        }
+        probabilities.iter_mut().for_each(|sum| *sum /= total);
+        let pair @ [class, versus] = contrast(decision, probabilities);
+        let log_odds = libm::logf(probabilities[class] / probabilities[versus]);
+        let is_chosen = probabilities.len() > 2 || probabilities[class] >= decision.threshold;
+        let class = if is_chosen { class } else { versus };
+        Ok(Average { prediction: Prediction { class, log_odds, unfamiliar }, pair, shares })
+    }
+}

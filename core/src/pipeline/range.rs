@@ -1,0 +1,247 @@
+//! What the risk could be once a row's blanks were measured, and which to measure first.
+
+use super::{Pipeline, front};
+use crate::encode::{Column, ColumnKind, Value};
+use crate::error::{Error, Result};
+use crate::kernel::Kernel;
+use crate::mixture::{Lanes, Mixture};
+
+/// The ways in which a row is completed. It is a power of two.
+const COMPLETIONS: usize = 64;
+/// So many of their risks lie beyond each end of the range, which is then from 10% to 90%.
+const BEYOND: usize = 5;
+/// The values that are tried in one column, to see how much it matters.
+const TRIALS: usize = 32;
+
+/// How far a row's blanks could move its risk. It is not a confidence interval: it says nothing of
+/// the model's own error, and has no width for a complete row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RiskRange {
+    /// The class that the risk is of: the positive one of two, or the likeliest of more.
+    pub class: usize,
+    /// Its probability, as [`Pipeline::predict`] gives it.
+    pub risk: f32,
+    /// One completion in ten has a lower risk. It is never above `risk`.
+    pub low: f32,
+    /// One in ten has a higher risk. It is never below `risk`.
+    pub high: f32,
+    /// The blank column whose value would move the risk most, if any would.
+    pub next_test: Option<usize>,
+    /// See [`Prediction::unfamiliar`](super::Prediction::unfamiliar).
+    pub unfamiliar: bool,
+}
+
+impl Pipeline<'_> {
+    /// The length of the scratch that [`Pipeline::range`] needs. It is within that of an explanation.
+    pub fn range_scratch_len(&self) -> usize {
+        self.scratch_len() + self.classes() + 2 * self.encoder.inputs()
+    }
+
+    /// The range of the risk of one row from [`Pipeline::encode`]. Every blank counts, whether the
+    /// prediction averages over it or has learned what it means. The model needs a mixture.
+    pub fn range(&self, kernel: Kernel, inputs: &[f32], scratch: &mut [f32]) -> Result<RiskRange> {
+        let mixture = self.mixture().ok_or(Error::Unsupported("the model has no mixture"))?;
+        let (probabilities, rest) =
+            front(scratch, self.range_scratch_len())?.split_at_mut(self.classes());
+        let prediction = self.predict(kernel, inputs, rest, probabilities)?;
+        let decision = self.decision_for(probabilities)?;
+        let class = if probabilities.len() == 2 { decision.positive } else { prediction.class };
+        let (risk, unfamiliar) = (probabilities[class], prediction.unfamiliar);
+        let mut range =
+            RiskRange { class, risk, low: risk, high: risk, next_test: None, unfamiliar };
+
+        let (marked, rest) = rest.split_at_mut(inputs.len());
+        marked.copy_from_slice(inputs);
+        for column in self.columns() {
+            if column.missing_input().is_some_and(|input| inputs[input] == 1.0) {
+                marked[column.inputs()].fill(f32::NAN);
+            }
+        }
+        if !marked.iter().any(|input| input.is_nan()) {
+            return Ok(range);
+        }
+        let (means, rest) = rest.split_at_mut(inputs.len());
+        let (row, scratch) = rest.split_at_mut(inputs.len());
+        let (shares, _) = mixture.posterior(kernel, &self.encoder, marked, row)?;
+        let mut completer = Completer { pipeline: self, kernel, mixture, marked, means, row };
+        let mut risk_of = |row: &[f32]| {
+            self.predict_known(kernel, row, scratch, probabilities).map(|_| probabilities[class])
+        };
+        let risks = completer.sorted_risks(&shares, &mut risk_of)?;
+        range.low = risk.min(risks[BEYOND]);
+        range.high = risk.max(risks[COMPLETIONS - 1 - BEYOND]);
+        range.next_test = completer.next_test(&shares, &mut risk_of)?;
+        Ok(range)
+    }
+
+    fn columns(&self) -> impl Iterator<Item = Column<'_>> {
+        (0..).map_while(|index| self.encoder.column(index))
+    }
+}
+
+type RiskOf<'a> = &'a mut dyn FnMut(&[f32]) -> Result<f32>;
+
+/// Fills in one row's blanks.
+struct Completer<'a> {
+    pipeline: &'a Pipeline<'a>,
+    kernel: Kernel,
+    mixture: Mixture<'a>,
+    /// The row, with NaN for the inputs of every blank.
+    marked: &'a [f32],
+    /// The means that those inputs are drawn from.
+    means: &'a mut [f32],
+    /// The row as it has been completed.
+    row: &'a mut [f32],
+}
+
+impl<'a> Completer<'a> {
+    fn blanks(&self) -> impl Iterator<Item = (usize, Column<'a>)> + use<'a> {
+        let marked = self.marked;
+        let is_blank =
+            move |column: &Column<'_>| marked[column.inputs()].iter().any(|x| x.is_nan());
+        self.pipeline.columns().enumerate().filter(move |(_, column)| is_blank(column))
+    }
+
+    /// Sets `means` to those of patients who have these shares of the components, and were measured.
+    fn expect(&mut self, shares: &Lanes) -> Result<()> {
+        let Self { kernel, mixture, marked, .. } = *self;
+        self.means.copy_from_slice(marked);
+        mixture.fill_expected(kernel, &self.pipeline.encoder, shares, marked, self.means);
+        for (_, column) in self.blanks() {
+            let Some(indicator) = column.missing_input() else { continue };
+            // The mixture's means include the rows that were blank, with their stand-in.
+            let (blank, means) = (self.means[indicator].min(0.999), &mut *self.means);
+            column.encode(Value::Missing, |input, value| means[input] -= blank * value)?;
+            for mean in &mut means[column.inputs()] {
+                *mean = (*mean / (1.0 - blank)).clamp(0.0, 1.0);
+            }
+            means[indicator] = 0.0;
+        }
+        Ok(())
+    }
+
+    /// The components take turns in proportion to their shares, and each column runs once through
+    /// its quantiles, in an order of its own.
+    fn sorted_risks(&mut self, shares: &Lanes, risk_of: RiskOf<'_>) -> Result<[f32; COMPLETIONS]> {
+        let (mut risks, mut next, mut covered) = ([0.0; COMPLETIONS], 0, 0.0);
+        for (turn, risk) in risks.iter_mut().enumerate() {
+            let before = next;
+            while covered < midpoint(turn, COMPLETIONS) && next < self.mixture.components() {
+                (covered, next) = (covered + shares[next], next + 1);
+            }
+            if next != before {
+                self.expect(&core::array::from_fn(|lane| f32::from(lane + 1 == next)))?;
+            }
+            for (index, column) in self.blanks() {
+                self.draw(&column, midpoint(shuffled(turn, index), COMPLETIONS));
+            }
+            *risk = risk_of(self.row)?;
+        }
+        // Floats that are not negative are in the order of their bits.
+        risks.sort_unstable_by_key(|risk| risk.to_bits());
+        Ok(risks)
+    }
+
+    /// The column whose values vary the risk most, with the other blanks at their means.
+    fn next_test(&mut self, shares: &Lanes, risk_of: RiskOf<'_>) -> Result<Option<usize>> {
+        self.expect(shares)?;
+        self.row.copy_from_slice(self.means);
+        let (mut best, mut most) = (None, 0.0);
+        for (index, column) in self.blanks() {
+            let mut risks = [0.0; TRIALS];
+            for (trial, risk) in risks.iter_mut().enumerate() {
+                self.draw(&column, midpoint(trial, TRIALS));
+                *risk = risk_of(self.row)?;
+            }
+            self.row[column.inputs()].copy_from_slice(&self.means[column.inputs()]);
+            // Counting from one of them makes the spread of equal risks exactly zero.
+            let changes = risks.map(|risk| risk - risks[0]);
+            let mean = changes.iter().sum::<f32>() / TRIALS as f32;
+            let spread: f32 = changes.iter().map(|change| (change - mean) * (change - mean)).sum();
+            if spread > most {
+                (best, most) = (Some(index), spread);
+            }
+        }
+        Ok(best)
+    }
+
+    /// Sets a column's inputs to those of the value at a quantile. Over all quantiles, each input
+    /// has its mean.
+    fn draw(&mut self, column: &Column<'_>, quantile: f32) {
+        let values = column.inputs().start..column.missing_input().unwrap_or(column.inputs().end);
+        let (inputs, means) = (&mut self.row[values.clone()], &self.means[values]);
+        match column.kind() {
+            ColumnKind::Ramps | ColumnKind::Curve => {
+                draw_number(column.knots(), means, quantile, inputs)
+            }
+            _ => draw_levels(means, quantile, inputs),
+        }
+    }
+}
+
+/// Each ramp rises over a stretch of quantiles that stops halfway to its neighbours'.
+fn draw_number(knots: &[f32], means: &[f32], quantile: f32, inputs: &mut [f32]) {
+    for (ramp, (input, &mean)) in inputs.iter_mut().zip(means).enumerate() {
+        let before = ramp.checked_sub(1).map_or(1.0 - mean, |last| 0.5 * (means[last] - mean));
+        let after = means.get(ramp + 1).map_or(mean, |next| 0.5 * (mean - next));
+        let half = before.min(after).min(mean).min(1.0 - mean);
+        // Knots that are one apart are taken for counts, which have nothing between them.
+        let is_step = knots.len() == means.len() + 1 && knots[ramp + 1] - knots[ramp] == 1.0;
+        *input = if is_step || half <= 0.0 {
+            f32::from(quantile < mean)
+        } else {
+            (0.5 + 0.5 * (mean - quantile) / half).clamp(0.0, 1.0)
+        };
+    }
+}
+
+/// Levels lie end to end, each as long as its mean, and one is chosen in every length of 1.
+fn draw_levels(means: &[f32], quantile: f32, inputs: &mut [f32]) {
+    let mut reach = quantile;
+    for (input, mean) in inputs.iter_mut().zip(means) {
+        *input = f32::from(reach + mean >= 1.0);
+        reach += mean - *input;
+    }
+}
+
+fn midpoint(step: usize, steps: usize) -> f32 {
+    (step as f32 + 0.5) / steps as f32
+}
+
+/// A permutation of the completions, unrelated to that of any other column.
+fn shuffled(turn: usize, column: usize) -> usize {
+    let key = (column as u32).wrapping_add(1).wrapping_mul(0x9e37_79b9);
+    let key = (key ^ key >> 15).wrapping_mul(0x2c1b_3c6d);
+    key.to_le_bytes().into_iter().fold(turn, |turn, byte| {
+        let mixed = (turn + usize::from(byte)) * 37 % COMPLETIONS;
+        mixed ^ mixed >> 3
+    })
+}
+
+#[test]
+fn each_column_has_every_quantile_once_in_an_order_of_its_own() {
+    let orders = [0, 1, 2, 700]
+        .map(|column| core::array::from_fn::<_, COMPLETIONS, _>(|turn| shuffled(turn, column)));
+    for (index, order) in orders.iter().enumerate() {
+        assert!((0..COMPLETIONS).all(|quantile| order.contains(&quantile)));
+        assert!(!orders[..index].contains(order));
+    }
+}
+
+#[test]
+fn draws_keep_each_inputs_mean() {
+    let (ramps, levels) = ([0.9, 0.5, 0.45, 0.02], [0.1, 0.5, 0.15, 0.25]);
+    let mut sums = [[0.0; 4]; 2];
+    for quantile in (0..1000).map(|step| midpoint(step, 1000)) {
+        let [mut number, mut level] = [[0.0; 4]; 2];
+        draw_number(&[0.0, 1.0, 3.0, 7.0, 50.0], &ramps, quantile, &mut number);
+        draw_levels(&levels, quantile, &mut level);
+        assert!(number.windows(2).all(|pair| pair[0] == 1.0 || pair[1] == 0.0), "{number:?}");
+        assert_eq!(level.iter().sum::<f32>(), 1.0);
+        let drawn = number.iter().chain(&level);
+        sums.as_flattened_mut().iter_mut().zip(drawn).for_each(|(sum, input)| *sum += input);
+    }
+    let mut pairs = sums.as_flattened().iter().zip(ramps.iter().chain(&levels));
+    assert!(pairs.all(|(sum, mean)| (sum / 1000.0 - mean).abs() < 2e-3), "{sums:?}");
+}
