@@ -86,6 +86,25 @@ fn prediction_and_stepwise_training_do_not_allocate() {
 }
 
 #[test]
+fn blanks_give_the_hosted_librarys_risks_and_ranges() {
+    let model = Model::load(repository().join("tests/compat/sections/mixture.nrbm")).unwrap();
+    let cells = [("age", "60"), ("sex", "F"), ("tsh", "5.5"), ("ward", "2"), ("diagnoses", "I10")];
+    let column = |(at, (name, cell)): (usize, (&str, &'static str))| {
+        let cells = (0..32).map(|pattern| if pattern >> at & 1 == 1 { "NA" } else { cell });
+        nrbm::table::Column::new(name, cells)
+    };
+    let data = Dataset::from_columns(cells.into_iter().enumerate().map(column), &Roles::default());
+    let ranges = model.ranges(&data.unwrap(), &Vec::from_iter(0..32), &Runtime::default()).unwrap();
+    let line = |range: &nrbm::core::RiskRange| {
+        let [risk, low, high] = [range.risk, range.low, range.high].map(f32::to_bits);
+        let next_test = range.next_test.map_or(-1, |at| at as i64);
+        format!("{risk} {low} {high} {next_test} {}\n", u8::from(range.unfamiliar))
+    };
+    assert_eq!(run("tests/c/blanks.c", None, &[]), String::from_iter(ranges.iter().map(line)));
+    assert!(ranges[0].low == ranges[0].high && ranges[31].low + 0.5 < ranges[31].high);
+}
+
+#[test]
 fn the_library_is_a_good_guest() {
     run("tests/c/guest.c", None, &[]);
 }

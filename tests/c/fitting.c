@@ -103,6 +103,28 @@ static void check_declarations(void) {
   check_refusal(&options, NRBM_ERROR_DATA, "did you mean `dose`");
 }
 
+/* The outcome is "low" just at the lowest doses, so a risk that cannot fall with the dose is flat. */
+static void check_direction(void) {
+  const nrbm_declaration said = {"dose", "direction", "increasing"};
+  const nrbm_setting rate = {"rate", 0.01};
+  nrbm_fit_options options = usual();
+  nrbm_model *model;
+  nrbm_trainer *trainer;
+  options.declarations = &said, options.declarations_len = 1;
+  check_refusal(&options, NRBM_ERROR_SETTING, "needs two classes");
+  options.positive = "low";
+  OK(nrbm_fit(&options, &model, message, sizeof message));
+  float scratch[1024], risks[2][2];
+  const nrbm_value doses[2] = {nrbm_number(0.1), nrbm_number(2.5)};
+  nrbm_prediction predictions[2];
+  OK(nrbm_predict(model, doses, 2, scratch, COUNT(scratch), *risks, 4, predictions, 2));
+  CHECK(predictions[1].log_odds >= predictions[0].log_odds - 1e-5f);
+  const nrbm_trainer_options more = {
+      .size = sizeof more, .learner = "classrbm", .model = model, .settings = &rate, .settings_len = 1};
+  EXPECT(NRBM_ERROR_UNSUPPORTED, nrbm_trainer_new(&more, &trainer));
+  OK(nrbm_model_free(model));
+}
+
 int main(void) {
   for (int row = 0; row < ROWS; row++) {
     table[row * WIDTH] = nrbm_number(row % 3 + row % 7 / 10.0);
@@ -111,5 +133,6 @@ int main(void) {
   check_settings();
   check_messages();
   check_declarations();
+  check_direction();
   return 0;
 }

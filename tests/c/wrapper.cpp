@@ -33,6 +33,11 @@ int main() {
   CHECK(copy.explain(row).log_odds == expected.log_odds);
   CHECK(model.class_name(model.find_class("sick")) == "sick");
 
+  const nrbm::Model mixed = nrbm::Model::load("../sections/mixture.nrbm");
+  const nrbm_range range = mixed.range(row);
+  CHECK(range.risk == mixed.predict(row).probabilities[range.class_index] && range.low < range.high);
+  CHECK(range.next_test == mixed.find_column("tsh"));
+
   const size_t absent = std::string::npos;
   CHECK(thrown(NRBM_ERROR_NOT_FOUND, [&] { model.find_column("pulse"); }).find("pulse") != absent);
   CHECK(thrown(NRBM_ERROR_LENGTH, [&] { model.predict(nrbm::Row()); }).find("length") != absent);

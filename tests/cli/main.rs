@@ -6,6 +6,7 @@ mod classifier;
 mod collections;
 mod demo;
 mod dictionary;
+mod directions;
 mod events;
 mod frozen;
 mod layouts;

@@ -104,6 +104,12 @@ pub struct DataFlags {
     /// Columns of diagnosis-like codes, one or several to a cell
     #[arg(long, value_name = "A,B", help_heading = "Data")]
     codes: Vec<String>,
+    /// Numbers with which the risk must never fall
+    #[arg(long, value_name = "A,B", help_heading = "Data")]
+    increasing: Vec<String>,
+    /// Numbers with which the risk must never rise
+    #[arg(long, value_name = "A,B", help_heading = "Data")]
+    decreasing: Vec<String>,
     /// A column of prose, whose words are then the only features
     #[arg(long, value_name = "COL", help_heading = "Data")]
     text: Option<String>,
@@ -156,6 +162,8 @@ impl DataFlags {
         roles.overrides.categorical = self.categorical.clone();
         roles.overrides.numeric = self.numeric.clone();
         roles.overrides.codes = self.codes.clone();
+        roles.overrides.increasing = self.increasing.clone();
+        roles.overrides.decreasing = self.decreasing.clone();
         roles.columns =
             self.columns.as_deref().map(nrbm::dictionary::read).transpose()?.unwrap_or_default();
         Ok(roles)

@@ -8,6 +8,7 @@
 //! `discriminative * weight_t * ln p(t | x) + generative * ln p(x, t) - sparsity * sum_j (target - sigmoid(o_tj))^2`,
 //! less the penalties on the weights. The generative gradient is estimated by CD-1.
 
+mod monotone;
 mod settings;
 mod trainer;
 

@@ -12,9 +12,9 @@ use crate::workspace::{Arena, Capacity};
 /// Trains a classification RBM in the caller's memory.
 pub struct Trainer<'w> {
     settings: Settings,
-    class_shape: Shape,
+    pub(super) class_shape: Shape,
     scale: f32,
-    training: Training<'w>,
+    pub(super) training: Training<'w>,
     chain: Chain<'w>,
     /// The weight of each class's rows in the discriminative term.
     row_weights: &'w mut [f32],

@@ -3,6 +3,7 @@
 use core::ffi::c_void;
 
 use nrbm_core::encode::Encoder;
+use nrbm_core::mixture::Mixture;
 use nrbm_core::{Decision, Kernel, Pipeline, Representation};
 
 use super::learner::{Learner, Progress};
@@ -36,6 +37,7 @@ pub(super) struct Stages {
     /// The base model's representation, if the learner is a lasso on its features.
     followed: Option<Representation<'static>>,
     input_means: &'static [f32],
+    mixture: Option<Mixture<'static>>,
 }
 
 impl Stages {
@@ -43,6 +45,7 @@ impl Stages {
         let (representation, classifier) = self.learner.stages(checkpoint);
         let classifier = classifier.map(|classifier| (classifier, self.decision));
         let pipeline = Pipeline::new(self.encoder, representation.or(self.followed), classifier)?;
+        let pipeline = self.mixture.map_or(Ok(pipeline), |own| pipeline.with_mixture(own))?;
         Ok(pipeline.with_input_means(self.input_means)?)
     }
 }
@@ -54,7 +57,8 @@ fn array_lens(plan: &Plan) -> [usize; 3] {
     let features = plan.choice.features().max(plan.base.map_or(0, Pipeline::features));
     let outputs = features.next_multiple_of(16).max(plan.classes());
     let inputs = plan.encoder.inputs();
-    [inputs, inputs + 3 * outputs, plan.names_len()]
+    let to_average = plan.mixture().map_or(0, |_| inputs + plan.classes());
+    [inputs, inputs + to_average + 3 * outputs, plan.names_len()]
 }
 
 /// Splits `len` numbers off the front of `rest`.
@@ -96,6 +100,7 @@ impl TrainerHandle {
             encoder: plan.encoder,
             followed: plan.representation,
             input_means,
+            mixture: plan.mixture(),
         };
         let (kernel, width) = (plan.kernel, plan.capacity.inputs);
         handle.write(Self {

@@ -5,6 +5,7 @@ use core::fmt;
 
 use nrbm_core::class_rbm::MAX_CLASSES;
 use nrbm_core::encode::{Encoder, Names};
+use nrbm_core::mixture::Mixture;
 use nrbm_core::{Capacity, Decision, Error, Kernel, Pipeline, Representation};
 
 use super::batch::{Batch, nrbm_batch};
@@ -205,6 +206,12 @@ impl Plan {
         if !self.input_means.iter().all(|mean| (0.0..=1.0).contains(mean)) {
             return Err(Fault::Other(NRBM_ERROR_VALUE, "each input mean must be from 0 to 1"));
         }
+        let mut columns = (0..).map_while(|index| self.encoder.column(index));
+        if self.choice.classifies() && columns.any(|column| column.meaning().direction().is_some())
+        {
+            let why = "training step by step would not keep the model's directions; use nrbm_fit";
+            return Err(Fault::Other(NRBM_ERROR_UNSUPPORTED, why));
+        }
         if !self.threshold.is_none_or(|threshold| (0.0..=1.0).contains(&threshold)) {
             return Err(Fault::Other(NRBM_ERROR_SETTING, "threshold must be from 0 to 1"));
         }
@@ -240,6 +247,11 @@ impl Plan {
     /// The base model's classes and threshold, which a new classifier takes over.
     fn lent_decision(&self) -> Option<Decision<'static>> {
         self.base.filter(|_| self.choice.classifies()).and_then(Pipeline::decision)
+    }
+
+    /// The base model's mixture, which a classifier takes over with the encoder.
+    pub(super) fn mixture(&self) -> Option<Mixture<'static>> {
+        self.base.filter(|_| self.choice.classifies()).and_then(Pipeline::mixture)
     }
 
     pub(super) fn classes(&self) -> usize {

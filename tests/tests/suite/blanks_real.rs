@@ -284,3 +284,31 @@ fn cleveland_with_six_columns_blank_keeps_its_mean_risk() {
     let hungary = model.predict(&data, &Vec::from_iter(303..597), &runtime()).unwrap();
     shown("unfamiliar in Hungary", [mean(hungary.unfamiliar.into_iter().map(f64::from))]);
 }
+
+#[test]
+#[ignore = "needs NRBM_DATA"]
+fn sensible_directions_cost_little_auc() {
+    let directions = [
+        ["age,trestbps,chol,oldpeak,ca", "thalach"],
+        ["preg,plas,mass,pedi,age", ""],
+        ["Age,TB,DB,Alkphos,Sgpt,Sgot", "ALB,A/G Ratio"],
+        ["age", "T3"],
+        ["deg-malig", ""],
+    ];
+    println!("AUC without directions, and with them");
+    let judge = |(table, [increasing, decreasing]): ([&str; 3], [&str; 2])| {
+        let (free, list) = (Cohort::open(table), |names: &str| {
+            names.split_terminator(',').map(str::to_owned).collect()
+        });
+        let mut held = free.clone();
+        held.roles.overrides.increasing = list(increasing);
+        held.roles.overrides.decreasing = list(decreasing);
+        let auc = |rows: Cohort| {
+            measures(&rows.models(ModelKind::ClassRbm).risks(&rows), &rows.truths())[0]
+        };
+        shown(table[0], [free, held].map(auc))
+    };
+    let tables = Vec::from_iter(TABLES.into_iter().zip(directions).map(judge));
+    shown("mean", means(&tables));
+    assert!(tables.iter().all(|[free, held]| free - held < 0.005));
+}

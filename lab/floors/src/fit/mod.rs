@@ -3,6 +3,7 @@
 pub(crate) mod ceiling;
 pub(crate) mod class_rbm;
 pub(crate) mod decision;
+mod directions;
 pub(crate) mod encoding;
 mod examples;
 mod familiarity;

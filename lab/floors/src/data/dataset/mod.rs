@@ -111,10 +111,11 @@ impl Dataset {
             // What a dictionary says comes first, since its aliases may be used to name columns.
             let mut faults: Vec<Error> =
                 roles.columns.iter().filter_map(|said| table.declare(said).err()).collect();
-            for (names, kind) in roles.overrides.lists() {
+            for (names, said) in roles.overrides.lists() {
                 let declared = table.find_all(names).and_then(|found| {
                     found.into_iter().try_for_each(|at| {
-                        table.declare(&Meaning::of_kind(table.columns()[at].name(), kind))
+                        let name = table.columns()[at].name().to_owned();
+                        table.declare(&Meaning { name, ..said.clone() })
                     })
                 });
                 faults.extend(declared.err());
@@ -135,13 +136,18 @@ impl Dataset {
                         Table::from_rows(&self.name, ["file"], files.iter().map(|file| [file]))
                     })
                     .transpose()?;
-                let Overrides { ignore, categorical, codes, .. } = &roles.overrides;
+                let Overrides { ignore, categorical, codes, increasing, decreasing, .. } =
+                    &roles.overrides;
+                let directed = roles.columns.iter().filter(|said| said.direction.is_some());
                 let mut named = [&roles.label, &roles.group, &roles.date, &roles.text]
                     .into_iter()
                     .flatten()
                     .chain(ignore)
                     .chain(categorical)
-                    .chain(codes);
+                    .chain(codes)
+                    .chain(increasing)
+                    .chain(decreasing)
+                    .chain(directed.map(|said| &said.name));
                 if let Some(name) = named.find(|&name| name != "label" || matrix.labels.is_none()) {
                     return Err(usage!(
                         "a matrix has no column `{}`; labels come from the file itself or from [labels FILE]",

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::data::table::{Kind, Meaning};
+use crate::data::table::{Direction, Kind, Meaning};
 
 /// What the user says about the columns. Each is given by name, or by number from 1.
 #[derive(Clone, Debug, Default)]
@@ -29,12 +29,12 @@ pub struct Roles {
     pub columns: Vec<Meaning>,
 }
 
-/// Lists of columns of one kind, each given by name or by number from 1. An entry may
+/// Lists of columns of one kind or direction, each given by name or by number from 1. An entry may
 /// list several, with commas between them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Overrides {
-    /// Left out. This outranks the other three.
+    /// Left out. This outranks the others.
     pub ignore: Vec<String>,
     /// Each distinct value is a level.
     pub categorical: Vec<String>,
@@ -42,6 +42,10 @@ pub struct Overrides {
     pub numeric: Vec<String>,
     /// Diagnosis-like codes, one or several to a cell.
     pub codes: Vec<String>,
+    /// Numbers with which the risk must never fall.
+    pub increasing: Vec<String>,
+    /// Numbers with which the risk must never rise.
+    pub decreasing: Vec<String>,
 }
 
 impl Roles {
@@ -52,16 +56,20 @@ impl Roles {
 }
 
 impl Overrides {
-    /// Each entry, with its kind.
-    pub(super) fn lists(&self) -> impl Iterator<Item = (&str, Kind)> {
+    /// Each entry, with what is said of its columns.
+    pub(super) fn lists(&self) -> impl Iterator<Item = (&str, Meaning)> {
+        let of_kind = |kind| Meaning::of_kind("", kind);
+        let directed = |way| Meaning { direction: Some(way), ..Meaning::default() };
         let lists = [
-            (&self.categorical, Kind::Category),
-            (&self.numeric, Kind::Number),
-            (&self.codes, Kind::Codes),
-            (&self.ignore, Kind::Ignore),
+            (&self.categorical, of_kind(Kind::Category)),
+            (&self.numeric, of_kind(Kind::Number)),
+            (&self.codes, of_kind(Kind::Codes)),
+            (&self.ignore, of_kind(Kind::Ignore)),
+            (&self.increasing, directed(Direction::Increasing)),
+            (&self.decreasing, directed(Direction::Decreasing)),
         ];
         lists
             .into_iter()
-            .flat_map(|(entries, kind)| entries.iter().map(move |names| (&**names, kind)))
+            .flat_map(|(entries, said)| entries.iter().map(move |names| (&**names, said.clone())))
     }
 }

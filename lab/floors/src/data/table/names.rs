@@ -93,6 +93,12 @@ impl Table {
             }
             (one, other) => one.or(other),
         };
+        if known.direction.zip(said.direction).is_some_and(|(one, other)| one != other) {
+            return Err(usage!(
+                "column {} is said to be both increasing and decreasing; keep one",
+                quote(&said.name)
+            ));
+        }
         known.add(said);
         Ok(())
     }

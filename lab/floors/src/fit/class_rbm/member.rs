@@ -62,6 +62,7 @@ pub(super) fn train(
     let mut workspace = crate::base::memory::workspace(size(capacity)?)?;
     let mut trainer = Trainer::new(&settings, capacity, task.means, &shares, &mut workspace)?;
     trainer.set_class_weights(task.class_weights)?;
+    trainer.keep_directions(task.directions)?;
 
     let compute = runtime.compute_for(settings.batch * examples.width() * settings.hidden);
     let rows = if examples.spill.is_some() { examples.rows() } else { train.len() };
@@ -79,6 +80,7 @@ pub(super) fn train(
             trainer
                 .step(&compute, batch, classes)
                 .map_err(|error| step_error(error, epoch, settings.rate))?;
+            trainer.keep_directions(task.directions)?;
             Ok(ControlFlow::Continue(()))
         };
         let in_memory = (train, &task.labelled.classes[..]);

@@ -11,7 +11,7 @@ use crate::fit::Preset;
 use crate::measure::metrics;
 
 /// The slope stays within these, so that noise in a few held-out rows can neither reverse the
-/// ranking nor make the model much surer than it was.
+/// ranking, or a column's direction, nor make the model much surer than it was.
 const SLOPES: [f32; 2] = [0.1, 2.0];
 
 /// Logits become `slope * logit + offsets[class]`.

@@ -11,6 +11,7 @@ mod merge;
 mod search;
 
 use nrbm_core::class_rbm::{Settings, Trainer};
+use nrbm_core::encode::Direction;
 use nrbm_core::{Capacity, Classifier};
 
 use super::decision::{Labelled, Stages, threshold_rule};
@@ -33,6 +34,8 @@ struct Task<'a> {
     labelled: &'a Labelled<'a>,
     means: &'a [f32],
     class_weights: &'a [f32],
+    /// The inputs that class 1's probability must follow one way.
+    directions: &'a [(usize, Direction)],
     /// Whether the inputs are a matrix, such as pixels, and not the encoded columns of a table.
     is_matrix: bool,
 }
@@ -63,6 +66,7 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         },
     };
     let fitted = encoding::fit(job.data, &labelled.rows, &job.recipe.encoding, preference)?;
+    let directions = super::directions::of_inputs(fitted.encoder(), labelled.labels.positive())?;
     let spill =
         stream.map(|stream| held_out::divide(job, stream, &fitted, &mut labelled)).transpose()?;
     let inputs = fitted.encode(job.data, &labelled.rows)?;
@@ -74,6 +78,7 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         labelled: &labelled,
         means: &means,
         class_weights: &class_weights,
+        directions: &directions,
         is_matrix: fitted.encoder().scaling().is_some(),
     };
 

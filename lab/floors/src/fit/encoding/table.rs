@@ -5,10 +5,10 @@ use nrbm_core::encode::narrow;
 use super::levels::{self, OwnedLevel};
 use super::plan::{Plan, Planned, pack};
 use super::{Encoding, Fitted, Numbers, Preference, cuts, label_cuts};
-use crate::base::{Error, Extent, Matrix, Result, usage};
+use crate::base::{Error, Extent, Matrix, Result, quote, usage};
 use crate::data::Dataset;
 use crate::data::guess::Profile;
-use crate::data::table::{Kind, Notation, Parsed, Table};
+use crate::data::table::{Kind, Meaning, Notation, Parsed, Table};
 use crate::data::text::{Cutting, StopWords, vocabulary};
 
 const DEFAULT_WORDS: usize = 1000;
@@ -107,6 +107,7 @@ pub(super) fn fit(
         return pack(&[plan_words(table, column, rows, encoding, preference.by_column)?], &[]);
     }
     let profiles = data.profile(rows)?;
+    check_directions(data, table, &profiles)?;
     let features = || {
         profiles
             .iter()
@@ -182,6 +183,33 @@ pub(super) fn fit(
             .filter(|token| levels::usable(token))
             .collect::<Vec<_>>(),
     )
+}
+
+/// Only a feature that is a number can have a direction.
+fn check_directions(data: &Dataset, table: &Table, profiles: &[Profile]) -> Result<()> {
+    for (index, (column, profile)) in table.columns().iter().zip(profiles).enumerate() {
+        let Meaning { kind, direction: Some(_), .. } = column.meaning else { continue };
+        let name = quote(column.name());
+        if data.is_reserved(index) {
+            return Err(usage!(
+                "{} has a direction, but is not a feature; leave the direction out",
+                name
+            ));
+        }
+        let has_words = || table.parse_column(index).into_iter().any(|cell| cell == Parsed::Text);
+        let is_category = match kind {
+            Some(Kind::Category | Kind::Codes) => true,
+            None | Some(Kind::Number) => profile.kind != Kind::Number && has_words(),
+            _ => false,
+        };
+        if is_category {
+            return Err(usage!(
+                "{} has a direction, but holds categories, which have no order; write them as numbers in their order, or leave the direction out",
+                name
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Treats each column of a matrix as a table's column of numbers.

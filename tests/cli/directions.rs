@@ -1,0 +1,86 @@
+//! `--increasing` and `--decreasing` in the classification RBM, on synthetic patients.
+
+use std::fmt::Write;
+
+use crate::sandbox::{Sandbox, uniform};
+
+/// The risk is highest at both ends of `age`, and in the middle of `dose` on ward B alone.
+fn cohort(rows: usize) -> String {
+    let (mut random, mut table) = (uniform(1), "age,dose,ward,grade,outcome\n".to_owned());
+    for row in 0..rows {
+        let (age, dose, ward) = (random(), random(), row % 2);
+        let risk = 8.0 * (age - 0.35).powi(2) - 6.0 * ward as f64 * (dose - 0.3).powi(2);
+        let outcome = if risk + random() > 0.8 { "ill" } else { "well" };
+        let (ward, grade) = (["A", "B"][ward], ["x", "y", "z"][row % 3]);
+        writeln!(table, "{age:.3},{dose:.3},{ward},{grade},{outcome}").unwrap();
+    }
+    table
+}
+
+/// The most that the risk of `ill` falls with age or rises with dose on a grid, and its spread.
+fn worst_step(sandbox: &Sandbox, arguments: &str) -> [f64; 2] {
+    let line = |at: usize| {
+        format!(
+            "{},{},{}\n",
+            (at % 21) as f64 / 20.0,
+            (at / 21 % 21) as f64 / 20.0,
+            ["A", "B"][at / 441]
+        )
+    };
+    sandbox
+        .write("grid.csv", "age,dose,ward\n".to_owned() + &String::from_iter((0..882).map(line)));
+    sandbox.model(&format!("p.csv --label outcome --ignore grade --threads 1 {arguments}"));
+    let rows = sandbox.rows("predict model.nrbm grid.csv");
+    let risks: Vec<f64> = rows.iter().map(|row| row[1].parse().unwrap()).collect();
+    let older = (0..882).filter(|at| at % 21 > 0).map(|at| risks[at - 1] - risks[at]);
+    let dosed = (0..882).filter(|at| at % 441 >= 21).map(|at| risks[at] - risks[at - 21]);
+    [older.chain(dosed).fold(0.0, f64::max), risks[20] - risks[861]]
+}
+
+#[test]
+fn the_risk_never_moves_the_other_way_even_if_the_rows_do() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.csv", cohort(600));
+    sandbox.write("said.csv", "name,direction\nage,increasing\ndose,decreasing\n");
+    assert!(worst_step(&sandbox, "--positive ill")[0] > 0.02);
+    for arguments in [
+        "--positive ill --increasing age --decreasing dose",
+        "--positive well --decreasing 1 --increasing dose --hidden 17 --members 3",
+        "--positive ill --columns said.csv --objective hybrid --hidden 70 --members 1 --numbers ranks",
+        "--positive ill --columns said.csv --class-weights balanced --gradient plain --hidden 10",
+    ] {
+        let [worst, spread] = worst_step(&sandbox, arguments);
+        assert!(worst < 2e-6 && spread > 0.5, "{arguments}: {worst} {spread}");
+    }
+    let stored = sandbox.model("p.csv --label outcome --hidden 5 --increasing age,dose");
+    let meanings = nrbm::Model::from_bytes(&stored).unwrap().meanings();
+    assert!(
+        meanings[..2].iter().all(|said| said.direction == Some(nrbm::table::Direction::Increasing))
+    );
+}
+
+#[test]
+fn a_direction_that_cannot_be_kept_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.csv", cohort(100)).write("m.svm", "1 1:1\n0 2:1\n".repeat(20));
+    for (arguments, status, words) in [
+        (
+            "p.csv --label outcome --increasing ward",
+            2,
+            "`ward` has a direction, but holds categories",
+        ),
+        ("p.csv --label outcome --increasing age --categorical age", 2, "holds categories"),
+        ("p.csv --label grade --increasing age", 2, "needs two classes"),
+        ("p.csv --label outcome --increasing age --numbers bins", 2, "--numbers ramps"),
+        (
+            "p.csv --label outcome --increasing age --decreasing age",
+            2,
+            "both increasing and decreasing",
+        ),
+        ("p.csv --label outcome --increasing outcome", 2, "is not a feature"),
+        ("p.csv --label outcome --increasing aeg", 1, "`age`"),
+        ("m.svm --model classrbm --increasing 1", 2, "a matrix has no column"),
+    ] {
+        sandbox.refuses(&format!("train {arguments} -o model.nrbm"), status, &[words]);
+    }
+}
