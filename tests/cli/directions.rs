@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::sandbox::{Sandbox, uniform};
+use crate::sandbox::{Sandbox, number, uniform};
 
 /// The risk is highest at both ends of `age`, and in the middle of `dose` on ward B alone.
 fn cohort(rows: usize) -> String {
@@ -82,5 +82,33 @@ fn a_direction_that_cannot_be_kept_is_refused() {
         ("m.svm --model classrbm --increasing 1", 2, "a matrix has no column"),
     ] {
         sandbox.refuses(&format!("train {arguments} -o model.nrbm"), status, &[words]);
+    }
+}
+
+/// The figures of docs/blanks.md. `--nocapture` prints them.
+#[test]
+#[ignore = "needs NRBM_DATA"]
+fn sensible_directions_cost_little_auc() {
+    let sandbox = Sandbox::new();
+    for [table, directions] in [
+        [
+            "heart.csv --label num --positive >0",
+            "--increasing age,trestbps,chol,oldpeak,ca --decreasing thalach",
+        ],
+        ["pima.csv --label class", "--increasing preg,plas,mass,pedi,age"],
+        [
+            "ilpd.csv --label Selector --positive 1",
+            "--increasing Age,TB,DB,Alkphos,Sgpt,Sgot --decreasing ALB,10",
+        ],
+        ["breast-cancer.arff --label Class", "--increasing deg-malig"],
+        ["sick.arff --label Class", "--increasing age --decreasing T3"],
+    ] {
+        let [free, held] = ["", directions].map(|flags| {
+            let line =
+                format!("evaluate $DATA/medical/{table} --folds 5 --repeats 4 --threads 1 {flags}");
+            number(&sandbox.json(line.trim())["models"][0]["auc"])
+        });
+        println!("{table}: {free:.4} without directions, {held:.4} with them");
+        assert!(free - held < 0.005, "{table}");
     }
 }

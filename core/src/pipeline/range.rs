@@ -9,7 +9,7 @@ use crate::mixture::{Lanes, Mixture};
 /// The ways in which a row is completed. It is a power of two.
 const COMPLETIONS: usize = 64;
 /// So many of their risks lie beyond each end of the range, which is then from 10% to 90%.
-const BEYOND: usize = 5;
+const BEYOND: usize = 6;
 /// The values that are tried in one column, to see how much it matters.
 const TRIALS: usize = 32;
 
