@@ -237,9 +237,10 @@ fn ranges_hold_the_measured_risk_and_the_next_test_beats_another() {
         };
         shown(table[0], means(&Vec::from_iter(cohort.halves().into_iter().map(half))))
     });
-    let [_, _, _, another, chosen, _] = shown("mean", means(&tables));
-    // A category has few possible risks, so many rows lie on an end, and no range could split them.
-    assert!(tables.iter().all(|table| table[0] >= 0.75 && table[1] <= 0.85) && chosen < another);
+    let [coverage, _, _, another, chosen, _] = shown("mean", means(&tables));
+    // Ranges hold more than the nominal 80%: a category has few possible risks, so many rows lie
+    // exactly on an end.
+    assert!(tables.iter().all(|table| table[0] >= 0.75) && coverage < 0.87 && chosen < another);
 }
 
 #[test]
