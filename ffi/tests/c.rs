@@ -87,7 +87,7 @@ fn prediction_and_stepwise_training_do_not_allocate() {
 
 #[test]
 fn blanks_give_the_hosted_librarys_risks_and_ranges() {
-    let model = Model::load(repository().join("tests/compat/sections/mixture.nrbm")).unwrap();
+    let model = Model::load(&repository().join("tests/compat/sections/mixture.nrbm")).unwrap();
     let cells = [("age", "60"), ("sex", "F"), ("tsh", "5.5"), ("ward", "2"), ("diagnoses", "I10")];
     let column = |(at, (name, cell)): (usize, (&str, &'static str))| {
         let cells = (0..32).map(|pattern| if pattern >> at & 1 == 1 { "NA" } else { cell });

@@ -29,7 +29,7 @@ pub fn data_file(bytes: &[u8]) -> bool {
         let mut roles = Roles::predicting(&table.columns().len().to_string());
         (roles.group, roles.positive) = (
             Some("id".to_owned()).filter(|id| table.find(id).is_ok()),
-            (bytes.len() % 2 == 0).then(|| "yes".to_owned()),
+            (bytes.len().is_multiple_of(2)).then(|| "yes".to_owned()),
         );
         // Labels and patients may be refused, but never by a panic.
         drop(
