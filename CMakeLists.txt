@@ -71,7 +71,7 @@ else()
   add_custom_command(OUTPUT "${object}"
     COMMAND "${CMAKE_OBJCOPY}" -R .llvmbc -R .llvmcmd --strip-debug --wildcard
       "--localize-symbols=${CMAKE_CURRENT_SOURCE_DIR}/ffi/package/from-libc.txt" "${archive}" all.a
-    COMMAND "${CMAKE_LINKER}" ${emulation} -r --gc-sections --force-group-allocation ${roots} all.a -o "${object}"
+    COMMAND "${CMAKE_LINKER}" ${emulation} -r --unique --gc-sections --force-group-allocation ${roots} all.a -o "${object}"
     COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=nrbm_* "${object}"
     DEPENDS "${archive}" VERBATIM)
   add_library(nrbm_static STATIC "${object}")

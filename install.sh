@@ -100,7 +100,7 @@ else
   mapfile -t roots < <(sed 's/^/--undefined=/' "$work/exports")
   "${tools}objcopy" -R .llvmbc -R .llvmcmd --strip-debug --wildcard \
     --localize-symbols="$root/ffi/package/from-libc.txt" "$archive" "$work/all.a"
-  "${tools}ld" "${emulation[@]}" -r --gc-sections --force-group-allocation "${roots[@]}" \
+  "${tools}ld" "${emulation[@]}" -r --unique --gc-sections --force-group-allocation "${roots[@]}" \
     "$work/all.a" -o "$work/nrbm.o"
   "${tools}objcopy" --keep-global-symbols="$work/exports" "$work/nrbm.o"
   # Firmware keeps its local names, for a map of its flash and for a debugger.

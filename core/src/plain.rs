@@ -1,4 +1,4 @@
-//! Viewing bytes as numbers, and numbers as bytes, in place.
+//! Viewing memory in place: bytes as numbers, numbers as bytes, and parts of checked slices.
 #![allow(unsafe_code)]
 
 /// A type with no padding, for which every bit pattern is a value.
@@ -40,4 +40,37 @@ pub(crate) fn cast_mut<A: Plain, B: Plain>(from: &mut [A]) -> &mut [B] {
     }
     // SAFETY: as in `cast`; the borrow is exclusive, and any `B` written leaves valid `A`s.
     unsafe { core::slice::from_raw_parts_mut(start, bytes / size_of::<B>()) }
+}
+
+/// `count` items from `first` on, for a range that was checked when its model was made. Indexing
+/// would check it again, and link a panic path into firmware.
+#[inline(always)]
+pub(crate) fn part<T>(items: &[T], first: usize, count: usize) -> &[T] {
+    let part = items.get(first..first.wrapping_add(count));
+    debug_assert!(part.is_some());
+    part.unwrap_or(&[])
+}
+
+/// As [`part`], for writing.
+#[inline(always)]
+pub(crate) fn part_mut<T>(items: &mut [T], first: usize, count: usize) -> &mut [T] {
+    let part = items.get_mut(first..first.wrapping_add(count));
+    debug_assert!(part.is_some());
+    part.unwrap_or(&mut [])
+}
+
+/// As [`part`], for all the items from `first` on.
+#[inline(always)]
+pub(crate) fn rest<T>(items: &[T], first: usize) -> &[T] {
+    debug_assert!(first <= items.len());
+    items.get(first..).unwrap_or(&[])
+}
+
+/// Copies between slices that are known to be equally long, with no panic path.
+#[inline(always)]
+pub(crate) fn copy(from: &[f32], to: &mut [f32]) {
+    debug_assert_eq!(from.len(), to.len());
+    let count = from.len().min(to.len());
+    // SAFETY: both hold `count` values, and an exclusive borrow overlaps no other.
+    unsafe { to.as_mut_ptr().copy_from_nonoverlapping(from.as_ptr(), count) }
 }

@@ -17,7 +17,8 @@ pub use trainer::Trainer;
 
 use crate::error::{Error, Result, accept, expect_size, well_formed};
 use crate::kernel::{Kernel, PANEL};
-use crate::layer::{Shape, check_parameters, history, padded};
+use crate::layer::{Shape, check_parameters, history, padded, run_length};
+use crate::plain::{copy, part, part_mut, rest};
 use crate::rbm::{self, Rbm, expect_inputs};
 
 /// The most classes that any classifier has.
@@ -99,7 +100,7 @@ impl<'a> ClassRbm<'a> {
     pub fn rbm(&self) -> Rbm<'a> {
         Rbm {
             shape: self.shape,
-            parameters: &self.parameters[..rbm::parameter_count(self.shape)],
+            parameters: part(self.parameters, 0, rbm::parameter_count(self.shape)),
             history: &[],
         }
     }
@@ -119,7 +120,7 @@ impl<'a> ClassRbm<'a> {
 
     /// The bias of each class.
     pub fn class_bias(&self) -> &'a [f32] {
-        &self.own()[self.class_shape().weight_count()..][..self.classes]
+        part(self.own(), self.class_shape().weight_count(), self.classes)
     }
 
     /// The factor on the hidden units' evidence.
@@ -183,12 +184,13 @@ impl<'a> ClassRbm<'a> {
         self.logits(kernel, inputs, probabilities)?;
         kernel.softmax(probabilities);
         let (mut buffer, mut active) = ([0.0; PANEL], [0.0; PANEL]);
-        for (panel, hidden) in hidden.chunks_mut(PANEL).enumerate() {
+        for panel in 0..self.shape.panels() {
+            let hidden = part_mut(hidden, panel * PANEL, run_length(self.shape.units, panel));
             let hidden_inputs = self.rbm().layer().panel_inputs(kernel, inputs, panel, &mut buffer);
             hidden.fill(0.0);
             for (class, probability) in probabilities.iter().enumerate() {
-                let active = &mut active[..hidden_inputs.len()];
-                active.copy_from_slice(hidden_inputs);
+                let active = part_mut(&mut active, 0, hidden_inputs.len());
+                copy(hidden_inputs, active);
                 kernel.add_scaled(1.0, self.class_panel(class, panel), active);
                 kernel.sigmoid(active);
                 hidden
@@ -202,7 +204,7 @@ impl<'a> ClassRbm<'a> {
 
     pub(crate) fn class_panel(&self, class: usize, panel: usize) -> &'a [f32] {
         let width = self.shape.panel_width(panel);
-        &self.class_shape().panel(self.own(), panel)[class * width..][..width]
+        part(self.class_shape().panel(self.own(), panel), class * width, width)
     }
 
     fn class_shape(&self) -> Shape {
@@ -210,6 +212,6 @@ impl<'a> ClassRbm<'a> {
     }
 
     fn own(&self) -> &'a [f32] {
-        &self.parameters[rbm::parameter_count(self.shape)..]
+        rest(self.parameters, rbm::parameter_count(self.shape))
     }
 }

@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::record::{BINS, CATEGORY, CURVE, LARGEST, NO_INPUT, RAMPS, Record, WORDS};
 use super::{Encoder, Flags, Meaning, Names, Scaling, Value, narrow};
 use crate::error::{Error, Result, malformed, well_formed};
+use crate::plain::part;
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +88,7 @@ impl<'a> Column<'a> {
     #[inline]
     pub fn knots(&self) -> &'a [f32] {
         let pool = self.record.filter(|record| record.holds_numbers()).map(Record::pool);
-        pool.map_or(&[], |(first, count)| &self.encoder.numbers[first..first + count])
+        pool.map_or(&[], |(first, count)| part(self.encoder.numbers, first, count))
     }
 
     /// The categories seen in training, in byte order.
@@ -110,7 +111,7 @@ impl<'a> Column<'a> {
     pub fn level_input(&self, level: usize) -> Option<usize> {
         let record =
             self.categorical().filter(|record| level < record.pool().1 + record.prefixes())?;
-        let [input, _] = self.encoder.levels[record.pool().0 + level];
+        let [input, _] = *self.encoder.levels.get(record.pool().0 + level)?;
         (input != NO_INPUT).then(|| record.first_input() + input as usize)
     }
 
@@ -256,14 +257,18 @@ impl<'a> Column<'a> {
         } else if record.kind() == CURVE {
             self.set_curve(number, &mut |height| set(first, height));
         } else {
-            for (ramp, ends) in knots.windows(2).enumerate() {
-                if number < ends[1] {
-                    if number > ends[0] {
-                        set(first + ramp, (number - ends[0]) / (ends[1] - ends[0]));
+            let (mut knots, mut input) = (knots, first);
+            while let [start, later @ ..] = knots
+                && let [end, ..] = later
+            {
+                if number < *end {
+                    if number > *start {
+                        set(input, (number - start) / (end - start));
                     }
                     break;
                 }
-                set(first + ramp, 1.0);
+                set(input, 1.0);
+                (knots, input) = (later, input + 1);
             }
         }
         let [low, high, _] = record.low_high_fill();
@@ -361,7 +366,7 @@ impl<'a> Column<'a> {
 
     fn level_numbers(&self) -> impl Iterator<Item = f32> {
         let (first, count) = self.categorical().map_or((0, 0), Record::pool);
-        self.encoder.levels[first..first + count].iter().map(|&[_, bits]| f32::from_bits(bits))
+        part(self.encoder.levels, first, count).iter().map(|&[_, bits]| f32::from_bits(bits))
     }
 
     fn pooled_names(&self, first: usize, count: usize) -> Names<'a> {
@@ -379,7 +384,9 @@ impl<'a> Column<'a> {
     fn matrix_range(&self, input: usize) -> [f32; 2] {
         match self.encoder.scaling() {
             Some(Scaling::Pixels) => [0.0, 255.0],
-            Some(Scaling::Range) => self.encoder.numbers.as_chunks().0[input],
+            Some(Scaling::Range) => {
+                *part(self.encoder.numbers, 2 * input, 2).first_chunk().unwrap_or(&[0.0; 2])
+            }
             _ => [0.0, 1.0],
         }
     }

@@ -1,7 +1,7 @@
 //! A table of strings that is read in place.
 
 use crate::error::{Error, Result, malformed, well_formed};
-use crate::plain::{cast, cast_mut};
+use crate::plain::{cast, cast_mut, part};
 
 /// A list of names. In memory each is followed by a zero byte, so C can use it as it is.
 ///
@@ -86,7 +86,7 @@ impl<'a> Names<'a> {
     pub(crate) fn slice(&self, first: usize, count: usize) -> Self {
         Self {
             start: self.start_of(first),
-            ends: &self.ends[first..first + count],
+            ends: part(self.ends, first, count),
             text: self.text,
         }
     }
@@ -110,6 +110,6 @@ impl<'a> Names<'a> {
     }
 
     fn start_of(&self, index: usize) -> u32 {
-        index.checked_sub(1).map_or(self.start, |before| self.ends[before])
+        *self.ends.get(index.wrapping_sub(1)).unwrap_or(&self.start)
     }
 }

@@ -2,15 +2,12 @@
 
 const POLYNOMIAL: u32 = 0xedb8_8320;
 
-/// The bits taken at each step. Firmware takes fewer, for a table of 64 bytes in place of 1024.
-const STEP: u32 = if cfg!(target_os = "none") { 4 } else { 8 };
-
-static TABLE: [u32; 1 << STEP] = {
-    let mut table = [0; 1 << STEP];
+static TABLE: [u32; 256] = {
+    let mut table = [0; 256];
     let mut index = 0;
     while index < table.len() {
         let (mut remainder, mut bit) = (index as u32, 0);
-        while bit < STEP {
+        while bit < 8 {
             remainder = (remainder >> 1) ^ (POLYNOMIAL * (remainder & 1));
             bit += 1;
         }
@@ -22,16 +19,22 @@ static TABLE: [u32; 1 << STEP] = {
 
 /// The checksum of a whole file, which covers everything but the four bytes that hold it.
 pub(super) fn of_file(file: &[u8]) -> u32 {
-    let (before, rest) = file.split_at(4 * super::CHECKSUM);
-    !extend(extend(!0, before), &rest[4..])
+    let before = file.get(..4 * super::CHECKSUM).unwrap_or_default();
+    !extend(extend(!0, before), file.get(before.len() + 4..).unwrap_or_default())
 }
 
-fn extend(remainder: u32, bytes: &[u8]) -> u32 {
-    bytes.iter().fold(remainder, |remainder, &byte| {
-        (0..8 / STEP).fold(remainder ^ u32::from(byte), |remainder, _| {
-            (remainder >> STEP) ^ TABLE[remainder as usize % TABLE.len()]
-        })
-    })
+#[inline(always)]
+fn shift_byte(remainder: u32) -> u32 {
+    (remainder >> 8) ^ TABLE[remainder as usize & 0xff]
+}
+
+fn extend(mut remainder: u32, mut bytes: &[u8]) -> u32 {
+    while let [a, b, c, d, rest @ ..] = bytes {
+        remainder ^= u32::from_le_bytes([*a, *b, *c, *d]);
+        remainder = shift_byte(shift_byte(shift_byte(shift_byte(remainder))));
+        bytes = rest;
+    }
+    bytes.iter().fold(remainder, |remainder, &byte| shift_byte(remainder ^ u32::from(byte)))
 }
 
 #[test]

@@ -10,20 +10,14 @@ const ROUNDER: f32 = 12_582_912.0;
 /// ln 2 as the nearest float and what that leaves over.
 const LN_2_PARTS: [f32; 2] =
     [core::f32::consts::LN_2, (core::f64::consts::LN_2 - core::f32::consts::LN_2 as f64) as f32];
-/// The series of `exp(r)`, highest power first.
-const EXP_SERIES: [f32; 8] =
-    [1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
-/// The series of `2 atanh(s) / s` in `s * s`, highest power first.
-const ATANH_SERIES: [f32; 7] =
-    [2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0];
 
-#[inline(always)]
-fn polynomial<R: Register, const N: usize>(coefficients: [f32; N], x: R) -> R {
-    let mut sum = R::splat(coefficients[0]);
-    for &coefficient in &coefficients[1..] {
-        sum = sum.fma(x, R::splat(coefficient));
-    }
-    sum
+/// A polynomial by Horner's rule, highest power first. It is written out, as firmware is compiled
+/// for size and would keep a loop.
+macro_rules! polynomial {
+    ($x:expr, $highest:expr $(, $coefficient:expr)+) => {{
+        let x = $x;
+        R::splat($highest)$(.fma(x, R::splat($coefficient)))+
+    }};
 }
 
 /// `exp(x)` for `x` within the limit: `2^n * exp(r)`, where `x = n ln 2 + r`.
@@ -32,7 +26,8 @@ fn exp<R: Register>(x: R) -> R {
     let rounded = x.fma(R::splat(core::f32::consts::LOG2_E), R::splat(ROUNDER));
     let n = rounded.sub(R::splat(ROUNDER));
     let r = n.fma(R::splat(-LN_2_PARTS[1]), n.fma(R::splat(-LN_2_PARTS[0]), x));
-    polynomial(EXP_SERIES, r).wrapping_add(rounded.shift_left(23))
+    polynomial!(r, 1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0)
+        .wrapping_add(rounded.shift_left(23))
 }
 
 #[inline(always)]
@@ -46,7 +41,9 @@ pub(super) fn sigmoid<R: Register>(x: R) -> R {
 pub(super) fn softplus<R: Register>(x: R) -> R {
     let t = exp(x.abs().min(R::splat(EXPONENT_LIMIT)).neg());
     let s = t.div(t.add(R::splat(2.0)));
-    polynomial(ATANH_SERIES, s.mul(s)).fma(s, R::zero().max(x))
+    // The series of `2 atanh(s) / s`.
+    polynomial!(s.mul(s), 2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0)
+        .fma(s, R::zero().max(x))
 }
 
 /// The sigmoid, except that NaN stays NaN. The clamp in `sigmoid` would turn it into a probability.
@@ -57,6 +54,9 @@ fn sigmoid_or_nan<R: Register>(x: R) -> R {
 
 #[inline(always)]
 fn sigmoid_in_place<R: Register>(values: &mut [f32]) {
+    if R::LANES == 1 {
+        return values.iter_mut().for_each(|value| *value = sigmoid_or_nan(*value));
+    }
     let mut registers = values.chunks_exact_mut(R::LANES);
     for lanes in &mut registers {
         sigmoid_or_nan(R::load(lanes)).store(lanes);
@@ -68,6 +68,9 @@ fn sigmoid_in_place<R: Register>(values: &mut [f32]) {
 
 #[inline(always)]
 fn softplus_in_place<R: Register>(values: &mut [f32]) {
+    if R::LANES == 1 {
+        return values.iter_mut().for_each(|value| *value = softplus(*value));
+    }
     let mut registers = values.chunks_exact_mut(R::LANES);
     for lanes in &mut registers {
         softplus(R::load(lanes)).store(lanes);

@@ -16,6 +16,9 @@ fn add_class_evidence<R: Register>(
     class_weights: &[f32],
     evidence: &mut [f32],
 ) {
+    if R::LANES == 1 {
+        return super::scalar::add_class_evidence(tile, width, class_weights, evidence);
+    }
     let (reference, others) = class_weights.split_at(width);
     let mut baseline = [0.0; super::PANEL];
     for (inputs, evidence) in

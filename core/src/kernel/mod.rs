@@ -71,6 +71,7 @@ mod neon;
 mod portable;
 mod reduce;
 mod register;
+mod scalar;
 mod sparse;
 #[cfg(test)]
 mod tests;

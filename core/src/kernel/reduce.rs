@@ -21,6 +21,9 @@ pub(super) fn join(parts: [f32; GROUP]) -> f32 {
 /// The dot product of two rows of any equal length.
 #[inline(always)]
 pub(super) fn dot<R: Register>(a: &[f32], b: &[f32]) -> f32 {
+    if R::LANES == 1 {
+        return super::scalar::dot(a, b);
+    }
     assert!(a.len() == b.len());
     let ((a_groups, a_rest), (b_groups, b_rest)) = (a.as_chunks::<GROUP>(), b.as_chunks::<GROUP>());
     let mut parts = [0.0; GROUP];
@@ -40,6 +43,9 @@ pub(super) fn dot<R: Register>(a: &[f32], b: &[f32]) -> f32 {
 /// Adds `factor * row` to `sums`. Both are a whole number of groups long.
 #[inline(always)]
 pub(super) fn add_scaled<R: Register>(factor: f32, row: &[f32], sums: &mut [f32]) {
+    if R::LANES == 1 {
+        return super::scalar::add_scaled(factor, row, sums);
+    }
     assert!(row.len() == sums.len() && row.len().is_multiple_of(GROUP));
     for (row, sums) in row.chunks_exact(R::LANES).zip(sums.chunks_exact_mut(R::LANES)) {
         R::splat(factor).fma(R::load(row), R::load(sums)).store(sums);

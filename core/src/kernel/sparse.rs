@@ -291,6 +291,9 @@ fn bit_strip<R: Register, const N: usize>(
 /// Adds `row * panel` to `out`, which is as wide as the panel. It needs no list, so no memory.
 #[inline(always)]
 fn row_product<R: Register>(row: &[f32], panel: &[f32], out: &mut [f32]) {
+    if R::LANES == 1 {
+        return super::scalar::row_product(row, panel, out);
+    }
     for_each_strip!(R, panel, out.len(), |strip| row_strip::<R, _>(row, strip, out));
 }
 

@@ -89,8 +89,8 @@ impl<'a> Linear<'a> {
     /// The weights and intercept of a class's score. Of two classes, class 0 has none: it scores 0.
     pub fn score(&self, class: usize) -> Option<(&'a [f32], f32)> {
         let row = if self.classes == 2 { class.checked_sub(1)? } else { class };
-        let (intercept, weights) =
-            self.parameters.chunks_exact(self.inputs + 1).nth(row)?.split_last()?;
+        let from_row = self.parameters.get(row.checked_mul(self.inputs + 1)?..)?;
+        let (weights, intercept) = (from_row.get(..self.inputs)?, from_row.get(self.inputs)?);
         Some((weights, *intercept))
     }
 

@@ -14,6 +14,7 @@ pub(crate) use product::Operand;
 
 use crate::error::{Error, Result, accept_count, expect_size, well_formed};
 use crate::kernel::{GROUP, Kernel, PANEL};
+use crate::plain::{cast, copy, part, part_mut};
 use crate::workspace::Capacity;
 
 /// No parameter is larger. With inputs in [0, 1], no sum can then overflow.
@@ -29,8 +30,23 @@ pub(crate) fn run_length(count: usize, index: usize) -> usize {
 }
 
 pub(crate) fn check_parameters(parameters: &[f32]) -> Result<()> {
-    let usable = parameters.iter().fold(true, |all, value| all & (value.abs() <= PARAMETER_LIMIT));
-    well_formed(usable, "a parameter is not a finite number of a usable size")
+    well_formed(
+        all_within(parameters, PARAMETER_LIMIT),
+        "a parameter is not a finite number of a usable size",
+    )
+}
+
+/// Whether no magnitude is above `limit`. Magnitudes are in the order of their bits, with NaN last.
+/// Those are cheap to compare on any processor, and the loop has no exit, so it vectorises.
+pub(crate) fn all_within(values: &[f32], limit: f32) -> bool {
+    let (limit, mut excess) = (limit.to_bits(), 0);
+    let over = |bits: &u32| limit.wrapping_sub(bits & 0x7fff_ffff);
+    let mut rest: &[u32] = cast(values);
+    while let [a, b, c, d, later @ ..] = rest {
+        excess |= over(a) | over(b) | over(c) | over(d);
+        rest = later;
+    }
+    rest.iter().fold(excess, |excess, bits| excess | over(bits)) >> 31 == 0
 }
 
 /// The size of a weight matrix. It is stored as panels of 64 units, each one row after another,
@@ -70,7 +86,7 @@ impl Shape {
     }
 
     pub(crate) fn panel(self, weights: &[f32], panel: usize) -> &[f32] {
-        &weights[panel * PANEL * self.inputs..][..self.inputs * self.panel_width(panel)]
+        part(weights, panel * PANEL * self.inputs, self.inputs * self.panel_width(panel))
     }
 
     /// Where the weight between an input and a unit is stored.
@@ -95,9 +111,10 @@ impl Shape {
     /// Refuses non-zero padding. It takes part in sums, so it would act as an extra hidden unit.
     pub(crate) fn check_padding(self, weights: &[f32]) -> Result<()> {
         let last = self.panels() - 1;
-        let mut rows = self.panel(weights, last).chunks_exact(self.panel_width(last));
+        let (panel, width) = (self.panel(weights, last), self.panel_width(last));
+        let used = run_length(self.units, last);
         well_formed(
-            rows.all(|row| row[run_length(self.units, last)..].iter().all(|&value| value == 0.0)),
+            (0..self.inputs).all(|row| all_within(part(panel, row * width + used, width - used), 0.0)),
             "padding is not zero",
         )
     }
@@ -114,8 +131,8 @@ pub(crate) struct Layer<'a> {
 impl<'a> Layer<'a> {
     /// Views the front of `parameters`: the weights, then the biases.
     pub(crate) fn new(shape: Shape, parameters: &'a [f32]) -> Self {
-        let (weights, rest) = parameters.split_at(shape.weight_count());
-        Self { shape, weights, bias: &rest[..padded(shape.units)] }
+        let weights = part(parameters, 0, shape.weight_count());
+        Self { shape, weights, bias: part(parameters, weights.len(), padded(shape.units)) }
     }
 
     pub(crate) fn panel(&self, panel: usize) -> &'a [f32] {
@@ -123,7 +140,7 @@ impl<'a> Layer<'a> {
     }
 
     pub(crate) fn panel_bias(&self, panel: usize) -> &'a [f32] {
-        &self.bias[panel * PANEL..][..self.shape.panel_width(panel)]
+        part(self.bias, panel * PANEL, self.shape.panel_width(panel))
     }
 
     pub(crate) fn weight(&self, input: usize, unit: usize) -> f32 {
@@ -140,8 +157,8 @@ impl<'a> Layer<'a> {
         buffer: &'b mut [f32],
     ) -> &'b mut [f32] {
         let bias = self.panel_bias(panel);
-        let inputs = &mut buffer[..bias.len()];
-        inputs.copy_from_slice(bias);
+        let inputs = part_mut(buffer, 0, bias.len());
+        copy(bias, inputs);
         kernel.row_product(row, self.panel(panel), inputs);
         inputs
     }

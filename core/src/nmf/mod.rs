@@ -13,6 +13,7 @@ pub use trainer::{Progress, Trainer};
 use crate::error::{Error, Result, expect_size, well_formed};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{Shape, check_parameters, history, padded};
+use crate::plain::{part, part_mut};
 use crate::rbm::expect_inputs;
 
 /// The most passes over the factors when folding a row in: finding its `h`, with `W` fixed.
@@ -128,10 +129,13 @@ impl<'a> Nmf<'a> {
         factors.fill(0.0);
         for _ in 0..FOLD_IN_SWEEPS {
             let (mut largest, mut largest_change) = (0.0f32, 0.0f32);
-            let gram = self.parameters[self.shape.weight_count()..].chunks_exact(needed);
-            for (factor, (value, products)) in factors.iter_mut().zip(gram).enumerate() {
-                if products[factor] > EMPTY_FACTOR {
-                    let new = (*value + residual[factor] / products[factor])
+            for (factor, value) in factors.iter_mut().enumerate() {
+                let first = self.shape.weight_count() + factor * needed;
+                let products = part(self.parameters, first, needed);
+                if let (Some(&length), Some(&left)) = (products.get(factor), residual.get(factor))
+                    && length > EMPTY_FACTOR
+                {
+                    let new = (*value + left / length)
                         .clamp(0.0, crate::layer::PARAMETER_LIMIT);
                     if new != *value {
                         kernel.add_scaled(*value - new, products, residual);
@@ -151,7 +155,8 @@ impl<'a> Nmf<'a> {
     /// Sets `out`, which is padded, to `x W`.
     pub(crate) fn project(&self, kernel: Kernel, inputs: &[f32], out: &mut [f32]) {
         out.fill(0.0);
-        for (panel, out) in out.chunks_mut(PANEL).enumerate() {
+        for panel in 0..self.shape.panels() {
+            let out = part_mut(out, panel * PANEL, self.shape.panel_width(panel));
             kernel.row_product(inputs, self.shape.panel(self.parameters, panel), out);
         }
     }

@@ -19,6 +19,7 @@ use crate::error::{Error, Result, expect_size};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{BatchBuffer, Layer, Shape, check_parameters, history, padded, run_length};
 use crate::matrix::{Rows, first_outside_unit};
+use crate::plain::{copy, part, part_mut};
 use crate::workspace::{Arena, Capacity};
 
 /// Rows transformed together, so that each panel of weights is fetched once for all of them.
@@ -122,10 +123,11 @@ impl<'a> Rbm<'a> {
         expect_inputs(inputs, self.shape.inputs)?;
         expect_size("hidden units", self.shape.units, hidden.len())?;
         let mut buffer = [0.0; PANEL];
-        for (panel, hidden) in hidden.chunks_mut(PANEL).enumerate() {
+        for panel in 0..self.shape.panels() {
+            let units = run_length(self.shape.units, panel);
             let posteriors = self.layer().panel_inputs(kernel, inputs, panel, &mut buffer);
             kernel.sigmoid(posteriors);
-            hidden.copy_from_slice(&posteriors[..hidden.len()]);
+            copy(part(posteriors, 0, units), part_mut(hidden, panel * PANEL, units));
         }
         Ok(())
     }
