@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use crate::sandbox::{Sandbox, patients, uniform};
+use crate::sandbox::{Sandbox, number, patients, uniform};
 
 const STRICT: &str = "-std=c99 -Wall -Wextra -pedantic -Werror";
 const FLAGS: [&str; 5] = ["missing", "unseen", "out_of_range", "invalid", "unfamiliar"];
@@ -145,12 +145,13 @@ const EVERY_WAY: &[&str] = &["-O0", "-std=gnu99 -O3 -march=native -ffp-contract=
 fn every_kind_of_classifier_and_column_gives_the_same_bits() {
     let sandbox = Sandbox::new();
     sandbox.write("train.csv", cohort(300, 0.0)).write("rows.csv", cohort(200, 0.25));
-    sandbox.write("columns.csv", DICTIONARY);
+    let rows = String::from_utf8(sandbox.read("rows.csv")).unwrap();
+    sandbox.write("columns.csv", DICTIONARY).write("rows.csv", rows + ",,,,,no,c1\n");
     for recipe in [
         "--label two --ignore three --hidden 73 --epochs 3 --code-prefix 3",
         "--label two --ignore three --positive no --hidden 7 --epochs 3 --numbers ranks",
-        "--label three --ignore two,codes --hidden 12 --epochs 3 --numbers bins",
-        "--label two --ignore three --model lasso --beta 0.001 --knots 12",
+        "--label three --ignore two,codes --hidden 12 --epochs 3 --numbers bins --components 1",
+        "--label two --ignore three --model lasso --beta 0.001 --knots 12 --components 0",
         "--label three --ignore two,age,dose --model lasso --beta 0.001",
         "--label three --ignore two --model nrbm+lasso --hidden 21 --epochs 3 --beta 0.0001",
         "--label two --ignore three,ward,grade,codes --model nmf+lasso --hidden 3 --beta 0.0001",
@@ -188,6 +189,35 @@ fn frozen_models_give_the_same_bits() {
         sandbox.write("model.nrbm", std::fs::read(file).unwrap());
         gives_the_same_bits(&sandbox, &["-O1"], name);
     }
+}
+
+#[test]
+fn a_limit_on_bytes_is_kept_and_its_cost_is_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("train.csv", cohort(300, 0.0)).write("rows.csv", cohort(50, 0.25));
+    let train = "train train.csv --label two --ignore three --epochs 5 --threads 1 -o model.nrbm";
+    let small = sandbox.json(&format!("{train} --max-bytes 3K"));
+    gives_the_same_bits(&sandbox, &["-O2"], "3K");
+    let bytes = number(&small["table_bytes"]);
+    assert!((2500.0..=3000.0).contains(&bytes) && number(&small["unlimited_table_bytes"]) > 3000.0);
+    let header = String::from_utf8(sandbox.read("risk.h")).unwrap();
+    assert!(header.contains(&format!("RISK_TABLE_BYTES {bytes}\n")));
+    assert!(number(&small["held_out_auc"]) > number(&small["unlimited_held_out_auc"]) - 0.05);
+
+    // The least size that a refusal names is enough, and one byte less is not.
+    let refusal = sandbox.command(&format!("{train} --max-bytes 100")).output().unwrap().stderr;
+    let refusal = String::from_utf8(refusal).unwrap();
+    let least = refusal.split(" takes ").nth(1).unwrap().split(' ').next().unwrap();
+    let least: usize = least.parse().unwrap();
+    assert_eq!(sandbox.json(&format!("{train} --max-bytes {least}"))["table_bytes"], least);
+    sandbox.refuses(&format!("{train} --max-bytes {}", least - 1), 1, &["--max-bytes"]);
+
+    let linear = "train.csv --label two --ignore three --model lasso --beta 0.01";
+    assert_eq!(sandbox.model(&format!("{linear} --max-bytes 1MiB")), sandbox.model(linear));
+    let small = sandbox.json(&format!("train {linear} --max-bytes 1.2K -o model.nrbm"));
+    assert!(number(&small["table_bytes"]) <= 1200.0);
+    sandbox.refuses(&format!("{train} --max-bytes 12X"), 2, &["12K"]);
+    sandbox.refuses("train train.csv --max-bytes 12K -o model.nrbm", 2, &["does not apply"]);
 }
 
 #[test]

@@ -16,6 +16,7 @@ use nrbm::Description;
 Examples:
   nrbm train train-images-idx3-ubyte.gz -o digits.nrbm --hidden 500
   nrbm train patients.csv --label outcome -o risk.nrbm
+  nrbm train patients.csv --label outcome --max-bytes 12K -o small.nrbm
   nrbm train images.npy --resume parts.nrbm --epochs 200 -o parts.nrbm
   nrbm train huge.csv.gz --memory 64M -o parts.nrbm
 
@@ -83,6 +84,15 @@ impl Train {
         let mut description = Description::of(&fit.model);
         if let Some((name, value)) = fit.measure {
             description.add(name, value, format!("{value:.5}"));
+        }
+        if let Some(shrinking) = fit.shrinking {
+            let (bytes, unlimited) = (shrinking.table_bytes, shrinking.unlimited_table_bytes);
+            description.add("table_bytes", bytes, bytes);
+            description.add("unlimited_table_bytes", unlimited, unlimited);
+            if let Some([auc, unlimited]) = shrinking.held_out_aucs {
+                description.add("held_out_auc", auc, format!("{auc:.4}"));
+                description.add("unlimited_held_out_auc", unlimited, format!("{unlimited:.4}"));
+            }
         }
         description.add("kernel", runtime.kernel().name(), runtime.kernel().name());
         description.add("threads", runtime.threads(), runtime.threads());

@@ -29,7 +29,7 @@ pub use data::{ColumnReading, Dataset, Labels, Roles, dates, events};
 #[cfg(feature = "files")]
 pub use files::{Destination, Feed, Stream, dictionary, export, read, write};
 pub use fit::{
-    ClassWeights, Encoding, Fit, Form, Numbers, Objective, Observer, Preset, Progress, Recipe,
+    Bytes, Shrinking, ClassWeights, Encoding, Fit, Form, Numbers, Objective, Observer, Preset, Progress, Recipe,
     Setting, Threshold, fit, resume,
 };
 pub use measure::metrics;

@@ -11,6 +11,7 @@
 
 /* As nrbm_model_info has them. Scratch is counted in floats. */
 #define {{ upper }}_CHECKSUM {{ checksum }}u
+#define {{ upper }}_SHA256 "{{ identity }}"
 #define {{ upper }}_COLUMNS {{ columns }}
 #define {{ upper }}_INPUTS {{ inputs }}
 #define {{ upper }}_CLASSES {{ classes }}

@@ -1,6 +1,6 @@
 //! What every fit is given, how it is watched, and what it returns.
 
-use super::Recipe;
+use super::{Recipe, Shrinking};
 use crate::base::{Error, ErrorKind, Message, Result, Runtime, message};
 use crate::data::Dataset;
 use crate::model::Model;
@@ -69,6 +69,8 @@ pub struct Fit {
     pub warnings: Vec<String>,
     /// The warnings, for a front end to spell.
     pub messages: Vec<Message>,
+    /// What the recipe's limit on bytes came to, if it has one.
+    pub shrinking: Option<Shrinking>,
 }
 
 impl Fit {
@@ -78,7 +80,7 @@ impl Fit {
         measure: Option<(&'static str, f64)>,
         messages: Vec<Message>,
     ) -> Self {
-        Self { model, interrupted, measure, warnings: Message::spell_all(&messages, &()), messages }
+        Self { model, interrupted, measure, warnings: Message::spell_all(&messages, &()), messages, shrinking: None }
     }
 
     /// The model and what its user should know, or an error if the fit did not finish.

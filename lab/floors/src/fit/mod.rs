@@ -17,11 +17,13 @@ mod nmf;
 pub(crate) mod rbm;
 mod recipe;
 pub(crate) mod stacked;
+mod within_bytes;
 
 pub(crate) use examples::Examples;
 pub use job::{Fit, Observer, Progress};
 pub(crate) use job::{Job, Quiet, cancelled, step_error};
 pub use learners::{fit, resume};
 pub use recipe::{
-    ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
+    Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
 };
+pub use within_bytes::Shrinking;

@@ -82,7 +82,7 @@ static float fused(float a, float b, float c)
 }
 #endif
 
-{% if learner.kind == "class_rbm" or "CURVE" in kinds %}
+{% if learner.kind == "class_rbm" or "CURVE" in kinds or mixture %}
 /* a * b, which no compiler can fuse with the addition that follows. */
 static inline float rounded_product(float a, float b)
 {
@@ -110,14 +110,33 @@ static inline float exponential(float x)
     (void)memcpy(&sum, &bits, sizeof sum);
     return sum;
 }
-{% if classes == 2 or learner.kind == "rbm" %}
+{% if classes == 2 or learner.kind == "rbm" or mixture %}
 
 static float sigmoid(float x)
 {
     return 1.0f / (exponential(greater(lesser(-x, EXPONENT_LIMIT), -EXPONENT_LIMIT)) + 1.0f);
 }
 {% endif %}
-{% if learner.kind == "class_rbm" %}
+{% if classes > 2 or mixture %}
+
+/* Turns logits into probabilities that sum to one. */
+static void softmax(float values[], uint32_t count)
+{
+    float largest = values[0];
+    float total = 0.0f;
+    for (uint32_t at = 1u; at < count; at++) {
+        largest = greater(largest, values[at]);
+    }
+    for (uint32_t at = 0u; at < count; at++) {
+        values[at] = exponential(greater(values[at] - largest, -EXPONENT_LIMIT));
+        total += values[at];
+    }
+    for (uint32_t at = 0u; at < count; at++) {
+        values[at] /= total;
+    }
+}
+{% endif %}
+{% if learner.kind == "class_rbm" or mixture %}
 
 /* ln(1 + exp(x)), as max(x, 0) + 2 atanh(t / (2 + t)) with t = exp(-|x|). */
 static float softplus(float x)

@@ -82,9 +82,31 @@ static const float level_numbers[{{ encoder.level_numbers | length }}] = {
 };
 
 {% endif %}
+{% if mixture %}
+typedef struct {
+    float weight;        /* the factor on the evidence of a column's inputs */
+    index_t end;         /* the end of its inputs */
+    index_t is_averaged; /* if not, training had enough blanks in it to learn what one means */
+} rule_t;
+
+static const rule_t rules[COLUMNS] = {
+{% for weight, end, is_averaged in mixture.rules %}
+    { {{- weight | c_float }}, {{ end }}u, {{ is_averaged }}u},
+{% endfor %}
+};
+
+{% endif %}
 typedef struct {
     float inputs[INPUTS];
+{% if lists_active %}
+    index_t active[INPUTS]; /* the positions of the inputs that are not zero */
+    uint32_t active_count;
+{% endif %}
     uint32_t flags;
+{% if mixture %}
+    bool blank[COLUMNS];
+    bool has_blanks;
+{% endif %}
     bool refused;
 } row_t;
 
@@ -93,6 +115,20 @@ static void clear(row_t *row)
     (void)memset(row, 0, sizeof *row);
 }
 
+{% if lists_active %}
+static void list_active(row_t *row)
+{
+    uint32_t count = 0u;
+    for (uint32_t input = 0u; input < INPUTS; input++) {
+        if ((bits_of(row->inputs[input]) & MAGNITUDE_BITS) != 0u) {
+            row->active[count] = (index_t)input;
+            count++;
+        }
+    }
+    row->active_count = count;
+}
+
+{% endif %}
 static inline void set_input(row_t *row, uint32_t input)
 {
     if (input != NO_INPUT) {
@@ -154,8 +190,9 @@ static void set_number(row_t *row, const column_t *column, float number)
 }
 
 {% endif %}
-static void set_blank(row_t *row, const column_t *column, uint32_t flag)
+static void set_blank(row_t *row, uint32_t position, uint32_t flag)
 {
+    const column_t *const column = &columns[position];
 {% if has_numbers %}
     if (holds_numbers(column)) {
         set_number(row, column, column->stand_in);
@@ -163,6 +200,10 @@ static void set_blank(row_t *row, const column_t *column, uint32_t flag)
 {% endif %}
     set_input(row, column->missing_input);
     row->flags |= flag;
+{% if mixture %}
+    row->blank[position] = true;
+    row->has_blanks = true;
+{% endif %}
 }
 
 {% if has_levels %}
@@ -207,13 +248,14 @@ static void encode_category(row_t *row, const column_t *column, float value)
 
 {% endif %}
 {% if has_numbers %}
-static void encode_number(row_t *row, const column_t *column, float value)
+static void encode_number(row_t *row, uint32_t position, float value)
 {
+    const column_t *const column = &columns[position];
     /* Within these ends, the difference of two numbers is finite. */
     const float number = greater(lesser(value, 1e37f), -1e37f);
 {% if encoder.has_valid_ranges %}
     if ((number < column->valid_low) || (number > column->valid_high)) {
-        set_blank(row, column, {{ upper }}_FLAG_INVALID);
+        set_blank(row, position, {{ upper }}_FLAG_INVALID);
     } else {
         set_number(row, column, number);
         if ((number < column->low) || (number > column->high)) {
@@ -243,20 +285,22 @@ static bool is_sentinel(const column_t *column, float value)
 {% endif %}
 static void encode(row_t *row, uint32_t position, float value)
 {
+{% if has_levels or has_sentinels %}
     const column_t *const column = &columns[position];
+{% endif %}
     const bool is_infinite = (bits_of(value) & MAGNITUDE_BITS) == INFINITY_BITS;
 {% if has_sentinels %}
     if (is_nan(value) || (!is_infinite && is_sentinel(column, value))) {
 {% else %}
     if (is_nan(value)) {
 {% endif %}
-        set_blank(row, column, {{ upper }}_FLAG_MISSING);
+        set_blank(row, position, {{ upper }}_FLAG_MISSING);
 {% if has_numbers and has_levels %}
     } else if (holds_numbers(column)) {
         if (is_infinite) {
-            set_blank(row, column, {{ upper }}_FLAG_UNSEEN);
+            set_blank(row, position, {{ upper }}_FLAG_UNSEEN);
         } else {
-            encode_number(row, column, value);
+            encode_number(row, position, value);
         }
 {% endif %}
     } else if (is_infinite) {
@@ -265,9 +309,9 @@ static void encode(row_t *row, uint32_t position, float value)
     } else {
         encode_category(row, column, value);
 {% else %}
-        set_blank(row, column, {{ upper }}_FLAG_UNSEEN);
+        set_blank(row, position, {{ upper }}_FLAG_UNSEEN);
     } else {
-        encode_number(row, column, value);
+        encode_number(row, position, value);
 {% endif %}
     }
 }

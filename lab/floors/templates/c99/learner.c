@@ -1,19 +1,9 @@
-{% macro table(name, rows, height, width) %}
-static const float {{ name }}[{{ height }}][{{ width }}] = {
-{% for row in rows %}
-  {
-{{ row | c_floats }}
-  },
-{% endfor %}
-};
-{% endmacro %}
+{% from "macros.c" import table, product %}
 /* ---- From inputs to logits ---- */
 
 {% if learner.kind != "linear" %}
 #define UNITS {{ learner.units }}u
-/* The sums of a strip of units stay in registers. Zeros widen the weights to whole strips. */
-#define STRIP {{ learner.strip }}u
-#define WIDTH {{ learner.weights[0] | length }}u
+#define WIDTH {{ learner.weights[0] | length }}u /* zeros widen the weights to whole strips */
 
 {{ table("weights", learner.weights, "INPUTS", "WIDTH") }}
 {% if learner.kind != "nmf" %}
@@ -22,37 +12,16 @@ static const float hidden_bias[UNITS] = {
 };
 
 {% endif %}
-/* Each unit's {{ "" if learner.kind == "nmf" else "bias plus its " }}weighted inputs. Most inputs are zero, and are passed over. */
-static void find_sums(const float inputs[INPUTS], float sums[WIDTH])
+{{ product("add_weights", "weights", "WIDTH", learner.strip) }}
+static void find_sums(const row_t *row, float sums[WIDTH])
 {
-    index_t active[INPUTS] = {0};
-    uint32_t count = 0u;
-    for (uint32_t input = 0u; input < INPUTS; input++) {
-        if ((bits_of(inputs[input]) & MAGNITUDE_BITS) != 0u) {
-            active[count] = (index_t)input;
-            count++;
-        }
-    }
+{% if learner.kind == "nmf" or learner.units != learner.weights[0] | length %}
     (void)memset(sums, 0, WIDTH * sizeof(float));
+{% endif %}
 {% if learner.kind != "nmf" %}
     (void)memcpy(sums, hidden_bias, sizeof hidden_bias);
 {% endif %}
-    for (uint32_t first = 0u; first < WIDTH; first += STRIP) {
-        float *const strip = &sums[first];
-{% for at in range(learner.strip) %}
-        float sum{{ at }} = strip[{{ at }}];
-{% endfor %}
-        for (uint32_t at = 0u; at < count; at++) {
-            const float input = inputs[active[at]];
-            const float *const weight = &weights[active[at]][first];
-{% for at in range(learner.strip) %}
-            sum{{ at }} = fused(input, weight[{{ at }}], sum{{ at }});
-{% endfor %}
-        }
-{% for at in range(learner.strip) %}
-        strip[{{ at }}] = sum{{ at }};
-{% endfor %}
-    }
+    add_weights(row, sums);
 }
 
 {% endif %}
@@ -67,11 +36,13 @@ static const float class_bias[CLASSES] = {
 
 /* A class's logit is its bias plus the scaled sum over units of softplus(sum + class weight). That of
  * the first class is taken away unit by unit, so that large, equal terms do not cancel later. */
-static void find_logits(const float inputs[INPUTS], float logits[CLASSES])
+static void find_logits(const row_t *row, float logits[CLASSES])
 {
     float sums[WIDTH];
-    find_sums(inputs, sums);
-    (void)memset(logits, 0, CLASSES * sizeof(float));
+    find_sums(row, sums);
+    for (uint32_t y = 0u; y < CLASSES; y++) {
+        logits[y] = 0.0f;
+    }
     for (uint32_t first = 0u; first < UNITS; first += PANEL) {
         float parts[CLASSES - 1u][PARTS];
         (void)memset(parts, 0, sizeof parts);
@@ -93,11 +64,11 @@ static void find_logits(const float inputs[INPUTS], float logits[CLASSES])
 {% if learner.kind == "nmf" %}
 {{ table("gram", learner.gram, "UNITS", "UNITS") }}
 /* The nonnegative factors that best rebuild the inputs, by coordinate descent. */
-static void find_features(const float inputs[INPUTS], float features[UNITS])
+static void find_features(const row_t *row, float features[UNITS])
 {
     float residuals[WIDTH];
     bool settled = false;
-    find_sums(inputs, residuals);
+    find_sums(row, residuals);
     (void)memset(features, 0, UNITS * sizeof(float));
     for (uint32_t sweep = 0u; !settled && (sweep < 100u); sweep++) {
         float largest = 0.0f;
@@ -121,9 +92,9 @@ static void find_features(const float inputs[INPUTS], float features[UNITS])
 
 {% elif learner.kind == "rbm" %}
 /* Each hidden unit's probability. */
-static void find_features(const float inputs[INPUTS], float features[WIDTH])
+static void find_features(const row_t *row, float features[WIDTH])
 {
-    find_sums(inputs, features);
+    find_sums(row, features);
     for (uint32_t unit = 0u; unit < UNITS; unit++) {
         features[unit] = sigmoid(features[unit]);
     }
@@ -141,17 +112,17 @@ static const float intercepts[SCORES] = {
 {{ learner.class_bias | c_floats }}
 };
 
-static void find_logits(const float inputs[INPUTS], float logits[CLASSES])
+static void find_logits(const row_t *row, float logits[CLASSES])
 {
 {% if learner.kind != "linear" %}
     float features[WIDTH];
-    find_features(inputs, features);
+    find_features(row, features);
 {% endif %}
     logits[0] = 0.0f;
     for (uint32_t score = 0u; score < SCORES; score++) {
         float parts[PARTS] = {0};
         for (uint32_t at = 0u; at < {{ terms }}; at++) {
-            parts[at % PARTS] = fused(coefficients[score][at], {{ "inputs" if learner.kind == "linear" else "features" }}[at], parts[at % PARTS]);
+            parts[at % PARTS] = fused(coefficients[score][at], {{ "row->inputs" if learner.kind == "linear" else "features" }}[at], parts[at % PARTS]);
         }
         logits[(CLASSES - SCORES) + score] = joined(parts) + intercepts[score];
     }

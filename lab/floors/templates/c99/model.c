@@ -20,6 +20,7 @@
 #error "this header was exported from another model"
 #endif
 
+{% set lists_active = mixture or learner.kind != "linear" %}
 #define COLUMNS {{ encoder.columns | length }}u
 #define INPUTS {{ encoder.inputs }}u
 #define CLASSES {{ classes }}u
@@ -34,35 +35,39 @@ typedef uint{{ 8 * index_bytes }}_t index_t;
 
 /* ---- Probabilities ---- */
 
-static void to_probabilities(const float logits[CLASSES], float p[CLASSES])
+static void classify(const row_t *row, float p[CLASSES])
 {
 {% if classes == 2 %}
-    const float log_odds = logits[{{ positive }}] - logits[{{ 1 - positive }}];
+    float logits[CLASSES];
+    float log_odds;
+    find_logits(row, logits);
+    log_odds = logits[{{ positive }}] - logits[{{ 1 - positive }}];
     p[{{ positive }}] = sigmoid(log_odds);
     p[{{ 1 - positive }}] = sigmoid(-log_odds);
 {% else %}
-    float largest = logits[0];
-    float total = 0.0f;
-    for (uint32_t y = 1u; y < CLASSES; y++) {
-        largest = greater(largest, logits[y]);
-    }
-    for (uint32_t y = 0u; y < CLASSES; y++) {
-        p[y] = exponential(greater(logits[y] - largest, -EXPONENT_LIMIT));
-        total += p[y];
-    }
-    for (uint32_t y = 0u; y < CLASSES; y++) {
-        p[y] /= total;
-    }
+    find_logits(row, p);
+    softmax(p, CLASSES);
 {% endif %}
 }
 
-static int answer(const row_t *row, float p[CLASSES], uint32_t *flags)
+{% if mixture %}
+{% include "blanks.c" %}
+
+{% endif %}
+/* ---- The interface ---- */
+
+static int answer({{ "" if lists_active else "const " }}row_t *row, float p[CLASSES], uint32_t *flags)
 {
     int status = {{ upper }}_ERROR_VALUE;
     if (!row->refused) {
-        float logits[CLASSES];
-        find_logits(row->inputs, logits);
-        to_probabilities(logits, p);
+{% if mixture %}
+        classify_with_blanks(row, p);
+{% else %}
+{% if lists_active %}
+        list_active(row);
+{% endif %}
+        classify(row, p);
+{% endif %}
         if (flags != NULL) {
             *flags = row->flags;
         }
@@ -70,8 +75,6 @@ static int answer(const row_t *row, float p[CLASSES], uint32_t *flags)
     }
     return status;
 }
-
-/* ---- The interface ---- */
 
 {% if "CODES" in kinds %}
 int {{ lower }}_predict_codes(const float values[{{ upper }}_COLUMNS], const {{ lower }}_code codes[], uint32_t count,

@@ -17,8 +17,12 @@
 extern "C" {
 #endif
 
-/* The model file that this came from, as `nrbm inspect` names it. */
+/* The model file that this came from, as `nrbm inspect` describes it. */
 #define {{ upper }}_CHECKSUM {{ checksum }}u
+#define {{ upper }}_SHA256 "{{ identity }}"
+{% for field, text in card %}
+#define {{ upper }}_CARD_{{ field }} {{ text }}
+{% endfor %}
 
 #define {{ upper }}_COLUMNS {{ encoder.columns | length }}
 #define {{ upper }}_CLASSES {{ classes }}
@@ -45,6 +49,7 @@ extern "C" {
 #define {{ upper }}_FLAG_UNSEEN 2u       /* a category did not occur in training */
 #define {{ upper }}_FLAG_OUT_OF_RANGE 4u /* a number lay outside the training range */
 #define {{ upper }}_FLAG_INVALID 8u      /* a number lay outside its valid range, and was read as missing */
+#define {{ upper }}_FLAG_UNFAMILIAR 16u  /* the values are each plausible, but unlikely together */
 
 #define {{ upper }}_OK 0
 #define {{ upper }}_ERROR_NULL 1      /* an array was null */

@@ -6,7 +6,7 @@ use minijinja::{Environment, context};
 use nrbm_core::encode::{Column, ColumnKind, Value};
 use nrbm_core::{Kernel, Pipeline};
 
-use super::identifiers::{macros, prefix};
+use super::identifiers::{identity, macros, prefix};
 use crate::base::{Error, Result};
 use crate::model::Model;
 use crate::model::inputs::columns;
@@ -30,6 +30,7 @@ pub fn c(model: &Model, name: &str, out: &mut dyn Write) -> Result<()> {
         upper => prefix,
         kind => model.kind().name(),
         checksum => format!("{:#010x}", model.file().checksum()),
+        identity => identity(model),
         columns => encoder.columns(),
         inputs => encoder.inputs(),
         classes => pipeline.classes(),

@@ -6,10 +6,10 @@
 use std::path::{Path, PathBuf};
 
 use minijinja::{Environment, UndefinedBehavior, Value, context};
-use nrbm_core::Pipeline;
+use nrbm_core::{Card, Pipeline};
 use nrbm_core::encode::Column;
 
-use super::identifiers::{Macro, macros, make_distinct, named, prefix, quoted};
+use super::identifiers::{Macro, identity, macros, make_distinct, named, prefix, quoted};
 use crate::base::{Error, Result, usage};
 use crate::files::write::atomically;
 use crate::model::Model;
@@ -22,7 +22,7 @@ macro_rules! templates {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../templates/c99/", $name)))),+] };
 }
 const TEMPLATES: &[(&str, &str)] =
-    &templates!["model.h", "model.c", "arithmetic.c", "encoder.c", "learner.c"];
+    &templates!["model.h", "model.c", "arithmetic.c", "encoder.c", "learner.c", "blanks.c", "macros.c"];
 
 /// A classifier as plain C99.
 #[derive(Clone, Debug)]
@@ -85,6 +85,8 @@ pub fn c99(model: &Model, name: &str) -> Result<PlainC> {
         kinds,
         table_bytes,
         checksum => format!("{:#010x}", model.file().checksum()),
+        identity => identity(model),
+        card => card(model),
         classes => pipeline.classes(),
         positive => decision.map(|decision| decision.positive),
         threshold => decision.map(|decision| decision.threshold),
@@ -160,6 +162,13 @@ fn definitions(pipeline: &Pipeline<'_>, plain: &Plain) -> Vec<[String; 3]> {
         [name, value, comment]
     };
     macros.into_iter().chain(prefixes).map(define).collect()
+}
+
+/// The name of each field of the model's card that is filled in, and its text as a C string.
+fn card(model: &Model) -> Vec<[String; 2]> {
+    let texts = model.file().card().into_iter().flat_map(|card| card.texts());
+    let fields = Card::FIELDS.into_iter().zip(texts).filter(|(_, text)| !text.is_empty());
+    fields.map(|(field, text)| [field.to_ascii_uppercase(), quoted(text)]).collect()
 }
 
 /// What a caller must know of a column of numbers.

@@ -19,12 +19,15 @@ impl Stream {
         let (data, rows) = (self.sample(), &self.sample().all_rows());
         let job = Job { data, rows, recipe, runtime, observer };
         job.check()?;
-        let what = format!("{}, which keeps all its rows in memory,", recipe.kind);
+        let what = match recipe.max_bytes {
+            None => format!("{}, which keeps all its rows in memory,", recipe.kind),
+            Some(_) => "a search for a small model, which keeps all its rows in memory,".to_owned(),
+        };
         let mut fit = self.within_budget(job, None, || {
             match (recipe.kind, self.budget.admit_whole(&what, self.whole_bytes)) {
                 (ModelKind::Nrbm | ModelKind::Rbm, _) => rbm::fit(job, Some(self)),
                 (_, Ok(())) => fit(data, rows, recipe, runtime, observer),
-                (ModelKind::ClassRbm, _) => class_rbm::fit(job, Some(self)),
+                (ModelKind::ClassRbm, _) if recipe.max_bytes.is_none() => class_rbm::fit(job, Some(self)),
                 (_, Err(refusal)) => Err(refusal),
             }
         })?;
@@ -36,7 +39,7 @@ impl Stream {
                 quote(&self.unvaried[0])
             ));
         }
-        Ok(Fit::new(fit.model, fit.interrupted, fit.measure, fit.messages))
+        Ok(Fit { warnings: crate::base::Message::spell_all(&fit.messages, &()), ..fit })
     }
 
     /// As [`resume`](crate::resume()). The run is only that of an unbroken one under the same budget.

@@ -61,3 +61,20 @@ pub enum Numbers {
     /// One input: the share of the training rows that are below the value.
     Ranks,
 }
+
+/// A size in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bytes(pub usize);
+
+impl Bytes {
+    /// `K` and `KB` are a thousand bytes, and `Ki` and `KiB` are 1,024. `M` is read likewise.
+    pub(super) fn read(text: &str) -> Option<Self> {
+        let text = text.to_ascii_lowercase();
+        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+        let units = [("", 1), ("k", 1000), ("ki", 1 << 10), ("m", 1_000_000), ("mi", 1 << 20)];
+        let unit = unit.strip_suffix('b').unwrap_or(unit);
+        let (_, factor) = units.into_iter().find(|&(name, _)| name == unit)?;
+        let bytes = number.trim().parse::<f64>().ok()? * f64::from(factor);
+        (bytes >= 1.0).then_some(Self(bytes as usize))
+    }
+}

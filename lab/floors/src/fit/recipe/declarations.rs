@@ -6,7 +6,7 @@ use nrbm_core::encode::Scaling;
 
 use super::field::Form;
 use super::setting::{Learners, Range, Setting};
-use super::{ClassWeights, Numbers, Objective, Preset, Threshold};
+use super::{Bytes, ClassWeights, Numbers, Objective, Preset, Threshold};
 use crate::data::text::StopWords;
 use crate::model::ModelKind::{self, *};
 
@@ -147,6 +147,9 @@ settings! {
             range: Some(("`equal`, `balanced`, or weights such as sick=5,negative=1", |_| true));
         /// The most kinds of patient in the model of a table's inputs, which fills blanks; 0 stores none.
         components: Option<usize> = "components", "15", range: within!(0, 15), learners: DECIDES;
+        /// Find the best model whose tables in plain C fit in this much flash, such as 12K.
+        max_bytes: Option<Bytes> = "max-bytes", "no limit", learners: DECIDES,
+            range: Some(("a size such as 12000, 12K or 16KiB", |value| value >= 1.0));
         /// The nearest neighbours that vote.
         neighbours: Option<usize> = "neighbours", "4", aliases: &["neighbors"], range: COUNT,
             learners: |recipe| ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind);

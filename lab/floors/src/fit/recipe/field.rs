@@ -4,7 +4,7 @@ use nrbm_core::class_rbm::Optimiser;
 use nrbm_core::encode::Scaling;
 use serde_json::{Value, json};
 
-use super::{ClassWeights, Numbers, Objective, Preset, Threshold};
+use super::{Bytes, ClassWeights, Numbers, Objective, Preset, Threshold};
 use crate::data::table::Cell;
 use crate::data::text::StopWords;
 use crate::model::short;
@@ -142,3 +142,5 @@ fn class_weights(value: Cell<'_>) -> Option<ClassWeights> {
         _ => value.text().split(',').map(named).collect::<Option<_>>().map(ClassWeights::Named),
     }
 }
+
+field!(Option<Bytes>: Form::Text, |value| Bytes::read(&value.to_string()), |own| own.map(|Bytes(bytes)| json!(bytes)));

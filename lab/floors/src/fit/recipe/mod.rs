@@ -5,7 +5,7 @@ mod declarations;
 mod field;
 mod setting;
 
-pub use choices::{ClassWeights, Numbers, Objective, Preset, Threshold};
+pub use choices::{Bytes, ClassWeights, Numbers, Objective, Preset, Threshold};
 use declarations::SETTINGS;
 pub use declarations::{Encoding, Recipe};
 pub use field::Form;

@@ -3,15 +3,13 @@
 use nrbm_core::{Classifier, Pipeline, Representation};
 use serde::Serialize;
 
-/// The most sums that plain C keeps in registers while a row's inputs pass. A Cortex-M4F has
-/// sixteen that a function need not save.
-const LONGEST_STRIP: usize = 10;
+use super::{strip, whole_strips};
 
 #[derive(Default, Serialize)]
 pub(super) struct PlainLearner {
     /// The template that computes the logits.
     kind: &'static str,
-    units: usize,
+    pub(super) units: usize,
     /// The units whose sums are made together. Rows of `weights` are padded to whole strips.
     strip: usize,
     /// One row for each input.
@@ -69,14 +67,19 @@ impl PlainLearner {
         units: usize,
         weight: impl Fn(usize, usize) -> f32,
     ) -> Self {
-        let strip = units.div_ceil(units.div_ceil(LONGEST_STRIP));
         let padded = |input, unit| if unit < units { weight(input, unit) } else { 0.0 };
-        let row = |input| (0..units.next_multiple_of(strip)).map(|at| padded(input, at)).collect();
-        Self { kind, units, strip, weights: (0..inputs).map(row).collect(), ..Self::default() }
+        let row = |input| (0..whole_strips(units)).map(|at| padded(input, at)).collect();
+        let weights = (0..inputs).map(row).collect();
+        Self { kind, units, strip: strip(units), weights, ..Self::default() }
     }
 
-    pub(super) fn floats(&self) -> usize {
-        let rows = self.weights.iter().chain(&self.gram).chain(&self.class_weights);
-        rows.map(Vec::len).sum::<usize>() + self.hidden_bias.len() + self.class_bias.len()
+    /// With so many units, if it has any.
+    pub(super) fn floats(&self, units: usize) -> usize {
+        let (inputs, scores) = (self.weights.len(), self.class_bias.len());
+        match self.kind {
+            "linear" => self.class_weights.iter().map(Vec::len).sum::<usize>() + scores,
+            "nmf" => inputs * whole_strips(units) + units * units + scores * (units + 1),
+            _ => inputs * whole_strips(units) + units + scores * (units + 1),
+        }
     }
 }

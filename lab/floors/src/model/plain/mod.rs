@@ -3,18 +3,24 @@
 
 mod encoder;
 mod learner;
+mod mixture;
 
-use nrbm_core::encode::{Flags, Value};
+use nrbm_core::encode::Value;
 use nrbm_core::{Kernel, Pipeline};
 use serde::Serialize;
 
 use encoder::PlainEncoder;
 use learner::PlainLearner;
+use mixture::PlainMixture;
 
 use super::inputs::columns;
 use crate::base::{Result, usage};
 
 const TEST_ROWS: usize = 3;
+/// The bit that follows the encoder's flags.
+const UNFAMILIAR: u32 = 16;
+/// A Cortex-M4F has sixteen floating-point registers that a function need not save.
+const LONGEST_STRIP: usize = 10;
 const FLOAT: usize = size_of::<f32>();
 
 /// Everything that `templates/c99` declares as `static const`.
@@ -22,6 +28,7 @@ const FLOAT: usize = size_of::<f32>();
 pub(crate) struct Plain {
     pub(crate) encoder: PlainEncoder,
     learner: PlainLearner,
+    mixture: Option<PlainMixture>,
     /// The size of the integers that index the tables.
     index_bytes: usize,
     tests: Vec<TestRow>,
@@ -46,15 +53,34 @@ impl Plain {
         let encoder = PlainEncoder::of(pipeline.encoder())?;
         let index_bytes = if encoder.largest_index() < u16::MAX.into() { 2 } else { 4 };
         let tests = (1..=TEST_ROWS).map(|row| test_row(pipeline, &encoder, row));
-        Ok(Self { tests: tests.collect::<Result<_>>()?, encoder, learner, index_bytes })
+        Ok(Self { tests: tests.collect::<Result<_>>()?, encoder, learner, mixture: PlainMixture::of(pipeline), index_bytes })
     }
 
     /// The flash that the tables take.
     pub(crate) fn bytes(&self) -> usize {
+        self.bytes_of(self.learner.units, self.mixture.as_ref().map_or(0, PlainMixture::lanes))
+    }
+
+    /// The most that they would take with these counts, for a model that has such parts.
+    pub(crate) fn bytes_with(&self, units: usize, components: usize) -> usize {
+        self.bytes_of(units, components + usize::from(components > 1))
+    }
+
+    fn bytes_of(&self, units: usize, lanes: usize) -> usize {
         let tests = self.tests.iter().map(|row| row.values.len() + row.probabilities.len() + 1);
         self.encoder.bytes(self.index_bytes)
-            + FLOAT * (self.learner.floats() + tests.sum::<usize>())
+            + self.mixture.as_ref().map_or(0, |mixture| mixture.bytes(lanes, self.index_bytes))
+            + FLOAT * (self.learner.floats(units) + tests.sum::<usize>())
     }
+}
+
+/// How many of these sums are made together, in registers, while a row's inputs pass.
+fn strip(sums: usize) -> usize {
+    sums.div_ceil(sums.div_ceil(LONGEST_STRIP).max(1)).max(1)
+}
+
+fn whole_strips(sums: usize) -> usize {
+    sums.next_multiple_of(strip(sums))
 }
 
 /// The last row has blanks.
@@ -69,13 +95,15 @@ fn test_row(pipeline: &Pipeline<'_>, plain: &PlainEncoder, row: usize) -> Result
     let mut inputs = vec![0.0; encoder.inputs()];
     let mut scratch = vec![0.0; pipeline.scratch_len()];
     let mut probabilities = vec![0.0; pipeline.classes()];
-    let flags: Flags = encoder.encode(values.iter().copied(), &mut inputs)?;
-    pipeline.predict(Kernel::detect(), &inputs, &mut scratch, &mut probabilities)?;
+    let mut flags = pipeline.encode(values.iter().copied(), &mut inputs)?.bits();
+    if pipeline.predict(Kernel::detect(), &inputs, &mut scratch, &mut probabilities)?.unfamiliar {
+        flags |= UNFAMILIAR;
+    }
     let as_float = |(column, value)| match value {
         Value::Number(number) => number as f32,
         Value::Level(level) => plain.level_value(column, level),
         _ => f32::NAN,
     };
     let values = values.into_iter().enumerate().map(as_float).collect();
-    Ok(TestRow { values, probabilities, flags: flags.bits() })
+    Ok(TestRow { values, probabilities, flags })
 }
