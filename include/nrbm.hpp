@@ -98,6 +98,31 @@ class Model {
     return column;
   }
 
+  nrbm_column_meaning meaning(size_t index) const {
+    nrbm_column_meaning meaning = sized<nrbm_column_meaning>();
+    check(nrbm_model_get_meaning(get(), index, &meaning));
+    return meaning;
+  }
+
+  /// The file's SHA-256, in hexadecimal.
+  std::string identity() const {
+    char text[NRBM_IDENTITY_LEN];
+    check(nrbm_model_identity(get(), text, sizeof text));
+    return text;
+  }
+
+  bool has_card() const {
+    nrbm_card card = sized<nrbm_card>();
+    return nrbm_model_get_card(get(), &card) == NRBM_OK;
+  }
+
+  /// Its strings last as long as the model.
+  nrbm_card card() const {
+    nrbm_card card = sized<nrbm_card>();
+    check(nrbm_model_get_card(get(), &card), "card");
+    return card;
+  }
+
   std::string class_name(uint32_t index) const {
     const char *name = nullptr;
     check(nrbm_model_class_name(get(), index, &name));
@@ -133,6 +158,27 @@ class Model {
     Features result = Features();
     result.values = apply(nrbm_transform, row, info_.features, &result.flags);
     return result;
+  }
+
+  /// The inputs in [0, 1] that a row is encoded as.
+  Features encode(const Row &row) const {
+    Features result = Features();
+    result.values = apply(nrbm_encode, row, info_.inputs, &result.flags);
+    return result;
+  }
+
+  /// Those inputs as an RBM rebuilds them.
+  Features reconstruct(const Row &row) const {
+    Features result = Features();
+    result.values = apply(nrbm_reconstruct, row, info_.inputs, &result.flags);
+    return result;
+  }
+
+  nrbm_row_score score(const Row &row) const {
+    std::vector<float> scratch(info_.scratch_len);
+    nrbm_row_score score = nrbm_row_score();
+    check(nrbm_score(get(), row.data(), row.size(), scratch.data(), scratch.size(), &score, 1));
+    return score;
   }
 
  private:

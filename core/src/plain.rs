@@ -66,6 +66,13 @@ pub(crate) fn rest<T>(items: &[T], first: usize) -> &[T] {
     items.get(first..).unwrap_or(&[])
 }
 
+/// As [`part`], for one value.
+#[inline(always)]
+pub(crate) fn at(values: &[f32], index: usize) -> f32 {
+    debug_assert!(index < values.len());
+    *values.get(index).unwrap_or(&f32::NAN)
+}
+
 /// Copies between slices that are known to be equally long, with no panic path.
 #[inline(always)]
 pub(crate) fn copy(from: &[f32], to: &mut [f32]) {

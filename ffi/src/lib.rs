@@ -8,6 +8,7 @@
 #![allow(unsafe_code, non_camel_case_types, clippy::missing_safety_doc, clippy::too_many_arguments)]
 
 mod arguments;
+mod describe;
 #[cfg(feature = "fit")]
 mod fit;
 #[cfg(feature = "std")]
@@ -15,6 +16,7 @@ mod heap;
 mod lookup;
 mod model;
 mod predict;
+mod score;
 mod status;
 mod train;
 mod value;

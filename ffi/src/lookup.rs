@@ -49,7 +49,7 @@ fn c_name(name: &str) -> *const c_char {
 }
 
 impl ModelHandle {
-    fn column(&self, index: usize) -> Result<Column<'_>> {
+    pub(crate) fn column(&self, index: usize) -> Result<Column<'_>> {
         found(self.pipeline().encoder().column(index))
     }
 

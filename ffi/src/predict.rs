@@ -60,7 +60,7 @@ pub const NRBM_NO_COLUMN: u32 = 0xffff_ffff;
 
 /// What a blank is encoded as.
 #[derive(Clone, Copy, PartialEq)]
-enum Blanks {
+pub(crate) enum Blanks {
     /// Unknown inputs, where the model can average over them.
     Unknown,
     /// Its stand-in, as in training.
@@ -68,8 +68,8 @@ enum Blanks {
 }
 
 /// The arguments that every call here has. `each_row` checks their lengths against the model.
-struct Call<'a> {
-    handle: &'a ModelHandle,
+pub(crate) struct Call<'a> {
+    pub(crate) handle: &'a ModelHandle,
     values: &'a [nrbm_value],
     scratch: &'a mut [f32],
     /// The call's main output: probabilities, features, contributions or inputs.
@@ -81,7 +81,7 @@ impl Call<'_> {
     /// Handles: `model` is live. Lengths: each pair is an array and its true length. Pointers and
     /// Threads: nothing else uses `scratch` or `numbers` during the call.
     #[inline(always)]
-    unsafe fn new(
+    pub(crate) unsafe fn new(
         model: *const nrbm_model,
         values: (*const nrbm_value, usize),
         scratch: (*mut f32, usize),
@@ -102,7 +102,7 @@ impl Call<'_> {
     /// Calls `apply(inputs, flags, scratch, numbers)` for each row, with `width` numbers to fill,
     /// and stores what it returns. Whatever can be refused is refused before the first call.
     #[inline(always)]
-    fn each_row<T>(
+    pub(crate) fn each_row<T>(
         self,
         blanks: Blanks,
         width: usize,
@@ -115,15 +115,20 @@ impl Call<'_> {
         require(rows.checked_mul(columns) == Some(self.values.len()), NRBM_ERROR_LENGTH)?;
         require(rows.checked_mul(width) == Some(self.numbers.len()), NRBM_ERROR_LENGTH)?;
         require(self.scratch.len() >= scratch_len, NRBM_ERROR_TOO_SMALL)?;
-        let (inputs, scratch) = self.scratch.split_at_mut(encoder.inputs());
+        let (inputs, scratch) =
+            self.scratch.split_at_mut_checked(encoder.inputs()).ok_or(Refusal(NRBM_ERROR_TOO_SMALL))?;
+        // The lengths were just checked, but indexing would link a panic path into firmware.
+        let span = |row: usize, length: usize| row * length..(row + 1) * length;
+        let values = |row| self.values.get(span(row, columns)).ok_or(Refusal(NRBM_ERROR_LENGTH));
         // A refused batch must leave every output untouched, and only encoding can refuse a row. So
         // try the later rows first. Row 0 is encoded below, before anything is written.
         for row in 1..rows {
-            encode(pipeline, blanks, &self.values[row * columns..][..columns], inputs)?;
+            encode(pipeline, blanks, values(row)?, inputs)?;
         }
         for (row, result) in results.iter_mut().enumerate() {
-            let flags = encode(pipeline, blanks, &self.values[row * columns..][..columns], inputs)?;
-            *result = apply(inputs, flags, scratch, &mut self.numbers[row * width..][..width])?;
+            let flags = encode(pipeline, blanks, values(row)?, inputs)?;
+            let numbers = self.numbers.get_mut(span(row, width)).ok_or(Refusal(NRBM_ERROR_LENGTH))?;
+            *result = apply(inputs, flags, scratch, numbers)?;
         }
         Ok(())
     }
@@ -144,14 +149,15 @@ fn encode(
     inputs.fill(0.0);
     for (index, value) in row.iter().enumerate() {
         let column = encoder.column(index).ok_or(Refusal(NRBM_ERROR_LENGTH))?;
+        let set = |at: usize, input| inputs.get_mut(at).into_iter().for_each(|own| *own = input);
         let own = match value.kind {
             NRBM_VALUE_LEVEL if inlines => {
-                column.encode(Value::Level(value.level as usize), |at, input| inputs[at] = input)?
+                column.encode(Value::Level(value.level as usize), set)?
             }
             NRBM_VALUE_NUMBER if inlines && (value.number as f32).is_finite() => {
-                column.encode(Value::Number(value.number), |at, input| inputs[at] = input)?
+                column.encode(Value::Number(value.number), set)?
             }
-            _ => column.encode(value.get(), |at, input| inputs[at] = input)?,
+            _ => column.encode(value.get(), set)?,
         };
         if blanks == Blanks::Unknown {
             marker.add(index, own, inputs);

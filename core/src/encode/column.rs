@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::record::{BINS, CATEGORY, CURVE, LARGEST, NO_INPUT, RAMPS, Record, WORDS};
-use super::{Encoder, Flags, Meaning, Names, Scaling, Value, narrow};
+use super::{Encoder, Flags, Meaning, Names, Scaling, Value, is_sorted, narrow};
 use crate::error::{Error, Result, malformed, well_formed};
 use crate::plain::part;
 
@@ -315,9 +315,16 @@ impl<'a> Column<'a> {
     /// the level's name must match too.
     pub(super) fn find_number(&self, number: f64) -> Option<usize> {
         let is_short = number.abs() < f64::from(1 << f32::MANTISSA_DIGITS);
+        // By hand, because the standard parser is large for firmware.
         let whole_part = |name: &str| {
-            let end = name.bytes().position(|byte| byte == b'.').unwrap_or(name.len());
-            name.get(..end)?.parse::<i64>().ok()
+            let (sign, digits) = match name.as_bytes() {
+                [b'-', digits @ ..] => (-1, digits),
+                [b'+', digits @ ..] | digits => (1, digits),
+            };
+            digits.iter().take_while(|&&byte| byte != b'.').try_fold(0_i64, |whole, byte| {
+                let digit = byte.is_ascii_digit().then(|| sign * i64::from(byte - b'0'))?;
+                whole.checked_mul(10)?.checked_add(digit)
+            })
         };
         self.level_numbers().zip(self.levels().iter()).position(|(candidate, name)| {
             candidate == narrow(number) && (is_short || whole_part(name) == Some(number as i64))
@@ -404,7 +411,7 @@ impl<'a> Column<'a> {
             let [low, high, fill] = record.low_high_fill();
             let heights = self.heights();
             let is_curve = heights.len() == count
-                && heights.is_sorted()
+                && is_sorted(heights, |a, b| a <= b)
                 && heights.iter().all(|height| (0.0..=1.0).contains(height));
             let expected = match record.kind() {
                 RAMPS => Some(count.saturating_sub(1)),
@@ -415,7 +422,7 @@ impl<'a> Column<'a> {
                 .encoder
                 .numbers
                 .get(first..end)
-                .is_some_and(|knots| knots.is_sorted_by(|a, b| a < b));
+                .is_some_and(|knots| is_sorted(knots, |a, b| a < b));
             rising
                 && Some(inputs) == expected
                 && -LARGEST <= low

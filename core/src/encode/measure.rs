@@ -1,7 +1,7 @@
 //! A measurement as people write it: `1,234.5`, `<0.01`, `72 kg`, `130/80`, `2 h 30 min`.
 
 use super::decimal::Decimal;
-use super::spelling::{is_letter, is_space, same_unit, same_value};
+use super::spelling::{before_last, is_letter, is_space, same_unit, same_value};
 
 const MINUS: [char; 4] = ['-', '\u{2212}', '\u{2013}', '\u{2011}'];
 const CURRENCY: [char; 4] = ['$', '€', '£', '¥'];
@@ -75,7 +75,7 @@ impl<'a> Measure<'a> {
         }
         cursor.skip_spaces();
         let unit =
-            cursor.0.strip_suffix('+').inspect(|_| measure.is_limit = true).unwrap_or(cursor.0);
+            before_last(cursor.0, b'+').inspect(|_| measure.is_limit = true).unwrap_or(cursor.0);
         if !unit.is_empty() {
             (measure.unit.is_empty() && is_unit(unit)).then(|| measure.unit = unit)?;
         }
@@ -86,7 +86,7 @@ impl<'a> Measure<'a> {
     pub fn is_bare(&self) -> bool {
         self.second.is_none()
             && (matches!(self.unit, "" | "%")
-                || self.unit.ends_with(CURRENCY) && self.unit.chars().count() == 1)
+                || self.unit.strip_prefix(CURRENCY).is_some_and(str::is_empty))
     }
 
     /// One of its numbers in `unit`. Without a unit on either side, it is taken to be in the other's.

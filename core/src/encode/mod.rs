@@ -20,7 +20,7 @@ pub use measure::Measure;
 pub use names::Names;
 
 use crate::error::{Result, expect_size, malformed, well_formed};
-use crate::plain::cast;
+use crate::plain::{cast, part_mut};
 use crate::workspace::Capacity;
 use meanings::Meanings;
 use record::{HEADER, Header, LEVEL, RECORD, Record};
@@ -98,6 +98,11 @@ pub fn narrow(value: f64) -> f32 {
     (value as f32).clamp(-record::LARGEST, record::LARGEST) + 0.0
 }
 
+/// The slice's own method indexes, which links a panic path into firmware.
+fn is_sorted<T>(items: &[T], in_order: fn(&T, &T) -> bool) -> bool {
+    items.iter().zip(items.get(1..).unwrap_or_default()).all(|(a, b)| in_order(a, b))
+}
+
 /// A borrowed, checked encoder.
 #[derive(Clone, Copy, Debug)]
 pub struct Encoder<'a> {
@@ -143,8 +148,8 @@ impl<'a> Encoder<'a> {
     fn checked(header: Header, body: &'a [u32]) -> Result<Self> {
         let mut rest = body;
         let mut take = |count: u32, size: usize| {
-            rest.split_off(..(count as usize).saturating_mul(size))
-                .ok_or(malformed("the encoder is cut short"))
+            let parts = rest.split_at_checked((count as usize).saturating_mul(size));
+            parts.inspect(|(_, later)| rest = later).map(|(taken, _)| taken).ok_or(malformed("the encoder is cut short"))
         };
         let records =
             take(if header.scaling == 0 { header.columns } else { 0 }, RECORD)?.as_chunks().0;
@@ -205,7 +210,7 @@ impl<'a> Encoder<'a> {
         }
         well_formed(self.scaling().is_some(), "the scaling is unknown")?;
         let selects = self.kept.len() == inputs as usize
-            && self.kept.is_sorted_by(|a, b| a < b)
+            && is_sorted(self.kept, |a, b| a < b)
             && self.kept.iter().all(|&column| column < columns);
         well_formed(
             selects || (self.kept.is_empty() && inputs == columns),
@@ -323,7 +328,7 @@ impl<'a> Encoder<'a> {
         inputs.fill(0.0);
         let mut flags = Flags::NONE;
         for (index, value) in values.take(self.columns()).enumerate() {
-            let own = self.column_at(index).encode(value, |input, value| inputs[input] = value)?;
+            let own = self.column_at(index).encode(value, |input, value| part_mut(inputs, input, 1).fill(value))?;
             after(index, own, inputs);
             flags |= own;
         }

@@ -22,6 +22,12 @@ fn lower(character: char) -> char {
     char::from_u32(lowered).unwrap_or(character)
 }
 
+/// A text without its last character, if that is this ASCII one. `strip_suffix` would link a panic
+/// path into firmware.
+pub(super) fn before_last(text: &str, last: u8) -> Option<&str> {
+    text.as_bytes().last().filter(|&&byte| byte == last).and_then(|_| text.get(..text.len() - 1))
+}
+
 /// Anything outside ASCII counts, but for the common signs and spaces.
 pub(super) fn is_letter(character: char) -> bool {
     character.is_ascii_alphabetic()
@@ -83,7 +89,7 @@ pub fn is_heterozygous(text: &str) -> bool {
 
 /// The truth that a word such as `yes`, `TRUE` or `0` stands for.
 pub fn truth(text: &str) -> Option<bool> {
-    let text = text.strip_suffix(".0").unwrap_or(text);
+    let text = before_last(text, b'0').and_then(|rest| before_last(rest, b'.')).unwrap_or(text);
     let has = |words: &str| {
         words
             .as_bytes()
@@ -144,10 +150,10 @@ pub fn same_name(one: &str, other: &str) -> bool {
 #[inline(never)]
 pub fn same_unit(one: &str, other: &str) -> bool {
     fn key(unit: &str) -> impl Iterator<Item = char> {
-        let unit = unit.strip_suffix('.').unwrap_or(unit);
+        let unit = before_last(unit, b'.').unwrap_or(unit);
         // `ms` is not the plural of `m`, nor `m/s` of anything.
         let singular =
-            unit.strip_suffix(['s', 'S']).filter(|stem| stem.len() > 1 && !stem.ends_with('/'));
+            unit.strip_suffix(['s', 'S']).filter(|stem| stem.len() > 1 && before_last(stem, b'/').is_none());
         value_key(singular.unwrap_or(unit))
             .filter(|&character| character != '°')
             .map(|character| if character == 'μ' { 'u' } else { character })

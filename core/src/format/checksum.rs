@@ -1,5 +1,7 @@
 //! CRC-32, as zlib and PNG define it.
 
+use crate::plain::{cast, rest};
+
 const POLYNOMIAL: u32 = 0xedb8_8320;
 
 static TABLE: [u32; 256] = {
@@ -28,16 +30,19 @@ fn shift_byte(remainder: u32) -> u32 {
     (remainder >> 8) ^ TABLE[remainder as usize & 0xff]
 }
 
-fn extend(mut remainder: u32, mut bytes: &[u8]) -> u32 {
-    while let [a, b, c, d, rest @ ..] = bytes {
-        remainder ^= u32::from_le_bytes([*a, *b, *c, *d]);
-        remainder = shift_byte(shift_byte(shift_byte(shift_byte(remainder))));
-        bytes = rest;
+/// A file is aligned, so all but its last few bytes are taken as words.
+fn extend(mut remainder: u32, bytes: &[u8]) -> u32 {
+    let mut words: &[u32] = cast(bytes);
+    let tail = rest(bytes, size_of_val(words));
+    while let [word, later @ ..] = words {
+        remainder = shift_byte(shift_byte(shift_byte(shift_byte(remainder ^ u32::from_le(*word)))));
+        words = later;
     }
-    bytes.iter().fold(remainder, |remainder, &byte| shift_byte(remainder ^ u32::from(byte)))
+    tail.iter().fold(remainder, |remainder, &byte| shift_byte(remainder ^ u32::from(byte)))
 }
 
 #[test]
 fn matches_the_standard_check_value() {
-    assert_eq!(!extend(!0, b"123456789"), 0xcbf4_3926);
+    let aligned = [*b"1234", *b"5678", *b"9..."].map(u32::from_ne_bytes);
+    assert_eq!(!extend(!0, &cast(&aligned)[..9]), 0xcbf4_3926);
 }

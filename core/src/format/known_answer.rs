@@ -3,7 +3,8 @@
 use crate::encode::{ColumnKind, Value};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::pipeline::{Pipeline, front};
+use crate::pipeline::{Pipeline, front, split};
+use crate::plain::{at, rest};
 
 impl Pipeline<'_> {
     /// The length of the scratch that [`Pipeline::write`] and [`Model::self_test`](super::Model::self_test) need.
@@ -33,9 +34,8 @@ pub(super) fn answer<'s>(
     scratch: &'s mut [f32],
 ) -> Result<&'s [f32]> {
     let encoder = pipeline.encoder();
-    let (inputs, rest) =
-        front(scratch, pipeline.file_scratch_len())?.split_at_mut(encoder.inputs());
-    let (scratch, outputs) = rest.split_at_mut(pipeline.scratch_len());
+    let (inputs, scratch) = split(front(scratch, pipeline.file_scratch_len())?, encoder.inputs())?;
+    let (scratch, outputs) = split(scratch, pipeline.scratch_len())?;
     let value = |column: usize| match encoder.column(column).map(|column| column.kind()) {
         Some(ColumnKind::Ramps | ColumnKind::Bins | ColumnKind::Curve) => {
             Value::Number(question(column).into())
@@ -58,8 +58,8 @@ pub(super) fn check(
     kernel: Kernel,
     scratch: &mut [f32],
 ) -> Result<()> {
-    let (question, expected) = stored.split_at(pipeline.encoder().columns());
-    let found = answer(pipeline, &|column| question[column], kernel, scratch)?;
+    let expected = rest(stored, pipeline.encoder().columns());
+    let found = answer(pipeline, &|column| at(stored, column), kernel, scratch)?;
     if found.iter().zip(expected).all(|(found, expected)| found.to_bits() == expected.to_bits()) {
         Ok(())
     } else {

@@ -54,7 +54,7 @@ fn envelope(bytes: &[u8]) -> Result<&[u32]> {
         return Err(Error::Misaligned);
     }
     let words: &[u32] = cast(bytes);
-    let header = words.get(..HEADER).ok_or(Error::Truncated)?;
+    let header = words.first_chunk::<HEADER>().ok_or(Error::Truncated)?;
     if header[VERSION] > FORMAT_VERSION {
         return Err(Error::FutureVersion);
     }
@@ -74,7 +74,8 @@ struct Sections<'a> {
 
 impl<'a> Sections<'a> {
     fn checked(words: &'a [u32]) -> Result<Self> {
-        let table = words[HEADER..].as_chunks().0.get(..words[SECTION_COUNT] as usize);
+        let (header, body) = words.split_first_chunk::<HEADER>().ok_or(Error::Truncated)?;
+        let table = body.as_chunks().0.get(..header[SECTION_COUNT] as usize);
         let sections = Self {
             file: cast(words),
             table: table.ok_or(malformed("its table of sections is cut short"))?,
@@ -88,7 +89,7 @@ impl<'a> Sections<'a> {
             )?;
             match KNOWN.iter().position(|known| *known == tag.to_le_bytes()) {
                 Some(index) => well_formed(
-                    !core::mem::replace(&mut seen[index], true),
+                    !core::mem::replace(&mut seen[index % KNOWN.len()], true),
                     "a section occurs twice",
                 )?,
                 None if flags & REQUIRED != 0 => return Err(Error::FutureVersion),
@@ -111,7 +112,7 @@ impl<'a> Sections<'a> {
     fn learner(&self, tag: Tag) -> Result<Option<Learner<'a>>> {
         let Some(words) = self.words(tag) else { return Ok(None) };
         let (header, parameters) =
-            words.split_at_checked(LEARNER_HEADER).ok_or(malformed("a section is cut short"))?;
+            words.split_first_chunk::<LEARNER_HEADER>().ok_or(malformed("a section is cut short"))?;
         let (inputs, units, classes) = (header[0] as usize, header[1] as usize, header[2] as usize);
         Ok(Some(Learner {
             inputs,

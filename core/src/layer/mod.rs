@@ -21,7 +21,8 @@ use crate::workspace::Capacity;
 pub(crate) const PARAMETER_LIMIT: f32 = 1e12;
 
 pub(crate) fn padded(count: usize) -> usize {
-    count.next_multiple_of(GROUP)
+    // `next_multiple_of` and `div_ceil` can panic, as far as a build for size can tell.
+    (count + GROUP - 1) & !(GROUP - 1)
 }
 
 /// The length of panel or block `index`, when `count` units or inputs are cut into runs of 64.
@@ -74,7 +75,7 @@ impl Shape {
     }
 
     pub(crate) fn panels(self) -> usize {
-        self.units.div_ceil(PANEL)
+        (self.units + PANEL - 1) >> PANEL.ilog2()
     }
 
     pub(crate) fn blocks(self) -> usize {

@@ -17,7 +17,7 @@ use crate::encode::Encoder;
 use crate::error::{Result, malformed, well_formed};
 use crate::kernel::{GROUP, Kernel};
 use crate::layer::check_parameters;
-use crate::plain::cast;
+use crate::plain::{at, cast, part, part_mut, rest};
 use crate::rbm::expect_inputs;
 
 /// The most components that a mixture has. With the lane of all patients, they fill one vector.
@@ -55,12 +55,12 @@ impl<'a> Mixture<'a> {
     pub(crate) fn check(&self, encoder: &Encoder<'_>) -> Result<()> {
         let fits = encoder.scaling().is_none()
             && self.0.len() == Self::packed_len(encoder)
-            && self.0[INPUTS] as usize == encoder.inputs()
+            && self.word(INPUTS) as usize == encoder.inputs()
             && (1..=MAX_COMPONENTS).contains(&self.components());
         if !fits {
             return Err(malformed("the mixture does not fit the encoder"));
         }
-        check_parameters(cast(&self.0[GROUP..TABLE + GROUP * encoder.inputs()]))?;
+        check_parameters(cast(part(self.0, GROUP, GROUP * (1 + encoder.inputs()))))?;
         let is_usable = |&[is_averaged, weight]: &[u32; 2]| {
             is_averaged <= 1 && (1e-3..=1e3).contains(&f32::from_bits(weight))
         };
@@ -72,23 +72,23 @@ impl<'a> Mixture<'a> {
 
     /// The number of components.
     pub fn components(&self) -> usize {
-        self.0[COMPONENTS] as usize
+        self.word(COMPONENTS) as usize
     }
 
     /// A row is unfamiliar if its best component's evidence, less that of all patients together,
     /// is below this. It is minus infinity if there were too few patients to tell.
     pub fn threshold(&self) -> f32 {
-        f32::from_bits(self.0[THRESHOLD])
+        f32::from_bits(self.word(THRESHOLD))
     }
 
     /// Each lane's evidence for a row of zeros.
     pub fn bias(&self) -> &'a Lanes {
-        &cast(&self.0[GROUP..TABLE])[0]
+        cast(part(self.0, GROUP, GROUP)).first().unwrap_or(&[0.0; GROUP])
     }
 
     /// For each input, what it adds to each lane's evidence: `weight * ln(m / (1 - m))`.
     pub fn table(&self) -> &'a [Lanes] {
-        &cast(&self.0[TABLE..])[..self.0[INPUTS] as usize]
+        cast(part(self.0, TABLE, GROUP * self.word(INPUTS) as usize))
     }
 
     /// How a column is treated.
@@ -100,7 +100,11 @@ impl<'a> Mixture<'a> {
     }
 
     fn rules(&self) -> &'a [[u32; 2]] {
-        self.0[TABLE + GROUP * self.0[INPUTS] as usize..].as_chunks().0
+        cast(rest(self.0, TABLE + GROUP * self.word(INPUTS) as usize))
+    }
+
+    fn word(&self, index: usize) -> u32 {
+        *self.0.get(index).unwrap_or(&0)
     }
 
     /// Each lane's evidence for a row with no unknown input.
@@ -113,8 +117,9 @@ impl<'a> Mixture<'a> {
 
     #[inline]
     fn familiarity(&self, evidence: &Lanes) -> f32 {
-        let (own, all) = evidence.split_at(self.components());
-        own.iter().fold(own[0], |best, &lane| if lane > best { lane } else { best }) - all[0]
+        let own = part(evidence, 0, self.components()).iter();
+        own.fold(evidence[0], |best, &lane| if lane > best { lane } else { best })
+            - at(evidence, self.components())
     }
 
     #[inline]
@@ -142,8 +147,8 @@ impl<'a> Mixture<'a> {
             evidence.iter_mut().zip(log_odds).for_each(|(lane, zero)| *lane += weight * *zero);
         });
         let is_unfamiliar = self.is_unfamiliar(&evidence);
-        kernel.softmax(&mut evidence[..self.components()]);
-        evidence[self.components()..].fill(0.0);
+        kernel.softmax(part_mut(&mut evidence, 0, self.components()));
+        part_mut(&mut evidence, self.components(), GROUP - self.components()).fill(0.0);
         Ok((evidence, is_unfamiliar))
     }
 
@@ -157,7 +162,7 @@ impl<'a> Mixture<'a> {
         filled: &mut [f32],
     ) {
         self.for_each_unknown(encoder, inputs, &mut |input, log_odds, _| {
-            filled[input] = kernel.sigmoid_one(log_odds[component]);
+            part_mut(filled, input, 1).fill(kernel.sigmoid_one(at(log_odds, component)));
         });
     }
 
@@ -186,8 +191,10 @@ impl<'a> Mixture<'a> {
         let table = self.table();
         for (index, &[_, weight]) in self.rules().iter().enumerate() {
             let (span, weight) = (encoder.inputs_of(index), f32::from_bits(weight));
-            for input in span.filter(|&input| inputs[input].is_nan()) {
-                visit(input, &mut table[input].map(|entry| entry / weight), weight);
+            for input in span.filter(|&input| at(inputs, input).is_nan()) {
+                let Some(&(mut log_odds)) = table.get(input) else { return };
+                log_odds.iter_mut().for_each(|entry| *entry /= weight);
+                visit(input, &mut log_odds, weight);
             }
         }
     }

@@ -1,10 +1,11 @@
 //! Blank means unknown: marking a row's unknown inputs as NaN, and averaging its risk over them.
 
-use super::{Pipeline, Prediction, contrast, front};
+use super::{Pipeline, Prediction, contrast, front, split};
 use crate::encode::{ColumnKind, Flags, Value};
 use crate::error::{Result, expect_size};
 use crate::kernel::Kernel;
 use crate::mixture::{Lanes, Mixture};
+use crate::plain::{at, part_mut};
 
 /// A component that is less likely than this is not worth a prediction of its own.
 pub const LEAST_SHARE: f32 = 1.0 / 1024.0;
@@ -20,9 +21,6 @@ pub struct Marker<'a> {
 impl Marker<'_> {
     /// Takes the flags that a column's value was encoded with, once it is in `inputs`. Columns
     /// with no flags can be left out.
-    ///
-    /// # Panics
-    /// If `inputs` is shorter than the encoder's.
     #[inline]
     pub fn add(&mut self, column: usize, flags: Flags, inputs: &mut [f32]) {
         if flags != Flags::NONE {
@@ -41,7 +39,7 @@ impl Marker<'_> {
             self.blanks += 1;
             if rule.is_averaged {
                 self.has_unknown = true;
-                inputs[column.inputs()].fill(f32::NAN);
+                part_mut(inputs, column.inputs().start, column.inputs().len()).fill(f32::NAN);
             }
         }
     }
@@ -114,8 +112,8 @@ impl<'a> Pipeline<'a> {
     ) -> Result<Average> {
         let decision = self.decision_for(probabilities)?;
         expect_size("inputs", self.encoder.inputs(), inputs.len())?;
-        let (filled, rest) = front(scratch, self.scratch_len())?.split_at_mut(inputs.len());
-        let (one, scratch) = rest.split_at_mut(probabilities.len());
+        let (filled, rest) = split(front(scratch, self.scratch_len())?, inputs.len())?;
+        let (one, scratch) = split(rest, probabilities.len())?;
         let (shares, unfamiliar) = mixture.posterior(kernel, &self.encoder, inputs, filled)?;
         let mut total = 0.0;
         probabilities.fill(0.0);
@@ -129,8 +127,8 @@ impl<'a> Pipeline<'a> {
         }
         probabilities.iter_mut().for_each(|sum| *sum /= total);
         let pair @ [class, versus] = contrast(decision, probabilities);
-        let log_odds = libm::logf(probabilities[class] / probabilities[versus]);
-        let is_chosen = probabilities.len() > 2 || probabilities[class] >= decision.threshold;
+        let log_odds = libm::logf(at(probabilities, class) / at(probabilities, versus));
+        let is_chosen = probabilities.len() > 2 || at(probabilities, class) >= decision.threshold;
         let class = if is_chosen { class } else { versus };
         Ok(Average { prediction: Prediction { class, log_odds, unfamiliar }, pair, shares })
     }

@@ -16,6 +16,7 @@ use crate::kernel::Kernel;
 use crate::lasso::Linear;
 use crate::layer::padded;
 use crate::nmf::Nmf;
+use crate::plain::at;
 use crate::rbm::{Rbm, expect_inputs};
 
 /// Features learned without labels.
@@ -261,15 +262,15 @@ impl<'a> Pipeline<'a> {
     ) -> Result<Prediction> {
         let decision = self.logits(kernel, inputs, scratch, probabilities)?;
         let [class, versus] = contrast(decision, probabilities);
-        let log_odds = probabilities[class] - probabilities[versus];
-        if probabilities.len() > 2 {
+        let log_odds = at(probabilities, class) - at(probabilities, versus);
+        let [first, second] = probabilities else {
             kernel.softmax(probabilities);
             return Ok(Prediction { class, log_odds, unfamiliar: false });
-        }
-        (probabilities[class], probabilities[versus]) = (log_odds, -log_odds);
+        };
+        (*first, *second) = if class == 0 { (log_odds, -log_odds) } else { (-log_odds, log_odds) };
         kernel.sigmoid(probabilities);
         Ok(Prediction {
-            class: if probabilities[class] >= decision.threshold { class } else { versus },
+            class: if at(probabilities, class) >= decision.threshold { class } else { versus },
             log_odds,
             unfamiliar: false,
         })
@@ -300,7 +301,7 @@ impl<'a> Pipeline<'a> {
                 model.logits(kernel, inputs, logits)?;
             }
             (Classifier::Linear(model), Some(representation)) => {
-                let (features, scratch) = scratch.split_at_mut(model.inputs);
+                let (features, scratch) = split(scratch, model.inputs)?;
                 match representation {
                     Representation::Rbm(rbm) => rbm.transform_row(kernel, inputs, features)?,
                     Representation::Nmf(nmf) => {
@@ -322,11 +323,17 @@ fn contrast(decision: &Decision<'_>, logits: &[f32]) -> [usize; 2] {
     let best_except = |except: Option<usize>| {
         let candidates = (0..logits.len()).filter(|&class| Some(class) != except);
         candidates
-            .reduce(|best, class| if logits[class] > logits[best] { class } else { best })
+            .reduce(|best, class| if at(logits, class) > at(logits, best) { class } else { best })
             .unwrap_or(0)
     };
     let best = best_except(None);
     [best, best_except(Some(best))]
+}
+
+/// The first `length` values of a buffer, and the rest.
+#[inline]
+pub(crate) fn split(buffer: &mut [f32], length: usize) -> Result<(&mut [f32], &mut [f32])> {
+    buffer.split_at_mut_checked(length).ok_or(Error::BufferTooSmall { needed: length })
 }
 
 #[inline]

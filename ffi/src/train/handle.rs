@@ -25,7 +25,7 @@ pub(crate) struct TrainerHandle {
     pub(super) batch: usize,
     pub(super) progress: Progress,
     pub(super) stages: Stages,
-    /// Scratch for saving, which runs the model once to record the file's self-test.
+    /// Scratch for an RBM's loss, and for saving, which runs the model once for the file's self-test.
     pub(super) scratch: &'static mut [f32],
 }
 

@@ -1,6 +1,6 @@
 //! A running trainer of any kind.
 
-use nrbm_core::{Classifier, Compute, Representation, class_rbm, lasso, nmf, rbm};
+use nrbm_core::{Classifier, Compute, Kernel, Representation, class_rbm, lasso, nmf, rbm};
 
 use super::batch::Batch;
 use crate::status::*;
@@ -24,10 +24,13 @@ impl Progress {
 }
 
 impl Learner {
-    pub(super) fn step(&mut self, compute: &Compute, batch: Option<Batch>) -> Result<Progress> {
+    pub(super) fn step(&mut self, kernel: Kernel, batch: Option<Batch>, scratch: &mut [f32]) -> Result<Progress> {
+        let compute = &Compute::new(kernel);
         Ok(match (self, batch) {
             (Self::Rbm(trainer), Some(batch)) => {
-                trainer.step(compute, batch.rows).map(|()| Progress::NONE)?
+                trainer.step(compute, batch.rows)?;
+                let loss = trainer.model().sampled_error(kernel, &batch.rows, scratch)?;
+                Progress { loss, converged: false }
             }
             (Self::ClassRbm(trainer), Some(batch)) => Progress {
                 loss: trainer.step(compute, batch.rows, batch.labels)?,

@@ -13,8 +13,6 @@ pub(crate) use {handle::TrainerHandle, options::nrbm_trainer_options};
 
 use core::ffi::{c_char, c_void};
 
-use nrbm_core::Compute;
-
 use crate::arguments::{array_mut, kernel_name, output, sized_output, write_message};
 use crate::status::*;
 use batch::{Batch, nrbm_batch};
@@ -50,7 +48,8 @@ pub struct nrbm_trainer_info {
     /// The steps taken, with those of a model that was carried on from.
     pub steps: u64,
     /// From the last step. For "classrbm", the batch's mean `-ln p(y | x)`; for "nmf", a row's
-    /// mean squared error; for "lasso", the steepest descent that was left. Otherwise NaN.
+    /// mean squared error; for "lasso", the steepest descent that was left; for "rbm" and "nrbm",
+    /// the mean squared error of reconstruction of up to four of the batch's rows. NaN before any.
     pub loss: f32,
     /// 1 if the last step found "nmf" or "lasso" to be within its tolerance. Otherwise 0.
     pub converged: u32,
@@ -144,7 +143,7 @@ pub unsafe extern "C" fn nrbm_trainer_step(
         // nothing of them.
         let batch =
             unsafe { Batch::new(batch, handle.width, handle.stages.decision.classes.len()) }?;
-        handle.progress = handle.stages.learner.step(&Compute::new(handle.kernel), batch)?;
+        handle.progress = handle.stages.learner.step(handle.kernel, batch, handle.scratch)?;
         Ok(())
     })
 }

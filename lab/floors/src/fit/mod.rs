@@ -23,6 +23,7 @@ pub(crate) use examples::Examples;
 pub use job::{Fit, Observer, Progress};
 pub(crate) use job::{Job, Quiet, cancelled, step_error};
 pub use learners::{fit, resume};
+pub(crate) use recipe::settings_of;
 pub use recipe::{
     Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
 };

@@ -104,8 +104,8 @@ impl Description {
                 description.add("threshold", short(decision.threshold), decision.threshold);
             }
         }
-        let settings: Vec<String> = model
-            .settings()
+        let recorded = crate::fit::settings_of(model);
+        let settings: Vec<String> = recorded
             .iter()
             .map(|(name, value)| {
                 format!(
@@ -114,7 +114,7 @@ impl Description {
                 )
             })
             .collect();
-        description.add("settings", model.settings().clone(), settings.join(", "));
+        description.add("settings", recorded, settings.join(", "));
         description
     }
 

@@ -3,6 +3,7 @@
 mod choices;
 mod declarations;
 mod field;
+mod recorded;
 mod setting;
 
 pub use choices::{Bytes, ClassWeights, Numbers, Objective, Preset, Threshold};
@@ -10,6 +11,7 @@ use declarations::SETTINGS;
 pub use declarations::{Encoding, Recipe};
 pub use field::Form;
 use nrbm_core::{class_rbm, rbm};
+pub(crate) use recorded::settings_of;
 pub use setting::Setting;
 
 use crate::base::{Error, Result, quote, usage};

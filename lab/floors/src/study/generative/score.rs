@@ -1,8 +1,8 @@
 //! How likely each row is.
 
-use nrbm_core::{Kernel, Rows};
+use nrbm_core::Rows;
 
-use super::{Machine, softplus, total};
+use super::Machine;
 use crate::base::{Result, Runtime};
 use crate::data::Dataset;
 use crate::fit::{Observer, Progress, cancelled};
@@ -34,15 +34,16 @@ pub fn score(
     let (machine, mut all) = (Machine::of(model)?, Scores::default());
     let block = |inputs: Rows<'_>, runtime: &Runtime| {
         let (mut scores, mut row) = (Scores::default(), vec![0.0; inputs.width()]);
+        let mut scratch = vec![0.0; machine.rbm.hidden()];
         for position in 0..inputs.len() {
             if observer.should_stop() {
                 return Err(cancelled());
             }
             inputs.copy_row(position, &mut row);
             scores.rounded += row.iter().filter(|&&value| value != 0.0 && value != 1.0).count();
-            let (free_energy, pseudo) = machine.score(&row, runtime.kernel());
-            scores.free_energies.push(free_energy);
-            scores.pseudo_log_likelihoods.push(pseudo);
+            let found = machine.rbm.likelihood(runtime.kernel(), &row, &mut scratch)?;
+            scores.free_energies.push(found.free_energy);
+            scores.pseudo_log_likelihoods.push(found.pseudo_log_likelihood);
         }
         Ok(scores)
     };
@@ -55,37 +56,4 @@ pub fn score(
         Ok(())
     })?;
     Ok(all)
-}
-
-impl Machine<'_> {
-    /// The free energy and the pseudo-log-likelihood of one row.
-    fn score(&self, row: &[f32], kernel: Kernel) -> (f64, f64) {
-        let inputs = || {
-            let on = row.iter().map(|&value| value >= 0.5);
-            on.zip(self.rbm.visible_bias()).zip(self.by_input.chunks_exact(self.rbm.hidden()))
-        };
-        let mut evidence: Vec<f64> =
-            self.rbm.hidden_bias().iter().copied().map(f64::from).collect();
-        let mut biases = 0.0;
-        for ((_, &bias), weights) in inputs().filter(|((on, _), _)| *on) {
-            biases += f64::from(bias);
-            evidence.iter_mut().zip(weights).for_each(|(sum, &weight)| *sum += f64::from(weight));
-        }
-        let free_energy = -biases - evidence.iter().copied().map(softplus).sum::<f64>();
-
-        // Both sides of each difference go through the same softplus, so its error largely cancels.
-        let evidence: Vec<f32> = evidence.into_iter().map(|sum| sum as f32).collect();
-        let mut flipped = evidence.clone();
-        kernel.softplus(&mut flipped);
-        let (as_it_is, mut pseudo) = (total(&flipped), 0.0);
-        for ((on, &bias), weights) in inputs() {
-            let sign = if on { -1.0 } else { 1.0 };
-            for ((flipped, evidence), weight) in flipped.iter_mut().zip(&evidence).zip(weights) {
-                *flipped = evidence + sign * weight;
-            }
-            kernel.softplus(&mut flipped);
-            pseudo -= softplus(f64::from(sign * bias) + total(&flipped) - as_it_is);
-        }
-        (free_energy, pseudo)
-    }
 }

@@ -1,0 +1,130 @@
+//! How well an RBM rebuilds one row, and how likely it finds it.
+
+use super::{Rbm, expect_inputs};
+use crate::error::{Result, expect_size};
+use crate::kernel::{Kernel, PANEL};
+use crate::layer::run_length;
+use crate::matrix::Rows;
+use crate::pipeline::front;
+
+const SAMPLED_ROWS: usize = 4;
+
+/// How likely a row is. The model is a distribution over zeros and ones, so each input is first
+/// rounded, one half going up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Likelihood {
+    /// The row's log-likelihood is minus the sum of this and the log-partition function.
+    pub free_energy: f64,
+    /// The sum, over every input, of the log-probability of its value given the others.
+    pub pseudo_log_likelihood: f64,
+}
+
+impl<'a> Rbm<'a> {
+    /// The inputs that a row's hidden posteriors stand for. `scratch` is [`Rbm::hidden`] long.
+    pub fn reconstruct_row(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+        reconstruction: &mut [f32],
+    ) -> Result<()> {
+        expect_size("reconstructed inputs", self.visible(), reconstruction.len())?;
+        let values = self.reconstruction(kernel, inputs, scratch)?;
+        reconstruction.iter_mut().zip(values).for_each(|(out, value)| *out = value);
+        Ok(())
+    }
+
+    /// The mean squared difference of a row from [`Rbm::reconstruct_row`].
+    pub fn reconstruction_error(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+    ) -> Result<f64> {
+        let values = self.reconstruction(kernel, inputs, scratch)?;
+        let squares = values.zip(inputs).map(|(value, input)| (value - input) * (value - input));
+        Ok(squares.map(f64::from).sum::<f64>() / inputs.len() as f64)
+    }
+
+    /// The mean [`Rbm::reconstruction_error`] of a few rows spread through a batch: a loss to watch,
+    /// which adds little to a step. `scratch` is [`Rbm::visible`] plus [`Rbm::hidden`] long.
+    pub fn sampled_error(&self, kernel: Kernel, rows: &Rows<'_>, scratch: &mut [f32]) -> Result<f32> {
+        rows.expect_inputs(self.visible())?;
+        let (row, scratch) =
+            front(scratch, self.visible() + self.hidden())?.split_at_mut(self.visible());
+        let (count, mut total) = (rows.len().min(SAMPLED_ROWS), 0.0);
+        for turn in 0..count {
+            rows.copy_row(turn * (rows.len() / count), row);
+            total += self.reconstruction_error(kernel, row, scratch)? as f32;
+        }
+        Ok(total / count as f32)
+    }
+
+    /// How likely a row of inputs in [0, 1] is. `scratch` is [`Rbm::hidden`] long.
+    pub fn likelihood(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+    ) -> Result<Likelihood> {
+        expect_inputs(inputs, self.visible())?;
+        let sums = front(scratch, self.hidden())?;
+        let on = || (0..inputs.len()).filter(|&input| inputs[input] >= 0.5);
+        let mut evidence = 0.0;
+        for (panel, sums) in sums.chunks_mut(PANEL).enumerate() {
+            let mut exact = [0.0; PANEL];
+            for terms in [self.layer().panel_bias(panel)].into_iter().chain(on().map(|at| self.run(at, panel))) {
+                exact.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += f64::from(term));
+            }
+            for (sum, exact) in sums.iter_mut().zip(exact) {
+                (*sum, evidence) = (exact as f32, evidence + softplus(exact));
+            }
+        }
+        let biases: f64 = on().map(|input| f64::from(self.visible_bias()[input])).sum();
+
+        // Both sides of each difference go through the same softplus, so its error largely cancels.
+        let mut buffer = [0.0; PANEL];
+        let mut evidence_with = |input: usize, change: f32| {
+            sums.chunks(PANEL).enumerate().fold(0.0, |total, (panel, sums)| {
+                let changed = &mut buffer[..sums.len()];
+                for ((changed, sum), weight) in changed.iter_mut().zip(sums).zip(self.run(input, panel)) {
+                    *changed = sum + change * weight;
+                }
+                kernel.softplus(changed);
+                changed.iter().fold(total, |total, &term| total + f64::from(term))
+            })
+        };
+        let (as_it_is, mut pseudo) = (evidence_with(0, 0.0), 0.0);
+        for (input, (&value, bias)) in inputs.iter().zip(self.visible_bias()).enumerate() {
+            let flip = if value >= 0.5 { -1.0 } else { 1.0 };
+            pseudo -= softplus(f64::from(flip * bias) + evidence_with(input, flip) - as_it_is);
+        }
+        Ok(Likelihood { free_energy: -biases - evidence, pseudo_log_likelihood: pseudo })
+    }
+
+    fn reconstruction(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+    ) -> Result<impl Iterator<Item = f32>> {
+        let hidden = front(scratch, self.hidden())?;
+        self.transform_row(kernel, inputs, hidden)?;
+        Ok(self.visible_bias().iter().enumerate().map(move |(input, &bias)| {
+            let panels = hidden.chunks(PANEL).enumerate();
+            let terms = panels.map(|(panel, hidden)| kernel.dot(self.run(input, panel), hidden));
+            kernel.sigmoid_one(terms.fold(bias, |sum, term| sum + term))
+        }))
+    }
+
+    /// An input's weights to the units of one panel.
+    fn run(&self, input: usize, panel: usize) -> &'a [f32] {
+        let first = self.shape.position(input, panel * PANEL);
+        &self.parameters[first..][..run_length(self.shape.units, panel)]
+    }
+}
+
+fn softplus(x: f64) -> f64 {
+    x.max(0.0) + libm::log1p(libm::exp(-x.abs()))
+}
