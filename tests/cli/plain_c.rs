@@ -156,8 +156,7 @@ fn every_kind_of_classifier_and_column_gives_the_same_bits() {
         "--label three --ignore two --model nrbm+lasso --hidden 21 --epochs 3 --beta 0.0001",
         "--label two --ignore three,ward,grade,codes --model nmf+lasso --hidden 3 --beta 0.0001",
     ] {
-        sandbox
-            .model(&format!("train.csv --components 0 --columns columns.csv --threads 1 {recipe}"));
+        sandbox.model(&format!("train.csv --columns columns.csv --threads 1 {recipe}"));
         gives_the_same_bits(&sandbox, EVERY_WAY, recipe);
     }
 }
@@ -173,9 +172,7 @@ fn a_table_that_is_scaled_as_a_matrix_gives_the_same_bits() {
     };
     sandbox.write("train.csv", table(100, 0.0, 9.0)).write("rows.csv", table(50, -2.0, 14.0));
     for scale in ["range", "presence"] {
-        sandbox.model(&format!(
-            "train.csv --components 0 --label y --model lasso --beta 0.001 --scale {scale}"
-        ));
+        sandbox.model(&format!("train.csv --label y --model lasso --beta 0.001 --scale {scale}"));
         gives_the_same_bits(&sandbox, &["-O2"], scale);
     }
 }
@@ -224,7 +221,7 @@ fn a_limit_on_bytes_is_kept_and_its_cost_is_reported() {
 fn a_value_that_is_no_level_is_refused_and_nothing_is_written() {
     let sandbox = Sandbox::new();
     sandbox.write("train.csv", patients(200, 1)).write("rows.csv", "age,ward,chol\n50,A,4\n");
-    sandbox.model("train.csv --components 0 --label outcome --model lasso");
+    sandbox.model("train.csv --label outcome --model lasso");
     gives_the_same_bits(&sandbox, &["-O1"], "lasso");
     sandbox.write("rows.txt", "50 2 4 0\n50 0.5 4 0\n50 -1 4 0\n50 3e38 4 0\n");
     assert_eq!(succeeds(&sandbox, "./rows <rows.txt"), "2 0 0 0 0\n".repeat(4));
@@ -236,9 +233,9 @@ fn hostile_names_stay_text_and_two_models_link() {
     let names = r#"id,"*/ #error x /*","a\","??/ {{ name }}",outcome"#;
     let table = patients(200, 1).replacen("id,age,ward,chol,outcome", names, 1);
     sandbox.write("train.csv", table.replace(",A,", ",<5,").replace(",B,", ",>5,"));
-    sandbox.model("train.csv --components 0 --label outcome --hidden 5 --epochs 2");
+    sandbox.model("train.csv --label outcome --hidden 5 --epochs 2");
     sandbox.ok("export model.nrbm --format c99 -o 30-day.c");
-    sandbox.model("train.csv --components 0 --label outcome --model lasso");
+    sandbox.model("train.csv --label outcome --model lasso");
     sandbox.ok("export model.nrbm --format c99 -o risk.h");
     let main = "#include \"30-day.h\"\n#include \"risk.h\"\n\
         int main(void) { return model_30_day_self_test() + risk_self_test(); }\n";
@@ -262,7 +259,7 @@ fn what_cannot_be_exported_is_refused_and_leaves_no_file() {
     sandbox.write("train.csv", patients(100, 1));
     sandbox.model("train.csv --model nrbm --hidden 4 --epochs 1");
     sandbox.refuses("export model.nrbm --format c99 -o risk.c", 2, &["classifier", "--format c"]);
-    sandbox.model("train.csv --components 0 --label outcome --model lasso");
+    sandbox.model("train.csv --label outcome --model lasso");
     sandbox.refuses("export model.nrbm --format c99 -o -", 2, &["two files"]);
     sandbox.refuses("export model.nrbm --format c99 -o a\"b.c", 2, &["include"]);
     std::fs::create_dir(sandbox.path("risk.h")).unwrap();

@@ -47,9 +47,6 @@ impl Plain {
         let learner = PlainLearner::of(pipeline).ok_or_else(|| {
             usage!("plain C is for classifiers, and this model is not one; export it as [format c]")
         })?;
-        if pipeline.mixture().is_some() {
-            return Err(usage!("plain C cannot average over blanks; train with [components 0]"));
-        }
         let encoder = PlainEncoder::of(pipeline.encoder())?;
         let index_bytes = if encoder.largest_index() < u16::MAX.into() { 2 } else { 4 };
         let tests = (1..=TEST_ROWS).map(|row| test_row(pipeline, &encoder, row));
