@@ -34,6 +34,22 @@ bare_library() {
   echo "${CARGO_TARGET_DIR:-$ROOT/target}/$1/embedded/libnrbm_ffi.a"
 }
 
+# cargo_for TARGET CRATES: prints the path of a cargo that builds CRATES from source if it must.
+cargo_for() {
+  local script=$TOOLS/cargo-$1
+  has_target "$1" && { echo cargo && return; }
+  cat >"$script" <<END
+#!/usr/bin/env bash
+NRBM_TOOLS=$(printf %q "$TOOLS") && source $(printf %q "$ROOT/.ci/tools.sh")
+xcargo "\$1" -Zbuild-std=$2 "\${@:2}"
+END
+  chmod +x "$script"
+  echo "$script"
+}
+
+# install_firmware TARGET PREFIX
+install_firmware() { CARGO=$(cargo_for "$1" core) "$ROOT/install.sh" --target "$1" --prefix "$2" -- -q; }
+
 # run_firmware BOARD ELF
 run_firmware() { timeout 900 "$ROOT/examples/firmware/run.sh" "$@" </dev/null; }
 

@@ -27,11 +27,14 @@ size_t board_stack_used(void) {
   return (size_t)((uintptr_t)stack_top - (uintptr_t)word);
 }
 
-/* A device would enter its safe state here. */
+/* A device would enter its safe state here. Firmware that only opens, tests and predicts can leave
+ * this out, and then the link fails if the library has any path to it. */
+#ifndef NO_PANIC_PATH
 void nrbm_on_panic(void) {
   board_print("nrbm failed one of its own checks\n");
   board_exit(98);
 }
+#endif
 
 void board_fault(void) {
   board_print("processor fault\n");

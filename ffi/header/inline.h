@@ -11,6 +11,8 @@ extern "C" {
 /**
  * Firmware defines this; hosted programs do not. It is called in place of returning
  * NRBM_ERROR_INTERNAL, if a defect in the library fails one of its own checks. It must not return.
+ * Opening, the self-test and nrbm_predict have no such check, so firmware that uses only those, and
+ * links with --gc-sections, can leave it out.
  */
 void nrbm_on_panic(void);
 

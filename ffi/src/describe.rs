@@ -72,7 +72,8 @@ pub unsafe extern "C" fn nrbm_model_identity(
         let text: &mut [u8; NRBM_IDENTITY_LEN] =
             text.first_chunk_mut().ok_or(Refusal(NRBM_ERROR_TOO_SMALL))?;
         for (digits, byte) in text.as_chunks_mut().0.iter_mut().zip(handle.model.identity()) {
-            *digits = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit & 15)]);
+            *digits =
+                [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit & 15)]);
         }
         text[NRBM_IDENTITY_LEN - 1] = 0;
         Ok(())

@@ -115,8 +115,10 @@ impl Call<'_> {
         require(rows.checked_mul(columns) == Some(self.values.len()), NRBM_ERROR_LENGTH)?;
         require(rows.checked_mul(width) == Some(self.numbers.len()), NRBM_ERROR_LENGTH)?;
         require(self.scratch.len() >= scratch_len, NRBM_ERROR_TOO_SMALL)?;
-        let (inputs, scratch) =
-            self.scratch.split_at_mut_checked(encoder.inputs()).ok_or(Refusal(NRBM_ERROR_TOO_SMALL))?;
+        let (inputs, scratch) = self
+            .scratch
+            .split_at_mut_checked(encoder.inputs())
+            .ok_or(Refusal(NRBM_ERROR_TOO_SMALL))?;
         // The lengths were just checked, but indexing would link a panic path into firmware.
         let span = |row: usize, length: usize| row * length..(row + 1) * length;
         let values = |row| self.values.get(span(row, columns)).ok_or(Refusal(NRBM_ERROR_LENGTH));
@@ -127,7 +129,8 @@ impl Call<'_> {
         }
         for (row, result) in results.iter_mut().enumerate() {
             let flags = encode(pipeline, blanks, values(row)?, inputs)?;
-            let numbers = self.numbers.get_mut(span(row, width)).ok_or(Refusal(NRBM_ERROR_LENGTH))?;
+            let numbers =
+                self.numbers.get_mut(span(row, width)).ok_or(Refusal(NRBM_ERROR_LENGTH))?;
             *result = apply(inputs, flags, scratch, numbers)?;
         }
         Ok(())

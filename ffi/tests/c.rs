@@ -10,6 +10,8 @@ use std::{env, fs};
 use nrbm::read::Input;
 use nrbm::table::Table;
 use nrbm::{Dataset, Model, ModelKind, Recipe, Roles, Runtime};
+use nrbm_core::rbm::Rbm;
+use nrbm_core::{Annex, Kernel, Representation};
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -179,8 +181,64 @@ fn awkward_names_stay_text_in_an_export() {
     let data = Dataset::new("synthetic", Input::Table(table), &roles).unwrap();
     let mut recipe = Recipe::new(ModelKind::ClassRbm);
     (recipe.hidden, recipe.epochs) = (Some(4), Some(1));
-    let runtime = Runtime::serial(nrbm_core::Kernel::detect());
+    let runtime = Runtime::serial(Kernel::detect());
     let model = nrbm::fit(&data, &data.all_rows(), &recipe, &runtime, &()).unwrap().model;
     assert_eq!(model.pipeline().encoder().columns(), names.len() - 1);
     check_export(&model);
+}
+
+#[test]
+fn c_has_a_models_identity_card_and_meanings_and_an_rbms_scores() {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let paths = ["carded.nrbm", "checkpoint.nrbm"].map(|name| folder.path().join(name));
+    let plain = Model::load(&repository().join("tests/compat/sections/meanings.nrbm")).unwrap();
+    let (pipeline, card) = (plain.pipeline(), [(Annex::Card, &b"Thyroid\0\0\0\0\0lab\0"[..])]);
+    let mut file = vec![0; pipeline.annexed_len(&card).unwrap()];
+    let mut scratch = vec![0.0; pipeline.file_scratch_len()];
+    pipeline.write_annexed(&card, Kernel::detect(), &mut scratch, &mut file).unwrap();
+    fs::write(&paths[0], file).unwrap();
+
+    let said =
+        run("tests/c/describing.c", None, &paths.clone().map(|path| path.display().to_string()));
+    let (identity, numbers) = said.split_once('\n').unwrap();
+    assert_eq!(output_of(Command::new("sha256sum").arg(&paths[0]))[..64], *identity);
+
+    let trained = Model::load(&paths[1]).unwrap();
+    let settings = nrbm::Description::of(&trained).to_string();
+    assert!(
+        ["hidden 70", "batch 8", "rate 0.25"].iter().all(|one| settings.contains(one)),
+        "{settings}"
+    );
+    let Some(Representation::Rbm(rbm)) = trained.pipeline().representation() else { panic!() };
+    let expected = plain_scores(&rbm, [1.0, 0.25, 1.0, 0.0, 0.75, 0.0]);
+    assert_eq!(numbers.lines().count(), expected.len());
+    for (found, expected) in numbers.lines().zip(expected) {
+        assert!((found.parse::<f64>().unwrap() - expected).abs() < 1e-4, "{found} for {expected}");
+    }
+}
+
+/// A row's reconstruction, its error, the free energy and the pseudo-log-likelihood, by their definitions.
+fn plain_scores(rbm: &Rbm<'_>, row: [f64; 6]) -> Vec<f64> {
+    let (weight, units) = (|at, unit| f64::from(rbm.weight(at, unit)), || 0..rbm.hidden());
+    let (bias, sigmoid) =
+        (|at: usize| f64::from(rbm.visible_bias()[at]), |x: f64| 1.0 / (1.0 + (-x).exp()));
+    let sum = |row: [f64; 6], unit: usize| {
+        (0..6).fold(f64::from(rbm.hidden_bias()[unit]), |sum, at| sum + row[at] * weight(at, unit))
+    };
+    let energy = |row: [f64; 6]| {
+        let evidence: f64 = units().map(|unit| sum(row, unit).exp().ln_1p()).sum();
+        (0..6).fold(-evidence, |energy, at| energy - row[at] * bias(at))
+    };
+    let down =
+        |at| units().fold(bias(at), |all, unit| all + sigmoid(sum(row, unit)) * weight(at, unit));
+    let mut scores: Vec<f64> = (0..6).map(|at| sigmoid(down(at))).collect();
+    let error = (0..6).map(|at| (scores[at] - row[at]).powi(2) / 6.0).sum();
+    let rounded = row.map(f64::round);
+    let given_the_rest = |at: usize| {
+        let mut flipped = rounded;
+        flipped[at] = 1.0 - rounded[at];
+        sigmoid(energy(flipped) - energy(rounded)).ln()
+    };
+    scores.extend([error, energy(rounded), (0..6).map(given_the_rest).sum()]);
+    scores
 }

@@ -38,6 +38,16 @@ int main() {
   CHECK(range.risk == mixed.predict(row).probabilities[range.class_index] && range.low < range.high);
   CHECK(range.next_test == mixed.find_column("tsh"));
 
+  CHECK(model.identity().size() == 64 && !model.has_card() && *model.meaning(0).unit == '\0');
+  const nrbm::Model parts = nrbm::Model::load("nrbm.nrbm");
+  const std::vector<float> inputs = parts.encode(parts.row()).values;
+  const std::vector<float> rebuilt = parts.reconstruct(parts.row()).values;
+  double error = -parts.score(parts.row()).reconstruction_error;
+  for (size_t at = 0; at < inputs.size(); at++) {
+    error += (inputs[at] - rebuilt[at]) * (inputs[at] - rebuilt[at]) / inputs.size();
+  }
+  CHECK(error > -1e-6 && error < 1e-6);
+
   const size_t absent = std::string::npos;
   CHECK(thrown(NRBM_ERROR_NOT_FOUND, [&] { model.find_column("pulse"); }).find("pulse") != absent);
   CHECK(thrown(NRBM_ERROR_LENGTH, [&] { model.predict(nrbm::Row()); }).find("length") != absent);

@@ -149,7 +149,10 @@ impl<'a> Encoder<'a> {
         let mut rest = body;
         let mut take = |count: u32, size: usize| {
             let parts = rest.split_at_checked((count as usize).saturating_mul(size));
-            parts.inspect(|(_, later)| rest = later).map(|(taken, _)| taken).ok_or(malformed("the encoder is cut short"))
+            parts
+                .inspect(|(_, later)| rest = later)
+                .map(|(taken, _)| taken)
+                .ok_or(malformed("the encoder is cut short"))
         };
         let records =
             take(if header.scaling == 0 { header.columns } else { 0 }, RECORD)?.as_chunks().0;
@@ -328,7 +331,9 @@ impl<'a> Encoder<'a> {
         inputs.fill(0.0);
         let mut flags = Flags::NONE;
         for (index, value) in values.take(self.columns()).enumerate() {
-            let own = self.column_at(index).encode(value, |input, value| part_mut(inputs, input, 1).fill(value))?;
+            let own = self
+                .column_at(index)
+                .encode(value, |input, value| part_mut(inputs, input, 1).fill(value))?;
             after(index, own, inputs);
             flags |= own;
         }

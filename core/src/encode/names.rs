@@ -84,11 +84,7 @@ impl<'a> Names<'a> {
     }
 
     pub(crate) fn slice(&self, first: usize, count: usize) -> Self {
-        Self {
-            start: self.start_of(first),
-            ends: part(self.ends, first, count),
-            text: self.text,
-        }
+        Self { start: self.start_of(first), ends: part(self.ends, first, count), text: self.text }
     }
 
     pub(crate) fn is_strictly_sorted(&self) -> bool {

@@ -152,8 +152,9 @@ pub fn same_unit(one: &str, other: &str) -> bool {
     fn key(unit: &str) -> impl Iterator<Item = char> {
         let unit = before_last(unit, b'.').unwrap_or(unit);
         // `ms` is not the plural of `m`, nor `m/s` of anything.
-        let singular =
-            unit.strip_suffix(['s', 'S']).filter(|stem| stem.len() > 1 && before_last(stem, b'/').is_none());
+        let singular = unit
+            .strip_suffix(['s', 'S'])
+            .filter(|stem| stem.len() > 1 && before_last(stem, b'/').is_none());
         value_key(singular.unwrap_or(unit))
             .filter(|&character| character != '°')
             .map(|character| if character == 'μ' { 'u' } else { character })

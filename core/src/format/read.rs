@@ -111,8 +111,9 @@ impl<'a> Sections<'a> {
 
     fn learner(&self, tag: Tag) -> Result<Option<Learner<'a>>> {
         let Some(words) = self.words(tag) else { return Ok(None) };
-        let (header, parameters) =
-            words.split_first_chunk::<LEARNER_HEADER>().ok_or(malformed("a section is cut short"))?;
+        let (header, parameters) = words
+            .split_first_chunk::<LEARNER_HEADER>()
+            .ok_or(malformed("a section is cut short"))?;
         let (inputs, units, classes) = (header[0] as usize, header[1] as usize, header[2] as usize);
         Ok(Some(Learner {
             inputs,

@@ -115,7 +115,8 @@ impl Shape {
         let (panel, width) = (self.panel(weights, last), self.panel_width(last));
         let used = run_length(self.units, last);
         well_formed(
-            (0..self.inputs).all(|row| all_within(part(panel, row * width + used, width - used), 0.0)),
+            (0..self.inputs)
+                .all(|row| all_within(part(panel, row * width + used, width - used), 0.0)),
             "padding is not zero",
         )
     }

@@ -135,8 +135,7 @@ impl<'a> Nmf<'a> {
                 if let (Some(&length), Some(&left)) = (products.get(factor), residual.get(factor))
                     && length > EMPTY_FACTOR
                 {
-                    let new = (*value + left / length)
-                        .clamp(0.0, crate::layer::PARAMETER_LIMIT);
+                    let new = (*value + left / length).clamp(0.0, crate::layer::PARAMETER_LIMIT);
                     if new != *value {
                         kernel.add_scaled(*value - new, products, residual);
                     }

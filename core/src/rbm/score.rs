@@ -49,7 +49,12 @@ impl<'a> Rbm<'a> {
 
     /// The mean [`Rbm::reconstruction_error`] of a few rows spread through a batch: a loss to watch,
     /// which adds little to a step. `scratch` is [`Rbm::visible`] plus [`Rbm::hidden`] long.
-    pub fn sampled_error(&self, kernel: Kernel, rows: &Rows<'_>, scratch: &mut [f32]) -> Result<f32> {
+    pub fn sampled_error(
+        &self,
+        kernel: Kernel,
+        rows: &Rows<'_>,
+        scratch: &mut [f32],
+    ) -> Result<f32> {
         rows.expect_inputs(self.visible())?;
         let (row, scratch) =
             front(scratch, self.visible() + self.hidden())?.split_at_mut(self.visible());
@@ -74,7 +79,10 @@ impl<'a> Rbm<'a> {
         let mut evidence = 0.0;
         for (panel, sums) in sums.chunks_mut(PANEL).enumerate() {
             let mut exact = [0.0; PANEL];
-            for terms in [self.layer().panel_bias(panel)].into_iter().chain(on().map(|at| self.run(at, panel))) {
+            for terms in [self.layer().panel_bias(panel)]
+                .into_iter()
+                .chain(on().map(|at| self.run(at, panel)))
+            {
                 exact.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += f64::from(term));
             }
             for (sum, exact) in sums.iter_mut().zip(exact) {
@@ -88,7 +96,9 @@ impl<'a> Rbm<'a> {
         let mut evidence_with = |input: usize, change: f32| {
             sums.chunks(PANEL).enumerate().fold(0.0, |total, (panel, sums)| {
                 let changed = &mut buffer[..sums.len()];
-                for ((changed, sum), weight) in changed.iter_mut().zip(sums).zip(self.run(input, panel)) {
+                for ((changed, sum), weight) in
+                    changed.iter_mut().zip(sums).zip(self.run(input, panel))
+                {
                     *changed = sum + change * weight;
                 }
                 kernel.softplus(changed);

@@ -24,7 +24,12 @@ impl Progress {
 }
 
 impl Learner {
-    pub(super) fn step(&mut self, kernel: Kernel, batch: Option<Batch>, scratch: &mut [f32]) -> Result<Progress> {
+    pub(super) fn step(
+        &mut self,
+        kernel: Kernel,
+        batch: Option<Batch>,
+        scratch: &mut [f32],
+    ) -> Result<Progress> {
         let compute = &Compute::new(kernel);
         Ok(match (self, batch) {
             (Self::Rbm(trainer), Some(batch)) => {

@@ -29,8 +29,8 @@ pub use data::{ColumnReading, Dataset, Labels, Roles, dates, events};
 #[cfg(feature = "files")]
 pub use files::{Destination, Feed, Stream, dictionary, export, read, write};
 pub use fit::{
-    Bytes, Shrinking, ClassWeights, Encoding, Fit, Form, Numbers, Objective, Observer, Preset, Progress, Recipe,
-    Setting, Threshold, fit, resume,
+    Bytes, ClassWeights, Encoding, Fit, Form, Numbers, Objective, Observer, Preset, Progress,
+    Recipe, Setting, Shrinking, Threshold, fit, resume,
 };
 pub use measure::metrics;
 pub use model::{Explanations, FlagTally, Flagged, Model, ModelKind, Predictions};

@@ -80,7 +80,14 @@ impl Fit {
         measure: Option<(&'static str, f64)>,
         messages: Vec<Message>,
     ) -> Self {
-        Self { model, interrupted, measure, warnings: Message::spell_all(&messages, &()), messages, shrinking: None }
+        Self {
+            model,
+            interrupted,
+            measure,
+            warnings: Message::spell_all(&messages, &()),
+            messages,
+            shrinking: None,
+        }
     }
 
     /// The model and what its user should know, or an error if the fit did not finish.

@@ -1,6 +1,8 @@
 //! Handing a job to its learner.
 
-use super::{Bytes, Fit, Job, Observer, Recipe, Setting, class_rbm, nmf, rbm, stacked, within_bytes};
+use super::{
+    Bytes, Fit, Job, Observer, Recipe, Setting, class_rbm, nmf, rbm, stacked, within_bytes,
+};
 use crate::base::{Error, Result, Runtime};
 use crate::data::Dataset;
 use crate::model::{Model, ModelKind};
@@ -16,7 +18,10 @@ pub fn fit(
 ) -> Result<Fit> {
     let job = Job { data, rows, recipe, runtime, observer };
     job.check()?;
-    match recipe.max_bytes.filter(|_| Setting::find("max-bytes").is_some_and(|one| one.applies_to(recipe.kind))) {
+    match recipe
+        .max_bytes
+        .filter(|_| Setting::find("max-bytes").is_some_and(|one| one.applies_to(recipe.kind)))
+    {
         Some(Bytes(limit)) => within_bytes::fit(job, limit, learn),
         None => learn(job),
     }

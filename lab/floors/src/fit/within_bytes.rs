@@ -102,7 +102,9 @@ impl Search<'_> {
         let units = given.hidden.map_or(1..=pipeline.features().max(1), |units| units..=units);
         let components = pipeline.mixture().map_or(0, |mixture| mixture.components());
         let fewest = if given.components.is_some() { components } else { components.min(1) };
-        for mut recipe in encodings(given, self.job.rows.len(), pipeline.encoder().scaling().is_none()) {
+        for mut recipe in
+            encodings(given, self.job.rows.len(), pipeline.encoder().scaling().is_none())
+        {
             let plain = Plain::of(self.probe(&recipe)?.pipeline())?;
             let smallest = plain.bytes_with(*units.start(), fewest);
             least = least.min(smallest);
@@ -170,11 +172,15 @@ fn encodings(given: &Recipe, rows: usize, is_table: bool) -> Vec<Recipe> {
         let (mut recipe, own) = (given.clone(), &given.encoding);
         recipe.encoding.numbers = own.numbers.or(numbers);
         recipe.encoding.knots = own.knots.or(Some(knots));
-        recipe.encoding.min_count = own.min_count.or(Some(rows / rarest).filter(|&count| count > 10));
+        recipe.encoding.min_count =
+            own.min_count.or(Some(rows / rarest).filter(|&count| count > 10));
         recipe
     };
     let ladder = [(None, 3, 200), (Some(Numbers::Ranks), 16, 50), (Some(Numbers::Ranks), 1, 10)];
-    [given.clone()].into_iter().chain(ladder.map(coarser).into_iter().filter(|_| is_table)).collect()
+    [given.clone()]
+        .into_iter()
+        .chain(ladder.map(coarser).into_iter().filter(|_| is_table))
+        .collect()
 }
 
 /// A ClassRBM's units can be one machine, or be shared among several.

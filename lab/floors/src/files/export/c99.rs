@@ -6,8 +6,8 @@
 use std::path::{Path, PathBuf};
 
 use minijinja::{Environment, UndefinedBehavior, Value, context};
-use nrbm_core::{Card, Pipeline};
 use nrbm_core::encode::Column;
+use nrbm_core::{Card, Pipeline};
 
 use super::identifiers::{Macro, identity, macros, make_distinct, named, prefix, quoted};
 use crate::base::{Error, Result, usage};
@@ -21,8 +21,15 @@ const LINE: usize = 100;
 macro_rules! templates {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../templates/c99/", $name)))),+] };
 }
-const TEMPLATES: &[(&str, &str)] =
-    &templates!["model.h", "model.c", "arithmetic.c", "encoder.c", "learner.c", "blanks.c", "macros.c"];
+const TEMPLATES: &[(&str, &str)] = &templates![
+    "model.h",
+    "model.c",
+    "arithmetic.c",
+    "encoder.c",
+    "learner.c",
+    "blanks.c",
+    "macros.c"
+];
 
 /// A classifier as plain C99.
 #[derive(Clone, Debug)]

@@ -27,7 +27,9 @@ impl Stream {
             match (recipe.kind, self.budget.admit_whole(&what, self.whole_bytes)) {
                 (ModelKind::Nrbm | ModelKind::Rbm, _) => rbm::fit(job, Some(self)),
                 (_, Ok(())) => fit(data, rows, recipe, runtime, observer),
-                (ModelKind::ClassRbm, _) if recipe.max_bytes.is_none() => class_rbm::fit(job, Some(self)),
+                (ModelKind::ClassRbm, _) if recipe.max_bytes.is_none() => {
+                    class_rbm::fit(job, Some(self))
+                }
                 (_, Err(refusal)) => Err(refusal),
             }
         })?;

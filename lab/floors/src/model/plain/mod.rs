@@ -50,7 +50,13 @@ impl Plain {
         let encoder = PlainEncoder::of(pipeline.encoder())?;
         let index_bytes = if encoder.largest_index() < u16::MAX.into() { 2 } else { 4 };
         let tests = (1..=TEST_ROWS).map(|row| test_row(pipeline, &encoder, row));
-        Ok(Self { tests: tests.collect::<Result<_>>()?, encoder, learner, mixture: PlainMixture::of(pipeline), index_bytes })
+        Ok(Self {
+            tests: tests.collect::<Result<_>>()?,
+            encoder,
+            learner,
+            mixture: PlainMixture::of(pipeline),
+            index_bytes,
+        })
     }
 
     /// The flash that the tables take.
