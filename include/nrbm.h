@@ -42,6 +42,11 @@
 #define NRBM_ALIGNMENT 8
 
 /**
+ * The bytes that `nrbm_model_identity` writes: 64 hexadecimal digits and a zero.
+ */
+#define NRBM_IDENTITY_LEN 65
+
+/**
  * A feature, read as its values suggest. Ids, dates and constants are left out.
  */
 #define NRBM_ROLE_AUTO 0
@@ -185,6 +190,70 @@ typedef struct nrbm_trainer nrbm_trainer;
  * `NRBM_OK`, or why a call was refused. Later releases may add statuses.
  */
 typedef int32_t nrbm_status;
+
+/**
+ * What a model's makers say of it. A text that they left out is "". Set `size` before asking.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_card)`.
+   */
+  size_t size;
+  /**
+   * The model's name.
+   */
+  const char *name;
+  /**
+   * Its version.
+   */
+  const char *version;
+  /**
+   * What it is for.
+   */
+  const char *intended_use;
+  /**
+   * The patients that it is for.
+   */
+  const char *population;
+  /**
+   * What it predicts.
+   */
+  const char *outcome;
+  /**
+   * Whom to ask.
+   */
+  const char *contact;
+} nrbm_card;
+
+/**
+ * What a model knows of one column, from its data or a dictionary. Set `size` before asking.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_column_meaning)`.
+   */
+  size_t size;
+  /**
+   * The unit that its numbers must be in, or "" if that is not known.
+   */
+  const char *unit;
+  /**
+   * A lower number is read as missing, with `NRBM_FLAG_INVALID`. It may be minus infinity.
+   */
+  float valid_low;
+  /**
+   * So is a higher one. It may be infinity.
+   */
+  float valid_high;
+  /**
+   * 1 if it was declared to raise the risk as it rises, -1 to lower it, or else 0.
+   */
+  int32_t direction;
+  /**
+   * Which number of a pair such as "130/80" it holds: 1 or 2, or else 0.
+   */
+  uint32_t part;
+} nrbm_column_meaning;
 
 /**
  * One raw value. Only the member that `kind` names is read. Make one with `nrbm_missing`,
@@ -652,6 +721,32 @@ typedef struct {
 } nrbm_explanation;
 
 /**
+ * How usual one row is to an RBM, as `nrbm score` gives it.
+ */
+typedef struct {
+  /**
+   * The mean squared difference of its inputs from `nrbm_reconstruct`. It is higher for odd rows.
+   */
+  double reconstruction_error;
+  /**
+   * With each input rounded to 0 or 1, the sum of their log-probabilities given the others.
+   */
+  double pseudo_log_likelihood;
+  /**
+   * Minus the log-likelihood of the rounded row, less a constant of the model.
+   */
+  double free_energy;
+  /**
+   * `NRBM_FLAG_*` of all the row's values together.
+   */
+  uint32_t flags;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+} nrbm_row_score;
+
+/**
  * Where training stands. Set `size` before asking.
  */
 typedef struct {
@@ -689,7 +784,8 @@ typedef struct {
   uint64_t steps;
   /**
    * From the last step. For "classrbm", the batch's mean `-ln p(y | x)`; for "nmf", a row's
-   * mean squared error; for "lasso", the steepest descent that was left. Otherwise NaN.
+   * mean squared error; for "lasso", the steepest descent that was left; for "rbm" and "nrbm",
+   * the mean squared error of reconstruction of up to four of the batch's rows. NaN before any.
    */
   float loss;
   /**
@@ -836,6 +932,36 @@ typedef struct {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * The model file's SHA-256 as text, as `nrbm inspect` and `sha256sum` print it. Each call reads
+ * the whole file. `text` may be longer than `NRBM_IDENTITY_LEN`.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any.
+ * Statuses: TOO_SMALL.
+ */
+nrbm_status nrbm_model_identity(const nrbm_model *model, char *text, size_t text_len);
+
+/**
+ * The model card that `nrbm update --card` attached.
+ *
+ * Ownership: the strings last as long as the model.
+ * Threads: any.
+ * Statuses: NOT_FOUND (the model has no card).
+ */
+nrbm_status nrbm_model_get_card(const nrbm_model *model, nrbm_card *card);
+
+/**
+ * The unit and valid range of the column at a position.
+ *
+ * Ownership: the unit lasts as long as the model.
+ * Threads: any.
+ * Statuses: NOT_FOUND.
+ */
+nrbm_status nrbm_model_get_meaning(const nrbm_model *model,
+                                   size_t column,
+                                   nrbm_column_meaning *meaning);
 
 /**
  * Hosted builds only, unless installed with `--no-fit`. Fits the encoder, the learner, the
@@ -1132,6 +1258,43 @@ nrbm_status nrbm_check_values(const nrbm_model *model,
                               size_t flags_len);
 
 /**
+ * The inputs in [0, 1] that an RBM's features of one row or many stand for. They are laid out as
+ * `nrbm_encode` gives the rows' own.
+ *
+ * There are `flags_len` rows. `values` holds `columns` for each, `inputs` receives `inputs` for
+ * each, and `flags` receives each row's `NRBM_FLAG_*`.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any, each with its own scratch.
+ * Statuses: VALUE, TOO_SMALL, UNSUPPORTED (the model's representation is not an RBM).
+ */
+nrbm_status nrbm_reconstruct(const nrbm_model *model,
+                             const nrbm_value *values,
+                             size_t values_len,
+                             float *scratch,
+                             size_t scratch_len,
+                             float *inputs,
+                             size_t inputs_len,
+                             uint32_t *flags,
+                             size_t flags_len);
+
+/**
+ * Scores one row or many with an RBM. There are `scores_len` rows, and `values` holds `columns`
+ * for each.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any, each with its own scratch.
+ * Statuses: VALUE, TOO_SMALL, UNSUPPORTED (the model's representation is not an RBM).
+ */
+nrbm_status nrbm_score(const nrbm_model *model,
+                       const nrbm_value *values,
+                       size_t values_len,
+                       float *scratch,
+                       size_t scratch_len,
+                       nrbm_row_score *scores,
+                       size_t scores_len);
+
+/**
  * A status in words. It is the one function that returns no status, since it cannot fail.
  *
  * Ownership: the string is static, and never null.
@@ -1235,6 +1398,8 @@ extern "C" {
 /**
  * Firmware defines this; hosted programs do not. It is called in place of returning
  * NRBM_ERROR_INTERNAL, if a defect in the library fails one of its own checks. It must not return.
+ * Opening, the self-test and nrbm_predict have no such check, so firmware that uses only those, and
+ * links with --gc-sections, can leave it out.
  */
 void nrbm_on_panic(void);
 

@@ -24,12 +24,12 @@ def output(*command: str | Path) -> str:
     return subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True)
 
 
-def flash(source: Path, entries: list[str]) -> int:
+def flash(source: Path, entries: list[str], *options: str) -> int:
     """The bytes that these functions need, with all that they call."""
     image = source.with_suffix(".alone.elf")
     roots = [f"-Wl,-e,{entries[0]}", *(f"-Wl,-u,{entry}" for entry in entries)]
     link = ["-nostartfiles", "-Wl,--gc-sections", *roots, "-lm"]
-    output(*COMPILER.split(), *OPTIONS, source, *link, "-o", image)
+    output(*COMPILER.split(), *OPTIONS, *options, source, *link, "-o", image)
     text, data, bss = map(int, output("arm-none-eabi-size", image).split()[6:9])
     if data + bss != 0:
         sys.exit(f"{source} needs static RAM")
@@ -53,7 +53,7 @@ def stack(source: Path) -> int:
     return max(map(depth, frames))
 
 
-def counts(folder: Path, *sources: Path) -> dict[str, int]:
+def counts(folder: Path, *sources: Path | str) -> dict[str, int]:
     """What a program that includes count.h reports."""
     image = folder / "cost.elf"
     output(BOARDS / "build.sh", "cortex-m4f", image, *sources, "-O2", "-I", folder)
