@@ -12,7 +12,7 @@ static const float lane_bias[LANES] = {
 
 /* What an input adds to it: the column's weight times the log-odds of the input's mean. */
 {{ table("lane_weights", mixture.table, "INPUTS", "LANES") }}
-{{ product("add_evidence", "lane_weights", "LANES", mixture.strip) }}
+{{ product("find_evidence", "lane_bias", "lane_weights", "LANES", mixture.strip) }}
 {% if mixture.threshold is not none %}
 /* A row is unfamiliar if no component explains it much better than all patients together do. */
 static void judge(row_t *row, const float evidence[LANES])
@@ -100,9 +100,14 @@ static void classify_with_blanks(row_t *row, float p[CLASSES])
         (void)memset(unknown, 0, sizeof unknown);
         has_unknown = find_unknown(row, unknown);
     }
+{% if in_order %}
+    if (has_unknown) {
+        list_active(row);
+    }
+{% else %}
     list_active(row);
-    (void)memcpy(evidence, lane_bias, sizeof evidence);
-    add_evidence(row, evidence);
+{% endif %}
+    find_evidence(row, evidence);
     /* The bias counts every input as a zero, so take that back for the unknown ones. */
     for (uint32_t input = 0u; has_unknown && (input < INPUTS); input++) {
         for (uint32_t lane = 0u; unknown[input] && (lane < LANES); lane++) {

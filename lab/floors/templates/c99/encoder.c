@@ -99,7 +99,7 @@ static const rule_t rules[COLUMNS] = {
 typedef struct {
     float inputs[INPUTS];
 {% if lists_active %}
-    index_t active[INPUTS]; /* the positions of the inputs that are not zero */
+    index_t active[INPUTS]; /* the positions of the inputs that may not be zero, rising */
     uint32_t active_count;
 {% endif %}
     uint32_t flags;
@@ -115,7 +115,7 @@ static void clear(row_t *row)
     (void)memset(row, 0, sizeof *row);
 }
 
-{% if lists_active %}
+{% if mixture or (lists_active and not in_order) %}
 static void list_active(row_t *row)
 {
     uint32_t count = 0u;
@@ -129,10 +129,22 @@ static void list_active(row_t *row)
 }
 
 {% endif %}
+{% if in_order %}
+/* Inputs are set in rising order, so the list of them needs no search. */
+{% endif %}
+static inline void put(row_t *row, uint32_t input, float value)
+{
+    row->inputs[input] = value;
+{% if in_order %}
+    row->active[row->active_count] = (index_t)input;
+    row->active_count++;
+{% endif %}
+}
+
 static inline void set_input(row_t *row, uint32_t input)
 {
     if (input != NO_INPUT) {
-        row->inputs[input] = 1.0f;
+        put(row, input, 1.0f);
     }
 }
 
@@ -144,47 +156,51 @@ static inline bool holds_numbers(const column_t *column)
 
 static void set_number(row_t *row, const column_t *column, float number)
 {
-    float *const inputs = &row->inputs[column->first_input];
+    const uint32_t first = column->first_input;
 {% if "RAMPS" in kinds or "BINS" in kinds or "CURVE" in kinds %}
     const float *const knot = &knots[column->first];
     const uint32_t count = column->count;
-    uint32_t passed = 0u;
-    while ((passed < count) && (number >= knot[passed])) {
-        passed++;
-    }
+    uint32_t at = 0u;
 {% endif %}
 {% if "RAMPS" in kinds %}
-    if (column->kind == KIND_RAMPS) {
-        for (uint32_t end = 1u; end < passed; end++) {
-            inputs[end - 1u] = 1.0f;
+    if ((column->kind == KIND_RAMPS) && (count > 0u)) {
+        const uint32_t ramps = count - 1u;
+        while ((at < ramps) && (number >= knot[at + 1u])) {
+            put(row, first + at, 1.0f);
+            at++;
         }
-        if ((passed > 0u) && (passed < count)) {
-            inputs[passed - 1u] = (number - knot[passed - 1u]) / (knot[passed] - knot[passed - 1u]);
+        if ((at < ramps) && (number > knot[at])) {
+            put(row, first + at, (number - knot[at]) / (knot[at + 1u] - knot[at]));
         }
     }
 {% endif %}
 {% if "BINS" in kinds %}
     if (column->kind == KIND_BINS) {
-        inputs[passed] = 1.0f;
+        while ((at < count) && (number >= knot[at])) {
+            at++;
+        }
+        put(row, first + at, 1.0f);
     }
 {% endif %}
 {% if "CURVE" in kinds %}
     if ((column->kind == KIND_CURVE) && (count > 0u)) {
         const float *const height = &knot[count];
-        const bool is_within = passed > 0u;
-        const uint32_t below = is_within ? (passed - 1u) : 0u;
-        const uint32_t above = below + 1u;
-        inputs[0] = height[below];
-        if (above < count) {
-            const float share = greater((number - knot[below]) / (knot[above] - knot[below]), 0.0f);
-            const float rise = rounded_product(share, height[above] - height[below]);
-            inputs[0] = lesser(height[below] + rise, height[above]);
+        const uint32_t last = count - 1u;
+        while ((at < last) && (number >= knot[at + 1u])) {
+            at++;
+        }
+        if (at < last) {
+            const float share = greater((number - knot[at]) / (knot[at + 1u] - knot[at]), 0.0f);
+            const float rise = rounded_product(share, height[at + 1u] - height[at]);
+            put(row, first, lesser(height[at] + rise, height[at + 1u]));
+        } else {
+            put(row, first, height[last]);
         }
     }
 {% endif %}
 {% if "PRESENCE" in kinds %}
     if ((column->kind == KIND_PRESENCE) && (number > 0.0f)) {
-        inputs[0] = 1.0f;
+        put(row, first, 1.0f);
     }
 {% endif %}
 }

@@ -7,23 +7,12 @@
 
 {{ table("weights", learner.weights, "INPUTS", "WIDTH") }}
 {% if learner.kind != "nmf" %}
-static const float hidden_bias[UNITS] = {
+static const float hidden_bias[WIDTH] = {
 {{ learner.hidden_bias | c_floats }}
 };
 
 {% endif %}
-{{ product("add_weights", "weights", "WIDTH", learner.strip) }}
-static void find_sums(const row_t *row, float sums[WIDTH])
-{
-{% if learner.kind == "nmf" or learner.units != learner.weights[0] | length %}
-    (void)memset(sums, 0, WIDTH * sizeof(float));
-{% endif %}
-{% if learner.kind != "nmf" %}
-    (void)memcpy(sums, hidden_bias, sizeof hidden_bias);
-{% endif %}
-    add_weights(row, sums);
-}
-
+{{ product("find_sums", "" if learner.kind == "nmf" else "hidden_bias", "weights", "WIDTH", learner.strip) }}
 {% endif %}
 {% if learner.kind == "class_rbm" %}
 {{ table("class_weights", learner.class_weights, "CLASSES", "UNITS") }}

@@ -21,6 +21,7 @@
 #endif
 
 {% set lists_active = mixture or learner.kind != "linear" %}
+{% set in_order = lists_active and "CODES" not in kinds and encoder.prefix_inputs | length == 0 %}
 #define COLUMNS {{ encoder.columns | length }}u
 #define INPUTS {{ encoder.inputs }}u
 #define CLASSES {{ classes }}u
@@ -56,14 +57,14 @@ static void classify(const row_t *row, float p[CLASSES])
 {% endif %}
 /* ---- The interface ---- */
 
-static int answer({{ "" if lists_active else "const " }}row_t *row, float p[CLASSES], uint32_t *flags)
+static int answer({{ "" if mixture or (lists_active and not in_order) else "const " }}row_t *row, float p[CLASSES], uint32_t *flags)
 {
     int status = {{ upper }}_ERROR_VALUE;
     if (!row->refused) {
 {% if mixture %}
         classify_with_blanks(row, p);
 {% else %}
-{% if lists_active %}
+{% if lists_active and not in_order %}
         list_active(row);
 {% endif %}
         classify(row, p);

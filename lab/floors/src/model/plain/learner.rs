@@ -32,7 +32,7 @@ impl PlainLearner {
                 let (rbm, units) = (model.rbm(), model.rbm().hidden());
                 let row = |class| (0..units).map(|unit| model.class_weight(class, unit)).collect();
                 Some(Self {
-                    hidden_bias: rbm.hidden_bias().to_vec(),
+                    hidden_bias: widened(rbm.hidden_bias()),
                     class_weights: (0..model.classes()).map(row).collect(),
                     class_bias: model.class_bias().to_vec(),
                     scale: model.scale(),
@@ -43,7 +43,7 @@ impl PlainLearner {
                 let features = match representation {
                     None => Self { kind: "linear", ..Self::default() },
                     Some(Representation::Rbm(rbm)) => Self {
-                        hidden_bias: rbm.hidden_bias().to_vec(),
+                        hidden_bias: widened(rbm.hidden_bias()),
                         ..Self::layer("rbm", inputs, rbm.hidden(), |at, unit| rbm.weight(at, unit))
                     },
                     Some(Representation::Nmf(nmf)) => Self {
@@ -79,7 +79,12 @@ impl PlainLearner {
         match self.kind {
             "linear" => self.class_weights.iter().map(Vec::len).sum::<usize>() + scores,
             "nmf" => inputs * whole_strips(units) + units * units + scores * (units + 1),
-            _ => inputs * whole_strips(units) + units + scores * (units + 1),
+            _ => (inputs + 1) * whole_strips(units) + scores * (units + 1),
         }
     }
+}
+
+fn widened(values: &[f32]) -> Vec<f32> {
+    let zeros = std::iter::repeat(0.0);
+    values.iter().copied().chain(zeros).take(whole_strips(values.len())).collect()
 }

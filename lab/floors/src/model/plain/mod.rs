@@ -19,7 +19,9 @@ use crate::base::{Result, usage};
 const TEST_ROWS: usize = 3;
 /// The bit that follows the encoder's flags.
 const UNFAMILIAR: u32 = 16;
-/// A Cortex-M4F has sixteen floating-point registers that a function need not save.
+/// Up to so many sums are one strip. A Cortex-M4F has 32 floating-point registers.
+const LONE_STRIP: usize = 15;
+/// More are cut into strips of at most this many, which divides the usual numbers of units.
 const LONGEST_STRIP: usize = 10;
 const FLOAT: usize = size_of::<f32>();
 
@@ -79,7 +81,7 @@ impl Plain {
 
 /// How many of these sums are made together, in registers, while a row's inputs pass.
 fn strip(sums: usize) -> usize {
-    sums.div_ceil(sums.div_ceil(LONGEST_STRIP).max(1)).max(1)
+    if sums <= LONE_STRIP { sums.max(1) } else { sums.div_ceil(sums.div_ceil(LONGEST_STRIP)) }
 }
 
 fn whole_strips(sums: usize) -> usize {
