@@ -127,7 +127,7 @@ fn declarations(header: &Path) -> Vec<String> {
     let tidy = |item: &str| item.split_whitespace().collect::<Vec<_>>().join(" ");
     let may_grow = |line: &str| line.contains("NRBM_VERSION") || line.contains("NRBM_MODEL_WORDS");
     let constants = directives.into_iter().filter(|line| !may_grow(line));
-    let (rest, mut members) = (rest.join(" "), Vec::new());
+    let (rest, mut members) = (rest.join(" ").replace("extern \"C\" {", ""), Vec::new());
     let mut declarations: Vec<String> = constants.map(tidy).collect();
     for item in rest.split(';').map(tidy) {
         if item.starts_with("typedef struct {") || !members.is_empty() && !item.starts_with('}') {
