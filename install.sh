@@ -8,7 +8,7 @@
 #   --target TRIPLE  Rust's name of the target (CARGO_BUILD_TARGET, or this machine). One with no
 #                    operating system, such as thumbv7em-none-eabihf, gets the firmware's archive
 #   --windows        the same as --target x86_64-pc-windows-gnu, which builds nrbm.dll with MinGW-w64
-#   --no-fit         leave out nrbm_fit, and with it every dependency that firmware does not have
+#   --no-fit         leave out nrbm_fit and nrbm_update, and every dependency that firmware does not have
 #   --no-panic-handler   for firmware whose own Rust code has one
 #
 # CROSS_COMPILE is the prefix of the target's gcc and binutils, if it is not Debian's.

@@ -78,6 +78,11 @@ fn a_fit_takes_every_setting_and_names_no_flag() {
 }
 
 #[test]
+fn a_model_is_recalibrated_and_given_a_threshold() {
+    run("tests/c/updating.c", None, &[]);
+}
+
+#[test]
 fn every_learner_trains_in_the_callers_memory() {
     run("tests/c/training.c", None, &[]);
 }

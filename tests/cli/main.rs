@@ -24,3 +24,5 @@ mod streaming;
 mod tables;
 mod text;
 mod training;
+mod updates;
+mod validation;

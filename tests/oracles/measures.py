@@ -19,7 +19,7 @@ from sklearn.calibration import _sigmoid_calibration, calibration_curve
 Array = NDArray[Any]
 Case = dict[str, Any]
 
-FIXTURE = Path(__file__).resolve().parents[2] / "lab" / "fixtures" / "measures.json"
+FIXTURE = Path(__file__).resolve().parents[2] / "lab/floors/fixtures/measures.json"
 ROWS = 120
 
 R_PROGRAM = """

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use nrbm::{Comparison, Error, ModelKind, Result, Validation};
 
-use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags};
+use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags, QuestionFlags};
 use crate::output;
-use crate::watch::{Keeper, Watch};
+use crate::watch::{self, Keeper, Watch};
 
 /// Estimate how well classifiers will do on new patients
 #[derive(clap::Args)]
@@ -15,6 +15,7 @@ Examples:
   nrbm evaluate patients.csv --label outcome --report report.html -o risk.nrbm
   nrbm evaluate stays.csv --label readmitted --group patient --model classrbm,nrbm+lasso
   nrbm evaluate 2024.csv --label outcome --test 2025.csv --sensitivity 0.9
+  nrbm evaluate patients.csv --label outcome --by sex,site --compare old_score
 
 The encoder, settings, calibration and threshold are all fitted afresh inside each fold.")]
 pub struct Evaluate {
@@ -47,6 +48,8 @@ pub struct Evaluate {
     #[command(flatten)]
     hold_out: HoldOutFlags,
     #[command(flatten)]
+    questions: QuestionFlags,
+    #[command(flatten)]
     flags: DataFlags,
     #[command(flatten)]
     learning: LearningFlags,
@@ -57,6 +60,7 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self) -> Result<()> {
         let comparison = Comparison::new(&self.learning.settings()?, &self.model, !self.no_lasso)?;
+        let questions = self.questions.questions(self.report.is_some());
         let runtime = self.machine.runtime()?;
         if self.output.is_some() && ModelKind::NEAREST_NEIGHBOURS.contains(&comparison.first().kind)
         {
@@ -73,14 +77,14 @@ impl Evaluate {
             "HTML",
             &["pdf", "docx", "xlsx", "json", "csv"],
         )?;
-        let data = self.flags.open(&self.data)?;
+        let data = self.flags.open_asking(&self.data, &questions)?;
         let test = self.hold_out.open(&data, &self.flags)?;
         let validation = self.hold_out.validation(test.as_ref())?.unwrap_or(Validation::folds_for(
             &data,
             self.folds,
             self.repeats,
         ));
-        let watch = Watch::new();
+        let (comparison, watch) = (comparison.asking(questions), Watch::new());
         let mut validated = comparison.run(&data, validation, &runtime, &watch)?;
         watch.clear();
         validated.evaluation.warnings = output::spelt(&validated.evaluation.messages);
@@ -94,8 +98,10 @@ impl Evaluate {
                 validated.write_csv(test.as_ref().unwrap_or(&data), out)
             })?;
         }
-        // The files above are written first, so that stopping this fit does not cost the evaluation.
-        if let Some(path) = &self.output {
+        if let (Some(path), Some(model)) = (&self.output, &validated.model) {
+            watch::save(model, path)?;
+        } else if let Some(path) = &self.output {
+            // The files above are written first, so that stopping this fit does not cost the evaluation.
             let keeper = Keeper::new(path);
             let fit = nrbm::fit(&data, &data.all_rows(), comparison.first(), &runtime, &keeper)?;
             keeper.save(&fit)?;

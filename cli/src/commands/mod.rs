@@ -18,6 +18,8 @@ mod score;
 mod stability;
 mod train;
 mod transform;
+mod update;
+mod validate;
 
 use clap::CommandFactory;
 use nrbm::Result;
@@ -28,6 +30,8 @@ pub enum Command {
     Demo(demo::Demo),
     Train(train::Train),
     Evaluate(evaluate::Evaluate),
+    Validate(validate::Validate),
+    Update(update::Update),
     Stability(stability::Stability),
     Features(features::Features),
     Predict(predict::Predict),
@@ -58,6 +62,8 @@ impl Command {
             Self::Bench(command) => command.run(),
             Self::Train(command) => command.run(),
             Self::Evaluate(command) => command.run(),
+            Self::Validate(command) => command.run(),
+            Self::Update(command) => command.run(),
             Self::Stability(command) => command.run(),
             Self::Features(command) => command.run(),
             Self::Predict(command) => command.run(),

@@ -47,6 +47,7 @@ impl Predict {
         let (classes, columns) = (model.class_names(), model.column_names());
         let (mut tally, mut json) =
             (FlagTally::default(), JsonRows::new(&[("classes", json!(classes))]));
+        let mut shift = nrbm::ShiftTally::new(&model);
         output::write(self.rows.output(), |out| {
             data.for_each_block(&model, |first, block| {
                 let ids = self.rows.id_columns(block)?;
@@ -59,6 +60,7 @@ impl Predict {
                     false => Vec::new(),
                 };
                 let next_test = |range: &RiskRange| range.next_test.map(|at| columns[at].as_str());
+                shift.add(block, &block.all_rows())?;
                 let mut answers = (predictions.classes.iter().map(|&class| classes[class as usize]))
                     .zip(predictions.probabilities.chunks_exact(classes.len()))
                     .enumerate();
@@ -99,6 +101,7 @@ impl Predict {
             })?;
             if self.json { json.finish(out) } else { Ok(()) }
         })?;
+        output::warn(&shift.warnings());
         output::warn(&tally.warnings(&columns, Flags::MISSING));
         output::warn(model.blank_warning(&tally).as_slice());
         Ok(())

@@ -36,10 +36,7 @@ impl RowFlags {
             "a table of text or numbers",
             &["xlsx", "xls", "json", "html", "pdf", "png"],
         )?;
-        if Model::is_model_file(&self.data) && !Model::is_model_file(&self.model) {
-            return Err(Error::usage("the model comes first, then the data"));
-        }
-        let model = Model::load(&self.model)?;
+        let model = load_model(&self.model, &self.data)?;
         let data = self.flags.feed(Some(&model), &self.data, memory)?;
         Ok((model, data, runtime))
     }
@@ -51,6 +48,13 @@ impl RowFlags {
     pub fn id_columns<'a>(&self, data: &'a Dataset) -> Result<Vec<&'a Column>> {
         Ok(self.id.iter().map(|names| data.id_columns(names)).collect::<Result<Vec<_>>>()?.concat())
     }
+}
+
+pub fn load_model(model: &Path, data: &Path) -> Result<Model> {
+    if Model::is_model_file(data) && !Model::is_model_file(model) {
+        return Err(Error::usage("the model comes first, then the data"));
+    }
+    Model::load(model)
 }
 
 /// A row's ids, for JSON.

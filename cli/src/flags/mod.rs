@@ -4,6 +4,7 @@ mod data;
 mod learning;
 mod machine;
 mod memory;
+mod questions;
 mod validation;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -12,6 +13,7 @@ pub use learning::LearningFlags;
 pub use machine::MachineFlags;
 pub use memory::MemoryFlag;
 use nrbm::ModelKind;
+pub use questions::QuestionFlags;
 pub use validation::HoldOutFlags;
 
 /// A flag that takes one of these names.

@@ -3,6 +3,7 @@
 mod progress;
 mod settings;
 mod table;
+mod update;
 
 use std::ffi::{c_char, c_void};
 
@@ -126,11 +127,25 @@ pub unsafe extern "C" fn nrbm_fit(
     message: *mut c_char,
     message_len: usize,
 ) -> nrbm_status {
+    // SAFETY: Pointers and Lengths hold for `model` and `message`. Structs, Pointers, Lengths and
+    // Strings hold for `options` and all that it points to.
+    unsafe { deliver(|| fit(options), model, message, message_len) }
+}
+
+/// Makes a model, and hands C that and its warnings, or the reason why there is none.
+///
+/// # Safety
+/// `model` and `message` follow the header's rules for Pointers and Lengths.
+unsafe fn deliver(
+    make: impl FnOnce() -> Fitted<(*mut nrbm_model, String)>,
+    model: *mut *mut nrbm_model,
+    message: *mut c_char,
+    message_len: usize,
+) -> nrbm_status {
     guard(|| {
         // SAFETY: Pointers: both are writable and overlap nothing. Lengths: `message` has `message_len` bytes.
         let (model, message) = unsafe { (output(model)?, array_mut(message.cast(), message_len)?) };
-        // SAFETY: Structs, Pointers, Lengths and Strings hold for `options` and all that it points to.
-        let (status, words) = match unsafe { fit(options) } {
+        let (status, words) = match make() {
             Ok((fitted, warnings)) => {
                 model.write(fitted);
                 (NRBM_OK, warnings)

@@ -32,10 +32,14 @@ pub use fit::{
     Bytes, ClassWeights, Encoding, Fit, Form, Numbers, Objective, Observer, Preset, Progress,
     Recipe, Setting, Shrinking, Threshold, fit, resume,
 };
+pub use fit::{Standing, Update, Updated, update};
 pub use measure::metrics;
+pub use model::{Card, Cells, ColumnShift, ShiftTally, UpdateRecord};
 pub use model::{Explanations, FlagTally, Flagged, Model, ModelKind, Predictions};
 /// The kernels, learners and model format, which need neither `std` nor `alloc`.
 pub use nrbm_core as core;
+#[cfg(feature = "study")]
+pub use study::{ColumnEffect, Overall, Questions, RiskPoint, validate};
 #[cfg(feature = "study")]
 pub use study::{
     Comparison, Description, Validated, Validation, dimension, evaluate, evaluation, generative,

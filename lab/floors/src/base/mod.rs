@@ -19,6 +19,6 @@ pub(crate) use extent::Extent;
 pub use matrix::{ImageShape, Matrix, Storage};
 pub use message::{Message, Spelling};
 pub(crate) use message::{Warnings, message};
-pub(crate) use quoting::{list, quote};
+pub(crate) use quoting::{list, quote, rounded, share};
 pub use runtime::{Backend, Runtime};
 pub(crate) use shuffle::Random;

@@ -1,5 +1,6 @@
 //! Bytes to columns and back, and data that is larger than memory.
 
+mod card;
 mod destination;
 pub mod dictionary;
 pub mod export;

@@ -7,6 +7,7 @@ use crate::base::{Result, usage};
 use crate::data::dataset::Overrides;
 use crate::data::table::Table;
 use crate::data::{Dataset, Input, Labels, Roles};
+use crate::model::Model;
 
 impl Dataset {
     /// Reads a file, a folder, or standard input for `-`.
@@ -41,6 +42,34 @@ impl Dataset {
             ..self.roles().clone()
         };
         Self::open_like(path, &options, &roles, Some(self))
+    }
+
+    /// Reads rows to validate or update a model on. Unless the roles name the label, it is the
+    /// column that the model was trained to predict.
+    pub fn open_for(
+        model: &Model,
+        path: &Path,
+        options: &ReadOptions,
+        roles: &Roles,
+    ) -> Result<Self> {
+        let reading = read::read_explained(path, &model.read_options(options))?;
+        let (mut roles, trained) = (roles.clone(), &model.notes().source.columns);
+        if let Input::Table(table) = &reading.input {
+            let is_unlabelled = roles.labels_file.is_none() && !table.is_corpus();
+            // A file with no header has the training file's columns, in their order.
+            let is_by_position = !table.has_header() && table.columns().len() == trained.len();
+            let own = model
+                .label()
+                .filter(|&label| is_unlabelled && (is_by_position || table.find(label).is_ok()));
+            roles.label = roles.label.or(own.map(str::to_owned));
+            for name in [&mut roles.label, &mut roles.group].into_iter().flatten() {
+                if let Some(at) = trained.iter().position(|own| is_by_position && own == name) {
+                    *name = (at + 1).to_string();
+                }
+            }
+        }
+        let data = Self::with_label_file(&read::name_of(path), reading.input, &roles, None)?;
+        Ok(data.with_reading(reading.dialect, reading.notes))
     }
 
     fn open_like(

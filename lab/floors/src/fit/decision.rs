@@ -8,10 +8,11 @@ use crate::base::{Error, Result, usage};
 use crate::data::Labels;
 use crate::data::split::{self, Split};
 use crate::measure::metrics;
+use crate::model::summary::Summary;
 use crate::model::{Model, Notes};
 
 /// The share of the calibrated probabilities, against the labels, in choosing a threshold.
-const TRUST: f64 = 0.75;
+pub(super) const TRUST: f64 = 0.75;
 
 const FEW_LABEL_VALUES: usize = 10;
 
@@ -180,7 +181,9 @@ impl<'a> Labelled<'a> {
         let (mut words, training) = (Vec::new(), (stages.input_means, self.total()));
         let mixture = super::mixture::fit(job, &stages.encoder, training, &mut words)?;
         let pipeline = mixture.map_or(Ok(pipeline), |mixture| pipeline.with_mixture(mixture))?;
-        Model::with_notes(pipeline.with_input_means(stages.input_means)?, notes)
+        let model = Model::with_notes(pipeline.with_input_means(stages.input_means)?, notes)?;
+        let summary = Summary::new(&model, job.data, (&self.rows, &self.groups), &self.counts)?;
+        model.with_summary(&summary)
     }
 }
 

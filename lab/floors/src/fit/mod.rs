@@ -18,6 +18,7 @@ pub(crate) mod rbm;
 mod recipe;
 pub(crate) mod stacked;
 mod within_bytes;
+mod update;
 
 pub(crate) use examples::Examples;
 pub use job::{Fit, Observer, Progress};
@@ -28,3 +29,4 @@ pub use recipe::{
     Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
 };
 pub use within_bytes::Shrinking;
+pub use update::{Standing, Update, Updated, update};

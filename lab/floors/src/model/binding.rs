@@ -6,7 +6,7 @@ use nrbm_core::encode::{Column, ColumnKind, Encoder, Flags, Scaling, Value};
 
 use super::inputs::columns;
 use super::matching::match_columns;
-use super::{Inputs, Source};
+use super::{Inputs, Observed, Source};
 use crate::base::{Error, Extent, Matrix, Result, Storage, input};
 use crate::data::table::Table;
 use crate::data::{Dataset, Input};
@@ -128,6 +128,55 @@ impl<'e, 'a> Binding<'e, 'a> {
             }
         }
         Ok(builder.finish(width))
+    }
+
+    /// One column's cells in these rows, unless the data is pictures or a sparse matrix.
+    pub(crate) fn observe(&self, index: usize, rows: &[u32]) -> Result<Option<Observed<'_>>> {
+        let Some(column) = self.encoder.column(index) else { return Ok(None) };
+        let (values, codes) = match &self.cells {
+            Cells::Table { table, columns } => {
+                let (source, cells) = &columns[index];
+                let values = cells.iter().map(|cell| match cell {
+                    Cell::Value(value) => *value,
+                    Cell::Words(words) => Value::Text(words),
+                });
+                let codes = rows.iter().map(|&row| table.columns()[*source].code(row as usize));
+                (values.collect(), codes.collect())
+            }
+            Cells::Matrix { matrix, stand_in, .. } => {
+                let (Storage::Floats(all), None) = (&matrix.storage, stand_in) else {
+                    return Ok(None);
+                };
+                let value =
+                    |&row: &u32| Value::Number(all[row as usize * matrix.columns + index].into());
+                (rows.iter().map(value).collect(), (0..rows.len() as u32).collect())
+            }
+        };
+        Observed::new(column, values, codes).map(Some)
+    }
+
+    /// A row's values as the model is given them, or as the file has those that it cannot read.
+    pub(super) fn values(&self, row: usize) -> Vec<Value<'_>> {
+        match &self.cells {
+            Cells::Table { table, columns } => {
+                let sources = columns.iter().map(|(at, cells)| (&table.columns()[*at], cells));
+                let values =
+                    sources.map(|(source, cells)| match cells[source.code(row) as usize] {
+                        Cell::Value(
+                            value @ (Value::Number(_) | Value::Missing | Value::Level(_)),
+                        ) => value,
+                        _ => Value::Text(source.text(row)),
+                    });
+                values.collect()
+            }
+            Cells::Matrix { matrix, .. } => {
+                let mut values = vec![Value::Number(0.0); matrix.columns];
+                matrix.for_each_stored(row, |at, value| {
+                    values[at] = Value::Number(super::short(value))
+                });
+                values
+            }
+        }
     }
 
     /// The rows as they are stored, if the encoder would change nothing but divide pixels by 255.

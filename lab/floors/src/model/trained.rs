@@ -1,9 +1,10 @@
 //! A model that owns its file's bytes.
 
-use nrbm_core::{Classifier, Kernel, Model as Borrowed, Pipeline, Representation};
+use nrbm_core::{Annex, Classifier, Kernel, Model as Borrowed, Pipeline, Representation};
 
 use crate::base::{Error, Result};
 
+use super::summary::Summary;
 use super::{ModelKind, Notes};
 
 /// Weights are read fastest from whole cache lines.
@@ -59,15 +60,24 @@ impl Model {
 
     /// The model of a pipeline, such as one that was trained step by step.
     pub fn from_pipeline(pipeline: &Pipeline<'_>) -> Result<Self> {
+        Self::annexed(pipeline, &[])
+    }
+
+    pub(crate) fn annexed(pipeline: &Pipeline<'_>, annexes: &[(Annex, &[u8])]) -> Result<Self> {
         let mut scratch = vec![0.0; pipeline.file_scratch_len()];
-        Self::open(Aligned::filled(pipeline.file_len()?, |out| {
-            Ok(pipeline.write(Kernel::detect(), &mut scratch, out).map(drop)?)
+        Self::open(Aligned::filled(pipeline.annexed_len(annexes)?, |out| {
+            Ok(pipeline.write_annexed(annexes, Kernel::detect(), &mut scratch, out).map(drop)?)
         })?)
     }
 
     pub(crate) fn with_notes(pipeline: Pipeline<'_>, notes: &Notes) -> Result<Self> {
         let json = serde_json::to_vec(notes).map_err(|error| Error::input(error.to_string()))?;
         Self::from_pipeline(&pipeline.with_notes(&json))
+    }
+
+    /// The same model, with a summary of its training rows.
+    pub(crate) fn with_summary(self, summary: &Summary) -> Result<Self> {
+        Self::annexed(self.pipeline(), &[(Annex::Summary, &summary.bytes())])
     }
 
     fn open(bytes: Aligned) -> Result<Self> {

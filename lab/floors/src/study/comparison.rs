@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::validation::{Validated, Validation, evaluate};
+use super::Questions;
+use super::validation::{Validated, Validation, evaluate_asking};
 use crate::base::{Result, Runtime, message};
 use crate::data::Dataset;
 use crate::files::write::CsvWriter;
@@ -20,6 +21,7 @@ pub struct Comparison {
     recipes: Vec<Recipe>,
     /// How many were asked for. The rest are yardsticks.
     asked: usize,
+    questions: Questions,
 }
 
 impl Comparison {
@@ -36,7 +38,13 @@ impl Comparison {
         if yardstick {
             add(&ModelKind::Lasso);
         }
-        Ok(Self { recipes: settings.for_kinds(&all)?, asked })
+        Ok(Self { recipes: settings.for_kinds(&all)?, asked, questions: Questions::default() })
+    }
+
+    /// Also answers these questions about the first model.
+    #[must_use]
+    pub fn asking(self, questions: Questions) -> Self {
+        Self { questions, ..self }
     }
 
     /// The model that the others are compared with.
@@ -44,7 +52,7 @@ impl Comparison {
         &self.recipes[0]
     }
 
-    /// As [`evaluate`], without a yardstick that would take far longer than the rest.
+    /// As [`evaluate`](super::evaluate), without a yardstick that would take far longer than the rest.
     pub fn run(
         &self,
         data: &Dataset,
@@ -57,7 +65,8 @@ impl Comparison {
             && classes * data.rows() > MOST_SCORES_FOR_YARDSTICK
             && self.first().beta.is_none();
         let recipes = if is_slow { &self.recipes[..self.asked] } else { &self.recipes };
-        let mut validated = evaluate(data, recipes, validation, runtime, observer)?;
+        let mut validated =
+            evaluate_asking(data, recipes, validation, &self.questions, runtime, observer)?;
         let left_out = message!(
             "lasso is slow on so many rows and classes, and was not added; name it in [model] to include it"
         );

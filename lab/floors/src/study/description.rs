@@ -121,8 +121,24 @@ impl Description {
     /// As [`Description::of`], with the file's own facts and each column's encoding.
     pub fn of_file(model: &Model) -> Self {
         let mut description = Self::of(model);
+        description.add_provenance(model);
         description.add_file_details(model);
         description
+    }
+
+    fn add_provenance(&mut self, model: &Model) {
+        let (card, updates) = (model.card(), model.updates());
+        let fields =
+            card.iter().flat_map(|card| card.fields()).filter(|(_, text)| !text.is_empty());
+        let line =
+            |(field, text): (&str, &str)| vec![field.replace('_', " "), text.replace('\n', " ")];
+        self.lines.splice(0..0, fields.map(line));
+        self.lines
+            .extend(updates.iter().map(|update| vec!["updated".to_owned(), update.to_string()]));
+        self.values.insert("card".to_owned(), json!(card));
+        self.values.insert("updates".to_owned(), json!(updates));
+        let identity = model.identity();
+        self.add("sha256", identity.as_str(), &identity);
     }
 
     fn add_file_details(&mut self, model: &Model) {

@@ -1,5 +1,6 @@
 //! Estimating how a recipe will do on patients that it has not seen.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::base::{Error, Message, Result, Runtime, message, quote, usage};
@@ -10,7 +11,10 @@ use crate::data::split::{self, Split};
 use crate::data::table::is_missing;
 use crate::fit::neighbours;
 use crate::fit::{Observer, Progress, Quiet, Recipe, fit};
+use crate::model::{Model, ModelKind, Predictions};
+use crate::study::evaluation::tested::Tested;
 use crate::study::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
+use crate::study::questions::{Questions, describe};
 
 /// How rows are divided into those trained on and those tested.
 #[derive(Clone, Copy, Debug)]
@@ -158,6 +162,8 @@ pub struct Validated {
     pub evaluation: Evaluation,
     /// For each recipe, its predictions in each fold.
     pub predictions: Vec<Vec<FoldPredictions>>,
+    /// The first recipe's model of all the training data, if the evaluation had need to fit it.
+    pub model: Option<Arc<Model>>,
 }
 
 /// Fits each recipe on the same training rows and measures it on the same test rows. The encoder,
@@ -170,6 +176,17 @@ pub fn evaluate(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Validated> {
+    evaluate_asking(data, recipes, validation, &Questions::default(), runtime, observer)
+}
+
+pub(super) fn evaluate_asking(
+    data: &Dataset,
+    recipes: &[Recipe],
+    validation: Validation<'_>,
+    questions: &Questions,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Validated> {
     recipes.iter().try_for_each(Recipe::check)?;
     if let Some(recipe) = recipes.iter().find(|recipe| !recipe.kind.is_classifier()) {
         let kind = recipe.kind;
@@ -177,12 +194,15 @@ pub fn evaluate(
     }
     let seed = recipes.first().and_then(|recipe| recipe.seed).unwrap_or(0);
     let division = validation.divide(data, seed)?;
+    let tested = division.tested()?;
+    let prepared = questions.prepare(&tested)?;
     let (total, done) = (recipes.len() * division.splits.len(), AtomicUsize::new(0));
     observer.progress(Progress { unit: "fits", done: 0, total, measure: None });
     let jobs =
         recipes.iter().flat_map(|recipe| division.splits.iter().map(move |split| (recipe, split)));
-    let folds = runtime.map(jobs, |(recipe, split), runtime| {
-        let outcome = predict_fold(data, division.tested, recipe, split, runtime, observer)?;
+    let mut outcomes = runtime.map(jobs.enumerate(), |(job, (recipe, split)), runtime| {
+        let mut outcome = predict_fold(data, division.tested, recipe, split, runtime, observer)?;
+        outcome.model = outcome.model.filter(|_| job == 0 && division.splits.len() == 1);
         observer.progress(Progress {
             unit: "fits",
             done: done.fetch_add(1, Ordering::Relaxed) + 1,
@@ -191,38 +211,83 @@ pub fn evaluate(
         });
         Ok(outcome)
     })?;
+    let held_out = outcomes.first_mut().and_then(|outcome| outcome.model.take());
     let (folds, fit_warnings): (Vec<FoldPredictions>, Vec<Vec<Message>>) =
-        folds.into_iter().unzip();
+        outcomes.into_iter().map(|outcome| (outcome.fold, outcome.warnings)).unzip();
     let predictions: Vec<Vec<FoldPredictions>> =
         folds.chunks(division.splits.len()).map(<[_]>::to_vec).collect();
 
     let models = recipes
         .iter()
         .zip(&predictions)
-        .map(|(recipe, folds)| division.measure(recipe.kind.name(), folds.clone()))
+        .map(|(recipe, folds)| tested.measure(recipe.kind.name(), folds.clone()))
         .collect::<Result<_>>()?;
-    let mut evaluation = Evaluation::new(data.cohort()?, division.design, seed, models)?;
-    evaluation
-        .warn(data.messages()?.into_iter().chain(division.warnings).chain(fit_warnings.concat()));
-    Ok(Validated { evaluation, predictions })
+    let mut evaluation = Evaluation::new(data.cohort()?, division.design.clone(), seed, models)?;
+    evaluation.warn(division.warnings_of_hold_out(data, &tested));
+    let (trained, split) = (Tested::new(data, data.classes()?), &division.splits[0]);
+    if let Design::TestFile { rows, .. } = division.design {
+        evaluation.unlabelled_test_rows = division.tested.rows() - rows;
+    }
+    let can_be_saved = !ModelKind::NEAREST_NEIGHBOURS.contains(&recipes[0].kind);
+    let model = match held_out {
+        Some((model, answers)) => {
+            tested.add_shift(&mut evaluation, &model, (&split.test, &answers))?;
+            if questions.describe {
+                let parts =
+                    [("training", &trained, &split.train[..]), ("test", &tested, &split.test[..])];
+                describe(&mut evaluation, &model, &parts, runtime)?;
+            }
+            (split.train.len() == data.rows()).then_some(model)
+        }
+        None if questions.describe && can_be_saved => {
+            let model =
+                fit(data, &data.all_rows(), &recipes[0], runtime, &Quiet(observer))?.finished()?;
+            let (rows, _) = trained.labels.labelled(&data.all_rows());
+            describe(&mut evaluation, &model, &[("all", &trained, &rows)], runtime)?;
+            Some(model)
+        }
+        None => None,
+    };
+    evaluation.warn(
+        data.messages()?.into_iter().chain(division.warnings.clone()).chain(fit_warnings.concat()),
+    );
+    evaluation.warn(questions.notes(data)?);
+    prepared.answer(&mut evaluation, &tested, &predictions[0])?;
+    Ok(Validated { evaluation, predictions, model: model.map(Arc::new) })
 }
 
 impl Division<'_> {
     /// Summarises one model's predictions of the test rows.
     pub(crate) fn measure(&self, name: &str, folds: Vec<FoldPredictions>) -> Result<ModelResult> {
+        self.tested()?.measure(name, folds)
+    }
+
+    fn tested(&self) -> Result<Tested<'_>> {
         let labels =
             self.tested.labels().ok_or_else(|| Error::usage("the test data has no labels"))?;
-        // Rows with no label are in no fold, so their stand-in class is never read.
-        let classes: Vec<u32> = labels.values().iter().map(|class| class.unwrap_or(0)).collect();
-        ModelResult::from_folds(
-            name,
-            &classes,
-            self.tested.inseparable(),
-            labels.classes().len(),
-            labels.positive(),
-            folds,
-        )
+        Ok(Tested::new(self.tested, labels))
     }
+
+    /// What should be said of a single set of test rows, whatever the model.
+    fn warnings_of_hold_out(&self, data: &Dataset, tested: &Tested<'_>) -> Vec<Message> {
+        let [split] = &self.splits[..] else { return Vec::new() };
+        let is_file = matches!(self.design, Design::TestFile { .. });
+        let unlabelled = tested.labels.warning_of_unlabelled().filter(|_| is_file);
+        let warnings = [
+            unlabelled.map(|warning| warning.within(self.tested.short_name())),
+            data.warning_of_overlap(&split.train, self.tested, &split.test),
+            tested.warning_of_few_events(&split.test),
+        ];
+        warnings.into_iter().flatten().collect()
+    }
+}
+
+/// One recipe's work on one split.
+struct Outcome {
+    fold: FoldPredictions,
+    warnings: Vec<Message>,
+    /// The model and its answers. Nearest neighbours have none.
+    model: Option<(Model, Predictions)>,
 }
 
 fn predict_fold(
@@ -232,11 +297,11 @@ fn predict_fold(
     split: &Split,
     runtime: &Runtime,
     observer: &dyn Observer,
-) -> Result<(FoldPredictions, Vec<Message>)> {
-    if crate::model::ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind) {
+) -> Result<Outcome> {
+    if ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind) {
         let (votes, settings, warnings) =
             neighbours::vote(data, tested, recipe, split, runtime, observer)?;
-        let predictions = FoldPredictions {
+        let fold = FoldPredictions {
             repeat: split.repeat,
             rows: split.test.clone(),
             probabilities: votes.shares,
@@ -244,32 +309,23 @@ fn predict_fold(
             threshold: None,
             settings: settings.into(),
         };
-        return Ok((predictions, warnings));
+        return Ok(Outcome { fold, warnings, model: None });
     }
     let (model, warnings) =
         fit(data, &split.train, recipe, runtime, &Quiet(observer))?.with_warnings()?;
     let warnings = warnings.into_iter().map(|warning| warning.within(recipe.kind)).collect();
-    Ok((fold_predictions(&model, tested, split, runtime)?, warnings))
+    let predictions = model.predict(tested, &split.test, runtime)?;
+    let fold = FoldPredictions::of(&model, split.repeat, &split.test, &predictions);
+    Ok(Outcome { fold, warnings, model: Some((model, predictions)) })
 }
 
 /// A model's predictions of a split's test rows.
 pub(crate) fn fold_predictions(
-    model: &crate::model::Model,
+    model: &Model,
     tested: &Dataset,
     split: &Split,
     runtime: &Runtime,
 ) -> Result<FoldPredictions> {
     let predictions = model.predict(tested, &split.test, runtime)?;
-    Ok(FoldPredictions {
-        repeat: split.repeat,
-        rows: split.test.clone(),
-        probabilities: predictions.probabilities,
-        predicted: predictions.classes,
-        threshold: model
-            .pipeline()
-            .decision()
-            .filter(|decision| decision.classes.len() == 2)
-            .map(|decision| decision.threshold),
-        settings: model.settings().clone().into(),
-    })
+    Ok(FoldPredictions::of(model, split.repeat, &split.test, &predictions))
 }

@@ -44,7 +44,7 @@ pub struct Labels {
 
 /// Which values are positive.
 #[derive(Clone, Debug)]
-enum Rule {
+pub(super) enum Rule {
     Among(Vec<String>),
     /// Whether numbers below, at and above the limit are.
     Compared(f64, [bool; 3]),
@@ -59,6 +59,13 @@ impl Rule {
         {
             return Ok(Self::Among(names));
         }
+        Self::comparison(text).filter(|_| values.iter().all(|value| number(value).is_some())).ok_or_else(|| {
+            let shown = list(values.iter().copied().take(12), ", ");
+            input!("no label is {}; [positive] takes some of {}, or for numbers a comparison such as `>0`", quote(text), shown)
+        })
+    }
+
+    pub(super) fn comparison(text: &str) -> Option<Self> {
         let signs = [
             (">=", [false, true, true]),
             ("<=", [true, true, false]),
@@ -66,16 +73,12 @@ impl Rule {
             (">", [false, false, true]),
             ("<", [true, false, false]),
         ];
-        let compared = signs.into_iter().find_map(|(sign, holds)| {
+        signs.into_iter().find_map(|(sign, holds)| {
             Some(Self::Compared(number(text.trim().strip_prefix(sign)?)?, holds))
-        });
-        compared.filter(|_| values.iter().all(|value| number(value).is_some())).ok_or_else(|| {
-            let shown = list(values.iter().copied().take(12), ", ");
-            input!("no label is {}; [positive] takes some of {}, or for numbers a comparison such as `>0`", quote(text), shown)
         })
     }
 
-    fn holds(&self, value: &str) -> Option<bool> {
+    pub(super) fn holds(&self, value: &str) -> Option<bool> {
         match self {
             Self::Among(names) => Some(names.iter().any(|name| name == value)),
             Self::Compared(limit, holds) => {
@@ -99,7 +102,7 @@ pub(crate) fn find_class(classes: &[impl AsRef<str>], text: &str) -> Option<usiz
     rules.into_iter().find_map(|rule| classes.iter().position(|class| rule(class.as_ref())))
 }
 
-fn is_unknown(text: &str) -> bool {
+pub(super) fn is_unknown(text: &str) -> bool {
     let key: String = value_key(text).collect();
     UNKNOWN.split_whitespace().any(|word| word == key)
 }
@@ -344,14 +347,7 @@ impl Labels {
         let guess = self.positive.filter(|_| self.guessed).map(|class| {
             message!("{} is taken as the positive class, because it is the rarer; [positive] names another", quote(&self.classes[class as usize]))
         });
-        let unlabelled = self.values.iter().filter(|class| class.is_none()).count();
-        let skipped = (unlabelled > 0).then(|| {
-            message!(
-                "the label is missing in {} of {} rows, which classifiers leave out",
-                unlabelled,
-                self.values.len()
-            )
-        });
+        let skipped = self.warning_of_unlabelled();
         let counts = self.counts();
         let lone = self.classes.iter().zip(&counts).find(|(_, rows)| **rows == 1);
         let stray = lone.filter(|_| self.values.len() >= 5 * counts.len()).map(|(class, _)| {
@@ -373,6 +369,29 @@ impl Labels {
             .chain(scale)
             .map(|note| note.about_column(&self.name));
         guess.into_iter().chain(skipped).chain(stray).chain(own)
+    }
+
+    pub(crate) fn warning_of_unlabelled(&self) -> Option<Message> {
+        let unlabelled = self.values.iter().filter(|class| class.is_none()).count();
+        (unlabelled > 0).then(|| {
+            message!(
+                "the label is missing in {} of {} rows, which classifiers leave out",
+                unlabelled,
+                self.values.len()
+            )
+        })
+    }
+
+    /// The same rows in other classes, given the new class of each of these.
+    pub(super) fn recoded(
+        &self,
+        names: &[&str],
+        positive: Option<u32>,
+        new: &[Option<u32>],
+    ) -> Self {
+        let classes: Vec<String> = names.iter().map(|&name| name.to_owned()).collect();
+        let values = self.values.iter().map(|&class| new[class? as usize]).collect();
+        Self { spellings: classes.clone(), classes, values, positive, rule: None, ..self.clone() }
     }
 
     fn are_numbers(&self) -> bool {

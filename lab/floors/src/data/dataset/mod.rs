@@ -3,6 +3,8 @@
 mod block;
 mod labels;
 mod leaks;
+mod outcomes;
+mod overlap;
 mod patients;
 mod roles;
 mod summary;
@@ -11,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use labels::Labels;
 pub(crate) use labels::{MOST_CLASSES, column_cells, find_class};
+pub(crate) use outcomes::KnownClasses;
 pub use roles::{Overrides, Roles};
 pub use summary::ColumnReading;
 

@@ -161,6 +161,17 @@ _ => None, });
         Ok(Message::spell_all(&self.messages()?, &()))
     }
 
+    /// What to say of data that a trained model will read in its own way: nothing of the guesses.
+    pub(crate) fn messages_for_model(&self) -> Vec<Message> {
+        let group = self.roles.group.as_deref().unwrap_or_default();
+        let of_patients = self.groups.iter().flat_map(|(_, notes)| notes.clone());
+        let by_position = (self.table().is_some_and(|table| !table.has_header()))
+            .then(|| message!("the file has no header, so its columns are matched by position"));
+        (self.notes.messages.iter().cloned().chain(by_position))
+            .chain(of_patients.map(|note| note.about_column(group)))
+            .collect()
+    }
+
     /// As [`Dataset::warnings`], for a front end to spell.
     pub fn messages(&self) -> Result<Vec<Message>> {
         Ok(self.readings(&())?.1)

@@ -73,6 +73,12 @@ impl Confusion {
         ratio(self.hits(class), self.called(class))
     }
 
+    /// The share of the rows not called `class` that lie outside it.
+    pub fn npv(&self, class: usize) -> Option<f64> {
+        let cleared = self.total() - self.called(class);
+        ratio(cleared - (self.actual(class) - self.hits(class)), cleared)
+    }
+
     /// The harmonic mean of sensitivity and precision.
     pub fn f_measure(&self, class: usize) -> Option<f64> {
         ratio(2.0 * self.hits(class), self.actual(class) + self.called(class))

@@ -3,10 +3,10 @@
 //! Influences add and subtract as their estimates do, so one rule serves a mean over folds, a
 //! paired difference between models, and patients with several rows.
 
-const NORMAL_975: f64 = 1.959_963_984_540_054;
+pub(super) const NORMAL_975: f64 = 1.959_963_984_540_054;
 
 /// Below this a variance is rounding error.
-const LEAST_VARIANCE: f64 = 1e-24;
+pub(super) const LEAST_VARIANCE: f64 = 1e-24;
 
 /// The variance of an estimate, from the influences of independent units.
 pub(crate) fn variance(influences: impl IntoIterator<Item = f64>) -> f64 {

@@ -7,18 +7,25 @@ mod calibration;
 mod confusion;
 pub(crate) mod influence;
 mod logistic;
+mod operating;
+mod regression;
 mod scores;
+mod smooth;
 mod stability;
 #[cfg(test)]
 pub(crate) mod tests;
 mod threshold;
+mod units;
 
 pub use calibration::{Calibration, CalibrationBin};
 pub use confusion::Confusion;
 pub(crate) use logistic::platt;
+pub use operating::OperatingPoint;
 pub use scores::Scores;
+pub use smooth::CalibrationPoint;
 pub use stability::{consistency, jaccard, nogueira};
 pub(crate) use threshold::{threshold_for_kappa, threshold_for_sensitivity};
+pub(crate) use units::Units;
 
 use crate::base::{Result, usage};
 
@@ -27,6 +34,10 @@ const PROBABILITY_FLOOR: f64 = f32::EPSILON as f64;
 
 fn clipped(probability: f64) -> f64 {
     probability.clamp(PROBABILITY_FLOOR, 1.0 - PROBABILITY_FLOOR)
+}
+
+fn log_odds(probability: f64) -> f64 {
+    libm::log(clipped(probability) / (1.0 - clipped(probability)))
 }
 
 /// The log loss of one row, from the probability given to its true class.

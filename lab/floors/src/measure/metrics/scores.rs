@@ -98,6 +98,26 @@ impl<'a> Scores<'a> {
         ratio(self.ties.iter().map(gain).sum(), self.positives)
     }
 
+    /// Each row's influence on the average precision: its derivative in that row's weight.
+    pub(crate) fn average_precision_influence(&self) -> Option<Vec<f64>> {
+        let average = self.average_precision()?;
+        // A row counts in the precision at its own probability, and at every lower one.
+        let (mut as_positive, mut as_either) = (0.0, 0.0);
+        let influences = self.ties.iter().rev().map(|tie| {
+            let called = tie.true_positives + tie.false_positives;
+            let precision = tie.true_positives / called;
+            as_positive += tie.positives / called;
+            as_either -= tie.positives * precision / called;
+            [as_either, as_either + as_positive + precision - average]
+        });
+        let rising: Vec<[f64; 2]> = influences.collect();
+        let influence = |(&probability, &positive): (&f32, &bool)| {
+            let above = self.ties.partition_point(|tie| tie.probability > probability);
+            rising[rising.len() - 1 - above][usize::from(positive)] / self.positives
+        };
+        Some(self.probabilities.iter().zip(self.labels).map(influence).collect())
+    }
+
     /// The mean squared difference between probability and outcome.
     pub fn brier(&self) -> Option<f64> {
         mean(self.rows().map(|(p, positive)| p - f64::from(positive)).map(|miss| miss * miss))

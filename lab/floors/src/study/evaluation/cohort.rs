@@ -2,7 +2,7 @@
 
 use super::text::{count, counted};
 use crate::base::Result;
-use crate::data::Dataset;
+use crate::data::{Dataset, Labels};
 
 use crate::data::ColumnReading;
 use crate::data::guess::Profile;
@@ -90,6 +90,11 @@ pub enum Design {
         /// Rows that some bootstrap left out.
         rows: usize,
     },
+    /// A saved model, tested on the cohort as it stands.
+    SavedModel {
+        /// Rows tested.
+        rows: usize,
+    },
 }
 
 impl fmt::Display for Design {
@@ -101,6 +106,9 @@ impl fmt::Display for Design {
             }
             Self::TestFile { name, rows } => {
                 write!(f, "tested on {} of {name}", counted(*rows, "row"))
+            }
+            Self::SavedModel { rows } => {
+                write!(f, "a saved model, tested on {}", counted(*rows, "row"))
             }
             Self::OutOfBag { rows } => write!(
                 f,
@@ -122,7 +130,10 @@ impl fmt::Display for Design {
 impl Dataset {
     /// The cohort, as a report describes it.
     pub(crate) fn cohort(&self) -> Result<Cohort> {
-        let labels = self.classes()?;
+        self.cohort_of(self.classes()?)
+    }
+
+    pub(crate) fn cohort_of(&self, labels: &Labels) -> Result<Cohort> {
         let (rows, _) = labels.labelled(&self.all_rows());
         let patients = self.groups().map(|groups| {
             rows.iter()

@@ -4,6 +4,7 @@ use crate::measure::metrics::{Scores, mean};
 
 const ROC_STEPS: usize = 200;
 const THRESHOLD_STEPS: u32 = 200;
+const HISTOGRAM_BINS: usize = 20;
 
 fn false_positive_rate(step: usize) -> f64 {
     step as f64 / ROC_STEPS as f64
@@ -29,6 +30,19 @@ pub(super) fn mean_roc(curves: &[Vec<f64>]) -> Vec<[f64; 2]> {
 pub(super) fn decision_curve(scores: &Scores) -> Vec<[f64; 2]> {
     let thresholds = (0..THRESHOLD_STEPS).map(|step| f64::from(step) / f64::from(THRESHOLD_STEPS));
     thresholds.filter_map(|at| Some([at, scores.net_benefit(at)?])).collect()
+}
+
+/// `[probability, negative rows, positive rows]` in equal bins, up to the tenth above the highest.
+pub(super) fn histogram(probabilities: &[f32], outcomes: &[bool], passes: usize) -> Vec<[f64; 3]> {
+    let highest = f64::from(probabilities.iter().copied().fold(0.0, f32::max));
+    let width = (highest * 10.0).ceil().max(1.0) / 10.0 / HISTOGRAM_BINS as f64;
+    let mut bins =
+        Vec::from_iter((0..HISTOGRAM_BINS).map(|bin| [(bin as f64 + 0.5) * width, 0.0, 0.0]));
+    for (&probability, &positive) in probabilities.iter().zip(outcomes) {
+        let bin = ((f64::from(probability) / width) as usize).min(HISTOGRAM_BINS - 1);
+        bins[bin][1 + usize::from(positive)] += 1.0;
+    }
+    bins.into_iter().map(|[at, no, yes]| [at, no / passes as f64, yes / passes as f64]).collect()
 }
 
 /// The mean of lists of one length, place by place.

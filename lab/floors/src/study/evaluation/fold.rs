@@ -38,6 +38,8 @@ pub struct Measures {
     pub specificity: Option<f64>,
     /// The share of positive calls that were right.
     pub precision: Option<f64>,
+    /// The share of negative calls that were right.
+    pub npv: Option<f64>,
     /// The harmonic mean of sensitivity and precision.
     pub f_measure: Option<f64>,
     /// The share of calls that were right.
@@ -62,6 +64,7 @@ impl Measures {
             sensitivity: of(|m| m.sensitivity),
             specificity: of(|m| m.specificity),
             precision: of(|m| m.precision),
+            npv: of(|m| m.npv),
             f_measure: of(|m| m.f_measure),
             accuracy: of(|m| m.accuracy),
             average_precision: of(|m| m.average_precision),
@@ -122,6 +125,7 @@ impl FoldPredictions {
             sensitivity: of_calls(Confusion::sensitivity),
             specificity: of_calls(Confusion::specificity),
             precision: of_calls(Confusion::precision),
+            npv: of_calls(Confusion::npv),
             f_measure: of_calls(Confusion::f_measure),
             accuracy: confusion.accuracy(),
             average_precision: mean(scores.iter().filter_map(Scores::average_precision)),

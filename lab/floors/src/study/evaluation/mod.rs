@@ -3,24 +3,37 @@
 //! [`ModelResult::from_folds`] summarises one model's predictions, and [`Evaluation::new`] compares
 //! the models. An [`Evaluation`] serialises as JSON and displays as a table.
 
+mod characteristics;
 mod cohort;
 mod curves;
 mod fold;
+mod intervals;
 mod model;
 #[cfg(test)]
+mod oracle_tests;
+pub(crate) mod rivals;
+pub(crate) mod subgroups;
+#[cfg(test)]
 pub(crate) mod synthetic;
+pub(crate) mod tables;
+pub(crate) mod tested;
 #[cfg(test)]
 mod tests;
 pub(crate) mod text;
 mod uncertainty;
 
+pub use characteristics::{Characteristic, Characteristics, ModelFacts, Spread};
 pub use cohort::{ClassCount, Cohort, ColumnSummary, Design};
 pub use fold::{FoldPredictions, FoldResult, Measures};
+pub use intervals::Intervals;
 pub use model::{Difference, ModelResult};
+pub use subgroups::Subgroup;
 
 pub use crate::data::split::TemporalCounts;
 
 use crate::base::{Error, Message, Result};
+use crate::model::ColumnShift;
+use crate::study::Overall;
 use serde::Serialize;
 
 /// With fewer test rows than this in a class, estimates are loose and normal intervals unreliable.
@@ -36,6 +49,18 @@ pub struct Evaluation {
     pub cohort: Cohort,
     /// How rows were divided into training and test sets.
     pub design: Design,
+    /// Rows of a test file that were left out because their label is missing.
+    pub unlabelled_test_rows: usize,
+    /// The first model within each subgroup that was asked for.
+    pub subgroups: Vec<Subgroup>,
+    /// How each column of the test rows differs from training. Folds have none.
+    pub shift: Vec<ColumnShift>,
+    /// The saved model, or the one that `overall` describes.
+    pub model: Option<ModelFacts>,
+    /// The patients by outcome, if a description was asked for.
+    pub characteristics: Vec<Characteristics>,
+    /// The columns' importance and risk curves, likewise.
+    pub overall: Option<Overall>,
     /// The seed of every random choice.
     pub seed: u64,
     /// What a reader should know before trusting the figures. Callers add their own.
@@ -75,6 +100,12 @@ impl Evaluation {
             models,
             cohort,
             design,
+            unlabelled_test_rows: 0,
+            subgroups: Vec::new(),
+            shift: Vec::new(),
+            model: None,
+            characteristics: Vec::new(),
+            overall: None,
             seed,
             messages: warnings.iter().cloned().map(Message::from).collect(),
             warnings,

@@ -2,9 +2,14 @@
 
 use super::curves;
 use super::fold::{FoldPredictions, FoldResult, Measures, ScoredFold};
+use super::intervals::Intervals;
+use super::rivals::Scale;
 use super::uncertainty::{FoldInfluence, Uncertainty};
 use crate::base::{Error, Result, usage};
-use crate::measure::metrics::{Calibration, Confusion, Scores, deviation, mean};
+use crate::measure::metrics::{
+    Calibration, Confusion, OperatingPoint, Scores, Units, deviation, mean,
+};
+use crate::model::short;
 use serde::Serialize;
 use std::collections::{BTreeSet, HashSet};
 
@@ -19,6 +24,10 @@ type WithInfluence = fn(&ScoredFold) -> (Option<f64>, Option<&[f64]>);
 pub struct ModelResult {
     /// The model's name.
     pub name: String,
+    /// The rows tested in one pass over the cohort.
+    pub rows: usize,
+    /// The positive ones among them, if there are two classes.
+    pub events: Option<usize>,
     /// Each measure's mean over the folds in which it is defined.
     #[serde(flatten)]
     pub mean: Measures,
@@ -28,6 +37,9 @@ pub struct ModelResult {
     pub auc_interval: Option<[f64; 2]>,
     /// The 95% interval of the mean Kappa, with the precision of one pass over the cohort.
     pub kappa_interval: Option<[f64; 2]>,
+    /// The intervals of the other measures.
+    #[serde(flatten)]
+    pub intervals: Intervals,
     /// This model less the first one. [`Evaluation::new`](super::Evaluation::new) sets it.
     pub difference: Option<Difference>,
     /// The mean threshold over folds, if there are two classes.
@@ -41,6 +53,10 @@ pub struct ModelResult {
     pub roc: Vec<[f64; 2]>,
     /// The decision curve, as `[threshold, net benefit]`. Empty with more than two classes.
     pub net_benefit: Vec<[f64; 2]>,
+    /// What acting at each of several thresholds would do. Empty with more than two classes.
+    pub thresholds: Vec<OperatingPoint>,
+    /// `[probability, negative rows, positive rows]` in equal bins. Empty with more than two classes.
+    pub histogram: Vec<[f64; 3]>,
     /// Each fold, in the order given.
     pub folds: Vec<FoldResult>,
     #[serde(skip)]
@@ -112,8 +128,14 @@ impl ModelResult {
             outcomes.extend(happened);
         }
         let pooled = Scores::new(&probabilities, &outcomes)?;
-        let mut calibration = pooled.calibration((truths.len() / ROWS_IN_A_BIN).clamp(3, 10));
-        calibration.bins.iter_mut().for_each(|bin| bin.rows /= repeats.len() as f64);
+        let patient = |row: u32| groups.map_or(row, |groups| groups[row as usize]);
+        let patients =
+            folds.iter().flat_map(|fold| fold.rows.iter().map(|&row| (fold.repeat, patient(row))));
+        let units = Units::new(patients, repeats.len());
+        let calibration =
+            pooled.calibration_among((truths.len() / ROWS_IN_A_BIN).clamp(3, 10), &units);
+        let all = FoldPredictions::joined(&folds, |_| true);
+        let all_labels: Vec<u32> = scored.iter().flat_map(|fold| &fold.labels).copied().collect();
 
         let uncertainty = |measure: WithInfluence| {
             let defined = both().filter_map(|(fold, scored)| {
@@ -131,16 +153,26 @@ impl ModelResult {
         let means = Measures::across(&results, |values| mean(values.iter().copied()));
         Ok(Self {
             name: name.into(),
+            rows: truths.len(),
+            events: positive
+                .map(|class| truths.iter().filter(|&&own| own as usize == class).count()),
             mean: means,
             sd: Measures::across(&results, deviation),
             auc_interval: interval(means.auc, auc.as_ref(), [0.0, 1.0]),
             kappa_interval: interval(means.kappa, kappa.as_ref(), [-1.0, 1.0]),
+            intervals: Intervals::new(&means, &all, &all_labels, (classes, positive), &units)?,
             difference: None,
             threshold: mean(results.iter().filter_map(|fold| fold.threshold.map(f64::from))),
             calibration,
             confusion: Confusion::new(&truths, &calls, classes)?,
             roc: curves::mean_roc(&rocs.into_iter().flatten().collect::<Vec<_>>()),
             net_benefit: positive.map_or_else(Vec::new, |_| curves::decision_curve(&pooled)),
+            thresholds: positive.map_or_else(Vec::new, |_| {
+                pooled.operating_points(all.threshold.map(short), &units)
+            }),
+            histogram: positive.map_or_else(Vec::new, |_| {
+                curves::histogram(&probabilities, &outcomes, repeats.len())
+            }),
             folds: results,
             pairing: Pairing {
                 tested: folds.into_iter().map(|fold| (fold.repeat, fold.rows)).collect(),
@@ -148,6 +180,34 @@ impl ModelResult {
                 auc,
             },
         })
+    }
+
+    /// Drops what a column of scores cannot show: points only rank rows, and calls state no probability.
+    pub(super) fn on_scale(mut self, scale: Scale) -> Result<Self> {
+        if scale == Scale::Probability {
+            return Ok(self);
+        }
+        let of_folds = self.folds.iter_mut().map(|fold| &mut fold.measures);
+        for own in [&mut self.mean, &mut self.sd].into_iter().chain(of_folds) {
+            *own = match scale {
+                Scale::Call => Measures { brier: None, log_loss: None, ..*own },
+                _ => Measures {
+                    auc: own.auc,
+                    average_precision: own.average_precision,
+                    ..Measures::default()
+                },
+            };
+        }
+        let Intervals { average_precision_interval, .. } = self.intervals;
+        self.intervals =
+            Intervals { brier_interval: None, log_loss_interval: None, ..self.intervals };
+        (self.calibration, self.thresholds, self.histogram) = Default::default();
+        if scale == Scale::Points {
+            self.intervals = Intervals { average_precision_interval, ..Intervals::default() };
+            (self.kappa_interval, self.pairing.kappa, self.net_benefit) = Default::default();
+            self.confusion = Confusion::new(&[], &[], 0)?;
+        }
+        Ok(self)
     }
 
     pub(super) fn compare_with(&self, first: &Self) -> Result<Difference> {

@@ -1,6 +1,6 @@
 //! Figures as text, and the table that an evaluation prints in a terminal.
 
-use super::{Cohort, Evaluation, ModelResult};
+use super::{Cohort, Design, Evaluation, ModelResult};
 use std::fmt;
 
 const UNDEFINED: &str = "n/a";
@@ -65,6 +65,9 @@ fn with_spread(mean: Option<f64>, sd: Option<f64>) -> String {
 /// The measures of each model, side by side. Warnings are left to the caller.
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if matches!(self.design, Design::SavedModel { .. }) {
+            return self.write_validation(f);
+        }
         writeln!(f, "{}", printable(&self.cohort.heading()))?;
         writeln!(f, "{}; seed {}", printable(&self.design.to_string()), self.seed)?;
         let name: (&str, Cell) = ("", |model| printable(&model.name));
@@ -94,7 +97,10 @@ impl fmt::Display for Evaluation {
                 span(difference.auc_interval, signed),
             )));
         }
-        if notes.is_empty() { Ok(()) } else { write!(f, "\n\n{}", notes.join("\n")) }
+        if !notes.is_empty() {
+            write!(f, "\n\n{}", notes.join("\n"))?;
+        }
+        self.write_subgroups(f)
     }
 }
 

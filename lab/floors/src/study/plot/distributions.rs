@@ -7,9 +7,9 @@ use crate::measure::metrics::quantile;
 use plotters::prelude::*;
 
 const MAX_ROWS: usize = 1000;
-const AXIS_HEIGHT: i32 = 136;
+pub(super) const AXIS_HEIGHT: i32 = 136;
 
-fn checked_count(count: usize, what: &str) -> Result<i32> {
+pub(super) fn checked_count(count: usize, what: &str) -> Result<i32> {
     if (1..=MAX_ROWS).contains(&count) {
         return Ok(count as i32);
     }

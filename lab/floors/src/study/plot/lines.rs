@@ -9,18 +9,22 @@ use std::ops::Range;
 const HEIGHT: i32 = 760;
 
 /// One line of a chart. A point that is not finite leaves a gap.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Line {
     name: String,
     points: Vec<[f64; 2]>,
     markers: bool,
     reference: bool,
+    /// `[x, low, high]` along a shaded band.
+    band: Vec<[f64; 3]>,
+    /// `[x, y, low, high]` of dots with whiskers.
+    estimates: Vec<[f64; 4]>,
 }
 
 impl Line {
     /// A series through `[x, y]` points. One with an empty name stays out of the legend.
     pub fn new(name: &str, points: impl Into<Vec<[f64; 2]>>) -> Self {
-        Self { name: name.into(), points: points.into(), markers: false, reference: false }
+        Self { name: name.into(), points: points.into(), ..Self::default() }
     }
 
     /// A thin grey line to judge the series by.
@@ -31,6 +35,18 @@ impl Line {
     /// The reference line from (0, 0) to (1, 1).
     pub fn diagonal(name: &str) -> Self {
         Self::reference(name, [[0.0, 0.0], [1.0, 1.0]])
+    }
+
+    /// Shades between the `[x, low, high]` of an interval.
+    #[must_use]
+    pub fn with_band(self, band: Vec<[f64; 3]>) -> Self {
+        Self { band, ..self }
+    }
+
+    /// Adds a dot with whiskers at each `[x, y, low, high]`.
+    #[must_use]
+    pub fn with_estimates(self, estimates: Vec<[f64; 4]>) -> Self {
+        Self { estimates, ..self }
     }
 
     /// Marks each point.
@@ -68,6 +84,20 @@ pub fn lines(axes: &Axes, lines: &[Line]) -> Result<String> {
             |point: [f64; 2]| (point[0].clamp(x.start, x.end), point[1].clamp(y.start, y.end));
         // Last first, so that the first series lies on top.
         for &(line, stroke, marker) in styled.iter().rev() {
+            if !line.band.is_empty() {
+                let edge = |side: usize| line.band.iter().map(move |at| inside([at[0], at[side]]));
+                plot.draw(&Polygon::new(
+                    Vec::from_iter(edge(1).chain(edge(2).rev())),
+                    stroke.color.mix(0.15),
+                ))?;
+            }
+            for &[at, value, low, high] in &line.estimates {
+                if inside([at, value]) == (at, value) {
+                    let whisker = [inside([at, low]), inside([at, high])];
+                    plot.draw(&PathElement::new(whisker, stroke.color.mix(0.6).stroke_width(2)))?;
+                    plot.draw(&Circle::new((at, value), 7, stroke.color.filled()))?;
+                }
+            }
             for run in visible_runs(&line.points, [&x, &y]) {
                 plot.draw(&PathElement::new(
                     run.into_iter().map(inside).collect::<Vec<_>>(),

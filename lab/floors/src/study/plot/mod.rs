@@ -6,6 +6,7 @@
 mod axes;
 mod canvas;
 mod distributions;
+mod dots;
 mod lines;
 mod scatter;
 mod style;
@@ -14,5 +15,6 @@ mod tests;
 
 pub use axes::Axes;
 pub use distributions::{box_plots, histogram};
+pub use dots::{Dot, bars, dots};
 pub use lines::{Line, lines};
 pub use scatter::{MAX_CLASSES, scatter};

@@ -1,7 +1,8 @@
 //! The report of an evaluation.
 
-use super::{charts, render};
+use super::{charts, effects, render};
 use crate::base::Result;
+use crate::study::evaluation::tables::shift_values;
 use crate::study::evaluation::{Evaluation, ModelResult};
 use minijinja::{Value, context};
 
@@ -26,9 +27,25 @@ pub fn evaluation_html(evaluation: &Evaluation) -> Result<String> {
         calibration_chart => charts::calibration(models, positive.is_some())?,
         decision_chart => prevalence.map(|share| charts::decision(models, share)).transpose()?,
         kappa_chart => (first.folds.len() > 1).then(|| charts::kappa(models)).transpose()?,
+        histogram_chart => charts::histogram(first)?,
+        subgroup_charts => effects::subgroups(&evaluation.subgroups, first)?,
+        importance_chart => evaluation.overall.as_ref().map(effects::importance).transpose()?,
+        risk_curves => evaluation.overall.as_ref().map(effects::risk_curves).transpose()?,
+        calibration_verdict => evaluation.calibration_verdict(),
+        useful => prevalence.and_then(|share| useful_thresholds(first, share)),
+        shift_values => evaluation.shift.iter().map(shift_values).collect::<Vec<_>>(),
         ..Value::from_serialize(evaluation)
     };
     render("evaluation.html", page)
+}
+
+/// The longest run of thresholds at which a model's net benefit beats acting on all and on none.
+fn useful_thresholds(model: &ModelResult, prevalence: f64) -> Option<[f64; 2]> {
+    let helps = |&[at, benefit]: &[f64; 2]| {
+        benefit > 1e-9 + (prevalence - (1.0 - prevalence) * at / (1.0 - at)).max(0.0)
+    };
+    let runs = model.net_benefit.split(|point| !helps(point)).filter(|run| run.len() > 2);
+    runs.max_by_key(|run| run.len()).map(|run| [run[0][0], run[run.len() - 1][0]])
 }
 
 /// `(rows, true class, predicted class)`, for when the whole matrix would not fit on a page.

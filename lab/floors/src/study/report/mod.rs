@@ -1,6 +1,7 @@
 //! Reports: single HTML pages without scripts or outside resources, made to be read and printed.
 
 mod charts;
+mod effects;
 mod evaluation;
 mod stability;
 #[cfg(test)]
@@ -9,17 +10,23 @@ mod tests;
 pub use evaluation::evaluation_html;
 pub use stability::stability_html;
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, rounded, share as percent};
 use crate::study::evaluation::text;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: &[(&str, &str)] = &[
     ("base.html", include_str!("../../../templates/base.html")),
     ("style.css", include_str!("../../../templates/style.css")),
     ("sections.html", include_str!("../../../templates/sections.html")),
     ("stability.html", include_str!("../../../templates/stability.html")),
     ("evaluation.html", include_str!("../../../templates/evaluation.html")),
     ("evaluation_summary.html", include_str!("../../../templates/evaluation_summary.html")),
+    ("evaluation_lead.html", include_str!("../../../templates/evaluation_lead.html")),
+    ("evaluation_measures.html", include_str!("../../../templates/evaluation_measures.html")),
+    ("evaluation_patients.html", include_str!("../../../templates/evaluation_patients.html")),
+    ("evaluation_model.html", include_str!("../../../templates/evaluation_model.html")),
+    ("evaluation_methods.html", include_str!("../../../templates/evaluation_methods.html")),
+    ("evaluation_tripod.html", include_str!("../../../templates/evaluation_tripod.html")),
 ];
 
 /// Fills a template. Every value is escaped unless it was marked safe, as charts are.
@@ -37,6 +44,7 @@ fn render(template: &str, context: Value) -> Result<String> {
         pages.add_filter("span", |ends| text::span(interval(ends), text::figure));
         pages.add_filter("signed_span", |ends| text::span(interval(ends), text::signed));
         pages.add_filter("percent", percent);
+        pages.add_filter("rounded", rounded);
         for (name, source) in TEMPLATES {
             pages.add_template(name, source)?;
         }
@@ -47,13 +55,4 @@ fn render(template: &str, context: Value) -> Result<String> {
 
 fn interval(ends: Option<Vec<f64>>) -> Option<[f64; 2]> {
     ends?.try_into().ok()
-}
-
-/// A share as a whole percentage, which is 0% or 100% only when it is exactly so.
-fn percent(share: f64) -> String {
-    match share * 100.0 {
-        hundredths if hundredths > 0.0 && hundredths < 1.0 => "<1%".into(),
-        hundredths if hundredths > 99.0 && hundredths < 100.0 => ">99%".into(),
-        hundredths => format!("{hundredths:.0}%"),
-    }
 }

@@ -15,7 +15,7 @@ fn the_page_shows_the_figures_and_needs_nothing_else() {
     assert!(html.contains(&format!("found {} of", percent(model.mean.sensitivity.unwrap()))));
     assert!(html.contains(&format!(">{} <small>missed", model.confusion.counts()[1][0])));
     assert!(html.contains("not a clinical validation"));
-    assert_eq!(html.matches("<svg").count(), 4);
+    assert_eq!(html.matches("<svg").count(), 5);
     for outside in ["<script", "<link", "src=", "href=", "url(", "@import"] {
         assert!(!html.contains(outside), "{outside}");
     }
@@ -55,7 +55,7 @@ fn names_stay_text() {
 #[test]
 fn charts_that_do_not_apply_are_left_out() {
     let charts = |evaluation| page(&evaluation).matches("<svg").count();
-    assert_eq!(charts(synthetic(200, &["no", "yes"], &["a"], 1)), 3);
+    assert_eq!(charts(synthetic(200, &["no", "yes"], &["a"], 1)), 4);
     assert_eq!(charts(synthetic(200, &["x", "y", "z"], &["a"], 5)), 3);
     let many = page(&synthetic(600, &["class"; 20], &["a"], 1));
     assert!(many.contains("commonest mistakes") && !many.contains("Decision curve"));

@@ -1,0 +1,154 @@
+//! Recalibrating a model, or giving it a threshold or a card, as `nrbm update` does.
+
+use std::ffi::c_char;
+use std::ptr::{null, null_mut};
+
+use nrbm_floors::{Card, Message, Model, Runtime, Spelling, Threshold, Update};
+
+use super::settings::{InC, nrbm_text_setting};
+use super::{Failure, Fitted, deliver, hosted, nrbm_fit_options, table};
+use crate::arguments::{Grows, array, grown, text};
+use crate::heap::copy_model;
+use crate::model::{ModelHandle, nrbm_model};
+use crate::status::*;
+use crate::value::nrbm_value;
+
+/// What to change in a model, and the rows to fit it to. Zero it, set `size`, then set what applies.
+#[repr(C)]
+pub struct nrbm_update_options {
+    /// `sizeof(nrbm_update_options)`.
+    pub size: usize,
+    /// The name of each column. The model's are found among them by name.
+    pub names: *const *const c_char,
+    /// The number of columns, or 0 for no rows, as a card or a fixed threshold needs none.
+    pub names_len: usize,
+    /// Each column's `NRBM_ROLE_*`. One must be `NRBM_ROLE_LABEL`.
+    pub roles: *const u32,
+    /// The number of columns.
+    pub roles_len: usize,
+    /// Row after row of numbers, text and missing values.
+    pub values: *const nrbm_value,
+    /// The rows times the columns.
+    pub values_len: usize,
+    /// The positive labels, as for `nrbm_fit`, or null for those that the model was trained with.
+    pub positive: *const c_char,
+    /// Not 0 to fit the log-odds' intercept and slope, or the intercept alone if events are few.
+    pub recalibrate: u32,
+    /// A new threshold, or 0 to keep the model's.
+    pub threshold: f32,
+    /// The share of the positive rows that a new threshold is to find, or 0.
+    pub sensitivity: f64,
+    /// The fields of a new card: "name", "version", "intended_use", "population", "outcome", "contact".
+    pub card: *const nrbm_text_setting,
+    /// How many there are, or 0 to keep the model's card.
+    pub card_len: usize,
+}
+
+impl Grows for nrbm_update_options {
+    const EARLIER_SIZES: &[usize] = &[];
+}
+
+/// Names the members of the options.
+struct AsMembers;
+
+impl Spelling for AsMembers {
+    fn setting(&self, name: &str, value: Option<&str>) -> Option<String> {
+        match name {
+            "recalibrate" | "threshold" | "sensitivity" | "card" => {
+                Some(format!("`options.{name}`"))
+            }
+            _ => InC.setting(name, value),
+        }
+    }
+
+    fn job(&self, _: &str) -> Option<String> {
+        None
+    }
+}
+
+impl nrbm_update_options {
+    fn table(&self) -> nrbm_fit_options {
+        let Self { names, names_len, roles, roles_len, values, values_len, positive, .. } = *self;
+        nrbm_fit_options {
+            size: size_of::<nrbm_fit_options>(),
+            learner: null(),
+            kernel: null(),
+            names,
+            names_len,
+            roles,
+            roles_len,
+            values,
+            values_len,
+            positive,
+            settings: null(),
+            settings_len: 0,
+            threads: 0,
+            progress: None,
+            context: null_mut(),
+            text_settings: null(),
+            text_settings_len: 0,
+            declarations: null(),
+            declarations_len: 0,
+        }
+    }
+}
+
+/// # Safety
+/// `model` follows the header's rule for Handles, and `options` those for Structs, Pointers, Lengths and Strings.
+unsafe fn update(
+    model: *const nrbm_model,
+    options: *const nrbm_update_options,
+) -> Fitted<(*mut nrbm_model, String)> {
+    let mut update = Update::default();
+    // SAFETY: Handles: the model is live. Structs: the options are as long as their `size`. Lengths
+    // and Strings cover the arrays and texts in them.
+    let (handle, options, data) = unsafe {
+        let (handle, options) = (ModelHandle::get(model)?, grown(options)?);
+        for field in array(options.card, options.card_len)? {
+            let set = update
+                .card
+                .get_or_insert_with(Card::default)
+                .set(text(field.name)?, text(field.value)?);
+            set.map_err(|error| Failure(NRBM_ERROR_SETTING, hosted(error).1))?;
+        }
+        let has_rows = options.names_len != 0 || options.values_len != 0;
+        let data = if has_rows { Some(table::dataset(&options.table())?) } else { None };
+        (handle, options, data)
+    };
+    update.recalibrate = options.recalibrate != 0;
+    update.threshold = match (options.threshold, options.sensitivity) {
+        (0.0, 0.0) => None,
+        (threshold, 0.0) => Some(Threshold::Fixed(threshold)),
+        (0.0, share) => Some(Threshold::Sensitivity(share)),
+        _ => return Err(Failure(NRBM_ERROR_SETTING, "give threshold or sensitivity".to_owned())),
+    };
+    let spelt = |error: nrbm_floors::Error| {
+        let words = error.message().spell(&AsMembers);
+        Failure(hosted(error).0, words)
+    };
+    let old = Model::from_bytes(handle.model.bytes()).map_err(spelt)?;
+    let new = nrbm_floors::update(&old, data.as_ref(), &update, &Runtime::serial(handle.kernel))
+        .map_err(spelt)?;
+    let warnings = Message::spell_all(&new.messages, &AsMembers).join("\n");
+    Ok((copy_model(new.model.bytes(), handle.kernel)?, warnings))
+}
+
+/// Hosted builds only, unless installed with `--no-fit`. Makes a new model that is recalibrated, or has
+/// a new threshold or card. Its bytes are those that `nrbm update` writes for a file of the same cells.
+///
+/// `message` receives the reason for a failure, or else any warnings, cut to fit. Its length may be 0.
+///
+/// Ownership: the caller frees `updated` with `nrbm_model_free`. It keeps nothing of the model or the options.
+/// Threads: any. It starts none.
+/// Statuses: SETTING, VALUE, DATA, TOO_LARGE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_update(
+    model: *const nrbm_model,
+    options: *const nrbm_update_options,
+    updated: *mut *mut nrbm_model,
+    message: *mut c_char,
+    message_len: usize,
+) -> nrbm_status {
+    // SAFETY: Pointers and Lengths hold for `updated` and `message`, and the rules that `update` names for the rest.
+    unsafe { deliver(|| update(model, options), updated, message, message_len) }
+}
