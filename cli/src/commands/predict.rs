@@ -51,7 +51,7 @@ impl Predict {
         output::write(self.rows.output(), |out| {
             data.for_each_block(&model, |first, block| {
                 let ids = self.rows.id_columns(block)?;
-                let predictions = model.predict(block, &block.all_rows(), &runtime)?;
+                let predictions = shift.predict(block, &block.all_rows(), &runtime)?;
                 tally.add(first, &predictions.flagged);
                 tally.add_unfamiliar(&predictions.unfamiliar);
                 let flags = predictions.flags(&columns);
@@ -60,7 +60,6 @@ impl Predict {
                     false => Vec::new(),
                 };
                 let next_test = |range: &RiskRange| range.next_test.map(|at| columns[at].as_str());
-                shift.add(block, &block.all_rows())?;
                 let mut answers = (predictions.classes.iter().map(|&class| classes[class as usize]))
                     .zip(predictions.probabilities.chunks_exact(classes.len()))
                     .enumerate();

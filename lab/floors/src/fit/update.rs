@@ -208,7 +208,7 @@ impl<'a> Cases<'a> {
             .extend(data.messages_for_model().into_iter().chain(labels.warning_of_unlabelled()));
         // A calibration fitted to a column in the wrong unit would hide the fault.
         let mut shift = ShiftTally::new(model);
-        shift.add(data, &rows)?;
+        shift.predict(data, &rows, runtime)?;
         messages.extend(shift.warnings());
         let outcomes = classes.iter().map(|&class| class == positive).collect();
         Ok(Self { data, rows, outcomes, positive: positive as usize, fewest, runtime })

@@ -59,6 +59,15 @@ impl Explanations {
 impl Model {
     /// Predicts these rows. Columns are matched by name.
     pub fn predict(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Predictions> {
+        self.predict_bound(&self.classes().and_then(|_| self.bind(data, rows))?, rows, runtime)
+    }
+
+    pub(super) fn predict_bound(
+        &self,
+        binding: &Binding<'_, '_>,
+        rows: &[u32],
+        runtime: &Runtime,
+    ) -> Result<Predictions> {
         let (pipeline, classes) = (self.pipeline(), self.classes()?);
         let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
             let (mut scratch, mut answers) =
@@ -75,7 +84,7 @@ impl Model {
             Ok(answers)
         };
         let mut all = Predictions::default();
-        all.flagged = self.for_each_encoded(data, rows, runtime, block, |answers| {
+        all.flagged = self.for_each_encoded(binding, rows, runtime, block, |answers| {
             all.classes.extend(answers.classes);
             all.probabilities.extend(answers.probabilities);
             all.log_odds.extend(answers.log_odds);
@@ -107,7 +116,7 @@ impl Model {
             Ok(ranges)
         };
         let mut all = Vec::with_capacity(rows.len());
-        self.for_each_encoded(data, rows, runtime, block, |ranges| {
+        self.for_each_encoded(&self.bind(data, rows)?, rows, runtime, block, |ranges| {
             all.extend(ranges);
             Ok(())
         })?;
@@ -173,7 +182,7 @@ impl Model {
         };
         let height = (BLOCK_VALUES / pipeline.encoder().columns()).clamp(1, self.block_height());
         self.in_blocks(
-            data,
+            &self.bind(data, rows)?,
             rows,
             height,
             runtime,
@@ -218,7 +227,7 @@ impl Model {
         })
     }
 
-    fn classes(&self) -> Result<usize> {
+    pub(super) fn classes(&self) -> Result<usize> {
         let refusal = || {
             input!(
                 "this {} model has no classifier; use [:transform], or train one with [label]",
@@ -244,13 +253,13 @@ impl Model {
         deliver: impl FnMut(T) -> Result<()>,
     ) -> Result<Vec<Flagged>> {
         let answer = |inputs: &Inputs<'_>, runtime: &Runtime| answer(inputs.rows()?, runtime);
-        self.for_each_encoded(data, rows, runtime, answer, deliver)
+        self.for_each_encoded(&self.bind(data, rows)?, rows, runtime, answer, deliver)
     }
 
     /// As [`Model::for_each_block`], for answers that depend on which values were blank.
     pub(crate) fn for_each_encoded<T: Send>(
         &self,
-        data: &Dataset,
+        binding: &Binding<'_, '_>,
         rows: &[u32],
         runtime: &Runtime,
         answer: impl Fn(&Inputs<'_>, &Runtime) -> Result<T> + Sync,
@@ -258,7 +267,7 @@ impl Model {
     ) -> Result<Vec<Flagged>> {
         let mut all = Vec::new();
         self.in_blocks(
-            data,
+            binding,
             rows,
             self.block_height(),
             runtime,
@@ -302,14 +311,14 @@ impl Model {
     /// first row, and its own unusual values.
     fn in_blocks<T: Send>(
         &self,
-        data: &Dataset,
+        binding: &Binding<'_, '_>,
         rows: &[u32],
         height: usize,
         runtime: &Runtime,
         answer: impl Fn(&Inputs<'_>, &Runtime) -> Result<T> + Sync,
         mut deliver: impl FnMut(usize, T, Vec<Flagged>) -> Result<()>,
     ) -> Result<()> {
-        let (binding, mut first) = (self.bind(data, rows)?, 0);
+        let mut first = 0;
         // Threads are started for each round. One thread alone keeps its block in cache.
         let in_a_round = if runtime.threads() > 1 { 6 * runtime.threads() } else { 1 };
         for round in rows.chunks(in_a_round * height) {

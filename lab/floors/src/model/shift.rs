@@ -3,10 +3,11 @@
 use nrbm_core::encode::{Column, ColumnKind, Flags, Scaling, Value};
 use serde::Serialize;
 
+use super::blanks::can_be_blank;
 use super::inputs::columns;
 use super::summary::{ColumnFacts, LEAST_PATIENTS, Summary};
-use super::{Binding, Model, short};
-use crate::base::{Message, Result, list, message, quote, rounded, share};
+use super::{Binding, Model, Predictions, short};
+use crate::base::{Message, Result, Runtime, list, message, quote, rounded, share};
 use crate::data::Dataset;
 
 /// A column has shifted when the chance that a new value exceeds an old one is this far from a
@@ -91,21 +92,25 @@ impl<'m> ShiftTally<'m> {
         Self { model, summary: model.summary().unwrap_or_default(), sums: Vec::new() }
     }
 
-    /// Counts these rows.
-    pub fn add(&mut self, data: &Dataset, rows: &[u32]) -> Result<()> {
-        let encoder = self.model.pipeline().encoder();
-        let is_text = columns(encoder).any(|column| column.kind() == ColumnKind::Words);
-        match encoder.scaling() {
-            None if !is_text => self.add_bound(&self.model.bind(data, rows)?, rows),
-            Some(Scaling::Range) => {
-                let spaced = rows.iter().copied().step_by(rows.len() / MOST_MATRIX_ROWS + 1);
-                self.add_bound(&self.model.bind(data, rows)?, &Vec::from_iter(spaced))
-            }
-            _ => Ok(()),
+    /// As [`Model::predict`], and counts the rows. Their cells are read once for both.
+    pub fn predict(
+        &mut self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+    ) -> Result<Predictions> {
+        let (model, encoder) = (self.model, self.model.pipeline().encoder());
+        let binding = model.classes().and_then(|_| model.bind(data, rows))?;
+        let spaced = rows.iter().copied().step_by(rows.len() / MOST_MATRIX_ROWS + 1);
+        if can_be_blank(encoder) {
+            self.add(&binding, rows)?;
+        } else if encoder.scaling() == Some(Scaling::Range) {
+            self.add(&binding, &Vec::from_iter(spaced))?;
         }
+        model.predict_bound(&binding, rows, runtime)
     }
 
-    fn add_bound(&mut self, binding: &Binding<'_, '_>, rows: &[u32]) -> Result<()> {
+    fn add(&mut self, binding: &Binding<'_, '_>, rows: &[u32]) -> Result<()> {
         let count = self.model.pipeline().encoder().columns();
         for index in 0..count {
             let Some(seen) = binding.observe(index, rows)? else { break };

@@ -46,9 +46,8 @@ impl Summary {
             return Ok(Self::default());
         }
         let (encoder, mut columns) = (model.pipeline().encoder(), Vec::new());
-        let binding = (encoder.scaling().is_none() && data.text_column().is_none())
-            .then(|| model.bind(data, rows))
-            .transpose()?;
+        let binding =
+            super::blanks::can_be_blank(encoder).then(|| model.bind(data, rows)).transpose()?;
         for (binding, index) in binding.iter().cycle().zip(0..encoder.columns()) {
             let Some(seen) = binding.observe(index, rows)? else { break };
             let numbers = seen

@@ -21,7 +21,7 @@ pub fn validate(
     let labels = model.outcomes(data)?;
     let (tested, (rows, _)) = (Tested::new(data, &labels), labels.labelled(&data.all_rows()));
     let prepared = questions.prepare(&tested)?;
-    let predictions = model.predict(data, &rows, runtime)?;
+    let (predictions, differences) = tested.predict(model, &rows, runtime)?;
     let folds = [FoldPredictions::of(model, 0, &rows, &predictions)];
 
     let result = tested.measure(model.kind().name(), folds.to_vec())?;
@@ -33,7 +33,7 @@ pub fn validate(
     evaluation.warn(labels.warning_of_unlabelled());
     evaluation.warn(tested.warning_of_few_events(&rows));
     evaluation.warn(warning_of_reuse(model, &tested, &rows)?);
-    tested.add_shift(&mut evaluation, model, (&rows, &predictions))?;
+    differences.add_to(&mut evaluation);
     prepared.answer(&mut evaluation, &tested, &folds)?;
     if questions.describe {
         questions::describe(&mut evaluation, model, &[("all", &tested, &rows)], runtime)?;

@@ -106,12 +106,10 @@ impl Overall {
 
         let binding = model.bind(data, rows)?;
         let inputs = binding.encode(&spaced(rows, MOST_CURVE_ROWS))?;
-        let mut encoded = vec![0.0; rows.len().min(MOST_CURVE_ROWS) * encoder.inputs()];
-        let view = inputs.rows()?;
-        encoded
-            .chunks_mut(encoder.inputs())
-            .enumerate()
-            .for_each(|(at, row)| view.copy_row(at, row));
+        let encoded = model.for_each_marked(&inputs, encoder.inputs(), |row, copy| {
+            copy.copy_from_slice(row);
+            Ok(())
+        })?;
         runtime.map(
             columns.iter_mut().take(curves.unwrap_or(USUAL_CURVES)),
             |effect, runtime| {
@@ -192,8 +190,11 @@ fn values(model: &Model, column: &Column<'_>, seen: Option<&Observed<'_>>) -> Ve
     let mut numbers: Vec<f64> = sorted.map(at).into_iter().flatten().collect();
     numbers.dedup();
     if numbers.len() < 2 {
+        // Whole ends suggest a count or a grade, which has no values in between.
+        let is_whole = low.fract() == 0.0 && high.fract() == 0.0;
+        let at = |step: u32| low + (high - low) * f64::from(step) / 10.0;
         numbers = (0..=10)
-            .map(|step| short((low + (high - low) * f64::from(step) / 10.0) as f32))
+            .map(|step| short(if is_whole { at(step).round() } else { at(step) } as f32))
             .collect();
         numbers.dedup();
     }

@@ -11,8 +11,8 @@ use crate::data::split::{self, Split};
 use crate::data::table::is_missing;
 use crate::fit::neighbours;
 use crate::fit::{Observer, Progress, Quiet, Recipe, fit};
-use crate::model::{Model, ModelKind, Predictions};
-use crate::study::evaluation::tested::Tested;
+use crate::model::{Model, ModelKind};
+use crate::study::evaluation::tested::{Differences, Tested};
 use crate::study::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
 use crate::study::questions::{Questions, describe};
 
@@ -201,8 +201,9 @@ pub(super) fn evaluate_asking(
     let jobs =
         recipes.iter().flat_map(|recipe| division.splits.iter().map(move |split| (recipe, split)));
     let mut outcomes = runtime.map(jobs.enumerate(), |(job, (recipe, split)), runtime| {
-        let mut outcome = predict_fold(data, division.tested, recipe, split, runtime, observer)?;
-        outcome.model = outcome.model.filter(|_| job == 0 && division.splits.len() == 1);
+        let is_described = job == 0 && division.splits.len() == 1;
+        let outcome =
+            predict_fold(data, &tested, (recipe, split), is_described, runtime, observer)?;
         observer.progress(Progress {
             unit: "fits",
             done: done.fetch_add(1, Ordering::Relaxed) + 1,
@@ -230,8 +231,8 @@ pub(super) fn evaluate_asking(
     }
     let can_be_saved = !ModelKind::NEAREST_NEIGHBOURS.contains(&recipes[0].kind);
     let model = match held_out {
-        Some((model, answers)) => {
-            tested.add_shift(&mut evaluation, &model, (&split.test, &answers))?;
+        Some((model, differences)) => {
+            differences.add_to(&mut evaluation);
             if questions.describe {
                 let parts =
                     [("training", &trained, &split.train[..]), ("test", &tested, &split.test[..])];
@@ -286,21 +287,21 @@ impl Division<'_> {
 struct Outcome {
     fold: FoldPredictions,
     warnings: Vec<Message>,
-    /// The model and its answers. Nearest neighbours have none.
-    model: Option<(Model, Predictions)>,
+    /// The model, and how the test rows differ from its own, if it is the one to be described.
+    model: Option<(Model, Differences)>,
 }
 
 fn predict_fold(
     data: &Dataset,
-    tested: &Dataset,
-    recipe: &Recipe,
-    split: &Split,
+    tested: &Tested<'_>,
+    (recipe, split): (&Recipe, &Split),
+    is_described: bool,
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Outcome> {
     if ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind) {
         let (votes, settings, warnings) =
-            neighbours::vote(data, tested, recipe, split, runtime, observer)?;
+            neighbours::vote(data, tested.data, recipe, split, runtime, observer)?;
         let fold = FoldPredictions {
             repeat: split.repeat,
             rows: split.test.clone(),
@@ -314,9 +315,13 @@ fn predict_fold(
     let (model, warnings) =
         fit(data, &split.train, recipe, runtime, &Quiet(observer))?.with_warnings()?;
     let warnings = warnings.into_iter().map(|warning| warning.within(recipe.kind)).collect();
-    let predictions = model.predict(tested, &split.test, runtime)?;
+    if !is_described {
+        let fold = fold_predictions(&model, tested.data, split, runtime)?;
+        return Ok(Outcome { fold, warnings, model: None });
+    }
+    let (predictions, differences) = tested.predict(&model, &split.test, runtime)?;
     let fold = FoldPredictions::of(&model, split.repeat, &split.test, &predictions);
-    Ok(Outcome { fold, warnings, model: Some((model, predictions)) })
+    Ok(Outcome { fold, warnings, model: Some((model, differences)) })
 }
 
 /// A model's predictions of a split's test rows.

@@ -57,7 +57,7 @@ impl ModelFacts {
             training_classes: model.class_names().into_iter().zip(counts).map(count).collect(),
             columns: model.pipeline().encoder().columns(),
             inputs: model.pipeline().encoder().inputs(),
-            averages_blanks: false,
+            averages_blanks: model.pipeline().mixture().is_some(),
             settings: model.settings().clone(),
         }
     }

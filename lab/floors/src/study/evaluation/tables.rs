@@ -196,7 +196,7 @@ impl Evaluation {
 /// A few words on a column's values here, and in training.
 pub(crate) fn shift_values(shift: &ColumnShift) -> [String; 2] {
     let moments = |mean: Option<f64>, sd: Option<f64>| {
-        let spread = sd.map(|sd| format!(", SD {}", rounded(sd)));
+        let spread = sd.map(|sd| format!(" (SD {})", rounded(sd)));
         mean.map(|mean| format!("mean {}{}", rounded(mean), spread.unwrap_or_default()))
     };
     let [here, then] = match (shift.training_range, &shift.input) {

@@ -3,9 +3,11 @@
 use nrbm_core::encode::Flags;
 
 use super::{Evaluation, FoldPredictions, ModelResult};
-use crate::base::{Message, Result, message};
+use crate::base::{Message, Result, Runtime, message};
 use crate::data::{Dataset, Labels};
-use crate::model::{FlagTally, Flagged, Model, Predictions, ShiftTally, patients_by_class};
+use crate::model::{
+    ColumnShift, FlagTally, Flagged, Model, Predictions, ShiftTally, patients_by_class,
+};
 
 /// The usual minimum, of patients with the event and of those without, for testing a model elsewhere.
 const ENOUGH_EVENTS: usize = 100;
@@ -16,6 +18,19 @@ pub(crate) struct Tested<'a> {
     pub(crate) data: &'a Dataset,
     pub(crate) labels: &'a Labels,
     classes: Vec<u32>,
+}
+
+/// How test rows differ from training rows.
+pub(crate) struct Differences {
+    shift: Vec<ColumnShift>,
+    warnings: Vec<Message>,
+}
+
+impl Differences {
+    pub(crate) fn add_to(self, evaluation: &mut Evaluation) {
+        evaluation.shift = self.shift;
+        evaluation.warn(self.warnings);
+    }
 }
 
 impl<'a> Tested<'a> {
@@ -56,18 +71,15 @@ impl<'a> Tested<'a> {
         })
     }
 
-    /// Adds how these rows differ from a model's training rows, given its predictions of them.
-    pub(crate) fn add_shift(
+    /// A model's predictions of these rows, and how they differ from its training rows.
+    pub(crate) fn predict(
         &self,
-        evaluation: &mut Evaluation,
         model: &Model,
-        (rows, predictions): (&[u32], &Predictions),
-    ) -> Result<()> {
+        rows: &[u32],
+        runtime: &Runtime,
+    ) -> Result<(Predictions, Differences)> {
         let mut shift = ShiftTally::new(model);
-        shift.add(self.data, rows)?;
-        evaluation.shift = shift.columns();
-        evaluation.warn(shift.warnings());
-
+        let predictions = shift.predict(self.data, rows, runtime)?;
         let columns = model.column_names();
         let mut outliers = vec![0; columns.len()];
         let is_outlier = |value: &Flagged| value.flags == Flags::OUT_OF_RANGE;
@@ -84,8 +96,12 @@ impl<'a> Tested<'a> {
             predictions.flagged.iter().filter(is_news).map(in_file).collect();
         let mut tally = FlagTally::default();
         tally.add(0, &flagged);
-        evaluation.warn(tally.warnings(&columns, Flags::MISSING));
-        Ok(())
+        tally.add_unfamiliar(&predictions.unfamiliar);
+        let mut warnings = shift.warnings();
+        warnings.extend(
+            tally.warnings(&columns, Flags::MISSING).into_iter().chain(model.blank_warning(&tally)),
+        );
+        Ok((predictions, Differences { shift: shift.columns(), warnings }))
     }
 }
 
