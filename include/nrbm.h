@@ -415,6 +415,64 @@ typedef struct {
 } nrbm_fit_options;
 
 /**
+ * What to change in a model, and the rows to fit it to. Zero it, set `size`, then set what applies.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_update_options)`.
+   */
+  size_t size;
+  /**
+   * The name of each column. The model's are found among them by name.
+   */
+  const char *const *names;
+  /**
+   * The number of columns, or 0 for no rows, as a card or a fixed threshold needs none.
+   */
+  size_t names_len;
+  /**
+   * Each column's `NRBM_ROLE_*`. One must be `NRBM_ROLE_LABEL`.
+   */
+  const uint32_t *roles;
+  /**
+   * The number of columns.
+   */
+  size_t roles_len;
+  /**
+   * Row after row of numbers, text and missing values.
+   */
+  const nrbm_value *values;
+  /**
+   * The rows times the columns.
+   */
+  size_t values_len;
+  /**
+   * The positive labels, as for `nrbm_fit`, or null for those that the model was trained with.
+   */
+  const char *positive;
+  /**
+   * Not 0 to fit the log-odds' intercept and slope, or the intercept alone if events are few.
+   */
+  uint32_t recalibrate;
+  /**
+   * A new threshold, or 0 to keep the model's.
+   */
+  float threshold;
+  /**
+   * The share of the positive rows that a new threshold is to find, or 0.
+   */
+  double sensitivity;
+  /**
+   * The fields of a new card: "name", "version", "intended_use", "population", "outcome", "contact".
+   */
+  const nrbm_text_setting *card;
+  /**
+   * How many there are, or 0 to keep the model's card.
+   */
+  size_t card_len;
+} nrbm_update_options;
+
+/**
  * Rows to learn from, as inputs in [0, 1]. Zero it, set `size`, then set what applies.
  */
 typedef struct {
@@ -978,6 +1036,22 @@ nrbm_status nrbm_fit(const nrbm_fit_options *options,
                      nrbm_model **model,
                      char *message,
                      size_t message_len);
+
+/**
+ * Hosted builds only, unless installed with `--no-fit`. Makes a new model that is recalibrated, or has
+ * a new threshold or card. Its bytes are those that `nrbm update` writes for a file of the same cells.
+ *
+ * `message` receives the reason for a failure, or else any warnings, cut to fit. Its length may be 0.
+ *
+ * Ownership: the caller frees `updated` with `nrbm_model_free`. It keeps nothing of the model or the options.
+ * Threads: any. It starts none.
+ * Statuses: SETTING, VALUE, DATA, TOO_LARGE.
+ */
+nrbm_status nrbm_update(const nrbm_model *model,
+                        const nrbm_update_options *options,
+                        nrbm_model **updated,
+                        char *message,
+                        size_t message_len);
 
 /**
  * Hosted builds only. As `nrbm_model_open`, but it copies the bytes, from any alignment.

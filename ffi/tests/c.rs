@@ -247,3 +247,45 @@ fn plain_scores(rbm: &Rbm<'_>, row: [f64; 6]) -> Vec<f64> {
     scores.extend([error, energy(rounded), (0..6).map(given_the_rest).sum()]);
     scores
 }
+
+#[test]
+#[ignore = "needs NRBM_DATA"]
+fn a_model_recalibrated_to_hungary_gives_the_same_ranges_from_c() {
+    let heart = fs::read_to_string(env::var("NRBM_DATA").unwrap() + "/medical/heart.csv").unwrap();
+    let (lines, folder) = (Vec::from_iter(heart.lines()), tempfile::tempdir().unwrap());
+    let [cleveland, hungary, saved] =
+        ["cleveland.csv", "hungary.csv", "model.nrbm"].map(|name| folder.path().join(name));
+    fs::write(&cleveland, lines[..304].join("\n")).unwrap();
+    fs::write(&hungary, [&lines[..1], &lines[304..]].concat().join("\n")).unwrap();
+    let (mut roles, options) = (Roles::predicting("num"), Default::default());
+    (roles.positive, roles.overrides.categorical) =
+        (Some(">0".into()), vec!["cp,restecg,slope,thal".into()]);
+    let (data, runtime) = (
+        Dataset::open(&cleveland, &options, &roles).unwrap(),
+        Runtime::serial(nrbm_core::Kernel::detect()),
+    );
+    let model =
+        nrbm::fit(&data, &data.all_rows(), &Recipe::new(ModelKind::ClassRbm), &runtime, &())
+            .unwrap()
+            .model;
+
+    let data = Dataset::open_for(&model, &hungary, &options, &Roles::default()).unwrap();
+    let mut update = nrbm::Update::default();
+    update.recalibrate = true;
+    let model = nrbm::update(&model, Some(&data), &update, &runtime).unwrap().model;
+    model.save(&saved).unwrap();
+    let printed =
+        run("examples/c/ranges.c", None, &[saved, hungary].map(|path| path.display().to_string()));
+    let (ranges, names) =
+        (model.ranges(&data, &data.all_rows(), &runtime).unwrap(), model.column_names());
+    assert_eq!(printed.lines().count(), 294);
+    for (line, range) in printed.lines().zip(&ranges) {
+        let cells: Vec<&str> = line.split(',').collect();
+        assert_eq!(
+            [0, 1, 2].map(|at| cells[at].parse::<f32>().unwrap()),
+            [range.risk, range.low, range.high]
+        );
+        assert_eq!(cells[3], range.next_test.map_or("", |at| &names[at]));
+    }
+    assert!(ranges.iter().filter(|range| range.high - range.low > 0.05).count() > 200);
+}

@@ -23,3 +23,18 @@ fn frozen_samples_keep_their_answers() {
     }
     assert!(models > 0);
 }
+
+#[test]
+fn the_frozen_annexes_keep_their_meaning() {
+    let (sandbox, folder) =
+        (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/compat/sections"));
+    sandbox.write("model.nrbm", std::fs::read(format!("{folder}/annexes.nrbm")).unwrap());
+    sandbox.write("rows.csv", "age,sex,tsh,ward,diagnoses,outcome\n60,F,1,1,I10,sick\n");
+    let result = sandbox.json("validate model.nrbm rows.csv");
+    let model = &result["model"];
+    assert!(model["card"]["name"] == "Synthetic risk" && model["updates"][0]["threshold"] == 0.25);
+    assert!(
+        model["training_classes"][0]["rows"] == 143
+            && result["shift"][0]["training_sd"] == 20.855257
+    );
+}

@@ -37,3 +37,69 @@ fn pima_gives_the_same_predictions_in_each_of_its_three_forms() {
     });
     assert!(risks[0].len() == 768 && risks[0] == risks[1] && risks[0] == risks[2]);
 }
+
+/// The walk of `docs/another-hospital.md`. `ffi/tests/c.rs` has its last step.
+#[test]
+#[ignore = "needs NRBM_DATA"]
+fn a_model_goes_from_cleveland_to_hungary() {
+    let sandbox = Sandbox::new();
+    let heart = std::fs::read_to_string(std::env::var("NRBM_DATA").unwrap() + "/medical/heart.csv")
+        .unwrap();
+    let lines: Vec<&str> = heart.lines().collect();
+    sandbox.write("cleveland.csv", lines[..304].join("\n"));
+    sandbox.write("hungary.csv", [&lines[..1], &lines[304..]].concat().join("\n"));
+    sandbox.model("cleveland.csv --label num --positive >0 --categorical cp,restecg,slope,thal");
+
+    let result = sandbox.json("validate model.nrbm hungary.csv --by sex --report hungary.html");
+    let warnings = result["warnings"].to_string();
+    for column in ["ca", "thal", "slope"] {
+        assert!(warnings.contains(&format!("`{column}` is mostly missing")), "{warnings}");
+    }
+    assert!(
+        !warnings.contains("column `chol`") && number(&result["models"][0]["auc"]) > 0.87,
+        "{warnings}"
+    );
+
+    sandbox.ok("update model.nrbm hungary.csv --recalibrate --sensitivity 0.9 -o hungary.nrbm");
+    let model = &sandbox.json("validate hungary.nrbm hungary.csv")["models"][0];
+    let [slope, intercept] = ["slope", "intercept"].map(|key| number(&model["calibration"][key]));
+    assert!((slope - 1.0).abs() + intercept.abs() < 1e-3 && number(&model["sensitivity"]) >= 0.9);
+    assert!((number(&model["auc"]) - number(&result["models"][0]["auc"])).abs() < 0.005);
+
+    let in_mmol = crate::validation::edited(&lines[..304].join("\n"), |_, cells| {
+        cells[4] = cells[4].parse().map_or(cells[4].clone(), |mg: f64| (mg / 38.67).to_string());
+    });
+    let warnings = sandbox.write("mmol.csv", in_mmol).both("predict model.nrbm mmol.csv").1;
+    assert!(
+        warnings.contains("`chol` has shifted as a whole")
+            && warnings.matches("shifted").count() == 1
+    );
+}
+
+#[test]
+#[ignore = "needs NRBM_DATA"]
+fn random_halves_of_one_table_show_no_shift_and_no_overlap() {
+    let sandbox = Sandbox::new();
+    for (name, label) in [("heart", "num --positive >0"), ("pima", "class"), ("ilpd", "Selector")] {
+        let path = format!("{}/medical/{name}.csv", std::env::var("NRBM_DATA").unwrap());
+        let table = std::fs::read_to_string(path).unwrap();
+        let (header, rows) = table.split_once('\n').unwrap();
+        for seed in 1..=5 {
+            let mut random = crate::sandbox::uniform(seed);
+            let (old, new): (Vec<&str>, Vec<&str>) = rows.lines().partition(|_| random() < 0.5);
+            sandbox.write("old.csv", format!("{header}\n{}", old.join("\n")));
+            sandbox.write("new.csv", format!("{header}\n{}", new.join("\n")));
+            let result = sandbox
+                .json(&format!("evaluate old.csv --test new.csv --model lasso --label {label}"));
+            let shift = result["shift"].as_array().unwrap();
+            assert!(
+                shift.len() >= 8 && shift.iter().all(|column| column["shifted"] == false),
+                "{name} {seed}"
+            );
+            // The other two tables do repeat rows.
+            assert!(
+                name != "pima" || !result["warnings"].to_string().contains("also training rows")
+            );
+        }
+    }
+}

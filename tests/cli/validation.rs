@@ -223,6 +223,9 @@ fn subgroups_and_scores_stand_beside_the_model() {
             == sandbox.model("scored.csv --label outcome --model lasso --ignore risk --threads 1")
     );
 
+    let later = "evaluate old.csv --label outcome --model lasso --threads 1 --test scored.csv --compare risk";
+    assert_eq!(&sandbox.json(later)["models"][1], risk);
+
     for (flags, status, words) in [
         ("--by id", 1, "too many for subgroups"),
         ("--by wart", 1, "did you mean `ward`"),

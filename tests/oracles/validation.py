@@ -97,10 +97,10 @@ cat(jsonlite::toJSON(auto_unbox = TRUE, digits = NA, list(
   independent = statistics(seq_len(nrow(d))),
   by_patient = statistics(d$patient),
   line = rev(unname(coef(glm(y ~ qlogis(p), binomial, d, control = exact)))),
-  points = list("/rows" = sum(scored), "/auc" = paired$roc1$auc[1],
+  rival = list("/rows" = sum(scored), "/auc" = paired$roc1$auc[1],
                 "/difference/auc_interval" = paired$conf.int[1:2]),
   band = list("/rows" = sum(band), "/auc_interval" = pROC::ci.auc(curve(d$p, band))[c(1, 3)]),
-  age = list("/quartiles" = unname(cuts), "/mean" = mean(d$age), "/sd" = sd(d$age)),
+  spread = list("/quartiles" = unname(cuts), "/mean" = mean(d$age), "/sd" = sd(d$age)),
   shift = list("/mean" = mean(old + 9), "/sd" = sd(old), "/training_mean" = mean(d$age),
                "/training_sd" = sd(d$age), "/missing" = mean(!scored),
                "/standardised_difference" =

@@ -77,7 +77,8 @@ impl Evaluate {
             "HTML",
             &["pdf", "docx", "xlsx", "json", "csv"],
         )?;
-        let data = self.flags.open_asking(&self.data, &questions)?;
+        let mut data = self.flags.open(&self.data)?;
+        questions.reserve(&mut data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
         let validation = self.hold_out.validation(test.as_ref())?.unwrap_or(Validation::folds_for(
             &data,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use nrbm::read::{Format, ReadOptions, Separator};
 use nrbm::table::DecimalMark;
-use nrbm::{Dataset, Feed, ImageShape, Model, Questions, Result, Roles};
+use nrbm::{Dataset, Feed, ImageShape, Model, Result, Roles};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is worked out from the file unless given)")]
@@ -130,13 +130,6 @@ impl DataFlags {
 
     pub fn open(&self, path: &Path) -> Result<Dataset> {
         Dataset::open(path, &self.read.options(), &self.roles()?)
-    }
-
-    /// Reads a file to evaluate models on.
-    pub fn open_asking(&self, path: &Path, questions: &Questions) -> Result<Dataset> {
-        let mut roles = self.roles()?;
-        questions.reserve(&mut roles);
-        Dataset::open(path, &self.read.options(), &roles)
     }
 
     /// Reads a file to validate or update a model on.

@@ -7,7 +7,7 @@ use nrbm_core::{Annex, Card as Stored};
 use serde::{Deserialize, Serialize};
 
 use super::Model;
-use crate::base::{Result, input, list, quote};
+use crate::base::{Result, input, list, quote, rounded};
 
 /// A card is a label, and travels in a device's flash.
 const MOST_BYTES: usize = 4096;
@@ -93,7 +93,8 @@ impl fmt::Display for UpdateRecord {
                 }
                 None => format!("recalibrated (intercept {intercept:+.3} alone)"),
             }),
-            self.threshold.map(|at| format!("threshold set to {at}{}", aim.unwrap_or_default())),
+            self.threshold
+                .map(|at| format!("threshold set to {}{}", rounded(at), aim.unwrap_or_default())),
             self.card.then(|| "card attached".to_owned()),
         ];
         f.write_str(&steps.into_iter().flatten().collect::<Vec<_>>().join(", "))?;

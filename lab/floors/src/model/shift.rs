@@ -223,7 +223,9 @@ impl<'m> ShiftTally<'m> {
 
     /// The size of a column's shift and its warning, if it has one.
     fn judge(&self, shift: &ColumnShift, sums: &Sums) -> Option<(f64, Message)> {
-        let trained = self.model.training_rows().map_or(f64::INFINITY, |rows| rows as f64);
+        let summarised = Some(self.summary.rows as usize).filter(|&rows| rows > 0);
+        let trained =
+            summarised.or(self.model.training_rows()).map_or(f64::INFINITY, |rows| rows as f64);
         let trained_values = trained * (1.0 - shift.training_missing.unwrap_or(0.0));
         // The square of a z that a normal error passes this seldom in any of the columns.
         let limit = 2.0 * libm::log(self.sums.len() as f64 / FALSE_ALARMS);

@@ -6,7 +6,7 @@ use super::evaluation::subgroups::{Grouping, warning_of_small};
 use super::evaluation::tested::Tested;
 use super::evaluation::{Characteristics, Evaluation, FoldPredictions, ModelFacts};
 use crate::base::{Message, Result, Runtime, message};
-use crate::data::{Dataset, Roles};
+use crate::data::Dataset;
 use crate::model::Model;
 
 /// A report has room for so many risk curves, and so many lines on the patients.
@@ -37,15 +37,16 @@ pub(super) struct Prepared {
 pub(super) type Part<'a> = (&'static str, &'a Tested<'a>, &'a [u32]);
 
 impl Questions {
-    /// Leaves the compared columns out of the features, unless they are declared as numbers: a
+    /// Leaves the compared columns out of the features, unless the roles list them as numeric: a
     /// model that read a score would not be a fair rival to it.
-    pub fn reserve(&self, roles: &mut Roles) {
-        let is_input = |name: &&String| {
-            roles.overrides.numeric.iter().any(|names| names.split(',').any(|own| own == *name))
+    pub fn reserve(&self, data: &mut Dataset) -> Result<()> {
+        let Some(table) = data.table() else { return Ok(()) };
+        // A score may be in the test file alone.
+        let found = |lists: &[String]| {
+            Vec::from_iter(lists.iter().filter_map(|names| table.find_all(names).ok()).flatten())
         };
-        let reserved: Vec<String> =
-            self.compare.iter().filter(|name| !is_input(name)).cloned().collect();
-        roles.overrides.ignore.extend(reserved);
+        let (inputs, compared) = (found(&data.roles().overrides.numeric), found(&self.compare));
+        compared.into_iter().filter(|at| !inputs.contains(at)).try_for_each(|at| data.leave_out(at))
     }
 
     pub(super) fn prepare(&self, tested: &Tested<'_>) -> Result<Prepared> {

@@ -21,7 +21,7 @@ use crate::base::{Error, Extent, Matrix, Message, Result, Warnings, input, usage
 use crate::data::Input;
 use crate::data::guess::{Profile, profile};
 use crate::data::table::Meaning;
-use crate::data::table::{Column, Guess, Table};
+use crate::data::table::{Column, Guess, Kind, Table};
 
 /// Rows to learn from or to ask about.
 #[derive(Clone, Debug)]
@@ -320,6 +320,13 @@ impl Dataset {
         let is_left_out =
             |&at: &usize| table.columns()[at].meaning.kind.is_some_and(|kind| !kind.is_feature());
         Ok((0..table.columns().len()).filter(is_left_out).collect())
+    }
+
+    /// Makes one of a table's columns no feature.
+    pub(crate) fn leave_out(&mut self, column: usize) -> Result<()> {
+        let Input::Table(table) = &mut self.input else { return Ok(()) };
+        (self.copies, self.whole_profile) = Default::default();
+        table.declare(&Meaning::of_kind(table.columns()[column].name(), Kind::Ignore))
     }
 
     pub(crate) fn is_reserved(&self, column: usize) -> bool {

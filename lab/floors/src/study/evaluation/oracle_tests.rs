@@ -90,7 +90,7 @@ fn a_score_with_gaps_and_a_subgroup_match_proc() {
     let model = tested.measure("a", folds.to_vec()).unwrap();
     let rivals = Rival::all(&tested, &["points".to_owned()]).unwrap();
     let (points, warnings) = rivals[0].measure(&tested, (&model, &folds)).unwrap();
-    assert_matches(&points, "points");
+    assert_matches(&points, "rival");
     assert!(
         points.mean.brier.is_none() && points.calibration.slope.is_none() && warnings.len() == 1
     );
@@ -109,7 +109,7 @@ fn the_patients_and_their_shift_match_r() {
     let questions = Questions { describe: true, ..Questions::default() };
     let [same, other] =
         [&old, &new].map(|data| validate(&model, data, &questions, &runtime).unwrap());
-    assert_matches(&same.characteristics[0].columns[0].numbers[0], "age");
+    assert_matches(&same.characteristics[0].columns[0].numbers[0], "spread");
     assert_matches(&other.shift[0], "shift");
     // The model holds only ten slices of the training values.
     assert!((other.shift[0].above_training.unwrap() - field::<f64>("above_training")).abs() < 0.02);
