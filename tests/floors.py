@@ -51,7 +51,7 @@ def faults(source: Path) -> Iterator[str]:
     imports: dict[ModulePath, set[ModulePath]] = {}
     for file in sorted(source.glob("*/**/*.rs")):
         home = tuple(part for part in file.relative_to(source).with_suffix("").parts if part != "mod")
-        if "tests" in home:
+        if any(part.endswith("tests") for part in home):
             continue
         for target in filter(None, (absolute(path, home) for path in paths(code(file)))):
             if target[0] not in floors[: floors.index(home[0]) + 1]:

@@ -96,6 +96,7 @@ def measures(
         "sensitivity": of_calls(metrics.recall_score),
         "specificity": of_calls(metrics.recall_score, pos_label=False),
         "precision": of_calls(metrics.precision_score),
+        "npv": of_calls(metrics.precision_score, pos_label=False),
         "f_measure": of_calls(metrics.f1_score),
         "auc": of_scores(metrics.roc_auc_score),
         "average_precision": of_scores(metrics.average_precision_score),

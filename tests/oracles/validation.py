@@ -125,7 +125,9 @@ def average_precision(labels: Array, risks: Array, units: Array) -> list[float]:
 def main() -> None:
     random = np.random.default_rng(7)
     patient = random.integers(PATIENTS, size=ROWS)
-    stated = 1.5 * random.normal(size=PATIENTS)[patient] + 0.5 * random.normal(size=ROWS)
+    stated = 1.5 * random.normal(size=PATIENTS)[patient] + 0.5 * random.normal(
+        size=ROWS
+    )
     luck = random.logistic(size=PATIENTS)[patient] + 0.5 * random.normal(size=ROWS)
     labels = (0.9 * stated - 0.4 + luck > 0).astype(int)
     # 256ths make ties, and are exact in single precision.
@@ -142,13 +144,20 @@ def main() -> None:
     program = FIXTURE.with_suffix(".R")
     try:
         program.write_text(R_PROGRAM, encoding="utf-8")
-        output = subprocess.check_output([*command, program], input=json.dumps(rows), text=True)
+        output = subprocess.check_output(
+            [*command, program], input=json.dumps(rows), text=True
+        )
     finally:
         program.unlink()
     expected = json.loads(output)
     for name, units in [("independent", np.arange(ROWS)), ("by_patient", patient)]:
-        expected[name]["/average_precision_interval"] = average_precision(labels, risks, units)
-    entries = (f"{json.dumps(key)}: {json.dumps(own)}" for key, own in (rows | expected).items())
+        expected[name]["/average_precision_interval"] = average_precision(
+            labels, risks, units
+        )
+    entries = (
+        f"{json.dumps(key)}: {json.dumps(own)}"
+        for key, own in (rows | expected).items()
+    )
     FIXTURE.write_text("{" + ",\n".join(entries) + "}\n", encoding="utf-8")
 
 
