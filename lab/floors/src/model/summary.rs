@@ -122,6 +122,11 @@ fn are_enough(mut patients: impl Iterator<Item = u32>) -> bool {
 }
 
 impl Model {
+    /// The same model, with a summary of its training rows.
+    pub(crate) fn with_summary(self, summary: &Summary) -> Result<Self> {
+        Self::annexed(self.pipeline(), &[(Annex::Summary, &summary.bytes())])
+    }
+
     /// Models of the first release, and those that were assembled by hand, have none.
     pub(crate) fn summary(&self) -> Option<Summary> {
         let pipeline = self.pipeline();

@@ -4,7 +4,6 @@ use nrbm_core::{Annex, Classifier, Kernel, Model as Borrowed, Pipeline, Represen
 
 use crate::base::{Error, Result};
 
-use super::summary::Summary;
 use super::{ModelKind, Notes};
 
 /// Weights are read fastest from whole cache lines.
@@ -73,11 +72,6 @@ impl Model {
     pub(crate) fn with_notes(pipeline: Pipeline<'_>, notes: &Notes) -> Result<Self> {
         let json = serde_json::to_vec(notes).map_err(|error| Error::input(error.to_string()))?;
         Self::from_pipeline(&pipeline.with_notes(&json))
-    }
-
-    /// The same model, with a summary of its training rows.
-    pub(crate) fn with_summary(self, summary: &Summary) -> Result<Self> {
-        Self::annexed(self.pipeline(), &[(Annex::Summary, &summary.bytes())])
     }
 
     fn open(bytes: Aligned) -> Result<Self> {
