@@ -17,8 +17,8 @@ mod nmf;
 pub(crate) mod rbm;
 mod recipe;
 pub(crate) mod stacked;
-mod within_bytes;
 mod update;
+mod within_bytes;
 
 pub(crate) use examples::Examples;
 pub use job::{Fit, Observer, Progress};
@@ -28,5 +28,5 @@ pub(crate) use recipe::settings_of;
 pub use recipe::{
     Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
 };
-pub use within_bytes::Shrinking;
 pub use update::{Standing, Update, Updated, update};
+pub use within_bytes::Shrinking;
