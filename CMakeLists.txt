@@ -67,12 +67,15 @@ else()
   elseif(target MATCHES "^i686")
     set(emulation -m elf_i386)
   endif()
+  if(NOT target MATCHES "-none")
+    set(strip --strip-unneeded)
+  endif()
   set(object "${CMAKE_CURRENT_BINARY_DIR}/nrbm.o")
   add_custom_command(OUTPUT "${object}"
     COMMAND "${CMAKE_OBJCOPY}" -R .llvmbc -R .llvmcmd --strip-debug --wildcard
       "--localize-symbols=${CMAKE_CURRENT_SOURCE_DIR}/ffi/package/from-libc.txt" "${archive}" all.a
     COMMAND "${CMAKE_LINKER}" ${emulation} -r --unique --gc-sections --force-group-allocation ${roots} all.a -o "${object}"
-    COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=nrbm_* "${object}"
+    COMMAND "${CMAKE_OBJCOPY}" ${strip} --wildcard --keep-global-symbol=nrbm_* "${object}"
     DEPENDS "${archive}" VERBATIM)
   add_library(nrbm_static STATIC "${object}")
   set_target_properties(nrbm_static PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME nrbm)

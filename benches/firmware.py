@@ -77,14 +77,26 @@ def ours(nrbm: Path, data: Path, flags: list[str], folds: list[Any], work: Path)
     """The held-out risks of each fold, and the figures."""
     columns, rows = table.read_arff(data)
     model, answers = work / "model.nrbm", work / "answers.csv"
-    train = ["--label", "Class", "--positive", "sick", "--threads", "1", "-o", model, *flags]
+    train = [
+        "--label",
+        "Class",
+        "--positive",
+        "sick",
+        "--threads",
+        "1",
+        "-o",
+        model,
+        *flags,
+    ]
     risks = []
     for fold in folds:
         for name, part in zip(("train.csv", "test.csv"), fold, strict=True):
             lines = [[name for name, _ in columns], *(rows[at] for at in part)]
             (work / name).write_text("".join(",".join(line) + "\n" for line in lines))
         run(nrbm, "train", work / "train.csv", *train)
-        found = csv.DictReader(run(nrbm, "predict", model, work / "test.csv").splitlines())
+        found = csv.DictReader(
+            run(nrbm, "predict", model, work / "test.csv").splitlines()
+        )
         risks.append([float(row["p_sick"]) for row in found])
     run(nrbm, "train", data, *train)
     run(nrbm, "predict", model, data, "-o", answers)
@@ -94,7 +106,9 @@ def ours(nrbm: Path, data: Path, flags: list[str], folds: list[Any], work: Path)
     return risks, cost.measure(work)
 
 
-def forest(shape: tuple[int, int | None], x: Any, y: Any, folds: list[Any], work: Path) -> Any:
+def forest(
+    shape: tuple[int, int | None], x: Any, y: Any, folds: list[Any], work: Path
+) -> Any:
     """As `ours`. Its C is emlearn's inline form, which averages votes, so votes are what is judged."""
     model = RandomForestClassifier(shape[0], max_depth=shape[1], random_state=0)
     risks = []
@@ -124,7 +138,9 @@ def main() -> None:
     def show(name: str, risks: list[Any], figures: dict[str, int]) -> None:
         pairs = list(zip(folds, risks, strict=True))
         auc = np.mean([roc_auc_score(y[test], own) for (_, test), own in pairs])
-        brier = np.mean([np.mean((y[test] - np.array(own)) ** 2) for (_, test), own in pairs])
+        brier = np.mean(
+            [np.mean((y[test] - np.array(own)) ** 2) for (_, test), own in pairs]
+        )
         sizes = (f"{figures[key]:,}" for key in ("flash", "mean_row", "complete_row"))
         print(f"| {name} | {auc:.4f} | {brier:.4f} | {' | '.join(sizes)} |", flush=True)
 
@@ -134,7 +150,10 @@ def main() -> None:
         for name, shape in FORESTS.items():
             show(f"emlearn, {name}", *forest(shape, x, y, folds, Path(folder)))
         for name, flags in OURS.items():
-            show(f"nrbm, {name}", *ours(arguments.nrbm, arguments.data, flags, folds, Path(folder)))
+            show(
+                f"nrbm, {name}",
+                *ours(arguments.nrbm, arguments.data, flags, folds, Path(folder)),
+            )
 
 
 if __name__ == "__main__":

@@ -40,7 +40,11 @@ def scan(crates: set[tuple[str, str]], version: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "Cargo.lock").write_text("[[package]]".join([head, *kept]))
         source = ["--source-name", "nrbm-firmware", "--source-version", version]
-        offline = ["env", "SYFT_CHECK_FOR_APP_UPDATE=false", "SYFT_FILE_METADATA_SELECTION=none"]
+        offline = [
+            "env",
+            "SYFT_CHECK_FOR_APP_UPDATE=false",
+            "SYFT_FILE_METADATA_SELECTION=none",
+        ]
         scan = ["syft", "scan", "-q", f"dir:{folder}", "-o", "cyclonedx-json"]
         return json.loads(output(*offline, *scan, *source))
 
@@ -57,7 +61,12 @@ def main() -> None:
         sys.exit("syft did not find every crate")
     rust = output("rustc", "-V").split()[1]
     for name, licence in RUNTIME.items():
-        part = {"bom-ref": f"rust-{name}", "type": "library", "group": "rust", "name": name}
+        part = {
+            "bom-ref": f"rust-{name}",
+            "type": "library",
+            "group": "rust",
+            "name": name,
+        }
         terms = {"version": rust, "licenses": [{"expression": licence}]}
         bill["components"].append(part | terms)
     # Without these, one tree and one compiler give one file.

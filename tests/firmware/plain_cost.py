@@ -14,7 +14,9 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 BOARDS = HERE.parent.parent / "examples/firmware"
-COMPILER = "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
+COMPILER = (
+    "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
+)
 OPTIONS = ["-std=c99", "-O2", "-ffunction-sections", "-fdata-sections"]
 # newlib's are leaves, which save at most this much.
 LIBRARY_FRAMES = {"memset": 16, "memcpy": 16}
@@ -39,7 +41,7 @@ def flash(source: Path, entries: list[str], *options: str) -> int:
 def stack(source: Path) -> int:
     """A bound for any of its functions. Recursion, or a frame of varying size, is an error."""
     graph = source.with_suffix(".ci")
-    arguments = ["-c", "-fcallgraph-info=su", "-o", source.with_suffix(".o")]
+    arguments = ["-c", "-fcallgraph-info=su", "-o", str(source.with_suffix(".o"))]
     output(*COMPILER.split(), *OPTIONS, source, *arguments)
     text = graph.read_text()
     sizes = re.findall(r'title: "([^"]+)" label: "[^"]*\\n(\d+) bytes \(static\)', text)
@@ -67,7 +69,9 @@ def measure(folder: Path) -> dict[str, int]:
     tables = int(re.findall(r"RISK_TABLE_BYTES (\d+)", header)[0])
     whole = flash(source, ["risk_predict", "risk_decide", "risk_self_test"])
     sizes = {"flash": whole, "tables": tables, "code": whole - tables}
-    return sizes | {"stack": stack(source)} | counts(folder, HERE / "plain_cost.c", source)
+    return (
+        sizes | {"stack": stack(source)} | counts(folder, HERE / "plain_cost.c", source)
+    )
 
 
 def hold(figures: dict[str, int], limits: list[str]) -> None:

@@ -1,6 +1,6 @@
 //! What every fit is given, how it is watched, and what it returns.
 
-use super::{Recipe, Shrinking};
+use super::Recipe;
 use crate::base::{Error, ErrorKind, Message, Result, Runtime, message};
 use crate::data::Dataset;
 use crate::model::Model;
@@ -71,6 +71,20 @@ pub struct Fit {
     pub messages: Vec<Message>,
     /// What the recipe's limit on bytes came to, if it has one.
     pub shrinking: Option<Shrinking>,
+}
+
+/// What a limit on bytes came to, and what it cost.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Shrinking {
+    /// The size of the model's plain C tables.
+    pub table_bytes: usize,
+    /// Their size without the limit.
+    pub unlimited_table_bytes: usize,
+    /// The cross-validated AUC of the chosen settings, then of those without the limit. For more than
+    /// two classes it is the mean over classes. It is `None` if nothing was given up, or nothing
+    /// could be held out.
+    pub held_out_aucs: Option<[f64; 2]>,
 }
 
 impl Fit {

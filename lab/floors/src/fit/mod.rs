@@ -21,7 +21,7 @@ mod update;
 mod within_bytes;
 
 pub(crate) use examples::Examples;
-pub use job::{Fit, Observer, Progress};
+pub use job::{Fit, Observer, Progress, Shrinking};
 pub(crate) use job::{Job, Quiet, cancelled, step_error};
 pub use learners::{fit, resume};
 pub(crate) use recipe::settings_of;
@@ -29,4 +29,3 @@ pub use recipe::{
     Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
 };
 pub use update::{Standing, Update, Updated, update};
-pub use within_bytes::Shrinking;

@@ -4,7 +4,7 @@
 //! encodings, from fine to coarse, as many units are taken as fit. Cross-validation picks among those.
 
 use super::decision::Labelled;
-use super::{Fit, Job, Numbers, Preset, Progress, Quiet, Recipe, cancelled};
+use super::{Fit, Job, Numbers, Preset, Progress, Quiet, Recipe, Shrinking, cancelled};
 use crate::base::{Result, input};
 use crate::data::split::Split;
 use crate::measure::metrics::Scores;
@@ -20,20 +20,6 @@ const MOST_ENCODINGS: usize = 3;
 const MIXTURE_PARTS: usize = 4;
 /// Members with fewer units each learn too little, so fewer of them are joined.
 const MEMBER_UNITS: usize = 3;
-
-/// What a limit on bytes came to, and what it cost.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Shrinking {
-    /// The size of the model's plain C tables.
-    pub table_bytes: usize,
-    /// Their size without the limit.
-    pub unlimited_table_bytes: usize,
-    /// The cross-validated AUC of the chosen settings, then of those without the limit. For more than
-    /// two classes it is the mean over classes. It is `None` if nothing was given up, or nothing
-    /// could be held out.
-    pub held_out_aucs: Option<[f64; 2]>,
-}
 
 /// Fits a job that has no limit.
 type Learner = fn(Job<'_>) -> Result<Fit>;

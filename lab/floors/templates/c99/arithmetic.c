@@ -78,7 +78,13 @@ static float fused_in_double(float a, float b, float c)
 /* Most inputs that are not 0 are 1. */
 static float fused(float a, float b, float c)
 {
-    return (bits_of(a) == bits_of(1.0f)) ? (b + c) : fused_in_double(a, b, c);
+    float sum;
+    if (bits_of(a) == bits_of(1.0f)) {
+        sum = b + c;
+    } else {
+        sum = fused_in_double(a, b, c);
+    }
+    return sum;
 }
 #endif
 

@@ -67,8 +67,10 @@ static void find_features(const row_t *row, float features[UNITS])
                 const float wanted = features[unit] + (residuals[unit] / gram[unit][unit]);
                 const float next = lesser(greater(wanted, 0.0f), 1e12f);
                 const float change = features[unit] - next;
-                for (uint32_t other = 0u; (change != 0.0f) && (other < UNITS); other++) {
-                    residuals[other] = fused(change, gram[unit][other], residuals[other]);
+                if (change != 0.0f) {
+                    for (uint32_t other = 0u; other < UNITS; other++) {
+                        residuals[other] = fused(change, gram[unit][other], residuals[other]);
+                    }
                 }
                 largest = greater(largest, next);
                 largest_change = greater(largest_change, fabsf(change));
