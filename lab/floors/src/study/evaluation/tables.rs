@@ -11,10 +11,12 @@ use crate::study::Description;
 /// Of a wider table, only the columns that have shifted are listed.
 const MOST_COLUMNS: usize = 40;
 
-type Measure = fn(&ModelResult) -> (Option<f64>, Option<[f64; 2]>);
+/// Picks a measure and its interval.
+pub(crate) type Measure = fn(&ModelResult) -> (Option<f64>, Option<[f64; 2]>);
 
-const AUC: Measure = |m| (m.mean.auc, m.auc_interval);
-const INTERCEPT: Measure = |m| (m.calibration.intercept, m.calibration.intercept_interval);
+pub(crate) const AUC: Measure = |m| (m.mean.auc, m.auc_interval);
+pub(crate) const INTERCEPT: Measure =
+    |m| (m.calibration.intercept, m.calibration.intercept_interval);
 const SLOPE: Measure = |m| (m.calibration.slope, m.calibration.slope_interval);
 const SENSITIVITY: Measure = |m| (m.mean.sensitivity, m.intervals.sensitivity_interval);
 const SPECIFICITY: Measure = |m| (m.mean.specificity, m.intervals.specificity_interval);

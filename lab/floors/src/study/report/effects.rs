@@ -4,6 +4,7 @@ use minijinja::{Value, context};
 
 use super::charts::tenth_above;
 use crate::base::Result;
+use crate::study::evaluation::tables::{AUC, INTERCEPT, Measure};
 use crate::study::evaluation::{ModelResult, Subgroup};
 use crate::study::plot::{self, Axes, Dot, Line};
 use crate::study::{ColumnEffect, Overall};
@@ -53,20 +54,17 @@ pub(super) fn subgroups(subgroups: &[Subgroup], all: &ModelResult) -> Result<Vec
     }
     let names: Vec<String> =
         subgroups.iter().map(|own| format!("{} {}", own.column, own.value)).collect();
-    let chart =
-        |title: &str, reference, measure: fn(&ModelResult) -> (Option<f64>, Option<[f64; 2]>)| {
-            let measures = subgroups.iter().map(|own| measure(&own.result));
-            let rows = names
-                .iter()
-                .zip(measures)
-                .map(|(name, own)| (&**name, own.0.unwrap_or(f64::NAN), own.1));
-            let axes = Axes::new(&format!("{title} in each subgroup"), title, "");
-            plot::dots(&axes, &Vec::from_iter(rows), reference).map(Value::from_safe_string)
-        };
+    let chart = |title: &str, reference, measure: Measure| {
+        let measures = subgroups.iter().map(|own| measure(&own.result));
+        let rows = names
+            .iter()
+            .zip(measures)
+            .map(|(name, own)| (&**name, own.0.unwrap_or(f64::NAN), own.1));
+        let axes = Axes::new(&format!("{title} in each subgroup"), title, "");
+        plot::dots(&axes, &Vec::from_iter(rows), reference).map(Value::from_safe_string)
+    };
     Ok(vec![
-        chart("AUC", all.mean.auc, |own| (own.mean.auc, own.auc_interval))?,
-        chart("Calibration intercept", Some(0.0), |own| {
-            (own.calibration.intercept, own.calibration.intercept_interval)
-        })?,
+        chart("AUC", all.mean.auc, AUC)?,
+        chart("Calibration intercept", Some(0.0), INTERCEPT)?,
     ])
 }
