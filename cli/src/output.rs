@@ -172,17 +172,14 @@ pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String 
         .fold("nrbm".to_owned(), |line, word| format!("{line} {}", quote(word.as_ref())))
 }
 
-static COMMAND: std::sync::Mutex<Option<String>> = std::sync::Mutex::new(None);
+static COMMAND: std::sync::Mutex<String> = std::sync::Mutex::new(String::new());
 
-/// Names the command that the demo is about to run on the user's behalf.
+/// Names the command that is about to run: the user's, or one of the demo's.
 pub fn set_command(command: String) {
-    *COMMAND.lock().unwrap_or_else(std::sync::PoisonError::into_inner) = Some(command);
+    *COMMAND.lock().unwrap_or_else(std::sync::PoisonError::into_inner) = command;
 }
 
 /// The command that is running, for a report to say how to repeat it.
 pub fn this_command() -> String {
-    let typed = || {
-        command_line(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()))
-    };
-    COMMAND.lock().unwrap_or_else(std::sync::PoisonError::into_inner).clone().unwrap_or_else(typed)
+    COMMAND.lock().unwrap_or_else(std::sync::PoisonError::into_inner).clone()
 }

@@ -47,28 +47,30 @@ pub fn prepare(flag: Flag) {
     });
 }
 
-/// The system's allocator, except that it never returns a refusal.
-struct Explaining;
-
-#[global_allocator]
-static ALLOCATOR: Explaining = Explaining;
+/// The system's allocator, except that it ends the process in place of returning a refusal.
+pub enum Explaining {
+    /// In a process that is the command's own.
+    Always,
+    /// In a process that may be someone else's.
+    OnceTheCommandRuns,
+}
 
 // SAFETY: each method passes its caller's promises on to `System`, and returns what that gave.
 // `granted` does not unwind.
 unsafe impl GlobalAlloc for Explaining {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as above.
-        granted(unsafe { System.alloc(layout) }, layout.size())
+        self.granted(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as above.
-        granted(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        self.granted(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
         // SAFETY: as above.
-        granted(unsafe { System.realloc(block, layout, bytes) }, bytes)
+        self.granted(unsafe { System.realloc(block, layout, bytes) }, bytes)
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
@@ -77,9 +79,12 @@ unsafe impl GlobalAlloc for Explaining {
     }
 }
 
-#[inline]
-fn granted(block: *mut u8, bytes: usize) -> *mut u8 {
-    if block.is_null() { give_up(bytes) } else { block }
+impl Explaining {
+    #[inline]
+    fn granted(&self, block: *mut u8, bytes: usize) -> *mut u8 {
+        let may_end = || matches!(self, Self::Always) || ADVICE.get().is_some();
+        if block.is_null() && may_end() { give_up(bytes) } else { block }
+    }
 }
 
 #[cold]

@@ -9,7 +9,7 @@ use nrbm::{Dataset, Feed, ImageShape, Model, Result, Roles};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is worked out from the file unless given)")]
 pub struct ReadFlags {
-    /// csv, arff, xlsx, idx, npy or svmlight
+    /// csv, parquet, arff, xlsx, idx, npy or svmlight
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     format: Option<Format>,
     /// comma, semicolon, tab, pipe, space or one character

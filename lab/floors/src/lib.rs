@@ -22,7 +22,8 @@ mod files;
 mod study;
 
 pub use base::{
-    Backend, Error, ErrorKind, ImageShape, Matrix, Message, Result, Runtime, Spelling, Storage,
+    Backend, Error, ErrorKind, ImageShape, Lent, Matrix, Message, Result, Runtime, Spelling,
+    Storage,
 };
 pub use data::text::StopWords;
 pub use data::{ColumnReading, Dataset, Labels, Roles, dates, events};
@@ -30,7 +31,7 @@ pub use data::{ColumnReading, Dataset, Labels, Roles, dates, events};
 pub use files::{Destination, Feed, Stream, dictionary, export, read, write};
 pub use fit::{
     Bytes, ClassWeights, Encoding, Fit, Form, Numbers, Objective, Observer, Preset, Progress,
-    Recipe, Setting, Shrinking, Threshold, fit, resume,
+    Recipe, Setting, Shrinking, Threshold, fit, partial_fit, resume,
 };
 pub use fit::{Standing, Update, Updated, update};
 pub use measure::metrics;

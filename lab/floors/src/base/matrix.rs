@@ -1,6 +1,8 @@
 //! Numbers as a file held them, before any scaling.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 use nrbm_core::Rows;
 
@@ -30,6 +32,39 @@ pub enum Storage {
         /// The value at each index.
         values: Vec<f32>,
     },
+    /// As [`Storage::Floats`], in memory that the caller owns.
+    Lent(Lent),
+}
+
+/// Numbers that are read where they lie, such as those of a NumPy array.
+#[derive(Clone)]
+pub struct Lent(Arc<dyn AsRef<[f32]> + Send + Sync + RefUnwindSafe>);
+
+impl Lent {
+    /// Keeps the numbers' owner for as long as they are needed.
+    pub fn new(owner: impl AsRef<[f32]> + Send + Sync + RefUnwindSafe + 'static) -> Self {
+        Self(Arc::new(owner))
+    }
+}
+
+impl Deref for Lent {
+    type Target = [f32];
+
+    fn deref(&self) -> &[f32] {
+        (*self.0).as_ref()
+    }
+}
+
+impl std::fmt::Debug for Lent {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl PartialEq for Lent {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
 }
 
 impl Storage {
@@ -37,7 +72,7 @@ impl Storage {
     pub(crate) fn empty(&self) -> Self {
         match self {
             Self::Bytes(_) => Self::Bytes(Vec::new()),
-            Self::Floats(_) => Self::Floats(Vec::new()),
+            Self::Floats(_) | Self::Lent(_) => Self::Floats(Vec::new()),
             Self::Sparse { .. } => {
                 Self::Sparse { starts: vec![0], indices: vec![], values: vec![] }
             }
@@ -49,6 +84,7 @@ impl Storage {
         match self {
             Self::Bytes(pixels) => Rows::pixels(pixels, columns),
             Self::Floats(values) => Rows::dense(values, columns),
+            Self::Lent(values) => Rows::dense(values, columns),
             Self::Sparse { starts, indices, values } => {
                 Rows::sparse(starts, indices, values, columns)
             }
@@ -59,6 +95,7 @@ impl Storage {
         match self {
             Self::Bytes(values) => values.len() / columns,
             Self::Floats(values) => values.len() / columns,
+            Self::Lent(values) => values.len() / columns,
             Self::Sparse { starts, .. } => starts.len() - 1,
         }
     }
@@ -68,6 +105,7 @@ impl Storage {
         match self {
             Self::Bytes(values) => values.len(),
             Self::Floats(values) => 4 * values.len(),
+            Self::Lent(values) => 4 * values.len(),
             Self::Sparse { values, .. } => 8 * values.len(),
         }
     }
@@ -78,6 +116,7 @@ impl Storage {
         let _ = match self {
             Self::Bytes(values) => values.try_reserve_exact(bytes),
             Self::Floats(values) => values.try_reserve_exact(bytes / 4),
+            Self::Lent(_) => Ok(()),
             Self::Sparse { indices, values, .. } => {
                 indices.try_reserve_exact(bytes / 8).and(values.try_reserve_exact(bytes / 8))
             }
@@ -90,6 +129,7 @@ impl Storage {
         match (self, other) {
             (Self::Bytes(own), Self::Bytes(values)) => own.extend_from_slice(&values[span()]),
             (Self::Floats(own), Self::Floats(values)) => own.extend_from_slice(&values[span()]),
+            (Self::Floats(own), Self::Lent(values)) => own.extend_from_slice(&values[span()]),
             (Self::Floats(own), Self::Bytes(values)) => {
                 own.extend(values[span()].iter().map(|&value| f32::from(value) / 255.0));
             }
@@ -111,6 +151,7 @@ impl Storage {
         match self {
             Self::Bytes(values) => drop(values.drain(..rows * columns)),
             Self::Floats(values) => drop(values.drain(..rows * columns)),
+            Self::Lent(values) => *self = Self::Floats(values[rows * columns..].to_vec()),
             Self::Sparse { starts, indices, values } => {
                 let entries = starts[rows];
                 starts.drain(..rows);
@@ -176,6 +217,9 @@ impl Matrix {
                 .enumerate()
                 .for_each(|(column, &value)| visit(column, value.into())),
             Storage::Floats(values) => {
+                values[dense].iter().enumerate().for_each(|(column, &value)| visit(column, value))
+            }
+            Storage::Lent(values) => {
                 values[dense].iter().enumerate().for_each(|(column, &value)| visit(column, value))
             }
             Storage::Sparse { starts, indices, values } => (starts[row]..starts[row + 1])

@@ -16,7 +16,7 @@ pub(crate) use budget::{Budget, Needs};
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{input, usage};
 pub(crate) use extent::Extent;
-pub use matrix::{ImageShape, Matrix, Storage};
+pub use matrix::{ImageShape, Lent, Matrix, Storage};
 pub use message::{Message, Spelling};
 pub(crate) use message::{Warnings, message};
 pub(crate) use quoting::{list, quote, rounded, share};

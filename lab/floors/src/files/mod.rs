@@ -9,6 +9,7 @@ mod model_file;
 mod open;
 pub mod read;
 mod stream;
+mod temporary;
 pub mod write;
 
 pub use destination::Destination;

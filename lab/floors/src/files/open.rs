@@ -112,6 +112,11 @@ impl Dataset {
         Self::with_label_file(name, input, roles, None)
     }
 
+    /// As [`Dataset::new`], but the labels are read as the classes of this data.
+    pub fn alike(&self, name: &str, input: Input, roles: &Roles) -> Result<Self> {
+        Self::with_label_file(name, input, roles, self.labels())
+    }
+
     fn with_label_file(
         name: &str,
         input: Input,

@@ -14,6 +14,7 @@ mod learners;
 mod mixture;
 pub(crate) mod neighbours;
 mod nmf;
+mod partial;
 pub(crate) mod rbm;
 mod recipe;
 pub(crate) mod stacked;
@@ -25,6 +26,7 @@ pub use job::{Fit, Observer, Progress, Shrinking};
 pub(crate) use job::{Job, Quiet, cancelled, step_error};
 pub use learners::{fit, resume};
 pub(crate) use recipe::settings_of;
+pub use partial::partial_fit;
 pub use recipe::{
     Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
 };

@@ -211,6 +211,9 @@ impl<'e, 'a> Binding<'e, 'a> {
             (_, Storage::Floats(values)) => Some(Cow::Owned(Storage::Floats(
                 spans.map(|span| &values[span]).collect::<Vec<_>>().concat(),
             ))),
+            (_, Storage::Lent(values)) => Some(Cow::Owned(Storage::Floats(
+                spans.map(|span| &values[span]).collect::<Vec<_>>().concat(),
+            ))),
             _ => None,
         }
     }

@@ -217,6 +217,7 @@ impl Description {
                     ("bytes", survey(values.iter().map(|&value| value.into())))
                 }
                 Storage::Floats(values) => ("floats", survey(values.iter().copied())),
+                Storage::Lent(values) => ("floats", survey(values.iter().copied())),
                 Storage::Sparse { values, .. } => {
                     ("sparse", survey(values.iter().copied().chain([0.0])))
                 }

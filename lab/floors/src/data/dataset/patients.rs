@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::Dataset;
-use crate::base::{Message, message, quote};
+use crate::base::{Message, Result, input, message, quote};
 use crate::data::spellings::patient_key;
-use crate::data::table::{Kind, Parsed, Table};
+use crate::data::table::{Column, Kind, Parsed, Table};
 
 /// A few copies, as most hospital tables have, move no figure. From one row in this many, they do.
 const ROWS_PER_COPY: usize = 20;
@@ -38,6 +38,19 @@ pub(super) fn patients(table: &Table, index: usize) -> (Vec<u32>, Vec<Message>) 
 }
 
 impl Dataset {
+    /// The same data, with each row's patient. This is how a matrix gets them.
+    pub fn with_patients(self, column: Column) -> Result<Self> {
+        let table = Table::from_columns(self.name(), [column])?;
+        if table.rows() != self.rows() {
+            return Err(input!(
+                "[group] has {} rows, but the data has {}",
+                table.rows(),
+                self.rows()
+            ));
+        }
+        Ok(Self { groups: Some(patients(&table, 0)), ..self })
+    }
+
     /// A number that the rows of one patient share, or else those that repeat far beyond chance.
     pub(crate) fn inseparable(&self) -> Option<&[u32]> {
         self.groups().or_else(|| self.copies())

@@ -56,14 +56,14 @@ impl Features {
     }
 
     /// The columns: `patient`, `date`, the features and the three labels.
-    pub(crate) fn header(&self) -> Vec<String> {
+    pub fn header(&self) -> Vec<String> {
         let keys = ["patient", "date"].map(str::to_owned).into_iter();
         let features = self.demographics.names().chain(self.bank.names().iter().cloned());
         keys.chain(features).chain(HORIZONS.map(stays::label_name)).collect()
     }
 
     /// Calls `visit` with each row's patient and date, and then its numbers, of which NaN is missing.
-    pub(crate) fn for_each_row(
+    pub fn for_each_row(
         &self,
         mut visit: impl FnMut([&str; 2], &[f32]) -> Result<()>,
     ) -> Result<()> {

@@ -82,6 +82,11 @@ impl TableBuilder {
         Ok(builder)
     }
 
+    /// Makes a message's line the row, counted from 1, for a table that has no lines.
+    pub fn count_rows_as_lines(&mut self) {
+        self.last_line = 0;
+    }
+
     /// Replaces the default missing tokens. An empty cell is missing whatever they are.
     pub fn set_missing_tokens(&mut self, tokens: &[String]) {
         self.table.missing = tokens.iter().map(|token| token.trim().to_owned()).collect();

@@ -8,7 +8,7 @@ use crate::base::{Error, Result, input};
 use crate::data::table::Table;
 
 /// How the tables in a folder end, but for any `.gz`. Licences and checksums end in `.txt`.
-const ENDINGS: [&str; 7] = [".csv", ".tsv", ".xlsx", ".xlsb", ".xls", ".ods", ".arff"];
+const ENDINGS: [&str; 8] = [".csv", ".tsv", ".parquet", ".xlsx", ".xlsb", ".xls", ".ods", ".arff"];
 
 /// Reads files that must be tables, and may have no rows. A folder stands for the tables in it
 /// and in the folders directly below it.

@@ -19,6 +19,8 @@ mod merged;
 mod npy;
 mod npz;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod record;
 mod rows;
 mod sheet;
@@ -171,6 +173,17 @@ fn read_plain(
             blocks.need_whole("a workbook", "save it as CSV")?;
             let bytes = source.read_all()?;
             (format, Input::Table(sheet::read(source.name(), &bytes, options)?))
+        }
+        #[cfg(feature = "parquet")]
+        Some(format @ Format::Parquet) => {
+            transposed::refuse("Parquet", options)?;
+            (format, Input::Table(parquet::read(source, options, blocks)?))
+        }
+        #[cfg(not(feature = "parquet"))]
+        Some(Format::Parquet) => {
+            return Err(crate::base::input!(
+                "this is a Parquet file; export it as CSV, or build with the feature `parquet`"
+            ));
         }
         _ => return read_text(source, options, expected, blocks),
     };

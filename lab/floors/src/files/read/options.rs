@@ -21,6 +21,8 @@ pub enum Format {
     Npy,
     /// svmlight or libsvm.
     Svmlight,
+    /// Apache Parquet, in a build with the feature `parquet`.
+    Parquet,
 }
 
 impl FromStr for Format {
@@ -31,10 +33,11 @@ impl FromStr for Format {
             "csv" | "tsv" => Ok(Self::Csv),
             "arff" => Ok(Self::Arff),
             "spreadsheet" | "xlsx" | "xlsb" | "xls" | "ods" => Ok(Self::Spreadsheet),
+            "parquet" => Ok(Self::Parquet),
             "idx" => Ok(Self::Idx),
             "npy" => Ok(Self::Npy),
             "svmlight" | "libsvm" | "svm" => Ok(Self::Svmlight),
-            _ => Err(usage!("[format] takes csv, arff, xlsx, idx, npy or svmlight")),
+            _ => Err(usage!("[format] takes csv, parquet, arff, xlsx, idx, npy or svmlight")),
         }
     }
 }

@@ -14,7 +14,6 @@ const R: &str = "an R data file; save it as CSV, with `write.csv` in R";
 
 /// Formats that people pass by mistake: where the signature is, what it is and what to do.
 const FOREIGN: &[(usize, &[u8], &str)] = &[
-    (0, b"PAR1\x15", "a Parquet file; export it as CSV"),
     (0, b"ARROW1\0", "an Arrow file; export it as CSV"),
     (0, b"\x89HDF", "an HDF5 file; export it as npy or CSV"),
     (0, b"MATLAB 5.0 MAT", "a MATLAB file; export it as CSV"),
@@ -54,6 +53,8 @@ pub(super) fn binary(head: &[u8]) -> Result<Option<Format>> {
         return Ok(Some(Format::Npy));
     } else if idx::magic(head).is_some() {
         return Ok(Some(Format::Idx));
+    } else if head.starts_with(b"PAR1\x15") {
+        return Ok(Some(Format::Parquet));
     } else if head.starts_with(b"\xd0\xcf\x11\xe0") {
         return Ok(Some(Format::Spreadsheet));
     } else if head.starts_with(b"\x89NRBM") {
@@ -73,8 +74,8 @@ pub(super) fn binary(head: &[u8]) -> Result<Option<Format>> {
     let controls = head.iter().filter(|byte| matches!(byte, 0 | 2..=8 | 14..=25)).count();
     if !utf16 && controls * 50 > head.len() {
         return Err(input!(
-            "this is neither text nor a known binary format; give CSV, ARFF, xlsx, IDX, npy or \
-             svmlight"
+            "this is neither text nor a known binary format; give CSV, Parquet, ARFF, xlsx, IDX, \
+             npy or svmlight"
         ));
     }
     Ok(None)
@@ -123,7 +124,7 @@ fn refuse_markup(line: &str) -> Result<()> {
 /// Any text passes for a table of one column, but under a binary name it is an error page.
 pub(super) fn refuse_misnamed(name: &str, lines: &mut Lines) -> Result<()> {
     let name = name.trim_end_matches(".gz");
-    let binary = [".npy", ".npz", ".idx", "-ubyte", ".zip", ".xlsx", ".ods"];
+    let binary = [".npy", ".npz", ".idx", "-ubyte", ".zip", ".xlsx", ".ods", ".parquet"];
     if binary.iter().any(|ending| name.ends_with(ending)) && lines.peek(3)?.is_none() {
         return Err(input!(
             "it holds a few lines of text, {}, not what its name promises; fetch it again, or pass \

@@ -35,8 +35,13 @@ impl<'a> Source<'a> {
             return Self::new(&name, io::stdin());
         }
         let file = open_file(path).map_err(|error| error.in_file(&name))?;
-        let seekable = file.try_clone().ok().filter(|_| path.is_file());
-        let source = Self::new(&name, file)?;
+        if path.is_file() { Self::of_file(&name, file) } else { Self::new(&name, file) }
+    }
+
+    /// Wraps a file on disk, from its start.
+    pub(crate) fn of_file(name: &str, file: File) -> Result<Self> {
+        let seekable = file.try_clone().ok();
+        let source = Self::new(name, file)?;
         Ok(Self { file: seekable.filter(|_| source.depth == 0), ..source })
     }
 

@@ -36,6 +36,7 @@ pub(super) fn matrix(matrix: Matrix, options: &ReadOptions) -> Result<Matrix> {
     let storage = match &matrix.storage {
         Storage::Bytes(values) => Storage::Bytes(swapped(values, columns)),
         Storage::Floats(values) => Storage::Floats(swapped(values, columns)),
+        Storage::Lent(values) => Storage::Floats(swapped(values, columns)),
         Storage::Sparse { .. } => {
             let mut entries = Vec::new();
             for row in 0..rows {

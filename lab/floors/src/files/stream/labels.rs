@@ -6,9 +6,9 @@ use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
 
 use super::sample::MOST_LABELS;
-use super::temporary::{self, failure};
 use crate::base::Result;
 use crate::files::read::{LabelCount, for_each_label};
+use crate::files::temporary::{self, failure};
 
 /// Ends each label. It is never part of UTF-8.
 const END: u8 = 0xff;

@@ -5,7 +5,6 @@ mod fit;
 mod labels;
 mod sample;
 mod spill;
-mod temporary;
 
 use std::fs::File;
 use std::io::Seek;
@@ -21,12 +20,13 @@ use crate::data::{Dataset, Input, Roles};
 use crate::data::{Reading, is_zero_based};
 use crate::files::read::source::{Source, open_file};
 use crate::files::read::{self, Blocks, ReadOptions};
+use crate::files::temporary;
 use crate::model::Model;
 
 /// A file that is read in blocks, as often as needed, and a random sample of its rows.
 ///
-/// CSV, ARFF, IDX, npy and svmlight can be read so, gzipped or not. A pipe is first copied to a
-/// temporary file.
+/// CSV, Parquet, ARFF, IDX, npy and svmlight can be read so, gzipped or not. A pipe is first copied
+/// to a temporary file.
 ///
 /// ```
 /// # fn main() -> nrbm::Result<()> {
@@ -276,8 +276,8 @@ impl Rereadable {
         let mut failure = None;
         let mut receive = |block| receive(block).inspect_err(|error| failure = Some(error.clone()));
         let mut blocks = Blocks::new(budget.block(), row_bytes, &mut receive);
-        let reading =
-            read::read_blocks(Source::new(&self.name, &mut *file)?, &self.options, &mut blocks);
+        let source = Source::of_file(&self.name, file.try_clone()?)?;
+        let reading = read::read_blocks(source, &self.options, &mut blocks);
         failure.map_or(reading, Err)
     }
 }

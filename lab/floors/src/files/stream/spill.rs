@@ -9,11 +9,11 @@ use std::ops::ControlFlow;
 
 use nrbm_core::encode::{Encoder, Flags};
 
-use super::temporary::{self, failure};
 use super::{Stream, sample};
 use crate::base::Budget;
 use crate::base::{Random, Result, Storage};
 use crate::data::Dataset;
+use crate::files::temporary::{self, failure};
 use crate::fit::large::{Batches, LargeFile, Spill, Step};
 use crate::fit::{Observer, Progress, cancelled};
 use crate::model::inputs::means_of_sums;
@@ -184,7 +184,7 @@ fn pack(storage: &Storage, classes: &[u32]) -> Vec<u8> {
     }
     let form = match storage {
         Storage::Bytes(_) => BYTES,
-        Storage::Floats(_) => FLOATS,
+        Storage::Floats(_) | Storage::Lent(_) => FLOATS,
         Storage::Sparse { .. } => SPARSE,
     };
     let mut out = Vec::with_capacity(storage.bytes() + classes.len() * ROW_BYTES);
@@ -192,6 +192,7 @@ fn pack(storage: &Storage, classes: &[u32]) -> Vec<u8> {
     match storage {
         Storage::Bytes(values) => out.extend(values),
         Storage::Floats(values) => put(&mut out, values.iter().map(|value| value.to_bits())),
+        Storage::Lent(values) => put(&mut out, values.iter().map(|value| value.to_bits())),
         Storage::Sparse { starts, indices, values } => {
             put(&mut out, starts.iter().map(|&start| start as u32));
             put(&mut out, indices.iter().copied());

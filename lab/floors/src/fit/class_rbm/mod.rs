@@ -40,7 +40,7 @@ struct Task<'a> {
     is_matrix: bool,
 }
 
-fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
+pub(super) fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
     let mut settings = recipe.over_class_rbm(settings);
     (settings.discriminative, settings.generative) =
         match (recipe.objective, recipe.generative_weight) {

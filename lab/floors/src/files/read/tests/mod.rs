@@ -7,6 +7,8 @@ mod matrices;
 mod merged;
 mod mutation;
 mod npz;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod real_data;
 mod transposed;
 mod typed;

@@ -51,7 +51,7 @@ fn mutate(original: &[u8], state: &mut u64) -> Vec<u8> {
 }
 
 /// Whether the file was accepted.
-fn check(bytes: &[u8]) -> bool {
+pub(super) fn check(bytes: &[u8]) -> bool {
     check_with(bytes, &options(|o| o.transpose = true));
     check_with(bytes, &ReadOptions::default())
 }
@@ -70,6 +70,7 @@ fn check_with(bytes: &[u8], options: &ReadOptions) -> bool {
             Storage::Floats(values) => {
                 assert!(values.len() == rows * columns && values.iter().all(|v| v.is_finite()));
             }
+            Storage::Lent(_) => unreachable!("a reader owns what it read"),
             Storage::Sparse { starts, indices, values } => {
                 assert_eq!((starts.len(), starts[rows]), (rows + 1, values.len()));
                 assert!(indices.iter().all(|&index| (index as usize) < columns));

@@ -1,0 +1,90 @@
+//! Rows of admissions from dated events.
+
+use std::path::PathBuf;
+
+use nrbm::events::{self, Options};
+use nrbm::{Result, dates, read};
+use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
+
+use crate::buffers::floats;
+use crate::data::Columns;
+use crate::messages::{from_json, json, spelt};
+use crate::work::Machine;
+
+/// The keywords of `nrbm.features` that were given.
+#[derive(Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Given {
+    admissions: Vec<String>,
+    admission_codes: Vec<String>,
+    windows: Vec<String>,
+    filter: Option<String>,
+    min_patients: Option<usize>,
+    end: Option<String>,
+    date_order: Option<String>,
+    patient_column: Vec<String>,
+    date_column: Vec<String>,
+    code_column: Vec<String>,
+    description_column: Vec<String>,
+    value_column: Vec<String>,
+    discharge_column: Vec<String>,
+    birth_column: Vec<String>,
+    death_column: Vec<String>,
+    sex_column: Vec<String>,
+}
+
+impl Given {
+    fn options(self) -> Result<Options> {
+        let mut options = Options::default();
+        (options.admissions, options.admission_codes) = (self.admissions, self.admission_codes);
+        if !self.windows.is_empty() {
+            options.windows =
+                self.windows.iter().map(|window| window.parse()).collect::<Result<_>>()?;
+        }
+        options.kernel = self.filter.map_or(Ok(options.kernel), |name| name.parse())?;
+        options.min_patients = self.min_patients.unwrap_or(options.min_patients);
+        options.date_order = self.date_order.map(|order| order.parse()).transpose()?;
+        options.end = self.end.map(|date| dates::day(&date, options.date_order)).transpose()?;
+        let names = &mut options.columns;
+        (names.patient, names.date, names.code) =
+            (self.patient_column, self.date_column, self.code_column);
+        (names.description, names.value) = (self.description_column, self.value_column);
+        (names.discharge, names.birth) = (self.discharge_column, self.birth_column);
+        (names.death, names.sex) = (self.death_column, self.sex_column);
+        Ok(options)
+    }
+}
+
+/// The header; each row's patient and date; the numbers, row by row; the summary; and the warnings.
+type Admissions<'py> =
+    (Vec<String>, Vec<[String; 2]>, Bound<'py, PyByteArray>, String, Vec<String>);
+
+/// Joins tables, which come by name or as files, into one row for each admission.
+#[pyfunction]
+pub(crate) fn features(
+    py: Python<'_>,
+    frames: Vec<(String, Columns)>,
+    paths: Vec<PathBuf>,
+    given: String,
+) -> PyResult<Admissions<'_>> {
+    let (header, keys, numbers, summary, warnings) = Machine::default().run(py, move |_, _| {
+        let options = from_json::<Given>(&given)?.options()?;
+        let paths = Vec::from_iter(paths.iter().map(PathBuf::as_path));
+        let mut tables = read::tables(&paths, &read::ReadOptions::default())?;
+        for (name, columns) in frames {
+            tables.push(columns.table(&name)?);
+        }
+        let features = events::features(&tables, &options)?;
+        let (mut keys, mut numbers) = (Vec::new(), Vec::new());
+        features.for_each_row(|key, row| {
+            keys.push(key.map(str::to_owned));
+            numbers.extend_from_slice(row);
+            Ok(())
+        })?;
+        let mut summary = features.summary().clone();
+        summary.notes = spelt(&summary.messages);
+        Ok((features.header(), keys, numbers, json(&summary)?, summary.notes))
+    })?;
+    Ok((header, keys, floats(py, &numbers)?, summary, warnings))
+}

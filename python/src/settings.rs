@@ -1,0 +1,34 @@
+//! The declared settings, from which Python makes its keywords.
+
+use nrbm::{ModelKind, Recipe, Result, Setting};
+use pyo3::prelude::*;
+
+use crate::messages::raise;
+
+/// Settings by name, each written as on the command line.
+pub(crate) type Given = Vec<(String, String)>;
+
+/// The key and the help of each setting that this kind of model takes, or that any does.
+#[pyfunction]
+pub(crate) fn declared_settings(kind: Option<&str>) -> PyResult<Vec<(String, String)>> {
+    let kind = kind.map(str::parse::<ModelKind>).transpose().map_err(raise)?;
+    let taken = Setting::all().filter(|setting| kind.is_none_or(|kind| setting.applies_to(kind)));
+    let help = |setting: &Setting| {
+        format!("{} Values: {}. Default: {}.", setting.help, setting.accepts(), setting.default)
+    };
+    Ok(taken.map(|setting| (setting.key(), help(setting))).collect())
+}
+
+/// A recipe whose kind is still to be chosen.
+pub(crate) fn settings(given: &Given) -> Result<Recipe> {
+    let mut recipe = Recipe::default();
+    given.iter().try_for_each(|(name, value)| recipe.set(name, value)).map(|()| recipe)
+}
+
+pub(crate) fn recipe(kind: &str, given: &Given) -> Result<Recipe> {
+    Ok(settings(given)?.for_kinds(&[kind.parse()?])?.swap_remove(0))
+}
+
+pub(crate) fn kinds(names: &[String]) -> Result<Vec<ModelKind>> {
+    names.iter().map(|name| name.parse()).collect()
+}
