@@ -1,0 +1,165 @@
+"""The models that predict a class."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
+
+from . import _keywords, _native
+from ._estimator import Estimator, WithUnits
+from ._manners import warn
+from ._results import frame_like
+from ._rows import labels_of, rows_of
+
+
+def typed(names: list[str]) -> NDArray[Any]:
+    """A model file's classes, which are text, as the booleans or whole numbers that they spell."""
+    if sorted(names) == ["False", "True"]:
+        return np.array([name == "True" for name in names])
+    if all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names):
+        return np.array([int(name) for name in names])
+    return np.array(names, dtype=object)
+
+
+def classes_of(names: list[str], labels: NDArray[Any], data: _native.Dataset) -> NDArray[Any]:
+    """The user's own label for each class, unless the library merged some."""
+    classes = np.array(data.classes())
+    labels, classes = labels[classes >= 0], classes[classes >= 0]
+    if len(set(labels.tolist())) != len(names):
+        return typed(names)
+    own = labels[np.unique(classes, return_index=True)[1]]
+    return own if own.dtype != object or any(isinstance(one, str) for one in own) else np.array(own.tolist())
+
+
+class Classifier(ClassifierMixin, Estimator):
+    classes_: NDArray[Any]
+
+    def _set_classes(self, in_file: NDArray[Any]) -> None:
+        # scikit-learn needs them sorted, which a model file's may not be.
+        is_mixed = in_file.dtype == object and len({type(one) for one in in_file}) > 1
+        self._order = np.argsort(in_file.astype(str) if is_mixed else in_file)
+        self._file_classes, self.classes_ = in_file, in_file[self._order]
+
+    def _adopt_file(self, model: _native.Model) -> None:
+        super()._adopt_file(model)
+        self._set_classes(typed(model.classes))
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit the encoder, the model, its calibration and its threshold.
+
+        Parameters
+        ----------
+        X
+            A pandas or polars frame, a dict of columns, an array or a sparse matrix.
+        y
+            The labels, or the name of their column in `X`. A row without one is left out.
+        groups
+            Each row's patient, or the name of that column. A patient's rows are held out together.
+        """
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        data = self._learn(X, y, groups)
+        self._set_classes(classes_of(self._model.classes, labels_of(X, y), data))
+        return self
+
+    def _predict(self, X: Any) -> list[bytearray]:
+        answers, messages = self._model.predict(self._dataset(X), self._machine())
+        warn(messages)
+        return answers
+
+    def _probabilities(self, values: bytearray) -> NDArray[np.float32]:
+        return np.frombuffer(values, np.float32).reshape(-1, len(self._order)).take(self._order, axis=1)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's class. Of two, the positive one is predicted from `threshold_` up, which need not be 0.5."""
+        classes = np.frombuffer(self._predict(X)[0], np.uint32)
+        return self._file_classes[classes]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float32]:
+        """Each row's probability of each of `classes_`, with the bits that the command line and C give."""
+        return self._probabilities(self._predict(X)[1])
+
+    @property
+    def threshold_(self) -> float | None:
+        """Of two classes, the probability from which `positive_` is predicted."""
+        return self.describe().to_dict().get("threshold")
+
+    @property
+    def positive_(self) -> Any:
+        """Of two classes, the one that the threshold, explanations and ranges are about."""
+        name = self.describe().to_dict().get("positive")
+        return None if name is None else self._file_classes[self._model.classes.index(name)]
+
+    def explain(self, X: Any) -> Any:
+        """How much each column moved each row's log-odds of `class` against `versus`, as a frame.
+
+        A row's contributions add up to `log_odds` less `baseline`. They describe the model, and not what
+        a treatment would change. `flags` names each value that is missing, unseen, out of range or invalid.
+        """
+        (pairs, totals, shares), flags = self._model.explain(self._dataset(X), self._machine())
+        classes = self._file_classes[np.frombuffer(pairs, np.uint32)].tolist()
+        sums, contributions = (np.frombuffer(values, np.float32).reshape(len(flags), -1).T for values in (totals, shares))
+        columns = {"class": classes[::2], "versus": classes[1::2], "log_odds": sums[0], "baseline": sums[1]}
+        for name, values in zip(self._model.columns, contributions):
+            columns[f"{name}_contribution" if name in columns or name == "flags" else name] = values
+        return frame_like(X, {**columns, "flags": flags})
+
+
+class Linear(Classifier):
+    def _signed(self, name: str) -> NDArray[np.float32]:
+        """In scikit-learn's layout: for each of `classes_`, or of two, for the second against the first."""
+        values = self._parameter(name)
+        return values[self._order] if len(self._order) > 2 else -values if self._order[0] else values
+
+    @property
+    def coef_(self) -> NDArray[np.float32]:
+        """The weight of each of `input_names_` in the log-odds."""
+        return self._signed("coefficients")
+
+    @property
+    def intercept_(self) -> NDArray[np.float32]:
+        """The log-odds where every input is zero."""
+        return self._signed("intercept")
+
+
+class ClassRBM(WithUnits, Classifier, kind="classrbm"):
+    """The classification RBM, which predicts from a table as it is, with no tuning.
+
+    Whatever is None is chosen as `nrbm train --label` chooses it.
+    """
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """Make one pass over these rows. Nothing is held out, so the model is neither tuned nor calibrated.
+
+        The first rows fix the encoder, so they should be typical. Give all the `classes` with them, unless
+        they hold every one.
+        """
+        if self.__sklearn_is_fitted__():
+            self._learn(X, y, None, partly=True)
+            return self
+        labels, like = labels_of(X, y), None
+        if classes is not None:
+            # As many rows as a real table would have, or many classes would be taken for ids.
+            labels = np.repeat(np.unique(classes), 2)
+            roles = _keywords.roles_of({"positive": self.positive})
+            like = _native.Dataset(rows_of(np.zeros((len(labels), 1)), labels, None, roles))
+        data = self._learn(X, y, None, like=like, partly=True)
+        self._set_classes(classes_of(self._model.classes, labels, like or data))
+        return self
+
+
+class Lasso(Linear, kind="lasso"):
+    """Logistic regression with an L1 penalty, on the encoded columns."""
+
+
+class NRBMLasso(WithUnits, Classifier, kind="nrbm+lasso"):
+    """A lasso on the features of a nonnegative RBM."""
+
+
+class RBMLasso(WithUnits, Classifier, kind="rbm+lasso"):
+    """A lasso on the features of a plain RBM."""
+
+
+class NMFLasso(WithUnits, Classifier, kind="nmf+lasso"):
+    """A lasso on the factors of a nonnegative matrix factorisation."""

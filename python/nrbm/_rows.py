@@ -1,0 +1,193 @@
+"""Frames, arrays and sparse matrices, described for the library. The descriptions can be pickled."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from ._columns import Column, cell, column, library_of
+
+# Up to this many rows are quicker to take cell by cell than a series at a time.
+FEW_ROWS = 16
+# Only a table has columns that these can name.
+TABLE_ROLES = ("ignore", "categorical", "codes", "columns", "dictionary", "text", "group", "date", "table")
+
+
+@dataclass
+class Table:
+    names: list[str] | None
+    columns: list[Column]
+    shape: tuple[int, int]
+    missing: list[str] | None = None
+    form: ClassVar[str] = "table"
+
+    def add(self, name: str, cells: Column) -> str:
+        """Append a column, and return the name that it goes by."""
+        self.columns.append(cells)
+        if self.names is None:
+            return str(len(self.columns))
+        while name in self.names:
+            name += "_"
+        self.names = [*self.names, name]
+        return name
+
+
+@dataclass
+class Matrix:
+    form: str
+    values: NDArray[Any]
+    shape: tuple[int, int]
+    starts: NDArray[np.uintp] | None = None
+    indices: NDArray[np.uint32] | None = None
+    names: ClassVar[None] = None
+
+
+@dataclass
+class Rows:
+    values: Table | Matrix
+    name: str = "X"
+    roles: str = "{}"
+    labels: Column | None = None
+    patients: Column | None = None
+
+
+def is_frame(X: Any) -> bool:
+    return bool(library_of(X)) and hasattr(X, "columns")
+
+
+def values_of(X: Any, *, as_table: bool = False, to_apply: bool = False) -> Table | Matrix:
+    """The values of any kind of `X`. An array is a matrix unless it has holes or words."""
+    if type(X) is not np.ndarray or X.ndim != 2 or X.size == 0 or X.dtype.kind not in "fiub":
+        if is_frame(X):
+            return frame_values(X, as_table, to_apply)
+        if sparse.issparse(X):
+            return sparse_matrix(X)
+        if isinstance(X, Mapping):
+            return mapping_table(X)
+        X = checked_array(X)
+    if X.dtype.kind in "fiub" and not as_table and (matrix := dense_matrix(X)):
+        return matrix
+    return Table(None, [column(values) for values in (X.view(np.uint8) if X.dtype == bool else X).T], X.shape)
+
+
+def checked_array(X: Any) -> NDArray[Any]:
+    if isinstance(X, (str, bytes)) or hasattr(X, "__fspath__"):
+        raise TypeError("X is a path, but must be a frame or an array; read the file first, as with pandas.read_csv")
+    if np.ma.isMaskedArray(X):
+        X = np.where(np.ma.getmaskarray(X), None, X.data.astype(object))
+    array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    if array.dtype == object and all(isinstance(value, (int, float, np.number, type(None))) for value in array.flat):
+        return array.astype(np.float64)
+    return array
+
+
+def dense_matrix(array: NDArray[Any]) -> Matrix | None:
+    if array.dtype in (np.uint8, np.bool_):
+        return Matrix("bytes", np.ascontiguousarray(array, np.uint8), array.shape)
+    values = single(array)
+    # The extremes show NaN and infinity, without a second array.
+    if np.isfinite(values.min()) and np.isfinite(values.max()):
+        return Matrix("floats", values, array.shape)
+    if np.isinf(values).any():
+        raise ValueError("X contains infinity, or a value too large for float32; use NaN for a missing value")
+    return None
+
+
+def single(array: NDArray[Any]) -> NDArray[np.float32]:
+    """The array itself, if it is contiguous `float32`."""
+    with np.errstate(over="ignore"):
+        return np.require(array, np.float32, "CA")
+
+
+def sparse_matrix(X: Any) -> Matrix:
+    X = check_array(X, accept_sparse="csr", input_name="X")
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return Matrix("sparse", single(X.data), X.shape, X.indptr.astype(np.uintp), X.indices.astype(np.uint32))
+
+
+def frame_values(frame: Any, as_table: bool, to_apply: bool) -> Table | Matrix:
+    is_pandas, headings = library_of(frame) == "pandas", list(frame.columns)
+    if 0 in frame.shape:
+        raise ValueError(f"X has shape {frame.shape}, but needs at least one row and one column")
+    names = None if all(isinstance(name, (int, np.integer)) for name in headings) else [heading(one) for one in headings]
+    if names is None and all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes):
+        return values_of(frame.to_numpy(), as_table=as_table)
+    if to_apply and len(frame) <= FEW_ROWS:
+        rows = frame.to_numpy(dtype=object).tolist() if is_pandas else frame.rows()
+        return Table(names, [Column([cell(value) for value in values]) for values in zip(*rows)], frame.shape)
+    series = (values for _, values in frame.items()) if is_pandas else frame.get_columns()
+    return Table(names, [column(values) for values in series], frame.shape)
+
+
+def heading(name: Any) -> str:
+    return str(cell(name if isinstance(name, str) else str(name)))
+
+
+def mapping_table(columns: Mapping[Any, Any]) -> Table:
+    """Columns by name, or the values of one row."""
+    if not columns:
+        raise ValueError("X has no columns")
+    is_row = any(isinstance(values, (str, bytes)) or not hasattr(values, "__len__") for values in columns.values())
+    cells = [Column([cell(values)]) if is_row else column(values) for values in columns.values()]
+    rows = 1 if is_row else len(next(iter(columns.values())))
+    return Table([heading(name) for name in columns], cells, (rows, len(cells)))
+
+
+def vector(values: Any, name: str, rows: int) -> Any:
+    """One value for each row, as a series or an array."""
+    if is_frame(values) or not (library_of(values) and hasattr(values, "name")):
+        values = column_or_1d(np.asarray(values), warn=True)
+    if len(values) != rows:
+        raise ValueError(f"Found inconsistent numbers of samples: X has {rows} rows, and {name} has {len(values)}")
+    return values
+
+
+def series_name(values: Any, usual: str) -> str:
+    name = getattr(values, "name", None)
+    return heading(name) if isinstance(name, str) and name.strip() else usual
+
+
+def labels_of(X: Any, y: Any) -> NDArray[Any]:
+    """The labels as the user has them."""
+    return np.asarray(X[y] if isinstance(y, str) else y).ravel()
+
+
+def rows_of(X: Any, y: Any, groups: Any, roles: Mapping[str, Any], name: str = "X") -> Rows:
+    """Rows to learn from or to test on. `y` and `groups` are values, or the names of columns."""
+    roles = {**roles, "group": groups} if isinstance(groups, str) else dict(roles)
+    missing: Sequence[str] | None = roles.pop("missing", None)
+    values = values_of(X, as_table=any(role in roles for role in TABLE_ROLES))
+    rows = Rows(values, name)
+    if isinstance(values, Table):
+        values.missing = None if missing is None else list(missing)
+        # An array with holes would otherwise be refused as a matrix.
+        roles["table"] = roles.get("table", values.names is None)
+    if groups is not None and not isinstance(groups, str):
+        if "group" in roles:
+            raise ValueError("the patients are named twice; give `groups=` or `group=`, not both")
+        rows.patients = column(vector(groups, "groups", values.shape[0]))
+        if isinstance(values, Table) and values.names is not None:
+            roles["group"], rows.patients = values.add(series_name(groups, "group"), rows.patients), None
+    if isinstance(y, str):
+        if values.names is None:
+            raise ValueError(f"y names the column {y!r}, but X has no column names; give the labels themselves")
+        roles["label"] = heading(y)
+    elif y is not None:
+        y = vector(y, "y", values.shape[0])
+        labels = column(y)
+        if isinstance(labels.levels, np.ndarray) and "positive" not in roles:
+            check_classification_targets(labels.levels[~np.isnan(labels.levels)])
+        if isinstance(values, Table):
+            roles["label"] = values.add(series_name(y, "label"), labels)
+        else:
+            rows.labels = labels
+    rows.roles = json.dumps(roles)
+    return rows

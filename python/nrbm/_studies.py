@@ -1,0 +1,139 @@
+"""Questions about data and recipes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import _jobs, _keywords, _native
+from ._classifiers import classes_of
+from ._columns import library_of, text
+from ._estimator import Estimator
+from ._manners import warn
+from ._results import Evaluation, Report, frame
+from ._rows import Rows, labels_of, rows_of
+
+
+@dataclass
+class Study:
+    """All that a plan is made from, in a form that can be sent to another process."""
+
+    make: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    rows: Rows
+    test: Rows | None
+    split_date: str | None
+    date_order: str | None
+
+    def datasets(self) -> tuple[_native.Dataset, _native.Dataset | None]:
+        data = _native.Dataset(self.rows)
+        return data, None if self.test is None else _native.Dataset(self.test, data)
+
+    def plan(self, datasets: tuple[_native.Dataset, _native.Dataset | None] | None = None) -> Any:
+        return self.make((*(datasets or self.datasets()), self.split_date, self.date_order), *self.arguments)
+
+
+def models_and_keywords(job: str, model: Any, keywords: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
+    """An estimator stands for its kind and its keywords."""
+    _keywords.check(job, keywords)
+    if isinstance(model, Estimator):
+        return [model._kind], {**model.get_params(), **keywords}
+    names = [] if model is None else _keywords.listed(model)
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError("`model=` takes one of this package's estimators, or names such as ['classrbm', 'lasso']")
+    return [name for listed in names for name in listed.split(",")], dict(keywords)
+
+
+def cohort(
+    X: Any, y: Any, groups: Any, keywords: Mapping[str, Any], test: Any, split_date: Any, date_order: str | None
+) -> tuple[Rows, Rows | None, str | None, str | None]:
+    roles = _keywords.roles_of(keywords)
+    if test is not None and split_date is not None:
+        raise ValueError("give `test=` or `split_date=`, not both")
+    tested = None
+    if test is not None:
+        if not isinstance(test, tuple) and not isinstance(y, str):
+            raise TypeError("`test=` takes a pair (X, y), or a frame if y is the name of a column")
+        test_X, test_y, test_groups = (*test, None)[:3] if isinstance(test, tuple) else (test, y, None)
+        kept = {name: roles[name] for name in ("positive", "group", "text", "missing", "table") if name in roles}
+        tested = rows_of(test_X, test_y, groups if isinstance(groups, str) else test_groups, kept, "test")
+    return rows_of(X, y, groups, roles), tested, None if split_date is None else text(split_date), date_order
+
+
+def evaluate(
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    model: Estimator | str | Sequence[str] | None = None,
+    lasso: bool = True,
+    folds: int | None = None,
+    repeats: int | None = None,
+    test: Any = None,
+    split_date: Any = None,
+    date_order: str | None = None,
+    n_jobs: int | None = None,
+    verbose: int | None = None,
+    **keywords: Any,
+) -> Evaluation:
+    """Estimate how well classifiers will do on new patients, as `nrbm evaluate` does.
+
+    The encoder, settings, calibration and threshold are all fitted afresh inside each fold. Within
+    `joblib.parallel_config(backend=...)` the folds run on that back end, such as Dask, with the same result.
+
+    Parameters
+    ----------
+    X, y, groups
+        As for `ClassRBM.fit`. A patient is never split between training and test.
+    model
+        The kinds to compare on the same folds, such as `["classrbm", "nrbm+lasso"]`, or an estimator.
+        The default is the classification RBM.
+    lasso
+        Whether to add the linear models as yardsticks.
+    folds, repeats
+        Stratified folds, 5 by default, repeated 4 times up to 5,000 rows.
+    test
+        Train on all of `X`, and test on this `(X, y)`, or on this frame if `y` names a column.
+    split_date, date_order
+        Train before this date in the column `date=`, and test from it on. The order is dmy, mdy or ymd.
+    n_jobs, verbose, **keywords
+        As for `ClassRBM`.
+    """
+    if (folds is not None or repeats is not None) and (test is not None or split_date is not None):
+        raise ValueError("`folds=` and `repeats=` do not apply with `test=` or `split_date=`")
+    models, keywords = models_and_keywords("evaluate", model, keywords)
+    arguments = models, _keywords.settings_of(keywords), lasso, folds, repeats
+    study = Study(_native.EvaluationPlan, arguments, *cohort(X, y, groups, keywords, test, split_date, date_order))
+    datasets = study.datasets()
+    plan = study.plan(datasets)
+    report, predictions = plan.gather(_jobs.run(plan, study.plan, n_jobs, verbose))
+    result = Evaluation(report, library_of(X))
+    classes = classes_of([one.name for one in result.cohort.classes], labels_of(X, y), datasets[0])
+    result.predictions = frame(held_out(result, predictions, classes, datasets[1] or datasets[0]), library_of(X))
+    warn(result.warnings)
+    return result
+
+
+def held_out(result: Evaluation, predictions: Any, classes: Any, tested: _native.Dataset) -> dict[str, Any]:
+    """The columns of `nrbm evaluate --predictions`."""
+    places: list[tuple[str, int, int]] = []
+    for model, folds in zip(result.models, predictions):
+        repeats = [fold[0] for fold in folds]
+        for at, (repeat, rows, _, _) in enumerate(folds):
+            places += [(model.name, repeat, at - repeats.index(repeat))] * len(rows)
+    rows, called, shares = (np.concatenate([fold[part] for folds in predictions for fold in folds]) for part in (1, 2, 3))
+    probabilities = shares.astype(np.float32).reshape(len(rows), -1).T
+    return {
+        **dict(zip(("model", "repeat", "fold"), map(list, zip(*places)))),
+        "row": rows,
+        "label": classes[np.array(tested.classes())[rows]].tolist(),
+        "prediction": classes[called].tolist(),
+        **{f"p_{one.name}": values for one, values in zip(result.cohort.classes, probabilities)},
+    }
+
+
+def inspect(X: Any, y: Any = None, *, groups: Any = None, **keywords: Any) -> Report:
+    """Show how each column would be read, and why, as `nrbm inspect` does. It takes an estimator's keywords."""
+    _keywords.check("inspect", keywords)
+    return Report(_native.Dataset(rows_of(X, y, groups, _keywords.roles_of(keywords))).describe(), library_of(X))
