@@ -55,6 +55,12 @@ python_env() {
   echo "$*" >"$prefix/.request"
 }
 
+# snapshot FOLDER: a git repository of the tree as it stands, committed or not.
+snapshot() {
+  local git=(git --git-dir "$1" --work-tree "$ROOT" -c user.name=ci -c user.email=)
+  git init -q --bare "$1" && "${git[@]}" add -A && "${git[@]}" commit -qm snapshot
+}
+
 has_target() { [ -d "$(rustc --print target-libdir --target "$1")" ]; }
 
 # xcargo ARGUMENT...: cargo, able to take -Zbuild-std on a stable compiler.

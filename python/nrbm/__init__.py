@@ -37,13 +37,25 @@ __all__ = [
     "load",
 ]
 
-_MODULES = ["_manners", "_results", "_classifiers", "_transformers", "_files", "_studies", "_events"]
+_MODULES = [
+    "_manners",
+    "_results",
+    "_classifiers",
+    "_transformers",
+    "_files",
+    "_studies",
+    "_events",
+]
 
 
 def _find(name: str) -> Any:
     """Import on first use, so that the `nrbm` command does not wait for scikit-learn."""
     for module in _MODULES if name in __all__ else []:
-        if (found := getattr(importlib.import_module(f".{module}", __name__), name, None)) is not None:
+        if (
+            found := getattr(
+                importlib.import_module(f".{module}", __name__), name, None
+            )
+        ) is not None:
             globals()[name] = found
             return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

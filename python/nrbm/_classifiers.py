@@ -17,19 +17,27 @@ def typed(names: list[str]) -> NDArray[Any]:
     """A model file's classes, which are text, as the booleans or whole numbers that they spell."""
     if sorted(names) == ["False", "True"]:
         return np.array([name == "True" for name in names])
-    if all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names):
+    if all(
+        name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names
+    ):
         return np.array([int(name) for name in names])
     return np.array(names, dtype=object)
 
 
-def classes_of(names: list[str], labels: NDArray[Any], data: _native.Dataset) -> NDArray[Any]:
+def classes_of(
+    names: list[str], labels: NDArray[Any], data: _native.Dataset
+) -> NDArray[Any]:
     """The user's own label for each class, unless the library merged some."""
     classes = np.array(data.classes())
     labels, classes = labels[classes >= 0], classes[classes >= 0]
     if len(set(labels.tolist())) != len(names):
         return typed(names)
     own = labels[np.unique(classes, return_index=True)[1]]
-    return own if own.dtype != object or any(isinstance(one, str) for one in own) else np.array(own.tolist())
+    return (
+        own
+        if own.dtype != object or any(isinstance(one, str) for one in own)
+        else np.array(own.tolist())
+    )
 
 
 class Classifier(ClassifierMixin, Estimator):
@@ -58,7 +66,9 @@ class Classifier(ClassifierMixin, Estimator):
             Each row's patient, or the name of that column. A patient's rows are held out together.
         """
         if y is None:
-            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
         data = self._learn(X, y, groups)
         self._set_classes(classes_of(self._model.classes, labels_of(X, y), data))
         return self
@@ -69,7 +79,11 @@ class Classifier(ClassifierMixin, Estimator):
         return answers
 
     def _probabilities(self, values: bytearray) -> NDArray[np.float32]:
-        return np.frombuffer(values, np.float32).reshape(-1, len(self._order)).take(self._order, axis=1)
+        return (
+            np.frombuffer(values, np.float32)
+            .reshape(-1, len(self._order))
+            .take(self._order, axis=1)
+        )
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class. Of two, the positive one is predicted from `threshold_` up, which need not be 0.5."""
@@ -89,7 +103,11 @@ class Classifier(ClassifierMixin, Estimator):
     def positive_(self) -> Any:
         """Of two classes, the one that the threshold, explanations and ranges are about."""
         name = self.describe().to_dict().get("positive")
-        return None if name is None else self._file_classes[self._model.classes.index(name)]
+        return (
+            None
+            if name is None
+            else self._file_classes[self._model.classes.index(name)]
+        )
 
     def explain(self, X: Any) -> Any:
         """How much each column moved each row's log-odds of `class` against `versus`, as a frame.
@@ -97,12 +115,24 @@ class Classifier(ClassifierMixin, Estimator):
         A row's contributions add up to `log_odds` less `baseline`. They describe the model, and not what
         a treatment would change. `flags` names each value that is missing, unseen, out of range or invalid.
         """
-        (pairs, totals, shares), flags = self._model.explain(self._dataset(X), self._machine())
+        (pairs, totals, shares), flags = self._model.explain(
+            self._dataset(X), self._machine()
+        )
         classes = self._file_classes[np.frombuffer(pairs, np.uint32)].tolist()
-        sums, contributions = (np.frombuffer(values, np.float32).reshape(len(flags), -1).T for values in (totals, shares))
-        columns = {"class": classes[::2], "versus": classes[1::2], "log_odds": sums[0], "baseline": sums[1]}
+        sums, contributions = (
+            np.frombuffer(values, np.float32).reshape(len(flags), -1).T
+            for values in (totals, shares)
+        )
+        columns = {
+            "class": classes[::2],
+            "versus": classes[1::2],
+            "log_odds": sums[0],
+            "baseline": sums[1],
+        }
         for name, values in zip(self._model.columns, contributions):
-            columns[f"{name}_contribution" if name in columns or name == "flags" else name] = values
+            columns[
+                f"{name}_contribution" if name in columns or name == "flags" else name
+            ] = values
         return frame_like(X, {**columns, "flags": flags})
 
 
@@ -110,7 +140,13 @@ class Linear(Classifier):
     def _signed(self, name: str) -> NDArray[np.float32]:
         """In scikit-learn's layout: for each of `classes_`, or of two, for the second against the first."""
         values = self._parameter(name)
-        return values[self._order] if len(self._order) > 2 else -values if self._order[0] else values
+        return (
+            values[self._order]
+            if len(self._order) > 2
+            else -values
+            if self._order[0]
+            else values
+        )
 
     @property
     def coef_(self) -> NDArray[np.float32]:
@@ -143,7 +179,9 @@ class ClassRBM(WithUnits, Classifier, kind="classrbm"):
             # As many rows as a real table would have, or many classes would be taken for ids.
             labels = np.repeat(np.unique(classes), 2)
             roles = _keywords.roles_of({"positive": self.positive})
-            like = _native.Dataset(rows_of(np.zeros((len(labels), 1)), labels, None, roles))
+            like = _native.Dataset(
+                rows_of(np.zeros((len(labels), 1)), labels, None, roles)
+            )
         data = self._learn(X, y, None, like=like, partly=True)
         self._set_classes(classes_of(self._model.classes, labels, like or data))
         return self

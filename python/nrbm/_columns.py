@@ -42,30 +42,50 @@ def cell(value: Any) -> float | str:
         return float(value / np.timedelta64(1, "h"))
     if isinstance(value, (int, np.integer)):
         return float(value) if abs(int(value)) <= LARGEST_EXACT else str(value)
-    if value is None or value is np.ma.masked or type(value).__name__ in ("NAType", "NaTType"):
+    if (
+        value is None
+        or value is np.ma.masked
+        or type(value).__name__ in ("NAType", "NaTType")
+    ):
         return math.nan
     if isinstance(value, (np.floating, Decimal)):
         return float(value)
     if isinstance(value, np.datetime64):
         return cell(value.astype("datetime64[s]").item())
     if isinstance(value, dt.datetime):
-        return value.date().isoformat() if value.time() == dt.time() else value.isoformat(" ", "seconds")
+        return (
+            value.date().isoformat()
+            if value.time() == dt.time()
+            else value.isoformat(" ", "seconds")
+        )
     if isinstance(value, dt.timedelta):
         return value / dt.timedelta(hours=1)
     if isinstance(value, bytes):
         return cell(decoded(value))
     if isinstance(value, (list, tuple, np.ndarray, set, frozenset)):
         items = [text(item) for item in value]
-        return ";".join(filter(None, sorted(items) if isinstance(value, (set, frozenset)) else items))
+        return ";".join(
+            filter(
+                None, sorted(items) if isinstance(value, (set, frozenset)) else items
+            )
+        )
     if isinstance(value, (Mapping, complex)):
-        raise TypeError(f"each cell of the argument must be a string or a real number, not {type(value).__name__!r}")
+        raise TypeError(
+            f"each cell of the argument must be a string or a real number, not {type(value).__name__!r}"
+        )
     return str(value)
 
 
 def text(value: Any) -> str:
     """A cell as the library writes it."""
     found = cell(value)
-    return found if isinstance(found, str) else "" if math.isnan(found) else repr(float(found)).removesuffix(".0")
+    return (
+        found
+        if isinstance(found, str)
+        else ""
+        if math.isnan(found)
+        else repr(float(found)).removesuffix(".0")
+    )
 
 
 def decoded(value: bytes) -> str:
@@ -83,7 +103,11 @@ def column(values: Any) -> Column:
         return pandas_column(values)
     if library == "polars":
         return polars_column(values)
-    if isinstance(values, np.ndarray) and not np.ma.isMaskedArray(values) and values.dtype.kind in "fiu":
+    if (
+        isinstance(values, np.ndarray)
+        and not np.ma.isMaskedArray(values)
+        and values.dtype.kind in "fiu"
+    ):
         numbers = values.astype(np.float64)
         if values.dtype.kind == "f" or is_exact(numbers):
             return Column(numbers)
@@ -124,5 +148,8 @@ def polars_column(series: Any) -> Column:
 def coded(levels: Any, codes: NDArray[Any], is_categorical: bool) -> Column:
     """The type is passed on only for categories that would pass for numbers. Words are judged as in a file."""
     cells = [cell(level) for level in levels]
-    is_number = (isinstance(one, float) or one.lstrip("-").replace(".", "", 1).isdecimal() for one in cells)
+    is_number = (
+        isinstance(one, float) or one.lstrip("-").replace(".", "", 1).isdecimal()
+        for one in cells
+    )
     return Column(cells, codes.astype(np.int32), is_categorical and all(is_number))

@@ -7,7 +7,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
 from sklearn.exceptions import NotFittedError
 
 from . import _keywords, _native
@@ -69,7 +73,9 @@ class Estimator(BaseEstimator):
     @property
     def _model(self) -> _native.Model:
         if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet; call `fit()` first")
+            raise NotFittedError(
+                f"This {type(self).__name__} instance is not fitted yet; call `fit()` first"
+            )
         return self._fitted
 
     def _machine(self) -> Machine:
@@ -86,27 +92,44 @@ class Estimator(BaseEstimator):
         self._adopt(model, names, len(names) if names else model.width)
         self._is_loaded = True
 
-    def _learn(self, X: Any, y: Any, groups: Any, *, like: _native.Dataset | None = None, partly: bool = False) -> _native.Dataset:
+    def _learn(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any,
+        *,
+        like: _native.Dataset | None = None,
+        partly: bool = False,
+    ) -> _native.Dataset:
         """Fit a new model, or `partly`, make one pass from the present one."""
         keywords = vars(self)
-        settings, earlier = _keywords.settings_of(keywords), keywords.get("_fitted") if partly else None
+        settings, earlier = (
+            _keywords.settings_of(keywords),
+            keywords.get("_fitted") if partly else None,
+        )
         roles = _keywords.roles_of(keywords)
         if earlier:
             roles = {name: roles[name] for name in ("missing", "text") if name in roles}
         rows = rows_of(X, y, groups, roles)
         names, (height, width) = rows.values.names, rows.values.shape
-        names = names and [name for name in names[:width] if not (isinstance(y, str) and name == y)]
+        names = names and [
+            name for name in names[:width] if not (isinstance(y, str) and name == y)
+        ]
         width = len(names) if names else width
         if earlier and names is None:
             self._check_width(width)
         if y is not None and height == 1 and not partly:
-            raise ValueError("X has 1 sample, but a classifier needs rows of two classes")
+            raise ValueError(
+                "X has 1 sample, but a classifier needs rows of two classes"
+            )
         data = _native.Dataset(rows, like)
         warn([] if earlier else data.warnings())
         with Bar(self.verbose) as progress:
             machine = threads(self.n_jobs), progress
             if partly:
-                model, messages = _native.Model.partial_fit(earlier, data, self._kind, settings, machine)
+                model, messages = _native.Model.partial_fit(
+                    earlier, data, self._kind, settings, machine
+                )
             else:
                 model, messages = _native.Model.fit(data, self._kind, settings, machine)
         warn(messages)
@@ -121,7 +144,9 @@ class Estimator(BaseEstimator):
         # A file does not say how wide its training array was, so the library is then the judge.
         if width != self.n_features_in_ and not self._is_loaded:
             name = type(self).__name__
-            raise ValueError(f"X has {width} features, but {name} is expecting {self.n_features_in_} features as input.")
+            raise ValueError(
+                f"X has {width} features, but {name} is expecting {self.n_features_in_} features as input."
+            )
 
     def _dataset(self, X: Any) -> _native.Dataset:
         """Rows to apply the model to. Columns are matched by name where both sides have names."""
@@ -130,7 +155,11 @@ class Estimator(BaseEstimator):
         if values.names is None or names is None:
             self._check_width(width)
             takes_names = names is not None and len(names) == width
-            if isinstance(values, Matrix) and values.form != "sparse" and width != model.width:
+            if (
+                isinstance(values, Matrix)
+                and values.form != "sparse"
+                and width != model.width
+            ):
                 values = values_of(X, as_table=True)
             if isinstance(values, Table) and takes_names:
                 values.names = list(self.feature_names_in_)
@@ -162,7 +191,9 @@ class Estimator(BaseEstimator):
         """Write the model file, which `nrbm.load`, the command line and the C library read."""
         self._model.save(path)
 
-    def export(self, path: FilePath, format: Literal["c99", "c", "npz"] | None = None) -> None:
+    def export(
+        self, path: FilePath, format: Literal["c99", "c", "npz"] | None = None
+    ) -> None:
         """Write the model for other tools.
 
         Parameters
@@ -204,7 +235,11 @@ class WithUnits(ClassNamePrefixFeaturesOutMixin, TransformerMixin):
         values, messages = self._model.transform(self._dataset(X), self._machine())
         warn(messages)
         features = np.frombuffer(values, np.float32).reshape(-1, self._n_features_out)
-        return features.astype(np.float64) if getattr(X, "dtype", None) == np.float64 else features
+        return (
+            features.astype(np.float64)
+            if getattr(X, "dtype", None) == np.float64
+            else features
+        )
 
     def parts(self, top: int = 10, *, shape: tuple[int, int] | None = None) -> Parts:
         """What the units have learned: the `top` inputs of each, and tiles for pictures of `(height, width)`."""

@@ -14,7 +14,17 @@ from ._manners import warn
 from ._results import FilePath, frame, parsed
 from ._rows import Table, is_frame, values_of
 
-COLUMN_ROLES = ("patient", "date", "code", "description", "value", "discharge", "birth", "death", "sex")
+COLUMN_ROLES = (
+    "patient",
+    "date",
+    "code",
+    "description",
+    "value",
+    "discharge",
+    "birth",
+    "death",
+    "sex",
+)
 
 
 def features(
@@ -56,22 +66,54 @@ def features(
     """
     for name in columns.keys() - {f"{role}_column" for role in COLUMN_ROLES}:
         raise TypeError(f"features() got an unexpected keyword argument {name!r}")
-    spans = windows and [one if isinstance(one, str) else f"{one[0]}-{one[1]}" for one in listed(windows)]
-    lists = {"admissions": admissions, "admission_codes": admission_codes, "windows": spans, **columns}
-    given: dict[str, Any] = {name: [text(one) for one in listed(value)] for name, value in lists.items() if value is not None}
-    given.update(filter=filter, min_patients=min_patients, end=None if end is None else text(end), date_order=date_order)
+    spans = windows and [
+        one if isinstance(one, str) else f"{one[0]}-{one[1]}" for one in listed(windows)
+    ]
+    lists = {
+        "admissions": admissions,
+        "admission_codes": admission_codes,
+        "windows": spans,
+        **columns,
+    }
+    given: dict[str, Any] = {
+        name: [text(one) for one in listed(value)]
+        for name, value in lists.items()
+        if value is not None
+    }
+    given.update(
+        filter=filter,
+        min_patients=min_patients,
+        end=None if end is None else text(end),
+        date_order=date_order,
+    )
 
     frames = tables if isinstance(tables, Mapping) else {}
-    paths = [] if isinstance(tables, Mapping) else [tables] if is_frame(tables) else listed(tables)
+    paths = (
+        []
+        if isinstance(tables, Mapping)
+        else [tables]
+        if is_frame(tables)
+        else listed(tables)
+    )
     if not all(isinstance(path, (str, os.PathLike)) for path in paths):
-        raise TypeError("frames need names, which say what they hold; give a dict such as {'encounters': frame}")
+        raise TypeError(
+            "frames need names, which say what they hold; give a dict such as {'encounters': frame}"
+        )
     named = [(name, table_of(name, values)) for name, values in frames.items()]
-    header, keys, numbers, summary, messages = _native.features(named, paths, json.dumps(given))
+    header, keys, numbers, summary, messages = _native.features(
+        named, paths, json.dumps(given)
+    )
     warn(messages)
 
     values = np.frombuffer(numbers, np.float32).reshape(len(keys), len(header) - 2).T
-    patients, dates = [key[0] for key in keys], np.array([key[1] for key in keys], "datetime64[ms]")
-    rows = frame(dict(zip(header, [patients, dates, *values])), library_of(next(iter(frames.values()), None)))
+    patients, dates = (
+        [key[0] for key in keys],
+        np.array([key[1] for key in keys], "datetime64[ms]"),
+    )
+    rows = frame(
+        dict(zip(header, [patients, dates, *values])),
+        library_of(next(iter(frames.values()), None)),
+    )
     if library_of(rows) == "pandas":
         rows.attrs["summary"] = parsed(summary)
     return rows

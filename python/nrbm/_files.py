@@ -13,7 +13,11 @@ def load(source: FilePath | bytes) -> Any:
     The result is a fitted estimator of the model's kind. Its keywords are the defaults, and `settings_`
     has those that it was trained with.
     """
-    return estimator_of(_native.Model(source) if isinstance(source, bytes) else _native.Model.load(source))
+    return estimator_of(
+        _native.Model(source)
+        if isinstance(source, bytes)
+        else _native.Model.load(source)
+    )
 
 
 def estimator_of(model: _native.Model) -> Any:

@@ -13,7 +13,9 @@ from ._manners import Bar, threads
 TASKS_PER_WORKER = 4
 
 
-def run(plan: Any, replan: Callable[[], Any], n_jobs: int | None, verbose: int | None) -> list[str]:
+def run(
+    plan: Any, replan: Callable[[], Any], n_jobs: int | None, verbose: int | None
+) -> list[str]:
     """The outcomes of all a plan's jobs. `replan` makes the same plan, and can be sent to another process."""
     count = plan.count()
     backend, configured = get_active_backend(prefer="threads")
@@ -23,9 +25,16 @@ def run(plan: Any, replan: Callable[[], Any], n_jobs: int | None, verbose: int |
         workers = n_jobs or configured or -1
         tasks = min(count, TASKS_PER_WORKER * joblib.effective_n_jobs(workers))
         spans = list(pairwise(count * task // tasks for task in range(tasks + 1)))
-        parallel = joblib.Parallel(workers, return_as="generator" if backend.supports_return_generator else "list")
+        parallel = joblib.Parallel(
+            workers,
+            return_as="generator" if backend.supports_return_generator else "list",
+        )
         outcomes = []
-        for outcome, (_, done) in zip(parallel(joblib.delayed(task)(replan, *span) for span in spans), spans, strict=True):
+        for outcome, (_, done) in zip(
+            parallel(joblib.delayed(task)(replan, *span) for span in spans),
+            spans,
+            strict=True,
+        ):
             outcomes.append(outcome)
             if progress:
                 progress("jobs", done, count)

@@ -53,14 +53,27 @@ def declare(estimator: type[Any], kind: str, *, is_classifier: bool) -> None:
     """Give an estimator its constructor, and the part of its docstring that lists the keywords."""
     settings = dict(_native.declared_settings(kind))
     aliases = {
-        alias: f"Another name for `{key}`." + (" It also takes a RandomState." if key == "seed" else "")
+        alias: f"Another name for `{key}`."
+        + (" It also takes a RandomState." if key == "seed" else "")
         for alias, key in ALIASES.items()
         if key in settings
     }
-    roles = {name: about for name, about in ROLES.items() if is_classifier or name != "positive"}
+    roles = {
+        name: about
+        for name, about in ROLES.items()
+        if is_classifier or name != "positive"
+    }
     keywords = {**aliases, **settings, **roles, **MACHINE}
-    positional, named = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
-    parameters = [inspect.Parameter(name, positional if name == "n_components" else named, default=None) for name in keywords]
+    positional, named = (
+        inspect.Parameter.POSITIONAL_OR_KEYWORD,
+        inspect.Parameter.KEYWORD_ONLY,
+    )
+    parameters = [
+        inspect.Parameter(
+            name, positional if name == "n_components" else named, default=None
+        )
+        for name in keywords
+    ]
     signature = inspect.Signature([inspect.Parameter("self", positional), *parameters])
 
     def __init__(self: Any, *arguments: Any, **given: Any) -> None:
@@ -73,12 +86,23 @@ def declare(estimator: type[Any], kind: str, *, is_classifier: bool) -> None:
 
     vars(__init__)["__signature__"] = signature
     estimator.__init__ = __init__
-    entries = (f"{name} : optional\n" + textwrap.indent(textwrap.fill(about, 84), "    ") for name, about in keywords.items())
-    estimator.__doc__ = inspect.cleandoc(estimator.__doc__ or "") + "\n\nParameters\n----------\n" + "\n".join(entries)
+    entries = (
+        f"{name} : optional\n" + textwrap.indent(textwrap.fill(about, 84), "    ")
+        for name, about in keywords.items()
+    )
+    estimator.__doc__ = (
+        inspect.cleandoc(estimator.__doc__ or "")
+        + "\n\nParameters\n----------\n"
+        + "\n".join(entries)
+    )
 
 
 def listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return (
+        list(value)
+        if isinstance(value, Iterable) and not isinstance(value, str)
+        else [value]
+    )
 
 
 def settings_of(keywords: Mapping[str, Any]) -> list[tuple[str, str]]:
@@ -88,10 +112,14 @@ def settings_of(keywords: Mapping[str, Any]) -> list[tuple[str, str]]:
         key = ALIASES.get(name, name)
         if value is not None and key in SETTINGS:
             if key in given:
-                raise ValueError(f"`{given[key][0]}=` and `{name}=` are one setting; give only one of them")
+                raise ValueError(
+                    f"`{given[key][0]}=` and `{name}=` are one setting; give only one of them"
+                )
             given[key] = name, written(key, value)
     if "threshold" in given and "sensitivity" in given:
-        raise ValueError("`threshold=` and `sensitivity=` both set the threshold; give only one of them")
+        raise ValueError(
+            "`threshold=` and `sensitivity=` both set the threshold; give only one of them"
+        )
     return [(key, value) for key, (_, value) in given.items()]
 
 
@@ -104,7 +132,9 @@ def written(key: str, value: Any) -> str:
         return str(int(value))
     if isinstance(value, Mapping):
         return ",".join(f"{text(name)}={weight}" for name, weight in value.items())
-    return ("\n" if key == "stop_words" else ",").join(str(item) for item in listed(value))
+    return ("\n" if key == "stop_words" else ",").join(
+        str(item) for item in listed(value)
+    )
 
 
 def reference(name: Any) -> str:
@@ -131,15 +161,24 @@ def roles_of(keywords: Mapping[str, Any]) -> dict[str, Any]:
         elif isinstance(value, (str, os.PathLike)):
             roles["dictionary"] = os.fspath(value)
         else:
-            roles[name] = [[(field, text(cell)) for field, cell in entry.items()] for entry in entries_of(value)]
+            roles[name] = [
+                [(field, text(cell)) for field, cell in entry.items()]
+                for entry in entries_of(value)
+            ]
     return {name: value for name, value in roles.items() if value or name == "missing"}
 
 
 def entries_of(dictionary: Any) -> list[Mapping[str, Any]]:
     if isinstance(dictionary, Mapping):
-        return [{"name": reference(name), **fields} for name, fields in dictionary.items()]
+        return [
+            {"name": reference(name), **fields} for name, fields in dictionary.items()
+        ]
     if is_frame(dictionary):
-        return dictionary.to_dict("records") if library_of(dictionary) == "pandas" else dictionary.to_dicts()
+        return (
+            dictionary.to_dict("records")
+            if library_of(dictionary) == "pandas"
+            else dictionary.to_dicts()
+        )
     return list(dictionary)
 
 

@@ -24,7 +24,9 @@ def warn(messages: Iterable[str]) -> None:
     """Issue each warning at the user's own line."""
     for message in messages:
         frame, level = sys._getframe(), 1
-        while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("nrbm", "sklearn"):
+        while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[
+            0
+        ] in ("nrbm", "sklearn"):
             frame, level = frame.f_back, level + 1
         warnings.warn(message, NRBMWarning, stacklevel=level)
 
@@ -34,9 +36,15 @@ def threads(n_jobs: int | None) -> int | None:
     if n_jobs is None:
         # joblib sets this in its workers, so that they share the cores.
         limit = os.environ.get("OMP_NUM_THREADS", "")
-        return int(limit) if limit.isdecimal() and 0 < int(limit) < (os.cpu_count() or 1) else None
+        return (
+            int(limit)
+            if limit.isdecimal() and 0 < int(limit) < (os.cpu_count() or 1)
+            else None
+        )
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise ValueError(f"`n_jobs=` is {n_jobs!r}, but must be None or a whole number other than 0")
+        raise ValueError(
+            f"`n_jobs=` is {n_jobs!r}, but must be None or a whole number other than 0"
+        )
     if n_jobs > 0:
         return int(n_jobs)
     import joblib
@@ -48,7 +56,9 @@ class Bar:
     """A progress bar on standard error. Unless asked for, it shows only to a person, and only if a job is long."""
 
     def __init__(self, verbose: int | None) -> None:
-        is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        is_watched = "ipykernel" in sys.modules or (
+            sys.stderr is not None and sys.stderr.isatty()
+        )
         self.is_wanted = is_watched if verbose is None else bool(verbose)
         self.stays = bool(verbose)
         self.start = time.monotonic()
@@ -61,11 +71,19 @@ class Bar:
         elapsed = time.monotonic() - self.start
         if self.stays or elapsed > QUIET_SECONDS:
             filled = "#" * (BAR_WIDTH * done // max(total, 1))
-            left = f", {elapsed * (total - done) / done:.0f} s left" if 0 < done < total else ""
+            left = (
+                f", {elapsed * (total - done) / done:.0f} s left"
+                if 0 < done < total
+                else ""
+            )
             line = f"[{filled:{BAR_WIDTH}}] {done}/{total} {unit}{left}"
             self.width = max(self.width, len(line))
             print(f"\r{line:{self.width}}", end="", file=sys.stderr, flush=True)
 
     def __exit__(self, *_: object) -> None:
         if self.width:
-            print(end="\n" if self.stays else f"\r{'':{self.width}}\r", file=sys.stderr, flush=True)
+            print(
+                end="\n" if self.stays else f"\r{'':{self.width}}\r",
+                file=sys.stderr,
+                flush=True,
+            )

@@ -18,10 +18,16 @@ FilePath = str | os.PathLike[str]
 
 def frame(columns: Mapping[str, Any], library: str = "", index: Any = None) -> Any:
     """A frame of this library, or else of one that is installed, or else the columns as they are."""
-    library = library or next((name for name in ("pandas", "polars") if importlib.util.find_spec(name)), "")
+    library = library or next(
+        (name for name in ("pandas", "polars") if importlib.util.find_spec(name)), ""
+    )
     if library == "polars":
         return importlib.import_module(library).DataFrame(columns, strict=False)
-    return importlib.import_module(library).DataFrame(columns, index) if library else dict(columns)
+    return (
+        importlib.import_module(library).DataFrame(columns, index)
+        if library
+        else dict(columns)
+    )
 
 
 def frame_like(X: Any, columns: Mapping[str, Any]) -> Any:
@@ -42,7 +48,13 @@ def flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
         if isinstance(value, Mapping):
             yield from flattened(value, f"{prefix}{key}_")
         elif isinstance(value, list) and key.endswith("interval"):
-            yield from zip((f"{prefix}{key.removesuffix('interval')}{end}" for end in ("low", "high")), value)
+            yield from zip(
+                (
+                    f"{prefix}{key.removesuffix('interval')}{end}"
+                    for end in ("low", "high")
+                ),
+                value,
+            )
         elif value is not None and not isinstance(value, list):
             yield prefix + key, value
 
@@ -54,7 +66,9 @@ class Record(dict[str, Any]):
         try:
             return self[name]
         except KeyError:
-            raise AttributeError(f"there is no {name!r}, only {', '.join(self)}") from None
+            raise AttributeError(
+                f"there is no {name!r}, only {', '.join(self)}"
+            ) from None
 
 
 def parsed(text: str) -> Any:
@@ -90,7 +104,10 @@ class Report:
     def _repr_html_(self) -> str | None:
         # A frame of its own keeps the page's styles from the notebook's.
         style = "width:100%;height:40em;border:0;background:white"
-        return self.html and f'<div><iframe sandbox style="{style}" srcdoc="{html.escape(self.html)}"></iframe></div>'
+        return (
+            self.html
+            and f'<div><iframe sandbox style="{style}" srcdoc="{html.escape(self.html)}"></iframe></div>'
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The whole result, as plain dicts and lists."""
@@ -98,15 +115,25 @@ class Report:
 
     def to_frame(self, key: str | None = None) -> Any:
         """One of the result's lists as a frame: by default its `models`, or else its `columns`."""
-        return records_frame(self._data[key or ("models" if "models" in self._data else "columns")], self._library)
+        return records_frame(
+            self._data[key or ("models" if "models" in self._data else "columns")],
+            self._library,
+        )
 
     def save(self, path: FilePath) -> None:
         """Write it whole or not at all, as the name's ending says: `.html`, `.json` or `.txt`."""
-        forms = {".html": self.html, ".htm": self.html, ".json": json.dumps(self._data, indent=2), ".txt": self._text}
+        forms = {
+            ".html": self.html,
+            ".htm": self.html,
+            ".json": json.dumps(self._data, indent=2),
+            ".txt": self._text,
+        }
         content = forms.get(Path(path).suffix.lower())
         if content is None:
             endings = ", ".join(ending for ending, form in forms.items() if form)
-            raise ValueError(f"{os.fspath(path)}: this result is saved as one of {endings}; give it such a name")
+            raise ValueError(
+                f"{os.fspath(path)}: this result is saved as one of {endings}; give it such a name"
+            )
         _native.Report.write(path, content.encode())
 
 
@@ -131,7 +158,13 @@ class Parts:
 
     def _lines(self) -> list[tuple[int, str]]:
         live = (unit for unit in self.units if unit.live)
-        return [(unit.index, ", ".join(f"{one.input} ({one.weight:.2f})" for one in unit.top)) for unit in live]
+        return [
+            (
+                unit.index,
+                ", ".join(f"{one.input} ({one.weight:.2f})" for one in unit.top),
+            )
+            for unit in live
+        ]
 
     def __repr__(self) -> str:
         lines = (f"{index:>5}  {inputs}" for index, inputs in self._lines())
@@ -148,10 +181,14 @@ class Parts:
 
     def to_frame(self) -> Any:
         """A row for each top input of each unit in use."""
-        return records_frame([{"unit": unit.index, **one} for unit in self.units for one in unit.top])
+        return records_frame(
+            [{"unit": unit.index, **one} for unit in self.units for one in unit.top]
+        )
 
     def save(self, path: FilePath) -> None:
         """Write the tiles as PNG."""
         if self.png is None:
-            raise ValueError("the model's rows are not known to be pictures; give `shape=` to `parts()`")
+            raise ValueError(
+                "the model's rows are not known to be pictures; give `shape=` to `parts()`"
+            )
         _native.Report.write(path, self.png)

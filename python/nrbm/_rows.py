@@ -16,7 +16,17 @@ from ._columns import Column, cell, column, library_of
 # Up to this many rows are quicker to take cell by cell than a series at a time.
 FEW_ROWS = 16
 # Only a table has columns that these can name.
-TABLE_ROLES = ("ignore", "categorical", "codes", "columns", "dictionary", "text", "group", "date", "table")
+TABLE_ROLES = (
+    "ignore",
+    "categorical",
+    "codes",
+    "columns",
+    "dictionary",
+    "text",
+    "group",
+    "date",
+    "table",
+)
 
 
 @dataclass
@@ -61,9 +71,16 @@ def is_frame(X: Any) -> bool:
     return bool(library_of(X)) and hasattr(X, "columns")
 
 
-def values_of(X: Any, *, as_table: bool = False, to_apply: bool = False) -> Table | Matrix:
+def values_of(
+    X: Any, *, as_table: bool = False, to_apply: bool = False
+) -> Table | Matrix:
     """The values of any kind of `X`. An array is a matrix unless it has holes or words."""
-    if type(X) is not np.ndarray or X.ndim != 2 or X.size == 0 or X.dtype.kind not in "fiub":
+    if (
+        type(X) is not np.ndarray
+        or X.ndim != 2
+        or X.size == 0
+        or X.dtype.kind not in "fiub"
+    ):
         if is_frame(X):
             return frame_values(X, as_table, to_apply)
         if sparse.issparse(X):
@@ -73,16 +90,24 @@ def values_of(X: Any, *, as_table: bool = False, to_apply: bool = False) -> Tabl
         X = checked_array(X)
     if X.dtype.kind in "fiub" and not as_table and (matrix := dense_matrix(X)):
         return matrix
-    return Table(None, [column(values) for values in (X.view(np.uint8) if X.dtype == bool else X).T], X.shape)
+    return Table(
+        None,
+        [column(values) for values in (X.view(np.uint8) if X.dtype == bool else X).T],
+        X.shape,
+    )
 
 
 def checked_array(X: Any) -> NDArray[Any]:
     if isinstance(X, (str, bytes)) or hasattr(X, "__fspath__"):
-        raise TypeError("X is a path, but must be a frame or an array; read the file first, as with pandas.read_csv")
+        raise TypeError(
+            "X is a path, but must be a frame or an array; read the file first, as with pandas.read_csv"
+        )
     if np.ma.isMaskedArray(X):
         X = np.where(np.ma.getmaskarray(X), None, X.data.astype(object))
     array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
-    if array.dtype == object and all(isinstance(value, (int, float, np.number, type(None))) for value in array.flat):
+    if array.dtype == object and all(
+        isinstance(value, (int, float, np.number, type(None))) for value in array.flat
+    ):
         return array.astype(np.float64)
     return array
 
@@ -95,7 +120,9 @@ def dense_matrix(array: NDArray[Any]) -> Matrix | None:
     if np.isfinite(values.min()) and np.isfinite(values.max()):
         return Matrix("floats", values, array.shape)
     if np.isinf(values).any():
-        raise ValueError("X contains infinity, or a value too large for float32; use NaN for a missing value")
+        raise ValueError(
+            "X contains infinity, or a value too large for float32; use NaN for a missing value"
+        )
     return None
 
 
@@ -110,20 +137,40 @@ def sparse_matrix(X: Any) -> Matrix:
     if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
-    return Matrix("sparse", single(X.data), X.shape, X.indptr.astype(np.uintp), X.indices.astype(np.uint32))
+    return Matrix(
+        "sparse",
+        single(X.data),
+        X.shape,
+        X.indptr.astype(np.uintp),
+        X.indices.astype(np.uint32),
+    )
 
 
 def frame_values(frame: Any, as_table: bool, to_apply: bool) -> Table | Matrix:
     is_pandas, headings = library_of(frame) == "pandas", list(frame.columns)
     if 0 in frame.shape:
-        raise ValueError(f"X has shape {frame.shape}, but needs at least one row and one column")
-    names = None if all(isinstance(name, (int, np.integer)) for name in headings) else [heading(one) for one in headings]
-    if names is None and all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes):
+        raise ValueError(
+            f"X has shape {frame.shape}, but needs at least one row and one column"
+        )
+    names = (
+        None
+        if all(isinstance(name, (int, np.integer)) for name in headings)
+        else [heading(one) for one in headings]
+    )
+    if names is None and all(
+        isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes
+    ):
         return values_of(frame.to_numpy(), as_table=as_table)
     if to_apply and len(frame) <= FEW_ROWS:
         rows = frame.to_numpy(dtype=object).tolist() if is_pandas else frame.rows()
-        return Table(names, [Column([cell(value) for value in values]) for values in zip(*rows)], frame.shape)
-    series = (values for _, values in frame.items()) if is_pandas else frame.get_columns()
+        return Table(
+            names,
+            [Column([cell(value) for value in values]) for values in zip(*rows)],
+            frame.shape,
+        )
+    series = (
+        (values for _, values in frame.items()) if is_pandas else frame.get_columns()
+    )
     return Table(names, [column(values) for values in series], frame.shape)
 
 
@@ -135,8 +182,14 @@ def mapping_table(columns: Mapping[Any, Any]) -> Table:
     """Columns by name, or the values of one row."""
     if not columns:
         raise ValueError("X has no columns")
-    is_row = any(isinstance(values, (str, bytes)) or not hasattr(values, "__len__") for values in columns.values())
-    cells = [Column([cell(values)]) if is_row else column(values) for values in columns.values()]
+    is_row = any(
+        isinstance(values, (str, bytes)) or not hasattr(values, "__len__")
+        for values in columns.values()
+    )
+    cells = [
+        Column([cell(values)]) if is_row else column(values)
+        for values in columns.values()
+    ]
     rows = 1 if is_row else len(next(iter(columns.values())))
     return Table([heading(name) for name in columns], cells, (rows, len(cells)))
 
@@ -146,7 +199,9 @@ def vector(values: Any, name: str, rows: int) -> Any:
     if is_frame(values) or not (library_of(values) and hasattr(values, "name")):
         values = column_or_1d(np.asarray(values), warn=True)
     if len(values) != rows:
-        raise ValueError(f"Found inconsistent numbers of samples: X has {rows} rows, and {name} has {len(values)}")
+        raise ValueError(
+            f"Found inconsistent numbers of samples: X has {rows} rows, and {name} has {len(values)}"
+        )
     return values
 
 
@@ -160,7 +215,9 @@ def labels_of(X: Any, y: Any) -> NDArray[Any]:
     return np.asarray(X[y] if isinstance(y, str) else y).ravel()
 
 
-def rows_of(X: Any, y: Any, groups: Any, roles: Mapping[str, Any], name: str = "X") -> Rows:
+def rows_of(
+    X: Any, y: Any, groups: Any, roles: Mapping[str, Any], name: str = "X"
+) -> Rows:
     """Rows to learn from or to test on. `y` and `groups` are values, or the names of columns."""
     roles = {**roles, "group": groups} if isinstance(groups, str) else dict(roles)
     missing: Sequence[str] | None = roles.pop("missing", None)
@@ -172,13 +229,20 @@ def rows_of(X: Any, y: Any, groups: Any, roles: Mapping[str, Any], name: str = "
         roles["table"] = roles.get("table", values.names is None)
     if groups is not None and not isinstance(groups, str):
         if "group" in roles:
-            raise ValueError("the patients are named twice; give `groups=` or `group=`, not both")
+            raise ValueError(
+                "the patients are named twice; give `groups=` or `group=`, not both"
+            )
         rows.patients = column(vector(groups, "groups", values.shape[0]))
         if isinstance(values, Table) and values.names is not None:
-            roles["group"], rows.patients = values.add(series_name(groups, "group"), rows.patients), None
+            roles["group"], rows.patients = (
+                values.add(series_name(groups, "group"), rows.patients),
+                None,
+            )
     if isinstance(y, str):
         if values.names is None:
-            raise ValueError(f"y names the column {y!r}, but X has no column names; give the labels themselves")
+            raise ValueError(
+                f"y names the column {y!r}, but X has no column names; give the labels themselves"
+            )
         roles["label"] = heading(y)
     elif y is not None:
         y = vector(y, "y", values.shape[0])

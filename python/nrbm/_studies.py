@@ -30,23 +30,38 @@ class Study:
         data = _native.Dataset(self.rows)
         return data, None if self.test is None else _native.Dataset(self.test, data)
 
-    def plan(self, datasets: tuple[_native.Dataset, _native.Dataset | None] | None = None) -> Any:
-        return self.make((*(datasets or self.datasets()), self.split_date, self.date_order), *self.arguments)
+    def plan(
+        self, datasets: tuple[_native.Dataset, _native.Dataset | None] | None = None
+    ) -> Any:
+        return self.make(
+            (*(datasets or self.datasets()), self.split_date, self.date_order),
+            *self.arguments,
+        )
 
 
-def models_and_keywords(job: str, model: Any, keywords: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
+def models_and_keywords(
+    job: str, model: Any, keywords: Mapping[str, Any]
+) -> tuple[list[str], dict[str, Any]]:
     """An estimator stands for its kind and its keywords."""
     _keywords.check(job, keywords)
     if isinstance(model, Estimator):
         return [model._kind], {**model.get_params(), **keywords}
     names = [] if model is None else _keywords.listed(model)
     if not all(isinstance(name, str) for name in names):
-        raise TypeError("`model=` takes one of this package's estimators, or names such as ['classrbm', 'lasso']")
+        raise TypeError(
+            "`model=` takes one of this package's estimators, or names such as ['classrbm', 'lasso']"
+        )
     return [name for listed in names for name in listed.split(",")], dict(keywords)
 
 
 def cohort(
-    X: Any, y: Any, groups: Any, keywords: Mapping[str, Any], test: Any, split_date: Any, date_order: str | None
+    X: Any,
+    y: Any,
+    groups: Any,
+    keywords: Mapping[str, Any],
+    test: Any,
+    split_date: Any,
+    date_order: str | None,
 ) -> tuple[Rows, Rows | None, str | None, str | None]:
     roles = _keywords.roles_of(keywords)
     if test is not None and split_date is not None:
@@ -54,11 +69,30 @@ def cohort(
     tested = None
     if test is not None:
         if not isinstance(test, tuple) and not isinstance(y, str):
-            raise TypeError("`test=` takes a pair (X, y), or a frame if y is the name of a column")
-        test_X, test_y, test_groups = (*test, None)[:3] if isinstance(test, tuple) else (test, y, None)
-        kept = {name: roles[name] for name in ("positive", "group", "text", "missing", "table") if name in roles}
-        tested = rows_of(test_X, test_y, groups if isinstance(groups, str) else test_groups, kept, "test")
-    return rows_of(X, y, groups, roles), tested, None if split_date is None else text(split_date), date_order
+            raise TypeError(
+                "`test=` takes a pair (X, y), or a frame if y is the name of a column"
+            )
+        test_X, test_y, test_groups = (
+            (*test, None)[:3] if isinstance(test, tuple) else (test, y, None)
+        )
+        kept = {
+            name: roles[name]
+            for name in ("positive", "group", "text", "missing", "table")
+            if name in roles
+        }
+        tested = rows_of(
+            test_X,
+            test_y,
+            groups if isinstance(groups, str) else test_groups,
+            kept,
+            "test",
+        )
+    return (
+        rows_of(X, y, groups, roles),
+        tested,
+        None if split_date is None else text(split_date),
+        date_order,
+    )
 
 
 def evaluate(
@@ -100,40 +134,64 @@ def evaluate(
     n_jobs, verbose, **keywords
         As for `ClassRBM`.
     """
-    if (folds is not None or repeats is not None) and (test is not None or split_date is not None):
-        raise ValueError("`folds=` and `repeats=` do not apply with `test=` or `split_date=`")
+    if (folds is not None or repeats is not None) and (
+        test is not None or split_date is not None
+    ):
+        raise ValueError(
+            "`folds=` and `repeats=` do not apply with `test=` or `split_date=`"
+        )
     models, keywords = models_and_keywords("evaluate", model, keywords)
     arguments = models, _keywords.settings_of(keywords), lasso, folds, repeats
-    study = Study(_native.EvaluationPlan, arguments, *cohort(X, y, groups, keywords, test, split_date, date_order))
+    study = Study(
+        _native.EvaluationPlan,
+        arguments,
+        *cohort(X, y, groups, keywords, test, split_date, date_order),
+    )
     datasets = study.datasets()
     plan = study.plan(datasets)
     report, predictions = plan.gather(_jobs.run(plan, study.plan, n_jobs, verbose))
     result = Evaluation(report, library_of(X))
-    classes = classes_of([one.name for one in result.cohort.classes], labels_of(X, y), datasets[0])
-    result.predictions = frame(held_out(result, predictions, classes, datasets[1] or datasets[0]), library_of(X))
+    classes = classes_of(
+        [one.name for one in result.cohort.classes], labels_of(X, y), datasets[0]
+    )
+    result.predictions = frame(
+        held_out(result, predictions, classes, datasets[1] or datasets[0]),
+        library_of(X),
+    )
     warn(result.warnings)
     return result
 
 
-def held_out(result: Evaluation, predictions: Any, classes: Any, tested: _native.Dataset) -> dict[str, Any]:
+def held_out(
+    result: Evaluation, predictions: Any, classes: Any, tested: _native.Dataset
+) -> dict[str, Any]:
     """The columns of `nrbm evaluate --predictions`."""
     places: list[tuple[str, int, int]] = []
     for model, folds in zip(result.models, predictions):
         repeats = [fold[0] for fold in folds]
         for at, (repeat, rows, _, _) in enumerate(folds):
             places += [(model.name, repeat, at - repeats.index(repeat))] * len(rows)
-    rows, called, shares = (np.concatenate([fold[part] for folds in predictions for fold in folds]) for part in (1, 2, 3))
+    rows, called, shares = (
+        np.concatenate([fold[part] for folds in predictions for fold in folds])
+        for part in (1, 2, 3)
+    )
     probabilities = shares.astype(np.float32).reshape(len(rows), -1).T
     return {
         **dict(zip(("model", "repeat", "fold"), map(list, zip(*places)))),
         "row": rows,
         "label": classes[np.array(tested.classes())[rows]].tolist(),
         "prediction": classes[called].tolist(),
-        **{f"p_{one.name}": values for one, values in zip(result.cohort.classes, probabilities)},
+        **{
+            f"p_{one.name}": values
+            for one, values in zip(result.cohort.classes, probabilities)
+        },
     }
 
 
 def inspect(X: Any, y: Any = None, *, groups: Any = None, **keywords: Any) -> Report:
     """Show how each column would be read, and why, as `nrbm inspect` does. It takes an estimator's keywords."""
     _keywords.check("inspect", keywords)
-    return Report(_native.Dataset(rows_of(X, y, groups, _keywords.roles_of(keywords))).describe(), library_of(X))
+    return Report(
+        _native.Dataset(rows_of(X, y, groups, _keywords.roles_of(keywords))).describe(),
+        library_of(X),
+    )

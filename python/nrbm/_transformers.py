@@ -46,13 +46,22 @@ class BoltzmannMachine(Transformer):
     @property
     def random_state_(self) -> np.random.RandomState:
         """The source of the draws of `gibbs`."""
-        return vars(self).setdefault("_random", check_random_state(self.settings_.get("seed", 0) % 2**32))
+        return vars(self).setdefault(
+            "_random", check_random_state(self.settings_.get("seed", 0) % 2**32)
+        )
 
     @property
     def h_samples_(self) -> NDArray[np.float64]:
         """A batch of hidden states drawn from the model, by Gibbs sampling from all units off."""
-        weights, visible_bias, hidden_bias = self.components_, self.intercept_visible_, self.intercept_hidden_
-        random, hidden = check_random_state(0), np.zeros((self.settings_.get("batch", 1), len(weights)), bool)
+        weights, visible_bias, hidden_bias = (
+            self.components_,
+            self.intercept_visible_,
+            self.intercept_hidden_,
+        )
+        random, hidden = (
+            check_random_state(0),
+            np.zeros((self.settings_.get("batch", 1), len(weights)), bool),
+        )
         for _ in range(BURN_IN):
             visible = drawn(expit(hidden @ weights + visible_bias), random)
             hidden = drawn(expit(visible @ weights.T + hidden_bias), random)
@@ -61,8 +70,12 @@ class BoltzmannMachine(Transformer):
     def gibbs(self, v: Any) -> NDArray[np.bool_]:
         """Take one step of Gibbs sampling from these rows, and return the inputs that are drawn."""
         random = vars(self).get("_random") or self.random_state_
-        hidden = drawn(np.asarray(self.transform(v if np.ndim(v) != 1 else [v])), random)
-        visible = drawn(expit(hidden @ self.components_ + self.intercept_visible_), random)
+        hidden = drawn(
+            np.asarray(self.transform(v if np.ndim(v) != 1 else [v])), random
+        )
+        visible = drawn(
+            expit(hidden @ self.components_ + self.intercept_visible_), random
+        )
         return visible if np.ndim(v) != 1 else visible[0]
 
     def score_samples(self, X: Any) -> NDArray[np.float64]:
@@ -72,7 +85,9 @@ class BoltzmannMachine(Transformer):
         return np.array(scores)
 
 
-def drawn(probabilities: NDArray[Any], random: np.random.RandomState) -> NDArray[np.bool_]:
+def drawn(
+    probabilities: NDArray[Any], random: np.random.RandomState
+) -> NDArray[np.bool_]:
     return random.uniform(size=probabilities.shape) < probabilities
 
 

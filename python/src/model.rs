@@ -118,9 +118,10 @@ impl Model {
     fn export(&self, py: Python<'_>, path: PathBuf, format: &str) -> PyResult<()> {
         let (model, name) = (&*self.0, path.file_stem().unwrap_or_default().to_string_lossy());
         let written = py.detach(|| match format {
+            "c99" => export::c99_files(model, &path).map(drop),
             "c" => write::atomically(&path, |out| export::c(model, &name, out)),
             "npz" => write::atomically(&path, |out| export::npz(model, out)),
-            _ => Err(Error::usage("the formats are c99, c and npz")),
+            _ => Err(Error::usage("end the name in .c, .h or .npz, or give `format=` as c99, c or npz")),
         });
         written.map_err(raise)
     }

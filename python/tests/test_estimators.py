@@ -1,0 +1,197 @@
+"""The estimators as scikit-learn sees them."""
+
+import inspect
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from scipy.special import expit
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.neural_network import BernoulliRBM
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import nrbm
+
+ESTIMATORS = [
+    one for name in nrbm.__all__ if hasattr(one := getattr(nrbm, name), "fit")
+]
+
+
+@parametrize_with_checks([estimator(n_jobs=1) for estimator in ESTIMATORS])
+def test_check_estimator(estimator, check):
+    check(estimator)
+
+
+def test_every_kind_and_setting_of_the_command_is_here(command):
+    help = " ".join(command("train --help").split())
+    kinds = re.search(r"--model <KIND>.*?possible values: (.*?)]", help)[1].split(", ")
+    assert sorted(kinds) == sorted(estimator._kind for estimator in ESTIMATORS)
+    flags = {flag.replace("-", "_") for flag in re.findall(r"--([\w-]+)", help)}
+    keywords = {
+        name
+        for estimator in ESTIMATORS
+        for name in inspect.signature(estimator).parameters
+    }
+    settings = {key for key, _ in nrbm._native.declared_settings(None)}
+    assert {"hidden", "stop_words"} < settings <= flags
+    assert settings - keywords == {"neighbours"}
+    assert all(
+        f"\n{name} : " in nrbm.ClassRBM.__doc__ for name in nrbm.ClassRBM().get_params()
+    )
+
+
+def test_a_search_routes_groups_to_the_folds_and_the_fit(X, y):
+    with sklearn.config_context(enable_metadata_routing=True):
+        estimator = nrbm.ClassRBM(decay=0.01).set_fit_request(groups=True)
+        search = GridSearchCV(
+            estimator,
+            {"hidden": [5, 10]},
+            cv=GroupKFold(2),
+            scoring="roc_auc",
+            n_jobs=2,
+        )
+        search.fit(X.drop(columns="patient"), y, groups=X["patient"])
+    assert search.best_score_ > 0.8
+    best = clone(search.best_estimator_)
+    assert (
+        search.best_estimator_.to_bytes()
+        == best.fit(X.drop(columns="patient"), y, X["patient"]).to_bytes()
+    )
+    assert not np.array_equal(
+        search.predict_proba(X), best.fit(X.drop(columns="patient"), y).predict_proba(X)
+    )
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_pipeline_keeps_names(X, y, library):
+    pipeline = (
+        make_pipeline(nrbm.NRBM(6), LogisticRegression())
+        .set_output(transform=library)
+        .fit(X, y)
+    )
+    features = pipeline[0].transform(X)
+    assert type(features).__module__.startswith(library)
+    assert list(features.columns) == [f"nrbm{unit}" for unit in range(6)]
+    assert list(pipeline.feature_names_in_) == list(X.columns)
+    assert np.array_equal(
+        pickle.loads(pickle.dumps(pipeline)).predict_proba(X), pipeline.predict_proba(X)
+    )
+
+
+def test_only_the_seed_changes_the_model(bars):
+    fit = lambda **keywords: (
+        nrbm.NRBM(200, epochs=2, batch=100, **keywords).fit(bars).to_bytes()
+    )
+    assert (
+        fit(n_jobs=1)
+        == fit(n_jobs=2)
+        == fit(n_jobs=-1, random_state=0)
+        != fit(random_state=1)
+        == fit(seed=1)
+    )
+    assert (
+        fit(random_state=np.random.RandomState(3))
+        == fit(random_state=np.random.RandomState(3))
+        != fit()
+    )
+
+
+def test_rbm_stands_in_for_bernoulli_rbm(bars):
+    keywords = {
+        "learning_rate": 0.05,
+        "batch_size": 10,
+        "n_iter": 20,
+        "verbose": 0,
+        "random_state": 0,
+    }
+    theirs, ours = (kind(16, **keywords).fit(bars) for kind in (BernoulliRBM, nrbm.RBM))
+    assert theirs.get_params().items() <= ours.get_params().items()
+    assert [ours.settings_[key] for key in ("rate", "batch", "epochs")] == [
+        0.05,
+        10,
+        20,
+    ]
+    for name in (name for name in dir(theirs) if not name.startswith("_")):
+        assert np.shape(getattr(ours, name)) == np.shape(getattr(theirs, name)), name
+
+    for name in ("components_", "intercept_hidden_", "intercept_visible_"):
+        setattr(theirs, name, getattr(ours, name))
+    np.testing.assert_allclose(ours.transform(bars), theirs.transform(bars), atol=1e-5)
+    flipped = [
+        theirs._free_energy(abs(bars - one)) - theirs._free_energy(bars)
+        for one in np.eye(64)
+    ]
+    np.testing.assert_allclose(
+        ours.score_samples(bars), np.log(expit(flipped)).sum(axis=0), atol=1e-2
+    )
+    ours_drawn, their_drawn = (
+        one.gibbs(np.repeat(bars[:2], 2000, axis=0)) for one in (ours, theirs)
+    )
+    assert ours_drawn.dtype == their_drawn.dtype
+    np.testing.assert_allclose(
+        ours_drawn.mean(axis=0), their_drawn.mean(axis=0), atol=0.05
+    )
+    assert not np.array_equal(ours.gibbs(bars), ours.gibbs(bars))
+
+
+@pytest.mark.parametrize("kind", [nrbm.RBM, nrbm.NRBM])
+def test_partial_fit_improves_a_machine(bars, kind):
+    model = kind(16).partial_fit(bars[:100])
+    before = model.score_samples(bars[200:]).mean()
+    for _ in range(100):
+        model.partial_fit(bars[:100]).partial_fit(bars[100:200])
+    assert model.score_samples(bars[200:]).mean() > 0.7 * before
+
+
+def test_partial_fit_takes_a_class_that_comes_late(X, y):
+    model = nrbm.ClassRBM().partial_fit(
+        X[y == "no"], y[y == "no"], classes=["yes", "no"]
+    )
+    for _ in range(15):
+        model.partial_fit(X[:180], y[:180])
+    assert list(model.classes_) == ["no", "yes"]
+    assert roc_auc_score(y[180:], model.predict_proba(X[180:])[:, 1]) > 0.8
+    with pytest.raises(ValueError, match="not one of the model's classes"):
+        model.partial_fit(X[:2], ["no", "perhaps"])
+    with pytest.raises(ValueError, match="`sensitivity=` needs all the rows"):
+        nrbm.ClassRBM(sensitivity=0.9).partial_fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "classes", [(False, True), (2, 10), ("2", "10"), ("alive", "Dead"), (-1.0, 1.0)]
+)
+def test_probabilities_follow_the_sorted_classes(X, y, classes):
+    labels = np.array(classes)[(y == "yes").to_numpy(int)]
+    model = nrbm.Lasso(beta=0.01, positive=classes[1]).fit(X, labels)
+    assert (
+        np.array_equal(model.classes_, np.unique(labels))
+        and model.classes_.dtype == labels.dtype
+    )
+    risk = model.predict_proba(X)[:, list(model.classes_).index(model.positive_)]
+    assert roc_auc_score(y, risk) > 0.8
+    assert np.array_equal(
+        model.predict(X) == classes[1], risk >= np.float32(model.threshold_)
+    )
+    weight_of_age = model.coef_[
+        0, [name.startswith("age") for name in model.input_names_]
+    ].sum()
+    assert (weight_of_age > 0) == (model.classes_[1] == classes[1])
+
+
+def test_labels_may_be_missing_or_merged(X, y):
+    holes = pd.Series(y == "yes", dtype="boolean").mask(X["age"] > 85)
+    model = nrbm.Lasso(beta=0.01).fit(X, holes)
+    assert (
+        model.classes_.tolist() == [False, True]
+        and model.describe().training_rows == holes.count()
+    )
+    assert nrbm.Lasso(beta=0.01, positive=">60").fit(
+        X[["chol"]], X["age"]
+    ).classes_.tolist() == [">60", "not >60"]
