@@ -83,7 +83,7 @@ class Estimator(BaseEstimator):
 
     def _adopt(self, model: _native.Model, names: list[str] | None, width: int) -> None:
         self._fitted, self.n_features_in_ = model, width
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
 

@@ -88,7 +88,7 @@ def features(
     )
 
     frames = tables if isinstance(tables, Mapping) else {}
-    paths = (
+    paths: list[Any] = (
         []
         if isinstance(tables, Mapping)
         else [tables]

@@ -103,7 +103,7 @@ def checked_array(X: Any) -> NDArray[Any]:
             "X is a path, but must be a frame or an array; read the file first, as with pandas.read_csv"
         )
     if np.ma.isMaskedArray(X):
-        X = np.where(np.ma.getmaskarray(X), None, X.data.astype(object))
+        X = X.tolist()
     array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     if array.dtype == object and all(
         isinstance(value, (int, float, np.number, type(None))) for value in array.flat
@@ -129,7 +129,7 @@ def dense_matrix(array: NDArray[Any]) -> Matrix | None:
 def single(array: NDArray[Any]) -> NDArray[np.float32]:
     """The array itself, if it is contiguous `float32`."""
     with np.errstate(over="ignore"):
-        return np.require(array, np.float32, "CA")
+        return np.require(array, np.float32, ["C", "A"])
 
 
 def sparse_matrix(X: Any) -> Matrix:

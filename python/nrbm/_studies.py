@@ -75,7 +75,7 @@ def cohort(
         test_X, test_y, test_groups = (
             (*test, None)[:3] if isinstance(test, tuple) else (test, y, None)
         )
-        kept = {
+        kept: dict[str, Any] = {
             name: roles[name]
             for name in ("positive", "group", "text", "missing", "table")
             if name in roles

@@ -18,7 +18,7 @@ class Transformer(WithUnits, Estimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from a frame, an array or a sparse matrix. `y` is ignored."""
         self._learn(X, None, None)
-        vars(self).pop("_random", None)
+        self.__dict__.pop("_random", None)
         return self
 
 
@@ -46,7 +46,7 @@ class BoltzmannMachine(Transformer):
     @property
     def random_state_(self) -> np.random.RandomState:
         """The source of the draws of `gibbs`."""
-        return vars(self).setdefault(
+        return self.__dict__.setdefault(
             "_random", check_random_state(self.settings_.get("seed", 0) % 2**32)
         )
 

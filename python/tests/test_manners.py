@@ -17,7 +17,8 @@ import nrbm
 
 # Without Ctrl-C, none of these would end for hours.
 ENDLESS = """
-import numpy as np, nrbm
+import signal, numpy as np, nrbm
+signal.signal(signal.SIGINT, signal.default_int_handler)
 X = np.random.default_rng(0).random((2000, 50), np.float32)
 try:
     {}
@@ -89,11 +90,10 @@ def test_a_warning_names_the_keyword_at_the_users_line(X, y):
     ],
 )
 def test_a_long_job_shows_a_bar_and_stops_at_ctrl_c(job):
-    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     line = [sys.executable, "-W", "ignore", "-c", ENDLESS.format(job)]
     with subprocess.Popen(
-        line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=restore
-    ) as child:  # noqa: PLW1509
+        line, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
         try:
             assert child.stderr.read(2) == b"\r["
             child.send_signal(signal.SIGINT)

@@ -4,6 +4,7 @@ import ctypes
 import io
 import pickle
 import re
+import runpy
 import subprocess
 from pathlib import Path
 
@@ -24,13 +25,11 @@ QUICK_FLAGS = "--label outcome --decay 0.01 --hidden 10 --beta 0.01 --threads 1"
 
 def test_the_readme_goes_from_a_frame_to_c_with_the_same_answers(patients):
     patients[["age", "chol", "ward", "outcome"]].to_csv("patients.csv", index=False)
-    names = {}
-    exec(
-        re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[
-            1
-        ],
-        names,
-    )  # noqa: S102
+    readme = (ROOT / "README.md").read_text()
+    Path("example.py").write_text(
+        re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1]
+    )
+    names = runpy.run_path("example.py")
     assert "AUC" in Path("report.html").read_text()
 
     subprocess.run(
