@@ -94,6 +94,33 @@ class Classifier(ClassifierMixin, Estimator):
         """Each row's probability of each of `classes_`, with the bits that the command line and C give."""
         return self._probabilities(self._predict(X)[1])
 
+    def predict_range(self, X: Any) -> Any:
+        """A frame of each row's prediction, probabilities and `flags`, and what its blanks leave open.
+
+        `p_low` and `p_high` are the 10% to 90% range that the risk could take once the blanks were
+        measured, which is not a confidence interval. `next_test` is the column that would narrow it most.
+        """
+        (classes, shares, ends), tests, flags = self._model.ranges(
+            self._dataset(X), self._machine()
+        )
+        names, (low, high) = (
+            self._model.columns,
+            np.frombuffer(ends, np.float32).reshape(-1, 2).T,
+        )
+        columns = {
+            "prediction": self._file_classes[
+                np.frombuffer(classes, np.uint32)
+            ].tolist(),
+        }
+        for name, values in zip(self.classes_, self._probabilities(shares).T):
+            # A class may be called low or high.
+            columns[
+                f"p_class_{name}" if str(name) in ("low", "high") else f"p_{name}"
+            ] = values
+        columns.update(p_low=low, p_high=high)
+        next_tests = [None if at is None else names[at] for at in tests]
+        return frame_like(X, {**columns, "next_test": next_tests, "flags": flags})
+
     @property
     def threshold_(self) -> float | None:
         """Of two classes, the probability from which `positive_` is predicted."""

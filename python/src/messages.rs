@@ -20,6 +20,7 @@ impl Spelling for AsKeywords {
             || name.ends_with("_column")
             || Setting::find(name).is_some();
         let keyword = match name {
+            "range" => return Some("`predict_range()`".to_owned()),
             "label" => "y",
             "group" => "groups",
             "seed" => "random_state",

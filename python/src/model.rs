@@ -22,6 +22,7 @@ use crate::work::Machine;
 
 /// Values for `numpy.frombuffer`.
 type Array<'py> = Bound<'py, PyByteArray>;
+type Ranges<'py> = ([Array<'py>; 3], Vec<Option<usize>>, Vec<String>);
 /// A result, and what the user should know about it.
 pub(crate) type Warned<T> = PyResult<(T, Vec<String>)>;
 
@@ -46,14 +47,17 @@ impl Model {
         })
     }
 
-    /// Sums up the unusual values, as the command line does.
-    pub(crate) fn warnings(&self, flagged: &[Flagged]) -> Vec<String> {
-        if flagged.iter().all(|value| value.flags == Flags::MISSING) {
+    /// Sums up the unusual values and rows, as the command line does.
+    fn warnings(&self, flagged: &[Flagged], unfamiliar: &[bool]) -> Vec<String> {
+        if flagged.is_empty() && !unfamiliar.contains(&true) {
             return Vec::new();
         }
         let mut tally = FlagTally::default();
         tally.add(0, flagged);
-        spelt(&tally.warnings(&self.0.column_names(), Flags::MISSING))
+        tally.add_unfamiliar(unfamiliar);
+        let mut messages = tally.warnings(&self.0.column_names(), Flags::MISSING);
+        messages.extend(self.0.blank_warning(&tally));
+        spelt(&messages)
     }
 }
 
@@ -121,7 +125,9 @@ impl Model {
             "c99" => export::c99_files(model, &path).map(drop),
             "c" => write::atomically(&path, |out| export::c(model, &name, out)),
             "npz" => write::atomically(&path, |out| export::npz(model, out)),
-            _ => Err(Error::usage("end the name in .c, .h or .npz, or give `format=` as c99, c or npz")),
+            _ => Err(Error::usage(
+                "end the name in .c, .h or .npz, or give `format=` as c99, c or npz",
+            )),
         });
         written.map_err(raise)
     }
@@ -187,7 +193,27 @@ impl Model {
         })?;
         let arrays =
             [words(py, &found.classes, u32::to_ne_bytes)?, floats(py, &found.probabilities)?];
-        Ok((arrays, self.warnings(&found.flagged)))
+        Ok((arrays, self.warnings(&found.flagged, &found.unfamiliar)))
+    }
+
+    /// Each row's class, probabilities, and lowest and highest risk; its next test; and its flags.
+    fn ranges<'py>(
+        &self,
+        py: Python<'py>,
+        data: &Dataset,
+        machine: Machine,
+    ) -> PyResult<Ranges<'py>> {
+        let (ranges, found) = self.apply(py, data, &machine, |model, data, rows, runtime, _| {
+            Ok((model.ranges(data, rows, runtime)?, model.predict(data, rows, runtime)?))
+        })?;
+        let ends = Vec::from_iter(ranges.iter().flat_map(|range| [range.low, range.high]));
+        let arrays = [
+            words(py, &found.classes, u32::to_ne_bytes)?,
+            floats(py, &found.probabilities)?,
+            floats(py, &ends)?,
+        ];
+        let next_tests = ranges.iter().map(|range| range.next_test).collect();
+        Ok((arrays, next_tests, found.flags(&self.0.column_names())))
     }
 
     fn transform<'py>(
@@ -205,7 +231,7 @@ impl Model {
                 })?;
                 Ok((all, flagged))
             })?;
-        Ok((floats(py, &features)?, self.warnings(&flagged)))
+        Ok((floats(py, &features)?, self.warnings(&flagged, &[])))
     }
 
     /// Each row's two classes; its log-odds and baseline; its contributions; and its flags.
@@ -228,13 +254,13 @@ impl Model {
             floats(py, &sums)?,
             floats(py, &found.contributions)?,
         ];
-        Ok((arrays, Flagged::by_row(&found.flagged, &self.0.column_names(), found.totals.len())))
+        Ok((arrays, found.flags(&self.0.column_names())))
     }
 
     /// Each row's pseudo-log-likelihood.
     fn score(&self, py: Python<'_>, data: &Dataset, machine: Machine) -> Warned<Vec<f64>> {
         let scores = self.apply(py, data, &machine, generative::score)?;
-        Ok((scores.pseudo_log_likelihoods, self.warnings(&scores.flagged)))
+        Ok((scores.pseudo_log_likelihoods, self.warnings(&scores.flagged, &[])))
     }
 
     /// The units and their `top` inputs as JSON, and their tiles as PNG if the rows are pictures.

@@ -1,6 +1,7 @@
 //! Training a Boltzmann machine on rows that come a batch at a time, and only once.
 
 use nrbm_core::encode::{Encoder, Names};
+use nrbm_core::mixture::Mixture;
 use nrbm_core::{Classifier, Decision, Pipeline, Representation, Rows, class_rbm, rbm};
 
 use super::encoding::{self, Preference};
@@ -18,9 +19,10 @@ const NEED_ALL_ROWS: [&str; 4] = ["class-weights", "max-bytes", "members", "sens
 
 /// Makes one pass over the rows, from an earlier model or from random weights.
 ///
-/// The first rows fix the encoder, so they should be typical. They also fix the classes, and
-/// [`Dataset::alike`] can give them more than they hold. Nothing is held out, so a classification
-/// RBM is neither tuned nor calibrated, and its threshold is the recipe's, the earlier one or 0.5.
+/// The first rows fix the encoder and the model of blanks, so they should be typical. They also fix
+/// the classes, and [`Dataset::alike`] can give them more than they hold. Nothing is held out, so a
+/// classification RBM is neither tuned nor calibrated, and its threshold is the recipe's, the
+/// earlier one or 0.5.
 pub fn partial_fit(
     earlier: Option<&Model>,
     data: &Dataset,
@@ -102,7 +104,10 @@ fn start_classifier(job: Job<'_>) -> Result<Model> {
     let mut decision = Decision::new(Names::pack(names, &mut storage)?);
     decision.positive = labels.positive().map_or(decision.positive, |class| class as usize);
     let (notes, means) = (Notes::new(job.data, rows.len()), means(&inputs));
-    Lesson { job, encoder: *fitted.encoder(), decision, inputs, classes, notes, means }.learn(None)
+    let mut words = Vec::new();
+    let mixture = super::mixture::fit(&job, fitted.encoder(), (&means, rows.len()), &mut words)?;
+    Lesson { job, encoder: *fitted.encoder(), decision, mixture, inputs, classes, notes, means }
+        .learn(None)
 }
 
 fn continue_classifier(
@@ -116,7 +121,8 @@ fn continue_classifier(
     let encoded = Binding::new(&encoder, &earlier.notes().source, job.data)?.encode(&rows)?;
     let inputs = encoded.rows()?;
     let (notes, means) = pooled(earlier, &inputs);
-    Lesson { job, encoder, decision, inputs, classes, notes, means }.learn(Some(machine))
+    let mixture = earlier.pipeline().mixture();
+    Lesson { job, encoder, decision, mixture, inputs, classes, notes, means }.learn(Some(machine))
 }
 
 /// The rows that have a label, and its position among these classes.
@@ -139,6 +145,7 @@ struct Lesson<'a> {
     job: Job<'a>,
     encoder: Encoder<'a>,
     decision: Decision<'a>,
+    mixture: Option<Mixture<'a>>,
     inputs: Rows<'a>,
     classes: Vec<u32>,
     notes: Notes,
@@ -148,7 +155,7 @@ struct Lesson<'a> {
 impl Lesson<'_> {
     fn learn(self, earlier: Option<&class_rbm::ClassRbm<'_>>) -> Result<Model> {
         use class_rbm::{Settings, Trainer};
-        let Self { job, encoder, mut decision, inputs, classes, mut notes, means } = self;
+        let Self { job, encoder, mut decision, mixture, inputs, classes, mut notes, means } = self;
         let mut columns = (0..encoder.columns()).filter_map(|index| encoder.column(index));
         if columns.any(|column| column.meaning().direction().is_some()) {
             return Err(usage!("a model with directions needs all its rows at once"));
@@ -178,7 +185,9 @@ impl Lesson<'_> {
         }
         Recipe::of_class_rbm(&settings).record(&mut notes);
         let learned = Some((Classifier::ClassRbm(trainer.model()), decision));
-        Model::with_notes(Pipeline::new(encoder, None, learned)?.with_input_means(&means)?, &notes)
+        let pipeline = Pipeline::new(encoder, None, learned)?.with_input_means(&means)?;
+        let pipeline = mixture.map_or(Ok(pipeline), |mixture| pipeline.with_mixture(mixture))?;
+        Model::with_notes(pipeline, &notes)
     }
 }
 
