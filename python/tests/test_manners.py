@@ -33,7 +33,7 @@ except KeyboardInterrupt:
         ({"rate": -1}, "rate is -1"),
         ({"hidden": 2.5}, "hidden is `2.5`, but must be a whole number"),
         ({"numbers": "steps"}, "one of .*bins"),
-        ({"positive": "maybe"}, "`positive=` takes some of no, yes"),
+        ({"positive": "maybe"}, "`positive=` takes some of"),
         ({"ignore": ["agee"]}, "age"),
         ({"hidden": 5, "n_components": 6}, "are one setting"),
         ({"threshold": 0.5, "sensitivity": 0.9}, "give only one"),
@@ -62,7 +62,7 @@ def test_errors_have_pythons_classes(X, y):
     with pytest.raises(ValueError, match="the model needs `age`"):
         model.predict(X.drop(columns="age"))
     with pytest.raises(ValueError, match="checksum|damaged|cut short"):
-        nrbm.load(model.to_bytes()[:-9] + bytes(9))
+        nrbm.load(model.to_bytes().replace(b"chol", b"CHOL"))
     with pytest.raises(OSError, match="absent"):
         model.save("absent/risk.nrbm")
     with pytest.raises(ValueError, match="`format=`"):

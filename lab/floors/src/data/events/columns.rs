@@ -307,8 +307,8 @@ impl<'a> File<'a> {
 
 /// A file's name without folders or the endings of its format.
 pub(super) fn source(name: &str) -> &str {
-    const ENDINGS: [&str; 11] =
-        ["csv", "tsv", "txt", "gz", "zip", "xlsx", "xlsb", "xls", "ods", "arff", "dat"];
+    const ENDINGS: [&str; 12] =
+        ["csv", "tsv", "txt", "gz", "zip", "xlsx", "xlsb", "xls", "ods", "arff", "dat", "parquet"];
     let mut name = name.rsplit(['/', '\\']).next().unwrap_or(name);
     while let Some((stem, ending)) = name.rsplit_once('.')
         && ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))

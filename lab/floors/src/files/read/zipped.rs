@@ -14,7 +14,7 @@ use crate::data::table::Guess;
 /// Endings that mark a member as data when other files are beside it.
 const DATA_ENDINGS: &[&str] = &[
     "csv", "tsv", "tab", "arff", "data", "dat", "xlsx", "xlsb", "xls", "ods", "npy", "npz", "svm",
-    "libsvm", "gz",
+    "libsvm", "gz", "parquet",
 ];
 
 const METHODS: [CompressionMethod; 3] =

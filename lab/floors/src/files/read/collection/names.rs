@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-const TABLE_ENDINGS: [&str; 5] = [".csv", ".tsv", ".arff", ".xlsx", ".data"];
+const TABLE_ENDINGS: [&str; 6] = [".csv", ".tsv", ".arff", ".xlsx", ".data", ".parquet"];
 /// So few pictures or texts beside a table are its figures and notes.
 const MOST_PAPERS: usize = 10;
 
