@@ -1,5 +1,7 @@
 """The models that predict a class."""
 
+import copy
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -7,9 +9,10 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
 from . import _keywords, _native
+from ._columns import library_of
 from ._estimator import Estimator, WithUnits
 from ._manners import warn
-from ._results import frame_like
+from ._results import FilePath, Report, frame_like
 from ._rows import labels_of, rows_of
 
 
@@ -42,6 +45,7 @@ def classes_of(
 
 class Classifier(ClassifierMixin, Estimator):
     classes_: NDArray[Any]
+    update_: Report
 
     def _set_classes(self, in_file: NDArray[Any]) -> None:
         # scikit-learn needs them sorted, which a model file's may not be.
@@ -161,6 +165,74 @@ class Classifier(ClassifierMixin, Estimator):
                 f"{name}_contribution" if name in columns or name == "flags" else name
             ] = values
         return frame_like(X, {**columns, "flags": flags})
+
+    def explain_overall(self, X: Any, curves: int | None = None) -> Report:
+        """Rank the columns by how much they move these rows' risks, and give the first so many their risk `curves`."""
+        return Report(_native.explain_overall(self._model, self._dataset(X), curves, self._machine()), library_of(X))
+
+    def _labelled(self, X: Any, y: Any, groups: Any, roles: dict[str, Any]) -> _native.Dataset:
+        if y is None and (y := self._model.label) not in getattr(X, "columns", ()):
+            raise ValueError("this needs labels; give `y=`")
+        return _native.Dataset(rows_of(X, y, groups, _keywords.roles_of(roles), names=self._names()))
+
+    def validate(
+        self, X: Any, y: Any = None, *, groups: Any = None, by: Any = None, compare: Any = None, positive: Any = None
+    ) -> Report:
+        """Measure the model, as it stands, on new patients, and show how their columns differ from training.
+
+        Parameters
+        ----------
+        X, y, groups
+            As for `fit`. Without `y`, the labels are the column of `X` that the model was trained to predict.
+        by
+            Columns of `X`, within each of whose values to measure it too. Numbers are cut at their quartiles.
+        compare
+            Columns of `X` that hold existing scores, to set beside the model with a paired interval.
+        positive
+            The labels that count as the positive class, if they are not those of training.
+        """
+        data, asked = self._labelled(X, y, groups, {"positive": positive}), (_keywords.references(by), _keywords.references(compare))
+        result = Report(_native.validate(self._model, data, asked, self._machine()), library_of(X))
+        warn(result.warnings)
+        return result
+
+    def update(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        groups: Any = None,
+        recalibrate: bool = False,
+        threshold: float | str | None = None,
+        sensitivity: float | None = None,
+        card: Mapping[str, Any] | FilePath | None = None,
+        positive: Any = None,
+    ) -> Self:
+        """A new estimator for a new setting, whose `update_` says what changed. This one is left as it is.
+
+        Parameters
+        ----------
+        X, y, groups, positive
+            As for `validate`. They are not needed for a card or a fixed threshold.
+        recalibrate
+            Fit the log-odds' intercept and slope to the rows, or the intercept alone if events are few.
+        threshold, sensitivity
+            The new threshold, or `"kappa"` for the best on the rows, or the share of their positives to find.
+        card
+            A model card, as a file or a dict of name, version, intended_use, population, outcome and contact.
+        """
+        data = None if X is None else self._labelled(X, y, groups, {"positive": positive})
+        given = _keywords.settings_of({"threshold": threshold, "sensitivity": sensitivity})
+        fields = [(field, str(text)) for field, text in card.items()] if isinstance(card, Mapping) else card
+        model, report = _native.update(self._model, data, recalibrate, given, fields, self._machine())
+        updated = copy.copy(self)
+        updated._fitted, updated.update_ = model, Report(report)
+        warn(updated.update_.warnings)
+        return updated
+
+    def recalibrate(self, X: Any, y: Any = None, **keywords: Any) -> Self:
+        """A new estimator whose probabilities fit these rows. It takes the keywords of `update`."""
+        return self.update(X, y, recalibrate=True, **keywords)
 
 
 class Linear(Classifier):

@@ -83,7 +83,8 @@ class Estimator(BaseEstimator):
 
     def _adopt(self, model: _native.Model, names: list[str] | None, width: int) -> None:
         self._fitted, self.n_features_in_ = model, width
-        self.__dict__.pop("feature_names_in_", None)
+        for name in ("feature_names_in_", "update_"):
+            self.__dict__.pop(name, None)
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
 
@@ -110,7 +111,7 @@ class Estimator(BaseEstimator):
         roles = _keywords.roles_of(keywords)
         if earlier:
             roles = {name: roles[name] for name in ("missing", "text") if name in roles}
-        rows = rows_of(X, y, groups, roles)
+        rows = rows_of(X, y, groups, roles, names=self._names() if earlier else None)
         names, (height, width) = rows.values.names, rows.values.shape
         names = names and [
             name for name in names[:width] if not (isinstance(y, str) and name == y)
@@ -139,6 +140,9 @@ class Estimator(BaseEstimator):
             self._adopt(model, names, width)
             self._is_loaded = False
         return data
+
+    def _names(self) -> list[str] | None:
+        return list(self.feature_names_in_) if "feature_names_in_" in vars(self) else None
 
     def _check_width(self, width: int) -> None:
         # A file does not say how wide its training array was, so the library is then the judge.

@@ -142,14 +142,18 @@ def reference(name: Any) -> str:
     return str(int(name) + 1) if isinstance(name, Integral) else str(name)
 
 
+def references(names: Any) -> list[str]:
+    return [] if names is None else [reference(name) for name in listed(names)]
+
+
 def roles_of(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """What some keywords say about the columns."""
     roles: dict[str, Any] = {}
     for name, value in keywords.items():
-        if value is None or name not in ROLES:
+        if value is None or (name not in ROLES and name != "compare"):
             continue
-        if name in LISTS:
-            roles[name] = [reference(one) for one in listed(value)]
+        if name in LISTS or name == "compare":
+            roles[name] = references(value)
         elif name in SINGLES:
             roles[name] = reference(value)
         elif name == "positive":

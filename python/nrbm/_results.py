@@ -142,6 +142,8 @@ class Evaluation(Report):
 
     predictions: Any
     """Every held-out prediction, as a frame. Repeats, folds and rows are counted from 0."""
+    estimator: Any
+    """The first model, fitted to all of `X`. There is none after a split at a date, or of nearest neighbours."""
 
 
 class Parts:

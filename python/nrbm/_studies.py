@@ -10,6 +10,7 @@ from . import _jobs, _keywords, _native
 from ._classifiers import classes_of
 from ._columns import library_of, text
 from ._estimator import Estimator
+from ._files import estimator_of
 from ._manners import warn
 from ._results import Evaluation, Report, frame
 from ._rows import Rows, labels_of, rows_of
@@ -104,6 +105,8 @@ def evaluate(
     lasso: bool = True,
     folds: int | None = None,
     repeats: int | None = None,
+    by: Any = None,
+    compare: Any = None,
     test: Any = None,
     split_date: Any = None,
     date_order: str | None = None,
@@ -127,6 +130,8 @@ def evaluate(
         Whether to add the linear models as yardsticks.
     folds, repeats
         Stratified folds, 5 by default, repeated 4 times up to 5,000 rows.
+    by, compare
+        As for `ClassRBM.validate`. A compared column is left out of the models, unless it is in `numeric=`.
     test
         Train on all of `X`, and test on this `(X, y)`, or on this frame if `y` names a column.
     split_date, date_order
@@ -141,7 +146,9 @@ def evaluate(
             "`folds=` and `repeats=` do not apply with `test=` or `split_date=`"
         )
     models, keywords = models_and_keywords("evaluate", model, keywords)
-    arguments = models, _keywords.settings_of(keywords), lasso, folds, repeats
+    asked = _keywords.references(by), _keywords.references(compare)
+    arguments = models, _keywords.settings_of(keywords), lasso, folds, repeats, asked
+    keywords["compare"] = compare
     study = Study(
         _native.EvaluationPlan,
         arguments,
@@ -149,7 +156,7 @@ def evaluate(
     )
     datasets = study.datasets()
     plan = study.plan(datasets)
-    report, predictions = plan.gather(_jobs.run(plan, study.plan, n_jobs, verbose))
+    report, predictions, fitted = _jobs.run(plan, study.plan, n_jobs, verbose)
     result = Evaluation(report, library_of(X))
     classes = classes_of(
         [one.name for one in result.cohort.classes], labels_of(X, y), datasets[0]
@@ -158,8 +165,15 @@ def evaluate(
         held_out(result, predictions, classes, datasets[1] or datasets[0]),
         library_of(X),
     )
+    result.estimator = fitted and fitted_estimator(fitted, classes)
     warn(result.warnings)
     return result
+
+
+def fitted_estimator(model: _native.Model, classes: Any) -> Any:
+    estimator = estimator_of(model)
+    estimator._set_classes(classes)
+    return estimator
 
 
 def held_out(

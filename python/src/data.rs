@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use crate::buffers::Borrowed;
+use crate::evaluation::questions;
 use crate::messages::{AsKeywords, from_json, raise, spelt};
 use crate::studies::Report;
 use crate::work::Machine;
@@ -166,6 +167,8 @@ struct Roles {
     categorical: Vec<String>,
     numeric: Vec<String>,
     codes: Vec<String>,
+    /// Scores that the models are to be compared with.
+    compare: Vec<String>,
     /// A data dictionary's file, or its cells for each column.
     dictionary: Option<PathBuf>,
     columns: Vec<Vec<(String, String)>>,
@@ -179,6 +182,7 @@ impl Roles {
         let lists = &mut roles.overrides;
         (lists.ignore, lists.categorical) = (self.ignore, self.categorical);
         (lists.numeric, lists.codes) = (self.numeric, self.codes);
+        questions((Vec::new(), self.compare)).reserve(&mut roles);
         if let Some(path) = &self.dictionary {
             roles.columns = nrbm::dictionary::read(path)?;
         }

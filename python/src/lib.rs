@@ -6,9 +6,11 @@
 
 mod buffers;
 mod data;
+mod evaluation;
 mod events;
 mod messages;
 mod model;
+mod saved;
 mod settings;
 mod studies;
 mod work;
@@ -25,10 +27,12 @@ mod _native {
     #[pymodule_export]
     use crate::{
         data::Dataset,
+        evaluation::EvaluationPlan,
         events::features,
         model::Model,
+        saved::{explain_overall, update, validate},
         settings::declared_settings,
-        studies::{EvaluationPlan, Report},
+        studies::Report,
     };
 
     #[pymodule_export]

@@ -77,3 +77,9 @@ pub(crate) fn json(value: &impl serde::Serialize) -> nrbm::Result<String> {
 pub(crate) fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> nrbm::Result<T> {
     serde_json::from_str(text).map_err(|error| nrbm::Error::usage(error.to_string()))
 }
+
+/// The items of several JSON lists.
+pub(crate) fn joined<T: serde::de::DeserializeOwned>(lists: &[String]) -> nrbm::Result<Vec<T>> {
+    let lists = lists.iter().map(|list| from_json::<Vec<T>>(list));
+    Ok(lists.collect::<nrbm::Result<Vec<_>>>()?.into_iter().flatten().collect())
+}

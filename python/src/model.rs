@@ -24,7 +24,7 @@ use crate::work::Machine;
 type Array<'py> = Bound<'py, PyByteArray>;
 type Ranges<'py> = ([Array<'py>; 3], Vec<Option<usize>>, Vec<String>);
 /// A result, and what the user should know about it.
-pub(crate) type Warned<T> = PyResult<(T, Vec<String>)>;
+type Warned<T> = PyResult<(T, Vec<String>)>;
 
 /// A model file in memory.
 #[pyclass(frozen, module = "nrbm._native")]
@@ -32,7 +32,7 @@ pub(crate) struct Model(pub(crate) Arc<nrbm::Model>);
 
 impl Model {
     /// Runs a job on the model and every row of the data.
-    pub(crate) fn apply<T: Send + 'static>(
+    fn apply<T: Send + 'static>(
         &self,
         py: Python<'_>,
         data: &Dataset,
@@ -142,6 +142,11 @@ impl Model {
     #[getter]
     fn kind(&self) -> &'static str {
         self.0.kind().name()
+    }
+
+    #[getter]
+    fn label(&self) -> Option<&str> {
+        self.0.label()
     }
 
     #[getter]

@@ -60,8 +60,8 @@ def test_the_readme_goes_from_a_frame_to_c_with_the_same_answers(patients):
     ("flags", "keywords"),
     [
         (
-            "--group patient --folds 3 --repeats 2",
-            {"groups": "patient", "folds": 3, "repeats": 2},
+            "--group patient --folds 3 --repeats 2 --compare age",
+            {"groups": "patient", "folds": 3, "repeats": 2, "compare": "age"},
         ),
         (
             "--date seen --split-date 2021-03-01",
@@ -96,6 +96,7 @@ def test_a_report_shows_and_saves(X, y):
         "<iframe" in result._repr_html_()
         and "<script" not in result._repr_html_() + result.html
     )
+    assert result.estimator.to_bytes() == nrbm.Lasso(beta=0.01).fit(X, y).to_bytes()
     result.save("report.json")
     assert pd.read_json("report.json", typ="series")["models"][0]["name"] == "lasso"
     assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
@@ -104,8 +105,10 @@ def test_a_report_shows_and_saves(X, y):
 
 
 def studies(X, y, **machine):
+    later = X[180:], y[180:]
     return [
-        nrbm.evaluate(X, y, groups=X["patient"], folds=3, repeats=2, **QUICK, **machine)
+        nrbm.evaluate(X, y, groups=X["patient"], folds=3, repeats=2, **QUICK, **machine),
+        nrbm.evaluate(X[:180], y[:180], test=later, **QUICK, **machine),
     ]
 
 
@@ -146,6 +149,29 @@ def test_ranges_are_those_of_the_command(X, y, command):
     assert found["next_test"][0] == "age" and found["p_low"][0] < found["p_high"][0]
     expected = expected.fillna({"flags": ""})[found.columns]
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6)
+
+
+def test_validate_and_update_are_those_of_the_command(patients, command):
+    model = nrbm.ClassRBM(decay=0.01).fit(patients[:120], "outcome")
+    model.save("risk.nrbm")
+    later = patients[120:]
+    later.to_csv("later.csv", index=False)
+    expected = command.json("validate risk.nrbm later.csv --by ward --compare age")
+    result = model.validate(later, by="ward", compare=["age"])
+    assert all(result[key] == expected[key] for key in ("models", "subgroups", "shift"))
+    assert list(result.to_frame("subgroups")["value"]) == ["A", "B", "Café"]
+    values = later.drop(columns="outcome").to_numpy()
+    assert model.validate(values, later["outcome"]).models[0] == result.models[0]
+    assert model.explain_overall(later).to_dict() == command.json("explain risk.nrbm later.csv --overall")
+
+    Path("card.json").write_text('{"name": "Risk"}')
+    command("update risk.nrbm later.csv --recalibrate --sensitivity 0.9 --card card.json -o new.nrbm")
+    for card in [{"name": "Risk"}, "card.json"]:
+        updated = model.recalibrate(later, sensitivity=0.9, card=card)
+        assert updated.to_bytes() == Path("new.nrbm").read_bytes()
+    assert updated.update_.after.sensitivity >= 0.9
+    assert model.update(threshold=0.25).threshold_ == 0.25
+    assert model.to_bytes() == Path("risk.nrbm").read_bytes()
 
 
 def test_parts_are_tiles_or_lists(bars, X, command):

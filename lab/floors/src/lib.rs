@@ -43,8 +43,8 @@ pub use nrbm_core as core;
 pub use study::{ColumnEffect, Overall, Questions, RiskPoint, validate};
 #[cfg(feature = "study")]
 pub use study::{
-    Comparison, Description, Validated, Validation, dimension, evaluate, evaluation, generative,
-    map, parts, report, stability,
+    Comparison, Description, FoldJobs, FoldOutcome, Validated, Validation, dimension, evaluate,
+    evaluation, generative, map, parts, report, stability,
 };
 
 /// Tables of typed cells, and what their columns mean.

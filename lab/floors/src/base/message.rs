@@ -5,6 +5,8 @@
 
 use std::fmt::{self, Display, Write};
 
+use serde::{Deserialize, Serialize};
+
 /// How one front end writes the names in a message.
 pub trait Spelling {
     /// A setting such as `skip_rows`, perhaps with a value. `None` means that this front end lacks
@@ -26,7 +28,7 @@ impl Spelling for () {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Part {
     Words(String),
     Setting(String, Option<String>),
@@ -46,7 +48,7 @@ fn spell(phrase: &Phrase, spelling: &dyn Spelling) -> Option<String> {
 }
 
 /// What is wrong or doubtful, where, and what to do about it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Message {
     /// A file, or else the model that the message is about.
     pub(super) source: Option<String>,

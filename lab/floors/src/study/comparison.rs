@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::Questions;
-use super::validation::{Validated, Validation, evaluate_asking};
+use super::validation::{FoldJobs, Validated, Validation};
 use crate::base::{Result, Runtime, message};
 use crate::data::Dataset;
 use crate::files::write::CsvWriter;
@@ -60,18 +60,22 @@ impl Comparison {
         runtime: &Runtime,
         observer: &dyn Observer,
     ) -> Result<Validated> {
+        self.plan(data, validation)?.run_all(runtime, observer)
+    }
+
+    /// What [`Comparison::run`] does, as jobs that can run anywhere.
+    pub fn plan<'a>(&self, data: &'a Dataset, validation: Validation<'a>) -> Result<FoldJobs<'a>> {
         let classes = data.labels().map_or(0, |labels| labels.classes().len());
         let is_slow = classes > 2
             && classes * data.rows() > MOST_SCORES_FOR_YARDSTICK
             && self.first().beta.is_none();
         let recipes = if is_slow { &self.recipes[..self.asked] } else { &self.recipes };
-        let mut validated =
-            evaluate_asking(data, recipes, validation, &self.questions, runtime, observer)?;
+        let mut plan = FoldJobs::new(data, recipes, validation, self.questions.clone())?;
         let left_out = message!(
             "lasso is slow on so many rows and classes, and was not added; name it in [model] to include it"
         );
-        validated.evaluation.warn((recipes.len() < self.recipes.len()).then_some(left_out));
-        Ok(validated)
+        plan.warnings.extend((recipes.len() < self.recipes.len()).then_some(left_out));
+        Ok(plan)
     }
 }
 

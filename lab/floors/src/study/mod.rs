@@ -20,4 +20,4 @@ pub use description::Description;
 pub use external::validate;
 pub use overall::{ColumnEffect, Overall, RiskPoint};
 pub use questions::Questions;
-pub use validation::{Validated, Validation, evaluate};
+pub use validation::{FoldJobs, FoldOutcome, Validated, Validation, evaluate};

@@ -176,85 +176,165 @@ pub fn evaluate(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Validated> {
-    evaluate_asking(data, recipes, validation, &Questions::default(), runtime, observer)
+    FoldJobs::new(data, recipes, validation, Questions::default())?.run_all(runtime, observer)
 }
 
-pub(super) fn evaluate_asking(
-    data: &Dataset,
-    recipes: &[Recipe],
-    validation: Validation<'_>,
-    questions: &Questions,
-    runtime: &Runtime,
-    observer: &dyn Observer,
-) -> Result<Validated> {
-    recipes.iter().try_for_each(Recipe::check)?;
-    if let Some(recipe) = recipes.iter().find(|recipe| !recipe.kind.is_classifier()) {
-        let kind = recipe.kind;
-        return Err(usage!("{} does not predict; evaluate {}+lasso or {}+knn", kind, kind, kind));
-    }
-    let seed = recipes.first().and_then(|recipe| recipe.seed).unwrap_or(0);
-    let division = validation.divide(data, seed)?;
-    let tested = division.tested()?;
-    let prepared = questions.prepare(&tested)?;
-    let (total, done) = (recipes.len() * division.splits.len(), AtomicUsize::new(0));
-    observer.progress(Progress { unit: "fits", done: 0, total, measure: None });
-    let jobs =
-        recipes.iter().flat_map(|recipe| division.splits.iter().map(move |split| (recipe, split)));
-    let mut outcomes = runtime.map(jobs.enumerate(), |(job, (recipe, split)), runtime| {
-        let is_described = job == 0 && division.splits.len() == 1;
-        let outcome =
-            predict_fold(data, &tested, (recipe, split), is_described, runtime, observer)?;
-        observer.progress(Progress {
-            unit: "fits",
-            done: done.fetch_add(1, Ordering::Relaxed) + 1,
-            total,
-            measure: None,
-        });
-        Ok(outcome)
-    })?;
-    let held_out = outcomes.first_mut().and_then(|outcome| outcome.model.take());
-    let (folds, fit_warnings): (Vec<FoldPredictions>, Vec<Vec<Message>>) =
-        outcomes.into_iter().map(|outcome| (outcome.fold, outcome.warnings)).unzip();
-    let predictions: Vec<Vec<FoldPredictions>> =
-        folds.chunks(division.splits.len()).map(<[_]>::to_vec).collect();
+/// An evaluation as independent jobs, one for each recipe and fold. Wherever the same plan is made
+/// from the same data, a job gives the same outcome.
+pub struct FoldJobs<'a> {
+    data: &'a Dataset,
+    recipes: Vec<Recipe>,
+    questions: Questions,
+    division: Division<'a>,
+    seed: u64,
+    /// What the planner has to tell the user.
+    pub(super) warnings: Vec<Message>,
+}
 
-    let models = recipes
-        .iter()
-        .zip(&predictions)
-        .map(|(recipe, folds)| tested.measure(recipe.kind.name(), folds.clone()))
-        .collect::<Result<_>>()?;
-    let mut evaluation = Evaluation::new(data.cohort()?, division.design.clone(), seed, models)?;
-    evaluation.warn(division.warnings_of_hold_out(data, &tested));
-    let (trained, split) = (Tested::new(data, data.classes()?), &division.splits[0]);
-    if let Design::TestFile { rows, .. } = division.design {
-        evaluation.unlabelled_test_rows = division.tested.rows() - rows;
+/// What one of [`FoldJobs`] found. It serialises, so that it can come from another machine.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct FoldOutcome(usize, Outcome);
+
+impl<'a> FoldJobs<'a> {
+    pub(super) fn new(
+        data: &'a Dataset,
+        recipes: &[Recipe],
+        validation: Validation<'a>,
+        questions: Questions,
+    ) -> Result<Self> {
+        recipes.iter().try_for_each(Recipe::check)?;
+        if let Some(recipe) = recipes.iter().find(|recipe| !recipe.kind.is_classifier()) {
+            let kind = recipe.kind;
+            return Err(usage!(
+                "{} does not predict; evaluate {}+lasso or {}+knn",
+                kind,
+                kind,
+                kind
+            ));
+        }
+        let seed = recipes.first().and_then(|recipe| recipe.seed).unwrap_or(0);
+        let division = validation.divide(data, seed)?;
+        questions.prepare(&division.tested()?)?;
+        Ok(Self {
+            data,
+            recipes: recipes.to_vec(),
+            questions,
+            division,
+            seed,
+            warnings: Vec::new(),
+        })
     }
-    let can_be_saved = !ModelKind::NEAREST_NEIGHBOURS.contains(&recipes[0].kind);
-    let model = match held_out {
-        Some((model, differences)) => {
-            differences.add_to(&mut evaluation);
-            if questions.describe {
-                let parts =
-                    [("training", &trained, &split.train[..]), ("test", &tested, &split.test[..])];
-                describe(&mut evaluation, &model, &parts, runtime)?;
+
+    /// The number of jobs.
+    pub fn count(&self) -> usize {
+        self.recipes.len() * self.division.splits.len()
+    }
+
+    pub(super) fn run_all(self, runtime: &Runtime, observer: &dyn Observer) -> Result<Validated> {
+        let outcomes = self.run(0..self.count(), runtime, observer)?;
+        self.finish(outcomes, runtime, observer)
+    }
+
+    /// Runs some of the jobs, side by side.
+    pub fn run(
+        &self,
+        jobs: std::ops::Range<usize>,
+        runtime: &Runtime,
+        observer: &dyn Observer,
+    ) -> Result<Vec<FoldOutcome>> {
+        if jobs.end > self.count() {
+            return Err(usage!("the evaluation has only {} jobs", self.count()));
+        }
+        let (splits, tested) = (&self.division.splits, self.division.tested()?);
+        let (total, done) = (jobs.len(), AtomicUsize::new(0));
+        observer.progress(Progress { unit: "fits", done: 0, total, measure: None });
+        runtime.map(jobs, |job, runtime| {
+            let pair = (&self.recipes[job / splits.len()], &splits[job % splits.len()]);
+            let is_described = job == 0 && splits.len() == 1;
+            let outcome = predict_fold(self.data, &tested, pair, is_described, runtime, observer)?;
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            observer.progress(Progress { unit: "fits", done, total, measure: None });
+            Ok(FoldOutcome(job, outcome))
+        })
+    }
+
+    /// Measures the outcomes of all the jobs, which may come in any order.
+    pub fn finish(
+        self,
+        mut outcomes: Vec<FoldOutcome>,
+        runtime: &Runtime,
+        observer: &dyn Observer,
+    ) -> Result<Validated> {
+        outcomes.sort_by_key(|outcome| outcome.0);
+        if !outcomes.iter().map(|outcome| outcome.0).eq(0..self.count()) {
+            return Err(usage!(
+                "the evaluation needs one outcome of each of its {} jobs",
+                self.count()
+            ));
+        }
+        // A model does not travel with its outcome, so the one to be described is fitted again.
+        let has_model = self
+            .recipes
+            .first()
+            .is_some_and(|recipe| !ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind));
+        if has_model && self.division.splits.len() == 1 && outcomes[0].1.model.is_none() {
+            outcomes.splice(..1, self.run(0..1, runtime, observer)?);
+        }
+        let mut outcomes = Vec::from_iter(outcomes.into_iter().map(|outcome| outcome.1));
+        let Self { data, recipes, questions, division, seed, warnings } = self;
+        let tested = division.tested()?;
+        let prepared = questions.prepare(&tested)?;
+        let held_out = outcomes.first_mut().and_then(|outcome| outcome.model.take());
+        let (folds, fit_warnings): (Vec<FoldPredictions>, Vec<Vec<Message>>) =
+            outcomes.into_iter().map(|outcome| (outcome.fold, outcome.warnings)).unzip();
+        let predictions: Vec<Vec<FoldPredictions>> =
+            folds.chunks(division.splits.len()).map(<[_]>::to_vec).collect();
+
+        let models = recipes
+            .iter()
+            .zip(&predictions)
+            .map(|(recipe, folds)| tested.measure(recipe.kind.name(), folds.clone()))
+            .collect::<Result<_>>()?;
+        let mut evaluation =
+            Evaluation::new(data.cohort()?, division.design.clone(), seed, models)?;
+        evaluation.warn(division.warnings_of_hold_out(data, &tested));
+        let (trained, split) = (Tested::new(data, data.classes()?), &division.splits[0]);
+        if let Design::TestFile { rows, .. } = division.design {
+            evaluation.unlabelled_test_rows = division.tested.rows() - rows;
+        }
+        let can_be_saved = !ModelKind::NEAREST_NEIGHBOURS.contains(&recipes[0].kind);
+        let model = match held_out {
+            Some((model, differences)) => {
+                differences.add_to(&mut evaluation);
+                if questions.describe {
+                    let parts = [
+                        ("training", &trained, &split.train[..]),
+                        ("test", &tested, &split.test[..]),
+                    ];
+                    describe(&mut evaluation, &model, &parts, runtime)?;
+                }
+                (split.train.len() == data.rows()).then_some(model)
             }
-            (split.train.len() == data.rows()).then_some(model)
-        }
-        None if questions.describe && can_be_saved => {
-            let model =
-                fit(data, &data.all_rows(), &recipes[0], runtime, &Quiet(observer))?.finished()?;
-            let (rows, _) = trained.labels.labelled(&data.all_rows());
-            describe(&mut evaluation, &model, &[("all", &trained, &rows)], runtime)?;
-            Some(model)
-        }
-        None => None,
-    };
-    evaluation.warn(
-        data.messages()?.into_iter().chain(division.warnings.clone()).chain(fit_warnings.concat()),
-    );
-    evaluation.warn(questions.notes(data)?);
-    prepared.answer(&mut evaluation, &tested, &predictions[0])?;
-    Ok(Validated { evaluation, predictions, model: model.map(Arc::new) })
+            None if questions.describe && can_be_saved => {
+                let model = fit(data, &data.all_rows(), &recipes[0], runtime, &Quiet(observer))?
+                    .finished()?;
+                let (rows, _) = trained.labels.labelled(&data.all_rows());
+                describe(&mut evaluation, &model, &[("all", &trained, &rows)], runtime)?;
+                Some(model)
+            }
+            None => None,
+        };
+        evaluation.warn(
+            data.messages()?
+                .into_iter()
+                .chain(division.warnings.clone())
+                .chain(fit_warnings.concat()),
+        );
+        evaluation.warn(questions.notes(data)?);
+        prepared.answer(&mut evaluation, &tested, &predictions[0])?;
+        evaluation.warn(warnings);
+        Ok(Validated { evaluation, predictions, model: model.map(Arc::new) })
+    }
 }
 
 impl Division<'_> {
@@ -284,10 +364,12 @@ impl Division<'_> {
 }
 
 /// One recipe's work on one split.
+#[derive(serde::Serialize, serde::Deserialize)]
 struct Outcome {
     fold: FoldPredictions,
     warnings: Vec<Message>,
     /// The model, and how the test rows differ from its own, if it is the one to be described.
+    #[serde(skip)]
     model: Option<(Model, Differences)>,
 }
 

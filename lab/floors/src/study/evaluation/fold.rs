@@ -6,7 +6,7 @@ use crate::measure::metrics::{Confusion, Scores, mean, surprise};
 use serde::Serialize;
 
 /// What a model said about the test rows of one fold.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct FoldPredictions {
     /// The pass over the cohort that the fold belongs to, from 0.

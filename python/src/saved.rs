@@ -1,0 +1,85 @@
+//! Measuring and updating a fitted model.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use nrbm::{Card, Overall, Update};
+use pyo3::prelude::*;
+
+use crate::data::Dataset;
+use crate::evaluation::{Asked, questions, reported};
+use crate::messages::spelt;
+use crate::model::Model;
+use crate::settings::{Given, recipe};
+use crate::studies::Report;
+use crate::work::Machine;
+
+#[pyfunction]
+pub(crate) fn validate(
+    py: Python<'_>,
+    model: &Model,
+    data: &Dataset,
+    asked: Asked,
+    machine: Machine,
+) -> PyResult<Report> {
+    let (model, data) = (Arc::clone(&model.0), Arc::clone(&data.data));
+    machine.run(py, move |runtime, _| {
+        reported(nrbm::validate(&model, &data, &questions(asked), runtime)?)
+    })
+}
+
+#[pyfunction]
+pub(crate) fn explain_overall(
+    py: Python<'_>,
+    model: &Model,
+    data: &Dataset,
+    curves: Option<usize>,
+    machine: Machine,
+) -> PyResult<Report> {
+    let (model, data) = (Arc::clone(&model.0), Arc::clone(&data.data));
+    machine.run(py, move |runtime, _| {
+        Report::plain(&Overall::new(&model, &data, &data.all_rows(), curves, runtime)?)
+    })
+}
+
+#[derive(FromPyObject)]
+pub(crate) enum CardSource {
+    File(PathBuf),
+    Fields(Vec<(String, String)>),
+}
+
+impl CardSource {
+    fn card(self) -> nrbm::Result<Card> {
+        let mut card = Card::default();
+        match self {
+            Self::File(path) => Card::read(&path),
+            Self::Fields(fields) => {
+                fields.iter().try_for_each(|(field, text)| card.set(field, text)).map(|()| card)
+            }
+        }
+    }
+}
+
+/// `given` may hold a threshold or a sensitivity.
+#[pyfunction]
+pub(crate) fn update(
+    py: Python<'_>,
+    model: &Model,
+    data: Option<&Dataset>,
+    recalibrate: bool,
+    given: Given,
+    card: Option<CardSource>,
+    machine: Machine,
+) -> PyResult<(Model, Report)> {
+    let (model, data) = (Arc::clone(&model.0), data.map(|data| Arc::clone(&data.data)));
+    machine.run(py, move |runtime, _| {
+        let mut update = Update::default();
+        (update.recalibrate, update.threshold) =
+            (recalibrate, recipe("classrbm", &given)?.threshold);
+        update.card = card.map(CardSource::card).transpose()?;
+        let mut updated = nrbm::update(&model, data.as_deref(), &update, runtime)?;
+        updated.warnings = spelt(&updated.messages);
+        let report = Report::plain(&updated)?;
+        Ok((Model(updated.model.into()), report))
+    })
+}
