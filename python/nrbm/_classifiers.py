@@ -168,15 +168,31 @@ class Classifier(ClassifierMixin, Estimator):
 
     def explain_overall(self, X: Any, curves: int | None = None) -> Report:
         """Rank the columns by how much they move these rows' risks, and give the first so many their risk `curves`."""
-        return Report(_native.explain_overall(self._model, self._dataset(X), curves, self._machine()), library_of(X))
+        return Report(
+            _native.explain_overall(
+                self._model, self._dataset(X), curves, self._machine()
+            ),
+            library_of(X),
+        )
 
-    def _labelled(self, X: Any, y: Any, groups: Any, roles: dict[str, Any]) -> _native.Dataset:
+    def _labelled(
+        self, X: Any, y: Any, groups: Any, roles: dict[str, Any]
+    ) -> _native.Dataset:
         if y is None and (y := self._model.label) not in getattr(X, "columns", ()):
             raise ValueError("this needs labels; give `y=`")
-        return _native.Dataset(rows_of(X, y, groups, _keywords.roles_of(roles), names=self._names()))
+        return _native.Dataset(
+            rows_of(X, y, groups, _keywords.roles_of(roles), names=self._names())
+        )
 
     def validate(
-        self, X: Any, y: Any = None, *, groups: Any = None, by: Any = None, compare: Any = None, positive: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        groups: Any = None,
+        by: Any = None,
+        compare: Any = None,
+        positive: Any = None,
     ) -> Report:
         """Measure the model, as it stands, on new patients, and show how their columns differ from training.
 
@@ -191,8 +207,13 @@ class Classifier(ClassifierMixin, Estimator):
         positive
             The labels that count as the positive class, if they are not those of training.
         """
-        data, asked = self._labelled(X, y, groups, {"positive": positive}), (_keywords.references(by), _keywords.references(compare))
-        result = Report(_native.validate(self._model, data, asked, self._machine()), library_of(X))
+        data, asked = (
+            self._labelled(X, y, groups, {"positive": positive}),
+            (_keywords.references(by), _keywords.references(compare)),
+        )
+        result = Report(
+            _native.validate(self._model, data, asked, self._machine()), library_of(X)
+        )
         warn(result.warnings)
         return result
 
@@ -221,10 +242,20 @@ class Classifier(ClassifierMixin, Estimator):
         card
             A model card, as a file or a dict of name, version, intended_use, population, outcome and contact.
         """
-        data = None if X is None else self._labelled(X, y, groups, {"positive": positive})
-        given = _keywords.settings_of({"threshold": threshold, "sensitivity": sensitivity})
-        fields = [(field, str(text)) for field, text in card.items()] if isinstance(card, Mapping) else card
-        model, report = _native.update(self._model, data, recalibrate, given, fields, self._machine())
+        data = (
+            None if X is None else self._labelled(X, y, groups, {"positive": positive})
+        )
+        given = _keywords.settings_of(
+            {"threshold": threshold, "sensitivity": sensitivity}
+        )
+        fields = (
+            [(field, str(text)) for field, text in card.items()]
+            if isinstance(card, Mapping)
+            else card
+        )
+        model, report = _native.update(
+            self._model, data, recalibrate, given, fields, self._machine()
+        )
         updated = copy.copy(self)
         updated._fitted, updated.update_ = model, Report(report)
         warn(updated.update_.warnings)

@@ -142,7 +142,9 @@ class Estimator(BaseEstimator):
         return data
 
     def _names(self) -> list[str] | None:
-        return list(self.feature_names_in_) if "feature_names_in_" in vars(self) else None
+        return (
+            list(self.feature_names_in_) if "feature_names_in_" in vars(self) else None
+        )
 
     def _check_width(self, width: int) -> None:
         # A file does not say how wide its training array was, so the library is then the judge.

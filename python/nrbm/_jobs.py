@@ -17,7 +17,9 @@ from ._manners import Bar, threads
 TASKS_PER_WORKER = 4
 
 
-def run(plan: Any, replan: Callable[[], Any], n_jobs: int | None, verbose: int | None) -> Any:
+def run(
+    plan: Any, replan: Callable[[], Any], n_jobs: int | None, verbose: int | None
+) -> Any:
     """A plan's result. `replan` makes the same plan, and can be sent to another process."""
     backend, configured = get_active_backend(prefer="threads")
     with Bar(verbose) as progress:
@@ -27,10 +29,21 @@ def run(plan: Any, replan: Callable[[], Any], n_jobs: int | None, verbose: int |
         form = "generator" if backend.supports_return_generator else "list"
         outcomes: list[str] = []
         for start, stop in rounds:
-            count = min(stop - start, TASKS_PER_WORKER * joblib.effective_n_jobs(workers))
-            spans = list(pairwise(start + (stop - start) * at // max(count, 1) for at in range(count + 1)))
-            tasks = [joblib.delayed(task)(replan, span, outcomes.copy()) for span in spans]
-            for outcome, (_, done) in zip(joblib.Parallel(workers, return_as=form)(tasks), spans, strict=True):
+            count = min(
+                stop - start, TASKS_PER_WORKER * joblib.effective_n_jobs(workers)
+            )
+            spans = list(
+                pairwise(
+                    start + (stop - start) * at // max(count, 1)
+                    for at in range(count + 1)
+                )
+            )
+            tasks = [
+                joblib.delayed(task)(replan, span, outcomes.copy()) for span in spans
+            ]
+            for outcome, (_, done) in zip(
+                joblib.Parallel(workers, return_as=form)(tasks), spans, strict=True
+            ):
                 outcomes.append(outcome)
                 if progress:
                     progress("jobs", done, rounds[-1][1])

@@ -216,7 +216,12 @@ def labels_of(X: Any, y: Any) -> NDArray[Any]:
 
 
 def rows_of(
-    X: Any, y: Any, groups: Any, roles: Mapping[str, Any], name: str = "X", names: list[str] | None = None
+    X: Any,
+    y: Any,
+    groups: Any,
+    roles: Mapping[str, Any],
+    name: str = "X",
+    names: list[str] | None = None,
 ) -> Rows:
     """Rows to learn from or to test on. `y` and `groups` are values, or the names of columns.
 
@@ -225,7 +230,12 @@ def rows_of(
     roles = {**roles, "group": groups} if isinstance(groups, str) else dict(roles)
     missing: Sequence[str] | None = roles.pop("missing", None)
     values = values_of(X, as_table=any(role in roles for role in TABLE_ROLES))
-    if names and values.names is None and values.form != "sparse" and len(names) == values.shape[1]:
+    if (
+        names
+        and values.names is None
+        and values.form != "sparse"
+        and len(names) == values.shape[1]
+    ):
         values = values_of(X, as_table=True)
         if isinstance(values, Table):
             values.names = names

@@ -107,7 +107,9 @@ def test_a_report_shows_and_saves(X, y):
 def studies(X, y, **machine):
     later = X[180:], y[180:]
     return [
-        nrbm.evaluate(X, y, groups=X["patient"], folds=3, repeats=2, **QUICK, **machine),
+        nrbm.evaluate(
+            X, y, groups=X["patient"], folds=3, repeats=2, **QUICK, **machine
+        ),
         nrbm.evaluate(X[:180], y[:180], test=later, **QUICK, **machine),
     ]
 
@@ -162,10 +164,14 @@ def test_validate_and_update_are_those_of_the_command(patients, command):
     assert list(result.to_frame("subgroups")["value"]) == ["A", "B", "Café"]
     values = later.drop(columns="outcome").to_numpy()
     assert model.validate(values, later["outcome"]).models[0] == result.models[0]
-    assert model.explain_overall(later).to_dict() == command.json("explain risk.nrbm later.csv --overall")
+    assert model.explain_overall(later).to_dict() == command.json(
+        "explain risk.nrbm later.csv --overall"
+    )
 
     Path("card.json").write_text('{"name": "Risk"}')
-    command("update risk.nrbm later.csv --recalibrate --sensitivity 0.9 --card card.json -o new.nrbm")
+    command(
+        "update risk.nrbm later.csv --recalibrate --sensitivity 0.9 --card card.json -o new.nrbm"
+    )
     for card in [{"name": "Risk"}, "card.json"]:
         updated = model.recalibrate(later, sensitivity=0.9, card=card)
         assert updated.to_bytes() == Path("new.nrbm").read_bytes()
