@@ -46,6 +46,8 @@ class Estimator(BaseEstimator):
             categorical: Sequence[str | int] | None = None,
             numeric: Sequence[str | int] | None = None,
             codes: Sequence[str | int] | None = None,
+            increasing: Sequence[str | int] | None = None,
+            decreasing: Sequence[str | int] | None = None,
             group: str | int | None = None,
             date: str | int | None = None,
             text: str | int | None = None,

@@ -29,6 +29,8 @@ LISTS = {
     "categorical": "Columns whose values are categories.",
     "numeric": "Columns whose values are numbers; other cells are then missing.",
     "codes": "Columns of diagnosis-like codes, one or several to a cell.",
+    "increasing": "Numbers with which the risk must never fall.",
+    "decreasing": "Numbers with which the risk must never rise.",
 }
 SINGLES = {
     "group": "The column that names the patient; never a feature, and never split between training and test.",

@@ -20,6 +20,8 @@ TABLE_ROLES = (
     "ignore",
     "categorical",
     "codes",
+    "increasing",
+    "decreasing",
     "columns",
     "dictionary",
     "text",

@@ -167,6 +167,8 @@ struct Roles {
     categorical: Vec<String>,
     numeric: Vec<String>,
     codes: Vec<String>,
+    increasing: Vec<String>,
+    decreasing: Vec<String>,
     /// Scores that the models are to be compared with.
     compare: Vec<String>,
     /// A data dictionary's file, or its cells for each column.
@@ -182,6 +184,7 @@ impl Roles {
         let lists = &mut roles.overrides;
         (lists.ignore, lists.categorical) = (self.ignore, self.categorical);
         (lists.numeric, lists.codes) = (self.numeric, self.codes);
+        (lists.increasing, lists.decreasing) = (self.increasing, self.decreasing);
         questions((Vec::new(), self.compare)).reserve(&mut roles);
         if let Some(path) = &self.dictionary {
             roles.columns = nrbm::dictionary::read(path)?;

@@ -56,6 +56,13 @@ def test_keywords_are_the_flags(patients, command):
         )
 
 
+def test_a_direction_holds(X, y):
+    rows = X.iloc[[0] * 8].assign(age=range(20, 100, 10))
+    for way, sign in [("increasing", 1), ("decreasing", -1)]:
+        risks = nrbm.ClassRBM(decay=0.01, **{way: "age"}).fit(X, y).predict_proba(rows)[:, 1]
+        assert (sign * np.diff(risks) >= 0).all()
+
+
 def test_predictions_have_the_bits_of_the_command_line(patients, X, y, command):
     model = nrbm.ClassRBM(decay=0.01).fit(X, y)
     model.save("risk.nrbm")
