@@ -185,7 +185,6 @@ impl Roles {
         (lists.ignore, lists.categorical) = (self.ignore, self.categorical);
         (lists.numeric, lists.codes) = (self.numeric, self.codes);
         (lists.increasing, lists.decreasing) = (self.increasing, self.decreasing);
-        questions((Vec::new(), self.compare)).reserve(&mut roles);
         if let Some(path) = &self.dictionary {
             roles.columns = nrbm::dictionary::read(path)?;
         }
@@ -226,7 +225,9 @@ impl Dataset {
         let (values, like) = (Values::of(&values)?, like.map(|like| Arc::clone(&like.data)));
         let size = values.count();
         let data = Machine::default().run_sized(py, size, move |_, _| {
-            let roles = from_json::<Roles>(&roles)?.into_library()?;
+            let said = from_json::<Roles>(&roles)?;
+            let (asked, roles) =
+                (questions((Vec::new(), said.compare.clone())), said.into_library()?);
             let input = match values {
                 Values::Table(columns) => Input::Table(columns.table(&name)?),
                 Values::Matrix(mut matrix) => {
@@ -236,10 +237,11 @@ impl Dataset {
                     Input::Matrix(*matrix)
                 }
             };
-            let data = match like {
+            let mut data = match like {
                 Some(like) => like.alike(&name, input, &roles)?,
                 None => nrbm::Dataset::new(&name, input, &roles)?,
             };
+            asked.reserve(&mut data)?;
             match patients {
                 Some(patients) => {
                     data.with_patients(table::Column::new("groups", patients.cells()))
