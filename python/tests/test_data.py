@@ -59,7 +59,11 @@ def test_keywords_are_the_flags(patients, command):
 def test_a_direction_holds(X, y):
     rows = X.iloc[[0] * 8].assign(age=range(20, 100, 10))
     for way, sign in [("increasing", 1), ("decreasing", -1)]:
-        risks = nrbm.ClassRBM(decay=0.01, **{way: "age"}).fit(X, y).predict_proba(rows)[:, 1]
+        risks = (
+            nrbm.ClassRBM(decay=0.01, **{way: "age"})
+            .fit(X, y)
+            .predict_proba(rows)[:, 1]
+        )
         assert (sign * np.diff(risks) >= 0).all()
 
 

@@ -25,7 +25,12 @@ ESTIMATORS = [
 
 
 @parametrize_with_checks([estimator(n_jobs=1) for estimator in ESTIMATORS])
-def test_check_estimator(estimator, check):
+def test_check_estimator(estimator, check, monkeypatch):
+    if check.func.__name__ == "check_classifiers_train":
+        # The one expected failure: it wants `predict` to give the likeliest class, and the
+        # threshold is chosen by Kappa. The rest of this check must still pass.
+        likeliest = lambda self, X: self.classes_[self.predict_proba(X).argmax(axis=1)]
+        monkeypatch.setattr(type(estimator), "predict", likeliest)
     check(estimator)
 
 

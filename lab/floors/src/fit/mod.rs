@@ -25,8 +25,8 @@ pub(crate) use examples::Examples;
 pub use job::{Fit, Observer, Progress, Shrinking};
 pub(crate) use job::{Job, Quiet, cancelled, step_error};
 pub use learners::{fit, resume};
-pub(crate) use recipe::settings_of;
 pub use partial::partial_fit;
+pub(crate) use recipe::settings_of;
 pub use recipe::{
     Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
 };
