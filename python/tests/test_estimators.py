@@ -34,22 +34,14 @@ def test_check_estimator(estimator, check, monkeypatch):
     check(estimator)
 
 
-def test_every_kind_and_setting_of_the_command_is_here(command):
-    help = " ".join(command("train --help").split())
-    kinds = re.search(r"--model <KIND>.*?possible values: (.*?)]", help)[1].split(", ")
-    assert sorted(kinds) == sorted(estimator._kind for estimator in ESTIMATORS)
-    flags = {flag.replace("-", "_") for flag in re.findall(r"--([\w-]+)", help)}
-    keywords = {
-        name
-        for estimator in ESTIMATORS
-        for name in inspect.signature(estimator).parameters
-    }
-    settings = {key for key, _ in nrbm._native.declared_settings(None)}
-    assert {"hidden", "stop_words"} < settings <= flags
-    assert settings - keywords == {"neighbours"}
-    assert all(
-        f"\n{name} : " in nrbm.ClassRBM.__doc__ for name in nrbm.ClassRBM().get_params()
-    )
+def test_the_keywords_are_the_settings_of_the_command(command):
+    flags = set(re.findall(r"--([\w-]+)", command("train --help")))
+    for estimator in ESTIMATORS:
+        settings = dict(nrbm._native.declared_settings(estimator._kind)).keys()
+        keywords = inspect.signature(estimator).parameters.keys()
+        assert {"seed", "stop_words"} < settings < keywords
+        assert {key.replace("_", "-") for key in settings} < flags
+        assert all(f"\n{name} : " in estimator.__doc__ for name in keywords)
 
 
 def test_a_search_routes_groups_to_the_folds_and_the_fit(X, y):
