@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Tomczak's comparison: the classification RBM beside nine classifiers, as Markdown tables.
+"""Tomczak's comparison: the classification RBM beside other classifiers, as Markdown tables.
 
 Every model gets the same folds, which nrbm writes, and the same threshold rule: Platt scaling,
 then the best smoothed Kappa, over five inner folds of the training rows. The peers keep their
 libraries' defaults, except where their names say otherwise.
-Needs numpy, pandas, scikit-learn and lightgbm.
+Needs numpy, pandas, scikit-learn, lightgbm, catboost and interpret-core.
 """
 
 import argparse
@@ -19,10 +19,12 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
+from catboost import CatBoostClassifier
+from interpret.glassbox import ExplainableBoostingClassifier
 from lightgbm import LGBMClassifier
 from sklearn import ensemble
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neural_network import MLPClassifier
@@ -79,8 +81,21 @@ PEERS = {
         (32, 32, 32), learning_rate_init=0.01, early_stopping=True, random_state=0
     ),
     "Logistic regression": lambda: LogisticRegression(max_iter=1000),
+    "Tuned logistic regression": lambda: LogisticRegressionCV(
+        Cs=np.logspace(-4, 2, 13), scoring="neg_log_loss", max_iter=1000
+    ),
     "LightGBM": lambda: LGBMClassifier(n_jobs=1, verbose=-1),
+    "EBM": lambda: ExplainableBoostingClassifier(n_jobs=1, random_state=0),
+    # The defaults take minutes for each fit of a wide table.
+    "EBM (2 bags, 10 pairs)": lambda: ExplainableBoostingClassifier(
+        outer_bags=2, interactions=10, n_jobs=1, random_state=0
+    ),
+    "CatBoost": lambda: CatBoostClassifier(
+        thread_count=1, verbose=False, allow_writing_files=False
+    ),
 }
+# These take missing values and any scale as they come.
+SELF_SUFFICIENT = (LGBMClassifier, ExplainableBoostingClassifier, CatBoostClassifier)
 
 
 def read_features(table: Table) -> Array:
@@ -140,7 +155,7 @@ def peer_scores(
     name: str, features: Array, truths: Array, train: Array, test: Array
 ) -> Array:
     model = PEERS[name]()
-    if not isinstance(model, LGBMClassifier):
+    if not isinstance(model, SELF_SUFFICIENT):
         fill = SimpleImputer(strategy="median", add_indicator=True)
         model = make_pipeline(fill, StandardScaler(), model)
     model.fit(features[train], truths[train])
@@ -152,18 +167,21 @@ def peer_scores(
 
 
 def peer_fold(
-    name: str, features: Array, truths: Array, test: Array
+    name: str, features: Array, truths: Array, test: Array, auc_only: bool
 ) -> tuple[float, float]:
     warnings.simplefilter("ignore")
     train = np.setdiff1d(np.arange(len(truths)), test)
+    scores = peer_scores(name, features, truths, train, test)
+    auc = roc_auc_score(truths[test], scores)
+    if auc_only:
+        return np.nan, auc
     inner = np.empty(len(train))
     for fit, held in StratifiedKFold(5, shuffle=True, random_state=0).split(
         train, truths[train]
     ):
         inner[held] = peer_scores(name, features, truths, train[fit], train[held])
-    scores = peer_scores(name, features, truths, train, test)
     called = scores >= best_threshold(truths[train], inner)
-    return cohen_kappa_score(truths[test], called), roc_auc_score(truths[test], scores)
+    return cohen_kappa_score(truths[test], called), auc
 
 
 def compare(table: Table, options: argparse.Namespace) -> dict[str, Array]:
@@ -179,11 +197,11 @@ def compare(table: Table, options: argparse.Namespace) -> dict[str, Array]:
     features = read_features(table)
     truths = frame.groupby("row")["truth"].first().to_numpy()
     assert len(truths) == len(features), "every row must have a label"
+    tests = [np.sort(fold["row"].to_numpy() - 1) for fold in folds]
     one_fold = joblib.delayed(joblib.Memory(options.cache, verbose=0).cache(peer_fold))
     for name in [name for name in PEERS if name in options.models]:
         jobs = (
-            one_fold(name, features, truths, np.sort(f["row"].to_numpy() - 1))
-            for f in folds
+            one_fold(name, features, truths, test, options.auc_only) for test in tests
         )
         results[name] = np.mean(joblib.Parallel(options.jobs)(jobs), axis=0)
     return results
@@ -200,6 +218,11 @@ def main() -> None:
     )
     parser.add_argument(
         "--models", nargs="+", choices=[*OURS, *PEERS], default=[*OURS, *PEERS]
+    )
+    parser.add_argument(
+        "--auc-only",
+        action="store_true",
+        help="leave out Kappa, whose threshold costs each peer five more fits",
     )
     parser.add_argument("--jobs", type=int, default=-1, help="processes for the peers")
     parser.add_argument(
@@ -229,13 +252,15 @@ def main() -> None:
     }
     cells = {
         table: {
-            model: f"{kappa:.3f} / {auc:.3f}" for model, (kappa, auc) in each.items()
+            model: f"{auc:.3f}" if options.auc_only else f"{kappa:.3f} / {auc:.3f}"
+            for model, (kappa, auc) in each.items()
         }
         for table, each in results.items()
     }
     frame = pd.DataFrame(cells).T if options.others else pd.DataFrame(cells)
+    title = "AUC" if options.auc_only else "Kappa / AUC"
     print(
-        f"| Kappa / AUC | {' | '.join(frame.columns)} |\n|{' --- |' * (len(frame.columns) + 1)}"
+        f"| {title} | {' | '.join(frame.columns)} |\n|{' --- |' * (len(frame.columns) + 1)}"
     )
     for name, row in frame.iterrows():
         print(f"| {name} | {' | '.join(row)} |")

@@ -165,7 +165,9 @@ fn check_export(model: &Model) {
 
 #[test]
 fn every_kind_of_model_is_exported_with_true_sizes_and_vectors() {
-    let models = models().into_iter().map(|name| Model::load(&frozen().join(name)).unwrap());
+    let later = ["net.nrbm", "nrbm-net.nrbm"].map(|name| frozen().join("../sections").join(name));
+    let paths = models().into_iter().map(|name| frozen().join(name)).chain(later);
+    let models = paths.map(|path| Model::load(&path).unwrap());
     let kinds: Vec<ModelKind> = models.inspect(check_export).map(|model| model.kind()).collect();
     assert!(ModelKind::ALL.iter().all(|kind| kinds.contains(kind)), "{kinds:?}");
 }

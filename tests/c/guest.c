@@ -107,7 +107,8 @@ static uint32_t checksum_of_fit(size_t threads, watch *seen) {
 }
 
 static void check_every_learner(void) {
-  static const char *const learners[] = {"nrbm", "rbm", "nmf", "lasso", "nrbm+lasso", "rbm+lasso", "nmf+lasso"};
+  static const char *const learners[] = {"nrbm", "rbm", "nmf", "lasso", "nrbm+lasso", "rbm+lasso", "nmf+lasso",
+                                         "net", "nrbm+net"};
   for (size_t at = 0; at < COUNT(learners); at++) {
     const nrbm_fit_options options = options_of(learners[at], 0, NULL);
     nrbm_model *model;

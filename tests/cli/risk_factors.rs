@@ -9,10 +9,10 @@ fn stability_finds_the_planted_factors_and_saves_a_model_that_predicts() {
     let result = sandbox.json("stability p.csv --label outcome --test test.csv --bootstraps 3 --shuffles 19 --top 5 --epochs 20 --hidden 8 --beta 0.002 -o m.nrbm");
     let models = result["models"].as_array().unwrap();
     assert!(
-        models.len() == 4
+        models.len() == 7
             && models.iter().all(|model| model["shuffled_consistency"]["5"].is_number())
     );
-    assert!(models[0]["name"] == "nrbm+lasso" && number(&models[0]["auc"]) > 0.8);
+    assert!(models[0]["name"] == "nrbm+net" && number(&models[0]["auc"]) > 0.8);
     let standing: Vec<&str> = models[0]["factors"]
         .as_array()
         .unwrap()
@@ -29,16 +29,18 @@ fn stability_finds_the_planted_factors_and_saves_a_model_that_predicts() {
 }
 
 #[test]
-fn every_pipeline_is_evaluated_beside_plain_lasso() {
+fn every_pipeline_is_evaluated_beside_the_yardsticks() {
     let sandbox = Sandbox::new();
-    let result = sandbox.write("p.csv", patients(300, 1)).json("evaluate p.csv --label outcome --model nrbm+lasso,rbm+lasso,nmf+lasso --folds 2 --repeats 1");
+    let result = sandbox.write("p.csv", patients(300, 1)).json("evaluate p.csv --label outcome --model nrbm+net,nrbm+lasso,rbm+lasso,nmf+lasso --folds 2 --repeats 1");
     let models = result["models"].as_array().unwrap();
     assert!(
         models.iter().map(|model| &model["name"]).eq([
+            "nrbm+net",
             "nrbm+lasso",
             "rbm+lasso",
             "nmf+lasso",
-            "lasso"
+            "lasso",
+            "net"
         ]
         .iter())
     );

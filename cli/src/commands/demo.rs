@@ -35,7 +35,7 @@ const JOBS: &[(&str, &[&str])] = &[
     (
         "Which of its measurements stay important when the patients are resampled",
         &[
-            "stability @breast-cancer.csv --label diagnosis --positive malignant --model nrbm+lasso,lasso --numbers scaled --bootstraps 5 --shuffles 19 --top 8,4,12 --report @factors.html",
+            "stability @breast-cancer.csv --label diagnosis --positive malignant --model nrbm+net,lasso --bootstraps 5 --shuffles 19 --top 8,4,12 --report @factors.html",
         ],
     ),
 ];

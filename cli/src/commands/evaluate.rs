@@ -21,10 +21,10 @@ The encoder, settings, calibration and threshold are all fitted afresh inside ea
 pub struct Evaluate {
     /// A table or matrix with labels; - is standard input
     data: PathBuf,
-    /// The models to compare on the same folds [default: classrbm]; lasso is added as a yardstick
+    /// The models to compare on the same folds [default: classrbm]; lasso and net are added as yardsticks
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::evaluated_kind())]
     model: Vec<ModelKind>,
-    /// Do not add plain lasso to the models
+    /// Do not add the yardsticks, lasso and net
     #[arg(long)]
     no_lasso: bool,
     /// Write a self-contained HTML report

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use nrbm::stability::{Options, PIPELINES, Stability as Study, Weights};
+use nrbm::stability::{ALL_PIPELINES, Options, Stability as Study, Weights};
 use nrbm::{ModelKind, Result};
 
 use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags};
@@ -21,19 +21,22 @@ Without --test or --split-date, each row is predicted by the bootstraps that lef
 pub struct Stability {
     /// A table or matrix with labels of two classes; - is standard input
     data: PathBuf,
-    /// The pipelines to compare [default: nrbm+lasso,lasso,rbm+lasso,nmf+lasso]
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::model_kind(), hide_possible_values = true)]
+    /// The pipelines to compare [default: nrbm+net,net,univariate,nrbm+lasso,lasso,rbm+lasso,nmf+lasso]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::studied_kind(), hide_possible_values = true)]
     model: Vec<ModelKind>,
     /// Times to draw the patients again and retrain
     #[arg(long, value_name = "N", default_value_t = Options::default().bootstraps)]
     bootstraps: usize,
+    /// Bootstraps of a net in all, with the real labels; its odds ratios get intervals from 200 up
+    #[arg(long, value_name = "N", default_value_t = Options::default().interval_bootstraps)]
+    interval_bootstraps: usize,
     /// Times to shuffle the labels for the control; at least 19
     #[arg(long, value_name = "N", default_value_t = Options::default().shuffles)]
     shuffles: usize,
-    /// Subset sizes to measure; the first is the length of the list [default: 25, or half the inputs]
+    /// Subset sizes to measure; the first is the length of the list [default: 25, or half the columns]
     #[arg(long, value_name = "T,T", value_delimiter = ',', value_parser = flags::count)]
     top: Vec<usize>,
-    /// Rank inputs by the paper's Eq. 12, or by the mean slope of the log-odds [default: paper]
+    /// Weigh the inputs of learned features by the paper's Eq. 12, or by the mean slope of the log-odds [default: paper]
     #[arg(long, value_name = "KIND", value_parser = flags::one_of(&[("paper", Weights::Paper), ("slope", Weights::Slope)]))]
     weights: Option<Weights>,
     /// Write a self-contained HTML report, or CSV or JSON if the name ends so
@@ -62,9 +65,10 @@ impl Stability {
     pub fn run(self) -> Result<()> {
         let mut options = Options::default();
         options.models =
-            if self.model.is_empty() { PIPELINES.to_vec() } else { self.model.clone() };
+            if self.model.is_empty() { ALL_PIPELINES.to_vec() } else { self.model.clone() };
         (options.bootstraps, options.shuffles) = (self.bootstraps, self.shuffles);
         (options.top, options.weights) = (self.top.clone(), self.weights.unwrap_or_default());
+        options.interval_bootstraps = self.interval_bootstraps;
         options.check()?;
         let (recipes, runtime) =
             (self.learning.settings()?.for_kinds(&options.models)?, self.machine.runtime()?);

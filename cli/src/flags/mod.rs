@@ -43,6 +43,13 @@ pub fn evaluated_kind() -> impl TypedValueParser<Value = ModelKind> {
         .try_map(|name| name.parse::<ModelKind>())
 }
 
+/// As [`model_kind`], with the kind that is only a yardstick of stability.
+pub fn studied_kind() -> impl TypedValueParser<Value = ModelKind> {
+    let kinds = ModelKind::ALL.iter().chain(&[ModelKind::Univariate]);
+    PossibleValuesParser::new(kinds.map(|kind| kind.name()))
+        .try_map(|name| name.parse::<ModelKind>())
+}
+
 /// A flag that takes a whole number above zero.
 pub fn count(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|&count| count > 0).ok_or("give a whole number, 1 or more")

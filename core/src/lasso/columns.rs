@@ -3,12 +3,14 @@
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::layer::padded;
-use crate::matrix::Rows;
+use crate::matrix::{Row, Rows};
 use crate::rng::Key;
 use crate::workspace::{Arena, Capacity};
 
 /// Columns are kept as lists when fewer than one value in this many is non-zero.
 const SPARSE_BELOW: u64 = 8;
+/// Dense rows are copied this many at a time, so that each cache line is written whole.
+const BLOCK: usize = 16;
 /// Two columns are twins if their fingerprints agree to this share: see `retire_twins`.
 const TWIN_TOLERANCE: f64 = 1e-11;
 
@@ -63,11 +65,7 @@ impl<'w> Columns<'w> {
 
     pub(super) fn load(&mut self, rows: &Rows<'_>) {
         if self.starts.is_empty() {
-            for row in 0..self.rows {
-                rows.for_each_nonzero(row, |input, value| {
-                    self.values[input * self.height + row] = value;
-                });
-            }
+            (0..self.rows).step_by(BLOCK).for_each(|first| self.load_block(rows, first));
         } else {
             // A counting sort. Column `c` is counted at `c + 2`, so after the running sum `c + 1`
             // holds its start. Filling it moves that on to its end, the start of column `c + 1`.
@@ -86,20 +84,34 @@ impl<'w> Columns<'w> {
         (0..rows.width()).for_each(|input| self.describe(input));
     }
 
+    fn load_block(&mut self, rows: &Rows<'_>, first: usize) {
+        let (block, mut lines) = (first..self.rows.min(first + BLOCK), [&[][..]; BLOCK]);
+        for (line, row) in lines.iter_mut().zip(block.clone()) {
+            match rows.row(row) {
+                Row::Floats(values) => *line = values,
+                _ => rows.for_each_nonzero(row, |input, value| {
+                    self.values[input * self.height + row] = value;
+                }),
+            }
+        }
+        if !lines[0].is_empty() {
+            for (input, column) in self.values.chunks_exact_mut(self.height).enumerate() {
+                let places = column[block.clone()].iter_mut();
+                places.zip(&lines).for_each(|(place, line)| *place = line[input]);
+            }
+        }
+    }
+
     fn describe(&mut self, input: usize) {
         let span = self.span(input);
         let stored = span.len().min(self.rows);
         let values = &mut self.values[span][..stored];
         let largest = values.iter().fold(0, |bits, value| value.abs().to_bits().max(bits));
         let scale = libm::scalbn(1.0, 127 - (largest >> 23) as i32);
-        let mut sum = 0.0;
-        for value in values.iter_mut() {
-            *value = (f64::from(*value) * scale) as f32;
-            sum += f64::from(*value);
-        }
-        let mean = sum / self.rows as f64;
-        let squares = values.iter().map(|&value| f64::from(value) - mean).map(|gap| gap * gap);
-        let squares = squares.sum::<f64>() + (self.rows - stored) as f64 * mean * mean;
+        values.iter_mut().for_each(|value| *value = (f64::from(*value) * scale) as f32);
+        let mean = sum_of(values, |value| value) / self.rows as f64;
+        let squares = sum_of(values, |value| (value - mean) * (value - mean))
+            + (self.rows - stored) as f64 * mean * mean;
         (self.scales[input], self.means[input]) = (scale, mean);
         self.spreads[input] = libm::sqrt(squares / self.rows as f64);
     }
@@ -229,4 +241,13 @@ impl<'w> Columns<'w> {
             *place = value;
         }
     }
+}
+
+/// The sum of a term for each value, in interleaved parts so that it vectorises.
+fn sum_of(values: &[f32], term: impl Fn(f64) -> f64) -> f64 {
+    let ((eights, rest), mut parts) = (values.as_chunks::<8>(), [0.0; 8]);
+    for values in eights {
+        parts.iter_mut().zip(values).for_each(|(part, &value)| *part += term(value.into()));
+    }
+    rest.iter().map(|&value| term(value.into())).chain(parts).sum()
 }

@@ -30,7 +30,7 @@ mod settings;
 mod tests;
 mod trainer;
 
-pub use settings::Settings;
+pub use settings::{Settings, Sign};
 pub use trainer::{Progress, Trainer};
 
 use crate::class_rbm::check_classes;

@@ -5,7 +5,7 @@
 
 use super::Settings;
 use super::columns::{Columns, Extent};
-use super::quadratic::{Coordinate, Quadratic};
+use super::quadratic::{Coordinate, Quadratic, allowed};
 use crate::kernel::Kernel;
 use crate::layer::padded;
 use crate::workspace::Arena;
@@ -35,6 +35,8 @@ pub(super) struct Class<'a> {
 pub(super) struct Newton<'w> {
     pub(super) columns: Columns<'w>,
     pub(super) labels: &'w mut [u32],
+    /// For each input, 1 or -1 if its weight must keep that sign, or else 0.
+    pub(super) sides: &'w mut [f32],
     quadratic: Quadratic<'w>,
     /// The slope of the mean loss in each row's margin, their sum, and the mean loss.
     residuals: &'w mut [f64],
@@ -55,6 +57,7 @@ impl<'w> Newton<'w> {
         Self {
             columns: Columns::carve(arena, extent),
             labels: arena.take(&[extent.rows]),
+            sides: arena.zeros(&[extent.inputs]),
             quadratic: Quadratic::carve(arena, extent),
             residuals: arena.zeros(&[padded(extent.rows)]),
             residual: 0.0,
@@ -80,9 +83,13 @@ impl<'w> Newton<'w> {
         }
         let columns = &self.columns;
         let usable = (0..self.slopes.len()).filter(|&input| columns.spreads[input] > 0.0);
-        usable
-            .map(|input| columns.dot(kernel, input, self.residuals).abs() / columns.scales[input])
-            .fold(0.0, f64::max)
+        let steepness = |input| self.steepness(input, columns.dot(kernel, input, self.residuals));
+        usable.map(steepness).fold(0.0, f64::max)
+    }
+
+    /// How fast the loss falls as a zero weight moves a way that it may, in the input's own scale.
+    fn steepness(&self, input: usize, slope: f64) -> f64 {
+        allowed(-slope, f64::from(self.sides[input])) / self.columns.scales[input]
     }
 
     /// Sets the residuals and loss for the margins plus `share` of the changes.
@@ -120,6 +127,7 @@ impl<'w> Newton<'w> {
             beta: f64::from(settings.beta) * scale,
             ridge,
             spread: self.columns.spreads[input],
+            side: f64::from(self.sides[input]),
             ..Coordinate::default()
         }
     }
@@ -140,8 +148,7 @@ impl<'w> Newton<'w> {
                 continue;
             }
             self.slopes[input] = self.slope(kernel, input);
-            let steepness = self.slopes[input].abs() / self.columns.scales[input];
-            if weight != 0.0 || steepness > entry {
+            if weight != 0.0 || self.steepness(input, self.slopes[input]) > entry {
                 let violation = self.coordinate(settings, input, weight).violation();
                 self.claims[input] = if weight == 0.0 { violation } else { f64::INFINITY };
                 self.inputs[count] = input as u32;
@@ -229,6 +236,10 @@ impl<'w> Newton<'w> {
                 for (member, &input) in self.set.iter().zip(&self.inputs[..self.size]) {
                     let weight = &mut class.weights[input as usize];
                     *weight += share * (member.weight - *weight);
+                    // Only rounding could have carried it past zero.
+                    if *weight * member.side < 0.0 {
+                        *weight = 0.0;
+                    }
                 }
                 *class.intercept += share * shift;
                 kernel.double_add(share, self.changes, class.margins);

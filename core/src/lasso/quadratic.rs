@@ -28,17 +28,24 @@ pub(super) struct Coordinate {
     pub(super) spread: f64,
     pub(super) centre: f64,
     pub(super) curvature: f64,
+    /// 1 or -1 if the weight must keep that sign, or else 0.
+    pub(super) side: f64,
 }
 
 #[allow(unsafe_code)]
 // SAFETY: it is `repr(C)` and holds only `f64`s, so it has no padding and no invalid bit pattern.
 unsafe impl crate::plain::Plain for Coordinate {}
 
+/// The size of a pull on a weight, or less than nothing if it is towards a side that is barred.
+pub(super) fn allowed(pull: f64, side: f64) -> f64 {
+    if side == 0.0 { pull.abs() } else { pull * side }
+}
+
 impl Coordinate {
     /// How far this weight is from optimal, as a slope per standard deviation of its input.
     pub(super) fn violation(&self) -> f64 {
         let excess = if self.weight == 0.0 {
-            (self.slope.abs() - self.beta).max(0.0)
+            (allowed(-self.slope, self.side) - self.beta).max(0.0)
         } else {
             (self.slope + self.beta.copysign(self.weight)).abs()
         };
@@ -48,7 +55,7 @@ impl Coordinate {
     /// Moves to the minimum along this coordinate, and returns the change.
     fn descend(&mut self) -> f64 {
         let (old, pull) = (self.weight, self.curvature * self.weight - self.slope);
-        let excess = pull.abs() - self.beta;
+        let excess = allowed(pull, self.side) - self.beta;
         self.weight = if excess > 0.0 { excess.copysign(pull) / self.curvature } else { 0.0 };
         self.weight - old
     }
@@ -89,7 +96,10 @@ impl<'w> Quadratic<'w> {
             member.centre = columns.dot(kernel, input as usize, self.curvatures) / self.total;
             stored += columns.stored(input as usize) as u64;
         }
-        self.uses_gram = set.len() <= Gram::MOST
+        // With a ridge, more inputs than rows can have weights, and the columns are then the smaller.
+        let is_wide = set.len() > columns.rows && set[0].ridge > 0.0;
+        self.uses_gram = !is_wide
+            && set.len() <= Gram::MOST
             && columns.rows as u64 * (set.len() * set.len()) as u64 <= GRAM_BREAK_EVEN * stored;
         if self.uses_gram {
             for (root, &curvature) in self.per_row.iter_mut().zip(self.curvatures.iter()) {

@@ -47,3 +47,26 @@ impl Settings {
         settings.check().ok().map(|()| settings)
     }
 }
+
+/// The values that one weight may take: see [`Trainer::set_signs`](super::Trainer::set_signs).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sign {
+    /// Any value.
+    #[default]
+    Any,
+    /// Zero or more.
+    Nonnegative,
+    /// Zero or less.
+    Nonpositive,
+}
+
+impl Sign {
+    /// 1 or -1 for the side that is allowed, or 0 for both.
+    pub(super) fn side(self) -> f32 {
+        match self {
+            Self::Any => 0.0,
+            Self::Nonnegative => 1.0,
+            Self::Nonpositive => -1.0,
+        }
+    }
+}

@@ -152,6 +152,60 @@ fn a_path_and_a_resumed_model_reach_the_same_minimum() {
 }
 
 #[test]
+fn weights_keep_their_signs_and_are_the_best_that_do() {
+    // Solved on a Gram matrix, on lists, and on columns that outnumber the rows.
+    for (count, width, density, ridge) in
+        [(400, 30, 0.4, 0.0), (1500, 300, 0.01, 0.0), (40, 200, 0.4, 0.1)]
+    {
+        let (values, labels) = synthetic(count, width, density);
+        let (rows, settings) =
+            (Rows::dense(&values, width).unwrap(), Settings { ridge, ..Settings::new(2) });
+        let signs: Vec<Sign> = [Sign::Nonpositive, Sign::Nonnegative, Sign::Any]
+            .into_iter()
+            .cycle()
+            .take(width)
+            .collect();
+        let mut workspace = workspace(&settings, &rows);
+        let mut trainer = Trainer::new(&settings, rows, &labels, &mut workspace).unwrap();
+        let free = converge(&mut trainer, Kernel::detect());
+        assert!(free.iter().zip(&signs).any(|(weight, sign)| weight * sign.side() < 0.0));
+        trainer.set_signs(&signs).unwrap();
+        let found = converge(&mut trainer, Kernel::detect());
+
+        let mut slopes: Vec<f32> = found[..width].iter().map(|weight| ridge * weight).collect();
+        for (row, &label) in values.chunks(width).zip(&labels) {
+            let score = row.iter().zip(&found).map(|(x, w)| x * w).sum::<f32>() + found[width];
+            let residual = (1.0 / (1.0 + (-score).exp()) - label as f32) / count as f32;
+            slopes.iter_mut().zip(row).for_each(|(slope, x)| *slope += residual * x);
+        }
+        for ((slope, &weight), sign) in slopes.iter().zip(&found).zip(&signs) {
+            let excess = match sign {
+                _ if weight != 0.0 => (slope + settings.beta.copysign(weight)).abs(),
+                Sign::Any => slope.abs() - settings.beta,
+                Sign::Nonnegative => -slope - settings.beta,
+                Sign::Nonpositive => slope - settings.beta,
+            };
+            assert!(weight * sign.side() >= 0.0 && excess < 1e-6, "{slope} at {weight}, {sign:?}");
+        }
+        assert!(trainer.set_signs(&signs[1..]).is_err());
+    }
+}
+
+#[test]
+fn a_restart_gives_the_bits_of_a_new_trainer() {
+    let (values, labels) = synthetic(300, 40, 0.3);
+    let drawn: Vec<u32> = (0..250).map(|row| row * 7 % 190).collect();
+    let rows = Rows::dense(&values, 40).unwrap().select(&drawn).unwrap();
+    let (settings, others) = (Settings::new(2), Vec::from_iter(labels.iter().rev().copied()));
+    let mut workspace = workspace(&settings, &rows);
+    let mut trainer = Trainer::new(&settings, rows, &labels, &mut workspace).unwrap();
+    converge(&mut trainer, Kernel::detect());
+    assert_eq!(trainer.restart(&rows, &[2; 300]), Err(Error::Label { row: 0 }));
+    trainer.restart(&rows, &others).unwrap();
+    assert_eq!(converge(&mut trainer, Kernel::detect()), fit(&settings, rows, &others));
+}
+
+#[test]
 fn separable_rows_and_missing_classes_stay_finite() {
     let rows = Rows::dense(&[0.0, 1.0, 2.0, 3.0], 1).unwrap();
     let free = Settings { beta: 0.0, ..Settings::new(2) };

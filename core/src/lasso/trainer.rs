@@ -2,7 +2,7 @@
 
 use super::columns::Extent;
 use super::newton::{Class, Newton};
-use super::{Linear, Settings, weight_rows};
+use super::{Linear, Settings, Sign, weight_rows};
 use crate::compute::Compute;
 use crate::error::{Error, Result, expect_size};
 use crate::kernel::Kernel;
@@ -64,23 +64,55 @@ impl<'w> Trainer<'w> {
         expect_size("labels", rows.stored_rows(), labels.len())?;
         let extent = Extent::of(&rows)?;
         let mut trainer = Arena::carve(workspace, |arena| Self::carve(arena, settings, extent))?;
-        for (position, label) in trainer.newton.labels.iter_mut().enumerate() {
-            let row = rows.source(position);
-            *label = labels[row];
-            *trainer.counts.get_mut(*label as usize).ok_or(Error::Label { row })? += 1;
-        }
         trainer.newton.columns.load(&rows);
         if settings.ridge == 0.0 {
             trainer.newton.retire_twins();
         }
-        // Intercepts start at the classes' log counts. An empty class counts 0.5, to stay finite.
-        let log_count = |class: usize| libm::log(f64::from(trainer.counts[class]).max(0.5));
-        for (class, row) in trainer.weights.chunks_exact_mut(extent.inputs + 1).enumerate() {
-            row[extent.inputs] =
-                if settings.classes == 2 { log_count(1) - log_count(0) } else { log_count(class) };
+        trainer.restart(&rows, labels)?;
+        Ok(trainer)
+    }
+
+    /// Starts again from zero weights with other labels, which saves copying the rows again. `rows`
+    /// must be those that it was made with. Beta and the signs stay as they are.
+    pub fn restart(&mut self, rows: &Rows<'_>, labels: &[u32]) -> Result<()> {
+        expect_size("rows", self.newton.labels.len(), rows.len())?;
+        expect_size("labels", rows.stored_rows(), labels.len())?;
+        let sources = || (0..rows.len()).map(|position| rows.source(position));
+        if let Some(row) = sources().find(|&row| labels[row] as usize >= self.settings.classes) {
+            return Err(Error::Label { row });
         }
-        settings.record(trainer.history);
-        trainer.start()
+        self.counts.fill(0);
+        for (label, row) in self.newton.labels.iter_mut().zip(sources()) {
+            *label = labels[row];
+            self.counts[*label as usize] += 1;
+        }
+        // Intercepts start at the classes' log counts. An empty class counts 0.5, to stay finite.
+        let (inputs, is_pair) = (self.inputs(), self.settings.classes == 2);
+        let log_count = |class: usize| libm::log(f64::from(self.counts[class]).max(0.5));
+        self.weights.fill(0.0);
+        for (class, row) in self.weights.chunks_exact_mut(inputs + 1).enumerate() {
+            row[inputs] = if is_pair { log_count(1) - log_count(0) } else { log_count(class) };
+        }
+        self.last_beta = self.settings.beta;
+        self.settings.record(self.history);
+        history::set_long(self.history, history::STEPS, 0);
+        self.start()
+    }
+
+    /// Keeps each input's weight in the log-odds of class 1 to a sign, after every step. A weight
+    /// that breaks its sign now becomes zero. There must be two classes.
+    pub fn set_signs(&mut self, signs: &[Sign]) -> Result<()> {
+        expect_size("classes, for weights with signs", 2, self.settings.classes)?;
+        expect_size("signs", self.inputs(), signs.len())?;
+        for ((side, weight), sign) in
+            self.newton.sides.iter_mut().zip(&mut *self.weights).zip(signs)
+        {
+            *side = sign.side();
+            if *weight * f64::from(*side) < 0.0 {
+                *weight = 0.0;
+            }
+        }
+        self.start()
     }
 
     /// Starts from a model's weights, on the same rows or others. The minimum is the same from
@@ -94,7 +126,7 @@ impl<'w> Trainer<'w> {
     ) -> Result<Self> {
         expect_size("inputs", model.inputs, rows.width())?;
         expect_size("classes", model.classes, settings.classes)?;
-        let trainer = Self::new(settings, rows, labels, workspace)?;
+        let mut trainer = Self::new(settings, rows, labels, workspace)?;
         let (columns, inputs) = (&trainer.newton.columns, model.inputs);
         let saved = model.parameters.chunks_exact(inputs + 1);
         for (row, saved) in trainer.weights.chunks_exact_mut(inputs + 1).zip(saved) {
@@ -109,7 +141,8 @@ impl<'w> Trainer<'w> {
             }
         }
         history::set_long(trainer.history, history::STEPS, model.steps());
-        trainer.start()
+        trainer.start()?;
+        Ok(trainer)
     }
 
     fn carve(arena: &mut Arena<'w>, settings: &Settings, extent: Extent) -> Self {
@@ -130,7 +163,7 @@ impl<'w> Trainer<'w> {
     }
 
     /// Works out the scores and the model from the weights.
-    fn start(mut self) -> Result<Self> {
+    fn start(&mut self) -> Result<()> {
         let (columns, inputs) = (&self.newton.columns, self.inputs());
         let scores = self.scores.chunks_exact_mut(columns.height);
         for (row, scores) in self.weights.chunks_exact(inputs + 1).zip(scores) {
@@ -139,8 +172,7 @@ impl<'w> Trainer<'w> {
                 columns.add(Kernel::PORTABLE, input, row[input], scores);
             }
         }
-        self.publish()?;
-        Ok(self)
+        self.publish()
     }
 
     fn inputs(&self) -> usize {

@@ -3,10 +3,10 @@
 use nrbm_core::encode::{Encoder, Names};
 use nrbm_core::{Classifier, Decision, Pipeline, Representation};
 
-use super::{Job, Preset, Threshold};
+use super::{Job, Preset, Recipe, Threshold};
 use crate::base::{Error, Result, usage};
-use crate::data::Labels;
 use crate::data::split::{self, Split};
+use crate::data::{Dataset, Labels};
 use crate::measure::metrics;
 use crate::model::summary::Summary;
 use crate::model::{Model, Notes};
@@ -30,15 +30,20 @@ pub(crate) struct Labelled<'a> {
 
 impl<'a> Labelled<'a> {
     pub(crate) fn new(job: &Job<'a>) -> Result<Self> {
-        let labels = job.data.classes()?;
-        let (rows, classes) = labels.labelled(job.rows);
+        Self::of(job.data, job.rows, job.recipe)
+    }
+
+    pub(crate) fn of(data: &'a Dataset, rows: &[u32], recipe: &Recipe) -> Result<Self> {
+        let labels = data.classes()?;
+        let (rows, classes) = labels.labelled(rows);
         let mut counts = vec![0; labels.classes().len()];
         classes.iter().for_each(|&class| counts[class as usize] += 1);
         if counts.iter().filter(|&&count| count > 0).count() < 2 {
-            return Err(Error::input("the training rows hold fewer than two classes")
-                .in_file(job.data.name()));
+            return Err(
+                Error::input("the training rows hold fewer than two classes").in_file(data.name())
+            );
         }
-        if labels.positive().is_none() && job.recipe.threshold.is_some() {
+        if labels.positive().is_none() && recipe.threshold.is_some() {
             return Err(usage!(
                 "a threshold needs two classes, and there are {}; make two with [positive]",
                 counts.len()
@@ -46,7 +51,7 @@ impl<'a> Labelled<'a> {
         }
         let groups = rows
             .iter()
-            .map(|&row| job.data.inseparable().map_or(row, |groups| groups[row as usize]))
+            .map(|&row| data.inseparable().map_or(row, |groups| groups[row as usize]))
             .collect();
         Ok(Self { labels, rows, classes, groups, counts })
     }

@@ -1,10 +1,10 @@
-//! Running the lasso to convergence, and choosing its beta by cross-validation.
+//! Running a lasso or net to convergence, and choosing its beta by cross-validation.
 
-use nrbm_core::lasso::{Linear, Settings, Trainer};
+use nrbm_core::lasso::{Linear, Settings, Sign, Trainer};
 use nrbm_core::{Compute, Kernel, Rows};
 
 use super::decision::Labelled;
-use super::{Job, Preset, Recipe};
+use super::{Job, Preset, Recipe, net};
 use crate::base::Result;
 use crate::data::split::Split;
 
@@ -12,6 +12,8 @@ const FOLDS: usize = 5;
 /// Each beta of the path is this share of the one before.
 const PATH_RATIO: f32 = 0.75;
 const PATH_LENGTH: usize = 25;
+/// Further on, a net with more inputs than rows would give nearly all of them a weight.
+const WIDE_NET_PATH_LENGTH: usize = 11;
 /// The path ends once this many betas running have failed to lower the held-out loss.
 const PATIENCE: usize = 3;
 /// Held-out predictions need less precision than reported weights do.
@@ -19,21 +21,74 @@ const FOLD_TOLERANCE: f32 = 1e-4;
 /// Two classes take a handful of steps. More can take thousands, when they are nearly separable.
 const MOST_STEPS: usize = 2000;
 
-/// The recipe's settings, with the paper's beta unless it gives one.
-pub(crate) fn settings(recipe: &Recipe, classes: usize) -> Settings {
+/// The recipe's settings for these inputs, with the paper's beta unless it gives one.
+pub(crate) fn settings(recipe: &Recipe, classes: usize, inputs: &Rows<'_>) -> Settings {
     let mut settings = Settings::new(classes);
     settings.beta = recipe.beta.unwrap_or(settings.beta);
-    settings.ridge = recipe.ridge.unwrap_or(settings.ridge);
+    let usual = if recipe.kind.is_net() { net::usual_ridge(inputs) } else { settings.ridge };
+    settings.ridge = recipe.ridge.unwrap_or(usual);
     settings
 }
 
-/// Whether beta is left to cross-validation.
+/// Whether beta is left to cross-validation. The paper has no net, and so no beta for one.
 pub(crate) fn is_tuned(recipe: &Recipe) -> bool {
-    recipe.beta.is_none() && recipe.preset == Preset::Auto
+    recipe.beta.is_none() && (recipe.preset == Preset::Auto || recipe.kind.is_net())
+}
+
+/// All that a trainer is given, apart from the labels.
+#[derive(Clone, Copy)]
+pub(crate) struct Problem<'a> {
+    pub(crate) settings: Settings,
+    pub(crate) features: Rows<'a>,
+    /// The sign of each feature's weight, or none at all.
+    pub(crate) signs: &'a [Sign],
+}
+
+impl<'a> Problem<'a> {
+    /// The same, on these rows.
+    pub(crate) fn on(self, rows: &'a [u32]) -> Result<Self> {
+        Ok(Self { features: self.features.select(rows)?, ..self })
+    }
+
+    pub(crate) fn workspace(&self) -> Result<Vec<u8>> {
+        crate::base::memory::workspace(Trainer::workspace_size(&self.settings, &self.features)?)
+    }
+
+    /// A trainer that starts from zero, or from another model's weights.
+    pub(crate) fn trainer<'w>(
+        &self,
+        classes: &[u32],
+        start: Option<&Linear<'_>>,
+        workspace: &'w mut [u8],
+    ) -> Result<Trainer<'w>> {
+        let mut trainer = match start {
+            None => Trainer::new(&self.settings, self.features, classes, workspace),
+            Some(model) => {
+                Trainer::resume(&self.settings, model, self.features, classes, workspace)
+            }
+        }?;
+        if !self.signs.is_empty() {
+            trainer.set_signs(self.signs)?;
+        }
+        Ok(trainer)
+    }
+
+    /// Fits it, and hands `receive` the model and whether it converged.
+    pub(crate) fn solve<T>(
+        &self,
+        job: &Job<'_>,
+        classes: &[u32],
+        receive: impl FnOnce(Linear<'_>, bool) -> Result<T>,
+    ) -> Result<T> {
+        let mut workspace = self.workspace()?;
+        let mut trainer = self.trainer(classes, None, &mut workspace)?;
+        let converged = converge(&mut trainer, job)?;
+        receive(trainer.model(), converged)
+    }
 }
 
 /// Returns whether it converged before the limit, or a request to stop.
-fn converge(trainer: &mut Trainer<'_>, job: &Job<'_>) -> Result<bool> {
+pub(crate) fn converge(trainer: &mut Trainer<'_>, job: &Job<'_>) -> Result<bool> {
     let compute = Compute::new(job.runtime.kernel());
     job.observer.learning();
     for _ in 0..MOST_STEPS {
@@ -45,21 +100,6 @@ fn converge(trainer: &mut Trainer<'_>, job: &Job<'_>) -> Result<bool> {
         }
     }
     Ok(false)
-}
-
-/// Fits a lasso, and hands `receive` the model and whether it converged.
-pub(crate) fn solve<T>(
-    job: &Job<'_>,
-    settings: &Settings,
-    features: Rows<'_>,
-    classes: &[u32],
-    receive: impl FnOnce(Linear<'_>, bool) -> Result<T>,
-) -> Result<T> {
-    let mut workspace =
-        crate::base::memory::workspace(Trainer::workspace_size(settings, &features)?)?;
-    let mut trainer = Trainer::new(settings, features, classes, &mut workspace)?;
-    let converged = converge(&mut trainer, job)?;
-    receive(trainer.model(), converged)
 }
 
 /// A class that the model parts from all the others on these rows, with no overlap. Without a
@@ -109,26 +149,24 @@ pub(crate) struct Choice {
 }
 
 /// Cross-validates the recipe's beta or, if it has none, a falling path of them.
-pub(crate) fn choose(job: &Job<'_>, labelled: &Labelled<'_>, features: Rows<'_>) -> Result<Choice> {
-    let (settings, folds) =
-        (settings(job.recipe, labelled.counts.len()), labelled.folds(FOLDS, job.seed()));
+pub(crate) fn choose(
+    job: &Job<'_>,
+    labelled: &Labelled<'_>,
+    problem: Problem<'_>,
+) -> Result<Choice> {
+    let (settings, folds) = (problem.settings, labelled.folds(FOLDS, job.seed()));
     let held_out = folds.iter().flat_map(|fold| fold.test.iter().copied()).collect();
     let mut choice = Choice { settings, held_out, probabilities: Vec::new(), loss: None };
     if folds.is_empty() {
         return Ok(choice);
     }
-    let mut loose = settings;
-    loose.tolerance = FOLD_TOLERANCE;
-    let room = |fold: &Split| {
-        crate::base::memory::workspace(Trainer::workspace_size(
-            &loose,
-            &features.select(&fold.train)?,
-        )?)
-    };
+    let mut loose = problem;
+    loose.settings.tolerance = FOLD_TOLERANCE;
+    let room = |fold: &Split| loose.on(&fold.train)?.workspace();
     let mut workspaces = folds.iter().map(room).collect::<Result<Vec<_>>>()?;
     let mut trainers =
         job.runtime.map(folds.iter().zip(&mut workspaces), |(fold, workspace), _| {
-            Ok(Trainer::new(&loose, features.select(&fold.train)?, &labelled.classes, workspace)?)
+            loose.on(&fold.train)?.trainer(&labelled.classes, None, workspace)
         })?;
 
     let kernel = job.runtime.kernel();
@@ -137,11 +175,14 @@ pub(crate) fn choose(job: &Job<'_>, labelled: &Labelled<'_>, features: Rows<'_>)
         let largest = trainers.iter_mut().map(|fold| fold.largest_beta(&Compute::new(kernel)));
         (beta, length) = (largest.fold(0.0, f32::max), PATH_LENGTH);
     }
+    if job.recipe.kind.is_net() && problem.features.width() > problem.features.len() {
+        length = length.min(WIDE_NET_PATH_LENGTH);
+    }
     for _ in 0..length {
         let scored = job.runtime.map(trainers.iter_mut().zip(&folds), |(trainer, fold), _| {
             trainer.set_beta(beta)?;
             converge(trainer, job)?;
-            score(&trainer.model(), kernel, labelled, &features, &fold.test)
+            score(&trainer.model(), kernel, labelled, &problem.features, &fold.test)
         })?;
         let loss = scored.iter().map(|fold| fold.0).sum::<f64>() / choice.held_out.len() as f64;
         failures += 1;
@@ -167,9 +208,14 @@ fn score(
 ) -> Result<(f64, Vec<f32>)> {
     let (mut row, mut logits) = (vec![0.0; features.width()], vec![0.0; model.classes()]);
     let (mut loss, mut probabilities) = (0.0, Vec::new());
+    let is_sparse = 8 * features.select(positions)?.longest_row() < features.width();
     for &position in positions {
-        features.copy_row(position as usize, &mut row);
-        model.logits(kernel, &row, &mut logits)?;
+        if is_sparse {
+            sparse_logits(model, features, position as usize, &mut logits);
+        } else {
+            features.copy_row(position as usize, &mut row);
+            model.logits(kernel, &row, &mut logits)?;
+        }
         let largest = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
         let gap = |class: u32| f64::from(logits[class as usize] - largest);
         let total: f64 = (0..logits.len() as u32).map(|class| libm::exp(gap(class))).sum();
@@ -178,4 +224,15 @@ fn score(
         probabilities.extend(positive.map(|class| (libm::exp(gap(class)) / total) as f32));
     }
     Ok((loss, probabilities))
+}
+
+/// A row's logits from its non-zeros alone.
+fn sparse_logits(model: &Linear<'_>, features: &Rows<'_>, position: usize, logits: &mut [f32]) {
+    for (class, logit) in logits.iter_mut().enumerate() {
+        *logit = 0.0;
+        if let Some((weights, intercept)) = model.score(class) {
+            *logit = intercept;
+            features.for_each_nonzero(position, |at, value| *logit += weights[at] * value);
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use super::{
     Bytes, Fit, Job, Observer, Recipe, Setting, class_rbm, nmf, rbm, stacked, within_bytes,
 };
-use crate::base::{Error, Result, Runtime};
+use crate::base::{Error, Result, Runtime, usage};
 use crate::data::Dataset;
 use crate::model::{Model, ModelKind};
 
@@ -33,9 +33,13 @@ fn learn(job: Job<'_>) -> Result<Fit> {
         ModelKind::Nrbm | ModelKind::Rbm => rbm::fit(job, None),
         ModelKind::ClassRbm => class_rbm::fit(job, None),
         ModelKind::Nmf => nmf::fit(job),
-        ModelKind::Lasso | ModelKind::NrbmLasso | ModelKind::RbmLasso | ModelKind::NmfLasso => {
-            stacked::fit(job)
-        }
+        ModelKind::Lasso
+        | ModelKind::NrbmLasso
+        | ModelKind::RbmLasso
+        | ModelKind::NmfLasso
+        | ModelKind::Net
+        | ModelKind::NrbmNet => stacked::fit(job),
+        ModelKind::Univariate => Err(usage!("univariate is only a yardstick in [:stability]")),
         ModelKind::Knn | ModelKind::NrbmKnn | ModelKind::RbmKnn | ModelKind::NmfKnn => {
             Err(Error::usage(format!(
                 "{} needs its training rows, so it can be evaluated but not saved",

@@ -1,5 +1,6 @@
 //! From rows and a recipe to a model. This is the unit that each fold calls, so nothing leaks.
 
+pub(crate) mod basis;
 pub(crate) mod ceiling;
 pub(crate) mod class_rbm;
 pub(crate) mod decision;
@@ -13,10 +14,12 @@ pub(crate) mod lasso;
 mod learners;
 mod mixture;
 pub(crate) mod neighbours;
+pub(crate) mod net;
 mod nmf;
 mod partial;
 pub(crate) mod rbm;
 mod recipe;
+pub(crate) mod signs;
 pub(crate) mod stacked;
 mod update;
 mod within_bytes;

@@ -24,6 +24,7 @@ pub(crate) fn vote(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<(Votes, Map<String, Value>, Vec<Message>)> {
+    super::signs::refuse_directions(data, recipe.kind)?;
     let (train, test, mut settings, warnings) = match recipe.kind.voted_on() {
         Some(kind) => {
             let recipe = Recipe { kind, ..recipe.clone() };

@@ -13,7 +13,12 @@ const DEFAULT_FACTORS: usize = 100;
 const DEFAULT_EPOCHS: usize = 500;
 
 pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
-    let fitted = encoding::fit(job.data, job.rows, &job.recipe.encoding, super::rbm::PREFERENCE)?;
+    let fitted = encoding::fit(
+        job.data,
+        job.rows,
+        &job.recipe.encoding,
+        super::rbm::PREFERENCE.or_papers(job.recipe),
+    )?;
     let inputs = fitted.encode(job.data, job.rows)?;
     let inputs = inputs.rows()?;
     train(job, fitted.encoder(), inputs, job.recipe.hidden.unwrap_or(usual_factors(&inputs)))

@@ -108,7 +108,8 @@ fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
 
 /// With a stream, the job's rows are its sample.
 pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
-    let fitted = encoding::fit(job.data, job.rows, &job.recipe.encoding, PREFERENCE)?;
+    let fitted =
+        encoding::fit(job.data, job.rows, &job.recipe.encoding, PREFERENCE.or_papers(job.recipe))?;
     with_examples(job, stream, fitted.encoder(), &Source::of(job.data), |examples| {
         train(job, fitted.encoder(), examples, Plan::new(job.recipe, examples), None)
     })

@@ -25,7 +25,7 @@ pub enum ModelKind {
     RbmLasso,
     /// Lasso on an NMF's factors.
     NmfLasso,
-    /// Cosine nearest neighbours among the encoded rows. This and those below are only evaluated.
+    /// Cosine nearest neighbours among the encoded rows. This and the next three are only evaluated.
     Knn,
     /// Nearest neighbours among an NRBM's features.
     NrbmKnn,
@@ -33,10 +33,16 @@ pub enum ModelKind {
     RbmKnn,
     /// Nearest neighbours among an NMF's factors.
     NmfKnn,
+    /// An elastic net, with one input for each number.
+    Net,
+    /// An elastic net on the inputs and on the groups of them that an NRBM finds.
+    NrbmNet,
+    /// Each input ranked by its own correlation with the label: a yardstick in studies of stability.
+    Univariate,
 }
 
 impl ModelKind {
-    /// Every kind.
+    /// Every kind that can be trained and saved.
     pub const ALL: &[Self] = &[
         Self::Nrbm,
         Self::Rbm,
@@ -46,6 +52,8 @@ impl ModelKind {
         Self::NrbmLasso,
         Self::RbmLasso,
         Self::NmfLasso,
+        Self::Net,
+        Self::NrbmNet,
     ];
 
     /// The name that `--model` takes.
@@ -63,6 +71,9 @@ impl ModelKind {
             Self::NrbmKnn => "nrbm+knn",
             Self::RbmKnn => "rbm+knn",
             Self::NmfKnn => "nmf+knn",
+            Self::Net => "net",
+            Self::NrbmNet => "nrbm+net",
+            Self::Univariate => "univariate",
         }
     }
 
@@ -86,6 +97,7 @@ impl std::str::FromStr for ModelKind {
         Self::ALL
             .iter()
             .chain(Self::NEAREST_NEIGHBOURS)
+            .chain(&[Self::Univariate])
             .copied()
             .find(|kind| kind.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| Error::usage(format!("the models are {}", names())))
@@ -96,6 +108,16 @@ impl ModelKind {
     /// The kinds that [`evaluate`](crate::evaluate) takes besides [`ModelKind::ALL`]. They need
     /// their training rows, so they are never saved.
     pub const NEAREST_NEIGHBOURS: &[Self] = &[Self::Knn, Self::NrbmKnn, Self::RbmKnn, Self::NmfKnn];
+
+    /// Whether it is an elastic net, with or without an NRBM's groups.
+    pub(crate) fn is_net(self) -> bool {
+        matches!(self, Self::Net | Self::NrbmNet)
+    }
+
+    /// Whether its log-odds are a weighted sum of its inputs.
+    pub(crate) fn is_linear(self) -> bool {
+        self.is_net() || matches!(self, Self::Lasso | Self::Univariate)
+    }
 
     /// The representation in which nearest neighbours are sought.
     pub(crate) fn voted_on(self) -> Option<Self> {

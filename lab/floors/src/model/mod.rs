@@ -28,6 +28,7 @@ pub use cells::Cells;
 pub use flagged::{FlagTally, Flagged};
 pub(crate) use inputs::Inputs;
 pub use kind::ModelKind;
+pub(crate) use names::{column_name, input_names};
 pub use notes::short;
 pub(crate) use notes::{Notes, Source};
 pub(crate) use observed::Observed;

@@ -55,7 +55,7 @@ impl Model {
     }
 }
 
-fn column_name(encoder: &Encoder<'_>, index: usize) -> String {
+pub(crate) fn column_name(encoder: &Encoder<'_>, index: usize) -> String {
     encoder
         .column(index)
         .and_then(|column| column.name())

@@ -51,6 +51,9 @@ pub(crate) struct Notes {
     pub(crate) memory: Option<usize>,
     /// Tells an RBM from an NRBM when it was assembled, and so records no settings of its own.
     pub(crate) plain_rbm: bool,
+    /// The kind of a linear model that is not a lasso. Its weights alone cannot tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) linear_kind: Option<String>,
 }
 
 impl Notes {

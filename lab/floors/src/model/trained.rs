@@ -128,7 +128,10 @@ impl Model {
                 }
             }
             (None, Some(Classifier::ClassRbm(_))) => ModelKind::ClassRbm,
-            (None, _) => ModelKind::Lasso,
+            (None, _) => {
+                let noted = self.notes.linear_kind.as_ref().and_then(|name| name.parse().ok());
+                noted.filter(|kind: &ModelKind| kind.is_linear()).unwrap_or(ModelKind::Lasso)
+            }
         }
     }
 

@@ -12,10 +12,12 @@ use crate::model::ModelKind;
 
 /// Past this many rows times classes, a multinomial lasso takes far longer than the model beside it.
 const MOST_SCORES_FOR_YARDSTICK: usize = 50_000;
+/// Past this many rows times columns, a second yardstick is not worth its time.
+const MOST_CELLS_FOR_NET: usize = 1_000_000;
 /// With more rows, one pass over the folds already leaves little to the luck of the split.
 const MOST_ROWS_REPEATED: usize = 5_000;
 
-/// Some models to evaluate, and a yardstick to set them against.
+/// Some models to evaluate, and yardsticks to set them against.
 #[derive(Clone, Debug)]
 pub struct Comparison {
     recipes: Vec<Recipe>,
@@ -25,7 +27,8 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// These kinds, or else the ClassRBM, with the settings of one recipe. Plain lasso is the `yardstick`.
+    /// These kinds, or else the ClassRBM, with the settings of one recipe. With `yardstick`, plain
+    /// lasso follows, and `net` if there are two classes.
     pub fn new(settings: &Recipe, kinds: &[ModelKind], yardstick: bool) -> Result<Self> {
         let mut all = Vec::new();
         let mut add = |kind: &ModelKind| {
@@ -37,6 +40,7 @@ impl Comparison {
         let asked = kinds.iter().map(&mut add).last().unwrap_or_else(|| add(&ModelKind::ClassRbm));
         if yardstick {
             add(&ModelKind::Lasso);
+            add(&ModelKind::Net);
         }
         Ok(Self { recipes: settings.for_kinds(&all)?, asked, questions: Questions::default() })
     }
@@ -69,12 +73,21 @@ impl Comparison {
         let is_slow = classes > 2
             && classes * data.rows() > MOST_SCORES_FOR_YARDSTICK
             && self.first().beta.is_none();
-        let recipes = if is_slow { &self.recipes[..self.asked] } else { &self.recipes };
-        let mut plan = FoldJobs::new(data, recipes, validation, self.questions.clone())?;
+        let columns = data.matrix().map(|matrix| matrix.columns);
+        let columns = columns.or(data.table().map(|table| table.columns().len())).unwrap_or(0);
+        let net_is_quick =
+            classes == 2 && data.rows().saturating_mul(columns) <= MOST_CELLS_FOR_NET;
+        let (asked, yardsticks) = self.recipes.split_at(self.asked);
+        let is_quick =
+            |recipe: &&Recipe| if recipe.kind.is_net() { net_is_quick } else { !is_slow };
+        let recipes =
+            Vec::from_iter(asked.iter().chain(yardsticks.iter().filter(is_quick)).cloned());
+        let mut plan = FoldJobs::new(data, &recipes, validation, self.questions.clone())?;
         let left_out = message!(
             "lasso is slow on so many rows and classes, and was not added; name it in [model] to include it"
         );
-        plan.warnings.extend((recipes.len() < self.recipes.len()).then_some(left_out));
+        let has_lasso = recipes.iter().any(|recipe| recipe.kind == ModelKind::Lasso);
+        plan.warnings.extend((!yardsticks.is_empty() && !has_lasso).then_some(left_out));
         Ok(plan)
     }
 }

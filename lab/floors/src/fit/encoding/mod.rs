@@ -17,7 +17,7 @@ use nrbm_core::encode::{Encoder, Scaling};
 use crate::base::{Result, message};
 use crate::data::table::{Kind, Meaning, Table};
 use crate::data::{Dataset, Input};
-use crate::fit::{Encoding, Numbers};
+use crate::fit::{Encoding, Numbers, Preset, Recipe};
 use crate::model::{Binding, Inputs, Source};
 
 /// Numeric tables at least this wide may be pixels or other signals, and not measurements.
@@ -34,6 +34,16 @@ pub(crate) struct Preference<'a> {
     pub(crate) labels: Option<&'a [u32]>,
     /// Whether the columns of a table of numbers mean something one by one.
     pub(crate) by_column: bool,
+}
+
+impl Preference<'_> {
+    /// This, unless the recipe follows Nguyen et al., who scale each number to run from 0 to 1.
+    pub(crate) fn or_papers(self, recipe: &Recipe) -> Self {
+        match recipe.preset == Preset::Paper && recipe.encoding.numbers.is_none() {
+            true => Self { numbers: Numbers::Scaled, knots: Some(1), ..self },
+            false => self,
+        }
+    }
 }
 
 self_cell::self_cell! {
@@ -84,6 +94,7 @@ pub(crate) fn fit(
             let file = data.file_extents();
             let measurements = !values.is_sparse()
                 && (values.columns <= NARROW
+                    || preference.numbers == Numbers::Ranks
                     || preference.numbers == Numbers::Scaled && matrix::is_skewed(values, rows))
                 && values.image.is_none()
                 && matrix::usual_scaling(values, rows, file) == Scaling::Range;

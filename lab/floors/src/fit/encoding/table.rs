@@ -26,7 +26,8 @@ const LABEL_CUT_ROWS: usize = 500;
 #[derive(Clone, Copy)]
 struct NumberRule<'a> {
     numbers: Numbers,
-    /// Whether the user chose that. If not, a skewed column is ranked in place of being scaled.
+    /// Whether the user chose that, or the learner wants one straight piece. If not,
+    /// a skewed column is ranked in place of being scaled.
     is_asked: bool,
     parts: usize,
     labels: Option<&'a [u32]>,
@@ -44,7 +45,7 @@ impl<'a> NumberRule<'a> {
         let labels = preference.labels.filter(|_| affordable >= 4 && rows >= LABEL_CUT_ROWS);
         Self {
             numbers,
-            is_asked: encoding.numbers.is_some(),
+            is_asked: encoding.numbers.is_some() || preference.knots == Some(1),
             parts: encoding.knots.or(preference.knots).unwrap_or(usual),
             labels,
         }

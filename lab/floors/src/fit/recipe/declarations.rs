@@ -26,13 +26,14 @@ macro_rules! within {
 }
 
 const ALL: Learners = |_| true;
-const HAS_UNITS: Learners = |recipe| !matches!(recipe.kind, Lasso | Knn);
-const RBM: Learners = |recipe| matches!(recipe.kind, Nrbm | Rbm | NrbmLasso | RbmLasso);
-const NRBM: Learners = |recipe| matches!(recipe.kind, Nrbm | NrbmLasso);
+const HAS_UNITS: Learners = |recipe| !matches!(recipe.kind, Lasso | Net | Univariate | Knn);
+const RBM: Learners = |recipe| matches!(recipe.kind, Nrbm | Rbm | NrbmLasso | RbmLasso | NrbmNet);
+const NRBM: Learners = |recipe| matches!(recipe.kind, Nrbm | NrbmLasso | NrbmNet);
 const CLASS_RBM: Learners = |recipe| recipe.kind == ClassRbm;
 const BOLTZMANN: Learners = |recipe| RBM(recipe) || CLASS_RBM(recipe);
-const LASSO: Learners = |recipe| matches!(recipe.kind, Lasso | NrbmLasso | RbmLasso | NmfLasso);
-const DECIDES: Learners = |recipe| LASSO(recipe) || CLASS_RBM(recipe);
+const LASSO: Learners =
+    |recipe| matches!(recipe.kind, Lasso | NrbmLasso | RbmLasso | NmfLasso | Net | NrbmNet);
+const DECIDES: Learners = |recipe| LASSO(recipe) || CLASS_RBM(recipe) || recipe.kind == Univariate;
 
 /// What an entry has unless it says otherwise.
 const USUAL: Setting = Setting {
@@ -96,10 +97,10 @@ settings! {
         /// The cost of negative weights; higher gives sparser parts.
         alpha: Option<f32> = "alpha", "from the rows; 0 for classrbm", range: COST, is_basic: true,
             learners: |recipe| NRBM(recipe) || CLASS_RBM(recipe) || recipe.alpha == Some(0.0);
-        /// The lasso's penalty.
+        /// The cost of each weight's size in a lasso or net.
         beta: Option<f32> = "beta", "by cross-validation", range: COST, learners: LASSO, is_basic: true;
-        /// The lasso's cost of squared weights, which makes it an elastic net.
-        ridge: Option<f32> = "ridge", "0", range: COST, learners: LASSO;
+        /// The cost of squared weights in a lasso or net.
+        ridge: Option<f32> = "ridge", "0; from the rows for a net", range: COST, learners: LASSO;
         /// The seed of every random choice.
         seed: Option<u64> = "seed", "0", is_basic: true;
         /// The share of each step that is carried into the next.
@@ -177,7 +178,7 @@ settings! {
     Encoding at encoding, OF_ENCODER {}
     "Encoder" {
         /// How a table's numbers become inputs.
-        numbers: Option<Numbers> = "numbers", "ramps; bins without labels";
+        numbers: Option<Numbers> = "numbers", "ramps; ranks for a net; bins without labels";
         /// Ramps or bins for each number.
         knots: Option<usize> = "knots", "from the rows", range: within!(1, 1024);
         /// Categories with fewer rows than this share one input.

@@ -23,6 +23,7 @@ pub(crate) use logistic::platt;
 pub use operating::OperatingPoint;
 pub use scores::Scores;
 pub use smooth::CalibrationPoint;
+pub(crate) use stability::overlap;
 pub use stability::{consistency, jaccard, nogueira};
 pub(crate) use threshold::{threshold_for_kappa, threshold_for_sensitivity};
 pub(crate) use units::Units;

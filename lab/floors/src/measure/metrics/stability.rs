@@ -1,7 +1,6 @@
 //! Agreement between sets of chosen features. Sets may differ in size, and their order is ignored.
 
 use super::{mean, ratio};
-use std::collections::{BTreeMap, BTreeSet};
 
 /// Kuncheva's consistency index, as the mean correlation between pairs of sets, which equals her
 /// formula when the sizes are equal: 1 for identical sets and 0 for chance.
@@ -34,28 +33,40 @@ pub fn nogueira(sets: &[Vec<u32>], features: usize) -> Option<f64> {
     Some(1.0 - ratio(observed, size * (1.0 - ratio(size, features as f64)?))?)
 }
 
-fn distinct(sets: &[Vec<u32>]) -> Vec<BTreeSet<u32>> {
-    sets.iter().map(|set| set.iter().copied().collect()).collect()
+/// Each set in rising order, with no repeats.
+fn distinct(sets: &[Vec<u32>]) -> Vec<Vec<u32>> {
+    let mut sets = sets.to_vec();
+    for set in &mut sets {
+        set.sort_unstable();
+        set.dedup();
+    }
+    sets
 }
 
 /// How many sets hold each feature that any holds, unless those outnumber `features`.
-fn times_chosen(sets: &[BTreeSet<u32>], features: usize) -> Option<Vec<f64>> {
-    let mut times = BTreeMap::new();
-    for feature in sets.iter().flatten() {
-        *times.entry(feature).or_insert(0.0) += 1.0;
+fn times_chosen(sets: &[Vec<u32>], features: usize) -> Option<Vec<f64>> {
+    let mut all = sets.concat();
+    all.sort_unstable();
+    let times: Vec<f64> = all.chunk_by(|a, b| a == b).map(|run| run.len() as f64).collect();
+    (times.len() <= features).then_some(times)
+}
+
+/// How many members two rising sets have in common.
+pub(crate) fn overlap(first: &[u32], second: &[u32]) -> usize {
+    let (mut a, mut b, mut shared) = (0, 0, 0);
+    while let (Some(x), Some(y)) = (first.get(a), second.get(b)) {
+        (a, b, shared) =
+            (a + usize::from(x <= y), b + usize::from(y <= x), shared + usize::from(x == y));
     }
-    (times.len() <= features).then(|| times.into_values().collect())
+    shared
 }
 
 /// Undefined pairs count as 0: leaving them out would reward a method for choosing nothing.
-fn mean_over_pairs(
-    sets: &[BTreeSet<u32>],
-    index: impl Fn(f64, f64, f64) -> Option<f64>,
-) -> Option<f64> {
+fn mean_over_pairs(sets: &[Vec<u32>], index: impl Fn(f64, f64, f64) -> Option<f64>) -> Option<f64> {
     let mut pairs = Vec::new();
     for (place, first) in sets.iter().enumerate() {
         for second in &sets[..place] {
-            let shared = first.intersection(second).count();
+            let shared = overlap(first, second);
             pairs.push(index(shared as f64, first.len() as f64, second.len() as f64));
         }
     }

@@ -19,6 +19,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("style.css", include_str!("../../../templates/style.css")),
     ("sections.html", include_str!("../../../templates/sections.html")),
     ("stability.html", include_str!("../../../templates/stability.html")),
+    ("stability_lists.html", include_str!("../../../templates/stability_lists.html")),
     ("evaluation.html", include_str!("../../../templates/evaluation.html")),
     ("evaluation_summary.html", include_str!("../../../templates/evaluation_summary.html")),
     ("evaluation_lead.html", include_str!("../../../templates/evaluation_lead.html")),

@@ -1,7 +1,5 @@
 //! The shuffled-label control, and the test of each input against it.
 
-use nrbm_core::Rows;
-
 use crate::base::Random;
 
 const SHUFFLE_STREAMS: u64 = 9 << 56;
@@ -37,48 +35,8 @@ pub(super) fn shuffled(
     shuffled
 }
 
-/// Each input's mean and standard deviation.
-pub(super) struct Moments {
-    pub(super) means: Vec<f64>,
-    pub(super) spreads: Vec<f64>,
-}
-
-impl Moments {
-    pub(super) fn of(rows: &Rows<'_>) -> Self {
-        let (mut means, mut squares) = (vec![0.0; rows.width()], vec![0.0; rows.width()]);
-        for row in 0..rows.len() {
-            rows.for_each_nonzero(row, |input, value| {
-                means[input] += f64::from(value);
-                squares[input] += f64::from(value) * f64::from(value);
-            });
-        }
-        means.iter_mut().for_each(|mean| *mean /= rows.len() as f64);
-        let spread = |(square, mean): (&f64, &f64)| {
-            let variance = square / rows.len() as f64 - mean * mean;
-            // Below this it is the rounding of a constant.
-            if variance > 1e-10 * mean * mean { variance.sqrt() } else { 0.0 }
-        };
-        Self { spreads: squares.iter().zip(&means).map(spread).collect(), means }
-    }
-
-    /// Each input's correlation with being of class `positive`, or 0 where either is constant.
-    pub(super) fn correlations(&self, rows: &Rows<'_>, labels: &[u32], positive: u32) -> Vec<f64> {
-        let (mut sums, mut count) = (vec![0.0; rows.width()], 0.0);
-        for row in (0..rows.len()).filter(|&row| labels[row] == positive) {
-            rows.for_each_nonzero(row, |input, value| sums[input] += f64::from(value));
-            count += 1.0;
-        }
-        let scale = (count * (rows.len() as f64 - count)).sqrt();
-        for ((sum, mean), spread) in sums.iter_mut().zip(&self.means).zip(&self.spreads) {
-            *sum =
-                if spread * scale > 0.0 { (*sum - count * mean) / (spread * scale) } else { 0.0 };
-        }
-        sums
-    }
-}
-
-/// The largest size that a statistic reached, on any input, under each shuffle. Comparing with
-/// these allows for testing every input at once (Westfall and Young, 1993).
+/// The largest size that a statistic reached, on any column, under each shuffle. Comparing with
+/// these allows for testing every column at once (Westfall and Young, 1993).
 pub(super) struct Chance(Vec<f64>);
 
 impl Chance {
@@ -108,16 +66,6 @@ mod tests {
         let groups: Vec<u32> = (0..60).map(|row| row % 20).collect();
         let together = shuffled(&labels, &patients(60, Some(&groups)), 1, 0);
         assert!(together != labels && (0..40).all(|row| together[row] == together[row + 20]));
-    }
-
-    #[test]
-    fn correlations_are_pearsons() {
-        let rows = Rows::dense(&[0.0, 0.3, 0.0, 0.0, 0.3, 1.0, 1.0, 0.3, 0.0, 1.0, 0.3, 0.0], 3);
-        let rows = rows.unwrap();
-        let found = Moments::of(&rows).correlations(&rows, &[0, 0, 1, 1], 1);
-        for (found, expected) in found.iter().zip([1.0, 0.0, -(1.0f64 / 3.0).sqrt()]) {
-            assert!((found - expected).abs() < 1e-12);
-        }
     }
 
     #[test]

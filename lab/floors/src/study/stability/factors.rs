@@ -1,137 +1,132 @@
-//! From the bootstraps' weights to indices of stability, and tested lists of factors and groups.
+//! From the bootstraps' weights to tested lists of factors and groups.
 
 use super::average::mean_row;
+use super::contrast::contrasts;
 use super::control::Chance;
 use super::groups::Cluster;
-use super::member::Member;
-use super::ranking::{Ranking, frequencies, top_sets};
-use super::study::Study;
-use super::{BySize, Direction, Factor, Group, LEVEL, ModelStability};
-use crate::measure::metrics::{consistency, jaccard, mean, nogueira};
-use crate::model::Model;
-use crate::study::evaluation::ModelResult;
+use super::member::{Member, Pipeline};
+use super::ranking::{Ranking, frequencies};
+use super::{Direction, Factor, Group, INTERVAL_BOOTSTRAPS, LEVEL};
+use crate::base::Result;
+use crate::measure::metrics::quantile;
+use crate::model::{ModelKind, column_name};
 
 const MOST_GROUPS: usize = 10;
+const MOST_MEMBERS: usize = 12;
 
-/// `clusters` are those of the pipeline trained on all the training rows.
-pub(super) fn summarise(
-    study: &Study<'_>,
-    members: &[Member],
-    clusters: &[Cluster],
-    model: Model,
-    measures: ModelResult,
-) -> ModelStability {
-    let (inputs, largest) = (study.inputs.width(), study.sizes.last().copied().unwrap_or(0));
-    let rank = |labelling: usize| {
-        members.iter().map(|member| Ranking::new(&member.weights[labelling], largest)).collect()
+/// Each listed column, with its number.
+pub(super) fn factors(pipeline: &Pipeline<'_>, members: &[&Member]) -> Result<Vec<(u32, Factor)>> {
+    let (Pipeline { study, encoded, .. }, kind) = (pipeline, pipeline.kind());
+    let (columns, count) = (&encoded.columns, encoded.columns.all.len());
+    // Every bootstrap with the real labels. Only a net has more than the control has.
+    let draws: Vec<&Vec<f32>> = match kind.is_net() {
+        true => {
+            members.iter().flat_map(|member| &member.scores).map(|score| &score.weights).collect()
+        }
+        false => members.iter().map(|member| &member.weights[0]).collect(),
     };
-    let rankings: Vec<Vec<Ranking>> = (0..study.labellings.len()).map(rank).collect();
-    let curves = |index: &dyn Fn(&[Vec<u32>]) -> Option<f64>| -> (BySize, BySize) {
-        let at = |&size: &usize| {
-            let shuffled =
-                rankings[1..].iter().map(|each| index(&top_sets(each, size)).unwrap_or(0.0));
-            ((size, index(&top_sets(&rankings[0], size))), (size, mean(shuffled)))
+    let weights = mean_row(draws.iter().copied());
+    let (effects, p_value) = (columns.effects(&weights), p_values(pipeline, members, &weights));
+    let ranking = Ranking::new(&effects, count);
+    let (top, mut listed) = (ranking.top(study.top).len(), Vec::new());
+    for (place, &column) in ranking.top(count).iter().enumerate() {
+        listed
+            .extend((place < top || p_value[column as usize] <= LEVEL).then_some(column as usize));
+    }
+
+    let rankings: Vec<Ranking> =
+        draws.iter().map(|weights| Ranking::new(&columns.effects(weights), study.top)).collect();
+    let frequency = frequencies(&rankings, study.top, count);
+    let shuffled =
+        frequencies(members.iter().flat_map(|member| &member.columns[1..]), study.top, count);
+    let [paper, slope] = match kind.is_net() {
+        true => [weights.clone(), weights.clone()],
+        false => {
+            [mean_row(members.iter().map(|x| &x.paper)), mean_row(members.iter().map(|x| &x.slope))]
+        }
+    };
+    let has_odds = kind.is_linear() && kind != ModelKind::Univariate;
+    let factor = |(&index, contrast): (&usize, super::contrast::Contrast)| {
+        let column = &columns.all[index];
+        let interval = (has_odds && draws.len() >= INTERVAL_BOOTSTRAPS).then(|| {
+            let mut ratios: Vec<f64> = draws.iter().map(|each| contrast.odds_ratio(each)).collect();
+            ratios.sort_unstable_by(f64::total_cmp);
+            [0.025, 0.975].map(|share| quantile(&ratios, share))
+        });
+        let factor = Factor {
+            name: column.name.clone(),
+            column: column_name(encoded.fitted.encoder(), column.source),
+            direction: Direction::of(effects[index].into()),
+            effect: effects[index],
+            weight: column.span(&paper),
+            slope: column.span(&slope),
+            odds_ratio: has_odds.then(|| contrast.odds_ratio(&weights)),
+            odds_ratio_interval: interval,
+            contrast: contrast.words,
+            contrast_values: contrast.values,
+            frequency: frequency[index],
+            shuffled_frequency: shuffled[index],
+            p_value: p_value[index],
+            stands_out: p_value[index] <= LEVEL,
         };
-        study.sizes.iter().map(at).unzip()
+        (index as u32, factor)
     };
-    let (consistency, shuffled_consistency) = curves(&|sets| consistency(sets, inputs));
-    let (jaccard, shuffled_jaccard) = curves(&jaccard);
-    let (nogueira, shuffled_nogueira) = curves(&|sets| nogueira(sets, inputs));
-    let (selected, shuffled_selected) =
-        curves(&|sets| mean(sets.iter().map(|set| set.len() as f64)));
+    Ok(listed.iter().zip(contrasts(encoded, &listed)?).map(factor).collect())
+}
 
-    let (names, factors) = (model.input_names(), factors(study, members, &rankings, &model));
+/// Tests each column against the shuffles. `weights` are those that the list reports.
+fn p_values(pipeline: &Pipeline<'_>, members: &[&Member], weights: &[f32]) -> Vec<f64> {
+    let encoded = pipeline.encoded;
+    let effects = |labelling: usize| -> Vec<f64> {
+        let weights = mean_row(members.iter().map(|member| &member.weights[labelling]));
+        encoded.columns.effects(&weights).into_iter().map(f64::from).collect()
+    };
+    let chance = Chance::new((1..pipeline.study.labellings.len()).map(effects));
+    // Real effects leak through shared units into unrelated inputs, by more than any shuffle gives
+    // them. Asking for a correlation of the column's own as well, the same way, keeps those out.
+    let own = |input: usize| encoded.correlations[input] * f64::from(weights[input].signum());
+    let p_value = |(column, effect): (&super::columns::Column, f64)| {
+        let used = column.inputs.clone().filter(|&input| weights[input] != 0.0);
+        chance
+            .p_value(effect)
+            .max(encoded.chance_correlation.p_value(used.map(own).fold(0.0, f64::max)))
+    };
+    encoded.columns.all.iter().zip(effects(0)).map(p_value).collect()
+}
+
+/// The groups in use, and the names in those that are not. `clusters` are those of the pipeline
+/// trained on all the training rows.
+pub(super) fn groups(
+    pipeline: &Pipeline<'_>,
+    members: &[&Member],
+    clusters: &[Cluster],
+    factors: &[(u32, Factor)],
+) -> (Vec<Group>, Vec<Vec<String>>) {
+    let names = |cluster: &Cluster| -> Vec<String> {
+        let shown = cluster.columns.iter().take(MOST_MEMBERS);
+        shown.map(|&column| pipeline.encoded.columns.all[column as usize].name.clone()).collect()
+    };
     let group = |cluster: &Cluster| {
         let direction = Direction::of(cluster.effect);
         let matches =
-            |other: &Cluster| other.is_like(cluster) && Direction::of(other.effect) == direction;
+            |other: &Cluster| other.effect * cluster.effect > 0.0 && other.is_like(cluster);
         let found = members.iter().filter(|member| member.clusters.iter().any(matches)).count();
-        let standing = factors.iter().filter(|(input, factor)| {
-            factor.stands_out && factor.direction == direction && cluster.inputs.contains(input)
+        let standing = factors.iter().filter(|(column, factor)| {
+            factor.stands_out && factor.direction == direction && cluster.columns.contains(column)
         });
         Group {
-            members: cluster.inputs.iter().map(|&input| names[input].clone()).collect(),
+            members: names(cluster),
+            size: cluster.columns.len(),
             direction,
             strength: cluster.effect.abs() as f32,
             frequency: found as f64 / members.len() as f64,
             standing_out: standing.map(|(_, factor)| factor.name.clone()).collect(),
         }
     };
-    ModelStability {
-        measures,
-        consistency,
-        jaccard,
-        nogueira,
-        shuffled_consistency,
-        shuffled_jaccard,
-        shuffled_nogueira,
-        selected,
-        shuffled_selected,
-        groups: clusters.iter().take(MOST_GROUPS).map(group).collect(),
-        factors: factors.into_iter().map(|(_, factor)| factor).collect(),
-        model,
-    }
-}
-
-/// Each listed input, with its number.
-fn factors(
-    study: &Study<'_>,
-    members: &[Member],
-    rankings: &[Vec<Ranking>],
-    model: &Model,
-) -> Vec<(usize, Factor)> {
-    let inputs = study.inputs.width();
-    let weights =
-        |labelling: usize| mean_row(members.iter().map(|member| &member.weights[labelling]));
-    // A weight on a rare input moves few predictions, so effects are per standard deviation.
-    let effects = |labelling: usize| -> Vec<f64> {
-        weights(labelling)
-            .iter()
-            .zip(&study.moments.spreads)
-            .map(|(&w, spread)| f64::from(w) * spread)
-            .collect()
-    };
-    let (real, chance) = (effects(0), Chance::new((1..rankings.len()).map(effects)));
-    // Real effects leak through shared units into unrelated inputs, by more than any shuffle gives
-    // them. Asking for a correlation of the input's own as well keeps those out.
-    let p_value = |input: usize| {
-        let (effect, own) = (real[input], study.correlations[input]);
-        if effect * own > 0.0 {
-            chance.p_value(effect).max(study.chance_correlation.p_value(own))
-        } else {
-            1.0
-        }
-    };
-
-    let (paper, slope) =
-        (mean_row(members.iter().map(|x| &x.paper)), mean_row(members.iter().map(|x| &x.slope)));
-    let frequency = frequencies(&rankings[0], study.top, inputs);
-    let shuffled = frequencies(rankings[1..].iter().flatten(), study.top, inputs);
-    let (names, columns, encoder) =
-        (model.input_names(), model.column_names(), model.pipeline().encoder());
-    let owns = |column: &usize, input| {
-        encoder.column(*column).is_some_and(|x| x.inputs().contains(&input))
-    };
-    let (weights, mut listed) = (weights(0), Vec::new());
-    let ranking = Ranking::new(&weights, inputs);
-    let top = ranking.top(study.top).len();
-    for (place, input) in ranking.top(inputs).iter().map(|&input| input as usize).enumerate() {
-        let p_value = p_value(input);
-        if place < top || p_value <= LEVEL {
-            let column = (0..columns.len()).find(|column| owns(column, input)).unwrap_or(0);
-            let factor = Factor {
-                name: names[input].clone(),
-                column: columns[column].clone(),
-                direction: Direction::of(weights[input].into()),
-                weight: paper[input],
-                slope: slope[input],
-                frequency: frequency[input],
-                shuffled_frequency: shuffled[input],
-                p_value,
-                stands_out: p_value <= LEVEL,
-            };
-            listed.push((input, factor));
-        }
-    }
-    listed
+    let (used, unused) =
+        clusters.split_at(clusters.partition_point(|cluster| cluster.effect != 0.0));
+    (
+        used.iter().take(MOST_GROUPS).map(group).collect(),
+        unused.iter().take(MOST_GROUPS).map(names).collect(),
+    )
 }

@@ -1,144 +1,290 @@
-//! One bootstrap of one pipeline: its own features, and a lasso on them for each labelling.
+//! The fits of one pipeline: on all the training rows, and on each bootstrap for each labelling.
 
-use nrbm_core::lasso::Settings;
+use std::ops::Range;
+
+use nrbm_core::lasso::{Linear, Settings, Sign};
 use nrbm_core::{Representation, Rows};
+use serde::{Deserialize, Serialize};
 
-use super::Weights;
-use super::control::Moments;
-use super::groups::{Cluster, clusters};
-use super::study::Study;
+use super::average::{LeftOut, Score};
+use super::encoded::Encoded;
+use super::groups::{self, Cluster};
+use super::ranking::Ranking;
 use super::weights::Loadings;
-use crate::base::{Message, Result};
-use crate::fit::stacked::{self, Features};
-use crate::fit::{Job, cancelled, lasso};
-use crate::model::Model;
+use super::{Study, Weights};
+use crate::base::Result;
+use crate::data::split::Split;
+use crate::fit::basis::{Basis, Learned};
+use crate::fit::lasso::{self, Problem};
+use crate::fit::{Job, Recipe, cancelled, stacked};
+use crate::measure::metrics::platt;
+use crate::measure::moments::Moments;
+use crate::model::ModelKind;
 
-/// A lasso for the log-odds of the positive class.
-#[derive(Clone)]
-pub(super) struct Score {
-    pub(super) weights: Vec<f32>,
-    pub(super) intercept: f32,
-    pub(super) converged: bool,
+/// A bootstrap repeats rows, so it overfits more at the same beta. A net's is raised by this much.
+const BOOTSTRAP_BETA: f32 = 1.4;
+/// Bootstraps differ from each other by far more than this leaves.
+const TOLERANCE: f32 = 1e-4;
+
+/// One pipeline of a study.
+#[derive(Clone, Copy)]
+pub(super) struct Pipeline<'a> {
+    pub(super) study: &'a Study<'a>,
+    pub(super) job: Job<'a>,
+    pub(super) encoded: &'a Encoded<'a>,
+    pub(super) inputs: Rows<'a>,
 }
 
-impl Score {
-    pub(super) fn fit(
-        study: &Study<'_>,
-        job: &Job<'_>,
-        settings: &Settings,
-        features: Rows<'_>,
-        classes: &[u32],
-    ) -> Result<Self> {
-        if job.observer.should_stop() {
-            return Err(cancelled());
-        }
-        lasso::solve(job, settings, features, classes, |linear, converged| {
-            let (weights, intercept) = linear.score(1).unwrap_or_default();
-            Ok(Self { weights: weights.to_vec(), intercept, converged }.facing(study.positive))
-        })
-    }
-
-    /// Turns the log-odds of class 1 into those of `class`, and back.
-    pub(super) fn facing(mut self, class: u32) -> Self {
-        if class == 0 {
-            self.weights.iter_mut().chain([&mut self.intercept]).for_each(|x| *x = 0.0 - *x);
-        }
-        self
-    }
-
-    pub(super) fn log_odds(&self, features: &Rows<'_>) -> Vec<f64> {
-        let of_row = |row| {
-            let mut sum = f64::from(self.intercept);
-            features.for_each_nonzero(row, |at, value| sum += f64::from(self.weights[at] * value));
-            sum
-        };
-        (0..features.len()).map(of_row).collect()
-    }
+/// A pipeline trained on all the training rows, with their real labels.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Whole {
+    pub(super) learned: Learned,
+    pub(super) beta: f32,
+    pub(super) clusters: Vec<Cluster>,
+    /// Folding in mixes all the factors, so factorisations cannot be put side by side. An averaged
+    /// model has this one, and the mean of these lassos, refitted on it for each bootstrap.
+    pub(super) on_factors: Vec<(Score, LeftOut)>,
 }
 
-/// Features learned from some rows.
-pub(super) struct Learned {
-    pub(super) model: Option<Model>,
-    pub(super) warnings: Vec<Message>,
-}
-
-impl Learned {
-    pub(super) fn new(study: &Study<'_>, job: Job<'_>, inputs: Rows<'_>) -> Result<Self> {
-        let Some(mut fit) = stacked::represent(job, study.fitted.encoder(), inputs)? else {
-            return Ok(Self { model: None, warnings: Vec::new() });
-        };
-        Ok(Self { warnings: std::mem::take(&mut fit.messages), model: Some(fit.finished()?) })
-    }
-
-    pub(super) fn representation(&self) -> Option<Representation<'_>> {
-        self.model.as_ref()?.pipeline().representation()
-    }
-
-    pub(super) fn loadings(&self, features: &Rows<'_>) -> Option<Loadings> {
-        let inputs = self.model.as_ref()?.pipeline().encoder().inputs();
-        Some(Loadings::new(self.representation()?, inputs, features))
-    }
-}
-
+/// One bootstrap of a pipeline.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Member {
     pub(super) learned: Learned,
-    /// These four are for the real labels.
-    pub(super) score: Score,
+    /// The inputs' weights of the chosen kind, for the real labels and then for each shuffle.
+    pub(super) weights: Vec<Vec<f32>>,
+    /// The top inputs, and the top columns, for each labelling.
+    pub(super) inputs: Vec<Ranking>,
+    pub(super) columns: Vec<Ranking>,
+    /// The rest are for the real labels.
     pub(super) paper: Vec<f32>,
     pub(super) slope: Vec<f32>,
     pub(super) clusters: Vec<Cluster>,
-    /// The inputs' weights of the chosen kind, for the real labels and then for each shuffle.
-    pub(super) weights: Vec<Vec<f32>>,
-    /// The log-odds of the rows that the bootstrap left out.
-    pub(super) left_out: Vec<f64>,
+    /// Its own score as a model saves it, then those of the further bootstraps that shared its parts.
+    pub(super) scores: Vec<Score>,
+    pub(super) left_out: LeftOut,
 }
 
 impl Member {
-    /// `settings` has the lasso's for each labelling.
-    pub(super) fn fit(
-        study: &Study<'_>,
-        job: Job<'_>,
-        index: usize,
-        settings: &[Settings],
-    ) -> Result<Self> {
-        let split = &study.bootstraps[index];
+    pub(super) fn is_of(&self, pipeline: &Pipeline<'_>) -> bool {
+        self.weights.len() == pipeline.study.labellings.len()
+            && self.paper.len() == pipeline.inputs.width()
+            && self.left_out.rows() == pipeline.inputs.len()
+    }
+}
+
+impl Pipeline<'_> {
+    pub(super) fn kind(&self) -> ModelKind {
+        self.job.recipe.kind
+    }
+
+    pub(super) fn settings(&self, beta: Option<f32>) -> Settings {
+        let mut settings = lasso::settings(self.job.recipe, 2, &self.inputs);
+        (settings.beta, settings.tolerance) = (beta.unwrap_or(settings.beta), TOLERANCE);
+        settings
+    }
+
+    fn is_tuned(&self) -> bool {
+        self.kind() != ModelKind::Univariate && lasso::is_tuned(self.job.recipe)
+    }
+
+    /// The beta that bootstraps use, given the one chosen for all the rows.
+    pub(super) fn bootstrap_beta(&self, beta: f32) -> f32 {
+        if self.kind().is_net() && self.is_tuned() { BOOTSTRAP_BETA * beta } else { beta }
+    }
+
+    fn learn(&self, job: Job<'_>, drawn: Option<&[u32]>) -> Result<Learned> {
+        Learned::new(job, self.encoded.fitted.encoder(), self.inputs, drawn, &self.encoded.signs)
+    }
+
+    /// A shuffle chooses its beta as the real labels do.
+    fn beta(&self, job: &Job<'_>, problem: Problem<'_>, labelling: usize) -> Result<f32> {
+        match self.is_tuned() {
+            true if job.observer.should_stop() => Err(cancelled()),
+            true => {
+                Ok(lasso::choose(job, &self.study.labellings[labelling], problem)?.settings.beta)
+            }
+            false => Ok(problem.settings.beta),
+        }
+    }
+
+    /// A fit to the real labels.
+    fn score(&self, problem: Problem<'_>) -> Result<Score> {
+        problem.solve(&self.job, &self.study.labellings[0].classes, |linear, _| {
+            Ok(Score::of(&linear, self.study.positive))
+        })
+    }
+
+    pub(super) fn whole(&self) -> Result<Whole> {
+        let learned = self.learn(self.job, None)?;
+        let (features, signs) = (
+            learned.basis.features(&self.job, self.inputs)?,
+            learned.basis.signs(&self.encoded.signs),
+        );
+        let mut problem =
+            Problem { settings: self.settings(None), features: features.rows()?, signs: &signs };
+        let beta = self.beta(&self.job, problem, 0)?;
+        problem.settings.beta = beta;
+        let (mut clusters, mut on_factors) = (Vec::new(), Vec::new());
+        if self.kind() != ModelKind::Univariate {
+            clusters = self.clusters(&learned.basis, &self.score(problem)?, &problem.features);
+        }
+        if let Some(Representation::Nmf(_)) = learned.basis.representation() {
+            on_factors = self.job.runtime.map(0..self.study.options.bootstraps, |index, _| {
+                let (split, mut left_out) =
+                    (self.study.bootstrap(index)?, LeftOut::new(self.inputs.len()));
+                let score = self.score(problem.on(&split.train)?)?;
+                left_out.add(&score, &problem.features, &split.test);
+                Ok((score, left_out))
+            })?;
+        }
+        Ok(Whole { learned, beta, clusters, on_factors })
+    }
+
+    pub(super) fn betas(&self, whole: &Whole, labellings: Range<usize>) -> Result<Vec<f32>> {
+        if !self.is_tuned() {
+            return Ok(vec![whole.beta; labellings.len()]);
+        }
+        let basis = &whole.learned.basis;
+        let (features, signs) =
+            (basis.features(&self.job, self.inputs)?, basis.signs(&self.encoded.signs));
+        let problem =
+            Problem { settings: self.settings(None), features: features.rows()?, signs: &signs };
+        self.job.runtime.map(labellings, |labelling, runtime| {
+            self.beta(&Job { runtime, ..self.job }, problem, labelling)
+        })
+    }
+
+    fn clusters(&self, basis: &Basis, score: &Score, features: &Rows<'_>) -> Vec<Cluster> {
+        groups::clusters(basis, &self.encoded.columns, &score.weights, features)
+    }
+
+    /// `betas` has the one chosen for each labelling.
+    pub(super) fn member(&self, index: usize, betas: &[f32]) -> Result<Member> {
+        let split = self.study.bootstrap(index)?;
         // A seed of its own, or the bootstraps would agree by starting from the same weights.
-        let mut recipe = job.recipe.clone();
-        recipe.seed = Some(job.seed().wrapping_add(1 + index as u64));
-        let job = Job { recipe: &recipe, ..job };
-        let drawn: Vec<u32> =
-            split.train.iter().map(|&at| study.labellings[0].rows[at as usize]).collect();
-        let mut learned = Learned::new(study, job, study.fitted.encode(job.data, &drawn)?.rows()?)?;
-        let features = Features::new(&job, learned.model.as_ref(), study.inputs)?;
-        let features = features.rows()?;
-        let training = features.select(&split.train)?;
-        let loadings = learned.loadings(&training);
+        let seed = Some(self.job.seed().wrapping_add(1 + index as u64));
+        let recipe = &Recipe { seed, ..self.job.recipe.clone() };
+        let learned = self.learn(Job { recipe, ..self.job }, Some(&split.train))?;
+        let mut member = Member {
+            learned,
+            weights: Vec::new(),
+            inputs: Vec::new(),
+            columns: Vec::new(),
+            paper: Vec::new(),
+            slope: Vec::new(),
+            clusters: Vec::new(),
+            scores: Vec::new(),
+            left_out: LeftOut::new(self.inputs.len()),
+        };
+        match self.kind() {
+            ModelKind::Univariate => self.correlate(&mut member, &split),
+            _ => self.regress(&mut member, &split, betas),
+        }?;
+        let (largest, spreads) =
+            (self.study.sizes.last().copied().unwrap_or(0), &self.encoded.moments.spreads);
+        for weights in &member.weights {
+            member.columns.push(Ranking::new(&self.encoded.columns.effects(weights), largest));
+            // The paper ranks inputs by their bare weights.
+            let scale = |spread: &f64| if self.encoded.is_ranked { *spread as f32 } else { 1.0 };
+            let sizes: Vec<f32> =
+                weights.iter().zip(spreads).map(|(w, spread)| w * scale(spread)).collect();
+            member.inputs.push(Ranking::new(&sizes, largest));
+        }
+        Ok(member)
+    }
+
+    /// Fits a lasso or net for each labelling, and then the further bootstraps that fall to this one.
+    fn regress(&self, member: &mut Member, split: &Split, betas: &[f32]) -> Result<()> {
+        let (study, basis) = (self.study, &member.learned.basis);
+        let (features, signs) =
+            (basis.features(&self.job, self.inputs)?, basis.signs(&self.encoded.signs));
+        let settings = self.settings(Some(self.bootstrap_beta(betas[0])));
+        let problem = Problem { settings, features: features.rows()?, signs: &signs };
+        let drawn = problem.on(&split.train)?;
+        let loadings = (basis.representation()).map(|representation| {
+            Loadings::new(representation, self.inputs.width(), &drawn.features)
+        });
         let on_inputs = |score: &Score, kind: Weights| match (&loadings, kind) {
-            (None, _) => score.weights.clone(),
+            (None, _) => basis.saved_weights(&score.weights),
             (Some(loadings), Weights::Paper) => loadings.paper(&score.weights),
             (Some(loadings), Weights::Slope) => loadings.slope(&score.weights),
         };
-        let fit = |(labelling, settings): (&crate::fit::decision::Labelled<'_>, &Settings)| {
-            Score::fit(study, &job, settings, training, &labelling.classes)
-        };
-        let mut scores: Vec<Score> =
-            study.labellings.iter().zip(settings).map(fit).collect::<Result<_>>()?;
-        if !scores.iter().all(|score| score.converged) {
-            learned.warnings.push(stacked::not_converged());
+
+        let (real, mut workspace) = (&study.labellings[0].classes, drawn.workspace()?);
+        let (mut trainer, mut converged) = (drawn.trainer(real, None, &mut workspace)?, true);
+        let mut scores = Vec::new();
+        for (labelling, &beta) in study.labellings.iter().zip(betas) {
+            trainer.set_beta(self.bootstrap_beta(beta))?;
+            trainer.restart(&drawn.features, &labelling.classes)?;
+            converged &= lasso::converge(&mut trainer, &self.job)?;
+            let score = Score::of(&trainer.model(), study.positive);
+            member.weights.push(on_inputs(&score, study.options.weights));
+            scores.extend(scores.is_empty().then_some(score));
         }
-        let weights = scores.iter().map(|score| on_inputs(score, study.options.weights)).collect();
-        let score = scores.swap_remove(0);
-        let clusters = loadings
-            .as_ref()
-            .map(|loadings| clusters(loadings, &score.weights, &Moments::of(&training).spreads));
-        Ok(Self {
-            learned,
-            paper: on_inputs(&score, Weights::Paper),
-            slope: on_inputs(&score, Weights::Slope),
-            clusters: clusters.unwrap_or_default(),
-            weights,
-            left_out: score.log_odds(&features.select(&split.test)?),
-            score,
-        })
+        (member.paper, member.slope) =
+            (on_inputs(&scores[0], Weights::Paper), on_inputs(&scores[0], Weights::Slope));
+        member.clusters = self.clusters(basis, &scores[0], &drawn.features);
+        member.left_out.add(&scores[0], &problem.features, &split.test);
+
+        let start = scores[0].parameters(study.positive);
+        let start = Linear::new(problem.features.width(), 2, &start)?;
+        for index in
+            (split.repeat..study.draws(self.kind())).step_by(study.options.bootstraps).skip(1)
+        {
+            if self.job.observer.should_stop() {
+                return Err(cancelled());
+            }
+            let split = study.bootstrap(index)?;
+            let drawn = problem.on(&split.train)?;
+            let mut workspace = drawn.workspace()?;
+            let mut trainer = drawn.trainer(real, Some(&start), &mut workspace)?;
+            converged &= lasso::converge(&mut trainer, &self.job)?;
+            let score = Score::of(&trainer.model(), study.positive);
+            member.left_out.add(&score, &problem.features, &split.test);
+            scores.push(score);
+        }
+        let saved = |score: Score| Score { weights: basis.saved_weights(&score.weights), ..score };
+        member.scores = scores.into_iter().map(saved).collect();
+        member.learned.warnings.extend((!converged).then(|| stacked::not_converged(self.kind())));
+        Ok(())
+    }
+
+    /// Weights each input so that its effect is its own correlation with the label. The score is
+    /// the sum over the top inputs, scaled to fit the labels.
+    fn correlate(&self, member: &mut Member, split: &Split) -> Result<()> {
+        let (study, Encoded { moments, signs, .. }) = (self.study, self.encoded);
+        let (drawn, basis) = (self.inputs.select(&split.train)?, &member.learned.basis);
+        let (own, is_read) = (Moments::of(&drawn), basis.saved_weights(&vec![1.0; drawn.width()]));
+        let weight = |(input, correlation): (usize, f64)| {
+            let towards_one = if study.positive == 1 { correlation } else { -correlation };
+            match signs.get(input) {
+                _ if is_read[input] == 0.0 => 0.0,
+                Some(Sign::Nonnegative) if towards_one < 0.0 => 0.0,
+                Some(Sign::Nonpositive) if towards_one > 0.0 => 0.0,
+                _ => (correlation / moments.spreads[input]) as f32,
+            }
+        };
+        for labelling in &study.labellings {
+            let found =
+                own.correlations(&self.inputs, &split.train, &labelling.classes, study.positive)?;
+            member.weights.push(found.into_iter().enumerate().map(weight).collect());
+        }
+        member.paper = member.weights[0].clone();
+        let mut score = Score { weights: vec![0.0; drawn.width()], intercept: 0.0 };
+        for &column in
+            Ranking::new(&self.encoded.columns.effects(&member.paper), study.top).top(study.top)
+        {
+            let inputs = &self.encoded.columns.all[column as usize].inputs;
+            score.weights[inputs.clone()].copy_from_slice(&member.paper[inputs.clone()]);
+        }
+        let sums: Vec<f32> =
+            (0..drawn.len()).map(|row| score.log_odds(&drawn, row) as f32).collect();
+        let truths = study.labellings[0].truths(&split.train).unwrap_or_default();
+        let (slope, intercept) = platt(&sums, &truths, None)?;
+        score.weights.iter_mut().for_each(|weight| *weight *= slope.max(0.0));
+        score.intercept = intercept;
+        member.left_out.add(&score, &self.inputs, &split.test);
+        (member.slope, member.scores) = (score.weights.clone(), vec![score]);
+        Ok(())
     }
 }

@@ -1,35 +1,55 @@
 //! Risk factors that survive resampling (Nguyen et al., sections 4 and 5.3).
 //!
-//! Each pipeline is trained afresh on bootstraps of the patients, and its heaviest inputs are
+//! Each pipeline is trained afresh on bootstraps of the patients, and its heaviest columns are
 //! compared between them. A stable list can still be meaningless, so the same is done with the
 //! labels shuffled, and each listed factor is tested against that control.
 
 mod average;
+mod columns;
+mod contrast;
 mod control;
+mod encoded;
 mod factors;
 mod groups;
+mod jobs;
 mod member;
 mod output;
 mod ranking;
 mod results;
 mod study;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod weights;
 
+pub use jobs::Outcome;
+pub(crate) use output::ratio;
 pub use results::{BySize, Direction, Factor, Group, ModelStability, Stability};
+pub use study::Study;
 
-use crate::base::{Error, Message, Result, Runtime, usage};
+use crate::base::{Error, Result, Runtime, usage};
 use crate::data::Dataset;
 use crate::fit::{Observer, Recipe};
 use crate::model::ModelKind;
-use crate::study::evaluation::Evaluation;
 use crate::study::validation::Validation;
-use study::Study;
 
-/// The pipelines that can be studied, in the order of a report.
+/// The four pipelines of the paper.
 pub const PIPELINES: [ModelKind; 4] =
     [ModelKind::NrbmLasso, ModelKind::Lasso, ModelKind::RbmLasso, ModelKind::NmfLasso];
+
+/// Every pipeline that can be studied, in the order of a report.
+pub const ALL_PIPELINES: &[ModelKind] = &[
+    ModelKind::NrbmNet,
+    ModelKind::Net,
+    ModelKind::Univariate,
+    ModelKind::NrbmLasso,
+    ModelKind::Lasso,
+    ModelKind::RbmLasso,
+    ModelKind::NmfLasso,
+];
+
+/// The fewest bootstraps that give a 95% interval. Five of them then lie beyond each end.
+const INTERVAL_BOOTSTRAPS: usize = 200;
 
 /// A factor stands out when its p-value, which allows for all the inputs tested, is at most this.
 const LEVEL: f64 = 0.05;
@@ -62,23 +82,33 @@ impl std::str::FromStr for Weights {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The pipelines to compare, from [`PIPELINES`]. A report is chiefly about the first.
+    /// The pipelines to compare, from [`ALL_PIPELINES`]. A report is chiefly about the first.
     pub models: Vec<ModelKind>,
-    /// The number of bootstraps.
+    /// The number of bootstraps that learn their own features, and are set against the control.
     pub bootstraps: usize,
+    /// A net is refitted until it has had this many bootstraps in all, with the real labels alone.
+    /// Its odds ratios get intervals from 200 up.
+    pub interval_bootstraps: usize,
     /// The number of times that the labels are shuffled for the control.
     pub shuffles: usize,
     /// Subset sizes to measure, besides the usual ones. The first is the length of the list of
-    /// factors. Without any, that is 25, or half the inputs if that is fewer.
+    /// factors. Without any, that is 25, or half the columns if that is fewer.
     pub top: Vec<usize>,
-    /// The weights that inputs are ranked and tested by.
+    /// The weights that columns are ranked and tested by.
     pub weights: Weights,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let (models, weights) = (PIPELINES.to_vec(), Weights::default());
-        Self { models, bootstraps: 10, shuffles: 39, top: Vec::new(), weights }
+        let (models, weights) = (ALL_PIPELINES.to_vec(), Weights::default());
+        Self {
+            models,
+            bootstraps: 10,
+            interval_bootstraps: INTERVAL_BOOTSTRAPS,
+            shuffles: 39,
+            top: Vec::new(),
+            weights,
+        }
     }
 }
 
@@ -89,17 +119,19 @@ impl Options {
         let repeated = (1..models.len()).any(|at| models[..at].contains(&models[at]));
         let refusal = if models.is_empty()
             || repeated
-            || !models.iter().all(|kind| PIPELINES.contains(kind))
+            || !models.iter().all(|kind| ALL_PIPELINES.contains(kind))
         {
             usage!(
-                "stability compares some of nrbm+lasso, lasso, rbm+lasso and nmf+lasso, each once"
+                "stability compares some of nrbm+net, net, univariate, nrbm+lasso, lasso, rbm+lasso and nmf+lasso, each once"
             )
         } else if !(2..=200).contains(&self.bootstraps) {
             usage!("[bootstraps] must be from 2 to 200")
+        } else if self.interval_bootstraps > 5000 {
+            usage!("[interval_bootstraps] must be from 0 to 5000")
         } else if !(19..=999).contains(&self.shuffles) {
             usage!("[shuffles] must be from 19 to 999; with fewer, no p-value could reach 0.05")
         } else if self.top.contains(&0) {
-            usage!("[top] takes numbers of inputs from 1 up, like 25,50")
+            usage!("[top] takes numbers of columns from 1 up, like 25,50")
         } else {
             return Ok(());
         };
@@ -107,11 +139,12 @@ impl Options {
     }
 }
 
-/// Studies each pipeline on the same bootstraps, shuffles and inputs. The labels must have two
+/// Studies each pipeline on the same bootstraps and shuffles. The labels must have two
 /// classes. `recipe` gives the settings of them all, and its kind is ignored.
 ///
 /// The averaged models are measured on `validation`'s test rows, which nothing else sees. Without
-/// one, each row is predicted by the bootstraps that left its patient out.
+/// one, each row is predicted by the bootstraps that left its patient out. To share the work among
+/// processes, use a [`Study`].
 pub fn stability(
     data: &Dataset,
     recipe: &Recipe,
@@ -120,51 +153,5 @@ pub fn stability(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Stability> {
-    options.check()?;
-    recipe.check()?;
-    if let Some(Validation::Folds { .. }) = validation {
-        return Err(Error::usage("stability tests on a file or from a date on, not on folds"));
-    }
-    let seed = recipe.seed.unwrap_or(0);
-    let mut division = validation.map(|validation| validation.divide(data, seed)).transpose()?;
-    let rows =
-        division.as_ref().map_or_else(|| data.all_rows(), |held| held.splits[0].train.clone());
-    let job = crate::fit::Job { data, rows: &rows, recipe, runtime, observer };
-    let labelled = crate::fit::decision::Labelled::new(&job)?;
-    let fitted = crate::fit::stacked::encoder(&job, &labelled.rows)?;
-    let inputs = fitted.encode(data, &labelled.rows)?;
-    let study = Study::new(job, options, &labelled, &fitted, inputs.rows()?)?;
-
-    let mut warnings = data.messages()?;
-    warnings.extend(division.iter_mut().flat_map(|held| held.warnings.drain(..)));
-    warnings.extend(study.warnings());
-    let (mut models, mut measured) = (Vec::new(), Vec::new());
-    for &kind in &options.models {
-        let (model, measures, own) = study.run(kind, division.as_ref())?;
-        warnings.extend(own.into_iter().map(|warning| warning.within(kind)));
-        models.push(model);
-        measured.push(measures);
-    }
-    let design = division.map_or_else(|| study.out_of_bag_design(), |held| held.design);
-    let evaluation = Evaluation::new(data.cohort()?, design, seed, measured)?;
-    warnings.extend(evaluation.messages);
-    for (model, measures) in models.iter_mut().zip(evaluation.models) {
-        model.measures = measures;
-    }
-    Ok(Stability {
-        models,
-        cohort: evaluation.cohort,
-        design: evaluation.design,
-        seed,
-        bootstraps: options.bootstraps,
-        shuffles: options.shuffles,
-        inputs: fitted.encoder().inputs(),
-        top: study.top,
-        weights: options.weights,
-        warnings: Message::spell_all(&warnings, &()),
-        messages: warnings,
-        command: None,
-        settings: serde_json::Map::new(),
-        version: evaluation.version,
-    })
+    Study::new(data, recipe, options, validation)?.run_all(runtime, observer)
 }

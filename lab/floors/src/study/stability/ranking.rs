@@ -1,7 +1,9 @@
-//! Top sets of inputs, and how well they agree.
+//! Top sets of inputs or columns, and how well they agree.
 
-/// Inputs with a weight, heaviest first.
-#[derive(Clone)]
+use serde::{Deserialize, Serialize};
+
+/// Those with a weight, heaviest first.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Ranking {
     inputs: Vec<u32>,
     sizes: Vec<f32>,
@@ -12,8 +14,12 @@ impl Ranking {
     pub(super) fn new(weights: &[f32], most: usize) -> Self {
         let size = |input: &u32| weights[*input as usize].abs();
         let mut inputs: Vec<u32> = (0..weights.len() as u32).filter(|x| size(x) > 0.0).collect();
-        inputs.sort_by(|a, b| size(b).total_cmp(&size(a)));
-        inputs.truncate(most.saturating_add(1));
+        let heavier = |a: &u32, b: &u32| size(b).total_cmp(&size(a)).then(a.cmp(b));
+        if most < inputs.len() {
+            inputs.select_nth_unstable_by(most, heavier);
+            inputs.truncate(most + 1);
+        }
+        inputs.sort_unstable_by(heavier);
         inputs.shrink_to_fit();
         Self { sizes: inputs.iter().map(size).collect(), inputs }
     }
@@ -26,7 +32,7 @@ impl Ranking {
     }
 }
 
-pub(super) fn top_sets(rankings: &[Ranking], count: usize) -> Vec<Vec<u32>> {
+pub(super) fn top_sets(rankings: &[&Ranking], count: usize) -> Vec<Vec<u32>> {
     rankings.iter().map(|ranking| ranking.top(count).to_vec()).collect()
 }
 

@@ -9,9 +9,9 @@ const DAMPING: f64 = 1e-4;
 
 /// A representation's weights, and how its features answer a change in their summed inputs.
 pub(super) struct Loadings {
-    pub(super) features: usize,
+    features: usize,
     /// One row for each input.
-    pub(super) weights: Vec<f32>,
+    weights: Vec<f32>,
     response: Response,
 }
 
@@ -22,6 +22,15 @@ enum Response {
     Factors(Vec<f64>),
 }
 
+/// An input's weight in one hidden unit or factor.
+pub(super) fn loading(representation: Representation<'_>, input: usize, feature: usize) -> f32 {
+    match representation {
+        Representation::Rbm(rbm) => rbm.weight(input, feature),
+        Representation::Nmf(nmf) => nmf.weight(input, feature),
+        _ => unreachable!("the pipelines have no other representation"),
+    }
+}
+
 impl Loadings {
     /// `features` are those of the rows that it was trained on.
     pub(super) fn new(
@@ -30,11 +39,7 @@ impl Loadings {
         features: &Rows<'_>,
     ) -> Self {
         let count = features.width();
-        let weight = |at: usize| match representation {
-            Representation::Rbm(rbm) => rbm.weight(at / count, at % count),
-            Representation::Nmf(nmf) => nmf.weight(at / count, at % count),
-            _ => unreachable!("the pipelines have no other representation"),
-        };
+        let weight = |at: usize| loading(representation, at / count, at % count);
         let weights: Vec<f32> = (0..inputs * count).map(weight).collect();
         let response = match representation {
             Representation::Nmf(_) => Response::Factors(fold_in_response(&weights, features)),
