@@ -113,7 +113,7 @@ static void check_every_learner(void) {
     const nrbm_fit_options options = options_of(learners[at], 0, NULL);
     nrbm_model *model;
     OK(nrbm_fit(&options, &model, NULL, 0));
-    CHECK(info_of(model).classes == (strstr(learners[at], "lasso") ? 2 : 0));
+    CHECK(info_of(model).classes == (strstr(learners[at], "lasso") || strstr(learners[at], "net") ? 2 : 0));
     OK(nrbm_model_free(model));
   }
 }
