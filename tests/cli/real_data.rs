@@ -103,3 +103,27 @@ fn random_halves_of_one_table_show_no_shift_and_no_overlap() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs NRBM_DATA"]
+fn the_nrbm_and_net_predict_readmission_as_well_as_the_net_alone() {
+    let study = Sandbox::new().json(
+        "stability $DATA/emr/hf_readmission_train.csv --test $DATA/emr/hf_readmission_test.csv \
+         --label readmitted --group patient_nbr --model nrbm+net,net --shuffles 19 \
+         --categorical admission_type_id,discharge_disposition_id,admission_source_id",
+    );
+    let [both, alone] = [0, 1].map(|model| number(&study["models"][model]["auc"]));
+    assert!(both >= 0.615 && (both - alone).abs() <= 0.01, "{both} and {alone}");
+}
+
+#[test]
+#[ignore = "needs NRBM_DATA"]
+fn the_nrbm_and_net_predict_colon_tumours_from_stable_genes() {
+    let run = |job: &str| {
+        let data = "$DATA/highdim/alon_colon.csv.gz --label class --positive t --model nrbm+net";
+        Sandbox::new().json(&format!("{job} {data}"))["models"][0].clone()
+    };
+    let auc = number(&run("evaluate --no-lasso")["auc"]);
+    let stability = number(&run("stability")["column_consistency_less_shuffled"]["25"]);
+    assert!(auc >= 0.87 && stability >= 0.2, "AUC {auc}, stability {stability}");
+}

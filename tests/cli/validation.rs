@@ -209,7 +209,7 @@ fn subgroups_and_scores_stand_beside_the_model() {
     let places = headings.map(|heading| page.find(&format!(">{heading}</h")).expect(heading));
     assert!(places.is_sorted() && !page.contains("NaN") && !page.contains("P2x0"));
 
-    let folds = "evaluate scored.csv --label outcome --model lasso --repeats 2 --threads 1";
+    let folds = "evaluate scored.csv --label outcome --model lasso --no-lasso --repeats 2 --threads 1";
     let asked =
         sandbox.json(&format!("{folds} --by ward --compare risk --report folds.html -o all.nrbm"));
     assert_eq!(asked["models"][0], sandbox.json(&format!("{folds} --ignore risk"))["models"][0]);
@@ -223,7 +223,7 @@ fn subgroups_and_scores_stand_beside_the_model() {
             == sandbox.model("scored.csv --label outcome --model lasso --ignore risk --threads 1")
     );
 
-    let later = "evaluate old.csv --label outcome --model lasso --threads 1 --test scored.csv --compare risk";
+    let later = "evaluate old.csv --label outcome --model lasso --no-lasso --threads 1 --test scored.csv --compare risk";
     assert_eq!(&sandbox.json(later)["models"][1], risk);
 
     for (flags, status, words) in [

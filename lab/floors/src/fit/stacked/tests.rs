@@ -1,7 +1,7 @@
 //! Every table here is synthetic.
 
 use crate::base::{Random, Runtime};
-use crate::data::table::{Column, Direction};
+use crate::data::table::{Column, Direction, Meaning};
 use crate::data::{Dataset, Roles};
 use crate::files::read::{ReadOptions, read_bytes};
 use crate::fit::{Recipe, fit};
@@ -102,14 +102,16 @@ fn directed(directions: [Option<Direction>; 4], ill: &str) -> Dataset {
             ([a, b, c, age], random.uniform() < risk)
         })
         .collect();
-    let number = |(at, name): (usize, &str)| {
-        let mut column = Column::new(name, rows.iter().map(|row| row.0[at]));
-        column.meaning.direction = directions[at];
-        column
-    };
+    let names = ["a", "b", "c", "age"];
+    let number = |(at, name): (usize, &str)| Column::new(name, rows.iter().map(|row| row.0[at]));
+    let meaning = |(name, direction)| Meaning { direction, ..Meaning::new(name) };
     let class = Column::new("class", rows.iter().map(|row| if row.1 { ill } else { "m" }));
-    let columns = ["a", "b", "c", "age"].into_iter().enumerate().map(number).chain([class]);
-    let roles = Roles { positive: Some(ill.to_owned()), ..Roles::predicting("class") };
+    let columns = names.into_iter().enumerate().map(number).chain([class]);
+    let roles = Roles {
+        positive: Some(ill.to_owned()),
+        columns: names.into_iter().zip(directions).map(meaning).collect(),
+        ..Roles::predicting("class")
+    };
     Dataset::from_columns(columns, &roles).unwrap()
 }
 

@@ -232,10 +232,10 @@ fn each_column_has_one_line_with_the_odds_ratio_of_the_saved_model() {
             (model.columns, model.factors.iter().filter(|x| x.column == "age").count()),
             (7, 1)
         );
-        assert_eq!([&age.contrast, &smoker.contrast], ["75 vs 45", "yes vs no"]);
+        assert_eq!([&age.contrast, &smoker.contrast], ["75 vs 44", "yes vs no"]);
         assert!(age.stands_out && smoker.stands_out && factor("ward = C").stands_out, "{study}");
         let patients = [
-            Column::new("age", [45, 75, 45]),
+            Column::new("age", [44, 75, 44]),
             Column::new("smoker", ["no", "no", "yes"]),
             Column::new("ward", ["A"; 3]),
             Column::new("visits", [0; 3]),
@@ -243,7 +243,7 @@ fn each_column_has_one_line_with_the_odds_ratio_of_the_saved_model() {
         ];
         let patients = Dataset::from_columns(patients, &Roles::default()).unwrap();
         let found = model.model.predict(&patients, &[0, 1, 2], &runtime).unwrap().log_odds;
-        for (factor, row, truth) in [(age, 1, 1.5), (smoker, 2, 1.0)] {
+        for (factor, row, truth) in [(age, 1, 1.55), (smoker, 2, 1.0)] {
             let log_ratio = factor.odds_ratio.unwrap().ln();
             assert!((log_ratio - f64::from(found[row] - found[0])).abs() < 1e-4);
             assert!((log_ratio - truth).abs() < 0.3, "{factor:?}");
@@ -256,7 +256,7 @@ fn each_column_has_one_line_with_the_odds_ratio_of_the_saved_model() {
     assert!(lasso.odds_ratio_interval.is_none() && study.models[1].inputs > 20);
     let html = crate::study::report::stability_html(&study).unwrap();
     assert!(
-        html.contains("75 vs 45") && html.contains("Forest plot") && !html.contains("rising from")
+        html.contains("75 vs 44") && html.contains("Forest plot") && !html.contains("rising from")
     );
 }
 
