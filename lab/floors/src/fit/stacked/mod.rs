@@ -44,29 +44,32 @@ fn separation(kind: ModelKind, classes: &[String], class: usize) -> Message {
     )
 }
 
-/// Whether a pipeline takes each number as its rank. The paper's four share another encoder.
+/// Whether a pipeline takes each number as one input, as a rule its rank. The paper's four share another encoder.
 pub(crate) fn takes_ranks(kind: ModelKind) -> bool {
     kind.is_net() || kind == ModelKind::Univariate
 }
 
 /// A pipeline's encoder. It never sees the labels, so they can be shuffled afterwards.
 pub(crate) fn encoder(data: &Dataset, recipe: &Recipe, rows: &[u32]) -> Result<Fitted> {
-    let ranks = Preference { numbers: Numbers::Ranks, knots: None, labels: None, by_column: true };
-    if takes_ranks(recipe.kind) {
-        return encoding::fit(data, rows, &recipe.encoding, ranks);
-    }
     let columns = data.table().map_or(0, |table| table.columns().len());
     let width = data
         .matrix()
         .filter(|matrix| matrix.columns > 2 * WIDE_TABLE)
         .map_or(columns, |matrix| matrix.columns);
-    // So few rows cannot show the shape of each column's effect.
-    let numbers = if width > rows.len() { Numbers::Scaled } else { Numbers::Ramps };
+    let numbers = match takes_ranks(recipe.kind) {
+        // So few rows cannot show the shape of each column's effect, nor place its ranks well.
+        _ if width > rows.len() => Numbers::Scaled,
+        true => Numbers::Ranks,
+        false => Numbers::Ramps,
+    };
     let fine = numbers == Numbers::Ramps
         && recipe.encoding.numbers.is_none()
         && (1..=WIDE_TABLE).contains(&columns);
     let knots = fine.then(|| (rows.len().isqrt() / 2).clamp(4, MOST_RAMPS));
-    let preference = Preference { numbers, knots, ..ranks }.or_papers(recipe);
+    let mut preference = Preference { numbers, knots, labels: None, by_column: true };
+    if !takes_ranks(recipe.kind) {
+        preference = preference.or_papers(recipe);
+    }
     encoding::fit(data, rows, &recipe.encoding, preference)
 }
 

@@ -26,8 +26,12 @@ pub(super) fn factors(pipeline: &Pipeline<'_>, members: &[&Member]) -> Result<Ve
         false => members.iter().map(|member| &member.weights[0]).collect(),
     };
     let weights = mean_row(draws.iter().copied());
-    let (effects, p_value) = (columns.effects(&weights), p_values(pipeline, members, &weights));
+    let effects = columns.effects(&weights);
     let ranking = Ranking::new(&effects, count);
+    // A ridge spreads a strong signal over all the columns that carry it, so each can have less
+    // effect than a shuffle's one fluke. For a net, it is enough to be among the top.
+    let trusted = if kind.is_net() { ranking.top(study.top) } else { &[] };
+    let p_value = p_values(pipeline, members, &weights, trusted);
     let (top, mut listed) = (ranking.top(study.top).len(), Vec::new());
     for (place, &column) in ranking.top(count).iter().enumerate() {
         listed
@@ -74,8 +78,14 @@ pub(super) fn factors(pipeline: &Pipeline<'_>, members: &[&Member]) -> Result<Ve
     Ok(listed.iter().zip(contrasts(encoded, &listed)?).map(factor).collect())
 }
 
-/// Tests each column against the shuffles. `weights` are those that the list reports.
-fn p_values(pipeline: &Pipeline<'_>, members: &[&Member], weights: &[f32]) -> Vec<f64> {
+/// Tests each column against the shuffles. `weights` are those that the list reports. The
+/// `trusted` columns are tested by their correlation alone.
+fn p_values(
+    pipeline: &Pipeline<'_>,
+    members: &[&Member],
+    weights: &[f32],
+    trusted: &[u32],
+) -> Vec<f64> {
     let encoded = pipeline.encoded;
     let effects = |labelling: usize| -> Vec<f64> {
         let weights = mean_row(members.iter().map(|member| &member.weights[labelling]));
@@ -85,13 +95,16 @@ fn p_values(pipeline: &Pipeline<'_>, members: &[&Member], weights: &[f32]) -> Ve
     // Real effects leak through shared units into unrelated inputs, by more than any shuffle gives
     // them. Asking for a correlation of the column's own as well, the same way, keeps those out.
     let own = |input: usize| encoded.correlations[input] * f64::from(weights[input].signum());
-    let p_value = |(column, effect): (&super::columns::Column, f64)| {
+    let p_value = |((column, effect), index): ((&super::columns::Column, f64), u32)| {
         let used = column.inputs.clone().filter(|&input| weights[input] != 0.0);
-        chance
-            .p_value(effect)
-            .max(encoded.chance_correlation.p_value(used.map(own).fold(0.0, f64::max)))
+        let of_correlation = encoded.chance_correlation.p_value(used.map(own).fold(0.0, f64::max));
+        if trusted.contains(&index) {
+            of_correlation
+        } else {
+            of_correlation.max(chance.p_value(effect))
+        }
     };
-    encoded.columns.all.iter().zip(effects(0)).map(p_value).collect()
+    encoded.columns.all.iter().zip(effects(0)).zip(0..).map(p_value).collect()
 }
 
 /// The groups in use, and the names in those that are not. `clusters` are those of the pipeline

@@ -143,7 +143,8 @@ pub struct Factor {
     /// The same with shuffled labels.
     pub shuffled_frequency: f64,
     /// How often a shuffle gave any column so large an effect, or so large a correlation with the
-    /// label, whichever is more often. It is 1 if the correlation opposes the weight.
+    /// label, whichever is more often. For a net's top columns, only the correlation counts.
+    /// It is 1 if the correlation opposes the weight.
     pub p_value: f64,
     /// Whether the p-value is at most 0.05.
     pub stands_out: bool,
