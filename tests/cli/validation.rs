@@ -209,7 +209,8 @@ fn subgroups_and_scores_stand_beside_the_model() {
     let places = headings.map(|heading| page.find(&format!(">{heading}</h")).expect(heading));
     assert!(places.is_sorted() && !page.contains("NaN") && !page.contains("P2x0"));
 
-    let folds = "evaluate scored.csv --label outcome --model lasso --no-lasso --repeats 2 --threads 1";
+    let folds =
+        "evaluate scored.csv --label outcome --model lasso --no-lasso --repeats 2 --threads 1";
     let asked =
         sandbox.json(&format!("{folds} --by ward --compare risk --report folds.html -o all.nrbm"));
     assert_eq!(asked["models"][0], sandbox.json(&format!("{folds} --ignore risk"))["models"][0]);
