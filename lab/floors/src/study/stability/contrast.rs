@@ -132,6 +132,6 @@ fn the_ends_are_quartiles_that_differ_and_read_easily() {
     };
     assert_eq!([mostly(0.0), mostly(9.0)], [[0.0, 2.0], [2.0, 9.0]]);
     assert_eq!(rounded([0.5, 0.666_666_7]), [0.5, 0.667]);
-    assert_eq!(rounded([2011.000_02, 2013.999_9]), [2011.0, 2014.0]);
+    assert_eq!(rounded([2_011.000_02, 2_013.999_9]), [2011.0, 2014.0]);
     assert_eq!(rounded([-3e-8, 54.999_99]), [0.0, 55.0]);
 }
