@@ -681,7 +681,7 @@ typedef struct {
    */
   const char *classifier;
   /**
-   * The kernel that runs: "avx512", "avx2", "neon" or "portable".
+   * The kernel that runs: "avx512", "avx2", "sse", "neon" or "portable".
    */
   const char *kernel;
   /**

@@ -42,6 +42,12 @@ impl Compute<'_> {
         Self { kernel, gemm: None, threads: None }
     }
 
+    /// How many parts [`Compute::divide`] makes of `tiles`, with scratch for `most`.
+    pub(crate) fn shares(&self, tiles: usize, most: usize) -> usize {
+        let threads = self.threads.filter(|_| cfg!(target_has_atomic = "8"));
+        threads.map_or(1, |threads| threads.count()).min(tiles).min(most).max(1)
+    }
+
     /// Divides `tiles` consecutive tiles among the threads. Each call of `job` gets a range of
     /// them, the matching front of `buffers`, and the next tile of `scratch` to itself.
     pub(crate) fn divide<B: Divisible + Send>(
@@ -51,8 +57,7 @@ impl Compute<'_> {
         mut scratch: Tiles<'_, u8>,
         job: impl Fn(Range<usize>, B, &mut [u8]) + Sync,
     ) {
-        let shares =
-            self.threads.map_or(1, |threads| threads.count()).min(tiles).min(scratch.count());
+        let shares = self.shares(tiles, scratch.count());
         match self.threads {
             #[cfg(target_has_atomic = "8")]
             Some(threads) if shares > 1 => {
@@ -84,6 +89,10 @@ impl<'a, T> Tiles<'a, T> {
 
     pub(crate) fn next_tile(&mut self) -> &'a mut [T] {
         self.split_front(1).rest
+    }
+
+    pub(crate) fn rest(&self) -> &[T] {
+        self.rest
     }
 
     pub(crate) fn into_rest(self) -> &'a mut [T] {

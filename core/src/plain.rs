@@ -10,6 +10,12 @@ pub(crate) unsafe trait Plain: Copy {}
 // SAFETY: a primitive number has no padding and no invalid bit pattern.
 unsafe impl Plain for u8 {}
 // SAFETY: as for `u8`.
+unsafe impl Plain for i16 {}
+// SAFETY: as for `u8`.
+unsafe impl Plain for u16 {}
+// SAFETY: as for `u8`.
+unsafe impl Plain for i32 {}
+// SAFETY: as for `u8`.
 unsafe impl Plain for u32 {}
 // SAFETY: as for `u8`.
 unsafe impl Plain for u64 {}

@@ -166,7 +166,7 @@ pub(crate) unsafe fn kernel(name: *const c_char) -> Result<Kernel> {
 
 /// A kernel's name as a static C string. `Kernel::name` has no zero byte after it.
 pub(crate) fn kernel_name(kernel: Kernel) -> *const c_char {
-    let names = [c"avx512", c"avx2", c"neon", c"portable"];
+    let names = [c"avx512", c"avx2", c"sse", c"neon", c"portable"];
     let name = names.into_iter().find(|name| name.to_bytes() == kernel.name().as_bytes());
     name.unwrap_or(c"unknown").as_ptr()
 }

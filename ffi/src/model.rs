@@ -78,7 +78,7 @@ pub struct nrbm_model_info {
     pub representation: *const c_char,
     /// "classrbm", "lasso", or "" for none.
     pub classifier: *const c_char,
-    /// The kernel that runs: "avx512", "avx2", "neon" or "portable".
+    /// The kernel that runs: "avx512", "avx2", "sse", "neon" or "portable".
     pub kernel: *const c_char,
     /// The version of the file's format.
     pub format_version: u32,

@@ -2,31 +2,15 @@
 
 use core::arch::x86_64::*;
 
-use super::register::{Register, intrinsics};
+use super::register::{Register, SET_LANES, intrinsics};
 
 #[derive(Clone, Copy)]
-pub(super) struct Avx2(__m256);
-
-/// For each mask of eight lanes, the numbers of its set lanes, in order.
-static SET_LANES: [[u8; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut mask = 0;
-    while mask < 256 {
-        let (mut lane, mut count) = (0, 0);
-        while lane < 8 {
-            table[mask][count] = lane;
-            count += (mask >> lane) & 1;
-            lane += 1;
-        }
-        mask += 1;
-    }
-    table
-};
+pub(super) struct Avx2(pub(super) __m256);
 
 impl Avx2 {
     intrinsics! {
-        fn bits(self) -> __m256i { _mm256_castps_si256(self.0) }
-        fn from_bits(bits: __m256i) -> Self { Self(_mm256_castsi256_ps(bits)) }
+        pub(super) fn bits(self) -> __m256i { _mm256_castps_si256(self.0) }
+        pub(super) fn from_bits(bits: __m256i) -> Self { Self(_mm256_castsi256_ps(bits)) }
     }
 }
 

@@ -5,12 +5,12 @@ use core::arch::x86_64::*;
 use super::register::{Register, intrinsics};
 
 #[derive(Clone, Copy)]
-pub(super) struct Avx512(__m512);
+pub(super) struct Avx512(pub(super) __m512);
 
 impl Avx512 {
     intrinsics! {
-        fn bits(self) -> __m512i { _mm512_castps_si512(self.0) }
-        fn from_bits(bits: __m512i) -> Self { Self(_mm512_castsi512_ps(bits)) }
+        pub(super) fn bits(self) -> __m512i { _mm512_castps_si512(self.0) }
+        pub(super) fn from_bits(bits: __m512i) -> Self { Self(_mm512_castsi512_ps(bits)) }
     }
 }
 

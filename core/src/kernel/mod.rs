@@ -39,6 +39,15 @@ macro_rules! dispatch {
                         // SAFETY: `Isa::Avx2` is only made once the CPU has reported these features.
                         unsafe { entry($($argument),*) }
                     }
+                    #[cfg(target_arch = "x86_64")]
+                    Isa::Sse => {
+                        #[target_feature(enable = "sse4.2,popcnt")]
+                        fn entry($($argument: $type),*) $(-> $result)? {
+                            $name::<$crate::kernel::sse::Sse>($($argument),*)
+                        }
+                        // SAFETY: `Isa::Sse` is only made once the CPU has reported these features.
+                        unsafe { entry($($argument),*) }
+                    }
                     #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
                     Isa::Neon => $name::<$crate::kernel::neon::Neon>($($argument),*),
                     Isa::Portable => {
@@ -66,6 +75,7 @@ mod double;
 mod draw;
 mod factors;
 mod gather;
+pub(crate) mod integer;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 mod portable;
@@ -73,6 +83,8 @@ mod reduce;
 mod register;
 mod scalar;
 mod sparse;
+#[cfg(target_arch = "x86_64")]
+mod sse;
 #[cfg(test)]
 mod tests;
 mod transpose;
@@ -94,6 +106,8 @@ enum Isa {
     Avx512,
     #[cfg(target_arch = "x86_64")]
     Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Sse,
     #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
     Neon,
     Portable,
@@ -107,6 +121,9 @@ cpufeatures::new!(
 #[cfg(target_arch = "x86_64")]
 cpufeatures::new!(has_avx2, "avx2", "fma", "bmi1", "bmi2", "popcnt");
 
+#[cfg(target_arch = "x86_64")]
+cpufeatures::new!(has_sse, "ssse3", "sse4.1", "sse4.2", "popcnt");
+
 /// An instruction set that this CPU can run. One can only be had after the CPU has been checked, so
 /// using it is always safe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,7 +134,7 @@ impl Kernel {
     pub const PORTABLE: Self = Self(Isa::Portable);
 
     /// The name of every kernel, whether or not it runs here.
-    pub const NAMES: &[&str] = &["avx512", "avx2", "neon", "portable"];
+    pub const NAMES: &[&str] = &["avx512", "avx2", "sse", "neon", "portable"];
 
     /// Every kernel that runs here, fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
@@ -126,6 +143,8 @@ impl Kernel {
             has_avx512::get().then_some(Isa::Avx512),
             #[cfg(target_arch = "x86_64")]
             has_avx2::get().then_some(Isa::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            has_sse::get().then_some(Isa::Sse),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             Some(Isa::Neon),
             Some(Isa::Portable),
@@ -150,6 +169,8 @@ impl Kernel {
             Isa::Avx512 => "avx512",
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Sse => "sse",
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
             Isa::Neon => "neon",
             Isa::Portable => "portable",

@@ -5,7 +5,7 @@ use core::arch::aarch64::*;
 use super::register::{Register, intrinsics};
 
 #[derive(Clone, Copy)]
-pub(super) struct Neon(float32x4_t);
+pub(super) struct Neon(pub(super) float32x4_t);
 
 const LANE_BITS: [u32; 4] = [1, 2, 4, 8];
 
@@ -49,7 +49,7 @@ impl Register for Neon {
         fn wrapping_add(self, other: Self) -> Self { Self::from_bits(vaddq_u32(self.bits(), other.bits())) }
         fn shift_left(self, bits: u32) -> Self { Self::from_bits(vshlq_u32(self.bits(), vdupq_n_s32(bits as i32))) }
         fn shift_right(self, bits: u32) -> Self { Self::from_bits(vshlq_u32(self.bits(), vdupq_n_s32(-(bits as i32)))) }
-        fn integer_to_float(self) -> Self { Self(vcvtq_f32_u32(self.bits())) }
+        fn integer_to_float(self) -> Self { Self(vcvtq_f32_s32(vreinterpretq_s32_f32(self.0))) }
     }
 
     #[inline(always)]

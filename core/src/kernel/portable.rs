@@ -10,6 +10,8 @@ macro_rules! scalar {
     )+};
 }
 
+pub(super) use scalar;
+
 impl Register for f32 {
     const LANES: usize = 1;
     const TILE: usize = 2;
@@ -49,7 +51,7 @@ impl Register for f32 {
         fn wrapping_add(self, other: Self) -> Self { f32::from_bits(self.to_bits().wrapping_add(other.to_bits())) }
         fn shift_left(self, bits: u32) -> Self { f32::from_bits(self.to_bits() << bits) }
         fn shift_right(self, bits: u32) -> Self { f32::from_bits(self.to_bits() >> bits) }
-        fn integer_to_float(self) -> Self { self.to_bits() as f32 }
+        fn integer_to_float(self) -> Self { self.to_bits() as i32 as f32 }
     }
 }
 

@@ -9,6 +9,8 @@ pub(super) trait Register: Copy {
     const LANES: usize;
     /// How many registers side by side the dense tile holds.
     const TILE: usize;
+    /// Whether `fma` is one instruction. Otherwise it costs about twenty, and is worth avoiding.
+    const FUSES: bool = true;
 
     fn splat(value: f32) -> Self;
     /// # Safety
@@ -40,7 +42,7 @@ pub(super) trait Register: Copy {
     fn wrapping_add(self, other: Self) -> Self;
     fn shift_left(self, bits: u32) -> Self;
     fn shift_right(self, bits: u32) -> Self;
-    /// Each lane, an integer below 2^24, as a float.
+    /// Each lane, an `i32`, as the nearest float.
     fn integer_to_float(self) -> Self;
 
     /// Transposes a square of `LANES` rows.
@@ -108,12 +110,28 @@ pub(super) trait Register: Copy {
     }
 }
 
+/// For each mask of eight lanes, the numbers of its set lanes, in order.
+pub(super) static SET_LANES: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut mask = 0;
+    while mask < 256 {
+        let (mut lane, mut count) = (0, 0);
+        while lane < 8 {
+            table[mask][count] = lane;
+            count += (mask >> lane) & 1;
+            lane += 1;
+        }
+        mask += 1;
+    }
+    table
+};
+
 /// Defines methods whose bodies are intrinsics on registers.
 #[allow(unused_macros)] // Targets with only the portable kernel have no use for it.
 macro_rules! intrinsics {
-    ($(fn $name:ident($($arguments:tt)*) -> $result:ty { $body:expr })+) => {$(
+    ($($visibility:vis fn $name:ident($($arguments:tt)*) -> $result:ty { $body:expr })+) => {$(
         #[inline(always)]
-        fn $name($($arguments)*) -> $result {
+        $visibility fn $name($($arguments)*) -> $result {
             // SAFETY: this touches no memory, and the CPU has the instructions: see `Register`.
             unsafe { $body }
         }

@@ -13,6 +13,9 @@ pub(crate) const SEED: usize = 4;
 /// The learner's own settings start here.
 const SETTINGS: usize = 6;
 
+/// The scale that 16-bit training has rounded the weights at.
+pub(crate) const SHIFT: usize = HEADER - 1;
+
 /// The `u64` in the two words from `at`, low word first.
 pub(crate) fn long(history: &[u32], at: usize) -> u64 {
     u64::from(history[at]) | u64::from(history[at + 1]) << 32

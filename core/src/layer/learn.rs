@@ -180,8 +180,13 @@ impl<'a> Training<'a> {
 
     /// The random stream of the coming step.
     pub(crate) fn step_key(&self) -> Key {
+        self.later_key(1)
+    }
+
+    /// The random stream of the step that is so many ahead.
+    pub(crate) fn later_key(&self, steps: u64) -> Key {
         Key::new(history::long(self.history, history::SEED))
-            .at(history::steps(self.history).wrapping_add(1))
+            .at(history::steps(self.history).wrapping_add(steps))
     }
 
     pub(crate) fn warm_steps(&self) -> u64 {
@@ -267,6 +272,11 @@ impl<'a> Training<'a> {
                 }
             },
         );
+    }
+
+    /// The means of the inputs and of the hidden units, and all the parameters.
+    pub(crate) fn parts(&mut self) -> (&[f32], &mut [f32], Parameters<'_>) {
+        split(self.shape, self.parameters, self.history, self.moments)
     }
 
     /// The parameters after the visible biases.

@@ -10,6 +10,7 @@ mod product;
 pub(crate) use batch::BatchBuffer;
 pub(crate) use chain::{Chain, weigh_hidden};
 pub(crate) use learn::{Extras, Training};
+
 pub(crate) use product::Operand;
 
 use crate::error::{Error, Result, accept_count, expect_size, well_formed};

@@ -6,7 +6,7 @@ use crate::kernel::{Kernel, Rule, Update};
 /// Parameters with the moments that the optimiser keeps for them. Unused moments are empty.
 pub(crate) struct Parameters<'a> {
     pub(crate) values: &'a mut [f32],
-    pub(super) moments: [&'a mut [f32]; 2],
+    pub(crate) moments: [&'a mut [f32]; 2],
 }
 
 impl<'a> Parameters<'a> {

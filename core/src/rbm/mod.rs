@@ -8,12 +8,13 @@
 //! and of the hidden units, because the literal recipe leaves almost no unit alive on wide, dense
 //! data. [`Settings::paper`] is the literal recipe.
 
+mod integer;
 mod score;
 mod settings;
 mod trainer;
 
 pub use score::Likelihood;
-pub use settings::Settings;
+pub use settings::{Arithmetic, Settings};
 pub use trainer::Trainer;
 
 use crate::compute::Compute;

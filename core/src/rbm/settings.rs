@@ -6,6 +6,18 @@ use crate::error::{
 use crate::kernel::{Method, Rule};
 use crate::layer::history;
 
+/// The numbers that training multiplies and adds. The model is kept in floats either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arithmetic {
+    /// Single-precision floats.
+    F32,
+    /// Weights rounded to 16 bits, which is faster. It uses no [`Gemm`](crate::Gemm). If the
+    /// weights grow too large to round finely, training goes on in floats, and the model's
+    /// settings then say [`Arithmetic::F32`].
+    Int16,
+}
+
 /// The settings of an RBM [`Trainer`](super::Trainer).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -37,6 +49,8 @@ pub struct Settings {
     pub hidden_bias: f32,
     /// The seed of every random choice.
     pub seed: u64,
+    /// The numbers that training works in.
+    pub arithmetic: Arithmetic,
 }
 
 impl Settings {
@@ -61,6 +75,7 @@ impl Settings {
             decay: 0.0,
             hidden_bias: -2.0,
             seed: 0,
+            arithmetic: Arithmetic::F32,
         }
     }
 
@@ -99,6 +114,7 @@ impl Settings {
             persistent,
             sample,
             centred,
+            u32::from(self.arithmetic == Arithmetic::Int16),
         ];
         history::set_settings(history, self.seed, words);
     }
@@ -118,6 +134,7 @@ impl Settings {
                 persistent,
                 sample,
                 centred,
+                is_integer,
             ],
         ) = history::settings(history)?;
         let [rate, alpha, momentum, decay, hidden_bias] =
@@ -139,6 +156,7 @@ impl Settings {
             decay,
             hidden_bias,
             seed,
+            arithmetic: if is_integer == 1 { Arithmetic::Int16 } else { Arithmetic::F32 },
         };
         settings.check().ok().map(|()| settings)
     }

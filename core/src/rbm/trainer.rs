@@ -1,10 +1,11 @@
 //! Contrastive divergence, one batch at a time.
 
-use super::{Rbm, Settings};
+use super::integer::Integer;
+use super::{Arithmetic, Rbm, Settings};
 use crate::compute::{Compute, Tiles};
-use crate::error::{Result, expect_size};
+use crate::error::{Error, Result, expect_size};
 use crate::kernel::{Kernel, PANEL};
-use crate::layer::{BatchBuffer, Chain, Extras, Shape, Training, run_length};
+use crate::layer::{BatchBuffer, Chain, Extras, Shape, Training, check_parameters, run_length};
 use crate::matrix::Rows;
 use crate::plain::{cast, cast_mut};
 use crate::rng::Key;
@@ -13,13 +14,15 @@ use crate::workspace::{Arena, Capacity};
 /// Weights start uniform between zero and this, as in the paper.
 const INITIAL_WEIGHT: f32 = 0.01;
 /// The share of each batch in the running mean of the hidden units.
-const MEAN_RATE: f32 = 0.01;
+pub(super) const MEAN_RATE: f32 = 0.01;
 
 /// Trains an RBM in the caller's memory.
 pub struct Trainer<'w> {
     settings: Settings,
     training: Training<'w>,
     chain: Chain<'w>,
+    /// What training in 16 bits needs besides, for as long as that goes on.
+    integer: Option<Integer<'w>>,
 }
 
 impl<'w> Trainer<'w> {
@@ -101,6 +104,8 @@ impl<'w> Trainer<'w> {
             settings: *settings,
             training: Training::carve(arena, shape, capacity, settings.batch, extras),
             chain: Chain::carve(arena, shape, settings.batch, settings.sample_visible),
+            integer: (settings.arithmetic == Arithmetic::Int16)
+                .then(|| Integer::carve(arena, settings, shape, capacity.threads)),
         }
     }
 
@@ -125,9 +130,38 @@ impl<'w> Trainer<'w> {
     /// Learns from one batch of inputs in [0, 1]. A refused batch changes nothing.
     pub fn step(&mut self, compute: &Compute<'_>, batch: Rows<'_>) -> Result<()> {
         BatchBuffer::admit(self.training.layout.capacity, self.settings.batch, &batch)?;
+        self.settle(compute)?;
+        let magnitude = match &mut self.integer {
+            Some(integer) => {
+                integer.step(compute, &self.settings, &mut self.training, self.chain.hidden, &batch)
+            }
+            None => self.step_in_floats(compute, &batch),
+        };
+        if self.settings.persistent {
+            let chains: &[u32] = cast(self.chain.hidden);
+            let start = self.training.history.len() - chains.len();
+            self.training.history[start..].copy_from_slice(chains);
+        }
+        self.training.finish_step(magnitude)?;
+        self.settle(compute)
+    }
+
+    /// Makes sure that no sum of 16-bit weights can overflow, or else changes to floats.
+    fn settle(&mut self, compute: &Compute<'_>) -> Result<()> {
+        if self.integer.as_mut().is_none_or(|integer| integer.settle(compute, &mut self.training)) {
+            return Ok(());
+        }
+        (self.integer, self.settings.arithmetic) = (None, Arithmetic::F32);
+        self.settings.record(self.training.history);
+        check_parameters(self.training.parameters).map_err(|_| Error::Diverged)
+    }
+
+    /// Returns the summed magnitude of the visible biases.
+    fn step_in_floats(&mut self, compute: &Compute<'_>, batch: &Rows<'_>) -> f32 {
         let key = self.training.step_key();
         let chains = if self.settings.persistent { self.settings.batch } else { batch.len() };
-        self.see_data(compute, &batch, key.at(0));
+
+        self.see_data(compute, batch, key.at(0));
         for gibbs_step in 1..=self.settings.gibbs_steps as u64 {
             self.chain.descend(compute, &mut self.training, chains, key.at(2 * gibbs_step - 1));
             if gibbs_step < self.settings.gibbs_steps as u64 {
@@ -136,20 +170,14 @@ impl<'w> Trainer<'w> {
                 self.learn(compute, batch.len(), chains, key.at(2 * gibbs_step));
             }
         }
-        if self.settings.persistent {
-            let chains: &[u32] = cast(self.chain.hidden);
-            let start = self.training.history.len() - chains.len();
-            self.training.history[start..].copy_from_slice(chains);
-        }
         let weights = [1.0 / batch.len() as f32, 1.0 / chains as f32];
-        let magnitude = self.training.update_visible_bias(
+        self.training.update_visible_bias(
             compute.kernel,
             &self.settings.rule(),
             batch.len(),
             weights,
             self.chain.visible_sums,
-        );
-        self.training.finish_step(magnitude)
+        )
     }
 
     fn restore_chains(&mut self) {

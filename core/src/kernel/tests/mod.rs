@@ -3,6 +3,7 @@
 mod activation;
 mod draw;
 mod fused;
+mod integer;
 mod layout;
 mod portability;
 mod products;
@@ -93,6 +94,8 @@ fn fastest_by_std() -> &'static str {
         if has!("avx2" "fma" "bmi1" "bmi2" "popcnt") {
             let wide = has!("avx512f" "avx512bw" "avx512dq" "avx512vl");
             return if wide { "avx512" } else { "avx2" };
+        } else if has!("ssse3" "sse4.1" "sse4.2" "popcnt") {
+            return "sse";
         }
     }
     if cfg!(all(target_arch = "aarch64", target_feature = "neon")) { "neon" } else { "portable" }
@@ -103,6 +106,6 @@ fn only_kernels_that_run_here_can_be_named() {
     let named: Vec<_> = Kernel::NAMES.iter().filter_map(|name| Kernel::named(name)).collect();
     assert_eq!(named, Kernel::available().collect::<Vec<_>>());
     assert_eq!(named.last(), Some(&Kernel::PORTABLE));
-    assert_eq!(Kernel::named("sse"), None);
+    assert_eq!(Kernel::named("mmx"), None);
     assert!(Kernel::named("neon").is_none() || Kernel::named("avx2").is_none());
 }

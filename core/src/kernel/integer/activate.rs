@@ -1,0 +1,123 @@
+//! The sigmoid of a word, and drawing from it.
+
+use super::words::Words;
+use super::{BAND, ONE, WIDE};
+use crate::rng::Key;
+
+/// The sigmoid of `-t` as eight cubics, each over 4,096 of `t`: their coefficients, highest power
+/// first. They are least-squares fits at Chebyshev points, and are within 7 of the exact word.
+const CUBICS: [[i16; 8]; 4] = [
+    [1072, -571, -358, -108, -28, -8, -1, 0],
+    [634, 3279, 1418, 402, 104, 27, 5, 1],
+    [-11606, -7312, -2454, -658, -167, -42, -9, -3],
+    [16388, 6483, 1877, 484, 121, 30, 7, 2],
+];
+
+/// The sigmoid of `x << shift`.
+#[inline(always)]
+fn sigmoid<R: Words>(x: R, shift: u32) -> R {
+    let size = x.abs_words().min_words(R::splat_word(ONE >> shift)).shift_words_left(shift);
+    let piece = size
+        .shift_words_right(12)
+        .mul_words(R::splat_word(0x0202))
+        .add_words(R::splat_word(0x0100));
+    let within = size.shift_words_left(3).and(R::splat_word(ONE));
+    let mut lower = piece.look_up(CUBICS[0]);
+    for &coefficients in &CUBICS[1..] {
+        lower = lower.mul_fraction(within).add_words(piece.look_up(coefficients));
+    }
+    // Flipping the low 15 bits takes a word from `ONE`.
+    lower.xor(R::splat_word(ONE)).xor(x.spread_signs().shift_words_right(1))
+}
+
+/// Where samples come from, and where they go.
+pub(crate) struct Draw<'a> {
+    pub(crate) key: Key,
+    /// A row's first 64 samples are at its number, and the rest `stride` further on.
+    pub(crate) samples: &'a mut [u64],
+    pub(crate) stride: usize,
+    /// Whether the tile is to hold the samples in place of their probabilities.
+    pub(crate) in_tile: bool,
+}
+
+/// Replaces each word of a tile by the sigmoid of it, shifted left by `shift`.
+#[inline(always)]
+fn sigmoid_words<R: Words>(tile: &mut [i16], shift: u32) {
+    for words in tile.chunks_exact_mut(R::WORDS) {
+        sigmoid(R::load_words(words), shift).store_words(words);
+    }
+}
+
+/// As `sigmoid_words`, and sets each sample with that probability.
+///
+/// A row draws one random word. Each column scrambles it in its own random, reversible way, so
+/// every draw is exactly uniform, and costs a third of what a generator for each lane would.
+#[inline(always)]
+fn draw_words<R: Words>(tile: &mut [i16], width: usize, shift: u32, draw: Draw<'_>) {
+    assert!(width.is_multiple_of(BAND) && width <= WIDE);
+    let (mut masks, mut multipliers) = ([0; WIDE], [0; WIDE]);
+    for (column, (mask, multiplier)) in
+        (0..width as u32).zip(masks.iter_mut().zip(&mut multipliers))
+    {
+        let word = draw.key.word(!column);
+        (*mask, *multiplier) = (word as i16, (word >> 16) as i16 | 1);
+    }
+    for (row, words) in tile.chunks_exact_mut(width).enumerate() {
+        let seed = R::splat_word(draw.key.word(row as u32) as i16);
+        for (half, words) in words.chunks_mut(64).enumerate() {
+            let mut bits = 0;
+            let columns = masks[64 * half..][..64]
+                .chunks_exact(R::WORDS)
+                .zip(multipliers[64 * half..][..64].chunks_exact(R::WORDS));
+            for (index, (words, (mask, multiplier))) in
+                words.chunks_exact_mut(R::WORDS).zip(columns).enumerate()
+            {
+                let mixed = seed.xor(R::load_words(mask)).mul_words(R::load_words(multiplier));
+                let mixed = mixed.xor(mixed.shift_words_right(7)).mul_words(R::splat_word(0x2f6b));
+                let probability = sigmoid(R::load_words(words), shift);
+                let margin = mixed.shift_words_right(1).sub_words(probability);
+                bits |= margin.signs() << (index * R::WORDS);
+                if draw.in_tile { margin.spread_signs().shift_words_right(1) } else { probability }
+                    .store_words(words);
+            }
+            draw.samples[row + half * draw.stride] = bits;
+        }
+    }
+}
+
+/// Sets each row of `tile` to `bias` plus that row of each thread's sums, saturated. The threads'
+/// sums start `stride` apart.
+#[inline(always)]
+fn total_sums<R: Words>(sums: &[i32], stride: usize, bias: &[i32], tile: &mut [i16]) {
+    let (width, threads) = (bias.len(), sums.len().div_ceil(stride));
+    for (row, words) in tile.chunks_exact_mut(width).enumerate() {
+        for (index, (words, bias)) in
+            words.chunks_exact_mut(R::WORDS).zip(bias.chunks_exact(R::WORDS)).enumerate()
+        {
+            let (mut low, mut high) = (R::load_integers(bias), R::load_integers(&bias[R::LANES..]));
+            for thread in 0..threads {
+                let part = &sums[thread * stride + row * width + index * R::WORDS..][..R::WORDS];
+                low = low.wrapping_add(R::load_integers(part));
+                high = high.wrapping_add(R::load_integers(&part[R::LANES..]));
+            }
+            low.narrow(high).store_words(words);
+        }
+    }
+}
+
+/// Scales and rounds a whole number of groups of biases. Those too large to matter are clamped.
+#[inline(always)]
+fn round_biases<R: Words>(biases: &[f32], scale: f32, rounded: &mut [i32]) {
+    const LARGEST: f32 = (1 << 29) as f32;
+    for (biases, rounded) in biases.chunks_exact(R::LANES).zip(rounded.chunks_exact_mut(R::LANES)) {
+        let scaled = R::load(biases).mul(R::splat(scale));
+        scaled.min(R::splat(LARGEST)).max(R::splat(-LARGEST)).round().store_integers(rounded);
+    }
+}
+
+dispatch! {
+    fn sigmoid_words(tile: &mut [i16], shift: u32);
+    fn draw_words(tile: &mut [i16], width: usize, shift: u32, draw: Draw<'_>);
+    fn total_sums(sums: &[i32], stride: usize, bias: &[i32], tile: &mut [i16]);
+    fn round_biases(biases: &[f32], scale: f32, rounded: &mut [i32]);
+}

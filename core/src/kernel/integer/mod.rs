@@ -1,0 +1,62 @@
+//! Training in 16 bits. Whole numbers add up alike in any order, and the few floats are never
+//! fused, so these kernels give the same bits everywhere, at full speed without a multiply-add.
+//!
+//! - A *word* is an `i16`. An input or probability is a word from 0 to [`ONE`].
+//! - A *band* is 32 words. Rows are padded with zeros to whole bands.
+//! - A *wide panel* is up to [`WIDE`] hidden units, and a *block* here is up to as many inputs.
+//! - A weight is rounded to a word so that [`UNIT`]` >> shift` stands for 1. The trainer picks the
+//!   least `shift` at which no sum of weights can overflow.
+//!
+//! Rounding to few bits is dithered: a number that is uniform over a step is added first, so that
+//! the result is right on average, even for values that are far below one step.
+
+mod activate;
+mod dense;
+mod gather;
+mod gradient;
+mod lists;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
+mod portable;
+mod update;
+mod words;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub(crate) use activate::Draw;
+pub(crate) use dense::{Pairs, ROW_OF_PAIRS};
+pub(crate) use gather::Blocks;
+pub(crate) use gradient::{Phases, Scales};
+pub(crate) use lists::{Ahead, Factors, Lists};
+pub(crate) use update::{Bounds, Change, Gradient};
+
+/// The word that stands for an input or probability of 1.
+pub(crate) const ONE: i16 = i16::MAX;
+/// Rows of words are padded to a multiple of this, which every register width divides.
+pub(crate) const BAND: usize = 32;
+/// The most units in a wide panel, inputs in a block, and rows in one part of a gradient.
+pub(crate) const WIDE: usize = 128;
+/// What stands for 1 in the sigmoid's argument. A word then reaches 11.2, past which no
+/// probability of 15 bits changes.
+pub(crate) const UNIT: f32 = 4096.0 / 1.4;
+/// In a dense gradient, the byte that stands for an input of 1.
+const BYTE_ONE: i16 = 31;
+
+const DITHER_PERIOD: usize = 1024;
+/// Evenly spaced values between -1/2 and 1/2, in steps of the golden ratio, so that any run of
+/// them is nearly uniform. The start is repeated at the end, so that a row can begin anywhere.
+static DITHER: [f32; DITHER_PERIOD + WIDE] = {
+    let mut table = [0.0; DITHER_PERIOD + WIDE];
+    let mut at = 0;
+    while at < table.len() {
+        table[at] = ((at * 633 % DITHER_PERIOD) as f32 + 0.5) / DITHER_PERIOD as f32 - 0.5;
+        at += 1;
+    }
+    table
+};
+
+/// A row's dither, from a random `start`. Down a column, its values go in steps of the root of 2.
+#[inline(always)]
+fn dither(start: u32, row: usize) -> &'static [f32] {
+    &DITHER[(start as usize).wrapping_add(177 * row) % DITHER_PERIOD..][..WIDE]
+}

@@ -1,0 +1,235 @@
+//! The sizes and arrays of training in 16 bits.
+
+use core::ops::Range;
+
+use crate::kernel::integer::{BAND, Lists, ROW_OF_PAIRS, Scales, WIDE};
+use crate::kernel::{Bits, GROUP, Kernel};
+use crate::layer::Shape;
+use crate::workspace::Arena;
+
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub(super) shape: Shape,
+    pub(super) batch: usize,
+    /// The inputs in every block but the last.
+    pub(super) height: usize,
+    pub(super) samples_visible: bool,
+}
+
+impl Layout {
+    pub(super) fn new(shape: Shape, batch: usize, samples_visible: bool) -> Self {
+        // The height depends on the shape alone, since it affects the result. It is the one that
+        // shares the inputs more evenly between two threads.
+        let larger_half = |height: &usize| {
+            let first = shape.inputs.div_ceil(*height) / 2 * height;
+            first.max(shape.inputs - first).div_ceil(shape.inputs.div_ceil(16))
+        };
+        let height = [WIDE, WIDE - BAND].into_iter().min_by_key(larger_half).unwrap_or(WIDE);
+        Self {
+            shape,
+            batch,
+            height: height.min(shape.inputs.next_multiple_of(BAND)),
+            samples_visible,
+        }
+    }
+
+    pub(super) fn blocks(self) -> usize {
+        self.shape.inputs.div_ceil(self.height)
+    }
+
+    pub(super) fn inputs_of(self, block: usize) -> Range<usize> {
+        block * self.height..self.shape.inputs.min((block + 1) * self.height)
+    }
+
+    /// A block's inputs, padded.
+    pub(super) fn block_width(self, block: usize) -> usize {
+        self.inputs_of(block).len().next_multiple_of(BAND)
+    }
+
+    /// The units, padded.
+    pub(super) fn units(self) -> usize {
+        self.shape.units.next_multiple_of(BAND)
+    }
+
+    pub(super) fn panels(self) -> usize {
+        self.units().div_ceil(WIDE)
+    }
+
+    /// The units of a wide panel that are not padding.
+    pub(super) fn units_of(self, panel: usize) -> Range<usize> {
+        panel * WIDE..self.shape.units.min((panel + 1) * WIDE)
+    }
+
+    pub(super) fn panel_width(self, panel: usize) -> usize {
+        self.units_of(panel).len().next_multiple_of(BAND)
+    }
+
+    /// Where a wide panel's first `rows` are, in an array of panels that each have room for `most`.
+    pub(super) fn panel_rows(self, panel: usize, rows: usize, most: usize) -> Range<usize> {
+        panel * WIDE * most..panel * WIDE * most + rows * self.panel_width(panel)
+    }
+
+    /// A gradient is summed over this many rows at a time.
+    pub(super) fn parts(self) -> usize {
+        self.batch.div_ceil(WIDE)
+    }
+
+    pub(super) fn block<'a>(self, arena: &mut Arena<'a>) -> Block<'a> {
+        Block {
+            weights: arena.take(&[self.height, self.units()]),
+            summary: arena.take(&[3]),
+            visible_bias: arena.take(&[self.height]),
+            data_bits: arena.take(&[2, self.batch]),
+            model_bits: arena.take(&[2, self.batch]),
+            model: arena.take(&[self.batch, self.height]),
+            hidden_shifts: arena.take(&[self.units()]),
+            unit_bounds: arena.take(&[self.units()]),
+        }
+    }
+
+    pub(super) fn scratch<'a>(self, arena: &mut Arena<'a>) -> Scratch<'a> {
+        let (batch, height, width) = (self.batch, self.height, self.panel_width(0));
+        Scratch {
+            up: Upward {
+                sums: arena.take(&[batch, self.units()]),
+                words: arena.take(&[batch, self.units()]),
+                has_words: false,
+                lists: ListBuffer::carve(arena, 1, batch, height),
+            },
+            hidden_lists: ListBuffer::carve(arena, self.panels(), batch, width),
+            column_lists: ListBuffer::carve(arena, 2 * self.parts(), height, batch.min(WIDE)),
+            square: arena.take(&[height, width]),
+            tile: arena.take(&[batch, height]),
+            pairs: arena.take(&[batch, ROW_OF_PAIRS]),
+            carried: arena.take(&[usize::from(self.parts() > 1), height, width]),
+            visible_shifts: arena.take(&[height]),
+            input_bounds: arena.take(&[height]),
+        }
+    }
+}
+
+/// What the owner of a block of inputs keeps.
+pub(super) struct Block<'a> {
+    /// Indexed by the three constants below.
+    pub(super) summary: &'a mut [u32],
+    /// Wide panels, each with room for a block's rows. They come first in its region.
+    pub(super) weights: &'a mut [i16],
+    pub(super) visible_bias: &'a mut [i16],
+    pub(super) data_bits: &'a mut [u64],
+    pub(super) model_bits: &'a mut [u64],
+    /// The chains' visible states, if the gradient is dense.
+    pub(super) model: &'a mut [i16],
+    /// What the last update must take from each hidden bias, for centring.
+    pub(super) hidden_shifts: &'a mut [f32],
+    /// The most that each unit's sum over this block can be.
+    pub(super) unit_bounds: &'a mut [i16],
+}
+
+/// The flags that describe the block's part of the batch.
+pub(super) const FORM: usize = 0;
+/// The most that any input's sum can be, going down.
+pub(super) const INPUT_BOUND: usize = 1;
+/// The bits of the summed magnitude of the visible biases.
+pub(super) const MAGNITUDE: usize = 2;
+
+/// Some inputs are neither 0 nor 1.
+pub(super) const FRACTIONS: u32 = 1;
+pub(super) const DENSE_GRADIENT: u32 = 2;
+
+/// One thread's working memory.
+pub(super) struct Scratch<'a> {
+    pub(super) up: Upward<'a>,
+    pub(super) hidden_lists: ListBuffer<'a>,
+    pub(super) column_lists: ListBuffer<'a>,
+    /// A block by a wide panel: of weights, rearranged, or of the gradient.
+    pub(super) square: &'a mut [i16],
+    pub(super) tile: &'a mut [i16],
+    pub(super) pairs: &'a mut [i32],
+    pub(super) carried: &'a mut [f32],
+    pub(super) visible_shifts: &'a mut [[f32; GROUP]],
+    pub(super) input_bounds: &'a mut [[i16; BAND]],
+}
+
+/// The hidden units' sums over one thread's blocks, by wide panel.
+pub(super) struct Upward<'a> {
+    /// These come first in the thread's region, where the others find them.
+    pub(super) sums: &'a mut [i32],
+    /// What is still to be added to `sums`, if `has_words`.
+    pub(super) words: &'a mut [i16],
+    pub(super) has_words: bool,
+    pub(super) lists: ListBuffer<'a>,
+}
+
+/// Room for several sets of lists.
+pub(super) struct ListBuffer<'a> {
+    starts: &'a mut [u32],
+    indices: &'a mut [u8],
+    sizes: [usize; 2],
+}
+
+impl<'a> ListBuffer<'a> {
+    fn carve(arena: &mut Arena<'a>, sets: usize, lists: usize, longest: usize) -> Self {
+        let sizes = [lists + 1, lists * longest + 8];
+        Self {
+            starts: arena.take(&[sets, sizes[0]]),
+            indices: arena.take(&[sets, sizes[1]]),
+            sizes,
+        }
+    }
+
+    /// Makes a set from `rows` rows of `width` bits.
+    pub(super) fn fill(
+        &mut self,
+        kernel: Kernel,
+        set: usize,
+        bits: Bits<'_>,
+        [rows, width]: [usize; 2],
+    ) {
+        let starts = &mut self.starts[set * self.sizes[0]..][..=rows];
+        kernel.list_bits(
+            bits,
+            width,
+            starts,
+            &mut self.indices[set * self.sizes[1]..][..self.sizes[1]],
+        );
+    }
+
+    pub(super) fn get(&self, set: usize) -> Lists<'_> {
+        Lists {
+            starts: &self.starts[set * self.sizes[0]..],
+            indices: &self.indices[set * self.sizes[1]..],
+        }
+    }
+}
+
+/// The hidden side of a step, by wide panel.
+pub(super) struct Hidden<'a> {
+    /// The data's probabilities, and the model's.
+    pub(super) probabilities: [&'a mut [i16]; 2],
+    /// Those, centred and rounded for sparse gradients, and for dense ones.
+    pub(super) words: &'a mut [i16],
+    pub(super) bytes: &'a mut [i16],
+    /// For each part of the batch, the scales of its words and of its bytes.
+    pub(super) scales: &'a mut [[Scales; 2]],
+    /// The data's mean centred probability, and the model's, negated.
+    pub(super) excess: &'a mut [[[f32; WIDE]; 2]],
+}
+
+impl<'a> Hidden<'a> {
+    fn carve_tiles(arena: &mut Arena<'a>, layout: Layout, count: usize) -> &'a mut [i16] {
+        arena.take(&[count, layout.batch, layout.units()])
+    }
+
+    pub(super) fn carve(arena: &mut Arena<'a>, layout: Layout) -> Self {
+        Self {
+            probabilities: [
+                Self::carve_tiles(arena, layout, 1),
+                Self::carve_tiles(arena, layout, 1),
+            ],
+            words: Self::carve_tiles(arena, layout, 2),
+            bytes: Self::carve_tiles(arena, layout, 1),
+            scales: arena.take(&[layout.panels(), layout.parts()]),
+            excess: arena.take(&[layout.panels()]),
+        }
+    }
+}
