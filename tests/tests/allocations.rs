@@ -73,16 +73,19 @@ fn training_allocates_nothing(compute: &Compute<'_>) {
                 settings.gibbs_steps,
             ) = (true, false, 0.5, 2);
         }
-        let mut workspace = vec![0; rbm::Trainer::workspace_size(&settings, capacity).unwrap()];
-        let mut scratch = vec![0; rbm::Rbm::transform_workspace_size(&rows).unwrap()];
-        let mut hidden = vec![0.0; rows.len() * HIDDEN];
-        let count = allocations(|| {
-            let mut trainer =
-                rbm::Trainer::new(&settings, capacity, &means, &mut workspace).unwrap();
-            batches.iter().for_each(|&batch| trainer.step(compute, batch).unwrap());
-            trainer.model().transform(compute, rows, &mut scratch, &mut hidden).unwrap();
-        });
-        assert_eq!(count, 0, "{settings:?}");
+        for arithmetic in [rbm::Arithmetic::F32, rbm::Arithmetic::Int16] {
+            settings.arithmetic = arithmetic;
+            let mut workspace = vec![0; rbm::Trainer::workspace_size(&settings, capacity).unwrap()];
+            let mut scratch = vec![0; rbm::Rbm::transform_workspace_size(&rows).unwrap()];
+            let mut hidden = vec![0.0; rows.len() * HIDDEN];
+            let count = allocations(|| {
+                let mut trainer =
+                    rbm::Trainer::new(&settings, capacity, &means, &mut workspace).unwrap();
+                batches.iter().for_each(|&batch| trainer.step(compute, batch).unwrap());
+                trainer.model().transform(compute, rows, &mut scratch, &mut hidden).unwrap();
+            });
+            assert_eq!(count, 0, "{settings:?}");
+        }
 
         let mut settings = class_rbm::Settings::new(HIDDEN);
         settings.generative = f32::from(variant);

@@ -57,6 +57,13 @@ impl Field for Optimiser {
     }
 }
 
+impl Field for rbm::Arithmetic {
+    fn set(&mut self, value: f64) -> Option<()> {
+        let mut is_integer = false;
+        is_integer.set(value).map(|()| *self = if is_integer { Self::Int16 } else { Self::F32 })
+    }
+}
+
 impl<T: Field + Default> Field for Option<T> {
     fn set(&mut self, value: f64) -> Option<()> {
         self.insert(T::default()).set(value)
@@ -133,7 +140,7 @@ pub(super) fn of_rbm<'a>(
         (settings.alpha, settings.project) = (0.0, false);
     }
     take_fields!(given, settings: hidden, batch, rate, seed, gibbs_steps, persistent,
-        sample_visible, centred, momentum, decay, hidden_bias);
+        sample_visible, centred, momentum, decay, hidden_bias, arithmetic);
     Ok(settings)
 }
 

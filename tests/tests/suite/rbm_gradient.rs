@@ -1,6 +1,6 @@
 //! The RBM's steps against the reference.
 
-use nrbm_core::rbm::{Settings, Trainer};
+use nrbm_core::rbm::{Arithmetic, Settings, Trainer};
 use nrbm_core::{Capacity, Compute, Kernel, Rows};
 use nrbm_tests::reference::{Machine, states};
 use nrbm_tests::{Random, Stored, assert_close, widen};
@@ -21,9 +21,12 @@ fn train<'a>(
         trainer
             .step(&Compute::new(Kernel::detect()), Rows::dense(batch, means.len()).unwrap())
             .unwrap();
+        assert_eq!(trainer.model().settings().unwrap().arithmetic, settings.arithmetic);
         observe(trainer.model().into());
     }
 }
+
+const BOTH: [Arithmetic; 2] = [Arithmetic::F32, Arithmetic::Int16];
 
 fn mean_over(machine: &Machine, rows: &[Vec<f64>], of: impl Fn(&[f64]) -> Machine) -> Machine {
     let mut mean = machine.zeros();
@@ -173,6 +176,99 @@ fn steps_match_the_reference() {
     }
 }
 
+/// As `saturated`, with weights that 16 bits can hold. Each unit follows one of the first half of
+/// the inputs, its leader, which is binary.
+fn decided(visible: usize, hidden: usize, settings: &Settings) -> Machine {
+    let mut machine = Machine::random(visible, hidden, 0, 0.02, 1);
+    let leaders = visible / 2;
+    for j in 0..hidden {
+        let (w, b) = (machine.w(j % leaders, j), machine.b(j));
+        (machine.values[w], machine.values[b]) = (50.0, -25.0);
+    }
+    for i in 0..visible {
+        let free = if settings.sample_visible { [-25.0, 25.0][i % 2] } else { 0.0 };
+        // Every third leader is off in the chains, whatever the data says.
+        let (a, followers) = (machine.a(i), (hidden + leaders - 1 - i % leaders) / leaders);
+        let leader = if i % 3 == 0 { -25.0 - 50.0 * followers as f64 } else { -25.0 };
+        machine.values[a] = if i < leaders { leader } else { free };
+    }
+    machine
+}
+
+#[test]
+fn integer_steps_are_close_to_the_reference() {
+    let variants: [fn(&mut Settings); 5] = [
+        |s| s.alpha = 2.0,
+        |s| s.project = true,
+        |s| (s.momentum, s.decay) = (0.5, 0.05),
+        |s| s.gibbs_steps = 3,
+        |s| s.persistent = true,
+    ];
+    let mut random = Random::new(2);
+    for (visible, hidden, sizes) in [(7, 5, [3, 8]), (230, 150, [5, 140]), (600, 20, [30, 30])] {
+        for (variant, case) in
+            variants.iter().flat_map(|variant| (0..4).map(move |case| (variant, case)))
+        {
+            let mut settings = Settings::paper(hidden);
+            (settings.batch, settings.centred, settings.sample_visible) =
+                (sizes[1], case % 2 == 1, case < 2);
+            (settings.arithmetic, settings.rate) = (Arithmetic::Int16, 0.001);
+            variant(&mut settings);
+            let batches = [0, 1].map(|step| {
+                let mut batch =
+                    random.sparse(sizes[step] * visible, [0.9, 0.2][(step + case / 2) % 2]);
+                for row in batch.chunks_mut(visible) {
+                    row[..visible / 2].fill_with(|| f32::from(random.below(4) == 0));
+                }
+                batch
+            });
+            let means = random.uniform(visible, 0.0, 0.3);
+            let start =
+                Machine::from(Stored::of_machine(&decided(visible, hidden, &settings)).rbm());
+            let (mut reference, mut remaining) =
+                (Certain::new(start.clone(), settings, &means), batches.iter());
+            train(
+                &Stored::of_machine(&start),
+                &settings,
+                &means,
+                batches.iter().map(Vec::as_slice),
+                |found| {
+                    reference.step(remaining.next().unwrap());
+                    let distance = |a: &Machine, b: &Machine| {
+                        a.values
+                            .iter()
+                            .zip(&b.values)
+                            .map(|(a, b)| (a - b).powi(2))
+                            .sum::<f64>()
+                            .sqrt()
+                    };
+                    let error =
+                        distance(&found, &reference.machine) / distance(&start, &reference.machine);
+                    assert!(error < 0.06, "{error} with {visible} inputs and {settings:?}");
+                },
+            );
+        }
+    }
+}
+
+#[test]
+fn weights_too_large_for_words_change_the_arithmetic_and_not_the_step() {
+    let mut settings = Settings::paper(67);
+    let start = Stored::of_machine(&saturated(70, 67, &settings));
+    let data = Random::new(1).sparse(20 * 70, 0.3);
+    let models = BOTH.map(|arithmetic| {
+        settings.arithmetic = arithmetic;
+        let capacity = Capacity::new(70);
+        let mut workspace = vec![0; Trainer::workspace_size(&settings, capacity).unwrap()];
+        let mut trainer =
+            Trainer::resume(&settings, capacity, &start.rbm(), &[0.2; 70], &mut workspace).unwrap();
+        trainer.step(&Compute::new(Kernel::detect()), Rows::dense(&data, 70).unwrap()).unwrap();
+        assert_eq!(trainer.model().settings().unwrap().arithmetic, Arithmetic::F32);
+        Machine::from(trainer.model()).values
+    });
+    assert_eq!(models[0], models[1]);
+}
+
 const DATA: [f32; 12] = [1.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.5, 1.0, 0.0, 0.0];
 
 fn data_statistics(machine: &Machine) -> Machine {
@@ -183,10 +279,13 @@ fn data_statistics(machine: &Machine) -> Machine {
 fn the_mean_cd_gradient_is_that_of_exact_enumeration() {
     let (machine, batch, means) =
         (Machine::random(3, 2, 0, 2.5, 3), DATA.repeat(16_000), [0.5, 0.25, 0.6]);
-    for (gibbs_steps, sampled, centred) in
-        [(1, true, false), (2, true, false), (1, false, false), (3, false, true), (1, true, true)]
+    let cases =
+        [(1, true, false), (2, true, false), (1, false, false), (3, false, true), (1, true, true)];
+    for (arithmetic, (gibbs_steps, sampled, centred)) in
+        BOTH.into_iter().flat_map(|each| cases.map(|case| (each, case)))
     {
         let mut settings = Settings::paper(2);
+        settings.arithmetic = arithmetic;
         (settings.batch, settings.rate, settings.alpha) = (64_000, 1.0, 0.0);
         (settings.gibbs_steps, settings.sample_visible, settings.centred) =
             (gibbs_steps, sampled, centred);
@@ -218,12 +317,17 @@ fn the_mean_cd_gradient_is_that_of_exact_enumeration() {
 
 #[test]
 fn long_and_persistent_chains_give_the_gradient_of_the_likelihood() {
+    BOTH.into_iter().for_each(check_long_chains);
+}
+
+fn check_long_chains(arithmetic: Arithmetic) {
     let machine = Machine::random(3, 2, 0, 2.5, 4);
     let expected = machine.finite_differences(|machine| {
         let total: f64 = states(3).iter().map(|v| machine.weight_of(v, None)).sum();
         split(&DATA, 3).iter().map(|v| (machine.weight_of(v, None) / total).ln() / 4.0).sum()
     });
     let mut settings = Settings::paper(2);
+    settings.arithmetic = arithmetic;
     (settings.batch, settings.rate, settings.alpha, settings.gibbs_steps) = (32_000, 1.0, 0.0, 25);
     train(
         &Stored::of_machine(&machine),
@@ -263,12 +367,17 @@ fn long_and_persistent_chains_give_the_gradient_of_the_likelihood() {
 
 #[test]
 fn a_long_chain_visits_each_state_as_often_as_it_should() {
+    BOTH.into_iter().for_each(check_visits);
+}
+
+fn check_visits(arithmetic: Arithmetic) {
     // With a row of zeros and a single chain, a step lowers the bias of each visible unit that is
     // on. Only these biases are zero, so only they can register so small a rate.
     let mut machine = Machine::random(3, 2, 0, 2.0, 5);
     let biases = machine.a(0)..machine.b(0);
     machine.values[biases.clone()].fill(0.0);
     let mut settings = Settings::paper(2);
+    settings.arithmetic = arithmetic;
     (settings.batch, settings.rate, settings.alpha, settings.persistent) = (1, 1e-12, 0.0, true);
     let (mut frequencies, mut before) = ([0.0; 8], vec![0.0; 3]);
     train(

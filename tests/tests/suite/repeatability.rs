@@ -64,6 +64,8 @@ fn learners() -> Vec<Learner> {
     (rbms[1].persistent, rbms[1].momentum) = (true, 0.5);
     (rbms[2].sample_visible, rbms[2].gibbs_steps, rbms[2].project) = (false, 2, true);
     rbms.iter_mut().for_each(|settings| settings.batch = BATCH);
+    let mut integers = rbms;
+    integers.iter_mut().for_each(|settings| settings.arithmetic = rbm::Arithmetic::Int16);
     let mut classifiers = [class_rbm::Settings::paper(HIDDEN), class_rbm::Settings::new(HIDDEN)];
     (classifiers[1].optimiser, classifiers[1].generative, classifiers[1].sparsity) =
         (class_rbm::Optimiser::Adam, 0.1, 0.1);
@@ -71,6 +73,7 @@ fn learners() -> Vec<Learner> {
     classifiers.iter_mut().for_each(|settings| settings.batch = BATCH);
     [
         &rbms.map(Learner::Rbm)[..],
+        &integers.map(Learner::Rbm),
         &[Learner::Class(classifiers[0], 2), Learner::Class(classifiers[1], 67)],
     ]
     .concat()

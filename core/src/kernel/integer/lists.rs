@@ -28,8 +28,6 @@ pub(crate) struct Ahead {
 }
 
 impl Ahead {
-    pub(crate) const NOTHING: Self = Self { next: core::ptr::null(), lines: 0 };
-
     /// The memory is never read, so it need not be borrowed.
     pub(crate) fn of<T>(memory: *const [T]) -> Self {
         Self { next: memory.cast(), lines: memory.len() * size_of::<T>() / 64 }

@@ -28,8 +28,17 @@ fn batch(data: &[f32], step: usize) -> Rows<'_> {
 
 #[test]
 fn an_rbm_trains_to_the_same_bits_everywhere() {
+    assert_eq!(hash_of_rbms(rbm::Arithmetic::F32), "1d0b1a8242df3f03");
+}
+
+#[test]
+fn an_rbm_trains_in_words_to_the_same_bits_everywhere() {
+    assert_eq!(hash_of_rbms(rbm::Arithmetic::Int16), "HASH");
+}
+
+fn hash_of_rbms(arithmetic: rbm::Arithmetic) -> String {
     let (data, capacity) = (data(), Capacity::new(INPUTS));
-    let plain = rbm::Settings { batch: ROWS, ..rbm::Settings::new(HIDDEN) };
+    let plain = rbm::Settings { batch: ROWS, arithmetic, ..rbm::Settings::new(HIDDEN) };
     let other = rbm::Settings {
         persistent: true,
         sample_visible: false,
@@ -51,7 +60,7 @@ fn an_rbm_trains_to_the_same_bits_everywhere() {
         };
         [run(&plain), run(&other)].concat()
     });
-    assert_eq!(format!("{:016x}", hash(&results)), "1d0b1a8242df3f03");
+    format!("{:016x}", hash(&results))
 }
 
 #[test]

@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use nrbm_core::encode::Encoder;
-use nrbm_core::rbm::{Rbm, Settings, Trainer};
+use nrbm_core::rbm::{Arithmetic, Rbm, Settings, Trainer};
 use nrbm_core::{Capacity, Gemm, Pipeline, Representation, Rows, Strided};
 
 use super::{Examples, Fit, Job, Preset, Progress, Recipe, step_error};
-use crate::base::{Error, Result, Runtime, message, usage};
+use crate::base::{Backend, Error, Result, Runtime, message, usage};
 use crate::fit::Numbers;
 use crate::fit::encoding::{self, Preference};
 use crate::fit::large::LargeFile;
@@ -53,7 +53,8 @@ impl Plan {
     }
 
     /// The recipe's settings, with the rest from `base`.
-    pub(crate) fn based_on(base: Settings, recipe: &Recipe, inputs: Examples<'_>) -> Self {
+    pub(crate) fn based_on(mut base: Settings, recipe: &Recipe, inputs: Examples<'_>) -> Self {
+        base.arithmetic = Arithmetic::Int16;
         let settings = with_recipe(base, recipe);
         let usual = STEPS
             .div_ceil(inputs.rows().div_ceil(settings.batch.max(1)))
@@ -178,10 +179,12 @@ pub(super) fn most_bytes(
     capacity: Capacity,
 ) -> Result<usize> {
     let mut base = Settings::new(DEFAULT_HIDDEN);
+    base.arithmetic = Arithmetic::Int16;
     if let Some(Representation::Rbm(rbm)) =
         earlier.and_then(|model| model.pipeline().representation())
     {
-        base = rbm.settings().unwrap_or(Settings::new(rbm.hidden()));
+        base = rbm.settings().unwrap_or(base);
+        base.hidden = rbm.hidden();
     }
     let mut most = 0;
     for sample_visible in [false, true] {
@@ -198,17 +201,23 @@ pub(crate) fn train(
     job: Job<'_>,
     encoder: &Encoder<'_>,
     examples: Examples<'_>,
-    plan: Plan,
+    mut plan: Plan,
     earlier: Option<(&Model, Rbm<'_>)>,
 ) -> Result<Fit> {
+    let mut warnings = Vec::from_iter(examples.warning(encoder));
+    let backend = job.runtime.backend();
+    if plan.settings.arithmetic == Arithmetic::Int16 && backend != Backend::Builtin {
+        plan.settings.arithmetic = Arithmetic::F32;
+        warnings
+            .push(message!("training in f32, because {} multiplies only floats", backend.name()));
+    }
     let Plan { settings, epochs } = plan;
     let (rows, width, means) = (examples.rows(), examples.width(), examples.means());
     let size = |capacity| Trainer::workspace_size(&settings, capacity);
     let kept_bytes = kept_bytes(&settings, width, earlier.is_some());
     let capacity = examples.capacity(job.runtime.threads(), kept_bytes, size)?;
     let mut workspace = crate::base::memory::workspace(size(capacity)?)?;
-    let (mut notes, mut warnings) =
-        (Notes::new(job.data, rows), Vec::from_iter(examples.warning(encoder)));
+    let mut notes = Notes::new(job.data, rows);
     plan.record(&mut notes);
     notes.memory = examples.spill.map(|spill| spill.budget.bytes());
     let mut trainer = match earlier {
@@ -229,7 +238,10 @@ pub(crate) fn train(
             Trainer::resume(&settings, capacity, &rbm, &means, &mut workspace)?
         }
     };
+    let arithmetic = |trainer: &Trainer<'_>| trainer.model().settings().map(|used| used.arithmetic);
     let save = |trainer: &Trainer<'_>| {
+        let mut notes = notes.clone();
+        Recipe { arithmetic: arithmetic(trainer), ..Recipe::default() }.record(&mut notes);
         Model::with_notes(
             Pipeline::new(*encoder, Some(Representation::Rbm(trainer.model())), None)?
                 .with_input_means(&means)?,
@@ -287,6 +299,10 @@ pub(crate) fn train(
         if epoch + 1 < epochs && job.observer.wants_checkpoint(epoch + 1) {
             job.observer.checkpoint(&save(&trainer)?)?;
         }
+    }
+    if arithmetic(&trainer) != Some(settings.arithmetic) {
+        warnings
+            .push(message!("the weights grew too large for 16 bits, so training went on in f32"));
     }
     Ok(Fit::new(save(&trainer)?, interrupted, measure, warnings))
 }

@@ -12,6 +12,7 @@ mod search;
 
 use nrbm_core::class_rbm::{Settings, Trainer};
 use nrbm_core::encode::Direction;
+use nrbm_core::rbm::Arithmetic;
 use nrbm_core::{Capacity, Classifier};
 
 use super::decision::{Labelled, Stages, threshold_rule};
@@ -106,6 +107,10 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     };
     let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
     let mut warnings = Vec::from_iter(examples.warning(fitted.encoder()));
+    if job.recipe.arithmetic == Some(Arithmetic::Int16) {
+        warnings
+            .push(message!("training in f32, because a classrbm's exact gradient needs floats"));
+    }
     if outcome.held_out.is_empty() && job.recipe.preset == Preset::Auto {
         warnings.push(
             message!("there are too few rows or patients to hold any out, so the probabilities are not calibrated"));

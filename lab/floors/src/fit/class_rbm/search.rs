@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use nrbm_core::class_rbm::Settings;
+use nrbm_core::rbm::Arithmetic;
 
 use super::candidates::{self, Candidates};
 use super::member::{self, Course, Member};
@@ -190,6 +191,7 @@ impl Outcome {
             objective: Some(objective),
             generative_weight: Some(settings.generative),
             epochs: Some(epochs),
+            arithmetic: Some(Arithmetic::F32),
             ..Recipe::of_class_rbm(&settings)
         };
         used.record(notes);

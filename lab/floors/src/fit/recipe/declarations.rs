@@ -3,6 +3,7 @@
 
 use nrbm_core::class_rbm::Optimiser;
 use nrbm_core::encode::Scaling;
+use nrbm_core::rbm::Arithmetic;
 
 use super::field::Form;
 use super::setting::{Learners, Range, Setting};
@@ -110,7 +111,11 @@ settings! {
         /// Whether the gradient is centred on the mean activities.
         centred: Option<bool> = "gradient", "from the rows",
             aliases: &["centred"], form: Some(Form::Choice(&["plain", "centred"])), learners: BOLTZMANN;
+        /// The numbers that training works in. The model is kept in floats either way.
+        arithmetic: Option<Arithmetic> = "arithmetic", "int16; f32 for classrbm",
+            learners: |recipe| BOLTZMANN(recipe) || recipe.arithmetic == Some(Arithmetic::F32);
     }
+
     "RBM and NRBM" {
         /// Gibbs steps for each gradient: the k of CD-k.
         gibbs_steps: Option<usize> = "gibbs-steps", "1", range: SIZE, learners: RBM;

@@ -2,6 +2,7 @@
 
 use nrbm_core::class_rbm::Optimiser;
 use nrbm_core::encode::Scaling;
+use nrbm_core::rbm::Arithmetic;
 use serde_json::{Value, json};
 
 use super::{Bytes, ClassWeights, Numbers, Objective, Preset, Threshold};
@@ -114,6 +115,7 @@ macro_rules! choice {
 }
 
 choice!(Preset, unset Preset::Auto, "auto" => Preset::Auto, "paper" => Preset::Paper);
+choice!(Option<Arithmetic>, unset None, "f32" => Arithmetic::F32, "int16" => Arithmetic::Int16);
 choice!(Option<Optimiser>, unset None, "adam" => Optimiser::Adam, "nesterov" => Optimiser::Nesterov);
 choice!(Option<Numbers>, unset None, "ramps" => Numbers::Ramps, "bins" => Numbers::Bins, "scaled" => Numbers::Scaled, "ranks" => Numbers::Ranks);
 choice!(Option<Objective>, unset None, "discriminative" => Objective::Discriminative,

@@ -82,6 +82,6 @@ macro_rules! share {
 }
 
 share!(rbm::Settings, over_rbm, of_rbm: hidden, batch, rate, alpha, project, gibbs_steps, persistent,
-    sample_visible, centred, momentum, decay, hidden_bias, seed);
+    sample_visible, centred, momentum, decay, hidden_bias, seed, arithmetic);
 share!(class_rbm::Settings, over_class_rbm, of_class_rbm: hidden, batch, rate, alpha, centred, momentum,
     decay, l1, dropout, sparsity, sparsity_target, optimiser, seed);
