@@ -69,12 +69,18 @@ fn list_rows<R: Register>(
     let mut count = 0;
     let mut block = [0.0; PANEL];
     starts[0] = 0;
-    for position in 0..ROWS_AHEAD {
+    // A sparse row is found through a table, where looking it up misses the cache too. This loop
+    // is short enough for many of those misses to overlap.
+    if rows.is_sparse() {
+        core::hint::black_box(rows.longest_row());
+    }
+    let ahead = if rows.is_sparse() { 2 * ROWS_AHEAD } else { ROWS_AHEAD };
+    for position in 0..ahead {
         prefetch_row::<R>(rows, position);
     }
     let mut has_pixels = false;
     for position in 0..rows.len() {
-        prefetch_row::<R>(rows, position + ROWS_AHEAD);
+        prefetch_row::<R>(rows, position + ahead);
         let row = rows.row(position);
         has_pixels = matches!(row, Row::Pixels(_));
         if let Row::Sparse(row_indices, row_values) = row {

@@ -10,7 +10,7 @@ pub(super) trait Register: Copy {
     /// How many registers side by side the dense tile holds.
     const TILE: usize;
     /// Whether `fma` is one instruction. Otherwise it costs about twenty, and is worth avoiding.
-    #[allow(dead_code)]
+
     const FUSES: bool = true;
 
     fn splat(value: f32) -> Self;

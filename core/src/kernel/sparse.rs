@@ -11,6 +11,8 @@ pub(crate) const CACHED_ROWS: usize = 128;
 const SPARSEST_BLOCKED: usize = 8;
 /// How many lists `blocked_list_strip` takes at once. It keeps a cursor for each on the stack.
 const CURSORS: usize = 128;
+/// Lists that average this long are taken two at a time.
+const SHORTEST_PAIRED: usize = 32;
 /// The most cache lines to prefetch at once. More would only queue for the memory system.
 const MOST_LINES_AHEAD: usize = 8;
 
@@ -97,10 +99,7 @@ impl<'a, const N: usize> Strip<'a, N> {
 
     #[inline(always)]
     fn add_scaled<R: Register>(&self, row: usize, factor: f32, sums: &mut [R; N]) {
-        let factor = R::splat_sparing_loads(factor);
-        for (sum, value) in sums.iter_mut().zip(self.row::<R>(row)) {
-            *sum = factor.fma(value, *sum);
-        }
+        add_terms(factor, self.row::<R>(row), sums);
     }
 
     #[inline(always)]
@@ -153,7 +152,7 @@ macro_rules! for_each_strip {
     ($R:ident, $panel:expr, $width:expr, |$strip:ident| $body:expr) => {{
         let (panel, width): (&[f32], usize) = ($panel, $width);
         assert!(width % GROUP == 0 && (GROUP..=PANEL).contains(&width));
-        if $R::LANES == 1 {
+        if const { $R::LANES == 1 } {
             for first in (0..width).step_by(GROUP) {
                 let $strip = Strip::<GROUP>::new::<$R>(panel, width, first);
                 $body;
@@ -164,7 +163,7 @@ macro_rules! for_each_strip {
         }
     }};
     (@whole $R:ident, $panel:ident, $width:ident, $strip:ident, $body:expr, $(($lanes:literal $($registers:literal)+))+) => {$(
-        if $R::LANES == $lanes {$(
+        if const { $R::LANES == $lanes } {$(
             if $width == $lanes * $registers {
                 let $strip = Strip::<$registers>::new::<$R>($panel, $lanes * $registers, 0);
                 $body;
@@ -205,13 +204,91 @@ fn list_strip<R: Register, const N: usize>(
         }
         return;
     }
-    for (span, out) in lists.starts.windows(2).zip(out.chunks_exact_mut(strip.width)) {
+    let mut paired = 0;
+    if const { N <= 4 && R::FUSES } && entries >= rows * SHORTEST_PAIRED {
+        paired = rows - rows % 2;
+        paired_list_strip::<R, N>(lists, strip, start, out);
+    }
+    for (span, out) in lists.starts.windows(2).zip(out.chunks_exact_mut(strip.width)).skip(paired) {
         let span = span[0] as usize..span[1] as usize;
         let mut sums = strip.load::<R>(start.unwrap_or(out));
         for (&index, &value) in lists.indices[span.clone()].iter().zip(&lists.values[span]) {
             strip.add_scaled(index as usize, value, &mut sums);
         }
         strip.store(sums, out);
+    }
+}
+
+/// The same sums, for two rows at a time. With so few registers, one row's additions would each
+/// have to wait for the last.
+#[inline(always)]
+fn paired_list_strip<R: Register, const N: usize>(
+    lists: Lists<'_>,
+    strip: Strip<'_, N>,
+    start: Option<&[f32]>,
+    out: &mut [f32],
+) {
+    for (ends, out) in lists.starts.windows(3).step_by(2).zip(out.chunks_exact_mut(2 * strip.width))
+    {
+        let (upper, lower) = out.split_at_mut(strip.width);
+        let (first, middle, end) = (ends[0] as usize, ends[1] as usize, ends[2] as usize);
+        let mut sums =
+            [strip.load::<R>(start.unwrap_or(upper)), strip.load::<R>(start.unwrap_or(lower))];
+        let entries =
+            |from: usize, to: usize| lists.indices[from..to].iter().zip(&lists.values[from..to]);
+        for ((&a, &of_a), (&b, &of_b)) in entries(first, middle).zip(entries(middle, end)) {
+            strip.add_scaled(a as usize, of_a, &mut sums[0]);
+            strip.add_scaled(b as usize, of_b, &mut sums[1]);
+        }
+        let common = (middle - first).min(end - middle);
+        for (&index, &value) in entries(first + common, middle) {
+            strip.add_scaled(index as usize, value, &mut sums[0]);
+        }
+        for (&index, &value) in entries(middle + common, end) {
+            strip.add_scaled(index as usize, value, &mut sums[1]);
+        }
+        strip.store(sums[0], upper);
+        strip.store(sums[1], lower);
+    }
+}
+
+/// Adds `lists^T * tile` to `out`, an entry at a time. For a single panel, that costs less than
+/// sorting the entries by column would.
+#[inline(always)]
+fn scatter_product<R: Register>(lists: Lists<'_>, tile: &[f32], width: usize, out: &mut [f32]) {
+    for_each_strip!(R, tile, width, |strip| scatter_strip::<R, _>(lists, strip, out));
+}
+
+#[inline(always)]
+fn scatter_strip<R: Register, const N: usize>(
+    lists: Lists<'_>,
+    strip: Strip<'_, N>,
+    out: &mut [f32],
+) {
+    for (row, span) in lists.starts[..=strip.rows].windows(2).enumerate() {
+        let (span, terms) = (span[0] as usize..span[1] as usize, strip.row::<R>(row));
+        for (&index, &value) in lists.indices[span.clone()].iter().zip(&lists.values[span]) {
+            let out = &mut out[index as usize * strip.width..][..strip.width];
+            let mut sums = strip.load::<R>(out);
+            add_terms(value, terms, &mut sums);
+            strip.store(sums, out);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_terms<R: Register, const N: usize>(factor: f32, terms: [R; N], sums: &mut [R; N]) {
+    // Most of a table's inputs are 1, and then a plain addition gives the same bits.
+    let is_one = const { !R::FUSES } && factor == 1.0;
+    let factor = if N <= 2 { R::splat(factor) } else { R::splat_sparing_loads(factor) };
+    if is_one {
+        for (sum, term) in sums.iter_mut().zip(terms) {
+            *sum = term.add(*sum);
+        }
+    } else {
+        for (sum, term) in sums.iter_mut().zip(terms) {
+            *sum = factor.fma(term, *sum);
+        }
     }
 }
 
@@ -332,5 +409,6 @@ fn nonzero_mask<R: Register>(values: &[f32]) -> u64 {
 dispatch! {
     fn list_product(lists: Lists<'_>, panel: &[f32], width: usize, start: Option<&[f32]>, out: &mut [f32]);
     fn bit_product(bits: Bits<'_>, panel_and_next: [&[f32]; 2], width: usize, start: Option<&[f32]>, out: &mut [f32]);
+    fn scatter_product(lists: Lists<'_>, tile: &[f32], width: usize, out: &mut [f32]);
     fn row_product(row: &[f32], panel: &[f32], out: &mut [f32]);
 }

@@ -42,16 +42,15 @@ pub(crate) struct BatchBuffer<'a> {
 }
 
 impl<'a> BatchBuffer<'a> {
-    /// Room for `rows` rows, and for their columns if `for_gradients`.
+    /// Room for `rows` rows, and for their columns if `by_column`.
     pub(crate) fn carve(
         arena: &mut Arena<'a>,
         capacity: Capacity,
         rows: usize,
-        for_gradients: bool,
+        by_column: bool,
     ) -> Self {
         let entries = rows.saturating_mul(padded(capacity.row_nonzeros)).saturating_add(PANEL);
-        let (columns, column_entries) =
-            if for_gradients { (capacity.inputs, entries) } else { (0, 0) };
+        let (columns, column_entries) = if by_column { (capacity.inputs, entries) } else { (0, 0) };
         Self {
             inputs: capacity.inputs,
             is_dense: arena.take(&[1]),
@@ -130,7 +129,7 @@ impl<'a> BatchBuffer<'a> {
 
     /// Readies the loaded batch of `rows` rows for [`Operand::multiply_columns`].
     pub(crate) fn index_columns(&mut self, rows: usize) {
-        if self.is_dense[0] != 0 {
+        if self.is_dense[0] != 0 || self.by_column.indices.is_empty() {
             return;
         }
         let (by_row, ListBuffer { starts, indices, values }) =

@@ -14,6 +14,9 @@ use crate::workspace::{Arena, Capacity};
 /// Input means are held this far from 0 and 1, so that their logits are moderate.
 const MEAN_MARGIN: f32 = 1e-3;
 
+/// A gradient of up to this many weights (512 KiB) stays in a core's own cache.
+const MOST_KEPT: usize = 1 << 17;
+
 /// The sizes that fix one thread's scratch.
 #[derive(Clone, Copy)]
 pub(crate) struct Layout {
@@ -22,6 +25,8 @@ pub(crate) struct Layout {
     width: usize,
     /// The most rows in one block of weights.
     height: usize,
+    /// Whether the whole gradient is kept, which is faster for one narrow panel.
+    keeps_gradient: bool,
 }
 
 /// One thread's working memory.
@@ -35,10 +40,11 @@ pub(crate) struct Scratch<'a> {
 
 impl Layout {
     pub(crate) fn carve<'a>(self, arena: &mut Arena<'a>) -> Scratch<'a> {
+        let whole = if self.keeps_gradient { self.capacity.inputs } else { 0 };
         Scratch {
-            batch: BatchBuffer::carve(arena, self.capacity, self.batch, true),
+            batch: BatchBuffer::carve(arena, self.capacity, self.batch, !self.keeps_gradient),
             tile: arena.take(&[self.batch, self.width.max(self.height)]),
-            square: arena.take(&[self.height, self.width]),
+            square: arena.take(&[self.height.max(whole), self.width]),
         }
     }
 }
@@ -86,6 +92,10 @@ impl<'a> Training<'a> {
             batch,
             width: units.min(PANEL),
             height: inputs.max(padded(extras.rows)).min(PANEL),
+            // It then takes at most twice the memory of the lists that it replaces.
+            keeps_gradient: shape.panels() == 1
+                && shape.weight_count()
+                    <= MOST_KEPT.min(batch.saturating_mul(4 * capacity.row_nonzeros)),
         };
         let parameters = shape.weight_count() + units + inputs + extras.parameters;
         let history =
@@ -363,8 +373,8 @@ pub(crate) struct PanelBuffers<'a> {
 
 impl PanelBuffers<'_> {
     /// Steps the weights along `data^T * positive + model^T * negative`, less the centring term,
-    /// and the biases along `sums`, the total of the rows of both tiles. The gradient exists only
-    /// a block at a time.
+    /// and the biases along `sums`, the total of the rows of both tiles. The gradient usually exists
+    /// only a block at a time.
     pub(crate) fn learn(
         &mut self,
         compute: &Compute<'_>,
@@ -378,18 +388,22 @@ impl PanelBuffers<'_> {
         let (zeros, mut hidden_shift, mut magnitude) = ([0.0; PANEL], [0.0; PANEL], 0.0);
         let (visible_shifts, magnitude_slot) =
             self.shifts.split_at_mut(padded(self.input_means.len()));
+        let is_whole = data.scatter(kernel, self.positive, width, square);
         for (block, (input_means, visible_shift)) in
             self.input_means.chunks(PANEL).zip(visible_shifts.chunks_mut(PANEL)).enumerate()
         {
-            let gradient = &mut square[..input_means.len() * width];
-            data.multiply_columns(
-                compute,
-                block,
-                self.positive,
-                width,
-                Some(&zeros[..width]),
-                gradient,
-            );
+            let first = if is_whole { block * PANEL * width } else { 0 };
+            let gradient = &mut square[first..][..input_means.len() * width];
+            if !is_whole {
+                data.multiply_columns(
+                    compute,
+                    block,
+                    self.positive,
+                    width,
+                    Some(&zeros[..width]),
+                    gradient,
+                );
+            }
             if let Some((model, negative)) = model {
                 model.multiply_columns(compute, block, negative, width, None, gradient);
             }

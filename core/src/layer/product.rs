@@ -2,7 +2,7 @@
 
 use super::{padded, run_length};
 use crate::compute::Compute;
-use crate::kernel::{Bits, CACHED_ROWS, Lists, PANEL, Strided};
+use crate::kernel::{Bits, CACHED_ROWS, Kernel, Lists, PANEL, Strided};
 
 /// The left side of a product. Every form gives the same sums.
 #[derive(Clone, Copy)]
@@ -82,6 +82,22 @@ impl Operand<'_> {
                 }
             }
         }
+    }
+
+    /// If these are lists with no columns made, sets `out` to `self^T * tile`, and says so.
+    pub(crate) fn scatter(
+        self,
+        kernel: Kernel,
+        tile: &[f32],
+        width: usize,
+        out: &mut [f32],
+    ) -> bool {
+        let Self::Lists { by_row, by_column: Lists { indices: [], .. } } = self else {
+            return false;
+        };
+        out.fill(0.0);
+        kernel.scatter_product(by_row, tile, width, out);
+        true
     }
 
     /// For each input of a block, sets its row of `out` to `start + column * tile`, or adds the

@@ -78,14 +78,17 @@ fn multiply<R: Words, M: Multiplier<R>>(pairs: Pairs<'_>, out: &mut [i32], mut a
             ahead.fetch::<R>(lines);
             let height = if rows - row >= TILE_ROWS { TILE_ROWS } else { 1 };
             macro_rules! of {
-                ($($count:literal)+) => {match (height, registers) {$(
-                    // SAFETY: the operands were checked above, and the tile lies within the result.
-                    (1, $count) if $count <= R::TILE => unsafe { tile::<R, M, 1, $count>(pairs, [row, column], out) },
-                    // SAFETY: as for a tile of one row.
-                    (_, $count) if $count <= R::TILE => unsafe { tile::<R, M, TILE_ROWS, $count>(pairs, [row, column], out) },
-                    )+
-                    _ => unreachable!(),
-                }};
+                ($($count:literal)+) => {$(
+                    if const { $count <= R::TILE } && registers == $count {
+                        // SAFETY: the operands were checked above, and the tile lies within the result.
+                        unsafe {
+                            match height {
+                                1 => tile::<R, M, 1, $count>(pairs, [row, column], out),
+                                _ => tile::<R, M, TILE_ROWS, $count>(pairs, [row, column], out),
+                            }
+                        }
+                    }
+                )+};
             }
             of!(1 2 3 4);
             row += height;

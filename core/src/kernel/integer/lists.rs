@@ -114,22 +114,29 @@ fn sum_listed<R: Words>(
     }
 }
 
+const fn strip_registers<R: Words>(width: usize) -> usize {
+    match width / R::WORDS {
+        16.. => 8,
+        12 => 6,
+        few => few,
+    }
+}
+
 impl Product<'_> {
     /// Covers the width with strips whose sums fit in the registers.
     #[inline(always)]
     fn strips<R: Words, const WIDTH: usize>(&mut self) {
-        let registers = match WIDTH / R::WORDS {
-            16.. => 8,
-            12 => 6,
-            few => few,
-        };
-        for first in (0..WIDTH).step_by(registers * R::WORDS) {
+        for first in (0..WIDTH).step_by(strip_registers::<R>(WIDTH) * R::WORDS) {
+            // Constant conditions keep the compiler from making the strips that are not used.
             macro_rules! of {
-                ($($count:literal)+) => {match (registers, self.factors) {
-                    $(($count, None) => self.strip::<R, $count, WIDTH, false>(first),)+
-                    $(($count, Some(_)) => self.strip::<R, $count, WIDTH, true>(first),)+
-                    _ => unreachable!(),
-                }};
+                ($($count:literal)+) => {$(
+                    if const { strip_registers::<R>(WIDTH) == $count } {
+                        match self.factors {
+                            None => self.strip::<R, $count, WIDTH, false>(first),
+                            Some(_) => self.strip::<R, $count, WIDTH, true>(first),
+                        }
+                    }
+                )+};
             }
             of!(1 2 3 4 6 8);
         }

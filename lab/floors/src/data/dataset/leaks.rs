@@ -34,8 +34,9 @@ pub(super) fn suspicion(
         let value = |code: usize| numbers[code];
         let mut sorted: Vec<f64> = buckets.iter().filter_map(|&code| value(code)).collect();
         sorted.sort_by(f64::total_cmp);
-        let rank =
-            |code: usize| value(code).map(|number| sorted.partition_point(|&other| other < number));
+        let below = |number: f64| sorted.partition_point(|&other| other < number);
+        let ranks: Vec<Option<usize>> = numbers.iter().map(|number| number.map(below)).collect();
+        let rank = |code: usize| ranks[code];
         if let Some(positive) = labels.positive() {
             let ranked = buckets.iter().zip(&classes).filter_map(|(&code, &class)| {
                 Some((rank(code)? as f32 / sorted.len() as f32, class == positive))
@@ -83,8 +84,14 @@ pub(super) fn suspicion(
 
 /// The Kappa of predicting each row by the commonest class among the other rows of its bucket.
 fn held_out_kappa(buckets: &[usize], labels: &[u32], classes: usize) -> Option<f64> {
-    let mut order: Vec<usize> = (0..buckets.len()).collect();
-    order.sort_unstable_by_key(|&row| buckets[row]);
+    let mut next = vec![0; buckets.iter().max()? + 2];
+    buckets.iter().for_each(|&bucket| next[bucket + 1] += 1);
+    (1..next.len()).for_each(|bucket| next[bucket] += next[bucket - 1]);
+    let mut order = vec![0; buckets.len()];
+    for (row, &bucket) in buckets.iter().enumerate() {
+        order[next[bucket]] = row;
+        next[bucket] += 1;
+    }
     let tally = |rows: &[usize]| {
         let mut counts = vec![0usize; classes];
         rows.iter().for_each(|&row| counts[labels[row] as usize] += 1);

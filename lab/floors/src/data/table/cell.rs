@@ -14,18 +14,30 @@ pub enum Cell<'a> {
 
 impl<'a> Cell<'a> {
     /// The one form in which a value is kept.
+    #[inline]
     pub(super) fn tidy(self) -> Self {
         match self {
             Self::Number(number) if number.is_nan() => Self::Text(""),
             // Adding zero turns -0 into 0.
             Self::Number(number) => Self::Number(number + 0.0),
-            Self::Text(text) => Self::Text(text.trim()),
+            Self::Text(text) => Self::Text(trimmed(text)),
         }
     }
 
     /// The text, of which a number has none.
     pub(crate) fn text(self) -> &'a str {
         if let Self::Text(text) = self { text } else { "" }
+    }
+}
+
+/// As `str::trim`, but quick for the many cells that have nothing to trim.
+#[inline]
+pub(crate) fn trimmed(text: &str) -> &str {
+    let is_solid = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
+    if is_solid(text.as_bytes().first()) && is_solid(text.as_bytes().last()) {
+        text
+    } else {
+        text.trim()
     }
 }
 

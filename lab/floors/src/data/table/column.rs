@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::number::Style;
+use super::recent::Recent;
 use super::{Cell, Meaning};
 use crate::data::dates::DateOrder;
 use nrbm_core::encode::Measure;
@@ -33,9 +34,16 @@ enum Codes {
 }
 
 impl Codes {
+    #[inline]
     fn push(&mut self, code: u32) {
         match self {
             Self::Narrow(codes) if code <= u8::MAX.into() => codes.push(code as u8),
+            _ => self.push_wider(code),
+        }
+    }
+
+    fn push_wider(&mut self, code: u32) {
+        match self {
             Self::Medium(codes) if code <= u16::MAX.into() => codes.push(code as u16),
             Self::Wide(codes) => codes.push(code),
             Self::Narrow(codes) => {
@@ -58,6 +66,7 @@ struct Arena {
 }
 
 impl Arena {
+    #[inline]
     fn get(&self, code: u32) -> &str {
         let code = code as usize;
         let start = code.checked_sub(1).map_or(0, |before| self.ends[before]);
@@ -118,6 +127,7 @@ impl Column {
     }
 
     /// The cell that a code stands for.
+    #[inline]
     pub(crate) fn cell(&self, code: u32) -> Cell<'_> {
         let number = self.numbers.get(code as usize).filter(|number| !number.is_nan());
         number.map_or_else(|| Cell::Text(self.texts.get(code)), |&number| Cell::Number(number))
@@ -189,6 +199,7 @@ pub(super) struct ColumnBuilder {
     pub(super) column: Column,
     known: HashTable<u32>,
     hasher: DefaultHashBuilder,
+    recent: Recent,
 }
 
 impl ColumnBuilder {
@@ -203,7 +214,12 @@ impl ColumnBuilder {
             style: Style::default(),
             unnamed: false,
         };
-        Self { column, known: HashTable::new(), hasher: DefaultHashBuilder::default() }
+        Self {
+            column,
+            known: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+            recent: Recent::default(),
+        }
     }
 
     /// Starts a column that is read as another is.
@@ -218,7 +234,17 @@ impl ColumnBuilder {
     /// Returns whether the cell is new to the column.
     #[inline]
     pub(super) fn push(&mut self, cell: Cell<'_>) -> bool {
-        let (Self { column, known, hasher }, cell) = (self, cell.tidy());
+        // Only trimmed texts are remembered, so one that is found needs no trimming.
+        match self.recent.code(cell.text()) {
+            Some(code) => self.column.codes.push(code),
+            None => return self.look_up(cell.tidy()),
+        }
+        false
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, cell: Cell<'_>) -> bool {
+        let Self { column, known, hasher, recent } = self;
         let hash = |cell: Cell<'_>| match cell {
             Cell::Text(text) => hasher.hash_one(text),
             Cell::Number(number) => hasher.hash_one(number.to_bits()),
@@ -235,6 +261,7 @@ impl ColumnBuilder {
             code
         });
         column.codes.push(code);
+        recent.remember(cell.text(), code);
         found.is_none()
     }
 

@@ -9,11 +9,14 @@ mod meaning;
 mod names;
 mod number;
 mod numeric;
+mod recent;
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub use builder::TableBuilder;
 pub use cell::Cell;
+#[cfg(feature = "files")]
+pub(crate) use cell::trimmed;
 pub(crate) use clues::Clues;
 pub use column::{Column, Declared};
 pub use meaning::{Kind, Meaning};

@@ -110,7 +110,7 @@ impl<'a> Lines<'a> {
         // DOS programs end a file with Ctrl-Z, and joined files keep their byte-order marks.
         let bytes = self.bytes.strip_suffix(b"\x1a").unwrap_or(&self.bytes);
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-        if bytes.contains(&0) {
+        if memchr::memchr(0, bytes).is_some() {
             return Err(input!(
                 "there is a zero byte, so this is neither text nor a known binary format; \
                  check the file for damage, or pass [encoding]"
@@ -140,7 +140,7 @@ impl<'a> Lines<'a> {
                 self.reader.consume(1);
                 continue;
             }
-            let end = chunk.iter().position(|&byte| byte == b'\n' || byte == b'\r');
+            let end = memchr::memchr2(b'\n', b'\r', chunk);
             let length = end.unwrap_or(chunk.len());
             if self.bytes.len() + length > limits::LINE_BYTES {
                 let limit = limits::LINE_BYTES >> 20;

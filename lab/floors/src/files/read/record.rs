@@ -3,7 +3,7 @@
 use super::lines::Lines;
 use super::{Separator, limits};
 use crate::base::{Error, Result, input};
-use crate::data::table::Cell;
+use crate::data::table::{Cell, trimmed};
 
 /// The separator of a file with one column: no line holds a zero byte.
 pub(super) const NO_SEPARATOR: Separator = Separator::Byte(0);
@@ -17,6 +17,7 @@ pub(super) struct Record {
     pub(super) comment: bool,
     /// Some cell was in quotes.
     pub(super) quoted: bool,
+    /// The cells, with one byte between each and the next.
     text: String,
     ends: Vec<usize>,
     /// The value of each cell that a sheet holds as a number, whose text only serves to find the table.
@@ -34,6 +35,22 @@ impl Record {
     pub(super) fn push(&mut self, cell: &str) {
         self.text.push_str(cell);
         self.ends.push(self.text.len());
+        self.text.push(' ');
+    }
+
+    /// Takes a whole line that has no quotes, and so needs only its separators found.
+    fn set_plain(&mut self, line: &str, separator: u8) {
+        self.text.push_str(line);
+        self.ends.resize(line.len() + 1, 0);
+        // Cells are too short for a search to pay, and a branch on each byte is unpredictable.
+        let mut count = 0;
+        for (at, byte) in line.bytes().enumerate() {
+            self.ends[count] = at;
+            count += usize::from(byte == separator);
+        }
+        self.ends[count] = line.len();
+        self.ends.truncate(count + 1);
+        self.text.push(' ');
     }
 
     pub(super) fn push_typed(&mut self, cell: Cell<'_>) {
@@ -44,6 +61,7 @@ impl Record {
         self.push(&cell.to_string());
     }
 
+    #[inline]
     pub(super) fn typed(&self, index: usize) -> Cell<'_> {
         self.numbers
             .get(index)
@@ -57,13 +75,14 @@ impl Record {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.text.len() + self.ends.len()
+        self.text.len()
     }
 
     /// A trimmed cell; empty past the end.
+    #[inline]
     pub(super) fn cell(&self, index: usize) -> &str {
         let Some(&end) = self.ends.get(index) else { return "" };
-        self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..end].trim()
+        trimmed(&self.text[index.checked_sub(1).map_or(0, |before| self.ends[before] + 1)..end])
     }
 
     pub(super) fn cells(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
@@ -82,7 +101,7 @@ impl Record {
 
     /// Whether the row holds nothing. A lone `""` is how writers mark one missing value.
     pub(super) fn is_blank(&self) -> bool {
-        self.text.trim().is_empty() && !(self.quoted && self.len() == 1)
+        self.cells().all(str::is_empty) && !(self.quoted && self.len() == 1)
     }
 
     /// Whether the row can be part of a table.
@@ -183,6 +202,14 @@ fn split_line(
     mut continued: bool,
     record: &mut Record,
 ) -> Result<bool> {
+    if let Separator::Byte(separator) = separator
+        && !continued
+        && line.len() < limits::COLUMNS
+        && memchr::memchr(b'"', line.as_bytes()).is_none()
+    {
+        record.set_plain(line, separator);
+        return Ok(false);
+    }
     let parts = |byte: u8| match separator {
         Separator::Byte(separator) => byte == separator,
         Separator::Spaces => byte == b' ' || byte == b'\t',
@@ -209,7 +236,10 @@ fn split_line(
             let tail = &inside[close + 1..];
             let tail = if spaces { tail } else { tail.trim_start_matches(' ') };
             if tail.bytes().next().is_none_or(parts) {
-                record.push(&inside[..close].replace("\"\"", "\""));
+                match &inside[..close] {
+                    cell if cell.contains('"') => record.push(&cell.replace("\"\"", "\"")),
+                    cell => record.push(cell),
+                }
                 record.quoted = true;
                 after = Some(tail);
             } else if continued {
