@@ -70,7 +70,9 @@ impl<'a> Rows<'a> {
         expect_size("sparse indices", starts[starts.len() - 1], indices.len())?;
         for (row, span) in starts.windows(2).enumerate() {
             let columns = indices.get(span[0]..span[1]).ok_or(Error::Indices { row })?;
-            if !columns.is_sorted_by(|a, b| a < b)
+            // With no early exit, this vectorises.
+            let pairs = columns.iter().zip(columns.get(1..).unwrap_or_default());
+            if !pairs.fold(true, |all, (a, b)| all & (a < b))
                 || columns.last().is_some_and(|&last| last as usize >= width)
             {
                 return Err(Error::Indices { row });
@@ -223,6 +225,16 @@ impl<'a> Rows<'a> {
                 let span = starts[row]..starts[row + 1];
                 Row::Sparse(&indices[span.clone()], &values[span])
             }
+        }
+    }
+
+    /// The starts, indices and values, if these are sparse rows that lie one after another.
+    pub(crate) fn as_sparse(&self) -> Option<(&'a [usize], &'a [u32], &'a [f32])> {
+        match (self.storage, self.selection) {
+            (Storage::Sparse { starts, indices, values }, None) => {
+                Some((&starts[self.first..], indices, values))
+            }
+            _ => None,
         }
     }
 

@@ -1,7 +1,10 @@
 //! Applying a model to rows of raw values.
 
-use nrbm_core::Pipeline;
+#[cfg(not(target_os = "none"))]
+mod many;
+
 use nrbm_core::encode::{Flags, Value};
+use nrbm_core::{Pipeline, Prediction};
 
 use crate::arguments::{array, array_mut};
 use crate::model::{ModelHandle, nrbm_model};
@@ -19,6 +22,14 @@ pub struct nrbm_prediction {
     pub flags: u32,
     /// The log-odds of the positive class of two. Of more, of the likeliest against the next.
     pub log_odds: f32,
+}
+
+impl nrbm_prediction {
+    #[inline]
+    fn of(found: Prediction, flags: u32) -> Self {
+        let flags = with_unfamiliar(flags, found.unfamiliar);
+        Self { class_index: found.class as u32, flags, log_odds: found.log_odds }
+    }
 }
 
 /// What one row's contributions add up to.
@@ -99,6 +110,44 @@ impl Call<'_> {
         }
     }
 
+    #[inline(always)]
+    fn check_lengths(&self, rows: usize, width: usize, scratch_len: usize) -> Result<()> {
+        let columns = self.handle.pipeline().encoder().columns();
+        require(rows.checked_mul(columns) == Some(self.values.len()), NRBM_ERROR_LENGTH)?;
+        require(rows.checked_mul(width) == Some(self.numbers.len()), NRBM_ERROR_LENGTH)?;
+        require(self.scratch.len() >= scratch_len, NRBM_ERROR_TOO_SMALL)
+    }
+
+    /// Predicts the rows in groups where it can, and otherwise one by one.
+    #[cfg(not(target_os = "none"))]
+    #[inline(never)]
+    fn predict_many(self, results: &mut [nrbm_prediction]) -> Result<()> {
+        let (pipeline, kernel) = (self.handle.pipeline(), self.handle.kernel);
+        let (columns, classes) = (pipeline.encoder().columns(), pipeline.classes());
+        self.check_lengths(results.len(), classes, pipeline.file_scratch_len())?;
+        many::check(pipeline, self.values)?;
+        let (inputs, scratch) = self.scratch.split_at_mut(pipeline.encoder().inputs());
+        let (mut group, mut row) = (many::Group::new(), 0);
+        while row < results.len() {
+            let (values, probabilities) =
+                (&self.values[row * columns..], &mut self.numbers[row * classes..]);
+            let done = match pipeline.predicts_rows() {
+                true => {
+                    group.predict(pipeline, kernel, values, probabilities, &mut results[row..])?
+                }
+                false => 0,
+            };
+            if done == 0 {
+                let flags = encode(pipeline, Blanks::Unknown, &values[..columns], inputs)?;
+                let found =
+                    pipeline.predict(kernel, inputs, scratch, &mut probabilities[..classes])?;
+                results[row] = nrbm_prediction::of(found, flags);
+            }
+            row += done.max(1);
+        }
+        Ok(())
+    }
+
     /// Calls `apply(inputs, flags, scratch, numbers)` for each row, with `width` numbers to fill,
     /// and stores what it returns. Whatever can be refused is refused before the first call.
     #[inline(always)]
@@ -112,9 +161,7 @@ impl Call<'_> {
     ) -> Result<()> {
         let (pipeline, rows) = (self.handle.pipeline(), results.len());
         let (encoder, columns) = (pipeline.encoder(), pipeline.encoder().columns());
-        require(rows.checked_mul(columns) == Some(self.values.len()), NRBM_ERROR_LENGTH)?;
-        require(rows.checked_mul(width) == Some(self.numbers.len()), NRBM_ERROR_LENGTH)?;
-        require(self.scratch.len() >= scratch_len, NRBM_ERROR_TOO_SMALL)?;
+        self.check_lengths(rows, width, scratch_len)?;
         let (inputs, scratch) = self
             .scratch
             .split_at_mut_checked(encoder.inputs())
@@ -203,6 +250,10 @@ pub unsafe extern "C" fn nrbm_predict(
         let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
         let (width, needed) = (pipeline.classes(), pipeline.file_scratch_len());
         require(width != 0, NRBM_ERROR_UNSUPPORTED)?;
+        #[cfg(not(target_os = "none"))]
+        if results.len() >= many::FEWEST_ROWS {
+            return call.predict_many(results);
+        }
         call.each_row(
             Blanks::Unknown,
             width,
@@ -210,12 +261,7 @@ pub unsafe extern "C" fn nrbm_predict(
             results,
             |inputs, flags, scratch, probabilities| {
                 let found = pipeline.predict(kernel, inputs, scratch, probabilities)?;
-                let flags = with_unfamiliar(flags, found.unfamiliar);
-                Ok(nrbm_prediction {
-                    class_index: found.class as u32,
-                    flags,
-                    log_odds: found.log_odds,
-                })
+                Ok(nrbm_prediction::of(found, flags))
             },
         )
     })

@@ -79,8 +79,11 @@ impl Parts {
         let picture_shape = || {
             shape.ok_or_else(|| Error::usage("the model's rows are not known to be pictures; give --shape WxH to draw them, or -o FILE.csv for a list"))
         };
-        let data =
-            self.data.as_ref().map(|path| self.flags.feed(Some(&model), path, None)).transpose()?;
+        let data = self
+            .data
+            .as_ref()
+            .map(|path| self.flags.feed(Some(&model), path, None, &runtime))
+            .transpose()?;
         let as_list = |path: &Path| {
             output::has_extension(path, "csv")
                 || shape.is_none() && !output::has_extension(path, "png")

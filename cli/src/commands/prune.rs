@@ -39,7 +39,7 @@ impl Prune {
             &self.flags.inputs(&[&self.model, &self.data]),
         )?;
         let (runtime, model) = (self.machine.runtime()?, Model::load(&self.model)?);
-        let feed = self.flags.feed(Some(&model), &self.data, None)?;
+        let feed = self.flags.feed(Some(&model), &self.data, None, &runtime)?;
         let data = feed.sample();
         let pruned = nrbm::dimension::prune(&model, data, &data.all_rows(), &runtime)?;
         crate::watch::save(&pruned.model, &self.output)?;

@@ -37,7 +37,7 @@ impl RowFlags {
             &["xlsx", "xls", "json", "html", "pdf", "png"],
         )?;
         let model = load_model(&self.model, &self.data)?;
-        let data = self.flags.feed(Some(&model), &self.data, memory)?;
+        let data = self.flags.feed(Some(&model), &self.data, memory, &runtime)?;
         Ok((model, data, runtime))
     }
 

@@ -69,7 +69,7 @@ impl Train {
         }
         let runtime = self.machine.runtime()?;
         output::check(Some(&self.output), &self.flags.inputs(&[&self.data]))?;
-        let data = self.flags.feed(earlier.as_ref(), &self.data, self.budget.memory)?;
+        let data = self.flags.feed(earlier.as_ref(), &self.data, self.budget.memory, &runtime)?;
         let keeper = match resumable {
             true => Keeper::resumable(&self.output, earlier.as_ref(), self.checkpoint_every),
             false => Keeper::new(&self.output),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use nrbm::read::{Format, ReadOptions, Separator};
 use nrbm::table::DecimalMark;
-use nrbm::{Dataset, Feed, ImageShape, Model, Result, Roles};
+use nrbm::{Dataset, Feed, ImageShape, Model, Result, Roles, Runtime};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is worked out from the file unless given)")]
@@ -138,8 +138,16 @@ impl DataFlags {
     }
 
     /// Reads a file to train on or to apply a model to, and tells the user what they should know.
-    pub fn feed(&self, model: Option<&Model>, path: &Path, memory: Option<usize>) -> Result<Feed> {
-        let feed = Feed::open(path, &self.read.options(), &self.roles()?, model, memory)?;
+    pub fn feed(
+        &self,
+        model: Option<&Model>,
+        path: &Path,
+        memory: Option<usize>,
+        runtime: &Runtime,
+    ) -> Result<Feed> {
+        let mut options = self.read.options();
+        options.threads = runtime.threads();
+        let feed = Feed::open(path, &options, &self.roles()?, model, memory)?;
         crate::output::warn(&feed.messages(model)?);
         Ok(feed)
     }

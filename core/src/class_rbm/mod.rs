@@ -207,6 +207,11 @@ impl<'a> ClassRbm<'a> {
         part(self.class_shape().panel(self.own(), panel), class * width, width)
     }
 
+    /// Every class's weights for one panel.
+    pub(crate) fn class_panels(&self, panel: usize) -> &'a [f32] {
+        self.class_shape().panel(self.own(), panel)
+    }
+
     fn class_shape(&self) -> Shape {
         Shape { inputs: self.classes, units: self.shape.units }
     }

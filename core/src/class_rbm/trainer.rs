@@ -290,10 +290,12 @@ impl<'w> Trainer<'w> {
             factors.iter_mut().zip(evidence).for_each(|(total, part)| *total += part);
         }
         self.bias_gradient.fill(0.0);
+        for row in factors.chunks_exact_mut(classes) {
+            row.iter_mut().zip(bias).for_each(|(logit, bias)| *logit = self.scale * *logit + bias);
+        }
+        kernel.softmax_rows(factors, classes);
         let mut loss = 0.0;
         for (row, &label) in factors.chunks_exact_mut(classes).zip(self.labels.iter()) {
-            row.iter_mut().zip(bias).for_each(|(logit, bias)| *logit = self.scale * *logit + bias);
-            kernel.softmax(row);
             loss -= libm::logf(row[label as usize]);
             let weight =
                 self.settings.discriminative * row_share * self.row_weights[label as usize];

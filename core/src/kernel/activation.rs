@@ -106,7 +106,28 @@ fn softmax<R: Register>(logits: &mut [f32]) {
     }
 }
 
+/// As `softmax` for each row, with the exponentials of many taken together.
+#[inline(always)]
+fn softmax_rows<R: Register>(logits: &mut [f32], width: usize) {
+    for row in logits.chunks_exact_mut(width) {
+        let largest = row.iter().copied().fold(f32::NEG_INFINITY, Register::max);
+        row.iter_mut().for_each(|logit| *logit = Register::max(*logit - largest, -EXPONENT_LIMIT));
+    }
+    let mut registers = logits.chunks_exact_mut(R::LANES);
+    for lanes in &mut registers {
+        exp(R::load(lanes)).store(lanes);
+    }
+    for value in registers.into_remainder() {
+        *value = first_lane(exp(R::splat(*value)));
+    }
+    for row in logits.chunks_exact_mut(width) {
+        let total = row.iter().fold(0.0, |total, value| total + value);
+        row.iter_mut().for_each(|value| *value /= total);
+    }
+}
+
 dispatch! {
+    fn softmax_rows(logits: &mut [f32], width: usize);
     fn sigmoid_in_place(values: &mut [f32]);
     fn softplus_in_place(values: &mut [f32]);
     fn sigmoid_one(x: f32) -> f32;

@@ -31,11 +31,7 @@ impl Marker<'_> {
     fn add_flagged(&mut self, index: usize, flags: Flags, inputs: &mut [f32]) {
         let rule = self.pipeline.mixture().and_then(|mixture| mixture.rule(index));
         let Some((rule, column)) = rule.zip(self.pipeline.encoder.column(index)) else { return };
-        let is_number = !matches!(column.kind(), ColumnKind::Category | ColumnKind::Words);
-        if flags.contains(Flags::MISSING)
-            || flags.contains(Flags::INVALID)
-            || flags.contains(Flags::UNSEEN) && is_number
-        {
+        if self.pipeline.is_blank(index, flags) {
             self.blanks += 1;
             if rule.is_averaged {
                 self.has_unknown = true;
@@ -91,6 +87,15 @@ impl<'a> Pipeline<'a> {
         })?;
         marker.finish(inputs);
         Ok(flags)
+    }
+
+    /// Whether a value with these flags says nothing of its column.
+    pub(super) fn is_blank(&self, column: usize, flags: Flags) -> bool {
+        let is_number = |kind| !matches!(kind, ColumnKind::Category | ColumnKind::Words);
+        flags.contains(Flags::MISSING)
+            || flags.contains(Flags::INVALID)
+            || flags.contains(Flags::UNSEEN)
+                && self.encoder.column(column).is_some_and(|column| is_number(column.kind()))
     }
 
     /// Starts to mark a row as [`Pipeline::encode`] does.

@@ -1,6 +1,7 @@
 //! Raw values -> encoder -> optional representation -> optional classifier.
 
 mod adjust;
+mod batch;
 mod blanks;
 mod explain;
 mod range;

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use nrbm_core::encode::Flags;
 use nrbm_core::rbm::Rbm;
 use nrbm_core::{Explanation, Pipeline, Representation, RiskRange, Rows};
 
@@ -70,17 +71,39 @@ impl Model {
     ) -> Result<Predictions> {
         let (pipeline, classes) = (self.pipeline(), self.classes()?);
         let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
-            let (mut scratch, mut answers) =
-                (vec![0.0; pipeline.scratch_len()], Predictions::default());
-            answers.probabilities =
-                self.for_each_marked(inputs, classes, |row, probabilities| {
-                    let prediction =
-                        pipeline.predict(runtime.kernel(), row, &mut scratch, probabilities)?;
-                    answers.classes.push(prediction.class as u32);
-                    answers.log_odds.push(prediction.log_odds);
-                    answers.unfamiliar.push(prediction.unfamiliar);
-                    Ok(())
-                })?;
+            let (kernel, rows) = (runtime.kernel(), inputs.rows()?);
+            let (mut found, mut probabilities) =
+                (Vec::with_capacity(rows.len()), vec![0.0; rows.len() * classes]);
+            let is_batched = pipeline.predicts_rows() && inputs.is_sparse();
+            if is_batched {
+                pipeline
+                    .predict_rows(kernel, &rows, &mut probabilities, &mut |one| found.push(one))?;
+            }
+            let (mut row, mut scratch) =
+                (vec![0.0; rows.width()], vec![0.0; pipeline.scratch_len()]);
+            let mut flagged = &inputs.flags[..];
+            for (position, probabilities) in probabilities.chunks_exact_mut(classes).enumerate() {
+                let count = flagged.iter().take_while(|value| value.0 as usize == position).count();
+                let own = flagged.split_off(..count).unwrap_or_default();
+                if is_batched
+                    && !own
+                        .iter()
+                        .any(|&(_, column, flags)| pipeline.is_unknown(column as usize, flags))
+                {
+                    continue;
+                }
+                rows.copy_row(position, &mut row);
+                mark(pipeline, own, &mut row);
+                let one = pipeline.predict(kernel, &row, &mut scratch, probabilities)?;
+                if is_batched { found[position] = one } else { found.push(one) }
+            }
+            let answers = Predictions {
+                classes: found.iter().map(|one| one.class as u32).collect(),
+                probabilities,
+                log_odds: found.iter().map(|one| one.log_odds).collect(),
+                unfamiliar: found.iter().map(|one| one.unfamiliar).collect(),
+                flagged: Vec::new(),
+            };
             Ok(answers)
         };
         let mut all = Predictions::default();
@@ -289,13 +312,10 @@ impl Model {
         outputs: usize,
         mut answer: impl FnMut(&[f32], &mut [f32]) -> Result<()>,
     ) -> Result<Vec<f32>> {
-        let (mut flagged, mut position) = (inputs.flags.iter().peekable(), 0);
+        let (mut flagged, mut position) = (&inputs.flags[..], 0);
         for_each_row(&inputs.rows()?, outputs, |row, out| {
-            let mut marker = self.pipeline().marker();
-            while let Some(&(_, column, flags)) = flagged.next_if(|value| value.0 == position) {
-                marker.add(column as usize, flags, row);
-            }
-            marker.finish(row);
+            let count = flagged.iter().take_while(|value| value.0 == position).count();
+            mark(self.pipeline(), flagged.split_off(..count).unwrap_or_default(), row);
             position += 1;
             answer(row, out)
         })
@@ -338,6 +358,13 @@ impl Model {
         }
         Ok(())
     }
+}
+
+/// Makes a row's unknown inputs NaN, given its unusual values.
+fn mark(pipeline: &Pipeline<'_>, flagged: &[(u32, u32, Flags)], row: &mut [f32]) {
+    let mut marker = pipeline.marker();
+    flagged.iter().for_each(|&(_, column, flags)| marker.add(column as usize, flags, row));
+    marker.finish(row);
 }
 
 /// Calls `answer` with each row written out in full, and a place for `outputs` values.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use nrbm_core::encode::{Column, ColumnKind, Encoder, Flags, Scaling, Value};
 
 use super::inputs::columns;
+use super::levels::{EncodedLevels, put_in_order};
 use super::matching::match_columns;
 use super::{Inputs, Observed, Source};
 use crate::base::{Error, Extent, Matrix, Result, Storage, input};
@@ -17,10 +18,22 @@ enum Cell<'a> {
     Words(String),
 }
 
+impl Cell<'_> {
+    fn value(&self) -> Value<'_> {
+        match self {
+            Self::Value(value) => *value,
+            Self::Words(words) => Value::Text(words),
+        }
+    }
+}
+
+/// A column's levels are encoded in advance if it has at least so many rows for each.
+const ROWS_PER_LEVEL: usize = 16;
+
 enum Cells<'a> {
     Table {
         table: &'a Table,
-        columns: Vec<(usize, Vec<Cell<'a>>)>,
+        columns: Vec<(usize, Vec<Cell<'a>>, Option<EncodedLevels>)>,
     },
     /// `stand_in` replaces the encoder's scaling when pixels come already divided, or not yet.
     Matrix {
@@ -69,7 +82,12 @@ impl<'e, 'a> Binding<'e, 'a> {
                     let columns = columns(encoder)
                         .zip(indices)
                         .map(|(column, index)| {
-                            Ok((index, read_cells(table, index, &column, &tokens)?))
+                            let cells = read_cells(table, index, &column, &tokens)?;
+                            let encoded =
+                                (ROWS_PER_LEVEL * cells.len() <= table.rows()).then(|| {
+                                    EncodedLevels::new(&column, cells.iter().map(Cell::value))
+                                });
+                            Ok((index, cells, encoded.flatten()))
                         })
                         .collect::<Result<_>>()?;
                     Ok(Cells::Table { table, columns })
@@ -88,13 +106,15 @@ impl<'e, 'a> Binding<'e, 'a> {
         match &self.cells {
             Cells::Table { table, columns: sources } => {
                 for &row in rows {
-                    for (index, (source, cells)) in sources.iter().enumerate() {
-                        let value =
-                            match &cells[table.columns()[*source].code(row as usize) as usize] {
-                                Cell::Value(value) => *value,
-                                Cell::Words(words) => Value::Text(words),
-                            };
-                        builder.push(self.encoder, index, value)?;
+                    for (index, (source, cells, encoded)) in sources.iter().enumerate() {
+                        let code = table.columns()[*source].code(row as usize);
+                        match encoded {
+                            Some(levels) => builder.extend(index, levels.get(code)),
+                            None => {
+                                builder.push(self.encoder, index, cells[code as usize].value())?;
+                                builder.list_pushed();
+                            }
+                        }
                     }
                     builder.end_row();
                 }
@@ -321,10 +341,27 @@ impl Builder {
     fn push(&mut self, encoder: &Encoder<'_>, index: usize, value: Value<'_>) -> Result<()> {
         let column = encoder.column(index).expect("binding matched the columns");
         let flags = column.encode(value, |input, value| self.row.push((input as u32, value)))?;
+        self.extend(index, (&[], flags));
+        Ok(())
+    }
+
+    /// Adds a column's entries, which are in order, to a sparse row.
+    #[inline]
+    fn extend(&mut self, index: usize, (entries, flags): (&[(u32, f32)], Flags)) {
+        for &(input, value) in entries {
+            self.indices.push(input);
+            self.values.push(value);
+        }
         if flags != Flags::NONE {
             self.flags.push((self.ends.len() as u32, index as u32, flags));
         }
-        Ok(())
+    }
+
+    /// Moves what has been pushed to a sparse row.
+    fn list_pushed(&mut self) {
+        put_in_order(&mut self.row);
+        self.indices.extend(self.row.iter().map(|&(input, _)| input));
+        self.values.extend(self.row.drain(..).map(|(_, value)| value));
     }
 
     fn end_row(&mut self) {
@@ -333,10 +370,7 @@ impl Builder {
             self.values.resize(start + width, 0.0);
             self.row.iter().for_each(|&(input, value)| self.values[start + input as usize] = value);
         } else {
-            self.row.sort_unstable_by_key(|&(input, _)| input);
-            self.row.dedup_by_key(|&mut (input, _)| input);
-            self.indices.extend(self.row.iter().map(|&(input, _)| input));
-            self.values.extend(self.row.iter().map(|&(_, value)| value));
+            self.list_pushed();
         }
         self.row.clear();
         self.ends.push(self.values.len());

@@ -22,6 +22,10 @@ impl Inputs<'_> {
         Ok(self.storage.view(self.width)?)
     }
 
+    pub(super) fn is_sparse(&self) -> bool {
+        matches!(*self.storage, Storage::Sparse { .. })
+    }
+
     pub(crate) fn storage(&self) -> &Storage {
         &self.storage
     }

@@ -8,6 +8,7 @@ mod cells;
 mod flagged;
 pub(crate) mod inputs;
 mod kind;
+mod levels;
 mod matching;
 mod names;
 mod notes;

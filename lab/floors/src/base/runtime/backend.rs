@@ -17,8 +17,8 @@ pub enum Backend {
     Builtin,
     /// The `matrixmultiply` crate, with the feature of that name. It allocates on each call.
     MatrixMultiply,
-    /// The system's OpenBLAS, with the `openblas` feature. Choosing it sets OpenBLAS to one
-    /// thread for the whole process, because each of our threads calls it.
+    /// The system's OpenBLAS, with the `openblas` feature. Each of our threads calls it, so using
+    /// it sets it to one thread: for the process, or in its OpenMP build, for those threads.
     OpenBlas,
 }
 
@@ -51,10 +51,6 @@ impl Backend {
     }
 
     pub(super) fn prepare(self) -> Result<()> {
-        #[cfg(feature = "openblas")]
-        if self == Self::OpenBlas {
-            openblas::openblas_set_num_threads(1);
-        }
         let name = self.name();
         if self.is_available() {
             Ok(())
@@ -121,12 +117,62 @@ impl Gemm for MatrixMultiply {
 
 #[cfg(feature = "openblas")]
 mod openblas {
+    use std::ffi::c_int;
+    use std::sync::{Mutex, MutexGuard, PoisonError};
+
     use blas_src as _;
     use cblas::{Layout, Transpose};
     use nrbm_core::{Gemm, Strided};
 
     unsafe extern "C" {
-        pub(super) safe fn openblas_set_num_threads(threads: std::ffi::c_int);
+        safe fn openblas_set_num_threads(threads: c_int);
+        safe fn openblas_get_parallel() -> c_int;
+    }
+
+    /// What `openblas_get_parallel` says of a build with no threads. It has no locks either, so
+    /// two calls at once would share their buffers.
+    const SERIAL: c_int = 0;
+
+    /// Readies this thread for a call, which must be made while the result is held.
+    fn take_turn() -> Option<MutexGuard<'static, ()>> {
+        static TURN: Mutex<()> = Mutex::new(());
+        let wait = || TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        // OpenMP keeps a count for each thread, so each must set its own.
+        thread_local!(static IS_READY: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+        if !IS_READY.replace(true) {
+            let _turn = wait();
+            openblas_set_num_threads(1);
+        }
+        (openblas_get_parallel() == SERIAL).then(wait)
+    }
+
+    #[cfg(test)]
+    #[test]
+    fn many_threads_get_right_products_and_openblas_starts_none() {
+        unsafe extern "C" {
+            safe fn openblas_get_num_threads() -> c_int;
+        }
+        let build = ["serial", "pthread", "openmp"][openblas_get_parallel() as usize];
+        assert_eq!(build, std::env::var("NRBM_EXPECT_OPENBLAS").as_deref().unwrap_or(build));
+        // Large enough for OpenBLAS to pack it in its buffers, and to want threads for it.
+        const SIDE: usize = 160;
+        let multiply = |value: f32| {
+            let (left, right) = ([value; SIDE * SIDE], [1.0; SIDE * SIDE]);
+            for _ in 0..200 {
+                let mut out = vec![0.0; SIDE * SIDE];
+                OpenBlas.multiply_add(
+                    Strided::row_major(&left, SIDE, SIDE, SIDE),
+                    &right,
+                    SIDE,
+                    &mut out,
+                );
+                assert!(out.iter().all(|&sum| sum == value * SIDE as f32));
+            }
+            assert_eq!(openblas_get_num_threads(), 1);
+        };
+        std::thread::scope(|scope| {
+            [1.0, 2.0, 3.0, 4.0].map(|value| drop(scope.spawn(move || multiply(value))))
+        });
     }
 
     pub(super) struct OpenBlas;
@@ -148,6 +194,7 @@ mod openblas {
             };
             let [m, n, k, lda] = [rows, columns, depth, leading]
                 .map(|size| i32::try_from(size).expect("a tile is far below 2^31"));
+            let _turn = take_turn();
             // SAFETY: a `Strided` holds all its rows and columns, and the other lengths were just checked.
             unsafe {
                 cblas::sgemm(

@@ -5,6 +5,7 @@ use super::labels::Expected;
 use super::layout::{self, SAMPLE_ROWS};
 use super::lines::Lines;
 use super::record::{NO_SEPARATOR, Record, split};
+use super::relay::{for_each_record, relay};
 use super::rows::Rows;
 use super::{ReadOptions, Separator, transposed};
 use crate::base::{Result, usage};
@@ -39,17 +40,25 @@ pub(super) fn read(
     let semicolons = separator == SEMICOLON;
     let mut table = if options.transpose {
         let mut records = Vec::new();
-        for_each_record(lines, separator, |record| {
-            records.push(record.clone());
-            Ok(())
-        })?;
+        for_each_record(
+            |record| next_record(lines, separator, record),
+            |record| {
+                records.push(record.clone());
+                Ok(())
+            },
+        )?;
         transposed::table(name, &records, semicolons, options)?
     } else {
         let layout = layout::find(&sample(lines, separator)?, options)?;
         lines.skip((layout.first_line - lines.number(0)) as usize)?;
         let mut rows = Rows::new(name, layout, options)?;
         rows.builder.table.decimal.semicolons = semicolons;
-        for_each_record(lines, separator, |record| rows.push(record, blocks))?;
+        let next = |record: &mut Record| next_record(lines, separator, record);
+        if options.threads > 1 && blocks.is_whole() {
+            relay(next, |record| rows.push(record, &mut Blocks::whole()))?;
+        } else {
+            for_each_record(next, |record| rows.push(record, blocks))?;
+        }
         rows.finish(blocks)?
     };
     let shown = if separator == NO_SEPARATOR { "none".to_owned() } else { separator.to_string() };
@@ -57,17 +66,10 @@ pub(super) fn read(
     Ok(table)
 }
 
-fn for_each_record(
-    lines: &mut Lines,
-    separator: Separator,
-    mut visit: impl FnMut(&Record) -> Result<()>,
-) -> Result<()> {
-    let mut record = Record::default();
-    while let count @ 1.. = split(lines, 0, separator, &mut record)? {
-        lines.skip(count)?;
-        visit(&record)?;
-    }
-    Ok(())
+/// Splits off the next record and passes it, unless the file has ended.
+fn next_record(lines: &mut Lines, separator: Separator, record: &mut Record) -> Result<bool> {
+    let count = split(lines, 0, separator, record)?;
+    lines.skip(count).map(|()| count > 0)
 }
 
 /// Excel's `sep=;` first line.

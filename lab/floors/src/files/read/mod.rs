@@ -22,6 +22,7 @@ mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod record;
+mod relay;
 mod rows;
 mod sheet;
 mod sniff;

@@ -128,6 +128,8 @@ pub struct ReadOptions {
     pub width: Option<usize>,
     /// A model's column names, which settle whether a tiny file starts with a header.
     pub column_hint: Option<Vec<String>>,
+    /// With two or more, a long CSV file is split into cells on one thread and stored on another.
+    pub threads: usize,
     /// Whether a header alone is a table.
     pub(crate) may_be_empty: bool,
 }

@@ -25,13 +25,14 @@ impl<'a> CsvWriter<'a> {
     pub fn text(&mut self, cell: &str) {
         self.separate();
         // Spreadsheets in other locales split at semicolons and tabs, and readers skip comments.
-        let quoted = cell.contains([',', ';', '\t', '"', '\n', '\r'])
-            || self.cells == 1 && cell.starts_with("# ");
+        let is_special = |byte: u8| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r');
+        let quoted = cell.bytes().any(is_special) || self.cells == 1 && cell.starts_with("# ");
         self.line.extend(quoted.then_some(b'"'));
         self.line.extend(is_formula(cell).then_some(b'\''));
-        for byte in cell.bytes() {
-            self.line.extend((byte == b'"').then_some(b'"'));
-            self.line.push(byte);
+        if quoted && cell.contains('"') {
+            self.line.extend(cell.replace('"', "\"\"").as_bytes());
+        } else {
+            self.line.extend(cell.as_bytes());
         }
         self.line.extend(quoted.then_some(b'"'));
     }

@@ -1,0 +1,50 @@
+//! Rows to time when the user gives none.
+
+use nrbm::read::Input;
+use nrbm::table::Column;
+use nrbm::{Dataset, Matrix, Result, Roles, Storage};
+
+const PICTURES: (usize, usize) = (20_000, 784);
+const TABLE: (usize, usize) = (2_000, 20);
+
+fn scramble(seed: usize) -> u64 {
+    let mixed = (seed as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32
+}
+
+/// Rows made of bright runs of eight pixels, so that there is something to learn.
+pub fn pictures(density: u8) -> Result<Dataset> {
+    let (rows, columns) = PICTURES;
+    let pixel = |at: usize| {
+        if scramble(at / 8) % 100 < u64::from(density) {
+            255 - (scramble(at) % 64) as u8
+        } else {
+            0
+        }
+    };
+    let matrix =
+        Matrix::new(rows, columns, Storage::Bytes((0..rows * columns).map(pixel).collect()));
+    Dataset::new("synthetic data", Input::Matrix(matrix), &Roles::default())
+}
+
+/// Measurements, of which the first three and some noise decide the outcome.
+pub fn table() -> Result<Dataset> {
+    let (rows, width) = TABLE;
+    let value =
+        |row: usize, column: usize| (scramble(row * (width + 1) + column) % 1000) as f64 / 10.0;
+    let is_positive =
+        |row| [0, 1, 2, width].map(|column| value(row, column)).iter().sum::<f64>() > 220.0;
+    let outcome = Column::new("outcome", (0..rows).map(|row| u32::from(is_positive(row))));
+    let columns = (0..width)
+        .map(|column| Column::new(&format!("x{column}"), (0..rows).map(|row| value(row, column))));
+    let mut roles = Roles::default();
+    roles.label = Some("outcome".to_owned());
+    Dataset::new(
+        "a synthetic table",
+        Input::Table(nrbm::table::Table::from_columns(
+            "a synthetic table",
+            columns.chain([outcome]),
+        )?),
+        &roles,
+    )
+}
