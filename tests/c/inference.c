@@ -69,6 +69,10 @@ static void check_batches(const char *path) {
   uint32_t flags[ROWS];
   CHECK(strcmp(info_of(portable).kernel, "portable") == 0 && info.features <= 64);
   for (unsigned row = 0; row < ROWS; row++) fill_row(rows + row * COLUMNS, row);
+  /* Blanks and unseen values break a batch into runs of every length. */
+  for (unsigned row = 0; row < ROWS; row += 1 + row / 2) rows[row * COLUMNS + row % COLUMNS] = nrbm_missing();
+  rows[25 * COLUMNS + WARD] = nrbm_level(1);
+  rows[26 * COLUMNS + DIAGNOSES] = nrbm_text("N18.3;I10;I10;I50.1;I50.77");
 
   EXPECT(info.features ? NRBM_OK : NRBM_ERROR_UNSUPPORTED,
          nrbm_transform(model, rows, COUNT(rows), short_scratch, short_len, features,

@@ -202,4 +202,46 @@ fn bench_names_the_kernel_and_times_each_back_end() {
         (&"builtin".into(), &"matrixmultiply".into())
     );
     assert!(backends.iter().all(|backend| number(&backend["train_rows_per_second"]) > 0.0));
+    assert_eq!(
+        (&backends[0]["arithmetic"], &backends[1]["arithmetic"]),
+        (&"int16".into(), &"f32".into())
+    );
+    assert!(figures["cpu"].is_string() && number(&figures["classrbm"]["fit_seconds"]) > 0.0);
+}
+
+#[test]
+fn bench_times_a_saved_model() {
+    let sandbox = with_bars(100, 6);
+    sandbox.json("train bars.idx --hidden 8 --epochs 1 -o bars.nrbm");
+    for command in ["bench bars.nrbm", "bench bars.nrbm bars.idx"] {
+        let figures = sandbox.json(command);
+        assert!(number(&figures["row_microseconds"]) <= number(&figures["row_p99_microseconds"]));
+        assert!(number(&figures["rows_per_second"]) > 0.0);
+    }
+}
+
+#[test]
+fn the_arithmetic_is_recorded_and_a_change_of_it_is_explained() {
+    let sandbox = with_bars(100, 6);
+    for (flags, used, reason) in [
+        ("", "int16", None),
+        ("--arithmetic f32", "f32", None),
+        ("--gemm matrixmultiply", "f32", Some("matrixmultiply multiplies only floats")),
+        ("--model rbm --rate 1000", "f32", Some("too large for 16 bits")),
+    ] {
+        let (_, said) =
+            sandbox.both(&format!("train bars.idx --hidden 8 --epochs 2 -o bars.nrbm {flags}"));
+        assert_eq!(sandbox.json("inspect bars.nrbm")["settings"]["arithmetic"], used, "{flags}");
+        assert_eq!(said.contains(reason.unwrap_or("f32")), reason.is_some(), "{said}");
+    }
+}
+
+#[test]
+fn a_released_checkpoint_resumes_in_floats() {
+    let (sandbox, compat) =
+        (Sandbox::new(), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/compat"));
+    sandbox.write("old.nrbm", std::fs::read(compat.join("v1/nrbm.nrbm")).unwrap());
+    sandbox.write("rows.csv", std::fs::read(compat.join("sections/rows.csv")).unwrap());
+    let fit = sandbox.json("train rows.csv --resume old.nrbm --epochs 2 -o new.nrbm");
+    assert_eq!(fit["settings"]["arithmetic"], "f32");
 }

@@ -25,6 +25,11 @@ struct Rung {
 /// Longer tables need fewer passes.
 const LONG_TABLE: usize = 30_000;
 
+/// From so many rows, fewer and larger steps lose little, and a short trial ranks the candidates.
+const VERY_LONG_TABLE: usize = 60_000;
+/// A trial has enough passes to see about so many rows.
+const TRIAL_ROWS: usize = 200_000;
+
 /// From a smooth, nearly additive model, which suits small or noisy tables, to sharp interactions
 /// among a few inputs. All are tried, because the loss is flat until an interaction can be afforded.
 const TABLE_LADDER: [Rung; 5] = [
@@ -53,12 +58,26 @@ pub(super) struct Candidates {
     /// Each has the hidden units of all its members together.
     pub(super) courses: Vec<Course>,
     pub(super) members: usize,
+    /// If set, this many epochs are enough to rank the courses.
+    pub(super) trial_epochs: Option<usize>,
 }
 
 pub(super) fn of(task: Task<'_>) -> Candidates {
     let variance = task.means.iter().map(|mean| mean * (1.0 - mean)).sum();
     let shape = [task.examples.rows(), task.class_weights.len()];
-    suited_to(task.job.recipe, shape, task.is_matrix, variance)
+    let (recipe, rows) = (task.job.recipe, task.examples.rows());
+    let mut candidates = suited_to(recipe, shape, task.is_matrix, variance);
+    // A stream's lone member has no others to average its noise away, so it is not hurried.
+    let has_members = !task.is_matrix && task.examples.spill.is_none();
+    if has_members && rows >= VERY_LONG_TABLE && recipe.preset == Preset::Auto {
+        for course in &mut candidates.courses {
+            course.settings.batch = recipe.batch.unwrap_or(2 * course.settings.batch);
+            course.epochs = recipe.epochs.unwrap_or(course.epochs * 3 / 4);
+        }
+        candidates.members = recipe.members.unwrap_or(MEMBERS - 1);
+        candidates.trial_epochs = Some(TRIAL_ROWS.div_ceil(rows));
+    }
+    candidates
 }
 
 /// `variance` is that of all the inputs together.
@@ -72,7 +91,7 @@ pub(super) fn suited_to(
         let settings = with_recipe(Settings::paper(HIDDEN), recipe);
         let course =
             Course { settings, epochs: recipe.epochs.unwrap_or(PAPER_EPOCHS), anneal: false };
-        return Candidates { courses: vec![course], members: MEMBERS };
+        return Candidates { courses: vec![course], members: MEMBERS, trial_epochs: None };
     }
     let is_large_matrix = is_matrix && rows >= LARGE_MATRIX;
     let (ladder, hidden, members, shortening) = if is_large_matrix {
@@ -110,5 +129,6 @@ pub(super) fn suited_to(
     Candidates {
         courses: ladder.iter().map(course).collect(),
         members: recipe.members.unwrap_or(members),
+        trial_epochs: None,
     }
 }

@@ -31,7 +31,7 @@ pub(super) struct Outcome {
 }
 
 pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
-    let Candidates { mut courses, members } = candidates::of(task);
+    let Candidates { mut courses, members, trial_epochs } = candidates::of(task);
     if task.examples.spill.is_some() {
         return run_in_turn(task, &courses);
     }
@@ -54,21 +54,30 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
         });
     }
     let ranking_folds = if is_decisive(task, &folds[0]) { 1 } else { folds.len() };
-    let epochs = || courses.iter().map(|course| course.epochs);
-    let total = epochs().sum::<usize>() * ranking_folds
-        + epochs().max().unwrap_or(0) * (folds.len() - ranking_folds);
+    let trial_epochs = trial_epochs.filter(|_| ranking_folds < folds.len() && courses.len() > 1);
+    let epochs = |course: &Course| course.epochs.min(trial_epochs.unwrap_or(usize::MAX));
+    let trials: Vec<Course> =
+        courses.iter().map(|course| Course { epochs: epochs(course), ..*course }).collect();
+    // The members of a trial are kept, unless it was cut short.
+    let kept_folds = if trial_epochs.is_some() { 0 } else { ranking_folds };
+    let total = courses.iter().map(epochs).sum::<usize>() * ranking_folds
+        + courses.iter().map(|course| course.epochs).max().unwrap_or(0)
+            * (folds.len() - kept_folds);
     let search =
         Search { task, folds: &folds, shares_units: !is_paper, done: AtomicUsize::new(0), total };
 
-    let trained = search.train(&courses, 0..ranking_folds)?;
+    let trained = search.train(&trials, 0..ranking_folds)?;
     let begun = courses.iter().zip(trained).filter(|(_, members)| !members.is_empty());
     let outcomes = begun.map(|(&course, members)| search.outcome(course, members));
     let mut best = outcomes.reduce(Outcome::or_better).expect("there is a candidate");
-    if ranking_folds < folds.len() && !best.interrupted {
-        best.members.extend(
-            search.train(&[best.course], ranking_folds..folds.len())?.into_iter().flatten(),
-        );
-        best = search.outcome(best.course, best.members);
+    if kept_folds < folds.len() && !best.interrupted {
+        let rest = search.train(&[best.course], kept_folds..folds.len())?;
+        // After a request to stop, a finished trial is better than members that have just begun.
+        if kept_folds > 0 || !task.job.observer.should_stop() {
+            best.members.truncate(kept_folds);
+            best.members.extend(rest.into_iter().flatten());
+            best = search.outcome(best.course, best.members);
+        }
     }
     if is_paper {
         best.members.drain(..best.members.len() - 1);
