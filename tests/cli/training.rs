@@ -224,7 +224,7 @@ fn bench_times_a_saved_model() {
 fn the_arithmetic_is_recorded_and_a_change_of_it_is_explained() {
     let sandbox = with_bars(100, 6);
     for (flags, used, reason) in [
-        ("", "int16", None),
+        ("--seed 0", "int16", None),
         ("--arithmetic f32", "f32", None),
         ("--gemm matrixmultiply", "f32", Some("matrixmultiply multiplies only floats")),
         ("--model rbm --rate 1000", "f32", Some("too large for 16 bits")),
