@@ -77,7 +77,9 @@ def judge(name: str, flags: list[str], options: argparse.Namespace) -> list[floa
     train, test, _ = SETS[name]
     with tempfile.TemporaryDirectory() as folder:
         model, features = Path(folder, "model.nrbm"), Path(folder, "features.npy")
-        fit = json.loads(run("train", options.data / train, *flags, "-o", model, "--json"))
+        fit = json.loads(
+            run("train", options.data / train, *flags, "-o", model, "--json")
+        )
         if fit["settings"]["arithmetic"] not in flags:
             print(f"{name} went on in f32 with {' '.join(flags)}")
         parts = json.loads(run("parts", model, "--json"))
@@ -112,7 +114,11 @@ def main() -> None:
             floats, words = (
                 np.array(
                     [
-                        judge(name, [*flags, "--arithmetic", kind, "--seed", str(seed)], options)
+                        judge(
+                            name,
+                            [*flags, "--arithmetic", kind, "--seed", str(seed)],
+                            options,
+                        )
                         for seed in range(options.seeds)
                     ]
                 ).T

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Time nrbm beside scikit-learn, NumPy and PyTorch in one run, and print a Markdown table.
+"""Time nrbm beside scikit-learn, NumPy, PyTorch and LightGBM in one run, and print a Markdown table.
 
-Needs numpy, scipy, scikit-learn, threadpoolctl and torch. Each time is the best of three and
-leaves out reading the data. Run it on an idle machine.
+Needs lightgbm, numpy, pandas, scipy, scikit-learn, threadpoolctl and torch. Each time is the best
+of three, and leaves out reading the data unless it says so. Run it on an idle machine.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import sys
 import tarfile
 import tempfile
 import time
+import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -23,7 +24,9 @@ from typing import Any
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
+import lightgbm
 import numpy as np
+import pandas as pd
 import torch
 from program import NRBM, ROOT, measure
 from scipy.linalg import blas
@@ -33,6 +36,13 @@ from sklearn.neural_network import BernoulliRBM
 from threadpoolctl import threadpool_limits
 
 BATCH, RATE, ALPHA = 100, 0.1, 0.1
+# Each peer, and its name in a yardstick's jobs.
+PEERS = {
+    "scikit-learn": "sklearn",
+    "NumPy": "numpy",
+    "PyTorch": "torch",
+    "PyTorch bfloat16": "torch-bf16",
+}
 Array = Any
 
 
@@ -90,25 +100,32 @@ def numpy_epoch(rows: Array, hidden: int) -> float:
     return fastest(epoch)
 
 
-def torch_epoch(rows: Array, hidden: int) -> float:
-    table = torch.from_numpy(rows)
+def torch_epoch(rows: Array, hidden: int, narrow: bool) -> float:
+    """If `narrow`, the products take bfloat16. The weights are kept in float32 either way."""
+    kind = torch.bfloat16 if narrow else torch.float32
+    table = torch.from_numpy(rows).to(kind)
     weights = torch.rand(rows.shape[1], hidden) / 100
     visible_bias, hidden_bias = (torch.full((size,), -2.0) for size in weights.shape)
 
     def sample(probabilities: Array) -> Array:
-        return torch.rand(probabilities.shape).lt_(probabilities)
+        return torch.rand(probabilities.shape, dtype=kind).lt_(probabilities)
 
     def epoch() -> None:
         for chosen in torch.randperm(len(table)).split(BATCH):
             data = table.index_select(0, chosen)
-            seen = hidden_bias.addmm(data, weights).sigmoid_()
-            dream = sample(visible_bias.addmm(sample(seen), weights.t()).sigmoid_())
-            both = torch.cat(
-                [seen, hidden_bias.addmm(dream, weights).sigmoid_().neg_()]
+            up, down, linked = (
+                part.to(kind) for part in (hidden_bias, visible_bias, weights)
             )
+            seen = up.addmm(data, linked).sigmoid_()
+            dream = sample(down.addmm(sample(seen), linked.t()).sigmoid_())
+            both = torch.cat([seen, up.addmm(dream, linked).sigmoid_().neg_()])
             step = RATE / len(data)
             torch.nn.functional.leaky_relu_(weights, 1 - RATE * ALPHA)
-            weights.addmm_(torch.cat([data, dream]).t(), both, alpha=step)
+            visible = torch.cat([data, dream]).t()
+            if narrow:
+                weights.add_(visible @ both, alpha=step)
+            else:
+                weights.addmm_(visible, both, alpha=step)
             visible_bias.add_((data - dream).sum(0), alpha=step)
             hidden_bias.add_(both.sum(0), alpha=step)
 
@@ -123,8 +140,29 @@ def epoch_times(rows: Array, hidden: int) -> dict[str, float]:
     return {
         "scikit-learn": fastest(lambda: machine.fit(rows)),
         "NumPy": numpy_epoch(dense, hidden),
-        "PyTorch": torch_epoch(dense, hidden),
+        "PyTorch": torch_epoch(dense, hidden, False),
+        "PyTorch bfloat16": torch_epoch(dense, hidden, True),
     }
+
+
+def lightgbm_table(export: Path, threads: int) -> float:
+    """Reading the diabetes export with pandas, and fitting LightGBM's defaults to any readmission."""
+
+    def fit() -> None:
+        with (
+            zipfile.ZipFile(export) as archive,
+            archive.open("dataset_diabetes/diabetic_data.csv") as file,
+        ):
+            stays = pd.read_csv(
+                file, na_values="?", keep_default_na=False, low_memory=False
+            )
+        columns = stays.drop(columns=["encounter_id", "patient_nbr", "readmitted"])
+        for name in columns.select_dtypes(exclude="number"):
+            columns[name] = columns[name].astype("category")
+        model = lightgbm.LGBMClassifier(n_jobs=threads, verbose=-1)
+        model.fit(columns, stays["readmitted"] != "NO")
+
+    return fastest(fit)
 
 
 def read_faces(path: Path, pixels: int) -> Array:
@@ -163,9 +201,7 @@ def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> 
     if yardstick:
         # The peers are then timed at two moments, so nrbm is too: a shared host's speed drifts.
         timings.append(ours(path, 500))
-        jobs = [
-            f"{p}-{d}" for d in ("mnist", "tdt2") for p in ("sklearn", "numpy", "torch")
-        ]
+        jobs = [f"{p}-{d}" for d in ("mnist", "tdt2") for p in PEERS.values()]
         command = [
             sys.executable,
             str(yardstick),
@@ -178,9 +214,9 @@ def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> 
         )
 
     def best_of(peers: dict[str, float], job: str) -> dict[str, float]:
-        keys = {"scikit-learn": "sklearn", "NumPy": "numpy", "PyTorch": "torch"}
+
         return {
-            n: min(s, outside.get(f"{keys[n]}-{job}") or s) for n, s in peers.items()
+            n: min(s, outside.get(f"{PEERS[n]}-{job}") or s) for n, s in peers.items()
         }
 
     pixels = np.frombuffer(gzip.decompress(path.read_bytes())[16:], np.uint8)
@@ -232,6 +268,16 @@ def compare(data: Path, threads: int, yardstick: Path | None, scratch: Path) -> 
     report(
         "Default ClassRBM fit on Pima", threads, seconds, {"200-tree forest": forest}
     )
+
+    path = data / "emr" / "dataset_diabetes.zip"
+    roles = ("--label", "readmitted", "--positive", "<30,>30", "--group", "patient_nbr")
+    seconds = fastest(
+        lambda: nrbm(
+            "train", path, *roles, "-o", scratch / "table.nrbm", "--threads", threads
+        )
+    )
+    peers = {"LightGBM": lightgbm_table(path, threads)}
+    report("Reading and fitting the diabetes export", threads, seconds, peers)
 
 
 def main() -> None:

@@ -22,12 +22,18 @@ fn rbm_steps(criterion: &mut Criterion) {
     {
         let data = synthetic(BATCHES * BATCH * inputs, density);
         let mut next = batches(Rows::dense(&data, inputs).unwrap());
-        let (settings, capacity) = (rbm::Settings::new(hidden), Capacity::new(inputs));
+        let (mut settings, capacity) = (rbm::Settings::new(hidden), Capacity::new(inputs));
+        // This needs the larger workspace.
+        settings.arithmetic = rbm::Arithmetic::Int16;
         let mut workspace = vec![0; rbm::Trainer::workspace_size(&settings, capacity).unwrap()];
         let mut group =
             criterion.benchmark_group(format!("nrbm {inputs}x{hidden} density {density}"));
         group.throughput(Throughput::Elements(BATCH as u64));
-        for compute in Kernel::available().map(Compute::new) {
+        let both =
+            |kernel| [rbm::Arithmetic::F32, rbm::Arithmetic::Int16].map(|each| (kernel, each));
+        for (kernel, arithmetic) in Kernel::available().flat_map(both) {
+            let compute = Compute::new(kernel);
+            settings.arithmetic = arithmetic;
             let mut trainer = rbm::Trainer::new(
                 &settings,
                 capacity,
@@ -35,9 +41,12 @@ fn rbm_steps(criterion: &mut Criterion) {
                 &mut workspace,
             )
             .unwrap();
-            group.bench_function(format!("step {}", compute.kernel.name()), |bencher| {
+            group.bench_function(format!("step {} {arithmetic:?}", kernel.name()), |bencher| {
                 bencher.iter(|| trainer.step(&compute, next()).unwrap())
             });
+            if arithmetic != rbm::Arithmetic::F32 {
+                continue;
+            }
             let mut scratch = vec![0; rbm::Rbm::transform_workspace_size(&next()).unwrap()];
             let mut features = vec![0.0; BATCH * hidden];
             group.bench_function(format!("transform {}", compute.kernel.name()), |bencher| {

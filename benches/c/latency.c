@@ -1,39 +1,15 @@
 /* Times nrbm_predict on single raw rows, each call on its own, and prints the result as JSON.
- *   latency MODEL.nrbm [KERNEL]
- * The rows are synthetic, and too many and too varied for the branch predictor to learn. */
+ *   latency MODEL.nrbm [KERNEL] */
 #define _POSIX_C_SOURCE 200809L
-#include <nrbm.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
+#include "rows.h"
 
-enum { ROWS = 3772, PASSES = 50, CALLS = ROWS * PASSES, MISSING_PERCENT = 5 };
+enum { ROWS = 3772, PASSES = 50, CALLS = ROWS * PASSES };
 
 static double times[CALLS];
-
-static void expect_success(nrbm_status status) {
-  if (status == NRBM_OK) return;
-  fprintf(stderr, "%s\n", nrbm_status_message(status));
-  exit(1);
-}
-
-static double microseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return 1e6 * (double)(now.tv_sec % 100000) + 1e-3 * (double)now.tv_nsec;
-}
 
 static int ascending(const void *left, const void *right) {
   const double a = *(const double *)left, b = *(const double *)right;
   return (a > b) - (a < b);
-}
-
-static nrbm_value random_value(const nrbm_model *model, size_t index) {
-  nrbm_column_info column = {.size = sizeof column};
-  expect_success(nrbm_model_get_column(model, index, &column));
-  if (column.levels != 0) return nrbm_level((uint32_t)((size_t)rand() % column.levels));
-  if (rand() % 100 < MISSING_PERCENT) return nrbm_missing();
-  return nrbm_number(column.low + (column.high - column.low) * (rand() / (double)RAND_MAX));
 }
 
 int main(int argc, char **argv) {
@@ -42,10 +18,9 @@ int main(int argc, char **argv) {
   nrbm_model_info info = {.size = sizeof info};
   expect_success(nrbm_model_load(argv[1], argv[2], &model));
   expect_success(nrbm_model_get_info(model, &info));
-  nrbm_value *rows = calloc(ROWS * info.columns, sizeof *rows);
+  nrbm_value *rows = random_rows(model, ROWS, info.columns);
   float *scratch = calloc(info.scratch_len + info.classes, sizeof *scratch);
   if (rows == NULL || scratch == NULL) return 1;
-  for (size_t at = 0; at < ROWS * info.columns; at++) rows[at] = random_value(model, at % info.columns);
 
   nrbm_prediction prediction;
 #define PREDICT(row)                                                                          \

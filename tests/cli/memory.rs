@@ -155,7 +155,7 @@ mod under_a_limit {
         // The first runs out of memory with its file half written, and the others start threads.
         for line in [
             "transform model.nrbm x.idx --to npy --threads 16",
-            "train x.idx --hidden 4000 --epochs 1 --batch 1500 --threads 64",
+            "train x.idx --hidden 4000 --epochs 1 --batch 500 --threads 64",
             "evaluate p.csv --label outcome --model lasso,knn --repeats 1 --threads 64",
         ] {
             let failures = (10..140).step_by(29).filter_map(|limit| run(&sandbox, limit, line));
