@@ -24,7 +24,9 @@ def paths(text: str) -> Iterator[ModulePath]:
     group = re.compile(r"((?:\w+::)+)\{([^{}]*)\}")
 
     def spread(found: re.Match[str]) -> str:
-        return ", ".join(found[1] + part.strip() for part in found[2].split(",") if part.strip())
+        return ", ".join(
+            found[1] + part.strip() for part in found[2].split(",") if part.strip()
+        )
 
     while group.search(text):
         text = group.sub(spread, text)
@@ -50,10 +52,16 @@ def faults(source: Path) -> Iterator[str]:
     }
     imports: dict[ModulePath, set[ModulePath]] = {}
     for file in sorted(source.glob("*/**/*.rs")):
-        home = tuple(part for part in file.relative_to(source).with_suffix("").parts if part != "mod")
+        home = tuple(
+            part
+            for part in file.relative_to(source).with_suffix("").parts
+            if part != "mod"
+        )
         if any(part.endswith("tests") for part in home):
             continue
-        for target in filter(None, (absolute(path, home) for path in paths(code(file)))):
+        for target in filter(
+            None, (absolute(path, home) for path in paths(code(file)))
+        ):
             if target[0] not in floors[: floors.index(home[0]) + 1]:
                 yield f"{file}: {'::'.join(target)} is not on this floor or a lower one"
             module = origins.get((target[0], *target[1:2]), target[:2])
@@ -62,7 +70,9 @@ def faults(source: Path) -> Iterator[str]:
     try:
         graphlib.TopologicalSorter(imports).prepare()
     except graphlib.CycleError as circle:
-        yield "a circle of imports: " + " <- ".join("::".join(step) for step in circle.args[1])
+        yield "a circle of imports: " + " <- ".join(
+            "::".join(step) for step in circle.args[1]
+        )
 
 
 if __name__ == "__main__":

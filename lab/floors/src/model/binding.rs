@@ -155,11 +155,8 @@ impl<'e, 'a> Binding<'e, 'a> {
         let Some(column) = self.encoder.column(index) else { return Ok(None) };
         let (values, codes) = match &self.cells {
             Cells::Table { table, columns } => {
-                let (source, cells) = &columns[index];
-                let values = cells.iter().map(|cell| match cell {
-                    Cell::Value(value) => *value,
-                    Cell::Words(words) => Value::Text(words),
-                });
+                let (source, cells, _) = &columns[index];
+                let values = cells.iter().map(Cell::value);
                 let codes = rows.iter().map(|&row| table.columns()[*source].code(row as usize));
                 (values.collect(), codes.collect())
             }
@@ -179,7 +176,7 @@ impl<'e, 'a> Binding<'e, 'a> {
     pub(super) fn values(&self, row: usize) -> Vec<Value<'_>> {
         match &self.cells {
             Cells::Table { table, columns } => {
-                let sources = columns.iter().map(|(at, cells)| (&table.columns()[*at], cells));
+                let sources = columns.iter().map(|(at, cells, _)| (&table.columns()[*at], cells));
                 let values =
                     sources.map(|(source, cells)| match cells[source.code(row) as usize] {
                         Cell::Value(
