@@ -282,12 +282,12 @@ fn add_terms<R: Register, const N: usize>(factor: f32, terms: [R; N], sums: &mut
     let is_one = const { !R::FUSES } && factor == 1.0;
     let factor = if N <= 2 { R::splat(factor) } else { R::splat_sparing_loads(factor) };
     if is_one {
-        for (sum, term) in sums.iter_mut().zip(terms) {
-            *sum = term.add(*sum);
+        for at in 0..N {
+            sums[at] = terms[at].add(sums[at]);
         }
     } else {
-        for (sum, term) in sums.iter_mut().zip(terms) {
-            *sum = factor.fma(term, *sum);
+        for at in 0..N {
+            sums[at] = factor.fma(terms[at], sums[at]);
         }
     }
 }

@@ -100,7 +100,7 @@ impl Register for Sse {
             }
             let [a, b, c, d] = &mut rows;
             _MM_TRANSPOSE4_PS(a, b, c, d);
-            for (row, register) in rows.into_iter().enumerate() {
+            for (row, &register) in rows.iter().enumerate() {
                 _mm_storeu_ps(to.add(row * to_stride), register);
             }
         }

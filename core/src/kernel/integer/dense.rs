@@ -116,14 +116,15 @@ unsafe fn tile<R: Words, M: Multiplier<R>, const H: usize, const N: usize>(
             }
             for (row, sums) in sums.iter_mut().enumerate() {
                 let factor = R::splat_integer(*left.add(row * strides[0] + k * strides[1]));
-                for (sum, piece) in sums.iter_mut().zip(pieces) {
-                    *sum = M::multiply_add(factor, piece, *sum);
+                for at in 0..N {
+                    sums[at] = M::multiply_add(factor, pieces[at], sums[at]);
                 }
             }
         }
-        for (row, sums) in (row..).zip(sums) {
-            for (at, sum) in sums.into_iter().enumerate() {
-                let place = out.as_mut_ptr().add(row * width + column + at * R::LANES).cast();
+        for (below, sums) in sums.iter().enumerate() {
+            for (at, &sum) in sums.iter().enumerate() {
+                let place =
+                    out.as_mut_ptr().add((row + below) * width + column + at * R::LANES).cast();
                 M::finish(sum, R::read(place)).write(place);
             }
         }

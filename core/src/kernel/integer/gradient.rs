@@ -51,7 +51,7 @@ fn measure_hidden<R: Words>(phases: Phases<'_>, sizes: &mut [[f32; WIDE]; 4]) {
                 }
             }
             let share = R::splat(phases.shares[phase] / f32::from(ONE));
-            for (half, [total, mass, most]) in parts.into_iter().enumerate() {
+            for (half, &[total, mass, most]) in parts.iter().enumerate() {
                 let total = total.mul(share).mul(R::splat(sign));
                 total.store(&mut sizes[phase][places[half]..]);
                 both[half] = both[half].add(total);
@@ -59,7 +59,7 @@ fn measure_hidden<R: Words>(phases: Phases<'_>, sizes: &mut [[f32; WIDE]; 4]) {
                 largest[half] = largest[half].max(most.mul(share));
             }
         }
-        for (half, at) in places.into_iter().enumerate() {
+        for (half, &at) in places.iter().enumerate() {
             masses[half].add(both[half].abs()).mul(R::splat(0.5)).store(&mut sizes[2][at..]);
             largest[half].store(&mut sizes[3][at..]);
         }
@@ -85,7 +85,7 @@ fn round_phases<R: Words, const BYTES: bool>(
         let places = [first, first + R::LANES];
         let (mut means, mut scale, mut totals) = ([R::zero(); 2], [R::zero(); 2], [R::zero(); 2]);
         let mut factors = [[R::zero(); 2]; 2];
-        for (half, at) in places.into_iter().enumerate() {
+        for (half, &at) in places.iter().enumerate() {
             means[half] = R::load(&phases.means[at..]);
             scale[half] = R::splat(room)
                 .div(R::load(&sizes[2][at..]))
@@ -99,7 +99,7 @@ fn round_phases<R: Words, const BYTES: bool>(
         for (row, model) in model.chunks_exact(width).enumerate() {
             let (data_row, dither) = (rows.next(), dither(start, row));
             let mut rounded = [[R::zero(); 2]; 2];
-            for (half, at) in places.into_iter().enumerate() {
+            for (half, &at) in places.iter().enumerate() {
                 // Both get the same dither, so their errors cancel where they are nearly equal.
                 let dither = R::load(&dither[at..]);
                 if let Some(data) = data_row {
@@ -127,7 +127,7 @@ fn round_phases<R: Words, const BYTES: bool>(
                 dreamt.store_words(&mut out[phases.tiles[1].len() + row * width + first..]);
             }
         }
-        for (half, at) in places.into_iter().enumerate() {
+        for (half, &at) in places.iter().enumerate() {
             R::splat(1.0 / input_one).div(scale[half]).store(&mut scales[0][at..]);
             totals[half].integer_to_float().div(scale[half]).store(&mut scales[1][at..]);
         }

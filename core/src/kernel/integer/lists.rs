@@ -5,6 +5,9 @@ use super::{BAND, WIDE};
 use crate::kernel::Bits;
 use crate::kernel::register::{Register, SET_LANES};
 
+/// Lists are written a register at a time, so this many places past the last may be written too.
+pub(crate) const SPARE_INDICES: usize = 64;
+
 /// Row `r` lists the rows `indices[starts[r]..starts[r + 1]]` of some table.
 #[derive(Clone, Copy)]
 pub(crate) struct Lists<'a> {
@@ -49,7 +52,7 @@ impl Ahead {
 }
 
 /// Lists the set bits among the first `width` of each of `starts.len() - 1` rows. `indices` needs
-/// eight spare places at its end.
+/// [`SPARE_INDICES`] at its end.
 #[inline(always)]
 #[allow(clippy::extra_unused_type_parameters)] // `dispatch!` names a register type in every call.
 fn list_bits<R>(bits: Bits<'_>, width: usize, starts: &mut [u32], indices: &mut [u8]) {
@@ -70,6 +73,59 @@ fn list_bits<R>(bits: Bits<'_>, width: usize, starts: &mut [u32], indices: &mut 
             count += used;
         }
         *end = count as u32;
+    }
+}
+
+/// VBMI2 lists the bits of a whole word in one instruction.
+#[cfg(target_arch = "x86_64")]
+mod vbmi2 {
+    use core::arch::x86_64::*;
+
+    use super::{Bits, SPARE_INDICES};
+
+    cpufeatures::new!(check, "avx512vbmi2");
+    pub(super) use check::get as is_here;
+
+    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,popcnt")]
+    pub(super) fn list_bits(bits: Bits<'_>, width: usize, starts: &mut [u32], indices: &mut [u8]) {
+        let places: [u8; 64] = core::array::from_fn(|place| place as u8);
+        // SAFETY: the array holds a register, and the load needs no alignment.
+        let (places, mut count) = (unsafe { _mm512_loadu_si512(places.as_ptr().cast()) }, 0);
+        starts[0] = 0;
+        for (row, end) in starts[1..].iter_mut().enumerate() {
+            for word in 0..width.div_ceil(64) {
+                let mask = bits.words[row * bits.row_stride + word * bits.word_stride];
+                let places = _mm512_add_epi8(places, _mm512_set1_epi8(64 * word as i8));
+                let room = &mut indices[count..][..SPARE_INDICES];
+                // SAFETY: `room` holds a register, and the store needs no alignment.
+                unsafe {
+                    _mm512_storeu_si512(
+                        room.as_mut_ptr().cast(),
+                        _mm512_mask_compress_epi8(places, mask, places),
+                    )
+                };
+                count += mask.count_ones() as usize;
+            }
+            *end = count as u32;
+        }
+    }
+}
+
+impl crate::kernel::Kernel {
+    /// [`list_bits`], with VBMI2 where the CPU has it.
+    pub(crate) fn list_set_bits(
+        self,
+        bits: Bits<'_>,
+        width: usize,
+        starts: &mut [u32],
+        indices: &mut [u8],
+    ) {
+        #[cfg(target_arch = "x86_64")]
+        if self.0 == crate::kernel::Isa::Avx512 && vbmi2::is_here() {
+            // SAFETY: the CPU has reported AVX-512, and has just reported VBMI2.
+            return unsafe { vbmi2::list_bits(bits, width, starts, indices) };
+        }
+        self.list_bits(bits, width, starts, indices);
     }
 }
 
@@ -177,7 +233,7 @@ impl Product<'_> {
                     }
                 }
             }
-            for (at, sum) in sums.into_iter().enumerate() {
+            for (at, sum) in sums.iter().enumerate() {
                 sum.store_words(&mut out[first + at * R::WORDS..]);
             }
         }

@@ -27,7 +27,7 @@ pub(crate) use activate::Draw;
 pub(crate) use dense::{Pairs, ROW_OF_PAIRS};
 pub(crate) use gather::Blocks;
 pub(crate) use gradient::{Phases, Scales};
-pub(crate) use lists::{Ahead, Factors, Lists};
+pub(crate) use lists::{Ahead, Factors, Lists, SPARE_INDICES};
 pub(crate) use update::{Bounds, Change, Gradient};
 
 /// The word that stands for an input or probability of 1.

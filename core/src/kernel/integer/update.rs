@@ -4,7 +4,7 @@
 
 use super::words::Words;
 use super::{BAND, dither};
-use crate::kernel::reduce::join;
+
 use crate::kernel::{GROUP, Method, PANEL, Rule};
 
 /// The barrier lifts a weight to minus this, and not ever closer to zero, where it would become a
@@ -172,12 +172,24 @@ fn round_rows<R: Words>(
     bounds.of_units[..width].copy_from_slice(&of_units[..width]);
 }
 
-/// Adds up the parts of each input's shift.
+/// Adds up the parts of each input's shift, by halving. There are whole groups of inputs.
 #[inline(always)]
-#[allow(clippy::extra_unused_type_parameters)] // `dispatch!` names a register type in every call.
-fn join_shifts<R>(parts: &[[f32; GROUP]], shifts: &mut [f32]) {
-    for (shift, &parts) in shifts.iter_mut().zip(parts) {
-        *shift = join(parts);
+fn join_shifts<R: Words>(parts: &[[f32; GROUP]], shifts: &mut [f32]) {
+    let mut by_part = [0.0; GROUP * GROUP];
+    for (parts, shifts) in parts.chunks_exact(R::LANES).zip(shifts.chunks_exact_mut(R::LANES)) {
+        for first in (0..GROUP).step_by(R::LANES) {
+            let (from, to) = (&parts.as_flattened()[first..], &mut by_part[first * R::LANES..]);
+            // SAFETY: `from` has `LANES` rows of the parts from `first` on, and `to` has room for them.
+            unsafe { R::transpose(from.as_ptr(), GROUP, to.as_mut_ptr(), R::LANES) };
+        }
+        for half in [8 * R::LANES, 4 * R::LANES, 2 * R::LANES, R::LANES] {
+            for at in (0..half).step_by(R::LANES) {
+                R::load(&by_part[at..])
+                    .add(R::load(&by_part[half + at..]))
+                    .store(&mut by_part[at..]);
+            }
+        }
+        R::load(&by_part).store(shifts);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::kernel::Bits;
-use crate::kernel::integer::{Ahead, Draw, Factors, Lists, ONE, Pairs, UNIT};
+use crate::kernel::integer::{Ahead, Draw, Factors, Lists, ONE, Pairs, SPARE_INDICES, UNIT};
 use crate::plain::{cast, cast_mut};
 
 fn floats<T: Copy + Into<i32>>(values: &[T]) -> Vec<f32> {
@@ -109,10 +109,10 @@ fn listed_and_dense_products_match_plain_loops() {
         let listed = |has_factors: bool| {
             on_every_kernel(|kernel| {
                 let (mut marks, mut starts, mut indices) =
-                    (vec![0; 2 * rows], vec![0; rows + 1], vec![0; rows * depth + 8]);
+                    (vec![0; 2 * rows], vec![0; rows + 1], vec![0; rows * depth + SPARE_INDICES]);
                 let count = inputs.iter().filter(|&&word| word != 0).count();
                 assert_eq!(kernel.mark_nonzeros(&inputs, depth, &mut marks, rows), (count, true));
-                kernel.list_bits(
+                kernel.list_set_bits(
                     Bits { words: &marks, row_stride: 1, word_stride: rows },
                     depth,
                     &mut starts,

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::kernel::integer::{BAND, Lists, ROW_OF_PAIRS, Scales, WIDE};
+use crate::kernel::integer::{BAND, Lists, ROW_OF_PAIRS, SPARE_INDICES, Scales, WIDE};
 use crate::kernel::{Bits, GROUP, Kernel};
 use crate::layer::Shape;
 use crate::workspace::Arena;
@@ -169,7 +169,7 @@ pub(super) struct ListBuffer<'a> {
 
 impl<'a> ListBuffer<'a> {
     fn carve(arena: &mut Arena<'a>, sets: usize, lists: usize, longest: usize) -> Self {
-        let sizes = [lists + 1, lists * longest + 8];
+        let sizes = [lists + 1, lists * longest + SPARE_INDICES];
         Self {
             starts: arena.take(&[sets, sizes[0]]),
             indices: arena.take(&[sets, sizes[1]]),
@@ -186,7 +186,7 @@ impl<'a> ListBuffer<'a> {
         [rows, width]: [usize; 2],
     ) {
         let starts = &mut self.starts[set * self.sizes[0]..][..=rows];
-        kernel.list_bits(
+        kernel.list_set_bits(
             bits,
             width,
             starts,
