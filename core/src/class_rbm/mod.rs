@@ -16,8 +16,9 @@ pub use settings::{Optimiser, Settings};
 pub use trainer::Trainer;
 
 use crate::error::{Error, Result, accept, expect_size, well_formed};
-use crate::kernel::{Kernel, PANEL};
+use crate::kernel::{Kernel, Lists, PANEL};
 use crate::layer::{Shape, check_parameters, history, padded, run_length};
+use crate::matrix::{Row, Rows};
 use crate::plain::{copy, part, part_mut, rest};
 use crate::rbm::{self, Rbm, expect_inputs};
 
@@ -172,6 +173,58 @@ impl<'a> ClassRbm<'a> {
         Ok(())
     }
 
+    /// As [`ClassRbm::logits`] for the row at `position`, and faster if that is sparse. `scratch` is
+    /// as long as a row.
+    ///
+    /// # Panics
+    /// If there is no such row, or `scratch` has another length.
+    pub fn logits_at(
+        &self,
+        kernel: Kernel,
+        rows: &Rows<'_>,
+        position: usize,
+        scratch: &mut [f32],
+        logits: &mut [f32],
+    ) -> Result<()> {
+        let Row::Sparse(indices, values) = rows.row(position) else {
+            rows.copy_row(position, scratch);
+            return self.logits(kernel, scratch, logits);
+        };
+        rows.expect_inputs(self.shape.inputs)?;
+        expect_size("classes", self.classes, logits.len())?;
+        let lists = Lists { starts: &[0, indices.len() as u32], indices, values };
+        self.list_logits(kernel, lists, &mut [0.0; PANEL], logits);
+        Ok(())
+    }
+
+    /// The logits of listed rows. `tile` has room for a panel of each.
+    pub(crate) fn list_logits(
+        &self,
+        kernel: Kernel,
+        lists: Lists<'_>,
+        tile: &mut [f32],
+        logits: &mut [f32],
+    ) {
+        let layer = self.rbm().layer();
+        logits.fill(0.0);
+        for panel in 0..self.shape.panels() {
+            let bias = layer.panel_bias(panel);
+            let tile = &mut tile[..logits.len() / self.classes * bias.len()];
+            kernel.list_product(lists, layer.panel(panel), bias.len(), Some(bias), tile);
+            kernel.add_class_evidence(
+                tile,
+                bias.len(),
+                self.class_shape().panel(self.own(), panel),
+                logits,
+            );
+        }
+        for logits in logits.chunks_exact_mut(self.classes) {
+            for (logit, bias) in logits.iter_mut().zip(self.class_bias()) {
+                *logit = self.scale * *logit + bias;
+            }
+        }
+    }
+
     /// Sets `hidden` to `sum_y p(y | x) sigmoid(o_y)`. `probabilities` is scratch, one for each class.
     pub(crate) fn transform_row(
         &self,
@@ -205,11 +258,6 @@ impl<'a> ClassRbm<'a> {
     pub(crate) fn class_panel(&self, class: usize, panel: usize) -> &'a [f32] {
         let width = self.shape.panel_width(panel);
         part(self.class_shape().panel(self.own(), panel), class * width, width)
-    }
-
-    /// Every class's weights for one panel.
-    pub(crate) fn class_panels(&self, panel: usize) -> &'a [f32] {
-        self.class_shape().panel(self.own(), panel)
     }
 
     fn class_shape(&self) -> Shape {

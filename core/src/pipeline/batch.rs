@@ -2,7 +2,7 @@
 //! mostly idle. Here each step is taken for a group of rows, in the same order, so the bits agree.
 
 use super::{Classifier, Decision, Pipeline, Prediction, contrast};
-use crate::class_rbm::ClassRbm;
+
 use crate::encode::Flags;
 use crate::error::{Error, Result, expect_size};
 use crate::kernel::{GROUP, Kernel, Lists, PANEL};
@@ -10,6 +10,10 @@ use crate::matrix::Rows;
 
 /// The rows in a group. Their sums take 5 KiB of stack.
 const GROUP_ROWS: usize = 16;
+
+/// A group's sums for one panel, on cache lines.
+#[repr(align(64))]
+struct Tile([f32; GROUP_ROWS * PANEL]);
 
 impl Pipeline<'_> {
     /// Whether [`Pipeline::predict_rows`] can be used: it serves a classification RBM.
@@ -46,6 +50,7 @@ impl Pipeline<'_> {
             rows.len().saturating_mul(model.classes),
             probabilities.len(),
         )?;
+        let mut tile = Tile([0.0; _]);
         for (group, probabilities) in
             probabilities.chunks_mut(GROUP_ROWS * model.classes).enumerate()
         {
@@ -57,7 +62,7 @@ impl Pipeline<'_> {
                 indices: &indices[ends[0]..],
                 values: &values[ends[0]..],
             };
-            set_logits(kernel, model, lists, probabilities);
+            model.list_logits(kernel, lists, &mut tile.0, probabilities);
             self.decide(kernel, decision, lists, probabilities, receive);
         }
         Ok(())
@@ -102,26 +107,6 @@ impl Pipeline<'_> {
                 log_odds,
                 unfamiliar,
             });
-        }
-    }
-}
-
-/// [`ClassRbm::logits`] for a group.
-fn set_logits(kernel: Kernel, model: &ClassRbm<'_>, lists: Lists<'_>, logits: &mut [f32]) {
-    #[repr(align(64))]
-    struct Tile([f32; GROUP_ROWS * PANEL]);
-
-    let (layer, mut tile) = (model.rbm().layer(), Tile([0.0; _]));
-    logits.fill(0.0);
-    for panel in 0..model.shape.panels() {
-        let bias = layer.panel_bias(panel);
-        let tile = &mut tile.0[..logits.len() / model.classes * bias.len()];
-        kernel.list_product(lists, layer.panel(panel), bias.len(), Some(bias), tile);
-        kernel.add_class_evidence(tile, bias.len(), model.class_panels(panel), logits);
-    }
-    for logits in logits.chunks_exact_mut(model.classes) {
-        for (logit, bias) in logits.iter_mut().zip(model.class_bias()) {
-            *logit = model.scale * *logit + bias;
         }
     }
 }

@@ -56,6 +56,14 @@ impl<'a> Labelled<'a> {
         Ok(Self { labels, rows, classes, groups, counts })
     }
 
+    /// Puts the rows in a random order.
+    pub(crate) fn shuffle(&mut self, seed: u64) {
+        // One stream gives each list the same order.
+        for list in [&mut self.rows, &mut self.classes, &mut self.groups] {
+            crate::base::Random::new(seed, u64::from_be_bytes(*b"labelled")).shuffle(list);
+        }
+    }
+
     /// The number of rows that the counts are of.
     pub(crate) fn total(&self) -> usize {
         self.counts.iter().sum()

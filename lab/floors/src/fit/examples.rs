@@ -12,16 +12,22 @@ use crate::fit::large::Spill;
 /// Above this share of rows, levels that a sample did not hold are worth a warning.
 const UNSEEN_SHARE: f64 = 0.05;
 
+/// Rows that are shuffled already are taken so many at a time. Memory gives up a run several times
+/// as fast as it does scattered rows.
+const SHUFFLED_RUN: usize = 32;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Examples<'a> {
     /// Every row, or with a spill, the few that models are judged on.
     pub(crate) at_hand: Rows<'a>,
     pub(super) spill: Option<&'a Spill>,
+    /// Whether the rows at hand lie in a random order already.
+    pub(super) is_shuffled: bool,
 }
 
 impl<'a> From<Rows<'a>> for Examples<'a> {
     fn from(at_hand: Rows<'a>) -> Self {
-        Self { at_hand, spill: None }
+        Self { at_hand, spill: None, is_shuffled: false }
     }
 }
 
@@ -74,8 +80,15 @@ impl Examples<'_> {
         if let Some(spill) = self.spill {
             return spill.batches.epoch(random, batch, observer, &mut step);
         }
-        let mut order = positions.to_vec();
-        random.shuffle(&mut order);
+        let order = if self.is_shuffled {
+            let mut runs = Vec::from_iter(positions.chunks(SHUFFLED_RUN));
+            random.shuffle(&mut runs);
+            runs.concat()
+        } else {
+            let mut order = positions.to_vec();
+            random.shuffle(&mut order);
+            order
+        };
         for positions in order.chunks(batch) {
             if step(self.at_hand.select(positions)?, classes)?.is_break() {
                 return Ok(ControlFlow::Break(()));

@@ -131,7 +131,7 @@ fn with_examples(
     drop(binding);
     let spill =
         stream.map(|stream| stream.spill(encoder, source, None, job.observer)).transpose()?;
-    train(Examples { at_hand: inputs.rows()?, spill: spill.as_ref() })
+    train(Examples { at_hand: inputs.rows()?, spill: spill.as_ref(), is_shuffled: false })
 }
 
 fn sample_rows(width: usize) -> usize {

@@ -109,7 +109,11 @@ impl<'e, 'a> Binding<'e, 'a> {
                     for (index, (source, cells, encoded)) in sources.iter().enumerate() {
                         let code = table.columns()[*source].code(row as usize);
                         match encoded {
-                            Some(levels) => builder.extend(index, levels.get(code)),
+                            Some(levels) => {
+                                let flags =
+                                    levels.append(code, &mut builder.indices, &mut builder.values);
+                                builder.flag(index, flags);
+                            }
                             None => {
                                 builder.push(self.encoder, index, cells[code as usize].value())?;
                                 builder.list_pushed();
@@ -338,17 +342,12 @@ impl Builder {
     fn push(&mut self, encoder: &Encoder<'_>, index: usize, value: Value<'_>) -> Result<()> {
         let column = encoder.column(index).expect("binding matched the columns");
         let flags = column.encode(value, |input, value| self.row.push((input as u32, value)))?;
-        self.extend(index, (&[], flags));
+        self.flag(index, flags);
         Ok(())
     }
 
-    /// Adds a column's entries, which are in order, to a sparse row.
     #[inline]
-    fn extend(&mut self, index: usize, (entries, flags): (&[(u32, f32)], Flags)) {
-        for &(input, value) in entries {
-            self.indices.push(input);
-            self.values.push(value);
-        }
+    fn flag(&mut self, index: usize, flags: Flags) {
         if flags != Flags::NONE {
             self.flags.push((self.ends.len() as u32, index as u32, flags));
         }

@@ -2,35 +2,51 @@
 
 use nrbm_core::encode::{Column, Flags, Value};
 
+/// Entries are copied so many at a time, whatever a cell has, since a loop of varying length would
+/// end unpredictably.
+const PIECE: usize = 8;
+
 pub(super) struct EncodedLevels {
-    /// For each level, where its entries lie, and its flags.
-    levels: Vec<([u32; 2], Flags)>,
-    entries: Vec<(u32, f32)>,
+    /// For each level, where its entries start, how many it has, and its flags.
+    levels: Vec<(u32, u32, Flags)>,
+    /// These two end with a spare piece.
+    indices: Vec<u32>,
+    values: Vec<f32>,
 }
 
 impl EncodedLevels {
     /// Gives nothing if a level is refused, which is an error only in a row that is asked for.
     pub(super) fn new<'a>(
         column: &Column<'_>,
-        values: impl Iterator<Item = Value<'a>>,
+        cells: impl Iterator<Item = Value<'a>>,
     ) -> Option<Self> {
         let (mut levels, mut entries, mut own) = (Vec::new(), Vec::new(), Vec::new());
-        for value in values {
-            let flags =
-                column.encode(value, |input, value| own.push((input as u32, value))).ok()?;
+        for cell in cells {
+            let flags = column.encode(cell, |input, value| own.push((input as u32, value))).ok()?;
             put_in_order(&mut own);
-            let start = u32::try_from(entries.len()).ok()?;
+            levels.push((u32::try_from(entries.len()).ok()?, own.len() as u32, flags));
             entries.append(&mut own);
-            levels.push(([start, u32::try_from(entries.len()).ok()?], flags));
         }
-        Some(Self { levels, entries })
+        let (indices, values) = entries.into_iter().chain([(0, 0.0); PIECE]).unzip();
+        Some(Self { levels, indices, values })
     }
 
-    /// A level's inputs in order, with their values, and its flags.
+    /// Adds a level's entries, in order, and returns its flags.
     #[inline]
-    pub(super) fn get(&self, code: u32) -> (&[(u32, f32)], Flags) {
-        let ([start, end], flags) = self.levels[code as usize];
-        (&self.entries[start as usize..end as usize], flags)
+    pub(super) fn append(&self, code: u32, indices: &mut Vec<u32>, values: &mut Vec<f32>) -> Flags {
+        let (start, count, flags) = self.levels[code as usize];
+        let (mut at, end) = (start as usize, indices.len() + count as usize);
+        loop {
+            indices.extend_from_slice(&self.indices[at..][..PIECE]);
+            values.extend_from_slice(&self.values[at..][..PIECE]);
+            at += PIECE;
+            if indices.len() >= end {
+                break;
+            }
+        }
+        indices.truncate(end);
+        values.truncate(end);
+        flags
     }
 }
 

@@ -62,6 +62,10 @@ pub(super) struct Candidates {
     pub(super) trial_epochs: Option<usize>,
 }
 
+pub(super) fn is_very_long(recipe: &Recipe, rows: usize) -> bool {
+    rows >= VERY_LONG_TABLE && recipe.preset == Preset::Auto
+}
+
 pub(super) fn of(task: Task<'_>) -> Candidates {
     let variance = task.means.iter().map(|mean| mean * (1.0 - mean)).sum();
     let shape = [task.examples.rows(), task.class_weights.len()];
@@ -69,10 +73,10 @@ pub(super) fn of(task: Task<'_>) -> Candidates {
     let mut candidates = suited_to(recipe, shape, task.is_matrix, variance);
     // A stream's lone member has no others to average its noise away, so it is not hurried.
     let has_members = !task.is_matrix && task.examples.spill.is_none();
-    if has_members && rows >= VERY_LONG_TABLE && recipe.preset == Preset::Auto {
+    if has_members && is_very_long(recipe, rows) {
         for course in &mut candidates.courses {
             course.settings.batch = recipe.batch.unwrap_or(2 * course.settings.batch);
-            course.epochs = recipe.epochs.unwrap_or(course.epochs * 3 / 4);
+            course.epochs = recipe.epochs.unwrap_or((2 * course.epochs).div_ceil(3));
         }
         candidates.members = recipe.members.unwrap_or(MEMBERS - 1);
         candidates.trial_epochs = Some(TRIAL_ROWS.div_ceil(rows));

@@ -110,8 +110,13 @@ impl Member {
         let (mut row, mut held_out_logits) =
             (vec![0.0; rbm.visible()], vec![0.0; held_out.len() * classes]);
         for (&position, logits) in held_out.iter().zip(held_out_logits.chunks_exact_mut(classes)) {
-            task.examples.at_hand.copy_row(position as usize, &mut row);
-            model.logits(runtime.kernel(), &row, logits)?;
+            model.logits_at(
+                runtime.kernel(),
+                &task.examples.at_hand,
+                position as usize,
+                &mut row,
+                logits,
+            )?;
             logits.iter_mut().zip(&shifts).for_each(|(logit, shift)| *logit -= shift);
         }
         Ok(Self {

@@ -70,8 +70,14 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     let directions = super::directions::of_inputs(fitted.encoder(), labelled.labels.positive())?;
     let spill =
         stream.map(|stream| held_out::divide(job, stream, &fitted, &mut labelled)).transpose()?;
+    let is_matrix = fitted.encoder().scaling().is_some();
+    let is_shuffled =
+        stream.is_none() && !is_matrix && candidates::is_very_long(job.recipe, labelled.rows.len());
+    if is_shuffled {
+        labelled.shuffle(job.seed());
+    }
     let inputs = fitted.encode(job.data, &labelled.rows)?;
-    let examples = Examples { at_hand: inputs.rows()?, spill: spill.as_ref() };
+    let examples = Examples { at_hand: inputs.rows()?, spill: spill.as_ref(), is_shuffled };
     let (means, class_weights) = (examples.means(), class_weights(job.recipe, &labelled)?);
     let task = Task {
         job,
@@ -80,7 +86,7 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         means: &means,
         class_weights: &class_weights,
         directions: &directions,
-        is_matrix: fitted.encoder().scaling().is_some(),
+        is_matrix,
     };
 
     let outcome = search::run(task)?;

@@ -62,19 +62,22 @@ impl Forest<'_> {
         }
         // Rows that lack the value go to neither side.
         let values = &self.columns[column];
-        let side = |keep: &dyn Fn(f32) -> bool| -> Vec<Sorted> {
-            let narrowed = |sorted: &Sorted| Sorted {
-                column: sorted.column,
-                rows: sorted
-                    .rows
-                    .iter()
-                    .copied()
-                    .filter(|&row| keep(values[row as usize]))
-                    .collect(),
+        let side = |low: f32, high: f32| -> Vec<Sorted> {
+            let narrowed = |sorted: &Sorted| {
+                // A filter would branch on each row, unpredictably.
+                let (mut rows, mut count) = (vec![0; sorted.rows.len()], 0);
+                for &row in &sorted.rows {
+                    rows[count] = row;
+                    count +=
+                        usize::from((low <= values[row as usize]) & (values[row as usize] <= high));
+                }
+                rows.truncate(count);
+                rows.shrink_to_fit();
+                Sorted { column: sorted.column, rows }
             };
             node.iter().map(narrowed).collect()
         };
-        let sides = [side(&|value| value <= between[0]), side(&|value| value >= between[1])];
+        let sides = [side(f32::NEG_INFINITY, between[0]), side(between[1], f32::INFINITY)];
         drop(node);
         sides.into_iter().for_each(|side| self.grow(side, depth - 1));
     }
