@@ -9,12 +9,20 @@ from typing import TYPE_CHECKING, Any
 from ._native import VERSION as __version__
 
 if TYPE_CHECKING:
-    from ._classifiers import ClassRBM, Lasso, NMFLasso, NRBMLasso, RBMLasso
+    from ._classifiers import (
+        ClassRBM,
+        Lasso,
+        Net,
+        NMFLasso,
+        NRBMLasso,
+        NRBMNet,
+        RBMLasso,
+    )
     from ._events import features
     from ._files import load
     from ._manners import NRBMWarning
-    from ._results import Evaluation, Parts, Report
-    from ._studies import evaluate, inspect
+    from ._results import Evaluation, Parts, Report, Stability
+    from ._studies import evaluate, inspect, stability
     from ._transformers import NMF, NRBM, RBM
 
 __all__ = [
@@ -26,15 +34,19 @@ __all__ = [
     "Lasso",
     "NMFLasso",
     "NRBMLasso",
+    "NRBMNet",
     "NRBMWarning",
+    "Net",
     "Parts",
     "RBMLasso",
     "Report",
+    "Stability",
     "__version__",
     "evaluate",
     "features",
     "inspect",
     "load",
+    "stability",
 ]
 
 _MODULES = [

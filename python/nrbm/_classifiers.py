@@ -331,3 +331,11 @@ class RBMLasso(WithUnits, Classifier, kind="rbm+lasso"):
 
 class NMFLasso(WithUnits, Classifier, kind="nmf+lasso"):
     """A lasso on the factors of a nonnegative matrix factorisation."""
+
+
+class Net(Linear, kind="net"):
+    """An elastic net, with one input for each number."""
+
+
+class NRBMNet(Linear, kind="nrbm+net"):
+    """An elastic net on the inputs, and on the groups of them that a nonnegative RBM finds."""

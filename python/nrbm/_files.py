@@ -21,6 +21,7 @@ def load(source: FilePath | bytes) -> Any:
 
 
 def estimator_of(model: _native.Model) -> Any:
-    estimator = KINDS[model.kind]()
+    # The averaged model of `univariate` is linear, and has no class of its own.
+    estimator = KINDS.get(model.kind, _classifiers.Lasso)()
     estimator._adopt_file(model)
     return estimator

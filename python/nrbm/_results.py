@@ -146,6 +146,23 @@ class Evaluation(Report):
     """The first model, fitted to all of `X`. There is none after a split at a date, or of nearest neighbours."""
 
 
+class Stability(Report):
+    """How steady each pipeline's risk factors are. `to_frame()` has a row for each pipeline."""
+
+    estimators: dict[str, Any]
+    """Each pipeline's model, averaged over the bootstraps."""
+
+    @property
+    def factors(self) -> Any:
+        """Every pipeline's risk factors, as a frame."""
+        records = [
+            {"model": one.name, **factor}
+            for one in self.models
+            for factor in one.factors
+        ]
+        return records_frame(records, self._library)
+
+
 class Parts:
     """What a model's hidden units have learned. A notebook shows tiles for pictures, and otherwise a list."""
 

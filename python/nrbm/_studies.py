@@ -1,5 +1,7 @@
 """Questions about data and recipes."""
 
+import json
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +14,7 @@ from ._columns import library_of, text
 from ._estimator import Estimator
 from ._files import estimator_of
 from ._manners import warn
-from ._results import Evaluation, Report, frame
+from ._results import Evaluation, Report, Stability, frame
 from ._rows import Rows, labels_of, rows_of
 
 
@@ -200,6 +202,78 @@ def held_out(
             for one, values in zip(result.cohort.classes, probabilities)
         },
     }
+
+
+def stability(
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    model: Estimator | str | Sequence[str] | None = None,
+    bootstraps: int | None = None,
+    interval_bootstraps: int | None = None,
+    shuffles: int | None = None,
+    top: int | Sequence[int] | None = None,
+    weights: str | None = None,
+    test: Any = None,
+    split_date: Any = None,
+    date_order: str | None = None,
+    n_jobs: int | None = None,
+    verbose: int | None = None,
+    **keywords: Any,
+) -> Stability:
+    """Find risk factors that survive resampling, and test them against shuffled labels, as `nrbm stability` does.
+
+    Within `joblib.parallel_config(backend=...)` the jobs run on that back end, such as Dask, with the same result.
+
+    Parameters
+    ----------
+    model
+        The pipelines to compare, such as `["nrbm+net", "lasso"]`, or an estimator. The default is all of them.
+    bootstraps, interval_bootstraps
+        Times to draw the patients again and retrain, and as many in all for the intervals of a net's odds ratios.
+    shuffles
+        Times to shuffle the labels for the control; at least 19.
+    top
+        Subset sizes to measure. The first is the length of the list.
+    weights
+        How the inputs of learned features are weighed: paper or slope.
+    X, y, groups, test, split_date, date_order, n_jobs, verbose, **keywords
+        As for `evaluate`. With no rows to test on, each is predicted by the bootstraps that left it out.
+    """
+    models, keywords = models_and_keywords("stability", model, keywords)
+    counts = {
+        "bootstraps": bootstraps,
+        "interval_bootstraps": interval_bootstraps,
+        "shuffles": shuffles,
+    }
+    asked = {
+        **counts,
+        "top": [] if top is None else _keywords.listed(top),
+        "weights": weights,
+    }
+    arguments = (
+        models,
+        _keywords.settings_of(keywords),
+        json.dumps(asked, default=operator.index),
+    )
+    study = Study(
+        _native.StabilityPlan,
+        arguments,
+        *cohort(X, y, groups, keywords, test, split_date, date_order),
+    )
+    datasets = study.datasets()
+    report, averaged = _jobs.run(study.plan(datasets), study.plan, n_jobs, verbose)
+    result = Stability(report, library_of(X))
+    classes = classes_of(
+        [one.name for one in result.cohort.classes], labels_of(X, y), datasets[0]
+    )
+    result.estimators = {
+        one.name: fitted_estimator(fitted, classes)
+        for one, fitted in zip(result.models, averaged)
+    }
+    warn(result.warnings)
+    return result
 
 
 def inspect(X: Any, y: Any = None, *, groups: Any = None, **keywords: Any) -> Report:

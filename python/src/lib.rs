@@ -12,6 +12,7 @@ mod messages;
 mod model;
 mod saved;
 mod settings;
+mod stability;
 mod studies;
 mod work;
 
@@ -32,6 +33,7 @@ mod _native {
         model::Model,
         saved::{explain_overall, update, validate},
         settings::declared_settings,
+        stability::StabilityPlan,
         studies::Report,
     };
 

@@ -8,7 +8,7 @@ use pyo3::exceptions::{PyOSError, PyValueError};
 const KEYWORDS: &str = "positive columns ignore categorical numeric codes text table missing date \
     split_date date_order test model folds repeats bootstraps shuffles top weights by compare \
     increasing decreasing recalibrate card shape admissions admission_codes windows filter \
-    min_patients end";
+    min_patients end interval_bootstraps";
 const JOBS: &str =
     "predict explain transform export inspect evaluate stability features validate update parts";
 

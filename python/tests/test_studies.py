@@ -104,9 +104,40 @@ def test_a_report_shows_and_saves(X, y):
         result.save("report.pdf")
 
 
+def test_stability_gives_the_figures_of_the_command(patients, command):
+    patients.to_csv("patients.csv", index=False)
+    flags = "--label outcome --model lasso,univariate --bootstraps 5 --shuffles 19 --top 2,3 --beta 0.01"
+    expected = command.json(f"stability patients.csv {flags} --threads 1 -o mean.nrbm")
+    result = nrbm.stability(
+        patients,
+        "outcome",
+        model=["lasso", "univariate"],
+        bootstraps=5,
+        shuffles=19,
+        top=[2, 3],
+        beta=0.01,
+    )
+    assert result.models == expected["models"]
+    assert result.factors["column"][0] == "age"
+    assert result.estimators["lasso"].to_bytes() == Path("mean.nrbm").read_bytes()
+
+
 def studies(X, y, **machine):
-    later = X[180:], y[180:]
+    later, few = (
+        (X[180:], y[180:]),
+        {"bootstraps": 3, "interval_bootstraps": 4, "shuffles": 19},
+    )
     return [
+        nrbm.stability(
+            X,
+            y,
+            model=["nrbm+net", "lasso"],
+            hidden=4,
+            epochs=2,
+            beta=0.01,
+            **few,
+            **machine,
+        ),
         nrbm.evaluate(
             X, y, groups=X["patient"], folds=3, repeats=2, **QUICK, **machine
         ),
