@@ -95,7 +95,8 @@ fn gather_words<R: Words>(rows: &Rows<'_>, blocks: Blocks<'_>) {
                 }
             }
             Row::Sparse(indices, values) => {
-                let skipped = indices.partition_point(|&input| (input as usize) < first);
+                let is_earlier = |&input: &u32| (input as usize) < first;
+                let skipped = if first == 0 { 0 } else { indices.partition_point(is_earlier) };
                 for (&input, &value) in indices[skipped..].iter().zip(&values[skipped..]) {
                     let input = input as usize;
                     if input >= end {
