@@ -80,7 +80,7 @@ static nrbm_fit_options options_of(const char *learner, size_t threads, watch *s
       .names = names,          .names_len = WIDTH,
       .roles = roles,          .roles_len = WIDTH,
       .values = table,         .values_len = COUNT(table),
-      .settings = settings,    .settings_len = strcmp(learner, "lasso") ? COUNT(settings) : 0,
+      .settings = settings,    .settings_len = strcmp(learner, "lasso") && strcmp(learner, "net") ? COUNT(settings) : 0,
       .threads = threads,      .progress = seen ? on_progress : NULL,
       .context = seen,
   };

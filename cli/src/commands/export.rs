@@ -36,6 +36,7 @@ impl Export {
     pub fn run(self) -> Result<()> {
         output::check(Some(&self.output), &[&self.model])?;
         let model = Model::load(&self.model)?;
+        output::warn(model.unfinished_warning().as_slice());
         let name = self.output.file_stem().unwrap_or_default().to_string_lossy();
         match self.format {
             Format::Npz => output::write(Some(&self.output), |out| export::npz(&model, out)),

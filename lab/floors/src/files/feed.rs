@@ -50,6 +50,7 @@ impl Feed {
         let (sample, rows) = (self.sample(), self.rows());
         let mut messages =
             model.map_or_else(|| sample.messages(), |_| Ok(sample.reading_messages().to_vec()))?;
+        messages.extend(model.and_then(Model::unfinished_warning));
         let takes_table = model.is_some_and(|model| model.pipeline().encoder().scaling().is_none());
         if takes_table && sample.table().is_some_and(|table| !table.has_header()) {
             messages

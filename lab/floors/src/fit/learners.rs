@@ -100,6 +100,8 @@ mod tests {
             let (recipe, observer) = (Recipe::new(kind), Impatient::default());
             let fit = fit(&data, &data.all_rows(), &recipe, &runtime, &observer).unwrap();
             assert!(fit.interrupted && fit.model.kind() == kind, "{kind}");
+            let resumes = matches!(kind, ModelKind::Nrbm | ModelKind::Rbm);
+            assert_eq!(fit.model.unfinished_warning().is_none(), resumes, "{kind}");
             assert!(kind != ModelKind::ClassRbm || fit.model.settings()["members"] == 1);
         }
     }

@@ -61,5 +61,5 @@ pub(super) fn train(
     let unsettled = (!converged && !interrupted).then(|| {
         message!("the factors were still changing after {} epochs; a larger [epochs] would let them settle", total)
     });
-    Ok(Fit::new(model, interrupted, measure, unsettled.into_iter().collect()))
+    Ok(Fit::new(model.marked(interrupted)?, interrupted, measure, unsettled.into_iter().collect()))
 }

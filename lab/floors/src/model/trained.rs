@@ -2,9 +2,12 @@
 
 use nrbm_core::{Annex, Classifier, Kernel, Model as Borrowed, Pipeline, Representation};
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Message, Result, message};
 
 use super::{ModelKind, Notes};
+
+/// The key, among the settings, of a fit that was stopped early.
+const UNFINISHED: &str = "unfinished";
 
 /// Weights are read fastest from whole cache lines.
 const ALIGNMENT: usize = 64;
@@ -72,6 +75,25 @@ impl Model {
     pub(crate) fn with_notes(pipeline: Pipeline<'_>, notes: &Notes) -> Result<Self> {
         let json = serde_json::to_vec(notes).map_err(|error| Error::input(error.to_string()))?;
         Self::from_pipeline(&pipeline.with_notes(&json))
+    }
+
+    /// The same new model, recording whether its fit was stopped early.
+    pub(crate) fn marked(self, is_unfinished: bool) -> Result<Self> {
+        if !is_unfinished {
+            return Ok(self);
+        }
+        let mut notes = self.notes.clone();
+        let json = serde_json::to_vec(notes.set(UNFINISHED, true))
+            .map_err(|error| Error::input(error.to_string()))?;
+        Self::annexed(
+            &self.pipeline().with_notes(&json),
+            &[(Annex::Summary, self.file().annex(Annex::Summary))],
+        )
+    }
+
+    /// A warning, if its fit was stopped early and cannot be resumed.
+    pub fn unfinished_warning(&self) -> Option<Message> {
+        self.notes.settings.contains_key(UNFINISHED).then(|| message!("the model's training was stopped before the end; train it again before relying on it"))
     }
 
     fn open(bytes: Aligned) -> Result<Self> {

@@ -76,10 +76,9 @@ pub(super) fn remarks<'a>(
                 .chain(doubts(tally)),
         );
     } else if kind.is_feature() && tally.has_numeric_levels() && kind == Kind::Category {
-        notes.extend(
-            (tally.distinct < tally.levels.len())
-                .then(|| message!("spellings of one number, such as 1.0 and 1, are one level")),
-        );
+        notes.extend((tally.distinct < tally.levels.len()).then(|| {
+            message!("has spellings of one number, such as 1.0 and 1, which are one level")
+        }));
     } else if kind.is_feature() {
         let (texts, spellings) = tally.spellings();
         notes.extend(

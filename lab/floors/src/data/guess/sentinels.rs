@@ -70,7 +70,9 @@ pub(super) fn warning(tally: &Tally, wide: bool) -> Option<Message> {
         end > below + 1 && is_apart(numbers[end], numbers[end - 1], &numbers[below..end])
     });
     let above = above.unwrap_or(numbers.len());
-    let zero = (is_zero_apart(&numbers[below..above]) && recurs(0.0)).then_some(0.0);
+    // Where most rows are zero, it means that there was none.
+    let is_minority = 3 * rows(0.0) <= 2 * tally.present;
+    let zero = (is_zero_apart(&numbers[below..above]) && recurs(0.0) && is_minority).then_some(0.0);
     let codes: Vec<String> =
         numbers[..below].iter().chain(&zero).chain(&numbers[above..]).map(f64::to_string).collect();
     let verb = if codes.len() == 1 { "is" } else { "are" };
@@ -86,6 +88,6 @@ fn is_zero_apart(numbers: &[f64]) -> bool {
     let mut steps: Vec<f64> =
         rest[..rest.len() / 2].windows(2).map(|pair| pair[1] - pair[0]).collect();
     steps.sort_by(f64::total_cmp);
-    // Skewed amounts come much nearer to zero than a twelfth of their middle value.
-    rest[0] >= STEPS_ABOVE_ZERO * steps[steps.len() / 2] && rest[0] * 12.0 > rest[rest.len() / 2]
+    // Skewed amounts come much nearer to zero than a fifth of their middle value.
+    rest[0] >= STEPS_ABOVE_ZERO * steps[steps.len() / 2] && rest[0] * 5.0 > rest[rest.len() / 2]
 }

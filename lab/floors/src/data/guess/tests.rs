@@ -205,6 +205,7 @@ fn codes_for_missing_are_noticed_at_either_end() {
     assert_eq!(warned(scale, &[-8.0, -9.0, 99.0]).unwrap(), "-9, -8, 99 are");
     assert_eq!(warned(age, &[997.0, 998.0]).unwrap(), "997, 998 are");
     assert_eq!(warned(age, &[0.0]).unwrap(), "0 is");
+    assert_eq!(warned(age, &[0.0; 25]), None);
     assert_eq!(warned(count, &[-1.0]).unwrap(), "-1 is");
     assert_eq!(
         [

@@ -122,7 +122,7 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
             message!("there are too few rows or patients to hold any out, so the probabilities are not calibrated"));
     }
     Ok(Fit::new(
-        model,
+        model.marked(outcome.interrupted)?,
         outcome.interrupted,
         outcome.loss.map(|loss| ("held_out_log_loss", loss)),
         warnings,

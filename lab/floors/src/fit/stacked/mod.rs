@@ -149,7 +149,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
         };
         let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
         let measure = choice.loss.map(|loss| ("held_out_log_loss", loss));
-        Ok(Fit::new(model, interrupted, measure, warnings))
+        Ok(Fit::new(model.marked(interrupted)?, interrupted, measure, warnings))
     })
 }
 
