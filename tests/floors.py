@@ -45,7 +45,7 @@ def faults(source: Path) -> Iterator[str]:
     """Each import that breaks the rule."""
     floors = re.findall(r"^mod (\w+);", code(source / "lib.rs"), re.MULTILINE)
     # A floor offers some items under its own name: these are the modules that they come from.
-    origins = {
+    origins: dict[tuple[str, ...], tuple[str, ...]] = {
         (floor, path[-1]): (floor, path[0])
         for floor in floors
         for path in paths(code(source / floor / "mod.rs"))

@@ -57,6 +57,7 @@ impl Compute<'_> {
         mut scratch: Tiles<'_, u8>,
         job: impl Fn(Range<usize>, B, &mut [u8]) + Sync,
     ) {
+        #[cfg_attr(not(target_has_atomic = "8"), allow(unused_variables))]
         let shares = self.shares(tiles, scratch.count());
         match self.threads {
             #[cfg(target_has_atomic = "8")]

@@ -10,7 +10,6 @@ pub(super) trait Register: Copy {
     /// How many registers side by side the dense tile holds.
     const TILE: usize;
     /// Whether `fma` is one instruction. Otherwise it costs about twenty, and is worth avoiding.
-
     const FUSES: bool = true;
 
     fn splat(value: f32) -> Self;
