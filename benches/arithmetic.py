@@ -39,7 +39,7 @@ VARIANTS = [
     "--batch 1000",
     "--momentum 0.9 --rate 0.01",
     "--persistent --rate 0.01",
-    "--paper",
+    "--preset paper",
     "--model rbm",
 ]
 

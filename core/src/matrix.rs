@@ -215,7 +215,7 @@ impl<'a> Rows<'a> {
         self.selection.map_or(at, |selection| selection[at] as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn row(&self, position: usize) -> Row<'a> {
         let row = self.source(position);
         match self.storage {

@@ -1,5 +1,7 @@
 //! Copying a batch out of the data set, as lists of non-zeros or as dense blocks.
 
+use core::ops::Range;
+
 use super::register::Register;
 use super::{GROUP, PANEL};
 use crate::matrix::{Row, Rows, WHITE, pixel_value};
@@ -9,20 +11,19 @@ pub(super) const ROWS_AHEAD: usize = 4;
 /// The most bytes of a row to prefetch. The CPU's own prefetcher takes over on longer ones.
 const PREFETCH_BYTES: usize = 1024;
 
+/// Fetches the row at `position`, if there is one. Of a dense row, only these `inputs`.
 #[inline(always)]
-fn prefetch_row<R: Register>(rows: &Rows<'_>, position: usize) {
+pub(super) fn prefetch_row<R: Register>(rows: &Rows<'_>, position: usize, inputs: Range<usize>) {
     if position >= rows.len() {
         return;
     }
     let parts: [&[u8]; 2] = match rows.row(position) {
-        Row::Floats(values) => [crate::plain::cast(values), &[]],
-        Row::Pixels(pixels) => [pixels, &[]],
+        Row::Floats(values) => [crate::plain::cast(&values[inputs]), &[]],
+        Row::Pixels(pixels) => [&pixels[inputs], &[]],
         Row::Sparse(indices, values) => [crate::plain::cast(indices), crate::plain::cast(values)],
     };
     for part in parts {
-        for line in part[..part.len().min(PREFETCH_BYTES)].chunks(64) {
-            R::prefetch(line.as_ptr());
-        }
+        prefetch_bytes::<R>(part.as_ptr(), part.len().min(PREFETCH_BYTES));
     }
 }
 
@@ -76,11 +77,11 @@ fn list_rows<R: Register>(
     }
     let ahead = if rows.is_sparse() { 2 * ROWS_AHEAD } else { ROWS_AHEAD };
     for position in 0..ahead {
-        prefetch_row::<R>(rows, position);
+        prefetch_row::<R>(rows, position, 0..rows.width());
     }
     let mut has_pixels = false;
     for position in 0..rows.len() {
-        prefetch_row::<R>(rows, position + ahead);
+        prefetch_row::<R>(rows, position + ahead, 0..rows.width());
         let row = rows.row(position);
         has_pixels = matches!(row, Row::Pixels(_));
         if let Row::Sparse(row_indices, row_values) = row {
@@ -116,7 +117,7 @@ fn list_rows<R: Register>(
 #[inline(always)]
 fn block_rows<R: Register>(rows: &Rows<'_>, blocks: &mut [f32]) {
     for position in 0..rows.len() {
-        prefetch_row::<R>(rows, position + ROWS_AHEAD);
+        prefetch_row::<R>(rows, position + ROWS_AHEAD, 0..rows.width());
         let row = rows.row(position);
         for first in (0..rows.width()).step_by(PANEL) {
             let width = (rows.width() - first).next_multiple_of(GROUP).min(PANEL);
@@ -129,7 +130,16 @@ fn block_rows<R: Register>(rows: &Rows<'_>, blocks: &mut [f32]) {
     }
 }
 
+/// Fetches so many `bytes` into the cache. They are never read, so any address will do.
+#[inline(always)]
+fn prefetch_bytes<R: Register>(start: *const u8, bytes: usize) {
+    for line in 0..bytes.div_ceil(64) {
+        R::prefetch(start.wrapping_add(64 * line));
+    }
+}
+
 dispatch! {
+    fn prefetch_bytes(start: *const u8, bytes: usize);
     fn list_rows(rows: &Rows<'_>, most_per_row: usize, starts: &mut [u32], indices: &mut [u32], values: &mut [f32]) -> bool;
     fn block_rows(rows: &Rows<'_>, blocks: &mut [f32]);
 }

@@ -1,7 +1,7 @@
 //! Dense products, which multiply two pairs in one instruction, and the layouts that they read.
 
 use super::words::Words;
-use super::{Ahead, BAND, BYTE_ONE, WIDE};
+use super::{Ahead, Aligned, BAND, BYTE_ONE, WIDE};
 use crate::kernel::GROUP;
 use crate::plain::{cast, cast_mut};
 
@@ -62,7 +62,7 @@ impl<R: Words> Multiplier<R> for OfBytes {
 }
 
 #[inline(always)]
-fn multiply<R: Words, M: Multiplier<R>>(pairs: Pairs<'_>, out: &mut [i32], mut ahead: Ahead) {
+fn multiply<R: Words, M: Multiplier<R>>(pairs: Pairs<'_>, out: &mut [i32], ahead: Ahead) {
     let Pairs { left, strides, right, depth, width, columns } = pairs;
     let (rows, columns) = (out.len() / width, columns.next_multiple_of(R::LANES));
     assert!(rows > 0 && depth > 0 && columns <= width);
@@ -70,12 +70,12 @@ fn multiply<R: Words, M: Multiplier<R>>(pairs: Pairs<'_>, out: &mut [i32], mut a
         (rows - 1) * strides[0] + (depth - 1) * strides[1] < left.len()
             && depth * width <= right.len()
     );
-    let lines = ahead.share(rows / TILE_ROWS * columns.div_ceil(R::TILE * R::LANES));
+    let mut ahead = ahead.spread(rows / TILE_ROWS * columns.div_ceil(R::TILE * R::LANES));
     let mut column = 0;
     while column < columns {
         let (registers, mut row) = (((columns - column) / R::LANES).min(R::TILE), 0);
         while row < rows {
-            ahead.fetch::<R>(lines);
+            ahead.fetch::<R>();
             let height = if rows - row >= TILE_ROWS { TILE_ROWS } else { 1 };
             macro_rules! of {
                 ($($count:literal)+) => {$(
@@ -205,7 +205,7 @@ fn pair_inputs<R: Words>(
     dither: u32,
     pairs: &mut [i32],
 ) {
-    let mut offsets = [0; WIDE];
+    let offsets = &mut Aligned([0; WIDE]).0;
     for (column, offset) in offsets.iter_mut().enumerate() {
         *offset = dither.wrapping_add(40_503 * column as u32) as i16;
     }
@@ -234,7 +234,7 @@ fn transpose_words<R: Words>(from: &[i16], width: usize, to: &mut [i16]) {
     assert!(to.len() == from.len() && rows.is_multiple_of(BAND) && width.is_multiple_of(BAND));
     assert!(cast::<i16, i32>(to).len() == to.len() / 2);
     // Pairs of rows make 32-bit pieces, which move as floats do.
-    let mut square = [0; GROUP * BAND];
+    let square = &mut Aligned([0; GROUP * BAND]).0;
     for row in (0..rows).step_by(R::WORDS) {
         for column in (0..width).step_by(R::WORDS) {
             // SAFETY: the square of `WORDS` rows and columns lies within both, and `to` is aligned
@@ -261,7 +261,23 @@ fn transpose_words<R: Words>(from: &[i16], width: usize, to: &mut [i16]) {
     }
 }
 
+/// As [`transpose_words`], from rows that [`pair_weights`] has joined.
+#[inline(always)]
+fn transpose_pairs<R: Words>(from: &[i32], width: usize, to: &mut [i32]) {
+    let rows = from.len() / width;
+    assert!(to.len() == from.len() && rows.is_multiple_of(GROUP) && width.is_multiple_of(GROUP));
+    for row in (0..rows).step_by(R::LANES) {
+        for column in (0..width).step_by(R::LANES) {
+            let (from, to) =
+                (from[row * width + column..].as_ptr(), &mut to[column * rows + row..]);
+            // SAFETY: both sides are whole groups, so the square lies within each.
+            unsafe { R::transpose(from.cast(), width, to.as_mut_ptr().cast(), rows) };
+        }
+    }
+}
+
 dispatch! {
+    fn transpose_pairs(from: &[i32], width: usize, to: &mut [i32]);
     fn dense_sums(pairs: Pairs<'_>, out: &mut [i32], ahead: Ahead);
     fn dense_gradient(pairs: Pairs<'_>, out: &mut [i16], ahead: Ahead);
     fn pair_weights(weights: &[i16], width: usize, pairs: &mut [i32]);

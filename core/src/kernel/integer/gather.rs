@@ -1,36 +1,20 @@
 //! Copying a batch out of the data set as words, and finding its non-zeros.
 
+use core::ops::Range;
+
 use super::words::Words;
 use super::{BAND, ONE, WIDE};
-use crate::kernel::gather::ROWS_AHEAD;
+use crate::kernel::gather::{ROWS_AHEAD, prefetch_row};
 use crate::matrix::{Row, Rows};
-use crate::plain::cast;
 
-/// The most bytes of a row to prefetch. The CPU's own prefetcher takes over on longer ones.
-const PREFETCH_BYTES: usize = 2048;
-
-/// A run of blocks of inputs, each a tile with rows `height` long.
-pub(crate) struct Blocks<'a> {
-    pub(crate) words: &'a mut [i16],
+/// A run of blocks of `height` inputs. Each has a tile with a row for each of the batch, or its bits.
+pub(crate) struct Blocks<'a, T> {
+    pub(crate) words: &'a mut [T],
     /// The first input of the first block.
     pub(crate) first: usize,
     pub(crate) height: usize,
     /// The distance between tiles.
     pub(crate) stride: usize,
-}
-
-#[inline(always)]
-fn prefetch<R: Words>(row: Row<'_>, [first, end]: [usize; 2]) {
-    let parts: [&[u8]; 2] = match row {
-        Row::Floats(values) => [cast(&values[first..end]), &[]],
-        Row::Pixels(pixels) => [&pixels[first..end], &[]],
-        Row::Sparse(indices, values) => [cast(indices), cast(values)],
-    };
-    for part in parts {
-        for line in part[..part.len().min(PREFETCH_BYTES)].chunks(64) {
-            R::prefetch(line.as_ptr());
-        }
-    }
 }
 
 /// Rounds as [`Words::round`] does, since adding 2^23 leaves no fraction.
@@ -41,47 +25,54 @@ fn word(value: f32) -> i16 {
 
 #[inline(always)]
 fn copy_floats<R: Words>(values: &[f32], words: &mut [i16]) {
-    let (one, whole) = (R::splat(ONE.into()), values.len() - values.len() % R::WORDS);
-    for (values, words) in values.chunks_exact(R::WORDS).zip(words.chunks_exact_mut(R::WORDS)) {
-        let (low, high) = (R::load(values), R::load(&values[R::LANES..]));
-        low.mul(one).round().narrow(high.mul(one).round()).store_words(words);
+    let Some(last) = values.len().checked_sub(R::WORDS) else {
+        return words.iter_mut().zip(values).for_each(|(to, &value)| *to = word(value));
+    };
+    let one = R::splat(ONE.into());
+    // The last register overlaps the one before it.
+    for index in 0..values.len().div_ceil(R::WORDS) {
+        let at = last.min(index * R::WORDS);
+        let (low, high) = (R::load(&values[at..]), R::load(&values[at + R::LANES..]));
+        low.mul(one).round().narrow(high.mul(one).round()).store_words(&mut words[at..]);
     }
-    for (to, &value) in words[whole..].iter_mut().zip(&values[whole..]) {
-        *to = word(value);
+}
+
+#[inline(always)]
+fn copy_pixels<R: Words>(pixels: &[u8], words: &mut [i16]) {
+    let Some(last) = pixels.len().checked_sub(R::WORDS) else {
+        let mut padded = [0; BAND];
+        padded[..pixels.len()].copy_from_slice(pixels);
+        return repeat_bits::<R>(&padded, words);
+    };
+    // The last register overlaps the one before it.
+    for index in 0..pixels.len().div_ceil(R::WORDS) {
+        let at = last.min(index * R::WORDS);
+        repeat_bits::<R>(&pixels[at..], &mut words[at..]);
     }
 }
 
 /// A pixel's bits, repeated, are the word that its float would round to.
 #[inline(always)]
-fn copy_pixels<R: Words>(pixels: &[u8], words: &mut [i16]) {
-    let whole = pixels.len() - pixels.len() % R::WORDS;
-    for (pixels, words) in pixels.chunks_exact(R::WORDS).zip(words.chunks_exact_mut(R::WORDS)) {
-        // SAFETY: the chunk has `WORDS` bytes.
-        let pixels = unsafe { R::read_bytes(pixels.as_ptr()) };
-        pixels.mul_words(R::splat_word(0x0101)).shift_words_right(1).store_words(words);
-    }
-    for (to, &pixel) in words[whole..].iter_mut().zip(&pixels[whole..]) {
-        *to = ((u16::from(pixel) * 0x0101) >> 1) as i16;
-    }
+fn repeat_bits<R: Words>(pixels: &[u8], words: &mut [i16]) {
+    assert!(pixels.len() >= R::WORDS);
+    // SAFETY: the length was just checked.
+    let pixels = unsafe { R::read_bytes(pixels.as_ptr()) };
+    pixels.mul_words(R::splat_word(0x0101)).shift_words_right(1).store_words(words);
 }
 
 /// Fills the blocks with their part of each row. Their padding is left as it is, or zeroed.
 #[inline(always)]
-fn gather_words<R: Words>(rows: &Rows<'_>, blocks: Blocks<'_>) {
+fn gather_words<R: Words>(rows: &Rows<'_>, blocks: Blocks<'_, i16>) {
     let Blocks { words, first, height, stride } = blocks;
     let end = rows.width().min(first + words.len() / stride * height);
-    for position in 0..rows.len().min(ROWS_AHEAD) {
-        prefetch::<R>(rows.row(position), [first, end]);
-    }
+    prefetch_starts::<R>(rows, first..end);
     if rows.is_sparse() {
         words.chunks_exact_mut(stride).for_each(|tile| tile[..rows.len() * height].fill(0));
     }
     // Dividing by multiplication is exact for the 2^24 inputs that there can be.
     let reciprocal = (1u64 << 32).div_ceil(height as u64);
     for position in 0..rows.len() {
-        if position + ROWS_AHEAD < rows.len() {
-            prefetch::<R>(rows.row(position + ROWS_AHEAD), [first, end]);
-        }
+        prefetch_row::<R>(rows, position + ROWS_AHEAD, first..end);
         let tiles = words[position * height..].chunks_mut(stride);
         match rows.row(position) {
             Row::Floats(values) => {
@@ -95,17 +86,77 @@ fn gather_words<R: Words>(rows: &Rows<'_>, blocks: Blocks<'_>) {
                 }
             }
             Row::Sparse(indices, values) => {
-                let is_earlier = |&input: &u32| (input as usize) < first;
-                let skipped = if first == 0 { 0 } else { indices.partition_point(is_earlier) };
-                for (&input, &value) in indices[skipped..].iter().zip(&values[skipped..]) {
-                    let input = input as usize;
-                    if input >= end {
-                        break;
-                    }
-                    let block = (((input - first) as u64 * reciprocal) >> 32) as usize;
-                    words[block * (stride - height) + position * height + input - first] =
-                        word(value);
+                let own = between(indices, first, end);
+                for (&input, &value) in indices[own.clone()].iter().zip(&values[own]) {
+                    let input = input as usize - first;
+                    let block = ((input as u64 * reciprocal) >> 32) as usize;
+                    words[block * (stride - height) + position * height + input] = word(value);
                 }
+            }
+        }
+    }
+}
+
+/// Where a sparse row has the inputs from `first` up to `end`.
+#[inline(always)]
+fn between(indices: &[u32], first: usize, end: usize) -> Range<usize> {
+    let before = |limit: usize| match indices.last() {
+        _ if limit == 0 => 0,
+        Some(&last) if last as usize >= limit => {
+            indices.partition_point(|&at| (at as usize) < limit)
+        }
+        _ => indices.len(),
+    };
+    before(first)..before(end)
+}
+
+/// Gives the blocks the bits of [`mark_nonzeros`] straight from sparse rows of ones. Returns false
+/// as soon as a row is of another kind. `bands` is scratch, with a bit for each of their inputs.
+#[inline(always)]
+fn mark_ones<R: Words>(rows: &Rows<'_>, blocks: Blocks<'_, u64>, bands: &mut [u32]) -> bool {
+    let Blocks { words, first, height, stride } = blocks;
+    let end = first + words.len() / stride * height;
+    let bands = &mut bands[..(end - first) / BAND];
+    prefetch_starts::<R>(rows, 0..0);
+    for position in 0..rows.len() {
+        let Row::Sparse(indices, values) = rows.row(position) else { return false };
+        prefetch_row::<R>(rows, position + ROWS_AHEAD, 0..0);
+        let own = between(indices, first, end);
+        bands.fill(0);
+        // Reading a band back would wait for the last store, so its bits are kept here too.
+        let (mut last, mut bits, mut others) = (0, 0, 0);
+        for (&input, value) in indices[own.clone()].iter().zip(&values[own]) {
+            let band = (input as usize - first) / BAND;
+            bits = core::hint::select_unpredictable(band == last, bits, 0)
+                | 1 << (input % BAND as u32);
+            (bands[band], last) = (bits, band);
+            others |= value.to_bits() ^ 1f32.to_bits();
+        }
+        if others != 0 {
+            return false;
+        }
+        for (bands, words) in bands.chunks_exact(height / BAND).zip(words.chunks_exact_mut(stride))
+        {
+            let band = |at: usize| bands.get(at).map_or(0, |&bits| u64::from(bits));
+            words[position] = band(0) | band(1) << BAND;
+            words[stride / 2 + position] = band(2) | band(3) << BAND;
+        }
+    }
+    true
+}
+
+/// Fetches these inputs of the first few rows, and the start of every other. Finding a shuffled
+/// row takes longer than reading it, and here those searches overlap.
+#[inline(always)]
+fn prefetch_starts<R: Words>(rows: &Rows<'_>, inputs: Range<usize>) {
+    for position in 0..rows.len() {
+        match rows.row(position) {
+            _ if position < ROWS_AHEAD => prefetch_row::<R>(rows, position, inputs.clone()),
+            Row::Floats(values) => R::prefetch(values[inputs.start..].as_ptr().cast()),
+            Row::Pixels(pixels) => R::prefetch(pixels[inputs.start..].as_ptr()),
+            Row::Sparse(indices, values) => {
+                R::prefetch(indices.as_ptr().cast());
+                R::prefetch(values.as_ptr().cast());
             }
         }
     }
@@ -150,8 +201,27 @@ fn add_columns<R: Words>(tile: &[i16], width: usize, factor: f32, sums: &mut [f3
     }
 }
 
+#[inline(always)]
+#[allow(clippy::extra_unused_type_parameters)] // `dispatch!` names a register type in every call.
+fn count_marks<R>(words: &[u64]) -> usize {
+    words.iter().map(|word| word.count_ones() as usize).sum()
+}
+
+/// Adds `factor` times the count of each input's marks to `sums`.
+#[inline(always)]
+#[allow(clippy::extra_unused_type_parameters)] // As above.
+fn add_counts<R>(marks: &[u64; 2 * WIDE], factor: f32, sums: &mut [f32; WIDE]) {
+    for (input, sum) in sums.iter_mut().enumerate() {
+        *sum +=
+            factor * (marks[input].count_ones() + marks[WIDE + input].count_ones()) as i32 as f32;
+    }
+}
+
 dispatch! {
-    fn gather_words(rows: &Rows<'_>, blocks: Blocks<'_>);
+    fn add_counts(marks: &[u64; 2 * WIDE], factor: f32, sums: &mut [f32; WIDE]);
+    fn count_marks(words: &[u64]) -> usize;
+    fn mark_ones(rows: &Rows<'_>, blocks: Blocks<'_, u64>, bands: &mut [u32]) -> bool;
+    fn gather_words(rows: &Rows<'_>, blocks: Blocks<'_, i16>);
     fn mark_nonzeros(tile: &[i16], width: usize, bits: &mut [u64], stride: usize) -> (usize, bool);
     fn add_columns(tile: &[i16], width: usize, factor: f32, sums: &mut [f32]);
 }

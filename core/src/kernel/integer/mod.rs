@@ -11,24 +11,28 @@
 //! the result is right on average, even for values that are far below one step.
 
 mod activate;
+mod ahead;
 mod dense;
 mod gather;
 mod gradient;
-mod lists;
+mod marked;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 mod portable;
+mod round;
 mod update;
 mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use activate::Draw;
+pub(crate) use activate::{Draw, Leaves, Partial};
+pub(crate) use ahead::Ahead;
 pub(crate) use dense::{Pairs, ROW_OF_PAIRS};
 pub(crate) use gather::Blocks;
 pub(crate) use gradient::{Phases, Scales};
-pub(crate) use lists::{Ahead, Factors, Lists, SPARE_INDICES};
-pub(crate) use update::{Bounds, Change, Gradient};
+pub(crate) use marked::{Marks, Start, Table};
+pub(crate) use round::{Biases, Bounds};
+pub(crate) use update::{Change, Gradient};
 
 /// The word that stands for an input or probability of 1.
 pub(crate) const ONE: i16 = i16::MAX;
@@ -41,6 +45,10 @@ pub(crate) const WIDE: usize = 128;
 pub(crate) const UNIT: f32 = 4096.0 / 1.4;
 /// In a dense gradient, the byte that stands for an input of 1.
 const BYTE_ONE: i16 = 31;
+
+/// A local array on cache lines. A register that straddles two takes twice as long to move.
+#[repr(align(64))]
+struct Aligned<T>(T);
 
 const DITHER_PERIOD: usize = 1024;
 /// Evenly spaced values between -1/2 and 1/2, in steps of the golden ratio, so that any run of

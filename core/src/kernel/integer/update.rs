@@ -1,9 +1,9 @@
-//! Stepping the float weights along a gradient of words, and rounding them to words again.
+//! Stepping the float weights along a gradient of words.
 //!
 //! The floats stay the model, so steps that are far below one word still add up.
 
 use super::words::Words;
-use super::{BAND, dither};
+use super::{Ahead, Aligned};
 
 use crate::kernel::{GROUP, Method, PANEL, Rule};
 
@@ -33,7 +33,10 @@ pub(crate) struct Change<'a> {
     pub(crate) velocity: &'a mut [f32],
     /// Each row's is added to, in sixteen parts.
     pub(crate) visible_shifts: &'a mut [[f32; GROUP]],
+    /// Whether this is the first panel, which sets those.
+    pub(crate) is_first: bool,
     pub(crate) hidden_shifts: &'a mut [f32],
+    pub(crate) ahead: Ahead,
 }
 
 #[inline(always)]
@@ -42,6 +45,7 @@ fn step_weights<R: Words>(rule: &Rule, gradient: Gradient<'_>, change: Change<'_
         && (rule.decay == 0.0 && !rule.project && gradient.carried.is_empty());
     match (is_plain, gradient.sums.len()) {
         (true, PANEL) => step_rows::<R, true>(rule, gradient, change, PANEL),
+        (true, 48) => step_rows::<R, true>(rule, gradient, change, 48),
         (true, width) => step_rows::<R, true>(rule, gradient, change, width),
         (false, width) => step_rows::<R, false>(rule, gradient, change, width),
     }
@@ -63,7 +67,7 @@ fn step_rows<R: Words, const PLAIN: bool>(
     let rule = *rule;
     let before = if PLAIN { rule.rate } else { 1.0 };
     // Local copies cannot alias the weights, so the compiler can keep them in registers.
-    let [mut factors, mut sums, mut hidden_means, mut hidden_shifts] = [[0.0; PANEL]; 4];
+    let [factors, sums, hidden_means, hidden_shifts] = &mut Aligned([[0.0; PANEL]; 4]).0;
     for unit in 0..width {
         (factors[unit], sums[unit]) =
             (before * gradient.factors[unit], before * gradient.sums[unit]);
@@ -74,13 +78,16 @@ fn step_rows<R: Words, const PLAIN: bool>(
             && width <= PANEL
             && change.weights.len() == gradient.input_means.len() * width
     );
+    let mut ahead = change.ahead.spread(gradient.input_means.len());
     let barrier = R::splat(before * rule.barrier);
     let rows =
         change.weights.chunks_exact_mut(width).zip(gradient.input_means).zip(change.visible_shifts);
     for (row, ((weights, &mean), visible_shifts)) in rows.enumerate() {
+        ahead.fetch::<R>();
         let (words, mean) = (&gradient.words[row * gradient.stride..][..width], R::splat(mean));
         for first in (0..GROUP).step_by(R::LANES) {
-            let mut shift = R::load(&visible_shifts[first..]);
+            let mut shift =
+                if change.is_first { R::zero() } else { R::load(&visible_shifts[first..]) };
             for group in 0..width / GROUP {
                 let at = group * GROUP + first;
                 let old = R::load(&weights[at..]);
@@ -113,69 +120,10 @@ fn step_rows<R: Words, const PLAIN: bool>(
     change.hidden_shifts[..width].copy_from_slice(&hidden_shifts[..width]);
 }
 
-/// The summed sizes of rounded weights, which bound every sum of them. They saturate.
-pub(crate) struct Bounds<'a> {
-    /// Each unit's is set.
-    pub(crate) of_units: &'a mut [i16],
-    /// Each input's is added to, in parts.
-    pub(crate) of_inputs: &'a mut [[i16; BAND]],
-}
-
-/// Rounds a panel's rows of a block into rows of words that start `stride` apart.
-#[inline(always)]
-fn round_weights<R: Words>(
-    (weights, width): (&[f32], usize),
-    (scale, start): (f32, u32),
-    (words, stride): (&mut [i16], usize),
-    bounds: Bounds<'_>,
-) {
-    if width == PANEL {
-        round_rows::<R>((weights, PANEL), (scale, start), (words, stride), bounds);
-    } else {
-        round_rows::<R>((weights, width), (scale, start), (words, stride), bounds);
-    }
-}
-
-#[inline(always)]
-fn round_rows<R: Words>(
-    (weights, width): (&[f32], usize),
-    (scale, start): (f32, u32),
-    (words, stride): (&mut [i16], usize),
-    bounds: Bounds<'_>,
-) {
-    assert!(width.is_multiple_of(GROUP) && width <= PANEL);
-    let (padded, mut of_units) = (width.next_multiple_of(R::WORDS), [0; PANEL]);
-    for (row, (weights, of_input)) in weights.chunks_exact(width).zip(bounds.of_inputs).enumerate()
-    {
-        let (words, dither) = (&mut words[row * stride..][..padded], dither(start, row));
-        let mut sizes = R::load_words(of_input);
-        for at in (0..padded).step_by(R::WORDS) {
-            let mut halves = [R::zero(); 2];
-            for (half, rounded) in halves.iter_mut().enumerate() {
-                let at = at + half * R::LANES;
-                if at < width {
-                    *rounded = R::load(&weights[at..])
-                        .mul(R::splat(scale))
-                        .add(R::load(&dither[at..]))
-                        .round();
-                }
-            }
-            let rounded = halves[0].narrow(halves[1]);
-            rounded.store_words(&mut words[at..]);
-            sizes = sizes.saturating_add(rounded.abs_words());
-            R::load_words(&of_units[at..])
-                .saturating_add(rounded.abs_words())
-                .store_words(&mut of_units[at..]);
-        }
-        sizes.store_words(of_input);
-    }
-    bounds.of_units[..width].copy_from_slice(&of_units[..width]);
-}
-
 /// Adds up the parts of each input's shift, by halving. There are whole groups of inputs.
 #[inline(always)]
 fn join_shifts<R: Words>(parts: &[[f32; GROUP]], shifts: &mut [f32]) {
-    let mut by_part = [0.0; GROUP * GROUP];
+    let by_part = &mut Aligned([0.0; GROUP * GROUP]).0;
     for (parts, shifts) in parts.chunks_exact(R::LANES).zip(shifts.chunks_exact_mut(R::LANES)) {
         for first in (0..GROUP).step_by(R::LANES) {
             let (from, to) = (&parts.as_flattened()[first..], &mut by_part[first * R::LANES..]);
@@ -189,22 +137,11 @@ fn join_shifts<R: Words>(parts: &[[f32; GROUP]], shifts: &mut [f32]) {
                     .store(&mut by_part[at..]);
             }
         }
-        R::load(&by_part).store(shifts);
-    }
-}
-
-/// Adds up the parts of each input's bound. A part that saturated passes any limit by itself.
-#[inline(always)]
-fn join_bounds<R: Words>(parts: &[[i16; BAND]], bounds: &mut [u32]) {
-    for (bound, parts) in bounds.iter_mut().zip(parts) {
-        let total: u32 = parts[..R::WORDS].iter().map(|&part| u32::from(part as u16)).sum();
-        *bound = total.min(u16::MAX.into());
+        R::load(by_part).store(shifts);
     }
 }
 
 dispatch! {
     fn step_weights(rule: &Rule, gradient: Gradient<'_>, change: Change<'_>);
-    fn round_weights(weights_and_width: (&[f32], usize), scale_and_dither: (f32, u32), words_and_stride: (&mut [i16], usize), bounds: Bounds<'_>);
     fn join_shifts(parts: &[[f32; GROUP]], shifts: &mut [f32]);
-    fn join_bounds(parts: &[[i16; BAND]], bounds: &mut [u32]);
 }

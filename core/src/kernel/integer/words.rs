@@ -50,6 +50,12 @@ pub(super) trait Words: Register {
     /// Each float as the nearest `i32`, with ties to even. One that does not fit gives an extreme.
     fn round(self) -> Self;
 
+    /// As `narrow`, with words from `self` and `other` by turns.
+    #[inline(always)]
+    fn narrow_by_turns(self, other: Self) -> Self {
+        self.narrow(self).interleave(other.narrow(other))[0]
+    }
+
     #[inline(always)]
     fn splat_integer(value: i32) -> Self {
         Self::splat(f32::from_bits(value as u32))

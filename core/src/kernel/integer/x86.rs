@@ -15,6 +15,9 @@ fn vector([a, b, c, d, e, f, g, h]: [i16; 8]) -> __m128i {
     unsafe { _mm_setr_epi16(a, b, c, d, e, f, g, h) }
 }
 
+/// The places of the bytes of words 0, 4, 1, 5 and so on.
+const BY_TURNS: [i16; 8] = [0x0100, 0x0908, 0x0302, 0x0b0a, 0x0504, 0x0d0c, 0x0706, 0x0f0e];
+
 impl Words for Avx512 {
     #[inline(always)]
     unsafe fn read_widened(from: *const i16) -> Self {
@@ -50,6 +53,7 @@ impl Words for Avx512 {
             [Self::from_bits(_mm512_unpacklo_epi16(a, b)), Self::from_bits(_mm512_unpackhi_epi16(a, b))]
         }}
         fn narrow(self, other: Self) -> Self { Self::from_bits(_mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), _mm512_packs_epi32(self.bits(), other.bits()))) }
+        fn narrow_by_turns(self, other: Self) -> Self { Self::from_bits(_mm512_shuffle_epi8(_mm512_packs_epi32(self.bits(), other.bits()), _mm512_broadcast_i32x4(vector(BY_TURNS)))) }
         fn round(self) -> Self { Self::from_bits(_mm512_cvtps_epi32(self.0)) }
     }
 }
@@ -88,6 +92,7 @@ impl Words for Avx2 {
             [Self::from_bits(_mm256_unpacklo_epi16(a, b)), Self::from_bits(_mm256_unpackhi_epi16(a, b))]
         }}
         fn narrow(self, other: Self) -> Self { Self::from_bits(_mm256_permute4x64_epi64::<0xd8>(_mm256_packs_epi32(self.bits(), other.bits()))) }
+        fn narrow_by_turns(self, other: Self) -> Self { Self::from_bits(_mm256_shuffle_epi8(_mm256_packs_epi32(self.bits(), other.bits()), _mm256_broadcastsi128_si256(vector(BY_TURNS)))) }
         fn round(self) -> Self { Self::from_bits(_mm256_cvtps_epi32(self.0)) }
     }
 }
@@ -126,6 +131,7 @@ impl Words for Sse {
             [Self::from_bits(_mm_unpacklo_epi16(a, b)), Self::from_bits(_mm_unpackhi_epi16(a, b))]
         }}
         fn narrow(self, other: Self) -> Self { Self::from_bits(_mm_packs_epi32(self.bits(), other.bits())) }
+        fn narrow_by_turns(self, other: Self) -> Self { Self::from_bits(_mm_shuffle_epi8(_mm_packs_epi32(self.bits(), other.bits()), vector(BY_TURNS))) }
         fn round(self) -> Self { Self::from_bits(_mm_cvtps_epi32(self.0)) }
     }
 }

@@ -1,8 +1,11 @@
 //! The 16-bit kernels.
 
 use super::*;
-use crate::kernel::Bits;
-use crate::kernel::integer::{Ahead, Draw, Factors, Lists, ONE, Pairs, SPARE_INDICES, UNIT};
+use crate::kernel::integer::{
+    Ahead, Biases, Blocks, Bounds, Draw, Leaves, Marks, ONE, Pairs, ROW_OF_PAIRS, Start, Table,
+    UNIT,
+};
+use crate::matrix::Rows;
 use crate::plain::{cast, cast_mut};
 
 fn floats<T: Copy + Into<i32>>(values: &[T]) -> Vec<f32> {
@@ -50,7 +53,7 @@ fn draws_have_their_probability_and_are_independent() {
             &mut tile,
             96,
             0,
-            Draw { key: Key::new(1), samples: &mut samples, stride: ROWS, in_tile: true },
+            Draw { key: Key::new(1), samples: &mut samples, stride: ROWS, leaves: Leaves::Samples },
         );
         for (at, &word) in tile.iter().enumerate() {
             let bit = samples[at / 96 + at % 96 / 64 * ROWS] >> (at % 96 % 64) & 1;
@@ -84,7 +87,7 @@ fn draws_have_their_probability_and_are_independent() {
 }
 
 #[test]
-fn listed_and_dense_products_match_plain_loops() {
+fn marked_and_dense_products_match_plain_loops() {
     let mut random = Random::new(1);
     for (rows, depth, width) in [(1, 32, 32), (5, 64, 64), (9, 96, 96), (30, 128, 128)] {
         let inputs = words(
@@ -106,36 +109,26 @@ fn listed_and_dense_products_match_plain_loops() {
                 "{width}"
             );
         };
-        let listed = |has_factors: bool| {
+        let marked = |has_fractions: bool| {
             on_every_kernel(|kernel| {
-                let (mut marks, mut starts, mut indices) =
-                    (vec![0; 2 * rows], vec![0; rows + 1], vec![0; rows * depth + SPARE_INDICES]);
+                let mut marks = vec![0; 2 * rows];
                 let count = inputs.iter().filter(|&&word| word != 0).count();
                 assert_eq!(kernel.mark_nonzeros(&inputs, depth, &mut marks, rows), (count, true));
-                kernel.list_set_bits(
-                    Bits { words: &marks, row_stride: 1, word_stride: rows },
-                    depth,
-                    &mut starts,
-                    &mut indices,
-                );
-                let factors =
-                    has_factors.then_some(Factors { words: &inputs, strides: [depth, 1] });
-                let (lists, mut out) =
-                    (Lists { starts: &starts, indices: &indices }, vec![9; rows * width]);
-                kernel.sum_listed(
-                    lists,
-                    factors,
-                    (&table, width),
-                    Some(&[0; 128]),
+                let (mut out, words) = (vec![9; rows * width], &table[..]);
+                kernel.sum_marked(
+                    Marks::new(&marks, rows, rows),
+                    has_fractions.then_some((&inputs, depth)),
+                    Table { words, columns: width },
+                    Start::Zero,
                     &mut out,
-                    Ahead::of(&table[..]),
+                    Ahead::of(words),
                 );
                 floats(&out)
             })
         };
-        check(listed(false), exact(|word| f64::from(word != 0)), 0.0);
+        check(marked(false), exact(|word| f64::from(word != 0)), 0.0);
         // Each term is rounded: this is five standard errors.
-        check(listed(true), exact(|word| f64::from(word) / 32_768.0), depth.isqrt() as f64);
+        check(marked(true), exact(|word| f64::from(word) / 32_768.0), depth.isqrt() as f64);
         let dense = on_every_kernel(|kernel| {
             let (mut right, mut out, mut plain) =
                 (vec![0; depth * width / 2], vec![0; rows * width], vec![0; rows * width]);
@@ -164,10 +157,138 @@ fn words_are_transposed() {
         let found = on_every_kernel(|kernel| {
             let mut to = vec![0i32; rows * width / 2];
             kernel.transpose_words(&from, width, cast_mut(&mut to));
+            let (mut pairs, mut again) = (to.clone(), to.clone());
+            kernel.pair_weights(&from, width, &mut pairs);
+            again.fill(0);
+            kernel.transpose_pairs(&pairs, width, &mut again);
+            assert_eq!(to, again);
             floats::<i16>(cast(&to))
         });
         assert!(
             (0..rows * width).all(|at| found[at] == f32::from(from[at % rows * width + at / rows]))
         );
+    }
+}
+
+#[test]
+fn a_gradient_of_bytes_is_the_same_with_its_zeros_skipped() {
+    let mut random = Random::new(2);
+    for (rows, inputs, columns) in [(3, 32, 16), (64, 64, 48), (100, 96, 112), (128, 128, 128)] {
+        let stride = usize::next_multiple_of(columns, 32);
+        let mut tile = || {
+            words(random.sparse(rows * inputs, 0.15).iter().map(|x| x * f32::from(ONE)).collect())
+        };
+        let (data, model) = (tile(), tile());
+        let bytes = aligned(&words(random.signed(rows * stride, 32_767.0)));
+        let mut marks = [0; 256];
+        for at in (0..rows * inputs).filter(|&at| data[at] | model[at] != 0) {
+            marks[at / inputs / 64 * 128 + at % inputs] |= 1 << (at / inputs % 64);
+        }
+        on_every_kernel(|kernel| {
+            let (mut left, ahead) = (vec![0; rows * ROW_OF_PAIRS], Ahead::of(&bytes[..]));
+            kernel.pair_inputs((&data, inputs), (&model, inputs), 7, &mut left);
+            let [mut dense, mut marked] = [0, 9].map(|fill| vec![fill; inputs * stride / 2]);
+            let pairs = Pairs {
+                left: &left,
+                strides: [1, ROW_OF_PAIRS],
+                right: &bytes,
+                depth: rows,
+                width: stride / 2,
+                columns: columns / 2,
+            };
+            kernel.dense_gradient(pairs, cast_mut(&mut dense), ahead);
+            let table = Table { words: cast(&bytes), columns };
+            kernel.marked_gradient(
+                Marks::new(&marks, 128, inputs),
+                &left,
+                table,
+                cast_mut(&mut marked),
+                ahead,
+            );
+            let [dense, marked] = [dense, marked].map(|sums| -> Vec<f32> {
+                cast::<i32, i16>(&sums)
+                    .chunks(stride)
+                    .flat_map(|row| floats(&row[..columns]))
+                    .collect()
+            });
+            assert!(dense == marked && dense.iter().any(|&sum| sum != 0.0));
+            dense
+        });
+    }
+}
+
+#[test]
+fn sparse_ones_are_marked_as_their_tile_would_be() {
+    let (rows, width, mut random) = (7, 300, Random::new(3));
+    let dense: Vec<f32> =
+        random.sparse(rows * width, 0.2).iter().map(|value| value.ceil()).collect();
+    let set = |row: usize| {
+        (0..width as u32).filter(|&input| dense[row * width + input as usize] > 0.0).collect()
+    };
+    let set: Vec<Vec<u32>> = (0..rows).map(set).collect();
+    let starts: Vec<usize> = (0..=rows).map(|row| set[..row].concat().len()).collect();
+    let (indices, ones, halves) = (set.concat(), vec![1.0; starts[rows]], vec![0.5; starts[rows]]);
+    for (first, height, blocks) in [(0, 128, 3), (96, 96, 2), (192, 96, 2), (0, 64, 1)] {
+        on_every_kernel(|kernel| {
+            let (mut tiles, mut expected) =
+                (vec![0; blocks * rows * height], vec![0; blocks * 2 * rows]);
+            let stride = rows * height;
+            kernel.gather_words(
+                &Rows::dense(&dense, width).unwrap(),
+                Blocks { words: &mut tiles, first, height, stride },
+            );
+            for (tile, marks) in tiles.chunks(stride).zip(expected.chunks_mut(2 * rows)) {
+                assert!(!kernel.mark_nonzeros(tile, height, marks, rows).1);
+            }
+            let mut found = vec![9; expected.len()];
+            for (values, are_ones) in [(&halves, false), (&ones, true)] {
+                let sparse = Rows::sparse(&starts, &indices, values, width).unwrap();
+                let blocks = Blocks { words: &mut found, first, height, stride: 2 * rows };
+                assert_eq!(kernel.mark_ones(&sparse, blocks, &mut [9; 12]), are_ones);
+            }
+            assert_eq!(found, expected);
+            floats(&tiles)
+        });
+    }
+}
+
+#[test]
+fn rounded_weights_are_the_same_in_pairs_and_their_bounds_are_their_sizes() {
+    for (inputs, width) in [(1, 16), (33, 48), (128, 64)] {
+        let (weights, rows) =
+            (Random::new(4).signed(inputs * width, 200.0), usize::next_multiple_of(inputs, 32));
+        on_every_kernel(|kernel| {
+            let [(plain, bounds), (paired, paired_bounds)] = [false, true].map(|is_paired| {
+                let (mut words, mut of_units, mut parts) =
+                    (vec![0i32; rows * 32], vec![9; width], vec![[9i32; 16]; rows]);
+                let bounds = Bounds {
+                    of_units: &mut of_units,
+                    of_inputs: cast_mut(&mut parts),
+                    is_first: true,
+                };
+                let round = if is_paired { Kernel::round_pairs } else { Kernel::round_weights };
+                round(kernel, (&weights, width), (1.0, 5), (cast_mut(&mut words), 64), bounds);
+                let biases =
+                    Biases { floats: &[-3.0; 128], inputs, scale: 1.0, words: &mut [0; 128] };
+                (words, (of_units, kernel.finish_block(biases, cast(&parts), is_paired)))
+            });
+            let (plain, mut joined) = (cast::<i32, i16>(&plain), vec![0; paired.len()]);
+            kernel.pair_weights(plain, 64, &mut joined);
+            assert!(joined == paired && bounds == paired_bounds);
+            assert!((0..inputs * width).all(|at| {
+                (f32::from(plain[at / width * 64 + at % width]) - weights[at]).abs() < 1.0
+            }));
+            let size =
+                |words: &mut dyn Iterator<Item = &i16>| words.map(|word| word.abs()).sum::<i16>();
+            assert!(
+                (0..width)
+                    .all(|unit| bounds.0[unit] == size(&mut plain[unit..].iter().step_by(64)))
+            );
+            assert_eq!(
+                Some(bounds.1 as i16 - 3),
+                plain.chunks(64).map(|row| size(&mut row.iter())).max()
+            );
+            floats(plain)
+        });
     }
 }

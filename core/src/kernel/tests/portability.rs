@@ -33,7 +33,7 @@ fn an_rbm_trains_to_the_same_bits_everywhere() {
 
 #[test]
 fn an_rbm_trains_in_words_to_the_same_bits_everywhere() {
-    assert_eq!(hash_of_rbms(rbm::Arithmetic::Int16), "6e8f52c34e325c40");
+    assert_eq!(hash_of_rbms(rbm::Arithmetic::Int16), "fd5c0375d66bbd70");
 }
 
 fn hash_of_rbms(arithmetic: rbm::Arithmetic) -> String {

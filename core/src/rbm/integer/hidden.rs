@@ -1,21 +1,21 @@
 //! The phases that go panel by panel: from the threads' sums to hidden probabilities and samples.
 
-use super::memory::{DENSE_GRADIENT, FORM, Layout};
+use super::memory::{IN_BYTES, Layout, SUMS, WORDS};
 use super::{Integer, Step};
 use crate::compute::{MAX_THREADS, Tiles};
-use crate::kernel::integer::{Draw, ONE, Phases, WIDE};
+use crate::kernel::integer::{Draw, Leaves, ONE, Partial, Phases, WIDE};
 use crate::layer::{Layer, Training, padded};
-use crate::plain::cast;
+
 use crate::rng::Key;
 use crate::workspace::Arena;
 
 /// What every wide panel's activation reads.
-#[derive(Clone, Copy)]
 struct Activation<'a> {
     step: Step<'a>,
     layout: Layout,
-    /// The regions of the threads that took part, and the distance between them.
-    sums: (&'a [i32], usize),
+    /// The first `threads` of these took part.
+    partials: [Partial<'a>; MAX_THREADS],
+    threads: usize,
     bias: &'a [f32],
     /// Set if samples are wanted.
     draws: Option<Key>,
@@ -25,21 +25,22 @@ impl<'a> Activation<'a> {
     fn new(
         step: Step<'a>,
         layout: Layout,
-        (scratch, size): &'a (&mut [u8], usize),
+        (scratch, size): &'a mut (&mut [u8], usize),
         bias: &'a [f32],
         draws: Option<Key>,
     ) -> Self {
-        let threads = step.compute.shares(layout.blocks(), scratch.len() / size);
-        Self {
-            step,
-            layout,
-            sums: (cast(&scratch[..threads * size]), size / size_of::<i32>()),
-            bias,
-            draws,
+        let threads = step.compute.shares(layout.blocks(), scratch.len() / *size);
+        let mut partials = [Partial::default(); MAX_THREADS];
+        for (partial, region) in partials[..threads].iter_mut().zip(scratch.chunks_exact_mut(*size))
+        {
+            let up = layout.scratch(&mut Arena::new(region)).up;
+            partial.sums = if up.holds[SUMS] != 0 { up.sums } else { &[] };
+            partial.words = if up.holds[WORDS] != 0 { up.words } else { &[] };
         }
+        Self { step, layout, partials, threads, bias, draws }
     }
 
-    fn run(self, panel: usize, tile: &mut [i16], samples: &mut [u64]) {
+    fn run(&self, panel: usize, tile: &mut [i16], samples: &mut [u64]) {
         let (kernel, layout, shift) = (self.step.compute.kernel, self.layout, self.step.shift);
         let (units, width, mut bias) =
             (layout.units_of(panel), layout.panel_width(panel), [0; WIDE]);
@@ -50,15 +51,15 @@ impl<'a> Activation<'a> {
         );
         // Padding units are never on.
         bias[units.len()..].fill(i16::MIN.into());
-        let sums = &self.sums.0[layout.panel_rows(panel, 0, layout.batch).start..];
-        kernel.total_sums(sums, self.sums.1, &bias[..width], tile);
+        let first = layout.panel_rows(panel, 0, layout.batch).start;
+        kernel.total_sums(&self.partials[..self.threads], first, &bias[..width], tile);
         match self.draws {
             Some(key) => {
                 let draw = Draw {
                     key: key.at(panel as u64),
                     samples,
                     stride: layout.batch,
-                    in_tile: false,
+                    leaves: Leaves::Probabilities,
                 };
                 kernel.draw_words(tile, width, shift, draw);
             }
@@ -78,7 +79,7 @@ impl Integer<'_> {
     ) {
         let (layout, batch, rows) = (self.layout, self.layout.batch, step.rows);
         let bias = Layer::new(layout.shape, training.parameters).bias;
-        let activation = Activation::new(step, layout, &self.scratch, bias, draws);
+        let activation = Activation::new(step, layout, &mut self.scratch, bias, draws);
         let buffers = (
             Tiles::new(self.hidden.probabilities[0], WIDE * batch),
             Tiles::new(samples, 2 * batch),
@@ -117,16 +118,15 @@ impl Integer<'_> {
         dither: Option<Key>,
     ) {
         let (layout, batch, kernel) = (self.layout, self.layout.batch, step.compute.kernel);
-        // Whether some block's gradient is sparse, and whether some block's is dense.
+        // Whether some block's gradient takes words, and whether some block's takes bytes.
         let mut wanted = [false; 2];
         for region in self.blocks.0.chunks_exact_mut(self.blocks.1) {
-            wanted[usize::from(
-                layout.block(&mut Arena::new(region)).summary[FORM] & DENSE_GRADIENT != 0,
-            )] = true;
+            wanted[usize::from(layout.block(&mut Arena::new(region)).summary[IN_BYTES] != 0)] =
+                true;
         }
         let (_, hidden_means, all) = training.parts();
         let (hidden_means, bias) = (&*hidden_means, Layer::new(layout.shape, all.values).bias);
-        let activation = Activation::new(step, layout, &self.scratch, bias, draws);
+        let activation = Activation::new(step, layout, &mut self.scratch, bias, draws);
         let [positive, negative] = &mut self.hidden.probabilities;
         let buffers = (
             (Tiles::new(negative, WIDE * batch), Tiles::new(samples, 2 * batch)),

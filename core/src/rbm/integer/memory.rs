@@ -2,10 +2,12 @@
 
 use core::ops::Range;
 
-use crate::kernel::integer::{BAND, Lists, ROW_OF_PAIRS, SPARE_INDICES, Scales, WIDE};
-use crate::kernel::{Bits, GROUP, Kernel};
+use crate::kernel::GROUP;
+use crate::kernel::integer::{BAND, ROW_OF_PAIRS, Scales, WIDE};
 use crate::layer::Shape;
 use crate::workspace::Arena;
+
+const SEGMENT_BLOCKS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -33,8 +35,20 @@ impl Layout {
         }
     }
 
+    /// Whether the weights are kept with each two rows joined, as a dense product reads them.
+    /// Without samples, every product going up is dense.
+    pub(super) fn is_paired(self) -> bool {
+        !self.samples_visible
+    }
+
     pub(super) fn blocks(self) -> usize {
         self.shape.inputs.div_ceil(self.height)
+    }
+
+    /// Sums going up move to 32 bits between segments, so only one segment's need fit in a word.
+    /// Two threads divide the blocks between segments, and so can pass each other words.
+    pub(super) fn starts_segment(self, block: usize) -> bool {
+        block % SEGMENT_BLOCKS == self.blocks() / 2 % SEGMENT_BLOCKS
     }
 
     pub(super) fn inputs_of(self, block: usize) -> Range<usize> {
@@ -79,7 +93,7 @@ impl Layout {
             weights: arena.take(&[self.height, self.units()]),
             summary: arena.take(&[3]),
             visible_bias: arena.take(&[self.height]),
-            data_bits: arena.take(&[2, self.batch]),
+
             model_bits: arena.take(&[2, self.batch]),
             model: arena.take(&[self.batch, self.height]),
             hidden_shifts: arena.take(&[self.units()]),
@@ -93,11 +107,9 @@ impl Layout {
             up: Upward {
                 sums: arena.take(&[batch, self.units()]),
                 words: arena.take(&[batch, self.units()]),
-                has_words: false,
-                lists: ListBuffer::carve(arena, 1, batch, height),
+                holds: arena.take(&[2]),
             },
-            hidden_lists: ListBuffer::carve(arena, self.panels(), batch, width),
-            column_lists: ListBuffer::carve(arena, 2 * self.parts(), height, batch.min(WIDE)),
+            columns: arena.take(&[self.parts()]),
             square: arena.take(&[height, width]),
             tile: arena.take(&[batch, height]),
             pairs: arena.take(&[batch, ROW_OF_PAIRS]),
@@ -115,9 +127,9 @@ pub(super) struct Block<'a> {
     /// Wide panels, each with room for a block's rows. They come first in its region.
     pub(super) weights: &'a mut [i16],
     pub(super) visible_bias: &'a mut [i16],
-    pub(super) data_bits: &'a mut [u64],
+
     pub(super) model_bits: &'a mut [u64],
-    /// The chains' visible states, if the gradient is dense.
+    /// The chains' visible states, if the gradient takes bytes.
     pub(super) model: &'a mut [i16],
     /// What the last update must take from each hidden bias, for centring.
     pub(super) hidden_shifts: &'a mut [f32],
@@ -125,22 +137,18 @@ pub(super) struct Block<'a> {
     pub(super) unit_bounds: &'a mut [i16],
 }
 
-/// The flags that describe the block's part of the batch.
-pub(super) const FORM: usize = 0;
+/// Whether the block's gradient for this batch takes bytes, and not words.
+pub(super) const IN_BYTES: usize = 0;
 /// The most that any input's sum can be, going down.
 pub(super) const INPUT_BOUND: usize = 1;
 /// The bits of the summed magnitude of the visible biases.
 pub(super) const MAGNITUDE: usize = 2;
 
-/// Some inputs are neither 0 nor 1.
-pub(super) const FRACTIONS: u32 = 1;
-pub(super) const DENSE_GRADIENT: u32 = 2;
-
 /// One thread's working memory.
 pub(super) struct Scratch<'a> {
     pub(super) up: Upward<'a>,
-    pub(super) hidden_lists: ListBuffer<'a>,
-    pub(super) column_lists: ListBuffer<'a>,
+    /// For each part of the batch, the rows in which each input is set: in the data, and the model.
+    pub(super) columns: &'a mut [[Columns; 2]],
     /// A block by a wide panel: of weights, rearranged, or of the gradient.
     pub(super) square: &'a mut [i16],
     pub(super) tile: &'a mut [i16],
@@ -152,61 +160,25 @@ pub(super) struct Scratch<'a> {
 
 /// The hidden units' sums over one thread's blocks, by wide panel.
 pub(super) struct Upward<'a> {
-    /// These come first in the thread's region, where the others find them.
     pub(super) sums: &'a mut [i32],
-    /// What is still to be added to `sums`, if `has_words`.
+    /// The sums over the latest segment, which are not in `sums`.
     pub(super) words: &'a mut [i16],
-    pub(super) has_words: bool,
-    pub(super) lists: ListBuffer<'a>,
+    /// Whether each of those is in use. If not, it holds leftovers.
+    pub(super) holds: &'a mut [u32],
 }
 
-/// Room for several sets of lists.
-pub(super) struct ListBuffer<'a> {
-    starts: &'a mut [u32],
-    indices: &'a mut [u8],
-    sizes: [usize; 2],
-}
+/// The places in [`Upward::holds`].
+pub(super) const SUMS: usize = 0;
+pub(super) const WORDS: usize = 1;
 
-impl<'a> ListBuffer<'a> {
-    fn carve(arena: &mut Arena<'a>, sets: usize, lists: usize, longest: usize) -> Self {
-        let sizes = [lists + 1, lists * longest + SPARE_INDICES];
-        Self {
-            starts: arena.take(&[sets, sizes[0]]),
-            indices: arena.take(&[sets, sizes[1]]),
-            sizes,
-        }
-    }
-
-    /// Makes a set from `rows` rows of `width` bits.
-    pub(super) fn fill(
-        &mut self,
-        kernel: Kernel,
-        set: usize,
-        bits: Bits<'_>,
-        [rows, width]: [usize; 2],
-    ) {
-        let starts = &mut self.starts[set * self.sizes[0]..][..=rows];
-        kernel.list_set_bits(
-            bits,
-            width,
-            starts,
-            &mut self.indices[set * self.sizes[1]..][..self.sizes[1]],
-        );
-    }
-
-    pub(super) fn get(&self, set: usize) -> Lists<'_> {
-        Lists {
-            starts: &self.starts[set * self.sizes[0]..],
-            indices: &self.indices[set * self.sizes[1]..],
-        }
-    }
-}
+/// Each input's marks among a part's first 64 rows, and then among the rest.
+pub(super) type Columns = [u64; 2 * WIDE];
 
 /// The hidden side of a step, by wide panel.
 pub(super) struct Hidden<'a> {
     /// The data's probabilities, and the model's.
     pub(super) probabilities: [&'a mut [i16]; 2],
-    /// Those, centred and rounded for sparse gradients, and for dense ones.
+    /// Those, centred and rounded for the two kinds of gradient.
     pub(super) words: &'a mut [i16],
     pub(super) bytes: &'a mut [i16],
     /// For each part of the batch, the scales of its words and of its bytes.

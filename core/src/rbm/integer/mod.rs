@@ -3,6 +3,7 @@
 //! Each thread owns some blocks of inputs: their weights, their part of the batch and their part of
 //! the gradient. So no weight ever moves between cores, and only the hidden units' sums are shared.
 
+mod gradient;
 mod hidden;
 mod learn;
 mod memory;
@@ -18,8 +19,6 @@ use crate::layer::{Shape, Training, history};
 use crate::matrix::Rows;
 use crate::workspace::Arena;
 
-/// Sums going up move to 32 bits after so many blocks, so only those need fit in a word.
-const SEGMENT_BLOCKS: usize = 4;
 /// No sum of weights may be able to pass this. Below two fifths of it, a finer scale has room.
 const SUM_LIMIT: u32 = 32_000;
 /// At this shift a weight is rounded to 1/46. Any coarser, and the rounding would blur the sigmoid.
@@ -29,10 +28,14 @@ pub(super) struct Integer<'w> {
     layout: Layout,
     /// Each block's part of the batch.
     data: &'w mut [i16],
+    /// Where that is not zero, if visible states are sampled.
+    marks: &'w mut [u64],
     /// A region for each block, and one for each thread.
     blocks: (&'w mut [u8], usize),
     scratch: (&'w mut [u8], usize),
     hidden: Hidden<'w>,
+    /// Room to add up each unit's bounds over a segment.
+    segment_bounds: &'w mut [u16],
     /// The most that a sum of the rounded weights can be, once they have been rounded.
     bound: Option<u32>,
 }
@@ -71,13 +74,18 @@ impl<'w> Integer<'w> {
     ) -> Self {
         let layout = Layout::new(shape, settings.batch, settings.sample_visible);
         let blocks = arena.regions(layout.blocks(), |arena| layout.block(arena));
+        let scratch = arena.regions(threads.min(layout.blocks()), |arena| layout.scratch(arena));
+        // The products leave padding as they find it.
         blocks.0.fill(0);
+        scratch.0.fill(0);
         Self {
             layout,
             data: arena.zeros(&[layout.blocks(), layout.batch, layout.height]),
+            marks: arena.zeros(&[layout.blocks(), 2, layout.batch]),
             blocks,
-            scratch: arena.regions(threads.min(layout.blocks()), |arena| layout.scratch(arena)),
+            scratch,
             hidden: Hidden::carve(arena, layout),
+            segment_bounds: arena.take(&[layout.units()]),
             bound: None,
         }
     }

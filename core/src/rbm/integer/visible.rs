@@ -1,30 +1,31 @@
 //! The phases that go block by block: reading the batch, going down, and summing upwards.
 
-use super::memory::{DENSE_GRADIENT, FORM, FRACTIONS, Layout, Upward};
-use super::{Integer, SEGMENT_BLOCKS, Step, tiles};
+use super::memory::{IN_BYTES, Layout, SUMS, Upward, WORDS};
+use super::{Integer, Step, tiles};
 use crate::compute::Tiles;
-use crate::kernel::integer::{Ahead, Blocks, Draw, Factors, Pairs};
-use crate::kernel::{Bits, Kernel};
+use crate::kernel::Kernel;
+use crate::kernel::integer::{Ahead, Blocks, Draw, Leaves, Marks, Pairs, Start, Table};
+use crate::layer::padded;
 use crate::matrix::Rows;
 use crate::plain::{cast, cast_mut};
 use crate::rng::Key;
 use crate::workspace::Arena;
 
-/// Above so many non-zeros in a hundred, a dense product is the faster: for the gradient, and for
-/// fractions going up.
+/// Above so many non-zeros in a hundred, a dense product is the faster: for the gradient of
+/// ones, and for fractions going up.
 const DENSE_GRADIENT_PERCENT: usize = 35;
 const DENSE_UP_PERCENT: usize = 45;
-/// A listed fraction times a weight is rounded, and the errors lean the same way when weights are
+/// A marked fraction times a weight is rounded, and the errors lean the same way when weights are
 /// tiny. So rows with more fractions than this take the dense product, which is exact, unless they
 /// are too sparse for it to be affordable.
-const MOST_LISTED: usize = 600;
+const MOST_MARKED: usize = 600;
 const AFFORDABLE_PERCENT: usize = 10;
 
 /// One block's visible states.
 #[derive(Clone, Copy)]
 enum States<'a> {
     /// Where the non-zeros are, and unless they are all 1, their tile and its width.
-    Listed(&'a [u64], Option<(&'a [i16], usize)>),
+    Marked(Marks<'a>, Option<(&'a [i16], usize)>),
     Dense(&'a [i16], usize),
 }
 
@@ -50,11 +51,6 @@ impl<'a> Weights<'a> {
 }
 
 impl Upward<'_> {
-    fn clear(&mut self, layout: Layout, rows: usize) {
-        (0..layout.panels())
-            .for_each(|panel| self.sums[layout.panel_rows(panel, rows, layout.batch)].fill(0));
-    }
-
     fn add(
         &mut self,
         kernel: Kernel,
@@ -64,32 +60,36 @@ impl Upward<'_> {
         weights: Weights<'_>,
         square: &mut [i16],
     ) {
-        let inputs = layout.inputs_of(weights.block).len();
-        if let States::Listed(words, _) = states {
-            let bits = Bits { words, row_stride: 1, word_stride: layout.batch };
-            self.lists.fill(kernel, 0, bits, [rows, inputs]);
+        if layout.starts_segment(weights.block) {
+            self.widen(kernel, layout, rows);
         }
+        let inputs = layout.inputs_of(weights.block).len();
         for panel in 0..layout.panels() {
             let (width, place) =
                 (layout.panel_width(panel), layout.panel_rows(panel, rows, layout.batch));
             let (table, ahead) = weights.panel(layout, panel);
             match states {
-                States::Listed(_, tile) => {
-                    let factors =
-                        tile.map(|(words, stride)| Factors { words, strides: [stride, 1] });
-                    let start = (!self.has_words).then_some(&super::learn::ZEROS[..]);
-                    kernel.sum_listed(
-                        self.lists.get(0),
-                        factors,
-                        (table, width),
+                States::Marked(marks, fractions) => {
+                    let columns = padded(layout.units_of(panel).len());
+                    let table = Table { words: table, columns };
+                    let start = if self.holds[WORDS] != 0 { Start::Held } else { Start::Zero };
+                    kernel.sum_marked(
+                        marks,
+                        fractions,
+                        table,
                         start,
                         &mut self.words[place],
                         ahead,
                     );
                 }
                 States::Dense(tile, stride) => {
-                    let right = cast_mut(square);
-                    kernel.pair_weights(table, width, right);
+                    if self.holds[SUMS] == 0 {
+                        self.sums[place.clone()].fill(0);
+                    }
+                    if !layout.is_paired() {
+                        kernel.pair_weights(table, width, cast_mut(square));
+                    }
+                    let right = cast(if layout.is_paired() { table } else { square });
                     let (depth, columns) = (inputs.div_ceil(2), layout.units_of(panel).len());
                     let pairs = Pairs {
                         left: cast(tile),
@@ -103,19 +103,21 @@ impl Upward<'_> {
                 }
             }
         }
-        self.has_words |= matches!(states, States::Listed(..));
-        if (weights.block + 1).is_multiple_of(SEGMENT_BLOCKS) {
-            self.widen(kernel, layout, rows);
-        }
+        self.holds[if matches!(states, States::Marked(..)) { WORDS } else { SUMS }] = 1;
     }
 
     fn widen(&mut self, kernel: Kernel, layout: Layout, rows: usize) {
-        if core::mem::take(&mut self.has_words) {
+        if core::mem::take(&mut self.holds[WORDS]) != 0 {
             for place in
                 (0..layout.panels()).map(|panel| layout.panel_rows(panel, rows, layout.batch))
             {
-                kernel.add_widened(&self.words[place.clone()], &mut self.sums[place]);
+                kernel.widen(
+                    &self.words[place.clone()],
+                    &mut self.sums[place],
+                    self.holds[SUMS] != 0,
+                );
             }
+            self.holds[SUMS] = 1;
         }
     }
 }
@@ -130,40 +132,63 @@ impl Integer<'_> {
     pub(super) fn see_data(&mut self, Step { compute, rows, .. }: Step<'_>, batch: &Rows<'_>) {
         let (layout, kernel, stride) =
             (self.layout, compute.kernel, self.layout.batch * self.layout.height);
-        let (height, buffers) =
-            (layout.height, (Tiles::new(self.data, stride), tiles(&mut self.blocks)));
+        let (height, span) = (layout.height, 2 * layout.batch);
+        let buffers =
+            (Tiles::new(self.data, stride), Tiles::new(self.marks, span), tiles(&mut self.blocks));
         compute.divide(
             layout.blocks(),
             buffers,
             tiles(&mut self.scratch),
-            |blocks, (data, mut regions), scratch| {
-                let (mut scratch, data) =
-                    (layout.scratch(&mut Arena::new(scratch)), data.into_rest());
-                kernel.gather_words(
-                    batch,
-                    Blocks { words: data, first: blocks.start * height, height, stride },
-                );
-                scratch.up.clear(layout, rows);
-                for (block, tile) in blocks.zip(data.chunks_exact(stride)) {
+            |blocks, (data, marks, mut regions), scratch| {
+                let mut scratch = layout.scratch(&mut Arena::new(scratch));
+                scratch.up.holds.fill(0);
+                let (data, marks, first) =
+                    (data.into_rest(), marks.into_rest(), blocks.start * height);
+                let percent = |block, nonzeros: usize| {
+                    (nonzeros as u64 * 100 / (rows * layout.inputs_of(block).len()) as u64) as usize
+                };
+                // Few ones need no tile, for any product.
+                let is_marked = batch.is_sparse()
+                    && !layout.is_paired()
+                    && kernel.mark_ones(
+                        batch,
+                        Blocks { words: marks, first, height, stride: span },
+                        cast_mut(data),
+                    )
+                    && blocks.clone().zip(marks.chunks_exact(span)).all(|(block, marks)| {
+                        percent(block, kernel.count_marks(marks)) <= DENSE_GRADIENT_PERCENT
+                    });
+                if !is_marked {
+                    kernel.gather_words(batch, Blocks { words: data, first, height, stride });
+                }
+                for ((block, tile), marks) in
+                    blocks.zip(data.chunks_exact(stride)).zip(marks.chunks_exact_mut(span))
+                {
                     let (own, tile) = (
                         layout.block(&mut Arena::new(regions.next_tile())),
                         &tile[..rows * height],
                     );
-                    let (nonzeros, has_fractions) =
-                        kernel.mark_nonzeros(tile, height, own.data_bits, layout.batch);
-                    let percent = (nonzeros as u64 * 100
-                        / (rows * layout.inputs_of(block).len()) as u64)
-                        as usize;
+                    let (percent, has_fractions) = if is_marked {
+                        (0, false)
+                    } else if layout.is_paired() {
+                        (100, true)
+                    } else {
+                        let (nonzeros, has_fractions) =
+                            kernel.mark_nonzeros(tile, height, marks, layout.batch);
+                        (percent(block, nonzeros), has_fractions)
+                    };
                     let is_long = percent > AFFORDABLE_PERCENT
-                        && percent * layout.shape.inputs > 100 * MOST_LISTED;
-                    let is_dense = percent > DENSE_GRADIENT_PERCENT || !layout.samples_visible;
-                    own.summary[FORM] =
-                        u32::from(has_fractions) * FRACTIONS + u32::from(is_dense) * DENSE_GRADIENT;
+                        && percent * layout.shape.inputs > 100 * MOST_MARKED;
+                    own.summary[IN_BYTES] =
+                        u32::from(has_fractions || percent > DENSE_GRADIENT_PERCENT);
 
                     let states = if has_fractions && (percent > DENSE_UP_PERCENT || is_long) {
                         States::Dense(tile, height)
                     } else {
-                        States::Listed(own.data_bits, has_fractions.then_some((tile, height)))
+                        States::Marked(
+                            Marks::new(marks, layout.batch, rows),
+                            has_fractions.then_some((tile, height)),
+                        )
                     };
                     let weights = Weights {
                         block,
@@ -172,7 +197,6 @@ impl Integer<'_> {
                     };
                     scratch.up.add(kernel, layout, rows, states, weights, scratch.square);
                 }
-                scratch.up.widen(kernel, layout, rows);
             },
         );
     }
@@ -192,20 +216,7 @@ impl Integer<'_> {
             tiles(&mut self.scratch),
             |blocks, mut regions, scratch| {
                 let mut scratch = layout.scratch(&mut Arena::new(scratch));
-                for panel in 0..layout.panels() {
-                    let bits = Bits {
-                        words: &samples[2 * panel * layout.batch..],
-                        row_stride: 1,
-                        word_stride: layout.batch,
-                    };
-                    scratch.hidden_lists.fill(
-                        kernel,
-                        panel,
-                        bits,
-                        [chains, layout.units_of(panel).len()],
-                    );
-                }
-                scratch.up.clear(layout, chains);
+                scratch.up.holds.fill(0);
                 for block in blocks {
                     let (own, width) = (
                         layout.block(&mut Arena::new(regions.next_tile())),
@@ -216,39 +227,43 @@ impl Integer<'_> {
                         words: own.weights,
                         next: first_weights(layout, regions.rest()),
                     };
-                    let in_tile = own.summary[FORM] & DENSE_GRADIENT != 0;
+                    let in_tile = own.summary[IN_BYTES] != 0;
                     let tile = &mut (if in_tile { own.model } else { &mut *scratch.tile })
                         [..chains * width];
                     for panel in 0..layout.panels() {
                         let (table, ahead) = weights.panel(layout, panel);
                         let square = &mut scratch.square[..table.len()];
-                        kernel.transpose_words(table, layout.panel_width(panel), square);
-                        let start = (panel == 0).then_some(&*own.visible_bias);
-                        kernel.sum_listed(
-                            scratch.hidden_lists.get(panel),
-                            None,
-                            (square, width),
-                            start,
-                            tile,
-                            ahead,
-                        );
+                        if layout.is_paired() {
+                            kernel.transpose_pairs(
+                                cast(table),
+                                layout.panel_width(panel),
+                                cast_mut(square),
+                            );
+                        } else {
+                            kernel.transpose_words(table, layout.panel_width(panel), square);
+                        }
+                        let marks =
+                            Marks::new(&samples[2 * panel * layout.batch..], layout.batch, chains);
+                        let table = Table { words: square, columns: width };
+                        let start =
+                            if panel == 0 { Start::Row(own.visible_bias) } else { Start::Held };
+                        kernel.sum_marked(marks, None, table, start, tile, ahead);
                     }
                     let states = if layout.samples_visible {
                         let draw = Draw {
                             key: key.at(block as u64),
                             samples: own.model_bits,
                             stride: layout.batch,
-                            in_tile,
+                            leaves: if in_tile { Leaves::Samples } else { Leaves::Anything },
                         };
                         kernel.draw_words(tile, width, shift, draw);
-                        States::Listed(own.model_bits, None)
+                        States::Marked(Marks::new(own.model_bits, layout.batch, chains), None)
                     } else {
                         kernel.sigmoid_words(tile, shift);
                         States::Dense(tile, width)
                     };
                     scratch.up.add(kernel, layout, chains, states, weights, scratch.square);
                 }
-                scratch.up.widen(kernel, layout, chains);
             },
         );
     }

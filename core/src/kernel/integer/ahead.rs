@@ -1,0 +1,62 @@
+//! Fetching memory before it is needed.
+
+use crate::kernel::register::Register;
+
+/// Memory that is needed next, and is fetched a few cache lines at a time between other sums.
+#[derive(Clone, Copy)]
+pub(crate) struct Ahead {
+    next: *const u8,
+    lines: usize,
+}
+
+impl Ahead {
+    /// The memory is never read, so it need not be borrowed.
+    pub(crate) fn of<T>(memory: *const [T]) -> Self {
+        Self { next: memory.cast(), lines: memory.len() * size_of::<T>() / 64 }
+    }
+
+    pub(crate) fn halves(self) -> [Self; 2] {
+        let lines = self.lines / 2;
+        [
+            Self { lines, ..self },
+            Self { next: self.next.wrapping_add(64 * lines), lines: self.lines - lines },
+        ]
+    }
+
+    /// Spreads the fetching over so many turns.
+    #[inline(always)]
+    pub(super) fn spread(self, turns: usize) -> Fetcher {
+        Fetcher {
+            next: self.next,
+            bursts: self.lines.div_ceil(BURST * turns.max(1)).min(MOST_BURSTS),
+        }
+    }
+}
+
+/// The cache lines that are fetched together.
+const BURST: usize = 4;
+/// Many more in a turn would only queue for the memory.
+const MOST_BURSTS: usize = 4;
+
+/// It may run a little past its memory, which is harmless.
+#[derive(Clone, Copy)]
+pub(super) struct Fetcher {
+    next: *const u8,
+    bursts: usize,
+}
+
+impl Fetcher {
+    /// Takes one turn.
+    #[inline(always)]
+    pub(super) fn fetch<R: Register>(&mut self) {
+        for burst in 0..MOST_BURSTS {
+            if burst == self.bursts {
+                break;
+            }
+            for line in 0..BURST {
+                R::prefetch(self.next.wrapping_add(64 * line));
+            }
+            self.next = self.next.wrapping_add(64 * BURST);
+        }
+    }
+}
