@@ -3,7 +3,7 @@
 #define _POSIX_C_SOURCE 200809L
 #include "rows.h"
 
-enum { ROWS = 4096, PASSES = 100 };
+enum { ROWS = 4096, PASSES = 8 };
 
 int main(int argc, char **argv) {
   if (argc < 2) return fputs("usage: batch MODEL.nrbm [KERNEL]\n", stderr), 2;

@@ -118,36 +118,6 @@ impl Call<'_> {
         require(self.scratch.len() >= scratch_len, NRBM_ERROR_TOO_SMALL)
     }
 
-    /// Predicts the rows in groups where it can, and otherwise one by one.
-    #[cfg(not(target_os = "none"))]
-    #[inline(never)]
-    fn predict_many(self, results: &mut [nrbm_prediction]) -> Result<()> {
-        let (pipeline, kernel) = (self.handle.pipeline(), self.handle.kernel);
-        let (columns, classes) = (pipeline.encoder().columns(), pipeline.classes());
-        self.check_lengths(results.len(), classes, pipeline.file_scratch_len())?;
-        many::check(pipeline, self.values)?;
-        let (inputs, scratch) = self.scratch.split_at_mut(pipeline.encoder().inputs());
-        let (mut group, mut row) = (many::Group::new(), 0);
-        while row < results.len() {
-            let (values, probabilities) =
-                (&self.values[row * columns..], &mut self.numbers[row * classes..]);
-            let done = match pipeline.predicts_rows() {
-                true => {
-                    group.predict(pipeline, kernel, values, probabilities, &mut results[row..])?
-                }
-                false => 0,
-            };
-            if done == 0 {
-                let flags = encode(pipeline, Blanks::Unknown, &values[..columns], inputs)?;
-                let found =
-                    pipeline.predict(kernel, inputs, scratch, &mut probabilities[..classes])?;
-                results[row] = nrbm_prediction::of(found, flags);
-            }
-            row += done.max(1);
-        }
-        Ok(())
-    }
-
     /// Calls `apply(inputs, flags, scratch, numbers)` for each row, with `width` numbers to fill,
     /// and stores what it returns. Whatever can be refused is refused before the first call.
     #[inline(always)]

@@ -167,10 +167,16 @@ impl<'a> ClassRbm<'a> {
                 logits,
             );
         }
-        for (logit, bias) in logits.iter_mut().zip(self.class_bias()) {
+        self.weigh(logits);
+        Ok(())
+    }
+
+    /// Turns one row's evidence into its logits.
+    #[inline]
+    fn weigh(&self, evidence: &mut [f32]) {
+        for (logit, bias) in evidence.iter_mut().zip(self.class_bias()) {
             *logit = self.scale * *logit + bias;
         }
-        Ok(())
     }
 
     /// As [`ClassRbm::logits`] for the row at `position`, and faster if that is sparse. `scratch` is
@@ -193,11 +199,11 @@ impl<'a> ClassRbm<'a> {
         rows.expect_inputs(self.shape.inputs)?;
         expect_size("classes", self.classes, logits.len())?;
         let lists = Lists { starts: &[0, indices.len() as u32], indices, values };
-        self.list_logits(kernel, lists, &mut [0.0; PANEL], logits);
+        self.list_logits(kernel, lists, &mut [0.0; 2 * PANEL], logits);
         Ok(())
     }
 
-    /// The logits of listed rows. `tile` has room for a panel of each.
+    /// The logits of listed rows. `tile` has room for two panels of each.
     pub(crate) fn list_logits(
         &self,
         kernel: Kernel,
@@ -205,24 +211,31 @@ impl<'a> ClassRbm<'a> {
         tile: &mut [f32],
         logits: &mut [f32],
     ) {
-        let layer = self.rbm().layer();
+        let (layer, rows, panels) =
+            (self.rbm().layer(), logits.len() / self.classes, self.shape.panels());
         logits.fill(0.0);
-        for panel in 0..self.shape.panels() {
-            let bias = layer.panel_bias(panel);
-            let tile = &mut tile[..logits.len() / self.classes * bias.len()];
-            kernel.list_product(lists, layer.panel(panel), bias.len(), Some(bias), tile);
-            kernel.add_class_evidence(
-                tile,
-                bias.len(),
-                self.class_shape().panel(self.own(), panel),
-                logits,
-            );
-        }
-        for logits in logits.chunks_exact_mut(self.classes) {
-            for (logit, bias) in logits.iter_mut().zip(self.class_bias()) {
-                *logit = self.scale * *logit + bias;
+        for first in (0..panels).step_by(2) {
+            let (width, start) = (self.shape.panel_width(first), &layer.bias[first * PANEL..]);
+            let (upper, lower) = tile.split_at_mut(rows * width);
+            let next = if first + 1 < panels { self.shape.panel_width(first + 1) } else { 0 };
+            let lower = &mut lower[..rows * next];
+            if next == 0 {
+                kernel.list_product(lists, layer.panel(first), width, Some(start), upper);
+            } else {
+                let weights = [layer.panel(first), layer.panel(first + 1)];
+                kernel.double_list_product(lists, weights, next, start, [upper, lower]);
+            }
+            for (panel, sums) in (first..panels).zip([upper, lower]) {
+                let class_weights = self.class_shape().panel(self.own(), panel);
+                kernel.add_class_evidence(
+                    sums,
+                    self.shape.panel_width(panel),
+                    class_weights,
+                    logits,
+                );
             }
         }
+        logits.chunks_exact_mut(self.classes).for_each(|row| self.weigh(row));
     }
 
     /// Sets `hidden` to `sum_y p(y | x) sigmoid(o_y)`. `probabilities` is scratch, one for each class.

@@ -271,8 +271,7 @@ impl<'a> Column<'a> {
                 (knots, input) = (later, input + 1);
             }
         }
-        let [low, high, _] = record.low_high_fill();
-        if (number < low) | (number > high) { Flags::OUT_OF_RANGE } else { Flags::NONE }
+        record.flag_range(number)
     }
 
     #[inline(never)]
@@ -367,7 +366,7 @@ impl<'a> Column<'a> {
     }
 
     #[inline]
-    fn categorical(&self) -> Option<Record<'a>> {
+    pub(super) fn categorical(&self) -> Option<Record<'a>> {
         self.record.filter(|record| !record.holds_numbers())
     }
 

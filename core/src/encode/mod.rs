@@ -6,6 +6,7 @@
 mod build;
 mod column;
 mod decimal;
+mod entries;
 mod meanings;
 mod measure;
 mod names;
@@ -15,6 +16,8 @@ mod text;
 
 pub use build::{Categories, Coding, ColumnSpec, Level, MatrixSpec, Numbers};
 pub use column::{Column, ColumnKind};
+pub use entries::AsValue;
+pub(crate) use entries::{Entries, GROUP_ROWS};
 pub use meanings::{Direction, Meaning, MeaningSpec};
 pub use measure::Measure;
 pub use names::Names;

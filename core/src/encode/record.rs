@@ -1,5 +1,7 @@
 //! Where each field of an encoder lies among its words.
 
+use super::Flags;
+
 /// No value or cut point is larger, so that the difference of two is finite.
 pub(super) const LARGEST: f32 = 1e37;
 
@@ -120,6 +122,13 @@ impl Record<'_> {
     #[inline]
     pub(super) fn low_high_fill(self) -> [f32; 3] {
         [f32::from_bits(self.0[6]), f32::from_bits(self.0[7]), f32::from_bits(self.0[8])]
+    }
+
+    /// For numbers: whether this one is outside those seen.
+    #[inline]
+    pub(super) fn flag_range(self, number: f32) -> Flags {
+        let [low, high, _] = self.low_high_fill();
+        if (number < low) | (number > high) { Flags::OUT_OF_RANGE } else { Flags::NONE }
     }
 
     /// For categories: how many prefixes follow the levels in the pool.

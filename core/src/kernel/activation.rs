@@ -1,5 +1,6 @@
 //! The exponential, the sigmoid and the softplus, from operations that IEEE 754 defines exactly.
 
+use super::abreast::Abreast;
 use super::register::Register;
 
 /// Exponents are held within this. `exp(-40)` is 4e-18: too small to matter, yet large enough
@@ -22,7 +23,7 @@ macro_rules! polynomial {
 
 /// `exp(x)` for `x` within the limit: `2^n * exp(r)`, where `x = n ln 2 + r`.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-fn exp<R: Register>(x: R) -> R {
+fn exp<R: Abreast>(x: R) -> R {
     let rounded = x.fma(R::splat(core::f32::consts::LOG2_E), R::splat(ROUNDER));
     let n = rounded.sub(R::splat(ROUNDER));
     let r = n.fma(R::splat(-LN_2_PARTS[1]), n.fma(R::splat(-LN_2_PARTS[0]), x));
@@ -31,19 +32,19 @@ fn exp<R: Register>(x: R) -> R {
 }
 
 #[inline(always)]
-pub(super) fn sigmoid<R: Register>(x: R) -> R {
+pub(super) fn sigmoid<R: Abreast>(x: R) -> R {
     let exponent = x.neg().min(R::splat(EXPONENT_LIMIT)).max(R::splat(-EXPONENT_LIMIT));
     R::splat(1.0).div(exp(exponent).add(R::splat(1.0)))
 }
 
 /// `max(x, 0) + ln(1 + t)` with `t = exp(-|x|)`, and `ln(1 + t) = 2 atanh(t / (2 + t))`.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-pub(super) fn softplus<R: Register>(x: R) -> R {
+pub(super) fn softplus<R: Abreast>(x: R) -> R {
     let t = exp(x.abs().min(R::splat(EXPONENT_LIMIT)).neg());
     let s = t.div(t.add(R::splat(2.0)));
     // The series of `2 atanh(s) / s`.
     polynomial!(s.mul(s), 2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0)
-        .fma(s, R::zero().max(x))
+        .fma(s, R::splat(0.0).max(x))
 }
 
 /// The sigmoid, except that NaN stays NaN. The clamp in `sigmoid` would turn it into a probability.

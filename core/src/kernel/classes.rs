@@ -3,9 +3,39 @@
 //! `class_weights` is one row for each class, as wide as the panel.
 
 use super::GROUP;
+use super::abreast::Abreast;
 use super::activation::{sigmoid, softplus};
 use super::reduce::join;
 use super::register::Register;
+
+/// Calls a function that is generic over the groups in a panel of this `width`.
+macro_rules! by_groups {
+    ($width:expr, $function:ident::<$R:ident>$arguments:tt) => {
+        match $width / GROUP {
+            1 => $function::<$R, 1>$arguments,
+            2 => $function::<$R, 2>$arguments,
+            3 => $function::<$R, 3>$arguments,
+            _ => $function::<$R, 4>$arguments,
+        }
+    };
+}
+
+/// One register from each group of a row, at the same lane of each.
+#[inline(always)]
+fn load_each<R: Register, const G: usize>(row: &[f32], lane: usize) -> [R; G] {
+    let mut registers = [R::zero(); G];
+    for (group, register) in registers.iter_mut().enumerate() {
+        *register = R::load(&row[group * GROUP + lane..]);
+    }
+    registers
+}
+
+#[inline(always)]
+fn store_each<R: Register, const G: usize>(registers: [R; G], row: &mut [f32], lane: usize) {
+    for (group, register) in registers.iter().enumerate() {
+        register.store(&mut row[group * GROUP + lane..]);
+    }
+}
 
 /// For each row `z` of a tile and each class `y`, adds `sum_j softplus(z_j + U_yj) - softplus(z_j + U_0j)`
 /// to `evidence`. Taking the difference unit by unit keeps large, equal terms from cancelling later.
@@ -19,26 +49,34 @@ fn add_class_evidence<R: Register>(
     if R::LANES == 1 {
         return super::scalar::add_class_evidence(tile, width, class_weights, evidence);
     }
-    let (reference, others) = class_weights.split_at(width);
-    let mut baseline = [0.0; super::PANEL];
-    for (inputs, evidence) in
-        tile.chunks_exact(width).zip(evidence.chunks_exact_mut(class_weights.len() / width))
-    {
-        for at in (0..width).step_by(R::LANES) {
-            softplus(R::load(&inputs[at..]).add(R::load(&reference[at..])))
-                .store(&mut baseline[at..]);
+    by_groups!(width, add_evidence::<R>(tile, class_weights, evidence));
+}
+
+#[inline(always)]
+fn add_evidence<R: Register, const G: usize>(
+    tile: &[f32],
+    class_weights: &[f32],
+    evidence: &mut [f32],
+) {
+    let (reference, others) = class_weights.split_at(G * GROUP);
+    // No vector has fewer than four lanes.
+    let mut baselines = [[R::zero(); G]; GROUP / 4];
+    let rows = tile
+        .chunks_exact(G * GROUP)
+        .zip(evidence.chunks_exact_mut(class_weights.len() / (G * GROUP)));
+    for (inputs, evidence) in rows {
+        for (lane, baseline) in (0..GROUP).step_by(R::LANES).zip(&mut baselines) {
+            *baseline = softplus(load_each::<R, G>(inputs, lane).add(load_each(reference, lane)));
         }
-        for (weights, evidence) in others.chunks_exact(width).zip(&mut evidence[1..]) {
+        for (weights, evidence) in others.chunks_exact(G * GROUP).zip(&mut evidence[1..]) {
             let mut parts = [0.0; GROUP];
-            for first in (0..GROUP).step_by(R::LANES) {
+            for (lane, &baseline) in (0..GROUP).step_by(R::LANES).zip(&baselines) {
+                let own = softplus(load_each::<R, G>(inputs, lane).add(load_each(weights, lane)));
                 let mut sum = R::zero();
-                for at in (first..width).step_by(GROUP) {
-                    sum = sum.add(
-                        softplus(R::load(&inputs[at..]).add(R::load(&weights[at..])))
-                            .sub(R::load(&baseline[at..])),
-                    );
+                for &difference in &own.sub(baseline) {
+                    sum = sum.add(difference);
                 }
-                sum.store(&mut parts[first..]);
+                sum.store(&mut parts[lane..]);
             }
             *evidence += join(parts);
         }
@@ -64,21 +102,33 @@ fn class_gradient<R: Register>(
     pull: &Pull<'_>,
     class_gradients: &mut [f32],
 ) {
-    let width = inputs.len();
-    for (index, inputs) in inputs.chunks_exact_mut(R::LANES).enumerate() {
-        let (input, mut total) = (R::load(inputs), R::zero());
-        for (class, &factor) in pull.factors.iter().enumerate() {
-            let at = class * width + index * R::LANES;
-            let active = sigmoid(input.add(R::load(&class_weights[at..])));
-            let mut factor = R::splat(factor);
+    by_groups!(inputs.len(), gradient::<R>(inputs, class_weights, pull, class_gradients));
+}
+
+#[inline(always)]
+fn gradient<R: Register, const G: usize>(
+    inputs: &mut [f32],
+    class_weights: &[f32],
+    pull: &Pull<'_>,
+    class_gradients: &mut [f32],
+) {
+    for lane in (0..GROUP).step_by(R::LANES) {
+        let (input, mut total) = (load_each::<R, G>(inputs, lane), [R::zero(); G]);
+        let classes =
+            class_weights.chunks_exact(G * GROUP).zip(class_gradients.chunks_exact_mut(G * GROUP));
+        for (class, (&factor, (weights, gradients))) in pull.factors.iter().zip(classes).enumerate()
+        {
+            let active = sigmoid(input.add(load_each(weights, lane)));
+            let mut factor = [R::splat(factor); G];
             if class == pull.label && pull.sparsity != 0.0 {
-                let slope = R::splat(pull.target).sub(active).mul(R::splat(1.0).sub(active));
-                factor = R::splat(2.0 * pull.sparsity).fma(slope, factor);
+                let slope =
+                    [R::splat(pull.target); G].sub(active).mul([R::splat(1.0); G].sub(active));
+                factor = [R::splat(2.0 * pull.sparsity); G].fma(slope, factor);
             }
             total = factor.fma(active, total);
-            factor.fma(active, R::load(&class_gradients[at..])).store(&mut class_gradients[at..]);
+            store_each(factor.fma(active, load_each(gradients, lane)), gradients, lane);
         }
-        total.store(inputs);
+        store_each(total, inputs, lane);
     }
 }
 

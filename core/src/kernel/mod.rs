@@ -64,6 +64,7 @@ macro_rules! dispatch {
     };
 }
 
+mod abreast;
 mod activation;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -79,6 +80,7 @@ pub(crate) mod integer;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 mod portable;
+mod ramps;
 mod reduce;
 mod register;
 mod scalar;
@@ -92,6 +94,7 @@ mod update;
 
 pub(crate) use classes::Pull;
 pub use dense::Strided;
+pub(crate) use ramps::OpenLists;
 pub(crate) use sparse::{Bits, CACHED_ROWS, Lists};
 pub(crate) use update::{Centring, Method, Rule, Update};
 

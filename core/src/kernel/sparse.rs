@@ -219,6 +219,56 @@ fn list_strip<R: Register, const N: usize>(
     }
 }
 
+/// As `list_product` from `start`, for a whole panel and the next one, which is `width` wide. Each
+/// entry is then read once, and each list has one end to mispredict.
+#[inline(always)]
+fn double_list_product<R: Register>(
+    lists: Lists<'_>,
+    [left, right]: [&[f32]; 2],
+    width: usize,
+    start: &[f32],
+    [upper, lower]: [&mut [f32]; 2],
+) {
+    macro_rules! of {
+        ($(($lanes:literal $whole:literal: $($rest:literal)+))+) => {$($(
+            if const { R::LANES == $lanes } && width == $rest * $lanes {
+                let strips = (Strip::<$whole>::new::<R>(left, PANEL, 0), Strip::<$rest>::new::<R>(right, $rest * $lanes, 0));
+                return double_list_strip::<R, $whole, $rest>(lists, strips, start, [upper, lower]);
+            }
+        )+)+};
+    }
+    // These are the cases whose sums fit in the registers.
+    of!((16 4: 1 2 3 4) (8 8: 2 4 6));
+    list_product::<R>(lists, left, PANEL, Some(start), upper);
+    list_product::<R>(lists, right, width, Some(&start[PANEL..]), lower);
+}
+
+#[inline(always)]
+fn double_list_strip<R: Register, const N: usize, const M: usize>(
+    lists: Lists<'_>,
+    (left, right): (Strip<'_, N>, Strip<'_, M>),
+    start: &[f32],
+    [upper, lower]: [&mut [f32]; 2],
+) {
+    assert!(left.rows == right.rows);
+    let outs = upper.chunks_exact_mut(left.width).zip(lower.chunks_exact_mut(right.width));
+    for (span, (upper, lower)) in lists.starts.windows(2).zip(outs) {
+        let span = span[0] as usize..span[1] as usize;
+        let mut sums = (left.load::<R>(start), right.load::<R>(&start[PANEL..]));
+        for (&index, &value) in lists.indices[span.clone()].iter().zip(&lists.values[span]) {
+            let factor = R::splat(value);
+            for (sum, term) in sums.0.iter_mut().zip(left.row::<R>(index as usize)) {
+                *sum = factor.fma(term, *sum);
+            }
+            for (sum, term) in sums.1.iter_mut().zip(right.row::<R>(index as usize)) {
+                *sum = factor.fma(term, *sum);
+            }
+        }
+        left.store(sums.0, upper);
+        right.store(sums.1, lower);
+    }
+}
+
 /// The same sums, for two rows at a time. With so few registers, one row's additions would each
 /// have to wait for the last.
 #[inline(always)]
@@ -407,6 +457,7 @@ fn nonzero_mask<R: Register>(values: &[f32]) -> u64 {
 }
 
 dispatch! {
+    fn double_list_product(lists: Lists<'_>, panels: [&[f32]; 2], width: usize, start: &[f32], outs: [&mut [f32]; 2]);
     fn list_product(lists: Lists<'_>, panel: &[f32], width: usize, start: Option<&[f32]>, out: &mut [f32]);
     fn bit_product(bits: Bits<'_>, panel_and_next: [&[f32]; 2], width: usize, start: Option<&[f32]>, out: &mut [f32]);
     fn scatter_product(lists: Lists<'_>, tile: &[f32], width: usize, out: &mut [f32]);

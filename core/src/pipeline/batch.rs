@@ -1,19 +1,19 @@
 //! Predicting many rows at once. One row is a few chains of dependent steps, which leave the CPU
 //! mostly idle. Here each step is taken for a group of rows, in the same order, so the bits agree.
 
-use super::{Classifier, Decision, Pipeline, Prediction, contrast};
+use super::{Classifier, Pipeline, Prediction};
 
-use crate::encode::Flags;
+use crate::encode::{AsValue, Entries, Flags, GROUP_ROWS};
 use crate::error::{Error, Result, expect_size};
 use crate::kernel::{GROUP, Kernel, Lists, PANEL};
 use crate::matrix::Rows;
 
-/// The rows in a group. Their sums take 5 KiB of stack.
-const GROUP_ROWS: usize = 16;
+const UNSUITED: Error =
+    Error::Unsupported("only a classification RBM predicts a run of sparse rows");
 
-/// A group's sums for one panel, on cache lines.
+/// A group's sums for two panels, on cache lines. They take 8 KiB of stack.
 #[repr(align(64))]
-struct Tile([f32; GROUP_ROWS * PANEL]);
+struct Tile([f32; 2 * GROUP_ROWS * PANEL]);
 
 impl Pipeline<'_> {
     /// Whether [`Pipeline::predict_rows`] can be used: it serves a classification RBM.
@@ -37,24 +37,12 @@ impl Pipeline<'_> {
         probabilities: &mut [f32],
         receive: &mut dyn FnMut(Prediction),
     ) -> Result<()> {
-        let (Some((Classifier::ClassRbm(model), decision)), Some((starts, indices, values))) =
-            (&self.classifier, rows.as_sparse())
-        else {
-            return Err(Error::Unsupported(
-                "only a classification RBM predicts a run of sparse rows",
-            ));
-        };
-        rows.expect_inputs(model.shape.inputs)?;
-        expect_size(
-            "probabilities",
-            rows.len().saturating_mul(model.classes),
-            probabilities.len(),
-        )?;
-        let mut tile = Tile([0.0; _]);
-        for (group, probabilities) in
-            probabilities.chunks_mut(GROUP_ROWS * model.classes).enumerate()
-        {
-            let ends = &starts[group * GROUP_ROWS..][..=probabilities.len() / model.classes];
+        let (starts, indices, values) = rows.as_sparse().ok_or(UNSUITED)?;
+        let classes = self.predicts_rows().then(|| self.classes()).ok_or(UNSUITED)?;
+        rows.expect_inputs(self.encoder.inputs())?;
+        expect_size("probabilities", rows.len().saturating_mul(classes), probabilities.len())?;
+        for (group, probabilities) in probabilities.chunks_mut(GROUP_ROWS * classes).enumerate() {
+            let ends = &starts[group * GROUP_ROWS..][..=probabilities.len() / classes];
             let mut starts = [0; GROUP_ROWS + 1];
             starts.iter_mut().zip(ends).for_each(|(start, end)| *start = (end - ends[0]) as u32);
             let lists = Lists {
@@ -62,28 +50,65 @@ impl Pipeline<'_> {
                 indices: &indices[ends[0]..],
                 values: &values[ends[0]..],
             };
-            model.list_logits(kernel, lists, &mut tile.0, probabilities);
-            self.decide(kernel, decision, lists, probabilities, receive);
+            self.predict_lists(kernel, lists, probabilities, receive)?;
         }
         Ok(())
     }
 
-    /// Turns a group's logits into probabilities.
-    fn decide(
+    /// As [`Pipeline::encode`] and [`Pipeline::predict`] for whole rows of raw `values`, with the
+    /// same bits, but faster. It takes about 35 KiB of stack.
+    ///
+    /// `receive` gets each row's position, its part of `probabilities`, and its outcome and flags.
+    /// It gets no outcome for a row that those two must be called for, such as one with an unknown input.
+    pub fn predict_values<V: AsValue>(
         &self,
         kernel: Kernel,
-        decision: &Decision<'_>,
+        values: &[V],
+        probabilities: &mut [f32],
+        mut receive: impl FnMut(usize, &mut [f32], Option<(Prediction, Flags)>),
+    ) -> Result<()> {
+        let (columns, classes) = (self.encoder.columns(), self.classes());
+        let rows = probabilities.len().checked_div(classes).ok_or(UNSUITED)?;
+        expect_size("probabilities", rows * classes, probabilities.len())?;
+        expect_size("values", rows.saturating_mul(columns), values.len())?;
+        let mut entries = Entries::new(&self.encoder);
+        let height = entries.rows();
+        let groups =
+            values.chunks(height * columns).zip(probabilities.chunks_mut(height * classes));
+        for (group, (values, probabilities)) in groups.enumerate() {
+            let mut found = [None; GROUP_ROWS];
+            if self.predicts_rows() {
+                entries.encode(kernel, &self.encoder, values, &|column, flags| {
+                    self.is_unknown(column, flags)
+                });
+                let (lists, mut places) = (entries.lists(values.len() / columns), found.iter_mut());
+                self.predict_lists(kernel, lists, probabilities, &mut |one| {
+                    places.next().into_iter().for_each(|place| *place = Some(one));
+                })?;
+            }
+            for (row, own) in probabilities.chunks_exact_mut(classes).enumerate() {
+                let found = found[row].filter(|_| !entries.is_left_out[row]);
+                receive(group * height + row, own, found.map(|one| (one, entries.flags[row])));
+            }
+        }
+        Ok(())
+    }
+
+    /// Predicts up to a group of rows.
+    fn predict_lists(
+        &self,
+        kernel: Kernel,
         lists: Lists<'_>,
         logits: &mut [f32],
         receive: &mut dyn FnMut(Prediction),
-    ) {
+    ) -> Result<()> {
+        let Some((Classifier::ClassRbm(model), decision)) = &self.classifier else {
+            return Err(UNSUITED);
+        };
+        model.list_logits(kernel, lists, &mut Tile([0.0; _]).0, logits);
         let (classes, mut contrasts) = (decision.classes.len(), [([0; 2], 0.0); GROUP_ROWS]);
         for (logits, (pair, log_odds)) in logits.chunks_exact_mut(classes).zip(&mut contrasts) {
-            *pair = contrast(decision, logits);
-            *log_odds = logits[pair[0]] - logits[pair[1]];
-            if classes == 2 {
-                (logits[pair[0]], logits[pair[1]]) = (*log_odds, -*log_odds);
-            }
+            (*pair, *log_odds) = decision.contrast_logits(logits);
         }
         if classes == 2 {
             kernel.sigmoid(logits)
@@ -97,16 +122,16 @@ impl Pipeline<'_> {
                 (mixture.table().as_flattened(), &mut evidence[..logits.len() / classes]);
             kernel.list_product(lists, table, GROUP, Some(mixture.bias()), out.as_flattened_mut());
         }
-        for ((probabilities, ([class, versus], log_odds)), evidence) in
+        for ((probabilities, (pair, log_odds)), evidence) in
             logits.chunks_exact(classes).zip(contrasts).zip(&evidence)
         {
-            let is_chosen = classes > 2 || probabilities[class] >= decision.threshold;
             let unfamiliar = mixture.is_some_and(|mixture| mixture.is_unfamiliar(evidence));
             receive(Prediction {
-                class: if is_chosen { class } else { versus },
+                class: decision.choose(pair, probabilities),
                 log_odds,
                 unfamiliar,
             });
         }
+        Ok(())
     }
 }

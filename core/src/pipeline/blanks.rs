@@ -133,8 +133,7 @@ impl<'a> Pipeline<'a> {
         probabilities.iter_mut().for_each(|sum| *sum /= total);
         let pair @ [class, versus] = contrast(decision, probabilities);
         let log_odds = libm::logf(at(probabilities, class) / at(probabilities, versus));
-        let is_chosen = probabilities.len() > 2 || at(probabilities, class) >= decision.threshold;
-        let class = if is_chosen { class } else { versus };
+        let class = decision.choose(pair, probabilities);
         Ok(Average { prediction: Prediction { class, log_odds, unfamiliar }, pair, shares })
     }
 }

@@ -57,6 +57,26 @@ impl<'a> Decision<'a> {
     pub fn new(classes: Names<'a>) -> Self {
         Self { classes, positive: 1, threshold: 0.5 }
     }
+
+    /// The two classes that are compared, and their log-odds. Two logits become each class's own
+    /// log-odds, which a sigmoid turns into its probability.
+    #[inline]
+    fn contrast_logits(&self, logits: &mut [f32]) -> ([usize; 2], f32) {
+        let pair @ [class, versus] = contrast(self, logits);
+        let log_odds = at(logits, class) - at(logits, versus);
+        if let [first, second] = logits {
+            (*first, *second) =
+                if class == 0 { (log_odds, -log_odds) } else { (-log_odds, log_odds) };
+        }
+        (pair, log_odds)
+    }
+
+    /// Which of the two that are compared is predicted.
+    #[inline]
+    fn choose(&self, [class, versus]: [usize; 2], probabilities: &[f32]) -> usize {
+        let is_chosen = probabilities.len() > 2 || at(probabilities, class) >= self.threshold;
+        if is_chosen { class } else { versus }
+    }
 }
 
 /// The outcome for one row.
@@ -262,19 +282,13 @@ impl<'a> Pipeline<'a> {
         probabilities: &mut [f32],
     ) -> Result<Prediction> {
         let decision = self.logits(kernel, inputs, scratch, probabilities)?;
-        let [class, versus] = contrast(decision, probabilities);
-        let log_odds = at(probabilities, class) - at(probabilities, versus);
-        let [first, second] = probabilities else {
-            kernel.softmax(probabilities);
-            return Ok(Prediction { class, log_odds, unfamiliar: false });
-        };
-        (*first, *second) = if class == 0 { (log_odds, -log_odds) } else { (-log_odds, log_odds) };
-        kernel.sigmoid(probabilities);
-        Ok(Prediction {
-            class: if at(probabilities, class) >= decision.threshold { class } else { versus },
-            log_odds,
-            unfamiliar: false,
-        })
+        let (pair, log_odds) = decision.contrast_logits(probabilities);
+        if probabilities.len() == 2 {
+            kernel.sigmoid(probabilities)
+        } else {
+            kernel.softmax(probabilities)
+        }
+        Ok(Prediction { class: decision.choose(pair, probabilities), log_odds, unfamiliar: false })
     }
 
     /// The decision, if there is a classifier and `outputs` has a place for each class.

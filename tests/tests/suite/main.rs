@@ -1,5 +1,6 @@
 //! The integration tests, one module for each topic. They share a binary to keep linking short.
 
+mod batches;
 mod blanks;
 mod blanks_real;
 mod class_gradient;

@@ -1,0 +1,48 @@
+//! Running a formula on several registers abreast. The softplus is a chain of twenty steps that each
+//! wait for the last, and a CPU looks too few instructions ahead to overlap enough such chains itself.
+
+use super::register::Register;
+
+/// Declares what the activations need of [`Register`], and supplies it for one and for several.
+macro_rules! operations {
+    ($($name:ident($($other:ident),* $(; $bits:ident)?))+) => {
+        pub(super) trait Abreast: Copy {
+            fn splat(value: f32) -> Self;
+            $(fn $name(self $(, $other: Self)* $(, $bits: u32)?) -> Self;)+
+        }
+
+        impl<R: Register> Abreast for R {
+            #[inline(always)]
+            fn splat(value: f32) -> Self {
+                Register::splat(value)
+            }
+            $(
+                #[inline(always)]
+                fn $name(self $(, $other: Self)* $(, $bits: u32)?) -> Self {
+                    Register::$name(self $(, $other)* $(, $bits)?)
+                }
+            )+
+        }
+
+        impl<R: Register, const N: usize> Abreast for [R; N] {
+            #[inline(always)]
+            fn splat(value: f32) -> Self {
+                [Register::splat(value); N]
+            }
+            $(
+                #[inline(always)]
+                fn $name(mut self $(, $other: Self)* $(, $bits: u32)?) -> Self {
+                    for at in 0..N {
+                        self[at] = Register::$name(self[at] $(, $other[at])* $(, $bits)?);
+                    }
+                    self
+                }
+            )+
+        }
+    };
+}
+
+operations! {
+    add(other) sub(other) mul(other) div(other) min(other) max(other) fma(factor, addend)
+    abs() neg() wrapping_add(other) shift_left(; bits)
+}
