@@ -2,39 +2,18 @@
 
 use std::borrow::Cow;
 
-use nrbm_core::encode::{Column, ColumnKind, Encoder, Flags, Scaling, Value};
+use nrbm_core::encode::{Column, ColumnKind, Encoder, Scaling, Value};
 
-use super::inputs::columns;
-use super::levels::{EncodedLevels, put_in_order};
+use super::inputs::{Builder, columns};
+use super::levels::{Bound, BoundTable, Cell};
 use super::matching::match_columns;
 use super::{Inputs, Observed, Source};
 use crate::base::{Error, Extent, Matrix, Result, Storage, input};
 use crate::data::table::Table;
 use crate::data::{Dataset, Input};
 
-/// What each distinct cell of a column is handed to the encoder as.
-enum Cell<'a> {
-    Value(Value<'a>),
-    Words(String),
-}
-
-impl Cell<'_> {
-    fn value(&self) -> Value<'_> {
-        match self {
-            Self::Value(value) => *value,
-            Self::Words(words) => Value::Text(words),
-        }
-    }
-}
-
-/// A column's levels are encoded in advance if it has at least so many rows for each.
-const ROWS_PER_LEVEL: usize = 16;
-
-enum Cells<'a> {
-    Table {
-        table: &'a Table,
-        columns: Vec<(usize, Vec<Cell<'a>>, Option<EncodedLevels>)>,
-    },
+enum Cells<'e, 'a> {
+    Table(BoundTable<'e, 'a>),
     /// `stand_in` replaces the encoder's scaling when pixels come already divided, or not yet.
     Matrix {
         matrix: Cow<'a, Matrix>,
@@ -50,7 +29,7 @@ enum Cells<'a> {
 /// An encoder joined to a data set.
 pub(crate) struct Binding<'e, 'a> {
     encoder: &'e Encoder<'e>,
-    cells: Cells<'a>,
+    cells: Cells<'e, 'a>,
 }
 
 impl<'e, 'a> Binding<'e, 'a> {
@@ -79,18 +58,12 @@ impl<'e, 'a> Binding<'e, 'a> {
                     if !table.missing_tokens().iter().eq(crate::data::table::DEFAULT_MISSING) {
                         tokens.extend_from_slice(table.missing_tokens());
                     }
-                    let columns = columns(encoder)
-                        .zip(indices)
-                        .map(|(column, index)| {
-                            let cells = read_cells(table, index, &column, &tokens)?;
-                            let encoded =
-                                (ROWS_PER_LEVEL * cells.len() <= table.rows()).then(|| {
-                                    EncodedLevels::new(&column, cells.iter().map(Cell::value))
-                                });
-                            Ok((index, cells, encoded.flatten()))
-                        })
-                        .collect::<Result<_>>()?;
-                    Ok(Cells::Table { table, columns })
+                    let mut bound = BoundTable::default();
+                    for (column, index) in columns(encoder).zip(indices) {
+                        let cells = read_cells(table, index, &column, &tokens)?;
+                        bound.add(column, &table.columns()[index], cells, table.rows());
+                    }
+                    Ok(Cells::Table(bound))
                 })
             }
         };
@@ -104,25 +77,7 @@ impl<'e, 'a> Binding<'e, 'a> {
         }
         let mut builder = Builder::default();
         match &self.cells {
-            Cells::Table { table, columns: sources } => {
-                for &row in rows {
-                    for (index, (source, cells, encoded)) in sources.iter().enumerate() {
-                        let code = table.columns()[*source].code(row as usize);
-                        match encoded {
-                            Some(levels) => {
-                                let flags =
-                                    levels.append(code, &mut builder.indices, &mut builder.values);
-                                builder.flag(index, flags);
-                            }
-                            None => {
-                                builder.push(self.encoder, index, cells[code as usize].value())?;
-                                builder.list_pushed();
-                            }
-                        }
-                    }
-                    builder.end_row();
-                }
-            }
+            Cells::Table(table) => table.encode(rows, &mut builder)?,
             &Cells::Matrix { ref matrix, stand_in, fill_gaps, ref left_out, .. } => {
                 let factor = match stand_in {
                     Some(Scaling::Unit) => 255.0,
@@ -158,10 +113,10 @@ impl<'e, 'a> Binding<'e, 'a> {
     pub(crate) fn observe(&self, index: usize, rows: &[u32]) -> Result<Option<Observed<'_>>> {
         let Some(column) = self.encoder.column(index) else { return Ok(None) };
         let (values, codes) = match &self.cells {
-            Cells::Table { table, columns } => {
-                let (source, cells, _) = &columns[index];
+            Cells::Table(table) => {
+                let Bound { source, cells, .. } = &table.columns[index];
                 let values = cells.iter().map(Cell::value);
-                let codes = rows.iter().map(|&row| table.columns()[*source].code(row as usize));
+                let codes = rows.iter().map(|&row| source.code(row as usize));
                 (values.collect(), codes.collect())
             }
             Cells::Matrix { matrix, stand_in, .. } => {
@@ -179,15 +134,15 @@ impl<'e, 'a> Binding<'e, 'a> {
     /// A row's values as the model is given them, or as the file has those that it cannot read.
     pub(super) fn values(&self, row: usize) -> Vec<Value<'_>> {
         match &self.cells {
-            Cells::Table { table, columns } => {
-                let sources = columns.iter().map(|(at, cells, _)| (&table.columns()[*at], cells));
-                let values =
-                    sources.map(|(source, cells)| match cells[source.code(row) as usize] {
+            Cells::Table(table) => {
+                let values = table.columns.iter().map(|Bound { source, cells, .. }| {
+                    match cells[source.code(row) as usize] {
                         Cell::Value(
                             value @ (Value::Number(_) | Value::Missing | Value::Level(_)),
                         ) => value,
                         _ => Value::Text(source.text(row)),
-                    });
+                    }
+                });
                 values.collect()
             }
             Cells::Matrix { matrix, .. } => {
@@ -241,11 +196,11 @@ impl<'e, 'a> Binding<'e, 'a> {
 }
 
 /// A block is judged by the extents of its whole `file`, so that all are scaled alike.
-fn bind_matrix<'a>(
+fn bind_matrix<'e, 'a>(
     encoder: &Encoder<'_>,
     matrix: Cow<'a, Matrix>,
     file: Option<&[Extent]>,
-) -> Result<Cells<'a>> {
+) -> Result<Cells<'e, 'a>> {
     if matrix.columns != encoder.columns() {
         return Err(Error::input(format!(
             "it has {} columns, but the model takes {}",
@@ -325,61 +280,4 @@ fn read_cells<'a>(
         .into_iter()
         .map(Cell::Value)
         .collect())
-}
-
-/// Collects encoded rows, sparse unless a `dense_width` is set.
-#[derive(Default)]
-struct Builder {
-    dense_width: Option<usize>,
-    row: Vec<(u32, f32)>,
-    ends: Vec<usize>,
-    indices: Vec<u32>,
-    values: Vec<f32>,
-    flags: Vec<(u32, u32, Flags)>,
-}
-
-impl Builder {
-    fn push(&mut self, encoder: &Encoder<'_>, index: usize, value: Value<'_>) -> Result<()> {
-        let column = encoder.column(index).expect("binding matched the columns");
-        let flags = column.encode(value, |input, value| self.row.push((input as u32, value)))?;
-        self.flag(index, flags);
-        Ok(())
-    }
-
-    #[inline]
-    fn flag(&mut self, index: usize, flags: Flags) {
-        if flags != Flags::NONE {
-            self.flags.push((self.ends.len() as u32, index as u32, flags));
-        }
-    }
-
-    /// Moves what has been pushed to a sparse row.
-    fn list_pushed(&mut self) {
-        put_in_order(&mut self.row);
-        self.indices.extend(self.row.iter().map(|&(input, _)| input));
-        self.values.extend(self.row.drain(..).map(|(_, value)| value));
-    }
-
-    fn end_row(&mut self) {
-        if let Some(width) = self.dense_width {
-            let start = self.values.len();
-            self.values.resize(start + width, 0.0);
-            self.row.iter().for_each(|&(input, value)| self.values[start + input as usize] = value);
-        } else {
-            self.list_pushed();
-        }
-        self.row.clear();
-        self.ends.push(self.values.len());
-    }
-
-    fn finish(self, width: usize) -> Inputs<'static> {
-        let Self { dense_width, ends, indices, values, flags, .. } = self;
-        let storage = match dense_width {
-            Some(_) => Storage::Floats(values),
-            None => {
-                Storage::Sparse { starts: [0].into_iter().chain(ends).collect(), indices, values }
-            }
-        };
-        Inputs { storage: Cow::Owned(storage), width, flags }
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use nrbm_core::encode::{Column, Encoder, Flags};
+use nrbm_core::encode::{Column, Encoder, Flags, Value};
 use nrbm_core::{Capacity, Rows};
 
 use crate::base::{Result, Storage};
@@ -51,4 +51,62 @@ pub(crate) fn capacity(rows: &Rows<'_>, threads: usize) -> Capacity {
 
 pub(crate) fn columns<'e>(encoder: &'e Encoder<'e>) -> impl Iterator<Item = Column<'e>> {
     (0..encoder.columns()).filter_map(|index| encoder.column(index))
+}
+
+/// Collects encoded rows, sparse unless a `dense_width` is set.
+#[derive(Default)]
+pub(super) struct Builder {
+    pub(super) dense_width: Option<usize>,
+    row: Vec<(u32, f32)>,
+    pub(super) ends: Vec<usize>,
+    pub(super) indices: Vec<u32>,
+    pub(super) values: Vec<f32>,
+    pub(super) flags: Vec<(u32, u32, Flags)>,
+}
+
+impl Builder {
+    pub(super) fn push(
+        &mut self,
+        encoder: &Encoder<'_>,
+        index: usize,
+        value: Value<'_>,
+    ) -> Result<()> {
+        let column = encoder.column(index).expect("binding matched the columns");
+        let flags = column.encode(value, |input, value| self.row.push((input as u32, value)))?;
+        if flags != Flags::NONE {
+            self.flags.push((self.ends.len() as u32, index as u32, flags));
+        }
+        Ok(())
+    }
+
+    pub(super) fn end_row(&mut self) {
+        if let Some(width) = self.dense_width {
+            let start = self.values.len();
+            self.values.resize(start + width, 0.0);
+            self.row.iter().for_each(|&(input, value)| self.values[start + input as usize] = value);
+        } else {
+            put_in_order(&mut self.row);
+            self.indices.extend(self.row.iter().map(|&(input, _)| input));
+            self.values.extend(self.row.iter().map(|&(_, value)| value));
+        }
+        self.row.clear();
+        self.ends.push(self.values.len());
+    }
+
+    pub(super) fn finish(self, width: usize) -> Inputs<'static> {
+        let Self { dense_width, ends, indices, values, flags, .. } = self;
+        let storage = match dense_width {
+            Some(_) => Storage::Floats(values),
+            None => {
+                Storage::Sparse { starts: [0].into_iter().chain(ends).collect(), indices, values }
+            }
+        };
+        Inputs { storage: Cow::Owned(storage), width, flags }
+    }
+}
+
+/// The encoder sets inputs in any order, and may set one twice.
+pub(super) fn put_in_order(entries: &mut Vec<(u32, f32)>) {
+    entries.sort_unstable_by_key(|&(input, _)| input);
+    entries.dedup_by_key(|&mut (input, _)| input);
 }

@@ -1,57 +1,142 @@
-//! A column's distinct cells, each encoded once for all the rows that have it.
+//! Encoding a table's rows. A cell that many rows share is encoded once, and then copied.
 
 use nrbm_core::encode::{Column, Flags, Value};
 
+use super::inputs::{Builder, put_in_order};
+use crate::base::Result;
+use crate::data::table;
+
 /// Entries are copied so many at a time, whatever a cell has, since a loop of varying length would
 /// end unpredictably.
-const PIECE: usize = 8;
+const PIECE: usize = 4;
+/// A column's levels are encoded in advance if it has at least so many rows for each.
+const ROWS_PER_LEVEL: usize = 16;
+/// About so many cells are looked up, a column at a time, before they are copied a row at a time.
+const CELLS_AT_ONCE: usize = 2048;
 
-pub(super) struct EncodedLevels {
-    /// For each level, where its entries start, how many it has, and its flags.
-    levels: Vec<(u32, u32, Flags)>,
-    /// These two end with a spare piece.
-    indices: Vec<u32>,
-    values: Vec<f32>,
+/// What each distinct cell of a column is handed to the encoder as.
+pub(super) enum Cell<'a> {
+    Value(Value<'a>),
+    Words(String),
 }
 
-impl EncodedLevels {
-    /// Gives nothing if a level is refused, which is an error only in a row that is asked for.
-    pub(super) fn new<'a>(
-        column: &Column<'_>,
-        cells: impl Iterator<Item = Value<'a>>,
-    ) -> Option<Self> {
-        let (mut levels, mut entries, mut own) = (Vec::new(), Vec::new(), Vec::new());
-        for cell in cells {
-            let flags = column.encode(cell, |input, value| own.push((input as u32, value))).ok()?;
-            put_in_order(&mut own);
-            levels.push((u32::try_from(entries.len()).ok()?, own.len() as u32, flags));
-            entries.append(&mut own);
+impl Cell<'_> {
+    pub(super) fn value(&self) -> Value<'_> {
+        match self {
+            Self::Value(value) => *value,
+            Self::Words(words) => Value::Text(words),
         }
-        let (indices, values) = entries.into_iter().chain([(0, 0.0); PIECE]).unzip();
-        Some(Self { levels, indices, values })
+    }
+}
+
+/// Where an encoded cell's entries are.
+#[derive(Clone, Copy, Default)]
+struct Encoded {
+    start: usize,
+    count: u32,
+    flags: Flags,
+}
+
+/// The entries of encoded cells, each cell's in order.
+#[derive(Default)]
+struct Pool {
+    entries: Vec<(u32, f32)>,
+    own: Vec<(u32, f32)>,
+}
+
+impl Pool {
+    fn add(&mut self, column: &Column<'_>, cell: &Cell<'_>) -> Result<Encoded> {
+        self.own.clear();
+        let flags =
+            column.encode(cell.value(), |input, value| self.own.push((input as u32, value)))?;
+        put_in_order(&mut self.own);
+        let encoded = Encoded { start: self.entries.len(), count: self.own.len() as u32, flags };
+        self.entries.extend_from_slice(&self.own);
+        Ok(encoded)
     }
 
-    /// Adds a level's entries, in order, and returns its flags.
-    #[inline]
-    pub(super) fn append(&self, code: u32, indices: &mut Vec<u32>, values: &mut Vec<f32>) -> Flags {
-        let (start, count, flags) = self.levels[code as usize];
-        let (mut at, end) = (start as usize, indices.len() + count as usize);
-        loop {
-            indices.extend_from_slice(&self.indices[at..][..PIECE]);
-            values.extend_from_slice(&self.values[at..][..PIECE]);
-            at += PIECE;
-            if indices.len() >= end {
-                break;
+    /// Makes room for the last cell to be read in whole pieces.
+    fn close(&mut self) {
+        self.entries.extend([(0, 0.0); PIECE]);
+    }
+}
+
+/// A table's column, joined to an encoder's.
+pub(super) struct Bound<'e, 'a> {
+    column: Column<'e>,
+    pub(super) source: &'a table::Column,
+    pub(super) cells: Vec<Cell<'a>>,
+    /// For each of those, if they were encoded in advance.
+    encoded: Option<Vec<Encoded>>,
+}
+
+#[derive(Default)]
+pub(super) struct BoundTable<'e, 'a> {
+    pub(super) columns: Vec<Bound<'e, 'a>>,
+    pool: Pool,
+}
+
+impl<'e, 'a> BoundTable<'e, 'a> {
+    pub(super) fn add(
+        &mut self,
+        column: Column<'e>,
+        source: &'a table::Column,
+        cells: Vec<Cell<'a>>,
+        rows: usize,
+    ) {
+        // A level that is refused is an error only in a row that is asked for.
+        let encode = || cells.iter().map(|cell| self.pool.add(&column, cell).ok()).collect();
+        let encoded = (ROWS_PER_LEVEL * cells.len() <= rows).then(encode).flatten();
+        self.pool.close();
+        self.columns.push(Bound { column, source, cells, encoded });
+    }
+
+    pub(super) fn encode(&self, rows: &[u32], out: &mut Builder) -> Result<()> {
+        let (width, mut fresh, mut found) = (self.columns.len(), Pool::default(), Vec::new());
+        for rows in rows.chunks(CELLS_AT_ONCE.div_ceil(width.max(1))) {
+            fresh.entries.clear();
+            found.resize(rows.len() * width, Encoded::default());
+            for (index, Bound { column, source, cells, encoded }) in self.columns.iter().enumerate()
+            {
+                for (position, &row) in rows.iter().enumerate() {
+                    let code = source.code(row as usize) as usize;
+                    found[position * width + index] = match encoded {
+                        Some(levels) => levels[code],
+                        None => fresh.add(column, &cells[code])?,
+                    };
+                }
             }
+            fresh.close();
+            self.copy(&found, &fresh, out);
         }
-        indices.truncate(end);
-        values.truncate(end);
-        flags
+        Ok(())
     }
-}
 
-/// The encoder sets inputs in any order, and may set one twice.
-pub(super) fn put_in_order(entries: &mut Vec<(u32, f32)>) {
-    entries.sort_unstable_by_key(|&(input, _)| input);
-    entries.dedup_by_key(|&mut (input, _)| input);
+    /// Adds whole rows of cells.
+    fn copy(&self, found: &[Encoded], fresh: &Pool, out: &mut Builder) {
+        let mut end = out.values.len();
+        let room = end + found.iter().map(|cell| cell.count as usize).sum::<usize>() + PIECE;
+        out.indices.resize(room, 0);
+        out.values.resize(room, 0.0);
+        let (indices, values) = (&mut out.indices[..room], &mut out.values[..room]);
+        for row in found.chunks_exact(self.columns.len()) {
+            for (index, (cell, column)) in row.iter().zip(&self.columns).enumerate() {
+                let pool = if column.encoded.is_some() { &self.pool } else { fresh };
+                for at in (0..cell.count.max(1) as usize).step_by(PIECE) {
+                    let piece = &pool.entries[cell.start + at..][..PIECE];
+                    let places = indices[end + at..][..PIECE]
+                        .iter_mut()
+                        .zip(&mut values[end + at..][..PIECE]);
+                    places.zip(piece).for_each(|((index, value), &entry)| (*index, *value) = entry);
+                }
+                end += cell.count as usize;
+                if cell.flags != Flags::NONE {
+                    out.flags.push((out.ends.len() as u32, index as u32, cell.flags));
+                }
+            }
+            out.ends.push(end);
+        }
+        out.indices.truncate(end);
+        out.values.truncate(end);
+    }
 }

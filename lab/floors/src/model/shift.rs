@@ -103,20 +103,21 @@ impl<'m> ShiftTally<'m> {
         let binding = model.classes().and_then(|_| model.bind(data, rows))?;
         let spaced = rows.iter().copied().step_by(rows.len() / MOST_MATRIX_ROWS + 1);
         if can_be_blank(encoder) {
-            self.add(&binding, rows)?;
+            self.add(&binding, rows, runtime)?;
         } else if encoder.scaling() == Some(Scaling::Range) {
-            self.add(&binding, &Vec::from_iter(spaced))?;
+            self.add(&binding, &Vec::from_iter(spaced), runtime)?;
         }
         model.predict_bound(&binding, rows, runtime)
     }
 
-    fn add(&mut self, binding: &Binding<'_, '_>, rows: &[u32]) -> Result<()> {
-        let count = self.model.pipeline().encoder().columns();
-        for index in 0..count {
-            let Some(seen) = binding.observe(index, rows)? else { break };
-            self.sums.resize(count, Sums::default());
+    fn add(&mut self, binding: &Binding<'_, '_>, rows: &[u32], runtime: &Runtime) -> Result<()> {
+        if binding.observe(0, &[])?.is_none() {
+            return Ok(());
+        }
+        self.sums.resize(self.model.pipeline().encoder().columns(), Sums::default());
+        let add = |(index, sums): (usize, &mut Sums), _: &Runtime| {
+            let Some(seen) = binding.observe(index, rows)? else { return Ok(()) };
             let slices = self.summary.columns.get(index).map_or(&[][..], |facts| &facts.slices);
-            let sums = &mut self.sums[index];
             sums.rows += rows.len() as f64;
             for cell in seen.cells.iter().filter(|cell| cell.rows > 0 && !cell.is_missing) {
                 let rows = cell.rows as f64;
@@ -135,8 +136,9 @@ impl<'m> ShiftTally<'m> {
                 sums.inputs.resize(inputs.len(), 0.0);
                 sums.inputs.iter_mut().zip(inputs).for_each(|(sum, own)| *sum += own);
             }
-        }
-        Ok(())
+            Ok(())
+        };
+        runtime.map(self.sums.iter_mut().enumerate(), add).map(drop)
     }
 
     /// One entry for each column that the model uses.

@@ -2,15 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::cell::trimmed;
 use super::column::ColumnBuilder;
 use super::decimal::Context;
 
 use super::{Cell, Column, DEFAULT_MISSING, Declared, Table};
 use crate::base::{Error, Result, Warnings, limits, list, quote};
 
-/// What a cell, and each distinct one besides its text, costs while a block is read and encoded.
+/// What a cell costs while a block is read and encoded.
 const CELL_BYTES: usize = 12;
-const LEVEL_BYTES: usize = 48;
+
+/// What a distinct cell costs besides, given the length of its text.
+fn level_bytes(length: usize) -> usize {
+    48 + 2 * length
+}
 
 /// Makes a [`Table`] row by row. After an error it must be dropped.
 #[derive(Debug)]
@@ -119,17 +124,35 @@ impl TableBuilder {
         line: u64,
         cells: impl IntoIterator<Item = Cell<'a>>,
     ) -> Result<()> {
+        let mut count = 0;
+        for cell in cells {
+            if self.columns.get_mut(count).is_some_and(|column| column.push(cell)) {
+                self.bytes += level_bytes(cell.text().len());
+            }
+            count += 1;
+        }
+        self.end_line(line, count)
+    }
+
+    /// As `push_line`, for the cells of a `text` that have these `ends`, and one byte between them.
+    /// Any past the last column are left out.
+    pub(crate) fn push_split(&mut self, line: u64, text: &str, ends: &[usize]) -> Result<()> {
+        let mut start = 0;
+        for (column, &end) in self.columns.iter_mut().zip(ends) {
+            if column.push_span(text, start..end) {
+                self.bytes += level_bytes(trimmed(&text[start..end]).len());
+            }
+            start = end + 1;
+        }
+        self.end_line(line, ends.len().min(self.columns.len()))
+    }
+
+    /// Ends a row that had `count` cells.
+    fn end_line(&mut self, line: u64, count: usize) -> Result<()> {
         let Self { table, columns, bytes, .. } = self;
         let width = columns.len();
         limits::check_shape(table.rows as u64 + 1, width as u64)
             .map_err(|error| error.in_file(&table.name).at_line(line))?;
-        let mut count = 0;
-        for cell in cells {
-            if columns.get_mut(count).is_some_and(|column| column.push(cell)) {
-                *bytes += LEVEL_BYTES + 2 * cell.text().len();
-            }
-            count += 1;
-        }
         if count != width {
             let message = format!("this row has {count} cells, but the table has {width} columns");
             return Err(Error::input(message).in_file(&table.name).at_line(line));

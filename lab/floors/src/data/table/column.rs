@@ -1,12 +1,13 @@
 //! One dictionary-encoded column.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::number::Style;
-use super::recent::Recent;
+use super::recent::{Key, Recent};
 use super::{Cell, Meaning};
 use crate::data::dates::DateOrder;
 use nrbm_core::encode::Measure;
@@ -234,17 +235,26 @@ impl ColumnBuilder {
     /// Returns whether the cell is new to the column.
     #[inline]
     pub(super) fn push(&mut self, cell: Cell<'_>) -> bool {
-        // Only trimmed texts are remembered, so one that is found needs no trimming.
-        match self.recent.code(cell.text()) {
+        match cell {
+            Cell::Text(text) => self.push_span(text, 0..text.len()),
+            Cell::Number(_) => self.look_up(cell, None),
+        }
+    }
+
+    /// As `push`, for the cell that a text has in a `span`.
+    #[inline(always)]
+    pub(super) fn push_span(&mut self, text: &str, span: Range<usize>) -> bool {
+        let key = Key::new(&text.as_bytes()[span.start..], span.len());
+        match key.and_then(|key| self.recent.code(key)) {
             Some(code) => self.column.codes.push(code),
-            None => return self.look_up(cell.tidy()),
+            None => return self.look_up(Cell::Text(&text[span]), key),
         }
         false
     }
 
     #[inline(never)]
-    fn look_up(&mut self, cell: Cell<'_>) -> bool {
-        let Self { column, known, hasher, recent } = self;
+    fn look_up(&mut self, cell: Cell<'_>, key: Option<Key>) -> bool {
+        let (Self { column, known, hasher, recent }, cell) = (self, cell.tidy());
         let hash = |cell: Cell<'_>| match cell {
             Cell::Text(text) => hasher.hash_one(text),
             Cell::Number(number) => hasher.hash_one(number.to_bits()),
@@ -256,12 +266,23 @@ impl ColumnBuilder {
                 column.numbers.resize(column.distinct(), f64::NAN);
                 column.numbers.push(number);
             }
+            if known.len() == known.capacity() {
+                // Growing by itself, the table would read the levels in no order, and miss the cache.
+                *known = HashTable::with_capacity(2 * known.len().max(1));
+                for (code, cell) in
+                    (0..column.distinct() as u32).map(|code| (code, column.cell(code)))
+                {
+                    known.insert_unique(hash(cell), code, |&code| hash(column.cell(code)));
+                }
+            }
             let code = column.texts.push(cell.text());
             known.insert_unique(own, code, |&code| hash(column.cell(code)));
             code
         });
         column.codes.push(code);
-        recent.remember(cell.text(), code);
+        if let Some((key, code)) = key.zip(found) {
+            recent.remember(key, code);
+        }
         found.is_none()
     }
 

@@ -26,6 +26,7 @@ pub use number::DecimalMark;
 pub(crate) use number::Parsed;
 pub(crate) use number::is_number;
 pub(crate) use numeric::{Notation, may_have_unit};
+pub(crate) use recent::KEY_BYTES;
 
 use crate::base::{Result, Spelling, Warnings};
 use nrbm_core::encode::spelling::is_spreadsheet_error;

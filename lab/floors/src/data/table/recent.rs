@@ -1,52 +1,73 @@
 //! The codes of a column's recent short cells. Most cells of a long table are one of those, and
-//! are then known by comparing one number.
+//! are then known by comparing three numbers.
 
-const SLOTS: usize = 256;
-/// The slots are made only after so many cells, when they are small beside the column.
-const FIRST_CELLS: u32 = 4096;
+/// The bytes of a key. The last holds the text's length.
+pub(crate) const KEY_BYTES: usize = 24;
+/// There is a slot for every so many repeated cells that had to be looked up, so that the slots
+/// stay small beside the column.
+const CELLS_PER_SLOT: usize = 16;
+const SLOTS: [usize; 4] = [64, 256, 1024, 4096];
+
+/// A short text as numbers that no other text has.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub(super) struct Key([u64; KEY_BYTES / 8]);
+
+impl PartialEq for Key {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).fold(0, |all, (a, b)| all | a ^ b) == 0
+    }
+}
+
+impl Key {
+    /// Of the first `length` bytes. It is quickest if [`KEY_BYTES`] can be read.
+    #[inline(always)]
+    pub(super) fn new(bytes: &[u8], length: usize) -> Option<Self> {
+        const KEPT: [[u8; KEY_BYTES]; 2] = [[0xff; KEY_BYTES], [0; KEY_BYTES]];
+        if length >= KEY_BYTES {
+            return None;
+        }
+        let mut padded = [0; KEY_BYTES];
+        let bytes = bytes.first_chunk().unwrap_or_else(|| {
+            padded[..length].copy_from_slice(&bytes[..length]);
+            &padded
+        });
+        let word = |bytes: &[u8], at: usize| u64::from_le_bytes(bytes.as_chunks().0[at]);
+        let kept = &KEPT.as_flattened()[KEY_BYTES - length..][..KEY_BYTES];
+        let part = |at| word(bytes, at) & word(kept, at);
+        // An empty slot holds zeros, which this keeps the empty text from matching.
+        Some(Self([part(0), part(1), part(2) | (length as u64 + 1) << 56]))
+    }
+
+    /// `slots` is a power of two, or zero.
+    #[inline]
+    fn slot(self, slots: usize) -> usize {
+        let folded = self.0[0] ^ self.0[1].rotate_left(13) ^ self.0[2].rotate_left(29);
+        let spread = folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOTS[3].ilog2());
+        spread as usize & slots.wrapping_sub(1)
+    }
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Recent {
-    slots: Option<Box<[(u128, u32); SLOTS]>>,
-    cells: u32,
-}
-
-/// A text of 1 to 15 bytes as a number that no other text has. Its two ends, which may overlap,
-/// hold all of it.
-#[inline]
-fn key(text: &str) -> Option<u128> {
-    let (bytes, length) = (text.as_bytes(), text.len() as u64);
-    let four = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes));
-    let (start, end) = match length {
-        1..=3 => (four(&[bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], 0]), 0),
-        4..=7 => (four(bytes.first_chunk()?) | four(bytes.last_chunk()?) << 32, 0),
-        8..=15 => (
-            u64::from_le_bytes(*bytes.first_chunk()?),
-            u64::from_le_bytes(*bytes.last_chunk()?) >> 8,
-        ),
-        _ => return None,
-    };
-    Some(u128::from(start) << 64 | u128::from(end | length << 56))
-}
-
-#[inline]
-fn slot(key: u128) -> usize {
-    let folded = (key >> 64) as u64 ^ (key as u64).rotate_left(13);
-    (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOTS.ilog2())) as usize
+    slots: Box<[(Key, u32)]>,
+    repeats: usize,
 }
 
 impl Recent {
     #[inline]
-    pub(super) fn code(&self, text: &str) -> Option<u32> {
-        let key = key(text)?;
-        let (held, code) = self.slots.as_ref()?[slot(key)];
-        (held == key).then_some(code)
+    pub(super) fn code(&self, key: Key) -> Option<u32> {
+        self.slots.get(key.slot(self.slots.len())).filter(|held| held.0 == key).map(|held| held.1)
     }
 
-    pub(super) fn remember(&mut self, text: &str, code: u32) {
-        self.cells = self.cells.saturating_add(1);
-        if let Some(key) = key(text).filter(|_| self.cells > FIRST_CELLS) {
-            self.slots.get_or_insert_with(|| Box::new([(0, 0); SLOTS]))[slot(key)] = (key, code);
+    /// Takes a cell that the column had before. A column of ids thus gets no slots.
+    pub(super) fn remember(&mut self, key: Key, code: u32) {
+        self.repeats = self.repeats.saturating_add(1);
+        if SLOTS.iter().any(|slots| slots * CELLS_PER_SLOT == self.repeats) {
+            self.slots = vec![Default::default(); self.repeats / CELLS_PER_SLOT].into();
+        }
+        if let Some(held) = self.slots.get_mut(key.slot(self.slots.len())) {
+            *held = (key, code);
         }
     }
 }
@@ -57,13 +78,15 @@ mod tests {
 
     #[test]
     fn every_short_text_keeps_a_code_of_its_own() {
-        // Each text of `a` and zero bytes, up to sixteen long, twice over.
+        // Texts of `a` and zero bytes, from empty to longer than a key, three times each.
         let text = |number: u32| -> String {
-            (0..number.ilog2()).map(|bit| if number >> bit & 1 == 1 { 'a' } else { '\0' }).collect()
+            let tail =
+                (0..number.ilog2()).map(|bit| if number >> bit & 1 == 1 { 'a' } else { '\0' });
+            "b".repeat(number as usize % 16 / 2 * 2).chars().chain(tail).collect()
         };
-        let texts: Vec<String> = (2..1 << 18).map(|row| text(row / 2)).collect();
+        let texts: Vec<String> = (3..3 << 15).map(|row| text(row / 3)).collect();
         let column = Column::new("x", &texts);
-        assert_eq!(column.distinct(), (1 << 17) - 1);
+        assert_eq!(column.distinct(), (1 << 15) - 1);
         assert!(texts.iter().enumerate().all(|(row, text)| column.text(row) == text));
     }
 }

@@ -69,6 +69,7 @@ pub(super) fn read(
 /// Splits off the next record and passes it, unless the file has ended.
 fn next_record(lines: &mut Lines, separator: Separator, record: &mut Record) -> Result<bool> {
     let count = split(lines, 0, separator, record)?;
+    record.pad();
     lines.skip(count).map(|()| count > 0)
 }
 

@@ -3,7 +3,7 @@
 use super::lines::Lines;
 use super::{Separator, limits};
 use crate::base::{Error, Result, input};
-use crate::data::table::{Cell, trimmed};
+use crate::data::table::{Cell, KEY_BYTES, TableBuilder, trimmed};
 
 /// The separator of a file with one column: no line holds a zero byte.
 pub(super) const NO_SEPARATOR: Separator = Separator::Byte(0);
@@ -41,15 +41,16 @@ impl Record {
     /// Takes a whole line that has no quotes, and so needs only its separators found.
     fn set_plain(&mut self, line: &str, separator: u8) {
         self.text.push_str(line);
-        self.ends.resize(line.len() + 1, 0);
         // Cells are too short for a search to pay, and a branch on each byte is unpredictable.
-        let mut count = 0;
-        for (at, byte) in line.bytes().enumerate() {
-            self.ends[count] = at;
-            count += usize::from(byte == separator);
+        for (index, piece) in line.as_bytes().chunks(256).enumerate() {
+            let (mut places, mut count) = ([0; 256], 0);
+            for (at, &byte) in piece.iter().enumerate() {
+                places[count % 256] = at as u8;
+                count += usize::from(byte == separator);
+            }
+            self.ends.extend(places[..count].iter().map(|&at| 256 * index + usize::from(at)));
         }
-        self.ends[count] = line.len();
-        self.ends.truncate(count + 1);
+        self.ends.push(line.len());
         self.text.push(' ');
     }
 
@@ -59,6 +60,20 @@ impl Record {
             self.numbers.push(Some(number));
         }
         self.push(&cell.to_string());
+    }
+
+    /// Leaves room after the last cell, so that each can be read in one piece. No more can be pushed.
+    pub(super) fn pad(&mut self) {
+        self.text.extend([' '; KEY_BYTES]);
+    }
+
+    /// Adds the row to a table of this `width`.
+    pub(super) fn store(&self, builder: &mut TableBuilder, width: usize) -> Result<()> {
+        if self.numbers.is_empty() && self.len() >= width {
+            builder.push_split(self.line, &self.text, &self.ends)
+        } else {
+            builder.push_line(self.line, (0..width).map(|index| self.typed(index)))
+        }
     }
 
     #[inline]

@@ -125,7 +125,7 @@ impl Rows {
         self.has_rows = true;
         self.totals_are_data |=
             record.cells().find(|cell| !cell.is_empty()).is_some_and(is_total_word);
-        self.builder.push_line(record.line, (0..self.layout.width).map(|index| record.typed(index)))
+        record.store(&mut self.builder, self.layout.width)
     }
 
     pub(super) fn finish(self, blocks: &Blocks) -> Result<Table> {
