@@ -9,6 +9,9 @@ TOOLS=$(cd "$TOOLS" && pwd)
 
 step() { printf '\n== %s (%d s)\n' "$*" "$SECONDS"; }
 
+# done_if_only_installing "$@": with --install, a script stops here, once it has its tools.
+done_if_only_installing() { [ "${1:-}" != --install ] || exit 0; }
+
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 
 # Refreshes the package lists, once in a script.
