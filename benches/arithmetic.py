@@ -126,6 +126,8 @@ def main() -> None:
             )
             cells = [
                 f"{a.mean():.4g} ({a.min():.4g} to {a.max():.4g}), {b.mean():.4g}"
+                if np.isfinite(a).all()
+                else ""
                 for a, b in zip(floats, words, strict=True)
             ]
             print(f"| {name} | {variant} | {' | '.join(cells)} |", flush=True)

@@ -104,8 +104,7 @@ fn sensible_directions_cost_little_auc() {
         ["sick.arff --label Class", "--increasing age --decreasing T3"],
     ] {
         let [free, held] = ["", directions].map(|flags| {
-            let line =
-                format!("evaluate $DATA/medical/{table} --folds 5 --repeats 4 --threads 1 {flags}");
+            let line = format!("evaluate $DATA/medical/{table} --folds 5 --repeats 4 {flags}");
             number(&sandbox.json(line.trim())["models"][0]["auc"])
         });
         println!("{table}: {free:.4} without directions, {held:.4} with them");

@@ -218,6 +218,8 @@ fn bench_times_a_saved_model() {
         assert!(number(&figures["row_microseconds"]) <= number(&figures["row_p99_microseconds"]));
         assert!(number(&figures["rows_per_second"]) > 0.0);
     }
+    sandbox.refuses("bench bars.nrbm --epochs 3", 2, &["leave out the settings"]);
+    sandbox.refuses("bench bars.idx bars.nrbm", 2, &["the model comes first"]);
 }
 
 #[test]

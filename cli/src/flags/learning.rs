@@ -73,6 +73,10 @@ impl LearningFlags {
         Ok(recipe)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn recipe(&self, kind: ModelKind) -> Result<Recipe> {
         Ok(self.settings()?.for_kinds(&[kind])?.swap_remove(0))
     }

@@ -27,6 +27,23 @@ pub(super) fn prefetch_row<R: Register>(rows: &Rows<'_>, position: usize, inputs
     }
 }
 
+/// Fetches these inputs of the first few rows, and the start of every other. Finding a shuffled
+/// row takes longer than reading it, and here those searches overlap.
+#[inline(always)]
+pub(super) fn prefetch_starts<R: Register>(rows: &Rows<'_>, inputs: Range<usize>) {
+    for position in 0..rows.len() {
+        match rows.row(position) {
+            _ if position < ROWS_AHEAD => prefetch_row::<R>(rows, position, inputs.clone()),
+            Row::Floats(values) => R::prefetch(values[inputs.start..].as_ptr().cast()),
+            Row::Pixels(pixels) => R::prefetch(pixels[inputs.start..].as_ptr()),
+            Row::Sparse(indices, values) => {
+                R::prefetch(indices.as_ptr().cast());
+                R::prefetch(values.as_ptr().cast());
+            }
+        }
+    }
+}
+
 /// Writes a dense row's values from `first` on, then zeros. Pixels stay 0 to 255 unless `SCALED`.
 #[inline(always)]
 fn copy_part<const SCALED: bool>(row: Row<'_>, first: usize, out: &mut [f32]) {
@@ -70,18 +87,10 @@ fn list_rows<R: Register>(
     let mut count = 0;
     let mut block = [0.0; PANEL];
     starts[0] = 0;
-    // A sparse row is found through a table, where looking it up misses the cache too. This loop
-    // is short enough for many of those misses to overlap.
-    if rows.is_sparse() {
-        core::hint::black_box(rows.longest_row());
-    }
-    let ahead = if rows.is_sparse() { 2 * ROWS_AHEAD } else { ROWS_AHEAD };
-    for position in 0..ahead {
-        prefetch_row::<R>(rows, position, 0..rows.width());
-    }
+    prefetch_starts::<R>(rows, 0..rows.width());
     let mut has_pixels = false;
     for position in 0..rows.len() {
-        prefetch_row::<R>(rows, position + ahead, 0..rows.width());
+        prefetch_row::<R>(rows, position + ROWS_AHEAD, 0..rows.width());
         let row = rows.row(position);
         has_pixels = matches!(row, Row::Pixels(_));
         if let Row::Sparse(row_indices, row_values) = row {

@@ -52,14 +52,20 @@ impl Bench {
     pub fn run(self) -> Result<()> {
         let runtime = self.machine.runtime()?;
         match self.first.as_deref() {
-            Some(model) if Model::is_model_file(model) => self.apply(model, &runtime),
-            _ if self.data.is_some() => Err(Error::usage("the model comes first, then the data")),
+            Some(model) if self.data.is_some() || Model::is_model_file(model) => {
+                self.apply(model, &runtime)
+            }
             data => self.train(data, &runtime),
         }
     }
 
     fn apply(&self, path: &Path, runtime: &Runtime) -> Result<()> {
-        let model = Model::load(path)?;
+        if !self.learning.is_empty() {
+            return Err(Error::usage(
+                "a saved model is timed as it is; leave out the settings of training",
+            ));
+        }
+        let model = super::rows::load_model(path, self.data.as_deref().unwrap_or(path))?;
         let open = |path| self.flags.feed(Some(&model), path, None, runtime);
         let feed = self.data.as_deref().map(open).transpose()?;
         let data = feed.as_ref().map(|feed| feed.sample());

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::words::Words;
 use super::{BAND, ONE, WIDE};
-use crate::kernel::gather::{ROWS_AHEAD, prefetch_row};
+use crate::kernel::gather::{ROWS_AHEAD, prefetch_row, prefetch_starts};
 use crate::matrix::{Row, Rows};
 
 /// A run of blocks of `height` inputs. Each has a tile with a row for each of the batch, or its bits.
@@ -143,23 +143,6 @@ fn mark_ones<R: Words>(rows: &Rows<'_>, blocks: Blocks<'_, u64>, bands: &mut [u3
         }
     }
     true
-}
-
-/// Fetches these inputs of the first few rows, and the start of every other. Finding a shuffled
-/// row takes longer than reading it, and here those searches overlap.
-#[inline(always)]
-fn prefetch_starts<R: Words>(rows: &Rows<'_>, inputs: Range<usize>) {
-    for position in 0..rows.len() {
-        match rows.row(position) {
-            _ if position < ROWS_AHEAD => prefetch_row::<R>(rows, position, inputs.clone()),
-            Row::Floats(values) => R::prefetch(values[inputs.start..].as_ptr().cast()),
-            Row::Pixels(pixels) => R::prefetch(pixels[inputs.start..].as_ptr()),
-            Row::Sparse(indices, values) => {
-                R::prefetch(indices.as_ptr().cast());
-                R::prefetch(values.as_ptr().cast());
-            }
-        }
-    }
 }
 
 /// Sets a bit for each non-zero of a tile, laid out as [`Draw`](super::Draw) has them. Returns

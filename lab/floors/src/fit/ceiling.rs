@@ -1,24 +1,17 @@
 //! The most that a fit in blocks can need, whichever sample of the file its encoder is fitted to.
 //!
 //! A larger budget draws a larger sample, which may give more inputs. So the budget that a refusal
-//! names cannot come from the sample that was refused. The tests hold these limits to the encoder.
+//! names cannot come from the sample that was refused.
 
 use nrbm_core::Capacity;
 
-use super::encoding::{self, Preference};
+use super::encoding::{self, DEFAULT_BINS, DEFAULT_WORDS, LABEL_KNOTS, Preference};
 use super::{Job, Numbers, Preset, class_rbm, rbm};
 use crate::base::Result;
 use crate::data::table::Kind;
 use crate::model::{Model, ModelKind};
 
-const BINS: usize = 4;
-/// A number has at most this many ramps, and they are thinned to about so many in a row.
-const RAMPS: usize = 32;
-const RAMPS_IN_A_ROW: usize = 2048;
-/// The knots that labels can add to each number, and to all together, if ramps are not scarce.
-const LABEL_KNOTS: [usize; 2] = [14, 126];
-const LEVELS: usize = 10_000;
-const WORDS: usize = 1000;
+const LEVELS: usize = encoding::MOST_LEVELS[1];
 /// A column's inputs for a missing value, and for its rare levels.
 const EXTRA_INPUTS: usize = 2;
 
@@ -52,7 +45,7 @@ fn most_inputs(job: Job<'_>, file: Whole<'_>) -> Result<(usize, bool)> {
     if fitted.encoder().scaling().is_some() {
         return Ok((fitted.encoder().inputs(), true));
     } else if data.text_column().is_some() {
-        return Ok((asked.words.unwrap_or(WORDS), false));
+        return Ok((asked.words.unwrap_or(DEFAULT_WORDS), false));
     }
 
     // The different cells of each column of numbers, and the inputs of all the other columns.
@@ -75,14 +68,13 @@ fn most_inputs(job: Job<'_>, file: Whole<'_>) -> Result<(usize, bool)> {
     }
     let has_ramps = by_column && job.recipe.preset == Preset::Auto;
     let usual = if has_ramps { Numbers::Ramps } else { Numbers::Bins };
-    let affordable = (RAMPS_IN_A_ROW / numbers.len().max(1)).max(2);
+    let (ramps, has_room) = encoding::usual_ramps(file.rows, numbers.len(), usize::MAX);
     let (parts, [each, together]) = match asked.numbers.unwrap_or(usual) {
         Numbers::Scaled | Numbers::Ranks => (1, [0; 2]),
-        Numbers::Bins => (asked.knots.unwrap_or(BINS), [0; 2]),
+        Numbers::Bins => (asked.knots.unwrap_or(DEFAULT_BINS), [0; 2]),
         Numbers::Ramps => {
-            let parts =
-                asked.knots.unwrap_or((file.rows.isqrt() / 8).clamp(3, RAMPS).min(affordable));
-            (parts, if has_ramps && affordable >= 4 { LABEL_KNOTS } else { [0; 2] })
+            let parts = asked.knots.unwrap_or(ramps);
+            (parts, if has_ramps && has_room { LABEL_KNOTS } else { [0; 2] })
         }
     };
     let with = |more: usize| -> usize {

@@ -6,6 +6,9 @@
 
 const DEPTH_ALONE: usize = 3;
 const DEPTH_TOGETHER: usize = 6;
+/// The most knots that this adds to each column, and then to all together: two for each split.
+pub(in crate::fit) const LABEL_KNOTS: [usize; 2] =
+    [(2 << DEPTH_ALONE) - 2, (2 << DEPTH_TOGETHER) - 2];
 
 /// For each column, the values on either side of each of its cuts. NaN is a missing value.
 pub(super) fn find(columns: &[Vec<f32>], labels: &[u32]) -> Vec<Vec<f32>> {

@@ -10,7 +10,7 @@ use crate::data::table::{Kind, Parsed};
 use crate::fit::Encoding;
 
 /// The most inputs that one column's levels, or its prefixes, take: as a rule, and where that would pool too much.
-const MOST_LEVELS: [usize; 2] = [1000, 10_000];
+pub(in crate::fit) const MOST_LEVELS: [usize; 2] = [1000, 10_000];
 /// Too much is more than one row in this many.
 const ROWS_PER_POOLED: usize = 4;
 /// However many levels that pools, a weight of its own rests on this many rows.

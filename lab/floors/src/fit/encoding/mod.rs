@@ -12,6 +12,10 @@ mod matrix;
 mod plan;
 mod table;
 
+pub(super) use label_cuts::LABEL_KNOTS;
+pub(super) use levels::MOST_LEVELS;
+pub(super) use table::{DEFAULT_BINS, DEFAULT_WORDS, usual_ramps};
+
 use nrbm_core::encode::{Encoder, Scaling};
 
 use crate::base::{Result, message};

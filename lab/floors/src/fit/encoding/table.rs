@@ -11,16 +11,23 @@ use crate::data::guess::Profile;
 use crate::data::table::{Kind, Meaning, Notation, Parsed, Table};
 use crate::data::text::{Cutting, StopWords, vocabulary};
 
-const DEFAULT_WORDS: usize = 1000;
+pub(in crate::fit) const DEFAULT_WORDS: usize = 1000;
 /// The straight pieces that a curve of ranks is drawn with.
 const RANK_PARTS: usize = 12;
-const DEFAULT_BINS: usize = 4;
+pub(in crate::fit) const DEFAULT_BINS: usize = 4;
 /// Ramps are thinned so that a row has about this many at most, and a table this many in all.
 const RAMPS_IN_A_ROW: usize = 2048;
 const RAMPS_IN_A_TABLE: usize = 40_000_000;
 
 /// With fewer rows, cuts chosen by the label would flatter the inner folds, which share them.
 const LABEL_CUT_ROWS: usize = 500;
+
+/// The ramps that each of so many `columns` gets, if a row may have `most`, and whether that leaves
+/// room for cuts by the label.
+pub(in crate::fit) fn usual_ramps(rows: usize, columns: usize, most: usize) -> (usize, bool) {
+    let affordable = (RAMPS_IN_A_ROW.min(most) / columns.max(1)).max(2);
+    ((rows.isqrt() / 8).clamp(3, 32).min(affordable), affordable >= 4)
+}
 
 /// How the numbers of one table are encoded.
 #[derive(Clone, Copy)]
@@ -36,13 +43,9 @@ struct NumberRule<'a> {
 impl<'a> NumberRule<'a> {
     fn new(encoding: &Encoding, preference: Preference<'a>, rows: usize, columns: usize) -> Self {
         let numbers = encoding.numbers.unwrap_or(preference.numbers);
-        let affordable = (RAMPS_IN_A_ROW.min(RAMPS_IN_A_TABLE / rows) / columns.max(1)).max(2);
-        let usual = if numbers == Numbers::Bins {
-            DEFAULT_BINS
-        } else {
-            (rows.isqrt() / 8).clamp(3, 32).min(affordable)
-        };
-        let labels = preference.labels.filter(|_| affordable >= 4 && rows >= LABEL_CUT_ROWS);
+        let (ramps, has_room) = usual_ramps(rows, columns, RAMPS_IN_A_TABLE / rows);
+        let usual = if numbers == Numbers::Bins { DEFAULT_BINS } else { ramps };
+        let labels = preference.labels.filter(|_| has_room && rows >= LABEL_CUT_ROWS);
         Self {
             numbers,
             is_asked: encoding.numbers.is_some() || preference.knots == Some(1),
