@@ -54,21 +54,22 @@ impl Predict {
                 let predictions = shift.predict(block, &block.all_rows(), &runtime)?;
                 tally.add(first, &predictions.flagged);
                 tally.add_unfamiliar(&predictions.unfamiliar);
-                let flags = predictions.flags(&columns);
                 let ranges = match self.range {
                     true => model.ranges(block, &block.all_rows(), &runtime)?,
                     false => Vec::new(),
                 };
                 let next_test = |range: &RiskRange| range.next_test.map(|at| columns[at].as_str());
-                let mut answers = (predictions.classes.iter().map(|&class| classes[class as usize]))
-                    .zip(predictions.probabilities.chunks_exact(classes.len()))
-                    .enumerate();
-                if self.json {
-                    return answers.try_for_each(|(row, (class, probabilities))| {
-                        let probabilities: Vec<_> = probabilities.iter().copied().map(short).collect();
+                let answer = |row: usize| {
+    let probabilities = &predictions.probabilities[row * classes.len()..][..classes.len()];
+    (classes[predictions.classes[row] as usize], probabilities, predictions.flags_of(row, &columns))
+};
+if self.json {
+    return (0..predictions.classes.len()).try_for_each(|row| {
+        let (class, probabilities, flags) = answer(row);
+let probabilities: Vec<_> = probabilities.iter().copied().map(short).collect();
                         let id = id_map(&ids, row);
                         let mut answer = json!({
-                            "id": id, "prediction": class, "probabilities": probabilities, "flags": flags[row],
+                            "id": id, "prediction": class, "probabilities": probabilities, "flags": flags,
                         });
                         if let Some(range) = ranges.get(row) {
                             answer["p_low"] = json!(short(range.low));
@@ -86,8 +87,9 @@ impl Predict {
                     RANGE_HEADERS.iter().filter(|_| self.range).for_each(|name| csv.text(name));
                     csv.row(["flags"])?;
                 }
-                answers.try_for_each(|(row, (class, probabilities))| {
-                    ids.iter().for_each(|column| csv.text(column.text(row)));
+                csv.rows(predictions.classes.len(), &runtime, |csv, row| {
+let (class, probabilities, flags) = answer(row);
+ids.iter().for_each(|column| csv.text(column.text(row)));
                     csv.text(class);
                     probabilities.iter().for_each(|&probability| csv.number(probability));
                     if let Some(range) = ranges.get(row) {
@@ -95,7 +97,7 @@ impl Predict {
                         csv.number(range.high);
                         csv.text(next_test(range).unwrap_or_default());
                     }
-                    csv.row([&flags[row]])
+                    csv.row([flags])
                 })
             })?;
             if self.json { json.finish(out) } else { Ok(()) }

@@ -7,7 +7,7 @@ use super::{GROUP, PANEL};
 use crate::matrix::{Row, Rows, WHITE, pixel_value};
 
 /// Shuffled rows are far apart in memory, so each is prefetched this many rows before it is needed.
-pub(super) const ROWS_AHEAD: usize = 4;
+pub(super) const ROWS_AHEAD: usize = 8;
 /// The most bytes of a row to prefetch. The CPU's own prefetcher takes over on longer ones.
 const PREFETCH_BYTES: usize = 1024;
 

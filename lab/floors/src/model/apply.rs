@@ -15,6 +15,10 @@ use crate::model::Binding;
 /// Rows are encoded and answered in blocks of about this many values, which bounds the memory.
 const BLOCK_VALUES: usize = 1 << 18;
 
+/// The blocks that each thread answers in a round, if the answers are as wide as rows, and if not.
+const LARGE_ANSWERS: usize = 6;
+const SMALL_ANSWERS: usize = 256;
+
 /// A classifier's answers, in the order of the rows asked about.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -46,14 +50,20 @@ pub struct Explanations {
 impl Predictions {
     /// As [`Flagged::by_row`], and ending with `unfamiliar` for a row that is.
     pub fn flags(&self, columns: &[String]) -> Vec<String> {
-        row_flags(&self.flagged, columns, self.unfamiliar.iter().copied())
+        (0..self.unfamiliar.len()).map(|row| self.flags_of(row, columns)).collect()
+    }
+
+    /// One row's text from [`Predictions::flags`]. Panics if there is no such row.
+    pub fn flags_of(&self, row: usize, columns: &[String]) -> String {
+        row_flags(&self.flagged, columns, row, self.unfamiliar[row])
     }
 }
 
 impl Explanations {
     /// As [`Predictions::flags`].
     pub fn flags(&self, columns: &[String]) -> Vec<String> {
-        row_flags(&self.flagged, columns, self.totals.iter().map(|total| total.unfamiliar))
+        let each = self.totals.iter().enumerate();
+        each.map(|(row, total)| row_flags(&self.flagged, columns, row, total.unfamiliar)).collect()
     }
 }
 
@@ -107,13 +117,14 @@ impl Model {
             Ok(answers)
         };
         let mut all = Predictions::default();
-        all.flagged = self.for_each_encoded(binding, rows, runtime, block, |answers| {
-            all.classes.extend(answers.classes);
-            all.probabilities.extend(answers.probabilities);
-            all.log_odds.extend(answers.log_odds);
-            all.unfamiliar.extend(answers.unfamiliar);
-            Ok(())
-        })?;
+        all.flagged =
+            self.for_each_encoded(binding, rows, SMALL_ANSWERS, runtime, block, |answers| {
+                all.classes.extend(answers.classes);
+                all.probabilities.extend(answers.probabilities);
+                all.log_odds.extend(answers.log_odds);
+                all.unfamiliar.extend(answers.unfamiliar);
+                Ok(())
+            })?;
         Ok(all)
     }
 
@@ -139,10 +150,17 @@ impl Model {
             Ok(ranges)
         };
         let mut all = Vec::with_capacity(rows.len());
-        self.for_each_encoded(&self.bind(data, rows)?, rows, runtime, block, |ranges| {
-            all.extend(ranges);
-            Ok(())
-        })?;
+        self.for_each_encoded(
+            &self.bind(data, rows)?,
+            rows,
+            SMALL_ANSWERS,
+            runtime,
+            block,
+            |ranges| {
+                all.extend(ranges);
+                Ok(())
+            },
+        )?;
         Ok(all)
     }
 
@@ -207,7 +225,7 @@ impl Model {
         self.in_blocks(
             &self.bind(data, rows)?,
             rows,
-            height,
+            [height, LARGE_ANSWERS],
             runtime,
             block,
             |first, (totals, contributions), flagged| {
@@ -276,14 +294,23 @@ impl Model {
         deliver: impl FnMut(T) -> Result<()>,
     ) -> Result<Vec<Flagged>> {
         let answer = |inputs: &Inputs<'_>, runtime: &Runtime| answer(inputs.rows()?, runtime);
-        self.for_each_encoded(&self.bind(data, rows)?, rows, runtime, answer, deliver)
+        self.for_each_encoded(
+            &self.bind(data, rows)?,
+            rows,
+            LARGE_ANSWERS,
+            runtime,
+            answer,
+            deliver,
+        )
     }
 
-    /// As [`Model::for_each_block`], for answers that depend on which values were blank.
+    /// As [`Model::for_each_block`], for answers that depend on which values were blank. Each thread
+    /// may answer so many blocks `ahead` of their delivery.
     pub(crate) fn for_each_encoded<T: Send>(
         &self,
         binding: &Binding<'_, '_>,
         rows: &[u32],
+        ahead: usize,
         runtime: &Runtime,
         answer: impl Fn(&Inputs<'_>, &Runtime) -> Result<T> + Sync,
         mut deliver: impl FnMut(T) -> Result<()>,
@@ -292,7 +319,7 @@ impl Model {
         self.in_blocks(
             binding,
             rows,
-            self.block_height(),
+            [self.block_height(), ahead],
             runtime,
             answer,
             |first, answer, flagged| {
@@ -333,14 +360,14 @@ impl Model {
         &self,
         binding: &Binding<'_, '_>,
         rows: &[u32],
-        height: usize,
+        [height, ahead]: [usize; 2],
         runtime: &Runtime,
         answer: impl Fn(&Inputs<'_>, &Runtime) -> Result<T> + Sync,
         mut deliver: impl FnMut(usize, T, Vec<Flagged>) -> Result<()>,
     ) -> Result<()> {
         let mut first = 0;
         // Threads are started for each round. One thread alone keeps its block in cache.
-        let in_a_round = if runtime.threads() > 1 { 6 * runtime.threads() } else { 1 };
+        let in_a_round = if runtime.threads() > 1 { ahead * runtime.threads() } else { 1 };
         for round in rows.chunks(in_a_round * height) {
             let answers = runtime.map(round.chunks(height), |block, runtime| {
                 let inputs = binding.encode(block)?;

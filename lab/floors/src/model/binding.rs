@@ -116,8 +116,9 @@ impl<'e, 'a> Binding<'e, 'a> {
             Cells::Table(table) => {
                 let Bound { source, cells, .. } = &table.columns[index];
                 let values = cells.iter().map(Cell::value);
-                let codes = rows.iter().map(|&row| source.code(row as usize));
-                (values.collect(), codes.collect())
+                let mut codes = Vec::new();
+                source.add_codes(rows, &mut codes);
+                (values.collect(), codes)
             }
             Cells::Matrix { matrix, stand_in, .. } => {
                 let (Storage::Floats(all), None) = (&matrix.storage, stand_in) else {

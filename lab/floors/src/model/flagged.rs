@@ -35,31 +35,35 @@ impl Flagged {
     pub fn by_row(flagged: &[Self], columns: &[String], rows: usize) -> Vec<String> {
         let mut cells = vec![String::new(); rows];
         for value in flagged {
-            for (_, name) in NAMES.into_iter().filter(|&(flag, _)| value.flags.contains(flag)) {
-                let cell = &mut cells[value.row];
-                cell.extend([
-                    if cell.is_empty() { "" } else { ";" },
-                    name,
-                    ":",
-                    &columns[value.column],
-                ]);
-            }
+            value.name_in(&mut cells[value.row], columns);
         }
         cells
     }
+
+    fn name_in(&self, cell: &mut String, columns: &[String]) {
+        for (_, name) in NAMES.into_iter().filter(|&(flag, _)| self.flags.contains(flag)) {
+            cell.extend([if cell.is_empty() { "" } else { ";" }, name, ":", &columns[self.column]]);
+        }
+    }
 }
 
-/// As [`Flagged::by_row`], and ending with `unfamiliar` for a row that is.
+/// One row's text from [`Flagged::by_row`], given values in the order of their rows. It ends with
+/// `unfamiliar` if the row is.
 pub(super) fn row_flags(
     flagged: &[Flagged],
     columns: &[String],
-    unfamiliar: impl ExactSizeIterator<Item = bool>,
-) -> Vec<String> {
-    let mut cells = Flagged::by_row(flagged, columns, unfamiliar.len());
-    for (cell, _) in cells.iter_mut().zip(unfamiliar).filter(|&(_, is)| is) {
+    row: usize,
+    is_unfamiliar: bool,
+) -> String {
+    let later = &flagged[flagged.partition_point(|value| value.row < row)..];
+    let own = &later[..later.iter().take_while(|value| value.row == row).count()];
+    // A name seldom needs more room than this.
+    let mut cell = String::with_capacity(32 * own.len());
+    own.iter().for_each(|value| value.name_in(&mut cell, columns));
+    if is_unfamiliar {
         cell.extend([if cell.is_empty() { "" } else { ";" }, "unfamiliar"]);
     }
-    cells
+    cell
 }
 
 /// Sums up the unusual values of a file: for each flag and column, how many there are, and the first row.

@@ -11,6 +11,8 @@ use crate::data::table;
 const PIECE: usize = 4;
 /// A column's levels are encoded in advance if it has at least so many rows for each.
 const ROWS_PER_LEVEL: usize = 16;
+/// About so many codes are read at once, a column at a time, so that shuffled rows share cache lines.
+const CODES_AT_ONCE: usize = 1 << 18;
 /// About so many cells are looked up, a column at a time, before they are copied a row at a time.
 const CELLS_AT_ONCE: usize = 2048;
 
@@ -92,22 +94,31 @@ impl<'e, 'a> BoundTable<'e, 'a> {
     }
 
     pub(super) fn encode(&self, rows: &[u32], out: &mut Builder) -> Result<()> {
-        let (width, mut fresh, mut found) = (self.columns.len(), Pool::default(), Vec::new());
-        for rows in rows.chunks(CELLS_AT_ONCE.div_ceil(width.max(1))) {
-            fresh.entries.clear();
-            found.resize(rows.len() * width, Encoded::default());
-            for (index, Bound { column, source, cells, encoded }) in self.columns.iter().enumerate()
-            {
-                for (position, &row) in rows.iter().enumerate() {
-                    let code = source.code(row as usize) as usize;
-                    found[position * width + index] = match encoded {
-                        Some(levels) => levels[code],
-                        None => fresh.add(column, &cells[code])?,
-                    };
+        let (width, mut fresh) = (self.columns.len().max(1), Pool::default());
+        let (mut codes, mut found, height) =
+            (Vec::new(), Vec::new(), CELLS_AT_ONCE.div_ceil(width));
+        for rows in rows.chunks(CODES_AT_ONCE.div_ceil(width)) {
+            codes.clear();
+            self.columns.iter().for_each(|column| column.source.add_codes(rows, &mut codes));
+            for first in (0..rows.len()).step_by(height) {
+                let span = first..rows.len().min(first + height);
+                fresh.entries.clear();
+                found.resize(span.len() * width, Encoded::default());
+                for (index, (bound, codes)) in
+                    self.columns.iter().zip(codes.chunks_exact(rows.len())).enumerate()
+                {
+                    let places = found[index..].chunks_mut(width).zip(&codes[span.clone()]);
+                    if let Some(levels) = &bound.encoded {
+                        places.for_each(|(row, &code)| row[0] = levels[code as usize]);
+                        continue;
+                    }
+                    for (row, &code) in places {
+                        row[0] = fresh.add(&bound.column, &bound.cells[code as usize])?;
+                    }
                 }
+                fresh.close();
+                self.copy(&found, &fresh, out);
             }
-            fresh.close();
-            self.copy(&found, &fresh, out);
         }
         Ok(())
     }
@@ -119,7 +130,7 @@ impl<'e, 'a> BoundTable<'e, 'a> {
         out.indices.resize(room, 0);
         out.values.resize(room, 0.0);
         let (indices, values) = (&mut out.indices[..room], &mut out.values[..room]);
-        for row in found.chunks_exact(self.columns.len()) {
+        for row in found.chunks_exact(self.columns.len().max(1)) {
             for (index, (cell, column)) in row.iter().zip(&self.columns).enumerate() {
                 let pool = if column.encoded.is_some() { &self.pool } else { fresh };
                 for at in (0..cell.count.max(1) as usize).step_by(PIECE) {

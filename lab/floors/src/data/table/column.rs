@@ -35,25 +35,23 @@ enum Codes {
 }
 
 impl Codes {
-    #[inline]
-    fn push(&mut self, code: u32) {
+    fn extend(&mut self, new: &[u32]) {
+        let largest = new.iter().fold(0, |largest, &code| code.max(largest));
         match self {
-            Self::Narrow(codes) if code <= u8::MAX.into() => codes.push(code as u8),
-            _ => self.push_wider(code),
-        }
-    }
-
-    fn push_wider(&mut self, code: u32) {
-        match self {
-            Self::Medium(codes) if code <= u16::MAX.into() => codes.push(code as u16),
-            Self::Wide(codes) => codes.push(code),
+            Self::Narrow(codes) if largest <= u8::MAX.into() => {
+                codes.extend(new.iter().map(|&code| code as u8))
+            }
+            Self::Medium(codes) if largest <= u16::MAX.into() => {
+                codes.extend(new.iter().map(|&code| code as u16))
+            }
+            Self::Wide(codes) => codes.extend_from_slice(new),
             Self::Narrow(codes) => {
                 *self = Self::Medium(codes.iter().map(|&old| old.into()).collect());
-                self.push(code);
+                self.extend(new);
             }
             Self::Medium(codes) => {
                 *self = Self::Wide(codes.iter().map(|&old| old.into()).collect());
-                self.push(code);
+                self.extend(new);
             }
         }
     }
@@ -159,6 +157,19 @@ impl Column {
         }
     }
 
+    /// Adds the codes of these rows to `out`.
+    pub(crate) fn add_codes(&self, rows: &[u32], out: &mut Vec<u32>) {
+        match &self.codes {
+            Codes::Narrow(codes) => {
+                out.extend(rows.iter().map(|&row| u32::from(codes[row as usize])))
+            }
+            Codes::Medium(codes) => {
+                out.extend(rows.iter().map(|&row| u32::from(codes[row as usize])))
+            }
+            Codes::Wide(codes) => out.extend(rows.iter().map(|&row| codes[row as usize])),
+        }
+    }
+
     /// The trimmed text that a code stands for. Panics if there is no such code.
     pub fn level(&self, code: u32) -> &str {
         let show = || {
@@ -194,6 +205,8 @@ impl Column {
     }
 }
 
+const WAITING: usize = 32;
+
 /// Makes a column a cell at a time.
 #[derive(Debug)]
 pub(super) struct ColumnBuilder {
@@ -201,6 +214,9 @@ pub(super) struct ColumnBuilder {
     known: HashTable<u32>,
     hasher: DefaultHashBuilder,
     recent: Recent,
+    /// The latest codes, and their count. Every column's codes start on a page, so writing one to each
+    /// in turn would keep hitting one set of the cache.
+    waiting: ([u32; WAITING], usize),
 }
 
 impl ColumnBuilder {
@@ -220,6 +236,7 @@ impl ColumnBuilder {
             known: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
             recent: Recent::default(),
+            waiting: ([0; _], 0),
         }
     }
 
@@ -246,15 +263,30 @@ impl ColumnBuilder {
     pub(super) fn push_span(&mut self, text: &str, span: Range<usize>) -> bool {
         let key = Key::new(&text.as_bytes()[span.start..], span.len());
         match key.and_then(|key| self.recent.code(key)) {
-            Some(code) => self.column.codes.push(code),
+            Some(code) => self.push_code(code),
             None => return self.look_up(Cell::Text(&text[span]), key),
         }
         false
     }
 
+    #[inline(always)]
+    fn push_code(&mut self, code: u32) {
+        let (codes, count) = &mut self.waiting;
+        (codes[*count % WAITING], *count) = (code, *count + 1);
+        if *count == WAITING {
+            self.flush();
+        }
+    }
+
+    #[inline(never)]
+    fn flush(&mut self) {
+        let (codes, count) = &mut self.waiting;
+        self.column.codes.extend(&codes[..std::mem::take(count)]);
+    }
+
     #[inline(never)]
     fn look_up(&mut self, cell: Cell<'_>, key: Option<Key>) -> bool {
-        let (Self { column, known, hasher, recent }, cell) = (self, cell.tidy());
+        let (Self { column, known, hasher, recent, .. }, cell) = (&mut *self, cell.tidy());
         let hash = |cell: Cell<'_>| match cell {
             Cell::Text(text) => hasher.hash_one(text),
             Cell::Number(number) => hasher.hash_one(number.to_bits()),
@@ -279,14 +311,15 @@ impl ColumnBuilder {
             known.insert_unique(own, code, |&code| hash(column.cell(code)));
             code
         });
-        column.codes.push(code);
         if let Some((key, code)) = key.zip(found) {
             recent.remember(key, code);
         }
+        self.push_code(code);
         found.is_none()
     }
 
-    pub(super) fn finish(self) -> Column {
+    pub(super) fn finish(mut self) -> Column {
+        self.flush();
         let mut column = self.column;
         column.texts.text.shrink_to_fit();
         column.texts.ends.shrink_to_fit();

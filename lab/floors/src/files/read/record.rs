@@ -64,7 +64,8 @@ impl Record {
 
     /// Leaves room after the last cell, so that each can be read in one piece. No more can be pushed.
     pub(super) fn pad(&mut self) {
-        self.text.extend([' '; KEY_BYTES]);
+        const SPACES: &str = "                                ";
+        self.text.push_str(&SPACES[..KEY_BYTES]);
     }
 
     /// Adds the row to a table of this `width`.

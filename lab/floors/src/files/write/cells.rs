@@ -2,8 +2,12 @@
 
 use std::io::Write;
 
-use crate::base::Result;
+use crate::base::{Result, Runtime};
 use crate::data::events::Features;
+
+/// Threads format so many rows at a time, and so many such runs between two writes.
+const RUN_ROWS: usize = 512;
+const RUNS_PER_THREAD: usize = 16;
 
 /// Writes CSV a cell at a time.
 ///
@@ -62,6 +66,26 @@ impl<'a> CsvWriter<'a> {
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         cells.into_iter().for_each(|cell| self.text(cell.as_ref()));
         self.end_row()
+    }
+
+    /// Writes so many rows in order, sharing the work among threads. `write` adds the row at a position.
+    pub fn rows(
+        &mut self,
+        count: usize,
+        runtime: &Runtime,
+        write: impl Fn(&mut CsvWriter<'_>, usize) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let firsts: Vec<usize> = (0..count).step_by(RUN_ROWS).collect();
+        for round in firsts.chunks(RUNS_PER_THREAD * runtime.threads()) {
+            let runs = runtime.map(round, |&first, _| {
+                let mut text = Vec::new();
+                let mut csv = CsvWriter::new(&mut text);
+                (first..count.min(first + RUN_ROWS)).try_for_each(|row| write(&mut csv, row))?;
+                Ok(text)
+            })?;
+            runs.iter().try_for_each(|text| self.out.write_all(text))?;
+        }
+        Ok(())
     }
 
     fn separate(&mut self) {

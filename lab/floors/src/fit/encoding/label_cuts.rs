@@ -88,14 +88,19 @@ impl Forest<'_> {
     fn best_cut(&self, Sorted { column, rows }: &Sorted) -> Option<Cut> {
         let value = |row: u32| self.columns[*column][row as usize];
         let (mut below, mut above) = (Tally::new(self.classes), Tally::new(self.classes));
-        rows.iter().for_each(|&row| above.change(self.labels[row as usize], 1, &self.x_log_x));
+        let mut run = Run { counts: vec![0; self.classes], classes: Vec::new() };
+        rows.iter().for_each(|&row| run.add(self.labels[row as usize]));
+        run.drain(|class, count| above.change(class, count, &self.x_log_x));
         let whole = above.summary(&self.x_log_x);
         let mut best: Option<([f32; 2], [Summary; 2])> = None;
         let mut candidates = 0usize;
         for pair in rows.windows(2) {
-            below.change(self.labels[pair[0] as usize], 1, &self.x_log_x);
-            above.change(self.labels[pair[0] as usize], -1, &self.x_log_x);
+            run.add(self.labels[pair[0] as usize]);
             if value(pair[0]) < value(pair[1]) {
+                run.drain(|class, count| {
+                    below.change(class, count, &self.x_log_x);
+                    above.change(class, -count, &self.x_log_x);
+                });
                 candidates += 1;
                 let sides = [below.summary(&self.x_log_x), above.summary(&self.x_log_x)];
                 if best.is_none_or(|(_, [a, b])| sides[0].nats + sides[1].nats < a.nats + b.nats) {
@@ -111,6 +116,28 @@ impl Forest<'_> {
             between,
             profit: whole.nats - lower.nats - upper.nats - description,
         })
+    }
+}
+
+/// The classes of rows that have one value, and so cross a cut together.
+struct Run {
+    counts: Vec<isize>,
+    /// Those with a count.
+    classes: Vec<u32>,
+}
+
+impl Run {
+    fn add(&mut self, class: u32) {
+        if self.counts[class as usize] == 0 {
+            self.classes.push(class);
+        }
+        self.counts[class as usize] += 1;
+    }
+
+    fn drain(&mut self, mut visit: impl FnMut(u32, isize)) {
+        for class in self.classes.drain(..) {
+            visit(class, std::mem::take(&mut self.counts[class as usize]));
+        }
     }
 }
 
