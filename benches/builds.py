@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Time this checkout beside another one, turn by turn, and print a Markdown table.
 
-Each cell is how many times as fast this one is, by the best time of each, and then its own
-milliseconds. Both are built first. Run it on an idle machine.
+Each cell is how many times as fast this one is, as the median over the turns, and then its own
+best milliseconds. Both are built first. Run it on an idle machine.
 """
 
 import argparse
 import json
+import statistics
 import subprocess
 import tempfile
 import time
@@ -17,6 +18,10 @@ from program import ROOT
 
 # Seconds, given a checkout, a kernel and a number of threads.
 Job = Callable[[Path, str, int], float]
+
+
+# Brief jobs get so many times the turns.
+BRIEF = {"CBCL epoch": 2, "Diabetes, predict": 2, "A batch from C": 10}
 
 
 def run(*words: object, folder: Path | None = None) -> bytes:
@@ -53,10 +58,12 @@ def jobs(data: Path, scratch: Path) -> dict[str, Job]:
         return scratch / f"{checkout == ROOT}-{name}"
 
     def batch(checkout: Path, kernel: str, _: int) -> float:
-        program, model = own(checkout, "batch"), own(checkout, "sick.nrbm")
-        if not program.exists():
+        """Both apply the model of the checkout that goes first, and so do the same work."""
+        program, model = own(checkout, "batch"), scratch / "sick.nrbm"
+        if not model.exists():
             sick = data / "medical" / "sick.arff"
             nrbm(checkout, kernel, 1, "train", sick, "--label", "Class", "-o", model)
+        if not program.exists():
             library = ("-p", "nrbm-ffi", "--no-default-features", "--features", "std")
             run(
                 "cargo",
@@ -135,10 +142,11 @@ def main() -> None:
             for machine in machines:
                 turns = [
                     [job(checkout, *machine) for checkout in checkouts]
-                    for _ in range(options.turns)
+                    for _ in range(options.turns * BRIEF.get(name, 1))
                 ]
-                theirs, ours = map(min, zip(*turns, strict=True))
-                cells.append(f"{theirs / ours:.2f} ({1000 * ours:.3g})")
+                ratio = statistics.median(theirs / ours for theirs, ours in turns)
+                best = min(ours for _, ours in turns)
+                cells.append(f"{ratio:.2f} ({1000 * best:.3g})")
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -265,6 +265,20 @@ class Classifier(ClassifierMixin, Estimator):
         """A new estimator whose probabilities fit these rows. It takes the keywords of `update`."""
         return self.update(X, y, recalibrate=True, **keywords)
 
+    def export(
+        self, path: FilePath, format: Literal["c99", "c", "npz"] | None = None
+    ) -> None:
+        super().export(path, format)
+        if (self._order != np.arange(len(self._order))).any():
+            order = ", ".join(f"`{name}`" for name in self._file_classes)
+            warn(
+                [
+                    f"the export has the classes in the order {order}, which is not that of `classes_`"
+                ]
+            )
+
+    export.__doc__ = Estimator.export.__doc__
+
 
 class Linear(Classifier):
     def _signed(self, name: str) -> NDArray[np.float32]:
@@ -280,7 +294,9 @@ class Linear(Classifier):
 
     @property
     def coef_(self) -> NDArray[np.float32]:
-        """The weight of each of `input_names_` in the log-odds."""
+        """The weight of each of `input_names_` in the log-odds. Of two classes, those are of
+        `classes_[1]`, as in scikit-learn, whichever is `positive_`.
+        """
         return self._signed("coefficients")
 
     @property

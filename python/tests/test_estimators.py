@@ -182,6 +182,14 @@ def test_probabilities_follow_the_sorted_classes(X, y, classes):
     assert (weight_of_age > 0) == (model.classes_[1] == classes[1])
 
 
+def test_death_is_positive_and_an_export_says_when_its_order_differs(X, y, tmp_path):
+    commonest = (y == y.mode()[0]).to_numpy()
+    model = nrbm.Lasso(beta=0.01).fit(X, np.where(commonest, "Dead", "alive"))
+    assert model.positive_ == "Dead"
+    with pytest.warns(nrbm.NRBMWarning, match="in the order `alive`, `Dead`"):
+        model.export(tmp_path / "risk.c")
+
+
 def test_labels_may_be_missing_or_merged(X, y):
     holes = pd.Series(y == "yes", dtype="boolean").mask(X["age"] > 85)
     model = nrbm.Lasso(beta=0.01).fit(X, holes)

@@ -100,7 +100,13 @@ impl std::str::FromStr for ModelKind {
             .chain(&[Self::Univariate])
             .copied()
             .find(|kind| kind.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| Error::usage(format!("the models are {}", names())))
+            .ok_or_else(|| {
+                Error::usage(format!(
+                    "there is no model {}; the models are {}",
+                    crate::base::quote(name),
+                    names()
+                ))
+            })
     }
 }
 

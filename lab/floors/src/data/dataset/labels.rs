@@ -11,8 +11,10 @@ use crate::data::table::{Cell, Column, DEFAULT_MISSING, Parsed, Table};
 /// A label with more values than this is a measurement or an id.
 pub(crate) const MOST_CLASSES: usize = 1000;
 /// Class names that say which of two is the event.
-const AFFIRMATIVE: [&str; 9] =
-    ["yes", "y", "true", "positive", "pos", "present", "case", "ja", "oui"];
+const AFFIRMATIVE: [&str; 12] = [
+    "yes", "y", "true", "positive", "pos", "present", "case", "ja", "oui", "dead", "died",
+    "deceased",
+];
 
 /// Outcomes that are not known, as a [`value_key`] has them.
 const UNKNOWN: &str = "unknown unk u notknown missing notrecorded notavailable unavailable notreported notstated notdocumented \

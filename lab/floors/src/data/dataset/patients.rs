@@ -1,6 +1,6 @@
 //! The rows that must stay on one side of a split: a patient's, and copies of one row.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use super::Dataset;
 use crate::base::{Message, Result, input, message, quote};
@@ -103,7 +103,7 @@ impl Dataset {
             }
         }
         let (mut first, rare) =
-            (hashbrown::HashMap::with_capacity(rows), libm::log(CHANCE / rows as f64) as f32);
+            (HashMap::with_capacity(rows), libm::log(CHANCE / rows as f64) as f32);
         let original = |(row, (hash, chance)): (u32, (u64, f32))| {
             if chance < rare { *first.entry(hash).or_insert(row) } else { row }
         };

@@ -68,6 +68,13 @@ impl Record {
         self.text.push_str(&SPACES[..KEY_BYTES]);
     }
 
+    /// Reads a little of each of its cache lines.
+    pub(super) fn touch(&self) {
+        let bytes = self.text.as_bytes().chunks(64).map(|line| usize::from(line[0]));
+        let ends = self.ends.chunks(64 / size_of::<usize>()).map(|line| line[0]);
+        std::hint::black_box(bytes.chain(ends).fold(0, |all, one| all ^ one));
+    }
+
     /// Adds the row to a table of this `width`.
     pub(super) fn store(&self, builder: &mut TableBuilder, width: usize) -> Result<()> {
         if self.numbers.is_empty() && self.len() >= width {

@@ -36,6 +36,8 @@ pub(super) fn relay(
         (sync_channel::<Vec<Record>>(WAITING_BATCHES), channel());
     let store = move || {
         full.into_iter().try_for_each(|batch| {
+            // The records are in another core's cache. Asked for all at once, they arrive together.
+            batch.iter().for_each(Record::touch);
             batch.iter().try_for_each(&mut *visitor())?;
             // The records' buffers are used again, unless the file has ended.
             send_back.send(batch).ok();
