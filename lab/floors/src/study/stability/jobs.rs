@@ -152,7 +152,8 @@ impl Study<'_> {
         })
     }
 
-    /// Runs every job here, a pipeline at a time so that only its outcomes are in memory.
+    /// Runs every job here. The early rounds have few jobs, so all the pipelines share them. The
+    /// bootstraps go a pipeline at a time, so that only its outcomes are in memory.
     pub(super) fn run_all(&self, runtime: &Runtime, observer: &dyn Observer) -> Result<Stability> {
         let done = AtomicUsize::new(0);
         let advance = |steps: usize| {
@@ -160,14 +161,19 @@ impl Study<'_> {
             observer.progress(Progress { unit: "fits", done, total: self.jobs(), measure: None });
         };
         advance(0);
+        let add = |jobs: Range<usize>, outcomes: &mut Vec<Outcome>| {
+            // The slowest pipelines are listed last, and are best begun first.
+            let found = runtime.map(jobs.rev(), |job, runtime| {
+                self.run(job, outcomes, runtime, observer).inspect(|_| advance(1))
+            });
+            found.map(|found| outcomes.extend(found))
+        };
+        let mut outcomes = Vec::new();
+        self.rounds().into_iter().take(2).try_for_each(|jobs| add(jobs, &mut outcomes))?;
+        let early = outcomes.len();
         let summary = |pipeline: usize| {
-            let mut outcomes = Vec::new();
-            for round in 0..3 {
-                let found = runtime.map(self.jobs_of(pipeline, round), |job, runtime| {
-                    self.run(job, &outcomes, runtime, observer).inspect(|_| advance(1))
-                })?;
-                outcomes.extend(found);
-            }
+            outcomes.truncate(early);
+            add(self.jobs_of(pipeline, 2), &mut outcomes)?;
             self.summary(pipeline, &outcomes, runtime, observer)
         };
         self.conclude((0..self.options.models.len()).map(summary).collect::<Result<_>>()?)
