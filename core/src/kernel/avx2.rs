@@ -2,7 +2,23 @@
 
 use core::arch::x86_64::*;
 
-use super::register::{Register, SET_LANES, intrinsics};
+use super::register::{Register, intrinsics};
+
+/// For each mask of eight lanes, the numbers of its set lanes, in order.
+static SET_LANES: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut mask = 0;
+    while mask < 256 {
+        let (mut lane, mut count) = (0, 0);
+        while lane < 8 {
+            table[mask][count] = lane;
+            count += (mask >> lane) & 1;
+            lane += 1;
+        }
+        mask += 1;
+    }
+    table
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct Avx2(pub(super) __m256);

@@ -110,22 +110,6 @@ pub(super) trait Register: Copy {
     }
 }
 
-/// For each mask of eight lanes, the numbers of its set lanes, in order.
-pub(super) static SET_LANES: [[u8; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut mask = 0;
-    while mask < 256 {
-        let (mut lane, mut count) = (0, 0);
-        while lane < 8 {
-            table[mask][count] = lane;
-            count += (mask >> lane) & 1;
-            lane += 1;
-        }
-        mask += 1;
-    }
-    table
-};
-
 /// Defines methods whose bodies are intrinsics on registers.
 #[allow(unused_macros)] // Targets with only the portable kernel have no use for it.
 macro_rules! intrinsics {
