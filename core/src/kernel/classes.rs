@@ -8,18 +8,6 @@ use super::activation::{sigmoid, softplus};
 use super::reduce::join;
 use super::register::Register;
 
-/// Calls a function that is generic over the groups in a panel of this `width`.
-macro_rules! by_groups {
-    ($width:expr, $function:ident::<$R:ident>$arguments:tt) => {
-        match $width / GROUP {
-            1 => $function::<$R, 1>$arguments,
-            2 => $function::<$R, 2>$arguments,
-            3 => $function::<$R, 3>$arguments,
-            _ => $function::<$R, 4>$arguments,
-        }
-    };
-}
-
 /// One register from each group of a row, at the same lane of each.
 #[inline(always)]
 fn load_each<R: Register, const G: usize>(row: &[f32], lane: usize) -> [R; G] {

@@ -64,6 +64,18 @@ macro_rules! dispatch {
     };
 }
 
+/// Calls a function that is generic over the groups in a panel of this `width`.
+macro_rules! by_groups {
+    ($width:expr, $function:ident::<$R:ident>$arguments:tt) => {
+        match $width / GROUP {
+            1 => $function::<$R, 1>$arguments,
+            2 => $function::<$R, 2>$arguments,
+            3 => $function::<$R, 3>$arguments,
+            _ => $function::<$R, 4>$arguments,
+        }
+    };
+}
+
 mod abreast;
 mod activation;
 #[cfg(target_arch = "x86_64")]

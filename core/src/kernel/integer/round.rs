@@ -24,23 +24,18 @@ fn round_weights<R: Words>(
     (words, stride): (&mut [i16], usize),
     bounds: Bounds<'_>,
 ) {
-    if width == PANEL {
-        round_rows::<R>((weights, PANEL), (scale, start), (words, stride), bounds);
-    } else if width == 48 {
-        round_rows::<R>((weights, 48), (scale, start), (words, stride), bounds);
-    } else {
-        round_rows::<R>((weights, width), (scale, start), (words, stride), bounds);
-    }
+    assert!(width.is_multiple_of(GROUP) && (GROUP..=PANEL).contains(&width));
+    by_groups!(width, round_rows::<R>(weights, (scale, start), (words, stride), bounds));
 }
 
 #[inline(always)]
-fn round_rows<R: Words>(
-    (weights, width): (&[f32], usize),
+fn round_rows<R: Words, const G: usize>(
+    weights: &[f32],
     (scale, start): (f32, u32),
     (words, stride): (&mut [i16], usize),
     bounds: Bounds<'_>,
 ) {
-    assert!(width.is_multiple_of(GROUP) && width <= PANEL);
+    let width = G * GROUP;
     let (padded, of_units) = (width.next_multiple_of(R::WORDS), &mut Aligned([0; PANEL]).0);
     for (row, (weights, of_input)) in weights.chunks_exact(width).zip(bounds.of_inputs).enumerate()
     {
@@ -74,25 +69,18 @@ fn round_pairs<R: Words>(
     (words, stride): (&mut [i16], usize),
     bounds: Bounds<'_>,
 ) {
-    macro_rules! of {
-    ($($width:literal)+) => {
-        match width {
-            $($width => round_paired_rows::<R, $width>(weights, (scale, start), (words, stride), bounds),)+
-            _ => unreachable!("a panel is whole groups"),
-        }
-    };
-}
-    of!(16 32 48 64);
+    assert!(width.is_multiple_of(GROUP) && (GROUP..=PANEL).contains(&width));
+    by_groups!(width, round_paired_rows::<R>(weights, (scale, start), (words, stride), bounds));
 }
 
 #[inline(always)]
-fn round_paired_rows<R: Words, const WIDTH: usize>(
+fn round_paired_rows<R: Words, const G: usize>(
     weights: &[f32],
     (scale, start): (f32, u32),
     (words, stride): (&mut [i16], usize),
     bounds: Bounds<'_>,
 ) {
-    let (width, of_units) = (WIDTH, &mut Aligned([0; 2 * PANEL]).0);
+    let (width, of_units) = (G * GROUP, &mut Aligned([0; 2 * PANEL]).0);
     for (pair, (rows, of_inputs)) in weights.chunks(2 * width).zip(bounds.of_inputs).enumerate() {
         let (even, odd) = rows.split_at(width);
         let rows = [even, if odd.is_empty() { &[0.0; PANEL][..width] } else { &odd[..width] }];

@@ -5,7 +5,6 @@ use super::{Integer, Step};
 use crate::compute::{MAX_THREADS, Tiles};
 use crate::kernel::integer::{Draw, Leaves, ONE, Partial, Phases, WIDE};
 use crate::layer::{Layer, Training, padded};
-
 use crate::rng::Key;
 use crate::workspace::Arena;
 

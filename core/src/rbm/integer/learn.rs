@@ -8,7 +8,6 @@ use crate::compute::Compute;
 use crate::kernel::integer::{Ahead, BAND, Biases, Bounds, Change, Gradient, WIDE};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{Training, padded};
-
 use crate::rbm::Settings;
 use crate::rbm::trainer::MEAN_RATE;
 use crate::rng::Key;

@@ -93,7 +93,6 @@ impl Layout {
             weights: arena.take(&[self.height, self.units()]),
             summary: arena.take(&[3]),
             visible_bias: arena.take(&[self.height]),
-
             model_bits: arena.take(&[2, self.batch]),
             model: arena.take(&[self.batch, self.height]),
             hidden_shifts: arena.take(&[self.units()]),
@@ -127,7 +126,6 @@ pub(super) struct Block<'a> {
     /// Wide panels, each with room for a block's rows. They come first in its region.
     pub(super) weights: &'a mut [i16],
     pub(super) visible_bias: &'a mut [i16],
-
     pub(super) model_bits: &'a mut [u64],
     /// The chains' visible states, if the gradient takes bytes.
     pub(super) model: &'a mut [i16],
