@@ -84,9 +84,9 @@ mod tests {
                 (0..number.ilog2()).map(|bit| if number >> bit & 1 == 1 { 'a' } else { '\0' });
             "b".repeat(number as usize % 16 / 2 * 2).chars().chain(tail).collect()
         };
-        let texts: Vec<String> = (3..3 << 15).map(|row| text(row / 3)).collect();
+        let texts: Vec<String> = (3..3 << 17).map(|row| text(row / 3)).collect();
         let column = Column::new("x", &texts);
-        assert_eq!(column.distinct(), (1 << 15) - 1);
+        assert_eq!(column.distinct(), (1 << 17) - 1);
         assert!(texts.iter().enumerate().all(|(row, text)| column.text(row) == text));
     }
 }
