@@ -60,13 +60,14 @@ impl Predict {
                 };
                 let next_test = |range: &RiskRange| range.next_test.map(|at| columns[at].as_str());
                 let answer = |row: usize| {
-    let probabilities = &predictions.probabilities[row * classes.len()..][..classes.len()];
-    (classes[predictions.classes[row] as usize], probabilities, predictions.flags_of(row, &columns))
-};
-if self.json {
-    return (0..predictions.classes.len()).try_for_each(|row| {
-        let (class, probabilities, flags) = answer(row);
-let probabilities: Vec<_> = probabilities.iter().copied().map(short).collect();
+                    let (class, count) = (classes[predictions.classes[row] as usize], classes.len());
+                    let probabilities = &predictions.probabilities[row * count..][..count];
+                    (class, probabilities, predictions.flags_of(row, &columns))
+                };
+                if self.json {
+                    return (0..predictions.classes.len()).try_for_each(|row| {
+                        let (class, probabilities, flags) = answer(row);
+                        let probabilities: Vec<_> = probabilities.iter().copied().map(short).collect();
                         let id = id_map(&ids, row);
                         let mut answer = json!({
                             "id": id, "prediction": class, "probabilities": probabilities, "flags": flags,
@@ -88,8 +89,8 @@ let probabilities: Vec<_> = probabilities.iter().copied().map(short).collect();
                     csv.row(["flags"])?;
                 }
                 csv.rows(predictions.classes.len(), &runtime, |csv, row| {
-let (class, probabilities, flags) = answer(row);
-ids.iter().for_each(|column| csv.text(column.text(row)));
+                    let (class, probabilities, flags) = answer(row);
+                    ids.iter().for_each(|column| csv.text(column.text(row)));
                     csv.text(class);
                     probabilities.iter().for_each(|&probability| csv.number(probability));
                     if let Some(range) = ranges.get(row) {
