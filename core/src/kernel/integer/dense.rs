@@ -261,23 +261,7 @@ fn transpose_words<R: Words>(from: &[i16], width: usize, to: &mut [i16]) {
     }
 }
 
-/// As [`transpose_words`], from rows that [`pair_weights`] has joined.
-#[inline(always)]
-fn transpose_pairs<R: Words>(from: &[i32], width: usize, to: &mut [i32]) {
-    let rows = from.len() / width;
-    assert!(to.len() == from.len() && rows.is_multiple_of(GROUP) && width.is_multiple_of(GROUP));
-    for row in (0..rows).step_by(R::LANES) {
-        for column in (0..width).step_by(R::LANES) {
-            let (from, to) =
-                (from[row * width + column..].as_ptr(), &mut to[column * rows + row..]);
-            // SAFETY: both sides are whole groups, so the square lies within each.
-            unsafe { R::transpose(from.cast(), width, to.as_mut_ptr().cast(), rows) };
-        }
-    }
-}
-
 dispatch! {
-    fn transpose_pairs(from: &[i32], width: usize, to: &mut [i32]);
     fn dense_sums(pairs: Pairs<'_>, out: &mut [i32], ahead: Ahead);
     fn dense_gradient(pairs: Pairs<'_>, out: &mut [i16], ahead: Ahead);
     fn pair_weights(weights: &[i16], width: usize, pairs: &mut [i32]);

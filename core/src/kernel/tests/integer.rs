@@ -160,7 +160,7 @@ fn words_are_transposed() {
             let (mut pairs, mut again) = (to.clone(), to.clone());
             kernel.pair_weights(&from, width, &mut pairs);
             again.fill(0);
-            kernel.transpose_pairs(&pairs, width, &mut again);
+            kernel.transpose(cast(&pairs), rows / 2, width, cast_mut(&mut again), rows / 2);
             assert_eq!(to, again);
             floats::<i16>(cast(&to))
         });

@@ -234,11 +234,9 @@ impl Integer<'_> {
                         let (table, ahead) = weights.panel(layout, panel);
                         let square = &mut scratch.square[..table.len()];
                         if layout.is_paired() {
-                            kernel.transpose_pairs(
-                                cast(table),
-                                layout.panel_width(panel),
-                                cast_mut(square),
-                            );
+                            // A pair of words moves as a float does.
+                            let (pairs, units) = (width / 2, layout.panel_width(panel));
+                            kernel.transpose(cast(table), pairs, units, cast_mut(square), pairs);
                         } else {
                             kernel.transpose_words(table, layout.panel_width(panel), square);
                         }
