@@ -3,8 +3,9 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
+use nrbm::Runtime;
+use nrbm::base::Backend;
 use nrbm::core::{Gemm, Kernel, Strided};
-use nrbm::{Backend, Runtime};
 use nrbm_benches::synthetic;
 
 fn activations(criterion: &mut Criterion) {

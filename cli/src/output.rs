@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use nrbm::{Description, Error, Message, Result, Spelling};
+use nrbm::model::Description;
+use nrbm::{Error, Message, Result, Spelling};
 
 /// More warnings than this would bury the result.
 const MOST_WARNINGS: usize = 12;

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::{Mutex, Once, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
-use nrbm::{Destination, Fit, Model, Observer, Progress, Result};
+use nrbm::fit::{Fit, Progress};
+use nrbm::{Destination, Model, Observer, Result};
 
 use crate::output;
 use crate::signals::{self, Stake};

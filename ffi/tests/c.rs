@@ -211,7 +211,7 @@ fn c_has_a_models_identity_card_and_meanings_and_an_rbms_scores() {
     assert_eq!(output_of(Command::new("sha256sum").arg(&paths[0]))[..64], *identity);
 
     let trained = Model::load(&paths[1]).unwrap();
-    let settings = nrbm::Description::of(&trained).to_string();
+    let settings = nrbm::model::Description::of(&trained).to_string();
     assert!(
         ["hidden 70", "batch 8", "rate 0.25"].iter().all(|one| settings.contains(one)),
         "{settings}"
@@ -272,7 +272,7 @@ fn a_model_recalibrated_to_hungary_gives_the_same_ranges_from_c() {
             .model;
 
     let data = Dataset::open_for(&model, &hungary, &options, &Roles::default()).unwrap();
-    let mut update = nrbm::Update::default();
+    let mut update = nrbm::fit::Update::default();
     update.recalibrate = true;
     let model = nrbm::update(&model, Some(&data), &update, &runtime).unwrap().model;
     model.save(&saved).unwrap();

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use nrbm::base::{Lent, Matrix, Storage};
+use nrbm::model::Description;
 use nrbm::read::Input;
 use nrbm::table::{self, Cell, Declared, Meaning, Table, TableBuilder};
-use nrbm::{Description, Error, Lent, Matrix, Result, Storage};
+use nrbm::{Error, Result};
 use pyo3::buffer::PyBuffer;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -186,7 +188,7 @@ impl Roles {
         (lists.numeric, lists.codes) = (self.numeric, self.codes);
         (lists.increasing, lists.decreasing) = (self.increasing, self.decreasing);
         if let Some(path) = &self.dictionary {
-            roles.columns = nrbm::dictionary::read(path)?;
+            roles.columns = nrbm::read::dictionary::read(path)?;
         }
         for cells in &self.columns {
             let mut meaning = Meaning::default();
@@ -254,7 +256,7 @@ impl Dataset {
 
     /// Each row's class, or -1 where it has none.
     fn classes(&self) -> Vec<i64> {
-        let labels = self.data.labels().map_or(&[][..], nrbm::Labels::values);
+        let labels = self.data.labels().map_or(&[][..], nrbm::dataset::Labels::values);
         labels.iter().map(|class| class.map_or(-1, i64::from)).collect()
     }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use nrbm::evaluation::Evaluation;
-use nrbm::{Comparison, FoldJobs, FoldOutcome, Questions, Result, Validated, Validation, report};
+use nrbm::evaluation::{Evaluation, FoldJobs, FoldOutcome, Validated};
+use nrbm::{Comparison, Questions, Result, Validation, report};
 use pyo3::prelude::*;
 
 use crate::messages::{joined, json, raise, spelt};

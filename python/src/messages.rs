@@ -1,6 +1,7 @@
 //! Errors and warnings, with settings spelled as keywords.
 
-use nrbm::{ErrorKind, Message, Setting, Spelling};
+use nrbm::fit::Setting;
+use nrbm::{ErrorKind, Message, Spelling};
 use pyo3::PyErr;
 use pyo3::exceptions::{PyOSError, PyValueError};
 

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use nrbm::base::ImageShape;
 use nrbm::core::encode::Flags;
+use nrbm::model::{Description, FlagTally, Flagged};
 use nrbm::parts::{self, Parts};
-use nrbm::{
-    Description, Error, FlagTally, Flagged, ImageShape, Observer, Result, Runtime, export,
-    generative, write,
-};
+use nrbm::{Error, Observer, Result, Runtime, export, generative, write};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 use serde_json::json;
@@ -105,7 +104,7 @@ impl Model {
             (recipe(kind, &given).map_err(raise)?, earlier.map(|model| Arc::clone(&model.0)));
         let (size, data) = (data.size, Arc::clone(&data.data));
         let (model, warnings) = machine.run_sized(py, size, move |runtime, observer| {
-            nrbm::partial_fit(earlier.as_deref(), &data, &recipe, runtime, observer)?
+            nrbm::fit::partial_fit(earlier.as_deref(), &data, &recipe, runtime, observer)?
                 .with_warnings()
         })?;
         Ok((Self(model.into()), spelt(&warnings)))

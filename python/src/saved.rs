@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use nrbm::{Card, Overall, Update};
+use nrbm::fit::Update;
+use nrbm::{Card, Overall};
 use pyo3::prelude::*;
 
 use crate::data::Dataset;

@@ -1,6 +1,7 @@
 //! The declared settings, from which Python makes its keywords.
 
-use nrbm::{ModelKind, Recipe, Result, Setting};
+use nrbm::fit::Setting;
+use nrbm::{ModelKind, Recipe, Result};
 use pyo3::prelude::*;
 
 use crate::messages::raise;

@@ -7,8 +7,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use nrbm::base::Backend;
 use nrbm::core::Kernel;
-use nrbm::{Backend, Observer, Progress, Result, Runtime};
+use nrbm::fit::Progress;
+use nrbm::{Observer, Result, Runtime};
 use pyo3::prelude::*;
 
 use crate::messages::raise;

@@ -168,8 +168,8 @@ fn the_exported_arrays_give_the_transform() {
         let mut options = nrbm::read::ReadOptions::default();
         options.member = Some(format!("{name}.npy"));
         match nrbm::read::read(&sandbox.path("model.npz"), &options).unwrap() {
-            nrbm::read::Input::Matrix(nrbm::Matrix {
-                storage: nrbm::Storage::Floats(values),
+            nrbm::read::Input::Matrix(nrbm::base::Matrix {
+                storage: nrbm::base::Storage::Floats(values),
                 ..
             }) => values,
             other => panic!("{other:?}"),

@@ -1,4 +1,4 @@
-"""Write lab/floors/fixtures/measures.json: synthetic predictions and their expected measures.
+"""Write lab/fixtures/measures.json: synthetic predictions and their expected measures.
 
 Needs NumPy, SciPy, scikit-learn, and Rscript with pROC (Debian's r-cran-proc).
 """
@@ -19,7 +19,7 @@ from sklearn.calibration import _sigmoid_calibration, calibration_curve
 Array = NDArray[Any]
 Case = dict[str, Any]
 
-FIXTURE = Path(__file__).resolve().parents[2] / "lab/floors/fixtures/measures.json"
+FIXTURE = Path(__file__).resolve().parents[2] / "lab/fixtures/measures.json"
 ROWS = 120
 
 R_PROGRAM = """

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-FIXTURES = Path(__file__).resolve().parents[2] / "lab" / "floors" / "fixtures"
+FIXTURES = Path(__file__).resolve().parents[2] / "lab" / "fixtures"
 MOMENTS = [
     dt.datetime.fromisoformat("1969-12-31T23:59:58"),
     None,

@@ -1,4 +1,4 @@
-"""Write lab/floors/fixtures/validation.json: synthetic predictions, and a validation's statistics.
+"""Write lab/fixtures/validation.json: synthetic predictions, and a validation's statistics.
 
 Needs NumPy, scikit-learn, and Rscript with pROC, sandwich, Hmisc and jsonlite (Debian's r-cran-*).
 Each statistic is keyed by its place in nrbm's JSON, for independent rows and for rows by patient.
@@ -15,7 +15,7 @@ from sklearn.metrics import average_precision_score
 
 Array = NDArray[Any]
 
-FIXTURE = Path(__file__).resolve().parents[2] / "lab/floors/fixtures/validation.json"
+FIXTURE = Path(__file__).resolve().parents[2] / "lab/fixtures/validation.json"
 ROWS, PATIENTS = 200, 80
 NORMAL_975 = 1.959963984540054
 

@@ -1,7 +1,8 @@
 //! Small models and data sets for tests of the hosted library.
 
+use nrbm::base::{Matrix, Storage};
 use nrbm::read::Input;
-use nrbm::{Dataset, Matrix, Model, Roles, Runtime, Storage};
+use nrbm::{Dataset, Model, Roles, Runtime};
 use nrbm_core::encode::Encoder;
 use nrbm_core::rbm::Rbm;
 use nrbm_core::{Kernel, Pipeline, Representation};

@@ -45,7 +45,7 @@ fn main() {
         training_allocates_nothing(&Compute::new(kernel));
         files.iter().for_each(|(_, file)| using_a_model_allocates_nothing(kernel, file.bytes()));
     }
-    let runtime = nrbm::Runtime::new(Kernel::detect(), nrbm::Backend::Builtin, 3).unwrap();
+    let runtime = nrbm::Runtime::new(Kernel::detect(), nrbm::base::Backend::Builtin, 3).unwrap();
     let compute = runtime.compute();
     // Starting the threads allocates, once. The barrier waits until each of them is running.
     let started = std::sync::Barrier::new(3);

@@ -1,15 +1,15 @@
 //! `nrbm explain`.
 
 use nrbm::core::Explanation;
+use nrbm::model::Cells;
 use nrbm::table::Column;
-use nrbm::write::CsvWriter;
-use nrbm::{Cells, Dataset, Error, Feed, Model, Overall, Result, Runtime};
+use nrbm::write::{CsvWriter, short};
+use nrbm::{Dataset, Error, Feed, Model, Overall, Result, Runtime};
 use serde_json::{Map, Value, json};
 
 use super::rows::{RowFlags, id_map};
 use crate::flags::{self, MemoryFlag};
 use crate::output::{self, JsonRows};
-use nrbm::write::short;
 
 /// Show how much each column moved each row's risk, or which columns matter overall
 #[derive(clap::Args)]

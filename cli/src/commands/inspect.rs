@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use nrbm::{Description, Model, Result};
+use nrbm::model::Description;
+use nrbm::{Model, Result};
 
 use crate::flags::DataFlags;
 use crate::output;
@@ -40,7 +41,7 @@ impl Inspect {
             (Description::of_data(&data, &output::AsFlags)?, data.meanings())
         };
         if written.is_some() {
-            output::write(written, |out| nrbm::dictionary::write(&meanings?, out))?;
+            output::write(written, |out| nrbm::read::dictionary::write(&meanings?, out))?;
         }
         if written != output::file(written) {
             Ok(())

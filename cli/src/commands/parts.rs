@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use nrbm::base::ImageShape;
+use nrbm::model::Description;
 use nrbm::parts::{self, Unit};
-use nrbm::{Error, ImageShape, Model, Result};
+use nrbm::{Error, Model, Result};
 use serde_json::{Value, json};
 
 use crate::flags::{self, DataFlags, MachineFlags};
 use crate::output;
-use nrbm::Description;
 
 /// The rows that `--reconstruction` draws unless told which.
 const USUAL_ROWS: usize = 8;

@@ -3,14 +3,13 @@
 use nrbm::Result;
 use nrbm::core::RiskRange;
 use nrbm::core::encode::Flags;
-use nrbm::write::CsvWriter;
+use nrbm::model::FlagTally;
+use nrbm::write::{CsvWriter, short};
 use serde_json::json;
 
 use super::rows::{RowFlags, id_map};
 use crate::flags::MemoryFlag;
 use crate::output::{self, JsonRows};
-use nrbm::FlagTally;
-use nrbm::write::short;
 
 const RANGE_HEADERS: [&str; 3] = ["p_low", "p_high", "next_test"];
 

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use nrbm::model::Description;
 use nrbm::{Model, Result};
 
 use crate::flags::{DataFlags, MachineFlags};
 use crate::output;
-use nrbm::Description;
 
 /// Remove an RBM's or NRBM's dead units, and report the change in its reconstructions
 #[derive(clap::Args)]

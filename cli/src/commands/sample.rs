@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use nrbm::base::ImageShape;
 use nrbm::generative::{self, Sampling};
 use nrbm::parts::{self, Picture};
 use nrbm::write::{MatrixFormat, MatrixWriter};
-use nrbm::{Error, ImageShape, Model, Result};
+use nrbm::{Error, Model, Result};
 
 use crate::flags::{self, MachineFlags};
 use crate::output;

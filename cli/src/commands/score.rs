@@ -3,6 +3,7 @@
 use nrbm::core::Representation;
 use nrbm::core::encode::Flags;
 use nrbm::generative::{self, Annealing, Partition};
+use nrbm::model::FlagTally;
 use nrbm::parts::Parts;
 use nrbm::write::CsvWriter;
 use nrbm::{Dataset, Model, Result, Runtime};
@@ -10,9 +11,8 @@ use serde_json::{Map, Value, json};
 
 use super::rows::RowFlags;
 use crate::flags::{self, MemoryFlag};
-use crate::output::{self};
+use crate::output;
 use crate::watch::Watch;
-use nrbm::FlagTally;
 
 /// Score each row: reconstruction error, pseudo-log-likelihood and log-likelihood
 #[derive(clap::Args)]

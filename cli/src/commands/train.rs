@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use nrbm::model::Description;
 use nrbm::{Error, Model, ModelKind, Result};
 
 use crate::flags::{self, DataFlags, LearningFlags, MachineFlags, MemoryFlag};
 use crate::output;
 use crate::watch::Keeper;
-use nrbm::Description;
 
 /// Train a model and save it
 #[derive(clap::Args)]

@@ -1,13 +1,13 @@
 //! `nrbm transform`.
 
 use nrbm::core::encode::Flags;
+use nrbm::model::FlagTally;
 use nrbm::write::{CsvWriter, MatrixFormat, MatrixWriter, svmlight_labels};
 use nrbm::{Dataset, Error, Result};
 
 use super::rows::RowFlags;
 use crate::flags::{self, MemoryFlag};
-use crate::output::{self};
-use nrbm::FlagTally;
+use crate::output;
 
 /// Write each row's features: hidden posteriors, or NMF factors
 #[derive(clap::Args)]

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use nrbm::{Card, Error, ModelKind, Recipe, Result, Setting};
+use nrbm::fit::Setting;
+use nrbm::{Card, Error, ModelKind, Recipe, Result};
 
 use super::rows::load_model;
 use crate::flags::{DataFlags, MachineFlags};
@@ -64,7 +65,7 @@ impl Update {
             Some(&self.output),
             &self.flags.inputs(&Vec::from_iter(inputs.into_iter().flatten())),
         )?;
-        let mut update = nrbm::Update::default();
+        let mut update = nrbm::fit::Update::default();
         update.recalibrate = self.recalibrate;
         // These are the settings that training takes, and are read and checked as those are.
         let mut recipe = Recipe::new(ModelKind::ClassRbm);

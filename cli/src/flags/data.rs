@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use nrbm::base::ImageShape;
 use nrbm::read::{Format, ReadOptions, Separator};
 use nrbm::table::DecimalMark;
-use nrbm::{Dataset, Feed, ImageShape, Model, Result, Roles, Runtime};
+use nrbm::{Dataset, Feed, Model, Result, Roles, Runtime};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is worked out from the file unless given)")]
@@ -177,8 +178,12 @@ impl DataFlags {
         roles.overrides.codes = self.codes.clone();
         roles.overrides.increasing = self.increasing.clone();
         roles.overrides.decreasing = self.decreasing.clone();
-        roles.columns =
-            self.columns.as_deref().map(nrbm::dictionary::read).transpose()?.unwrap_or_default();
+        roles.columns = self
+            .columns
+            .as_deref()
+            .map(nrbm::read::dictionary::read)
+            .transpose()?
+            .unwrap_or_default();
         Ok(roles)
     }
 }

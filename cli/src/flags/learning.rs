@@ -4,8 +4,9 @@ use std::ffi::OsString;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use nrbm::fit::{Form, Setting};
 use nrbm::table::Cell;
-use nrbm::{Form, ModelKind, Recipe, Result, Setting};
+use nrbm::{ModelKind, Recipe, Result};
 
 /// The settings that were given.
 pub struct LearningFlags(Vec<(&'static Setting, OsString)>);

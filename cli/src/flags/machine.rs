@@ -1,8 +1,9 @@
 //! What the job runs on.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use nrbm::base::Backend;
 use nrbm::core::Kernel;
-use nrbm::{Backend, Error, Result, Runtime};
+use nrbm::{Error, Result, Runtime};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Machine")]

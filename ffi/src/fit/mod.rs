@@ -7,8 +7,9 @@ mod update;
 
 use std::ffi::{c_char, c_void};
 
+use nrbm::base::Backend;
+use nrbm::{ErrorKind, Message, Runtime};
 use nrbm_core::Kernel;
-use nrbm_floors::{Backend, ErrorKind, Message, Runtime};
 
 use crate::arguments::{self, Grows, array_mut, grown, output, write_message};
 use crate::heap::copy_model;
@@ -78,7 +79,7 @@ impl<'a, T: Into<Fault<'a>>> From<T> for Failure {
     }
 }
 
-fn hosted(error: nrbm_floors::Error) -> Failure {
+fn hosted(error: nrbm::Error) -> Failure {
     let status = match error.kind() {
         ErrorKind::Usage => NRBM_ERROR_SETTING,
         ErrorKind::Diverged => NRBM_ERROR_DIVERGED,
@@ -104,8 +105,7 @@ unsafe fn fit(options: *const nrbm_fit_options) -> Fitted<(*mut nrbm_model, Stri
     };
     let runtime = Runtime::new(kernel, Backend::Builtin, options.threads.max(1)).map_err(hosted)?;
     let watcher = Watcher::new(options.progress, options.context);
-    let fit =
-        nrbm_floors::fit(&data, &data.all_rows(), &recipe, &runtime, &watcher).map_err(hosted)?;
+    let fit = nrbm::fit(&data, &data.all_rows(), &recipe, &runtime, &watcher).map_err(hosted)?;
     require(!watcher.cancelled(), NRBM_ERROR_CANCELLED)?;
     let (model, warnings) = fit.with_warnings().map_err(hosted)?;
     Ok((copy_model(model.bytes(), kernel)?, Message::spell_all(&warnings, &InC).join("\n")))

@@ -3,7 +3,8 @@
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use nrbm_floors::{Observer, Progress};
+use nrbm::Observer;
+use nrbm::fit::Progress;
 
 /// Called often during a fit, with the latest count of work done, of at most `total`. Both are 0
 /// until they are known, and a new stage may start them again. Return 0 to go on, and anything

@@ -2,8 +2,9 @@
 
 use std::ffi::c_char;
 
-use nrbm_floors::table::Cell;
-use nrbm_floors::{ModelKind, Recipe, Setting, Spelling};
+use nrbm::fit::Setting;
+use nrbm::table::Cell;
+use nrbm::{ModelKind, Recipe, Spelling};
 
 use super::{Failure, Fitted, hosted, nrbm_fit_options};
 use crate::arguments::{array, text};

@@ -1,14 +1,15 @@
 //! The caller's values as the hosted library's table.
 
-use nrbm_floors::table::{Cell, DecimalMark, Declared, Kind, Meaning, Table, TableBuilder};
-use nrbm_floors::{Dataset, Roles};
+use std::ffi::c_char;
+
+use nrbm::table::{Cell, DecimalMark, Declared, Kind, Meaning, Table, TableBuilder};
+use nrbm::{Dataset, Roles};
+use nrbm_core::encode::Value;
 
 use super::{Failure, Fitted, hosted, nrbm_fit_options};
 use crate::arguments::{array, optional_text, text};
 use crate::status::*;
 use crate::value::nrbm_value;
-use nrbm_core::encode::Value;
-use std::ffi::c_char;
 
 /// A feature, read as its values suggest. Ids, dates and constants are left out.
 pub const NRBM_ROLE_AUTO: u32 = 0;

@@ -3,7 +3,8 @@
 use std::ffi::c_char;
 use std::ptr::{null, null_mut};
 
-use nrbm_floors::{Card, Message, Model, Runtime, Spelling, Threshold, Update};
+use nrbm::fit::{Threshold, Update};
+use nrbm::{Card, Message, Model, Runtime, Spelling};
 
 use super::settings::{InC, nrbm_text_setting};
 use super::{Failure, Fitted, deliver, hosted, nrbm_fit_options, table};
@@ -122,12 +123,12 @@ unsafe fn update(
         (0.0, share) => Some(Threshold::Sensitivity(share)),
         _ => return Err(Failure(NRBM_ERROR_SETTING, "give threshold or sensitivity".to_owned())),
     };
-    let spelt = |error: nrbm_floors::Error| {
+    let spelt = |error: nrbm::Error| {
         let words = error.message().spell(&AsMembers);
         Failure(hosted(error).0, words)
     };
     let old = Model::from_bytes(handle.model.bytes()).map_err(spelt)?;
-    let new = nrbm_floors::update(&old, data.as_ref(), &update, &Runtime::serial(handle.kernel))
+    let new = nrbm::update(&old, data.as_ref(), &update, &Runtime::serial(handle.kernel))
         .map_err(spelt)?;
     let warnings = Message::spell_all(&new.messages, &AsMembers).join("\n");
     Ok((copy_model(new.model.bytes(), handle.kernel)?, warnings))

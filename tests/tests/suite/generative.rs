@@ -1,7 +1,8 @@
 //! Likelihoods and samples, against sums over every joint state.
 
+use nrbm::base::Backend;
 use nrbm::generative::{self, Annealing, Sampling};
-use nrbm::{Backend, Dataset, Model, Runtime};
+use nrbm::{Dataset, Model, Runtime};
 use nrbm_tests::Random;
 use nrbm_tests::hosted::{dataset, rbm_model, runtime};
 

@@ -1,9 +1,10 @@
 //! Parts, dimension, pruning, maps and nearest neighbours, on synthetic rows of known structure.
 
+use nrbm::base::{Backend, ImageShape};
 use nrbm::core::Kernel;
 use nrbm::dimension::{self, Estimate};
 use nrbm::parts::{self, Parts};
-use nrbm::{Backend, Dataset, ImageShape, Model, ModelKind, Recipe, Runtime, Validation};
+use nrbm::{Dataset, Model, ModelKind, Recipe, Runtime, Validation};
 use nrbm_tests::Random;
 use nrbm_tests::hosted::{dataset, rbm_model, runtime};
 

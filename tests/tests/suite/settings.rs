@@ -1,7 +1,8 @@
 //! The declaration of the settings, against the docs and the trainers.
 
 use nrbm::core::{class_rbm, rbm};
-use nrbm::{Form, ModelKind, Recipe, Setting};
+use nrbm::fit::{Form, Setting};
+use nrbm::{ModelKind, Recipe};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/settings.md");
 

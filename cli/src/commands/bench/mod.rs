@@ -7,13 +7,14 @@ mod training;
 
 use std::path::{Path, PathBuf};
 
-use applying::Speed;
-use nrbm::{Backend, Error, Model, ModelKind, Result, Runtime};
+use nrbm::base::Backend;
+use nrbm::{Error, Model, ModelKind, Result, Runtime};
 use serde_json::{Value, json};
-use training::{ClassifierTiming, Timing};
 
 use crate::flags::{DataFlags, LearningFlags, MachineFlags};
 use crate::output;
+use applying::Speed;
+use training::{ClassifierTiming, Timing};
 
 const SYNTHETIC_HIDDEN: usize = 500;
 

@@ -1,8 +1,9 @@
 //! Rows to time when the user gives none.
 
+use nrbm::base::{Matrix, Storage};
 use nrbm::read::Input;
 use nrbm::table::Column;
-use nrbm::{Dataset, Matrix, Result, Roles, Storage};
+use nrbm::{Dataset, Result, Roles};
 
 const PICTURES: (usize, usize) = (20_000, 784);
 const TABLE: (usize, usize) = (2_000, 20);

@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 use std::time::Instant;
 
-use nrbm::{Dataset, Error, Model, ModelKind, Observer, Progress, Recipe, Result, Runtime};
+use nrbm::fit::Progress;
+use nrbm::{Dataset, Error, Model, ModelKind, Observer, Recipe, Result, Runtime};
 use serde::Serialize;
 
 use super::times::{RUNS, Times, shown};

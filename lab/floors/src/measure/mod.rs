@@ -1,5 +1,0 @@
-//! Numbers in, statistics out.
-
-pub mod metrics;
-pub(crate) mod moments;
-pub(crate) mod voting;

@@ -1,0 +1,346 @@
+//! Data with its columns' roles: which is the label, which names the patient, and which are features.
+
+mod block;
+mod input;
+mod labels;
+mod leaks;
+mod outcomes;
+mod overlap;
+mod patients;
+mod roles;
+pub(crate) mod split;
+mod summary;
+
+use std::sync::{Arc, OnceLock};
+
+use crate::base::{Error, Extent, Matrix, Message, Result, Warnings, input, usage};
+use crate::guess::{Profile, profile};
+use crate::table::{Column, Guess, Kind, Meaning, Table};
+
+pub use input::Input;
+pub(crate) use input::{Reading, is_zero_based};
+pub use labels::Labels;
+pub(crate) use labels::{MOST_CLASSES, column_cells, find_class};
+pub(crate) use outcomes::KnownClasses;
+pub use roles::{Overrides, Roles};
+pub use summary::ColumnReading;
+
+/// Rows to learn from or to ask about.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    name: String,
+    input: Input,
+    roles: Roles,
+    labels: Option<Labels>,
+    groups: Option<(Vec<u32>, Vec<Message>)>,
+    copies: OnceLock<Option<Vec<u32>>>,
+    /// The verdicts from all the rows, which most jobs ask for more than once.
+    whole_profile: OnceLock<Arc<[Profile]>>,
+    /// The table's label, group and date columns.
+    reserved: Vec<usize>,
+    text_column: Option<usize>,
+    /// For images, a table whose one column is `file`.
+    files: Option<Table>,
+    dialect: Vec<Guess>,
+    notes: Warnings,
+    /// A fault in what was said of the columns. It only matters to what has to judge them.
+    misdeclared: Option<Error>,
+    /// For a stream's sample and its blocks, the extent of each column in the whole file.
+    file_extents: Option<Arc<[Extent]>>,
+}
+
+impl Dataset {
+    /// Gives roles to named columns in memory.
+    ///
+    /// ```
+    /// use nrbm::{Dataset, Roles, table::Column};
+    ///
+    /// let age = Column::new("age", [Some(81), None, Some(45)]);
+    /// let outcome = Column::new("outcome", ["yes", "no", "no"]);
+    /// let data = Dataset::from_columns([age, outcome], &Roles::predicting("outcome"))?;
+    /// assert_eq!(data.labels().unwrap().counts(), [2, 1]);
+    /// # Ok::<(), nrbm::Error>(())
+    /// ```
+    pub fn from_columns(columns: impl IntoIterator<Item = Column>, roles: &Roles) -> Result<Self> {
+        Self::from_table(Table::from_columns("the table", columns)?, roles)
+    }
+
+    /// Gives roles to a table whose labels, if any, are one of its columns.
+    pub fn from_table(table: Table, roles: &Roles) -> Result<Self> {
+        if roles.labels_file.is_some() {
+            return Err(usage!("this table takes no file of labels; name its column with [label]"));
+        }
+        let name = table.name().to_owned();
+        Self::with_classes(&name, Input::Table(table), roles, None, None)
+    }
+
+    /// `listed` are the rows' labels if they come from elsewhere, and `classes` those of the training rows.
+    pub(crate) fn with_classes(
+        name: &str,
+        input: Input,
+        roles: &Roles,
+        classes: Option<&Labels>,
+        listed: Option<Vec<String>>,
+    ) -> Result<Self> {
+        let (labels, groups, text_column) = (None, None, None);
+        let mut data = Self {
+            name: name.to_owned(),
+            input,
+            roles: roles.clone(),
+            labels,
+            groups,
+            reserved: vec![],
+            text_column,
+            files: None,
+            dialect: vec![],
+            notes: Warnings::default(),
+            misdeclared: None,
+            copies: OnceLock::new(),
+            whole_profile: OnceLock::new(),
+            file_extents: None,
+        };
+        data.assign_roles(classes, listed).map_err(|error| error.in_file(name))?;
+        Ok(data)
+    }
+
+    fn assign_roles(
+        &mut self,
+        classes: Option<&Labels>,
+        listed: Option<Vec<String>>,
+    ) -> Result<()> {
+        if self.rows() == 0 || u32::try_from(self.rows()).is_err() {
+            return Err(input!("it has {} rows; it needs from 1 to 4 billion", self.rows()));
+        }
+        let roles = &self.roles;
+        if let Input::Table(table) = &mut self.input {
+            // What a dictionary says comes first, since its aliases may be used to name columns.
+            let mut faults: Vec<Error> =
+                roles.columns.iter().filter_map(|said| table.declare(said).err()).collect();
+            for (names, said) in roles.overrides.lists() {
+                let declared = table.find_all(names).and_then(|found| {
+                    found.into_iter().try_for_each(|at| {
+                        let name = table.columns()[at].name().to_owned();
+                        table.declare(&Meaning { name, ..said.clone() })
+                    })
+                });
+                faults.extend(declared.err());
+            }
+            self.misdeclared = faults.into_iter().next();
+        }
+        let build = |name: &str, cells: Vec<Option<String>>| {
+            Labels::new(name, &cells, roles.positive.as_deref(), classes, None)
+        };
+        let listed_cells = |texts: &[String]| labels::canonical_cells(texts);
+        match &self.input {
+            Input::Matrix(matrix) => {
+                matrix.check()?;
+                self.files = matrix
+                    .files
+                    .as_ref()
+                    .map(|files| {
+                        Table::from_rows(&self.name, ["file"], files.iter().map(|file| [file]))
+                    })
+                    .transpose()?;
+                let Overrides { ignore, categorical, codes, increasing, decreasing, .. } =
+                    &roles.overrides;
+                let directed = roles.columns.iter().filter(|said| said.direction.is_some());
+                let mut named = [&roles.label, &roles.group, &roles.date, &roles.text]
+                    .into_iter()
+                    .flatten()
+                    .chain(ignore)
+                    .chain(categorical)
+                    .chain(codes)
+                    .chain(increasing)
+                    .chain(decreasing)
+                    .chain(directed.map(|said| &said.name));
+                if let Some(name) = named.find(|&name| name != "label" || matrix.labels.is_none()) {
+                    return Err(usage!(
+                        "a matrix has no column `{}`; labels come from the file itself or from [labels FILE]",
+                        name
+                    ));
+                }
+                self.labels = listed
+                    .as_ref()
+                    .or(matrix.labels.as_ref())
+                    .map(|texts| build("label", listed_cells(texts)))
+                    .transpose()?;
+            }
+            Input::Table(table) => {
+                let find = |name: &Option<String>, in_corpus: &str| {
+                    name.as_deref()
+                        .or(Some(in_corpus).filter(|name| table.is_corpus() && !name.is_empty()))
+                        .map(|name| table.find(name))
+                        .transpose()
+                };
+                let (label, group, date) =
+                    (find(&roles.label, "label")?, find(&roles.group, "")?, find(&roles.date, "")?);
+                self.text_column = find(&roles.text, "text")?;
+                self.reserved = [label, group, date].into_iter().flatten().collect();
+                if label.is_some() && [group, date, self.text_column].contains(&label) {
+                    return Err(Error::usage(
+                        "the label column cannot also be the group, date or text",
+                    ));
+                }
+                self.groups = group.map(|column| patients::patients(table, column));
+                self.labels = match (listed, label) {
+                    (Some(texts), _) => Some(build("label", listed_cells(&texts))?),
+                    (None, Some(at)) => {
+                        let (column, positive) = (&table.columns()[at], roles.positive.as_deref());
+                        Some(Labels::new(
+                            column.name(),
+                            &column_cells(table, at),
+                            positive,
+                            classes,
+                            Some(column),
+                        )?)
+                    }
+                    (None, None) => None,
+                };
+            }
+        }
+        if roles.positive.is_some() && self.labels.is_none() {
+            return Err(usage!("[positive] needs labels; give [label]; or give [labels]"));
+        }
+        Ok(())
+    }
+
+    /// The same data, with the account of how its file was read.
+    pub(crate) fn with_reading(self, dialect: Vec<Guess>, notes: Vec<Message>) -> Self {
+        Self { dialect, notes: notes.into_iter().collect(), ..self }
+    }
+
+    /// The name used in messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.input.rows()
+    }
+
+    /// The number of every row, in order.
+    pub fn all_rows(&self) -> Vec<u32> {
+        (0..self.rows() as u32).collect()
+    }
+
+    /// The table, if the data is one.
+    pub fn table(&self) -> Option<&Table> {
+        if let Input::Table(table) = &self.input { Some(table) } else { None }
+    }
+
+    /// The matrix, if the data is one.
+    pub fn matrix(&self) -> Option<&Matrix> {
+        if let Input::Matrix(matrix) = &self.input { Some(matrix) } else { None }
+    }
+
+    /// A column that can identify rows in a result: any of a table's, or `file` for images.
+    pub fn id_column(&self, name: &str) -> Result<&Column> {
+        let table = self.table().or(self.files.as_ref()).ok_or_else(|| {
+            usage!("[id] needs a table or a collection of files, and this is a matrix")
+        })?;
+        Ok(&table.columns()[table.find(name)?])
+    }
+
+    /// As [`Dataset::id_column`] for a list with commas in it. A whole name is tried before it is split.
+    pub fn id_columns(&self, names: &str) -> Result<Vec<&Column>> {
+        let Some(table) = self.table() else { return Ok(vec![self.id_column(names)?]) };
+        Ok(table.find_all(names)?.into_iter().map(|at| &table.columns()[at]).collect())
+    }
+
+    /// The labels, if there are any.
+    pub fn labels(&self) -> Option<&Labels> {
+        self.labels.as_ref()
+    }
+
+    /// A number for each row's patient, if a column names them.
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.groups.as_ref().map(|(patients, _)| &patients[..])
+    }
+
+    /// The roles that it was given.
+    pub fn roles(&self) -> &Roles {
+        &self.roles
+    }
+
+    /// Each choice made while reading the file, with its reason.
+    pub fn dialect(&self) -> &[Guess] {
+        &self.dialect
+    }
+
+    /// What the user should be told about how the file was read.
+    pub fn notes(&self) -> &[String] {
+        self.notes.texts()
+    }
+
+    /// As [`Dataset::notes`], for a front end to spell.
+    pub fn reading_messages(&self) -> &[Message] {
+        &self.notes.messages
+    }
+
+    /// The verdict on each column of a table, from these rows alone.
+    pub(crate) fn profile(&self, rows: &[u32]) -> Result<Arc<[Profile]>> {
+        self.misdeclared.clone().map_or(Ok(()), Err)?;
+        let judge = || self.table().map(|table| profile(table, rows)).unwrap_or_default().into();
+        let is_whole = rows.iter().copied().eq(0..self.rows() as u32);
+        Ok(if is_whole { self.whole_profile.get_or_init(judge).clone() } else { judge() })
+    }
+
+    /// The labels, checked to be something that a classifier can learn.
+    pub(crate) fn classes(&self) -> Result<&Labels> {
+        let labels = self.labels.as_ref().ok_or_else(|| {
+            usage!("this needs labels; give [label COLUMN]; or give [labels FILE]")
+        })?;
+        labels.check_learnable().map_err(|error| error.in_file(&self.name)).map(|()| labels)
+    }
+
+    pub(crate) fn check_rows(&self, rows: &[u32]) -> Result<()> {
+        let past = rows.iter().find(|&&row| row as usize >= self.rows());
+        past.map_or(Ok(()), |row| {
+            Err(Error::usage(format!(
+                "there is no row {}: it has {}",
+                u64::from(*row) + 1,
+                self.rows()
+            ))
+            .in_file(&self.name))
+        })
+    }
+
+    /// The name without its folders, which a shared report should not show.
+    pub(crate) fn short_name(&self) -> &str {
+        self.name.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    pub(crate) fn input(&self) -> &Input {
+        &self.input
+    }
+
+    /// The columns that the user leaves out, each of which must exist.
+    pub(crate) fn ignored(&self) -> Result<Vec<usize>> {
+        let Some(table) = self.table() else { return Ok(Vec::new()) };
+        self.roles.overrides.ignore.iter().try_for_each(|names| table.find_all(names).map(drop))?;
+        let is_left_out =
+            |&at: &usize| table.columns()[at].meaning.kind.is_some_and(|kind| !kind.is_feature());
+        Ok((0..table.columns().len()).filter(is_left_out).collect())
+    }
+
+    /// Makes one of a table's columns no feature.
+    pub(crate) fn leave_out(&mut self, column: usize) -> Result<()> {
+        let Input::Table(table) = &mut self.input else { return Ok(()) };
+        (self.copies, self.whole_profile) = Default::default();
+        table.declare(&Meaning::of_kind(table.columns()[column].name(), Kind::Ignore))
+    }
+
+    pub(crate) fn is_reserved(&self, column: usize) -> bool {
+        self.reserved.contains(&column)
+    }
+
+    pub(crate) fn text_column(&self) -> Option<usize> {
+        self.text_column
+    }
+
+    /// Whether an svmlight file's indices were read as starting at 0.
+    pub(crate) fn zero_based(&self) -> Option<bool> {
+        crate::dataset::is_zero_based(&self.dialect)
+    }
+}

@@ -1,0 +1,324 @@
+//! Columns of dates, in any common spelling, as days since 1970-01-01.
+//!
+//! A time of day and its zone are dropped: the date is the one written.
+
+mod spelling;
+
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use jiff::Span;
+use jiff::civil::{Date, date};
+
+use crate::base::{Error, Result, input, usage};
+use spelling::{Field, Spelling, is_period, spelling};
+
+pub(crate) use spelling::is_time_of_day;
+
+const EPOCH: Date = date(1970, 1, 1);
+/// Wide enough for records whose dates were shifted to hide identities.
+const YEARS: RangeInclusive<i16> = 1700..=2399;
+/// With a weekday, a time and a zone in words.
+const LONGEST_DATE: usize = 64;
+const SERIAL_OF_EPOCH: i32 = 25_569;
+/// March 1900, before which spreadsheets disagree, to 2099.
+const SERIALS: RangeInclusive<i32> = 61..=73_050;
+/// Smaller numbers may be years or counts of days, unless their column holds one as large as this.
+const FIRST_SURE_SERIAL: i32 = 10_000;
+
+/// The order of the fields in dates such as 01/02/03.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DateOrder {
+    /// Day, month, year.
+    Dmy,
+    /// Month, day, year.
+    Mdy,
+    /// Year, month, day. Only years of two digits need it.
+    Ymd,
+}
+
+impl DateOrder {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Dmy => "dmy",
+            Self::Mdy => "mdy",
+            Self::Ymd => "ymd",
+        }
+    }
+}
+
+const ORDERS: [DateOrder; 3] = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
+
+impl FromStr for DateOrder {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let order = ORDERS.into_iter().find(|order| text.eq_ignore_ascii_case(order.name()));
+        order.ok_or_else(|| {
+            usage!("{} is not a date order; give dmy, mdy or ymd", format_args!("{text:?}"))
+        })
+    }
+}
+
+/// A column of dates, and the conventions that reading it relied on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub(crate) struct Dates {
+    /// Days since 1970-01-01, or `None` where the cell was missing.
+    pub days: Vec<Option<i32>>,
+    /// Whether any year had two digits. Those are read as 1969 to 2068.
+    pub two_digit_years: bool,
+    /// What the user should be told.
+    pub notes: Vec<String>,
+}
+
+/// Reads a column, given each cell with its line. Without `order`, all the cells together must settle it.
+pub(crate) fn column<'a>(
+    cells: impl Iterator<Item = (u64, &'a str)> + Clone,
+    order: Option<DateOrder>,
+) -> Result<Dates> {
+    let spell = |(line, cell)| spelling(cell).ok_or_else(|| not_a_date(cell).at_line(line));
+    let spellings: Vec<Spelling> = cells.clone().map(spell).collect::<Result<_>>()?;
+    let serials =
+        spellings.iter().any(|spelling| matches!(spelling, Spelling::Serial(FIRST_SURE_SERIAL..)));
+    let cells = cells.zip(spellings.iter().copied()).map(|((line, text), spelling)| Cell {
+        line,
+        text,
+        spelling,
+    });
+    let order = settle_order(cells.clone(), order)?;
+
+    let mut dates = Dates {
+        days: Vec::with_capacity(spellings.len()),
+        two_digit_years: false,
+        notes: Vec::new(),
+    };
+    for cell in cells {
+        let day = match cell.spelling {
+            Spelling::Missing => None,
+            Spelling::Serial(serial) if serials && SERIALS.contains(&serial) => {
+                Some(serial - SERIAL_OF_EPOCH)
+            }
+            _ => Some(cell.day(order).ok_or_else(|| not_a_date(cell.text).at_line(cell.line))?),
+        };
+        if let (Some(day), false) = (day, dates.two_digit_years)
+            && cell.fields(order).is_some_and(|[year, ..]| year.digits == 2)
+        {
+            dates.two_digit_years = true;
+            dates.notes.push(format!(
+                "years have two digits: {:?} is read as {}",
+                cell.text,
+                iso(day)
+            ));
+        }
+        dates.days.push(day);
+    }
+    if serials {
+        dates
+            .notes
+            .push("numbers are read as spreadsheet dates, in which 43831 is 2020-01-01".into());
+    }
+    Ok(dates)
+}
+
+/// Reads one date, such as the value of a flag.
+pub fn day(text: &str, order: Option<DateOrder>) -> Result<i32> {
+    let cell = Cell { line: 0, text, spelling: spelling(text).ok_or_else(|| not_a_date(text))? };
+    if let Spelling::Serial(serial @ FIRST_SURE_SERIAL..) = cell.spelling {
+        return SERIALS
+            .contains(&serial)
+            .then_some(serial - SERIAL_OF_EPOCH)
+            .ok_or_else(|| not_a_date(text));
+    }
+    cell.day(settle_order(std::iter::once(cell), order)?).ok_or_else(|| not_a_date(text))
+}
+
+/// Whether a cell is a date under some order of its fields, a period or a time of day. A bare number is
+/// neither: only its column can show that it counts days or packs a date.
+pub(crate) fn is_date(text: &str) -> bool {
+    let is_dated = |spelling| {
+        ORDERS.iter().any(|&order| Cell { line: 0, text, spelling }.day(order).is_some())
+    };
+    text.len() <= LONGEST_DATE
+        && text.contains(|c: char| c.is_ascii_digit())
+        && text.parse::<f64>().is_err()
+        && (is_time_of_day(text) || is_period(text) || spelling(text).is_some_and(is_dated))
+}
+
+/// The ways in which a whole number can pack a recent date, with a time or without, as a bit for each.
+/// Those with the day or the month first may have lost a zero in front.
+pub(crate) fn packings(number: f64) -> u8 {
+    let whole = if number.fract() == 0.0 { number as u64 } else { 0 };
+    let dated = whole
+        / 10_u64.pow(
+            [14, 12]
+                .into_iter()
+                .find(|&digits| whole.checked_ilog10() == Some(digits - 1))
+                .map_or(0, |digits| digits - 8),
+        );
+    let is_day = |year: u64, month: u64, day: u64| {
+        (1900..2100).contains(&year)
+            && month <= 12
+            && day <= 31
+            && Date::new(year as i16, month as i8, day as i8).is_ok()
+    };
+    let [a, b, c] = [dated / 10_000, dated / 100 % 100, dated % 100];
+    let (year, is_short) = (dated % 10_000, (10_000..1_000_000).contains(&dated));
+    let ways = [
+        is_day(a, b, c),
+        is_day(year, a % 100, a / 100),
+        is_day(year, a / 100, a % 100),
+        is_day(dated / 100, c, 1),
+        is_short && is_day(2000 + a, b, c),
+        is_short && is_day(2000 + c, b, a),
+        is_short && is_day(2000 + c, a, b),
+    ];
+    ways.into_iter().fold(0, |bits, holds| bits << 1 | u8::from(holds))
+}
+
+/// A day as `YYYY-MM-DD`.
+pub(crate) fn iso(day: i32) -> String {
+    date_of(day).to_string()
+}
+
+/// The same day of the month `months` later, or that month's last day if it is shorter.
+pub(crate) fn add_months(day: i32, months: i32) -> i32 {
+    day_of(date_of(day).saturating_add(Span::new().months(months.clamp(-120_000, 120_000))))
+}
+
+fn date_of(day: i32) -> Date {
+    EPOCH.saturating_add(jiff::SignedDuration::from_hours(i64::from(day) * 24))
+}
+
+fn day_of(date: Date) -> i32 {
+    (date.duration_since(EPOCH).as_hours() / 24) as i32
+}
+
+#[derive(Clone, Copy)]
+struct Cell<'a> {
+    /// 0 for a value that is not from a file.
+    line: u64,
+    text: &'a str,
+    spelling: Spelling,
+}
+
+impl Cell<'_> {
+    /// Year, month and day.
+    fn fields(&self, order: DateOrder) -> Option<[Field; 3]> {
+        match self.spelling {
+            Spelling::Missing | Spelling::Serial(_) => None,
+            Spelling::Settled(fields) => Some(fields),
+            Spelling::Named { month, first, last } => {
+                let year_first = first.digits == 4 || (order == DateOrder::Ymd && last.digits < 4);
+                Some(if year_first { [first, month, last] } else { [last, month, first] })
+            }
+            Spelling::Numbers { fields: [a, b, c], .. } => Some(match order {
+                DateOrder::Dmy => [c, b, a],
+                DateOrder::Mdy => [c, a, b],
+                DateOrder::Ymd => [a, b, c],
+            }),
+        }
+    }
+
+    fn day(&self, order: DateOrder) -> Option<i32> {
+        let [year, month, day] = self.fields(order)?;
+        let year = match (year.digits, year.value) {
+            (2, year @ ..69) => 2000 + year,
+            (2, year) => 1900 + year,
+            (_, year) => year,
+        };
+        if !YEARS.contains(&year) || month.digits > 2 || day.digits > 2 {
+            return None;
+        }
+        Date::new(year, month.value as i8, day.value as i8).ok().map(day_of)
+    }
+
+    fn place(&self, error: Error) -> Error {
+        if self.line > 0 { error.at_line(self.line) } else { error }
+    }
+}
+
+fn settle_order<'a>(
+    cells: impl Iterator<Item = Cell<'a>> + Clone,
+    given: Option<DateOrder>,
+) -> Result<DateOrder> {
+    let cells = cells.filter(|cell| matches!(cell.spelling, Spelling::Numbers { .. }));
+    let mut orders = given.map_or(ORDERS.to_vec(), |order| vec![order]);
+    let mut witness = None;
+    for cell in cells.clone() {
+        let before = orders.len();
+        // A year first is usual with hyphens. With slashes or dots, only a number above 31 suggests it.
+        let year_last =
+            matches!(cell.spelling, Spelling::Numbers { hyphens: false, .. }) && given.is_none();
+        orders.retain(|&order| cell.day(order).is_some());
+        if year_last
+            && orders == [DateOrder::Ymd]
+            && cell.fields(DateOrder::Ymd).is_some_and(|f| f[0].value <= 31)
+        {
+            orders.clear();
+        }
+        if orders.is_empty() {
+            return Err(cell.place(misfit(cell, given, witness)));
+        }
+        witness = if orders.len() < before { Some(cell) } else { witness };
+    }
+    if orders.len() > 1
+        && !cells
+            .clone()
+            .any(|cell| matches!(cell.spelling, Spelling::Numbers { hyphens: true, .. }))
+    {
+        orders.retain(|&order| order != DateOrder::Ymd);
+    }
+    for cell in cells {
+        let mut readings = orders.iter().filter_map(|&order| cell.day(order));
+        if let Some(one) = readings.next()
+            && let Some(other) = readings.find(|&other| other != one)
+        {
+            let names: Vec<&str> = orders.iter().map(|order| order.name()).collect();
+            let (text, one, other, names) = (cell.text, iso(one), iso(other), names.join("|"));
+            let error = input!(
+                "{} may be {} or {}; say which with [date_order {}]",
+                format_args!("{text:?}"),
+                one,
+                other,
+                names
+            );
+            return Err(cell.place(error));
+        }
+    }
+    Ok(orders[0])
+}
+
+fn misfit(cell: Cell, given: Option<DateOrder>, witness: Option<Cell>) -> Error {
+    let text = cell.text;
+    match (given, witness) {
+        _ if ORDERS.iter().all(|&order| cell.day(order).is_none()) => not_a_date(text),
+        (Some(order), _) => input!(
+            "{} is not a date under [date_order {}]; correct one of them",
+            format_args!("{text:?}"),
+            order.name()
+        ),
+        (None, Some(Cell { line, text: other, .. })) => input!(
+            "{} and {} (line {}) put day and month in different orders; spell all dates one way",
+            format_args!("{text:?}"),
+            format_args!("{other:?}"),
+            line
+        ),
+        (None, None) => not_a_date(text),
+    }
+}
+
+fn not_a_date(text: &str) -> Error {
+    let shown: String = text.chars().take(60).collect();
+    let (first, last) = (YEARS.start(), YEARS.end());
+    input!(
+        "{} is not a date from {} to {}; write it like 2020-01-31",
+        format_args!("{shown:?}"),
+        first,
+        last
+    )
+}
+
+#[cfg(test)]
+mod tests;

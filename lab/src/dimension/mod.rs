@@ -1,0 +1,152 @@
+//! How many hidden units the data needs.
+//!
+//! Nguyen et al. count the units that an NRBM leaves alive. On clean data a spare unit often copies
+//! another in place of dying, so the estimate here counts only live units that add something.
+
+mod distinct;
+mod prune;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde::Serialize;
+
+use crate::base::{Error, Message, Result, Runtime, message};
+use crate::dataset::Dataset;
+use crate::fit::rbm::spread;
+use crate::fit::{Observer, Progress, Quiet, Recipe, fit};
+use crate::model::ModelKind;
+use crate::parts::{Fitness, Parts, Usage};
+use crate::plot::{self, Axes, Line};
+
+pub use prune::{Pruned, prune};
+
+/// The most rows that a trained model is measured on.
+const MEASURED_ROWS: usize = 5_000;
+/// The count has levelled off when no more than this share of the last units offered is taken up.
+const LEVEL_SHARE: f64 = 0.1;
+
+/// A model that leaves more of the variance unexplained has learned next to nothing.
+const UNLEARNED: f64 = 0.95;
+
+/// Models that leave more of the variance than this have learned too little to count units by.
+const POOR_FIT: f64 = 0.75;
+
+/// One trained model, measured on at most 5,000 evenly spread training rows.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The kind of model, by name.
+    pub model: &'static str,
+    /// The cost of negative weights that it was trained with.
+    pub alpha: Option<f64>,
+    /// The units offered and used.
+    #[serde(flatten)]
+    pub usage: Usage,
+    /// The live units whose activity is more than a linear mix of stronger ones, and noise.
+    pub distinct: usize,
+    /// How well it reconstructs the rows.
+    #[serde(flatten)]
+    pub fitness: Fitness,
+}
+
+/// The number of factors of variation in the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The distinct units of the largest NRBM.
+    pub dimension: usize,
+    /// Whether the count had stopped growing. If not, offer more units.
+    pub levelled_off: bool,
+}
+
+/// Trains and measures an RBM, NRBM or NMF for each recipe.
+pub fn trials(
+    data: &Dataset,
+    recipes: &[Recipe],
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Vec<Trial>> {
+    recipes.iter().try_for_each(Recipe::check)?;
+    if let Some(recipe) = recipes.iter().find(|recipe| recipe.kind.is_classifier()) {
+        return Err(Error::usage(format!(
+            "units are counted in an nrbm, rbm or nmf, not a {}",
+            recipe.kind
+        )));
+    }
+    let (rows, measured, done) =
+        (data.all_rows(), spread(data.rows(), MEASURED_ROWS), AtomicUsize::new(0));
+    let report = |done| {
+        observer.progress(Progress { unit: "fits", done, total: recipes.len(), measure: None })
+    };
+    report(0);
+    runtime.map(recipes, |recipe, runtime| {
+        let model = fit(data, &rows, recipe, runtime, &Quiet(observer))?.finished()?;
+        let parts = Parts::of(&model)?;
+        let trial = Trial {
+            model: recipe.kind.name(),
+            alpha: model.settings().get("alpha").and_then(serde_json::Value::as_f64),
+            usage: parts.usage(),
+            distinct: distinct::count(&parts, &model.transform(data, &measured, runtime)?),
+            fitness: parts.fitness(data, &measured, runtime)?,
+        };
+        report(done.fetch_add(1, Ordering::Relaxed) + 1);
+        Ok(trial)
+    })
+}
+
+/// Reads the dimension from the trials of NRBMs of different sizes, if there are any.
+pub fn estimate(trials: &[Trial]) -> Option<Estimate> {
+    let nonnegative = || trials.iter().filter(|trial| trial.model == ModelKind::Nrbm.name());
+    let size = |trial: &&Trial| trial.usage.hidden;
+    let largest = nonnegative().max_by_key(size)?;
+    let before = nonnegative().filter(|trial| size(trial) < size(&largest)).max_by_key(size);
+    let levelled_off = before.is_some_and(|before| {
+        largest.distinct.saturating_sub(before.distinct) as f64
+            <= LEVEL_SHARE * (size(&largest) - size(&before)) as f64
+    });
+    Some(Estimate { dimension: largest.distinct, levelled_off })
+}
+
+/// Why the counts of these trials, or an estimate from them, should not be trusted.
+pub fn warnings(trials: &[Trial], estimate: Option<Estimate>) -> Vec<Message> {
+    let shares = || trials.iter().map(|trial| trial.fitness.variance_unexplained);
+    let unlearned = shares().any(|share| share.is_none_or(|share| share > UNLEARNED)).then(|| message!("a model explains under 5% of the variance, so its counts mean little; try more [epochs]"));
+    let least =
+        shares().flatten().reduce(f64::min).filter(|&least| estimate.is_some() && least > POOR_FIT);
+    let weak = least.map(|least| message!("even the best model leaves {} of the variance unexplained, so the estimate is weak; try more [epochs] or larger [sizes]", format_args!("{least:.2}")));
+    unlearned.into_iter().chain(weak).collect()
+}
+
+/// Used against offered units, as SVG.
+pub fn usage_chart(trials: &[Trial]) -> Result<String> {
+    let mut lines = Vec::new();
+    for trials in trials.chunk_by(|a, b| a.model == b.model) {
+        let mut add = |rule: &str, count: fn(&Trial) -> f64| {
+            let points: Vec<_> =
+                trials.iter().map(|trial| [trial.usage.hidden as f64, count(trial)]).collect();
+            lines.push(Line::new(&format!("{}, {rule}", trials[0].model), points).with_markers());
+        };
+        add("paper's rule", |trial| trial.usage.used_by_paper_rule);
+        add("scale-free", |trial| trial.usage.used as f64);
+        add("distinct", |trial| trial.distinct as f64);
+    }
+    let most = trials.iter().map(|trial| trial.usage.hidden).max().unwrap_or(1) as f64;
+    lines.push(Line::reference("all", [[0.0, 0.0], [most, most]]));
+    plot::lines(&Axes::new("Hidden units in use", "Units offered", "Units used"), &lines)
+}
+
+/// Sparseness and variance unexplained against alpha, as SVG. The axis is logarithmic, so an alpha
+/// of zero is left out.
+pub fn alpha_chart(trials: &[Trial]) -> Result<String> {
+    let line = |name, measure: fn(&Trial) -> Option<f64>| {
+        let point = |trial: &Trial| {
+            Some([trial.alpha.filter(|&alpha| alpha > 0.0)?.log10(), measure(trial)?])
+        };
+        Line::new(name, trials.iter().filter_map(point).collect::<Vec<_>>()).with_markers()
+    };
+    let lines = [
+        line("sparseness", |trial| trial.usage.sparseness),
+        line("variance unexplained", |trial| trial.fitness.variance_unexplained),
+    ];
+    plot::lines(&Axes::new("What alpha trades", "log10 of alpha", "Share"), &lines)
+}

@@ -1,0 +1,417 @@
+//! Estimating how a recipe will do on patients that it has not seen.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::base::{Error, Message, Result, Runtime, message, quote, usage};
+use crate::dataset::Dataset;
+use crate::dataset::split::{self, Split};
+use crate::dates::{self, DateOrder};
+use crate::evaluation::questions::{Questions, describe};
+use crate::evaluation::tested::{Differences, Tested};
+use crate::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
+use crate::fit::{Observer, Progress, Quiet, Recipe, fit, neighbours};
+use crate::model::{Model, ModelKind};
+use crate::table::is_missing;
+use crate::table::spellings::patient_key;
+
+/// How rows are divided into those trained on and those tested.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Validation<'a> {
+    /// Repeated stratified folds. A patient's rows stay together.
+    Folds {
+        /// The folds in one pass over the rows.
+        folds: usize,
+        /// The passes.
+        repeats: usize,
+    },
+    /// Train on all the rows, and test on these, from [`Dataset::open_alike`].
+    Test(&'a Dataset),
+    /// Train before a day, and test from then on, without the patients seen in training.
+    Temporal {
+        /// The first day tested, counted from 1970.
+        cutoff: i32,
+        /// The order of day, month and year in the date column, if it does not show.
+        order: Option<DateOrder>,
+    },
+}
+
+/// Training and test rows, all labelled, by their numbers in the data.
+pub(crate) struct Division<'a> {
+    pub(crate) splits: Vec<Split>,
+    /// The data that the test rows belong to.
+    pub(crate) tested: &'a Dataset,
+    pub(crate) design: Design,
+    pub(crate) warnings: Vec<Message>,
+}
+
+impl<'a> Validation<'a> {
+    pub(crate) fn divide(self, data: &'a Dataset, seed: u64) -> Result<Division<'a>> {
+        let labels = data.classes()?;
+        let (rows, classes) = labels.labelled(&data.all_rows());
+        let groups: Option<Vec<u32>> =
+            data.inseparable().map(|groups| rows.iter().map(|&row| groups[row as usize]).collect());
+        let (mut splits, design) = match self {
+            Self::Folds { folds, repeats } => {
+                let name_rarest = |error: Error| {
+                    let rarest = labels
+                        .counts()
+                        .into_iter()
+                        .zip(labels.classes())
+                        .min()
+                        .filter(|&(count, _)| count < folds);
+                    rarest.map_or(error.clone(), |(_, name)| {
+                        error.with_remedy(message!(
+                            "that class is {}, and [positive] can merge classes",
+                            quote(name)
+                        ))
+                    })
+                };
+                let splits = split::folds(&classes, groups.as_deref(), folds, repeats, seed)
+                    .map_err(name_rarest)?;
+                (splits, Design::Folds { folds, repeats, by_patient: data.groups().is_some() })
+            }
+            Self::Temporal { cutoff, order } => {
+                let (split, counts) =
+                    split::temporal(&days(data, &rows, order)?, groups.as_deref(), cutoff)?;
+                (vec![split], Design::Temporal { cutoff: dates::iso(cutoff), counts })
+            }
+            Self::Test(tested) => {
+                let same_classes =
+                    tested.labels().filter(|test| test.classes() == labels.classes());
+                let (test, _) = same_classes
+                    .ok_or_else(|| {
+                        Error::usage(
+                            "the test data needs labels, read with the training data's classes",
+                        )
+                    })?
+                    .labelled(&tested.all_rows());
+                if test.is_empty() {
+                    return Err(Error::input("no row has a label").in_file(tested.name()));
+                }
+                let design =
+                    Design::TestFile { name: tested.short_name().to_owned(), rows: test.len() };
+                return Ok(Division {
+                    splits: vec![Split { repeat: 0, train: rows, test }],
+                    tested,
+                    design,
+                    warnings: shared_patients(data, tested).into_iter().collect(),
+                });
+            }
+        };
+        splits
+            .iter_mut()
+            .flat_map(|split| split.train.iter_mut().chain(&mut split.test))
+            .for_each(|row| *row = rows[*row as usize]);
+        let unchecked = matches!(self, Self::Temporal { .. }) && data.groups().is_none();
+        let warning = unchecked.then(|| message!("No [group] names the patient, so test rows of patients seen in training were not dropped."));
+        Ok(Division { splits, tested: data, design, warnings: warning.into_iter().collect() })
+    }
+}
+
+fn days(data: &Dataset, rows: &[u32], order: Option<DateOrder>) -> Result<Vec<i32>> {
+    let (Some(table), Some(name)) = (data.table(), &data.roles().date) else {
+        return Err(usage!("a split at a date needs [date COLUMN]"));
+    };
+    let column = &table.columns()[table.find(name)?];
+    let cells = || rows.iter().map(|&row| (table.line(row as usize), column.text(row as usize)));
+    let place = |error: Error| error.in_file(data.name()).at_column(quote(column.name()));
+    let undated = |line| {
+        place(
+            Error::input("the date is missing, so the row belongs on neither side of the split")
+                .at_line(line),
+        )
+    };
+    let days = dates::column(
+        cells().map(|(line, cell)| {
+            (line, if is_missing(cell, table.missing_tokens()) { "" } else { cell })
+        }),
+        order.or(column.date_order()),
+    )
+    .map_err(place)?;
+    days.days
+        .into_iter()
+        .zip(cells())
+        .map(|(day, (line, _))| day.ok_or_else(|| undated(line)))
+        .collect()
+}
+
+fn shared_patients(train: &Dataset, test: &Dataset) -> Option<Message> {
+    fn patients(data: &Dataset) -> Option<std::collections::HashSet<String>> {
+        let table = data.table()?;
+        let column = &table.columns()[table.find(data.roles().group.as_ref()?).ok()?];
+        Some(
+            column
+                .levels()
+                .filter(|cell| !is_missing(cell, table.missing_tokens()))
+                .map(patient_key)
+                .collect(),
+        )
+    }
+    let shared = patients(train)?.intersection(&patients(test)?).count();
+    (shared > 0).then(|| message!("{} of the test file's patients are also in the training file, so these figures may be too good.", shared))
+}
+
+/// An evaluation, and the predictions that it summarises.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Validated {
+    /// The measures.
+    pub evaluation: Evaluation,
+    /// For each recipe, its predictions in each fold.
+    pub predictions: Vec<Vec<FoldPredictions>>,
+    /// The first recipe's model of all the training data, if the evaluation had need to fit it.
+    pub model: Option<Arc<Model>>,
+}
+
+/// Fits each recipe on the same training rows and measures it on the same test rows. The encoder,
+/// settings, calibration and threshold are all fitted afresh in each fold. The first recipe's seed
+/// divides the rows.
+pub fn evaluate(
+    data: &Dataset,
+    recipes: &[Recipe],
+    validation: Validation<'_>,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Validated> {
+    FoldJobs::new(data, recipes, validation, Questions::default())?.run_all(runtime, observer)
+}
+
+/// An evaluation as independent jobs, one for each recipe and fold. Wherever the same plan is made
+/// from the same data, a job gives the same outcome.
+pub struct FoldJobs<'a> {
+    data: &'a Dataset,
+    recipes: Vec<Recipe>,
+    questions: Questions,
+    division: Division<'a>,
+    seed: u64,
+    /// What the planner has to tell the user.
+    pub(super) warnings: Vec<Message>,
+}
+
+/// What one of [`FoldJobs`] found. It serialises, so that it can come from another machine.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct FoldOutcome(usize, Outcome);
+
+impl<'a> FoldJobs<'a> {
+    pub(super) fn new(
+        data: &'a Dataset,
+        recipes: &[Recipe],
+        validation: Validation<'a>,
+        questions: Questions,
+    ) -> Result<Self> {
+        recipes.iter().try_for_each(Recipe::check)?;
+        if let Some(recipe) = recipes.iter().find(|recipe| !recipe.kind.is_classifier()) {
+            let kind = recipe.kind;
+            return Err(usage!(
+                "{} does not predict; evaluate {}+lasso or {}+knn",
+                kind,
+                kind,
+                kind
+            ));
+        }
+        let seed = recipes.first().and_then(|recipe| recipe.seed).unwrap_or(0);
+        let division = validation.divide(data, seed)?;
+        questions.prepare(&division.tested()?)?;
+        Ok(Self {
+            data,
+            recipes: recipes.to_vec(),
+            questions,
+            division,
+            seed,
+            warnings: Vec::new(),
+        })
+    }
+
+    /// The number of jobs.
+    pub fn count(&self) -> usize {
+        self.recipes.len() * self.division.splits.len()
+    }
+
+    pub(super) fn run_all(self, runtime: &Runtime, observer: &dyn Observer) -> Result<Validated> {
+        let outcomes = self.run(0..self.count(), runtime, observer)?;
+        self.finish(outcomes, runtime, observer)
+    }
+
+    /// Runs some of the jobs, side by side.
+    pub fn run(
+        &self,
+        jobs: std::ops::Range<usize>,
+        runtime: &Runtime,
+        observer: &dyn Observer,
+    ) -> Result<Vec<FoldOutcome>> {
+        if jobs.end > self.count() {
+            return Err(usage!("the evaluation has only {} jobs", self.count()));
+        }
+        let (splits, tested) = (&self.division.splits, self.division.tested()?);
+        let (total, done) = (jobs.len(), AtomicUsize::new(0));
+        observer.progress(Progress { unit: "fits", done: 0, total, measure: None });
+        runtime.map(jobs, |job, runtime| {
+            let pair = (&self.recipes[job / splits.len()], &splits[job % splits.len()]);
+            let is_described = job == 0 && splits.len() == 1;
+            let outcome = predict_fold(self.data, &tested, pair, is_described, runtime, observer)?;
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            observer.progress(Progress { unit: "fits", done, total, measure: None });
+            Ok(FoldOutcome(job, outcome))
+        })
+    }
+
+    /// Measures the outcomes of all the jobs, which may come in any order.
+    pub fn finish(
+        self,
+        mut outcomes: Vec<FoldOutcome>,
+        runtime: &Runtime,
+        observer: &dyn Observer,
+    ) -> Result<Validated> {
+        outcomes.sort_by_key(|outcome| outcome.0);
+        if !outcomes.iter().map(|outcome| outcome.0).eq(0..self.count()) {
+            return Err(usage!(
+                "the evaluation needs one outcome of each of its {} jobs",
+                self.count()
+            ));
+        }
+        // A model does not travel with its outcome, so the one to be described is fitted again.
+        let has_model = self
+            .recipes
+            .first()
+            .is_some_and(|recipe| !ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind));
+        if has_model && self.division.splits.len() == 1 && outcomes[0].1.model.is_none() {
+            outcomes.splice(..1, self.run(0..1, runtime, observer)?);
+        }
+        let mut outcomes = Vec::from_iter(outcomes.into_iter().map(|outcome| outcome.1));
+        let Self { data, recipes, questions, division, seed, warnings } = self;
+        let tested = division.tested()?;
+        let prepared = questions.prepare(&tested)?;
+        let held_out = outcomes.first_mut().and_then(|outcome| outcome.model.take());
+        let (folds, fit_warnings): (Vec<FoldPredictions>, Vec<Vec<Message>>) =
+            outcomes.into_iter().map(|outcome| (outcome.fold, outcome.warnings)).unzip();
+        let predictions: Vec<Vec<FoldPredictions>> =
+            folds.chunks(division.splits.len()).map(<[_]>::to_vec).collect();
+
+        let models = recipes
+            .iter()
+            .zip(&predictions)
+            .map(|(recipe, folds)| tested.measure(recipe.kind.name(), folds.clone()))
+            .collect::<Result<_>>()?;
+        let mut evaluation =
+            Evaluation::new(data.cohort()?, division.design.clone(), seed, models)?;
+        evaluation.warn(division.warnings_of_hold_out(data, &tested));
+        let (trained, split) = (Tested::new(data, data.classes()?), &division.splits[0]);
+        if let Design::TestFile { rows, .. } = division.design {
+            evaluation.unlabelled_test_rows = division.tested.rows() - rows;
+        }
+        let can_be_saved = !ModelKind::NEAREST_NEIGHBOURS.contains(&recipes[0].kind);
+        let model = match held_out {
+            Some((model, differences)) => {
+                differences.add_to(&mut evaluation);
+                if questions.describe {
+                    let parts = [
+                        ("training", &trained, &split.train[..]),
+                        ("test", &tested, &split.test[..]),
+                    ];
+                    describe(&mut evaluation, &model, &parts, runtime)?;
+                }
+                (split.train.len() == data.rows()).then_some(model)
+            }
+            None if questions.describe && can_be_saved => {
+                let model = fit(data, &data.all_rows(), &recipes[0], runtime, &Quiet(observer))?
+                    .finished()?;
+                let (rows, _) = trained.labels.labelled(&data.all_rows());
+                describe(&mut evaluation, &model, &[("all", &trained, &rows)], runtime)?;
+                Some(model)
+            }
+            None => None,
+        };
+        evaluation.warn(
+            data.messages()?
+                .into_iter()
+                .chain(division.warnings.clone())
+                .chain(fit_warnings.concat()),
+        );
+        evaluation.warn(questions.notes(data)?);
+        prepared.answer(&mut evaluation, &tested, &predictions[0])?;
+        evaluation.warn(warnings);
+        Ok(Validated { evaluation, predictions, model: model.map(Arc::new) })
+    }
+}
+
+impl Division<'_> {
+    /// Summarises one model's predictions of the test rows.
+    pub(crate) fn measure(&self, name: &str, folds: Vec<FoldPredictions>) -> Result<ModelResult> {
+        self.tested()?.measure(name, folds)
+    }
+
+    fn tested(&self) -> Result<Tested<'_>> {
+        let labels =
+            self.tested.labels().ok_or_else(|| Error::usage("the test data has no labels"))?;
+        Ok(Tested::new(self.tested, labels))
+    }
+
+    /// What should be said of a single set of test rows, whatever the model.
+    fn warnings_of_hold_out(&self, data: &Dataset, tested: &Tested<'_>) -> Vec<Message> {
+        let [split] = &self.splits[..] else { return Vec::new() };
+        let is_file = matches!(self.design, Design::TestFile { .. });
+        let unlabelled = tested.labels.warning_of_unlabelled().filter(|_| is_file);
+        let warnings = [
+            unlabelled.map(|warning| warning.within(self.tested.short_name())),
+            data.warning_of_overlap(&split.train, self.tested, &split.test),
+            tested.warning_of_few_events(&split.test),
+        ];
+        warnings.into_iter().flatten().collect()
+    }
+}
+
+/// One recipe's work on one split.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Outcome {
+    fold: FoldPredictions,
+    warnings: Vec<Message>,
+    /// The model, and how the test rows differ from its own, if it is the one to be described.
+    #[serde(skip)]
+    model: Option<(Model, Differences)>,
+}
+
+fn predict_fold(
+    data: &Dataset,
+    tested: &Tested<'_>,
+    (recipe, split): (&Recipe, &Split),
+    is_described: bool,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Outcome> {
+    if ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind) {
+        let (votes, settings, warnings) =
+            neighbours::vote(data, tested.data, recipe, split, runtime, observer)?;
+        let fold = FoldPredictions {
+            repeat: split.repeat,
+            rows: split.test.clone(),
+            probabilities: votes.shares,
+            predicted: votes.predicted.into_iter().map(|class| class as u32).collect(),
+            threshold: None,
+            settings: settings.into(),
+        };
+        return Ok(Outcome { fold, warnings, model: None });
+    }
+    let (model, warnings) =
+        fit(data, &split.train, recipe, runtime, &Quiet(observer))?.with_warnings()?;
+    let warnings = warnings.into_iter().map(|warning| warning.within(recipe.kind)).collect();
+    if !is_described {
+        let fold = fold_predictions(&model, tested.data, split, runtime)?;
+        return Ok(Outcome { fold, warnings, model: None });
+    }
+    let (predictions, differences) = tested.predict(&model, &split.test, runtime)?;
+    let fold = FoldPredictions::of(&model, split.repeat, &split.test, &predictions);
+    Ok(Outcome { fold, warnings, model: Some((model, differences)) })
+}
+
+/// A model's predictions of a split's test rows.
+pub(crate) fn fold_predictions(
+    model: &Model,
+    tested: &Dataset,
+    split: &Split,
+    runtime: &Runtime,
+) -> Result<FoldPredictions> {
+    let predictions = model.predict(tested, &split.test, runtime)?;
+    Ok(FoldPredictions::of(model, split.repeat, &split.test, &predictions))
+}

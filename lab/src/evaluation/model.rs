@@ -1,0 +1,264 @@
+//! One model's results over all its folds.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::Serialize;
+
+use super::curves;
+use super::fold::{FoldPredictions, FoldResult, Measures, ScoredFold};
+use super::intervals::Intervals;
+use super::rivals::Scale;
+use super::uncertainty::{FoldInfluence, Uncertainty};
+use crate::base::{Error, Result, usage};
+use crate::metrics::{Calibration, Confusion, OperatingPoint, Scores, Units, deviation, mean};
+use crate::model::short;
+
+const ROWS_IN_A_BIN: usize = 20;
+
+/// Picks one measure of a fold, and each row's influence on it.
+type WithInfluence = fn(&ScoredFold) -> (Option<f64>, Option<&[f64]>);
+
+/// How one model did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ModelResult {
+    /// The model's name.
+    pub name: String,
+    /// The rows tested in one pass over the cohort.
+    pub rows: usize,
+    /// The positive ones among them, if there are two classes.
+    pub events: Option<usize>,
+    /// Each measure's mean over the folds in which it is defined.
+    #[serde(flatten)]
+    pub mean: Measures,
+    /// Each measure's standard deviation between folds.
+    pub sd: Measures,
+    /// The 95% interval of the mean AUC, with the precision of one pass over the cohort.
+    pub auc_interval: Option<[f64; 2]>,
+    /// The 95% interval of the mean Kappa, with the precision of one pass over the cohort.
+    pub kappa_interval: Option<[f64; 2]>,
+    /// The intervals of the other measures.
+    #[serde(flatten)]
+    pub intervals: Intervals,
+    /// This model less the first one. [`Evaluation::new`](super::Evaluation::new) sets it.
+    pub difference: Option<Difference>,
+    /// The mean threshold over folds, if there are two classes.
+    pub threshold: Option<f64>,
+    /// Calibration of the positive class's probability or, with more than two classes, of the
+    /// predicted class's.
+    pub calibration: Calibration,
+    /// The calls of the first pass over the cohort.
+    pub confusion: Confusion,
+    /// The mean ROC curve over folds, as `[1 - specificity, sensitivity]`.
+    pub roc: Vec<[f64; 2]>,
+    /// The decision curve, as `[threshold, net benefit]`. Empty with more than two classes.
+    pub net_benefit: Vec<[f64; 2]>,
+    /// What acting at each of several thresholds would do. Empty with more than two classes.
+    pub thresholds: Vec<OperatingPoint>,
+    /// `[probability, negative rows, positive rows]` in equal bins. Empty with more than two classes.
+    pub histogram: Vec<[f64; 3]>,
+    /// Each fold, in the order given.
+    pub folds: Vec<FoldResult>,
+    #[serde(skip)]
+    pairing: Pairing,
+}
+
+/// One model's measures less another's, on the same folds.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The model subtracted.
+    pub against: String,
+    /// The difference in mean Kappa.
+    pub kappa: Option<f64>,
+    /// Its paired 95% interval.
+    pub kappa_interval: Option<[f64; 2]>,
+    /// The difference in mean AUC.
+    pub auc: Option<f64>,
+    /// Its paired 95% interval.
+    pub auc_interval: Option<[f64; 2]>,
+}
+
+/// What a paired comparison needs. It is about single patients, so it is never written out.
+#[derive(Clone, Debug)]
+struct Pairing {
+    tested: Vec<(usize, Vec<u32>)>,
+    kappa: Option<Uncertainty>,
+    auc: Option<Uncertainty>,
+}
+
+impl ModelResult {
+    /// Summarises a model's predictions. A test file is one fold.
+    ///
+    /// `labels` holds class indices below `classes`, and the folds' rows index into it. `groups`
+    /// holds each row's patient, so that intervals count patients rather than rows. With two
+    /// classes, `positive` names one (class 1 if `None`); with more it is ignored.
+    pub fn from_folds(
+        name: impl Into<String>,
+        labels: &[u32],
+        groups: Option<&[u32]>,
+        classes: usize,
+        positive: Option<u32>,
+        folds: Vec<FoldPredictions>,
+    ) -> Result<Self> {
+        let positive = (classes == 2).then_some(positive.unwrap_or(1) as usize);
+        if classes < 2 || positive.is_some_and(|class| class >= classes) {
+            return Err(Error::usage("give at least two classes, and a positive class among them"));
+        }
+        if groups.is_some_and(|groups| groups.len() != labels.len()) {
+            return Err(Error::usage("give one patient number for each label"));
+        }
+        let repeats = checked_repeats(&folds)?;
+        let score = |fold: &FoldPredictions| fold.score(labels, classes, positive);
+        let scored = folds.iter().map(score).collect::<Result<Vec<_>>>()?;
+        let both = || folds.iter().zip(&scored);
+
+        let (mut truths, mut calls) = (Vec::new(), Vec::new());
+        let (mut probabilities, mut outcomes) = (Vec::new(), Vec::new());
+        for (fold, scored) in both() {
+            if Some(&fold.repeat) == repeats.first() {
+                truths.extend(&scored.labels);
+                calls.extend(&fold.predicted);
+            }
+            let (stated, happened) = match positive {
+                Some(class) => fold.against_rest(&scored.labels, classes, class),
+                None => fold.confidence(&scored.labels, classes),
+            };
+            probabilities.extend(stated);
+            outcomes.extend(happened);
+        }
+        let pooled = Scores::new(&probabilities, &outcomes)?;
+        let patient = |row: u32| groups.map_or(row, |groups| groups[row as usize]);
+        let patients =
+            folds.iter().flat_map(|fold| fold.rows.iter().map(|&row| (fold.repeat, patient(row))));
+        let units = Units::new(patients, repeats.len());
+        let calibration =
+            pooled.calibration_among((truths.len() / ROWS_IN_A_BIN).clamp(3, 10), &units);
+        let all = FoldPredictions::joined(&folds, |_| true);
+        let all_labels: Vec<u32> = scored.iter().flat_map(|fold| &fold.labels).copied().collect();
+
+        let uncertainty = |measure: WithInfluence| {
+            let defined = both().filter_map(|(fold, scored)| {
+                let (value, influence) = measure(scored);
+                value.map(|_| FoldInfluence { repeat: fold.repeat, rows: &fold.rows, influence })
+            });
+            Uncertainty::new(defined.collect(), groups)
+        };
+        let kappa =
+            uncertainty(|fold| (fold.result.measures.kappa, fold.kappa_influence.as_deref()));
+        let auc = uncertainty(|fold| (fold.result.measures.auc, fold.auc_influence.as_deref()));
+
+        let (results, rocs): (Vec<_>, Vec<_>) =
+            scored.into_iter().map(|x| (x.result, x.roc)).unzip();
+        let means = Measures::across(&results, |values| mean(values.iter().copied()));
+        Ok(Self {
+            name: name.into(),
+            rows: truths.len(),
+            events: positive
+                .map(|class| truths.iter().filter(|&&own| own as usize == class).count()),
+            mean: means,
+            sd: Measures::across(&results, deviation),
+            auc_interval: interval(means.auc, auc.as_ref(), [0.0, 1.0]),
+            kappa_interval: interval(means.kappa, kappa.as_ref(), [-1.0, 1.0]),
+            intervals: Intervals::new(&means, &all, &all_labels, (classes, positive), &units)?,
+            difference: None,
+            threshold: mean(results.iter().filter_map(|fold| fold.threshold.map(f64::from))),
+            calibration,
+            confusion: Confusion::new(&truths, &calls, classes)?,
+            roc: curves::mean_roc(&rocs.into_iter().flatten().collect::<Vec<_>>()),
+            net_benefit: positive.map_or_else(Vec::new, |_| curves::decision_curve(&pooled)),
+            thresholds: positive.map_or_else(Vec::new, |_| {
+                pooled.operating_points(all.threshold.map(short), &units)
+            }),
+            histogram: positive.map_or_else(Vec::new, |_| {
+                curves::histogram(&probabilities, &outcomes, repeats.len())
+            }),
+            folds: results,
+            pairing: Pairing {
+                tested: folds.into_iter().map(|fold| (fold.repeat, fold.rows)).collect(),
+                kappa,
+                auc,
+            },
+        })
+    }
+
+    /// Drops what a column of scores cannot show: points only rank rows, and calls state no probability.
+    pub(super) fn on_scale(mut self, scale: Scale) -> Result<Self> {
+        if scale == Scale::Probability {
+            return Ok(self);
+        }
+        let of_folds = self.folds.iter_mut().map(|fold| &mut fold.measures);
+        for own in [&mut self.mean, &mut self.sd].into_iter().chain(of_folds) {
+            *own = match scale {
+                Scale::Call => Measures { brier: None, log_loss: None, ..*own },
+                _ => Measures {
+                    auc: own.auc,
+                    average_precision: own.average_precision,
+                    ..Measures::default()
+                },
+            };
+        }
+        let Intervals { average_precision_interval, .. } = self.intervals;
+        self.intervals =
+            Intervals { brier_interval: None, log_loss_interval: None, ..self.intervals };
+        (self.calibration, self.thresholds, self.histogram) = Default::default();
+        if scale == Scale::Points {
+            self.intervals = Intervals { average_precision_interval, ..Intervals::default() };
+            (self.kappa_interval, self.pairing.kappa, self.net_benefit) = Default::default();
+            self.confusion = Confusion::new(&[], &[], 0)?;
+        }
+        Ok(self)
+    }
+
+    pub(super) fn compare_with(&self, first: &Self) -> Result<Difference> {
+        if self.pairing.tested != first.pairing.tested {
+            return Err(usage!(
+                "{} and {} were tested on different folds; give both the same folds in one order",
+                first.name,
+                self.name
+            ));
+        }
+        let paired = |own: &Option<Uncertainty>, other: &Option<Uncertainty>| {
+            own.as_ref()?.minus(other.as_ref()?)
+        };
+        let kappa = self.mean.kappa.zip(first.mean.kappa).map(|(own, other)| own - other);
+        let auc = self.mean.auc.zip(first.mean.auc).map(|(own, other)| own - other);
+        let (own, other) = (&self.pairing, &first.pairing);
+        Ok(Difference {
+            against: first.name.clone(),
+            kappa,
+            kappa_interval: interval(kappa, paired(&own.kappa, &other.kappa).as_ref(), [-2.0, 2.0]),
+            auc,
+            auc_interval: interval(auc, paired(&own.auc, &other.auc).as_ref(), [-1.0, 1.0]),
+        })
+    }
+}
+
+fn interval(
+    estimate: Option<f64>,
+    error: Option<&Uncertainty>,
+    limits: [f64; 2],
+) -> Option<[f64; 2]> {
+    error?.interval(estimate?, limits)
+}
+
+/// The distinct repeats. A row tested twice in one of them would pass for two patients.
+fn checked_repeats(folds: &[FoldPredictions]) -> Result<BTreeSet<usize>> {
+    let repeats: BTreeSet<usize> = folds.iter().map(|fold| fold.repeat).collect();
+    if repeats.is_empty() {
+        return Err(usage!("there are no folds to summarise; give at least one"));
+    }
+    for &repeat in &repeats {
+        let mut seen = HashSet::new();
+        let mut rows =
+            folds.iter().filter(|fold| fold.repeat == repeat).flat_map(|fold| &fold.rows);
+        if let Some(row) = rows.find(|&row| !seen.insert(row)) {
+            return Err(usage!(
+                "row {} is tested twice in repeat {}; give each pass its own repeat number",
+                row,
+                repeat
+            ));
+        }
+    }
+    Ok(repeats)
+}

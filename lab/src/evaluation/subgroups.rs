@@ -1,0 +1,182 @@
+//! A model's measures within each group of patients.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::tested::Tested;
+use super::{FoldPredictions, ModelResult};
+use crate::base::{Message, Result, input, list, message, quote, usage};
+use crate::dataset::{Dataset, column_cells};
+use crate::metrics::quantile;
+use crate::table::spellings::{Spellings, order};
+use crate::table::{Kind, Parsed, Table};
+
+/// A column of numbers with more values than this is cut at its quartiles.
+const MOST_NUMBERS: usize = 10;
+/// More groups than this are patients or dates, and a report must not list those.
+const MOST_GROUPS: usize = 200;
+const FEW_ROWS: u64 = 10;
+const MISSING: &str = "(missing)";
+
+/// How the first model did on the rows with one value of a column.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Subgroup {
+    /// The column's name.
+    pub column: String,
+    /// The value, a band such as `over 48 to 56`, or `(missing)`.
+    pub value: String,
+    /// The measures. The folds of each pass over the cohort are taken together.
+    #[serde(flatten)]
+    pub result: ModelResult,
+}
+
+/// The rows divided by one column.
+pub(crate) struct Grouping {
+    column: String,
+    names: Vec<String>,
+    of_row: Vec<usize>,
+}
+
+/// The table, and the positions of the columns in these lists, each once.
+pub(super) fn named_columns<'a>(
+    data: &'a Dataset,
+    names: &[String],
+) -> Result<Vec<(&'a Table, usize)>> {
+    let mut found: Vec<(&Table, usize)> = Vec::new();
+    for names in names {
+        let table = data.table().ok_or_else(|| {
+            usage!("a matrix has no column {}", quote(names)).in_file(data.name())
+        })?;
+        for at in table.find_all(names)? {
+            let column = table.columns()[at].name();
+            if data.roles().label.is_some()
+                && data.labels().is_some_and(|labels| labels.name() == column)
+            {
+                return Err(usage!(
+                    "{} is the label, so it cannot be given to [by] or [compare]",
+                    quote(column)
+                ));
+            }
+            found.extend(found.iter().all(|known| known.1 != at).then_some((table, at)));
+        }
+    }
+    Ok(found)
+}
+
+impl Grouping {
+    pub(crate) fn all(data: &Dataset, names: &[String]) -> Result<Vec<Self>> {
+        named_columns(data, names)?
+            .into_iter()
+            .map(|(table, at)| Self::new(data, table, at))
+            .collect()
+    }
+
+    fn new(data: &Dataset, table: &Table, at: usize) -> Result<Self> {
+        let (rows, column) = (data.all_rows(), table.columns()[at].name().to_owned());
+        let profile = &data.profile(&rows)?[at];
+        let is_numeric = profile.kind == Kind::Number
+            || !profile.kind.is_feature() && !table.parse_column(at).contains(&Parsed::Text);
+        let (mut names, of_row) = match is_numeric && profile.distinct > MOST_NUMBERS {
+            true => bands(
+                table.numbers(at, &profile.notation, profile.notation.parts()[0], &rows).collect(),
+            ),
+            false => levels(&column_cells(table, at), table.columns()[at].is_exact()),
+        };
+        if names.len() > MOST_GROUPS || names.len() > MOST_NUMBERS.max(rows.len() / 2) {
+            let error = input!(
+                "its {} different values are too many for subgroups; give [by] a column such as a sex or a site",
+                names.len()
+            );
+            return Err(error.in_file(data.name()).at_column(quote(&column)));
+        }
+        let of_row = of_row.into_iter().map(|group| group.unwrap_or(names.len())).collect();
+        names.push(MISSING.to_owned());
+        Ok(Self { column, names, of_row })
+    }
+
+    /// The groups that have tested rows.
+    pub(crate) fn measure(
+        &self,
+        tested: &Tested<'_>,
+        model: &str,
+        folds: &[FoldPredictions],
+    ) -> Result<Vec<Subgroup>> {
+        let mut subgroups = Vec::new();
+        for (group, value) in self.names.iter().enumerate() {
+            let own = FoldPredictions::pooled(folds, |row| self.of_row[row as usize] == group);
+            if !own.is_empty() {
+                let result = tested.measure(model, own)?;
+                subgroups.push(Subgroup {
+                    column: self.column.clone(),
+                    value: value.clone(),
+                    result,
+                });
+            }
+        }
+        Ok(subgroups)
+    }
+}
+
+pub(crate) fn warning_of_small(subgroups: &[Subgroup]) -> Option<Message> {
+    let is_small = |own: &&Subgroup| {
+        own.result.confusion.counts().iter().any(|row| row.iter().sum::<u64>() < FEW_ROWS)
+    };
+    let small: Vec<String> = subgroups
+        .iter()
+        .filter(is_small)
+        .map(|own| format!("{} = {}", own.column, own.value))
+        .collect();
+    (!small.is_empty()).then(|| {
+        message!(
+            "{} subgroup(s) have fewer than {} rows of some class, too few to tell how the model does there: {}{}",
+            small.len(),
+            FEW_ROWS,
+            list(small.iter().take(6).map(String::as_str), ", "),
+            if small.len() > 6 { ", ..." } else { "" }
+        )
+    })
+}
+
+/// The groups' names, and each row's group if it has one.
+type Groups = (Vec<String>, Vec<Option<usize>>);
+
+fn bands(numbers: Vec<Option<f64>>) -> Groups {
+    let mut sorted: Vec<f64> = numbers.iter().flatten().copied().collect();
+    sorted.sort_unstable_by(f64::total_cmp);
+    // Each cut is a value that occurs, so that it prints as the file has it.
+    let cut = |share: f64| {
+        sorted[..sorted.partition_point(|&x| x <= quantile(&sorted, share))].last().copied()
+    };
+    let shares = [0.25, 0.5, 0.75].into_iter().filter(|_| !sorted.is_empty());
+    let mut cuts: Vec<f64> = shares.filter_map(cut).collect();
+    cuts.dedup();
+    let name = |band: usize| match (band.checked_sub(1).map(|below| cuts[below]), cuts.get(band)) {
+        (Some(low), Some(high)) => format!("over {low} to {high}"),
+        (Some(low), None) => format!("over {low}"),
+        (None, high) => format!("up to {}", high.unwrap_or(&0.0)),
+    };
+    let band =
+        |number: &Option<f64>| number.map(|number| cuts.partition_point(|&cut| cut < number));
+    ((0..=cuts.len()).map(name).collect(), numbers.iter().map(band).collect())
+}
+
+fn levels(cells: &[Option<String>], is_exact: bool) -> Groups {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    cells.iter().flatten().for_each(|cell| *counts.entry(cell).or_default() += 1);
+    let texts = Vec::from_iter(counts);
+    let spellings = Spellings::of(&texts, is_exact);
+    let own: Vec<&str> =
+        (0..texts.len()).filter(|&at| spellings.name(at) == at).map(|at| texts[at].0).collect();
+    let mut names: Vec<&str> = order(&own).into_iter().map(|at| own[at]).collect();
+    if names.iter().all(|name| name.parse::<f64>().is_ok()) {
+        names.sort_by(|a, b| a.parse().unwrap_or(0.0_f64).total_cmp(&b.parse().unwrap_or(0.0)));
+    }
+    let places: BTreeMap<&str, usize> = names.iter().copied().zip(0..).collect();
+    let group = |cell: &Option<String>| {
+        let at = texts.binary_search_by_key(&cell.as_deref()?, |text| text.0).ok()?;
+        places.get(texts[spellings.name(at)].0).copied()
+    };
+    (names.iter().map(|&name| name.to_owned()).collect(), cells.iter().map(group).collect())
+}

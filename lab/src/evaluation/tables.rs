@@ -1,0 +1,218 @@
+//! The tables that the validation of a saved model prints, and that of subgroups.
+
+use std::fmt;
+
+use super::text::{count, figure, printable, signed, span};
+use super::{Evaluation, ModelResult};
+use crate::base::{rounded, share};
+use crate::model::{ColumnShift, Description};
+
+/// Of a wider table, only the columns that have shifted are listed.
+const MOST_COLUMNS: usize = 40;
+
+/// Picks a measure and its interval.
+pub(crate) type Measure = fn(&ModelResult) -> (Option<f64>, Option<[f64; 2]>);
+
+pub(crate) const AUC: Measure = |m| (m.mean.auc, m.auc_interval);
+pub(crate) const INTERCEPT: Measure =
+    |m| (m.calibration.intercept, m.calibration.intercept_interval);
+const SLOPE: Measure = |m| (m.calibration.slope, m.calibration.slope_interval);
+const SENSITIVITY: Measure = |m| (m.mean.sensitivity, m.intervals.sensitivity_interval);
+const SPECIFICITY: Measure = |m| (m.mean.specificity, m.intervals.specificity_interval);
+
+const MEASURES: [(&str, Measure); 13] = [
+    ("AUC", AUC),
+    ("Average precision", |m| (m.mean.average_precision, m.intervals.average_precision_interval)),
+    ("Brier score", |m| (m.mean.brier, m.intervals.brier_interval)),
+    ("Observed / expected", |m| {
+        (m.calibration.observed_expected, m.calibration.observed_expected_interval)
+    }),
+    ("Calibration intercept", INTERCEPT),
+    ("Calibration slope", SLOPE),
+    ("Threshold", |m| (m.threshold, None)),
+    ("Sensitivity", SENSITIVITY),
+    ("Specificity", SPECIFICITY),
+    ("PPV", |m| (m.mean.precision, m.intervals.precision_interval)),
+    ("NPV", |m| (m.mean.npv, m.intervals.npv_interval)),
+    ("Accuracy", |m| (m.mean.accuracy, m.intervals.accuracy_interval)),
+    ("Kappa", |m| (m.mean.kappa, m.kappa_interval)),
+];
+
+fn with_interval((value, interval): (Option<f64>, Option<[f64; 2]>)) -> String {
+    interval.map_or_else(
+        || figure(value),
+        |_| format!("{} ({})", figure(value), span(interval, figure)),
+    )
+}
+
+fn briefly((value, interval): (Option<f64>, Option<[f64; 2]>)) -> String {
+    match (value, interval) {
+        (Some(value), Some([low, high])) => format!("{value:.2} ({low:.2}, {high:.2})"),
+        _ => value.map_or_else(|| figure(None), |value| format!("{value:.2}")),
+    }
+}
+
+/// A blank line, then the header and the rows, if there are any.
+fn table(
+    f: &mut fmt::Formatter<'_>,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<String>>,
+) -> fmt::Result {
+    let header = header.iter().map(|&title| title.to_owned()).collect();
+    let tidy = |row: Vec<String>| row.iter().map(|cell| printable(cell)).collect();
+    let lines: Vec<Vec<String>> = [header].into_iter().chain(rows).map(tidy).collect();
+    if lines.len() > 1 { write!(f, "\n\n{}", Description::aligned(&lines)) } else { Ok(()) }
+}
+
+impl Evaluation {
+    pub(super) fn write_validation(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(first) = self.models.first() else { return Ok(()) };
+        f.write_str(&printable(&self.cohort.heading()))?;
+        if let Some(model) = &self.model {
+            let card = model.card.iter().flat_map(|card| card.fields().take(2));
+            let name: String = card
+                .filter(|(_, text)| !text.is_empty())
+                .map(|(_, text)| format!("{text}, "))
+                .collect();
+            write!(
+                f,
+                "\n{}{}, sha256 {:.16}; 95% intervals in brackets",
+                printable(&name),
+                model.kind,
+                model.sha256
+            )?;
+        }
+        let names: Vec<&str> =
+            [""].into_iter().chain(self.models.iter().map(|model| &*model.name)).collect();
+        let line = |(title, measure): (&str, Measure)| {
+            [title.to_owned()]
+                .into_iter()
+                .chain(self.models.iter().map(|model| with_interval(measure(model))))
+                .collect()
+        };
+        table(
+            f,
+            &names,
+            MEASURES.into_iter().filter(|(_, measure)| measure(first).0.is_some()).map(line),
+        )?;
+        let mut notes = Vec::from_iter(self.calibration_verdict());
+        notes.extend(self.models.iter().filter_map(|model| {
+            let own = model.difference.as_ref()?;
+            let (by, interval) = (signed(own.auc), span(own.auc_interval, signed));
+            Some(printable(&format!("{} less {}: AUC {by} ({interval})", model.name, own.against)))
+        }));
+        if !notes.is_empty() {
+            write!(f, "\n\n{}", notes.join("\n"))?;
+        }
+        let points = first.thresholds.iter().map(|at| {
+            let shares = [
+                (at.sensitivity, at.sensitivity_interval),
+                (at.specificity, at.specificity_interval),
+                (at.ppv, at.ppv_interval),
+                (at.npv, at.npv_interval),
+            ];
+            let benefit = [
+                with_interval((at.net_benefit, at.net_benefit_interval)),
+                figure(at.net_benefit_of_all),
+            ];
+            [figure(Some(at.threshold))]
+                .into_iter()
+                .chain(shares.map(briefly))
+                .chain(benefit)
+                .collect()
+        });
+        table(
+            f,
+            &["Threshold", "Sensitivity", "Specificity", "PPV", "NPV", "Net benefit", "Of all"],
+            points,
+        )?;
+        self.write_subgroups(f)?;
+        let listed =
+            self.shift.iter().filter(|own| own.shifted || self.shift.len() <= MOST_COLUMNS);
+        let shifts = listed.take(MOST_COLUMNS).map(|own| {
+            let missing =
+                [share(own.missing), own.training_missing.map_or_else(|| figure(None), share)];
+            let mark = if own.shifted { "shifted" } else { "" }.to_owned();
+            [own.column.clone()]
+                .into_iter()
+                .chain(missing)
+                .chain(shift_values(own))
+                .chain([mark])
+                .collect()
+        });
+        table(f, &["Column", "Missing", "In training", "Values", "In training", ""], shifts)
+    }
+
+    pub(super) fn write_subgroups(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = self.subgroups.iter().map(|own| {
+            let events = own.result.events.map_or_else(|| figure(None), count);
+            let measures = [AUC, INTERCEPT, SLOPE, SENSITIVITY, SPECIFICITY]
+                .map(|measure| briefly(measure(&own.result)));
+            [format!("{} = {}", own.column, own.value), count(own.result.rows), events]
+                .into_iter()
+                .chain(measures)
+                .collect()
+        });
+        table(
+            f,
+            &[
+                "Subgroup",
+                "Rows",
+                "Events",
+                "AUC",
+                "Intercept",
+                "Slope",
+                "Sensitivity",
+                "Specificity",
+            ],
+            lines,
+        )
+    }
+
+    /// What the first model's calibration intervals do and do not show, in plain words.
+    pub(crate) fn calibration_verdict(&self) -> Option<String> {
+        let own = &self.models.first().filter(|_| self.cohort.positive.is_some())?.calibration;
+        let (stated, observed) = (100.0 * own.predicted?, 100.0 * own.observed?);
+        let side = |ends: Option<[f64; 2]>, ideal: f64, [below, above]: [&'static str; 2]| {
+            ends.and_then(|[low, high]| {
+                (high < ideal).then_some(below).or((low > ideal).then_some(above))
+            })
+        };
+        let faults = [
+            side(own.intercept_interval, 0.0, ["too high overall", "too low overall"]),
+            side(own.slope_interval, 1.0, ["too extreme", "not spread widely enough"]),
+        ];
+        let faults: Vec<&str> = faults.into_iter().flatten().collect();
+        let verdict = match (faults.is_empty(), own.intercept_interval.and(own.slope_interval)) {
+            (false, _) => format!("The risks are {}.", faults.join(", and ")),
+            (true, Some(_)) => {
+                "Neither the intercept nor the slope shows a fault in calibration.".to_owned()
+            }
+            (true, None) => "These rows cannot show how well it is calibrated.".to_owned(),
+        };
+        Some(format!("The mean risk was {stated:.1}%, and {observed:.1}% were positive. {verdict}"))
+    }
+}
+
+/// A few words on a column's values here, and in training.
+pub(crate) fn shift_values(shift: &ColumnShift) -> [String; 2] {
+    let moments = |mean: Option<f64>, sd: Option<f64>| {
+        let spread = sd.map(|sd| format!(" (SD {})", rounded(sd)));
+        mean.map(|mean| format!("mean {}{}", rounded(mean), spread.unwrap_or_default()))
+    };
+    let [here, then] = match (shift.training_range, &shift.input) {
+        (Some([low, high]), _) => [
+            moments(shift.mean, shift.sd),
+            moments(shift.training_mean, shift.training_sd)
+                .or_else(|| Some(format!("from {low} to {high}"))),
+        ],
+        (None, input) => [
+            input
+                .as_ref()
+                .zip(shift.input_mean)
+                .map(|(input, mean)| format!("{input} in {}", share(mean))),
+            shift.training_input_mean.map(share),
+        ],
+    };
+    [here, then].map(|text| text.unwrap_or_else(|| figure(None)))
+}

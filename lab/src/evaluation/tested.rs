@@ -1,0 +1,155 @@
+//! The rows that models were tested on, and what should be said of them.
+
+use nrbm_core::encode::Flags;
+
+use super::{Evaluation, FoldPredictions, ModelResult};
+use crate::base::{Message, Result, Runtime, message};
+use crate::dataset::{Dataset, Labels};
+use crate::model::{
+    ColumnShift, FlagTally, Flagged, Model, Predictions, ShiftTally, patients_by_class,
+};
+
+/// The usual minimum, of patients with the event and of those without, for testing a model elsewhere.
+const ENOUGH_EVENTS: usize = 100;
+/// Any new file has a few values past the training extremes. More than one row in this many is news.
+const ROWS_PER_OUTLIER: usize = 20;
+
+pub(crate) struct Tested<'a> {
+    pub(crate) data: &'a Dataset,
+    pub(crate) labels: &'a Labels,
+    classes: Vec<u32>,
+}
+
+/// How test rows differ from training rows.
+pub(crate) struct Differences {
+    shift: Vec<ColumnShift>,
+    warnings: Vec<Message>,
+}
+
+impl Differences {
+    pub(crate) fn add_to(self, evaluation: &mut Evaluation) {
+        evaluation.shift = self.shift;
+        evaluation.warn(self.warnings);
+    }
+}
+
+impl<'a> Tested<'a> {
+    pub(crate) fn new(data: &'a Dataset, labels: &'a Labels) -> Self {
+        // Rows with no label are in no fold, so their stand-in class is never read.
+        Self {
+            data,
+            labels,
+            classes: labels.values().iter().map(|class| class.unwrap_or(0)).collect(),
+        }
+    }
+
+    /// Summarises one model's predictions.
+    pub(crate) fn measure(&self, name: &str, folds: Vec<FoldPredictions>) -> Result<ModelResult> {
+        let (classes, positive) = (self.labels.classes().len(), self.labels.positive());
+        ModelResult::from_folds(
+            name,
+            &self.classes,
+            self.data.inseparable(),
+            classes,
+            positive,
+            folds,
+        )
+    }
+
+    /// A warning if these rows hold too few events to tell how well a model does.
+    pub(crate) fn warning_of_few_events(&self, rows: &[u32]) -> Option<Message> {
+        let patients = patients_by_class(self.labels, self.data.groups(), rows);
+        let positive = self.labels.positive()? as usize;
+        let (events, others) = (patients[positive], patients[1 - positive]);
+        (events.min(others) < ENOUGH_EVENTS).then(|| {
+            message!(
+                "There are too few events to tell how well the model is calibrated: {} test patients have the event and {} do not, where {} of each is the usual minimum.",
+                events,
+                others,
+                ENOUGH_EVENTS
+            )
+        })
+    }
+
+    /// A model's predictions of these rows, and how they differ from its training rows.
+    pub(crate) fn predict(
+        &self,
+        model: &Model,
+        rows: &[u32],
+        runtime: &Runtime,
+    ) -> Result<(Predictions, Differences)> {
+        let mut shift = ShiftTally::new(model);
+        let predictions = shift.predict(self.data, rows, runtime)?;
+        let columns = model.column_names();
+        let mut outliers = vec![0; columns.len()];
+        let is_outlier = |value: &Flagged| value.flags == Flags::OUT_OF_RANGE;
+        predictions
+            .flagged
+            .iter()
+            .filter(|value| is_outlier(value))
+            .for_each(|value| outliers[value.column] += 1);
+        let is_news = |value: &&Flagged| {
+            !is_outlier(value) || outliers[value.column] * ROWS_PER_OUTLIER > rows.len()
+        };
+        let in_file = |value: &Flagged| Flagged { row: rows[value.row] as usize, ..*value };
+        let flagged: Vec<Flagged> =
+            predictions.flagged.iter().filter(is_news).map(in_file).collect();
+        let mut tally = FlagTally::default();
+        tally.add(0, &flagged);
+        tally.add_unfamiliar(&predictions.unfamiliar);
+        let mut warnings = shift.warnings();
+        warnings.extend(
+            tally.warnings(&columns, Flags::MISSING).into_iter().chain(model.blank_warning(&tally)),
+        );
+        Ok((predictions, Differences { shift: shift.columns(), warnings }))
+    }
+}
+
+impl FoldPredictions {
+    /// A model's predictions of these rows.
+    pub(crate) fn of(
+        model: &Model,
+        repeat: usize,
+        rows: &[u32],
+        predictions: &Predictions,
+    ) -> Self {
+        let decision = model.pipeline().decision().filter(|decision| decision.classes.len() == 2);
+        Self {
+            repeat,
+            rows: rows.to_vec(),
+            probabilities: predictions.probabilities.clone(),
+            predicted: predictions.classes.clone(),
+            threshold: decision.map(|decision| decision.threshold),
+            settings: model.settings().clone().into(),
+        }
+    }
+
+    /// The rows of these folds that pass a test, as one fold for each pass over the cohort. Its
+    /// threshold is kept only if it was the same throughout.
+    pub(crate) fn pooled(folds: &[Self], keep: impl Fn(u32) -> bool) -> Vec<Self> {
+        let pass = |folds: &[Self]| Self::joined(folds, &keep);
+        folds
+            .chunk_by(|a, b| a.repeat == b.repeat)
+            .map(pass)
+            .filter(|fold| !fold.rows.is_empty())
+            .collect()
+    }
+
+    pub(super) fn joined(folds: &[Self], keep: impl Fn(u32) -> bool) -> Self {
+        let Some(first) = folds.first() else { return Self::default() };
+        let threshold =
+            first.threshold.filter(|_| folds.iter().all(|fold| fold.threshold == first.threshold));
+        let mut all = Self { repeat: first.repeat, threshold, ..Self::default() };
+        for fold in folds {
+            let classes = (fold.probabilities.len() / fold.rows.len().max(1)).max(1);
+            let rows =
+                fold.rows.iter().zip(&fold.predicted).zip(fold.probabilities.chunks(classes));
+            for ((&row, &called), probabilities) in rows.filter(|((row, _), _)| keep(**row)) {
+                all.rows.push(row);
+                all.predicted.push(called);
+                all.probabilities.extend(probabilities);
+            }
+        }
+        all
+    }
+}

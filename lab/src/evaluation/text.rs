@@ -1,0 +1,120 @@
+//! Figures as text, and the table that an evaluation prints in a terminal.
+
+use std::fmt;
+
+use super::{Cohort, Design, Evaluation, ModelResult};
+
+const UNDEFINED: &str = "n/a";
+
+/// A whole number with its thousands marked.
+pub(crate) fn count(number: usize) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", count(number / 1000), number % 1000),
+    }
+}
+
+/// `1 row` or `2 rows`.
+pub(crate) fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// A measure to three decimals.
+pub(crate) fn figure(value: Option<f64>) -> String {
+    value.map_or(UNDEFINED.into(), |value| format!("{value:.3}").replace("-0.000", "0.000"))
+}
+
+/// A difference to three decimals, with its sign.
+pub(crate) fn signed(value: Option<f64>) -> String {
+    value.map_or(UNDEFINED.into(), |value| format!("{value:+.3}"))
+}
+
+/// An interval, with each end written by `end`.
+pub(crate) fn span(interval: Option<[f64; 2]>, end: fn(Option<f64>) -> String) -> String {
+    interval.map_or(UNDEFINED.into(), |[low, high]| {
+        format!("{} to {}", end(Some(low)), end(Some(high)))
+    })
+}
+
+/// Control characters in a name would move the cursor or break the line.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+type Cell = fn(&ModelResult) -> String;
+
+const ROWS: [(&str, Cell); 13] = [
+    ("Kappa", |m| with_spread(m.mean.kappa, m.sd.kappa)),
+    ("  95% interval", |m| span(m.kappa_interval, figure)),
+    ("AUC", |m| with_spread(m.mean.auc, m.sd.auc)),
+    ("  95% interval", |m| span(m.auc_interval, figure)),
+    ("Sensitivity", |m| with_spread(m.mean.sensitivity, m.sd.sensitivity)),
+    ("Specificity", |m| with_spread(m.mean.specificity, m.sd.specificity)),
+    ("Precision", |m| with_spread(m.mean.precision, m.sd.precision)),
+    ("F-measure", |m| with_spread(m.mean.f_measure, m.sd.f_measure)),
+    ("Accuracy", |m| with_spread(m.mean.accuracy, m.sd.accuracy)),
+    ("Average precision", |m| with_spread(m.mean.average_precision, m.sd.average_precision)),
+    ("Brier score", |m| with_spread(m.mean.brier, m.sd.brier)),
+    ("Calibration slope", |m| figure(m.calibration.slope)),
+    ("Calibration error", |m| figure(m.calibration.expected_error)),
+];
+
+fn with_spread(mean: Option<f64>, sd: Option<f64>) -> String {
+    sd.map_or_else(|| figure(mean), |sd| format!("{} ({sd:.3})", figure(mean)))
+}
+
+/// The measures of each model, side by side. Warnings are left to the caller.
+impl fmt::Display for Evaluation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if matches!(self.design, Design::SavedModel { .. }) {
+            return self.write_validation(f);
+        }
+        writeln!(f, "{}", printable(&self.cohort.heading()))?;
+        writeln!(f, "{}; seed {}", printable(&self.design.to_string()), self.seed)?;
+        let name: (&str, Cell) = ("", |model| printable(&model.name));
+        let rows = || std::iter::once(name).chain(ROWS);
+        let width = |model| rows().map(|row| row.1(model).chars().count()).max().unwrap_or(0);
+        for (title, cell) in rows() {
+            let cells = self.models.iter().map(|model| format!("{:1$}", cell(model), width(model)));
+            let line = format!("{title:20}{}", cells.collect::<Vec<_>>().join("   "));
+            write!(f, "\n{}", line.trim_end())?;
+        }
+        let mut notes = Vec::new();
+        if self.models.iter().any(|model| model.folds.len() > 1) {
+            notes.push("Means over folds, with standard deviations in brackets.".to_string());
+        }
+        if self.cohort.classes.len() > 2 {
+            notes.push("Each class is taken against the rest, and the classes averaged.".into());
+        }
+        for model in &self.models {
+            let Some(difference) = &model.difference else { continue };
+            notes.push(printable(&format!(
+                "{} less {}: Kappa {} ({}), AUC {} ({})",
+                model.name,
+                difference.against,
+                signed(difference.kappa),
+                span(difference.kappa_interval, signed),
+                signed(difference.auc),
+                span(difference.auc_interval, signed),
+            )));
+        }
+        if !notes.is_empty() {
+            write!(f, "\n\n{}", notes.join("\n"))?;
+        }
+        self.write_subgroups(f)
+    }
+}
+
+impl Cohort {
+    /// One line on the rows and their label.
+    pub(crate) fn heading(&self) -> String {
+        let patients = self.patients.map(|n| format!(" of {}", counted(n, "patient")));
+        let positive = self.classes.iter().find(|c| Some(&c.name) == self.positive.as_ref());
+        let classes = match positive {
+            Some(class) => format!("is \"{}\" (positive) in {}", class.name, count(class.rows)),
+            None => format!("has {} classes", self.classes.len()),
+        };
+        let (rows, patients) = (counted(self.rows, "row"), patients.unwrap_or_default());
+        format!("{}: {rows}{patients}; {} {classes}", self.name, self.label)
+    }
+}

@@ -1,0 +1,241 @@
+//! Which rows of the admissions tables are stays, and when the records end.
+
+use std::collections::HashMap;
+
+use super::columns::{File, Schema};
+use super::roles::Role;
+use super::roster::{Roster, plain_id};
+use super::stays::Stay;
+use super::{Options, Summary};
+use crate::base::{Error, Result, input, list, message, quote};
+use crate::dates::iso;
+
+/// OMOP's visits with a night in hospital: inpatient, emergency and inpatient, inpatient hospital,
+/// intensive care and inpatient critical care.
+const INPATIENT_VISITS: [&str; 5] = ["9201", "262", "8717", "32037", "581379"];
+/// SNOMED's code for the encounter with which Synthea certifies a death.
+const DEATH_CERTIFICATE: &str = "308646001";
+
+const YEAR: i32 = 366;
+/// A date is taken for a slip of the keys only if it is among the last three, or the last
+/// hundredth, and follows a gap that is long in itself and beside the gaps before it.
+const FEWEST_STRAYS: usize = 3;
+const STRAY_GAP: i32 = YEAR / 2;
+const STRAY_GAP_RATIO: i32 = 50;
+/// The gaps that it is compared with. With fewer than half as many, only a decade is long.
+const GAPS_COMPARED: usize = 20;
+/// Rows with one fault that get a warning each.
+const MOST_NAMED: usize = 3;
+
+/// One date for each row of a file.
+pub(super) type Days = Vec<Option<i32>>;
+
+/// The admissions, as other tables need them.
+#[derive(Default)]
+pub(super) struct Admissions<'a> {
+    pub roster: Roster,
+    /// The day of the last entry that can be believed.
+    pub last_entry: Option<i32>,
+    /// The patients and days of assessment of the admissions with each identifier, by patient.
+    by_id: HashMap<String, Vec<(usize, i32)>>,
+    first_entry: Option<i32>,
+    wanted: Vec<&'a str>,
+}
+
+impl<'a> Admissions<'a> {
+    pub fn new(
+        files: &[(&File<'a>, &Days)],
+        options: &'a Options,
+        summary: &mut Summary,
+    ) -> Result<Self> {
+        let mut days: Vec<i32> =
+            files.iter().flat_map(|(_, days)| days.iter().flatten()).copied().collect();
+        days.sort_unstable();
+        let is_shifted = files.iter().any(|(file, _)| file.schema == Some(Schema::Mimic));
+        if is_shifted && options.end.is_none() {
+            summary.messages.push(message!(
+                "MIMIC moves each patient's dates, so it is not known where follow-up ends, and a \
+                 last stay counts as not readmitted"
+            ));
+        }
+        let backwards: Vec<i32> = days.iter().rev().map(|day| -day).collect();
+        let mut admissions = Self {
+            last_entry: if is_shifted { days.last().copied() } else { last_before_strays(&days) },
+            first_entry: last_before_strays(&backwards).map(|day| -day),
+            wanted: wanted_codes(files, options, summary),
+            ..Self::default()
+        };
+        files.iter().try_for_each(|(file, days)| admissions.add(file, days, options, summary))?;
+        admissions.by_id.values_mut().for_each(|found| found.sort_unstable());
+        Ok(admissions)
+    }
+
+    /// The patient and day of assessment of an admission. Some sources number them by patient.
+    pub fn find(&self, id: &str, patient: Option<usize>) -> Option<(usize, i32)> {
+        match (&self.by_id.get(&plain_id(id))?[..], patient) {
+            (&[only], None) => Some(only),
+            (all, patient) => {
+                let after = all.partition_point(|&(own, _)| Some(own) <= patient);
+                all[..after].last().copied().filter(|&(own, _)| Some(own) == patient)
+            }
+        }
+    }
+
+    fn add(
+        &mut self,
+        file: &File<'a>,
+        days: &Days,
+        options: &Options,
+        summary: &mut Summary,
+    ) -> Result<()> {
+        let discharges = file.dates(Role::Discharge, options, &mut summary.messages)?.days;
+        let known = self.roster.find(file, &mut Vec::new());
+        let (mut doubts, mut certificates) = (Vec::new(), 0);
+        for (row, (&day, discharged)) in days.iter().zip(discharges).enumerate() {
+            let (Some(id), Some(admitted)) = (file.text(Role::Patient, row), day) else { continue };
+            let code = file.text(Role::Code, row);
+            if self.wanted.is_empty() && is_death_certificate(file, row) {
+                certificates += 1;
+                continue;
+            } else if !self.wanted.is_empty()
+                && !code.is_some_and(|code| self.wanted.contains(&code))
+            {
+                continue;
+            }
+            let place = |(role, error): (Role, Error)| {
+                file.place(error, role).at_line(file.table.line(row))
+            };
+            let (stay, doubt) = self.stay(admitted, discharged, file, options).map_err(place)?;
+            doubts.extend(doubt.map(place));
+            summary.admissions += 1;
+            summary.admissions_without_discharge += usize::from(discharged.is_none());
+            let patient = known.get(id).copied().unwrap_or_else(|| self.roster.enrol(id));
+            self.roster.patients[patient].stays.push(stay);
+            if let Some(own) = file.text(Role::Admission, row) {
+                self.by_id.entry(plain_id(own)).or_default().push((patient, stay.assessed));
+            }
+        }
+        summary
+            .messages
+            .extend(doubts.iter().take(MOST_NAMED).map(|doubt| doubt.message().clone()));
+        let more = (doubts.len() > MOST_NAMED).then(|| {
+            message!("{} more row(s) have such doubtful dates", doubts.len() - MOST_NAMED)
+        });
+        let certificates = (certificates > 0).then(|| {
+            message!(
+                "{} death certificate(s) were not counted as admissions; [admission_codes] lists what counts",
+                certificates
+            )
+        });
+        summary.messages.extend(
+            more.into_iter().chain(certificates).map(|note| note.within(file.table.name())),
+        );
+        Ok(())
+    }
+
+    /// A stay, and any doubt about one of its dates. One of many years would swallow the patient's others.
+    fn stay(
+        &self,
+        admitted: i32,
+        discharged: Option<i32>,
+        file: &File,
+        options: &Options,
+    ) -> std::result::Result<(Stay, Option<Fault>), Fault> {
+        let assessed = discharged.unwrap_or(admitted);
+        let (first, last) =
+            (self.first_entry.unwrap_or(admitted), self.last_entry.unwrap_or(admitted));
+        let (day, role, doubt) = if admitted > last && options.end.is_none() {
+            let doubt = input!(
+                "{} is long after the rest, which end on {}, so the row was left out and follow-up \
+                 ends there; correct it; or give the last day with [end]",
+                iso(admitted),
+                iso(last)
+            );
+            (admitted, Role::Date, doubt)
+        } else if assessed < admitted && file.schema.is_none() {
+            let (out, into) = (iso(assessed), iso(admitted));
+            let error =
+                input!("the discharge, {}, is before the admission, {}; correct it", out, into);
+            return Err((Role::Discharge, error));
+        } else if assessed < admitted {
+            // Published data has such rows, and its users cannot correct them.
+            (
+                admitted,
+                Role::Discharge,
+                input!("{} is before the admission, and was not used", iso(assessed)),
+            )
+        } else if assessed > last.max(admitted).max(options.end.unwrap_or(last)) + YEAR {
+            let doubt = input!(
+                "{} is long after every admission, and was not used; correct it",
+                iso(assessed)
+            );
+            (admitted, Role::Discharge, doubt)
+        } else if admitted < first && assessed >= first.max(admitted + YEAR) {
+            let doubt =
+                input!("{} is long before the rest, and was not used; correct it", iso(admitted));
+            (assessed, Role::Date, doubt)
+        } else {
+            return Ok((Stay { admitted, assessed }, None));
+        };
+        Ok((Stay { admitted: day, assessed: day }, Some((role, doubt))))
+    }
+}
+
+/// What is wrong with one cell of a row.
+type Fault = (Role, Error);
+
+fn is_death_certificate(file: &File, row: usize) -> bool {
+    let says_so = |text: &str| {
+        text.get(..16).is_some_and(|start| start.eq_ignore_ascii_case("death certificat"))
+    };
+    let mut texts =
+        [Role::Code, Role::Description].into_iter().filter_map(|role| file.text(role, row));
+    texts.any(|text| text == DEATH_CERTIFICATE || says_so(text))
+}
+
+/// The codes that count as an admission, or none if all do.
+fn wanted_codes<'a>(
+    files: &[(&File, &Days)],
+    options: &'a Options,
+    summary: &mut Summary,
+) -> Vec<&'a str> {
+    let codes = || {
+        files.iter().flat_map(|(file, days)| (0..days.len()).map(|row| file.text(Role::Code, row)))
+    };
+    let occurs = |wanted: &&str| codes().any(|code| code == Some(wanted));
+    let given: Vec<&str> = options.admission_codes.iter().map(|code| code.trim()).collect();
+    for code in given.iter().filter(|code| !occurs(code)) {
+        summary.messages.push(message!("no admission has the code {}", quote(code)));
+    }
+    if !given.is_empty() || files.iter().any(|(file, _)| file.schema != Some(Schema::Omop)) {
+        return given;
+    }
+    let inpatient: Vec<&str> = INPATIENT_VISITS.into_iter().filter(occurs).collect();
+    let others = codes().filter(|code| !code.is_some_and(|code| inpatient.contains(&code))).count();
+    if inpatient.is_empty() {
+        summary.messages.push(message!(
+            "no visit is an inpatient one, so all count as admissions; [admission_codes] lists what counts"
+        ));
+    } else if others > 0 {
+        summary.messages.push(message!(
+            "only inpatient visits ({}) count as admissions, and not the other {}; \
+             [admission_codes] lists what counts",
+            list(inpatient.iter().copied(), ", "),
+            others
+        ));
+    }
+    inpatient
+}
+
+/// The last of these sorted days, leaving aside a few that lie far beyond the rest.
+fn last_before_strays(days: &[i32]) -> Option<i32> {
+    let last = days.len().checked_sub(1)?;
+    let strays = FEWEST_STRAYS.max(days.len() / 100).min(last / 2);
+    let precedes_gap = |&at: &usize| {
+        let (gap, compared) = (days[at + 1] - days[at], at.min(GAPS_COMPARED));
+        let usual = (days[at] - days[at - compared]) / compared as i32;
+        let long = if compared * 2 < GAPS_COMPARED { 10 * YEAR } else { STRAY_GAP };
+        gap > long.max(STRAY_GAP_RATIO * usual)
+    };
+    Some(days[(last - strays..last).find(precedes_gap).unwrap_or(last)])
+}

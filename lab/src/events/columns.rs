@@ -1,0 +1,335 @@
+//! Which table is which, and what each of its columns is for.
+
+use std::collections::BTreeMap;
+
+use super::roles::Role;
+use super::{ColumnNames, Options};
+use crate::base::{Error, Message, Result, input, list, message, quote, usage};
+use crate::dates;
+use crate::table::{Column, Table, is_missing};
+
+/// The columns of a table that says what codes mean. MIMIC-III's `d_items` has two of the first.
+const LISTED_CODES: [&str; 5] = ["itemid", "icdcode", "icd9code", "conceptid", "code"];
+const LISTED_NAMES: [&str; 4] = ["label", "longtitle", "conceptname", "description"];
+
+/// A code as a table spells it, and the list that it is from.
+pub(super) type Spelt<'a> = (&'a str, Option<&'a str>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Content {
+    Admissions,
+    Events,
+    Patients,
+    /// What codes mean.
+    Names,
+}
+
+impl Content {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Admissions => "admissions",
+            Self::Events => "events",
+            Self::Patients => "patients",
+            Self::Names => "names",
+        }
+    }
+
+    fn uses(self, role: Role) -> bool {
+        use Role::*;
+        match role {
+            Code | System | Description => self != Self::Patients,
+            _ if self == Self::Names => false,
+            Patient | Death => true,
+            Discharge => self == Self::Admissions,
+            Birth | BirthYear | BirthMonth | BirthDay | AnchorAge | AnchorYear | Sex | SexText => {
+                self == Self::Patients
+            }
+            _ => self != Self::Patients,
+        }
+    }
+}
+
+/// A published set of tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Schema {
+    Omop,
+    Mimic,
+}
+
+impl Schema {
+    /// The schema of which this is the table of admissions.
+    fn of(table: &Table) -> Option<Self> {
+        match () {
+            () if has_all(table, &["personid", "visitconceptid"]) => Some(Self::Omop),
+            () if has_all(table, &["subjectid", "hadmid", "admittime"]) => Some(Self::Mimic),
+            () => None,
+        }
+    }
+}
+
+/// A table whose columns are known.
+pub(super) struct File<'a> {
+    pub table: &'a Table,
+    pub content: Content,
+    /// Set for a published table of admissions.
+    pub schema: Option<Schema>,
+    /// Each column's index, and whether it holds OMOP's concepts.
+    columns: BTreeMap<Role, (usize, bool)>,
+}
+
+/// Recognises the tables that can be used. Those of admissions come first.
+pub(super) fn recognise<'a>(
+    tables: &'a [Table],
+    options: &Options,
+    notes: &mut Vec<Message>,
+) -> Result<Vec<File<'a>>> {
+    for (flag, given) in Role::ALL.map(|role| role.flag(&options.columns)) {
+        if let Some(name) =
+            given.iter().find(|name| tables.iter().all(|table| position(table, name).is_none()))
+        {
+            return Err(input!("no file has a column {}; correct [{}_column]", quote(name), flag));
+        }
+    }
+    let admissions = admission_tables(tables, &options.admissions)?;
+    let mut files: Vec<File> =
+        tables.iter().zip(admissions).map(|(table, is)| File::new(table, is, options)).collect();
+    files.sort_by_key(|file| file.content != Content::Admissions);
+    let is_published = files.iter().any(|file| file.schema.is_some());
+    let are_linked = files
+        .iter()
+        .any(|file| file.content == Content::Admissions && file.index(Role::Admission).is_some());
+    let (mut kept, mut left_out) = (Vec::new(), Vec::new());
+    for file in files {
+        // A published schema has many tables of other things. Elsewhere, a name may just be unusual.
+        let is_other = file.content != Content::Admissions
+            && (is_published
+                || file.table.rows() == 0
+                || file.index(Role::Patient).or(file.index(Role::Date)).is_none());
+        match file.lacks(are_linked, options) {
+            None => kept.push(file),
+            Some(_) if is_other => left_out.push(source(file.table.name())),
+            Some(role) => {
+                let flag = role.flag(&options.columns).0;
+                let names = list(file.table.columns().iter().map(Column::name).take(20), ", ");
+                let error = input!(
+                    "found no {} column among {}; name it with [{}_column]",
+                    flag,
+                    names,
+                    flag
+                );
+                return Err(error.in_file(file.table.name()));
+            }
+        }
+    }
+    notes.extend((!left_out.is_empty()).then(|| {
+        message!(
+            "left out {}, for want of a patient, a date or a code; if one holds events, name its \
+             columns with [patient_column], [date_column] and [code_column]",
+            list(left_out, ", ")
+        )
+    }));
+    Ok(kept)
+}
+
+fn admission_tables(tables: &[Table], named: &[String]) -> Result<Vec<bool>> {
+    let all = || list(tables.iter().map(Table::name), ", ");
+    if named.is_empty() {
+        let says_so = |table: &Table| {
+            let name = source(table.name()).to_lowercase();
+            ["encounter", "admission", "visit"].iter().any(|word| name.contains(word))
+        };
+        let is_published = |table: &Table| Schema::of(table).is_some();
+        let signs: [&dyn Fn(&Table) -> bool; 2] = [&says_so, &is_published];
+        let mut choices = signs.map(|sign| tables.iter().map(sign).collect::<Vec<_>>()).into_iter();
+        return choices.find(|chosen| chosen.iter().filter(|&&is| is).count() == 1).ok_or_else(
+            || {
+                input!(
+                    "cannot tell which of {} lists the admissions; name it with [admissions]",
+                    all()
+                )
+            },
+        );
+    }
+    let mut chosen = vec![false; tables.len()];
+    for name in named {
+        let exact = tables.iter().any(|table| table.name() == name);
+        let matches = |table: &Table| {
+            if exact {
+                table.name() == name
+            } else {
+                source(table.name()).eq_ignore_ascii_case(source(name))
+            }
+        };
+        if !tables.iter().any(matches) {
+            return Err(usage!("[admissions {}] is not among the inputs, {}", quote(name), all()));
+        }
+        chosen.iter_mut().zip(tables).for_each(|(chosen, table)| *chosen |= matches(table));
+    }
+    Ok(chosen)
+}
+
+impl<'a> File<'a> {
+    fn new(table: &'a Table, admissions: bool, options: &Options) -> Self {
+        let is_mimic = has_all(table, &["subjectid", "hadmid"]);
+        let first = |names: &[&str]| names.iter().find_map(|name| position(table, name));
+        let find = |role: Role| {
+            let mut names: Vec<&str> =
+                role.flag(&options.columns).1.iter().map(String::as_str).collect();
+            role.names(is_mimic).for_each(|name| names.push(name));
+            Some((role, first(&names)?))
+        };
+        let mut columns: BTreeMap<Role, usize> = Role::ALL.into_iter().filter_map(find).collect();
+        let has = |roles: &[Role]| roles.iter().any(|role| columns.contains_key(role));
+        let coded = has(&[Role::Date]) && has(&[Role::Code, Role::Description]);
+        let details = [Role::Birth, Role::BirthYear, Role::AnchorAge, Role::Death, Role::Sex];
+        // A code is named once, or once for each version of ICD.
+        let is_key = |&code: &usize| table.columns()[code].distinct() * 2 >= table.rows();
+        let listed = first(&LISTED_CODES).filter(is_key).zip(first(&LISTED_NAMES));
+        let content = match listed {
+            _ if admissions => Content::Admissions,
+            _ if !coded && has(&details) => Content::Patients,
+            Some((code, name)) if !has(&[Role::Patient, Role::Admission, Role::Date]) => {
+                columns.extend([(Role::Code, code), (Role::Description, name)]);
+                Content::Names
+            }
+            _ => Content::Events,
+        };
+        columns.retain(|&role, _| content.uses(role));
+        // Among events, `id` numbers the rows.
+        match (content, position(table, "id")) {
+            (Content::Patients, Some(id)) => _ = columns.entry(Role::Patient).or_insert(id),
+            (Content::Admissions, Some(id)) => _ = columns.entry(Role::Admission).or_insert(id),
+            _ => {}
+        }
+        if !columns.contains_key(&Role::Code)
+            && let Some(description) = columns.remove(&Role::Description)
+        {
+            columns.insert(Role::Code, description);
+        }
+        let is_given = options.columns.value.iter().any(|name| position(table, name).is_some());
+        if is_given || columns.get(&Role::ValueText) == columns.get(&Role::Value) {
+            columns.remove(&Role::ValueText);
+        }
+        if !columns.contains_key(&Role::Value) {
+            columns.remove(&Role::Unit);
+        }
+        let marked = |(role, index): (Role, usize)| {
+            (role, (index, folded(table.columns()[index].name()).ends_with("conceptid")))
+        };
+        let schema = Schema::of(table).filter(|_| admissions);
+        Self { table, content, schema, columns: columns.into_iter().map(marked).collect() }
+    }
+
+    /// A column that it cannot do without. Where admissions `are_linked`, theirs may stand in.
+    fn lacks(&self, are_linked: bool, options: &Options) -> Option<Role> {
+        let needed: &[Role] = match self.content {
+            Content::Admissions if options.admission_codes.is_empty() => {
+                &[Role::Patient, Role::Date]
+            }
+            Content::Events if are_linked && self.index(Role::Admission).is_some() => &[Role::Code],
+            Content::Admissions | Content::Events => &[Role::Patient, Role::Date, Role::Code],
+            Content::Patients => &[Role::Patient],
+            Content::Names => &[],
+        };
+        needed.iter().copied().find(|&role| self.index(role).is_none())
+    }
+
+    pub fn index(&self, role: Role) -> Option<usize> {
+        self.columns.get(&role).map(|&(index, _)| index)
+    }
+
+    pub fn column(&self, role: Role) -> Option<&'a Column> {
+        Some(&self.table.columns()[self.index(role)?])
+    }
+
+    /// A cell, unless it is missing or the file has no such column.
+    pub fn text(&self, role: Role, row: usize) -> Option<&'a str> {
+        let &(index, is_concept) = self.columns.get(&role)?;
+        let text = self.table.columns()[index].text(row);
+        let text = text.strip_suffix(".0").filter(|_| is_concept).unwrap_or(text);
+        let sodium = role == Role::Code && !is_concept && text.eq_ignore_ascii_case("na");
+        // Concept 0 is whatever could not be mapped.
+        let is_absent = is_missing(text, self.table.missing_tokens()) || is_concept && text == "0";
+        (sodium || !is_absent).then_some(text)
+    }
+
+    pub fn code(&self, row: usize) -> Option<Spelt<'a>> {
+        Some((self.text(Role::Code, row)?, self.text(Role::System, row)))
+    }
+
+    /// Whether this table of names is for another's codes. ICD-9 has the same digits for a
+    /// diagnosis and a procedure, so only the tables' names tell those apart.
+    pub fn names_codes_of(&self, other: &Self) -> bool {
+        let own = folded(self.name(Role::Code));
+        let is_procedures =
+            |file: &Self| source(file.table.name()).to_lowercase().contains("procedure");
+        match own.as_str() {
+            "conceptid" => folded(other.name(Role::Code)).ends_with(&own),
+            _ if folded(other.name(Role::Code)) != own => false,
+            _ => own == "itemid" || is_procedures(self) == is_procedures(other),
+        }
+    }
+
+    /// One date a row, all missing if the file has no such column.
+    pub fn dates(
+        &self,
+        role: Role,
+        options: &Options,
+        notes: &mut Vec<Message>,
+    ) -> Result<dates::Dates> {
+        let cells = (0..self.table.rows())
+            .map(|row| (self.table.line(row), self.text(role, row).unwrap_or("")));
+        let declared = self.column(role).and_then(Column::date_order);
+        let dates = dates::column(cells, options.date_order.or(declared))
+            .map_err(|error| self.place(error, role))?;
+        notes.extend(
+            dates.notes.iter().map(|note| {
+                message!("{}, column {}: {}", self.table.name(), self.name(role), note)
+            }),
+        );
+        Ok(dates)
+    }
+
+    pub fn place(&self, error: Error, role: Role) -> Error {
+        error.in_file(self.table.name()).at_column(self.name(role))
+    }
+
+    /// The name of the column that plays each role.
+    pub fn roles(&self) -> BTreeMap<&'static str, String> {
+        let none = ColumnNames::default();
+        self.columns.keys().map(|&role| (role.flag(&none).0, self.name(role).to_owned())).collect()
+    }
+
+    fn name(&self, role: Role) -> &str {
+        self.column(role).map_or("", Column::name)
+    }
+}
+
+/// A file's name without folders or the endings of its format.
+pub(super) fn source(name: &str) -> &str {
+    const ENDINGS: [&str; 12] =
+        ["csv", "tsv", "txt", "gz", "zip", "xlsx", "xlsb", "xls", "ods", "arff", "dat", "parquet"];
+    let mut name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    while let Some((stem, ending)) = name.rsplit_once('.')
+        && ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
+    {
+        name = stem;
+    }
+    name
+}
+
+/// Finds a column by its exact name, or else whatever its case, spaces and punctuation.
+fn position(table: &Table, name: &str) -> Option<usize> {
+    let (names, wanted) = (|| table.columns().iter().map(Column::name), folded(name));
+    names()
+        .position(|found| found == name)
+        .or_else(|| names().position(|found| folded(found) == wanted))
+}
+
+fn has_all(table: &Table, names: &[&str]) -> bool {
+    names.iter().all(|name| position(table, name).is_some())
+}
+
+fn folded(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

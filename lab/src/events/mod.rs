@@ -1,0 +1,86 @@
+//! Dated events to one row per admission: a one-sided filter bank, with readmission labels.
+//!
+//! A row is assessed on the day of discharge, or of admission where there is none. Its features
+//! come from that day and earlier, through fixed maps, so nothing later can change them.
+
+mod admissions;
+mod bank;
+mod codes;
+mod columns;
+mod options;
+mod patients;
+mod records;
+mod roles;
+mod roster;
+mod stays;
+mod summary;
+mod values;
+
+pub use options::{ColumnNames, Kernel, Options, Window};
+pub use summary::{FileSummary, LabelSummary, Summary};
+
+use crate::base::Result;
+use crate::dates;
+use crate::table::Table;
+use bank::Bank;
+use patients::{Demographics, Patient};
+use stays::HORIZONS;
+
+/// The rows of admissions, computed as they are written.
+#[derive(Debug)]
+pub struct Features {
+    patients: Vec<Patient>,
+    demographics: Demographics,
+    bank: Bank,
+    end: i32,
+    summary: Summary,
+}
+
+/// Joins tables of events, admissions and patients on the patient, and chooses the features.
+pub fn features(tables: &[Table], options: &Options) -> Result<Features> {
+    options.check()?;
+    let mut summary = Summary::default();
+    let records::Records { patients, codes, end } = records::load(tables, options, &mut summary)?;
+    let demographics = Demographics::new(&patients, options.min_patients);
+    let bank = Bank::new(&patients, codes, options, &mut summary);
+    summary.features = demographics.names().count() + bank.names().len();
+    summary.count_rows(&patients, end);
+    Ok(Features { patients, demographics, bank, end, summary })
+}
+
+impl Features {
+    /// What was read, kept and left out.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// The columns: `patient`, `date`, the features and the three labels.
+    pub fn header(&self) -> Vec<String> {
+        let keys = ["patient", "date"].map(str::to_owned).into_iter();
+        let features = self.demographics.names().chain(self.bank.names().iter().cloned());
+        keys.chain(features).chain(HORIZONS.map(stays::label_name)).collect()
+    }
+
+    /// Calls `visit` with each row's patient and date, and then its numbers, of which NaN is missing.
+    pub fn for_each_row(
+        &self,
+        mut visit: impl FnMut([&str; 2], &[f32]) -> Result<()>,
+    ) -> Result<()> {
+        let mut row = Vec::new();
+        for patient in &self.patients {
+            for stay in &patient.stays {
+                row.clear();
+                self.demographics.append(patient, stay.assessed, &mut row);
+                self.bank.append(&patient.events, stay.assessed, &mut row);
+                row.extend(
+                    HORIZONS.map(|months| stays::outcome(patient, stay, months, self.end).label()),
+                );
+                visit([&patient.id, &dates::iso(stay.assessed)], &row)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;

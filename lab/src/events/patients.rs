@@ -1,0 +1,165 @@
+//! Age, sex and death. No other column of a patients file is read.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Options;
+use super::columns::{Content, File};
+use super::records::Event;
+use super::roles::Role;
+use super::roster::plain_id;
+use super::stays::Stay;
+use crate::base::{Message, Result, input, message};
+use crate::dates;
+
+/// The age, in days, that maps to 1.
+const OLDEST: f32 = 120.0 * 365.25;
+/// MIMIC-III hides an age over 89 by making it 300 years. The median of those ages is 91.4.
+const HIDDEN_AGES: std::ops::Range<i32> = 299 * 365..320 * 365;
+const USUAL_HIDDEN_AGE: i32 = (91.4 * 365.25) as i32;
+
+#[derive(Debug, Default)]
+pub(super) struct Patient {
+    pub id: String,
+    pub stays: Vec<Stay>,
+    pub events: Vec<Event>,
+    pub birth: Option<i32>,
+    pub death: Option<i32>,
+    sex: Option<String>,
+}
+
+impl Patient {
+    pub fn new(id: &str) -> Self {
+        Self { id: id.to_owned(), ..Self::default() }
+    }
+
+    /// Days since birth, if the birth is known and has happened.
+    pub fn age(&self, day: i32) -> Option<i32> {
+        self.birth.map(|birth| day - birth).filter(|&age| age >= 0)
+    }
+}
+
+/// Adds what `file` says about patients whose stays are already known.
+pub(super) fn add_details(
+    file: &File,
+    places: &HashMap<&str, usize>,
+    patients: &mut [Patient],
+    options: &Options,
+    notes: &mut Vec<Message>,
+) -> Result<()> {
+    if file.content != Content::Patients && file.index(Role::Death).is_none() {
+        return Ok(());
+    }
+    let births = file.dates(Role::Birth, options, &mut Vec::new())?;
+    let deaths = file.dates(Role::Death, options, notes)?;
+    if births.two_digit_years {
+        notes.push(
+            message!("years of birth have two digits, and are placed before the first admission")
+                .within(file.table.name()),
+        );
+    }
+    for row in 0..file.table.rows() {
+        let Some(&place) = file.text(Role::Patient, row).and_then(|id| places.get(id)) else {
+            continue;
+        };
+        let patient = &mut patients[place];
+        let first = patient.stays.iter().map(|stay| stay.admitted).min().unwrap_or_default();
+        let birth = match births.days[row] {
+            Some(birth) if births.two_digit_years && first < birth => {
+                Some(dates::add_months(birth, -1200))
+            }
+            Some(birth) if HIDDEN_AGES.contains(&(first - birth)) => Some(first - USUAL_HIDDEN_AGE),
+            birth => birth.or_else(|| birth_from_year(file, row, first)),
+        };
+        let sex = file.text(Role::Sex, row).or(file.text(Role::SexText, row));
+        let agreements = [
+            (Role::Birth, agrees(&mut patient.birth, birth)),
+            (Role::Sex, agrees(&mut patient.sex, sex.map(plain_sex))),
+        ];
+        if let Some(&(role, _)) = agreements.iter().find(|(_, agrees)| !agrees) {
+            let error =
+                input!("an earlier row says otherwise about this patient; keep one row for each");
+            return Err(file.place(error, role).at_line(file.table.line(row)));
+        }
+        // Hospital and registry often differ by a day; the earlier date never lengthens follow-up.
+        patient.death = patient.death.into_iter().chain(deaths.days[row]).min();
+    }
+    Ok(())
+}
+
+/// The middle of the year or month of birth, unless the patient was admitted earlier in it.
+fn birth_from_year(file: &File, row: usize, first_admitted: i32) -> Option<i32> {
+    // These are whole, so a mark can only part thousands, as a spreadsheet's format may.
+    let number =
+        |role| plain_id(file.text(role, row)?).replace([',', '.', ' '], "").parse::<i16>().ok();
+    let anchored = || number(Role::AnchorYear)?.checked_sub(number(Role::AnchorAge)?);
+    let year = number(Role::BirthYear).or_else(anchored)?;
+    let day =
+        |month: i16, day: i16| dates::day(&format!("{year:04}-{month:02}-{day:02}"), None).ok();
+    let month = number(Role::BirthMonth).filter(|month| (1..=12).contains(month));
+    let exact = || day(month?, number(Role::BirthDay)?);
+    let (earliest, middle) = match month {
+        Some(month) => (day(month, 1)?, day(month, 15)?),
+        None => (day(1, 1)?, day(7, 1)?),
+    };
+    exact().or(Some(first_admitted.clamp(earliest, middle)))
+}
+
+fn agrees<T: PartialEq>(known: &mut Option<T>, new: Option<T>) -> bool {
+    match (&known, new) {
+        (Some(known), Some(new)) => *known == new,
+        (None, new) => {
+            *known = new;
+            true
+        }
+        (_, None) => true,
+    }
+}
+
+fn plain_sex(cell: &str) -> String {
+    match cell.to_lowercase().as_str() {
+        // The numbers are OMOP's concepts.
+        "f" | "8532" => "female".into(),
+        "m" | "8507" => "male".into(),
+        other => other.into(),
+    }
+}
+
+/// The features that describe the patient rather than events.
+#[derive(Debug)]
+pub(super) struct Demographics {
+    age: bool,
+    sexes: Vec<String>,
+}
+
+impl Demographics {
+    pub fn new(patients: &[Patient], min_patients: usize) -> Self {
+        let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
+        patients
+            .iter()
+            .flat_map(|patient| &patient.sex)
+            .for_each(|sex| *counts.entry(sex).or_default() += 1);
+        counts.retain(|sex, count| {
+            *count >= min_patients || matches!(sex.as_str(), "female" | "male")
+        });
+        Self {
+            age: patients.iter().any(|patient| patient.birth.is_some()),
+            sexes: counts.into_keys().cloned().collect(),
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.age
+            .then(|| "age".to_owned())
+            .into_iter()
+            .chain(self.sexes.iter().map(|sex| format!("sex={sex}")))
+    }
+
+    /// An unknown age is NaN.
+    pub fn append(&self, patient: &Patient, day: i32, row: &mut Vec<f32>) {
+        row.extend(
+            self.age
+                .then(|| patient.age(day).map_or(f32::NAN, |age| (age as f32 / OLDEST).min(1.0))),
+        );
+        row.extend(self.sexes.iter().map(|sex| f32::from(patient.sex.as_ref() == Some(sex))));
+    }
+}

@@ -1,0 +1,178 @@
+//! Gathering each admitted patient's history from the tables.
+
+use std::collections::HashMap;
+
+use super::admissions::{Admissions, Days};
+use super::codes::{ANY_ADMISSION, Code, Codes, Variant};
+use super::columns::{Content, File, Spelt, recognise, source};
+use super::patients::{self, Patient};
+use super::roles::Role;
+use super::values::{Value, Values};
+use super::{FileSummary, Options, Summary, stays};
+use crate::base::{Result, input, message};
+use crate::dates;
+use crate::table::Table;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Event {
+    pub day: i32,
+    pub code: usize,
+    pub value: Option<f32>,
+}
+
+pub(super) struct Records {
+    /// Those with an admission, in order of identifier.
+    pub patients: Vec<Patient>,
+    pub codes: Vec<Code>,
+    /// The last day of follow-up.
+    pub end: i32,
+}
+
+struct Loader<'a> {
+    options: &'a Options,
+    summary: &'a mut Summary,
+    admissions: Admissions<'a>,
+    codes: Codes<'a>,
+}
+
+pub(super) fn load(tables: &[Table], options: &Options, summary: &mut Summary) -> Result<Records> {
+    let files = recognise(tables, options, &mut summary.messages)?;
+    let mut days: Vec<Days> = Vec::new();
+    for file in &files {
+        let dated = file.dates(Role::Date, options, &mut summary.messages)?.days;
+        let reported = file.dates(Role::Reported, options, &mut summary.messages)?.days;
+        days.push(
+            dated.into_iter().zip(reported).map(|(day, reported)| day.max(reported)).collect(),
+        );
+    }
+    let listing = files.iter().zip(&days).filter(|(file, _)| file.content == Content::Admissions);
+    let admissions = Admissions::new(&listing.collect::<Vec<_>>(), options, summary)?;
+    let mut loader = Loader { options, summary, admissions, codes: Codes::new() };
+    files.iter().zip(&days).try_for_each(|(file, days)| loader.add(file, days))?;
+    for names in files.iter().filter(|file| file.content == Content::Names) {
+        loader.codes.look_up(names, &files);
+    }
+    loader.finish()
+}
+
+impl<'a> Loader<'a> {
+    fn add(&mut self, file: &File<'a>, days: &Days) -> Result<()> {
+        let (table, notes) = (file.table, &mut self.summary.messages);
+        let places = self.admissions.roster.find(file, notes);
+        let everyone = &mut self.admissions.roster.patients;
+        patients::add_details(file, &places, everyone, self.options, notes)?;
+        let (source, values) = (source(table.name()), Values::new(file)?);
+        let first_units = first_units(file, days);
+        let (mut incomplete, mut not_admitted, mut mistakes) = (0, 0, 0);
+        for (row, &day) in days.iter().enumerate().filter(|_| file.content != Content::Names) {
+            let (id, code) = (file.text(Role::Patient, row), file.code(row));
+            let place = id.and_then(|id| places.get(id).copied());
+            // Codes that a stay is billed under are known only at its end.
+            let admission = file.text(Role::Admission, row).filter(|_| {
+                file.content == Content::Events
+                    && (id.is_none() || day.is_none() && place.is_some())
+            });
+            let (place, day) = match admission.and_then(|own| self.admissions.find(own, place)) {
+                Some((place, assessed)) => (Some(place), day.or(Some(assessed))),
+                None => (place, day),
+            };
+            let is_stranger = id.is_some() && place.is_none();
+            let complete = (id.is_some() || place.is_some())
+                && match file.content {
+                    Content::Admissions => day.is_some(),
+                    Content::Events => {
+                        code.is_some()
+                            && (day.is_some() || is_stranger && file.index(Role::Date).is_none())
+                    }
+                    _ => true,
+                };
+            incomplete += usize::from(!complete);
+            not_admitted += usize::from(complete && is_stranger);
+            let (Some(place), Some(day), Some(code)) = (place, day, code) else { continue };
+            if file.text(Role::Mistake, row) == Some("1") {
+                mistakes += 1;
+                continue;
+            }
+            let is_other = |unit: &&str| {
+                first_units.get(&code).is_some_and(|(_, first)| !first.eq_ignore_ascii_case(unit))
+            };
+            let unit = || file.text(Role::Unit, row).filter(is_other).map(str::to_lowercase);
+            let mut add = |variant, value| {
+                let code = self.codes.number(source, code, variant);
+                if let Some(text) = file.text(Role::Description, row) {
+                    self.codes.describe(code, day, text);
+                }
+                self.admissions.roster.patients[place].events.push(Event { day, code, value });
+            };
+            match values.of(file, row) {
+                Value::Absent => add(Variant::default(), None),
+                Value::Word(word) => add(Variant { word: Some(word), ..Variant::default() }, None),
+                Value::Number(number) => {
+                    add(Variant { unit: unit(), ..Variant::default() }, Some(number))
+                }
+                Value::Pair(numbers) => (0..).zip(numbers).for_each(|(side, number)| {
+                    add(Variant { word: None, unit: unit(), side: Some(side) }, Some(number))
+                }),
+            }
+        }
+        let mistakes =
+            (mistakes > 0).then(|| message!("{} row(s) marked as errors were left out", mistakes));
+        self.summary.messages.extend(mistakes.map(|note| note.within(table.name())));
+        self.summary.add_file(FileSummary {
+            name: table.name().to_owned(),
+            content: file.content.name(),
+            columns: file.roles(),
+            rows: table.rows(),
+            incomplete_rows: incomplete,
+            rows_of_patients_never_admitted: not_admitted,
+        });
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Records> {
+        let Self { options, summary, admissions, codes } = self;
+        let (mut patients, last_entry) = (admissions.roster.patients, admissions.last_entry);
+        let end = options.end.or(last_entry).unwrap_or_default();
+        patients.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+        for patient in &mut patients {
+            stays::settle(patient, end, summary);
+            let events = &mut patient.events;
+            let listed = events.len();
+            events.extend(patient.stays.iter().map(|stay| Event {
+                day: stay.assessed,
+                code: ANY_ADMISSION,
+                value: None,
+            }));
+            events.sort_unstable_by_key(|event| {
+                (event.day, event.code, event.value.map(f32::to_bits))
+            });
+            events.dedup();
+            summary.duplicate_events += listed + patient.stays.len() - events.len();
+        }
+        patients.retain(|patient| !patient.stays.is_empty());
+        if patients.is_empty() {
+            return Err(input!(
+                "there are no admissions; check [admissions], [admission_codes] and [end]"
+            ));
+        }
+        if let Some(last) = last_entry.filter(|&last| end > dates::add_months(last, 1)) {
+            summary.messages.push(message!(
+                "the last admission is on {}, so nobody counts as readmitted from then to [end]",
+                dates::iso(last)
+            ));
+        }
+        Ok(Records { patients, codes: codes.all, end })
+    }
+}
+
+/// Each code's earliest unit, and its day. Readings in another unit are never averaged with those.
+fn first_units<'a>(file: &File<'a>, days: &Days) -> HashMap<Spelt<'a>, (Option<i32>, &'a str)> {
+    let mut first = HashMap::new();
+    for (row, &day) in days.iter().enumerate() {
+        if let Some((unit, code)) = file.text(Role::Unit, row).zip(file.code(row)) {
+            let known = first.entry(code).or_insert((day, unit));
+            *known = (day, unit).min(*known);
+        }
+    }
+    first
+}

@@ -1,0 +1,76 @@
+//! The result of an event: a number, two numbers or a word.
+
+use super::columns::File;
+use super::roles::Role;
+use crate::base::Result;
+use crate::dates::is_date;
+use crate::table::{Cell, Notation, Table, TableBuilder};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value {
+    Absent,
+    Number(f32),
+    /// As in a blood pressure of `130/80`.
+    Pair([f32; 2]),
+    Word(String),
+}
+
+/// The results of one file, for each column that may hold one and each of its distinct cells.
+pub(super) struct Values(Vec<(Role, Vec<Value>)>);
+
+impl Values {
+    pub fn new(file: &File) -> Result<Self> {
+        let mut columns = Vec::new();
+        for role in [Role::Value, Role::ValueText] {
+            if let Some(index) = file.index(role) {
+                columns.push((role, read(file.table, index)?));
+            }
+        }
+        Ok(Self(columns))
+    }
+
+    /// The first that the row has. A concept is a word, though it is written in digits.
+    pub fn of(&self, file: &File, row: usize) -> Value {
+        let own = |(role, values): &(Role, Vec<Value>)| {
+            file.text(*role, row)?;
+            let value = &values[file.column(*role)?.code(row) as usize];
+            (*value != Value::Absent).then(|| value.clone())
+        };
+        let concept = || file.text(Role::ValueConcept, row).map(|id| Value::Word(id.to_owned()));
+        self.0.iter().find_map(own).or_else(concept).unwrap_or(Value::Absent)
+    }
+}
+
+fn read(table: &Table, index: usize) -> Result<Vec<Value>> {
+    let column = &table.columns()[index];
+    // The sides of each pair go in a table like this one, so that they are read as its numbers are.
+    let mut sides = TableBuilder::like(table);
+    let pairs: Vec<Option<[&str; 2]>> = column.levels().map(sides_of).collect();
+    for &side in pairs.iter().flatten().flatten() {
+        let cell = |at| Cell::Text(if at == index { side } else { "" });
+        sides.push_cells((0..table.columns().len()).map(cell))?;
+    }
+    let sides = sides.into_block();
+    let rows: Vec<u32> = (0..sides.rows() as u32).collect();
+    let bare = Notation::default();
+    let mut numbers =
+        sides.numbers(index, &bare, 0, &rows).map(|number| number.map(|number| number as f32));
+
+    let cells = column.levels().zip(table.parse_column(index)).zip(pairs);
+    let values = cells.map(|((text, parsed), pair)| {
+        match (pair.map(|_| [(); 2].map(|()| numbers.next().flatten())), parsed.value()) {
+            (Some([Some(first), Some(second)]), _) => Value::Pair([first, second]),
+            (_, Some(number)) => Value::Number(number as f32),
+            // MIMIC blanks a text with underscores. A time would be a new word in every row.
+            _ if text.trim_matches('_').is_empty() || is_date(text) => Value::Absent,
+            _ => Value::Word(text.to_lowercase()),
+        }
+    });
+    Ok(values.collect())
+}
+
+/// What stands on each side of a slash, without any unit at the end.
+fn sides_of(text: &str) -> Option<[&str; 2]> {
+    let (first, second) = text.split_once('/')?;
+    Some([first, second.trim_end_matches(|c: char| c.is_alphabetic() || c.is_whitespace())])
+}

@@ -1,0 +1,185 @@
+//! Training a classification RBM with no tuning by the user.
+//!
+//! One member is trained on each inner fold, and judged on the rows that it never saw. Those
+//! held-out predictions choose the regularisation, the calibration and the threshold. The members
+//! are then joined into one machine whose log-odds are the calibrated mean of theirs.
+
+mod candidates;
+mod held_out;
+mod member;
+mod merge;
+mod search;
+
+use nrbm_core::class_rbm::{Settings, Trainer};
+use nrbm_core::encode::Direction;
+use nrbm_core::rbm::Arithmetic;
+use nrbm_core::{Capacity, Classifier};
+
+use super::decision::{Labelled, Stages, threshold_rule};
+use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe, Threshold};
+use crate::base::{Error, Result, message, quote, usage};
+use crate::fit::Numbers;
+use crate::fit::encoding::{self, Preference};
+use crate::fit::large::LargeFile;
+use crate::model::Notes;
+
+/// The weight of the generative term in the hybrid objective.
+const HYBRID_WEIGHT: f32 = 0.03;
+
+/// What the members learn from.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    job: Job<'a>,
+    examples: Examples<'a>,
+    /// The rows at hand.
+    labelled: &'a Labelled<'a>,
+    means: &'a [f32],
+    class_weights: &'a [f32],
+    /// The inputs that class 1's probability must follow one way.
+    directions: &'a [(usize, Direction)],
+    /// Whether the inputs are a matrix, such as pixels, and not the encoded columns of a table.
+    is_matrix: bool,
+}
+
+pub(super) fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
+    let mut settings = recipe.over_class_rbm(settings);
+    (settings.discriminative, settings.generative) =
+        match (recipe.objective, recipe.generative_weight) {
+            (Some(Objective::Generative), _) => (0.0, 1.0),
+            (Some(Objective::Discriminative), _) | (None, None) => (1.0, 0.0),
+            (_, weight) => (1.0, weight.unwrap_or(HYBRID_WEIGHT)),
+        };
+    settings
+}
+
+/// With a stream, the job's rows are its sample.
+pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
+    let mut labelled = Labelled::new(&job)?;
+    let preference = match job.recipe.preset {
+        Preset::Paper => {
+            Preference { numbers: Numbers::Bins, knots: None, labels: None, by_column: true }
+        }
+        Preset::Auto => Preference {
+            numbers: Numbers::Ramps,
+            knots: None,
+            labels: Some(&labelled.classes),
+            by_column: true,
+        },
+    };
+    let fitted = encoding::fit(job.data, &labelled.rows, &job.recipe.encoding, preference)?;
+    let directions = super::directions::of_inputs(fitted.encoder(), labelled.labels.positive())?;
+    let spill =
+        stream.map(|stream| held_out::divide(job, stream, &fitted, &mut labelled)).transpose()?;
+    let is_matrix = fitted.encoder().scaling().is_some();
+    let is_shuffled =
+        stream.is_none() && !is_matrix && candidates::is_very_long(job.recipe, labelled.rows.len());
+    if is_shuffled {
+        labelled.shuffle(job.seed());
+    }
+    let inputs = fitted.encode(job.data, &labelled.rows)?;
+    let examples = Examples { at_hand: inputs.rows()?, spill: spill.as_ref(), is_shuffled };
+    let (means, class_weights) = (examples.means(), class_weights(job.recipe, &labelled)?);
+    let task = Task {
+        job,
+        examples,
+        labelled: &labelled,
+        means: &means,
+        class_weights: &class_weights,
+        directions: &directions,
+        is_matrix,
+    };
+
+    let outcome = search::run(task)?;
+    let calibration = merge::Calibration::fit(task, &outcome)?;
+    let threshold = labelled.threshold(
+        &job,
+        &outcome.held_out,
+        &calibration.positive_probabilities(task, &outcome),
+    )?;
+    let mut storage = Vec::new();
+    let classifier =
+        Classifier::ClassRbm(merge::join(&outcome.members, &calibration, &mut storage)?);
+
+    let mut notes = Notes::new(job.data, labelled.total());
+    outcome.record(&mut notes);
+    if job.recipe.class_weights != ClassWeights::Equal {
+        notes.set("class_weights", &class_weights);
+    }
+    let stages = Stages {
+        encoder: *fitted.encoder(),
+        representation: None,
+        classifier,
+        input_means: &means,
+    };
+    let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
+    let mut warnings = Vec::from_iter(examples.warning(fitted.encoder()));
+    if job.recipe.arithmetic == Some(Arithmetic::Int16) {
+        warnings
+            .push(message!("training in f32, because a classrbm's exact gradient needs floats"));
+    }
+    if outcome.held_out.is_empty() && job.recipe.preset == Preset::Auto {
+        warnings.push(
+            message!("there are too few rows or patients to hold any out, so the probabilities are not calibrated"));
+    }
+    Ok(Fit::new(
+        model.marked(outcome.interrupted)?,
+        outcome.interrupted,
+        outcome.loss.map(|loss| ("held_out_log_loss", loss)),
+        warnings,
+    ))
+}
+
+/// The most memory that any candidate takes to train on a file of so many rows.
+pub(super) fn most_bytes(
+    job: Job<'_>,
+    rows: usize,
+    is_matrix: bool,
+    capacity: Capacity,
+) -> Result<usize> {
+    let classes = job.data.classes()?.classes().len();
+    let courses = candidates::suited_to(job.recipe, [rows, classes], is_matrix, 0.0).courses;
+    courses.iter().try_fold(0, |most: usize, course| {
+        let workspace = Trainer::workspace_size(&course.settings, capacity, classes)?;
+        Ok(most
+            .max(workspace.saturating_add(member::kept_bytes(&course.settings, capacity.inputs))))
+    })
+}
+
+/// The paper's model has nothing to choose or calibrate, so only a threshold can need held-out rows.
+fn needs_held_out_rows(job: &Job<'_>) -> bool {
+    job.recipe.preset != Preset::Paper || !matches!(threshold_rule(job), Threshold::Fixed(_))
+}
+
+/// The weight of each class's rows, scaled so that the average row has 1.
+fn class_weights(recipe: &Recipe, labelled: &Labelled<'_>) -> Result<Vec<f32>> {
+    let mut weights = vec![1.0; labelled.counts.len()];
+    match &recipe.class_weights {
+        ClassWeights::Equal => return Ok(weights),
+        ClassWeights::Balanced => weights
+            .iter_mut()
+            .zip(&labelled.counts)
+            .for_each(|(weight, &count)| *weight = 1.0 / count.max(1) as f32),
+        ClassWeights::Named(named) => {
+            for (name, weight) in named {
+                let class = crate::dataset::find_class(labelled.labels.classes(), name);
+                let class = class.ok_or_else(|| {
+                    usage!("[class_weights] names {}, which is not a class", quote(name))
+                })?;
+                if !(1e-6..=1e6).contains(weight) {
+                    return Err(Error::usage(format!(
+                        "the weight of {} is {weight:?}, but must be from 1e-6 to 1e6",
+                        quote(name)
+                    )));
+                }
+                weights[class] = *weight;
+            }
+        }
+    }
+    let mean = weights
+        .iter()
+        .zip(&labelled.counts)
+        .map(|(weight, &count)| weight * count as f32)
+        .sum::<f32>()
+        / labelled.total() as f32;
+    Ok(weights.iter().map(|weight| weight / mean).collect())
+}

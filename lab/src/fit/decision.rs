@@ -1,0 +1,218 @@
+//! What every classifier shares: its labelled rows, inner folds, threshold and file.
+
+use nrbm_core::encode::{Encoder, Names};
+use nrbm_core::{Classifier, Decision, Pipeline, Representation};
+
+use super::{Job, Preset, Recipe, Threshold};
+use crate::base::{Error, Result, usage};
+use crate::dataset::split::{self, Split};
+use crate::dataset::{Dataset, Labels};
+use crate::metrics;
+use crate::model::summary::Summary;
+use crate::model::{Model, Notes};
+
+/// The share of the calibrated probabilities, against the labels, in choosing a threshold.
+pub(super) const TRUST: f64 = 0.75;
+
+const FEW_LABEL_VALUES: usize = 10;
+
+/// The training rows that have a label.
+pub(crate) struct Labelled<'a> {
+    pub(crate) labels: &'a Labels,
+    /// Their numbers in the data. Everything else here is indexed by position in this list.
+    pub(crate) rows: Vec<u32>,
+    pub(crate) classes: Vec<u32>,
+    /// The patient, or the row itself, so that a row drawn twice stays on one side of a split.
+    groups: Vec<u32>,
+    /// The rows in each class.
+    pub(crate) counts: Vec<usize>,
+}
+
+impl<'a> Labelled<'a> {
+    pub(crate) fn new(job: &Job<'a>) -> Result<Self> {
+        Self::of(job.data, job.rows, job.recipe)
+    }
+
+    pub(crate) fn of(data: &'a Dataset, rows: &[u32], recipe: &Recipe) -> Result<Self> {
+        let labels = data.classes()?;
+        let (rows, classes) = labels.labelled(rows);
+        let mut counts = vec![0; labels.classes().len()];
+        classes.iter().for_each(|&class| counts[class as usize] += 1);
+        if counts.iter().filter(|&&count| count > 0).count() < 2 {
+            return Err(
+                Error::input("the training rows hold fewer than two classes").in_file(data.name())
+            );
+        }
+        if labels.positive().is_none() && recipe.threshold.is_some() {
+            return Err(usage!(
+                "a threshold needs two classes, and there are {}; make two with [positive]",
+                counts.len()
+            ));
+        }
+        let groups = rows
+            .iter()
+            .map(|&row| data.inseparable().map_or(row, |groups| groups[row as usize]))
+            .collect();
+        Ok(Self { labels, rows, classes, groups, counts })
+    }
+
+    /// Puts the rows in a random order.
+    pub(crate) fn shuffle(&mut self, seed: u64) {
+        // One stream gives each list the same order.
+        for list in [&mut self.rows, &mut self.classes, &mut self.groups] {
+            crate::base::Random::new(seed, u64::from_be_bytes(*b"labelled")).shuffle(list);
+        }
+    }
+
+    /// The number of rows that the counts are of.
+    pub(crate) fn total(&self) -> usize {
+        self.counts.iter().sum()
+    }
+
+    /// Keeps the rows whose number in the data passes a test.
+    pub(crate) fn retain(&mut self, keep: impl Fn(u32) -> bool) {
+        let kept = |values: &[u32]| {
+            let pairs = self.rows.iter().zip(values);
+            pairs.filter(|&(&row, _)| keep(row)).map(|(_, &value)| value).collect()
+        };
+        let (rows, groups) = (kept(&self.rows), kept(&self.groups));
+        *self = Self { rows, groups, ..self.relabelled(kept(&self.classes)) };
+    }
+
+    /// The same rows with other classes, such as shuffled ones.
+    pub(crate) fn relabelled(&self, classes: Vec<u32>) -> Self {
+        let mut counts = vec![0; self.counts.len()];
+        classes.iter().for_each(|&class| counts[class as usize] += 1);
+        Self {
+            labels: self.labels,
+            rows: self.rows.clone(),
+            classes,
+            groups: self.groups.clone(),
+            counts,
+        }
+    }
+
+    /// Up to `most` folds of these rows, by position. Classes too rare to be in every fold are
+    /// never held out. There are none if fewer than two classes are left.
+    pub(crate) fn folds(&self, most: usize, seed: u64) -> Vec<Split> {
+        let attempt = |folds: usize| {
+            let common =
+                |position: &u32| self.counts[self.classes[*position as usize] as usize] >= folds;
+            let (divided, kept): (Vec<u32>, Vec<u32>) =
+                (0..self.rows.len() as u32).partition(common);
+            let pick = |values: &[u32]| {
+                divided.iter().map(|&position| values[position as usize]).collect::<Vec<_>>()
+            };
+            if self.counts.iter().filter(|&&count| count >= folds).count() < 2 {
+                return None;
+            }
+            let mut splits =
+                split::folds(&pick(&self.classes), Some(&pick(&self.groups)), folds, 1, seed)
+                    .ok()?;
+            for split in &mut splits {
+                split
+                    .train
+                    .iter_mut()
+                    .chain(&mut split.test)
+                    .for_each(|position| *position = divided[*position as usize]);
+                split.train.extend(&kept);
+            }
+            Some(splits)
+        };
+        (2..=most).rev().find_map(attempt).unwrap_or_default()
+    }
+
+    /// Whether each of these positions is in the positive class, if there are two classes.
+    pub(crate) fn truths(&self, positions: &[u32]) -> Option<Vec<bool>> {
+        let positive = self.labels.positive()?;
+        Some(
+            positions.iter().map(|&position| self.classes[position as usize] == positive).collect(),
+        )
+    }
+
+    /// The recipe's threshold, given the positive class's probability at positions that were held
+    /// out when it was predicted.
+    pub(crate) fn threshold(
+        &self,
+        job: &Job<'_>,
+        positions: &[u32],
+        probabilities: &[f32],
+    ) -> Result<f32> {
+        let Some(truths) = self.truths(positions) else { return Ok(0.5) };
+        match threshold_rule(job) {
+            Threshold::Fixed(threshold) => Ok(threshold),
+            Threshold::BestKappa if positions.is_empty() => Ok(0.5),
+            Threshold::BestKappa => {
+                // The papers' models are not calibrated, so only their labels count.
+                let trust = if job.recipe.preset == Preset::Paper { 0.0 } else { TRUST };
+                metrics::threshold_for_kappa(probabilities, &truths, trust)
+            }
+            Threshold::Sensitivity(_) if positions.is_empty() => Err(Error::input(
+                "there are too few rows of each class to find a threshold for a sensitivity",
+            )),
+            Threshold::Sensitivity(share) => {
+                metrics::threshold_for_sensitivity(probabilities, &truths, share)
+            }
+        }
+    }
+
+    /// Puts the stages together as a model, with a mixture of the job's rows if they are a table.
+    pub(crate) fn assemble(
+        &self,
+        job: &Job<'_>,
+        stages: Stages<'_>,
+        threshold: f32,
+        notes: &mut Notes,
+    ) -> Result<Model> {
+        let names = self.labels.classes().iter().map(String::as_str);
+        let mut storage = vec![0; Names::packed_len(names.clone())];
+        let mut decision = Decision::new(Names::pack(names, &mut storage)?);
+        if let Some(positive) = self.labels.positive() {
+            (decision.positive, decision.threshold) = (positive as usize, threshold);
+            let rule = match threshold_rule(job) {
+                Threshold::BestKappa => "best kappa".to_owned(),
+                Threshold::Sensitivity(share) => format!("sensitivity {share}"),
+                Threshold::Fixed(_) => "fixed".to_owned(),
+            };
+            notes.set("threshold_rule", rule);
+        }
+        if let Some(rule) = &job.data.roles().positive {
+            notes.set("positive", rule);
+        }
+        // A measurement that was cut into two classes must not bring its values into the model.
+        if self.labels.spellings().len() <= self.labels.classes().len().max(FEW_LABEL_VALUES) {
+            notes.source.label_values = self.labels.spellings().to_vec();
+            if job.data.roles().positive.is_some() {
+                notes.set("negative", self.labels.negative_values());
+            }
+        }
+        let pipeline = Pipeline::new(
+            stages.encoder,
+            stages.representation,
+            Some((stages.classifier, decision)),
+        )?;
+        let (mut words, training) = (Vec::new(), (stages.input_means, self.total()));
+        let mixture = super::mixture::fit(job, &stages.encoder, training, &mut words)?;
+        let pipeline = mixture.map_or(Ok(pipeline), |mixture| pipeline.with_mixture(mixture))?;
+        let model = Model::with_notes(pipeline.with_input_means(stages.input_means)?, notes)?;
+        let summary = Summary::new(&model, job.data, (&self.rows, &self.groups), &self.counts)?;
+        model.with_summary(&summary)
+    }
+}
+
+/// The fitted parts of a classifier.
+pub(crate) struct Stages<'a> {
+    pub(crate) encoder: Encoder<'a>,
+    pub(crate) representation: Option<Representation<'a>>,
+    pub(crate) classifier: Classifier<'a>,
+    pub(crate) input_means: &'a [f32],
+}
+
+/// Both papers decide at one half.
+pub(crate) fn threshold_rule(job: &Job<'_>) -> Threshold {
+    job.recipe.threshold.unwrap_or(if job.recipe.preset == Preset::Paper {
+        Threshold::Fixed(0.5)
+    } else {
+        Threshold::BestKappa
+    })
+}

@@ -1,0 +1,160 @@
+//! Choosing how a matrix is scaled.
+
+use nrbm_core::encode::{Encoder, MatrixSpec, Scaling, narrow};
+
+use super::{Encoding, Fitted, WIDE};
+use crate::base::{Error, Extent, Matrix, Result, Storage};
+use crate::table::Table;
+
+/// The scaling that the values suggest. If the rows are a sample, `file` has each column's extent.
+pub(super) fn usual_scaling(matrix: &Matrix, rows: &[u32], file: Option<&[Extent]>) -> Scaling {
+    let extent = file.map_or_else(|| Extent::of(matrix, rows), Extent::overall);
+    let is_bytes = matches!(matrix.storage, Storage::Bytes(_));
+    match () {
+        () if extent.is_unit() => Scaling::Unit,
+        () if matrix.is_sparse() && extent.is_pixels() && extent.high == 255.0 => Scaling::Pixels,
+        () if matrix.is_sparse() => {
+            if extent.whole && extent.low >= 0.0 && matrix.columns >= WIDE {
+                Scaling::Presence
+            } else {
+                Scaling::Range
+            }
+        }
+        () if is_bytes && matrix.image.is_some() => Scaling::Pixels,
+        () if extent.is_pixels()
+            && (matrix.columns >= WIDE || matrix.image.is_some() || extent.high == 255.0) =>
+        {
+            Scaling::Pixels
+        }
+        () => Scaling::Range,
+    }
+}
+
+/// Whether range scaling would flatten many of the columns, judged by the first few.
+pub(super) fn is_skewed(matrix: &Matrix, rows: &[u32]) -> bool {
+    let mut columns = vec![Vec::new(); matrix.columns.min(WIDE)];
+    for &row in rows {
+        matrix.for_each_stored(row as usize, |at, value| {
+            columns.get_mut(at).into_iter().for_each(|column| column.push(value))
+        });
+    }
+    columns.iter_mut().for_each(|column| column.sort_by(f32::total_cmp));
+    4 * columns.iter().filter(|column| super::cuts::is_skewed(column)).count() > columns.len()
+}
+
+/// Fits the encoder of a matrix, which may be some columns of a table.
+pub(super) fn fit(
+    matrix: &Matrix,
+    rows: &[u32],
+    encoding: &Encoding,
+    origin: Option<(&Table, &[usize])>,
+    file: Option<&[Extent]>,
+) -> Result<Fitted> {
+    let scaling = encoding.scaling.unwrap_or_else(|| usual_scaling(matrix, rows, file));
+    if matrix.columns > nrbm_core::Capacity::MAX_INPUTS {
+        return Err(Error::input(format!(
+            "it has {} columns, and a model takes at most {}",
+            matrix.columns,
+            nrbm_core::Capacity::MAX_INPUTS
+        )));
+    }
+    let kept = encoding
+        .words
+        .filter(|&most| most < matrix.columns)
+        .map(|most| heaviest_columns(matrix, rows, most))
+        .unwrap_or_default();
+    let mut ranges =
+        if scaling == Scaling::Range { column_ranges(matrix, rows, file) } else { Vec::new() };
+    if !kept.is_empty() && !ranges.is_empty() {
+        ranges = kept.iter().map(|&column| ranges[column as usize]).collect();
+    }
+    let names: Vec<&str> = match origin {
+        Some((table, columns)) => {
+            columns.iter().map(|&column| table.columns()[column].name()).collect()
+        }
+        None => matrix.names.iter().flatten().map(String::as_str).collect(),
+    };
+    let mut spec = MatrixSpec::new(matrix.columns, scaling);
+    (spec.kept, spec.ranges, spec.names) = (&kept, &ranges, &names);
+    spec.image = matrix.image.filter(|_| kept.is_empty()).map(|image| (image.width, image.height));
+    Fitted::pack(Encoder::packed_matrix_len(&spec), |storage| Encoder::pack_matrix(&spec, storage))
+}
+
+/// The `most` columns with the largest totals, in column order.
+fn heaviest_columns(matrix: &Matrix, rows: &[u32], most: usize) -> Vec<u32> {
+    let mut totals = vec![0.0; matrix.columns];
+    for &row in rows {
+        matrix.for_each_stored(row as usize, |column, value| {
+            totals[column] += f64::from(value.abs())
+        });
+    }
+    let mut columns: Vec<u32> = (0..matrix.columns as u32).collect();
+    columns.sort_by(|&a, &b| totals[b as usize].total_cmp(&totals[a as usize]));
+    columns.truncate(most);
+    columns.sort_unstable();
+    columns
+}
+
+/// Each column's extremes. A picture has one range for all, and a sparse one includes zero.
+fn column_ranges(matrix: &Matrix, rows: &[u32], file: Option<&[Extent]>) -> Vec<[f32; 2]> {
+    let widen = |[low, high]: [f32; 2], [least, most]: [f32; 2]| [low.min(least), high.max(most)];
+    let mut ranges =
+        vec![if matrix.is_sparse() { [0.0; 2] } else { [f32::MAX, f32::MIN] }; matrix.columns];
+    for &row in rows {
+        matrix.for_each_stored(row as usize, |column, value| {
+            ranges[column] = widen(ranges[column], [narrow(value.into()); 2])
+        });
+    }
+    for (range, extent) in ranges.iter_mut().zip(file.unwrap_or_default()) {
+        *range =
+            extent.ends().map_or(*range, |ends| widen(*range, ends.map(|end| narrow(end.into()))));
+    }
+    if let Some(overall) = ranges.iter().copied().reduce(widen).filter(|_| matrix.image.is_some()) {
+        ranges.fill(overall);
+    }
+    ranges
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::dataset::Roles;
+    use crate::dataset::{Dataset, Input};
+
+    /// Encodes the sparse rows `[0, 9, 0, 4]` and `[2, 0, 7, 0]`, keeping the first and last column.
+    fn encode_kept(ranges: &[[f32; 2]]) -> Vec<Vec<(usize, f32)>> {
+        let storage = Storage::Sparse {
+            starts: vec![0, 2, 4],
+            indices: vec![1, 3, 0, 2],
+            values: vec![9.0, 4.0, 2.0, 7.0],
+        };
+        let input = Input::Matrix(Matrix::new(2, 4, storage));
+        let data = Dataset::new("counts", input, &Roles::default()).unwrap();
+        let mut spec = MatrixSpec::new(4, Scaling::Range);
+        (spec.kept, spec.ranges) = (&[0, 3], ranges);
+        let length = Encoder::packed_matrix_len(&spec);
+        let fitted = Fitted::pack(length, |storage| Encoder::pack_matrix(&spec, storage)).unwrap();
+        let inputs = fitted.encode(&data, &[0, 1]).unwrap();
+        assert!(inputs.flags.is_empty());
+        let encoded = Matrix::new(2, 2, inputs.storage.into_owned());
+        let mut rows = vec![Vec::new(); 2];
+        for (index, row) in rows.iter_mut().enumerate() {
+            encoded.for_each_stored(index, |input, value| row.push((input, value)));
+        }
+        rows
+    }
+
+    #[test]
+    fn columns_that_were_left_out_set_no_input() {
+        assert_eq!(encode_kept(&[[0.0, 8.0], [0.0, 8.0]]), [[(1, 0.5)], [(0, 0.25)]]);
+    }
+
+    #[test]
+    fn gaps_are_encoded_where_zero_is_not_the_lowest_value() {
+        assert_eq!(
+            encode_kept(&[[-4.0, 4.0], [0.0, 8.0]]),
+            [vec![(0, 0.5), (1, 0.5)], vec![(0, 0.75)]]
+        );
+    }
+}

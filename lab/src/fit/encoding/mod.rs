@@ -1,0 +1,179 @@
+//! Fitting an encoder to training rows, and running rows through it.
+//!
+//! Only `nrbm_core::encode` turns a value into inputs. This module decides the cut points and
+//! levels, and hands it the cells.
+
+mod cuts;
+
+mod label_cuts;
+mod levels;
+
+mod matrix;
+mod plan;
+mod table;
+
+pub(super) use label_cuts::LABEL_KNOTS;
+pub(super) use levels::MOST_LEVELS;
+pub(super) use table::{DEFAULT_BINS, DEFAULT_WORDS, usual_ramps};
+
+use nrbm_core::encode::{Encoder, Scaling};
+
+use crate::base::{Result, message};
+use crate::dataset::{Dataset, Input};
+use crate::fit::{Encoding, Numbers, Preset, Recipe};
+use crate::model::{Binding, Inputs, Source};
+use crate::table::{Kind, Meaning, Table};
+
+/// Numeric tables at least this wide may be pixels or other signals, and not measurements.
+const WIDE: usize = 64;
+/// Labelled matrices up to this wide are encoded column by column, as a table would be.
+const NARROW: usize = 256;
+
+/// What a learner would like, where the user has not said.
+#[derive(Clone, Copy)]
+pub(crate) struct Preference<'a> {
+    pub(crate) numbers: Numbers,
+    pub(crate) knots: Option<usize>,
+    /// The class of each training row, if the inputs go straight to a classifier.
+    pub(crate) labels: Option<&'a [u32]>,
+    /// Whether the columns of a table of numbers mean something one by one.
+    pub(crate) by_column: bool,
+}
+
+impl Preference<'_> {
+    /// This, unless the recipe follows Nguyen et al., who scale each number to run from 0 to 1.
+    pub(crate) fn or_papers(self, recipe: &Recipe) -> Self {
+        match recipe.preset == Preset::Paper && recipe.encoding.numbers.is_none() {
+            true => Self { numbers: Numbers::Scaled, knots: Some(1), ..self },
+            false => self,
+        }
+    }
+}
+
+self_cell::self_cell! {
+    /// An encoder with its storage.
+    pub(crate) struct Fitted {
+        owner: self_cell::MutBorrow<Vec<u32>>,
+        #[covariant]
+        dependent: Encoder,
+    }
+}
+
+impl Fitted {
+    fn pack(
+        length: usize,
+        pack: impl for<'a> FnOnce(&'a mut [u32]) -> nrbm_core::Result<Encoder<'a>>,
+    ) -> Result<Self> {
+        Ok(Self::try_new(self_cell::MutBorrow::new(vec![0; length]), |storage| {
+            pack(storage.borrow_mut())
+        })?)
+    }
+
+    pub(crate) fn encoder(&self) -> &Encoder<'_> {
+        self.borrow_dependent()
+    }
+
+    /// Encodes rows of the data that it was fitted to.
+    pub(crate) fn encode<'a>(&self, data: &'a Dataset, rows: &[u32]) -> Result<Inputs<'a>> {
+        Binding::new(self.encoder(), &Source::of(data), data)?.encode(rows)
+    }
+}
+
+/// Fits an encoder to these rows and no others.
+pub(crate) fn fit(
+    data: &Dataset,
+    rows: &[u32],
+    encoding: &Encoding,
+    preference: Preference<'_>,
+) -> Result<Fitted> {
+    let fitted = match data.input() {
+        Input::Table(table) => match matrix_columns(data, table, rows, encoding, preference)? {
+            Some(columns) => {
+                let (values, file) = (table.to_matrix(&columns)?, data.file_extents_of(&columns));
+                matrix::fit(&values, rows, encoding, Some((table, &columns)), file.as_deref())
+            }
+            None => table::fit(data, table, rows, encoding, preference),
+        },
+        Input::Matrix(values) => {
+            let file = data.file_extents();
+            let measurements = !values.is_sparse()
+                && (values.columns <= NARROW
+                    || preference.numbers == Numbers::Ranks
+                    || preference.numbers == Numbers::Scaled && matrix::is_skewed(values, rows))
+                && values.image.is_none()
+                && matrix::usual_scaling(values, rows, file) == Scaling::Range;
+            if encoding.scaling.is_none()
+                && (encoding.numbers.is_some() || preference.by_column && measurements)
+            {
+                table::fit_matrix(values, rows, encoding, preference, file)
+            } else {
+                matrix::fit(values, rows, encoding, None, file)
+            }
+        }
+    };
+    fitted.map_err(|error| error.in_file(data.name()))
+}
+
+/// The feature columns of a table, if it should be read as a matrix.
+fn matrix_columns(
+    data: &Dataset,
+    table: &Table,
+    rows: &[u32],
+    encoding: &Encoding,
+    preference: Preference<'_>,
+) -> Result<Option<Vec<usize>>> {
+    let is = |column: usize, kind| table.columns()[column].meaning.kind == Some(kind);
+    let all = 0..table.columns().len();
+    // A matrix's encoder has no room for what a column means.
+    let says_more = |meaning: &Meaning| {
+        meaning.is_measured() || !meaning.missing.is_empty() || !meaning.aliases.is_empty()
+    };
+    let coded = all.clone().any(|column| {
+        is(column, Kind::Category)
+            || is(column, Kind::Codes)
+            || says_more(&table.columns()[column].meaning)
+    });
+    if data.roles().table || coded || data.text_column().is_some() || encoding.numbers.is_some() {
+        return Ok(None);
+    }
+    let ignored = data.ignored()?;
+    let mut columns: Vec<usize> =
+        all.filter(|column| !data.is_reserved(*column) && !ignored.contains(column)).collect();
+    let asked = encoding.scaling.is_some();
+    if columns.is_empty() || (preference.by_column && !asked && columns.len() < WIDE) {
+        return Ok(None);
+    }
+    // Without a header, only a first column of words can name the rows.
+    if table.has_header() || table.survey(&columns[..1]).text {
+        let profiles = data.profile(rows)?;
+        columns.retain(|&column| {
+            !table.has_header() && column > 0
+                || !matches!(profiles[column].kind, Kind::Id | Kind::Date)
+        });
+        if !asked
+            && (columns.is_empty()
+                || columns
+                    .iter()
+                    .any(|&column| matches!(profiles[column].kind, Kind::Category | Kind::Codes)))
+        {
+            return Ok(None);
+        }
+    }
+    let survey = table.survey(&columns);
+    if !asked
+        && (survey.text
+            || (survey.holes || survey.non_finite)
+                && (preference.by_column || table.has_header() && !survey.non_finite))
+    {
+        return Ok(None);
+    }
+    let values = table.to_matrix(&columns).map_err(|error| {
+        error.with_remedy(message!("[table] reads the file as a table with missing values"))
+    })?;
+    let file = data.file_extents_of(&columns);
+    let is_signal = || {
+        matrix::usual_scaling(&values, rows, file.as_deref()) == Scaling::Pixels
+            && values.columns > NARROW
+    };
+    Ok((asked || !preference.by_column || is_signal()).then_some(columns))
+}

@@ -1,0 +1,327 @@
+//! Adapting a trained model to a new setting: its calibration, its threshold and its card.
+
+use std::fmt;
+
+use nrbm_core::{Annex, Pipeline};
+use serde::Serialize;
+
+use super::Threshold;
+use super::decision::TRUST;
+use crate::base::{Error, Message, Result, Runtime, input, message, share, usage};
+use crate::dataset::Dataset;
+use crate::metrics::{self, Scores, Units};
+use crate::model::summary::LEAST_PATIENTS;
+use crate::model::{Card, Model, ShiftTally, UpdateRecord, patients_by_class, short};
+
+/// With fewer patients than this in a class, a fitted slope would add more error than it removes.
+const LEAST_FOR_SLOPE: usize = 30;
+const MOST_ROUNDS: usize = 20;
+/// Recalibration ends when a further round would change the line by less than this.
+const TOLERANCE: f64 = 1e-4;
+
+/// What to change in a model. A new threshold applies to the recalibrated probabilities.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Update {
+    /// Whether to fit the log-odds' intercept and slope to new rows, or the intercept alone if events are few.
+    pub recalibrate: bool,
+    /// A new threshold, or how to choose one from the new rows.
+    pub threshold: Option<Threshold>,
+    /// A card, in place of any earlier one.
+    pub card: Option<Card>,
+}
+
+/// An updated model. It serialises and displays as an account of what was done.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Updated {
+    /// The new model.
+    #[serde(skip)]
+    pub model: Model,
+    /// Its [identity](Model::identity).
+    pub sha256: String,
+    /// What it records of this update.
+    #[serde(flatten)]
+    pub record: UpdateRecord,
+    /// How the old model did on the rows given.
+    pub before: Option<Standing>,
+    /// How the new one does. It was fitted to those rows, so this flatters it.
+    pub after: Option<Standing>,
+    /// What the user should know.
+    pub warnings: Vec<String>,
+    /// The warnings, for a front end to spell.
+    #[serde(skip)]
+    pub messages: Vec<Message>,
+}
+
+/// How a model's probabilities and threshold suit some rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// The mean probability of the positive class.
+    pub mean_risk: Option<f64>,
+    /// The Brier score.
+    pub brier: Option<f64>,
+    /// The threshold.
+    pub threshold: f64,
+    /// The sensitivity at it.
+    pub sensitivity: Option<f64>,
+    /// The specificity at it.
+    pub specificity: Option<f64>,
+}
+
+/// The labelled rows that a model is adapted to.
+struct Cases<'a> {
+    data: &'a Dataset,
+    rows: Vec<u32>,
+    outcomes: Vec<bool>,
+    positive: usize,
+    /// The patients in the smaller class.
+    fewest: usize,
+    runtime: &'a Runtime,
+}
+
+impl Update {
+    fn check(&self, model: &Model, has_data: bool) -> Result<()> {
+        let is_fitted =
+            self.recalibrate || !matches!(self.threshold, None | Some(Threshold::Fixed(_)));
+        let changes_answers = self.recalibrate || self.threshold.is_some();
+        match model.pipeline().classes() {
+            _ if !changes_answers && self.card.is_none() => Err(usage!(
+                "there is nothing to update; give [recalibrate], [threshold], [sensitivity] or [card]"
+            )),
+            classes if classes != 2 && changes_answers => Err(usage!(
+                "a calibration or a threshold needs two classes, and this model has {}",
+                classes
+            )),
+            _ if is_fitted && !has_data => Err(usage!(
+                "recalibrating or choosing a threshold needs rows with known outcomes; give a table and its [label]"
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Makes a new model that records what was done, and to which. `data` has labelled rows from the
+/// new setting, and is not needed for a card or a fixed threshold.
+pub fn update(
+    model: &Model,
+    data: Option<&Dataset>,
+    update: &Update,
+    runtime: &Runtime,
+) -> Result<Updated> {
+    update.check(model, data.is_some())?;
+    let mut messages = Vec::new();
+    let data = data.filter(|_| update.recalibrate || update.threshold.is_some());
+    let cases = data.map(|data| Cases::new(model, data, runtime, &mut messages)).transpose()?;
+    let mut record = UpdateRecord {
+        parent: model.identity(),
+        card: update.card.is_some(),
+        ..Default::default()
+    };
+
+    let (mut pipeline, mut storage) = (*model.pipeline(), Vec::new());
+    if let Some(cases) = cases.as_ref().filter(|_| update.recalibrate) {
+        let (slope, intercept) = cases.recalibration(model, &mut messages)?;
+        storage.resize(pipeline.recalibrated_len(), 0.0);
+        pipeline = pipeline.recalibrated(slope.unwrap_or(1.0), intercept, &mut storage)?;
+        (record.slope, record.intercept) = (slope.map(short), Some(short(intercept)));
+    }
+    let threshold = match (update.threshold, &cases) {
+        (Some(Threshold::Fixed(threshold)), _) => Some(threshold),
+        (Some(Threshold::Sensitivity(aim)), Some(cases)) => {
+            record.sensitivity = Some(aim);
+            Some(metrics::threshold_for_sensitivity(
+                &cases.risks(&pipeline)?,
+                &cases.outcomes,
+                aim,
+            )?)
+        }
+        (Some(_), Some(cases)) => {
+            let trust = if update.recalibrate { TRUST } else { 0.0 };
+            Some(metrics::threshold_for_kappa(&cases.risks(&pipeline)?, &cases.outcomes, trust)?)
+        }
+        _ => None,
+    };
+    if let Some(threshold) = threshold {
+        (pipeline, record.threshold) =
+            (pipeline.with_threshold(threshold)?, Some(short(threshold)));
+    }
+    let is_chosen = !matches!(update.threshold, None | Some(Threshold::Fixed(_)));
+    if let Some(cases) = cases.as_ref().filter(|_| update.recalibrate || is_chosen) {
+        (record.rows, record.events) = (Some(cases.rows.len()), Some(cases.events()));
+        messages.extend((is_chosen && cases.fewest < LEAST_FOR_SLOPE).then(|| {
+            message!(
+                "a class has only {} patients, and a threshold from so few events is rough",
+                cases.fewest
+            )
+        }));
+    }
+
+    let standing = |pipeline| cases.as_ref().map(|cases| cases.standing(pipeline)).transpose();
+    let (before, after) = (standing(model.pipeline())?, standing(&pipeline)?);
+    let found = |standing: Option<Standing>| standing?.sensitivity;
+    if let (None, Some(old), Some(new)) = (threshold, found(before), found(after))
+        && new < old - 0.05
+    {
+        messages.push(message!(
+            "the threshold is unchanged, and now finds {} of the positive rows in place of {}; set another with [threshold] or [sensitivity]",
+            share(new),
+            share(old)
+        ));
+    }
+    let records = [model.updates(), vec![record.clone()]].concat();
+    let records = serde_json::to_vec(&records).map_err(|error| Error::input(error.to_string()))?;
+    let card = update.card.clone().or_else(|| model.card()).map(|card| card.bytes());
+    let annexes = [
+        (Annex::Summary, model.file().annex(Annex::Summary)),
+        (Annex::Card, &card.unwrap_or_default()),
+        (Annex::Updates, &records),
+    ];
+    let model = Model::annexed(&pipeline, &annexes)?;
+    let warnings = Message::spell_all(&messages, &());
+    Ok(Updated { sha256: model.identity(), model, record, before, after, warnings, messages })
+}
+
+impl<'a> Cases<'a> {
+    fn new(
+        model: &Model,
+        data: &'a Dataset,
+        runtime: &'a Runtime,
+        messages: &mut Vec<Message>,
+    ) -> Result<Self> {
+        let labels = model.outcomes(data)?;
+        let (rows, classes) = labels.labelled(&data.all_rows());
+        let positive = labels.positive().unwrap_or(1);
+        let patients = patients_by_class(&labels, data.groups(), &rows);
+        let fewest = patients[0].min(patients[1]);
+        if fewest == 0 || patients[0] + patients[1] < 2 * LEAST_PATIENTS {
+            let error = input!(
+                "an update needs both classes and at least {} patients, and there are {} with the event and {} without",
+                2 * LEAST_PATIENTS,
+                patients[positive as usize],
+                patients[1 - positive as usize]
+            );
+            return Err(error.in_file(data.name()));
+        }
+        messages
+            .extend(data.messages_for_model().into_iter().chain(labels.warning_of_unlabelled()));
+        // A calibration fitted to a column in the wrong unit would hide the fault.
+        let mut shift = ShiftTally::new(model);
+        shift.predict(data, &rows, runtime)?;
+        messages.extend(shift.warnings());
+        let outcomes = classes.iter().map(|&class| class == positive).collect();
+        Ok(Self { data, rows, outcomes, positive: positive as usize, fewest, runtime })
+    }
+
+    fn events(&self) -> usize {
+        self.outcomes.iter().filter(|&&outcome| outcome).count()
+    }
+
+    fn risks(&self, pipeline: &Pipeline<'_>) -> Result<Vec<f32>> {
+        let predictions =
+            Model::from_pipeline(pipeline)?.predict(self.data, &self.rows, self.runtime)?;
+        Ok(predictions.probabilities.chunks_exact(2).map(|row| row[self.positive]).collect())
+    }
+
+    fn standing(&self, pipeline: &Pipeline<'_>) -> Result<Standing> {
+        let risks = self.risks(pipeline)?;
+        let scores = Scores::new(&risks, &self.outcomes)?;
+        let threshold = pipeline.decision().map_or(0.5, |decision| short(decision.threshold));
+        let point = scores.operating_point(threshold, &Units::independent(risks.len()));
+        Ok(Standing {
+            mean_risk: metrics::mean(risks.iter().copied().map(f64::from)),
+            brier: scores.brier(),
+            threshold,
+            sensitivity: point.sensitivity,
+            specificity: point.specificity,
+        })
+    }
+
+    /// The slope, if one can be fitted, and the intercept.
+    ///
+    /// The line applies to complete rows, and the risk of a row with blanks is an average over
+    /// those. So the fit is repeated until the risks as they are stated need no further correction.
+    fn recalibration(
+        &self,
+        model: &Model,
+        messages: &mut Vec<Message>,
+    ) -> Result<(Option<f32>, f32)> {
+        let mut risks = self.risks(model.pipeline())?;
+        let line = Scores::new(&risks, &self.outcomes)?.calibration_line();
+        let has_slope = match line {
+            _ if self.fewest < LEAST_FOR_SLOPE => {
+                messages.push(message!(
+                    "a class has only {} patients, too few events for a slope, which needs {}, so the intercept alone was fitted",
+                    self.fewest,
+                    LEAST_FOR_SLOPE
+                ));
+                false
+            }
+            None => {
+                messages.push(message!(
+                    "the classes' risks do not overlap, so the intercept alone was fitted"
+                ));
+                false
+            }
+            Some(_) => true,
+        };
+        let is_backwards = Scores::new(&risks, &self.outcomes)?.auc().is_some_and(|auc| auc < 0.5);
+        if self.fewest >= LEAST_FOR_SLOPE && line.map_or(is_backwards, |(slope, _)| slope <= 0.0) {
+            let error = input!(
+                "the model ranks these rows no better than chance, which recalibration cannot mend; check the columns and the positive class with [:validate]"
+            );
+            return Err(error.in_file(self.data.name()));
+        }
+        let mut storage = vec![0.0; model.pipeline().recalibrated_len()];
+        let (mut total, mut best) = ((1.0, 0.0), (f64::INFINITY, (1.0, 0.0)));
+        for _ in 0..MOST_ROUNDS {
+            let scores = Scores::new(&risks, &self.outcomes)?;
+            let step = if has_slope {
+                scores.calibration_line()
+            } else {
+                scores.calibration_offset().map(|by| (1.0, by))
+            };
+            let Some((slope, intercept)) = step.filter(|step| step.0 > 0.0) else { break };
+            let remaining = (slope - 1.0).abs() + intercept.abs();
+            if remaining < best.0 {
+                best = (remaining, total);
+            }
+            if remaining < TOLERANCE {
+                break;
+            }
+            total = (slope * total.0, slope * total.1 + intercept);
+            let Ok(trial) =
+                model.pipeline().recalibrated(total.0 as f32, total.1 as f32, &mut storage)
+            else {
+                break;
+            };
+            risks = self.risks(&trial)?;
+        }
+        let (slope, intercept) = best.1;
+        Ok((has_slope.then_some(slope as f32), intercept as f32))
+    }
+}
+
+impl fmt::Display for Updated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\nsha256 {}", self.record.to_string().replace("; ", "\n"), self.sha256)?;
+        let Some((before, after)) = self.before.zip(self.after) else { return Ok(()) };
+        write!(f, "\n\n{:14}before  after", "")?;
+        let rows = |own: Standing| {
+            [own.mean_risk, own.brier, Some(own.threshold), own.sensitivity, own.specificity]
+        };
+        let titles = ["Mean risk", "Brier score", "Threshold", "Sensitivity", "Specificity"];
+        for (title, (old, new)) in titles.into_iter().zip(rows(before).into_iter().zip(rows(after)))
+        {
+            write!(
+                f,
+                "\n{title:14}{:<8.3}{:.3}",
+                old.unwrap_or(f64::NAN),
+                new.unwrap_or(f64::NAN)
+            )?;
+        }
+        let note = "\n\nThe new model was fitted to these rows, so validate it on others.";
+        self.record.rows.map_or(Ok(()), |_| f.write_str(note))
+    }
+}

@@ -1,0 +1,185 @@
+//! Gibbs chains along the path from independent inputs (temperature 0) to the model (1).
+
+use nrbm_core::Kernel;
+
+use super::{Machine, total};
+use crate::base::{Error, Random, Result, Runtime};
+use crate::fit::{Observer, Progress, cancelled};
+use crate::metrics::voting::dot_products;
+use crate::model::Model;
+
+/// Chains run in blocks of a fixed size, each with its own stream, so threads change nothing.
+const BLOCK: usize = 50;
+const MOST_VALUES: usize = 1 << 29;
+const MOST_STEPS: usize = 100_000_000;
+
+/// How rows are drawn.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// The rows to draw, each from a chain of its own.
+    pub rows: usize,
+    /// The Gibbs steps of each chain. The first half anneals from independent inputs to the model.
+    pub steps: usize,
+    /// Whether to give each input's probability in the last step, in place of its draw.
+    pub probabilities: bool,
+    /// The seed.
+    pub seed: u64,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { rows: 100, steps: 1_000, probabilities: false, seed: 0 }
+    }
+}
+
+/// Draws rows of the model's inputs, one after another.
+pub fn sample(
+    model: &Model,
+    sampling: Sampling,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Vec<f32>> {
+    let (machine, steps) = (Machine::of(model)?, sampling.steps);
+    let temperature = |step: usize| (2.0 * step as f64 / steps as f64).min(1.0) as f32;
+    let blocks =
+        machine.run(sampling.rows, steps, sampling.seed, runtime, observer, |chains, step| {
+            chains.step(temperature(step));
+        })?;
+    let rows = |chains: Chains<'_>| {
+        if sampling.probabilities { chains.probabilities } else { chains.visible }
+    };
+    Ok(blocks.into_iter().flat_map(rows).collect())
+}
+
+/// A block of chains.
+pub(super) struct Chains<'a> {
+    machine: &'a Machine<'a>,
+    kernel: Kernel,
+    random: Random,
+    visible: Vec<f32>,
+    probabilities: Vec<f32>,
+    /// `b + v W` for each chain.
+    evidence: Vec<f32>,
+    hidden: Vec<f32>,
+    /// Each chain's log importance weight.
+    pub(super) log_weights: Vec<f64>,
+}
+
+impl Machine<'_> {
+    /// Starts `count` chains from independent inputs, and calls `advance` for steps 1 to `steps`.
+    pub(super) fn run(
+        &self,
+        count: usize,
+        steps: usize,
+        seed: u64,
+        runtime: &Runtime,
+        observer: &dyn Observer,
+        advance: impl Fn(&mut Chains<'_>, usize) + Sync,
+    ) -> Result<Vec<Chains<'_>>> {
+        let most = MOST_VALUES / (2 * (self.rbm.visible() + self.rbm.hidden()));
+        if !(1..=most).contains(&count) || !(1..=MOST_STEPS).contains(&steps) {
+            return Err(Error::usage(format!(
+                "this model can run 1 to {most} chains, of 1 to {MOST_STEPS} steps"
+            )));
+        }
+        let (blocks, done) = (count.div_ceil(BLOCK), std::sync::atomic::AtomicUsize::new(0));
+        runtime.map(0..blocks, |block, runtime| {
+            let random = Random::new(seed, block as u64);
+            let mut chains =
+                Chains::new(self, BLOCK.min(count - block * BLOCK), runtime.kernel(), random);
+            for step in 1..=steps {
+                if observer.should_stop() {
+                    return Err(cancelled());
+                }
+                advance(&mut chains, step);
+                if step % 100 == 0 {
+                    let done = done.fetch_add(100, std::sync::atomic::Ordering::Relaxed) + 100;
+                    observer.progress(Progress {
+                        unit: "steps",
+                        done,
+                        total: blocks.saturating_mul(steps),
+                        measure: None,
+                    });
+                }
+            }
+            Ok(chains)
+        })
+    }
+}
+
+impl<'a> Chains<'a> {
+    fn new(machine: &'a Machine<'a>, count: usize, kernel: Kernel, random: Random) -> Self {
+        let mut chains = Self {
+            machine,
+            kernel,
+            random,
+            visible: Vec::new(),
+            probabilities: machine.base.repeat(count),
+            evidence: Vec::new(),
+            hidden: Vec::new(),
+            log_weights: vec![0.0; count],
+        };
+        chains.draw_visible();
+        chains
+    }
+
+    /// Draws from the log-odds in `probabilities`, and brings the evidence up to date.
+    fn draw_visible(&mut self) {
+        let Machine { rbm, by_unit, .. } = self.machine;
+        self.kernel.sigmoid(&mut self.probabilities);
+        self.visible.clone_from(&self.probabilities);
+        draw(&mut self.visible, &mut self.random);
+        dot_products(&self.visible, by_unit, rbm.visible(), &mut self.evidence);
+        for row in self.evidence.chunks_exact_mut(rbm.hidden()) {
+            row.iter_mut().zip(rbm.hidden_bias()).for_each(|(value, bias)| *value += bias);
+        }
+    }
+
+    fn temper_evidence(&mut self, temperature: f32) {
+        self.hidden.clear();
+        self.hidden.extend(self.evidence.iter().map(|value| temperature * value));
+    }
+
+    /// One Gibbs step, which leaves the distribution at this temperature as it is.
+    pub(super) fn step(&mut self, temperature: f32) {
+        let Machine { rbm, by_input, base, .. } = self.machine;
+        self.temper_evidence(temperature);
+        self.kernel.sigmoid(&mut self.hidden);
+        draw(&mut self.hidden, &mut self.random);
+        dot_products(&self.hidden, by_input, rbm.hidden(), &mut self.probabilities);
+        for row in self.probabilities.chunks_exact_mut(rbm.visible()) {
+            for ((value, bias), base) in row.iter_mut().zip(rbm.visible_bias()).zip(base) {
+                *value = temperature * (*value + bias) + (1.0 - temperature) * base;
+            }
+        }
+        self.draw_visible();
+    }
+
+    /// Weights each chain by how much likelier its row becomes from one temperature to the next.
+    pub(super) fn reweigh(&mut self, from: f32, to: f32) {
+        let Machine { rbm, base, .. } = self.machine;
+        for (temperature, sign) in [(to, 1.0), (from, -1.0)] {
+            self.temper_evidence(temperature);
+            self.kernel.softplus(&mut self.hidden);
+            for (weight, row) in
+                self.log_weights.iter_mut().zip(self.hidden.chunks_exact(rbm.hidden()))
+            {
+                *weight += sign * total(row);
+            }
+        }
+        for (weight, row) in
+            self.log_weights.iter_mut().zip(self.visible.chunks_exact(rbm.visible()))
+        {
+            let gains = row.iter().zip(rbm.visible_bias()).zip(base);
+            let gain: f64 = gains.map(|((on, bias), base)| f64::from(on * (bias - base))).sum();
+            *weight += (f64::from(to) - f64::from(from)) * gain;
+        }
+    }
+}
+
+fn draw(probabilities: &mut [f32], random: &mut Random) {
+    for value in probabilities {
+        *value = f32::from(u8::from(random.uniform() < f64::from(*value)));
+    }
+}

@@ -1,0 +1,67 @@
+//! How each column will be read, and why.
+
+use super::remarks::remarks;
+use super::rules::judge;
+use super::tally::Tally;
+use crate::base::Message;
+use crate::table::{Kind, Notation, Table};
+
+/// The verdict on one column.
+#[derive(Clone, Debug)]
+pub(crate) struct Profile {
+    /// The kind in the column's meaning, or else the guess at it.
+    pub kind: Kind,
+    /// Why, as a plain sentence.
+    pub reason: String,
+    /// Whether levels that are numbers are compared by value, so that `1.0` and `1` are one.
+    pub numeric_levels: bool,
+    /// What parts the codes, when a cell may hold several.
+    pub separator: Option<char>,
+    /// How its numbers are written.
+    pub notation: Notation,
+    /// Whether some of its spellings are one level.
+    pub is_merged: bool,
+    /// The rows that hold a missing token.
+    pub missing: usize,
+    /// The number of distinct values. Unless they are compared as text, `1.0` and `1` count once.
+    pub distinct: usize,
+    /// Oddities that the user should know of.
+    pub notes: Vec<Message>,
+}
+
+/// Judges every column of a table from the given rows alone, so that nothing leaks from the rest.
+///
+/// The rows may come in any order, and one that is given twice counts once.
+pub(crate) fn profile(table: &Table, rows: &[u32]) -> Vec<Profile> {
+    let mut rows = rows.to_vec();
+    rows.sort_unstable();
+    rows.dedup();
+    let one = |index| {
+        let tally = Tally::new(table, index, &rows);
+        let verdict = judge(&tally);
+        let numeric_levels = verdict.kind == Kind::Category && tally.has_numeric_levels();
+        let as_text = matches!(verdict.kind, Kind::Category | Kind::Codes) && !numeric_levels;
+        let merged = if as_text { tally.spellings().1.merged().count() } else { 0 };
+        let notation = if verdict.kind == Kind::Number {
+            super::measured::notation(&tally)
+        } else {
+            Notation::default()
+        };
+        Profile {
+            kind: verdict.kind,
+            reason: verdict.reason,
+            numeric_levels,
+            separator: verdict.separator,
+            missing: tally.missing,
+            distinct: if as_text { tally.levels.len() - merged } else { tally.distinct },
+            notes: verdict
+                .warning
+                .into_iter()
+                .chain(remarks(table, &tally, verdict.kind, &notation))
+                .collect(),
+            notation,
+            is_merged: merged > 0,
+        }
+    };
+    (0..table.columns().len()).map(one).collect()
+}

@@ -1,0 +1,444 @@
+//! Running a model on rows of a data set.
+
+use std::sync::{Mutex, PoisonError};
+
+use nrbm_core::encode::Flags;
+use nrbm_core::rbm::Rbm;
+use nrbm_core::{Explanation, Pipeline, Representation, RiskRange, Rows};
+
+use super::flagged::row_flags;
+use super::{Flagged, Inputs, Model};
+use crate::base::{Result, Runtime, input};
+use crate::dataset::Dataset;
+use crate::model::Binding;
+
+/// Rows are encoded and answered in blocks of about this many values, which bounds the memory.
+const BLOCK_VALUES: usize = 1 << 18;
+
+/// The blocks that each thread answers in a round, if the answers are as wide as rows, and if not.
+const LARGE_ANSWERS: usize = 6;
+const SMALL_ANSWERS: usize = 256;
+
+/// A classifier's answers, in the order of the rows asked about.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Predictions {
+    /// Each row's predicted class.
+    pub classes: Vec<u32>,
+    /// Each row's probability of each class.
+    pub probabilities: Vec<f32>,
+    /// Each row's log-odds: see [`nrbm_core::Prediction`].
+    pub log_odds: Vec<f32>,
+    /// Whether each row's values are unlikely together.
+    pub unfamiliar: Vec<bool>,
+    /// The missing, unseen and out-of-range values, by row and then column.
+    pub flagged: Vec<Flagged>,
+}
+
+/// Why a classifier answered as it did, in the order of the rows asked about.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Explanations {
+    /// What each row's contributions add up to.
+    pub totals: Vec<Explanation>,
+    /// Each row's contribution from each of the model's columns.
+    pub contributions: Vec<f32>,
+    /// The missing, unseen and out-of-range values, by row and then column.
+    pub flagged: Vec<Flagged>,
+}
+
+impl Predictions {
+    /// As [`Flagged::by_row`], and ending with `unfamiliar` for a row that is.
+    pub fn flags(&self, columns: &[String]) -> Vec<String> {
+        (0..self.unfamiliar.len()).map(|row| self.flags_of(row, columns)).collect()
+    }
+
+    /// One row's text from [`Predictions::flags`]. Panics if there is no such row.
+    pub fn flags_of(&self, row: usize, columns: &[String]) -> String {
+        row_flags(&self.flagged, columns, row, self.unfamiliar[row])
+    }
+}
+
+impl Explanations {
+    /// As [`Predictions::flags`].
+    pub fn flags(&self, columns: &[String]) -> Vec<String> {
+        let each = self.totals.iter().enumerate();
+        each.map(|(row, total)| row_flags(&self.flagged, columns, row, total.unfamiliar)).collect()
+    }
+}
+
+impl Model {
+    /// Predicts these rows. Columns are matched by name.
+    pub fn predict(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Predictions> {
+        self.predict_bound(&self.classes().and_then(|_| self.bind(data, rows))?, rows, runtime)
+    }
+
+    pub(super) fn predict_bound(
+        &self,
+        binding: &Binding<'_, '_>,
+        rows: &[u32],
+        runtime: &Runtime,
+    ) -> Result<Predictions> {
+        let (pipeline, classes) = (self.pipeline(), self.classes()?);
+        let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
+            let (kernel, rows) = (runtime.kernel(), inputs.rows()?);
+            let (mut found, mut probabilities) =
+                (Vec::with_capacity(rows.len()), vec![0.0; rows.len() * classes]);
+            let is_batched = pipeline.predicts_rows() && inputs.is_sparse();
+            if is_batched {
+                pipeline
+                    .predict_rows(kernel, &rows, &mut probabilities, &mut |one| found.push(one))?;
+            }
+            let (mut row, mut scratch) =
+                (vec![0.0; rows.width()], vec![0.0; pipeline.scratch_len()]);
+            let mut flagged = &inputs.flags[..];
+            for (position, probabilities) in probabilities.chunks_exact_mut(classes).enumerate() {
+                let count = flagged.iter().take_while(|value| value.0 as usize == position).count();
+                let own = flagged.split_off(..count).unwrap_or_default();
+                if is_batched
+                    && !own
+                        .iter()
+                        .any(|&(_, column, flags)| pipeline.is_unknown(column as usize, flags))
+                {
+                    continue;
+                }
+                rows.copy_row(position, &mut row);
+                mark(pipeline, own, &mut row);
+                let one = pipeline.predict(kernel, &row, &mut scratch, probabilities)?;
+                if is_batched { found[position] = one } else { found.push(one) }
+            }
+            let answers = Predictions {
+                classes: found.iter().map(|one| one.class as u32).collect(),
+                probabilities,
+                log_odds: found.iter().map(|one| one.log_odds).collect(),
+                unfamiliar: found.iter().map(|one| one.unfamiliar).collect(),
+                flagged: Vec::new(),
+            };
+            Ok(answers)
+        };
+        let mut all = Predictions::default();
+        all.flagged =
+            self.for_each_encoded(binding, rows, SMALL_ANSWERS, runtime, block, |answers| {
+                all.classes.extend(answers.classes);
+                all.probabilities.extend(answers.probabilities);
+                all.log_odds.extend(answers.log_odds);
+                all.unfamiliar.extend(answers.unfamiliar);
+                Ok(())
+            })?;
+        Ok(all)
+    }
+
+    /// Predicts every row.
+    pub fn predict_all(&self, data: &Dataset, runtime: &Runtime) -> Result<Predictions> {
+        self.predict(data, &data.all_rows(), runtime)
+    }
+
+    /// How far each row's blanks could move its risk, and which to measure first.
+    pub fn ranges(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+    ) -> Result<Vec<RiskRange>> {
+        let pipeline = self.check_ranges().map(|()| self.pipeline())?;
+        let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
+            let (mut scratch, mut ranges) = (vec![0.0; pipeline.range_scratch_len()], Vec::new());
+            self.for_each_marked(inputs, 1, |row, _| {
+                ranges.push(pipeline.range(runtime.kernel(), row, &mut scratch)?);
+                Ok(())
+            })?;
+            Ok(ranges)
+        };
+        let mut all = Vec::with_capacity(rows.len());
+        self.for_each_encoded(
+            &self.bind(data, rows)?,
+            rows,
+            SMALL_ANSWERS,
+            runtime,
+            block,
+            |ranges| {
+                all.extend(ranges);
+                Ok(())
+            },
+        )?;
+        Ok(all)
+    }
+
+    /// Refuses a model that cannot give [`Model::ranges`].
+    pub fn check_ranges(&self) -> Result<()> {
+        self.classes()?;
+        if self.pipeline().mixture().is_some() {
+            Ok(())
+        } else if super::blanks::can_be_blank(self.pipeline().encoder()) {
+            Err(input!(
+                "[range] needs a model of the inputs, which this model does not hold; train it again, on 5 patients or more"
+            ))
+        } else {
+            Err(input!(
+                "[range] is for the blanks of a table, and this model takes a matrix or a text"
+            ))
+        }
+    }
+
+    /// Divides each row's log-odds among the source columns.
+    pub fn explain(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Explanations> {
+        let mut all = Explanations::default();
+        self.explain_blocks(data, rows, runtime, |first, block| {
+            all.totals.extend(block.totals);
+            all.contributions.extend(block.contributions);
+            all.flagged.extend(
+                block.flagged.into_iter().map(|value| Flagged { row: first + value.row, ..value }),
+            );
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// As [`Model::explain`], but hands `receive` a few rows at a time, in order, and the position
+    /// in `rows` of the first. The rows of a block's unusual values are counted from there.
+    pub fn explain_blocks(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+        mut receive: impl FnMut(usize, Explanations) -> Result<()>,
+    ) -> Result<()> {
+        let pipeline = self.classes().map(|_| self.pipeline())?;
+        let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
+            let (mut scratch, mut totals) = (vec![0.0; pipeline.explain_scratch_len()], Vec::new());
+            let contributions = self.for_each_marked(
+                inputs,
+                pipeline.encoder().columns(),
+                |row, contributions| {
+                    totals.push(pipeline.explain(
+                        runtime.kernel(),
+                        row,
+                        &mut scratch,
+                        contributions,
+                    )?);
+                    Ok(())
+                },
+            )?;
+            Ok((totals, contributions))
+        };
+        let height = (BLOCK_VALUES / pipeline.encoder().columns()).clamp(1, self.block_height());
+        self.in_blocks(
+            &self.bind(data, rows)?,
+            rows,
+            [height, LARGE_ANSWERS],
+            runtime,
+            block,
+            |first, (totals, contributions), flagged| {
+                receive(first, Explanations { totals, contributions, flagged })
+            },
+        )
+    }
+
+    /// The features of these rows, one row after another.
+    pub fn transform(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Vec<f32>> {
+        let mut all = Vec::with_capacity(rows.len() * self.pipeline().features());
+        self.transform_blocks(data, rows, runtime, |features| {
+            all.extend_from_slice(features);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// As [`Model::transform`], but hands `receive` a few rows at a time, in order, and returns
+    /// the unusual values.
+    pub fn transform_blocks(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+        mut receive: impl FnMut(&[f32]) -> Result<()>,
+    ) -> Result<Vec<Flagged>> {
+        if self.pipeline().features() == 0 {
+            return Err(input!("a plain lasso has no features; use [:predict] or [:explain]"));
+        }
+        // Fresh memory costs a fault for each page, which would be a quarter of the work.
+        let spare = Mutex::new(Vec::new());
+        let spares = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let block = |inputs: Rows<'_>, runtime: &Runtime| {
+            let mut buffers: FeatureBuffers = spares().pop().unwrap_or_default();
+            buffers.fill(self.pipeline(), inputs, runtime).map(|()| buffers)
+        };
+        self.for_each_block(data, rows, runtime, block, |buffers| {
+            receive(&buffers.features).map(|()| spares().push(buffers))
+        })
+    }
+
+    pub(super) fn classes(&self) -> Result<usize> {
+        let refusal = || {
+            input!(
+                "this {} model has no classifier; use [:transform], or train one with [label]",
+                self.kind()
+            )
+        };
+        Some(self.pipeline().classes()).filter(|&classes| classes > 0).ok_or_else(refusal)
+    }
+
+    /// Joins the encoder to the data's columns, after checking that it has these rows.
+    pub(crate) fn bind<'a>(&self, data: &'a Dataset, rows: &[u32]) -> Result<Binding<'_, 'a>> {
+        data.check_rows(rows)?;
+        Binding::new(self.pipeline().encoder(), &self.notes().source, data)
+    }
+
+    /// Encodes and answers blocks of rows side by side, and delivers the answers in order.
+    pub(crate) fn for_each_block<T: Send>(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+        answer: impl Fn(Rows<'_>, &Runtime) -> Result<T> + Sync,
+        deliver: impl FnMut(T) -> Result<()>,
+    ) -> Result<Vec<Flagged>> {
+        let answer = |inputs: &Inputs<'_>, runtime: &Runtime| answer(inputs.rows()?, runtime);
+        self.for_each_encoded(
+            &self.bind(data, rows)?,
+            rows,
+            LARGE_ANSWERS,
+            runtime,
+            answer,
+            deliver,
+        )
+    }
+
+    /// As [`Model::for_each_block`], for answers that depend on which values were blank. Each thread
+    /// may answer so many blocks `ahead` of their delivery.
+    pub(crate) fn for_each_encoded<T: Send>(
+        &self,
+        binding: &Binding<'_, '_>,
+        rows: &[u32],
+        ahead: usize,
+        runtime: &Runtime,
+        answer: impl Fn(&Inputs<'_>, &Runtime) -> Result<T> + Sync,
+        mut deliver: impl FnMut(T) -> Result<()>,
+    ) -> Result<Vec<Flagged>> {
+        let mut all = Vec::new();
+        self.in_blocks(
+            binding,
+            rows,
+            [self.block_height(), ahead],
+            runtime,
+            answer,
+            |first, answer, flagged| {
+                all.extend(
+                    flagged.into_iter().map(|value| Flagged { row: first + value.row, ..value }),
+                );
+                deliver(answer)
+            },
+        )?;
+        Ok(all)
+    }
+
+    /// As [`for_each_row`], with each row as [`Pipeline::encode`] gives it.
+    pub(crate) fn for_each_marked(
+        &self,
+        inputs: &Inputs<'_>,
+        outputs: usize,
+        mut answer: impl FnMut(&[f32], &mut [f32]) -> Result<()>,
+    ) -> Result<Vec<f32>> {
+        let (mut flagged, mut position) = (&inputs.flags[..], 0);
+        for_each_row(&inputs.rows()?, outputs, |row, out| {
+            let count = flagged.iter().take_while(|value| value.0 == position).count();
+            mark(self.pipeline(), flagged.split_off(..count).unwrap_or_default(), row);
+            position += 1;
+            answer(row, out)
+        })
+    }
+
+    fn block_height(&self) -> usize {
+        let pipeline = self.pipeline();
+        let row_values = pipeline.encoder().inputs().min(2048).max(pipeline.features());
+        (BLOCK_VALUES / row_values).clamp(64, 4096)
+    }
+
+    /// As [`Model::for_each_block`], but keeps nothing: each answer comes with the position of its
+    /// first row, and its own unusual values.
+    fn in_blocks<T: Send>(
+        &self,
+        binding: &Binding<'_, '_>,
+        rows: &[u32],
+        [height, ahead]: [usize; 2],
+        runtime: &Runtime,
+        answer: impl Fn(&Inputs<'_>, &Runtime) -> Result<T> + Sync,
+        mut deliver: impl FnMut(usize, T, Vec<Flagged>) -> Result<()>,
+    ) -> Result<()> {
+        let mut first = 0;
+        // Threads are started for each round. One thread alone keeps its block in cache.
+        let in_a_round = if runtime.threads() > 1 { ahead * runtime.threads() } else { 1 };
+        for round in rows.chunks(in_a_round * height) {
+            let answers = runtime.map(round.chunks(height), |block, runtime| {
+                let inputs = binding.encode(block)?;
+                Ok((answer(&inputs, runtime)?, inputs.flags))
+            })?;
+            for (answer, flags) in answers {
+                let flagged = flags.into_iter().map(|(row, column, flags)| Flagged {
+                    row: row as usize,
+                    column: column as usize,
+                    flags,
+                });
+                deliver(first, answer, flagged.collect())?;
+                first += height;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Makes a row's unknown inputs NaN, given its unusual values.
+fn mark(pipeline: &Pipeline<'_>, flagged: &[(u32, u32, Flags)], row: &mut [f32]) {
+    let mut marker = pipeline.marker();
+    flagged.iter().for_each(|&(_, column, flags)| marker.add(column as usize, flags, row));
+    marker.finish(row);
+}
+
+/// Calls `answer` with each row written out in full, and a place for `outputs` values.
+fn for_each_row(
+    inputs: &Rows<'_>,
+    outputs: usize,
+    mut answer: impl FnMut(&mut [f32], &mut [f32]) -> Result<()>,
+) -> Result<Vec<f32>> {
+    let (mut row, mut all) = (vec![0.0; inputs.width()], vec![0.0; inputs.len() * outputs]);
+    for (position, out) in all.chunks_exact_mut(outputs).enumerate() {
+        inputs.copy_row(position, &mut row);
+        answer(&mut row, out)?;
+    }
+    Ok(all)
+}
+
+/// The features of encoded rows, on one thread.
+pub(crate) fn features(
+    pipeline: &Pipeline<'_>,
+    inputs: Rows<'_>,
+    runtime: &Runtime,
+) -> Result<Vec<f32>> {
+    let mut buffers = FeatureBuffers::default();
+    buffers.fill(pipeline, inputs, runtime).map(|()| buffers.features)
+}
+
+#[derive(Default)]
+struct FeatureBuffers {
+    features: Vec<f32>,
+    workspace: Vec<u8>,
+}
+
+impl FeatureBuffers {
+    fn fill(&mut self, pipeline: &Pipeline<'_>, inputs: Rows<'_>, runtime: &Runtime) -> Result<()> {
+        let Self { features, workspace } = self;
+        if let Some(Representation::Rbm(rbm)) = pipeline.representation() {
+            let size = Rbm::transform_workspace_size(&inputs)?;
+            if workspace.len() < size {
+                *workspace = crate::base::memory::workspace(size)?;
+            }
+            features.resize(inputs.len() * rbm.hidden(), 0.0);
+            return Ok(rbm.transform(&runtime.compute(), inputs, workspace, features)?);
+        }
+        let mut scratch = vec![0.0; pipeline.scratch_len()];
+        *features = for_each_row(&inputs, pipeline.features(), |row, features| {
+            Ok(pipeline.transform(runtime.kernel(), row, &mut scratch, features)?)
+        })?;
+        Ok(())
+    }
+}

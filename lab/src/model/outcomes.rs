@@ -1,0 +1,37 @@
+//! The outcomes of rows that a model is tested or updated on.
+
+use std::collections::HashSet;
+
+use super::Model;
+use crate::base::{Result, input};
+use crate::dataset::{Dataset, KnownClasses, Labels};
+
+impl Model {
+    /// The data's labels, as this model's classes.
+    pub(crate) fn outcomes(&self, data: &Dataset) -> Result<Labels> {
+        let decision = (self.pipeline().decision())
+            .ok_or_else(|| input!("this {} model has no classifier", self.kind()))?;
+        data.labels_as(&KnownClasses {
+            names: self.class_names(),
+            positive: (decision.classes.len() == 2).then_some(decision.positive as u32),
+            rule: self.settings().get("positive").and_then(|rule| rule.as_str()),
+            values: &self.notes().source.label_values,
+        })
+    }
+}
+
+/// The patients that each class has among these rows. One with rows of two classes counts in both.
+pub(crate) fn patients_by_class(
+    labels: &Labels,
+    groups: Option<&[u32]>,
+    rows: &[u32],
+) -> Vec<usize> {
+    let patient = |row: u32| groups.map_or(row, |groups| groups[row as usize]);
+    let pairs: HashSet<(u32, u32)> = rows
+        .iter()
+        .filter_map(|&row| Some((labels.values()[row as usize]?, patient(row))))
+        .collect();
+    let mut counts = vec![0; labels.classes().len()];
+    pairs.into_iter().for_each(|(class, _)| counts[class as usize] += 1);
+    counts
+}

@@ -1,0 +1,113 @@
+//! A classifier as the constant tables of its plain C form. Exporting prints them, and fitting
+//! within a budget of bytes counts them.
+
+mod encoder;
+mod learner;
+mod mixture;
+
+use nrbm_core::encode::Value;
+use nrbm_core::{Kernel, Pipeline};
+use serde::Serialize;
+
+use super::inputs::columns;
+use crate::base::{Result, usage};
+use encoder::PlainEncoder;
+use learner::PlainLearner;
+use mixture::PlainMixture;
+
+const TEST_ROWS: usize = 3;
+/// The bit that follows the encoder's flags.
+const UNFAMILIAR: u32 = 16;
+/// Up to so many sums are one strip. A Cortex-M4F has 32 floating-point registers.
+const LONE_STRIP: usize = 15;
+/// More are cut into strips of at most this many, which divides the usual numbers of units.
+const LONGEST_STRIP: usize = 10;
+const FLOAT: usize = size_of::<f32>();
+
+/// Everything that `templates/c99` declares as `static const`.
+#[derive(Serialize)]
+pub(crate) struct Plain {
+    pub(crate) encoder: PlainEncoder,
+    learner: PlainLearner,
+    mixture: Option<PlainMixture>,
+    /// The size of the integers that index the tables.
+    index_bytes: usize,
+    tests: Vec<TestRow>,
+}
+
+/// A synthetic row, and the library's answer.
+#[derive(Serialize)]
+struct TestRow {
+    values: Vec<f32>,
+    probabilities: Vec<f32>,
+    flags: u32,
+}
+
+impl Plain {
+    pub(crate) fn of(pipeline: &Pipeline<'_>) -> Result<Self> {
+        let learner = PlainLearner::of(pipeline).ok_or_else(|| {
+            usage!("plain C is for classifiers, and this model is not one; export it as [format c]")
+        })?;
+        let encoder = PlainEncoder::of(pipeline.encoder())?;
+        let index_bytes = if encoder.largest_index() < u16::MAX.into() { 2 } else { 4 };
+        let tests = (1..=TEST_ROWS).map(|row| test_row(pipeline, &encoder, row));
+        Ok(Self {
+            tests: tests.collect::<Result<_>>()?,
+            encoder,
+            learner,
+            mixture: PlainMixture::of(pipeline),
+            index_bytes,
+        })
+    }
+
+    /// The flash that the tables take.
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes_of(self.learner.units, self.mixture.as_ref().map_or(0, PlainMixture::lanes))
+    }
+
+    /// The most that they would take with these counts, for a model that has such parts.
+    pub(crate) fn bytes_with(&self, units: usize, components: usize) -> usize {
+        self.bytes_of(units, components + usize::from(components > 1))
+    }
+
+    fn bytes_of(&self, units: usize, lanes: usize) -> usize {
+        let tests = self.tests.iter().map(|row| row.values.len() + row.probabilities.len() + 1);
+        self.encoder.bytes(self.index_bytes)
+            + self.mixture.as_ref().map_or(0, |mixture| mixture.bytes(lanes, self.index_bytes))
+            + FLOAT * (self.learner.floats(units) + tests.sum::<usize>())
+    }
+}
+
+/// How many of these sums are made together, in registers, while a row's inputs pass.
+fn strip(sums: usize) -> usize {
+    if sums <= LONE_STRIP { sums.max(1) } else { sums.div_ceil(sums.div_ceil(LONGEST_STRIP)) }
+}
+
+fn whole_strips(sums: usize) -> usize {
+    sums.next_multiple_of(strip(sums))
+}
+
+/// The last row has blanks.
+fn test_row(pipeline: &Pipeline<'_>, plain: &PlainEncoder, row: usize) -> Result<TestRow> {
+    let encoder = pipeline.encoder();
+    let values: Vec<Value<'_>> = (columns(encoder).enumerate())
+        .map(|(index, column)| match row == TEST_ROWS && index % 3 == 0 {
+            true => Value::Missing,
+            false => column.synthetic_value(row as u32),
+        })
+        .collect();
+    let mut inputs = vec![0.0; encoder.inputs()];
+    let mut scratch = vec![0.0; pipeline.scratch_len()];
+    let mut probabilities = vec![0.0; pipeline.classes()];
+    let mut flags = pipeline.encode(values.iter().copied(), &mut inputs)?.bits();
+    if pipeline.predict(Kernel::detect(), &inputs, &mut scratch, &mut probabilities)?.unfamiliar {
+        flags |= UNFAMILIAR;
+    }
+    let as_float = |(column, value)| match value {
+        Value::Number(number) => number as f32,
+        Value::Level(level) => plain.level_value(column, level),
+        _ => f32::NAN,
+    };
+    let values = values.into_iter().enumerate().map(as_float).collect();
+    Ok(TestRow { values, probabilities, flags })
+}

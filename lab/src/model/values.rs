@@ -1,0 +1,76 @@
+//! What a table's cells are to a model's column. Only the file's own conventions are settled here:
+//! spellings and units are left to `core`, as they are from C.
+
+use nrbm_core::encode::spelling::{is_spreadsheet_error, same_unit};
+use nrbm_core::encode::{Column, ColumnKind, Measure, Value};
+
+use crate::base::{Result, input, quote};
+use crate::table::{Parsed, Table, may_have_unit};
+
+/// The value of each level of a table's column.
+pub(super) fn of_levels<'a>(
+    table: &'a Table,
+    index: usize,
+    column: &Column<'_>,
+    missing_tokens: &[String],
+) -> Result<Vec<Value<'a>>> {
+    let (source, meaning) = (&table.columns()[index], column.meaning());
+    let numeric_levels = column.has_numeric_levels();
+    let category =
+        |code: u32, parsed: Parsed| match parsed.level_number().filter(|_| numeric_levels) {
+            Some(number) => Value::Number(number),
+            None => {
+                let text = source.level(code);
+                column
+                    .find_level(text)
+                    .filter(|_| !column.is_missing(text))
+                    .map_or(Value::Text(text), Value::Level)
+            }
+        };
+    // The first unit that a cell names, where the model does not know its own.
+    let mut named: Option<Measure<'_>> = None;
+    let mut number = |text: &'a str, parsed: Parsed| {
+        let measure =
+            (parsed == Parsed::Text || may_have_unit(text)).then(|| source.measure(text)).flatten();
+        let value = match (measure, parsed.value()) {
+            _ if column.is_missing(text) && !text.is_empty() => Value::Missing,
+            (Some(measure), _) => column.value_of(&measure),
+            (None, Some(number)) if meaning.part() < 2 => Value::Number(number),
+            (None, _) => column.truth_value(text).unwrap_or(Value::Unreadable),
+        };
+        let Value::Number(number) = value else { return Ok(value) };
+        if let Some(measure) = measure.filter(|measure| {
+            meaning.unit().is_empty() && !measure.is_bare() && !measure.unit.is_empty()
+        }) {
+            let first = named.get_or_insert(measure).unit;
+            if !same_unit(first, measure.unit) {
+                return Err(input!(
+                    "it mixes the units {} and {}, and the model does not know its own; convert the values to the unit of the training data",
+                    quote(first),
+                    quote(measure.unit)
+                ));
+            }
+        }
+        Ok(if source.meaning.allows(number) { value } else { Value::Invalid })
+    };
+    let value = |(code, parsed): (u32, Parsed)| match (source.cell(code).text(), parsed) {
+        // The model says whether it learned a spreadsheet's error as missing.
+        (text, Parsed::Missing) if !is_spreadsheet_error(text) => Ok(Value::Missing),
+        _ if column.kind() == ColumnKind::Category => Ok(category(code, parsed)),
+        (text, _) => number(text, parsed),
+    };
+    let declared = source
+        .meaning
+        .unit
+        .as_deref()
+        .filter(|unit| !meaning.unit().is_empty() && !same_unit(unit, meaning.unit()));
+    let values = match declared {
+        Some(unit) => Err(input!(
+            "it is declared in {}, but the model takes {}; convert the values",
+            quote(unit),
+            quote(meaning.unit())
+        )),
+        None => (0..).zip(table.parse_with(index, missing_tokens)).map(value).collect(),
+    };
+    values.map_err(|error| error.at_column(quote(source.name())))
+}

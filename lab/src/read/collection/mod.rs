@@ -1,0 +1,158 @@
+//! Folders and archives in which each file is one example: an image or a document.
+
+mod names;
+mod walk;
+
+use std::collections::HashMap;
+use std::io::Read;
+
+use super::images::{self, Decoder};
+use super::source::failure;
+use super::{Input, ReadOptions, Reading, corpus, limits};
+use crate::base::{Error, Message, Result, input, list, message};
+use names::Kind;
+use walk::Entry;
+
+pub(super) use names::holds_examples;
+pub(super) use walk::{Container, is_tar};
+
+/// One file of a collection, and what was read from it.
+pub(super) struct Example<T> {
+    /// Below the folder that holds all the examples, with `/` between its parts.
+    pub(super) path: String,
+    pub(super) content: T,
+}
+
+impl<T> Example<T> {
+    /// The name of its folder; empty at the top.
+    pub(super) fn label(&self) -> &str {
+        self.path.rsplit('/').nth(1).unwrap_or("")
+    }
+}
+
+/// Reads the images, or the documents if there are more of those.
+pub(super) fn read(container: Container, options: &ReadOptions) -> Result<Reading> {
+    let name = container.name();
+    read_named(&name, container, options).map_err(|error| error.in_file(&name))
+}
+
+fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result<Reading> {
+    super::transposed::refuse("a collection of files", options)?;
+    let mut decoder = Decoder::new(options.resize)?;
+    // By path, because a later member of a tar replaces an earlier one.
+    let (mut pictures, mut documents) = (HashMap::new(), HashMap::new());
+    let (mut skipped, mut held) = (Vec::new(), 0);
+    container.walk(&mut |path, entry| {
+        let kind = names::kind(&path);
+        let is_example = matches!(kind, Kind::Image | Kind::Text | Kind::Unmarked);
+        match entry {
+            Entry::File(file) if is_example => {
+                let place = |error: Error| error.in_file(format!("{name}/{path}"));
+                let bytes = read_file(file.reader).map_err(place)?;
+                if kind == Kind::Image || (kind == Kind::Unmarked && images::is_image(&bytes)) {
+                    let picture = decoder.decode(&bytes, (file.packed)()).map_err(place)?;
+                    held += picture.len() as u64;
+                    pictures.insert(path, picture);
+                } else if kind == Kind::Text || super::decode::document(&bytes, None)?.0.is_some() {
+                    held += bytes.len() as u64;
+                    documents.insert(path, bytes);
+                } else {
+                    skipped.push(path);
+                }
+            }
+            Entry::SameAs(first) if is_example => {
+                if let Some(picture) = pictures.get(&first).cloned() {
+                    held += picture.len() as u64;
+                    pictures.insert(path, picture);
+                } else if let Some(bytes) = documents.get(&first).cloned() {
+                    held += bytes.len() as u64;
+                    documents.insert(path, bytes);
+                } else {
+                    skipped.push(path);
+                }
+            }
+            _ => skipped.push(path),
+        }
+        if held > limits::IN_MEMORY_BYTES {
+            let limit = limits::IN_MEMORY_BYTES >> 30;
+            return Err(input!(
+                "it holds more than {} GiB; use fewer files, or [resize WxH]",
+                limit
+            ));
+        }
+        Ok(())
+    })?;
+    if pictures.is_empty() && documents.is_empty() {
+        let only = if skipped.is_empty() {
+            String::new()
+        } else {
+            format!(", only {}", first_few(skipped))
+        };
+        return Err(input!(
+            "it holds no PGM, PNG, JPEG or text files{}; for a table, name its own file, unpacked",
+            only
+        ));
+    }
+    if pictures.len() >= documents.len() {
+        skipped.extend(documents.into_keys());
+        let examples = in_order(pictures);
+        let notes = notes(skipped, "PGM, PNG or JPEG", &examples);
+        decoder.stack(examples, notes)
+    } else {
+        skipped.extend(pictures.into_keys());
+        let examples = in_order(documents);
+        let notes = notes(skipped, "documents", &examples);
+        corpus::table(name, examples, notes, options).map(Input::Table).map(Reading::new)
+    }
+}
+
+/// All of one image or document.
+pub(super) fn read_file(reader: &mut dyn Read) -> Result<Vec<u8>> {
+    const FILE_BYTES: u64 = 256 << 20;
+    let mut bytes = Vec::new();
+    if reader.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failure)? as u64 > FILE_BYTES {
+        let limit = FILE_BYTES >> 20;
+        return Err(input!(
+            "it is past the limit of {} MiB for one image or document; shrink it",
+            limit
+        ));
+    }
+    Ok(bytes)
+}
+
+/// The same order and paths, however the files were packed.
+fn in_order<T>(files: HashMap<String, T>) -> Vec<Example<T>> {
+    let mut files: Vec<(String, T)> = files.into_iter().collect();
+    files.sort_by_cached_key(|(path, _)| names::natural_key(path));
+    let shared = names::shared_folder(files.iter().map(|(path, _)| path.as_str())).len();
+    files
+        .into_iter()
+        .map(|(path, content)| Example { path: path[shared..].to_owned(), content })
+        .collect()
+}
+
+fn notes<T>(skipped: Vec<String>, wanted: &str, examples: &[Example<T>]) -> Vec<Message> {
+    let mut notes = Vec::new();
+    if !skipped.is_empty() {
+        notes.push(message!(
+            "skipped {} file(s), hidden, linked or not {}: {}",
+            skipped.len(),
+            wanted,
+            first_few(skipped)
+        ));
+    }
+    let loose = examples.iter().filter(|example| example.label().is_empty()).count();
+    if (1..examples.len()).contains(&loose) {
+        notes.push(message!("{} file(s) lie outside the folders, and so have no label", loose));
+    }
+    notes
+}
+
+fn first_few(mut paths: Vec<String>) -> String {
+    paths.sort_unstable();
+    list(paths.iter().take(3).map(String::as_str), ", ")
+        + if paths.len() > 3 { ", ..." } else { "" }
+}
+
+#[cfg(test)]
+mod tests;

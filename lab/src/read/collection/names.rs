@@ -1,0 +1,92 @@
+//! What the paths in a collection say: kind, order and labels.
+
+use unicode_normalization::UnicodeNormalization;
+
+const TABLE_ENDINGS: [&str; 6] = [".csv", ".tsv", ".arff", ".xlsx", ".data", ".parquet"];
+/// So few pictures or texts beside a table are its figures and notes.
+const MOST_PAPERS: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Image,
+    Text,
+    /// No ending, or a number for one: the content must tell.
+    Unmarked,
+    /// Hidden files, and notes about the collection itself.
+    Litter,
+    Other,
+}
+
+/// A member's path with `/` between its parts, and accents composed as macOS does not.
+pub(super) fn plain(path: &str) -> String {
+    let parts: Vec<&str> =
+        path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
+    parts.join("/").nfc().collect()
+}
+
+pub(super) fn is_hidden(part: &str) -> bool {
+    part.starts_with('.')
+        || ["__MACOSX", "Thumbs.db", "desktop.ini"]
+            .iter()
+            .any(|name| part.eq_ignore_ascii_case(name))
+}
+
+pub(super) fn kind(path: &str) -> Kind {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let (stem, ending) = name.rsplit_once('.').unwrap_or((&name, ""));
+    match ending {
+        _ if path.split('/').any(is_hidden) => Kind::Litter,
+        "pgm" | "ppm" | "pbm" | "pnm" | "png" | "jpg" | "jpeg" | "jpe" | "jfif" => Kind::Image,
+        _ if matches!(stem, "readme" | "license" | "licence" | "copying") => Kind::Litter,
+        "txt" | "text" | "md" => Kind::Text,
+        _ if ending.bytes().all(|byte| byte.is_ascii_digit()) => Kind::Unmarked,
+        _ => Kind::Other,
+    }
+}
+
+/// Whether the members of a zip archive are mostly images or documents, rather than a table and its papers.
+pub(in crate::read) fn holds_examples(paths: impl Iterator<Item = impl AsRef<str>>) -> bool {
+    let files = paths.filter(|path| !path.as_ref().ends_with(['/', '\\']));
+    let by_name = |path: &str| match kind(&plain(path)) {
+        // Messages are often just numbered; other bare names, such as MNIST's, are data.
+        Kind::Unmarked if path.ends_with(|c: char| c.is_ascii_digit()) => Kind::Text,
+        Kind::Unmarked => Kind::Other,
+        kind => kind,
+    };
+    let is_table = |path: &str| TABLE_ENDINGS.iter().any(|end| path.to_lowercase().ends_with(end));
+    let (kinds, tables): (Vec<Kind>, Vec<bool>) =
+        files.map(|path| (by_name(path.as_ref()), is_table(path.as_ref()))).unzip();
+    let count = |wanted: Kind| kinds.iter().filter(|&&kind| kind == wanted).count();
+    let (images, texts, others) = (count(Kind::Image), count(Kind::Text), count(Kind::Other));
+    let are_papers = tables.contains(&true) && images.max(texts) <= MOST_PAPERS;
+    !are_papers && ((images > others && images >= texts) || texts > others.max(1))
+}
+
+/// Sorts `s2` before `s10`, ignoring case; the path itself breaks ties.
+pub(super) fn natural_key(path: &str) -> (Vec<u8>, String) {
+    let mut key = Vec::new();
+    for run in
+        path.to_lowercase().as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+    {
+        if run[0].is_ascii_digit() {
+            let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+            key.extend([b'0', digits.len().min(255) as u8]);
+            key.extend(digits);
+        } else {
+            key.extend(run.iter().map(|&byte| if byte == b'/' { 0 } else { byte }));
+        }
+    }
+    (key, path.to_owned())
+}
+
+/// The folders that all the paths begin with, up to and including a `/`.
+pub(super) fn shared_folder<'a>(mut paths: impl Iterator<Item = &'a str>) -> &'a str {
+    let folder = |path: &'a str| &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+    let mut shared = folder(paths.next().unwrap_or(""));
+    for path in paths {
+        while !path.starts_with(shared) {
+            shared = folder(&shared[..shared.len() - 1]);
+        }
+    }
+    shared
+}

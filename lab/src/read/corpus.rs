@@ -1,0 +1,54 @@
+//! Text files as a table with one document in each row.
+
+use encoding_rs::WINDOWS_1252;
+
+use super::collection::Example;
+use super::{ReadOptions, decode};
+use crate::base::{Error, Message, Result, input, message};
+use crate::table::{Guess, Table, TableBuilder};
+
+/// A table with the columns `file`, `label` and `text`.
+pub(super) fn table(
+    name: &str,
+    documents: Vec<Example<Vec<u8>>>,
+    mut notes: Vec<Message>,
+    options: &ReadOptions,
+) -> Result<Table> {
+    let given = options.encoding.as_deref();
+    let mut builder = TableBuilder::new(name, ["file", "label", "text"])?;
+    // A folder called `NA` is a label like any other.
+    builder.set_missing_tokens(options.missing.as_deref().unwrap_or_default());
+    let mut assumed = 0;
+    for document in documents {
+        let (text, encoding) = decode::document(&document.content, given)?;
+        let text = text.ok_or_else(|| {
+            input!(
+                "it is not {} text; remove it, or name its encoding with [encoding]",
+                encoding.name()
+            )
+            .in_file(format!("{name}/{}", document.path))
+        })?;
+        assumed += usize::from(given.is_none() && encoding == WINDOWS_1252);
+        builder.push_row([&document.path, document.label(), &text.replace("\r\n", "\n")])?;
+    }
+    if assumed > 0 {
+        notes.push(message!(
+            "{} file(s) are not UTF-8 and were read as Windows-1252; [encoding] names another",
+            assumed
+        ));
+    }
+    let mut table = builder.finish();
+    *table.notes.edit() = notes;
+    table.dialect = vec![Guess::new("format", "corpus", "most of the files are text")];
+    table.corpus = true;
+    Ok(table)
+}
+
+/// Reads a small text file, such as a list of words, in any common encoding.
+pub fn text(path: &std::path::Path) -> Result<String> {
+    let bytes =
+        super::Source::open(path)?.read_all().map_err(|error| error.in_file(path.display()))?;
+    decode::document(&bytes, None)?
+        .0
+        .ok_or_else(|| Error::input("it is not text").in_file(path.display()))
+}

@@ -1,0 +1,162 @@
+//! CSV and its relatives: finding the separator, then reading the rows.
+
+use super::blocks::Blocks;
+use super::labels::Expected;
+use super::layout::{self, SAMPLE_ROWS};
+use super::lines::Lines;
+use super::record::{NO_SEPARATOR, Record, split};
+use super::relay::{for_each_record, relay};
+use super::rows::Rows;
+use super::{ReadOptions, Separator, transposed};
+use crate::base::{Result, usage};
+use crate::table::{GIVEN, Guess, Table, is_number};
+
+/// Enough text to judge by. Very wide files get a few rows however long they are.
+const SAMPLE_BYTES: usize = 1 << 20;
+const COMMA: Separator = Separator::Byte(b',');
+const SEMICOLON: Separator = Separator::Byte(b';');
+
+pub(super) fn read(
+    name: &str,
+    lines: &mut Lines,
+    options: &ReadOptions,
+    expected: Expected,
+    blocks: &mut Blocks,
+) -> Result<Table> {
+    let declared = take_separator_line(lines)?;
+    while lines.peek(0)?.is_some_and(|line| line.trim().is_empty()) {
+        lines.skip(1)?;
+    }
+    let (separator, reason) = match (options.separator, declared) {
+        (Some(Separator::Byte(byte)), _) if !byte.is_ascii() => {
+            return Err(usage!("[separator] must be an ASCII character"));
+        }
+        (Some(Separator::Byte(b' ')), _) => (Separator::Spaces, GIVEN.to_owned()),
+        (Some(asked), _) => (asked, GIVEN.to_owned()),
+        (None, Some(declared)) => (declared, "the file's sep= line names it".to_owned()),
+        (None, None) => guess_separator(lines, expected)?,
+    };
+    let semicolons = separator == SEMICOLON;
+    let mut table = if options.transpose {
+        let mut records = Vec::new();
+        for_each_record(
+            |record| next_record(lines, separator, record),
+            |record| {
+                records.push(record.clone());
+                Ok(())
+            },
+        )?;
+        transposed::table(name, &records, semicolons, options)?
+    } else {
+        let layout = layout::find(&sample(lines, separator)?, options)?;
+        lines.skip((layout.first_line - lines.number(0)) as usize)?;
+        let mut rows = Rows::new(name, layout, options)?;
+        rows.builder.table.decimal.semicolons = semicolons;
+        let next = |record: &mut Record| next_record(lines, separator, record);
+        if options.threads > 1 && blocks.is_whole() {
+            relay(next, |record| rows.push(record, &mut Blocks::whole()))?;
+        } else {
+            for_each_record(next, |record| rows.push(record, blocks))?;
+        }
+        rows.finish(blocks)?
+    };
+    let shown = if separator == NO_SEPARATOR { "none".to_owned() } else { separator.to_string() };
+    table.dialect.insert(0, Guess::new("separator", shown, reason));
+    Ok(table)
+}
+
+/// Splits off the next record and passes it, unless the file has ended.
+fn next_record(lines: &mut Lines, separator: Separator, record: &mut Record) -> Result<bool> {
+    let count = split(lines, 0, separator, record)?;
+    record.pad();
+    lines.skip(count).map(|()| count > 0)
+}
+
+/// Excel's `sep=;` first line.
+fn take_separator_line(lines: &mut Lines) -> Result<Option<Separator>> {
+    let line = lines.peek(0)?.unwrap_or_default().trim_matches('"');
+    let named =
+        line.get(..4).filter(|start| start.eq_ignore_ascii_case("sep=")).and(line.get(4..5));
+    let separator = named.and_then(|text| text.parse().ok());
+    lines.skip(usize::from(separator.is_some()))?;
+    Ok(separator)
+}
+
+/// The first records, without passing them. A fault in one is left for the real pass to report.
+fn sample(lines: &mut Lines, separator: Separator) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    let (mut offset, mut bytes, mut rows) = (0, 0, 0);
+    while rows < SAMPLE_ROWS && records.len() < 500 * SAMPLE_ROWS && lines.peek(offset)?.is_some() {
+        let mut record = Record::default();
+        match split(lines, offset, separator, &mut record) {
+            Ok(count) => offset += count,
+            Err(error) if lines.has_failed() => return Err(error),
+            Err(_) => {
+                record.push("\"");
+                offset += 1;
+            }
+        }
+        bytes += record.bytes() + size_of::<usize>() * record.len();
+        rows += usize::from(record.has_content());
+        records.push(record);
+        if bytes > SAMPLE_BYTES && rows >= 8 || bytes > 64 * SAMPLE_BYTES {
+            break;
+        }
+    }
+    Ok(records)
+}
+
+/// The separator that gives the most rows one width.
+fn guess_separator(lines: &mut Lines, expected: Expected) -> Result<(Separator, String)> {
+    let mut best: Option<(f64, Separator, String)> = None;
+    // A tie goes to the earlier, since cells hold commas and spaces more often than tabs.
+    let tab = Separator::Byte(b'\t');
+    for separator in [tab, SEMICOLON, Separator::Byte(b'|'), COMMA, Separator::Spaces] {
+        if separator == Separator::Spaces && expected == Expected::Labels {
+            continue;
+        }
+        let records = sample(lines, separator)?;
+        let rows: Vec<&Record> = records.iter().filter(|row| row.has_content()).collect();
+        let parted: Vec<&Record> = rows.iter().copied().filter(|row| row.len() > 1).collect();
+        let Some(width) = layout::usual_width(&parted) else { continue };
+        let agreeing = rows.iter().filter(|row| row.fits(width)).count();
+        let share = agreeing as f64 / rows.len() as f64;
+        let under_titles = rows.iter().rev().take_while(|row| row.len() == width).count() >= 2
+            && rows.iter().skip_while(|row| row.len() == 1).all(|row| row.len() == width);
+        if parted.len() * 2 < rows.len() && !under_titles {
+            continue;
+        }
+        let mut wins = best.as_ref().is_none_or(|(best, ..)| share > *best);
+        if separator == Separator::Spaces {
+            let number = |cell: &str| is_number(cell) && !cell.ends_with([',', ';']);
+            let last = parted[parted.len() - 1];
+            let ties_commas = best.as_ref().is_some_and(|best| best.0 == share && best.1 == COMMA);
+            let consistent = rows.iter().skip(1).all(|row| row.len() == width);
+            wins = last.cells().all(number) && (wins || ties_commas)
+                || wins
+                    && last.cells().any(number)
+                    && (best.is_none() && share > 0.7 || consistent);
+        }
+        if separator == COMMA && is_one_column_of_numbers(&rows) {
+            continue;
+        }
+        if wins {
+            let count = rows.len();
+            let reason =
+                format!("it parts {agreeing} of the first {count} rows into {width} cells");
+            best = Some((share, separator, reason));
+        }
+    }
+    Ok(match best {
+        Some((_, separator, reason)) => (separator, reason),
+        None => (NO_SEPARATOR, "no separator parts the rows evenly".to_owned()),
+    })
+}
+
+/// `weight / 71,5 / 80 / 66,2` is one column with decimal commas.
+fn is_one_column_of_numbers(rows: &[&Record]) -> bool {
+    let number = |row: &&Record| {
+        row.len() == 1 || row.len() == 2 && is_number(&format!("{},{}", row.cell(0), row.cell(1)))
+    };
+    rows[0].len() == 1 && rows[1..].iter().all(number)
+}

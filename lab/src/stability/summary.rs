@@ -1,0 +1,194 @@
+//! From the jobs' outcomes to a study's results.
+
+use super::average::{self, LeftOut};
+use super::member::{Member, Pipeline, Whole};
+use super::ranking::{Ranking, top_sets};
+use super::{BySize, ModelStability, Stability, Study, factors};
+use crate::base::{Message, Result};
+use crate::evaluation::evaluate::fold_predictions;
+use crate::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
+use crate::fit::stacked;
+use crate::metrics::{consistency, jaccard, mean, nogueira};
+use crate::model::Model;
+
+/// One pipeline's results.
+pub(super) struct Summary {
+    results: ModelStability,
+    warnings: Vec<Message>,
+}
+
+type Index<'a> = &'a dyn Fn(&[Vec<u32>]) -> Option<f64>;
+
+impl Pipeline<'_> {
+    pub(super) fn summarise(&self, whole: &Whole, members: &[&Member]) -> Result<Summary> {
+        let (model, measures) = self.average(whole, members)?;
+        let (inputs, columns) = (self.inputs.width(), self.encoded.columns.all.len());
+        let of_inputs = |index: Index<'_>| self.curves(members, |member| &member.inputs, index);
+        let of_columns = |index: Index<'_>| self.curves(members, |member| &member.columns, index);
+        let (column_consistency, shuffled_column_consistency) =
+            of_columns(&|sets| consistency(sets, columns));
+        let (consistency, shuffled_consistency) = of_inputs(&|sets| consistency(sets, inputs));
+        let (jaccard, shuffled_jaccard) = of_inputs(&jaccard);
+        let (nogueira, shuffled_nogueira) = of_inputs(&|sets| nogueira(sets, inputs));
+        let (selected, shuffled_selected) =
+            of_inputs(&|sets| mean(sets.iter().map(|set| set.len() as f64)));
+        let beyond = |((&size, real), shuffled): ((&usize, &Option<f64>), &Option<f64>)| {
+            (size, real.zip(*shuffled).map(|(real, shuffled)| real - shuffled))
+        };
+        let factors = factors::factors(self, members)?;
+        let (groups, unused_groups) = factors::groups(self, members, &whole.clusters, &factors);
+        let results = ModelStability {
+            measures,
+            inputs,
+            columns,
+            bootstraps: self.study.draws(self.kind()),
+            column_consistency_less_shuffled: (column_consistency.iter())
+                .zip(shuffled_column_consistency.values())
+                .map(beyond)
+                .collect(),
+            column_consistency,
+            shuffled_column_consistency,
+            consistency,
+            jaccard,
+            nogueira,
+            shuffled_consistency,
+            shuffled_jaccard,
+            shuffled_nogueira,
+            selected,
+            shuffled_selected,
+            factors: factors.into_iter().map(|(_, factor)| factor).collect(),
+            groups,
+            unused_groups,
+            model,
+        };
+        let learned = members.iter().map(|member| &member.learned).chain([&whole.learned]);
+        let mut warnings: Vec<Message> = learned.flat_map(|each| each.warnings.clone()).collect();
+        warnings.sort_unstable();
+        warnings.dedup();
+        let warnings = warnings.into_iter().map(|warning| warning.within(self.kind())).collect();
+        Ok(Summary { results, warnings })
+    }
+
+    /// An index at each subset size, with the real labels and as a mean over the shuffles.
+    fn curves(
+        &self,
+        members: &[&Member],
+        rankings: fn(&Member) -> &[Ranking],
+        index: Index<'_>,
+    ) -> (BySize, BySize) {
+        let at = |&size: &usize| {
+            let of = |labelling: usize| {
+                let rankings: Vec<&Ranking> =
+                    members.iter().map(|member| &rankings(member)[labelling]).collect();
+                index(&top_sets(&rankings, size))
+            };
+            let shuffled =
+                (1..self.study.labellings.len()).map(|labelling| of(labelling).unwrap_or(0.0));
+            ((size, of(0)), (size, mean(shuffled)))
+        };
+        self.study.sizes.iter().map(at).unzip()
+    }
+
+    /// The averaged model, and its measures.
+    fn average(&self, whole: &Whole, members: &[&Member]) -> Result<(Model, ModelResult)> {
+        let (mut parts, mut left_out) = (Vec::new(), Vec::new());
+        for (score, own) in &whole.on_factors {
+            parts.push((whole.learned.basis.representation(), score));
+            left_out.push(own);
+        }
+        for member in members.iter().filter(|_| whole.on_factors.is_empty()) {
+            parts.extend(
+                member.scores.iter().map(|score| (member.learned.basis.representation(), score)),
+            );
+            left_out.push(&member.left_out);
+        }
+        let (positions, probabilities) = LeftOut::probabilities(&left_out);
+        let threshold =
+            self.study.labellings[0].threshold(&self.job, &positions, &probabilities)?;
+        let settings = self.settings(Some(self.bootstrap_beta(whole.beta)));
+        let mut notes = stacked::notes(&self.job, &whole.learned, self.inputs.len(), &settings);
+        let model = average::join(self, &parts, threshold, &mut notes)?;
+        let measures = match &self.study.division {
+            Some(held) => {
+                let fold =
+                    fold_predictions(&model, held.tested, &held.splits[0], self.job.runtime)?;
+                held.measure(self.kind().name(), vec![fold])
+            }
+            None => self.measure_out_of_bag(&model, positions, &probabilities, threshold),
+        }?;
+        Ok((model, measures))
+    }
+
+    /// Every pipeline is measured on the same rows: those left out by the bootstraps that all have.
+    fn measure_out_of_bag(
+        &self,
+        model: &Model,
+        rows: Vec<u32>,
+        probabilities: &[f32],
+        threshold: f32,
+    ) -> Result<ModelResult> {
+        let (study, positive) = (self.study, self.study.positive);
+        let shared = study.out_of_bag()?;
+        let pairs = rows.into_iter().zip(probabilities).filter(|(row, _)| shared[*row as usize]);
+        let (rows, probabilities): (Vec<u32>, Vec<f32>) = pairs.unzip();
+        let both = |&p: &f32| if positive == 1 { [1.0 - p, p] } else { [p, 1.0 - p] };
+        let called = |&p: &f32| if p >= threshold { positive } else { 1 - positive };
+        let fold = FoldPredictions {
+            repeat: 0,
+            rows,
+            probabilities: probabilities.iter().flat_map(both).collect(),
+            predicted: probabilities.iter().map(called).collect(),
+            threshold: Some(threshold),
+            settings: model.settings().clone().into(),
+        };
+        let (classes, groups) = (&study.labellings[0].classes, study.groups.as_deref());
+        ModelResult::from_folds(model.kind().name(), classes, groups, 2, Some(positive), vec![fold])
+    }
+}
+
+impl Study<'_> {
+    /// Whether each training row is left out by one of the bootstraps that every pipeline has.
+    fn out_of_bag(&self) -> Result<Vec<bool>> {
+        let mut left_out = vec![false; self.labellings[0].rows.len()];
+        for index in 0..self.options.bootstraps {
+            self.bootstrap(index)?.test.iter().for_each(|&row| left_out[row as usize] = true);
+        }
+        Ok(left_out)
+    }
+
+    pub(super) fn conclude(&self, summaries: Vec<Summary>) -> Result<Stability> {
+        let (mut models, mut warnings) = (Vec::new(), self.warnings.clone());
+        for summary in summaries {
+            models.push(summary.results);
+            warnings.extend(summary.warnings);
+        }
+        let design = match &self.division {
+            Some(held) => held.design.clone(),
+            None => {
+                Design::OutOfBag { rows: self.out_of_bag()?.iter().filter(|&&out| out).count() }
+            }
+        };
+        let measured = models.iter().map(|model| model.measures.clone()).collect();
+        let evaluation = Evaluation::new(self.data.cohort()?, design, self.seed(), measured)?;
+        warnings.extend(evaluation.messages);
+        for (model, measures) in models.iter_mut().zip(evaluation.models) {
+            model.measures = measures;
+        }
+        Ok(Stability {
+            cohort: evaluation.cohort,
+            design: evaluation.design,
+            seed: self.seed(),
+            bootstraps: self.options.bootstraps,
+            shuffles: self.options.shuffles,
+            inputs: models[0].inputs,
+            top: self.top,
+            weights: self.options.weights,
+            warnings: Message::spell_all(&warnings, &()),
+            messages: warnings,
+            command: None,
+            settings: serde_json::Map::new(),
+            version: evaluation.version,
+            models,
+        })
+    }
+}

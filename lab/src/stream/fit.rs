@@ -1,0 +1,84 @@
+//! Fitting to a file that is larger than memory.
+
+use super::spill::ROW_BYTES;
+use crate::base::{Budget, Needs, Result, Runtime, message, quote};
+use crate::fit::ceiling::{self, Whole};
+use crate::fit::{Fit, Job, Observer, Recipe, class_rbm, fit, rbm};
+use crate::model::{Model, ModelKind};
+use crate::stream::Stream;
+
+/// The most that one input of a row takes on disk: its index and its value.
+const SPARSE_VALUE_BYTES: usize = 8;
+
+impl Stream {
+    /// As [`fit`](crate::fit::fit()), within the budget. The encoder is fitted to the sample, and an
+    /// RBM, NRBM or ClassRBM then learns from all the rows, in shuffled blocks. Other kinds need
+    /// the whole file to fit with room to spare.
+    pub fn fit(&self, recipe: &Recipe, runtime: &Runtime, observer: &dyn Observer) -> Result<Fit> {
+        let (data, rows) = (self.sample(), &self.sample().all_rows());
+        let job = Job { data, rows, recipe, runtime, observer };
+        job.check()?;
+        let what = match recipe.max_bytes {
+            None => format!("{}, which keeps all its rows in memory,", recipe.kind),
+            Some(_) => "a search for a small model, which keeps all its rows in memory,".to_owned(),
+        };
+        let mut fit = self.within_budget(job, None, || {
+            match (recipe.kind, self.budget.admit_whole(&what, self.whole_bytes)) {
+                (ModelKind::Nrbm | ModelKind::Rbm, _) => rbm::fit(job, Some(self)),
+                (_, Ok(())) => fit(data, rows, recipe, runtime, observer),
+                (ModelKind::ClassRbm, _) if recipe.max_bytes.is_none() => {
+                    class_rbm::fit(job, Some(self))
+                }
+                (_, Err(refusal)) => Err(refusal),
+            }
+        })?;
+        if !self.unvaried.is_empty() && fit.model.pipeline().encoder().scaling().is_none() {
+            fit.messages.push(message!(
+                "{} column(s), such as {}, vary too seldom for the sample to show it, and were left \
+                 out; a larger [memory] draws a larger sample",
+                self.unvaried.len(),
+                quote(&self.unvaried[0])
+            ));
+        }
+        Ok(Fit { warnings: crate::base::Message::spell_all(&fit.messages, &()), ..fit })
+    }
+
+    /// As [`resume`](crate::resume()). The run is only that of an unbroken one under the same budget.
+    pub fn resume(
+        &self,
+        model: &Model,
+        recipe: &Recipe,
+        runtime: &Runtime,
+        observer: &dyn Observer,
+    ) -> Result<Fit> {
+        let (data, rows) = (self.sample(), &self.sample().all_rows());
+        let job = Job { data, rows, recipe, runtime, observer };
+        job.check()?;
+        self.within_budget(job, Some(model), || rbm::resume(job, model, Some(self)))
+    }
+
+    /// Runs a fit. If any part of it is refused, names a budget that is enough for all of them.
+    fn within_budget(
+        &self,
+        job: Job<'_>,
+        earlier: Option<&Model>,
+        run: impl FnOnce() -> Result<Fit>,
+    ) -> Result<Fit> {
+        let refusal = match self.refusal.clone() {
+            Some(refusal) => refusal,
+            None => match run() {
+                Err(error) if Budget::is_refusal(&error) => error,
+                result => return result,
+            },
+        };
+        if !matches!(job.recipe.kind, ModelKind::Nrbm | ModelKind::Rbm | ModelKind::ClassRbm) {
+            let needs = Needs { whole_bytes: self.whole_bytes, ..Needs::default() };
+            let refusal = self.budget.restate(refusal, needs);
+            return Err(refusal.with_remedy(message!("nrbm, rbm and classrbm train in blocks")));
+        }
+        let file = Whole { rows: self.rows, distinct: &self.distinct };
+        let [inputs, model_bytes] = ceiling::of(job, earlier, file)?;
+        let spilled = [self.rows, SPARSE_VALUE_BYTES * inputs + ROW_BYTES];
+        Err(self.budget.restate(refusal, Needs { model_bytes, spilled, ..Needs::default() }))
+    }
+}
