@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use super::ReadOptions;
 use super::blocks::Blocks;
 use super::lines::Lines;
-use super::{ReadOptions, limits};
-use crate::base::{Error, Result, input, quote};
+use crate::base::{Error, Result, input, limits, quote};
 use crate::dates::DateOrder;
 use crate::table::{Cell, DecimalMark, Declared, Table, TableBuilder, is_missing};
 

@@ -3,10 +3,10 @@
 use std::io::Read;
 use std::ops::Range;
 
+use super::Input;
 use super::blocks::Blocks;
 use super::source::{Source, failure};
-use super::{Input, limits};
-use crate::base::{Error, ImageShape, Matrix, Result, Storage, input};
+use crate::base::{Error, ImageShape, Matrix, Result, Storage, input, limits};
 
 /// A multiple of every element size.
 const CHUNK: usize = 64 << 10;

@@ -2,7 +2,7 @@
 
 use encoding_rs::WINDOWS_1252;
 
-use super::collection::Example;
+use super::example::Example;
 use super::{ReadOptions, decode};
 use crate::base::{Error, Message, Result, input, message};
 use crate::table::{Guess, Table, TableBuilder};
@@ -46,8 +46,9 @@ pub(super) fn table(
 
 /// Reads a small text file, such as a list of words, in any common encoding.
 pub fn text(path: &std::path::Path) -> Result<String> {
-    let bytes =
-        super::Source::open(path)?.read_all().map_err(|error| error.in_file(path.display()))?;
+    let bytes = super::source::Source::open(path)?
+        .read_all()
+        .map_err(|error| error.in_file(path.display()))?;
     decode::document(&bytes, None)?
         .0
         .ok_or_else(|| Error::input("it is not text").in_file(path.display()))

@@ -7,12 +7,13 @@ use image::imageops::{self, FilterType};
 use image::metadata::Orientation;
 use image::{DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::collection::{Example, read_file};
+use super::example::{Example, read_file};
 use super::source::Source;
-use super::{Input, ReadOptions, Reading, limits};
+use super::{Input, ReadOptions};
 use crate::base::{
-    Error, ImageShape, Matrix, Message, Result, Storage, input, message, quote, usage,
+    Error, ImageShape, Matrix, Message, Result, Storage, input, limits, message, quote, usage,
 };
+use crate::dataset::Reading;
 use crate::table::Guess;
 
 /// Pixels of one image, before resizing.

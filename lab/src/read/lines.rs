@@ -7,9 +7,8 @@ use encoding_rs::{UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::decode::{self, composed};
-use super::limits;
 use super::source::{Source, failure};
-use crate::base::{Message, Result, input, message};
+use crate::base::{Message, Result, input, limits, message};
 use crate::table::Guess;
 
 /// Decoded lines, which can be looked at before they are passed.

@@ -10,11 +10,14 @@ mod dataset;
 mod decode;
 mod delimited;
 pub mod dictionary;
+mod dispatch;
+mod example;
 mod folder;
 mod header;
 mod headings;
 mod idx;
 mod images;
+mod label_file;
 mod labels;
 mod layout;
 mod lines;
@@ -39,202 +42,13 @@ mod tests;
 mod transposed;
 mod zipped;
 
-use std::path::Path;
-
-use crate::base::{Result, limits, message};
-use crate::dataset::Reading;
-use crate::table::{GIVEN, Guess};
-use collection::Container;
-use labels::Expected;
-use lines::Lines;
-use source::Source;
-use zipped::Zipped;
-
 pub use crate::dataset::Input;
 pub(crate) use blocks::{Blocks, refuse_blocks_of_files};
 pub use corpus::text;
+pub use dispatch::{read, read_bytes};
+pub(crate) use dispatch::{read_blocks, read_explained};
 pub use folder::tables;
-pub(crate) use labels::{LabelCount, for_each_label, labels_for};
+pub(crate) use label_file::{for_each_label, labels_for};
+pub(crate) use labels::LabelCount;
 pub use options::{Format, ReadOptions, Separator};
-
-/// What messages call a path.
-pub(crate) fn name_of(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
-}
-
-/// Reads a file, a folder of images or text files, or standard input for `-`.
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Input> {
-    Ok(read_explained(path, options)?.input)
-}
-
-/// As [`read`], with the choices and notes, which a matrix has no room for.
-pub(crate) fn read_explained(path: &Path, options: &ReadOptions) -> Result<Reading> {
-    if path.is_dir() {
-        return collection::read(Container::Folder(path), options);
-    }
-    dispatch(Source::open(path)?, options, Expected::Data, &mut Blocks::whole())
-}
-
-/// Reads a file's content from memory. The name is used in messages.
-pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Input> {
-    Ok(dispatch(Source::new(name, bytes)?, options, Expected::Data, &mut Blocks::whole())?.input)
-}
-
-/// Sends every block but the last to `blocks`, and returns that.
-pub(crate) fn read_blocks(
-    source: Source,
-    options: &ReadOptions,
-    blocks: &mut Blocks,
-) -> Result<Reading> {
-    dispatch(source, options, Expected::Data, blocks)
-}
-
-fn dispatch(
-    mut source: Source,
-    options: &ReadOptions,
-    expected: Expected,
-    blocks: &mut Blocks,
-) -> Result<Reading> {
-    let name = source.name().to_owned();
-    if options.transpose {
-        let whole =
-            blocks.need_whole("a file with samples in columns", "save it with them in rows");
-        whole.map_err(|error| error.in_file(&name))?;
-    }
-    let reading = match sniff::is_zip(source.peek(4)?) {
-        true => read_zip(source, options, expected, blocks),
-        false => read_plain(source, options, expected, blocks),
-    };
-    reading.map_err(|error| error.in_file(name))
-}
-
-fn read_zip(
-    mut source: Source,
-    options: &ReadOptions,
-    expected: Expected,
-    blocks: &mut Blocks,
-) -> Result<Reading> {
-    if !blocks.is_whole() && source.peek(blocks.bytes())?.len() == blocks.bytes() {
-        blocks.need_whole("a zip archive or workbook of this size", "use CSV, gzipped or not")?;
-    }
-    let mut zipped = Zipped::new(source)?;
-    if zipped.is_spreadsheet() {
-        blocks.need_whole("a workbook", "save it as CSV")?;
-        zipped.check_inflation()?;
-        let table = sheet::read(&zipped.name.clone(), &zipped.into_bytes()?, options)?;
-        return Ok(Reading::new(Input::Table(table))
-            .after(format_guess(Format::Spreadsheet, options), None));
-    }
-    let paths = zipped.members.iter().map(|member| &member.path);
-    if options.member.is_none() && options.format.is_none() && collection::holds_examples(paths) {
-        blocks.need_whole_files()?;
-        return collection::read(Container::Zip(zipped), options);
-    }
-    let is_npz = options.member.is_none() && npz::is_npz(&zipped);
-    if is_npz && sparse::is_sparse(&zipped) {
-        blocks.need_whole("a sparse matrix from SciPy", "save it as svmlight")?;
-        let (matrix, format, doubt) = sparse::read(&mut zipped)?;
-        return Ok(
-            Reading::new(Input::Matrix(transposed::matrix(matrix, options)?)).after(format, doubt)
-        );
-    }
-    let (member, guess, note) = match is_npz {
-        true => npz::choose(&mut zipped, expected)?,
-        false => zipped.choose(options.member.as_deref())?,
-    };
-    if expected == Expected::Labels && zipped.members[member].path.ends_with(".npy") {
-        return npz::labels(&mut zipped, member);
-    }
-    let member = zipped.open(member)?;
-    Ok(dispatch(member, options, expected, blocks)?.after(guess, note))
-}
-
-fn read_plain(
-    mut source: Source,
-    options: &ReadOptions,
-    expected: Expected,
-    blocks: &mut Blocks,
-) -> Result<Reading> {
-    let head = source.peek(sniff::HEAD_BYTES)?;
-    if options.format.is_none() && collection::is_tar(head) {
-        blocks.need_whole_files()?;
-        return collection::read(Container::Tar(source), options);
-    } else if options.format.is_none() && images::is_image(head) {
-        blocks.need_whole_files()?;
-        transposed::refuse("an image", options)?;
-        return images::read(source, options);
-    }
-    let format = match options.format {
-        Some(format) => Some(format),
-        None => sniff::binary(source.peek(sniff::HEAD_BYTES)?)?,
-    };
-    let (format, input) = match format {
-        Some(format @ (Format::Idx | Format::Npy)) => {
-            let header = if format == Format::Idx { idx::header } else { npy::header };
-            let matrix = header(&mut source)?.read_matrix(&mut source, blocks)?;
-            (format, Input::Matrix(transposed::matrix(matrix, options)?))
-        }
-        Some(format @ Format::Spreadsheet) => {
-            blocks.need_whole("a workbook", "save it as CSV")?;
-            let bytes = source.read_all()?;
-            (format, Input::Table(sheet::read(source.name(), &bytes, options)?))
-        }
-        #[cfg(feature = "parquet")]
-        Some(format @ Format::Parquet) => {
-            transposed::refuse("Parquet", options)?;
-            (format, Input::Table(parquet::read(source, options, blocks)?))
-        }
-        #[cfg(not(feature = "parquet"))]
-        Some(Format::Parquet) => {
-            return Err(crate::base::input!(
-                "this is a Parquet file; export it as CSV, or build with the feature `parquet`"
-            ));
-        }
-        _ => return read_text(source, options, expected, blocks),
-    };
-    Ok(Reading::new(input).after(format_guess(format, options), None))
-}
-
-fn read_text(
-    source: Source,
-    options: &ReadOptions,
-    expected: Expected,
-    blocks: &mut Blocks,
-) -> Result<Reading> {
-    let name = source.name().to_owned();
-    let mut lines = Lines::new(source, options.encoding.as_deref())?;
-    lines.skip(options.skip_rows.unwrap_or(0))?;
-    let format = options.format.map_or_else(|| sniff::text(&mut lines), Ok)?;
-    if format == Format::Csv && options.format.is_none() {
-        sniff::refuse_misnamed(&name, &mut lines)?;
-    }
-    let reading = match format {
-        Format::Svmlight => {
-            transposed::refuse("svmlight", options)?;
-            let (matrix, base) = svmlight::read(&mut lines, options, blocks)?;
-            let is_doubtful =
-                options.width.is_some() && options.zero_based.is_none() && base.value == "no";
-            let doubt = message!(
-                "indices were counted from 1; pass [zero_based] if they start at 0, as scikit-learn's do"
-            );
-            Reading::new(Input::Matrix(matrix)).after(base, is_doubtful.then_some(doubt))
-        }
-        Format::Arff => {
-            transposed::refuse("ARFF", options)?;
-            Reading::new(Input::Table(arff::read(&name, &mut lines, options, blocks)?))
-        }
-        _ => Reading::new(Input::Table(delimited::read(
-            &name, &mut lines, options, expected, blocks,
-        )?)),
-    };
-    let (encoding, note) = lines.encoding();
-    Ok(reading.after(encoding, note).after(format_guess(format, options), None))
-}
-
-fn format_guess(format: Format, options: &ReadOptions) -> Guess {
-    let reason = match options.format == Some(format) {
-        true => GIVEN,
-        false => "told from the content",
-    };
-    Guess::new("format", format!("{format:?}").to_lowercase(), reason)
-}
+pub(crate) use source::name_of;

@@ -2,8 +2,9 @@
 
 use super::labels::Expected;
 use super::zipped::{Member, Zipped};
-use super::{Input, Reading, npy};
+use super::{Input, npy};
 use crate::base::{Matrix, Message, Result, Storage, input, message, quote};
+use crate::dataset::Reading;
 use crate::table::Guess;
 
 /// A message lists no more arrays than this.

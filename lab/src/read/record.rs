@@ -1,8 +1,8 @@
 //! One row of cells, and splitting it off delimited text.
 
+use super::Separator;
 use super::lines::Lines;
-use super::{Separator, limits};
-use crate::base::{Error, Result, input};
+use crate::base::{Error, Result, input, limits};
 use crate::table::{Cell, KEY_BYTES, TableBuilder, trimmed};
 
 /// The separator of a file with one column: no line holds a zero byte.

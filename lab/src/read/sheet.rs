@@ -10,8 +10,8 @@ use super::layout::{self, SAMPLE_ROWS};
 use super::merged::{self, Filler};
 use super::record::Record;
 use super::rows::Rows;
-use super::{ReadOptions, limits, transposed};
-use crate::base::{Error, Message, Result, input, list, message, quote};
+use super::{ReadOptions, transposed};
+use crate::base::{Error, Message, Result, input, limits, list, message, quote};
 use crate::table::{Cell, GIVEN, Guess, Table};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;

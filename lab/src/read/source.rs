@@ -8,10 +8,14 @@ use std::rc::Rc;
 
 use flate2::bufread::GzDecoder;
 
-use super::limits;
-use crate::base::{Error, Result, input};
+use crate::base::{Error, Result, input, limits};
 
 const CHUNK: usize = 64 << 10;
+
+/// What messages call a path.
+pub(crate) fn name_of(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
 
 /// Buffered bytes that can be looked at before they are read.
 pub(crate) struct Source<'a> {
@@ -30,7 +34,7 @@ pub(crate) struct Source<'a> {
 impl<'a> Source<'a> {
     /// Opens a file, or standard input for `-`.
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        let name = super::name_of(path);
+        let name = name_of(path);
         if path == Path::new("-") {
             return Self::new(&name, io::stdin());
         }
@@ -158,7 +162,7 @@ pub(crate) fn open_file(path: &Path) -> Result<File> {
         file.read_exact(&mut size)?;
         file.rewind()?;
         if u64::from(u32::from_le_bytes(size)) > limits::inflated(about.len()) {
-            let mut source = Source::new(&super::name_of(path), &file)?;
+            let mut source = Source::new(&name_of(path), &file)?;
             if source.depth > 0 {
                 io::copy(&mut source, &mut io::sink()).map_err(failure)?;
             }

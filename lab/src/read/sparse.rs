@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
+use super::npy;
 use super::source::failure;
 use super::zipped::Zipped;
-use super::{limits, npy};
-use crate::base::{Error, Matrix, Message, Result, Storage, input, message};
+use crate::base::{Error, Matrix, Message, Result, Storage, input, limits, message};
 use crate::table::Guess;
 
 /// More than an array of one short word takes.

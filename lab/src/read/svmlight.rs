@@ -2,8 +2,8 @@
 
 use super::blocks::Blocks;
 use super::lines::Lines;
-use super::{Input, ReadOptions, limits};
-use crate::base::{Error, Matrix, Result, Storage, input, quote};
+use super::{Input, ReadOptions};
+use crate::base::{Error, Matrix, Result, Storage, input, limits, quote};
 use crate::table::{GIVEN, Guess};
 
 fn tokens(line: &str) -> impl Iterator<Item = &str> {

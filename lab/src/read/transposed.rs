@@ -6,8 +6,8 @@ use super::blocks::Blocks;
 use super::layout::{self, SAMPLE_ROWS};
 use super::record::Record;
 use super::rows::{Rows, is_total};
-use super::{ReadOptions, limits, sparse};
-use crate::base::{Error, Matrix, Result, Storage, input, message, usage};
+use super::{ReadOptions, sparse};
+use crate::base::{Error, Matrix, Result, Storage, input, limits, message, usage};
 use crate::table::{GIVEN, Guess, Kind, Meaning, Table, is_number};
 
 /// The name of the column of samples' names, where the file leaves its corner empty.

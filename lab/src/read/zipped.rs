@@ -5,9 +5,8 @@ use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use zip::read::ZipFile;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::limits;
 use super::source::Source;
-use crate::base::{Error, Message, Result, input, list, message, quote};
+use crate::base::{Error, Message, Result, input, limits, list, message, quote};
 use crate::table::{GIVEN, Guess};
 
 /// Endings that mark a member as data when other files are beside it.

@@ -4,31 +4,17 @@ mod names;
 mod walk;
 
 use std::collections::HashMap;
-use std::io::Read;
 
+use super::example::{Example, read_file};
 use super::images::{self, Decoder};
-use super::source::failure;
-use super::{Input, ReadOptions, Reading, corpus, limits};
-use crate::base::{Error, Message, Result, input, list, message};
+use super::{Input, ReadOptions, corpus};
+use crate::base::{Error, Message, Result, input, limits, list, message};
+use crate::dataset::Reading;
 use names::Kind;
 use walk::Entry;
 
 pub(super) use names::holds_examples;
 pub(super) use walk::{Container, is_tar};
-
-/// One file of a collection, and what was read from it.
-pub(super) struct Example<T> {
-    /// Below the folder that holds all the examples, with `/` between its parts.
-    pub(super) path: String,
-    pub(super) content: T,
-}
-
-impl<T> Example<T> {
-    /// The name of its folder; empty at the top.
-    pub(super) fn label(&self) -> &str {
-        self.path.rsplit('/').nth(1).unwrap_or("")
-    }
-}
 
 /// Reads the images, or the documents if there are more of those.
 pub(super) fn read(container: Container, options: &ReadOptions) -> Result<Reading> {
@@ -104,20 +90,6 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
         let notes = notes(skipped, "documents", &examples);
         corpus::table(name, examples, notes, options).map(Input::Table).map(Reading::new)
     }
-}
-
-/// All of one image or document.
-pub(super) fn read_file(reader: &mut dyn Read) -> Result<Vec<u8>> {
-    const FILE_BYTES: u64 = 256 << 20;
-    let mut bytes = Vec::new();
-    if reader.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failure)? as u64 > FILE_BYTES {
-        let limit = FILE_BYTES >> 20;
-        return Err(input!(
-            "it is past the limit of {} MiB for one image or document; shrink it",
-            limit
-        ));
-    }
-    Ok(bytes)
 }
 
 /// The same order and paths, however the files were packed.

@@ -4,9 +4,9 @@ use std::path::Path;
 use image::{DynamicImage, GrayImage, ImageBuffer, ImageEncoder, ImageFormat, Luma, RgbaImage};
 
 use crate::base::{ImageShape, Matrix, Result, Storage};
-use crate::dataset::Input;
+use crate::dataset::{Input, Reading};
 use crate::read::source::Source;
-use crate::read::{Blocks, Expected, ReadOptions, Reading, dispatch, read_explained};
+use crate::read::{Blocks, ReadOptions, read_blocks, read_explained};
 
 type Files<'a> = [(&'a str, &'a [u8])];
 
@@ -21,7 +21,7 @@ fn tar(files: &Files) -> Vec<u8> {
 }
 
 fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Reading> {
-    dispatch(Source::new(name, bytes)?, options, Expected::Data, &mut Blocks::whole())
+    read_blocks(Source::new(name, bytes)?, options, &mut Blocks::whole())
 }
 
 /// The files read as a folder, a tar, a gzipped tar and a zip.

@@ -9,7 +9,7 @@ use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::schema::types::ColumnDescriptor;
 
-use super::damaged;
+use super::damage::damaged;
 use crate::base::Result;
 use crate::read::decode::composed;
 use crate::table::Cell;

@@ -4,21 +4,22 @@
 //! dictionary, about 2 MB. So columns are decoded one at a time into a spool, which gives rows.
 
 mod cells;
+mod damage;
 mod spool;
 
 use std::fs::File;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parquet::basic::Compression;
 use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::SchemaDescriptor;
 
+use super::ReadOptions;
 use super::blocks::Blocks;
 use super::source::Source;
-use super::{ReadOptions, limits};
-use crate::base::{Error, Result, input, list, message, quote};
+use crate::base::{Result, input, limits, list, message, quote};
 use crate::read::temporary;
 use crate::table::{Table, TableBuilder};
+use damage::{damaged, guarded};
 use spool::{Cursor, Spool};
 
 /// Without a budget, a spool goes to disk past this size.
@@ -130,13 +131,4 @@ fn decode(
         }
     }
     Ok(height)
-}
-
-/// The crate asserts, and does not check, some of what a file says.
-fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(read)).map_err(|_| damaged("its pages are inconsistent"))?
-}
-
-fn damaged(why: impl std::fmt::Display) -> Error {
-    input!("it cannot be read as Parquet ({}); copy it again, or export it as CSV", why)
 }

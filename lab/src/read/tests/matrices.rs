@@ -1,6 +1,6 @@
 use super::*;
 use crate::base::{ImageShape, Storage};
-use crate::read::{labels, labels_for};
+use crate::read::{label_file, labels_for};
 
 #[test]
 fn idx_plain_gzipped_and_damaged() {
@@ -97,7 +97,7 @@ fn label_files() {
     let floats = npy("<f8", "False", "(2,)", &[7.0, 0.0].map(f64::to_le_bytes).concat());
     for file in [&gzip(&idx(0x08, &[2], &[7, 0]))[..], &floats, b"7\r\n0.0\r\n", b",y\n0,7\n1,0\n"]
     {
-        assert_eq!(labels::labels(saved(file)).unwrap(), ["7", "0"]);
+        assert_eq!(label_file::labels(saved(file)).unwrap(), ["7", "0"]);
     }
     let two = Input::Matrix(Matrix::new(2, 1, Storage::Bytes(vec![0; 2])));
     assert_eq!(labels_for(saved(b"class\ntype 1\ntype 2\n"), &two).unwrap(), ["type 1", "type 2"]);
@@ -118,7 +118,7 @@ fn npy_sizes_may_be_python_2_longs() {
 fn a_guessed_base_is_noted_when_a_model_cannot_settle_it() {
     let notes = |zero_based| {
         let options = options(|o| (o.width, o.zero_based) = (Some(9), zero_based));
-        let source = crate::read::Source::new("data", &b"0 5:1\n"[..]).unwrap();
+        let source = crate::read::source::Source::new("data", &b"0 5:1\n"[..]).unwrap();
         crate::read::read_blocks(source, &options, &mut crate::read::Blocks::whole()).unwrap().notes
     };
     assert!(notes(None)[0].to_string().contains("`zero_based`") && notes(Some(false)).is_empty());

@@ -78,7 +78,7 @@ fn an_array_is_chosen_by_shape_or_asked_for() {
 
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, npz(&[("X", tall), ("y", list(&[3, 1]))])).unwrap();
-    assert_eq!(crate::read::labels::labels(file.path()).unwrap(), ["3", "1"]);
+    assert_eq!(crate::read::label_file::labels(file.path()).unwrap(), ["3", "1"]);
 }
 
 /// A checksum stops damaged bytes early, so here the arrays themselves are wrong.

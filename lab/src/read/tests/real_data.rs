@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::*;
 use crate::base::Storage;
 use crate::guess::profile;
-use crate::read::{labels, read};
+use crate::read::{label_file, read};
 use crate::table::Kind;
 
 fn path(file: &str) -> PathBuf {
@@ -79,7 +79,7 @@ fn mnist_and_tdt2() {
     let open = |file| matrix(std::fs::read(path(file)).unwrap());
     let digits = open("mnist/t10k-images-idx3-ubyte.gz");
     assert!(matches!(digits.storage, Storage::Bytes(pixels) if pixels.len() == 10_000 * 784));
-    let classes = labels::labels(&path("mnist/t10k-labels-idx1-ubyte.gz")).unwrap();
+    let classes = label_file::labels(&path("mnist/t10k-labels-idx1-ubyte.gz")).unwrap();
     assert_eq!(classes.iter().filter(|label| *label == "1").count(), 1135);
     let news = open("text/tdt2_top30.svm.gz");
     assert_eq!((news.rows, news.columns), (9394, 36_771));
