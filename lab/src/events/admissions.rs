@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::columns::{File, Schema};
+use super::history::Stay;
 use super::roles::Role;
 use super::roster::{Roster, plain_id};
-use super::stays::Stay;
 use super::{Options, Summary};
 use crate::base::{Error, Result, input, list, message, quote};
 use crate::dates::iso;

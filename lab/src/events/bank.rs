@@ -1,8 +1,7 @@
 //! The one-sided filter bank: a feature for each code and window.
 
 use super::codes::{ANY_ADMISSION, Code};
-use super::patients::Patient;
-use super::records::Event;
+use super::history::{Event, Patient};
 use super::{Kernel, Options, Summary, Window};
 use crate::base::message;
 use crate::dates::add_months;

@@ -7,8 +7,9 @@ mod admissions;
 mod bank;
 mod codes;
 mod columns;
+mod demographics;
+mod history;
 mod options;
-mod patients;
 mod records;
 mod roles;
 mod roster;
@@ -23,7 +24,8 @@ use crate::base::Result;
 use crate::dates;
 use crate::table::Table;
 use bank::Bank;
-use patients::{Demographics, Patient};
+use demographics::Demographics;
+use history::Patient;
 use stays::HORIZONS;
 
 /// The rows of admissions, computed as they are written.
@@ -44,7 +46,7 @@ pub fn features(tables: &[Table], options: &Options) -> Result<Features> {
     let demographics = Demographics::new(&patients, options.min_patients);
     let bank = Bank::new(&patients, codes, options, &mut summary);
     summary.features = demographics.names().count() + bank.names().len();
-    summary.count_rows(&patients, end);
+    stays::count_rows(&patients, end, &mut summary);
     Ok(Features { patients, demographics, bank, end, summary })
 }
 

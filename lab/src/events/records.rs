@@ -5,20 +5,13 @@ use std::collections::HashMap;
 use super::admissions::{Admissions, Days};
 use super::codes::{ANY_ADMISSION, Code, Codes, Variant};
 use super::columns::{Content, File, Spelt, recognise, source};
-use super::patients::{self, Patient};
+use super::history::{Event, Patient};
 use super::roles::Role;
 use super::values::{Value, Values};
-use super::{FileSummary, Options, Summary, stays};
+use super::{FileSummary, Options, Summary, demographics, stays};
 use crate::base::{Result, input, message};
 use crate::dates;
 use crate::table::Table;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Event {
-    pub day: i32,
-    pub code: usize,
-    pub value: Option<f32>,
-}
 
 pub(super) struct Records {
     /// Those with an admission, in order of identifier.
@@ -60,7 +53,7 @@ impl<'a> Loader<'a> {
         let (table, notes) = (file.table, &mut self.summary.messages);
         let places = self.admissions.roster.find(file, notes);
         let everyone = &mut self.admissions.roster.patients;
-        patients::add_details(file, &places, everyone, self.options, notes)?;
+        demographics::add_details(file, &places, everyone, self.options, notes)?;
         let (source, values) = (source(table.name()), Values::new(file)?);
         let first_units = first_units(file, days);
         let (mut incomplete, mut not_admitted, mut mistakes) = (0, 0, 0);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::columns::File;
-use super::patients::Patient;
+use super::history::Patient;
 use super::roles::Role;
 use crate::base::{Message, message, quote};
 

@@ -1,18 +1,12 @@
 //! Stays in hospital, and what followed each.
 
-use super::Summary;
-use super::patients::Patient;
-use crate::dates::add_months;
+use super::history::{Patient, Stay};
+use super::{LabelSummary, Summary};
+use crate::base::{Message, message};
+use crate::dates::{add_months, iso};
 
 /// The months within which each label looks for a readmission.
 pub(super) const HORIZONS: [i32; 3] = [1, 6, 12];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Stay {
-    pub admitted: i32,
-    /// The day of discharge, or else of admission.
-    pub assessed: i32,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Outcome {
@@ -67,4 +61,37 @@ pub(super) fn outcome(patient: &Patient, stay: &Stay, months: i32, end: i32) -> 
     } else {
         Outcome::NotReadmitted
     }
+}
+
+/// Adds the counts of patients, rows and outcomes to the summary.
+pub(super) fn count_rows(patients: &[Patient], end: i32, summary: &mut Summary) {
+    let rows = || {
+        patients.iter().flat_map(|patient| patient.stays.iter().map(move |stay| (patient, stay)))
+    };
+    (summary.patients, summary.rows, summary.end) = (patients.len(), rows().count(), iso(end));
+    for months in HORIZONS {
+        let mut label = LabelSummary { name: label_name(months), ..LabelSummary::default() };
+        for (patient, stay) in rows() {
+            *match outcome(patient, stay, months, end) {
+                Outcome::Readmitted => &mut label.readmitted,
+                Outcome::NotReadmitted => &mut label.not_readmitted,
+                Outcome::Died => &mut label.died,
+                Outcome::RecordsEnd => &mut label.records_end,
+            } += 1;
+        }
+        summary.labels.push(label);
+    }
+    let ageless = rows().filter(|(patient, stay)| patient.age(stay.assessed).is_none()).count();
+    if ageless > 0 && patients.iter().any(|patient| patient.birth.is_some()) {
+        summary.messages.push(message!(
+            "{} row(s) have no age: the date of birth is missing or later",
+            ageless
+        ));
+    }
+    if summary.files.iter().all(|file| !file.columns.contains_key("death")) {
+        summary.messages.push(message!(
+            "found no dates of death, so patients who died count as not readmitted"
+        ));
+    }
+    summary.notes = Message::spell_all(&summary.messages, &());
 }

@@ -4,10 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::patients::Patient;
-use super::stays::{HORIZONS, Outcome, label_name, outcome};
 use crate::base::{Message, message};
-use crate::dates;
 
 /// Counts for the whole job. `admissions`, less those merged or after death or the end, is `rows`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -113,39 +110,5 @@ impl Summary {
             );
         }
         self.files.push(file);
-    }
-
-    pub(super) fn count_rows(&mut self, patients: &[Patient], end: i32) {
-        let rows = || {
-            patients
-                .iter()
-                .flat_map(|patient| patient.stays.iter().map(move |stay| (patient, stay)))
-        };
-        (self.patients, self.rows, self.end) = (patients.len(), rows().count(), dates::iso(end));
-        for months in HORIZONS {
-            let mut label = LabelSummary { name: label_name(months), ..LabelSummary::default() };
-            for (patient, stay) in rows() {
-                *match outcome(patient, stay, months, end) {
-                    Outcome::Readmitted => &mut label.readmitted,
-                    Outcome::NotReadmitted => &mut label.not_readmitted,
-                    Outcome::Died => &mut label.died,
-                    Outcome::RecordsEnd => &mut label.records_end,
-                } += 1;
-            }
-            self.labels.push(label);
-        }
-        let ageless = rows().filter(|(patient, stay)| patient.age(stay.assessed).is_none()).count();
-        if ageless > 0 && patients.iter().any(|patient| patient.birth.is_some()) {
-            self.messages.push(message!(
-                "{} row(s) have no age: the date of birth is missing or later",
-                ageless
-            ));
-        }
-        if self.files.iter().all(|file| !file.columns.contains_key("death")) {
-            self.messages.push(message!(
-                "found no dates of death, so patients who died count as not readmitted"
-            ));
-        }
-        self.notes = Message::spell_all(&self.messages, &());
     }
 }

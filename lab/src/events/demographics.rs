@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Options;
 use super::columns::{Content, File};
-use super::records::Event;
+use super::history::Patient;
 use super::roles::Role;
 use super::roster::plain_id;
-use super::stays::Stay;
+
 use crate::base::{Message, Result, input, message};
 use crate::dates;
 
@@ -16,27 +16,6 @@ const OLDEST: f32 = 120.0 * 365.25;
 /// MIMIC-III hides an age over 89 by making it 300 years. The median of those ages is 91.4.
 const HIDDEN_AGES: std::ops::Range<i32> = 299 * 365..320 * 365;
 const USUAL_HIDDEN_AGE: i32 = (91.4 * 365.25) as i32;
-
-#[derive(Debug, Default)]
-pub(super) struct Patient {
-    pub id: String,
-    pub stays: Vec<Stay>,
-    pub events: Vec<Event>,
-    pub birth: Option<i32>,
-    pub death: Option<i32>,
-    sex: Option<String>,
-}
-
-impl Patient {
-    pub fn new(id: &str) -> Self {
-        Self { id: id.to_owned(), ..Self::default() }
-    }
-
-    /// Days since birth, if the birth is known and has happened.
-    pub fn age(&self, day: i32) -> Option<i32> {
-        self.birth.map(|birth| day - birth).filter(|&age| age >= 0)
-    }
-}
 
 /// Adds what `file` says about patients whose stays are already known.
 pub(super) fn add_details(
