@@ -1,6 +1,6 @@
 //! Text files as a table with one document in each row.
 
-use encoding_rs::WINDOWS_1252;
+use encoding_rs::Encoding;
 
 use super::example::Example;
 use super::{ReadOptions, decode};
@@ -18,7 +18,7 @@ pub(super) fn table(
     let mut builder = TableBuilder::new(name, ["file", "label", "text"])?;
     // A folder called `NA` is a label like any other.
     builder.set_missing_tokens(options.missing.as_deref().unwrap_or_default());
-    let mut assumed = 0;
+    let mut guessed = Vec::new();
     for document in documents {
         let (text, encoding) = decode::document(&document.content, given)?;
         let text = text.ok_or_else(|| {
@@ -28,13 +28,17 @@ pub(super) fn table(
             )
             .in_file(format!("{name}/{}", document.path))
         })?;
-        assumed += usize::from(given.is_none() && encoding == WINDOWS_1252);
+        let is_stated = given.is_some() || Encoding::for_bom(&document.content).is_some();
+        guessed.extend((!is_stated && encoding != encoding_rs::UTF_8).then(|| encoding.name()));
         builder.push_row([&document.path, document.label(), &text.replace("\r\n", "\n")])?;
     }
-    if assumed > 0 {
+    if let count @ 1.. = guessed.len() {
+        guessed.sort_unstable();
+        guessed.dedup();
         notes.push(message!(
-            "{} file(s) are not UTF-8 and were read as Windows-1252; [encoding] names another",
-            assumed
+            "{} file(s) are not UTF-8 and were read as {}; [encoding] names another",
+            count,
+            guessed.join(" or ")
         ));
     }
     let mut table = builder.finish();

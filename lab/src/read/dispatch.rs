@@ -120,7 +120,7 @@ fn read_plain(
     }
     let format = match options.format {
         Some(format) => Some(format),
-        None => sniff::binary(source.peek(sniff::HEAD_BYTES)?)?,
+        None => sniff::binary(source.peek(sniff::HEAD_BYTES)?, options)?,
     };
     let (format, input) = match format {
         Some(format @ (Format::Idx | Format::Npy)) => {

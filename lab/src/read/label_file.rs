@@ -54,7 +54,7 @@ pub(crate) fn labels_for(path: &Path, data: &Input) -> Result<Vec<String>> {
 pub(crate) fn for_each_label(path: &Path, in_blocks: bool, visit: Visit) -> Result<()> {
     let mut source = Source::open(path)?;
     let name = source.name().to_owned();
-    let header = match sniff::binary(source.peek(sniff::HEAD_BYTES)?) {
+    let header = match sniff::binary(source.peek(sniff::HEAD_BYTES)?, &ReadOptions::default()) {
         Ok(Some(Format::Idx)) => idx::header(&mut source),
         Ok(Some(Format::Npy)) => npy::header(&mut source),
         _ => return from_text(source, in_blocks, visit).map_err(|error| error.in_file(name)),

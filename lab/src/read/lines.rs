@@ -1,52 +1,52 @@
 //! Text as lines, whatever its encoding and line ends.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::decode::{self, composed};
 use super::source::{Source, failure};
 use crate::base::{Message, Result, input, limits, message};
-use crate::table::Guess;
+use crate::table::{GIVEN, Guess};
+
+/// The encoding is guessed from this much text, starting at the first line that is not ASCII.
+const SAMPLE_BYTES: usize = 64 << 10;
 
 /// Decoded lines, which can be looked at before they are passed.
 pub(super) struct Lines<'a> {
-    reader: Box<dyn BufRead + 'a>,
+    source: Source<'a>,
     ahead: VecDeque<String>,
     passed: u64,
     bytes: Vec<u8>,
     after_return: bool,
-    encoding: Guess,
-    /// Whether a line that is not UTF-8 may be read as Windows-1252.
-    may_fall_back: bool,
-    transcoded: bool,
+    /// The encoding that a byte-order mark or the user stated, and which of them did.
+    stated: Option<(&'static Encoding, &'static str)>,
+    /// Otherwise the encoding that was guessed, and the line at which it was needed.
+    guessed: Option<(&'static Encoding, u64)>,
     failed: bool,
-    first_legacy_line: Option<u64>,
 }
 
 impl<'a> Lines<'a> {
     pub(super) fn new(mut source: Source<'a>, label: Option<&str>) -> Result<Self> {
-        let known = decode::stated(source.peek(1024)?, label)?;
-        let (encoding, reason) = known.unwrap_or((UTF_8, "every line is valid in it"));
-        let reader: Box<dyn BufRead> = if encoding == UTF_8 {
-            Box::new(source)
-        } else {
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            Box::new(BufReader::new(decoder.encoding(Some(encoding)).build(source)))
+        let stated = match Encoding::for_bom(source.peek(3)?) {
+            Some((encoding, _)) => Some((encoding, "the file starts with its byte-order mark")),
+            None => label.map(decode::named).transpose()?.map(|encoding| (encoding, GIVEN)),
         };
+        if let Some((encoding, _)) = stated.filter(|&(encoding, _)| encoding != UTF_8) {
+            let (name, mut decoder) = (source.name().to_owned(), DecodeReaderBytesBuilder::new());
+            source = Source::new(&name, decoder.encoding(Some(encoding)).build(source))?;
+        }
         Ok(Self {
-            reader,
+            source,
             ahead: VecDeque::new(),
             passed: 0,
             bytes: Vec::new(),
             after_return: false,
-            encoding: Guess::new("encoding", encoding.name(), reason),
-            may_fall_back: label.is_none(),
-            transcoded: encoding != UTF_8,
+            stated,
+            guessed: None,
             failed: false,
-            first_legacy_line: None,
         })
     }
 
@@ -93,13 +93,14 @@ impl<'a> Lines<'a> {
 
     /// The encoding of the lines read so far, and a note if it is in doubt.
     pub(super) fn encoding(&self) -> (Guess, Option<Message>) {
-        let Some(line) = self.first_legacy_line else { return (self.encoding.clone(), None) };
-        let reason = format!("line {line} is not UTF-8");
-        let note = message!(
-            "{}, so such lines were read as Windows-1252; pass [encoding] if letters look wrong",
-            reason
-        );
-        (Guess::new("encoding", WINDOWS_1252.name(), reason), Some(note))
+        let Some((encoding, line)) = self.guessed.filter(|&(encoding, _)| encoding != UTF_8) else {
+            let (encoding, reason) = self.stated.unwrap_or((UTF_8, "every line is valid in it"));
+            return (Guess::new("encoding", encoding.name(), reason), None);
+        };
+        let (name, reason) = (encoding.name(), format!("the text from line {line} is not UTF-8"));
+        let note =
+            message!("{}, and was read as {}; pass [encoding] if letters look wrong", reason, name);
+        (Guess::new("encoding", name, reason), Some(note))
     }
 
     fn read_line(&mut self, number: u64) -> Result<Option<String>> {
@@ -115,15 +116,20 @@ impl<'a> Lines<'a> {
                  check the file for damage, or pass [encoding]"
             ));
         }
-        match decode::decode(bytes, (!self.may_fall_back).then_some(UTF_8)) {
-            (Some(line), encoding) if !(self.transcoded && line.contains('\u{fffd}')) => {
-                self.first_legacy_line =
-                    self.first_legacy_line.or((encoding != UTF_8).then_some(number));
-                Ok(Some(composed(&line)))
-            }
+        if self.stated.is_none() && self.guessed.is_none() && !bytes.is_ascii() {
+            // The sample ends at a space or line end, so that no character is cut in two.
+            let ahead = self.source.peek(SAMPLE_BYTES)?;
+            let end = ahead.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0);
+            self.guessed = Some((decode::guess(&[bytes, &ahead[..end]].join(&b'\n')), number));
+        }
+        // A stated encoding has already been turned into UTF-8, with U+FFFD for damaged bytes.
+        let is_converted = self.stated.is_some_and(|(encoding, _)| encoding != UTF_8);
+        let encoding = self.guessed.map_or(UTF_8, |(encoding, _)| encoding);
+        match encoding.decode_without_bom_handling_and_without_replacement(bytes) {
+            Some(line) if !(is_converted && line.contains('\u{fffd}')) => Ok(Some(composed(&line))),
             _ => Err(input!(
                 "this line is not valid {}; check the file for damage, or pass another [encoding]",
-                self.encoding.value
+                self.encoding().0.value
             )),
         }
     }
@@ -131,12 +137,12 @@ impl<'a> Lines<'a> {
     fn read_raw_line(&mut self) -> Result<bool> {
         self.bytes.clear();
         loop {
-            let chunk = self.reader.fill_buf().map_err(failure)?;
+            let chunk = self.source.fill_buf().map_err(failure)?;
             if chunk.is_empty() {
                 return Ok(!self.bytes.is_empty());
             }
             if std::mem::take(&mut self.after_return) && chunk[0] == b'\n' {
-                self.reader.consume(1);
+                self.source.consume(1);
                 continue;
             }
             let end = memchr::memchr2(b'\n', b'\r', chunk);
@@ -150,7 +156,7 @@ impl<'a> Lines<'a> {
             }
             self.bytes.extend_from_slice(&chunk[..length]);
             self.after_return = chunk.get(length) == Some(&b'\r');
-            self.reader.consume(length + usize::from(end.is_some()));
+            self.source.consume(length + usize::from(end.is_some()));
             if end.is_some() {
                 return Ok(true);
             }

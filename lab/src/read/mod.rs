@@ -45,6 +45,7 @@ mod zipped;
 pub use crate::dataset::Input;
 pub(crate) use blocks::{Blocks, refuse_blocks_of_files};
 pub use corpus::text;
+pub use decode::decode;
 pub use dispatch::{read, read_bytes};
 pub(crate) use dispatch::{read_blocks, read_explained};
 pub use folder::tables;

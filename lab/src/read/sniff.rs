@@ -1,7 +1,7 @@
 //! Telling a file's format from its first bytes or lines.
 
 use super::lines::Lines;
-use super::{Format, arff, idx, npy, svmlight};
+use super::{Format, ReadOptions, arff, idx, npy, svmlight};
 use crate::base::{Error, Result, input};
 
 /// Enough to see a tar header.
@@ -46,7 +46,7 @@ pub(super) fn is_zip(head: &[u8]) -> bool {
 }
 
 /// The binary format that these bytes start, or `None` for text.
-pub(super) fn binary(head: &[u8]) -> Result<Option<Format>> {
+pub(super) fn binary(head: &[u8], options: &ReadOptions) -> Result<Option<Format>> {
     if head.is_empty() {
         return Err(input!("the file is empty; check the step that wrote it"));
     } else if head.starts_with(npy::MAGIC) {
@@ -70,12 +70,13 @@ pub(super) fn binary(head: &[u8]) -> Result<Option<Format>> {
     if let Some((.., what)) = FOREIGN.iter().find(|&&(at, magic, _)| found(at, magic)) {
         return Err(Error::input(format!("this is {what}")));
     }
-    let utf16 = super::decode::stated(head, None)?.is_some();
+    // Half of the bytes of UTF-16 may be zero.
+    let is_text = options.encoding.is_some() || encoding_rs::Encoding::for_bom(head).is_some();
     let controls = head.iter().filter(|byte| matches!(byte, 0 | 2..=8 | 14..=25)).count();
-    if !utf16 && controls * 50 > head.len() {
+    if !is_text && controls * 50 > head.len() {
         return Err(input!(
             "this is neither text nor a known binary format; give CSV, Parquet, ARFF, xlsx, IDX, \
-             npy or svmlight"
+             npy or svmlight; or pass [encoding utf-16le] if it is text in that"
         ));
     }
     Ok(None)

@@ -147,7 +147,7 @@ fn documents_read_alike_in_any_common_encoding() {
         ("a/2.txt", b"\xef\xbb\xbfcaf\xc3\xa9\r\nau lait"),
         ("b/3", b"caf\xe9\nau lait"),
         ("b/4.txt", b"\xff\xfec\0a\0f\0\xe9\0\n\0a\0u\0 \0l\0a\0i\0t\0"),
-        ("b/5.txt", b"\0c\0a\0f\0\xe9\0\n\0a\0u\0 \0l\0a\0i\0t"),
+        ("b/5.txt", b"\xfe\xff\0c\0a\0f\0\xe9\0\n\0a\0u\0 \0l\0a\0i\0t"),
         ("b/core", b"\0\0\0\0"),
     ];
     for reading in every_way(files, &ReadOptions::default()) {

@@ -94,8 +94,9 @@ fn walk_folder(root: &Path, visit: Visit) -> Result<()> {
         entries.sort_by_cached_key(fs::DirEntry::file_name);
         for entry in entries {
             let path = entry.path();
-            let name =
-                spelt(path.strip_prefix(root).unwrap_or(&path).as_os_str().as_encoded_bytes());
+            let name = decode_path(
+                path.strip_prefix(root).unwrap_or(&path).as_os_str().as_encoded_bytes(),
+            );
             if names::is_hidden(&entry.file_name().to_string_lossy()) {
                 visit(name, Entry::Unread)?;
                 continue;
@@ -120,12 +121,12 @@ fn walk_tar(source: Source, visit: Visit) -> Result<()> {
     let mut archive = tar::Archive::new(source);
     for entry in archive.entries().map_err(damaged)? {
         let mut entry = entry.map_err(damaged)?;
-        let (name, kind) = (spelt(&entry.path_bytes()), entry.header().entry_type());
+        let (name, kind) = (decode_path(&entry.path_bytes()), entry.header().entry_type());
         // The oldest archives mark a folder only by the end of its name.
         if kind.is_dir() || name.ends_with('/') || kind.is_pax_global_extensions() {
             continue;
         } else if let Some(first) = entry.link_name_bytes().filter(|_| kind.is_hard_link()) {
-            visit(name, Entry::SameAs(names::plain(&spelt(&first))))?;
+            visit(name, Entry::SameAs(names::plain(&decode_path(&first))))?;
         } else if kind.is_file() || kind.is_contiguous() {
             visit(name, Entry::File(File { reader: &mut entry, packed: &|| packed.get() }))?;
         } else {
@@ -165,9 +166,9 @@ fn walk_zip(Zipped { mut archive, packed, .. }: Zipped, visit: Visit) -> Result<
     Ok(())
 }
 
-/// Names that are not UTF-8 stay distinct, which a lossy reading would not ensure.
-fn spelt(name: &[u8]) -> String {
-    crate::read::decode::decode(name, None).0.unwrap_or_default().into_owned()
+/// Decodes each part of a path apart, so that a folder has the same name for all its files.
+fn decode_path(path: &[u8]) -> String {
+    path.split(|&byte| byte == b'/').map(crate::read::decode).collect::<Vec<_>>().join("/")
 }
 
 fn damaged(error: io::Error) -> Error {

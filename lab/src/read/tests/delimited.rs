@@ -47,13 +47,32 @@ fn encodings() {
     let big = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>();
     let marked = format!("\u{feff}{CLEAN}");
     let legacy = encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned();
-    for bytes in [little(CLEAN), big(CLEAN), little(&marked), big(&marked), legacy.clone()] {
+    for bytes in [little(&marked), big(&marked), legacy.clone()] {
         assert_eq!(shown(&table(bytes)), CELLS);
+    }
+    for (bytes, name) in [(little(CLEAN), "utf-16le"), (big(CLEAN), "utf-16be")] {
+        assert_eq!(shown(&table_with(&bytes, |o| o.encoding = Some(name.into()))), CELLS);
+        refused(bytes, "`encoding = utf-16le`");
     }
     assert!(table(&legacy).notes()[0].contains("`encoding"));
     refused_with(&legacy, |o| o.encoding = Some("utf-8".into()), "line 2: this line is not valid");
     let polish = table_with(b"city,n\n\xa3\xf3d\x9f,1\n", |o| o.encoding = Some("cp1250".into()));
     assert_eq!(shown(&polish), "city|n / Łódź|1");
+}
+
+#[test]
+fn an_encoding_is_guessed_however_late_it_shows() {
+    for (cell, encoding) in [
+        ("µg/l µl µm", encoding_rs::WINDOWS_1252),
+        ("£5 ±2 naïve", encoding_rs::WINDOWS_1252),
+        ("боль в груди", encoding_rs::WINDOWS_1251),
+        ("発熱があります", encoding_rs::SHIFT_JIS),
+        ("発熱があります", encoding_rs::UTF_8),
+    ] {
+        let text = format!("a,b\n{}{}", "1,x\n".repeat(20_000), format!("2,{cell}\n").repeat(5000));
+        assert_eq!(table(encoding.encode(&text).0).columns()[1].text(24_999), cell);
+        assert_eq!(crate::read::decode(&encoding.encode(cell).0), cell);
+    }
 }
 
 #[test]
