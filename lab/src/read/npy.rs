@@ -2,8 +2,6 @@
 
 use std::io::BufRead;
 
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
-
 use super::array::{Array, Class};
 use super::source::Source;
 use crate::base::{Error, Result, input};
@@ -25,42 +23,36 @@ pub(super) fn header(source: &mut Source) -> Result<Array> {
     if length > HEADER_BYTES || bytes.len() < end {
         return Err(damaged("it is cut short, or too long"));
     }
-    // Python 2 wrote its sizes as `3L`.
-    let mut bytes = bytes.to_vec();
-    for at in start + 1..end {
-        if bytes[at] == b'L' && bytes[at - 1].is_ascii_digit() {
-            bytes[at] = b' ';
-        }
-    }
-    // npyz recurses on brackets and multiplies sizes unchecked, so both are bounded first.
-    let text = String::from_utf8_lossy(&bytes[start..]);
+    // The header is a Python dictionary: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3)}.
+    let text = String::from_utf8_lossy(&bytes[start..]).replace('"', "'").replace(' ', "");
+    source.consume(end);
     if text.matches(['(', '[', '{']).count() > 2 {
         return Err(unsupported("records"));
     }
-    let shape = text.split_once('(').map_or("", |(_, rest)| rest.split(')').next().unwrap_or(rest));
-    let mut sizes = shape.split(',').map(str::trim).filter(|size| !size.is_empty());
-    let cells =
-        sizes.try_fold(1_u64, |cells, size| cells.checked_mul(size.parse::<u64>().ok()?.max(1)));
-    if cells.is_none() || text.contains('[') {
-        return Err(damaged("its shape is impossible"));
-    }
-    let header = NpyHeader::from_reader(&bytes[..]).map_err(|_| damaged("it cannot be parsed"))?;
-    source.consume(end);
-
-    let DType::Plain(element) = header.dtype() else { return Err(unsupported("records")) };
-    let class = match (element.type_char(), element.size_field()) {
-        (TypeChar::Bool, 1) | (TypeChar::Uint, 1 | 2 | 4 | 8) => Class::Unsigned,
-        (TypeChar::Int, 1 | 2 | 4 | 8) => Class::Signed,
-        (TypeChar::Float, 2 | 4 | 8) => Class::Float,
-        _ => return Err(unsupported(&format!("type {element}"))),
+    let between = |before: &str, after: &[char]| {
+        let found = text.split_once(before).and_then(|(_, rest)| rest.split_once(after));
+        found.map(|(value, _)| value).ok_or_else(|| damaged("it cannot be parsed"))
     };
-    Ok(Array {
-        shape: header.shape().to_vec(),
-        class,
-        size: element.size_field() as usize,
-        big_endian: element.endianness() == Endianness::Big,
-        column_major: header.order() == Order::Fortran,
-    })
+    // Python 2 wrote its sizes as `3L`.
+    let sizes = between("'shape':(", &[')'])?.split_terminator(',');
+    let shape: Option<Vec<u64>> =
+        sizes.map(|size| size.trim_end_matches('L').parse().ok()).collect();
+    let cells = |shape: &[u64]| shape.iter().try_fold(1, |all, &size| size.max(1).checked_mul(all));
+    let shape = shape.filter(|shape| cells(shape).is_some());
+    let shape = shape.ok_or_else(|| damaged("its shape is impossible"))?;
+    let order = between("'fortran_order':", &[',', '}'])?.to_lowercase();
+    let column_major = order.parse().map_err(|_| damaged("it cannot be parsed"))?;
+    let element = between("'descr':'", &['\''])?;
+    let (class, size) = match *element.as_bytes() {
+        [b'<' | b'>' | b'|', b'b' | b'u', b'1'] => (Class::Unsigned, b'1'),
+        [b'|', b'i', b'1'] => (Class::Signed, b'1'),
+        [b'<' | b'>', b'u', size @ (b'2' | b'4' | b'8')] => (Class::Unsigned, size),
+        [b'<' | b'>', b'i', size @ (b'1' | b'2' | b'4' | b'8')] => (Class::Signed, size),
+        [b'<' | b'>', b'f', size @ (b'2' | b'4' | b'8')] => (Class::Float, size),
+        _ => return Err(unsupported(&format!("type {}", element.escape_debug()))),
+    };
+    let (size, big_endian) = (usize::from(size - b'0'), element.starts_with('>'));
+    Ok(Array { shape, class, size, big_endian, column_major })
 }
 
 fn unsupported(what: &str) -> Error {

@@ -164,9 +164,10 @@ mod tests {
         assert_eq!(written("x.svm"), b"1 1:0.1 2:0\n-1\n0 1:1e-30 2:2\n");
         let bytes = written("x.NPY");
         assert_eq!((bytes.len() - 24) % 64, 0);
-        let array = npyz::NpyFile::new(&bytes[..]).unwrap();
-        assert_eq!(array.shape(), [3, 2]);
-        assert_eq!(array.into_vec::<f32>().unwrap(), [0.1, 0.0, 0.0, 0.0, 1e-30, 2.0]);
+        let read = crate::read::read_bytes("x", &bytes, &Default::default());
+        let Ok(crate::read::Input::Matrix(matrix)) = read else { panic!("{read:?}") };
+        let values = crate::base::Storage::Floats(vec![0.1, 0.0, 0.0, 0.0, 1e-30, 2.0]);
+        assert_eq!((matrix.rows, matrix.columns, matrix.storage), (3, 2, values));
     }
 
     #[test]

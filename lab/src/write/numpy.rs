@@ -60,18 +60,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn another_reader_gets_the_arrays_back_undated() {
-        let arrays: [(&str, &[usize], &[f32]); 2] =
-            [("w", &[2, 2], &[1.0, -2.0, 0.1, 4.0]), ("b", &[1], &[7.0])];
-        let mut bytes = Vec::new();
-        npz(&mut bytes, &arrays).unwrap();
+    fn arrays_are_stored_as_numpy_specifies_and_undated() {
+        let (mut bytes, values) = (Vec::new(), [1.0, -2.0, 0.1, 4.0]);
+        npz(&mut bytes, &[("w", &[2, 2], &values), ("b", &[4], &values)]).unwrap();
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
-        for (name, shape, values) in arrays {
-            let entry = archive.by_name(&format!("{name}.npy")).unwrap();
+        for (name, shape) in [("w.npy", "2,2,"), ("b.npy", "4,")] {
+            let (mut entry, mut found) = (archive.by_name(name).unwrap(), Vec::new());
             assert_eq!(entry.last_modified().unwrap().year(), 1980);
-            let array = npyz::NpyFile::new(entry).unwrap();
-            assert!(array.shape().iter().map(|&side| side as usize).eq(shape.iter().copied()));
-            assert_eq!(array.into_vec::<f32>().unwrap(), values);
+            io::copy(&mut entry, &mut found).unwrap();
+            let fields = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape})}}");
+            let (header, body) = (format!("{fields:117}\n"), values.map(f32::to_le_bytes));
+            assert_eq!(
+                found,
+                [b"\x93NUMPY\x01\0\x76\0", header.as_bytes(), &body.concat()].concat()
+            );
         }
     }
 
