@@ -37,7 +37,7 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
                 let bytes = read_file(file.reader).map_err(place)?;
                 if kind == Kind::Image || (kind == Kind::Unmarked && images::is_image(&bytes)) {
                     let picture = decoder.decode(&bytes, (file.packed)()).map_err(place)?;
-                    held += picture.len() as u64;
+                    held += picture.pixels.len() as u64;
                     pictures.insert(path, picture);
                 } else if kind == Kind::Text || super::decode::document(&bytes, None)?.0.is_some() {
                     held += bytes.len() as u64;
@@ -48,7 +48,7 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
             }
             Entry::SameAs(first) if is_example => {
                 if let Some(picture) = pictures.get(&first).cloned() {
-                    held += picture.len() as u64;
+                    held += picture.pixels.len() as u64;
                     pictures.insert(path, picture);
                 } else if let Some(bytes) = documents.get(&first).cloned() {
                     held += bytes.len() as u64;

@@ -1,8 +1,6 @@
 use std::io::{Cursor, Write};
 use std::path::Path;
 
-use image::{DynamicImage, GrayImage, ImageBuffer, ImageEncoder, ImageFormat, Luma, RgbaImage};
-
 use crate::base::{ImageShape, Matrix, Result, Storage};
 use crate::dataset::{Input, Reading};
 use crate::read::source::Source;
@@ -54,10 +52,14 @@ fn single(bytes: &[u8]) -> Result<Reading> {
     read_bytes("one", bytes, &ReadOptions::default())
 }
 
-fn png(picture: impl Into<DynamicImage>) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    picture.into().write_to(&mut bytes, ImageFormat::Png).unwrap();
-    bytes.into_inner()
+/// A PNG of one line.
+fn png(width: u32, colour: png::ColorType, depth: png::BitDepth, samples: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, 1);
+    encoder.set_color(colour);
+    encoder.set_depth(depth);
+    encoder.write_header().unwrap().write_image_data(samples).unwrap();
+    bytes
 }
 
 #[test]
@@ -98,22 +100,26 @@ fn mixed_sizes_need_resizing() {
 
 #[test]
 fn colour_depth_and_transparency_become_grey() {
-    let colour = RgbaImage::from_raw(3, 1, vec![255, 0, 0, 255, 9, 9, 9, 255, 0, 0, 0, 0]).unwrap();
-    assert_eq!(matrix(single(&png(colour))).storage, Storage::Bytes(vec![76, 9, 255]));
-    let deep = ImageBuffer::<Luma<u16>, _>::from_raw(2, 1, vec![65_535, 2570]).unwrap();
-    assert_eq!(matrix(single(&png(deep))).storage, Storage::Bytes(vec![255, 10]));
-    assert_eq!(matrix(single(b"P5 1 1 4095\n\x0f\xff")).storage, Storage::Bytes(vec![255]));
+    use png::{BitDepth::*, ColorType::*};
+    for (file, grey) in [
+        (&png(3, Rgba, Eight, &[255, 0, 0, 255, 9, 9, 9, 255, 0, 0, 0, 0])[..], &[76, 9, 255][..]),
+        (&png(2, Grayscale, Sixteen, &[255, 255, 10, 10]), &[255, 10]),
+        (b"P5 1 1 4095\n\x0f\xff", &[255]),
+        (b"P2 2 1 1000 1000 200", &[255, 51]),
+        (b"P1 3 1 10 1", &[0, 255, 0]),
+        (b"P4 2 2\n\x80\x40", &[0, 255, 255, 0]),
+        (b"P3 1 1 1 1 0 0", &[76]),
+        (b"P6 1 1 255\n\xff\0\0", &[76]),
+    ] {
+        assert_eq!(matrix(single(file)).storage, Storage::Bytes(grey.to_vec()));
+    }
 }
 
 #[test]
 fn a_photograph_is_turned_upright_and_must_be_whole() {
-    let picture = GrayImage::from_fn(16, 8, |x, _| Luma([if x < 8 { 0 } else { 255 }]));
-    let mut bytes = Vec::new();
-    let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut bytes);
-    let quarter_turn = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
-    encoder.set_exif_metadata(quarter_turn.to_vec()).unwrap();
-    encoder.encode_image(&picture).unwrap();
-    let upright = matrix(single(&bytes));
+    // 16x8 pixels, black on the left and white on the right, with EXIF orientation 6.
+    let bytes = include_bytes!("../../../fixtures/turned.jpg");
+    let upright = matrix(single(bytes));
     assert_eq!((upright.rows, upright.image), (1, Some(ImageShape { width: 8, height: 16 })));
     assert!(
         matches!(upright.storage, Storage::Bytes(pixels) if pixels[7] < 5 && pixels[120] > 250)

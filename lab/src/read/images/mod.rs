@@ -1,0 +1,136 @@
+//! PGM, PNG and JPEG files as rows of 8-bit grey pixels.
+
+mod formats;
+mod picture;
+
+use std::str::FromStr;
+
+use super::example::{Example, read_file};
+use super::source::Source;
+use super::{Input, ReadOptions};
+use crate::base::{
+    Error, ImageShape, Matrix, Message, Result, Storage, input, limits, message, quote, usage,
+};
+use crate::dataset::Reading;
+use crate::table::Guess;
+
+pub(super) use formats::is_image;
+use picture::Picture;
+
+impl FromStr for ImageShape {
+    type Err = Error;
+
+    /// Reads `WIDTHxHEIGHT`.
+    fn from_str(text: &str) -> Result<Self> {
+        let sides = text
+            .split_once(['x', 'X', '×'])
+            .map(|(width, height)| (width.trim().parse(), height.trim().parse()));
+        let Some((Ok(width), Ok(height))) = sides else {
+            return Err(Error::usage("give a width and a height, like 32x32"));
+        };
+        checked(Self { width, height })
+    }
+}
+
+fn checked(shape: ImageShape) -> Result<ImageShape> {
+    let most = limits::MATRIX_COLUMNS;
+    if !(1..=most).contains(&shape.width.saturating_mul(shape.height)) {
+        return Err(usage!("an image must have from 1 to {} pixels; give a size like 32x32", most));
+    }
+    Ok(shape)
+}
+
+/// Reads one image as one row.
+pub(super) fn read(mut source: Source, options: &ReadOptions) -> Result<Reading> {
+    let mut decoder = Decoder::new(options.resize)?;
+    let picture =
+        read_file(&mut source).and_then(|bytes| decoder.decode(&bytes, source.packed.get()));
+    let reading = picture.and_then(|content| {
+        decoder.stack(vec![Example { path: String::new(), content }], Vec::new())
+    });
+    reading.map_err(|error| error.in_file(source.name()))
+}
+
+/// Decodes the images of one collection, within one allowance.
+pub(super) struct Decoder {
+    resize: Option<ImageShape>,
+    decoded_pixels: u64,
+    /// The brightest pixel of the images that had 16 bits, once cut to 8.
+    brightest_of_deep: Option<u8>,
+}
+
+impl Decoder {
+    pub(super) fn new(resize: Option<ImageShape>) -> Result<Self> {
+        Ok(Self {
+            resize: resize.map(checked).transpose()?,
+            decoded_pixels: 0,
+            brightest_of_deep: None,
+        })
+    }
+
+    /// Decodes one image. `packed` counts the bytes read from disk for the collection so far.
+    pub(super) fn decode(&mut self, bytes: &[u8], packed: u64) -> Result<Picture> {
+        let mut is_deep = false;
+        let picture = formats::decode(bytes, &mut |header| {
+            let ImageShape { width, height } = header.shape;
+            is_deep = header.is_deep;
+            self.decoded_pixels += (width * height) as u64;
+            if self.resize.is_none() && width * height > limits::MATRIX_COLUMNS {
+                Err(input!("{}x{} is too many pixels for a row; pass [resize WxH]", width, height))
+            } else if self.decoded_pixels > limits::inflated(packed) {
+                Err(input!(
+                    "the images unpack to more than the limit for files of their size; shrink them"
+                ))
+            } else {
+                Ok(())
+            }
+        })?;
+        if is_deep {
+            self.brightest_of_deep =
+                self.brightest_of_deep.max(picture.pixels.iter().copied().max());
+        }
+        let shape = self.resize.unwrap_or(picture.shape);
+        Ok(picture.resized(shape))
+    }
+
+    /// One row for each picture, of which there is at least one.
+    pub(super) fn stack(
+        &self,
+        examples: Vec<Example<Picture>>,
+        mut notes: Vec<Message>,
+    ) -> Result<Reading> {
+        let shape = examples[0].content.shape;
+        if let Some(odd) = examples.iter().find(|example| example.content.shape != shape) {
+            let [first, odd] = [&examples[0], odd].map(|Example { path, content }| {
+                format!("{} is {}x{}", quote_path(path), content.shape.width, content.shape.height)
+            });
+            return Err(input!("{} but {}; bring them to one size with [resize WxH]", first, odd));
+        }
+        notes.extend(self.brightest_of_deep.map(|brightest| {
+            message!("16-bit pixels were divided by 257 to fit 8 bits, and the brightest is now {} of 255", brightest)
+        }));
+        let labels: Vec<String> =
+            examples.iter().map(|example| example.label().to_owned()).collect();
+        let files = Some(examples.iter().map(|example| example.path.clone()).collect());
+        let (rows, columns) = (examples.len(), shape.width * shape.height);
+        let mut pixels = Vec::with_capacity(rows * columns);
+        examples.into_iter().for_each(|example| pixels.extend_from_slice(&example.content.pixels));
+        let labels = labels.iter().any(|label| !label.is_empty()).then_some(labels);
+        let matrix = Matrix {
+            image: Some(shape),
+            labels,
+            files,
+            ..Matrix::new(rows, columns, Storage::Bytes(pixels))
+        };
+        let dialect = vec![Guess::new("format", "images", "told from the content")];
+        Ok(Reading { input: Input::Matrix(matrix), dialect, notes })
+    }
+}
+
+/// A long path keeps its end, which is what tells files apart.
+fn quote_path(path: &str) -> String {
+    match path.char_indices().rev().nth(56) {
+        Some((start, _)) if start > 0 => quote(&format!("...{}", &path[start..])),
+        _ => quote(path),
+    }
+}
