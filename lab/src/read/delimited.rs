@@ -1,7 +1,6 @@
 //! CSV and its relatives: finding the separator, then reading the rows.
 
 use super::blocks::Blocks;
-use super::labels::Expected;
 use super::layout::{self, SAMPLE_ROWS};
 use super::lines::Lines;
 use super::record::{NO_SEPARATOR, Record, split};
@@ -20,7 +19,6 @@ pub(super) fn read(
     name: &str,
     lines: &mut Lines,
     options: &ReadOptions,
-    expected: Expected,
     blocks: &mut Blocks,
 ) -> Result<Table> {
     let declared = take_separator_line(lines)?;
@@ -34,7 +32,7 @@ pub(super) fn read(
         (Some(Separator::Byte(b' ')), _) => (Separator::Spaces, GIVEN.to_owned()),
         (Some(asked), _) => (asked, GIVEN.to_owned()),
         (None, Some(declared)) => (declared, "the file's sep= line names it".to_owned()),
-        (None, None) => guess_separator(lines, expected)?,
+        (None, None) => guess_separator(lines, options)?,
     };
     let semicolons = separator == SEMICOLON;
     let mut table = if options.transpose {
@@ -107,12 +105,12 @@ fn sample(lines: &mut Lines, separator: Separator) -> Result<Vec<Record>> {
 }
 
 /// The separator that gives the most rows one width.
-fn guess_separator(lines: &mut Lines, expected: Expected) -> Result<(Separator, String)> {
+fn guess_separator(lines: &mut Lines, options: &ReadOptions) -> Result<(Separator, String)> {
     let mut best: Option<(f64, Separator, String)> = None;
     // A tie goes to the earlier, since cells hold commas and spaces more often than tabs.
     let tab = Separator::Byte(b'\t');
     for separator in [tab, SEMICOLON, Separator::Byte(b'|'), COMMA, Separator::Spaces] {
-        if separator == Separator::Spaces && expected == Expected::Labels {
+        if separator == Separator::Spaces && options.holds_labels {
             continue;
         }
         let records = sample(lines, separator)?;

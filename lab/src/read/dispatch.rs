@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::blocks::Blocks;
 use super::collection::{self, Container};
-use super::labels::Expected;
 use super::lines::Lines;
 #[cfg(feature = "parquet")]
 use super::parquet;
@@ -12,7 +11,7 @@ use super::source::Source;
 use super::zipped::Zipped;
 use super::{Format, ReadOptions};
 use super::{arff, delimited, idx, images, npy, npz, sheet, sniff, sparse, svmlight, transposed};
-use crate::base::{Result, message};
+use crate::base::Result;
 use crate::dataset::{Input, Reading};
 use crate::table::{GIVEN, Guess};
 
@@ -26,27 +25,18 @@ pub(crate) fn read_explained(path: &Path, options: &ReadOptions) -> Result<Readi
     if path.is_dir() {
         return collection::read(Container::Folder(path), options);
     }
-    dispatch(Source::open(path)?, options, Expected::Data, &mut Blocks::whole())
+    read_blocks(Source::open(path)?, options, &mut Blocks::whole())
 }
 
 /// Reads a file's content from memory. The name is used in messages.
 pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Input> {
-    Ok(dispatch(Source::new(name, bytes)?, options, Expected::Data, &mut Blocks::whole())?.input)
+    Ok(read_blocks(Source::new(name, bytes)?, options, &mut Blocks::whole())?.input)
 }
 
-/// Sends every block but the last to `blocks`, and returns that.
+/// Sends every block of rows but the last to `blocks`, and returns the last.
 pub(crate) fn read_blocks(
-    source: Source,
-    options: &ReadOptions,
-    blocks: &mut Blocks,
-) -> Result<Reading> {
-    dispatch(source, options, Expected::Data, blocks)
-}
-
-pub(super) fn dispatch(
     mut source: Source,
     options: &ReadOptions,
-    expected: Expected,
     blocks: &mut Blocks,
 ) -> Result<Reading> {
     let name = source.name().to_owned();
@@ -55,19 +45,11 @@ pub(super) fn dispatch(
             blocks.need_whole("a file with samples in columns", "save it with them in rows");
         whole.map_err(|error| error.in_file(&name))?;
     }
-    let reading = match sniff::is_zip(source.peek(4)?) {
-        true => read_zip(source, options, expected, blocks),
-        false => read_plain(source, options, expected, blocks),
-    };
-    reading.map_err(|error| error.in_file(name))
+    let read = if sniff::is_zip(source.peek(4)?) { read_zip } else { read_plain };
+    read(source, options, blocks).map_err(|error| error.in_file(name))
 }
 
-fn read_zip(
-    mut source: Source,
-    options: &ReadOptions,
-    expected: Expected,
-    blocks: &mut Blocks,
-) -> Result<Reading> {
+fn read_zip(mut source: Source, options: &ReadOptions, blocks: &mut Blocks) -> Result<Reading> {
     if !blocks.is_whole() && source.peek(blocks.bytes())?.len() == blocks.bytes() {
         blocks.need_whole("a zip archive or workbook of this size", "use CSV, gzipped or not")?;
     }
@@ -88,27 +70,21 @@ fn read_zip(
     if is_npz && sparse::is_sparse(&zipped) {
         blocks.need_whole("a sparse matrix from SciPy", "save it as svmlight")?;
         let (matrix, format, doubt) = sparse::read(&mut zipped)?;
-        return Ok(
-            Reading::new(Input::Matrix(transposed::matrix(matrix, options)?)).after(format, doubt)
-        );
+        let input = Input::Matrix(transposed::matrix(matrix, options)?);
+        return Ok(Reading::new(input).after(format, doubt));
     }
     let (member, guess, note) = match is_npz {
-        true => npz::choose(&mut zipped, expected)?,
+        true => npz::choose(&mut zipped, options.holds_labels)?,
         false => zipped.choose(options.member.as_deref())?,
     };
-    if expected == Expected::Labels && zipped.members[member].path.ends_with(".npy") {
+    if options.holds_labels && zipped.members[member].path.ends_with(".npy") {
         return npz::labels(&mut zipped, member);
     }
     let member = zipped.open(member)?;
-    Ok(dispatch(member, options, expected, blocks)?.after(guess, note))
+    Ok(read_blocks(member, options, blocks)?.after(guess, note))
 }
 
-fn read_plain(
-    mut source: Source,
-    options: &ReadOptions,
-    expected: Expected,
-    blocks: &mut Blocks,
-) -> Result<Reading> {
+fn read_plain(mut source: Source, options: &ReadOptions, blocks: &mut Blocks) -> Result<Reading> {
     let head = source.peek(sniff::HEAD_BYTES)?;
     if options.format.is_none() && collection::is_tar(head) {
         blocks.need_whole_files()?;
@@ -144,17 +120,12 @@ fn read_plain(
                 "this is a Parquet file; export it as CSV, or build with the feature `parquet`"
             ));
         }
-        _ => return read_text(source, options, expected, blocks),
+        _ => return read_text(source, options, blocks),
     };
     Ok(Reading::new(input).after(format_guess(format, options), None))
 }
 
-fn read_text(
-    source: Source,
-    options: &ReadOptions,
-    expected: Expected,
-    blocks: &mut Blocks,
-) -> Result<Reading> {
+fn read_text(source: Source, options: &ReadOptions, blocks: &mut Blocks) -> Result<Reading> {
     let name = source.name().to_owned();
     let mut lines = Lines::new(source, options.encoding.as_deref())?;
     lines.skip(options.skip_rows.unwrap_or(0))?;
@@ -165,30 +136,19 @@ fn read_text(
     let reading = match format {
         Format::Svmlight => {
             transposed::refuse("svmlight", options)?;
-            let (matrix, base) = svmlight::read(&mut lines, options, blocks)?;
-            let is_doubtful =
-                options.width.is_some() && options.zero_based.is_none() && base.value == "no";
-            let doubt = message!(
-                "indices were counted from 1; pass [zero_based] if they start at 0, as scikit-learn's do"
-            );
-            Reading::new(Input::Matrix(matrix)).after(base, is_doubtful.then_some(doubt))
+            svmlight::read(&mut lines, options, blocks)?
         }
         Format::Arff => {
             transposed::refuse("ARFF", options)?;
             Reading::new(Input::Table(arff::read(&name, &mut lines, options, blocks)?))
         }
-        _ => Reading::new(Input::Table(delimited::read(
-            &name, &mut lines, options, expected, blocks,
-        )?)),
+        _ => Reading::new(Input::Table(delimited::read(&name, &mut lines, options, blocks)?)),
     };
     let (encoding, note) = lines.encoding();
     Ok(reading.after(encoding, note).after(format_guess(format, options), None))
 }
 
 fn format_guess(format: Format, options: &ReadOptions) -> Guess {
-    let reason = match options.format == Some(format) {
-        true => GIVEN,
-        false => "told from the content",
-    };
+    let reason = if options.format == Some(format) { GIVEN } else { "told from the content" };
     Guess::new("format", format!("{format:?}").to_lowercase(), reason)
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::dispatch::dispatch;
-use super::labels::{Expected, LabelCount, tidy};
+use super::dispatch::read_blocks;
+use super::labels::{LabelCount, tidy};
 use super::source::Source;
 use super::{Blocks, Format, Input, ReadOptions, idx, npy, sniff};
 use crate::base::{Result, input, quote};
@@ -63,12 +63,17 @@ pub(crate) fn for_each_label(path: &Path, in_blocks: bool, visit: Visit) -> Resu
 }
 
 fn from_text(source: Source, in_blocks: bool, visit: Visit) -> Result<()> {
-    let options = ReadOptions { header: Some(false), skip_rows: Some(0), ..ReadOptions::default() };
+    let options = ReadOptions {
+        header: Some(false),
+        skip_rows: Some(0),
+        holds_labels: true,
+        ..ReadOptions::default()
+    };
     let mut is_first = true;
     let mut receive = |block: Input| from_block(block, std::mem::take(&mut is_first), visit);
     let mut blocks =
         if in_blocks { Blocks::new(BLOCK_BYTES, 0, &mut receive) } else { Blocks::whole() };
-    let last = dispatch(source, &options, Expected::Labels, &mut blocks)?.input;
+    let last = read_blocks(source, &options, &mut blocks)?.input;
     receive(last)
 }
 

@@ -33,14 +33,6 @@ impl LabelCount {
     }
 }
 
-/// What the caller wants of a file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Expected {
-    Data,
-    /// Spaces never part the cells, since a label may hold them.
-    Labels,
-}
-
 /// Spells `+1`, `1.0` and `1e+00` alike. Codes such as `007` and `250.80` keep their form.
 pub(super) fn tidy(label: &str) -> String {
     match label.parse::<f64>() {

@@ -1,6 +1,5 @@
 //! NumPy's `.npz`: a zip archive of arrays, which may be the parts of one sparse matrix.
 
-use super::labels::Expected;
 use super::zipped::{Member, Zipped};
 use super::{Input, npy};
 use crate::base::{Matrix, Message, Result, Storage, input, message, quote};
@@ -17,7 +16,7 @@ pub(super) fn is_npz(zipped: &Zipped) -> bool {
 /// The member that holds the data, or the labels. Size alone would choose a list of indices.
 pub(super) fn choose(
     zipped: &mut Zipped,
-    expected: Expected,
+    wants_labels: bool,
 ) -> Result<(usize, Guess, Option<Message>)> {
     let count = zipped.members.len();
     let shape = |at| zipped.open(at).and_then(|mut member| npy::header(&mut member)).ok();
@@ -34,7 +33,7 @@ pub(super) fn choose(
         .filter_map(|(at, shape)| Some((at, shape.as_deref()?)))
         .filter(|(_, shape)| match shape {
             [] => false,
-            [_, rest @ ..] => rest.iter().any(|&size| size > 1) == (expected == Expected::Data),
+            [_, rest @ ..] => rest.iter().any(|&size| size > 1) != wants_labels,
         })
         .collect();
     fitting.sort_by_key(|(_, shape)| std::cmp::Reverse(shape[0]));
@@ -42,13 +41,13 @@ pub(super) fn choose(
         [(only, _)] => (only, "it is the only array of a fitting shape"),
         // Such arrays are the training and test rows of one data set.
         [(first, most), (_, next), ..]
-            if expected == Expected::Data
+            if !wants_labels
                 && most[0] > next[0]
                 && fitting.iter().all(|(_, shape)| shape[1..] == most[1..]) =>
         {
             (first, "it has the most rows of matrices that are otherwise alike")
         }
-        _ if expected == Expected::Labels => {
+        _ if wants_labels => {
             return Err(input!(
                 "it is not clear which of {} holds the labels; save them as npy",
                 all

@@ -7,7 +7,6 @@ use crate::table::DecimalMark;
 
 /// A file format, inside any gzip or zip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     /// Text with any separator.
     Csv,
@@ -44,7 +43,6 @@ impl FromStr for Format {
 
 /// What parts the cells of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Separator {
     /// One ASCII character.
     Byte(u8),
@@ -130,6 +128,8 @@ pub struct ReadOptions {
     pub column_hint: Option<Vec<String>>,
     /// With two or more, a long CSV file is split into cells on one thread and stored on another.
     pub threads: usize,
-    /// Whether a header alone is a table.
+    /// Whether a header with no rows counts as a table.
     pub(crate) may_be_empty: bool,
+    /// Whether the file holds labels. Spaces then never separate cells, since a label may have them.
+    pub(crate) holds_labels: bool,
 }

@@ -3,7 +3,8 @@
 use super::blocks::Blocks;
 use super::lines::Lines;
 use super::{Input, ReadOptions};
-use crate::base::{Error, Matrix, Result, Storage, input, limits, quote};
+use crate::base::{Error, Matrix, Result, Storage, input, limits, message, quote};
+use crate::dataset::Reading;
 use crate::table::{GIVEN, Guess};
 
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
@@ -65,7 +66,7 @@ pub(super) fn read(
     lines: &mut Lines,
     options: &ReadOptions,
     blocks: &mut Blocks,
-) -> Result<(Matrix, Guess)> {
+) -> Result<Reading> {
     let (mut block, mut rows, mut labelled) = (Block::default(), 0, None);
     let known_base = u32::from(options.zero_based == Some(false));
     let mut row = Vec::new();
@@ -142,7 +143,12 @@ pub(super) fn read(
         return Err(input!("there is no index:value pair in the file; check its [format]"));
     }
     let matrix = block.into_matrix(if blocks.is_whole() { base } else { known_base }, columns);
-    Ok((matrix, Guess::new("zero-based", if base == 0 { "yes" } else { "no" }, reason)))
+    let guess = Guess::new("zero-based", if base == 0 { "yes" } else { "no" }, reason);
+    let doubt = message!(
+        "indices were counted from 1; pass [zero_based] if they start at 0, as scikit-learn's do"
+    );
+    let is_doubtful = options.width.is_some() && options.zero_based.is_none() && base == 1;
+    Ok(Reading::new(Input::Matrix(matrix)).after(guess, is_doubtful.then_some(doubt)))
 }
 
 /// Fills `row` with a line's pairs, in order of index.
@@ -157,11 +163,11 @@ fn parse_row<'a>(tokens: impl Iterator<Item = &'a str>, row: &mut Vec<(u32, f32)
             return Err(Error::input(format!("{token} is not an index:value pair such as 12:0.5")));
         };
         if index > limits::MATRIX_COLUMNS as u128 {
-            let limit = limits::MATRIX_COLUMNS;
+            let most = limits::MATRIX_COLUMNS;
             return Err(input!(
                 "index {} is past the limit of {}; renumber the columns",
                 index,
-                limit
+                most
             ));
         }
         if !value.is_finite() {
