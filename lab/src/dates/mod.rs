@@ -28,7 +28,6 @@ const FIRST_SURE_SERIAL: i32 = 10_000;
 
 /// The order of the fields in dates such as 01/02/03.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum DateOrder {
     /// Day, month, year.
     Dmy,
@@ -40,11 +39,7 @@ pub enum DateOrder {
 
 impl DateOrder {
     fn name(self) -> &'static str {
-        match self {
-            Self::Dmy => "dmy",
-            Self::Mdy => "mdy",
-            Self::Ymd => "ymd",
-        }
+        ["dmy", "mdy", "ymd"][self as usize]
     }
 }
 
@@ -55,15 +50,12 @@ impl FromStr for DateOrder {
 
     fn from_str(text: &str) -> Result<Self> {
         let order = ORDERS.into_iter().find(|order| text.eq_ignore_ascii_case(order.name()));
-        order.ok_or_else(|| {
-            usage!("{} is not a date order; give dmy, mdy or ymd", format_args!("{text:?}"))
-        })
+        order.ok_or_else(|| usage!("{} is not a date order; give dmy, mdy or ymd", quoted(text)))
     }
 }
 
 /// A column of dates, and the conventions that reading it relied on.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Default)]
 pub(crate) struct Dates {
     /// Days since 1970-01-01, or `None` where the cell was missing.
     pub days: Vec<Option<i32>>,
@@ -73,65 +65,44 @@ pub(crate) struct Dates {
     pub notes: Vec<String>,
 }
 
-/// Reads a column, given each cell with its line. Without `order`, all the cells together must settle it.
+/// Reads a column, given each cell with its line. A missing cell must be passed as empty text.
+/// Without `order`, the cells must leave only one order of day, month and year possible.
 pub(crate) fn column<'a>(
-    cells: impl Iterator<Item = (u64, &'a str)> + Clone,
+    cells: impl Iterator<Item = (u64, &'a str)>,
     order: Option<DateOrder>,
 ) -> Result<Dates> {
-    let spell = |(line, cell)| spelling(cell).ok_or_else(|| not_a_date(cell).at_line(line));
-    let spellings: Vec<Spelling> = cells.clone().map(spell).collect::<Result<_>>()?;
-    let serials =
-        spellings.iter().any(|spelling| matches!(spelling, Spelling::Serial(FIRST_SURE_SERIAL..)));
-    let cells = cells.zip(spellings.iter().copied()).map(|((line, text), spelling)| Cell {
-        line,
-        text,
-        spelling,
-    });
-    let order = settle_order(cells.clone(), order)?;
+    read(&cells.map(|(line, text)| Cell::new(line, text)).collect::<Result<Vec<_>>>()?, order)
+}
 
-    let mut dates = Dates {
-        days: Vec::with_capacity(spellings.len()),
-        two_digit_years: false,
-        notes: Vec::new(),
-    };
+fn read(cells: &[Cell], order: Option<DateOrder>) -> Result<Dates> {
+    let has_serials =
+        cells.iter().any(|cell| matches!(cell.spelling, Spelling::Serial(FIRST_SURE_SERIAL..)));
+    let (order, mut dates) = (settle_order(cells, order)?, Dates::default());
     for cell in cells {
         let day = match cell.spelling {
             Spelling::Missing => None,
-            Spelling::Serial(serial) if serials && SERIALS.contains(&serial) => {
+            Spelling::Serial(serial) if has_serials && SERIALS.contains(&serial) => {
                 Some(serial - SERIAL_OF_EPOCH)
             }
-            _ => Some(cell.day(order).ok_or_else(|| not_a_date(cell.text).at_line(cell.line))?),
+            _ => Some(cell.day(order).ok_or_else(|| at_line(not_a_date(cell.text), cell.line))?),
         };
         if let (Some(day), false) = (day, dates.two_digit_years)
             && cell.fields(order).is_some_and(|[year, ..]| year.digits == 2)
         {
             dates.two_digit_years = true;
-            dates.notes.push(format!(
-                "years have two digits: {:?} is read as {}",
-                cell.text,
-                iso(day)
-            ));
+            let (text, date) = (cell.text, iso(day));
+            dates.notes.push(format!("years have two digits: {text:?} is read as {date}"));
         }
         dates.days.push(day);
     }
-    if serials {
-        dates
-            .notes
-            .push("numbers are read as spreadsheet dates, in which 43831 is 2020-01-01".into());
-    }
+    let note = "numbers are read as spreadsheet dates, in which 43831 is 2020-01-01";
+    dates.notes.extend(has_serials.then(|| note.to_owned()));
     Ok(dates)
 }
 
-/// Reads one date, such as the value of a flag.
+/// Reads one date, such as the value of a flag, as days since 1970-01-01.
 pub fn day(text: &str, order: Option<DateOrder>) -> Result<i32> {
-    let cell = Cell { line: 0, text, spelling: spelling(text).ok_or_else(|| not_a_date(text))? };
-    if let Spelling::Serial(serial @ FIRST_SURE_SERIAL..) = cell.spelling {
-        return SERIALS
-            .contains(&serial)
-            .then_some(serial - SERIAL_OF_EPOCH)
-            .ok_or_else(|| not_a_date(text));
-    }
-    cell.day(settle_order(std::iter::once(cell), order)?).ok_or_else(|| not_a_date(text))
+    read(&[Cell::new(0, text)?], order)?.days[0].ok_or_else(|| not_a_date(text))
 }
 
 /// Whether a cell is a date under some order of its fields, a period or a time of day. A bare number is
@@ -150,18 +121,15 @@ pub(crate) fn is_date(text: &str) -> bool {
 /// Those with the day or the month first may have lost a zero in front.
 pub(crate) fn packings(number: f64) -> u8 {
     let whole = if number.fract() == 0.0 { number as u64 } else { 0 };
-    let dated = whole
-        / 10_u64.pow(
-            [14, 12]
-                .into_iter()
-                .find(|&digits| whole.checked_ilog10() == Some(digits - 1))
-                .map_or(0, |digits| digits - 8),
-        );
+    // Twelve or fourteen digits end in a time of day, which is dropped.
+    let dated = match whole.checked_ilog10() {
+        Some(11) => whole / 10_000,
+        Some(13) => whole / 1_000_000,
+        _ => whole,
+    };
     let is_day = |year: u64, month: u64, day: u64| {
-        (1900..2100).contains(&year)
-            && month <= 12
-            && day <= 31
-            && Date::new(year as i16, month as i8, day as i8).is_ok()
+        let is_small = (1900..2100).contains(&year) && month <= 12 && day <= 31;
+        is_small && Date::new(year as i16, month as i8, day as i8).is_ok()
     };
     let [a, b, c] = [dated / 10_000, dated / 100 % 100, dated % 100];
     let (year, is_short) = (dated % 10_000, (10_000..1_000_000).contains(&dated));
@@ -203,7 +171,12 @@ struct Cell<'a> {
     spelling: Spelling,
 }
 
-impl Cell<'_> {
+impl<'a> Cell<'a> {
+    fn new(line: u64, text: &'a str) -> Result<Self> {
+        let spelling = spelling(text).ok_or_else(|| at_line(not_a_date(text), line))?;
+        Ok(Self { line, text, spelling })
+    }
+
     /// Year, month and day.
     fn fields(&self, order: DateOrder) -> Option<[Field; 3]> {
         match self.spelling {
@@ -233,41 +206,30 @@ impl Cell<'_> {
         }
         Date::new(year, month.value as i8, day.value as i8).ok().map(day_of)
     }
-
-    fn place(&self, error: Error) -> Error {
-        if self.line > 0 { error.at_line(self.line) } else { error }
-    }
 }
 
-fn settle_order<'a>(
-    cells: impl Iterator<Item = Cell<'a>> + Clone,
-    given: Option<DateOrder>,
-) -> Result<DateOrder> {
-    let cells = cells.filter(|cell| matches!(cell.spelling, Spelling::Numbers { .. }));
+/// The one order of day, month and year that fits every cell.
+fn settle_order(cells: &[Cell], given: Option<DateOrder>) -> Result<DateOrder> {
+    let cells = cells.iter().filter(|cell| matches!(cell.spelling, Spelling::Numbers { .. }));
+    let has_hyphens =
+        |cell: &Cell| matches!(cell.spelling, Spelling::Numbers { hyphens: true, .. });
     let mut orders = given.map_or(ORDERS.to_vec(), |order| vec![order]);
+    // The last cell that ruled an order out.
     let mut witness = None;
     for cell in cells.clone() {
         let before = orders.len();
-        // A year first is usual with hyphens. With slashes or dots, only a number above 31 suggests it.
-        let year_last =
-            matches!(cell.spelling, Spelling::Numbers { hyphens: false, .. }) && given.is_none();
         orders.retain(|&order| cell.day(order).is_some());
-        if year_last
-            && orders == [DateOrder::Ymd]
-            && cell.fields(DateOrder::Ymd).is_some_and(|f| f[0].value <= 31)
-        {
-            orders.clear();
-        }
-        if orders.is_empty() {
-            return Err(cell.place(misfit(cell, given, witness)));
+        // A year comes first with hyphens. With slashes or dots, it takes a number above 31 to show that.
+        let is_unlikely = orders == [DateOrder::Ymd]
+            && given.is_none()
+            && !has_hyphens(cell)
+            && cell.fields(DateOrder::Ymd).is_some_and(|[year, ..]| year.value <= 31);
+        if orders.is_empty() || is_unlikely {
+            return Err(at_line(fits_no_order(cell, given, witness), cell.line));
         }
         witness = if orders.len() < before { Some(cell) } else { witness };
     }
-    if orders.len() > 1
-        && !cells
-            .clone()
-            .any(|cell| matches!(cell.spelling, Spelling::Numbers { hyphens: true, .. }))
-    {
+    if orders.len() > 1 && !cells.clone().any(has_hyphens) {
         orders.retain(|&order| order != DateOrder::Ymd);
     }
     for cell in cells {
@@ -275,49 +237,43 @@ fn settle_order<'a>(
         if let Some(one) = readings.next()
             && let Some(other) = readings.find(|&other| other != one)
         {
-            let names: Vec<&str> = orders.iter().map(|order| order.name()).collect();
-            let (text, one, other, names) = (cell.text, iso(one), iso(other), names.join("|"));
-            let error = input!(
-                "{} may be {} or {}; say which with [date_order {}]",
-                format_args!("{text:?}"),
-                one,
-                other,
-                names
-            );
-            return Err(cell.place(error));
+            let names = Vec::from_iter(orders.iter().map(|order| order.name())).join("|");
+            let doubt = format!("{:?} may be {} or {}", cell.text, iso(one), iso(other));
+            return Err(at_line(
+                input!("{}; say which with [date_order {}]", doubt, names),
+                cell.line,
+            ));
         }
     }
     Ok(orders[0])
 }
 
-fn misfit(cell: Cell, given: Option<DateOrder>, witness: Option<Cell>) -> Error {
-    let text = cell.text;
-    match (given, witness) {
-        _ if ORDERS.iter().all(|&order| cell.day(order).is_none()) => not_a_date(text),
-        (Some(order), _) => input!(
-            "{} is not a date under [date_order {}]; correct one of them",
-            format_args!("{text:?}"),
-            order.name()
-        ),
-        (None, Some(Cell { line, text: other, .. })) => input!(
-            "{} and {} (line {}) put day and month in different orders; spell all dates one way",
-            format_args!("{text:?}"),
-            format_args!("{other:?}"),
-            line
-        ),
-        (None, None) => not_a_date(text),
+fn fits_no_order(cell: &Cell, given: Option<DateOrder>, witness: Option<&Cell>) -> Error {
+    let (text, is_date) =
+        (quoted(cell.text), ORDERS.iter().any(|&order| cell.day(order).is_some()));
+    match (given.map(DateOrder::name), witness) {
+        (Some(order), _) if is_date => {
+            input!("{} is not a date under [date_order {}]; correct one of them", text, order)
+        }
+        (None, Some(other)) if is_date => {
+            let both = format!("{text} and {} (line {})", quoted(other.text), other.line);
+            input!("{} put day and month in different orders; spell all dates one way", both)
+        }
+        _ => not_a_date(cell.text),
     }
 }
 
 fn not_a_date(text: &str) -> Error {
-    let shown: String = text.chars().take(60).collect();
     let (first, last) = (YEARS.start(), YEARS.end());
-    input!(
-        "{} is not a date from {} to {}; write it like 2020-01-31",
-        format_args!("{shown:?}"),
-        first,
-        last
-    )
+    input!("{} is not a date from {} to {}; write it like 2020-01-31", quoted(text), first, last)
+}
+
+fn quoted(text: &str) -> String {
+    format!("{:?}", String::from_iter(text.chars().take(60)))
+}
+
+fn at_line(error: Error, line: u64) -> Error {
+    if line > 0 { error.at_line(line) } else { error }
 }
 
 #[cfg(test)]

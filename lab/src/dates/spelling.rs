@@ -17,8 +17,8 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 const FILLERS: [&str; 11] = ["st", "nd", "rd", "th", "er", "of", "de", "at", "年", "月", "日"];
-const MISSING: [&str; 12] =
-    ["", "?", "-", ".", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"];
+/// Ways to say that there is no date, which are values in other columns.
+const NO_DATE: [&str; 3] = ["", "-", "none"];
 /// What databases hold in place of "never" and "not yet".
 const PLACEHOLDERS: [&str; 6] =
     ["0000-00-00", "9999-12-31", "9999/12/31", "12/31/9999", "31/12/9999", "31.12.9999"];
@@ -27,27 +27,21 @@ const PLACEHOLDERS: [&str; 6] =
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Field {
     pub value: i16,
-    pub digits: usize,
+    pub digits: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Spelling {
+    /// No date, or a placeholder for one.
     Missing,
     /// Days as spreadsheets count them.
     Serial(i32),
     /// Year, month and day, whatever the column's order.
     Settled([Field; 3]),
     /// A month name, and the other two fields as written.
-    Named {
-        month: Field,
-        first: Field,
-        last: Field,
-    },
+    Named { month: Field, first: Field, last: Field },
     /// Three numbers as written, the first of them short.
-    Numbers {
-        fields: [Field; 3],
-        hyphens: bool,
-    },
+    Numbers { fields: [Field; 3], hyphens: bool },
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +58,7 @@ impl Token<'_> {
 
 pub(super) fn spelling(cell: &str) -> Option<Spelling> {
     let cell = cell.trim().to_lowercase();
-    if MISSING.contains(&cell.as_str()) || PLACEHOLDERS.iter().any(|start| cell.starts_with(start))
+    if NO_DATE.contains(&cell.as_str()) || PLACEHOLDERS.iter().any(|start| cell.starts_with(start))
     {
         return Some(Spelling::Missing);
     }
@@ -189,8 +183,8 @@ fn is_time(tokens: &[Token]) -> bool {
 }
 
 fn field(text: &str) -> Option<Field> {
-    matches!(text.len(), 1 | 2 | 4)
-        .then_some(Field { value: text.parse().ok()?, digits: text.len() })
+    let digits = matches!(text.len(), 1 | 2 | 4).then_some(text.len() as u8)?;
+    Some(Field { value: text.parse().ok()?, digits })
 }
 
 fn month(word: &str) -> Option<Field> {

@@ -34,7 +34,7 @@ fn other_things_are_not_dates() {
 #[test]
 fn the_whole_column_settles_the_order() {
     assert_eq!(
-        read(&["01/02/2020", "NA", "13/02/2020"], None).unwrap(),
+        read(&["01/02/2020", "", "13/02/2020"], None).unwrap(),
         ["2020-02-01", "", "2020-02-13"]
     );
     assert_eq!(read(&["01/02/2020", "02/13/2020"], None).unwrap(), ["2020-01-02", "2020-02-13"]);

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::Options;
 use super::roles::Role;
-use super::{ColumnNames, Options};
 use crate::base::{Error, Message, Result, input, list, message, quote, usage};
 use crate::dates;
-use crate::table::{Column, Table, is_missing};
+use crate::table::{Column, DEFAULT_MISSING, Table, is_missing};
 
 /// The columns of a table that says what codes mean. MIMIC-III's `d_items` has two of the first.
 const LISTED_CODES: [&str; 5] = ["itemid", "icdcode", "icd9code", "conceptid", "code"];
@@ -26,12 +26,7 @@ pub(super) enum Content {
 
 impl Content {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Admissions => "admissions",
-            Self::Events => "events",
-            Self::Patients => "patients",
-            Self::Names => "names",
-        }
+        ["admissions", "events", "patients", "names"][self as usize]
     }
 
     fn uses(self, role: Role) -> bool {
@@ -59,11 +54,9 @@ pub(super) enum Schema {
 impl Schema {
     /// The schema of which this is the table of admissions.
     fn of(table: &Table) -> Option<Self> {
-        match () {
-            () if has_all(table, &["personid", "visitconceptid"]) => Some(Self::Omop),
-            () if has_all(table, &["subjectid", "hadmid", "admittime"]) => Some(Self::Mimic),
-            () => None,
-        }
+        let is_mimic = has_all(table, &["subjectid", "hadmid", "admittime"]);
+        let is_omop = has_all(table, &["personid", "visitconceptid"]);
+        is_omop.then_some(Self::Omop).or(is_mimic.then_some(Self::Mimic))
     }
 }
 
@@ -83,11 +76,11 @@ pub(super) fn recognise<'a>(
     options: &Options,
     notes: &mut Vec<Message>,
 ) -> Result<Vec<File<'a>>> {
-    for (flag, given) in Role::ALL.map(|role| role.flag(&options.columns)) {
-        if let Some(name) =
-            given.iter().find(|name| tables.iter().all(|table| position(table, name).is_none()))
-        {
-            return Err(input!("no file has a column {}; correct [{}_column]", quote(name), flag));
+    let is_absent = |name: &&String| tables.iter().all(|table| position(table, name).is_none());
+    for role in Role::ALL {
+        if let Some(name) = role.given_names(&options.columns).iter().find(is_absent) {
+            let (name, flag) = (quote(name), role.word());
+            return Err(input!("no file has a column {}; correct [{}_column]", name, flag));
         }
     }
     let admissions = admission_tables(tables, &options.admissions)?;
@@ -109,14 +102,10 @@ pub(super) fn recognise<'a>(
             None => kept.push(file),
             Some(_) if is_other => left_out.push(source(file.table.name())),
             Some(role) => {
-                let flag = role.flag(&options.columns).0;
+                let flag = role.word();
                 let names = list(file.table.columns().iter().map(Column::name).take(20), ", ");
-                let error = input!(
-                    "found no {} column among {}; name it with [{}_column]",
-                    flag,
-                    names,
-                    flag
-                );
+                let lack = format!("found no {flag} column among {names}");
+                let error = input!("{}; name it with [{}_column]", lack, flag);
                 return Err(error.in_file(file.table.name()));
             }
         }
@@ -141,24 +130,19 @@ fn admission_tables(tables: &[Table], named: &[String]) -> Result<Vec<bool>> {
         let is_published = |table: &Table| Schema::of(table).is_some();
         let signs: [&dyn Fn(&Table) -> bool; 2] = [&says_so, &is_published];
         let mut choices = signs.map(|sign| tables.iter().map(sign).collect::<Vec<_>>()).into_iter();
-        return choices.find(|chosen| chosen.iter().filter(|&&is| is).count() == 1).ok_or_else(
-            || {
-                input!(
-                    "cannot tell which of {} lists the admissions; name it with [admissions]",
-                    all()
-                )
-            },
-        );
+        let unclear = || {
+            input!("cannot tell which of {} lists the admissions; name it with [admissions]", all())
+        };
+        return choices
+            .find(|chosen| chosen.iter().filter(|&&is| is).count() == 1)
+            .ok_or_else(unclear);
     }
     let mut chosen = vec![false; tables.len()];
     for name in named {
         let exact = tables.iter().any(|table| table.name() == name);
         let matches = |table: &Table| {
-            if exact {
-                table.name() == name
-            } else {
-                source(table.name()).eq_ignore_ascii_case(source(name))
-            }
+            table.name() == name
+                || !exact && source(table.name()).eq_ignore_ascii_case(source(name))
         };
         if !tables.iter().any(matches) {
             return Err(usage!("[admissions {}] is not among the inputs, {}", quote(name), all()));
@@ -172,13 +156,17 @@ impl<'a> File<'a> {
     fn new(table: &'a Table, admissions: bool, options: &Options) -> Self {
         let is_mimic = has_all(table, &["subjectid", "hadmid"]);
         let first = |names: &[&str]| names.iter().find_map(|name| position(table, name));
-        let find = |role: Role| {
-            let mut names: Vec<&str> =
-                role.flag(&options.columns).1.iter().map(String::as_str).collect();
-            role.names(is_mimic).for_each(|name| names.push(name));
-            Some((role, first(&names)?))
+        let find = |&role: &Role| {
+            let given =
+                role.given_names(&options.columns).iter().find_map(|name| position(table, name));
+            Some((
+                role,
+                given.or_else(|| {
+                    role.usual_names(is_mimic).find_map(|name| position(table, name))
+                })?,
+            ))
         };
-        let mut columns: BTreeMap<Role, usize> = Role::ALL.into_iter().filter_map(find).collect();
+        let mut columns: BTreeMap<Role, usize> = Role::ALL.iter().filter_map(find).collect();
         let has = |roles: &[Role]| roles.iter().any(|role| columns.contains_key(role));
         let coded = has(&[Role::Date]) && has(&[Role::Code, Role::Description]);
         let details = [Role::Birth, Role::BirthYear, Role::AnchorAge, Role::Death, Role::Sex];
@@ -277,15 +265,17 @@ impl<'a> File<'a> {
         options: &Options,
         notes: &mut Vec<Message>,
     ) -> Result<dates::Dates> {
-        let cells = (0..self.table.rows())
-            .map(|row| (self.table.line(row), self.text(role, row).unwrap_or("")));
+        // `NA` is no date, even where the user's own list of missing values leaves it out.
+        let is_date =
+            |text: &&str| !DEFAULT_MISSING.iter().any(|token| token.eq_ignore_ascii_case(text));
+        let cell = |row| (self.table.line(row), self.text(role, row).filter(is_date).unwrap_or(""));
         let declared = self.column(role).and_then(Column::date_order);
-        let dates = dates::column(cells, options.date_order.or(declared))
-            .map_err(|error| self.place(error, role))?;
+        let dates =
+            dates::column((0..self.table.rows()).map(cell), options.date_order.or(declared))
+                .map_err(|error| self.place(error, role))?;
+        let (file, column) = (self.table.name(), self.name(role));
         notes.extend(
-            dates.notes.iter().map(|note| {
-                message!("{}, column {}: {}", self.table.name(), self.name(role), note)
-            }),
+            dates.notes.iter().map(|note| message!("{}, column {}: {}", file, column, note)),
         );
         Ok(dates)
     }
@@ -296,8 +286,7 @@ impl<'a> File<'a> {
 
     /// The name of the column that plays each role.
     pub fn roles(&self) -> BTreeMap<&'static str, String> {
-        let none = ColumnNames::default();
-        self.columns.keys().map(|&role| (role.flag(&none).0, self.name(role).to_owned())).collect()
+        self.columns.keys().map(|&role| (role.word(), self.name(role).to_owned())).collect()
     }
 
     fn name(&self, role: Role) -> &str {

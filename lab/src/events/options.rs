@@ -48,7 +48,6 @@ impl fmt::Display for Window {
 
 /// How the events of a window are weighted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kernel {
     /// Each event in the window counts 1.
     #[default]
