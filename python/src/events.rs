@@ -82,9 +82,10 @@ pub(crate) fn features(
             numbers.extend_from_slice(row);
             Ok(())
         })?;
-        let mut summary = features.summary().clone();
-        summary.notes = spelt(&summary.messages);
-        Ok((features.header(), keys, numbers, json(&summary)?, summary.notes))
+        let (mut summary, notes) =
+            (serde_json::json!(features.summary()), spelt(&features.summary().messages));
+        summary["notes"] = notes.clone().into();
+        Ok((features.header(), keys, numbers, json(&summary)?, notes))
     })?;
     Ok((header, keys, floats(py, &numbers)?, summary, warnings))
 }

@@ -105,13 +105,14 @@ impl Features {
         )?;
         let features = events::features(&tables, &options)?;
         output::write(target, |out| features.write_csv(out))?;
-        let mut summary = features.summary().clone();
-        summary.notes = output::spelt(&summary.messages);
+        let summary = features.summary();
+        let mut json = serde_json::json!(summary);
+        json["notes"] = output::spelt(&summary.messages).into();
         output::warn(&summary.messages);
         if self.json {
-            return output::json(&summary);
+            return output::json(&json);
         }
-        account(&summary).into_iter().for_each(output::tell);
+        account(summary).into_iter().for_each(output::tell);
         Ok(())
     }
 

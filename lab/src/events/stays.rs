@@ -2,7 +2,7 @@
 
 use super::history::{Patient, Stay};
 use super::{LabelSummary, Summary};
-use crate::base::{Message, message};
+use crate::base::message;
 use crate::dates::{add_months, iso};
 
 /// The months within which each label looks for a readmission.
@@ -93,5 +93,4 @@ pub(super) fn count_rows(patients: &[Patient], end: i32, summary: &mut Summary) 
             "found no dates of death, so patients who died count as not readmitted"
         ));
     }
-    summary.notes = Message::spell_all(&summary.messages, &());
 }

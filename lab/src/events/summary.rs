@@ -8,7 +8,6 @@ use crate::base::{Message, message};
 
 /// Counts for the whole job. `admissions`, less those merged or after death or the end, is `rows`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Summary {
     /// Each table, admissions first.
     pub files: Vec<FileSummary>,
@@ -39,15 +38,16 @@ pub struct Summary {
     /// Each label column.
     pub labels: Vec<LabelSummary>,
     /// What the user should be told.
-    pub notes: Vec<String>,
-    /// The notes, for a front end to spell.
-    #[serde(skip)]
+    #[serde(rename = "notes", serialize_with = "as_sentences")]
     pub messages: Vec<Message>,
+}
+
+fn as_sentences<S: serde::Serializer>(messages: &[Message], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(messages.iter().map(Message::to_string))
 }
 
 /// How one table was read.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct FileSummary {
     /// The table's name.
     pub name: String,
@@ -65,7 +65,6 @@ pub struct FileSummary {
 
 /// The outcomes within one horizon. The four counts add up to the rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct LabelSummary {
     /// The column's name.
     pub name: String,
@@ -81,33 +80,19 @@ pub struct LabelSummary {
 
 impl Summary {
     pub(super) fn add_file(&mut self, file: FileSummary) {
-        let FileSummary {
-            name,
-            rows,
-            incomplete_rows: incomplete,
-            rows_of_patients_never_admitted: others,
-            ..
-        } = &file;
-        if *incomplete > 0 {
-            self.messages.push(
-                message!("{} row(s) without a patient, date or code were left out", incomplete)
-                    .within(name),
-            );
+        let (incomplete, others) = (file.incomplete_rows, file.rows_of_patients_never_admitted);
+        let mut tell = |message: Message| self.messages.push(message.within(&file.name));
+        if incomplete > 0 {
+            tell(message!("{} row(s) without a patient, date or code were left out", incomplete));
         }
-        if *others > 0 && others + incomplete == *rows {
-            self.messages.push(
-                message!("none of its patients has an admission; are they spelt the same way?")
-                    .within(name),
-            );
+        if others > 0 && others + incomplete == file.rows {
+            tell(message!("none of its patients has an admission; are they spelt the same way?"));
         }
         if file.content == "admissions" && !file.columns.contains_key("discharge") {
-            self.messages.push(
-                message!(
-                    "found no discharge column, so rows are assessed on the day of admission; \
+            tell(message!(
+                "found no discharge column, so rows are assessed on the day of admission; \
                  if there is one, name it with [discharge_column]"
-                )
-                .within(name),
-            );
+            ));
         }
         self.files.push(file);
     }

@@ -10,7 +10,6 @@ use crate::base::{Error, Result, usage};
 
 /// A file format for matrices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum MatrixFormat {
     /// Comma-separated, under a header.
     Csv,

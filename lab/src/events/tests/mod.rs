@@ -47,8 +47,8 @@ impl Output {
 
     #[track_caller]
     fn assert_note(&self, part: &str) {
-        let notes = &self.summary.notes;
-        assert!(notes.iter().any(|note| note.contains(part)), "{notes:?}");
+        let notes = &self.summary.messages;
+        assert!(notes.iter().any(|note| note.to_string().contains(part)), "{notes:?}");
     }
 }
 

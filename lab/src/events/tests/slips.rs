@@ -63,7 +63,7 @@ fn monthly(row: &str) -> Output {
 #[test]
 fn a_mistyped_year_is_named_and_changes_no_other_row() {
     let clean = monthly("");
-    assert!(clean.summary.notes.iter().all(|note| !note.contains("line")));
+    assert!(clean.summary.messages.iter().all(|note| !note.to_string().contains("line")));
     for row in [" / 0,2108-06-06,2108-06-09", " / 0,2081-06-06,2018-06-09", " / 9,2028-06-06,"] {
         let found = monthly(row);
         assert_eq!((&found.text, found.summary.admissions_after_end), (&clean.text, 1));
