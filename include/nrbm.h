@@ -52,32 +52,32 @@
 #define NRBM_ROLE_AUTO 0
 
 /**
- * The class to predict. A row without one is skipped.
+ * The column to predict.
  */
 #define NRBM_ROLE_LABEL 1
 
 /**
- * Left out.
+ * Columns to leave out.
  */
 #define NRBM_ROLE_IGNORE 2
 
 /**
- * The patient. It is never a feature, and a patient's rows are held out together.
+ * The column that names the patient; never a feature, and never split between training and test.
  */
 #define NRBM_ROLE_GROUP 3
 
 /**
- * A measurement.
+ * Columns whose values are numbers; other cells are then missing.
  */
 #define NRBM_ROLE_NUMBER 4
 
 /**
- * A category, even if it is coded as a number.
+ * Columns whose values are categories, even if they are coded as numbers.
  */
 #define NRBM_ROLE_CATEGORY 5
 
 /**
- * Diagnosis-like codes, one or several to a cell.
+ * Columns of diagnosis-like codes, one or several to a cell.
  */
 #define NRBM_ROLE_CODES 6
 

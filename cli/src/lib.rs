@@ -5,6 +5,7 @@
 mod commands;
 
 mod flags;
+mod invocation;
 mod output;
 mod shortage;
 mod signals;
@@ -12,8 +13,11 @@ mod watch;
 
 use std::ffi::OsString;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use nrbm::ErrorKind;
+
+use crate::invocation::Invocation;
+
 pub use shortage::Explaining;
 
 /// Nonnegative and classification restricted Boltzmann machines.
@@ -39,23 +43,31 @@ struct Cli {
 /// Runs the command with the words after its name, and returns the exit status. It takes over the
 /// process's signals, and may end it.
 pub fn run(words: &[OsString]) -> u8 {
-    let mut definition = Cli::command();
-    let line = ["nrbm".into()].into_iter().chain(words.iter().cloned());
-    let matches = definition.try_get_matches_from_mut(line).unwrap_or_else(|error| error.exit());
-    output::set_command(output::command_line(words.iter().map(|word| word.to_string_lossy())));
-    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-    shortage::prepare(memory_flag(&definition, &matches).unwrap_or(shortage::Flag::Lacking));
-    drop((definition, matches));
+    let (command, mut invocation, memory) = parse(words).unwrap_or_else(|error| error.exit());
+    shortage::prepare(memory);
     signals::listen();
-    let status = command.run().map_or_else(report, |()| 0);
+    let status = command.run(&mut invocation).map_or_else(report, |()| 0);
     signals::obey();
     status
 }
 
-fn memory_flag(definition: &clap::Command, matches: &ArgMatches) -> Option<shortage::Flag> {
-    let (name, given) = matches.subcommand()?;
-    definition.find_subcommand(name)?.get_arguments().find(|flag| flag.get_id() == "memory")?;
-    Some(given.get_one("memory").copied().map_or(shortage::Flag::Unset, shortage::Flag::Given))
+/// The command that these words ask for, its invocation, and what it knows of `--memory`.
+fn parse(
+    words: &[OsString],
+) -> Result<(commands::Command, Invocation, shortage::Flag), clap::Error> {
+    let line = ["nrbm".into()].into_iter().chain(words.iter().cloned());
+    let mut definition = Cli::command();
+    let matches = definition.try_get_matches_from_mut(line)?;
+    let (name, flags) = matches.subcommand().expect("a subcommand is required");
+    let mut offered =
+        definition.find_subcommand(name).into_iter().flat_map(|own| own.get_arguments());
+    let memory = match offered.any(|flag| flag.get_id() == "memory") {
+        true => {
+            flags.get_one("memory").copied().map_or(shortage::Flag::Unset, shortage::Flag::Given)
+        }
+        false => shortage::Flag::Lacking,
+    };
+    Ok((Cli::from_arg_matches(&matches)?.command, Invocation::new(words, flags), memory))
 }
 
 fn report(error: nrbm::Error) -> u8 {

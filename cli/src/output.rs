@@ -1,10 +1,12 @@
 //! Results go to standard output or a file, and everything else to standard error.
 
+use nrbm::Runtime;
+use nrbm::report::{Receiver, Report};
+use nrbm::write::Output;
+use serde_json::Value;
 use std::fmt::Display;
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::Write;
 
-use nrbm::model::Description;
 use nrbm::{Error, Message, Result, Spelling};
 
 /// More warnings than this would bury the result.
@@ -44,10 +46,6 @@ impl Spelling for AsFlags {
     }
 }
 
-pub fn spelt(messages: &[Message]) -> Vec<String> {
-    Message::spell_all(messages, &AsFlags)
-}
-
 pub fn warn(warnings: &[Message]) {
     warnings
         .iter()
@@ -61,100 +59,85 @@ pub fn warn(warnings: &[Message]) {
     }
 }
 
-/// A JSON object whose last key is `rows`, written a row at a time.
-pub struct JsonRows {
-    /// What comes before the next row.
-    before: String,
-}
-
-impl JsonRows {
-    pub fn new(keys: &[(&str, serde_json::Value)]) -> Self {
-        let keys: String =
-            keys.iter().map(|(key, value)| format!("\"{key}\": {value}, ")).collect();
-        Self { before: format!("{{{keys}\"rows\": [") }
-    }
-
-    pub fn push(&mut self, out: &mut dyn Write, row: &serde_json::Value) -> Result<()> {
-        Ok(write!(out, "{}\n  {row}", std::mem::replace(&mut self.before, ",".to_owned()))?)
-    }
-
-    pub fn finish(self, out: &mut dyn Write) -> Result<()> {
-        Ok(writeln!(out, "{}\n]}}", self.before.trim_end_matches(','))?)
-    }
-}
-
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
     let text =
         serde_json::to_string_pretty(value).map_err(|error| Error::input(error.to_string()))?;
     Ok(writeln!(std::io::stdout(), "{text}")?)
 }
 
-/// The file that `-o` names, unless that is standard output.
-pub fn file(path: Option<&Path>) -> Option<&Path> {
-    path.filter(|&path| path != Path::new("-"))
+/// Writes a whole file or none of it, or else to standard output.
+pub fn write<T>(output: &Output, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let mut filled = None;
+    output.write(|out| {
+        filled = Some(fill(out)?);
+        output.path().map_or(Ok(()), |_| crate::signals::check())
+    })?;
+    Ok(filled.expect("a write that succeeds has been filled"))
 }
 
-/// Fails before any work if the result could not be written, or would replace an input.
-pub fn check(path: Option<&Path>, inputs: &[&Path]) -> Result<()> {
-    file(path).map_or(Ok(()), |path| nrbm::write::check_target(path, inputs))
+pub fn save(output: &Output, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write(output, |out| Ok(out.write_all(bytes.as_ref())?))
 }
 
-/// As [`check`], for a command that prints a summary and writes each of these files besides.
-pub fn check_each(paths: &[&Option<std::path::PathBuf>], inputs: &[&Path]) -> Result<()> {
-    let paths: Vec<&Path> = paths.iter().filter_map(|path| path.as_deref()).collect();
-    for (index, &path) in paths.iter().enumerate() {
-        if paths[..index].contains(&path) || file(Some(path)).is_none() {
-            return Err(Error::usage("the outputs each need a file of their own"));
-        }
-        check(Some(path), inputs)?;
-    }
-    Ok(())
+/// Writes one of a report's tables as CSV.
+pub fn table(output: &Output, report: &Report<'_>, name: &str, runtime: &Runtime) -> Result<()> {
+    write(output, |out| report.table(name).map_or(Ok(()), |table| table.write_csv(out, runtime)))
 }
 
-/// Refuses a name that promises a kind of file which is not the one to be written.
-pub fn check_kind(path: Option<&Path>, written: &str, others: &[&str]) -> Result<()> {
-    let misnamed =
-        path.and_then(|path| Some((path, others.iter().find(|other| has_extension(path, other))?)));
-    misnamed.map_or(Ok(()), |(path, other)| {
-        Err(Error::usage(format!("this writes {written}, not .{other}; give it another name"))
-            .in_file(path.display()))
+/// Writes the blocks of a job's results as one CSV file.
+pub fn csv_rows<T>(
+    output: &Output,
+    runtime: &Runtime,
+    job: impl FnOnce(Receiver<'_>) -> Result<T>,
+) -> Result<T> {
+    let mut has_header = false;
+    write(output, |out| {
+        job(&mut |frame| match std::mem::replace(&mut has_header, true) {
+            false => frame.write_csv(out, runtime),
+            true => frame.append_csv(out, runtime),
+        })
     })
 }
 
-/// Refuses to write a chart under the name of a kind of picture that it is not.
-pub fn check_svg(path: Option<&Path>) -> Result<()> {
-    check_kind(path, "SVG", &["png", "jpg", "jpeg", "pdf"])
+/// Writes them as one JSON object, with these keys and then `rows`.
+pub fn json_rows<T>(
+    output: &Output,
+    keys: &[(&str, Value)],
+    job: impl FnOnce(Receiver<'_>) -> Result<T>,
+) -> Result<T> {
+    let keys: String = keys.iter().map(|(key, value)| format!("\"{key}\": {value}, ")).collect();
+    let mut before = format!("{{{keys}\"rows\": [");
+    write(output, |out| {
+        let done = job(&mut |frame| {
+            (0..frame.rows()).try_for_each(|row| {
+                Ok(write!(
+                    out,
+                    "{}\n  {}",
+                    std::mem::replace(&mut before, ",".to_owned()),
+                    frame.json(row)
+                )?)
+            })
+        })?;
+        writeln!(out, "{}\n]}}", before.trim_end_matches(','))?;
+        Ok(done)
+    })
 }
 
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+/// A report's messages, for the person watching.
+pub fn messages(report: &Report<'_>) {
+    warn(&report.warnings);
+    report.remarks.iter().for_each(|remark| tell(remark.spell(&AsFlags)));
 }
 
-/// A measure, or a dash where it is not defined.
-pub fn figure(value: Option<f64>, decimals: usize) -> String {
-    value.map_or_else(|| "-".to_owned(), |value| format!("{value:.decimals$}"))
+/// A report's summary, as text or as JSON.
+pub fn summary(report: &Report<'_>, as_json: bool) -> Result<()> {
+    if as_json { json(&report.json(&AsFlags)) } else { say(report.text(&AsFlags)) }
 }
 
-/// Writes a whole file or none of it, or else to standard output.
-pub fn write(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    if let Some(path) = file(path) {
-        return nrbm::write::atomically(path, |out| {
-            fill(out).and_then(|()| crate::signals::check())
-        });
-    }
-    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
-    fill(&mut out)?;
-    Ok(out.flush()?)
-}
-
-/// Rows of cells, with the columns lined up.
-pub fn table(rows: &[Vec<String>]) -> Result<()> {
-    say(Description::aligned(rows))
-}
-
-/// The result of a command, as text or as JSON.
-pub fn result(value: &(impl Display + serde::Serialize), as_json: bool) -> Result<()> {
-    if as_json { json(value) } else { say(value) }
+/// The result of a command: its messages, then its summary.
+pub fn result(report: &Report<'_>, as_json: bool) -> Result<()> {
+    messages(report);
+    summary(report, as_json)
 }
 
 /// A command line that a POSIX shell would split into these words.
@@ -173,14 +156,12 @@ pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String 
         .fold("nrbm".to_owned(), |line, word| format!("{line} {}", quote(word.as_ref())))
 }
 
-static COMMAND: std::sync::Mutex<String> = std::sync::Mutex::new(String::new());
-
-/// Names the command that is about to run: the user's, or one of the demo's.
-pub fn set_command(command: String) {
-    *COMMAND.lock().unwrap_or_else(std::sync::PoisonError::into_inner) = command;
-}
-
-/// The command that is running, for a report to say how to repeat it.
-pub fn this_command() -> String {
-    COMMAND.lock().unwrap_or_else(std::sync::PoisonError::into_inner).clone()
+/// The result of a command whose rows may have taken standard output, so that text goes beside it.
+pub fn aside(report: &Report<'_>, as_json: bool) -> Result<()> {
+    messages(report);
+    if !as_json {
+        tell(report.text(&AsFlags));
+        return Ok(());
+    }
+    summary(report, true)
 }

@@ -5,6 +5,7 @@ use std::sync::{Mutex, Once, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
 use nrbm::fit::{Fit, Progress};
+use nrbm::write::Output;
 use nrbm::{Destination, Model, Observer, Result};
 
 use crate::output;
@@ -29,11 +30,6 @@ impl Watch {
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
         *LATEST_BAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(bar.downgrade());
         Self(bar)
-    }
-
-    /// Takes the bar off the screen, so that results can be printed.
-    pub fn clear(&self) {
-        self.0.finish_and_clear();
     }
 }
 
@@ -117,8 +113,8 @@ impl Observer for Keeper<'_> {
 }
 
 /// Saves a finished model.
-pub fn save(model: &Model, path: &Path) -> Result<()> {
-    saving(path, || model.save(path))
+pub fn save(model: &Model, file: &Output) -> Result<()> {
+    saving(file.path().unwrap_or(Path::new("")), || file.save(model.bytes()))
 }
 
 fn saving(path: &Path, save: impl FnOnce() -> Result<()>) -> Result<()> {

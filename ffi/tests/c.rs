@@ -169,7 +169,10 @@ fn every_kind_of_model_is_exported_with_true_sizes_and_vectors() {
     let paths = models().into_iter().map(|name| frozen().join(name)).chain(later);
     let models = paths.map(|path| Model::load(&path).unwrap());
     let kinds: Vec<ModelKind> = models.inspect(check_export).map(|model| model.kind()).collect();
-    assert!(ModelKind::ALL.iter().all(|kind| kinds.contains(kind)), "{kinds:?}");
+    assert!(
+        ModelKind::all().all(|kind| kinds.contains(&kind) || !kind.can_be_saved()),
+        "{kinds:?}"
+    );
 }
 
 #[test]
@@ -211,7 +214,7 @@ fn c_has_a_models_identity_card_and_meanings_and_an_rbms_scores() {
     assert_eq!(output_of(Command::new("sha256sum").arg(&paths[0]))[..64], *identity);
 
     let trained = Model::load(&paths[1]).unwrap();
-    let settings = nrbm::model::Description::of(&trained).to_string();
+    let settings = nrbm::report::Report::of_file(&trained).text(&());
     assert!(
         ["hidden 70", "batch 8", "rate 0.25"].iter().all(|one| settings.contains(one)),
         "{settings}"
@@ -260,8 +263,7 @@ fn a_model_recalibrated_to_hungary_gives_the_same_ranges_from_c() {
     fs::write(&cleveland, lines[..304].join("\n")).unwrap();
     fs::write(&hungary, [&lines[..1], &lines[304..]].concat().join("\n")).unwrap();
     let (mut roles, options) = (Roles::predicting("num"), Default::default());
-    (roles.positive, roles.overrides.categorical) =
-        (Some(">0".into()), vec!["cp,restecg,slope,thal".into()]);
+    (roles.positive, roles.categorical) = (Some(">0".into()), vec!["cp,restecg,slope,thal".into()]);
     let (data, runtime) = (
         Dataset::open(&cleveland, &options, &roles).unwrap(),
         Runtime::serial(nrbm_core::Kernel::detect()),

@@ -11,7 +11,15 @@ fn generate() -> String {
     let builder = cbindgen::Builder::new().with_config(config).with_src(root.join("src/lib.rs"));
     let mut header = Vec::new();
     builder.generate().unwrap().write(&mut header);
-    String::from_utf8(header).unwrap()
+    // The other roles are declared in the hosted library, where cbindgen does not look.
+    let roles = nrbm::dataset::Role::all().iter().filter_map(|role| Some((role.in_c?, role.help)));
+    let mut roles = Vec::from_iter(roles.map(|((name, value), help)| (value, name, help)));
+    roles.sort_unstable();
+    let define =
+        |(value, name, help)| format!("\n/**\n * {help}\n */\n#define NRBM_ROLE_{name} {value}\n");
+    let (first, others) =
+        ("#define NRBM_ROLE_AUTO 0\n", String::from_iter(roles.into_iter().map(define)));
+    String::from_utf8(header).unwrap().replace(first, &format!("{first}{others}"))
 }
 
 #[test]

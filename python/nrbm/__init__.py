@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     )
     from ._events import features
     from ._files import load
-    from ._manners import NRBMWarning
+    from ._warnings import NRBMWarning
     from ._results import Evaluation, Parts, Report, Stability
     from ._studies import evaluate, inspect, stability
     from ._transformers import NMF, NRBM, RBM
@@ -50,7 +50,7 @@ __all__ = [
 ]
 
 _MODULES = [
-    "_manners",
+    "_warnings",
     "_results",
     "_classifiers",
     "_transformers",

@@ -1,7 +1,7 @@
 """The models that predict a class."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,8 +11,8 @@ from sklearn.base import ClassifierMixin
 from . import _keywords, _native
 from ._columns import library_of
 from ._estimator import Estimator, WithUnits
-from ._manners import warn
-from ._results import FilePath, Report, frame_like
+from ._warnings import warn
+from ._results import FilePath, Report, columns_of, frame_like
 from ._rows import labels_of, rows_of
 
 
@@ -82,12 +82,10 @@ class Classifier(ClassifierMixin, Estimator):
         warn(messages)
         return answers
 
-    def _probabilities(self, values: bytearray) -> NDArray[np.float32]:
-        return (
-            np.frombuffer(values, np.float32)
-            .reshape(-1, len(self._order))
-            .take(self._order, axis=1)
-        )
+    def _table(self, X: Any, job: Callable[..., Any]) -> Any:
+        table, messages = job(self._dataset(X), self._machine())
+        warn(messages)
+        return frame_like(X, columns_of(table, self._file_classes))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class. Of two, the positive one is predicted from `threshold_` up, which need not be 0.5."""
@@ -96,7 +94,8 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict_proba(self, X: Any) -> NDArray[np.float32]:
         """Each row's probability of each of `classes_`, with the bits that the command line and C give."""
-        return self._probabilities(self._predict(X)[1])
+        values = np.frombuffer(self._predict(X)[1], np.float32)
+        return values.reshape(-1, len(self._order)).take(self._order, axis=1)
 
     def predict_range(self, X: Any) -> Any:
         """A frame of each row's prediction, probabilities and `flags`, and what its blanks leave open.
@@ -104,26 +103,7 @@ class Classifier(ClassifierMixin, Estimator):
         `p_low` and `p_high` are the 10% to 90% range that the risk could take once the blanks were
         measured, which is not a confidence interval. `next_test` is the column that would narrow it most.
         """
-        (classes, shares, ends), tests, flags = self._model.ranges(
-            self._dataset(X), self._machine()
-        )
-        names, (low, high) = (
-            self._model.columns,
-            np.frombuffer(ends, np.float32).reshape(-1, 2).T,
-        )
-        columns = {
-            "prediction": self._file_classes[
-                np.frombuffer(classes, np.uint32)
-            ].tolist(),
-        }
-        for name, values in zip(self.classes_, self._probabilities(shares).T):
-            # A class may be called low or high.
-            columns[
-                f"p_class_{name}" if str(name) in ("low", "high") else f"p_{name}"
-            ] = values
-        columns.update(p_low=low, p_high=high)
-        next_tests = [None if at is None else names[at] for at in tests]
-        return frame_like(X, {**columns, "next_test": next_tests, "flags": flags})
+        return self._table(X, self._model.ranges)
 
     @property
     def threshold_(self) -> float | None:
@@ -146,25 +126,7 @@ class Classifier(ClassifierMixin, Estimator):
         A row's contributions add up to `log_odds` less `baseline`. They describe the model, and not what
         a treatment would change. `flags` names each value that is missing, unseen, out of range or invalid.
         """
-        (pairs, totals, shares), flags = self._model.explain(
-            self._dataset(X), self._machine()
-        )
-        classes = self._file_classes[np.frombuffer(pairs, np.uint32)].tolist()
-        sums, contributions = (
-            np.frombuffer(values, np.float32).reshape(len(flags), -1).T
-            for values in (totals, shares)
-        )
-        columns = {
-            "class": classes[::2],
-            "versus": classes[1::2],
-            "log_odds": sums[0],
-            "baseline": sums[1],
-        }
-        for name, values in zip(self._model.columns, contributions):
-            columns[
-                f"{name}_contribution" if name in columns or name == "flags" else name
-            ] = values
-        return frame_like(X, {**columns, "flags": flags})
+        return self._table(X, self._model.explain)
 
     def explain_overall(self, X: Any, curves: int | None = None) -> Report:
         """Rank the columns by how much they move these rows' risks, and give the first so many their risk `curves`."""

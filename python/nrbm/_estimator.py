@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
@@ -15,12 +14,14 @@ from sklearn.base import (
 from sklearn.exceptions import NotFittedError
 
 from . import _keywords, _native
-from ._manners import Bar, Machine, threads, warn
+from ._progress import Bar
+from ._threads import Machine
+from ._threads import threads
+from ._warnings import warn
 from ._results import FilePath, Parts, Report
 from ._rows import Matrix, Rows, Table, rows_of, values_of
 
 KINDS: dict[str, type["Estimator"]] = {}
-EXPORTS = {".c": "c99", ".h": "c", ".npz": "npz"}
 
 
 class Estimator(BaseEstimator):
@@ -212,7 +213,7 @@ class Estimator(BaseEstimator):
         format
             The form to write, where the name's ending does not say.
         """
-        self._model.export(path, format or EXPORTS.get(Path(path).suffix.lower(), ""))
+        self._model.export(path, format)
 
 
 class WithUnits(ClassNamePrefixFeaturesOutMixin, TransformerMixin):

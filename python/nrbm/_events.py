@@ -10,7 +10,7 @@ import numpy as np
 from . import _native
 from ._columns import library_of, text
 from ._keywords import listed
-from ._manners import warn
+from ._warnings import warn
 from ._results import FilePath, frame, parsed
 from ._rows import Table, is_frame, values_of
 
@@ -100,10 +100,10 @@ def features(
             "frames need names, which say what they hold; give a dict such as {'encounters': frame}"
         )
     named = [(name, table_of(name, values)) for name, values in frames.items()]
-    header, keys, numbers, summary, messages = _native.features(
+    header, keys, numbers, report = _native.features(
         named, paths, json.dumps(given)
     )
-    warn(messages)
+    warn(report.warnings)
 
     values = np.frombuffer(numbers, np.float32).reshape(len(keys), len(header) - 2).T
     patients, dates = (
@@ -115,7 +115,7 @@ def features(
         library_of(next(iter(frames.values()), None)),
     )
     if library_of(rows) == "pandas":
-        rows.attrs["summary"] = parsed(summary)
+        rows.attrs["summary"] = parsed(report.json)
     return rows
 
 

@@ -11,7 +11,8 @@ from typing import Any
 import joblib
 from joblib.parallel import ThreadingBackend, get_active_backend
 
-from ._manners import Bar, threads
+from ._progress import Bar
+from ._threads import threads
 
 # Each task reads the rows again, so there are only enough to keep the workers evenly busy.
 TASKS_PER_WORKER = 4

@@ -24,26 +24,17 @@ ALIASES = {
     "random_state": "seed",
 }
 
-LISTS = {
-    "ignore": "Columns to leave out, by name or by position from 0.",
-    "categorical": "Columns whose values are categories.",
-    "numeric": "Columns whose values are numbers; other cells are then missing.",
-    "codes": "Columns of diagnosis-like codes, one or several to a cell.",
-    "increasing": "Numbers with which the risk must never fall.",
-    "decreasing": "Numbers with which the risk must never rise.",
+# The form of each role's value. Here, `y` gives the labels.
+FORMS = {
+    name: form
+    for name, form, _, _ in _native.declared_roles()
+    if name not in ("label", "labels")
 }
-SINGLES = {
-    "group": "The column that names the patient; never a feature, and never split between training and test.",
-    "date": "The column that dates each row; never a feature.",
-    "text": "A column of prose, whose words are then the only features.",
-}
+OF_LABELS = {name for name, *_, is_of_labels in _native.declared_roles() if is_of_labels}
 ROLES = {
-    "positive": "The positive class: a value, a list of them, or a comparison such as '>0'.",
+    **{name: about for name, _, about, _ in _native.declared_roles() if name in FORMS},
     "columns": "A data dictionary: a file, a frame, or a dict such as {'age': {'unit': 'years', 'high': 120}}.",
-    **LISTS,
-    **SINGLES,
     "missing": "Texts that mean 'no value', in place of NA, ?, null and the like.",
-    "table": "Read numbers column by column, with missing values, and never as a matrix.",
 }
 MACHINE = {
     "n_jobs": "Threads; the result is the same for any number. Default: the cores allowed.",
@@ -61,9 +52,9 @@ def declare(estimator: type[Any], kind: str, *, is_classifier: bool) -> None:
         if key in settings
     }
     roles = {
-        name: about
+        name: about + (" A position counts from 0." * ("Column" in FORMS.get(name, "")))
         for name, about in ROLES.items()
-        if is_classifier or name != "positive"
+        if is_classifier or name not in OF_LABELS
     }
     keywords = {**aliases, **settings, **roles, **MACHINE}
     positional, named = (
@@ -118,10 +109,6 @@ def settings_of(keywords: Mapping[str, Any]) -> list[tuple[str, str]]:
                     f"`{given[key][0]}=` and `{name}=` are one setting; give only one of them"
                 )
             given[key] = name, written(key, value)
-    if "threshold" in given and "sensitivity" in given:
-        raise ValueError(
-            "`threshold=` and `sensitivity=` both set the threshold; give only one of them"
-        )
     return [(key, value) for key, (_, value) in given.items()]
 
 
@@ -154,15 +141,15 @@ def roles_of(keywords: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in keywords.items():
         if value is None or (name not in ROLES and name != "compare"):
             continue
-        if name in LISTS or name == "compare":
+        if FORMS.get(name) == "Columns" or name == "compare":
             roles[name] = references(value)
-        elif name in SINGLES:
+        elif FORMS.get(name) == "Column":
             roles[name] = reference(value)
-        elif name == "positive":
+        elif FORMS.get(name) == "Value":
             roles[name] = ",".join(text(one) for one in listed(value))
         elif name == "missing":
             roles[name] = [text(one) for one in listed(value)]
-        elif name == "table":
+        elif FORMS.get(name) == "Switch":
             roles[name] = bool(value)
         elif isinstance(value, (str, os.PathLike)):
             roles["dictionary"] = os.fspath(value)

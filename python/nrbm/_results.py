@@ -10,6 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from . import _native
 from ._columns import library_of
 
@@ -34,6 +36,20 @@ def frame_like(X: Any, columns: Mapping[str, Any]) -> Any:
     """A frame with a row for each of `X`'s, and its index."""
     library = library_of(X)
     return frame(columns, library, X.index if library == "pandas" else None)
+
+
+def columns_of(table: Mapping[str, tuple[str, Any]], classes: Any) -> dict[str, Any]:
+    """One of the library's tables, with the user's own label for each class."""
+
+    def cells(kind: str, values: Any) -> Any:
+        if kind == "text":
+            return values
+        words = np.frombuffer(values, np.float32 if kind == "number" else np.uint32)
+        if kind == "class":
+            return classes[words].tolist()
+        return words if kind == "number" else words.astype(np.int64)
+
+    return {name: cells(*column) for name, column in table.items()}
 
 
 def records_frame(records: Sequence[Mapping[str, Any]], library: str = "") -> Any:
@@ -123,18 +139,18 @@ class Report:
     def save(self, path: FilePath) -> None:
         """Write it whole or not at all, as the name's ending says: `.html`, `.json` or `.txt`."""
         forms = {
-            ".html": self.html,
-            ".htm": self.html,
-            ".json": json.dumps(self._data, indent=2),
-            ".txt": self._text,
+            ".html": ("html", self.html),
+            ".htm": ("html", self.html),
+            ".json": ("json", json.dumps(self._data, indent=2)),
+            ".txt": ("text", self._text),
         }
-        content = forms.get(Path(path).suffix.lower())
+        kind, content = forms.get(Path(path).suffix.lower(), ("", None))
         if content is None:
-            endings = ", ".join(ending for ending, form in forms.items() if form)
+            endings = ", ".join(ending for ending, form in forms.items() if form[1])
             raise ValueError(
                 f"{os.fspath(path)}: this result is saved as one of {endings}; give it such a name"
             )
-        _native.Report.write(path, content.encode())
+        _native.write(path, kind, content.encode())
 
 
 class Evaluation(Report):
@@ -166,8 +182,8 @@ class Stability(Report):
 class Parts:
     """What a model's hidden units have learned. A notebook shows tiles for pictures, and otherwise a list."""
 
-    def __init__(self, facts: str, png: bytes | None) -> None:
-        found = parsed(facts)
+    def __init__(self, report: _native.Report, png: bytes | None) -> None:
+        found = parsed(report.json)
         self.units: list[Record] = found.units
         """Every unit, strongest first, with its `index` among the features and its `top` inputs."""
         self.used: int = found.used
@@ -210,4 +226,4 @@ class Parts:
             raise ValueError(
                 "the model's rows are not known to be pictures; give `shape=` to `parts()`"
             )
-        _native.Report.write(path, self.png)
+        _native.write(path, "png", self.png)

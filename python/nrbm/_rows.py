@@ -11,24 +11,17 @@ from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from . import _native
 from ._columns import Column, cell, column, library_of
 
 # Up to this many rows are quicker to take cell by cell than a series at a time.
 FEW_ROWS = 16
 # Only a table has columns that these can name.
-TABLE_ROLES = (
-    "ignore",
-    "categorical",
-    "codes",
-    "increasing",
-    "decreasing",
-    "columns",
-    "dictionary",
-    "text",
-    "group",
-    "date",
-    "table",
-)
+TABLE_ROLES = {"columns", "dictionary"} | {
+    name
+    for name, _, _, is_of_labels in _native.declared_roles()
+    if not is_of_labels and name != "numeric"
+}
 
 
 @dataclass
@@ -272,5 +265,16 @@ def rows_of(
             roles["label"] = values.add(series_name(y, "label"), labels)
         else:
             rows.labels = labels
-    rows.roles = json.dumps(roles)
+    rows.roles = json.dumps(declared(roles))
     return rows
+
+
+def declared(roles: dict[str, Any]) -> dict[str, Any]:
+    """The same, with the library's declared roles as pairs of a name and a value."""
+    given = [
+        (name, str(one))
+        for name, *_ in _native.declared_roles()
+        for value in [roles.pop(name, None)]
+        for one in (value if isinstance(value, list) else [value] if value else [])
+    ]
+    return {**roles, "given": given}

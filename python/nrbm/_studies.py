@@ -6,15 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from . import _jobs, _keywords, _native
 from ._classifiers import classes_of
 from ._columns import library_of, text
 from ._estimator import Estimator
 from ._files import estimator_of
-from ._manners import warn
-from ._results import Evaluation, Report, Stability, frame
+from ._warnings import warn
+from ._results import Evaluation, Report, Stability, columns_of, frame
 from ._rows import Rows, labels_of, rows_of
 
 
@@ -67,8 +65,6 @@ def cohort(
     date_order: str | None,
 ) -> tuple[Rows, Rows | None, str | None, str | None]:
     roles = _keywords.roles_of(keywords)
-    if test is not None and split_date is not None:
-        raise ValueError("give `test=` or `split_date=`, not both")
     tested = None
     if test is not None:
         if not isinstance(test, tuple) and not isinstance(y, str):
@@ -141,12 +137,6 @@ def evaluate(
     n_jobs, verbose, **keywords
         As for `ClassRBM`.
     """
-    if (folds is not None or repeats is not None) and (
-        test is not None or split_date is not None
-    ):
-        raise ValueError(
-            "`folds=` and `repeats=` do not apply with `test=` or `split_date=`"
-        )
     models, keywords = models_and_keywords("evaluate", model, keywords)
     asked = _keywords.references(by), _keywords.references(compare)
     arguments = models, _keywords.settings_of(keywords), lasso, folds, repeats, asked
@@ -158,15 +148,13 @@ def evaluate(
     )
     datasets = study.datasets()
     plan = study.plan(datasets)
-    report, predictions, fitted = _jobs.run(plan, study.plan, n_jobs, verbose)
+    report, fitted = _jobs.run(plan, study.plan, n_jobs, verbose)
     result = Evaluation(report, library_of(X))
     classes = classes_of(
         [one.name for one in result.cohort.classes], labels_of(X, y), datasets[0]
     )
-    result.predictions = frame(
-        held_out(result, predictions, classes, datasets[1] or datasets[0]),
-        library_of(X),
-    )
+    table = dict(report.tables)["predictions"]
+    result.predictions = frame(columns_of(table, classes), library_of(X))
     result.estimator = fitted and fitted_estimator(fitted, classes)
     warn(result.warnings)
     return result
@@ -176,32 +164,6 @@ def fitted_estimator(model: _native.Model, classes: Any) -> Any:
     estimator = estimator_of(model)
     estimator._set_classes(classes)
     return estimator
-
-
-def held_out(
-    result: Evaluation, predictions: Any, classes: Any, tested: _native.Dataset
-) -> dict[str, Any]:
-    """The columns of `nrbm evaluate --predictions`."""
-    places: list[tuple[str, int, int]] = []
-    for model, folds in zip(result.models, predictions):
-        repeats = [fold[0] for fold in folds]
-        for at, (repeat, rows, _, _) in enumerate(folds):
-            places += [(model.name, repeat, at - repeats.index(repeat))] * len(rows)
-    rows, called, shares = (
-        np.concatenate([fold[part] for folds in predictions for fold in folds])
-        for part in (1, 2, 3)
-    )
-    probabilities = shares.astype(np.float32).reshape(len(rows), -1).T
-    return {
-        **dict(zip(("model", "repeat", "fold"), map(list, zip(*places)))),
-        "row": rows,
-        "label": classes[np.array(tested.classes())[rows]].tolist(),
-        "prediction": classes[called].tolist(),
-        **{
-            f"p_{one.name}": values
-            for one, values in zip(result.cohort.classes, probabilities)
-        },
-    }
 
 
 def stability(

@@ -4,11 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 from sklearn.utils import check_random_state
 
 from ._estimator import Estimator, WithUnits
-from ._manners import warn
+from ._warnings import warn
 
 # The Gibbs steps behind `h_samples_`.
 BURN_IN = 100
@@ -52,30 +51,18 @@ class BoltzmannMachine(Transformer):
 
     @property
     def h_samples_(self) -> NDArray[np.float64]:
-        """A batch of hidden states drawn from the model, by Gibbs sampling from all units off."""
-        weights, visible_bias, hidden_bias = (
-            self.components_,
-            self.intercept_visible_,
-            self.intercept_hidden_,
-        )
-        random, hidden = (
-            check_random_state(0),
-            np.zeros((self.settings_.get("batch", 1), len(weights)), bool),
-        )
-        for _ in range(BURN_IN):
-            visible = drawn(expit(hidden @ weights + visible_bias), random)
-            hidden = drawn(expit(visible @ weights.T + hidden_bias), random)
-        return hidden.astype(np.float64)
+        """A batch of hidden states drawn from the model, by Gibbs sampling."""
+        rows = self.settings_.get("batch", 1)
+        states = np.frombuffer(self._model.hidden_samples(rows, BURN_IN), np.float32)
+        return states.reshape(rows, -1).astype(np.float64)
 
     def gibbs(self, v: Any) -> NDArray[np.bool_]:
         """Take one step of Gibbs sampling from these rows, and return the inputs that are drawn."""
         random = vars(self).get("_random") or self.random_state_
-        hidden = drawn(
-            np.asarray(self.transform(v if np.ndim(v) != 1 else [v])), random
-        )
-        visible = drawn(
-            expit(hidden @ self.components_ + self.intercept_visible_), random
-        )
+        rows = v if np.ndim(v) != 1 else [v]
+        data, seed = self._dataset(rows), random.randint(2**31 - 1)
+        drawn = np.frombuffer(self._model.gibbs(data, seed, self._machine()), np.float32)
+        visible = drawn.reshape(np.shape(rows)[0], -1).astype(bool)
         return visible if np.ndim(v) != 1 else visible[0]
 
     def score_samples(self, X: Any) -> NDArray[np.float64]:
@@ -83,12 +70,6 @@ class BoltzmannMachine(Transformer):
         scores, messages = self._model.score(self._dataset(X), self._machine())
         warn(messages)
         return np.array(scores)
-
-
-def drawn(
-    probabilities: NDArray[Any], random: np.random.RandomState
-) -> NDArray[np.bool_]:
-    return random.uniform(size=probabilities.shape) < probabilities
 
 
 class NRBM(BoltzmannMachine, kind="nrbm"):

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use nrbm::base::{Lent, Matrix, Storage};
-use nrbm::model::Description;
 use nrbm::read::Input;
 use nrbm::table::{self, Cell, Declared, Meaning, Table, TableBuilder};
 use nrbm::{Error, Result};
@@ -16,7 +15,7 @@ use pyo3::types::{PyList, PyString};
 use crate::buffers::Borrowed;
 use crate::evaluation::questions;
 use crate::messages::{AsKeywords, from_json, raise, spelt};
-use crate::studies::Report;
+use crate::results::Report;
 use crate::work::Machine;
 
 /// A column's distinct values, or all of them if it has no codes.
@@ -159,18 +158,8 @@ impl Values {
 #[derive(Default, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Roles {
-    label: Option<String>,
-    positive: Option<String>,
-    group: Option<String>,
-    date: Option<String>,
-    text: Option<String>,
-    table: bool,
-    ignore: Vec<String>,
-    categorical: Vec<String>,
-    numeric: Vec<String>,
-    codes: Vec<String>,
-    increasing: Vec<String>,
-    decreasing: Vec<String>,
+    /// Each declared role by its name, once for each column that it lists.
+    given: Vec<(String, String)>,
     /// Scores that the models are to be compared with.
     compare: Vec<String>,
     /// A data dictionary's file, or its cells for each column.
@@ -181,12 +170,7 @@ struct Roles {
 impl Roles {
     fn into_library(self) -> Result<nrbm::Roles> {
         let mut roles = nrbm::Roles::default();
-        (roles.label, roles.positive, roles.group) = (self.label, self.positive, self.group);
-        (roles.date, roles.text, roles.table) = (self.date, self.text, self.table);
-        let lists = &mut roles.overrides;
-        (lists.ignore, lists.categorical) = (self.ignore, self.categorical);
-        (lists.numeric, lists.codes) = (self.numeric, self.codes);
-        (lists.increasing, lists.decreasing) = (self.increasing, self.decreasing);
+        self.given.iter().try_for_each(|(name, value)| roles.set(name, value))?;
         if let Some(path) = &self.dictionary {
             roles.columns = nrbm::read::dictionary::read(path)?;
         }
@@ -268,6 +252,7 @@ impl Dataset {
 
     /// How each column is read, and why.
     fn describe(&self, py: Python<'_>) -> PyResult<Report> {
-        py.detach(|| Report::plain(&Description::of_data(&self.data, &AsKeywords)?)).map_err(raise)
+        py.detach(|| Report::new(nrbm::report::Report::of_data(&self.data, &AsKeywords)?))
+            .map_err(raise)
     }
 }

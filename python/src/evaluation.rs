@@ -2,42 +2,26 @@
 
 use std::sync::Arc;
 
-use nrbm::evaluation::{Evaluation, FoldJobs, FoldOutcome, Validated};
-use nrbm::{Comparison, Questions, Result, Validation, report};
+use nrbm::evaluation::{FoldJobs, FoldOutcome, Validated};
+use nrbm::{Comparison, Questions, Result, Validation};
 use pyo3::prelude::*;
 
-use crate::messages::{joined, json, raise, spelt};
+use crate::messages::{joined, json, raise};
 use crate::model::Model;
+use crate::results::Report;
 use crate::settings::{Given, kinds, settings};
-use crate::studies::{Cohort, CohortArguments, Report};
+use crate::studies::{Cohort, CohortArguments};
 use crate::work::Machine;
 
 /// The columns of subgroups, and those of scores to compare with.
 pub(crate) type Asked = (Vec<String>, Vec<String>);
-/// The held-out predictions of a fold: its repeat, rows, classes and probabilities.
-type Fold = (usize, Vec<u32>, Vec<u32>, Vec<f32>);
-/// The report, each model's folds, and the first model of all the rows.
-type Found = (Report, Vec<Vec<Fold>>, Option<Model>);
+/// The report, and the first model of all the rows.
+type Found = (Report, Option<Model>);
 
 pub(crate) fn questions((by, compare): Asked) -> Questions {
     let mut questions = Questions::default();
     (questions.by, questions.compare, questions.describe) = (by, compare, true);
     questions
-}
-
-pub(crate) fn reported(mut evaluation: Evaluation) -> Result<Report> {
-    evaluation.warnings = spelt(&evaluation.messages);
-    Report::with_page(&evaluation, report::evaluation_html(&evaluation)?)
-}
-
-fn found(Validated { evaluation, predictions, model, .. }: Validated) -> Result<Found> {
-    let folds = predictions.into_iter().map(|folds| {
-        folds
-            .into_iter()
-            .map(|fold| (fold.repeat, fold.rows, fold.predicted, fold.probabilities))
-            .collect()
-    });
-    Ok((reported(evaluation)?, folds.collect(), model.map(Model)))
 }
 
 struct Plan {
@@ -49,8 +33,13 @@ struct Plan {
 
 impl Plan {
     fn validation(&self) -> Result<Validation<'_>> {
-        let folds = Validation::folds_for(&self.cohort.data, self.folds, self.repeats);
-        Ok(self.cohort.hold_out()?.unwrap_or(folds))
+        Validation::choose(self.cohort.hold_out()?, &self.cohort.data, self.folds, self.repeats)
+    }
+
+    fn found(&self, validated: Validated) -> Result<Found> {
+        let tested = self.cohort.test.as_ref().unwrap_or(&self.cohort.data);
+        let report = Report::new(nrbm::report::Report::of_validated(&validated, tested))?;
+        Ok((report, validated.model.map(Model)))
     }
 
     fn jobs(&self) -> Result<FoldJobs<'_>> {
@@ -82,7 +71,12 @@ impl EvaluationPlan {
     fn run_whole(&self, py: Python<'_>, machine: Machine) -> PyResult<Found> {
         let plan = Arc::clone(&self.0);
         machine.run(py, move |runtime, observer| {
-            found(plan.comparison.run(&plan.cohort.data, plan.validation()?, runtime, observer)?)
+            plan.found(plan.comparison.run(
+                &plan.cohort.data,
+                plan.validation()?,
+                runtime,
+                observer,
+            )?)
         })
     }
 
@@ -107,7 +101,7 @@ impl EvaluationPlan {
     fn finish(&self, py: Python<'_>, outcomes: Vec<String>, machine: Machine) -> PyResult<Found> {
         let plan = Arc::clone(&self.0);
         machine.run(py, move |runtime, observer| {
-            found(plan.jobs()?.finish(joined::<FoldOutcome>(&outcomes)?, runtime, observer)?)
+            plan.found(plan.jobs()?.finish(joined::<FoldOutcome>(&outcomes)?, runtime, observer)?)
         })
     }
 }

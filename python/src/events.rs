@@ -9,7 +9,8 @@ use pyo3::types::PyByteArray;
 
 use crate::buffers::floats;
 use crate::data::Columns;
-use crate::messages::{from_json, json, spelt};
+use crate::messages::{AsKeywords, from_json};
+use crate::results::Report;
 use crate::work::Machine;
 
 /// The keywords of `nrbm.features` that were given.
@@ -56,9 +57,8 @@ impl Given {
     }
 }
 
-/// The header; each row's patient and date; the numbers, row by row; the summary; and the warnings.
-type Admissions<'py> =
-    (Vec<String>, Vec<[String; 2]>, Bound<'py, PyByteArray>, String, Vec<String>);
+/// The header; each row's patient and date; the numbers, row by row; and the account of what was read.
+type Admissions<'py> = (Vec<String>, Vec<[String; 2]>, Bound<'py, PyByteArray>, Report);
 
 /// Joins tables, which come by name or as files, into one row for each admission.
 #[pyfunction]
@@ -68,7 +68,7 @@ pub(crate) fn features(
     paths: Vec<PathBuf>,
     given: String,
 ) -> PyResult<Admissions<'_>> {
-    let (header, keys, numbers, summary, warnings) = Machine::default().run(py, move |_, _| {
+    let (header, keys, numbers, report) = Machine::default().run(py, move |_, _| {
         let options = from_json::<Given>(&given)?.options()?;
         let paths = Vec::from_iter(paths.iter().map(PathBuf::as_path));
         let mut tables = read::tables(&paths, &read::ReadOptions::default())?;
@@ -82,9 +82,8 @@ pub(crate) fn features(
             numbers.extend_from_slice(row);
             Ok(())
         })?;
-        let mut summary = features.summary().clone();
-        summary.notes = spelt(&summary.messages);
-        Ok((features.header(), keys, numbers, json(&summary)?, summary.notes))
+        let report = Report::new(nrbm::report::Report::of_events(features.summary(), &AsKeywords))?;
+        Ok((features.header(), keys, numbers, report))
     })?;
-    Ok((header, keys, floats(py, &numbers)?, summary, warnings))
+    Ok((header, keys, floats(py, &numbers)?, report))
 }

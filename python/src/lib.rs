@@ -10,6 +10,7 @@ mod evaluation;
 mod events;
 mod messages;
 mod model;
+mod results;
 mod saved;
 mod settings;
 mod stability;
@@ -31,10 +32,10 @@ mod _native {
         evaluation::EvaluationPlan,
         events::features,
         model::Model,
+        results::{Report, write},
         saved::{explain_overall, update, validate},
-        settings::declared_settings,
+        settings::{declared_roles, declared_settings},
         stability::StabilityPlan,
-        studies::Report,
     };
 
     #[pymodule_export]

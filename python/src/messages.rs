@@ -1,14 +1,15 @@
 //! Errors and warnings, with settings spelled as keywords.
 
+use nrbm::dataset::{Role, RoleForm};
 use nrbm::fit::Setting;
 use nrbm::{ErrorKind, Message, Spelling};
 use pyo3::PyErr;
 use pyo3::exceptions::{PyOSError, PyValueError};
 
 /// Keywords that are not settings of a fit. Those of reading files have no place here.
-const KEYWORDS: &str = "positive columns ignore categorical numeric codes text table missing date \
+const KEYWORDS: &str = "columns missing format \
     split_date date_order test model folds repeats bootstraps shuffles top weights by compare \
-    increasing decreasing recalibrate card shape admissions admission_codes windows filter \
+     recalibrate card shape admissions admission_codes windows filter \
     min_patients end interval_bootstraps";
 const JOBS: &str =
     "predict explain transform export inspect evaluate stability features validate update parts";
@@ -19,6 +20,7 @@ impl Spelling for AsKeywords {
     fn setting(&self, name: &str, value: Option<&str>) -> Option<String> {
         let is_known = KEYWORDS.split(' ').any(|keyword| keyword == name)
             || name.ends_with("_column")
+            || Role::find(name).is_some_and(|role| role.form != RoleForm::File)
             || Setting::find(name).is_some();
         let keyword = match name {
             "range" => return Some("`predict_range()`".to_owned()),

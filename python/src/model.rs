@@ -4,24 +4,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use nrbm::base::ImageShape;
-use nrbm::core::encode::Flags;
-use nrbm::model::{Description, FlagTally, Flagged};
+use nrbm::model::{Flagged, Monitor};
 use nrbm::parts::{self, Parts};
-use nrbm::{Error, Observer, Result, Runtime, export, generative, write};
+use nrbm::report::{Listing, Receiver, RowJob};
+use nrbm::write::Guard;
+use nrbm::{Feed, Message, Observer, Result, Runtime, export, generative};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
-use serde_json::json;
 
 use crate::buffers::{floats, words};
 use crate::data::Dataset;
-use crate::messages::{json, raise, spelt};
+use crate::messages::{raise, spelt};
+use crate::results::{Report, Table};
 use crate::settings::{Given, recipe};
-use crate::studies::Report;
 use crate::work::Machine;
 
 /// Values for `numpy.frombuffer`.
 type Array<'py> = Bound<'py, PyByteArray>;
-type Ranges<'py> = ([Array<'py>; 3], Vec<Option<usize>>, Vec<String>);
 /// A result, and what the user should know about it.
 type Warned<T> = PyResult<(T, Vec<String>)>;
 
@@ -46,18 +45,30 @@ impl Model {
         })
     }
 
-    /// Sums up the unusual values and rows, as the command line does.
-    fn warnings(&self, flagged: &[Flagged], unfamiliar: &[bool]) -> Vec<String> {
-        if flagged.is_empty() && !unfamiliar.contains(&true) {
-            return Vec::new();
-        }
-        let mut tally = FlagTally::default();
-        tally.add(0, flagged);
-        tally.add_unfamiliar(unfamiliar);
-        let mut messages = tally.warnings(&self.0.column_names(), Flags::MISSING);
-        messages.extend(self.0.blank_warning(&tally));
-        spelt(&messages)
+    /// Runs a job that gives a line for each row, and gathers the lines.
+    fn tabulate(
+        &self,
+        py: Python<'_>,
+        data: &Dataset,
+        machine: &Machine,
+        job: fn(RowJob<'_>, Receiver<'_>) -> Result<Vec<Message>>,
+    ) -> Warned<Table> {
+        let (model, feed) = (Arc::clone(&self.0), Feed::Whole(Arc::clone(&data.data)));
+        machine.run_sized(py, data.size, move |runtime, _| {
+            let mut table = Table::default();
+            let warnings =
+                job(RowJob { model: &model, feed: &feed, ids: &[], runtime }, &mut |frame| {
+                    table.add(frame)
+                })?;
+            Ok((table, spelt(&warnings)))
+        })
     }
+}
+
+fn warnings_of(model: &nrbm::Model, data: &nrbm::Dataset, flagged: &[Flagged]) -> Vec<String> {
+    let mut monitor = Monitor::new(model, 0);
+    monitor.count(data, flagged);
+    spelt(&monitor.warnings())
 }
 
 #[pymethods]
@@ -118,17 +129,16 @@ impl Model {
         py.detach(|| self.0.save(&path)).map_err(raise)
     }
 
-    fn export(&self, py: Python<'_>, path: PathBuf, format: &str) -> PyResult<()> {
-        let (model, name) = (&*self.0, path.file_stem().unwrap_or_default().to_string_lossy());
-        let written = py.detach(|| match format {
-            "c99" => export::c99_files(model, &path).map(drop),
-            "c" => write::atomically(&path, |out| export::c(model, &name, out)),
-            "npz" => write::atomically(&path, |out| export::npz(model, out)),
-            _ => Err(Error::usage(
-                "end the name in .c, .h or .npz, or give `format=` as c99, c or npz",
-            )),
-        });
-        written.map_err(raise)
+    fn export(&self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> PyResult<()> {
+        let save = || {
+            export::save(
+                &self.0,
+                export::Format::choose(format, &path)?,
+                &path,
+                &mut Guard::default(),
+            )
+        };
+        py.detach(save).map(drop).map_err(raise)
     }
 
     /// The parameters, as an `.npz` file.
@@ -182,7 +192,7 @@ impl Model {
     }
 
     fn describe(&self) -> PyResult<Report> {
-        Report::plain(&Description::of_file(&self.0)).map_err(raise)
+        Report::new(nrbm::report::Report::of_file(&self.0)).map_err(raise)
     }
 
     /// Each row's class and probabilities.
@@ -192,32 +202,18 @@ impl Model {
         data: &Dataset,
         machine: Machine,
     ) -> Warned<[Array<'py>; 2]> {
-        let found = self.apply(py, data, &machine, |model, data, rows, runtime, _| {
-            model.predict(data, rows, runtime)
+        let (found, warnings) = self.apply(py, data, &machine, |model, data, _, runtime, _| {
+            let mut monitor = Monitor::new(model, data.rows());
+            Ok((monitor.predict(data, runtime)?, monitor.warnings()))
         })?;
         let arrays =
             [words(py, &found.classes, u32::to_ne_bytes)?, floats(py, &found.probabilities)?];
-        Ok((arrays, self.warnings(&found.flagged, &found.unfamiliar)))
+        Ok((arrays, spelt(&warnings)))
     }
 
-    /// Each row's class, probabilities, and lowest and highest risk; its next test; and its flags.
-    fn ranges<'py>(
-        &self,
-        py: Python<'py>,
-        data: &Dataset,
-        machine: Machine,
-    ) -> PyResult<Ranges<'py>> {
-        let (ranges, found) = self.apply(py, data, &machine, |model, data, rows, runtime, _| {
-            Ok((model.ranges(data, rows, runtime)?, model.predict(data, rows, runtime)?))
-        })?;
-        let ends = Vec::from_iter(ranges.iter().flat_map(|range| [range.low, range.high]));
-        let arrays = [
-            words(py, &found.classes, u32::to_ne_bytes)?,
-            floats(py, &found.probabilities)?,
-            floats(py, &ends)?,
-        ];
-        let next_tests = ranges.iter().map(|range| range.next_test).collect();
-        Ok((arrays, next_tests, found.flags(&self.0.column_names())))
+    /// The table of `nrbm predict --range`.
+    fn ranges(&self, py: Python<'_>, data: &Dataset, machine: Machine) -> Warned<Table> {
+        self.tabulate(py, data, &machine, |job, receive| Ok(job.predict(true, receive)?.warnings))
     }
 
     fn transform<'py>(
@@ -226,73 +222,83 @@ impl Model {
         data: &Dataset,
         machine: Machine,
     ) -> Warned<Array<'py>> {
-        let (features, flagged) =
+        let (features, warnings) =
             self.apply(py, data, &machine, |model, data, rows, runtime, _| {
                 let mut all = Vec::with_capacity(rows.len() * model.pipeline().features());
                 let flagged = model.transform_blocks(data, rows, runtime, |features| {
                     all.extend_from_slice(features);
                     Ok(())
                 })?;
-                Ok((all, flagged))
+                Ok((all, warnings_of(model, data, &flagged)))
             })?;
-        Ok((floats(py, &features)?, self.warnings(&flagged, &[])))
+        Ok((floats(py, &features)?, warnings))
     }
 
-    /// Each row's two classes; its log-odds and baseline; its contributions; and its flags.
-    fn explain<'py>(
-        &self,
-        py: Python<'py>,
-        data: &Dataset,
-        machine: Machine,
-    ) -> PyResult<([Array<'py>; 3], Vec<String>)> {
-        let found = self.apply(py, data, &machine, |model, data, rows, runtime, _| {
-            model.explain(data, rows, runtime)
-        })?;
-        let totals = found.totals.iter();
-        let classes = Vec::from_iter(
-            totals.clone().flat_map(|total| [total.class as u32, total.versus as u32]),
-        );
-        let sums = Vec::from_iter(totals.flat_map(|total| [total.log_odds, total.baseline]));
-        let arrays = [
-            words(py, &classes, u32::to_ne_bytes)?,
-            floats(py, &sums)?,
-            floats(py, &found.contributions)?,
-        ];
-        Ok((arrays, found.flags(&self.0.column_names())))
+    /// The table of `nrbm explain`.
+    fn explain(&self, py: Python<'_>, data: &Dataset, machine: Machine) -> Warned<Table> {
+        self.tabulate(py, data, &machine, |job, receive| {
+            job.explain(&[], false, receive).map(|()| Vec::new())
+        })
     }
 
     /// Each row's pseudo-log-likelihood.
     fn score(&self, py: Python<'_>, data: &Dataset, machine: Machine) -> Warned<Vec<f64>> {
-        let scores = self.apply(py, data, &machine, generative::score)?;
-        Ok((scores.pseudo_log_likelihoods, self.warnings(&scores.flagged, &[])))
+        self.apply(py, data, &machine, |model, data, rows, runtime, observer| {
+            let scores = generative::score(model, data, rows, runtime, observer)?;
+            Ok((scores.pseudo_log_likelihoods, warnings_of(model, data, &scores.flagged)))
+        })
     }
 
-    /// The units and their `top` inputs as JSON, and their tiles as PNG if the rows are pictures.
+    /// The inputs that one Gibbs step draws from each row.
+    fn gibbs<'py>(
+        &self,
+        py: Python<'py>,
+        data: &Dataset,
+        seed: u64,
+        machine: Machine,
+    ) -> PyResult<Array<'py>> {
+        let drawn = self.apply(py, data, &machine, move |model, data, _, runtime, _| {
+            generative::gibbs_step(model, data, seed, runtime)
+        })?;
+        floats(py, &drawn)
+    }
+
+    /// So many hidden states, each at the end of a chain of so many steps.
+    fn hidden_samples<'py>(
+        &self,
+        py: Python<'py>,
+        rows: usize,
+        steps: usize,
+    ) -> PyResult<Array<'py>> {
+        let (model, mut sampling) = (Arc::clone(&self.0), generative::Sampling::default());
+        (sampling.rows, sampling.steps) = (rows, steps);
+        floats(
+            py,
+            &Machine::default()
+                .run(py, move |runtime, _| generative::sample_hidden(&model, sampling, runtime))?,
+        )
+    }
+
+    /// The units and their `top` inputs, and their tiles as PNG if the rows are pictures.
     fn parts<'py>(
         &self,
         py: Python<'py>,
         top: usize,
         shape: Option<(usize, usize)>,
-    ) -> PyResult<(String, Option<Bound<'py, PyBytes>>)> {
-        let (model, shape) = (&*self.0, shape.map(|(height, width)| ImageShape { width, height }));
-        let describe = || {
-            let (parts, names) = (Parts::of(model)?, model.input_names());
-            let mut facts = json!(parts.usage());
-            let unit = |unit: &parts::Unit| {
-                let inputs = parts.top(unit, if unit.live { top } else { 0 }).into_iter();
-                let input = |(at, weight): (usize, f32)| json!({"input": names[at], "weight": write::short(weight)});
-                let mut facts = json!(unit);
-                (facts["index"], facts["top"]) = (unit.index.into(), inputs.map(input).collect());
-                facts
-            };
-            facts["units"] = parts.units().iter().map(unit).collect();
+    ) -> PyResult<(Report, Option<Bound<'py, PyBytes>>)> {
+        let (model, shape) =
+            (Arc::clone(&self.0), shape.map(|(height, width)| ImageShape { width, height }));
+        let (report, png) = Machine::default().run(py, move |runtime, _| {
+            let (parts, shape) = (Parts::of(&model)?, parts::image_shape(&model, shape)?);
+            let listing =
+                Listing { units: usize::MAX, top, is_shown: true, is_picture: shape.is_some() };
             let draw = |shape| {
                 let mut png = Vec::new();
                 parts.tiles(shape, usize::MAX)?.write_png(&mut png).map(|()| png)
             };
-            Ok((json(&facts)?, parts::image_shape(model, shape)?.map(draw).transpose()?))
-        };
-        let (facts, png) = py.detach(describe).map_err(raise)?;
-        Ok((facts, png.map(|png| PyBytes::new(py, &png))))
+            let report = nrbm::report::Report::of_parts(&parts, listing, None, runtime)?;
+            Ok((Report::new(report)?, shape.map(draw).transpose()?))
+        })?;
+        Ok((report, png.map(|png| PyBytes::new(py, &png))))
     }
 }

@@ -8,11 +8,10 @@ use nrbm::{Card, Overall};
 use pyo3::prelude::*;
 
 use crate::data::Dataset;
-use crate::evaluation::{Asked, questions, reported};
-use crate::messages::spelt;
+use crate::evaluation::{Asked, questions};
 use crate::model::Model;
+use crate::results::Report;
 use crate::settings::{Given, recipe};
-use crate::studies::Report;
 use crate::work::Machine;
 
 #[pyfunction]
@@ -25,7 +24,7 @@ pub(crate) fn validate(
 ) -> PyResult<Report> {
     let (model, data) = (Arc::clone(&model.0), Arc::clone(&data.data));
     machine.run(py, move |runtime, _| {
-        reported(nrbm::validate(&model, &data, &questions(asked), runtime)?)
+        Report::new(&nrbm::validate(&model, &data, &questions(asked), runtime)?)
     })
 }
 
@@ -39,7 +38,7 @@ pub(crate) fn explain_overall(
 ) -> PyResult<Report> {
     let (model, data) = (Arc::clone(&model.0), Arc::clone(&data.data));
     machine.run(py, move |runtime, _| {
-        Report::plain(&Overall::new(&model, &data, &data.all_rows(), curves, runtime)?)
+        Report::new(&Overall::new(&model, &data, &data.all_rows(), curves, runtime)?)
     })
 }
 
@@ -78,9 +77,9 @@ pub(crate) fn update(
         (update.recalibrate, update.threshold) =
             (recalibrate, recipe("classrbm", &given)?.threshold);
         update.card = card.map(CardSource::card).transpose()?;
-        let mut updated = nrbm::update(&model, data.as_deref(), &update, runtime)?;
-        updated.warnings = spelt(&updated.messages);
-        let report = Report::plain(&updated)?;
+        let updated = nrbm::update(&model, data.as_deref(), &update, runtime)?;
+
+        let report = Report::new(&updated)?;
         Ok((Model(updated.model.into()), report))
     })
 }

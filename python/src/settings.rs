@@ -1,5 +1,6 @@
-//! The declared settings, from which Python makes its keywords.
+//! The declared settings and roles, from which Python makes its keywords.
 
+use nrbm::dataset::Role;
 use nrbm::fit::Setting;
 use nrbm::{ModelKind, Recipe, Result};
 use pyo3::prelude::*;
@@ -20,14 +21,21 @@ pub(crate) fn declared_settings(kind: Option<&str>) -> PyResult<Vec<(String, Str
     Ok(taken.map(|setting| (setting.key(), help(setting))).collect())
 }
 
+/// Each role's name, the form of its value, its help, and whether it is about the labels.
+#[pyfunction]
+pub(crate) fn declared_roles() -> Vec<(&'static str, String, &'static str, bool)> {
+    let describe =
+        |role: &Role| (role.name, format!("{:?}", role.form), role.help, role.is_of_labels);
+    Role::all().iter().map(describe).collect()
+}
+
 /// A recipe whose kind is still to be chosen.
 pub(crate) fn settings(given: &Given) -> Result<Recipe> {
-    let mut recipe = Recipe::default();
-    given.iter().try_for_each(|(name, value)| recipe.set(name, value)).map(|()| recipe)
+    Recipe::of_settings(given.iter().map(|(name, value)| (&**name, value.into())))
 }
 
 pub(crate) fn recipe(kind: &str, given: &Given) -> Result<Recipe> {
-    Ok(settings(given)?.for_kinds(&[kind.parse()?])?.swap_remove(0))
+    settings(given)?.for_kind(kind.parse()?)
 }
 
 pub(crate) fn kinds(names: &[String]) -> Result<Vec<ModelKind>> {

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use nrbm::stability::{self, ALL_PIPELINES, Options, Outcome, Stability, Study, Weights};
-use nrbm::{Error, Recipe, Result, report};
+use nrbm::stability::{self, ALL_PIPELINES, Options, Outcome, Stability, Study};
+use nrbm::{Recipe, Result};
 use pyo3::prelude::*;
 
-use crate::messages::{from_json, joined, json, raise, spelt};
+use crate::messages::{from_json, joined, json, raise};
 use crate::model::Model;
+use crate::results::Report;
 use crate::settings::{Given, kinds, settings};
-use crate::studies::{Cohort, CohortArguments, Report};
+use crate::studies::{Cohort, CohortArguments};
 use crate::work::Machine;
 
 /// The keywords of `nrbm.stability`.
@@ -31,12 +32,7 @@ impl Asked {
             self.interval_bootstraps.unwrap_or(options.interval_bootstraps);
         options.shuffles = self.shuffles.unwrap_or(options.shuffles);
         options.top = self.top;
-        options.weights = match self.weights.as_deref() {
-            None => options.weights,
-            Some("paper") => Weights::Paper,
-            Some("slope") => Weights::Slope,
-            Some(_) => return Err(Error::usage("`weights=` takes paper or slope")),
-        };
+        options.weights = self.weights.map_or(Ok(options.weights), |name| name.parse())?;
         options.check().map(|()| options)
     }
 }
@@ -44,9 +40,8 @@ impl Asked {
 /// The report, and each pipeline's averaged model.
 type Found = (Report, Vec<Model>);
 
-fn found(mut study: Stability) -> Result<Found> {
-    study.warnings = spelt(&study.messages);
-    let report = Report::with_page(&study, report::stability_html(&study)?)?;
+fn found(study: Stability) -> Result<Found> {
+    let report = Report::new(&study)?;
     Ok((report, study.models.into_iter().map(|one| Model(one.model.into())).collect()))
 }
 

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::Parser;
+use nrbm::write::Content;
 use nrbm::{Error, Result};
 
+use crate::invocation::Invocation;
 use crate::output;
 
 /// The built-in data, and the names that it is written under.
@@ -50,7 +51,7 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
         // Commands are built from this path, and must not mistake it for a flag.
         let folder = if self.output.starts_with('-') {
             PathBuf::from(".").join(&self.output)
@@ -60,7 +61,7 @@ impl Demo {
         std::fs::create_dir_all(&folder)
             .map_err(|error| Error::from(error).in_file(folder.display()))?;
         for (name, bytes) in FILES {
-            nrbm::write::atomically(&folder.join(name), |out| Ok(out.write_all(bytes)?))?;
+            job.guard.file(&folder.join(name), Content::Copy)?.save(bytes)?;
         }
         let place = |word: &str| {
             word.strip_prefix('@')
@@ -70,12 +71,11 @@ impl Demo {
             output::say(format_args!("# {heading}\n"))?;
             for command in *commands {
                 let words: Vec<String> = command.split(' ').map(place).collect();
-                let line = output::command_line(&words);
-                output::say(format_args!("$ {line}"))?;
-                output::set_command(line);
-                let parsed =
-                    crate::Cli::try_parse_from(["nrbm".to_owned()].into_iter().chain(words));
-                parsed.map_err(|error| Error::usage(error.to_string()))?.command.run()?;
+                output::say(format_args!("$ {}", output::command_line(&words)))?;
+                let parsed = crate::parse(&Vec::from_iter(words.into_iter().map(Into::into)));
+                let (command, mut own, _) =
+                    parsed.map_err(|error| Error::usage(error.to_string()))?;
+                command.run(&mut own)?;
                 output::say("")?;
             }
         }

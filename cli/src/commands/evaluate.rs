@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
+use nrbm::report::Report;
+use nrbm::write::Content;
 use nrbm::{Comparison, Error, ModelKind, Result, Validation};
 
 use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags, QuestionFlags};
+use crate::invocation::{Invocation, OutputPath};
 use crate::output;
 use crate::watch::{self, Keeper, Watch};
 
@@ -22,20 +25,20 @@ pub struct Evaluate {
     /// A table or matrix with labels; - is standard input
     data: PathBuf,
     /// The models to compare on the same folds [default: classrbm]; lasso and net are added as yardsticks
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::evaluated_kind())]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::model_kind(|kind| kind != ModelKind::Univariate))]
     model: Vec<ModelKind>,
     /// Do not add the yardsticks, lasso and net
     #[arg(long)]
     no_lasso: bool,
     /// Write a self-contained HTML report
     #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
     /// Also train the first model on all of DATA, and save it
     #[arg(short, long, value_name = "MODEL")]
-    output: Option<PathBuf>,
+    output: Option<OutputPath>,
     /// Write every held-out prediction, with its row and fold, as CSV
     #[arg(long, value_name = "FILE")]
-    predictions: Option<PathBuf>,
+    predictions: Option<OutputPath>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -58,60 +61,43 @@ pub struct Evaluate {
 }
 
 impl Evaluate {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
         let comparison = Comparison::new(&self.learning.settings()?, &self.model, !self.no_lasso)?;
-        let questions = self.questions.questions(self.report.is_some());
-        let runtime = self.machine.runtime()?;
-        if self.output.is_some() && ModelKind::NEAREST_NEIGHBOURS.contains(&comparison.first().kind)
-        {
+        let (questions, runtime) =
+            (self.questions.questions(self.report.is_some()), self.machine.runtime()?);
+        if self.output.is_some() && !comparison.first().kind.can_be_saved() {
             return Err(Error::usage(
                 "nearest neighbours need their training rows, so -o cannot save them",
             ));
         }
-        output::check_each(
-            &[&self.report, &self.output, &self.predictions],
-            &self.hold_out.inputs(&self.data, &self.flags),
-        )?;
-        output::check_kind(
-            self.report.as_deref(),
-            "HTML",
-            &["pdf", "docx", "xlsx", "json", "csv"],
-        )?;
+        let page = job.guard.optional(self.report.as_deref(), Content::Html)?;
+        let predictions = job.guard.optional(self.predictions.as_deref(), Content::Csv)?;
+        let saved = job.guard.optional(self.output.as_deref(), Content::Model)?;
+
         let mut data = self.flags.open(&self.data)?;
         questions.reserve(&mut data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
-        let validation = self.hold_out.validation(test.as_ref())?.unwrap_or(Validation::folds_for(
+        let validation = Validation::choose(
+            self.hold_out.validation(test.as_ref())?,
             &data,
             self.folds,
             self.repeats,
-        ));
-        let (comparison, watch) = (comparison.asking(questions), Watch::new());
-        let mut validated = comparison.run(&data, validation, &runtime, &watch)?;
-        watch.clear();
-        validated.evaluation.warnings = output::spelt(&validated.evaluation.messages);
-        validated.evaluation.command = Some(output::this_command());
-        if let Some(path) = &self.report {
-            let page = nrbm::report::evaluation_html(&validated.evaluation)?;
-            output::write(Some(path), |out| Ok(out.write_all(page.as_bytes())?))?;
-        }
-        if let Some(path) = &self.predictions {
-            output::write(Some(path), |out| {
-                validated.write_csv(test.as_ref().unwrap_or(&data), out)
-            })?;
-        }
-        if let (Some(path), Some(model)) = (&self.output, &validated.model) {
-            watch::save(model, path)?;
-        } else if let Some(path) = &self.output {
+        )?;
+        let comparison = comparison.asking(questions);
+        let validated = comparison.run(&data, validation, &runtime, &Watch::new())?;
+
+        let mut report = Report::of_validated(&validated, test.as_ref().unwrap_or(&data));
+        job.publish(&mut report, page.as_ref())?;
+        predictions
+            .map_or(Ok(()), |file| output::table(&file, &report, "predictions", &runtime))?;
+        if let (Some(file), Some(model)) = (&saved, &validated.model) {
+            watch::save(model, file)?;
+        } else if let Some(path) = self.output.as_deref() {
             // The files above are written first, so that stopping this fit does not cost the evaluation.
             let keeper = Keeper::new(path);
             let fit = nrbm::fit(&data, &data.all_rows(), comparison.first(), &runtime, &keeper)?;
             keeper.save(&fit)?;
         }
-        output::warn(&validated.evaluation.messages);
-        if self.json {
-            output::json(&validated.evaluation)
-        } else {
-            output::say(&validated.evaluation)
-        }
+        output::result(&report, self.json)
     }
 }

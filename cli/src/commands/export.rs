@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use nrbm::{Model, Result, export};
+use nrbm::export::{self, Format};
+use nrbm::{Model, Result};
 
+use crate::invocation::{Invocation, OutputPath};
 use crate::output;
 
 /// Write a model in a form that other tools read
@@ -14,43 +16,25 @@ use crate::output;
 pub struct Export {
     /// The model file
     model: PathBuf,
-    /// The form to write
-    #[arg(long)]
-    format: Format,
+    /// npz: NumPy arrays, such that the hidden posterior is sigmoid(hidden_bias + v @ weights).
+    /// c: a header that holds the model for libnrbm; its identifiers start with the file's name.
+    /// c99: a classifier as plain C that needs no library, in NAME.c and NAME.h
+    #[arg(long, value_parser = Format::NAMES.map(|format| format.1))]
+    format: String,
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// NumPy arrays, such that the hidden posterior is sigmoid(hidden_bias + v @ weights)
-    Npz,
-    /// A C header that holds the model for libnrbm; its identifiers start with the file's name
-    C,
-    /// A classifier as plain C that needs no library: NAME.c and NAME.h
-    C99,
+    output: OutputPath,
 }
 
 impl Export {
-    pub fn run(self) -> Result<()> {
-        output::check(Some(&self.output), &[&self.model])?;
-        let model = Model::load(&self.model)?;
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
+        let (format, model) =
+            (Format::choose(Some(&self.format), &self.output)?, Model::load(&self.model)?);
         output::warn(model.unfinished_warning().as_slice());
-        let name = self.output.file_stem().unwrap_or_default().to_string_lossy();
-        match self.format {
-            Format::Npz => output::write(Some(&self.output), |out| export::npz(&model, out)),
-            Format::C => output::write(Some(&self.output), |out| export::c(&model, &name, out)),
-            Format::C99 => {
-                for path in export::PlainC::paths(&self.output)? {
-                    output::check(Some(&path), &[&self.model])?;
-                }
-                let bytes = export::c99_files(&model, &self.output)?.table_bytes;
-                output::tell(format_args!(
-                    "wrote {name}.c and {name}.h, with {bytes} bytes of tables"
-                ));
-                Ok(())
-            }
+        if let Some(bytes) = export::save(&model, format, &self.output, &mut job.guard)? {
+            let name = self.output.file_stem().unwrap_or_default().display();
+            output::tell(format_args!("wrote {name}.c and {name}.h, with {bytes} bytes of tables"));
         }
+        Ok(())
     }
 }

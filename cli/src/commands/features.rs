@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use nrbm::dates::{self, DateOrder};
-use nrbm::events::{self, Kernel, Options, Summary, Window};
+use nrbm::events::{self, Kernel, Options, Window};
+use nrbm::report::Report;
+use nrbm::write::Content;
 use nrbm::{Error, Result, read};
 
 use crate::flags::{self, ReadFlags};
-use crate::output;
+use crate::invocation::{Invocation, OutputPath};
+use crate::output::{self, AsFlags};
 
 /// Turn dated events into one row per admission, with readmission labels
 #[derive(clap::Args)]
@@ -25,7 +28,7 @@ pub struct Features {
     events: Vec<PathBuf>,
     /// Write the rows here, as CSV [default: standard output]
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    output: Option<OutputPath>,
     /// Print the account of what was read as JSON
     #[arg(long, requires = "output")]
     json: bool,
@@ -87,32 +90,25 @@ column_flags! {
 }
 
 impl Features {
-    pub fn run(self) -> Result<()> {
-        let (options, target) = (self.options()?, self.output.as_deref());
-        if self.json && output::file(target).is_none() {
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
+        let options = self.options()?;
+        let named = self.admissions.iter().map(Path::new).filter(|path| path.is_file());
+        let paths: Vec<&Path> = self.events.iter().map(PathBuf::as_path).chain(named).collect();
+        let tables = read::tables(&paths, &self.read.options())?;
+        // A folder's files are known only now.
+        paths
+            .into_iter()
+            .chain(tables.iter().map(|table| Path::new(table.name())))
+            .for_each(|path| job.guard.reads(path));
+        let file = job.guard.output(self.output.as_deref(), Content::Csv)?;
+        if self.json && file.path().is_none() {
             return Err(Error::usage(
                 "--json takes standard output, so give -o a file for the rows",
             ));
         }
-        let named = self.admissions.iter().map(Path::new).filter(|path| path.is_file());
-        let paths: Vec<&Path> = self.events.iter().map(PathBuf::as_path).chain(named).collect();
-        output::check(target, &paths)?;
-        let tables = read::tables(&paths, &self.read.options())?;
-        // A folder's files are known only now.
-        output::check(
-            target,
-            &tables.iter().map(|table| Path::new(table.name())).collect::<Vec<_>>(),
-        )?;
         let features = events::features(&tables, &options)?;
-        output::write(target, |out| features.write_csv(out))?;
-        let mut summary = features.summary().clone();
-        summary.notes = output::spelt(&summary.messages);
-        output::warn(&summary.messages);
-        if self.json {
-            return output::json(&summary);
-        }
-        account(&summary).into_iter().for_each(output::tell);
-        Ok(())
+        output::write(&file, |out| features.write_csv(out))?;
+        output::aside(&Report::of_events(features.summary(), &AsFlags), self.json)
     }
 
     fn options(&self) -> Result<Options> {
@@ -130,24 +126,4 @@ impl Features {
         self.columns.fill(&mut options.columns);
         Ok(options)
     }
-}
-
-fn account(summary: &Summary) -> Vec<String> {
-    let files = summary.files.iter().map(|file| {
-        let columns: Vec<String> =
-            file.columns.iter().map(|(role, name)| format!("{role} `{name}`")).collect();
-        format!("{}: {} rows of {}; {}", file.name, file.rows, file.content, columns.join(", "))
-    });
-    let Summary { rows, patients, features, codes_kept, codes_dropped, end, .. } = summary;
-    let totals = format!(
-        "{rows} rows of {patients} patients up to {end}; {features} features from {codes_kept} codes, \
-         with {codes_dropped} rarer codes left out"
-    );
-    let labels = summary.labels.iter().map(|label| {
-        format!(
-            "{}: {} yes, {} no; empty for {} deaths and {} rows too near the end",
-            label.name, label.readmitted, label.not_readmitted, label.died, label.records_end
-        )
-    });
-    files.chain([totals]).chain(labels).collect()
 }

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use nrbm::model::Description;
+use nrbm::report::Report;
+use nrbm::write::Content;
 use nrbm::{Model, Result};
 
 use crate::flags::DataFlags;
+use crate::invocation::{Invocation, OutputPath};
 use crate::output;
 
 /// Show what a model or data file holds, and how its columns are read
@@ -18,7 +20,7 @@ pub struct Inspect {
     file: PathBuf,
     /// Write what each column is taken to mean as CSV, to edit and hand back with --columns
     #[arg(long, value_name = "FILE")]
-    dictionary: Option<PathBuf>,
+    dictionary: Option<OutputPath>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -27,26 +29,27 @@ pub struct Inspect {
 }
 
 impl Inspect {
-    pub fn run(self) -> Result<()> {
-        let is_model =
-            Model::is_model_file(&self.file) || output::has_extension(&self.file, "nrbm");
-        let written = self.dictionary.as_deref();
-        output::check(written, &self.flags.inputs(&[&self.file]))?;
-        output::check_kind(written, "CSV", &["xlsx", "xls", "ods", "json"])?;
-        let (description, meanings) = if is_model {
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
+        let dictionary = self
+            .dictionary
+            .as_deref()
+            .map(|path| job.guard.output(Some(path), Content::Csv))
+            .transpose()?;
+        let is_named_so =
+            self.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("nrbm"));
+        let (report, meanings) = if is_named_so || Model::is_model_file(&self.file) {
             let model = Model::load(&self.file)?;
-            (Description::of_file(&model), Ok(model.meanings()))
+            (Report::of_file(&model), Ok(model.meanings()))
         } else {
             let data = self.flags.open(&self.file)?;
-            (Description::of_data(&data, &output::AsFlags)?, data.meanings())
+            (Report::of_data(&data, &output::AsFlags)?, data.meanings())
         };
-        if written.is_some() {
-            output::write(written, |out| nrbm::read::dictionary::write(&meanings?, out))?;
+        if let Some(file) = dictionary {
+            output::write(&file, |out| nrbm::read::dictionary::write(&meanings?, out))?;
+            if file.path().is_none() {
+                return Ok(());
+            }
         }
-        if written != output::file(written) {
-            Ok(())
-        } else {
-            output::result(&description, self.json)
-        }
+        output::summary(&report, self.json)
     }
 }

@@ -1,10 +1,11 @@
 //! `nrbm map`.
 
 use nrbm::map::{MAX_CLASSES, Settings};
-use nrbm::write::CsvWriter;
+use nrbm::write::Content;
 use nrbm::{Error, Result};
 
 use super::rows::RowFlags;
+use crate::invocation::Invocation;
 use crate::{flags, output};
 
 /// Lay rows out in two dimensions by t-SNE of their features, marked by label
@@ -34,13 +35,14 @@ pub struct Map {
 }
 
 impl Map {
-    pub fn run(self) -> Result<()> {
-        output::check_svg(self.rows.output())?;
-        let (model, feed, runtime) = self.rows.feed(None)?;
-        let data = feed.sample();
-        let (ids, labels) = (self.rows.id_columns(data)?, data.labels());
-        let drawn = self.rows.output().is_some_and(|path| output::has_extension(path, "svg"));
-        if drawn && labels.is_some_and(|labels| labels.classes().len() > MAX_CLASSES) {
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
+        let content =
+            Content::chosen_by(self.rows.output.as_deref(), &[Content::Csv, Content::Svg]);
+        let opened = self.rows.open(job, content, None)?;
+        let (data, file) = (opened.feed.sample(), &opened.file);
+        if content == Content::Svg
+            && data.labels().is_some_and(|labels| labels.classes().len() > MAX_CLASSES)
+        {
             return Err(Error::usage(format!(
                 "a picture tells at most {MAX_CLASSES} classes apart; write the places as CSV"
             )));
@@ -48,37 +50,12 @@ impl Map {
         let mut settings = Settings::default();
         (settings.rows, settings.perplexity) = (self.most, self.perplexity);
         (settings.steps, settings.seed) = (self.steps, self.seed);
-        let map = nrbm::map::map(&model, data, settings, &runtime)?;
-        if map.rows.len() < data.rows() {
-            output::tell(format_args!(
-                "placed {} of {} rows; --most changes that",
-                map.rows.len(),
-                data.rows()
-            ));
+        let map = nrbm::map::map(&opened.model, data, settings, &opened.runtime)?;
+        let report = opened.job().places(&map)?;
+        output::messages(&report);
+        match content {
+            Content::Svg => output::save(file, map.chart(data)?),
+            _ => output::table(file, &report, "places", &opened.runtime),
         }
-        output::write(self.rows.output(), |out| {
-            if drawn {
-                return Ok(out.write_all(map.chart(data)?.as_bytes())?);
-            }
-            let mut csv = CsvWriter::new(out);
-            csv.row(
-                ids.iter()
-                    .map(|column| column.name())
-                    .chain(["row", "x", "y"])
-                    .chain(labels.map(|_| "label")),
-            )?;
-            map.rows.iter().zip(&map.points).try_for_each(|(&row, point)| {
-                ids.iter().for_each(|column| csv.text(column.text(row as usize)));
-                csv.text(&(row + 1).to_string());
-                point.iter().for_each(|&place| csv.number(place as f32));
-                if let Some(labels) = labels {
-                    csv.text(
-                        labels.values()[row as usize]
-                            .map_or("", |class| &labels.classes()[class as usize]),
-                    );
-                }
-                csv.end_row()
-            })
-        })
     }
 }

@@ -23,6 +23,9 @@ mod validate;
 
 use clap::CommandFactory;
 use nrbm::Result;
+use nrbm::write::Content;
+
+use crate::invocation::Invocation;
 
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant)] // There is only ever one.
@@ -56,31 +59,31 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
         match self {
-            Self::Demo(command) => command.run(),
+            Self::Demo(command) => command.run(job),
             Self::Bench(command) => command.run(),
-            Self::Train(command) => command.run(),
-            Self::Evaluate(command) => command.run(),
-            Self::Validate(command) => command.run(),
-            Self::Update(command) => command.run(),
-            Self::Stability(command) => command.run(),
-            Self::Features(command) => command.run(),
-            Self::Predict(command) => command.run(),
-            Self::Explain(command) => command.run(),
-            Self::Transform(command) => command.run(),
-            Self::Parts(command) => command.run(),
-            Self::Dimension(command) => command.run(),
-            Self::Prune(command) => command.run(),
-            Self::Map(command) => command.run(),
-            Self::Sample(command) => command.run(),
-            Self::Score(command) => command.run(),
-            Self::Inspect(command) => command.run(),
-            Self::Export(command) => command.run(),
+            Self::Train(command) => command.run(job),
+            Self::Evaluate(command) => command.run(job),
+            Self::Validate(command) => command.run(job),
+            Self::Update(command) => command.run(job),
+            Self::Stability(command) => command.run(job),
+            Self::Features(command) => command.run(job),
+            Self::Predict(command) => command.run(job),
+            Self::Explain(command) => command.run(job),
+            Self::Transform(command) => command.run(job),
+            Self::Parts(command) => command.run(job),
+            Self::Dimension(command) => command.run(job),
+            Self::Prune(command) => command.run(job),
+            Self::Map(command) => command.run(job),
+            Self::Sample(command) => command.run(job),
+            Self::Score(command) => command.run(job),
+            Self::Inspect(command) => command.run(job),
+            Self::Export(command) => command.run(job),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut crate::Cli::command(), "nrbm", &mut script);
-                crate::output::write(None, |out| Ok(out.write_all(&script)?))
+                job.guard.output(None, Content::Text)?.save(script)
             }
         }
     }

@@ -1,17 +1,13 @@
 //! `nrbm predict`.
 
 use nrbm::Result;
-use nrbm::core::RiskRange;
-use nrbm::core::encode::Flags;
-use nrbm::model::FlagTally;
-use nrbm::write::{CsvWriter, short};
-use serde_json::json;
+use nrbm::report::Receiver;
+use nrbm::write::Content;
 
-use super::rows::{RowFlags, id_map};
+use super::rows::RowFlags;
 use crate::flags::MemoryFlag;
-use crate::output::{self, JsonRows};
-
-const RANGE_HEADERS: [&str; 3] = ["p_low", "p_high", "next_test"];
+use crate::invocation::Invocation;
+use crate::output;
 
 /// Predict each row's class and probabilities, as CSV
 #[derive(clap::Args)]
@@ -38,73 +34,18 @@ pub struct Predict {
 }
 
 impl Predict {
-    pub fn run(self) -> Result<()> {
-        let (model, data, runtime) = self.rows.feed(self.budget.memory)?;
-        if self.range {
-            model.check_ranges()?;
-        }
-        let (classes, columns) = (model.class_names(), model.column_names());
-        let (mut tally, mut json) =
-            (FlagTally::default(), JsonRows::new(&[("classes", json!(classes))]));
-        let mut shift = nrbm::ShiftTally::new(&model);
-        output::write(self.rows.output(), |out| {
-            data.for_each_block(&model, |first, block| {
-                let ids = self.rows.id_columns(block)?;
-                let predictions = shift.predict(block, &block.all_rows(), &runtime)?;
-                tally.add(first, &predictions.flagged);
-                tally.add_unfamiliar(&predictions.unfamiliar);
-                let ranges = match self.range {
-                    true => model.ranges(block, &block.all_rows(), &runtime)?,
-                    false => Vec::new(),
-                };
-                let next_test = |range: &RiskRange| range.next_test.map(|at| columns[at].as_str());
-                let answer = |row: usize| {
-                    let (class, count) = (classes[predictions.classes[row] as usize], classes.len());
-                    let probabilities = &predictions.probabilities[row * count..][..count];
-                    (class, probabilities, predictions.flags_of(row, &columns))
-                };
-                if self.json {
-                    return (0..predictions.classes.len()).try_for_each(|row| {
-                        let (class, probabilities, flags) = answer(row);
-                        let probabilities: Vec<_> = probabilities.iter().copied().map(short).collect();
-                        let id = id_map(&ids, row);
-                        let mut answer = json!({
-                            "id": id, "prediction": class, "probabilities": probabilities, "flags": flags,
-                        });
-                        if let Some(range) = ranges.get(row) {
-                            answer["p_low"] = json!(short(range.low));
-                            answer["p_high"] = json!(short(range.high));
-                            answer["next_test"] = json!(next_test(range));
-                        }
-                        json.push(out, &answer)
-                    });
-                }
-                let mut csv = CsvWriter::new(out);
-                if first == 0 {
-                    ids.iter().for_each(|column| csv.text(column.name()));
-                    csv.text("prediction");
-                    classes.iter().for_each(|class| csv.text(&format!("p_{class}")));
-                    RANGE_HEADERS.iter().filter(|_| self.range).for_each(|name| csv.text(name));
-                    csv.row(["flags"])?;
-                }
-                csv.rows(predictions.classes.len(), &runtime, |csv, row| {
-                    let (class, probabilities, flags) = answer(row);
-                    ids.iter().for_each(|column| csv.text(column.text(row)));
-                    csv.text(class);
-                    probabilities.iter().for_each(|&probability| csv.number(probability));
-                    if let Some(range) = ranges.get(row) {
-                        csv.number(range.low);
-                        csv.number(range.high);
-                        csv.text(next_test(range).unwrap_or_default());
-                    }
-                    csv.row([flags])
-                })
-            })?;
-            if self.json { json.finish(out) } else { Ok(()) }
-        })?;
-        output::warn(&shift.warnings());
-        output::warn(&tally.warnings(&columns, Flags::MISSING));
-        output::warn(model.blank_warning(&tally).as_slice());
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
+        let opened = self.rows.open(job, Content::Csv, self.budget.memory)?;
+        let predict = |receive: Receiver<'_>| opened.job().predict(self.range, receive);
+        let report = match self.json {
+            true => output::json_rows(
+                &opened.file,
+                &[("classes", opened.model.class_names().into())],
+                predict,
+            )?,
+            false => output::csv_rows(&opened.file, &opened.runtime, predict)?,
+        };
+        output::messages(&report);
         Ok(())
     }
 }

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use nrbm::model::Description;
+use nrbm::report::Report;
+use nrbm::write::Content;
 use nrbm::{Model, Result};
 
 use crate::flags::{DataFlags, MachineFlags};
+use crate::invocation::{Invocation, OutputPath};
 use crate::output;
 
 /// Remove an RBM's or NRBM's dead units, and report the change in its reconstructions
@@ -22,7 +24,7 @@ pub struct Prune {
     data: PathBuf,
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
-    output: PathBuf,
+    output: OutputPath,
     /// Print JSON, which also lists the units kept
     #[arg(long)]
     json: bool,
@@ -33,37 +35,15 @@ pub struct Prune {
 }
 
 impl Prune {
-    pub fn run(self) -> Result<()> {
-        output::check_each(
-            &[&Some(self.output.clone())],
-            &self.flags.inputs(&[&self.model, &self.data]),
-        )?;
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
+        let file = job.guard.file(&self.output, Content::Model)?;
         let (runtime, model) = (self.machine.runtime()?, Model::load(&self.model)?);
         let feed = self.flags.feed(Some(&model), &self.data, None, &runtime)?;
-        let data = feed.sample();
-        let pruned = nrbm::dimension::prune(&model, data, &data.all_rows(), &runtime)?;
-        crate::watch::save(&pruned.model, &self.output)?;
-
-        let mut summary = Description::default();
-        for (name, count) in [
-            ("hidden_before", model.pipeline().features()),
-            ("hidden_after", pruned.kept.len()),
-            ("bytes_before", model.bytes().len()),
-            ("bytes_after", pruned.model.bytes().len()),
-        ] {
-            summary.add(name, count, count);
-        }
-        for (name, change) in
-            [("mean_change", pruned.mean_change), ("largest_change", pruned.largest_change)]
-        {
-            summary.add(name, change, format!("{change:.6} of a reconstructed input"));
-        }
-        summary.add("saved", self.output.display().to_string(), self.output.display());
-        if self.json {
-            let names: Vec<String> =
-                pruned.kept.iter().map(|unit| format!("h{}", unit + 1)).collect();
-            summary.add("kept", names, "");
-        }
-        output::result(&summary, self.json)
+        let pruned =
+            nrbm::dimension::prune(&model, feed.sample(), &feed.sample().all_rows(), &runtime)?;
+        crate::watch::save(&pruned.model, &file)?;
+        let mut report = Report::of_pruning(&model, &pruned);
+        report.state("saved", self.output.display().to_string());
+        output::result(&report, self.json)
     }
 }

@@ -1,13 +1,13 @@
-//! What `predict`, `explain`, `transform` and `score` share: a model, its data, and per-row columns.
+//! What `predict`, `explain`, `transform` and `score` share: a model, its rows, and a file for the results.
 
 use std::path::{Path, PathBuf};
 
-use nrbm::table::Column;
-use nrbm::{Dataset, Error, Feed, Model, Result, Runtime};
-use serde_json::{Map, Value};
+use nrbm::report::RowJob;
+use nrbm::write::{Content, Output};
+use nrbm::{Error, Feed, Model, Result, Runtime};
 
 use crate::flags::{DataFlags, MachineFlags};
-use crate::output;
+use crate::invocation::{Invocation, OutputPath};
 
 #[derive(clap::Args)]
 pub struct RowFlags {
@@ -17,7 +17,7 @@ pub struct RowFlags {
     data: PathBuf,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<OutputPath>,
     /// Columns to copy to the front of each result row, such as the patient's id, or `file` for a folder
     #[arg(long, value_name = "A,B")]
     id: Vec<String>,
@@ -27,26 +27,33 @@ pub struct RowFlags {
     machine: MachineFlags,
 }
 
+/// What those flags resolve to.
+pub struct Opened {
+    pub model: Model,
+    pub feed: Feed,
+    pub runtime: Runtime,
+    pub file: Output,
+    ids: Vec<String>,
+}
+
 impl RowFlags {
-    pub fn feed(&self, memory: Option<usize>) -> Result<(Model, Feed, Runtime)> {
-        let runtime = self.machine.runtime()?;
-        output::check(self.output(), &self.flags.inputs(&[&self.model, &self.data]))?;
-        output::check_kind(
-            self.output(),
-            "a table of text or numbers",
-            &["xlsx", "xls", "json", "html", "pdf", "png"],
-        )?;
+    pub fn open(
+        self,
+        job: &mut Invocation,
+        content: Content,
+        memory: Option<usize>,
+    ) -> Result<Opened> {
+        let (runtime, file) =
+            (self.machine.runtime()?, job.guard.output(self.output.as_deref(), content)?);
         let model = load_model(&self.model, &self.data)?;
-        let data = self.flags.feed(Some(&model), &self.data, memory, &runtime)?;
-        Ok((model, data, runtime))
+        let feed = self.flags.feed(Some(&model), &self.data, memory, &runtime)?;
+        Ok(Opened { model, feed, runtime, file, ids: self.id })
     }
+}
 
-    pub fn output(&self) -> Option<&Path> {
-        output::file(self.output.as_deref())
-    }
-
-    pub fn id_columns<'a>(&self, data: &'a Dataset) -> Result<Vec<&'a Column>> {
-        Ok(self.id.iter().map(|names| data.id_columns(names)).collect::<Result<Vec<_>>>()?.concat())
+impl Opened {
+    pub fn job(&self) -> RowJob<'_> {
+        RowJob { model: &self.model, feed: &self.feed, ids: &self.ids, runtime: &self.runtime }
     }
 }
 
@@ -55,9 +62,4 @@ pub fn load_model(model: &Path, data: &Path) -> Result<Model> {
         return Err(Error::usage("the model comes first, then the data"));
     }
     Model::load(model)
-}
-
-/// A row's ids, for JSON.
-pub fn id_map(ids: &[&Column], row: usize) -> Map<String, Value> {
-    ids.iter().map(|column| (column.name().to_owned(), column.text(row).into())).collect()
 }

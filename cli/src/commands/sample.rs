@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use nrbm::base::ImageShape;
 use nrbm::generative::{self, Sampling};
 use nrbm::parts::{self, Picture};
-use nrbm::write::{MatrixFormat, MatrixWriter};
+use nrbm::write::{Content, MatrixFormat, MatrixWriter};
 use nrbm::{Error, Model, Result};
 
 use crate::flags::{self, MachineFlags};
+use crate::invocation::{Invocation, OutputPath};
 use crate::output;
 use crate::watch::Watch;
 
@@ -26,7 +27,7 @@ pub struct Sample {
     model: PathBuf,
     /// The file to write: .png, .npy, .svm or CSV [default: CSV on standard output]
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    output: Option<OutputPath>,
     /// The rows to draw
     #[arg(short = 'n', long, value_name = "N", default_value_t = Sampling::default().rows, value_parser = flags::count)]
     count: usize,
@@ -47,25 +48,27 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn run(self) -> Result<()> {
-        let path = output::file(self.output.as_deref());
-        output::check(path, &[&self.model])?;
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
+        let content = Content::chosen_by(
+            self.output.as_deref(),
+            &[Content::Csv, Content::Npy, Content::Svmlight, Content::Png],
+        );
+        let file = job.guard.output(self.output.as_deref(), content)?;
         let (runtime, model) = (self.machine.runtime()?, Model::load(&self.model)?);
         let unknown =
             || Error::usage("the model's rows are not known to be pictures; give --shape WxH");
         let shape = parts::image_shape(&model, self.shape)?;
-        let drawn = path.filter(|path| output::has_extension(path, "png"));
-        let shape = drawn.map(|_| shape.ok_or_else(unknown)).transpose()?;
+        let shape = (content == Content::Png).then(|| shape.ok_or_else(unknown)).transpose()?;
 
         let mut sampling = Sampling::default();
         (sampling.rows, sampling.steps, sampling.seed) = (self.count, self.steps, self.seed);
         sampling.probabilities = self.probabilities || shape.is_some();
         let rows = generative::sample(&model, sampling, &runtime, &Watch::new())?;
-        output::write(path, |out| {
+        output::write(&file, |out| {
             if let Some(shape) = shape {
                 return Picture::of_rows(&rows, shape)?.write_png(out);
             }
-            let format = path.map_or(MatrixFormat::Csv, MatrixFormat::of_path);
+            let format = file.path().map_or(MatrixFormat::Csv, MatrixFormat::of_path);
             let mut writer =
                 MatrixWriter::new(out, format, Some(self.count), &model.input_names())?;
             writer.write_rows(&rows, None)?;

@@ -1,11 +1,14 @@
 //! `nrbm stability`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use nrbm::stability::{ALL_PIPELINES, Options, Stability as Study, Weights};
+use nrbm::report::Report;
+use nrbm::stability::{ALL_PIPELINES, Options, Weights};
+use nrbm::write::Content;
 use nrbm::{ModelKind, Result};
 
 use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags};
+use crate::invocation::{Invocation, OutputPath};
 use crate::output;
 use crate::watch::{self, Watch};
 
@@ -22,7 +25,7 @@ pub struct Stability {
     /// A table or matrix with labels of two classes; - is standard input
     data: PathBuf,
     /// The pipelines to compare [default: nrbm+net,net,univariate,nrbm+lasso,lasso,rbm+lasso,nmf+lasso]
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::studied_kind(), hide_possible_values = true)]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = flags::model_kind(|kind| kind.can_be_saved() || ALL_PIPELINES.contains(&kind)), hide_possible_values = true)]
     model: Vec<ModelKind>,
     /// Times to draw the patients again and retrain
     #[arg(long, value_name = "N", default_value_t = Options::default().bootstraps)]
@@ -41,13 +44,13 @@ pub struct Stability {
     weights: Option<Weights>,
     /// Write a self-contained HTML report, or CSV or JSON if the name ends so
     #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
     /// Write every pipeline's factors as CSV
     #[arg(long, value_name = "FILE")]
-    csv: Option<PathBuf>,
+    csv: Option<OutputPath>,
     /// Save the first pipeline's averaged model
     #[arg(short, long, value_name = "MODEL")]
-    output: Option<PathBuf>,
+    output: Option<OutputPath>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -62,7 +65,7 @@ pub struct Stability {
 }
 
 impl Stability {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
         let mut options = Options::default();
         options.models =
             if self.model.is_empty() { ALL_PIPELINES.to_vec() } else { self.model.clone() };
@@ -72,45 +75,36 @@ impl Stability {
         options.check()?;
         let (recipes, runtime) =
             (self.learning.settings()?.for_kinds(&options.models)?, self.machine.runtime()?);
-        output::check_each(
-            &[&self.report, &self.csv, &self.output],
-            &self.hold_out.inputs(&self.data, &self.flags),
-        )?;
-        output::check_kind(self.report.as_deref(), "HTML, CSV or JSON", &["pdf", "docx", "xlsx"])?;
+        let content = Content::chosen_by(
+            self.report.as_deref(),
+            &[Content::Html, Content::Csv, Content::Json],
+        );
+        let page = job.guard.optional(self.report.as_deref(), content)?;
+        let factors = job.guard.optional(self.csv.as_deref(), Content::Csv)?;
+        let saved = job.guard.optional(self.output.as_deref(), Content::Model)?;
         let data = self.flags.open(&self.data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
         let validation = self.hold_out.validation(test.as_ref())?;
 
-        let watch = Watch::new();
-        let mut study =
-            nrbm::stability::stability(&data, &recipes[0], &options, validation, &runtime, &watch)?;
-        watch.clear();
-        study.warnings = output::spelt(&study.messages);
-        study.command = Some(output::this_command());
-        if let Some(path) = &self.output {
-            watch::save(&study.models[0].model, path)?;
+        let study = nrbm::stability::stability(
+            &data,
+            &recipes[0],
+            &options,
+            validation,
+            &runtime,
+            &Watch::new(),
+        )?;
+        saved.map_or(Ok(()), |file| watch::save(&study.models[0].model, &file))?;
+        let mut report = Report::from(&study);
+        job.publish(&mut report, page.as_ref().filter(|_| content == Content::Html))?;
+        match (page, content) {
+            (Some(file), Content::Csv) => output::table(&file, &report, "factors", &runtime)?,
+            (Some(file), Content::Json) => {
+                output::save(&file, format!("{:#}\n", report.json(&output::AsFlags)))?
+            }
+            _ => {}
         }
-        if let Some(path) = &self.report {
-            write_report(&study, path)?;
-        }
-        if let Some(path) = &self.csv {
-            output::write(Some(path), |out| study.write_csv(out))?;
-        }
-        output::warn(&study.messages);
-        if self.json { output::json(&study) } else { output::say(&study) }
+        factors.map_or(Ok(()), |file| output::table(&file, &report, "factors", &runtime))?;
+        output::result(&report, self.json)
     }
-}
-
-fn write_report(study: &Study, path: &Path) -> Result<()> {
-    let ends_in = |ending| output::has_extension(path, ending);
-    output::write(Some(path), |out| {
-        if ends_in("csv") {
-            study.write_csv(out)
-        } else if ends_in("json") {
-            serde_json::to_writer_pretty(&mut *out, study).map_err(std::io::Error::from)?;
-            Ok(writeln!(out)?)
-        } else {
-            Ok(out.write_all(nrbm::report::stability_html(study)?.as_bytes())?)
-        }
-    })
 }

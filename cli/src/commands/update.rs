@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use nrbm::fit::Setting;
-use nrbm::{Card, Error, ModelKind, Recipe, Result};
+use nrbm::report::Report;
+use nrbm::write::Content;
+use nrbm::{Card, Recipe, Result};
 
 use super::rows::load_model;
 use crate::flags::{DataFlags, MachineFlags};
+use crate::invocation::{Invocation, OutputPath};
 use crate::{output, watch};
 
 /// Recalibrate a saved model, set its threshold, or attach a model card
@@ -26,7 +28,7 @@ pub struct Update {
     data: Option<PathBuf>,
     /// The new model file
     #[arg(short, long, value_name = "MODEL")]
-    output: PathBuf,
+    output: OutputPath,
     /// Fit the log-odds' intercept and slope to DATA, or the intercept alone if events are few
     #[arg(long, requires = "data")]
     recalibrate: bool,
@@ -55,34 +57,22 @@ pub struct Update {
 }
 
 impl Update {
-    pub fn run(self) -> Result<()> {
-        let runtime = self.machine.runtime()?;
-        if output::file(Some(&self.output)).is_none() {
-            return Err(Error::usage("a model is saved to a file, not to standard output"));
-        }
-        let inputs = [Some(&*self.model), self.data.as_deref(), self.card.as_deref()];
-        output::check(
-            Some(&self.output),
-            &self.flags.inputs(&Vec::from_iter(inputs.into_iter().flatten())),
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
+        let (runtime, file) =
+            (self.machine.runtime()?, job.guard.file(&self.output, Content::Model)?);
+        // These are the settings that training takes, and are read as those are.
+        let given = [("threshold", &self.threshold), ("sensitivity", &self.sensitivity)];
+        let settings = Recipe::of_settings(
+            given.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?.into()))),
         )?;
         let mut update = nrbm::fit::Update::default();
-        update.recalibrate = self.recalibrate;
-        // These are the settings that training takes, and are read and checked as those are.
-        let mut recipe = Recipe::new(ModelKind::ClassRbm);
-        for (name, value) in [("threshold", &self.threshold), ("sensitivity", &self.sensitivity)] {
-            if let Some((setting, value)) = Setting::find(name).zip(value.as_ref()) {
-                setting.set(&mut recipe, value.into())?;
-            }
-        }
-        update.threshold = recipe.threshold;
+        (update.recalibrate, update.threshold) = (self.recalibrate, settings.threshold);
         update.card = self.card.as_deref().map(Card::read).transpose()?;
         let model = load_model(&self.model, self.data.as_deref().unwrap_or(&self.model))?;
         let data =
             self.data.as_deref().map(|path| self.flags.open_for(&model, path)).transpose()?;
-        let mut updated = nrbm::update(&model, data.as_ref(), &update, &runtime)?;
-        watch::save(&updated.model, &self.output)?;
-        updated.warnings = output::spelt(&updated.messages);
-        output::warn(&updated.messages);
-        output::result(&updated, self.json)
+        let updated = nrbm::update(&model, data.as_ref(), &update, &runtime)?;
+        watch::save(&updated.model, &file)?;
+        output::result(&Report::from(&updated), self.json)
     }
 }

@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 
 use nrbm::Result;
+use nrbm::report::Report;
+use nrbm::write::Content;
 
 use super::rows::load_model;
 use crate::flags::{DataFlags, MachineFlags, QuestionFlags};
+use crate::invocation::{Invocation, OutputPath};
 use crate::output;
 
 /// Measure a saved model on new patients whose outcomes are known
@@ -25,7 +28,7 @@ pub struct Validate {
     data: PathBuf,
     /// Write a self-contained HTML report
     #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -38,25 +41,15 @@ pub struct Validate {
 }
 
 impl Validate {
-    pub fn run(self) -> Result<()> {
-        let runtime = self.machine.runtime()?;
-        output::check_each(&[&self.report], &self.flags.inputs(&[&self.model, &self.data]))?;
-        output::check_kind(
-            self.report.as_deref(),
-            "HTML",
-            &["pdf", "docx", "xlsx", "json", "csv"],
-        )?;
+    pub fn run(self, job: &mut Invocation) -> Result<()> {
+        let (runtime, page) =
+            (self.machine.runtime()?, job.guard.optional(self.report.as_deref(), Content::Html)?);
         let model = load_model(&self.model, &self.data)?;
         let data = self.flags.open_for(&model, &self.data)?;
-        let questions = self.questions.questions(self.report.is_some());
-        let mut evaluation = nrbm::validate(&model, &data, &questions, &runtime)?;
-        evaluation.warnings = output::spelt(&evaluation.messages);
-        evaluation.command = Some(output::this_command());
-        if let Some(path) = &self.report {
-            let page = nrbm::report::evaluation_html(&evaluation)?;
-            output::write(Some(path), |out| Ok(out.write_all(page.as_bytes())?))?;
-        }
-        output::warn(&evaluation.messages);
-        output::result(&evaluation, self.json)
+        let evaluation =
+            nrbm::validate(&model, &data, &self.questions.questions(page.is_some()), &runtime)?;
+        let mut report = Report::from(&evaluation);
+        job.publish(&mut report, page.as_ref())?;
+        output::result(&report, self.json)
     }
 }

@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use nrbm::base::ImageShape;
+use nrbm::dataset::Role;
 use nrbm::read::{Format, ReadOptions, Separator};
 use nrbm::table::DecimalMark;
 use nrbm::{Dataset, Feed, Model, Result, Roles, Runtime};
+
+use crate::flags::declared::Given;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is worked out from the file unless given)")]
@@ -78,55 +81,19 @@ impl ReadFlags {
 
 #[derive(clap::Args)]
 pub struct DataFlags {
-    /// The column to predict, by name or number
-    #[arg(long, value_name = "COL", help_heading = "Data")]
-    label: Option<String>,
-    /// A file with one label for each row
-    #[arg(long, value_name = "FILE", conflicts_with = "label", help_heading = "Data")]
-    pub labels: Option<PathBuf>,
-    /// The positive class: a value, several as A,B, or a comparison such as '>0' [default: 1 against 0, a word such as yes, or else the rarer]
-    #[arg(long, value_name = "VALUE", allow_negative_numbers = true, help_heading = "Data")]
-    positive: Option<String>,
-    /// The column that names the patient; never a feature, and never split between training and test
-    #[arg(long, value_name = "COL", help_heading = "Data")]
-    group: Option<String>,
+    #[command(flatten)]
+    roles: Given<Role>,
     /// A data dictionary: a table of name, and any of kind, unit, low, high, missing, direction and aliases
     #[arg(long, value_name = "FILE", help_heading = "Data")]
     columns: Option<PathBuf>,
-    /// Columns to leave out
-    #[arg(long, value_name = "A,B", help_heading = "Data")]
-    ignore: Vec<String>,
-    /// Columns whose values are categories
-    #[arg(long, value_name = "A,B", help_heading = "Data")]
-    categorical: Vec<String>,
-    /// Columns whose values are numbers; other cells are then missing
-    #[arg(long, value_name = "A,B", help_heading = "Data")]
-    numeric: Vec<String>,
-    /// Columns of diagnosis-like codes, one or several to a cell
-    #[arg(long, value_name = "A,B", help_heading = "Data")]
-    codes: Vec<String>,
-    /// Numbers with which the risk must never fall
-    #[arg(long, value_name = "A,B", help_heading = "Data")]
-    increasing: Vec<String>,
-    /// Numbers with which the risk must never rise
-    #[arg(long, value_name = "A,B", help_heading = "Data")]
-    decreasing: Vec<String>,
-    /// A column of prose, whose words are then the only features
-    #[arg(long, value_name = "COL", help_heading = "Data")]
-    text: Option<String>,
-    /// The column that dates each row; never a feature
-    #[arg(long, value_name = "COL", help_heading = "Data")]
-    date: Option<String>,
-    /// Read a file of numbers column by column, with missing values, and never as a matrix
-    #[arg(long, help_heading = "Data", hide_short_help = true)]
-    table: bool,
+
     #[command(flatten)]
     pub read: ReadFlags,
 }
 
 impl DataFlags {
     pub fn has_labels(&self) -> bool {
-        self.label.is_some() || self.labels.is_some()
+        self.roles.roles().is_ok_and(|roles| roles.has_labels())
     }
 
     pub fn open(&self, path: &Path) -> Result<Dataset> {
@@ -153,31 +120,8 @@ impl DataFlags {
         Ok(feed)
     }
 
-    /// The files that a command reads, which its outputs must not replace.
-    pub fn inputs<'a>(&'a self, others: &[&'a Path]) -> Vec<&'a Path> {
-        others
-            .iter()
-            .copied()
-            .chain(self.labels.as_deref())
-            .chain(self.columns.as_deref())
-            .collect()
-    }
-
     fn roles(&self) -> Result<Roles> {
-        let mut roles = Roles::default();
-        roles.label = self.label.clone();
-        roles.labels_file = self.labels.clone();
-        roles.positive = self.positive.clone();
-        roles.group = self.group.clone();
-        roles.date = self.date.clone();
-        roles.text = self.text.clone();
-        roles.table = self.table;
-        roles.overrides.ignore = self.ignore.clone();
-        roles.overrides.categorical = self.categorical.clone();
-        roles.overrides.numeric = self.numeric.clone();
-        roles.overrides.codes = self.codes.clone();
-        roles.overrides.increasing = self.increasing.clone();
-        roles.overrides.decreasing = self.decreasing.clone();
+        let mut roles = self.roles.roles()?;
         roles.columns = self
             .columns
             .as_deref()

@@ -1,7 +1,7 @@
 //! Groups of flags that several commands share, and what they resolve to.
 
 mod data;
-mod learning;
+mod declared;
 mod machine;
 mod memory;
 mod questions;
@@ -9,7 +9,7 @@ mod validation;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use data::{DataFlags, ReadFlags};
-pub use learning::LearningFlags;
+pub use declared::LearningFlags;
 pub use machine::MachineFlags;
 pub use memory::MemoryFlag;
 use nrbm::ModelKind;
@@ -30,24 +30,12 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(chosen)
 }
 
-/// A flag that takes a kind of model.
-pub fn model_kind() -> impl TypedValueParser<Value = ModelKind> {
-    PossibleValuesParser::new(ModelKind::ALL.iter().map(|kind| kind.name()))
-        .try_map(|name| name.parse::<ModelKind>())
-}
-
-/// As [`model_kind`], with the kinds that can only be evaluated.
-pub fn evaluated_kind() -> impl TypedValueParser<Value = ModelKind> {
-    let kinds = ModelKind::ALL.iter().chain(ModelKind::NEAREST_NEIGHBOURS);
-    PossibleValuesParser::new(kinds.map(|kind| kind.name()))
-        .try_map(|name| name.parse::<ModelKind>())
-}
-
-/// As [`model_kind`], with the kind that is only a yardstick of stability.
-pub fn studied_kind() -> impl TypedValueParser<Value = ModelKind> {
-    let kinds = ModelKind::ALL.iter().chain(&[ModelKind::Univariate]);
-    PossibleValuesParser::new(kinds.map(|kind| kind.name()))
-        .try_map(|name| name.parse::<ModelKind>())
+/// A flag that takes a kind of model that passes a test.
+pub fn model_kind(is_offered: fn(ModelKind) -> bool) -> impl TypedValueParser<Value = ModelKind> {
+    PossibleValuesParser::new(
+        ModelKind::all().filter(|&kind| is_offered(kind)).map(ModelKind::name),
+    )
+    .try_map(|name| name.parse::<ModelKind>())
 }
 
 /// A flag that takes a whole number above zero.

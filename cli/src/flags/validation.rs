@@ -1,8 +1,8 @@
 //! Testing on another file, or on later rows.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use nrbm::dates::{self, DateOrder};
+use nrbm::dates::DateOrder;
 use nrbm::{Dataset, Result, Validation};
 
 use super::DataFlags;
@@ -25,12 +25,6 @@ pub struct HoldOutFlags {
 }
 
 impl HoldOutFlags {
-    /// The files that a command reads, which its outputs must not replace.
-    pub fn inputs<'a>(&'a self, data: &'a Path, flags: &'a DataFlags) -> Vec<&'a Path> {
-        let tested = [&self.test, &self.test_labels].into_iter().flatten().map(PathBuf::as_path);
-        flags.inputs(&[data]).into_iter().chain(tested).collect()
-    }
-
     /// Reads the test file, if there is one.
     pub fn open(&self, data: &Dataset, flags: &DataFlags) -> Result<Option<Dataset>> {
         let test = self
@@ -38,20 +32,12 @@ impl HoldOutFlags {
             .as_ref()
             .map(|path| data.open_alike(path, &flags.read.options(), self.test_labels.as_deref()))
             .transpose()?;
-        test.iter().for_each(|test| crate::output::warn(test.reading_messages()));
+        test.iter().for_each(|test| crate::output::warn(test.notes()));
         Ok(test)
     }
 
     /// The design that these flags ask for, if any.
     pub fn validation<'a>(&self, test: Option<&'a Dataset>) -> Result<Option<Validation<'a>>> {
-        let temporal = |date: &String| {
-            Ok(Validation::Temporal {
-                cutoff: dates::day(date, self.date_order)?,
-                order: self.date_order,
-            })
-        };
-        test.map(|test| Ok(Validation::Test(test)))
-            .or_else(|| self.split_date.as_ref().map(temporal))
-            .transpose()
+        Validation::held_out(test, self.split_date.as_deref(), self.date_order)
     }
 }

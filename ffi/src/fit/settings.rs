@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 
+use nrbm::dataset::Role;
 use nrbm::fit::Setting;
 use nrbm::table::Cell;
 use nrbm::{ModelKind, Recipe, Spelling};
@@ -26,16 +27,13 @@ pub(super) struct InC;
 impl Spelling for InC {
     fn setting(&self, name: &str, value: Option<&str>) -> Option<String> {
         let name = match name {
-            "label" => "NRBM_ROLE_LABEL".to_owned(),
-            "ignore" => "NRBM_ROLE_IGNORE".to_owned(),
-            "group" => "NRBM_ROLE_GROUP".to_owned(),
-            "numeric" => "NRBM_ROLE_NUMBER".to_owned(),
-            "categorical" => "NRBM_ROLE_CATEGORY".to_owned(),
-            "codes" => "NRBM_ROLE_CODES".to_owned(),
             "positive" => "`options.positive`".to_owned(),
             "columns" => "`options.declarations`".to_owned(),
             "model" => "`options.learner`".to_owned(),
-            _ => format!("\"{}\"", Setting::find(name)?.key()),
+            _ => match Role::find(name).and_then(|role| role.in_c) {
+                Some((constant, _)) => format!("NRBM_ROLE_{constant}"),
+                None => format!("\"{}\"", Setting::find(name)?.key()),
+            },
         };
         // A value in capitals only stands for one.
         Some(
@@ -66,16 +64,8 @@ pub(super) unsafe fn recipe(options: &nrbm_fit_options) -> Fitted<Recipe> {
     };
     let kind: ModelKind =
         learner.parse().map_err(|error| Failure(NRBM_ERROR_NOT_FOUND, hosted(error).1))?;
-    let has = |wanted| given.iter().any(|&(name, _)| name == wanted);
-    if has("threshold") && has("sensitivity") {
-        return Err(Fault::Other(NRBM_ERROR_SETTING, "give threshold or sensitivity").into());
+    if let Some(&(name, _)) = given.iter().find(|(name, _)| Setting::find(name).is_none()) {
+        return Err(Fault::UnknownSetting(name).into());
     }
-    let mut recipe = Recipe::new(kind);
-    for &(name, value) in &given {
-        Setting::find(name)
-            .ok_or(Fault::UnknownSetting(name))?
-            .set(&mut recipe, value)
-            .map_err(hosted)?;
-    }
-    Ok(recipe.for_kinds(&[kind]).map_err(hosted)?.swap_remove(0))
+    Recipe::of_settings(given).and_then(|recipe| recipe.for_kind(kind)).map_err(hosted)
 }

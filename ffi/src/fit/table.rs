@@ -2,7 +2,8 @@
 
 use std::ffi::c_char;
 
-use nrbm::table::{Cell, DecimalMark, Declared, Kind, Meaning, Table, TableBuilder};
+use nrbm::dataset::{Role, RoleForm};
+use nrbm::table::{Cell, DecimalMark, Declared, Meaning, Table, TableBuilder};
 use nrbm::{Dataset, Roles};
 use nrbm_core::encode::Value;
 
@@ -13,18 +14,6 @@ use crate::value::nrbm_value;
 
 /// A feature, read as its values suggest. Ids, dates and constants are left out.
 pub const NRBM_ROLE_AUTO: u32 = 0;
-/// The class to predict. A row without one is skipped.
-pub const NRBM_ROLE_LABEL: u32 = 1;
-/// Left out.
-pub const NRBM_ROLE_IGNORE: u32 = 2;
-/// The patient. It is never a feature, and a patient's rows are held out together.
-pub const NRBM_ROLE_GROUP: u32 = 3;
-/// A measurement.
-pub const NRBM_ROLE_NUMBER: u32 = 4;
-/// A category, even if it is coded as a number.
-pub const NRBM_ROLE_CATEGORY: u32 = 5;
-/// Diagnosis-like codes, one or several to a cell.
-pub const NRBM_ROLE_CODES: u32 = 6;
 
 /// One cell of a data dictionary, such as {"weight", "unit", "kg"} or {"age", "high", "120"}.
 #[repr(C)]
@@ -69,22 +58,16 @@ pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
         }
     }
     for (index, column) in table.columns().iter().enumerate() {
-        let name = column.name().to_owned();
         let refuse = |why| Failure(NRBM_ERROR_SETTING, format!("column {}: {why}", column.name()));
-        let only = |role: &mut Option<String>| match role.replace(name.clone()) {
-            None => Ok(()),
-            Some(_) => Err(refuse("an earlier column has the same role")),
+        let Some(&code) = kinds.get(index).filter(|&&code| code != NRBM_ROLE_AUTO) else {
+            continue;
         };
-        match kinds.get(index).copied().unwrap_or(NRBM_ROLE_AUTO) {
-            NRBM_ROLE_AUTO => {}
-            NRBM_ROLE_LABEL => only(&mut roles.label)?,
-            NRBM_ROLE_GROUP => only(&mut roles.group)?,
-            NRBM_ROLE_IGNORE => roles.columns.push(Meaning::of_kind(&name, Kind::Ignore)),
-            NRBM_ROLE_NUMBER => roles.columns.push(Meaning::of_kind(&name, Kind::Number)),
-            NRBM_ROLE_CATEGORY => roles.columns.push(Meaning::of_kind(&name, Kind::Category)),
-            NRBM_ROLE_CODES => roles.columns.push(Meaning::of_kind(&name, Kind::Codes)),
-            _ => return Err(refuse("its role is not one of NRBM_ROLE_*")),
+        let role = Role::all().iter().find(|role| role.in_c.is_some_and(|own| own.1 == code));
+        let role = role.ok_or_else(|| refuse("its role is not one of NRBM_ROLE_*"))?;
+        if role.form == RoleForm::Column && kinds[..index].contains(&code) {
+            return Err(refuse("an earlier column has the same role"));
         }
+        roles.set(role.name, column.name()).map_err(hosted)?;
     }
     Dataset::from_table(table, &roles).map_err(hosted)
 }

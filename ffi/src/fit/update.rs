@@ -3,7 +3,8 @@
 use std::ffi::c_char;
 use std::ptr::{null, null_mut};
 
-use nrbm::fit::{Threshold, Update};
+use nrbm::fit::Update;
+use nrbm::metrics::Threshold;
 use nrbm::{Card, Message, Model, Runtime, Spelling};
 
 use super::settings::{InC, nrbm_text_setting};
@@ -130,7 +131,7 @@ unsafe fn update(
     let old = Model::from_bytes(handle.model.bytes()).map_err(spelt)?;
     let new = nrbm::update(&old, data.as_ref(), &update, &Runtime::serial(handle.kernel))
         .map_err(spelt)?;
-    let warnings = Message::spell_all(&new.messages, &AsMembers).join("\n");
+    let warnings = Message::spell_all(&new.warnings, &AsMembers).join("\n");
     Ok((copy_model(new.model.bytes(), handle.kernel)?, warnings))
 }
 

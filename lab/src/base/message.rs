@@ -168,31 +168,6 @@ impl Display for Message {
     }
 }
 
-/// Messages that can also be lent as plain text.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Warnings {
-    pub(crate) messages: Vec<Message>,
-    texts: std::sync::OnceLock<Vec<String>>,
-}
-
-impl Warnings {
-    pub(crate) fn texts(&self) -> &[String] {
-        self.texts.get_or_init(|| Message::spell_all(&self.messages, &()))
-    }
-
-    /// The messages, to change.
-    pub(crate) fn edit(&mut self) -> &mut Vec<Message> {
-        self.texts.take();
-        &mut self.messages
-    }
-}
-
-impl FromIterator<Message> for Warnings {
-    fn from_iter<I: IntoIterator<Item = Message>>(messages: I) -> Self {
-        Self { messages: messages.into_iter().collect(), ..Self::default() }
-    }
-}
-
 #[test]
 fn a_front_end_spells_settings_and_never_a_users_text() {
     struct OnlyRate;

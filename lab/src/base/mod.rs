@@ -1,8 +1,9 @@
-//! The ground floor: errors and warnings, threads, matrices, shuffling and memory.
+//! What every other module builds on: errors and warnings, threads, matrices, shuffling and memory.
 
 mod budget;
 mod error;
 mod extent;
+pub mod figures;
 pub(crate) mod limits;
 mod matrix;
 pub(crate) mod memory;
@@ -16,9 +17,10 @@ pub(crate) use budget::{Budget, Needs};
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{input, usage};
 pub(crate) use extent::Extent;
+pub(crate) use figures::{rounded, share};
 pub use matrix::{ImageShape, Lent, Matrix, Storage};
+pub(crate) use message::message;
 pub use message::{Message, Spelling};
-pub(crate) use message::{Warnings, message};
-pub(crate) use quoting::{list, quote, rounded, share};
+pub(crate) use quoting::{list, quote};
 pub use runtime::{Backend, Runtime};
 pub(crate) use shuffle::Random;

@@ -35,7 +35,7 @@ pub(crate) struct Reading {
 impl Reading {
     pub(crate) fn new(input: Input) -> Self {
         let (dialect, notes) = match &input {
-            Input::Table(table) => (table.dialect.clone(), table.notes.messages.clone()),
+            Input::Table(table) => (table.dialect.clone(), table.notes.clone()),
             Input::Matrix(_) => Default::default(),
         };
         Self { input, dialect, notes }
@@ -46,8 +46,7 @@ impl Reading {
         self.dialect.insert(0, guess);
         self.notes.splice(0..0, note);
         if let Input::Table(table) = &mut self.input {
-            (table.dialect, table.notes) =
-                (self.dialect.clone(), self.notes.iter().cloned().collect());
+            (table.dialect, table.notes) = (self.dialect.clone(), self.notes.clone());
         }
         self
     }

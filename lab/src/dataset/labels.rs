@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use nrbm_core::encode::spelling::{is_spreadsheet_error, same_value, truth, value_key};
+use nrbm_core::encode::spelling::{same_value, truth, value_key};
 
 use crate::base::{Error, Message, Result, input, list, message, quote};
 use crate::table::spellings::{Spellings, order};
-use crate::table::{Cell, Column, DEFAULT_MISSING, Parsed, Table};
+use crate::table::{Cell, Column, DEFAULT_MISSING, Parsed, Table, is_missing};
 
 /// A label with more values than this is a measurement or an id.
 pub(crate) const MOST_CLASSES: usize = 1000;
@@ -124,11 +124,7 @@ fn canonical(text: &str) -> String {
 }
 
 pub(super) fn canonical_cells(texts: &[String]) -> Vec<Option<String>> {
-    let is_missing = |text: &str| {
-        is_spreadsheet_error(text)
-            || DEFAULT_MISSING.iter().any(|token| token.eq_ignore_ascii_case(text))
-    };
-    texts.iter().map(|text| (!is_missing(text)).then(|| canonical(text))).collect()
+    texts.iter().map(|text| (!is_missing(text, DEFAULT_MISSING)).then(|| canonical(text))).collect()
 }
 
 pub(crate) fn column_cells(table: &Table, column: usize) -> Vec<Option<String>> {

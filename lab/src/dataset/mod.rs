@@ -13,7 +13,7 @@ mod summary;
 
 use std::sync::{Arc, OnceLock};
 
-use crate::base::{Error, Extent, Matrix, Message, Result, Warnings, input, usage};
+use crate::base::{Error, Extent, Matrix, Message, Result, input, usage};
 use crate::guess::{Profile, profile};
 use crate::table::{Column, Guess, Kind, Meaning, Table};
 
@@ -22,7 +22,7 @@ pub(crate) use input::{Reading, is_zero_based};
 pub use labels::Labels;
 pub(crate) use labels::{MOST_CLASSES, column_cells, find_class};
 pub(crate) use outcomes::KnownClasses;
-pub use roles::{Overrides, Roles};
+pub use roles::{Role, RoleForm, Roles};
 pub use summary::ColumnReading;
 
 /// Rows to learn from or to ask about.
@@ -42,7 +42,7 @@ pub struct Dataset {
     /// For images, a table whose one column is `file`.
     files: Option<Table>,
     dialect: Vec<Guess>,
-    notes: Warnings,
+    notes: Vec<Message>,
     /// A fault in what was said of the columns. It only matters to what has to judge them.
     misdeclared: Option<Error>,
     /// For a stream's sample and its blocks, the extent of each column in the whole file.
@@ -93,7 +93,7 @@ impl Dataset {
             text_column,
             files: None,
             dialect: vec![],
-            notes: Warnings::default(),
+            notes: Vec::new(),
             misdeclared: None,
             copies: OnceLock::new(),
             whole_profile: OnceLock::new(),
@@ -116,7 +116,7 @@ impl Dataset {
             // What a dictionary says comes first, since its aliases may be used to name columns.
             let mut faults: Vec<Error> =
                 roles.columns.iter().filter_map(|said| table.declare(said).err()).collect();
-            for (names, said) in roles.overrides.lists() {
+            for (names, said) in roles.lists() {
                 let declared = table.find_all(names).and_then(|found| {
                     found.into_iter().try_for_each(|at| {
                         let name = table.columns()[at].name().to_owned();
@@ -141,19 +141,9 @@ impl Dataset {
                         Table::from_rows(&self.name, ["file"], files.iter().map(|file| [file]))
                     })
                     .transpose()?;
-                let Overrides { ignore, categorical, codes, increasing, decreasing, .. } =
-                    &roles.overrides;
-                let directed = roles.columns.iter().filter(|said| said.direction.is_some());
-                let mut named = [&roles.label, &roles.group, &roles.date, &roles.text]
-                    .into_iter()
-                    .flatten()
-                    .chain(ignore)
-                    .chain(categorical)
-                    .chain(codes)
-                    .chain(increasing)
-                    .chain(decreasing)
-                    .chain(directed.map(|said| &said.name));
-                if let Some(name) = named.find(|&name| name != "label" || matrix.labels.is_none()) {
+                if let Some(name) =
+                    roles.of_a_table().find(|&name| name != "label" || matrix.labels.is_none())
+                {
                     return Err(usage!(
                         "a matrix has no column `{}`; labels come from the file itself or from [labels FILE]",
                         name
@@ -206,7 +196,7 @@ impl Dataset {
 
     /// The same data, with the account of how its file was read.
     pub(crate) fn with_reading(self, dialect: Vec<Guess>, notes: Vec<Message>) -> Self {
-        Self { dialect, notes: notes.into_iter().collect(), ..self }
+        Self { dialect, notes, ..self }
     }
 
     /// The name used in messages.
@@ -269,13 +259,8 @@ impl Dataset {
     }
 
     /// What the user should be told about how the file was read.
-    pub fn notes(&self) -> &[String] {
-        self.notes.texts()
-    }
-
-    /// As [`Dataset::notes`], for a front end to spell.
-    pub fn reading_messages(&self) -> &[Message] {
-        &self.notes.messages
+    pub fn notes(&self) -> &[Message] {
+        &self.notes
     }
 
     /// The verdict on each column of a table, from these rows alone.
@@ -318,7 +303,7 @@ impl Dataset {
     /// The columns that the user leaves out, each of which must exist.
     pub(crate) fn ignored(&self) -> Result<Vec<usize>> {
         let Some(table) = self.table() else { return Ok(Vec::new()) };
-        self.roles.overrides.ignore.iter().try_for_each(|names| table.find_all(names).map(drop))?;
+        self.roles.ignore.iter().try_for_each(|names| table.find_all(names).map(drop))?;
         let is_left_out =
             |&at: &usize| table.columns()[at].meaning.kind.is_some_and(|kind| !kind.is_feature());
         Ok((0..table.columns().len()).filter(is_left_out).collect())

@@ -21,7 +21,7 @@ impl KnownClasses<'_> {
             return Ok(Some(class as u32));
         }
         let was_seen = find_class(self.values, text).is_some();
-        // The first release kept the rule only as the name of the positive class.
+        // Where a model did not record the rule, the name of its positive class is the rule.
         let rule = self.positive.map(|class| self.rule.unwrap_or(self.names[class as usize]));
         let holds = rule.and_then(|rule| {
             let named: Vec<&str> = rule.split(',').chain([rule]).map(str::trim).collect();

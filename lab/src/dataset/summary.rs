@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Dataset, leaks};
-use crate::base::{Message, Result, Spelling, message, usage};
+use crate::base::{Message, Result, message, usage};
 use crate::guess::Profile;
 use crate::table::{Column, Kind, Meaning, Table};
 
@@ -28,41 +28,36 @@ pub struct ColumnReading {
     /// A few words on its values, quoting none that could identify a person.
     pub summary: String,
     /// What the user should look into.
-    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub warnings: Vec<Message>,
 }
 
 impl Dataset {
     /// How each column of a table is read, judged from all its rows. A matrix has no entries.
     pub fn columns(&self) -> Result<Vec<ColumnReading>> {
-        Ok(self.readings(&())?.0)
+        Ok(self.readings()?.0)
     }
 
-    /// As [`Dataset::columns`] for one front end, and with every warning about the data.
-    pub(crate) fn readings(
-        &self,
-        spelling: &dyn Spelling,
-    ) -> Result<(Vec<ColumnReading>, Vec<Message>)> {
-        let (mut columns, mut messages) = (Vec::new(), self.notes.messages.clone());
-        if self.roles.label.is_some() || self.roles.labels_file.is_some() {
+    /// As [`Dataset::columns`] with every warning about the data.
+    pub(crate) fn readings(&self) -> Result<(Vec<ColumnReading>, Vec<Message>)> {
+        let (mut columns, mut messages) = (Vec::new(), self.notes.clone());
+        if self.roles.has_labels() {
             messages.extend(self.labels.iter().flat_map(super::Labels::warnings));
         }
         let Some(table) = self.table() else { return Ok((columns, messages)) };
         for (index, profile) in self.profile(&self.all_rows())?.iter().cloned().enumerate() {
-            let (mut column, own) = self.reading(table, index, profile);
-            column.warnings = Message::spell_all(&own, spelling);
-            messages.extend(own.into_iter().map(|message| message.about_column(&column.name)));
+            let column = self.reading(table, index, profile);
+
+            messages.extend(
+                column.warnings.iter().cloned().map(|message| message.about_column(&column.name)),
+            );
             columns.push(column);
         }
         messages.extend(self.labels.as_ref().and_then(|_| self.warning_of_copies()));
         Ok((columns, messages))
     }
 
-    fn reading(
-        &self,
-        table: &Table,
-        index: usize,
-        profile: Profile,
-    ) -> (ColumnReading, Vec<Message>) {
+    fn reading(&self, table: &Table, index: usize, profile: Profile) -> ColumnReading {
         let Profile { kind, mut reason, missing, distinct, notes: mut warnings, notation, .. } =
             profile;
         let is = |role: &Option<String>| {
@@ -116,18 +111,7 @@ _ => None, });
             _ => format!("{distinct} different values"),
         };
         let name = table.columns()[index].name().to_owned();
-        (
-            ColumnReading {
-                name,
-                read_as,
-                reason,
-                missing,
-                distinct,
-                summary,
-                warnings: Vec::new(),
-            },
-            warnings,
-        )
+        ColumnReading { name, read_as, reason, missing, distinct, summary, warnings }
     }
 
     /// What each column is taken to mean, judged from all its rows, for the user to correct.
@@ -157,25 +141,20 @@ _ => None, });
             .collect())
     }
 
-    /// The notes from reading the file, and each column's warnings, as sentences.
-    pub fn warnings(&self) -> Result<Vec<String>> {
-        Ok(Message::spell_all(&self.messages()?, &()))
-    }
-
     /// What to say of data that a trained model will read in its own way: nothing of the guesses.
     pub(crate) fn messages_for_model(&self) -> Vec<Message> {
         let group = self.roles.group.as_deref().unwrap_or_default();
         let of_patients = self.groups.iter().flat_map(|(_, notes)| notes.clone());
         let by_position = (self.table().is_some_and(|table| !table.has_header()))
             .then(|| message!("the file has no header, so its columns are matched by position"));
-        (self.notes.messages.iter().cloned().chain(by_position))
+        (self.notes.iter().cloned().chain(by_position))
             .chain(of_patients.map(|note| note.about_column(group)))
             .collect()
     }
 
-    /// As [`Dataset::warnings`], for a front end to spell.
+    /// What the user should know before training on it: the notes from reading, then each column's warnings.
     pub fn messages(&self) -> Result<Vec<Message>> {
-        Ok(self.readings(&())?.1)
+        Ok(self.readings()?.1)
     }
 }
 

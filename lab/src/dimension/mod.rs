@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Serialize;
 
-use crate::base::{Error, Message, Result, Runtime, message};
+use crate::base::{Error, Message, Result, Runtime, message, usage};
 use crate::dataset::Dataset;
 use crate::fit::rbm::spread;
 use crate::fit::{Observer, Progress, Quiet, Recipe, fit};
@@ -20,6 +20,7 @@ use crate::plot::{self, Axes, Line};
 
 pub use prune::{Pruned, prune};
 
+const USUAL_SIZES: [usize; 4] = [25, 50, 100, 200];
 /// The most rows that a trained model is measured on.
 const MEASURED_ROWS: usize = 5_000;
 /// The count has levelled off when no more than this share of the last units offered is taken up.
@@ -57,6 +58,33 @@ pub struct Estimate {
     pub dimension: usize,
     /// Whether the count had stopped growing. If not, offer more units.
     pub levelled_off: bool,
+}
+
+/// The recipes that offer each of these sizes to each of these kinds. Either list has its usual entries if it is empty.
+pub fn by_size(settings: &Recipe, kinds: &[ModelKind], sizes: &[usize]) -> Result<Vec<Recipe>> {
+    if settings.hidden.is_some() {
+        return Err(usage!(
+            "[hidden] goes with [alphas]; give the sizes to compare as [sizes A,B]"
+        ));
+    }
+    let kinds = if kinds.is_empty() { &[ModelKind::Nrbm, ModelKind::Rbm] } else { kinds };
+    let sizes =
+        std::collections::BTreeSet::from_iter(if sizes.is_empty() { &USUAL_SIZES } else { sizes });
+    let sized = |recipe: &Recipe| {
+        Vec::from_iter(sizes.iter().map(|&&size| Recipe { hidden: Some(size), ..recipe.clone() }))
+    };
+    Ok(settings.for_kinds(kinds)?.iter().flat_map(sized).collect())
+}
+
+/// The recipes of an NRBM of one size, with each of these alphas.
+pub fn by_alpha(settings: &Recipe, alphas: &[f32]) -> Result<Vec<Recipe>> {
+    let mut alphas = alphas.to_vec();
+    alphas.sort_by(f32::total_cmp);
+    alphas.dedup();
+    alphas
+        .into_iter()
+        .map(|alpha| Recipe { alpha: Some(alpha), ..settings.clone() }.for_kind(ModelKind::Nrbm))
+        .collect()
 }
 
 /// Trains and measures an RBM, NRBM or NMF for each recipe.

@@ -5,7 +5,7 @@ use nrbm_core::{Pipeline, Representation, Rows};
 
 use crate::base::{Error, Result, Runtime};
 use crate::dataset::Dataset;
-use crate::model::{Model, ModelKind, features};
+use crate::model::{Model, features};
 use crate::parts::Parts;
 
 /// A model without its dead units. The features that remain are the same, bit for bit.
@@ -66,7 +66,7 @@ pub fn prune(model: &Model, data: &Dataset, rows: &[u32], runtime: &Runtime) -> 
         smaller = smaller.with_input_means(pipeline.input_means())?;
     }
     let mut notes = model.notes().clone();
-    (notes.plain_rbm, notes.first_step) = (model.kind() == ModelKind::Rbm, 0);
+    (notes.kind, notes.course.first_step) = (Some(model.kind()), 0);
     notes.set("hidden", kept.len()).set("pruned_from", rbm.hidden());
     let smaller = Model::with_notes(smaller, &notes)?;
 

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::text::{count, counted};
 use crate::base::Result;
+use crate::base::figures::{count, counted};
 use crate::dataset::split::TemporalCounts;
 use crate::dataset::{ColumnReading, Dataset, Labels};
 use crate::guess::Profile;

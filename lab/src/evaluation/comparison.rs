@@ -1,14 +1,12 @@
 //! The models that an evaluation compares, when the user leaves that open.
 
-use std::io::Write;
-
 use super::Questions;
 use super::evaluate::{FoldJobs, Validated, Validation};
-use crate::base::{Result, Runtime, message};
+use crate::base::{Result, Runtime, message, usage};
 use crate::dataset::Dataset;
+use crate::dates::{self, DateOrder};
 use crate::fit::{Observer, Recipe};
 use crate::model::ModelKind;
-use crate::write::CsvWriter;
 
 /// Past this many rows times classes, a multinomial lasso takes far longer than the model beside it.
 const MOST_SCORES_FOR_YARDSTICK: usize = 50_000;
@@ -92,44 +90,37 @@ impl Comparison {
     }
 }
 
-impl Validation<'_> {
-    /// Folds for this data: five unless given, repeated four times unless there are many rows.
-    pub fn folds_for(data: &Dataset, folds: Option<usize>, repeats: Option<usize>) -> Self {
-        let usual = if data.rows() <= MOST_ROWS_REPEATED { 4 } else { 1 };
-        Self::Folds { folds: folds.unwrap_or(5), repeats: repeats.unwrap_or(usual) }
-    }
-}
-
-impl Validated {
-    /// Writes every held-out prediction of the `tested` rows as CSV. Rows, repeats and folds are counted from 1.
-    pub fn write_csv(&self, tested: &Dataset, out: &mut dyn Write) -> Result<()> {
-        let Some(labels) = tested.labels() else { return Ok(()) };
-        let (classes, mut csv) = (labels.classes(), CsvWriter::new(out));
-        let fixed = ["model", "repeat", "fold", "row", "label", "prediction"].map(str::to_owned);
-        csv.row(fixed.into_iter().chain(classes.iter().map(|class| format!("p_{class}"))))?;
-        for (model, folds) in self.evaluation.models.iter().zip(&self.predictions) {
-            for (index, fold) in folds
-                .chunk_by(|a, b| a.repeat == b.repeat)
-                .flat_map(|repeat| repeat.iter().enumerate())
-            {
-                for ((&row, &predicted), probabilities) in fold
-                    .rows
-                    .iter()
-                    .zip(&fold.predicted)
-                    .zip(fold.probabilities.chunks_exact(classes.len()))
-                {
-                    csv.text(&model.name);
-                    [fold.repeat, index, row as usize]
-                        .iter()
-                        .for_each(|number| csv.text(&(number + 1).to_string()));
-                    [labels.values()[row as usize], Some(predicted)].iter().for_each(|class| {
-                        csv.text(class.map_or("", |class| &classes[class as usize]))
-                    });
-                    probabilities.iter().for_each(|&probability| csv.number(probability));
-                    csv.end_row()?;
-                }
+impl<'a> Validation<'a> {
+    /// A test on other rows, or else from a date on, if either is given.
+    pub fn held_out(
+        test: Option<&'a Dataset>,
+        split_date: Option<&str>,
+        order: Option<DateOrder>,
+    ) -> Result<Option<Self>> {
+        match (test, split_date) {
+            (Some(_), Some(_)) => Err(usage!("give [test] or [split_date], not both")),
+            (None, Some(date)) => {
+                Ok(Some(Self::Temporal { cutoff: dates::day(date, order)?, order }))
             }
+            (test, None) => Ok(test.map(Self::Test)),
         }
-        Ok(())
+    }
+
+    /// The rows that are `held_out`, or else folds of this data: five unless given, and repeated
+    /// four times unless there are many rows.
+    pub fn choose(
+        held_out: Option<Self>,
+        data: &Dataset,
+        folds: Option<usize>,
+        repeats: Option<usize>,
+    ) -> Result<Self> {
+        if held_out.is_some() && folds.or(repeats).is_some() {
+            return Err(usage!("[folds] and [repeats] do not apply with [test] or [split_date]"));
+        }
+        let usual = if data.rows() <= MOST_ROWS_REPEATED { 4 } else { 1 };
+        Ok(held_out.unwrap_or(Self::Folds {
+            folds: folds.unwrap_or(5),
+            repeats: repeats.unwrap_or(usual),
+        }))
     }
 }

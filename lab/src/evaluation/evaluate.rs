@@ -11,7 +11,7 @@ use crate::evaluation::questions::{Questions, describe};
 use crate::evaluation::tested::{Differences, Tested};
 use crate::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
 use crate::fit::{Observer, Progress, Quiet, Recipe, fit, neighbours};
-use crate::model::{Model, ModelKind};
+use crate::model::{ClassifierKind, Model};
 use crate::table::is_missing;
 use crate::table::spellings::patient_key;
 
@@ -272,10 +272,8 @@ impl<'a> FoldJobs<'a> {
             ));
         }
         // A model does not travel with its outcome, so the one to be described is fitted again.
-        let has_model = self
-            .recipes
-            .first()
-            .is_some_and(|recipe| !ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind));
+        let has_model =
+            self.recipes.first().is_some_and(|recipe| !recipe.kind.has(ClassifierKind::Neighbours));
         if has_model && self.division.splits.len() == 1 && outcomes[0].1.model.is_none() {
             outcomes.splice(..1, self.run(0..1, runtime, observer)?);
         }
@@ -301,7 +299,7 @@ impl<'a> FoldJobs<'a> {
         if let Design::TestFile { rows, .. } = division.design {
             evaluation.unlabelled_test_rows = division.tested.rows() - rows;
         }
-        let can_be_saved = !ModelKind::NEAREST_NEIGHBOURS.contains(&recipes[0].kind);
+        let can_be_saved = !recipes[0].kind.has(ClassifierKind::Neighbours);
         let model = match held_out {
             Some((model, differences)) => {
                 differences.add_to(&mut evaluation);
@@ -380,7 +378,7 @@ fn predict_fold(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Outcome> {
-    if ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind) {
+    if recipe.kind.has(ClassifierKind::Neighbours) {
         let (votes, settings, warnings) =
             neighbours::vote(data, tested.data, recipe, split, runtime, observer)?;
         let fold = FoldPredictions {

@@ -41,7 +41,7 @@ pub use crate::dataset::split::TemporalCounts;
 
 use serde::Serialize;
 
-use crate::base::{Error, Message, Result};
+use crate::base::{Error, Message, Result, figures};
 use crate::explain::Overall;
 use crate::model::ColumnShift;
 
@@ -72,15 +72,9 @@ pub struct Evaluation {
     pub overall: Option<Overall>,
     /// The seed of every random choice.
     pub seed: u64,
-    /// What a reader should know before trusting the figures. Callers add their own.
-    pub warnings: Vec<String>,
-    /// The warnings, for a front end to spell.
+    /// What a reader should know before trusting the figures.
     #[serde(skip)]
-    pub messages: Vec<Message>,
-    /// The command that repeats the evaluation, if the caller sets it.
-    pub command: Option<String>,
-    /// The settings that repeat the evaluation, by name, if the caller sets them.
-    pub settings: serde_json::Map<String, serde_json::Value>,
+    pub warnings: Vec<Message>,
     /// The version of this library.
     pub version: &'static str,
 }
@@ -116,10 +110,7 @@ impl Evaluation {
             characteristics: Vec::new(),
             overall: None,
             seed,
-            messages: warnings.iter().cloned().map(Message::from).collect(),
-            warnings,
-            command: None,
-            settings: serde_json::Map::new(),
+            warnings: warnings.into_iter().map(Message::from).collect(),
             version: env!("CARGO_PKG_VERSION"),
         })
     }
@@ -127,9 +118,8 @@ impl Evaluation {
     /// Adds those warnings that it does not have yet.
     pub(crate) fn warn(&mut self, messages: impl IntoIterator<Item = Message>) {
         for message in messages {
-            if !self.messages.contains(&message) {
-                self.warnings.push(message.to_string());
-                self.messages.push(message);
+            if !self.warnings.contains(&message) {
+                self.warnings.push(message);
             }
         }
     }
@@ -148,7 +138,7 @@ fn scarce_classes(cohort: &Cohort, model: &ModelResult) -> Vec<String> {
         "Class \"{}\" has {}{others}. Figures from so few are rough, and the intervals may be too \
          narrow.",
         class.name,
-        text::counted(*rows as usize, "test row"),
+        figures::counted(*rows as usize, "test row"),
     )]
 }
 

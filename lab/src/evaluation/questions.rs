@@ -45,7 +45,7 @@ impl Questions {
         let found = |lists: &[String]| {
             Vec::from_iter(lists.iter().filter_map(|names| table.find_all(names).ok()).flatten())
         };
-        let (inputs, compared) = (found(&data.roles().overrides.numeric), found(&self.compare));
+        let (inputs, compared) = (found(&data.roles().numeric), found(&self.compare));
         compared.into_iter().filter(|at| !inputs.contains(at)).try_for_each(|at| data.leave_out(at))
     }
 

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::text::{count, figure, printable, signed, span};
 use super::{Evaluation, ModelResult};
+use crate::base::figures::{aligned, count, figure, printable, signed, span};
 use crate::base::{rounded, share};
-use crate::model::{ColumnShift, Description};
+use crate::model::ColumnShift;
 
 /// Of a wider table, only the columns that have shifted are listed.
 const MOST_COLUMNS: usize = 40;
@@ -61,7 +61,7 @@ fn table(
     let header = header.iter().map(|&title| title.to_owned()).collect();
     let tidy = |row: Vec<String>| row.iter().map(|cell| printable(cell)).collect();
     let lines: Vec<Vec<String>> = [header].into_iter().chain(rows).map(tidy).collect();
-    if lines.len() > 1 { write!(f, "\n\n{}", Description::aligned(&lines)) } else { Ok(()) }
+    if lines.len() > 1 { write!(f, "\n\n{}", aligned(&lines)) } else { Ok(()) }
 }
 
 impl Evaluation {

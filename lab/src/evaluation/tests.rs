@@ -140,7 +140,8 @@ fn undefined_measures_are_null_and_warned_of() {
     }
     let cohort = synthetic::evaluation(100, &["no", "yes"], &["model"], 1).cohort;
     let design = Design::TestFile { name: "test.csv".into(), rows: 3 };
-    let warnings = Evaluation::new(cohort, design, 0, vec![model]).unwrap().warnings.join(" ");
+    let warnings = Evaluation::new(cohort, design, 0, vec![model]).unwrap().warnings;
+    let warnings = Message::spell_all(&warnings, &()).join(" ");
     assert!(warnings.contains("\"yes\" has 0 test rows") && warnings.contains("no row positive"));
 }
 

@@ -3,43 +3,7 @@
 use std::fmt;
 
 use super::{Cohort, Design, Evaluation, ModelResult};
-
-const UNDEFINED: &str = "n/a";
-
-/// A whole number with its thousands marked.
-pub(crate) fn count(number: usize) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", count(number / 1000), number % 1000),
-    }
-}
-
-/// `1 row` or `2 rows`.
-pub(crate) fn counted(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
-}
-
-/// A measure to three decimals.
-pub(crate) fn figure(value: Option<f64>) -> String {
-    value.map_or(UNDEFINED.into(), |value| format!("{value:.3}").replace("-0.000", "0.000"))
-}
-
-/// A difference to three decimals, with its sign.
-pub(crate) fn signed(value: Option<f64>) -> String {
-    value.map_or(UNDEFINED.into(), |value| format!("{value:+.3}"))
-}
-
-/// An interval, with each end written by `end`.
-pub(crate) fn span(interval: Option<[f64; 2]>, end: fn(Option<f64>) -> String) -> String {
-    interval.map_or(UNDEFINED.into(), |[low, high]| {
-        format!("{} to {}", end(Some(low)), end(Some(high)))
-    })
-}
-
-/// Control characters in a name would move the cursor or break the line.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
+use crate::base::figures::{count, counted, figure, printable, signed, span};
 
 type Cell = fn(&ModelResult) -> String;
 

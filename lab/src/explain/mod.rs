@@ -5,10 +5,10 @@ use std::fmt;
 use nrbm_core::encode::{Column, ColumnKind, Value};
 use serde::Serialize;
 
+use crate::base::figures::aligned;
 use crate::base::{Result, Runtime, rounded, share, usage};
 use crate::dataset::Dataset;
-use crate::model::{Description, Model, Observed, short};
-use crate::write::CsvWriter;
+use crate::model::{Model, Observed, for_each_row, short};
 
 /// Evenly spaced rows stand for a longer file: so many for the ranking, and so many for the curves.
 const MOST_RANKED_ROWS: usize = 5000;
@@ -105,8 +105,9 @@ impl Overall {
 
         let binding = model.bind(data, rows)?;
         let inputs = binding.encode(&spaced(rows, MOST_CURVE_ROWS))?;
-        let encoded = model.for_each_marked(&inputs, encoder.inputs(), |row, copy| {
-            copy.copy_from_slice(row);
+        let mut encoded = Vec::new();
+        for_each_row(model.pipeline(), &inputs.rows()?, &inputs.flags, false, |_, row| {
+            encoded.extend_from_slice(row);
             Ok(())
         })?;
         runtime.map(
@@ -123,29 +124,6 @@ impl Overall {
         let classes: Vec<String> = model.class_names().into_iter().map(str::to_owned).collect();
         let positive = positive(model).map(|class| classes[class].clone());
         Ok(Self { rows: ranked.len(), classes, positive, columns })
-    }
-}
-
-impl Overall {
-    /// Writes CSV with a line for each point of each curve, or one for a column that has none.
-    pub fn write_csv(&self, out: &mut dyn std::io::Write) -> Result<()> {
-        let mut csv = CsvWriter::new(out);
-        let fixed = ["rank", "column", "importance", "share", "unit", "value"].map(str::to_owned);
-        csv.row(fixed.into_iter().chain(self.classes.iter().map(|class| format!("p_{class}"))))?;
-        for (rank, own) in (1_usize..).zip(&self.columns) {
-            for point in own.curve.iter().map(Some).chain(own.curve.is_empty().then_some(None)) {
-                [&rank.to_string(), &own.column].iter().for_each(|text| csv.text(text));
-                [own.importance, own.share].iter().for_each(|&number| csv.number(number as f32));
-                csv.text(&own.unit);
-                csv.text(&point.map(RiskPoint::label).unwrap_or_default());
-                match point {
-                    Some(point) => point.probabilities.iter().for_each(|&p| csv.number(p as f32)),
-                    None => self.classes.iter().for_each(|_| csv.text("")),
-                }
-                csv.end_row()?;
-            }
-        }
-        Ok(())
     }
 }
 
@@ -256,7 +234,7 @@ impl fmt::Display for Overall {
                 share(own.share),
             ]
         }));
-        f.write_str(&Description::aligned(&table))?;
+        f.write_str(&aligned(&table))?;
         if !rest.is_empty() {
             write!(f, "\n... and {} more, which the JSON lists", rest.len())?;
         }
@@ -286,7 +264,7 @@ impl fmt::Display for Overall {
                     self.positive.as_ref().is_none_or(|positive| positive == name).then_some(line),
                 );
             }
-            write!(f, "\n\n{}", Description::aligned(&lines))?;
+            write!(f, "\n\n{}", aligned(&lines))?;
         }
         Ok(())
     }

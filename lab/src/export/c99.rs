@@ -3,8 +3,6 @@
 //! The templates repeat `nrbm-core`'s arithmetic operation for operation, so they give its bits.
 //! `tests/cli/plain_c.rs` compiles them and compares.
 
-use std::path::{Path, PathBuf};
-
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 use nrbm_core::encode::Column;
 use nrbm_core::{Card, Pipeline};
@@ -14,7 +12,6 @@ use crate::base::{Error, Result, usage};
 use crate::model::Model;
 use crate::model::inputs::columns;
 use crate::model::plain::Plain;
-use crate::write::atomically;
 
 const LINE: usize = 100;
 
@@ -41,29 +38,6 @@ pub struct PlainC {
     pub header: String,
     /// The flash that its constant tables take.
     pub table_bytes: usize,
-}
-
-impl PlainC {
-    /// The source file and the header, given the path of either.
-    pub fn paths(path: &Path) -> Result<[PathBuf; 2]> {
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("c" | "h") => Ok(["c", "h"].map(|extension| path.with_extension(extension))),
-            _ => Err(usage!("plain C is two files, NAME.c and NAME.h; give a name such as risk.c")
-                .in_file(path.display())),
-        }
-    }
-}
-
-/// Writes [`c99`] to `NAME.c` and `NAME.h`, given the path of either. Neither is replaced until
-/// both have been written out.
-pub fn c99_files(model: &Model, path: &Path) -> Result<PlainC> {
-    let [source, header] = PlainC::paths(path)?;
-    let plain = c99(model, &source.file_stem().unwrap_or_default().to_string_lossy())?;
-    atomically(&source, |out| {
-        out.write_all(plain.source.as_bytes()).and_then(|()| out.flush())?;
-        atomically(&header, |out| Ok(out.write_all(plain.header.as_bytes())?))
-    })?;
-    Ok(plain)
 }
 
 /// A classifier as C99 that gives the library's bits, with its encoder, flags, threshold and a

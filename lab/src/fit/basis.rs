@@ -11,7 +11,7 @@ use super::rbm::{self, Plan};
 use super::{Fit, Job, Preset, nmf};
 use crate::base::{Message, Result, Storage};
 use crate::metrics::moments::Moments;
-use crate::model::{Model, ModelKind};
+use crate::model::Model;
 
 /// The paper's number of hidden units and of factors.
 const PAPER_HIDDEN: usize = 200;
@@ -47,12 +47,12 @@ impl Learned {
     ) -> Result<Self> {
         let plain = |basis| Self { basis, settings: Map::new(), warnings: Vec::new() };
         let sample = drawn.map_or(Ok(inputs), |drawn| inputs.select(drawn))?;
-        match job.recipe.kind {
-            ModelKind::Lasso => Ok(plain(Basis::Inputs)),
-            ModelKind::Net | ModelKind::Univariate => {
+        match (job.recipe.kind.representation(), job.recipe.kind.takes_ranks()) {
+            (None, false) => Ok(plain(Basis::Inputs)),
+            (None, true) => {
                 Ok(plain(Basis::Net(Design::new(encoder, &inputs, &Moments::of(&inputs)))))
             }
-            ModelKind::NrbmNet => {
+            (Some(_), true) => {
                 let moments = Moments::of(&inputs);
                 let mut design = Design::new(encoder, &inputs, &moments);
                 let seen = design.switches(&sample, &moments);
@@ -63,15 +63,15 @@ impl Learned {
                 }
                 let mut settings = fit.model.settings().clone();
                 settings.insert("parts".to_owned(), design.parts.len().into());
-                Ok(Self { basis: Basis::Net(design), settings, warnings: fit.messages })
+                Ok(Self { basis: Basis::Net(design), settings, warnings: fit.warnings })
             }
-            _ => {
+            (Some(_), false) => {
                 // A trainer picks its own batches, which would undo a selection.
                 let copy = drawn.map(|_| net::scaled(&sample, &vec![1.0; inputs.width()], &[]));
                 let sample = copy.as_ref().map_or(Ok(inputs), |copy| copy.view(inputs.width()))?;
-                let Fit { model, messages, .. } = represent(job, encoder, sample)?;
+                let Fit { model, warnings, .. } = represent(job, encoder, sample)?;
                 let settings = model.settings().clone();
-                Ok(Self { basis: Basis::Model(Box::new(model)), settings, warnings: messages })
+                Ok(Self { basis: Basis::Model(Box::new(model)), settings, warnings })
             }
         }
     }
@@ -80,7 +80,7 @@ impl Learned {
 /// Trains the first stage of one of the paper's pipelines.
 fn represent(job: Job<'_>, encoder: &Encoder<'_>, inputs: Rows<'_>) -> Result<Fit> {
     let (recipe, paper) = (job.recipe, job.recipe.preset == Preset::Paper);
-    if recipe.kind == ModelKind::NmfLasso {
+    if !recipe.kind.has_machine() {
         let usual = if paper { PAPER_HIDDEN } else { nmf::usual_factors(&inputs) };
         return nmf::train(job, encoder, inputs, recipe.hidden.unwrap_or(usual));
     }

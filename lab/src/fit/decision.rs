@@ -3,13 +3,13 @@
 use nrbm_core::encode::{Encoder, Names};
 use nrbm_core::{Classifier, Decision, Pipeline, Representation};
 
-use super::{Job, Preset, Recipe, Threshold};
+use super::{Job, Preset, Recipe};
 use crate::base::{Error, Result, usage};
 use crate::dataset::split::{self, Split};
 use crate::dataset::{Dataset, Labels};
-use crate::metrics;
+use crate::metrics::Threshold;
 use crate::model::summary::Summary;
-use crate::model::{Model, Notes};
+use crate::model::{Model, Notes, ThresholdRule};
 
 /// The share of the calibrated probabilities, against the labels, in choosing a threshold.
 pub(super) const TRUST: f64 = 0.75;
@@ -139,21 +139,9 @@ impl<'a> Labelled<'a> {
         probabilities: &[f32],
     ) -> Result<f32> {
         let Some(truths) = self.truths(positions) else { return Ok(0.5) };
-        match threshold_rule(job) {
-            Threshold::Fixed(threshold) => Ok(threshold),
-            Threshold::BestKappa if positions.is_empty() => Ok(0.5),
-            Threshold::BestKappa => {
-                // The papers' models are not calibrated, so only their labels count.
-                let trust = if job.recipe.preset == Preset::Paper { 0.0 } else { TRUST };
-                metrics::threshold_for_kappa(probabilities, &truths, trust)
-            }
-            Threshold::Sensitivity(_) if positions.is_empty() => Err(Error::input(
-                "there are too few rows of each class to find a threshold for a sensitivity",
-            )),
-            Threshold::Sensitivity(share) => {
-                metrics::threshold_for_sensitivity(probabilities, &truths, share)
-            }
-        }
+        // The papers' models are not calibrated, so only their labels count.
+        let trust = if job.recipe.preset == Preset::Paper { 0.0 } else { TRUST };
+        threshold_rule(job).choose(probabilities, &truths, trust)
     }
 
     /// Puts the stages together as a model, with a mixture of the job's rows if they are a table.
@@ -169,22 +157,14 @@ impl<'a> Labelled<'a> {
         let mut decision = Decision::new(Names::pack(names, &mut storage)?);
         if let Some(positive) = self.labels.positive() {
             (decision.positive, decision.threshold) = (positive as usize, threshold);
-            let rule = match threshold_rule(job) {
-                Threshold::BestKappa => "best kappa".to_owned(),
-                Threshold::Sensitivity(share) => format!("sensitivity {share}"),
-                Threshold::Fixed(_) => "fixed".to_owned(),
-            };
-            notes.set("threshold_rule", rule);
+            notes.threshold = Some(ThresholdRule::of(threshold_rule(job)));
         }
-        if let Some(rule) = &job.data.roles().positive {
-            notes.set("positive", rule);
-        }
+        notes.positive.clone_from(&job.data.roles().positive);
         // A measurement that was cut into two classes must not bring its values into the model.
         if self.labels.spellings().len() <= self.labels.classes().len().max(FEW_LABEL_VALUES) {
             notes.source.label_values = self.labels.spellings().to_vec();
-            if job.data.roles().positive.is_some() {
-                notes.set("negative", self.labels.negative_values());
-            }
+            let negative = self.labels.negative_values().into_iter().map(str::to_owned);
+            notes.negative = notes.positive.is_some().then(|| negative.collect());
         }
         let pipeline = Pipeline::new(
             stages.encoder,

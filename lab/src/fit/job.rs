@@ -66,9 +66,7 @@ pub struct Fit {
     /// The name and final value of a measure of fit.
     pub measure: Option<(&'static str, f64)>,
     /// What the user should know.
-    pub warnings: Vec<String>,
-    /// The warnings, for a front end to spell.
-    pub messages: Vec<Message>,
+    pub warnings: Vec<Message>,
     /// What the recipe's limit on bytes came to, if it has one.
     pub shrinking: Option<Shrinking>,
 }
@@ -92,21 +90,14 @@ impl Fit {
         model: Model,
         interrupted: bool,
         measure: Option<(&'static str, f64)>,
-        messages: Vec<Message>,
+        warnings: Vec<Message>,
     ) -> Self {
-        Self {
-            model,
-            interrupted,
-            measure,
-            warnings: Message::spell_all(&messages, &()),
-            messages,
-            shrinking: None,
-        }
+        Self { model, interrupted, measure, warnings, shrinking: None }
     }
 
     /// The model and what its user should know, or an error if the fit did not finish.
     pub fn with_warnings(mut self) -> Result<(Model, Vec<Message>)> {
-        let messages = std::mem::take(&mut self.messages);
+        let messages = std::mem::take(&mut self.warnings);
         Ok((self.finished()?, messages))
     }
 

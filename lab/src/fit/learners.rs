@@ -3,9 +3,9 @@
 use super::{
     Bytes, Fit, Job, Observer, Recipe, Setting, class_rbm, nmf, rbm, stacked, within_bytes,
 };
-use crate::base::{Error, Result, Runtime, usage};
+use crate::base::{Result, Runtime, usage};
 use crate::dataset::Dataset;
-use crate::model::{Model, ModelKind};
+use crate::model::{ClassifierKind, Model};
 
 /// Fits the encoder, the learner, the calibration and the threshold to these rows and no others.
 /// A classifier skips rows that have no label.
@@ -28,23 +28,17 @@ pub fn fit(
 }
 
 fn learn(job: Job<'_>) -> Result<Fit> {
-    let recipe = job.recipe;
-    match recipe.kind {
-        ModelKind::Nrbm | ModelKind::Rbm => rbm::fit(job, None),
-        ModelKind::ClassRbm => class_rbm::fit(job, None),
-        ModelKind::Nmf => nmf::fit(job),
-        ModelKind::Lasso
-        | ModelKind::NrbmLasso
-        | ModelKind::RbmLasso
-        | ModelKind::NmfLasso
-        | ModelKind::Net
-        | ModelKind::NrbmNet => stacked::fit(job),
-        ModelKind::Univariate => Err(usage!("univariate is only a yardstick in [:stability]")),
-        ModelKind::Knn | ModelKind::NrbmKnn | ModelKind::RbmKnn | ModelKind::NmfKnn => {
-            Err(Error::usage(format!(
-                "{} needs its training rows, so it can be evaluated but not saved",
-                recipe.kind
-            )))
+    let kind = job.recipe.kind;
+    match kind.classifier() {
+        None if kind.has_machine() => rbm::fit(job, None),
+        None => nmf::fit(job),
+        Some(ClassifierKind::ClassRbm) => class_rbm::fit(job, None),
+        Some(ClassifierKind::Lasso | ClassifierKind::Net) => stacked::fit(job),
+        Some(ClassifierKind::Univariate) => {
+            Err(usage!("univariate is only a yardstick in [:stability]"))
+        }
+        Some(ClassifierKind::Neighbours) => {
+            Err(usage!("{} needs its training rows, so it can be evaluated but not saved", kind))
         }
     }
 }
@@ -68,6 +62,7 @@ pub fn resume(
 
 #[cfg(test)]
 mod tests {
+    use crate::model::ModelKind;
     use std::sync::atomic::{AtomicBool, Ordering};
 
     use super::*;
@@ -96,7 +91,7 @@ mod tests {
         ];
         let data = Dataset::from_columns(columns, &Roles::predicting("outcome")).unwrap();
         let runtime = Runtime::serial(nrbm_core::Kernel::detect());
-        for &kind in ModelKind::ALL {
+        for kind in ModelKind::all().filter(|kind| kind.can_be_saved()) {
             let (recipe, observer) = (Recipe::new(kind), Impatient::default());
             let fit = fit(&data, &data.all_rows(), &recipe, &runtime, &observer).unwrap();
             assert!(fit.interrupted && fit.model.kind() == kind, "{kind}");

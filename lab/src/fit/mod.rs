@@ -31,6 +31,6 @@ pub use learners::{fit, resume};
 pub use partial::partial_fit;
 pub(crate) use recipe::settings_of;
 pub use recipe::{
-    Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Threshold,
+    Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting,
 };
 pub use update::{Standing, Update, Updated, update};

@@ -8,7 +8,7 @@ use crate::dataset::split::Split;
 use crate::fit::rbm::PREFERENCE;
 use crate::fit::{Observer, Quiet, Recipe, cancelled, encoding, fit};
 use crate::metrics::voting::{Neighbours, Votes};
-use crate::model::{Binding, Source};
+use crate::model::{Binding, ModelKind, Source};
 
 /// As in Nguyen et al.
 const DEFAULT_NEIGHBOURS: usize = 4;
@@ -25,25 +25,26 @@ pub(crate) fn vote(
     observer: &dyn Observer,
 ) -> Result<(Votes, Map<String, Value>, Vec<Message>)> {
     super::signs::refuse_directions(data, recipe.kind)?;
-    let (train, test, mut settings, warnings) = match recipe.kind.voted_on() {
-        Some(kind) => {
-            let recipe = Recipe { kind, ..recipe.clone() };
-            let (model, warnings) =
-                fit(data, &split.train, &recipe, runtime, &Quiet(observer))?.with_warnings()?;
-            let warnings = warnings.into_iter().map(|warning| warning.within(kind)).collect();
-            let train = model.transform(data, &split.train, runtime)?;
-            (
-                train,
-                model.transform(tested, &split.test, runtime)?,
-                model.settings().clone(),
-                warnings,
-            )
-        }
-        None => {
-            let [train, test] = encoded(data, tested, recipe, split)?;
-            (train, test, Map::new(), Vec::new())
-        }
-    };
+    let (train, test, mut settings, warnings) =
+        match ModelKind::of(recipe.kind.representation(), None) {
+            Some(kind) => {
+                let recipe = Recipe { kind, ..recipe.clone() };
+                let (model, warnings) =
+                    fit(data, &split.train, &recipe, runtime, &Quiet(observer))?.with_warnings()?;
+                let warnings = warnings.into_iter().map(|warning| warning.within(kind)).collect();
+                let train = model.transform(data, &split.train, runtime)?;
+                (
+                    train,
+                    model.transform(tested, &split.test, runtime)?,
+                    model.settings().clone(),
+                    warnings,
+                )
+            }
+            None => {
+                let [train, test] = encoded(data, tested, recipe, split)?;
+                (train, test, Map::new(), Vec::new())
+            }
+        };
     if observer.should_stop() {
         return Err(cancelled());
     }

@@ -5,10 +5,11 @@ use nrbm_core::mixture::Mixture;
 use nrbm_core::{Classifier, Decision, Pipeline, Representation, Rows, class_rbm, rbm};
 
 use super::encoding::{self, Preference};
-use super::{Fit, Job, Numbers, Observer, Recipe, Setting, Threshold, cancelled, step_error};
+use super::{Fit, Job, Numbers, Observer, Recipe, Setting, cancelled, step_error};
 use crate::base::memory::workspace;
 use crate::base::{Random, Result, Runtime, input, quote, usage};
 use crate::dataset::{Dataset, find_class};
+use crate::metrics::Threshold;
 use crate::model::inputs::{capacity, means};
 use crate::model::{Binding, Model, ModelKind, Notes};
 
@@ -42,11 +43,12 @@ pub fn partial_fit(
     let stages = earlier
         .map(|model| (model, model.pipeline().representation(), model.pipeline().classifier()));
     let model = match (recipe.kind, stages) {
-        (ModelKind::Nrbm | ModelKind::Rbm, None) => return super::rbm::fit(job, None),
-        (
-            ModelKind::Nrbm | ModelKind::Rbm,
-            Some((model, Some(Representation::Rbm(machine)), None)),
-        ) => continue_rbm(job, model, &machine),
+        (kind, None) if kind.can_be_resumed() => return super::rbm::fit(job, None),
+        (kind, Some((model, Some(Representation::Rbm(machine)), None)))
+            if kind.can_be_resumed() =>
+        {
+            continue_rbm(job, model, &machine)
+        }
         (ModelKind::ClassRbm, None) => start_classifier(job),
         (ModelKind::ClassRbm, Some((model, None, Some(Classifier::ClassRbm(machine))))) => {
             continue_classifier(job, model, &machine)
@@ -62,10 +64,7 @@ fn continue_rbm(job: Job<'_>, earlier: &Model, machine: &rbm::Rbm<'_>) -> Result
     let encoded = earlier.bind(job.data, job.rows)?.encode(job.rows)?;
     let inputs = encoded.rows()?;
     let base = machine.settings().unwrap_or(rbm::Settings::new(machine.hidden()));
-    let mut settings = job.recipe.over_rbm(base);
-    if job.recipe.kind == ModelKind::Rbm {
-        (settings.alpha, settings.project) = (0.0, false);
-    }
+    let settings = super::rbm::with_recipe(base, job.recipe);
     let (mut notes, means) = pooled(earlier, &inputs);
     Recipe::of_rbm(&settings).record(&mut notes);
     let capacity = capacity(&inputs, job.runtime.threads());

@@ -2,16 +2,18 @@
 
 use std::ops::ControlFlow;
 
+use nrbm_core::Kernel;
 use nrbm_core::encode::Encoder;
 use nrbm_core::rbm::{Arithmetic, Rbm, Settings, Trainer};
-use nrbm_core::{Capacity, Gemm, Pipeline, Representation, Rows, Strided};
+use nrbm_core::{Capacity, Pipeline, Representation, Rows};
 
 use super::{Examples, Fit, Job, Preset, Progress, Recipe, step_error};
-use crate::base::{Backend, Error, Result, Runtime, message, usage};
+use crate::base::{Backend, Error, Result, message, usage};
 use crate::fit::Numbers;
 use crate::fit::encoding::{self, Preference};
 use crate::fit::large::LargeFile;
-use crate::model::{Binding, Model, ModelKind, Notes, Source};
+use crate::metrics::mean;
+use crate::model::{Binding, Model, Notes, Source};
 
 const DEFAULT_HIDDEN: usize = 100;
 const PAPER_EPOCHS: usize = 100;
@@ -98,9 +100,9 @@ pub(crate) fn spread(count: usize, most: usize) -> Vec<u32> {
     (0..taken).map(|index| (index * count / taken) as u32).collect()
 }
 
-fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
+pub(super) fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
     let mut settings = recipe.over_rbm(settings);
-    if matches!(recipe.kind, ModelKind::Rbm | ModelKind::RbmLasso) {
+    if recipe.kind.has_plain_machine() {
         (settings.alpha, settings.project) = (0.0, false);
     }
     settings
@@ -155,12 +157,7 @@ pub(crate) fn resume(job: Job<'_>, model: &Model, stream: Option<&dyn LargeFile>
         plan.settings =
             rbm.settings().map_or(plan.settings, |saved| with_recipe(saved, job.recipe));
         plan.settings.hidden = rbm.hidden();
-        let planned = model
-            .settings()
-            .get("epochs")
-            .and_then(serde_json::Value::as_u64)
-            .and_then(|epochs| usize::try_from(epochs).ok());
-        plan.epochs = job.recipe.epochs.or(planned).unwrap_or(plan.epochs);
+        plan.epochs = job.recipe.epochs.or(model.notes().course.epochs).unwrap_or(plan.epochs);
         train(job, encoder, examples, plan, Some((model, rbm)))
     })
 }
@@ -218,7 +215,7 @@ pub(crate) fn train(
     let mut workspace = crate::base::memory::workspace(size(capacity)?)?;
     let mut notes = Notes::new(job.data, rows);
     plan.record(&mut notes);
-    notes.memory = examples.spill.map(|spill| spill.budget.bytes());
+    notes.course.memory = examples.spill.map(|spill| spill.budget.bytes());
     let mut trainer = match earlier {
         None => Trainer::new(&settings, capacity, &means, &mut workspace)?,
         Some((model, rbm)) => {
@@ -227,11 +224,12 @@ pub(crate) fn train(
             let continues =
                 same_rows && rbm.settings().is_some_and(|saved| saved.batch == settings.batch);
             notes.source = model.notes().source.clone();
-            notes.first_step = if continues { model.notes().first_step } else { rbm.steps() };
+            notes.course.first_step =
+                if continues { model.notes().course.first_step } else { rbm.steps() };
             if !continues {
                 warnings.push(message!("the rows or the batch differ from the checkpoint's, so epochs are counted from now"));
             }
-            if continues && model.notes().memory != notes.memory {
+            if continues && model.notes().course.memory != notes.course.memory {
                 warnings.push(message!("[memory] is not that of the checkpoint, so the rows come in another order than in an unbroken run"));
             }
             Trainer::resume(&settings, capacity, &rbm, &means, &mut workspace)?
@@ -249,7 +247,7 @@ pub(crate) fn train(
     };
 
     let batches = rows.div_ceil(settings.batch);
-    let done = usize::try_from(trainer.model().steps().saturating_sub(notes.first_step))
+    let done = usize::try_from(trainer.model().steps().saturating_sub(notes.course.first_step))
         .unwrap_or(usize::MAX);
     if done / batches >= epochs {
         return Err(usage!(
@@ -287,12 +285,19 @@ pub(crate) fn train(
         if interrupted {
             break;
         }
-        // Measuring costs about as much as a few steps, so short epochs are not all measured.
+        // A row costs about a fifth of a step to measure, so until the end only a few are, now and then.
         if (epoch + 1) % 200usize.div_ceil(batches) == 0 || epoch + 1 == epochs {
-            measure = Some((
-                "reconstruction_error",
-                reconstruction_error(&trainer.model(), inputs.select(&sample)?, job.runtime)?,
-            ));
+            let few = Vec::from_iter(sample.iter().copied().step_by(if epoch + 1 < epochs {
+                16
+            } else {
+                1
+            }));
+            let errors = reconstruction_errors(
+                &trainer.model(),
+                &inputs.select(&few)?,
+                job.runtime.kernel(),
+            )?;
+            measure = mean(errors).map(|error| ("reconstruction_error", error));
         }
         job.observer.progress(Progress { unit: "epochs", done: epoch + 1, total: epochs, measure });
         if epoch + 1 < epochs && job.observer.wants_checkpoint(epoch + 1) {
@@ -306,31 +311,16 @@ pub(crate) fn train(
     Ok(Fit::new(save(&trainer)?, interrupted, measure, warnings))
 }
 
-/// The mean squared difference between the rows' inputs and their reconstructions.
-fn reconstruction_error(rbm: &Rbm<'_>, rows: Rows<'_>, runtime: &Runtime) -> Result<f64> {
-    let (units, count, kernel) = (rbm.hidden(), rows.len(), runtime.kernel());
-    let mut hidden = vec![0.0; count * units];
-    let mut workspace = crate::base::memory::workspace(Rbm::transform_workspace_size(&rows)?)?;
-    rbm.transform(&nrbm_core::Compute::new(kernel), rows, &mut workspace, &mut hidden)?;
-    // One column for each row, padded so that the product runs on whole registers.
-    let width = count.next_multiple_of(16);
-    let by_unit: Vec<f32> = (0..units * width)
-        .map(|at| hidden.get(at % width * units + at / width).copied().unwrap_or(0.0))
-        .collect();
-    let mut visible: Vec<f32> =
-        rbm.visible_bias().iter().flat_map(|&bias| std::iter::repeat_n(bias, width)).collect();
-    kernel.multiply_add(
-        Strided::row_major(&crate::model::parameters::weights(rbm), rbm.visible(), units, units),
-        &by_unit,
-        width,
-        &mut visible,
-    );
-    kernel.sigmoid(&mut visible);
-    for position in 0..count {
-        rows.for_each_nonzero(position, |input, value| visible[input * width + position] -= value);
-    }
-    let squares = visible
-        .chunks_exact(width)
-        .map(|errors| f64::from(errors[..count].iter().map(|error| error * error).sum::<f32>()));
-    Ok(squares.sum::<f64>() / (count * rbm.visible()) as f64)
+/// Each row's mean squared difference from its reconstruction, as `core` gives it to firmware.
+pub(crate) fn reconstruction_errors(
+    rbm: &Rbm<'_>,
+    rows: &Rows<'_>,
+    kernel: Kernel,
+) -> Result<Vec<f64>> {
+    let (mut row, mut scratch) = (vec![0.0; rows.width()], vec![0.0; rbm.hidden()]);
+    let error = |position| {
+        rows.copy_row(position, &mut row);
+        Ok(rbm.reconstruction_error(kernel, &row, &mut scratch)?)
+    };
+    (0..rows.len()).map(error).collect()
 }

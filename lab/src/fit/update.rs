@@ -5,11 +5,10 @@ use std::fmt;
 use nrbm_core::{Annex, Pipeline};
 use serde::Serialize;
 
-use super::Threshold;
 use super::decision::TRUST;
 use crate::base::{Error, Message, Result, Runtime, input, message, share, usage};
 use crate::dataset::Dataset;
-use crate::metrics::{self, Scores, Units};
+use crate::metrics::{self, Scores, Threshold, Units};
 use crate::model::summary::LEAST_PATIENTS;
 use crate::model::{Card, Model, ShiftTally, UpdateRecord, patients_by_class, short};
 
@@ -48,10 +47,8 @@ pub struct Updated {
     /// How the new one does. It was fitted to those rows, so this flatters it.
     pub after: Option<Standing>,
     /// What the user should know.
-    pub warnings: Vec<String>,
-    /// The warnings, for a front end to spell.
     #[serde(skip)]
-    pub messages: Vec<Message>,
+    pub warnings: Vec<Message>,
 }
 
 /// How a model's probabilities and threshold suit some rows.
@@ -129,17 +126,11 @@ pub fn update(
     }
     let threshold = match (update.threshold, &cases) {
         (Some(Threshold::Fixed(threshold)), _) => Some(threshold),
-        (Some(Threshold::Sensitivity(aim)), Some(cases)) => {
-            record.sensitivity = Some(aim);
-            Some(metrics::threshold_for_sensitivity(
-                &cases.risks(&pipeline)?,
-                &cases.outcomes,
-                aim,
-            )?)
-        }
-        (Some(_), Some(cases)) => {
+        (Some(rule), Some(cases)) => {
+            record.sensitivity =
+                if let Threshold::Sensitivity(aim) = rule { Some(aim) } else { None };
             let trust = if update.recalibrate { TRUST } else { 0.0 };
-            Some(metrics::threshold_for_kappa(&cases.risks(&pipeline)?, &cases.outcomes, trust)?)
+            Some(rule.choose(&cases.risks(&pipeline)?, &cases.outcomes, trust)?)
         }
         _ => None,
     };
@@ -179,8 +170,8 @@ pub fn update(
         (Annex::Updates, &records),
     ];
     let model = Model::annexed(&pipeline, &annexes)?;
-    let warnings = Message::spell_all(&messages, &());
-    Ok(Updated { sha256: model.identity(), model, record, before, after, warnings, messages })
+
+    Ok(Updated { sha256: model.identity(), model, record, before, after, warnings: messages })
 }
 
 impl<'a> Cases<'a> {

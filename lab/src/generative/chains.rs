@@ -4,6 +4,7 @@ use nrbm_core::Kernel;
 
 use super::{Machine, total};
 use crate::base::{Error, Random, Result, Runtime};
+use crate::dataset::Dataset;
 use crate::fit::{Observer, Progress, cancelled};
 use crate::metrics::voting::dot_products;
 use crate::model::Model;
@@ -40,16 +41,32 @@ pub fn sample(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Vec<f32>> {
-    let (machine, steps) = (Machine::of(model)?, sampling.steps);
-    let temperature = |step: usize| (2.0 * step as f64 / steps as f64).min(1.0) as f32;
-    let blocks =
-        machine.run(sampling.rows, steps, sampling.seed, runtime, observer, |chains, step| {
-            chains.step(temperature(step));
-        })?;
-    let rows = |chains: Chains<'_>| {
+    let pick = |chains: Chains<'_>| {
         if sampling.probabilities { chains.probabilities } else { chains.visible }
     };
-    Ok(blocks.into_iter().flat_map(rows).collect())
+    Ok(Machine::of(model)?
+        .settle(sampling, runtime, observer)?
+        .into_iter()
+        .flat_map(pick)
+        .collect())
+}
+
+/// As [`sample`], but the hidden states that those rows were drawn from.
+pub fn sample_hidden(model: &Model, sampling: Sampling, runtime: &Runtime) -> Result<Vec<f32>> {
+    Ok(Machine::of(model)?
+        .settle(sampling, runtime, &())?
+        .into_iter()
+        .flat_map(|chains| chains.hidden)
+        .collect())
+}
+
+/// Takes one Gibbs step from each row, and returns the inputs that are drawn.
+pub fn gibbs_step(model: &Model, data: &Dataset, seed: u64, runtime: &Runtime) -> Result<Vec<f32>> {
+    let machine = Machine::of(model)?;
+    let mut chains = Chains::new(&machine, 1, runtime.kernel(), Random::new(seed, 0));
+    chains.hidden = model.transform(data, &data.all_rows(), runtime)?;
+    chains.go_down(1.0);
+    Ok(chains.visible)
 }
 
 /// A block of chains.
@@ -67,6 +84,19 @@ pub(super) struct Chains<'a> {
 }
 
 impl Machine<'_> {
+    fn settle(
+        &self,
+        sampling: Sampling,
+        runtime: &Runtime,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Chains<'_>>> {
+        let Sampling { rows, steps, seed, .. } = sampling;
+        let temperature = |step: usize| (2.0 * step as f64 / steps as f64).min(1.0) as f32;
+        self.run(rows, steps, seed, runtime, observer, |chains, step| {
+            chains.step(temperature(step))
+        })
+    }
+
     /// Starts `count` chains from independent inputs, and calls `advance` for steps 1 to `steps`.
     pub(super) fn run(
         &self,
@@ -143,9 +173,14 @@ impl<'a> Chains<'a> {
 
     /// One Gibbs step, which leaves the distribution at this temperature as it is.
     pub(super) fn step(&mut self, temperature: f32) {
-        let Machine { rbm, by_input, base, .. } = self.machine;
         self.temper_evidence(temperature);
         self.kernel.sigmoid(&mut self.hidden);
+        self.go_down(temperature);
+    }
+
+    /// Draws the hidden units from the probabilities in `hidden`, and then the inputs from those.
+    fn go_down(&mut self, temperature: f32) {
+        let Machine { rbm, by_input, base, .. } = self.machine;
         draw(&mut self.hidden, &mut self.random);
         dot_products(&self.hidden, by_input, rbm.hidden(), &mut self.probabilities);
         for row in self.probabilities.chunks_exact_mut(rbm.visible()) {

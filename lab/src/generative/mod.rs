@@ -4,13 +4,13 @@ mod chains;
 mod partition;
 mod score;
 
-pub use chains::{Sampling, sample};
+pub use chains::{Sampling, gibbs_step, sample, sample_hidden};
 use nrbm_core::Representation;
 use nrbm_core::rbm::Rbm;
 
 use crate::base::{Result, input};
 use crate::model::Model;
-pub use partition::{Annealing, Partition, anneal, enumerate};
+pub use partition::{Annealing, Partition, anneal, enumerate, partition};
 pub use score::{Scores, score};
 
 /// Input means are kept this far from 0 and 1, so that chains can start from any row.

@@ -32,12 +32,25 @@ pub struct Annealing {
     pub steps: usize,
     /// The seed.
     pub seed: u64,
+    /// Whether to anneal even if the model is small enough for the exact sum.
+    pub always: bool,
 }
 
 impl Default for Annealing {
     fn default() -> Self {
-        Self { chains: 100, steps: 10_000, seed: 0 }
+        Self { chains: 100, steps: 10_000, seed: 0, always: false }
     }
+}
+
+/// The exact value if the model is small enough, and otherwise an estimate.
+pub fn partition(
+    model: &Model,
+    annealing: Annealing,
+    runtime: &Runtime,
+    observer: &dyn Observer,
+) -> Result<Partition> {
+    let exact = if annealing.always { None } else { enumerate(model)? };
+    exact.map_or_else(|| anneal(model, annealing, runtime, observer), Ok)
 }
 
 /// Sums over every state of the smaller layer, or gives `None` if there are too many.
@@ -75,7 +88,7 @@ pub fn anneal(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Partition> {
-    let (machine, Annealing { chains, steps, seed }) = (Machine::of(model)?, annealing);
+    let (machine, Annealing { chains, steps, seed, .. }) = (Machine::of(model)?, annealing);
     if chains < 2 {
         return Err(Error::usage("an error bar needs at least 2 chains"));
     }

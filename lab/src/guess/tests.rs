@@ -1,16 +1,15 @@
 use super::*;
 use crate::base::Result;
-use crate::dataset::{Dataset, Overrides, Roles};
+use crate::dataset::{Dataset, Roles};
 use crate::table::tests::column;
 use crate::table::{Column, Kind, Table};
 
-fn judged(table: &Table, overrides: &Overrides) -> Profile {
-    try_judged(table, overrides).unwrap().remove(0)
+fn judged(table: &Table, roles: &Roles) -> Profile {
+    try_judged(table, roles).unwrap().remove(0)
 }
 
-fn try_judged(table: &Table, overrides: &Overrides) -> Result<Vec<Profile>> {
-    let roles = Roles { overrides: overrides.clone(), ..Roles::default() };
-    let data = Dataset::from_table(table.clone(), &roles)?;
+fn try_judged(table: &Table, roles: &Roles) -> Result<Vec<Profile>> {
+    let data = Dataset::from_table(table.clone(), roles)?;
     Ok(data.profile(&data.all_rows())?.to_vec())
 }
 
@@ -22,7 +21,7 @@ fn reading(profile: &Profile) -> Reading {
 }
 
 fn kind(name: &str, cell: impl Fn(usize) -> String) -> Reading {
-    reading(&judged(&column(name, (0..200).map(cell)), &Overrides::default()))
+    reading(&judged(&column(name, (0..200).map(cell)), &Roles::default()))
 }
 
 const fn plain(kind: Kind) -> Reading {
@@ -75,14 +74,14 @@ fn ids_are_left_out_and_measurements_are_not() {
     assert_eq!(kind("x", |row| format!("{}.{row:03}", row % 9)), NUMBER);
     assert_eq!(kind("platelets", |row| (150_000 + row * 7919 % 300_000).to_string()), NUMBER);
     let ages = column("x", (20..=80).map(|age| age.to_string()));
-    assert_eq!(reading(&judged(&ages, &Overrides::default())), NUMBER);
+    assert_eq!(reading(&judged(&ages, &Roles::default())), NUMBER);
 }
 
 #[test]
 fn a_lab_column_stays_numeric_with_notes() {
     let odd = ["<0.1", "<0.1", "haemolysed", "n/a"].map(String::from);
     let table = column("crp", (0..60).map(|n| format!("{n}.5")).chain(odd));
-    let profile = judged(&table, &Overrides::default());
+    let profile = judged(&table, &Roles::default());
     assert_eq!((reading(&profile), profile.missing), (NUMBER, 1));
     assert!(profile.notes[0].to_string().starts_with("2 cell(s) such as `<0.1`"));
     assert!(profile.notes[1].to_string().starts_with("1 cell(s) such as `haemolysed`"));
@@ -91,15 +90,15 @@ fn a_lab_column_stays_numeric_with_notes() {
 #[test]
 fn overrides_settle_the_rest() {
     let table = column("cp", ["1.0", "1", "2", "2.0"]);
-    let (cp, none) = (vec!["cp".to_owned()], Overrides::default());
-    let categorical = Overrides { categorical: cp.clone(), ..none.clone() };
+    let (cp, none) = (vec!["cp".to_owned()], Roles::default());
+    let categorical = Roles { categorical: cp.clone(), ..none.clone() };
     let profile = judged(&table, &categorical);
     assert_eq!((reading(&profile), profile.distinct), (NUMBERED, 2));
-    assert_eq!(reading(&judged(&table, &Overrides { codes: cp.clone(), ..none.clone() })), CODES);
-    let ignored = Overrides { ignore: cp.clone(), ..categorical.clone() };
+    assert_eq!(reading(&judged(&table, &Roles { codes: cp.clone(), ..none.clone() })), CODES);
+    let ignored = Roles { ignore: cp.clone(), ..categorical.clone() };
     assert_eq!(reading(&judged(&table, &ignored)), plain(Kind::Ignore));
-    assert!(try_judged(&table, &Overrides { numeric: cp, ..categorical }).is_err());
-    assert!(try_judged(&table, &Overrides { ignore: vec!["x".into()], ..none }).is_err());
+    assert!(try_judged(&table, &Roles { numeric: cp, ..categorical }).is_err());
+    assert!(try_judged(&table, &Roles { ignore: vec!["x".into()], ..none }).is_err());
 }
 
 #[test]
@@ -121,7 +120,7 @@ fn typed_numbers_are_judged_as_their_text_is() {
             Table::from_columns("data", [Column::new(name, (0..200).map(|row| values[row % 3]))])
                 .unwrap();
         assert_eq!(
-            reading(&judged(&typed, &Overrides::default())),
+            reading(&judged(&typed, &Roles::default())),
             kind(name, |row| values[row % 3].to_string())
         );
     }
@@ -131,7 +130,7 @@ fn typed_numbers_are_judged_as_their_text_is() {
 fn day_numbers_under_the_name_of_a_diagnosis_are_not_codes() {
     let kind = |value: fn(u32) -> u32| {
         let table = column("diag", (0..900).map(|row| value(row).to_string()));
-        reading(&judged(&table, &Overrides::default()))
+        reading(&judged(&table, &Roles::default()))
     };
     assert_eq!(kind(|row| 9000 + row * 7 % 400 * 5), NUMBER);
     assert_eq!(kind(|row| if row % 9 == 0 { 42731 } else { 9000 + row * 7 % 400 * 5 }), CODES);
@@ -193,7 +192,7 @@ fn codes_for_missing_are_noticed_at_either_end() {
     let warned = |usual: fn(usize) -> f64, codes: &[f64]| {
         let cells =
             (0..300).map(|row| codes.get(row % 30).copied().unwrap_or(usual(row)).to_string());
-        let notes = judged(&column("x", cells), &Overrides::default()).notes;
+        let notes = judged(&column("x", cells), &Roles::default()).notes;
         notes.first().map(|note| note.cause(&()).split(" far from").next().unwrap().to_owned())
     };
     let (scale, age, count) =
@@ -221,7 +220,7 @@ fn numbers_too_close_for_single_precision_are_named_as_such() {
         let table =
             column("x", (0..200).map(|row| (1_700_000_000 + row * 7 % 100 * step).to_string()));
         assert!(
-            judged(&table, &Overrides::default()).notes[0].to_string().contains("single precision")
+            judged(&table, &Roles::default()).notes[0].to_string().contains("single precision")
         );
     }
 }

@@ -27,7 +27,7 @@ pub use scores::Scores;
 pub use smooth::CalibrationPoint;
 pub(crate) use stability::overlap;
 pub use stability::{consistency, jaccard, nogueira};
-pub(crate) use threshold::{threshold_for_kappa, threshold_for_sensitivity};
+pub use threshold::Threshold;
 pub(crate) use units::Units;
 
 use crate::base::{Result, usage};

@@ -2,6 +2,7 @@
 //! they are summarised, in `evaluation`.
 
 use super::*;
+use crate::metrics::threshold::{threshold_for_kappa, threshold_for_sensitivity};
 
 pub(crate) fn field<T: serde::de::DeserializeOwned>(pointer: &str) -> T {
     let fixture: serde_json::Value =

@@ -1,7 +1,7 @@
 //! Choosing a decision threshold from out-of-fold predictions of training rows.
 
 use super::Scores;
-use crate::base::{Error, Result, usage};
+use crate::base::{Error, Result, input, usage};
 
 /// The threshold with the best Kappa, midway between neighbouring probabilities; the highest, if
 /// several are as good. Fails unless both classes occur.
@@ -60,4 +60,36 @@ fn cut_below(scores: &Scores, index: usize) -> f32 {
     let missed = scores.ties.get(index + 1).map_or(0.0, |tie| tie.probability);
     let midway = reached.midpoint(missed);
     if midway > missed { midway } else { reached }
+}
+
+/// The probability from which the positive class of two is predicted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Threshold {
+    /// Where Kappa is highest, on training rows held out from fitting.
+    BestKappa,
+    /// The highest that finds this share of the positives among such rows.
+    Sensitivity(f64),
+    /// This one.
+    Fixed(f32),
+}
+
+impl Threshold {
+    /// The threshold for rows that have these probabilities and outcomes. `trust` is as for [`threshold_for_kappa`].
+    pub(crate) fn choose(
+        self,
+        probabilities: &[f32],
+        outcomes: &[bool],
+        trust: f64,
+    ) -> Result<f32> {
+        match self {
+            Self::Fixed(threshold) => Ok(threshold),
+            Self::BestKappa if outcomes.is_empty() => Ok(0.5),
+            Self::BestKappa => threshold_for_kappa(probabilities, outcomes, trust),
+            Self::Sensitivity(_) if outcomes.is_empty() => Err(input!(
+                "there are too few rows of each class to find a threshold for a sensitivity"
+            )),
+            Self::Sensitivity(share) => threshold_for_sensitivity(probabilities, outcomes, share),
+        }
+    }
 }

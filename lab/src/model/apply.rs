@@ -48,22 +48,16 @@ pub struct Explanations {
 }
 
 impl Predictions {
-    /// As [`Flagged::by_row`], and ending with `unfamiliar` for a row that is.
-    pub fn flags(&self, columns: &[String]) -> Vec<String> {
-        (0..self.unfamiliar.len()).map(|row| self.flags_of(row, columns)).collect()
-    }
-
-    /// One row's text from [`Predictions::flags`]. Panics if there is no such row.
+    /// A row's flags, such as `missing:chol;unfamiliar`, given the model's columns. Panics if there is no such row.
     pub fn flags_of(&self, row: usize, columns: &[String]) -> String {
         row_flags(&self.flagged, columns, row, self.unfamiliar[row])
     }
 }
 
 impl Explanations {
-    /// As [`Predictions::flags`].
-    pub fn flags(&self, columns: &[String]) -> Vec<String> {
-        let each = self.totals.iter().enumerate();
-        each.map(|(row, total)| row_flags(&self.flagged, columns, row, total.unfamiliar)).collect()
+    /// As [`Predictions::flags_of`].
+    pub fn flags_of(&self, row: usize, columns: &[String]) -> String {
+        row_flags(&self.flagged, columns, row, self.totals[row].unfamiliar)
     }
 }
 
@@ -89,42 +83,39 @@ impl Model {
                 pipeline
                     .predict_rows(kernel, &rows, &mut probabilities, &mut |one| found.push(one))?;
             }
-            let (mut row, mut scratch) =
-                (vec![0.0; rows.width()], vec![0.0; pipeline.scratch_len()]);
-            let mut flagged = &inputs.flags[..];
-            for (position, probabilities) in probabilities.chunks_exact_mut(classes).enumerate() {
-                let count = flagged.iter().take_while(|value| value.0 as usize == position).count();
-                let own = flagged.split_off(..count).unwrap_or_default();
-                if is_batched
-                    && !own
-                        .iter()
-                        .any(|&(_, column, flags)| pipeline.is_unknown(column as usize, flags))
-                {
-                    continue;
+            // A batch cannot average over what is unknown, so such rows are answered again alone.
+            let mut scratch = vec![0.0; pipeline.scratch_len()];
+            for_each_row(pipeline, &rows, &inputs.flags, is_batched, |position, row| {
+                let one = pipeline.predict(
+                    kernel,
+                    row,
+                    &mut scratch,
+                    &mut probabilities[position * classes..][..classes],
+                )?;
+                if is_batched {
+                    found[position] = one
+                } else {
+                    found.push(one)
                 }
-                rows.copy_row(position, &mut row);
-                mark(pipeline, own, &mut row);
-                let one = pipeline.predict(kernel, &row, &mut scratch, probabilities)?;
-                if is_batched { found[position] = one } else { found.push(one) }
-            }
-            let answers = Predictions {
-                classes: found.iter().map(|one| one.class as u32).collect(),
-                probabilities,
-                log_odds: found.iter().map(|one| one.log_odds).collect(),
-                unfamiliar: found.iter().map(|one| one.unfamiliar).collect(),
-                flagged: Vec::new(),
-            };
-            Ok(answers)
-        };
-        let mut all = Predictions::default();
-        all.flagged =
-            self.for_each_encoded(binding, rows, SMALL_ANSWERS, runtime, block, |answers| {
-                all.classes.extend(answers.classes);
-                all.probabilities.extend(answers.probabilities);
-                all.log_odds.extend(answers.log_odds);
-                all.unfamiliar.extend(answers.unfamiliar);
                 Ok(())
             })?;
+            Ok((found, probabilities))
+        };
+        let mut all = Predictions::default();
+        all.flagged = self.for_each_encoded(
+            binding,
+            rows,
+            SMALL_ANSWERS,
+            runtime,
+            block,
+            |(found, probabilities)| {
+                all.classes.extend(found.iter().map(|one| one.class as u32));
+                all.probabilities.extend(probabilities);
+                all.log_odds.extend(found.iter().map(|one| one.log_odds));
+                all.unfamiliar.extend(found.iter().map(|one| one.unfamiliar));
+                Ok(())
+            },
+        )?;
         Ok(all)
     }
 
@@ -143,7 +134,7 @@ impl Model {
         let pipeline = self.check_ranges().map(|()| self.pipeline())?;
         let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
             let (mut scratch, mut ranges) = (vec![0.0; pipeline.range_scratch_len()], Vec::new());
-            self.for_each_marked(inputs, 1, |row, _| {
+            for_each_row(pipeline, &inputs.rows()?, &inputs.flags, false, |_, row| {
                 ranges.push(pipeline.range(runtime.kernel(), row, &mut scratch)?);
                 Ok(())
             })?;
@@ -165,7 +156,7 @@ impl Model {
     }
 
     /// Refuses a model that cannot give [`Model::ranges`].
-    pub fn check_ranges(&self) -> Result<()> {
+    pub(crate) fn check_ranges(&self) -> Result<()> {
         self.classes()?;
         if self.pipeline().mixture().is_some() {
             Ok(())
@@ -206,19 +197,13 @@ impl Model {
         let pipeline = self.classes().map(|_| self.pipeline())?;
         let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
             let (mut scratch, mut totals) = (vec![0.0; pipeline.explain_scratch_len()], Vec::new());
-            let contributions = self.for_each_marked(
-                inputs,
-                pipeline.encoder().columns(),
-                |row, contributions| {
-                    totals.push(pipeline.explain(
-                        runtime.kernel(),
-                        row,
-                        &mut scratch,
-                        contributions,
-                    )?);
-                    Ok(())
-                },
-            )?;
+            let (rows, width) = (inputs.rows()?, pipeline.encoder().columns());
+            let mut contributions = vec![0.0; rows.len() * width];
+            for_each_row(pipeline, &rows, &inputs.flags, false, |position, row| {
+                let own = &mut contributions[position * width..][..width];
+                totals.push(pipeline.explain(runtime.kernel(), row, &mut scratch, own)?);
+                Ok(())
+            })?;
             Ok((totals, contributions))
         };
         let height = (BLOCK_VALUES / pipeline.encoder().columns()).clamp(1, self.block_height());
@@ -268,7 +253,7 @@ impl Model {
         })
     }
 
-    pub(super) fn classes(&self) -> Result<usize> {
+    pub(crate) fn classes(&self) -> Result<usize> {
         let refusal = || {
             input!(
                 "this {} model has no classifier; use [:transform], or train one with [label]",
@@ -332,22 +317,6 @@ impl Model {
         Ok(all)
     }
 
-    /// As [`for_each_row`], with each row as [`Pipeline::encode`] gives it.
-    pub(crate) fn for_each_marked(
-        &self,
-        inputs: &Inputs<'_>,
-        outputs: usize,
-        mut answer: impl FnMut(&[f32], &mut [f32]) -> Result<()>,
-    ) -> Result<Vec<f32>> {
-        let (mut flagged, mut position) = (&inputs.flags[..], 0);
-        for_each_row(&inputs.rows()?, outputs, |row, out| {
-            let count = flagged.iter().take_while(|value| value.0 == position).count();
-            mark(self.pipeline(), flagged.split_off(..count).unwrap_or_default(), row);
-            position += 1;
-            answer(row, out)
-        })
-    }
-
     fn block_height(&self) -> usize {
         let pipeline = self.pipeline();
         let row_values = pipeline.encoder().inputs().min(2048).max(pipeline.features());
@@ -387,25 +356,29 @@ impl Model {
     }
 }
 
-/// Makes a row's unknown inputs NaN, given its unusual values.
-fn mark(pipeline: &Pipeline<'_>, flagged: &[(u32, u32, Flags)], row: &mut [f32]) {
-    let mut marker = pipeline.marker();
-    flagged.iter().for_each(|&(_, column, flags)| marker.add(column as usize, flags, row));
-    marker.finish(row);
-}
-
-/// Calls `answer` with each row written out in full, and a place for `outputs` values.
-fn for_each_row(
-    inputs: &Rows<'_>,
-    outputs: usize,
-    mut answer: impl FnMut(&mut [f32], &mut [f32]) -> Result<()>,
-) -> Result<Vec<f32>> {
-    let (mut row, mut all) = (vec![0.0; inputs.width()], vec![0.0; inputs.len() * outputs]);
-    for (position, out) in all.chunks_exact_mut(outputs).enumerate() {
-        inputs.copy_row(position, &mut row);
-        answer(&mut row, out)?;
+/// Calls `answer` with each row's position and its inputs in full, with NaN for those that its
+/// `flags` make unknown. With `only_unknown`, the rows that have no such input are skipped.
+pub(crate) fn for_each_row(
+    pipeline: &Pipeline<'_>,
+    rows: &Rows<'_>,
+    mut flags: &[(u32, u32, Flags)],
+    only_unknown: bool,
+    mut answer: impl FnMut(usize, &[f32]) -> Result<()>,
+) -> Result<()> {
+    let mut row = vec![0.0; rows.width()];
+    for position in 0..rows.len() {
+        let count = flags.iter().take_while(|value| value.0 as usize == position).count();
+        let own = flags.split_off(..count).unwrap_or_default();
+        if only_unknown && !own.iter().any(|value| pipeline.is_unknown(value.1 as usize, value.2)) {
+            continue;
+        }
+        rows.copy_row(position, &mut row);
+        let mut marker = pipeline.marker();
+        own.iter().for_each(|&(_, column, flags)| marker.add(column as usize, flags, &mut row));
+        marker.finish(&mut row);
+        answer(position, &row)?;
     }
-    Ok(all)
+    Ok(())
 }
 
 /// The features of encoded rows, on one thread.
@@ -436,9 +409,11 @@ impl FeatureBuffers {
             return Ok(rbm.transform(&runtime.compute(), inputs, workspace, features)?);
         }
         let mut scratch = vec![0.0; pipeline.scratch_len()];
-        *features = for_each_row(&inputs, pipeline.features(), |row, features| {
-            Ok(pipeline.transform(runtime.kernel(), row, &mut scratch, features)?)
-        })?;
-        Ok(())
+        let width = pipeline.features();
+        features.resize(inputs.len() * width, 0.0);
+        for_each_row(pipeline, &inputs, &[], false, |position, row| {
+            let own = &mut features[position * width..][..width];
+            Ok(pipeline.transform(runtime.kernel(), row, &mut scratch, own)?)
+        })
     }
 }

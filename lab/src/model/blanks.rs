@@ -24,8 +24,8 @@ pub(crate) fn is_rarely_blank(column: &Column<'_>, means: &[f32], rows: usize) -
 
 impl Model {
     /// A warning if these values include blanks that a classifier can neither average over nor has
-    /// learned from, as is so of those from the first release.
-    pub fn blank_warning(&self, tally: &FlagTally) -> Option<Message> {
+    /// learned from, as happens with a model that holds no mixture.
+    pub(crate) fn blank_warning(&self, tally: &FlagTally) -> Option<Message> {
         let (pipeline, encoder) = (self.pipeline(), self.pipeline().encoder());
         if pipeline.mixture().is_some() || pipeline.classes() == 0 || !can_be_blank(encoder) {
             return None;

@@ -31,15 +31,6 @@ pub struct Flagged {
 }
 
 impl Flagged {
-    /// A text for each of so many rows, such as `missing:chol;unseen:ward`, given the model's columns.
-    pub fn by_row(flagged: &[Self], columns: &[String], rows: usize) -> Vec<String> {
-        let mut cells = vec![String::new(); rows];
-        for value in flagged {
-            value.name_in(&mut cells[value.row], columns);
-        }
-        cells
-    }
-
     fn name_in(&self, cell: &mut String, columns: &[String]) {
         for (_, name) in NAMES.into_iter().filter(|&(flag, _)| self.flags.contains(flag)) {
             cell.extend([if cell.is_empty() { "" } else { ";" }, name, ":", &columns[self.column]]);
@@ -47,7 +38,7 @@ impl Flagged {
     }
 }
 
-/// One row's text from [`Flagged::by_row`], given values in the order of their rows. It ends with
+/// One row's text, such as `missing:chol;unseen:ward`, given values in the order of their rows. It ends with
 /// `unfamiliar` if the row is.
 pub(super) fn row_flags(
     flagged: &[Flagged],
@@ -80,6 +71,14 @@ impl FlagTally {
     pub fn add_unfamiliar(&mut self, unfamiliar: &[bool]) {
         self.predicted += unfamiliar.len();
         self.unfamiliar += unfamiliar.iter().filter(|&&is| is).count();
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.unfamiliar == 0 && self.values.iter().all(BTreeMap::is_empty)
+    }
+
+    pub(super) fn has_predictions(&self) -> bool {
+        self.predicted > 0
     }
 
     pub(super) fn has(&self, flag: Flags, column: usize) -> bool {

@@ -1,9 +1,14 @@
-//! What the hosted library keeps in a model's notes, as JSON.
+//! What a model remembers of its training, and how that is kept in its file's notes, as JSON.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use crate::base::Result;
+
+use crate::base::input;
 use crate::dataset::Dataset;
+use crate::metrics::Threshold;
+use crate::model::ModelKind;
 
 /// The layout of the training file, by which a file with no header is understood.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,29 +41,154 @@ impl Source {
     }
 }
 
-/// Holds no path, time or value of any row.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Notes {
-    pub(crate) source: Source,
-    pub(crate) rows: Option<usize>,
-    /// The settings used, by their keys.
-    pub(crate) settings: Map<String, Value>,
+/// How far training has got, and what a run must share with it to resume to the same bytes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Course {
+    /// The epochs that were planned.
+    pub(crate) epochs: Option<usize>,
     /// The trainer's step count when it began on this data.
     pub(crate) first_step: u64,
     /// The budget under which it was trained in blocks.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) memory: Option<usize>,
-    /// Tells an RBM from an NRBM when it was assembled, and so records no settings of its own.
-    pub(crate) plain_rbm: bool,
-    /// The kind of a linear model that is not a lasso. Its weights alone cannot tell.
+    /// Whether a fit that cannot be resumed was stopped early.
+    pub(crate) is_unfinished: bool,
+}
+
+/// All that a model remembers besides its parameters. It holds no path, time or value of any row.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Notes {
+    pub(crate) source: Source,
+    pub(crate) rows: Option<usize>,
+    /// The kind of model, where its parameters do not show it.
+    pub(crate) kind: Option<ModelKind>,
+    pub(crate) course: Course,
+    /// How the threshold was set.
+    pub(crate) threshold: Option<ThresholdRule>,
+    /// The user's rule for which labels are positive, such as `>0`.
+    pub(crate) positive: Option<String>,
+    /// The labels that this rule made negative, if there were few.
+    pub(crate) negative: Option<Vec<String>>,
+    /// The settings used, by their keys. They are shown to people, and decide nothing.
+    pub(crate) settings: Map<String, Value>,
+}
+
+/// How a threshold was set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ThresholdRule {
+    /// It was chosen from the rows, in this way.
+    Chosen(Threshold),
+    /// It was given as a number.
+    Fixed,
+}
+
+impl ThresholdRule {
+    pub(crate) fn of(threshold: Threshold) -> Self {
+        if let Threshold::Fixed(_) = threshold { Self::Fixed } else { Self::Chosen(threshold) }
+    }
+
+    fn read(text: &str) -> Option<Self> {
+        Some(match text {
+            "fixed" => Self::Fixed,
+            "best kappa" => Self::Chosen(Threshold::BestKappa),
+            _ => Self::Chosen(Threshold::Sensitivity(
+                text.strip_prefix("sensitivity ")?.parse().ok()?,
+            )),
+        })
+    }
+
+    fn text(self) -> String {
+        match self {
+            Self::Chosen(Threshold::BestKappa) => "best kappa".to_owned(),
+            Self::Chosen(Threshold::Sensitivity(share)) => format!("sensitivity {share}"),
+            _ => "fixed".to_owned(),
+        }
+    }
+}
+
+/// [`Notes`] as a model file has them. Several of the typed fields lie among the settings.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Stored {
+    source: Source,
+    rows: Option<usize>,
+    settings: Map<String, Value>,
+    first_step: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) linear_kind: Option<String>,
+    memory: Option<usize>,
+    plain_rbm: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    linear_kind: Option<String>,
+}
+
+impl Stored {
+    fn setting<T: serde::de::DeserializeOwned>(&self, key: &str) -> serde_json::Result<Option<T>> {
+        self.settings.get(key).map(T::deserialize).transpose()
+    }
+
+    fn into_notes(self) -> std::result::Result<Notes, Box<dyn std::error::Error>> {
+        let rule = self.setting::<String>("threshold_rule")?;
+        let rule =
+            rule.map(|text| ThresholdRule::read(&text).ok_or("unknown rule for the threshold"));
+        let linear = self.linear_kind.as_deref().map(str::parse).transpose()?;
+        Ok(Notes {
+            kind: linear.or(self.plain_rbm.then_some(ModelKind::Rbm)),
+            course: Course {
+                epochs: self.setting("epochs")?,
+                first_step: self.first_step,
+                memory: self.memory,
+                is_unfinished: self.setting("unfinished")? == Some(true),
+            },
+            threshold: rule.transpose()?,
+            positive: self.setting("positive")?,
+            negative: self.setting("negative")?,
+            source: self.source,
+            rows: self.rows,
+            settings: self.settings,
+        })
+    }
 }
 
 impl Notes {
     pub(crate) fn new(data: &Dataset, rows: usize) -> Self {
         Self { source: Source::of(data), rows: Some(rows), ..Self::default() }
+    }
+
+    /// Reads a file's notes. A model that was trained step by step has none, or its maker's own.
+    pub(crate) fn from_json(bytes: &[u8]) -> Result<Self> {
+        let text = String::from_utf8_lossy(bytes);
+        if !(text.starts_with(r#"{"source":{"#) && text.contains(r#""first_step":"#)) {
+            return Ok(Self::default());
+        }
+        let notes = serde_json::from_str(&text).map_err(Box::from).and_then(Stored::into_notes);
+        notes.map_err(|error| input!("the model's notes cannot be read: {}; use the release that wrote it, or a later one", error))
+    }
+
+    pub(crate) fn to_json(&self) -> Vec<u8> {
+        let Course { epochs, first_step, memory, is_unfinished } = self.course;
+        let typed = [
+            ("epochs", json!(epochs)),
+            ("threshold_rule", json!(self.threshold.map(ThresholdRule::text))),
+            ("positive", json!(self.positive)),
+            ("negative", json!(self.negative)),
+            ("unfinished", json!(is_unfinished.then_some(true))),
+        ];
+        let mut settings = self.settings.clone();
+        settings.extend(
+            typed
+                .into_iter()
+                .filter(|(_, value)| !value.is_null())
+                .map(|(key, value)| (key.to_owned(), value)),
+        );
+        let stored = Stored {
+            source: self.source.clone(),
+            rows: self.rows,
+            settings,
+            first_step,
+            memory,
+            plain_rbm: self.kind.is_some_and(ModelKind::has_plain_machine),
+            linear_kind: self.kind.filter(|kind| kind.takes_ranks()).map(|kind| kind.to_string()),
+        };
+        serde_json::to_vec(&stored).expect("every key is text")
     }
 
     /// Records a setting. It goes through text so that an `f32` keeps its short form.

@@ -14,7 +14,7 @@ impl Model {
         data.labels_as(&KnownClasses {
             names: self.class_names(),
             positive: (decision.classes.len() == 2).then_some(decision.positive as u32),
-            rule: self.settings().get("positive").and_then(|rule| rule.as_str()),
+            rule: self.notes().positive.as_deref(),
             values: &self.notes().source.label_values,
         })
     }

@@ -127,7 +127,7 @@ impl Model {
         Self::annexed(self.pipeline(), &[(Annex::Summary, &summary.bytes())])
     }
 
-    /// Models of the first release, and those that were assembled by hand, have none.
+    /// A model need not have one. None that was trained step by step does.
     pub(crate) fn summary(&self) -> Option<Summary> {
         let pipeline = self.pipeline();
         Summary::read(self.file().annex(Annex::Summary)).filter(|summary| {

@@ -3,10 +3,8 @@
 use nrbm_core::{Annex, Classifier, Kernel, Model as Borrowed, Pipeline, Representation};
 
 use super::{ModelKind, Notes};
-use crate::base::{Error, Message, Result, message};
-
-/// The key, among the settings, of a fit that was stopped early.
-const UNFINISHED: &str = "unfinished";
+use crate::base::{Message, Result, message};
+use crate::model::{ClassifierKind, RepresentationKind};
 
 /// Weights are read fastest from whole cache lines.
 const ALIGNMENT: usize = 64;
@@ -72,8 +70,7 @@ impl Model {
     }
 
     pub(crate) fn with_notes(pipeline: Pipeline<'_>, notes: &Notes) -> Result<Self> {
-        let json = serde_json::to_vec(notes).map_err(|error| Error::input(error.to_string()))?;
-        Self::from_pipeline(&pipeline.with_notes(&json))
+        Self::from_pipeline(&pipeline.with_notes(&notes.to_json()))
     }
 
     /// The same new model, recording whether its fit was stopped early.
@@ -82,25 +79,20 @@ impl Model {
             return Ok(self);
         }
         let mut notes = self.notes.clone();
-        let json = serde_json::to_vec(notes.set(UNFINISHED, true))
-            .map_err(|error| Error::input(error.to_string()))?;
-        Self::annexed(
-            &self.pipeline().with_notes(&json),
-            &[(Annex::Summary, self.file().annex(Annex::Summary))],
-        )
+        notes.course.is_unfinished = true;
+        let summary = (Annex::Summary, self.file().annex(Annex::Summary));
+        Self::annexed(&self.pipeline().with_notes(&notes.to_json()), &[summary])
     }
 
     /// A warning, if its fit was stopped early and cannot be resumed.
     pub fn unfinished_warning(&self) -> Option<Message> {
-        self.notes.settings.contains_key(UNFINISHED).then(|| message!("the model's training was stopped before the end; train it again before relying on it"))
+        self.notes.course.is_unfinished.then(|| message!("the model's training was stopped before the end; train it again before relying on it"))
     }
 
     fn open(bytes: Aligned) -> Result<Self> {
         let opened =
             Opened::try_new(bytes, |bytes| Borrowed::open(&bytes.buffer[bytes.span.clone()]))?;
-        // A model from C has no notes, or notes of the caller's own.
-        let notes = serde_json::from_slice(opened.borrow_dependent().pipeline().notes())
-            .unwrap_or_default();
+        let notes = Notes::from_json(opened.borrow_dependent().pipeline().notes())?;
         Ok(Self { opened, notes })
     }
 
@@ -121,38 +113,25 @@ impl Model {
 
     /// What kind of model it is.
     pub fn kind(&self) -> ModelKind {
-        let stacked = self.pipeline().classifier().is_some();
-        let plain = |rbm: nrbm_core::rbm::Rbm<'_>| {
-            rbm.settings()
-                .map_or(self.notes.plain_rbm, |settings| settings.alpha == 0.0 && !settings.project)
-        };
-        match (self.pipeline().representation(), self.pipeline().classifier()) {
-            (Some(Representation::Rbm(rbm)), _) if plain(rbm) => {
-                if stacked {
-                    ModelKind::RbmLasso
-                } else {
-                    ModelKind::Rbm
+        // Weights alone do not tell an RBM from an NRBM, or a net from a lasso, so the notes do.
+        let noted = self.notes.kind;
+        let representation = self.pipeline().representation().map(|stage| match stage {
+            Representation::Rbm(rbm) => {
+                let is_plain = rbm.settings().map(|used| used.alpha == 0.0 && !used.project);
+                match is_plain.unwrap_or(noted.is_some_and(ModelKind::has_plain_machine)) {
+                    true => RepresentationKind::Rbm,
+                    false => RepresentationKind::Nrbm,
                 }
             }
-            (Some(Representation::Rbm(_)), _) => {
-                if stacked {
-                    ModelKind::NrbmLasso
-                } else {
-                    ModelKind::Nrbm
-                }
-            }
-            (Some(_), _) => {
-                if stacked {
-                    ModelKind::NmfLasso
-                } else {
-                    ModelKind::Nmf
-                }
-            }
-            (None, Some(Classifier::ClassRbm(_))) => ModelKind::ClassRbm,
-            (None, _) => {
-                let noted = self.notes.linear_kind.as_ref().and_then(|name| name.parse().ok());
-                noted.filter(|kind: &ModelKind| kind.is_linear()).unwrap_or(ModelKind::Lasso)
-            }
+            _ => RepresentationKind::Nmf,
+        });
+        let classifier = self.pipeline().classifier().map(|stage| match stage {
+            Classifier::ClassRbm(_) => ClassifierKind::ClassRbm,
+            _ => ClassifierKind::Lasso,
+        });
+        match ModelKind::of(representation, classifier).unwrap_or(ModelKind::Lasso) {
+            kind if kind.is_linear() => noted.filter(|noted| noted.is_linear()).unwrap_or(kind),
+            kind => kind,
         }
     }
 

@@ -3,9 +3,11 @@
 use nrbm_core::Rows;
 use serde::Serialize;
 
-use super::{Parts, machine, mean};
+use super::{Parts, machine};
 use crate::base::{Error, Result, Runtime};
 use crate::dataset::Dataset;
+use crate::fit::rbm::reconstruction_errors;
+use crate::metrics::mean;
 use crate::metrics::voting::dot_products;
 use crate::model::features;
 use crate::text;
@@ -63,6 +65,9 @@ impl Parts<'_> {
 
     /// Each row's mean squared difference from its reconstruction.
     fn errors(&self, by_input: &[f32], inputs: Rows<'_>, runtime: &Runtime) -> Result<Vec<f64>> {
+        if let Some(rbm) = machine(self.model) {
+            return reconstruction_errors(&rbm, &inputs, runtime.kernel());
+        }
         let hidden = features(self.model.pipeline(), inputs, runtime)?;
         let mut errors = Vec::with_capacity(inputs.len());
         for hidden in hidden.chunks((BLOCK_VALUES / self.inputs).max(1) * self.units.len()) {

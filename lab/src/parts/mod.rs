@@ -9,7 +9,9 @@ use nrbm_core::{Classifier, Representation};
 use serde::Serialize;
 
 use crate::base::{Error, ImageShape, Result, input};
+use crate::metrics::mean;
 use crate::model::Model;
+
 pub use pictures::Picture;
 
 /// The thresholds on a unit's mean absolute weight that Nguyen et al. average their count over.
@@ -24,7 +26,6 @@ const SMALLEST_SIDE: usize = 8;
 #[non_exhaustive]
 pub struct Unit {
     /// Its position among the model's features, from 0.
-    #[serde(skip)]
     pub index: usize,
     /// Whether it is in use by the scale-free rule: see [`Usage::used`].
     pub live: bool,
@@ -92,6 +93,10 @@ impl<'a> Parts<'a> {
         units.iter_mut().for_each(|unit| unit.live = unit.strength > LIVE_SHARE * typical);
         units.sort_by(|a, b| b.strength.total_cmp(&a.strength));
         Ok(Self { model, weights, inputs, units })
+    }
+
+    pub(crate) fn model(&self) -> &'a Model {
+        self.model
     }
 
     /// Every unit, strongest first.
@@ -176,9 +181,4 @@ fn measure((index, weights): (usize, &[f32])) -> Unit {
         sparseness: (strength > 0.0 && weights.len() > 1)
             .then(|| ((root - sum / strength) / (root - 1.0)).clamp(0.0, 1.0)),
     }
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (count, sum) = values.fold((0, 0.0), |(count, sum), value| (count + 1, sum + value));
-    (count > 0).then(|| sum / f64::from(count))
 }

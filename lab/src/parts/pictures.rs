@@ -5,6 +5,7 @@ use std::io::Write;
 use super::{Parts, Unit};
 use crate::base::{Error, ImageShape, Result, Runtime, usage};
 use crate::dataset::Dataset;
+use crate::fit::rbm::spread;
 use crate::plot::{self, Axes};
 
 /// Small tiles are enlarged by a whole factor, to at most this many pixels a side.
@@ -15,6 +16,7 @@ const GAP_GREY: u8 = 176;
 const WHITE: u8 = 255;
 /// The parts drawn beside each reconstruction.
 const SHOWN_PARTS: usize = 10;
+const USUAL_ROWS: usize = 8;
 
 /// A grid of grey tiles.
 #[derive(Clone, Debug)]
@@ -95,6 +97,7 @@ impl Parts<'_> {
 
     /// Draws a line for each row: its picture, its reconstruction, and the parts that add most to
     /// that, by activity times strength. A part is as faint as its unit is inactive.
+    /// Without `rows`, a few are taken from all through the data.
     pub fn decomposition(
         &self,
         shape: ImageShape,
@@ -104,6 +107,7 @@ impl Parts<'_> {
     ) -> Result<Picture> {
         self.expect_reconstructions()?;
         super::image_shape(self.model, Some(shape))?;
+        let rows = if rows.is_empty() { &spread(data.rows(), USUAL_ROWS) } else { rows };
         let inputs = self.model.bind(data, rows)?.encode(rows)?;
         let (inputs, hidden) = (inputs.rows()?, self.model.transform(data, rows, runtime)?);
         let rebuilt = self.decode(&self.by_input(), &hidden, runtime);

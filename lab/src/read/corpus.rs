@@ -38,7 +38,7 @@ pub(super) fn table(
         ));
     }
     let mut table = builder.finish();
-    *table.notes.edit() = notes;
+    table.notes = notes;
     table.dialect = vec![Guess::new("format", "corpus", "most of the files are text")];
     table.corpus = true;
     Ok(table)

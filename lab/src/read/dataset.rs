@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::ReadOptions;
 use crate::base::{Result, usage};
-use crate::dataset::{Dataset, Input, Labels, Overrides, Roles};
+use crate::dataset::{Dataset, Input, Labels, Roles};
 use crate::model::Model;
 use crate::read;
 use crate::table::Table;
@@ -36,10 +36,7 @@ impl Dataset {
         let roles = Roles {
             label,
             labels_file: labels_file.map(Path::to_owned),
-            overrides: Overrides::default(),
-
-            date: None,
-            ..self.roles().clone()
+            ..self.roles().without_lists()
         };
         Self::open_like(path, &options, &roles, Some(self))
     }

@@ -8,6 +8,7 @@ use nrbm_core::Model as Borrowed;
 use super::ReadOptions;
 use crate::base::Result;
 use crate::model::Model;
+use crate::write::{Content, Guard};
 
 impl Model {
     /// Reads a model file, checks it, and runs its self-test.
@@ -32,9 +33,9 @@ impl Model {
             && Borrowed::has_magic(&start)
     }
 
-    /// Writes the file under a temporary name, then renames it.
+    /// Writes the file, whole or not at all.
     pub fn save(&self, path: &Path) -> Result<()> {
-        crate::write::atomically(path, |out| Ok(out.write_all(self.bytes())?))
+        Guard::default().file(path, Content::Model)?.save(self.bytes())
     }
 
     /// Fills in what the model knows about its data, so that a new file is read as the old one was.

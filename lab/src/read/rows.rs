@@ -137,14 +137,14 @@ impl Rows {
             .at_line(self.layout.first_line));
         }
         table.dialect.splice(0..0, self.layout.dialect);
-        table.notes.edit().splice(0..0, self.layout.notes);
-        table.notes.edit().extend(self.blanks.note("blank row(s)"));
-        table.notes.edit().extend(self.comments.note("comment, ruled or footer line(s)"));
-        table.notes.edit().extend(self.headers.note("repeat(s) of the header"));
-        table.notes.edit().extend(
+        table.notes.splice(0..0, self.layout.notes);
+        table.notes.extend(self.blanks.note("blank row(s)"));
+        table.notes.extend(self.comments.note("comment, ruled or footer line(s)"));
+        table.notes.extend(self.headers.note("repeat(s) of the header"));
+        table.notes.extend(
             self.total.map(|row| message!("left out line {}, which gives totals", row.line)),
         );
-        table.notes.edit().extend(self.first_overlong.map(|line| {
+        table.notes.extend(self.first_overlong.map(|line| {
             message!(
                 "line {} ends in a spare separator; check that its cells are not shifted",
                 line

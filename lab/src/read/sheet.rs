@@ -127,21 +127,17 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
         table.finish(&whole)?
     };
     table.dialect.insert(0, sheet);
-    table.notes.edit().extend(note);
+    table.notes.extend(note);
     let spans_rows = |range: &&Dimensions| {
         range.end.0 > range.start.0 && u64::from(range.start.0) + 1 >= table.line(0)
     };
     if let count @ 1.. = cells.merged.iter().filter(spans_rows).count() {
         table
             .notes
-            .edit()
             .push(message!("{} merged cell(s) gave their value to each of their rows", count));
     }
     if cells.errors > 0 {
-        table
-            .notes
-            .edit()
-            .push(message!("{} cell(s) hold a formula's error, such as #N/A", cells.errors));
+        table.notes.push(message!("{} cell(s) hold a formula's error, such as #N/A", cells.errors));
     }
     Ok(table)
 }

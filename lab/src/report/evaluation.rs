@@ -2,15 +2,92 @@
 
 use minijinja::{Value, context};
 
-use super::{charts, effects, render};
-use crate::base::Result;
+use super::frame::{Datum, Records};
+use super::{Report, charts, effects};
+use crate::base::{Message, Result};
+use crate::dataset::Dataset;
 use crate::evaluation::tables::shift_values;
-use crate::evaluation::{Evaluation, ModelResult};
+use crate::evaluation::{Evaluation, FoldPredictions, ModelResult, Validated};
+use crate::fit::Updated;
+use crate::report::page::render;
 
 const COMMONEST_MISTAKES: usize = 12;
 
 /// The evaluation as one HTML page, in words that a clinician can follow.
 pub fn evaluation_html(evaluation: &Evaluation) -> Result<String> {
+    page(evaluation, &Message::spell_all(&evaluation.warnings, &()), None)
+}
+
+impl<'a> From<&'a Evaluation> for Report<'a> {
+    fn from(evaluation: &'a Evaluation) -> Self {
+        let mut report = Self::of(evaluation, &evaluation.warnings);
+        report.page = Some(Box::new(|warnings, command| page(evaluation, warnings, command)));
+        report
+    }
+}
+
+impl<'a> Report<'a> {
+    /// An evaluation's report, whose table `predictions` has every held-out prediction of the `tested` rows.
+    pub fn of_validated(validated: &'a Validated, tested: &'a Dataset) -> Self {
+        let mut report = Self::from(&validated.evaluation);
+        let Some(labels) = tested.labels() else { return report };
+        let (classes, mut lines) = (labels.classes(), Vec::new());
+        for (model, folds) in validated.evaluation.models.iter().zip(&validated.predictions) {
+            for (index, fold) in folds
+                .chunk_by(|a, b| a.repeat == b.repeat)
+                .flat_map(|repeat| repeat.iter().enumerate())
+            {
+                lines.extend((0..fold.rows.len()).map(|at| HeldOut {
+                    model: &model.name,
+                    index,
+                    fold,
+                    at,
+                }));
+            }
+        }
+        let table = Records::new(lines)
+            .column("model", |line| Datum::text(line.model))
+            .column("repeat", |line| Datum::Position(line.fold.repeat))
+            .column("fold", |line| Datum::Position(line.index))
+            .column("row", |line| Datum::Position(line.row()))
+            .column("label", |line| {
+                Datum::class(
+                    classes,
+                    labels.values()[line.row()].expect("a tested row has a label"),
+                )
+            })
+            .column("prediction", |line| Datum::class(classes, line.fold.predicted[line.at]))
+            .probabilities(classes.to_vec(), |line, class| {
+                line.fold.probabilities[line.at * classes.len() + class]
+            });
+        report.tables.push(("predictions", table.frame));
+        report
+    }
+}
+
+/// One row's prediction in one fold.
+struct HeldOut<'a> {
+    model: &'a str,
+    /// The fold's place in its repeat.
+    index: usize,
+    fold: &'a FoldPredictions,
+    /// The row's place in the fold.
+    at: usize,
+}
+
+impl HeldOut<'_> {
+    fn row(&self) -> usize {
+        self.fold.rows[self.at] as usize
+    }
+}
+
+impl<'a> From<&'a Updated> for Report<'a> {
+    fn from(updated: &'a Updated) -> Self {
+        Self::of(updated, &updated.warnings)
+    }
+}
+
+fn page(evaluation: &Evaluation, warnings: &[String], command: Option<&str>) -> Result<String> {
     let Evaluation { models, cohort, .. } = evaluation;
     let Some(first) = models.first() else {
         return Err(crate::base::Error::usage("a report needs at least one model"));
@@ -20,6 +97,8 @@ pub fn evaluation_html(evaluation: &Evaluation) -> Result<String> {
     let total = tested.iter().sum::<u64>() as f64;
     let prevalence = positive.and_then(|class| tested.get(class)).map(|&rows| rows as f64 / total);
     let page = context! {
+        warnings,
+        command,
         positive,
         prevalence,
         tested,

@@ -2,9 +2,11 @@
 
 use minijinja::{Value, context};
 
-use super::render;
-use crate::base::{Error, Result};
+use super::Report;
+use super::frame::{Datum, Records};
+use crate::base::{Error, Message, Result};
 use crate::plot::{self, Axes, Line};
+use crate::report::page::render;
 use crate::stability::{BySize, Factor, ModelStability, Stability, ratio};
 
 /// A pipeline's list is cut at this many times the length asked for.
@@ -24,6 +26,46 @@ const REACHES: [(f64, f64); 9] = [
 
 /// The study as one HTML page, in words that a clinician can follow.
 pub fn stability_html(study: &Stability) -> Result<String> {
+    page(study, &Message::spell_all(&study.warnings, &()), None)
+}
+
+/// Its table `factors` has a line for each listed factor of each pipeline.
+impl<'a> From<&'a Stability> for Report<'a> {
+    fn from(study: &'a Stability) -> Self {
+        let lines = study.models.iter().flat_map(|model| {
+            model
+                .factors
+                .iter()
+                .enumerate()
+                .map(|(rank, factor)| (&model.measures.name, rank, factor))
+        });
+        let table = Records::new(lines)
+            .column("model", |&(model, ..)| Datum::text(model))
+            .column("rank", |&(_, rank, _)| Datum::Position(rank))
+            .column("factor", |&(.., factor)| Datum::text(&factor.name))
+            .column("column", |&(.., factor)| Datum::text(&factor.column))
+            .column("direction", |(.., factor)| Datum::text(factor.direction.name()))
+            .column("weight", |(.., factor)| Datum::Number(factor.weight))
+            .column("slope", |(.., factor)| Datum::Number(factor.slope))
+            .number("frequency", |(.., factor)| Some(factor.frequency))
+            .number("shuffled_frequency", |(.., factor)| Some(factor.shuffled_frequency))
+            .number("p_value", |(.., factor)| Some(factor.p_value))
+            .column("stands_out", |(.., factor)| {
+                Datum::text(if factor.stands_out { "yes" } else { "no" })
+            })
+            .column("effect", |(.., factor)| Datum::Number(factor.effect))
+            .number("odds_ratio", |(.., factor)| factor.odds_ratio)
+            .number("odds_ratio_low", |(.., factor)| Some(factor.odds_ratio_interval?[0]))
+            .number("odds_ratio_high", |(.., factor)| Some(factor.odds_ratio_interval?[1]))
+            .column("contrast", |&(.., factor)| Datum::text(&factor.contrast));
+        let mut report = Self::of(study, &study.warnings);
+        report.tables.push(("factors", table.frame));
+        report.page = Some(Box::new(|warnings, command| page(study, warnings, command)));
+        report
+    }
+}
+
+fn page(study: &Stability, warnings: &[String], command: Option<&str>) -> Result<String> {
     let Some(first) = study.models.first() else {
         return Err(Error::usage("a report needs at least one model"));
     };
@@ -45,6 +87,8 @@ pub fn stability_html(study: &Stability) -> Result<String> {
         forest(&model.factors[..model.factors.len().min(LISTS_SHOWN.saturating_mul(study.top))])
     };
     let page = context! {
+        warnings,
+        command,
         design_text => study.design.to_string(),
         lists => study.models.iter().map(list).collect::<Vec<_>>(),
         charts => [

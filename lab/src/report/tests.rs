@@ -1,4 +1,6 @@
 use super::*;
+use crate::base::figures;
+use crate::base::share as percent;
 use crate::evaluation::synthetic::evaluation as synthetic;
 use crate::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
 
@@ -11,7 +13,7 @@ fn page(evaluation: &Evaluation) -> String {
 fn the_page_shows_the_figures_and_needs_nothing_else() {
     let evaluation = synthetic(400, &["no", "yes"], &["classrbm", "lasso"], 20);
     let (html, model) = (page(&evaluation), &evaluation.models[0]);
-    assert!(html.contains(&text::span(model.auc_interval, text::figure)));
+    assert!(html.contains(&figures::span(model.auc_interval, figures::figure)));
     assert!(html.contains(&format!("found {} of", percent(model.mean.sensitivity.unwrap()))));
     assert!(html.contains(&format!(">{} <small>missed", model.confusion.counts()[1][0])));
     assert!(html.contains("not a clinical validation"));
@@ -43,11 +45,11 @@ fn names_stay_text() {
     let column = &mut cohort.columns[0];
     (column.name, column.read_as, column.summary) = (text(), text(), text());
     evaluation.design = Design::TestFile { name: text(), rows: 20 };
-    evaluation.warnings.push(text());
-    evaluation.command = Some(text());
-    evaluation.settings.insert(text(), serde_json::json!([name, {name: name}]));
+    evaluation.warnings.push(text().into());
     evaluation.models[0].folds[0].settings = serde_json::json!({name: name});
-    let html = page(&evaluation);
+    let mut report = Report::from(&evaluation);
+    report.put("command", name);
+    let html = report.html(&()).unwrap().unwrap();
     assert!(!html.contains("<script") && !html.contains("&amp;lt;"));
     assert!(html.matches("&lt;script&gt;&quot;{{1}}").count() > 20);
 }

@@ -13,7 +13,7 @@ use crate::metrics::moments::Moments;
 use crate::model::Inputs;
 
 pub(super) struct Encoded<'a> {
-    /// Which pipelines it serves: see [`stacked::takes_ranks`].
+    /// Which pipelines it serves: see `ModelKind::takes_ranks`.
     pub(super) is_ranked: bool,
     pub(super) fitted: Fitted,
     pub(super) inputs: Inputs<'a>,
@@ -41,7 +41,7 @@ impl<'a> Encoded<'a> {
             |each: &Labelled<'_>| moments.correlations(&rows, &all, &each.classes, positive);
         let mut correlations = labellings.iter().map(correlate).collect::<Result<Vec<_>>>()?;
         Ok(Self {
-            is_ranked: stacked::takes_ranks(recipe.kind),
+            is_ranked: recipe.kind.takes_ranks(),
             signs: signs::of_inputs(fitted.encoder(), Some(positive))?,
             columns: Columns::new(fitted.encoder(), &rows, &moments),
             chance_correlation: Chance::new(correlations.drain(1..)),

@@ -9,7 +9,7 @@ use super::ranking::{Ranking, frequencies};
 use super::{Direction, Factor, Group, INTERVAL_BOOTSTRAPS, LEVEL};
 use crate::base::Result;
 use crate::metrics::quantile;
-use crate::model::{ModelKind, column_name};
+use crate::model::{ClassifierKind, column_name};
 
 const MOST_GROUPS: usize = 10;
 const MOST_MEMBERS: usize = 12;
@@ -49,7 +49,7 @@ pub(super) fn factors(pipeline: &Pipeline<'_>, members: &[&Member]) -> Result<Ve
             [mean_row(members.iter().map(|x| &x.paper)), mean_row(members.iter().map(|x| &x.slope))]
         }
     };
-    let has_odds = kind.is_linear() && kind != ModelKind::Univariate;
+    let has_odds = kind.is_linear() && !kind.has(ClassifierKind::Univariate);
     let factor = |(&index, contrast): (&usize, super::contrast::Contrast)| {
         let column = &columns.all[index];
         let interval = (has_odds && draws.len() >= INTERVAL_BOOTSTRAPS).then(|| {

@@ -19,7 +19,7 @@ use crate::fit::lasso::{self, Problem};
 use crate::fit::{Job, Recipe, cancelled, stacked};
 use crate::metrics::moments::Moments;
 use crate::metrics::platt;
-use crate::model::ModelKind;
+use crate::model::{ClassifierKind, ModelKind};
 
 /// A bootstrap repeats rows, so it overfits more at the same beta. A net's is raised by this much.
 const BOOTSTRAP_BETA: f32 = 1.4;
@@ -84,7 +84,7 @@ impl Pipeline<'_> {
     }
 
     fn is_tuned(&self) -> bool {
-        self.kind() != ModelKind::Univariate && lasso::is_tuned(self.job.recipe)
+        !self.kind().has(ClassifierKind::Univariate) && lasso::is_tuned(self.job.recipe)
     }
 
     /// The beta that bootstraps use, given the one chosen for all the rows.
@@ -125,7 +125,7 @@ impl Pipeline<'_> {
         let beta = self.beta(&self.job, problem, 0)?;
         problem.settings.beta = beta;
         let (mut clusters, mut on_factors) = (Vec::new(), Vec::new());
-        if self.kind() != ModelKind::Univariate {
+        if !self.kind().has(ClassifierKind::Univariate) {
             clusters = self.clusters(&learned.basis, &self.score(problem)?, &problem.features);
         }
         if let Some(Representation::Nmf(_)) = learned.basis.representation() {
@@ -176,8 +176,8 @@ impl Pipeline<'_> {
             scores: Vec::new(),
             left_out: LeftOut::new(self.inputs.len()),
         };
-        match self.kind() {
-            ModelKind::Univariate => self.correlate(&mut member, &split),
+        match self.kind().classifier() {
+            Some(ClassifierKind::Univariate) => self.correlate(&mut member, &split),
             _ => self.regress(&mut member, &split, betas),
         }?;
         let (largest, spreads) =

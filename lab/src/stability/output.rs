@@ -1,12 +1,9 @@
-//! A study as text for a terminal, and as CSV.
+//! A study as text for a terminal.
 
 use std::fmt;
-use std::io::Write;
 
 use super::{BySize, Factor, ModelStability, Stability};
-use crate::base::Result;
-use crate::evaluation::text::{counted, figure, printable};
-use crate::write::CsvWriter;
+use crate::base::figures::{counted, figure, printable};
 
 type Cell = fn(&ModelStability, usize) -> String;
 
@@ -57,35 +54,6 @@ impl ModelStability {
 }
 
 impl Stability {
-    /// Writes one row for each listed factor of each pipeline.
-    pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
-        let mut csv = CsvWriter::new(out);
-        csv.row("model,rank,factor,column,direction,weight,slope,frequency,shuffled_frequency,p_value,stands_out,effect,odds_ratio,odds_ratio_low,odds_ratio_high,contrast".split(','))?;
-        for model in &self.models {
-            for (rank, factor) in (1..).zip(&model.factors) {
-                let (name, rank) = (&model.measures.name, &format!("{rank}"));
-                [name, rank, &factor.name, &factor.column, factor.direction.name()]
-                    .into_iter()
-                    .for_each(|cell| csv.text(cell));
-                let shares =
-                    [factor.frequency, factor.shuffled_frequency, factor.p_value].map(|x| x as f32);
-                [factor.weight, factor.slope].into_iter().chain(shares).for_each(|x| csv.number(x));
-                csv.text(if factor.stands_out { "yes" } else { "no" });
-                csv.number(factor.effect);
-                let [low, high] =
-                    [0, 1].map(|end| factor.odds_ratio_interval.map(|ends| ends[end]));
-                for value in [factor.odds_ratio, low, high] {
-                    match value {
-                        Some(value) => csv.number(value as f32),
-                        None => csv.text(""),
-                    }
-                }
-                csv.row([&factor.contrast])?;
-            }
-        }
-        Ok(())
-    }
-
     fn write_factors(&self, f: &mut fmt::Formatter<'_>, model: &ModelStability) -> fmt::Result {
         let name = &model.measures.name;
         if model.standing_out() == 0 {

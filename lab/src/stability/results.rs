@@ -34,15 +34,9 @@ pub struct Stability {
     pub top: usize,
     /// The weights that columns were ranked and tested by.
     pub weights: Weights,
-    /// What a reader should know before trusting the figures. Callers add their own.
-    pub warnings: Vec<String>,
-    /// The warnings, for a front end to spell.
+    /// What a reader should know before trusting the figures.
     #[serde(skip)]
-    pub messages: Vec<Message>,
-    /// The command that repeats the study, if the caller sets it.
-    pub command: Option<String>,
-    /// The settings that repeat the study, by name, if the caller sets them.
-    pub settings: serde_json::Map<String, serde_json::Value>,
+    pub warnings: Vec<Message>,
     /// The version of this library.
     pub version: &'static str,
 }
@@ -108,7 +102,7 @@ impl Direction {
         if weight > 0.0 { Self::Higher } else { Self::Lower }
     }
 
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         if self == Self::Higher { "higher" } else { "lower" }
     }
 }

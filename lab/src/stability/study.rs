@@ -7,7 +7,7 @@ use crate::dataset::Dataset;
 use crate::dataset::split::{self, Split};
 use crate::evaluation::evaluate::{Division, Validation};
 use crate::fit::decision::Labelled;
-use crate::fit::{Recipe, signs, stacked};
+use crate::fit::{Recipe, signs};
 use crate::model::ModelKind;
 
 const DEFAULT_TOP: usize = 25;
@@ -89,7 +89,7 @@ impl<'a> Study<'a> {
         warnings.extend(keep_directions(data, &mut options.models)?);
         let mut encodings: Vec<Encoded<'a>> = Vec::new();
         for &kind in &options.models {
-            if encodings.iter().all(|made| made.is_ranked != stacked::takes_ranks(kind)) {
+            if encodings.iter().all(|made| made.is_ranked != kind.takes_ranks()) {
                 let recipe = Recipe { kind, ..recipe.clone() };
                 encodings.push(Encoded::new(data, &recipe, &labellings, positive)?);
             }
@@ -126,7 +126,7 @@ impl<'a> Study<'a> {
     }
 
     pub(super) fn encoded(&self, kind: ModelKind) -> &Encoded<'a> {
-        &self.encodings[usize::from(self.encodings[0].is_ranked != stacked::takes_ranks(kind))]
+        &self.encodings[usize::from(self.encodings[0].is_ranked != kind.takes_ranks())]
     }
 
     pub(super) fn bootstrap(&self, index: usize) -> Result<Split> {

@@ -170,7 +170,7 @@ impl Study<'_> {
         };
         let measured = models.iter().map(|model| model.measures.clone()).collect();
         let evaluation = Evaluation::new(self.data.cohort()?, design, self.seed(), measured)?;
-        warnings.extend(evaluation.messages);
+        warnings.extend(evaluation.warnings);
         for (model, measures) in models.iter_mut().zip(evaluation.models) {
             model.measures = measures;
         }
@@ -183,10 +183,7 @@ impl Study<'_> {
             inputs: models[0].inputs,
             top: self.top,
             weights: self.options.weights,
-            warnings: Message::spell_all(&warnings, &()),
-            messages: warnings,
-            command: None,
-            settings: serde_json::Map::new(),
+            warnings,
             version: evaluation.version,
             models,
         })

@@ -265,7 +265,10 @@ fn a_direction_binds_the_linear_pipelines_and_rules_out_the_rest() {
     let direction = Some(crate::table::Direction::Decreasing);
     let data = clinic(vec![Meaning { direction, ..Meaning::new("age") }]);
     let study = quick(&data, ALL_PIPELINES, None, 1).unwrap();
-    assert!(study.models.len() == 4 && study.warnings.iter().any(|x| x.contains("are left out")));
+    assert!(
+        study.models.len() == 4
+            && study.warnings.iter().any(|x| x.to_string().contains("are left out"))
+    );
     let mut factors = study.models.iter().flat_map(|model| &model.factors);
     assert!(!factors.any(|x| x.name == "age" && x.direction == Direction::Higher), "{study}");
     let refusal = quick(&data, &[ModelKind::Net, ModelKind::NmfLasso], None, 1).unwrap_err();
@@ -301,7 +304,8 @@ fn a_temporal_split_drops_known_patients_and_the_outputs_keep_names_as_text() {
     let html = crate::report::stability_html(&study).unwrap();
     assert!(html.contains("=&lt;b&gt;a1") && !html.contains("<b>a1"));
     let mut csv = Vec::new();
-    study.write_csv(&mut csv).unwrap();
+    let report = crate::report::Report::from(&study);
+    report.table("factors").unwrap().write_csv(&mut csv, &Runtime::default()).unwrap();
     let csv = String::from_utf8(csv).unwrap();
     assert_eq!(
         csv.lines().count(),

@@ -1,6 +1,7 @@
 //! A job's rows: all at once, or in blocks under a budget.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use nrbm_core::encode::ColumnKind;
 
@@ -15,7 +16,7 @@ use crate::read::ReadOptions;
 #[non_exhaustive]
 pub enum Feed {
     /// In memory.
-    Whole(Box<Dataset>),
+    Whole(Arc<Dataset>),
     /// Read a block at a time.
     Blocks(Box<Stream>),
 }
@@ -49,7 +50,7 @@ impl Feed {
     pub fn messages(&self, model: Option<&Model>) -> Result<Vec<Message>> {
         let (sample, rows) = (self.sample(), self.rows());
         let mut messages =
-            model.map_or_else(|| sample.messages(), |_| Ok(sample.reading_messages().to_vec()))?;
+            model.map_or_else(|| sample.messages(), |_| Ok(sample.notes().to_vec()))?;
         messages.extend(model.and_then(Model::unfinished_warning));
         let takes_table = model.is_some_and(|model| model.pipeline().encoder().scaling().is_none());
         if takes_table && sample.table().is_some_and(|table| !table.has_header()) {

@@ -24,7 +24,7 @@ impl Stream {
         };
         let mut fit = self.within_budget(job, None, || {
             match (recipe.kind, self.budget.admit_whole(&what, self.whole_bytes)) {
-                (ModelKind::Nrbm | ModelKind::Rbm, _) => rbm::fit(job, Some(self)),
+                (kind, _) if kind.can_be_resumed() => rbm::fit(job, Some(self)),
                 (_, Ok(())) => fit(data, rows, recipe, runtime, observer),
                 (ModelKind::ClassRbm, _) if recipe.max_bytes.is_none() => {
                     class_rbm::fit(job, Some(self))
@@ -33,14 +33,14 @@ impl Stream {
             }
         })?;
         if !self.unvaried.is_empty() && fit.model.pipeline().encoder().scaling().is_none() {
-            fit.messages.push(message!(
+            fit.warnings.push(message!(
                 "{} column(s), such as {}, vary too seldom for the sample to show it, and were left \
                  out; a larger [memory] draws a larger sample",
                 self.unvaried.len(),
                 quote(&self.unvaried[0])
             ));
         }
-        Ok(Fit { warnings: crate::base::Message::spell_all(&fit.messages, &()), ..fit })
+        Ok(fit)
     }
 
     /// As [`resume`](crate::resume()). The run is only that of an unbroken one under the same budget.
@@ -71,7 +71,7 @@ impl Stream {
                 result => return result,
             },
         };
-        if !matches!(job.recipe.kind, ModelKind::Nrbm | ModelKind::Rbm | ModelKind::ClassRbm) {
+        if !(job.recipe.kind.can_be_resumed() || job.recipe.kind == ModelKind::ClassRbm) {
             let needs = Needs { whole_bytes: self.whole_bytes, ..Needs::default() };
             let refusal = self.budget.restate(refusal, needs);
             return Err(refusal.with_remedy(message!("nrbm, rbm and classrbm train in blocks")));

@@ -116,9 +116,7 @@ impl Stream {
         let Sample { mut input, rows, priorities, mut extents, distinct, unvaried } =
             sampler.finish(last)?;
         match &mut input {
-            Input::Table(table) => {
-                (dialect, notes) = (table.dialect.clone(), table.notes.messages.clone())
-            }
+            Input::Table(table) => (dialect, notes) = (table.dialect.clone(), table.notes.clone()),
             Input::Matrix(matrix) => {
                 if let Storage::Sparse { indices, .. } = &mut matrix.storage {
                     let zero_based = is_zero_based(&dialect);

@@ -6,7 +6,7 @@ use super::cell::trimmed;
 use super::column::ColumnBuilder;
 use super::decimal::Context;
 use super::{Cell, Column, DEFAULT_MISSING, Declared, Table};
-use crate::base::{Error, Result, Warnings, limits, list, quote};
+use crate::base::{Error, Message, Result, limits, list, quote};
 
 /// What a cell costs while a block is read and encoded.
 const CELL_BYTES: usize = 12;
@@ -216,7 +216,7 @@ fn tidy(name: &str) -> String {
     name.trim().replace(|c: char| c.is_whitespace(), " ")
 }
 
-fn distinct_names(given: &[String]) -> (Vec<String>, Warnings) {
+fn distinct_names(given: &[String]) -> (Vec<String>, Vec<Message>) {
     let mut taken: HashSet<String> = given.iter().cloned().collect();
     let mut uses: HashMap<&str, usize> = HashMap::new();
     let mut repeats = Vec::new();

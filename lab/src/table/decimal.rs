@@ -143,5 +143,5 @@ pub(super) fn settle(table: &mut Table, evidence: &[&Evidence]) {
         }
     }
     table.dialect.push(guess);
-    table.notes.edit().extend(doubts.into_iter().take(5));
+    table.notes.extend(doubts.into_iter().take(5));
 }

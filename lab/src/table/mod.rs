@@ -32,7 +32,7 @@ pub(crate) use recent::KEY_BYTES;
 
 use nrbm_core::encode::spelling::is_spreadsheet_error;
 
-use crate::base::{Result, Spelling, Warnings};
+use crate::base::{Message, Result, Spelling};
 
 /// Cells that mean "no value" unless the user lists others. Case is ignored. `None` is a value.
 pub const DEFAULT_MISSING: &[&str] =
@@ -40,10 +40,10 @@ pub const DEFAULT_MISSING: &[&str] =
 
 /// Whether a trimmed cell is one of the missing tokens, ignoring case. An empty cell and a
 /// spreadsheet's error always are.
-pub fn is_missing(cell: &str, tokens: &[String]) -> bool {
+pub fn is_missing(cell: &str, tokens: &[impl AsRef<str>]) -> bool {
     cell.is_empty()
         || is_spreadsheet_error(cell)
-        || tokens.iter().any(|token| token.eq_ignore_ascii_case(cell))
+        || tokens.iter().any(|token| token.as_ref().eq_ignore_ascii_case(cell))
 }
 
 /// The reason for a choice that the user made.
@@ -91,7 +91,7 @@ pub struct Table {
     line_runs: Vec<(usize, u64)>,
     missing: Vec<String>,
     pub(crate) dialect: Vec<Guess>,
-    pub(crate) notes: Warnings,
+    pub(crate) notes: Vec<Message>,
     pub(crate) corpus: bool,
     pub(crate) decimal: decimal::Context,
     /// If blank margins are to be dropped, the columns that stay whatever they hold.
@@ -156,8 +156,8 @@ impl Table {
     }
 
     /// What the user should be told: lines left out, names changed, doubtful numbers.
-    pub fn notes(&self) -> &[String] {
-        self.notes.texts()
+    pub fn notes(&self) -> &[Message] {
+        &self.notes
     }
 
     /// The cells that mean "no value" in this table.

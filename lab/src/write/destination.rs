@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::replaced_file;
 use crate::base::{Error, ErrorKind, Result, message};
 use crate::fit::Fit;
-use crate::model::{Model, ModelKind};
+use crate::model::Model;
+use crate::write::atomically;
+use crate::write::file::replaced_file;
 
 /// The file that a fit is meant for.
 ///
@@ -40,7 +41,7 @@ impl Destination {
             taken.and_then(|file| (1..).map(|number| numbered_beside(&file, number)).find(is_free));
         let is_new = beside.as_ref().is_some_and(|path| !path.exists());
         let path = beside.unwrap_or_else(|| self.path.clone());
-        model.save(&path)?;
+        write(model, &path)?;
         self.continued = header(model.bytes());
         if is_new {
             self.beside = Some(path.clone());
@@ -52,7 +53,7 @@ impl Destination {
     /// [`ErrorKind::Cancelled`] error that says where the model is.
     pub fn save(&mut self, fit: &Fit) -> Result<()> {
         if !fit.interrupted {
-            fit.model.save(&self.path)?;
+            write(&fit.model, &self.path)?;
             if let Some(needless) = self.beside.take().filter(|path| self.continues(path)) {
                 let _ = fs::remove_file(needless);
             }
@@ -66,7 +67,7 @@ impl Destination {
         let saved =
             message!("interrupted, so the model so far is saved in {}{}", path.display(), kept);
         let error = Error::of(ErrorKind::Cancelled, saved);
-        Err(match matches!(fit.model.kind(), ModelKind::Nrbm | ModelKind::Rbm) {
+        Err(match fit.model.kind().can_be_resumed() {
             true => error.with_remedy(message!("add [resume {}] to carry on", path.display())),
             false => error,
         })
@@ -76,6 +77,10 @@ impl Destination {
         let found = || File::open(path).ok().and_then(header);
         self.continued.is_some() && path.is_file() && found() == self.continued
     }
+}
+
+fn write(model: &Model, path: &Path) -> Result<()> {
+    atomically(path, |out| Ok(out.write_all(model.bytes())?))
 }
 
 /// Whether there is no file, or an empty one.
@@ -107,6 +112,7 @@ mod tests {
     use crate::base::Runtime;
     use crate::dataset::{Dataset, Roles};
     use crate::fit::{Recipe, fit};
+    use crate::model::ModelKind;
     use crate::table::Column;
 
     /// A different model for each seed.

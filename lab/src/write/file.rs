@@ -24,7 +24,10 @@ enum Target {
 /// A symbolic link is followed, and a replaced file keeps its permissions, and its owner and group
 /// as far as the system lets this user give them.
 /// Devices and pipes, such as `/dev/null` and `/dev/stdout`, are written directly.
-pub fn atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub(crate) fn atomically(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
     let written = resolve(path).and_then(|target| match target {
         Target::File(target) => replace(&target, fill),
         // Appending keeps what the shell's `>>` meant.
@@ -37,16 +40,17 @@ pub fn atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
     })
 }
 
-/// Fails now, rather than after a long job, if `path` cannot be written or is one of `inputs`.
-pub fn check_target(path: &Path, inputs: &[&Path]) -> Result<()> {
-    let checked = resolve(path).and_then(|target| match target {
-        Target::Stream | Target::StandardOutput | Target::StandardError => Ok(()),
-        Target::File(target) if inputs.iter().any(|input| same_file(input, &target)) => Err(
-            usage!("this is also an input, and would be overwritten; choose another output name"),
-        ),
-        Target::File(target) => temporary_beside(&target).map(drop),
-    });
-    checked.map_err(|error| error.in_file(path.display()))
+/// Fails now, rather than after a long job, if `path` cannot be written. Returns the file that
+/// writing would replace, unless it is a device or a pipe.
+pub(super) fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
+    let Target::File(target) = resolve(path)? else { return Ok(None) };
+    temporary_beside(&target).map(|_| Some(target))
+}
+
+/// One path for all the ways to spell a file's name, whether or not it exists yet.
+pub(super) fn identity(path: &Path) -> Option<PathBuf> {
+    let unborn = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
+    fs::canonicalize(path).ok().or_else(unborn)
 }
 
 /// The file that writing to `path` would replace, unless it is written directly.
@@ -200,12 +204,17 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let input = folder.path().join("in.csv");
         put(&input, "a").unwrap();
-        let refusal = |path: &Path| check_target(path, &[&input]).unwrap_err().to_string();
+        let check_target = |path: &Path| {
+            let mut guard = crate::write::Guard::default();
+            guard.reads(&input);
+            guard.file(path, crate::write::Content::Model)
+        };
+        let refusal = |path: &Path| check_target(path).unwrap_err().to_string();
         assert!(refusal(folder.path()).contains("names a folder"));
         assert!(refusal(&folder.path().join("new/")).contains("names a folder"));
         assert!(refusal(&folder.path().join("no/out")).contains("does not exist"));
         assert!(refusal(&folder.path().join("./in.csv")).contains("also an input"));
-        check_target(&folder.path().join("out"), &[&input]).unwrap();
+        check_target(&folder.path().join("out")).unwrap();
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 

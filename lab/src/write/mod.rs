@@ -3,16 +3,16 @@
 mod cells;
 mod destination;
 mod file;
+mod guard;
 mod matrix;
 mod numpy;
 mod pending;
 mod png;
 
-pub use crate::model::short;
 pub use cells::CsvWriter;
 pub use destination::Destination;
-pub(super) use file::replaced_file;
-pub use file::{atomically, check_target};
+pub(crate) use file::atomically;
+pub use guard::{Content, Guard, Output};
 pub use matrix::{MatrixFormat, MatrixWriter, svmlight_labels};
 pub(crate) use numpy::npz;
 pub use pending::abandon;

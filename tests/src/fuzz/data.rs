@@ -24,7 +24,7 @@ pub fn data_file(bytes: &[u8]) -> bool {
     if data.rows() * columns.or(data.matrix().map(|matrix| matrix.columns)).unwrap() > MOST_CELLS {
         return false;
     }
-    data.warnings().unwrap();
+    data.messages().unwrap();
     if let Some(table) = data.table() {
         let mut roles = Roles::predicting(&table.columns().len().to_string());
         (roles.group, roles.positive) = (
@@ -34,7 +34,7 @@ pub fn data_file(bytes: &[u8]) -> bool {
         // Labels and patients may be refused, but never by a panic.
         drop(
             Dataset::from_table(table.clone(), &roles)
-                .map(|labelled| (labelled.warnings(), labelled.meanings())),
+                .map(|labelled| (labelled.messages(), labelled.meanings())),
         );
     }
     let (mut recipe, rows) = (Recipe::new(ModelKind::Nrbm), data.all_rows());

@@ -7,9 +7,9 @@ use nrbm::{ModelKind, Recipe};
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/settings.md");
 
 fn line(setting: &Setting) -> String {
-    let kinds = || ModelKind::ALL.iter().chain(ModelKind::NEAREST_NEIGHBOURS);
+    let kinds = || ModelKind::all().filter(|&kind| kind != ModelKind::Univariate);
     let takers: Vec<&str> =
-        kinds().filter(|&&kind| setting.applies_to(kind)).map(|kind| kind.name()).collect();
+        kinds().filter(|&kind| setting.applies_to(kind)).map(|kind| kind.name()).collect();
     // A pipeline takes the settings of its stages, so only the stages are listed.
     let stages: Vec<&str> = takers.iter().copied().filter(|name| !name.contains('+')).collect();
     let takers = if takers.len() == kinds().count() { "all".to_owned() } else { stages.join(", ") };

@@ -8,6 +8,7 @@ mod training;
 use std::path::{Path, PathBuf};
 
 use nrbm::base::Backend;
+use nrbm::base::figures::aligned;
 use nrbm::{Error, Model, ModelKind, Result, Runtime};
 use serde_json::{Value, json};
 
@@ -75,11 +76,11 @@ impl Bench {
             return print_json(runtime, json!(speed));
         }
         output::say(format_args!("{}\n", machine(runtime)))?;
-        output::table(&speed.lines(data))
+        output::say(aligned(&speed.lines(data)))
     }
 
     fn train(&self, path: Option<&Path>, chosen: &Runtime) -> Result<()> {
-        let mut recipe = self.learning.recipe(ModelKind::Nrbm)?;
+        let mut recipe = self.learning.settings()?.for_kind(ModelKind::Nrbm)?;
         recipe.epochs = recipe.epochs.or(Some(times::RUNS));
         recipe.hidden = recipe.hidden.or(path.is_none().then_some(SYNTHETIC_HIDDEN));
         let data =
@@ -111,7 +112,7 @@ impl Bench {
         ))?;
         let mut lines = vec![Timing::HEADER.map(str::to_owned).to_vec()];
         lines.extend(timings.iter().map(|timing| timing.line(&timings[0])));
-        output::table(&lines)?;
+        output::say(aligned(&lines))?;
         for absent in Backend::ALL
             .iter()
             .filter(|backend| self.machine.gemm.is_none() && !backend.is_available())

@@ -2,7 +2,7 @@
 
 use nrbm::base::{Matrix, Storage};
 use nrbm::read::Input;
-use nrbm::table::Column;
+use nrbm::table::{Column, Table};
 use nrbm::{Dataset, Result, Roles};
 
 const PICTURES: (usize, usize) = (20_000, 784);
@@ -38,14 +38,6 @@ pub fn table() -> Result<Dataset> {
     let outcome = Column::new("outcome", (0..rows).map(|row| u32::from(is_positive(row))));
     let columns = (0..width)
         .map(|column| Column::new(&format!("x{column}"), (0..rows).map(|row| value(row, column))));
-    let mut roles = Roles::default();
-    roles.label = Some("outcome".to_owned());
-    Dataset::new(
-        "a synthetic table",
-        Input::Table(nrbm::table::Table::from_columns(
-            "a synthetic table",
-            columns.chain([outcome]),
-        )?),
-        &roles,
-    )
+    let table = Table::from_columns("a synthetic table", columns.chain([outcome]))?;
+    Dataset::from_table(table, &Roles::predicting("outcome"))
 }

@@ -16,11 +16,12 @@ use nrbm_core::rbm::Arithmetic;
 use nrbm_core::{Capacity, Classifier};
 
 use super::decision::{Labelled, Stages, threshold_rule};
-use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe, Threshold};
+use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe};
 use crate::base::{Error, Result, message, quote, usage};
 use crate::fit::Numbers;
 use crate::fit::encoding::{self, Preference};
 use crate::fit::large::LargeFile;
+use crate::metrics::Threshold;
 use crate::model::Notes;
 
 /// The weight of the generative term in the hybrid objective.

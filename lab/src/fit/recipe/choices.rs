@@ -36,18 +36,6 @@ pub enum ClassWeights {
     Named(Vec<(String, f32)>),
 }
 
-/// The probability from which the positive class of two is predicted.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Threshold {
-    /// Where Kappa is highest, on training rows held out from fitting.
-    BestKappa,
-    /// The highest that finds this share of the positives among such rows.
-    Sensitivity(f64),
-    /// This one.
-    Fixed(f32),
-}
-
 /// How a table's numbers become inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -7,8 +7,9 @@ use nrbm_core::rbm::Arithmetic;
 
 use super::field::Form;
 use super::setting::{Learners, Range, Setting};
-use super::{Bytes, ClassWeights, Numbers, Objective, Preset, Threshold};
-use crate::model::ModelKind::{self, *};
+use super::{Bytes, ClassWeights, Numbers, Objective, Preset};
+use crate::metrics::Threshold;
+use crate::model::{ClassifierKind, ModelKind};
 use crate::text::StopWords;
 
 const SIZE: Option<Range> = Some(("from 1 to 65536", |value| (1.0..=65_536.0).contains(&value)));
@@ -27,14 +28,14 @@ macro_rules! within {
 }
 
 const ALL: Learners = |_| true;
-const HAS_UNITS: Learners = |recipe| !matches!(recipe.kind, Lasso | Net | Univariate | Knn);
-const RBM: Learners = |recipe| matches!(recipe.kind, Nrbm | Rbm | NrbmLasso | RbmLasso | NrbmNet);
-const NRBM: Learners = |recipe| matches!(recipe.kind, Nrbm | NrbmLasso | NrbmNet);
-const CLASS_RBM: Learners = |recipe| recipe.kind == ClassRbm;
+const CLASS_RBM: Learners = |recipe| recipe.kind.has(ClassifierKind::ClassRbm);
+const HAS_UNITS: Learners = |recipe| recipe.kind.representation().is_some() || CLASS_RBM(recipe);
+const RBM: Learners = |recipe| recipe.kind.has_machine();
+const NRBM: Learners = |recipe| RBM(recipe) && !recipe.kind.has_plain_machine();
 const BOLTZMANN: Learners = |recipe| RBM(recipe) || CLASS_RBM(recipe);
-const LASSO: Learners =
-    |recipe| matches!(recipe.kind, Lasso | NrbmLasso | RbmLasso | NmfLasso | Net | NrbmNet);
-const DECIDES: Learners = |recipe| LASSO(recipe) || CLASS_RBM(recipe) || recipe.kind == Univariate;
+const LASSO: Learners = |recipe| recipe.kind.has(ClassifierKind::Lasso) || recipe.kind.is_net();
+const NEIGHBOURS: Learners = |recipe| recipe.kind.has(ClassifierKind::Neighbours);
+const DECIDES: Learners = |recipe| recipe.kind.is_classifier() && !NEIGHBOURS(recipe);
 
 /// What an entry has unless it says otherwise.
 const USUAL: Setting = Setting {
@@ -158,7 +159,7 @@ settings! {
             range: Some(("a size such as 12000, 12K or 16KiB", |value| value >= 1.0));
         /// The nearest neighbours that vote.
         neighbours: Option<usize> = "neighbours", "4", aliases: &["neighbors"], range: COUNT,
-            learners: |recipe| ModelKind::NEAREST_NEIGHBOURS.contains(&recipe.kind);
+            learners: NEIGHBOURS;
         /// Predict the positive class from this probability up; `kappa` chooses it by Kappa.
         threshold: Option<Threshold> = "threshold", "kappa", learners: DECIDES, is_basic: true,
             range: Some(("from 0 to 1, or `kappa`", |value| (0.0..=1.0).contains(&value)));

@@ -5,7 +5,8 @@ use nrbm_core::encode::Scaling;
 use nrbm_core::rbm::Arithmetic;
 use serde_json::{Value, json};
 
-use super::{Bytes, ClassWeights, Numbers, Objective, Preset, Threshold};
+use super::{Bytes, ClassWeights, Numbers, Objective, Preset};
+use crate::metrics::Threshold;
 use crate::model::short;
 use crate::table::Cell;
 use crate::text::StopWords;

@@ -6,13 +6,15 @@ mod field;
 mod recorded;
 mod setting;
 
-pub use choices::{Bytes, ClassWeights, Numbers, Objective, Preset, Threshold};
+pub use choices::{Bytes, ClassWeights, Numbers, Objective, Preset};
 use nrbm_core::{class_rbm, rbm};
 
 use crate::base::{Error, Result, quote, usage};
+use crate::metrics::Threshold;
 use crate::model::{ModelKind, Notes};
 use crate::table::Cell;
 use declarations::SETTINGS;
+
 pub use declarations::{Encoding, Recipe};
 pub use field::Form;
 pub(crate) use recorded::settings_of;
@@ -30,6 +32,31 @@ impl Recipe {
         Setting::find(name).ok_or_else(unknown)?.set(self, value.into())
     }
 
+    /// A recipe of these settings, whose kind is still to be chosen.
+    pub fn of_settings<'a>(
+        settings: impl IntoIterator<Item = (&'a str, Cell<'a>)>,
+    ) -> Result<Self> {
+        let mut recipe = Self::default();
+        for (name, value) in settings {
+            let was_sensitivity =
+                recipe.threshold.map(|rule| matches!(rule, Threshold::Sensitivity(_)));
+            if was_sensitivity
+                .is_some_and(|was| name == if was { "threshold" } else { "sensitivity" })
+            {
+                return Err(usage!(
+                    "[threshold] and [sensitivity] both set the threshold; give only one of them"
+                ));
+            }
+            recipe.set(name, value)?;
+        }
+        Ok(recipe)
+    }
+
+    /// As [`Recipe::for_kinds`], for one kind.
+    pub fn for_kind(&self, kind: ModelKind) -> Result<Self> {
+        Ok(self.for_kinds(&[kind])?.swap_remove(0))
+    }
+
     /// Refuses a setting that is out of range, before any file is read.
     pub fn check(&self) -> Result<()> {
         Setting::all().try_for_each(|setting| setting.check(self))
@@ -43,14 +70,6 @@ impl Recipe {
         let Some(idle) = self.given().find(is_idle) else { return Ok(recipes) };
         let names: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
         Err(usage!("[{}] does not apply to {}", idle.key(), names.join(" or ")))
-    }
-
-    /// The settings given that this kind of model does not use, by the names of their flags.
-    pub fn unused_settings(&self) -> Vec<&'static str> {
-        let unused = self.given().filter(|setting| !setting.is_used_by(self));
-        unused
-            .map(|setting| if setting.name == "sensitivity" { "threshold" } else { setting.name })
-            .collect()
     }
 
     fn given(&self) -> impl Iterator<Item = &'static Setting> {

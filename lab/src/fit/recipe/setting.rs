@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::field::{Field, Form, set_sensitivity, shown};
-use super::{Recipe, SETTINGS, Threshold};
+use super::{Recipe, SETTINGS};
 use crate::base::{Error, Result, quote};
+use crate::metrics::Threshold;
 use crate::model::ModelKind;
 use crate::table::Cell;
 
@@ -76,8 +77,7 @@ impl Setting {
     }
 
     pub(super) fn is_used_by(&self, recipe: &Recipe) -> bool {
-        let learned = recipe.kind.voted_on().map(|kind| Recipe { kind, ..recipe.clone() });
-        (self.learners)(recipe) || learned.as_ref().is_some_and(self.learners)
+        (self.learners)(recipe)
     }
 
     /// Stores a value in a recipe. [`Recipe::check`] later refuses one that is out of range.

@@ -11,7 +11,7 @@ use crate::base::{Message, Result, message, quote};
 use crate::dataset::Dataset;
 use crate::fit::Numbers;
 use crate::fit::encoding::{self, Fitted, Preference};
-use crate::model::{ModelKind, Notes};
+use crate::model::{ClassifierKind, ModelKind, Notes};
 
 /// Ramps for each number, at most. A count then gets a step for each value, and they form a group.
 const MOST_RAMPS: usize = 16;
@@ -44,11 +44,6 @@ fn separation(kind: ModelKind, classes: &[String], class: usize) -> Message {
     )
 }
 
-/// Whether a pipeline takes each number as one input, as a rule its rank. The paper's four share another encoder.
-pub(crate) fn takes_ranks(kind: ModelKind) -> bool {
-    kind.is_net() || kind == ModelKind::Univariate
-}
-
 /// A pipeline's encoder. It never sees the labels, so they can be shuffled afterwards.
 pub(crate) fn encoder(data: &Dataset, recipe: &Recipe, rows: &[u32]) -> Result<Fitted> {
     let columns = data.table().map_or(0, |table| table.columns().len());
@@ -56,7 +51,7 @@ pub(crate) fn encoder(data: &Dataset, recipe: &Recipe, rows: &[u32]) -> Result<F
         .matrix()
         .filter(|matrix| matrix.columns > 2 * WIDE_TABLE)
         .map_or(columns, |matrix| matrix.columns);
-    let numbers = match takes_ranks(recipe.kind) {
+    let numbers = match recipe.kind.takes_ranks() {
         // So few rows cannot show the shape of each column's effect, nor place its ranks well.
         _ if width > rows.len() => Numbers::Scaled,
         true => Numbers::Ranks,
@@ -67,7 +62,7 @@ pub(crate) fn encoder(data: &Dataset, recipe: &Recipe, rows: &[u32]) -> Result<F
         && (1..=WIDE_TABLE).contains(&columns);
     let knots = fine.then(|| (rows.len().isqrt() / 2).clamp(4, MOST_RAMPS));
     let mut preference = Preference { numbers, knots, labels: None, by_column: true };
-    if !takes_ranks(recipe.kind) {
+    if !recipe.kind.takes_ranks() {
         preference = preference.or_papers(recipe);
     }
     encoding::fit(data, rows, &recipe.encoding, preference)
@@ -77,9 +72,8 @@ pub(crate) fn encoder(data: &Dataset, recipe: &Recipe, rows: &[u32]) -> Result<F
 pub(crate) fn notes(job: &Job<'_>, learned: &Learned, rows: usize, settings: &Settings) -> Notes {
     let (mut notes, kind) = (Notes::new(job.data, rows), job.recipe.kind);
     notes.settings = learned.settings.clone();
-    notes.plain_rbm = kind == ModelKind::RbmLasso;
-    notes.linear_kind = takes_ranks(kind).then(|| kind.name().to_owned());
-    if kind != ModelKind::Univariate {
+    notes.kind = Some(kind);
+    if !kind.has(ClassifierKind::Univariate) {
         let rule = if lasso::is_tuned(job.recipe) { "cross-validation" } else { "fixed" };
         notes.set("beta", settings.beta).set("beta_rule", rule).set("ridge", settings.ridge);
     }

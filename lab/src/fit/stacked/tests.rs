@@ -72,7 +72,10 @@ fn perfect_separation_is_reported_and_an_overlap_is_not() {
         let data = Dataset::from_columns(columns, &Roles::predicting("class")).unwrap();
         let recipe = Recipe::new(ModelKind::Lasso);
         let fit = fit(&data, &data.all_rows(), &recipe, &Runtime::default(), &()).unwrap();
-        fit.warnings.into_iter().find(|warning| warning.contains("perfect separation"))
+        fit.warnings
+            .iter()
+            .map(|warning| warning.to_string())
+            .find(|warning| warning.contains("perfect separation"))
     };
     assert!(warning(&["x", "y"], |row| row / 60).unwrap().contains("the two classes"));
     assert_eq!(warning(&["x", "y"], |row| usize::from(row > 60)), None);
@@ -87,7 +90,7 @@ fn a_fixed_beta_is_used_and_an_empty_model_is_reported() {
         (synthetic(2), Recipe { beta: Some(5.0), ..Recipe::new(ModelKind::Lasso) });
     let fit = fit(&data, &data.all_rows(), &recipe, &Runtime::default(), &()).unwrap();
     assert!(fit.model.settings()["beta"] == 5.0 && fit.model.settings()["nonzero_weights"] == 0);
-    assert!(fit.warnings[0].contains("kept no weight"));
+    assert!(fit.warnings[0].to_string().contains("kept no weight"));
 }
 
 /// The risk of `ill` rises with `a`, `b` and `c`, which share a cause, and is U-shaped in `age`.

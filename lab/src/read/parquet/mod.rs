@@ -63,7 +63,7 @@ pub(super) fn read(
         return Err(input!("it has columns but no rows; check the step that wrote it"));
     }
     let mut table = blocks.last(builder);
-    table.notes.edit().extend((!nested.is_empty()).then(|| {
+    table.notes.extend((!nested.is_empty()).then(|| {
         message!(
             "left out {}, whose cells are maps or nested lists",
             list(nested.iter().take(8).copied(), ", ")

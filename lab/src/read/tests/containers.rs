@@ -26,7 +26,7 @@ fn zip_gives_its_largest_table_or_the_member_asked_for() {
         ("d/big.csv", b"a,b\n1,2\n"),
     ]);
     assert_eq!(shown(&table(&archive)), "a|b / 1|2");
-    assert!(table(&archive).notes()[0].contains("`member"));
+    assert!(table(&archive).notes()[0].to_string().contains("`member"));
     assert_eq!(shown(&table_with(&archive, |o| o.member = Some("small.csv".into()))), "a / 1");
     refused_with(&archive, |o| o.member = Some("other".into()), "`d/small.csv`");
     refused(&archive[..archive.len() / 2], "zip archive cannot be read");

@@ -22,7 +22,7 @@ fn each_cell_of_a_range_has_its_value() {
         &["A2:A4", "B4:C4", "A5:A6"],
     ));
     assert_eq!(shown(&found), "id|a|b / P1|1|2 / P1|3|4 / P1|5|5 / 7|6|8 / 7|9|1 / |2|3");
-    assert!(found.notes().iter().any(|note| note.starts_with("2 merged cell(s)")));
+    assert!(found.notes().iter().any(|note| note.to_string().starts_with("2 merged cell(s)")));
 }
 
 #[test]

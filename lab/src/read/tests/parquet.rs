@@ -19,7 +19,10 @@ fn each_type_keeps_its_value() {
     ];
     assert_eq!(shown(&table), rows.join(" / "));
     assert_eq!(table.columns()[3].cell(0), Cell::Number(0.1));
-    assert_eq!(table.notes(), ["left out `labs`, whose cells are maps or nested lists"]);
+    assert_eq!(
+        crate::Message::spell_all(table.notes(), &()),
+        ["left out `labs`, whose cells are maps or nested lists"]
+    );
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn xlsx_has_titles_dates_errors_and_sheets() {
     let data = table(&book);
     assert_eq!(shown(&data), "seen|dose / 2021-01-01|0.3 / 2021-01-02T12:00:00|#N/A");
     assert_eq!((data.line(0), data.line(1)), (4, 6));
-    assert!(data.notes().iter().any(|note| note.contains("`sheet")));
+    assert!(data.notes().iter().any(|note| note.to_string().contains("`sheet")));
     for sheet in ["notes", "1"] {
         assert_eq!(shown(&table_with(&book, |o| o.sheet = Some(sheet.into()))), "1 / 7");
     }

@@ -1,79 +1,25 @@
 //! What a model or a data set holds, and how its columns are read.
 
-use std::fmt::{self, Display};
-
 use nrbm_core::encode::{ColumnKind, Scaling};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::Report;
+use crate::base::figures::aligned;
 use crate::base::{Message, Result, Spelling, Storage};
 use crate::dataset::{ColumnReading, Dataset};
+use crate::fit::Fit;
 use crate::model::{Model, short};
 
 /// Wider tables are listed in full only as JSON.
 const MOST_COLUMNS: usize = 300;
 
-/// Facts, which serialise as a JSON object and display as lines of text.
-#[derive(Debug, Default, serde::Serialize)]
-#[serde(transparent)]
-pub struct Description {
-    values: Map<String, Value>,
-    #[serde(skip)]
-    lines: Vec<Vec<String>>,
-    /// A table to show below the lines, and sentences to show below that.
-    #[serde(skip)]
-    columns: Vec<Vec<String>>,
-    #[serde(skip)]
-    warnings: Vec<String>,
-}
-
-impl Display for Description {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (shown, rest) = self.columns.split_at(self.columns.len().min(MOST_COLUMNS + 1));
-        f.write_str(&Self::aligned(&self.lines))?;
-        if !shown.is_empty() {
-            write!(f, "\n\n{}", Self::aligned(shown))?;
-        }
-        if !rest.is_empty() {
-            write!(f, "\n... and {} more, which the JSON lists", rest.len())?;
-        }
-        self.warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {warning}"))
-    }
-}
-
-impl Description {
-    /// Adds a fact, as JSON has it and as a reader does.
-    pub fn add(&mut self, key: &str, value: impl Into<Value>, text: impl Display) {
-        self.values.insert(key.to_owned(), value.into());
-        self.lines.push(vec![key.replace('_', " "), text.to_string()]);
-    }
-
-    fn add_count(&mut self, key: &str, count: usize) {
-        self.add(key, count, count);
-    }
-
-    /// Rows of cells as lines of text, with the columns lined up.
-    pub fn aligned(rows: &[Vec<String>]) -> String {
-        let width = |column: usize| {
-            rows.iter()
-                .filter(|row| column + 1 < row.len())
-                .map(|row| row[column].chars().count())
-                .max()
-        };
-        let widths: Vec<usize> = (0..).map_while(width).chain([0]).collect();
-        let line = |row: &Vec<String>| {
-            let cells: String =
-                row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect();
-            cells.trim_end().to_owned()
-        };
-        rows.iter().map(line).collect::<Vec<_>>().join("\n")
-    }
-
+impl Report<'_> {
     /// What a model is, and how it was trained.
-    pub fn of(model: &Model) -> Self {
-        let (mut description, pipeline, encoder) =
+    fn of_model(model: &Model) -> Self {
+        let (mut report, pipeline, encoder) =
             (Self::default(), model.pipeline(), model.pipeline().encoder());
-        description.add("model", model.kind().name(), model.kind());
-        model.training_rows().inspect(|&rows| description.add_count("training_rows", rows));
+        report.add("model", model.kind().name(), model.kind());
+        model.training_rows().inspect(|&rows| report.state("training_rows", rows));
         let (scaling, meaning) = match encoder.scaling() {
             None => ("table", "column by column"),
             Some(Scaling::Pixels) => ("pixels", "8-bit pixels, divided by 255"),
@@ -83,25 +29,25 @@ impl Description {
             Some(Scaling::Presence) => ("presence", "1 for any count above zero"),
             Some(_) => ("unit", "values in [0, 1], as they are"),
         };
-        description.add("scaling", scaling, meaning);
-        description.add_count("inputs", encoder.inputs());
+        report.add("scaling", scaling, meaning);
+        report.state("inputs", encoder.inputs());
         encoder.image().inspect(|(width, height)| {
-            description.add(
+            report.add(
                 "image",
                 json!({"width": width, "height": height}),
                 format!("{width} x {height}"),
             )
         });
         if pipeline.features() > 0 {
-            description.add_count("hidden", pipeline.features());
+            report.state("hidden", pipeline.features());
         }
-        model.label().inspect(|&label| description.add("label", label, label));
+        model.label().inspect(|&label| report.add("label", label, label));
         if let Some(decision) = pipeline.decision() {
             let classes: Vec<&str> = decision.classes.iter().collect();
-            description.add("classes", classes.clone(), classes.join(", "));
+            report.add("classes", classes.clone(), classes.join(", "));
             if classes.len() == 2 {
-                description.add("positive", classes[decision.positive], classes[decision.positive]);
-                description.add("threshold", short(decision.threshold), decision.threshold);
+                report.add("positive", classes[decision.positive], classes[decision.positive]);
+                report.add("threshold", short(decision.threshold), decision.threshold);
             }
         }
         let recorded = crate::fit::settings_of(model);
@@ -114,16 +60,43 @@ impl Description {
                 )
             })
             .collect();
-        description.add("settings", recorded, settings.join(", "));
-        description
+        report.add("settings", recorded, settings.join(", "));
+        report
     }
 
-    /// As [`Description::of`], with the file's own facts and each column's encoding.
+    /// What a model is and how it was trained, with the file's own facts and each column's encoding.
     pub fn of_file(model: &Model) -> Self {
-        let mut description = Self::of(model);
-        description.add_provenance(model);
-        description.add_file_details(model);
-        description
+        let mut report = Self::of_model(model);
+        report.add_provenance(model);
+        report.add_file_details(model);
+        report
+    }
+
+    /// What a fit made, and how well it fits.
+    pub fn of_fit(fit: &Fit) -> Self {
+        let mut report = Self::of_model(&fit.model);
+        report.warnings.clone_from(&fit.warnings);
+        if let Some((name, value)) = fit.measure {
+            report.add(name, value, format!("{value:.5}"));
+        }
+        if let Some(shrinking) = fit.shrinking {
+            report.state("table_bytes", shrinking.table_bytes);
+            report.state("unlimited_table_bytes", shrinking.unlimited_table_bytes);
+            if let Some([auc, unlimited]) = shrinking.held_out_aucs {
+                report.add("held_out_auc", auc, format!("{auc:.4}"));
+                report.add("unlimited_held_out_auc", unlimited, format!("{unlimited:.4}"));
+            }
+        }
+        report
+    }
+
+    fn list_columns(&mut self, header: &[&str], mut lines: Vec<Vec<String>>) {
+        let rest = lines.len().saturating_sub(MOST_COLUMNS);
+        lines.truncate(MOST_COLUMNS);
+        lines.insert(0, header.iter().map(|&name| name.to_owned()).collect());
+        lines
+            .extend((rest > 0).then(|| vec![format!("... and {rest} more, which the JSON lists")]));
+        self.say(aligned(&lines));
     }
 
     fn add_provenance(&mut self, model: &Model) {
@@ -132,11 +105,11 @@ impl Description {
             card.iter().flat_map(|card| card.fields()).filter(|(_, text)| !text.is_empty());
         let line =
             |(field, text): (&str, &str)| vec![field.replace('_', " "), text.replace('\n', " ")];
-        self.lines.splice(0..0, fields.map(line));
-        self.lines
+        self.facts.splice(0..0, fields.map(line));
+        self.facts
             .extend(updates.iter().map(|update| vec!["updated".to_owned(), update.to_string()]));
-        self.values.insert("card".to_owned(), json!(card));
-        self.values.insert("updates".to_owned(), json!(updates));
+        self.put("card", json!(card));
+        self.put("updates", json!(updates));
         let identity = model.identity();
         self.add("sha256", identity.as_str(), &identity);
     }
@@ -147,7 +120,7 @@ impl Description {
             self.add("steps", rbm.steps(), rbm.steps());
         }
         self.add("format_version", file.version(), file.version());
-        self.add_count("bytes", model.bytes().len());
+        self.state("bytes", model.bytes().len());
         self.add(
             "checksum",
             format!("{:08x}", file.checksum()),
@@ -160,7 +133,7 @@ impl Description {
         }
         let tokens: Vec<&str> = encoder.missing_tokens().iter().collect();
         self.add("missing_tokens", tokens.clone(), tokens.join(" "));
-        self.columns.push(["column", "read as", "inputs", "values"].map(str::to_owned).into());
+        let mut lines = Vec::new();
         let mut entries = Vec::new();
         for (column, name) in
             (0..).map_while(|index| encoder.column(index)).zip(model.column_names())
@@ -188,23 +161,18 @@ impl Description {
                 column.knots().iter().copied().map(short).collect::<Vec<_>>(),
             );
             entries.push(json!({"name": name, "read_as": kind, "inputs": column.inputs().len(), "range": range, "knots": knots, "levels": levels, "unit": meaning.unit(), "valid": meaning.valid().map(short), "missing": Vec::from_iter(meaning.missing()), "aliases": Vec::from_iter(meaning.aliases())}));
-            self.columns.push(vec![
-                name,
-                kind.to_owned(),
-                column.inputs().len().to_string(),
-                values,
-            ]);
+            lines.push(vec![name, kind.to_owned(), column.inputs().len().to_string(), values]);
         }
-        self.values.insert("columns".to_owned(), entries.into());
+        self.put("columns", entries);
+        self.list_columns(&["column", "read as", "inputs", "values"], lines);
     }
 
     /// How data was read, for a user of one front end.
     pub fn of_data(data: &Dataset, spelling: &dyn Spelling) -> Result<Self> {
-        let (columns, messages) = data.readings(spelling)?;
-        let mut description =
-            Self { warnings: Message::spell_all(&messages, spelling), ..Self::default() };
-        description.add_count("rows", data.rows());
-        description.add_count(
+        let (columns, warnings) = data.readings()?;
+        let mut report = Self::warning(warnings);
+        report.state("rows", data.rows());
+        report.state(
             "width",
             data.matrix()
                 .map(|matrix| matrix.columns)
@@ -222,9 +190,9 @@ impl Description {
                     ("sparse", survey(values.iter().copied().chain([0.0])))
                 }
             };
-            description.add("storage", storage, storage);
-            description.add("range", [short(low), short(high)], format!("{low} to {high}"));
-            description.add(
+            report.add("storage", storage, storage);
+            report.add("range", [short(low), short(high)], format!("{low} to {high}"));
+            report.add(
                 "nonzeros",
                 nonzeros,
                 format!(
@@ -233,22 +201,18 @@ impl Description {
                 ),
             );
             matrix.image.inspect(|image| {
-                description.add(
-                    "image",
-                    json!(image),
-                    format!("{} x {}", image.width, image.height),
-                )
+                report.add("image", json!(image), format!("{} x {}", image.width, image.height))
             });
         }
         let mut dialect = data.dialect().to_vec();
         for guess in &mut dialect {
             guess.reason = guess.reason_in(spelling);
-            description.lines.push(vec![
+            report.facts.push(vec![
                 guess.setting.to_owned(),
                 format!("{} ({})", guess.value, guess.reason),
             ]);
         }
-        description.values.insert("reading".to_owned(), json!(dialect));
+        report.put("reading", json!(dialect));
         if let Some(labels) = data.labels() {
             let counts: Vec<(&String, usize)> =
                 labels.classes().iter().zip(labels.counts()).collect();
@@ -256,7 +220,7 @@ impl Description {
                 counts.iter().take(30).map(|(class, rows)| format!("{class} ({rows})")).collect();
             let entries: Vec<Value> =
                 counts.iter().map(|(class, rows)| json!({"name": class, "rows": rows})).collect();
-            description.add(
+            report.add(
                 "classes",
                 entries,
                 shown.join(", ") + if counts.len() > 30 { ", ..." } else { "" },
@@ -264,23 +228,25 @@ impl Description {
             labels
                 .positive()
                 .map(|class| labels.classes()[class as usize].as_str())
-                .inspect(|&name| description.add("positive", name, name));
+                .inspect(|&name| report.add("positive", name, name));
             let negative = labels.negative_values();
             if (1..=30).contains(&negative.len()) {
-                description.add("negative", negative.clone(), negative.join(", "));
+                report.add("negative", negative.clone(), negative.join(", "));
             }
         }
         if let Some(table) = data.table() {
-            description.add(
+            report.add(
                 "missing_tokens",
                 table.missing_tokens(),
                 table.missing_tokens().join(" ").trim(),
             );
 
-            description.values.insert("columns".to_owned(), json!(columns));
-            description.columns.push(
-                ["column", "read as", "missing", "distinct", "why"].map(str::to_owned).into(),
-            );
+            let entry = |column: &ColumnReading| {
+                let mut entry = json!(column);
+                entry["warnings"] = Message::spell_all(&column.warnings, spelling).into();
+                entry
+            };
+            report.put("columns", Vec::from_iter(columns.iter().map(entry)));
             let line = |column: ColumnReading| {
                 vec![
                     column.name,
@@ -290,10 +256,19 @@ impl Description {
                     column.reason,
                 ]
             };
-            description.columns.extend(columns.into_iter().map(line));
+            report.list_columns(
+                &["column", "read as", "missing", "distinct", "why"],
+                columns.into_iter().map(line).collect(),
+            );
         }
-        description.values.insert("warnings".to_owned(), json!(description.warnings));
-        Ok(description)
+        if !report.warnings.is_empty() {
+            let lines = report
+                .warnings
+                .iter()
+                .map(|warning| format!("warning: {}", warning.spell(spelling)));
+            report.say(Vec::from_iter(lines).join("\n"));
+        }
+        Ok(report)
     }
 }
 
