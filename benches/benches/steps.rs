@@ -1,7 +1,7 @@
 //! Whole training steps and the transform, on synthetic rows. Throughput counts rows.
 
 use criterion::{Criterion, Throughput};
-use nrbm::core::{Capacity, Compute, Kernel, Rows, class_rbm, rbm};
+use nrbm::core::{Capacity, Compute, Kernel, Rows, Targets, class_rbm, rbm};
 use nrbm_benches::synthetic;
 
 const BATCH: usize = 100;
@@ -86,7 +86,7 @@ fn class_rbm_steps(criterion: &mut Criterion) {
             )
             .unwrap();
             group.bench_function(compute.kernel.name(), |bencher| {
-                bencher.iter(|| trainer.step(&compute, next(), &labels).unwrap())
+                bencher.iter(|| trainer.step(&compute, next(), Targets::classes(&labels)).unwrap())
             });
         }
     }

@@ -8,7 +8,7 @@ use std::error::Error;
 use std::path::Path;
 use std::time::Instant;
 
-use nrbm_core::{Compute, Kernel, Rows, lasso, nmf};
+use nrbm_core::{Compute, Kernel, Rows, Targets, lasso, nmf};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -30,7 +30,8 @@ fn fit_lasso(folder: &Path, rows: Rows<'_>) -> Result<()> {
     let mut settings = lasso::Settings::new(classes);
     settings.beta = betas[0];
     let mut workspace = vec![0; lasso::Trainer::workspace_size(&settings, &rows)?];
-    let mut trainer = lasso::Trainer::new(&settings, rows, &labels, &mut workspace)?;
+    let mut trainer =
+        lasso::Trainer::new(&settings, rows, Targets::classes(&labels), &mut workspace)?;
     let mut coefficients = Vec::new();
     for beta in betas {
         trainer.set_beta(beta)?;

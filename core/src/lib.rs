@@ -43,6 +43,7 @@ mod pipeline;
 mod plain;
 pub mod rbm;
 mod rng;
+mod targets;
 mod workspace;
 
 pub use compute::{Compute, Gemm, Threads};
@@ -54,4 +55,5 @@ pub use pipeline::{
     Classifier, Decision, Explanation, LEAST_SHARE, Marker, Pipeline, Prediction, Representation,
     RiskRange,
 };
+pub use targets::Targets;
 pub use workspace::Capacity;

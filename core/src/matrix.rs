@@ -99,7 +99,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The stored rows with these numbers, in this order, in place of any earlier choice.
-    /// Labels stay indexed by stored row, so one slice of them serves every selection.
+    /// [`Targets`](crate::Targets) stay indexed by stored row, so they serve every selection.
     pub fn select(self, rows: &'a [u32]) -> Result<Self> {
         match rows.iter().find(|&&row| row as usize >= self.stored) {
             Some(&row) => Err(Error::Size {
@@ -203,7 +203,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// The number of rows before any selection, which is how many labels there are.
+    /// The number of rows before any selection, which is how many targets there are.
     pub(crate) fn stored_rows(&self) -> usize {
         self.stored
     }

@@ -7,7 +7,8 @@ use nrbm_core::lasso::Linear;
 use nrbm_core::mixture::{ColumnRule, Lanes, Mixture, Spec};
 use nrbm_core::nmf::Nmf;
 use nrbm_core::{
-    Capacity, Classifier, Compute, Decision, Kernel, Pipeline, Representation, Rows, class_rbm, rbm,
+    Capacity, Classifier, Compute, Decision, Kernel, Pipeline, Representation, Rows, Targets,
+    class_rbm, rbm,
 };
 
 use crate::{Random, Stored, file_of};
@@ -121,7 +122,7 @@ pub fn every_kind(classes: usize, hidden: usize) -> Vec<(&'static str, Stored)> 
             .unwrap();
     for _ in 0..3 {
         rbm.step(&compute, rows).unwrap();
-        class_rbm.step(&compute, rows, &[0, 1, 1, 0]).unwrap();
+        class_rbm.step(&compute, rows, Targets::classes(&[0, 1, 1, 0])).unwrap();
     }
 
     let mut storage = vec![0.0; Nmf::packed_len(inputs, hidden).unwrap()];

@@ -6,7 +6,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use nrbm_core::{Capacity, Compute, Kernel, Model, Rows, class_rbm, rbm};
+use nrbm_core::{Capacity, Compute, Kernel, Model, Rows, Targets, class_rbm, rbm};
 use nrbm_tests::Random;
 use nrbm_tests::pipelines::{ROW, every_kind, with_mixture};
 
@@ -95,7 +95,9 @@ fn training_allocates_nothing(compute: &Compute<'_>) {
             let mut trainer =
                 class_rbm::Trainer::new(&settings, capacity, &means, &[1.0; 2], &mut workspace)
                     .unwrap();
-            batches.iter().for_each(|&batch| _ = trainer.step(compute, batch, &labels).unwrap());
+            batches.iter().for_each(|&batch| {
+                _ = trainer.step(compute, batch, Targets::classes(&labels)).unwrap()
+            });
         });
         assert_eq!(count, 0, "{settings:?}");
     }

@@ -2,11 +2,12 @@
 
 use super::{ClassRbm, Settings, class_shape, own_count};
 use crate::compute::{Compute, Tiles};
-use crate::error::{Error, Result, accept, accept_nonnegative, expect_size};
+use crate::error::{Result, accept, accept_nonnegative, expect_size};
 use crate::kernel::{Kernel, PANEL, Pull, Rule};
 use crate::layer::{BatchBuffer, Chain, Extras, Shape, Training, padded, run_length, weigh_hidden};
 use crate::matrix::Rows;
 use crate::rng::Key;
+use crate::targets::{TargetBuffer, Targets};
 use crate::workspace::{Arena, Capacity};
 
 /// Trains a classification RBM in the caller's memory.
@@ -17,8 +18,8 @@ pub struct Trainer<'w> {
     pub(super) training: Training<'w>,
     chain: Chain<'w>,
     /// The weight of each class's rows in the discriminative term.
-    row_weights: &'w mut [f32],
-    labels: &'w mut [u32],
+    class_loss_weights: &'w mut [f32],
+    targets: TargetBuffer<'w>,
     /// For each panel, its evidence for each row and class.
     evidence: &'w mut [f32],
     /// For each row and class, the gradient with respect to that class's evidence.
@@ -121,7 +122,7 @@ impl<'w> Trainer<'w> {
         trainer.training.start(input_means, settings.centred.then_some(0.0), 0.0, || {
             settings.initial_weight * random.symmetric()
         })?;
-        trainer.row_weights.fill(1.0);
+        trainer.class_loss_weights.fill(1.0);
         settings.record(trainer.training.history);
         Ok(trainer)
     }
@@ -145,8 +146,8 @@ impl<'w> Trainer<'w> {
             scale: 1.0,
             training: Training::carve(arena, shape, capacity, batch, extras),
             chain: Chain::carve(arena, shape, chains, true),
-            row_weights: arena.take(&[classes]),
-            labels: arena.take(&[batch]),
+            class_loss_weights: arena.take(&[classes]),
+            targets: TargetBuffer::carve(arena, batch),
             evidence: arena.take(&[shape.panels(), batch, classes]),
             factors: arena.take(&[batch, classes]),
             class_gradients: arena.take(&[class_shape.weight_count()]),
@@ -180,24 +181,23 @@ impl<'w> Trainer<'w> {
     /// Weighs each class's rows in the discriminative term. All start at 1. Unequal weights shift
     /// the log-odds by the log of their ratio, so the probabilities then need calibrating.
     pub fn set_class_weights(&mut self, weights: &[f32]) -> Result<()> {
-        expect_size("class weights", self.row_weights.len(), weights.len())?;
+        expect_size("class weights", self.class_loss_weights.len(), weights.len())?;
         weights.iter().try_for_each(|&weight| accept_nonnegative("a class weight", weight))?;
-        self.row_weights.copy_from_slice(weights);
+        self.class_loss_weights.copy_from_slice(weights);
         Ok(())
     }
 
     /// Learns from one batch of inputs in [0, 1], and returns its mean `-ln p(y | x)` before the
-    /// step. `labels` has a class for every stored row, selected or not. A refused batch changes nothing.
-    pub fn step(&mut self, compute: &Compute<'_>, batch: Rows<'_>, labels: &[u32]) -> Result<f32> {
+    /// step. A refused batch changes nothing.
+    pub fn step(
+        &mut self,
+        compute: &Compute<'_>,
+        batch: Rows<'_>,
+        targets: Targets<'_>,
+    ) -> Result<f32> {
         BatchBuffer::admit(self.training.layout.capacity, self.settings.batch, &batch)?;
-        expect_size("labels", batch.stored_rows(), labels.len())?;
+        self.targets.load(targets, &batch, self.class_shape.inputs)?;
         let (rows, kernel, key) = (batch.len(), compute.kernel, self.training.step_key());
-        for (position, label) in self.labels[..rows].iter_mut().enumerate() {
-            *label = labels[batch.source(position)];
-            if *label as usize >= self.class_shape.inputs {
-                return Err(Error::Label { row: batch.source(position) });
-            }
-        }
         let row_share = if self.settings.sum_gradient { 1.0 } else { 1.0 / rows as f32 };
         let (generative, rule) =
             (self.settings.generative * row_share, self.settings.rule(self.training.warm_steps()));
@@ -228,7 +228,7 @@ impl<'w> Trainer<'w> {
     /// Computes `c + x W` once for all classes, each class's evidence, and the chains' start.
     fn see_data(&mut self, compute: &Compute<'_>, batch: &Rows<'_>, key: Key) {
         let (kernel, rows, class_shape, labels) =
-            (compute.kernel, batch.len(), self.class_shape, &*self.labels);
+            (compute.kernel, batch.len(), self.class_shape, self.targets.labels());
         let dropout = self.settings.dropout;
         let buffers = (
             Tiles::new(self.evidence, rows * class_shape.inputs),
@@ -293,22 +293,20 @@ impl<'w> Trainer<'w> {
         for row in factors.chunks_exact_mut(classes) {
             row.iter_mut().zip(bias).for_each(|(logit, bias)| *logit = self.scale * *logit + bias);
         }
-        kernel.softmax_rows(factors, classes);
-        let mut loss = 0.0;
-        for (row, &label) in factors.chunks_exact_mut(classes).zip(self.labels.iter()) {
-            loss -= libm::logf(row[label as usize]);
+        let loss = self.targets.softmax_loss(kernel, factors, classes);
+        for (row, &label) in factors.chunks_exact_mut(classes).zip(self.targets.labels()) {
             let weight =
-                self.settings.discriminative * row_share * self.row_weights[label as usize];
+                self.settings.discriminative * row_share * self.class_loss_weights[label as usize];
             for (class, (factor, bias_gradient)) in
                 row.iter_mut().zip(self.bias_gradient.iter_mut()).enumerate()
             {
                 let truth = f32::from(class == label as usize);
-                let error = weight * (truth - *factor);
+                let error = weight * *factor;
                 *bias_gradient += error + generative * truth;
                 *factor = self.scale * error + generative * truth;
             }
         }
-        loss / rows as f32
+        loss
     }
 
     /// Draws each chain's label from `softmax(d + U h)`.
@@ -351,7 +349,8 @@ impl<'w> Trainer<'w> {
 
     fn learn(&mut self, compute: &Compute<'_>, rule: &Rule, rows: usize, row_share: f32) {
         let (kernel, settings, classes) = (compute.kernel, self.settings, self.class_shape.inputs);
-        let (factors, labels, drawn_labels) = (&*self.factors, &*self.labels, &*self.drawn_labels);
+        let (factors, labels, drawn_labels) =
+            (&*self.factors, self.targets.labels(), &*self.drawn_labels);
         let (visible, _) = self.chain.states(self.training.shape.inputs);
         let class_rule = Rule { decay: rule.decay, ..rule.unpenalised() };
         let class_gradients = Tiles::new(self.class_gradients, PANEL * classes);

@@ -5,12 +5,13 @@
 //! `alpha = beta / lambda`.
 //!
 //! ```
-//! use nrbm_core::{Compute, Kernel, Rows, lasso};
+//! use nrbm_core::{Compute, Kernel, Rows, Targets, lasso};
 //!
 //! let rows = Rows::dense(&[0.0, 5.0, 1.0, 5.0, 2.0, 5.0, 3.0, 5.0], 2)?;
+//! let targets = Targets::classes(&[0, 1, 0, 1]);
 //! let settings = lasso::Settings::new(2);
 //! let mut workspace = vec![0; lasso::Trainer::workspace_size(&settings, &rows)?];
-//! let mut trainer = lasso::Trainer::new(&settings, rows, &[0, 1, 0, 1], &mut workspace)?;
+//! let mut trainer = lasso::Trainer::new(&settings, rows, targets, &mut workspace)?;
 //! for _ in 0..100 {
 //!     if trainer.step(&Compute::new(Kernel::detect()))?.converged {
 //!         break;

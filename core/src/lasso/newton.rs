@@ -8,6 +8,7 @@ use super::columns::{Columns, Extent};
 use super::quadratic::{Coordinate, Quadratic, allowed};
 use crate::kernel::Kernel;
 use crate::layer::padded;
+use crate::targets::TargetBuffer;
 use crate::workspace::Arena;
 
 /// The working set grows by this many inputs at a time, or by its own size if that is more.
@@ -34,7 +35,7 @@ pub(super) struct Class<'a> {
 
 pub(super) struct Newton<'w> {
     pub(super) columns: Columns<'w>,
-    pub(super) labels: &'w mut [u32],
+    pub(super) targets: TargetBuffer<'w>,
     /// For each input, 1 or -1 if its weight must keep that sign, or else 0.
     pub(super) sides: &'w mut [f32],
     quadratic: Quadratic<'w>,
@@ -56,7 +57,7 @@ impl<'w> Newton<'w> {
     pub(super) fn carve(arena: &mut Arena<'w>, extent: Extent) -> Self {
         Self {
             columns: Columns::carve(arena, extent),
-            labels: arena.take(&[extent.rows]),
+            targets: TargetBuffer::carve(arena, extent.rows),
             sides: arena.zeros(&[extent.inputs]),
             quadratic: Quadratic::carve(arena, extent),
             residuals: arena.zeros(&[padded(extent.rows)]),
@@ -78,9 +79,7 @@ impl<'w> Newton<'w> {
 
     /// The least beta at which a class with `share` of the rows needs no weight.
     pub(super) fn largest_beta(&mut self, kernel: Kernel, class: u32, share: f64) -> f64 {
-        for (residual, &label) in self.residuals.iter_mut().zip(self.labels.iter()) {
-            *residual = (share - f64::from(label == class)) / self.columns.rows as f64;
-        }
+        self.targets.constant_slopes(class, share, self.residuals);
         let columns = &self.columns;
         let usable = (0..self.slopes.len()).filter(|&input| columns.spreads[input] > 0.0);
         let steepness = |input| self.steepness(input, columns.dot(kernel, input, self.residuals));
@@ -94,24 +93,10 @@ impl<'w> Newton<'w> {
 
     /// Sets the residuals and loss for the margins plus `share` of the changes.
     fn evaluate(&mut self, class: &Class<'_>, share: f64) {
-        let each = 1.0 / self.columns.rows as f64;
-        // A row's loss is `max(wrong, 0) + ln(1 + small)`. To save logarithms, the `1 + small` are
-        // multiplied, 512 at a time: each is at most 2, so the product cannot overflow.
-        let (mut linear, mut product) = (0.0, 1.0);
-        self.residual = 0.0;
-        for (row, &label) in self.labels.iter().enumerate() {
-            let margin = class.margins[row] + share * self.changes[row];
-            let sign = if label == class.label { -1.0 } else { 1.0 };
-            let (wrong, small) = (sign * margin, libm::exp(-margin.abs().min(100.0)));
-            self.residuals[row] =
-                sign * each * if wrong > 0.0 { 1.0 } else { small } / (1.0 + small);
-            self.residual += self.residuals[row];
-            (linear, product) = (linear + wrong.max(0.0), product * (1.0 + small));
-            if row % 512 == 511 {
-                (linear, product) = (linear + libm::log(product), 1.0);
-            }
-        }
-        self.loss = (linear + libm::log(product)) * each;
+        let (margins, changes) = (&*class.margins, &*self.changes);
+        let log_odds = |row: usize| margins[row] + share * changes[row];
+        (self.loss, self.residual) =
+            self.targets.logistic_loss(class.label, log_odds, self.residuals);
     }
 
     fn slope(&self, kernel: Kernel, input: usize) -> f64 {
@@ -183,12 +168,11 @@ impl<'w> Newton<'w> {
         }
         for _ in 0..steps {
             if stale {
-                let rows = self.columns.rows as f64;
-                let curvatures = &mut self.quadratic.curvatures[..self.columns.rows];
-                for (curvature, residual) in curvatures.iter_mut().zip(self.residuals.iter()) {
-                    let error = residual.abs() * rows;
-                    *curvature = (error * (1.0 - error)).max(LEAST_CURVATURE) / rows;
-                }
+                self.targets.logistic_curvatures(
+                    self.residuals,
+                    LEAST_CURVATURE,
+                    self.quadratic.curvatures,
+                );
                 let (inputs, set) = (&self.inputs[..size], &mut self.set[..size]);
                 self.quadratic.build(kernel, &self.columns, inputs, set);
             }

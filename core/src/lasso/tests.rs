@@ -1,6 +1,6 @@
 use super::*;
 use crate::rng::Key;
-use crate::{Compute, Error, Rows};
+use crate::{Compute, Error, Rows, Targets};
 
 fn converge(trainer: &mut Trainer<'_>, kernel: Kernel) -> Vec<f32> {
     assert!((0..2000).any(|_| trainer.step(&Compute::new(kernel)).unwrap().converged));
@@ -13,7 +13,10 @@ fn workspace(settings: &Settings, rows: &Rows<'_>) -> Vec<u8> {
 
 fn fit_with(kernel: Kernel, settings: &Settings, rows: Rows<'_>, labels: &[u32]) -> Vec<f32> {
     let mut workspace = workspace(settings, &rows);
-    converge(&mut Trainer::new(settings, rows, labels, &mut workspace).unwrap(), kernel)
+    converge(
+        &mut Trainer::new(settings, rows, Targets::classes(labels), &mut workspace).unwrap(),
+        kernel,
+    )
 }
 
 fn fit(settings: &Settings, rows: Rows<'_>, labels: &[u32]) -> Vec<f32> {
@@ -131,7 +134,7 @@ fn a_path_and_a_resumed_model_reach_the_same_minimum() {
     let (rows, settings) = (Rows::dense(&values, 40).unwrap(), Settings::new(2));
     let (kernel, expected) = (Kernel::detect(), fit(&settings, rows, &labels));
     let (mut first, mut second) = (workspace(&settings, &rows), workspace(&settings, &rows));
-    let mut trainer = Trainer::new(&settings, rows, &labels, &mut first).unwrap();
+    let mut trainer = Trainer::new(&settings, rows, Targets::classes(&labels), &mut first).unwrap();
     let largest = trainer.largest_beta(&Compute::new(kernel));
     let mut used = |beta: f32| {
         trainer.set_beta(beta).unwrap();
@@ -141,7 +144,8 @@ fn a_path_and_a_resumed_model_reach_the_same_minimum() {
     assert!(used(0.1 * largest) > 3);
     let model = trainer.model();
     assert_eq!(model.settings(), Some(Settings { beta: 0.1 * largest, ..settings }));
-    let mut resumed = Trainer::resume(&settings, &model, rows, &labels, &mut second).unwrap();
+    let mut resumed =
+        Trainer::resume(&settings, &model, rows, Targets::classes(&labels), &mut second).unwrap();
     assert_eq!(
         (resumed.model().parameters, resumed.model().steps()),
         (model.parameters, model.steps())
@@ -166,7 +170,8 @@ fn weights_keep_their_signs_and_are_the_best_that_do() {
             .take(width)
             .collect();
         let mut workspace = workspace(&settings, &rows);
-        let mut trainer = Trainer::new(&settings, rows, &labels, &mut workspace).unwrap();
+        let mut trainer =
+            Trainer::new(&settings, rows, Targets::classes(&labels), &mut workspace).unwrap();
         let free = converge(&mut trainer, Kernel::detect());
         assert!(free.iter().zip(&signs).any(|(weight, sign)| weight * sign.side() < 0.0));
         trainer.set_signs(&signs).unwrap();
@@ -198,10 +203,11 @@ fn a_restart_gives_the_bits_of_a_new_trainer() {
     let rows = Rows::dense(&values, 40).unwrap().select(&drawn).unwrap();
     let (settings, others) = (Settings::new(2), Vec::from_iter(labels.iter().rev().copied()));
     let mut workspace = workspace(&settings, &rows);
-    let mut trainer = Trainer::new(&settings, rows, &labels, &mut workspace).unwrap();
+    let mut trainer =
+        Trainer::new(&settings, rows, Targets::classes(&labels), &mut workspace).unwrap();
     converge(&mut trainer, Kernel::detect());
-    assert_eq!(trainer.restart(&rows, &[2; 300]), Err(Error::Label { row: 0 }));
-    trainer.restart(&rows, &others).unwrap();
+    assert_eq!(trainer.restart(&rows, Targets::classes(&[2; 300])), Err(Error::Label { row: 0 }));
+    trainer.restart(&rows, Targets::classes(&others)).unwrap();
     assert_eq!(converge(&mut trainer, Kernel::detect()), fit(&settings, rows, &others));
 }
 
@@ -221,7 +227,9 @@ fn bad_calls_are_refused() {
     let mut workspace = workspace(&settings, &rows);
     let needed = workspace.len();
     let mut refusal = |settings: &Settings, rows, labels: &[u32], length: usize| {
-        Trainer::new(settings, rows, labels, &mut workspace[..length]).err().unwrap()
+        Trainer::new(settings, rows, Targets::classes(labels), &mut workspace[..length])
+            .err()
+            .unwrap()
     };
     assert_eq!(refusal(&settings, rows, &[0, 2], needed), Error::Label { row: 1 });
     assert_eq!(refusal(&settings, rows, &[0, 1], needed - 1), Error::BufferTooSmall { needed });

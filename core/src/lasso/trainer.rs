@@ -8,6 +8,7 @@ use crate::error::{Error, Result, expect_size};
 use crate::kernel::Kernel;
 use crate::layer::{check_parameters, history, padded};
 use crate::matrix::Rows;
+use crate::targets::Targets;
 use crate::workspace::Arena;
 
 /// Newton steps on the working set between passes over every input, for two classes. With more
@@ -52,40 +53,31 @@ impl<'w> Trainer<'w> {
         Arena::measure(|arena| Trainer::carve(arena, settings, extent))
     }
 
-    /// Copies the rows, whose values may be of any size, and starts from zero weights. `labels`
-    /// has a class for every stored row, selected or not.
+    /// Copies the rows, whose values may be of any size, and starts from zero weights.
     pub fn new(
         settings: &Settings,
         rows: Rows<'_>,
-        labels: &[u32],
+        targets: Targets<'_>,
         workspace: &'w mut [u8],
     ) -> Result<Self> {
         settings.check()?;
-        expect_size("labels", rows.stored_rows(), labels.len())?;
         let extent = Extent::of(&rows)?;
         let mut trainer = Arena::carve(workspace, |arena| Self::carve(arena, settings, extent))?;
         trainer.newton.columns.load(&rows);
         if settings.ridge == 0.0 {
             trainer.newton.retire_twins();
         }
-        trainer.restart(&rows, labels)?;
+        trainer.restart(&rows, targets)?;
         Ok(trainer)
     }
 
-    /// Starts again from zero weights with other labels, which saves copying the rows again. `rows`
+    /// Starts again from zero weights with other targets, which saves copying the rows again. `rows`
     /// must be those that it was made with. Beta and the signs stay as they are.
-    pub fn restart(&mut self, rows: &Rows<'_>, labels: &[u32]) -> Result<()> {
-        expect_size("rows", self.newton.labels.len(), rows.len())?;
-        expect_size("labels", rows.stored_rows(), labels.len())?;
-        let sources = || (0..rows.len()).map(|position| rows.source(position));
-        if let Some(row) = sources().find(|&row| labels[row] as usize >= self.settings.classes) {
-            return Err(Error::Label { row });
-        }
+    pub fn restart(&mut self, rows: &Rows<'_>, targets: Targets<'_>) -> Result<()> {
+        expect_size("rows", self.newton.columns.rows, rows.len())?;
+        self.newton.targets.load(targets, rows, self.settings.classes)?;
         self.counts.fill(0);
-        for (label, row) in self.newton.labels.iter_mut().zip(sources()) {
-            *label = labels[row];
-            self.counts[*label as usize] += 1;
-        }
+        self.newton.targets.labels().iter().for_each(|&label| self.counts[label as usize] += 1);
         // Intercepts start at the classes' log counts. An empty class counts 0.5, to stay finite.
         let (inputs, is_pair) = (self.inputs(), self.settings.classes == 2);
         let log_count = |class: usize| libm::log(f64::from(self.counts[class]).max(0.5));
@@ -121,12 +113,12 @@ impl<'w> Trainer<'w> {
         settings: &Settings,
         model: &Linear<'_>,
         rows: Rows<'_>,
-        labels: &[u32],
+        targets: Targets<'_>,
         workspace: &'w mut [u8],
     ) -> Result<Self> {
         expect_size("inputs", model.inputs, rows.width())?;
         expect_size("classes", model.classes, settings.classes)?;
-        let mut trainer = Self::new(settings, rows, labels, workspace)?;
+        let mut trainer = Self::new(settings, rows, targets, workspace)?;
         let (columns, inputs) = (&trainer.newton.columns, model.inputs);
         let saved = model.parameters.chunks_exact(inputs + 1);
         for (row, saved) in trainer.weights.chunks_exact_mut(inputs + 1).zip(saved) {

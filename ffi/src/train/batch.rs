@@ -1,6 +1,6 @@
 //! Rows to learn from, dense or sparse.
 
-use nrbm_core::Rows;
+use nrbm_core::{Rows, Targets};
 
 use crate::arguments::{array, sized};
 use crate::status::*;
@@ -33,7 +33,7 @@ pub struct nrbm_batch {
 pub(super) struct Batch<'a> {
     pub(super) rows: Rows<'a>,
     pub(super) values: &'a [f32],
-    pub(super) labels: &'a [u32],
+    pub(super) targets: Targets<'a>,
 }
 
 impl Batch<'_> {
@@ -67,7 +67,10 @@ impl Batch<'_> {
             Rows::sparse(starts, indices, values, width)?
         };
         require(labels.len() == if classes == 0 { 0 } else { rows.len() }, NRBM_ERROR_LENGTH)?;
-        require(labels.iter().all(|&label| (label as usize) < classes), NRBM_ERROR_LABEL)?;
-        Ok(Some(Self { rows, values, labels }))
+        let targets = Targets::classes(labels);
+        if classes != 0 {
+            targets.check(&rows, classes)?;
+        }
+        Ok(Some(Self { rows, values, targets }))
     }
 }

@@ -122,9 +122,9 @@ impl Choice {
             }?),
             Self::Lasso(settings, saved) => Learner::Lasso(match saved {
                 Some(model) => {
-                    lasso::Trainer::resume(settings, model, all?.rows, all?.labels, memory)
+                    lasso::Trainer::resume(settings, model, all?.rows, all?.targets, memory)
                 }
-                None => lasso::Trainer::new(settings, all?.rows, all?.labels, memory),
+                None => lasso::Trainer::new(settings, all?.rows, all?.targets, memory),
             }?),
         })
     }

@@ -38,7 +38,7 @@ impl Learner {
                 Progress { loss, converged: false }
             }
             (Self::ClassRbm(trainer), Some(batch)) => Progress {
-                loss: trainer.step(compute, batch.rows, batch.labels)?,
+                loss: trainer.step(compute, batch.rows, batch.targets)?,
                 converged: false,
             },
             (Self::Nmf(trainer), None) => {

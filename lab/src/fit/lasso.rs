@@ -1,7 +1,7 @@
 //! Running a lasso or net to convergence, and choosing its beta by cross-validation.
 
 use nrbm_core::lasso::{Linear, Settings, Sign, Trainer};
-use nrbm_core::{Compute, Kernel, Rows};
+use nrbm_core::{Compute, Kernel, Rows, Targets};
 
 use super::decision::Labelled;
 use super::{Job, Preset, Recipe, net};
@@ -61,10 +61,11 @@ impl<'a> Problem<'a> {
         start: Option<&Linear<'_>>,
         workspace: &'w mut [u8],
     ) -> Result<Trainer<'w>> {
+        let targets = Targets::classes(classes);
         let mut trainer = match start {
-            None => Trainer::new(&self.settings, self.features, classes, workspace),
+            None => Trainer::new(&self.settings, self.features, targets, workspace),
             Some(model) => {
-                Trainer::resume(&self.settings, model, self.features, classes, workspace)
+                Trainer::resume(&self.settings, model, self.features, targets, workspace)
             }
         }?;
         if !self.signs.is_empty() {

@@ -2,7 +2,7 @@
 
 use nrbm_core::encode::{Encoder, Names};
 use nrbm_core::mixture::Mixture;
-use nrbm_core::{Classifier, Decision, Pipeline, Representation, Rows, class_rbm, rbm};
+use nrbm_core::{Classifier, Decision, Pipeline, Representation, Rows, Targets, class_rbm, rbm};
 
 use super::encoding::{self, Preference};
 use super::{Fit, Job, Numbers, Observer, Recipe, Setting, Threshold, cancelled, step_error};
@@ -176,7 +176,7 @@ impl Lesson<'_> {
         let compute = job.runtime.compute_for(settings.batch * inputs.width() * settings.hidden);
         let order = Random::new(settings.seed, trainer.model().steps());
         one_pass(job, inputs, settings.batch, order, |batch| {
-            let loss = trainer.step(&compute, batch, &classes);
+            let loss = trainer.step(&compute, batch, Targets::classes(&classes));
             loss.map(drop).map_err(|error| step_error(error, 0, settings.rate))
         })?;
         if let Some(Threshold::Fixed(threshold)) = job.recipe.threshold {

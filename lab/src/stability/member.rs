@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use nrbm_core::lasso::{Linear, Settings, Sign};
-use nrbm_core::{Representation, Rows};
+use nrbm_core::{Representation, Rows, Targets};
 use serde::{Deserialize, Serialize};
 
 use super::average::{LeftOut, Score};
@@ -215,7 +215,7 @@ impl Pipeline<'_> {
         let mut scores = Vec::new();
         for (labelling, &beta) in study.labellings.iter().zip(betas) {
             trainer.set_beta(self.bootstrap_beta(beta))?;
-            trainer.restart(&drawn.features, &labelling.classes)?;
+            trainer.restart(&drawn.features, Targets::classes(&labelling.classes))?;
             converged &= lasso::converge(&mut trainer, &self.job)?;
             let score = Score::of(&trainer.model(), study.positive);
             member.weights.push(on_inputs(&score, study.options.weights));

@@ -2,8 +2,8 @@
 
 use nrbm_core::encode::Value;
 use nrbm_core::{
-    Capacity, Classifier, Compute, Error, Kernel, Model, Pipeline, Representation, Rows, class_rbm,
-    rbm,
+    Capacity, Classifier, Compute, Error, Kernel, Model, Pipeline, Representation, Rows, Targets,
+    class_rbm, rbm,
 };
 
 use crate::pipelines::ROW;
@@ -145,7 +145,7 @@ fn resume(pipeline: &Pipeline<'_>) {
         )) else {
             return;
         };
-        match trainer.step(&compute, rows, &[1]) {
+        match trainer.step(&compute, rows, Targets::classes(&[1])) {
             Ok(loss) => {
                 assert!(loss.is_finite());
                 assert!(Model::open(Stored::of_class_rbm(trainer.model()).bytes()).is_ok());

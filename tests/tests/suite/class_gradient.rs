@@ -1,7 +1,7 @@
 //! The classification RBM's probabilities and steps against the reference.
 
 use nrbm_core::class_rbm::{Optimiser, Settings, Trainer};
-use nrbm_core::{Capacity, Compute, Kernel, Rows};
+use nrbm_core::{Capacity, Compute, Kernel, Rows, Targets};
 use nrbm_tests::reference::{Machine, softmax};
 use nrbm_tests::{Random, Stored, assert_close, widen};
 
@@ -138,7 +138,9 @@ impl Problem {
         let order: Vec<_> = (0..self.labels.len() as u32).rev().collect::<Vec<_>>().repeat(copies);
         let rows = Rows::dense(&self.rows, capacity.inputs).unwrap().select(&order).unwrap();
         let step = |_| {
-            let loss = trainer.step(&Compute::new(Kernel::detect()), rows, &self.labels).unwrap();
+            let loss = trainer
+                .step(&Compute::new(Kernel::detect()), rows, Targets::classes(&self.labels))
+                .unwrap();
             (trainer.model().into(), loss)
         };
         (0..steps).map(step).collect()
@@ -283,7 +285,7 @@ fn dropout_leaves_out_its_share_of_inputs_and_keeps_their_mean() {
         let mut trainer =
             Trainer::new(&settings, capacity, &[0.5; INPUTS], &[1.0; 2], &mut workspace).unwrap();
         let row = Rows::dense(&[1.0; INPUTS], INPUTS).unwrap();
-        trainer.step(&Compute::new(Kernel::detect()), row, &[1]).unwrap();
+        trainer.step(&Compute::new(Kernel::detect()), row, Targets::classes(&[1])).unwrap();
         (0..INPUTS).map(|input| trainer.model().rbm().weight(input, 0)).collect::<Vec<f32>>()
     };
     let whole = steps(0.0)[0];

@@ -1,7 +1,9 @@
 //! The smallest models, the largest numbers, and what the learners refuse.
 
 use nrbm_core::encode::Encoder;
-use nrbm_core::{Capacity, Compute, Error, Kernel, Pipeline, Representation, Rows, class_rbm, rbm};
+use nrbm_core::{
+    Capacity, Compute, Error, Kernel, Pipeline, Representation, Rows, Targets, class_rbm, rbm,
+};
 use nrbm_tests::reference::Machine;
 use nrbm_tests::{Stored, assert_close, widen};
 
@@ -54,7 +56,9 @@ fn the_smallest_models_learn_a_single_row() {
         let mut settings = class_rbm::Settings::new(hidden);
         settings.generative = f32::from(variant);
         let losses: Vec<_> = with_classifier(&settings, row.len(), |trainer| {
-            (0..500).map(|_| trainer.step(&compute(), rows, &[1]).unwrap()).collect()
+            (0..500)
+                .map(|_| trainer.step(&compute(), rows, Targets::classes(&[1])).unwrap())
+                .collect()
         });
         assert!(losses.iter().all(|loss| loss.is_finite()) && losses[499] < 0.1, "{settings:?}");
     }
@@ -113,8 +117,14 @@ fn a_rate_of_1e38_diverges_and_leaves_nothing_to_write() {
     for mut settings in [class_rbm::Settings::new(4), class_rbm::Settings::paper(4)] {
         (settings.rate, settings.generative) = (1e38, f32::from(settings.centred));
         with_classifier(&settings, 3, |trainer| {
-            assert_eq!(trainer.step(&compute(), rows, &[0, 1]), Err(Error::Diverged));
-            assert_eq!(trainer.step(&compute(), rows, &[0, 1]), Err(Error::Diverged));
+            assert_eq!(
+                trainer.step(&compute(), rows, Targets::classes(&[0, 1])),
+                Err(Error::Diverged)
+            );
+            assert_eq!(
+                trainer.step(&compute(), rows, Targets::classes(&[0, 1])),
+                Err(Error::Diverged)
+            );
         });
     }
 }
@@ -195,14 +205,18 @@ fn a_refused_batch_changes_nothing() {
         });
         let classifier = with_classifier(&class_settings, 3, |trainer| {
             for &rows in refused {
-                assert!(trainer.step(&compute(), rows, &vec![0; rows.len()]).is_err());
+                assert!(
+                    trainer.step(&compute(), rows, Targets::classes(&vec![0; rows.len()])).is_err()
+                );
                 assert_eq!(
-                    trainer.step(&compute(), dense(&BATCH, 3), &[0, 2]),
+                    trainer.step(&compute(), dense(&BATCH, 3), Targets::classes(&[0, 2])),
                     Err(Error::Label { row: 1 })
                 );
-                assert!(trainer.step(&compute(), dense(&BATCH, 3), &[0]).is_err());
+                assert!(
+                    trainer.step(&compute(), dense(&BATCH, 3), Targets::classes(&[0])).is_err()
+                );
             }
-            trainer.step(&compute(), dense(&BATCH, 3), &[0, 1]).unwrap();
+            trainer.step(&compute(), dense(&BATCH, 3), Targets::classes(&[0, 1])).unwrap();
             Stored::of_class_rbm(trainer.model())
         });
         [rbm.bytes(), classifier.bytes()].concat()

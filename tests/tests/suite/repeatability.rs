@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nrbm_core::{Capacity, Compute, Kernel, Rows, Threads, class_rbm, rbm};
+use nrbm_core::{Capacity, Compute, Kernel, Rows, Targets, Threads, class_rbm, rbm};
 use nrbm_tests::reference::Machine;
 use nrbm_tests::{Random, ScopedThreads, Stored, assert_close, widen};
 
@@ -152,7 +152,12 @@ impl Run<'_> {
                 }
                 .unwrap();
                 batches.for_each(|batch| {
-                    assert!(trainer.step(&compute, batch, &labels).unwrap().is_finite())
+                    assert!(
+                        trainer
+                            .step(&compute, batch, Targets::classes(&labels))
+                            .unwrap()
+                            .is_finite()
+                    )
                 });
                 assert_eq!(
                     (trainer.model().settings(), trainer.model().steps()),

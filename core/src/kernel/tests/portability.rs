@@ -3,7 +3,7 @@
 
 use super::*;
 use crate::encode::{Encoder, Names};
-use crate::{Capacity, Classifier, Compute, Decision, Pipeline, Rows, class_rbm, rbm};
+use crate::{Capacity, Classifier, Compute, Decision, Pipeline, Rows, Targets, class_rbm, rbm};
 
 const INPUTS: usize = 70;
 const HIDDEN: usize = 67;
@@ -90,7 +90,11 @@ fn a_classifier_trains_and_predicts_to_the_same_bits_everywhere() {
         )
         .unwrap();
         let losses: Vec<_> = (0..6)
-            .map(|step| trainer.step(&Compute::new(kernel), batch(&data, step), &labels).unwrap())
+            .map(|step| {
+                trainer
+                    .step(&Compute::new(kernel), batch(&data, step), Targets::classes(&labels))
+                    .unwrap()
+            })
             .collect();
         let mut storage = [0; 8];
         let decision =

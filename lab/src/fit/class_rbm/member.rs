@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use nrbm_core::Rows;
 use nrbm_core::class_rbm::{ClassRbm, Settings, Trainer};
+use nrbm_core::{Rows, Targets};
 
 use super::Task;
 use crate::base::{Result, Runtime};
@@ -78,7 +78,7 @@ pub(super) fn train(
                 trainer.set_rate((settings.rate * left as f32).max(f32::MIN_POSITIVE))?;
             }
             trainer
-                .step(&compute, batch, classes)
+                .step(&compute, batch, Targets::classes(classes))
                 .map_err(|error| step_error(error, epoch, settings.rate))?;
             trainer.keep_directions(task.directions)?;
             Ok(ControlFlow::Continue(()))
