@@ -145,14 +145,8 @@ impl<'a> ClassRbm<'a> {
         Self { history: history::header_only(self.history), ..self }
     }
 
-    /// The same model, recording the settings and step count of one that it was derived from.
-    #[must_use]
-    pub fn trained_as(self, source: &Self) -> Self {
-        Self { history: history::header_only(source.history), ..self }
-    }
-
     /// Each class's log-probability, up to a common constant, for one row of inputs in [0, 1].
-    pub fn logits(&self, kernel: Kernel, inputs: &[f32], logits: &mut [f32]) -> Result<()> {
+    pub(crate) fn logits(&self, kernel: Kernel, inputs: &[f32], logits: &mut [f32]) -> Result<()> {
         expect_inputs(inputs, self.shape.inputs)?;
         expect_size("classes", self.classes, logits.len())?;
         let (layer, class_shape, own) = (self.rbm().layer(), self.class_shape(), self.own());
@@ -179,8 +173,8 @@ impl<'a> ClassRbm<'a> {
         }
     }
 
-    /// As [`ClassRbm::logits`] for the row at `position`, and faster if that is sparse. `scratch` is
-    /// as long as a row.
+    /// Each class's log-probability, up to a common constant, for the row at `position`. `scratch`
+    /// is as long as a row.
     ///
     /// # Panics
     /// If there is no such row, or `scratch` has another length.

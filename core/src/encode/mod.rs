@@ -283,8 +283,9 @@ impl<'a> Encoder<'a> {
             .or_else(|| all.find(is_alias).filter(|_| all.find(is_alias).is_none()))
     }
 
-    /// Whether it knows what its columns mean. The encoders of the first release do not.
-    pub fn has_meanings(&self) -> bool {
+    /// Whether its file has the section of meanings. A model without it reads no units and no
+    /// spreadsheet errors, and must keep those answers.
+    fn has_meanings(&self) -> bool {
         !self.meanings.0.is_empty()
     }
 

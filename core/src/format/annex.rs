@@ -50,11 +50,6 @@ impl<'a> Card<'a> {
     pub fn texts(&self) -> [&'a str; 6] {
         self.0
     }
-
-    /// The text of one of [`Card::FIELDS`].
-    pub fn get(&self, field: &str) -> Option<&'a str> {
-        Self::FIELDS.into_iter().zip(self.0).find(|entry| entry.0 == field).map(|entry| entry.1)
-    }
 }
 
 impl<'a> Model<'a> {

@@ -26,7 +26,7 @@ impl Settings {
     }
 
     /// Refuses the first setting that is out of range.
-    pub fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         check_classes(self.classes)?;
         accept_nonnegative("beta", self.beta)?;
         accept_nonnegative("ridge", self.ridge)?;

@@ -22,7 +22,7 @@ impl Settings {
     }
 
     /// Refuses the first setting that is out of range.
-    pub fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         accept_count("factors", self.factors)?;
         accept_fraction("tolerance", self.tolerance)
     }

@@ -199,7 +199,6 @@ fn a_card_is_read_in_place_and_one_cut_short_is_ignored() {
     let file = with("Größe\0v2\0\0adults\0\0me\0".as_bytes());
     let (model, plain) = (Model::open(file.bytes()).unwrap(), Model::open(plain.bytes()).unwrap());
     assert_eq!(model.card().unwrap().texts(), ["Größe", "v2", "", "adults", "", "me"]);
-    assert_eq!(model.card().unwrap().get("population"), Some("adults"));
     assert_eq!([Annex::Updates, Annex::Summary].map(|annex| model.annex(annex)), [&b"[]"[..], &[]]);
     assert!(plain.card().is_none() && plain.identity() != model.identity());
     for broken in [&b"name\0v2\0"[..], b"\xff\0\0\0\0\0\0"] {
