@@ -85,16 +85,16 @@ def numpy_epoch(rows: Array, hidden: int) -> float:
         ):
             data = rows[chosen]
             seen = activate(data, True)
-            dream = sample(activate(sample(seen), False))
-            both = np.vstack([seen, -activate(dream, True)])
+            model = sample(activate(sample(seen), False))
+            both = np.vstack([seen, -activate(model, True)])
             step = RATE / len(data)
             np.minimum(weights, 0, out=negative)
             blas.saxpy(negative.ravel(), weights.ravel(), a=-RATE * ALPHA)
-            visible = np.vstack([data, dream])
+            visible = np.vstack([data, model])
             blas.sgemm(
                 step, both.T, visible.T, 1, weights.T, trans_b=True, overwrite_c=True
             )
-            biases[0] += step * (data - dream).sum(axis=0)
+            biases[0] += step * (data - model).sum(axis=0)
             biases[1] += step * both.sum(axis=0)
 
     return fastest(epoch)
@@ -117,16 +117,16 @@ def torch_epoch(rows: Array, hidden: int, narrow: bool) -> float:
                 part.to(kind) for part in (hidden_bias, visible_bias, weights)
             )
             seen = up.addmm(data, linked).sigmoid_()
-            dream = sample(down.addmm(sample(seen), linked.t()).sigmoid_())
-            both = torch.cat([seen, up.addmm(dream, linked).sigmoid_().neg_()])
+            model = sample(down.addmm(sample(seen), linked.t()).sigmoid_())
+            both = torch.cat([seen, up.addmm(model, linked).sigmoid_().neg_()])
             step = RATE / len(data)
             torch.nn.functional.leaky_relu_(weights, 1 - RATE * ALPHA)
-            visible = torch.cat([data, dream]).t()
+            visible = torch.cat([data, model]).t()
             if narrow:
                 weights.add_(visible @ both, alpha=step)
             else:
                 weights.addmm_(visible, both, alpha=step)
-            visible_bias.add_((data - dream).sum(0), alpha=step)
+            visible_bias.add_((data - model).sum(0), alpha=step)
             hidden_bias.add_(both.sum(0), alpha=step)
 
     return fastest(epoch)

@@ -40,9 +40,9 @@ mod matrix;
 pub mod mixture;
 pub mod nmf;
 mod pipeline;
-mod plain;
 pub mod rbm;
 mod rng;
+mod slices;
 mod targets;
 mod workspace;
 

@@ -2,7 +2,7 @@
 //! running the same code on no buffer, so the two cannot disagree.
 
 use crate::error::{Error, Result};
-use crate::plain::{Plain, cast_mut};
+use crate::slices::{Pod, cast_mut};
 
 /// Every piece starts on a cache line, so that no vector load straddles two.
 const ALIGNMENT: usize = 64;
@@ -41,7 +41,7 @@ impl<'a> Arena<'a> {
     }
 
     /// A piece holding the product of `dimensions` elements, with whatever the buffer held.
-    pub(crate) fn take<T: Plain>(&mut self, dimensions: &[usize]) -> &'a mut [T] {
+    pub(crate) fn take<T: Pod>(&mut self, dimensions: &[usize]) -> &'a mut [T] {
         let bytes =
             dimensions.iter().fold(size_of::<T>(), |bytes, &count| bytes.saturating_mul(count));
         let stride = bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX);
@@ -56,7 +56,7 @@ impl<'a> Arena<'a> {
     }
 
     /// As [`Arena::take`], filled with zeros.
-    pub(crate) fn zeros<T: Plain + Default>(&mut self, dimensions: &[usize]) -> &'a mut [T] {
+    pub(crate) fn zeros<T: Pod + Default>(&mut self, dimensions: &[usize]) -> &'a mut [T] {
         let piece = self.take(dimensions);
         piece.fill(T::default());
         piece

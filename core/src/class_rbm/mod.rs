@@ -19,8 +19,8 @@ use crate::error::{Error, Result, accept, expect_size, well_formed};
 use crate::kernel::{Kernel, Lists, PANEL};
 use crate::layer::{Shape, check_parameters, history, padded, run_length};
 use crate::matrix::{Row, Rows};
-use crate::plain::{copy, part, part_mut, rest};
 use crate::rbm::{self, Rbm, expect_inputs};
+use crate::slices::{copy, part, part_mut, rest};
 
 /// The most classes that any classifier has.
 pub const MAX_CLASSES: usize = 4096;

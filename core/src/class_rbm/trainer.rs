@@ -3,8 +3,10 @@
 use super::{ClassRbm, Settings, class_shape, own_count};
 use crate::compute::{Compute, Tiles};
 use crate::error::{Result, accept, accept_nonnegative, expect_size};
-use crate::kernel::{Kernel, PANEL, Pull, Rule};
-use crate::layer::{BatchBuffer, Chain, Extras, Shape, Training, padded, run_length, weigh_hidden};
+use crate::kernel::{Kernel, PANEL, RowGradient, Rule};
+use crate::layer::{
+    BatchBuffer, Chain, Extras, Shape, Training, padded, run_length, visible_logits,
+};
 use crate::matrix::Rows;
 use crate::rng::Key;
 use crate::targets::{TargetBuffer, Targets};
@@ -202,17 +204,17 @@ impl<'w> Trainer<'w> {
         let (generative, rule) =
             (self.settings.generative * row_share, self.settings.rule(self.training.warm_steps()));
 
-        self.see_data(compute, &batch, key.at(0));
-        let loss = self.weigh_errors(kernel, rows, row_share);
+        self.compute_evidence(compute, &batch, key.at(0));
+        let loss = self.loss_and_factors(kernel, rows, row_share);
         if self.settings.generative > 0.0 {
-            self.chain.descend(compute, &mut self.training, rows, key.at(1));
+            self.chain.hidden_to_visible(compute, &mut self.training, rows, key.at(1));
             self.draw_labels(kernel, rows, generative, key.at(2));
         }
         self.learn(compute, &rule, rows, row_share);
 
         let mut own = self.training.own_parameters();
         own.take(self.class_shape.weight_count());
-        let mut magnitude = own.climb(kernel, &rule.unpenalised(), self.bias_gradient);
+        let mut magnitude = own.step_along(kernel, &rule.unpenalised(), self.bias_gradient);
         if self.settings.generative > 0.0 {
             magnitude += self.training.update_visible_bias(
                 kernel,
@@ -226,7 +228,7 @@ impl<'w> Trainer<'w> {
     }
 
     /// Computes `c + x W` once for all classes, each class's evidence, and the chains' start.
-    fn see_data(&mut self, compute: &Compute<'_>, batch: &Rows<'_>, key: Key) {
+    fn compute_evidence(&mut self, compute: &Compute<'_>, batch: &Rows<'_>, key: Key) {
         let (kernel, rows, class_shape, labels) =
             (compute.kernel, batch.len(), self.class_shape, self.targets.labels());
         let dropout = self.settings.dropout;
@@ -280,7 +282,7 @@ impl<'w> Trainer<'w> {
     }
 
     /// Turns the evidence into `factors` and the class biases' gradient, and returns the mean loss.
-    fn weigh_errors(&mut self, kernel: Kernel, rows: usize, row_share: f32) -> f32 {
+    fn loss_and_factors(&mut self, kernel: Kernel, rows: usize, row_share: f32) -> f32 {
         let classes = self.class_shape.inputs;
         let bias = &self.training.own_parameters().values[self.class_shape.weight_count()..];
         let (factors, generative) =
@@ -317,7 +319,7 @@ impl<'w> Trainer<'w> {
         for (block, bias) in own[class_shape.weight_count()..].chunks(PANEL).enumerate() {
             let (tile, count) =
                 (&mut scratch.tile[..rows * bias.len()], run_length(classes, block));
-            weigh_hidden(
+            visible_logits(
                 kernel,
                 (class_shape, own),
                 block,
@@ -369,19 +371,19 @@ impl<'w> Trainer<'w> {
                     .zip(factors.chunks_exact(classes))
                     .zip(labels)
                 {
-                    let pull = Pull {
+                    let row = RowGradient {
                         factors,
                         label: label as usize,
                         sparsity: settings.sparsity * row_share,
                         target: settings.sparsity_target,
                     };
-                    kernel.class_gradient(inputs, panel.own.values, &pull, class_gradients);
+                    kernel.class_gradient(inputs, panel.own.values, &row, class_gradients);
                 }
                 let negative =
                     &mut scratch.tile[..if settings.generative > 0.0 { rows * width } else { 0 }];
                 if !negative.is_empty() {
                     visible.multiply(compute, panel.weights.values, panel.bias.values, negative);
-                    let pull = Pull {
+                    let row = RowGradient {
                         factors: &[-settings.generative * row_share],
                         label: 0,
                         sparsity: 0.0,
@@ -392,7 +394,7 @@ impl<'w> Trainer<'w> {
                         kernel.class_gradient(
                             inputs,
                             &panel.own.values[class.clone()],
-                            &pull,
+                            &row,
                             &mut class_gradients[class],
                         );
                     }
@@ -418,7 +420,7 @@ impl<'w> Trainer<'w> {
                     &sums[..width],
                     scratch.square,
                 );
-                let magnitude = panel.own.climb(kernel, &class_rule, class_gradients);
+                let magnitude = panel.own.step_along(kernel, &class_rule, class_gradients);
                 panel.add_magnitude(magnitude);
             },
         );

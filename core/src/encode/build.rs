@@ -3,7 +3,7 @@
 use super::record::{BINS, CATEGORY, CURVE, HEADER, Header, LEVEL, NO_INPUT, RAMPS, RECORD, WORDS};
 use super::{Encoder, Names, Scaling};
 use crate::error::{Error, Result};
-use crate::plain::cast;
+use crate::slices::cast;
 
 /// How a column of numbers is encoded.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::record::{BINS, CATEGORY, CURVE, LARGEST, NO_INPUT, RAMPS, Record, WORDS};
 use super::{Encoder, Flags, Meaning, Names, Scaling, Value, is_sorted, narrow};
 use crate::error::{Error, Result, malformed, well_formed};
-use crate::plain::part;
+use crate::slices::part;
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,7 +173,7 @@ impl<'a> Column<'a> {
             }
             (Value::Level(_), _) => Err(refused),
             (Value::Number(number), None)
-                if number.is_finite() && !self.encoder.meanings.say_anything() =>
+                if number.is_finite() && !self.encoder.meanings.has_entries() =>
             {
                 Ok(self.encode_number(narrow(number), &mut set))
             }

@@ -4,7 +4,7 @@
 use super::record::{LARGEST, NO_INPUT, RAMPS, Record};
 use super::{Column, Encoder, Flags, Value};
 use crate::kernel::{GROUP, Kernel, Lists, OpenLists};
-use crate::plain::part;
+use crate::slices::part;
 
 /// The most rows in a group.
 pub(crate) const GROUP_ROWS: usize = GROUP;
@@ -110,7 +110,7 @@ impl Entries {
                 Some(record)
                     if record.kind() == RAMPS
                         && column.knots().len() > 1
-                        && !encoder.meanings.say_anything() =>
+                        && !encoder.meanings.has_entries() =>
                 {
                     self.put_ramps(kernel, record, column.knots(), cells)
                 }

@@ -2,7 +2,7 @@
 
 use super::Names;
 use crate::error::{Error, Result, malformed, well_formed};
-use crate::plain::cast;
+use crate::slices::cast;
 
 /// A column's position, its flags, its valid range, its first name, and its counts of missing
 /// values and of aliases.
@@ -65,7 +65,7 @@ impl<'a> MeaningSpec<'a> {
         self.part & PART | direction
     }
 
-    fn says_anything(&self) -> bool {
+    fn needs_entry(&self) -> bool {
         self.flags() != 0
             || self.valid.iter().any(|end| end.is_finite())
             || self.names().any(|name| !name.is_empty())
@@ -77,7 +77,7 @@ impl<'a> MeaningSpec<'a> {
 }
 
 fn names<'a>(specs: &'a [MeaningSpec<'a>]) -> impl Iterator<Item = &'a str> + Clone {
-    specs.iter().filter(|spec| spec.says_anything()).flat_map(MeaningSpec::names)
+    specs.iter().filter(|spec| spec.needs_entry()).flat_map(MeaningSpec::names)
 }
 
 /// The section's words: the counts of entries and of names, the entries by rising column, the number
@@ -87,7 +87,7 @@ pub(crate) struct Meanings<'a>(pub(crate) &'a [u32]);
 
 impl<'a> Meanings<'a> {
     pub(super) fn packed_len(specs: &[MeaningSpec<'_>]) -> usize {
-        let entries = specs.iter().filter(|spec| spec.says_anything()).count();
+        let entries = specs.iter().filter(|spec| spec.needs_entry()).count();
         2 + ENTRY * entries + names(specs).count() + Names::packed_len(names(specs))
     }
 
@@ -95,7 +95,7 @@ impl<'a> Meanings<'a> {
         let needed = Self::packed_len(specs);
         let storage = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
         let (mut at, mut count) = (2, 0);
-        for spec in specs.iter().filter(|spec| spec.says_anything()) {
+        for spec in specs.iter().filter(|spec| spec.needs_entry()) {
             let ([low, high], [missing, aliases]) = (
                 spec.valid.map(f32::to_bits),
                 [spec.missing, spec.aliases].map(|list| list.len() as u32),
@@ -146,7 +146,7 @@ impl<'a> Meanings<'a> {
 
     /// Whether any column has an entry.
     #[inline]
-    pub(crate) fn say_anything(self) -> bool {
+    pub(crate) fn has_entries(self) -> bool {
         self.0.first().is_some_and(|&entries| entries != 0)
     }
 

@@ -23,7 +23,7 @@ pub use measure::Measure;
 pub use names::Names;
 
 use crate::error::{Result, expect_size, malformed, well_formed};
-use crate::plain::{cast, part_mut};
+use crate::slices::{cast, part_mut};
 use crate::workspace::Capacity;
 use meanings::Meanings;
 use record::{HEADER, Header, LEVEL, RECORD, Record};
@@ -308,7 +308,7 @@ impl<'a> Encoder<'a> {
     /// The section of meanings, and whether a reader that skipped it could answer differently.
     pub(crate) fn meaning_words(&self) -> (&'a [u32], bool) {
         let has_curve = self.records.iter().any(|record| Record(record).kind() == record::CURVE);
-        (self.meanings.0, self.meanings.say_anything() || has_curve)
+        (self.meanings.0, self.meanings.has_entries() || has_curve)
     }
 
     /// Encodes one row, given as a value for each column, and returns what was unusual in it.

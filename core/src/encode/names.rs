@@ -1,7 +1,7 @@
 //! A table of strings that is read in place.
 
 use crate::error::{Error, Result, malformed, well_formed};
-use crate::plain::{cast, cast_mut, part};
+use crate::slices::{cast, cast_mut, part};
 
 /// A list of names. In memory each is followed by a zero byte, so C can use it as it is.
 ///

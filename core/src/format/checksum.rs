@@ -1,6 +1,6 @@
 //! CRC-32, as zlib and PNG define it.
 
-use crate::plain::{cast, rest};
+use crate::slices::{cast, rest};
 
 const POLYNOMIAL: u32 = 0xedb8_8320;
 

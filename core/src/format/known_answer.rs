@@ -4,7 +4,7 @@ use crate::encode::{ColumnKind, Value};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::pipeline::{Pipeline, front, split};
-use crate::plain::{at, rest};
+use crate::slices::{at, rest};
 
 impl Pipeline<'_> {
     /// The length of the scratch that [`Pipeline::write`] and [`Model::self_test`](super::Model::self_test) need.
@@ -19,7 +19,7 @@ pub(super) fn outputs(pipeline: &Pipeline<'_>) -> usize {
 }
 
 /// The stored form of a column's synthetic value: the number, the level's position, or -1 for no level.
-pub(super) fn question(pipeline: &Pipeline<'_>, column: usize) -> f32 {
+pub(super) fn test_value(pipeline: &Pipeline<'_>, column: usize) -> f32 {
     match pipeline.encoder().column(column).map(|column| column.synthetic_value(0)) {
         Some(Value::Number(number)) => number as f32,
         Some(Value::Level(level)) => level as f32,
@@ -29,7 +29,7 @@ pub(super) fn question(pipeline: &Pipeline<'_>, column: usize) -> f32 {
 
 pub(super) fn answer<'s>(
     pipeline: &Pipeline<'_>,
-    question: &dyn Fn(usize) -> f32,
+    test_value: &dyn Fn(usize) -> f32,
     kernel: Kernel,
     scratch: &'s mut [f32],
 ) -> Result<&'s [f32]> {
@@ -38,10 +38,10 @@ pub(super) fn answer<'s>(
     let (scratch, outputs) = split(scratch, pipeline.scratch_len())?;
     let value = |column: usize| match encoder.column(column).map(|column| column.kind()) {
         Some(ColumnKind::Ramps | ColumnKind::Bins | ColumnKind::Curve) => {
-            Value::Number(question(column).into())
+            Value::Number(test_value(column).into())
         }
-        _ if question(column) < 0.0 => Value::Missing,
-        _ => Value::Level(question(column) as usize),
+        _ if test_value(column) < 0.0 => Value::Missing,
+        _ => Value::Level(test_value(column) as usize),
     };
     encoder.encode((0..encoder.columns()).map(value), inputs).map_err(|_| Error::SelfTest)?;
     if pipeline.classes() == 0 {

@@ -79,7 +79,7 @@ impl<'a> Model<'a> {
 
     /// The file, without any bytes that followed it.
     pub fn bytes(&self) -> &'a [u8] {
-        crate::plain::cast(self.words)
+        crate::slices::cast(self.words)
     }
 
     /// The file's format version.

@@ -9,8 +9,8 @@ use crate::layer::Shape;
 use crate::mixture::Mixture;
 use crate::nmf::Nmf;
 use crate::pipeline::{Classifier, Decision, Representation};
-use crate::plain::cast;
 use crate::rbm::Rbm;
+use crate::slices::cast;
 
 impl<'a> Model<'a> {
     /// Whether these first bytes of a file are those of a model.

@@ -3,7 +3,7 @@
 use super::*;
 use crate::error::Error;
 use crate::pipeline::{Classifier, Representation};
-use crate::plain::cast;
+use crate::slices::cast;
 
 impl Pipeline<'_> {
     /// The length in bytes of this pipeline's model file.
@@ -35,7 +35,7 @@ impl Pipeline<'_> {
         self.check_parameters()?;
         let answer = known_answer::answer(
             self,
-            &|column| known_answer::question(self, column),
+            &|column| known_answer::test_value(self, column),
             kernel,
             scratch,
         )?;
@@ -101,7 +101,7 @@ impl Pipeline<'_> {
 
         let start = writer.at;
         (0..self.encoder().columns())
-            .for_each(|column| writer.put(&known_answer::question(self, column).to_le_bytes()));
+            .for_each(|column| writer.put(&known_answer::test_value(self, column).to_le_bytes()));
         (0..known_answer::outputs(self))
             .for_each(|output| writer.put(&answer.get(output).unwrap_or(&0.0).to_le_bytes()));
         writer.close(KNOWN_ANSWER, REQUIRED, start);

@@ -1,7 +1,7 @@
 //! The exponential, the sigmoid and the softplus, from operations that IEEE 754 defines exactly.
 
-use super::abreast::Abreast;
 use super::register::Register;
+use super::unrolled::Unrolled;
 
 /// Exponents are held within this. `exp(-40)` is 4e-18: too small to matter, yet large enough
 /// that its square is not subnormal, which would be very slow on many CPUs.
@@ -23,7 +23,7 @@ macro_rules! polynomial {
 
 /// `exp(x)` for `x` within the limit: `2^n * exp(r)`, where `x = n ln 2 + r`.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-fn exp<R: Abreast>(x: R) -> R {
+fn exp<R: Unrolled>(x: R) -> R {
     let rounded = x.fma(R::splat(core::f32::consts::LOG2_E), R::splat(ROUNDER));
     let n = rounded.sub(R::splat(ROUNDER));
     let r = n.fma(R::splat(-LN_2_PARTS[1]), n.fma(R::splat(-LN_2_PARTS[0]), x));
@@ -32,14 +32,14 @@ fn exp<R: Abreast>(x: R) -> R {
 }
 
 #[inline(always)]
-pub(super) fn sigmoid<R: Abreast>(x: R) -> R {
+pub(super) fn sigmoid<R: Unrolled>(x: R) -> R {
     let exponent = x.neg().min(R::splat(EXPONENT_LIMIT)).max(R::splat(-EXPONENT_LIMIT));
     R::splat(1.0).div(exp(exponent).add(R::splat(1.0)))
 }
 
 /// `max(x, 0) + ln(1 + t)` with `t = exp(-|x|)`, and `ln(1 + t) = 2 atanh(t / (2 + t))`.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-pub(super) fn softplus<R: Abreast>(x: R) -> R {
+pub(super) fn softplus<R: Unrolled>(x: R) -> R {
     let t = exp(x.abs().min(R::splat(EXPONENT_LIMIT)).neg());
     let s = t.div(t.add(R::splat(2.0)));
     // The series of `2 atanh(s) / s`.

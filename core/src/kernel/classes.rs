@@ -3,10 +3,10 @@
 //! `class_weights` is one row for each class, as wide as the panel.
 
 use super::GROUP;
-use super::abreast::Abreast;
 use super::activation::{sigmoid, softplus};
 use super::reduce::join;
 use super::register::Register;
+use super::unrolled::Unrolled;
 
 /// One register from each group of a row, at the same lane of each.
 #[inline(always)]
@@ -73,7 +73,7 @@ fn add_evidence<R: Register, const G: usize>(
 
 /// One row's gradient with respect to each class's hidden inputs `z + U_y`, as coefficients of the
 /// hidden probabilities `s_y = sigmoid(z + U_y)`.
-pub(crate) struct Pull<'a> {
+pub(crate) struct RowGradient<'a> {
     /// The gradient with respect to `z + U_y` is `factors[y] * s_y`.
     pub(crate) factors: &'a [f32],
     pub(crate) label: usize,
@@ -87,31 +87,31 @@ pub(crate) struct Pull<'a> {
 fn class_gradient<R: Register>(
     inputs: &mut [f32],
     class_weights: &[f32],
-    pull: &Pull<'_>,
+    row: &RowGradient<'_>,
     class_gradients: &mut [f32],
 ) {
-    by_groups!(inputs.len(), gradient::<R>(inputs, class_weights, pull, class_gradients));
+    by_groups!(inputs.len(), gradient::<R>(inputs, class_weights, row, class_gradients));
 }
 
 #[inline(always)]
 fn gradient<R: Register, const G: usize>(
     inputs: &mut [f32],
     class_weights: &[f32],
-    pull: &Pull<'_>,
+    row: &RowGradient<'_>,
     class_gradients: &mut [f32],
 ) {
     for lane in (0..GROUP).step_by(R::LANES) {
         let (input, mut total) = (load_each::<R, G>(inputs, lane), [R::zero(); G]);
         let classes =
             class_weights.chunks_exact(G * GROUP).zip(class_gradients.chunks_exact_mut(G * GROUP));
-        for (class, (&factor, (weights, gradients))) in pull.factors.iter().zip(classes).enumerate()
+        for (class, (&factor, (weights, gradients))) in row.factors.iter().zip(classes).enumerate()
         {
             let active = sigmoid(input.add(load_each(weights, lane)));
             let mut factor = [R::splat(factor); G];
-            if class == pull.label && pull.sparsity != 0.0 {
+            if class == row.label && row.sparsity != 0.0 {
                 let slope =
-                    [R::splat(pull.target); G].sub(active).mul([R::splat(1.0); G].sub(active));
-                factor = [R::splat(2.0 * pull.sparsity); G].fma(slope, factor);
+                    [R::splat(row.target); G].sub(active).mul([R::splat(1.0); G].sub(active));
+                factor = [R::splat(2.0 * row.sparsity); G].fma(slope, factor);
             }
             total = factor.fma(active, total);
             store_each(factor.fma(active, load_each(gradients, lane)), gradients, lane);
@@ -122,5 +122,5 @@ fn gradient<R: Register, const G: usize>(
 
 dispatch! {
     fn add_class_evidence(tile: &[f32], width: usize, class_weights: &[f32], evidence: &mut [f32]);
-    fn class_gradient(inputs: &mut [f32], class_weights: &[f32], pull: &Pull<'_>, class_gradients: &mut [f32]);
+    fn class_gradient(inputs: &mut [f32], class_weights: &[f32], row: &RowGradient<'_>, class_gradients: &mut [f32]);
 }

@@ -3,8 +3,8 @@
 use super::GROUP;
 use super::activation::sigmoid;
 use super::register::Register;
-use crate::plain::cast;
 use crate::rng::Lanes;
+use crate::slices::cast;
 
 /// As many of the sixteen generators as fit in a register.
 pub(super) struct Xoshiro<R>([R; 4]);

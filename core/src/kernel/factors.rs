@@ -8,7 +8,7 @@ use super::register::Register;
 /// diagonal entry on, with rows `stride` apart. A factor whose squared length is at most `empty` is
 /// left as it is.
 #[inline(always)]
-fn settle_factors<R: Register>(
+fn update_factors<R: Register>(
     couplings: &[f32],
     stride: usize,
     empty: f32,
@@ -48,6 +48,6 @@ fn extrapolate<R: Register>(share: f32, values: &mut [f32], previous: &mut [f32]
 }
 
 dispatch! {
-    fn settle_factors(couplings: &[f32], stride: usize, empty: f32, residuals: &mut [f32], values: &mut [f32]);
+    fn update_factors(couplings: &[f32], stride: usize, empty: f32, residuals: &mut [f32], values: &mut [f32]);
     fn extrapolate(share: f32, values: &mut [f32], previous: &mut [f32]);
 }

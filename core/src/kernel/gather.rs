@@ -18,9 +18,9 @@ pub(super) fn prefetch_row<R: Register>(rows: &Rows<'_>, position: usize, inputs
         return;
     }
     let parts: [&[u8]; 2] = match rows.row(position) {
-        Row::Floats(values) => [crate::plain::cast(&values[inputs]), &[]],
+        Row::Floats(values) => [crate::slices::cast(&values[inputs]), &[]],
         Row::Pixels(pixels) => [&pixels[inputs], &[]],
-        Row::Sparse(indices, values) => [crate::plain::cast(indices), crate::plain::cast(values)],
+        Row::Sparse(indices, values) => [crate::slices::cast(indices), crate::slices::cast(values)],
     };
     for part in parts {
         prefetch_bytes::<R>(part.as_ptr(), part.len().min(PREFETCH_BYTES));

@@ -76,7 +76,6 @@ macro_rules! by_groups {
     };
 }
 
-mod abreast;
 mod activation;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -102,9 +101,10 @@ mod sse;
 #[cfg(test)]
 mod tests;
 mod transpose;
+mod unrolled;
 mod update;
 
-pub(crate) use classes::Pull;
+pub(crate) use classes::RowGradient;
 pub use dense::Strided;
 pub(crate) use ramps::OpenLists;
 pub(crate) use sparse::{Bits, CACHED_ROWS, Lists};

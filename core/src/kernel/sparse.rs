@@ -125,12 +125,12 @@ impl<'a, const N: usize> Strip<'a, N> {
 
 /// Prefetches the weights that are needed next, a few cache lines at a time between other sums. A
 /// row that is fetched only when its turn comes would stall the additions after it.
-struct Ahead<'a> {
+struct Prefetch<'a> {
     rest: &'a [f32],
     at_a_time: usize,
 }
 
-impl<'a> Ahead<'a> {
+impl<'a> Prefetch<'a> {
     #[inline(always)]
     fn new(weights: &'a [f32], turns: usize) -> Self {
         let lines = weights.len().div_ceil(GROUP).div_ceil(turns.max(1));
@@ -389,7 +389,7 @@ fn bit_strip<R: Register, const N: usize>(
     start: Option<&[f32]>,
     out: &mut [f32],
 ) {
-    let mut ahead = Ahead::new(next, out.len() / strip.width);
+    let mut ahead = Prefetch::new(next, out.len() / strip.width);
     let words = strip.rows.div_ceil(64);
     let word =
         |row: usize, word: usize| bits.words[row * bits.row_stride + word * bits.word_stride];

@@ -11,8 +11,8 @@ use crate::workspace::{Arena, Capacity};
 const SPARSE_BELOW: u64 = 8;
 /// Dense rows are copied this many at a time, so that each cache line is written whole.
 const BLOCK: usize = 16;
-/// Two columns are twins if their fingerprints agree to this share: see `retire_twins`.
-const TWIN_TOLERANCE: f64 = 1e-11;
+/// Two columns are twins if their fingerprints agree to this share: see `drop_duplicates`.
+const DUPLICATE_TOLERANCE: f64 = 1e-11;
 
 /// What decides the size of the copy.
 #[derive(Clone, Copy)]
@@ -122,7 +122,7 @@ impl<'w> Columns<'w> {
     ///
     /// A fingerprint is the size of a centred column's dot product with a random vector. Twins have
     /// the same ones, so sorting brings them together. The arguments after `kernel` are scratch.
-    pub(super) fn retire_twins(
+    pub(super) fn drop_duplicates(
         &mut self,
         kernel: Kernel,
         probe: &mut [f64],
@@ -146,7 +146,7 @@ impl<'w> Columns<'w> {
         let mut kept = order[0] as usize;
         for input in order[1..].iter().map(|&input| input as usize) {
             let agree = |prints: &&[f64]| {
-                (prints[input] - prints[kept]).abs() < TWIN_TOLERANCE * prints[input]
+                (prints[input] - prints[kept]).abs() < DUPLICATE_TOLERANCE * prints[input]
             };
             if prints.iter().all(agree) {
                 self.spreads[input.max(kept)] = 0.0;

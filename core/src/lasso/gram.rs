@@ -25,7 +25,7 @@ pub(super) struct Gram<'w> {
     /// the right-hand side and solution of the system that it solves.
     support: &'w mut [u32],
     factor: &'w mut [f64],
-    pull: &'w mut [f64],
+    right_side: &'w mut [f64],
     direction: &'w mut [f64],
 }
 
@@ -44,7 +44,7 @@ impl<'w> Gram<'w> {
             products: arena.take(&[most, padded(most)]),
             support: arena.take(&[most]),
             factor: arena.take(&[most, most]),
-            pull: arena.take(&[most]),
+            right_side: arena.take(&[most]),
             direction: arena.take(&[most]),
         }
     }
@@ -113,7 +113,7 @@ impl<'w> Gram<'w> {
         let mut count = 0;
         for (place, member) in set.iter().enumerate().filter(|(_, member)| member.weight != 0.0) {
             self.support[count] = place as u32;
-            self.pull[count] = -member.slope - member.beta.copysign(member.weight);
+            self.right_side[count] = -member.slope - member.beta.copysign(member.weight);
             count += 1;
         }
         if !self.factorise(kernel, count) {
@@ -143,7 +143,7 @@ impl<'w> Gram<'w> {
             let change =
                 if leaving == Some(index) { -*weight } else { share * self.direction[index] };
             *weight += change;
-            self.pull[index] *= 1.0 - share;
+            self.right_side[index] *= 1.0 - share;
             self.shift(kernel, place, change);
         }
         leaving
@@ -169,10 +169,10 @@ impl<'w> Gram<'w> {
         true
     }
 
-    /// Sets `direction` to the inverse of the factorised matrix times `pull`.
+    /// Sets `direction` to the inverse of the factorised matrix times `right_side`.
     fn substitute(&mut self, kernel: Kernel, count: usize) {
         let direction = &mut self.direction[..count];
-        direction.copy_from_slice(&self.pull[..count]);
+        direction.copy_from_slice(&self.right_side[..count]);
         for a in 0..count {
             let row = &self.factor[a * count..][a..count];
             direction[a] /= row[0];
@@ -197,6 +197,6 @@ impl<'w> Gram<'w> {
             }
         }
         gone[index + 1..].fill(0.0);
-        self.pull[index] = 0.0;
+        self.right_side[index] = 0.0;
     }
 }

@@ -47,7 +47,7 @@ pub(super) struct Newton<'w> {
     changes: &'w mut [f64],
     /// The slope of the loss along each centred column, and its priority for the working set.
     slopes: &'w mut [f64],
-    claims: &'w mut [f64],
+    priorities: &'w mut [f64],
     inputs: &'w mut [u32],
     set: &'w mut [Coordinate],
     size: usize,
@@ -65,16 +65,16 @@ impl<'w> Newton<'w> {
             loss: 0.0,
             changes: arena.zeros(&[padded(extent.rows)]),
             slopes: arena.take(&[extent.inputs]),
-            claims: arena.take(&[extent.inputs]),
+            priorities: arena.take(&[extent.inputs]),
             inputs: arena.take(&[extent.inputs]),
             set: arena.take(&[extent.inputs]),
             size: 0,
         }
     }
 
-    pub(super) fn retire_twins(&mut self) {
-        let prints = [&mut *self.slopes, &mut *self.claims];
-        self.columns.retire_twins(Kernel::PORTABLE, self.changes, prints, self.inputs);
+    pub(super) fn drop_duplicates(&mut self) {
+        let prints = [&mut *self.slopes, &mut *self.priorities];
+        self.columns.drop_duplicates(Kernel::PORTABLE, self.changes, prints, self.inputs);
     }
 
     /// The least beta at which a class with `share` of the rows needs no weight.
@@ -135,7 +135,7 @@ impl<'w> Newton<'w> {
             self.slopes[input] = self.slope(kernel, input);
             if weight != 0.0 || self.steepness(input, self.slopes[input]) > entry {
                 let violation = self.coordinate(settings, input, weight).violation();
-                self.claims[input] = if weight == 0.0 { violation } else { f64::INFINITY };
+                self.priorities[input] = if weight == 0.0 { violation } else { f64::INFINITY };
                 self.inputs[count] = input as u32;
                 (worst, count) = (worst.max(violation), count + 1);
                 active += usize::from(weight != 0.0);
@@ -144,7 +144,7 @@ impl<'w> Newton<'w> {
         self.size = count.min(active + active.max(LEAST_GROWTH));
         if self.size < count {
             self.inputs[..count].select_nth_unstable_by(self.size, |&a, &b| {
-                self.claims[b as usize].total_cmp(&self.claims[a as usize]).then(a.cmp(&b))
+                self.priorities[b as usize].total_cmp(&self.priorities[a as usize]).then(a.cmp(&b))
             });
             self.inputs[..self.size].sort_unstable();
         }

@@ -34,11 +34,11 @@ pub(super) struct Coordinate {
 
 #[allow(unsafe_code)]
 // SAFETY: it is `repr(C)` and holds only `f64`s, so it has no padding and no invalid bit pattern.
-unsafe impl crate::plain::Plain for Coordinate {}
+unsafe impl crate::slices::Pod for Coordinate {}
 
-/// The size of a pull on a weight, or less than nothing if it is towards a side that is barred.
-pub(super) fn allowed(pull: f64, side: f64) -> f64 {
-    if side == 0.0 { pull.abs() } else { pull * side }
+/// The size of a downhill on a weight, or less than nothing if it is towards a side that is barred.
+pub(super) fn allowed(downhill: f64, side: f64) -> f64 {
+    if side == 0.0 { downhill.abs() } else { downhill * side }
 }
 
 impl Coordinate {
@@ -54,9 +54,9 @@ impl Coordinate {
 
     /// Moves to the minimum along this coordinate, and returns the change.
     fn descend(&mut self) -> f64 {
-        let (old, pull) = (self.weight, self.curvature * self.weight - self.slope);
-        let excess = allowed(pull, self.side) - self.beta;
-        self.weight = if excess > 0.0 { excess.copysign(pull) / self.curvature } else { 0.0 };
+        let (old, downhill) = (self.weight, self.curvature * self.weight - self.slope);
+        let excess = allowed(downhill, self.side) - self.beta;
+        self.weight = if excess > 0.0 { excess.copysign(downhill) / self.curvature } else { 0.0 };
         self.weight - old
     }
 }

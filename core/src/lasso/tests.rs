@@ -118,7 +118,7 @@ fn inputs_of_any_size_give_weights_to_scale() {
 }
 
 #[test]
-fn twins_and_constants_get_no_weight() {
+fn duplicates_and_constants_get_no_weight() {
     let (values, labels) = synthetic(200, 3, 0.4);
     let widen = |row: &[f32]| [row[0], row[1], row[2], 1.0 - row[0], row[1], 0.1, 0.0];
     let wide: Vec<f32> = values.chunks(3).flat_map(widen).collect();

@@ -37,7 +37,7 @@ pub struct Trainer<'w> {
     scores: &'w mut [f64],
     /// With more than two classes: for each class and row, `ln(sum(exp(score)))` over the others. A
     /// score less this is the log-odds against them, which makes each class a two-class problem.
-    rivals: &'w mut [f64],
+    others: &'w mut [f64],
     /// The same, over the classes that this step has already updated.
     earlier: &'w mut [f64],
     counts: &'w mut [u32],
@@ -65,7 +65,7 @@ impl<'w> Trainer<'w> {
         let mut trainer = Arena::carve(workspace, |arena| Self::carve(arena, settings, extent))?;
         trainer.newton.columns.load(&rows);
         if settings.ridge == 0.0 {
-            trainer.newton.retire_twins();
+            trainer.newton.drop_duplicates();
         }
         trainer.restart(&rows, targets)?;
         Ok(trainer)
@@ -146,7 +146,7 @@ impl<'w> Trainer<'w> {
             newton: Newton::carve(arena, extent),
             weights: arena.zeros(&[lines, extent.inputs + 1]),
             scores: arena.take(&[lines, height]),
-            rivals: arena.take(&[shared, lines, height]),
+            others: arena.take(&[shared, lines, height]),
             earlier: arena.take(&[shared, height]),
             counts: arena.zeros(&[settings.classes]),
             parameters: arena.take(&[lines, extent.inputs + 1]),
@@ -208,17 +208,17 @@ impl<'w> Trainer<'w> {
         // slope exceeds `2 beta - last_beta` are likely to gain a weight.
         let entry = beta.min(2.0 * beta - f64::from(self.last_beta));
         self.last_beta = settings.beta;
-        self.sum_later_rivals();
+        self.sum_later_classes();
         let (several, mut worst) = (settings.classes > 2, 0.0f64);
         let lines =
             self.weights.chunks_exact_mut(inputs + 1).zip(self.scores.chunks_exact_mut(height));
         for (line, (row, margins)) in lines.enumerate() {
-            let rivals = &mut self.rivals[line * height..][..self.earlier.len()];
-            for ((rival, &earlier), margin) in
-                rivals.iter_mut().zip(self.earlier.iter()).zip(margins.iter_mut())
+            let others = &mut self.others[line * height..][..self.earlier.len()];
+            for ((other, &earlier), margin) in
+                others.iter_mut().zip(self.earlier.iter()).zip(margins.iter_mut())
             {
-                *rival = log_sum(*rival, earlier);
-                *margin -= *rival;
+                *other = log_sum(*other, earlier);
+                *margin -= *other;
             }
             let (weights, intercept) = row.split_at_mut(inputs);
             let label = if several { line as u32 } else { 1 };
@@ -229,10 +229,10 @@ impl<'w> Trainer<'w> {
                 self.newton.descend(kernel, &settings, &mut class, violation, steps);
             }
             worst = worst.max(violation);
-            for ((&rival, earlier), score) in
-                rivals.iter().zip(self.earlier.iter_mut()).zip(class.margins)
+            for ((&other, earlier), score) in
+                others.iter().zip(self.earlier.iter_mut()).zip(class.margins)
             {
-                *score += rival;
+                *score += other;
                 *earlier = log_sum(*earlier, *score);
             }
         }
@@ -242,12 +242,12 @@ impl<'w> Trainer<'w> {
         Ok(Progress { converged: worst <= f64::from(settings.tolerance), violation: worst as f32 })
     }
 
-    /// Sets each class's rivals to the classes after it, and empties `earlier`.
-    fn sum_later_rivals(&mut self) {
+    /// Sets each class's others to the classes after it, and empties `earlier`.
+    fn sum_later_classes(&mut self) {
         let height = self.earlier.len();
         self.earlier.fill(f64::NEG_INFINITY);
-        for at in (0..self.rivals.len()).rev() {
-            self.rivals[at] = match self.rivals.get(at + height) {
+        for at in (0..self.others.len()).rev() {
+            self.others[at] = match self.others.get(at + height) {
                 Some(&later) => log_sum(later, self.scores[at + height]),
                 None => f64::NEG_INFINITY,
             };

@@ -56,7 +56,7 @@ impl<'a> Chain<'a> {
     }
 
     /// Moves the first `rows` chains from their hidden states to visible ones.
-    pub(crate) fn descend(
+    pub(crate) fn hidden_to_visible(
         &mut self,
         compute: &Compute<'_>,
         training: &mut Training<'_>,
@@ -87,7 +87,7 @@ impl<'a> Chain<'a> {
                     let tile = &mut (if sampled { &mut *scratch.tile } else { means.next_tile() })
                         [..rows * width];
                     let bias = &visible_bias[block * PANEL..][..width];
-                    weigh_hidden(
+                    visible_logits(
                         kernel,
                         (shape, weights),
                         block,
@@ -121,7 +121,7 @@ impl<'a> Chain<'a> {
 
 /// Sets each row of `out` to `bias + h W^T` for one block of inputs. The weights are transposed 64
 /// by 64 at a time, so that each transposed square is still in the L1 cache when it is used.
-pub(crate) fn weigh_hidden(
+pub(crate) fn visible_logits(
     kernel: Kernel,
     (shape, weights): (Shape, &[f32]),
     block: usize,

@@ -7,8 +7,8 @@ use crate::compute::{Compute, Divisible, Tiles};
 use crate::error::{Error, Result, expect_size};
 use crate::kernel::{Centring, Kernel, PANEL, Rule};
 use crate::matrix::first_outside_unit;
-use crate::plain::cast_mut;
 use crate::rng::Key;
+use crate::slices::cast_mut;
 use crate::workspace::{Arena, Capacity};
 
 /// Input means are held this far from 0 and 1, so that their logits are moderate.
@@ -321,7 +321,7 @@ impl<'a> Training<'a> {
         for shifts in self.shifts.chunks_exact(inputs + PANEL) {
             kernel.add_scaled(-1.0, &shifts[..inputs], bias.values);
         }
-        bias.climb(kernel, &rule.unpenalised(), self.data_sums)
+        bias.step_along(kernel, &rule.unpenalised(), self.data_sums)
     }
 
     /// Counts the step, and fails if it left the parameters unusable.
@@ -421,7 +421,7 @@ impl PanelBuffers<'_> {
             );
         }
         kernel.add_scaled(-1.0, &hidden_shift[..width], self.bias.values);
-        magnitude_slot[0] = magnitude + self.bias.climb(kernel, &rule.unpenalised(), sums);
+        magnitude_slot[0] = magnitude + self.bias.step_along(kernel, &rule.unpenalised(), sums);
     }
 
     /// Counts more parameters in the check for divergence. Call it after [`PanelBuffers::learn`].

@@ -8,14 +8,14 @@ mod parameters;
 mod product;
 
 pub(crate) use batch::BatchBuffer;
-pub(crate) use chain::{Chain, weigh_hidden};
+pub(crate) use chain::{Chain, visible_logits};
 pub(crate) use learn::{Extras, Training};
 
 pub(crate) use product::Operand;
 
 use crate::error::{Error, Result, accept_count, expect_size, well_formed};
 use crate::kernel::{GROUP, Kernel, PANEL};
-use crate::plain::{cast, copy, part, part_mut};
+use crate::slices::{cast, copy, part, part_mut};
 use crate::workspace::Capacity;
 
 /// No parameter is larger. With inputs in [0, 1], no sum can then overflow.

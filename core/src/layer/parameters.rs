@@ -29,7 +29,7 @@ impl<'a> Parameters<'a> {
     }
 
     /// Climbs `gradient`, and returns the summed magnitude of the result.
-    pub(crate) fn climb(&mut self, kernel: Kernel, rule: &Rule, gradient: &[f32]) -> f32 {
+    pub(crate) fn step_along(&mut self, kernel: Kernel, rule: &Rule, gradient: &[f32]) -> f32 {
         kernel.update_row(rule, self.update(gradient))
     }
 }

@@ -5,7 +5,7 @@ use crate::encode::Encoder;
 use crate::error::{Error, Result, accept, expect_size};
 use crate::kernel::{GROUP, Kernel};
 use crate::matrix::Rows;
-use crate::plain::cast_mut;
+use crate::slices::cast_mut;
 
 /// No mean is nearer to 0 or 1, so that its log-odds are finite.
 const LEAST_MEAN: f32 = 1e-5;

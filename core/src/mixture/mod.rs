@@ -17,8 +17,8 @@ use crate::encode::Encoder;
 use crate::error::{Result, malformed, well_formed};
 use crate::kernel::{GROUP, Kernel};
 use crate::layer::check_parameters;
-use crate::plain::{at, cast, part, part_mut, rest};
 use crate::rbm::expect_inputs;
+use crate::slices::{at, cast, part, part_mut, rest};
 
 /// The most components that a mixture has. With the lane of all patients, they fill one vector.
 pub const MAX_COMPONENTS: usize = GROUP - 1;

@@ -13,8 +13,8 @@ pub use trainer::{Progress, Trainer};
 use crate::error::{Error, Result, expect_size, well_formed};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{Shape, check_parameters, history, padded};
-use crate::plain::{part, part_mut};
 use crate::rbm::expect_inputs;
+use crate::slices::{part, part_mut};
 
 /// The most passes over the factors when folding a row in: finding its `h`, with `W` fixed.
 const FOLD_IN_SWEEPS: usize = 100;

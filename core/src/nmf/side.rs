@@ -177,7 +177,7 @@ fn sweep(kernel: Kernel, couplings: &[f32], factors: usize, targets: &[f32], til
             PANEL,
             residuals,
         );
-        kernel.settle_factors(
+        kernel.update_factors(
             &couplings[first..],
             stride,
             EMPTY_FACTOR,

@@ -26,7 +26,7 @@ const MOST_MOMENTUM: f32 = 0.9;
 const GROWTH: f32 = 1.05;
 const SHRINKAGE: f32 = 0.6;
 /// Training has converged after this many steps in a row that barely change the error.
-const CALM_STEPS: usize = 3;
+const STEADY_STEPS: usize = 3;
 /// Changes of the error below this share of the data's squared length are rounding.
 const ROUNDING: f64 = 1e-6;
 
@@ -51,7 +51,7 @@ pub struct Trainer<'w> {
     error: Option<f64>,
     falling: bool,
     momentum: f32,
-    calm_steps: usize,
+    steady_steps: usize,
     /// What each factor's weights are multiplied by in the model.
     scales: &'w mut [f32],
     parameters: &'w mut [f32],
@@ -130,7 +130,7 @@ impl<'w> Trainer<'w> {
             error: None,
             falling: false,
             momentum: FIRST_MOMENTUM,
-            calm_steps: 0,
+            steady_steps: 0,
             scales: arena.zeros(&[padded(units)]),
             parameters: arena.take(&[extent.inputs + units, padded(units)]),
             history: arena.zeros(&[history::HEADER]),
@@ -164,13 +164,13 @@ impl<'w> Trainer<'w> {
         self.momentum =
             (self.momentum * if self.falling { GROWTH } else { SHRINKAGE }).min(MOST_MOMENTUM);
         let slack = f64::from(self.settings.tolerance) * error.abs() + ROUNDING * self.data.energy;
-        self.calm_steps = if (before - error).abs() <= slack { self.calm_steps + 1 } else { 0 };
+        self.steady_steps = if (before - error).abs() <= slack { self.steady_steps + 1 } else { 0 };
 
         let steps = history::steps(self.history).saturating_add(1);
         history::set_long(self.history, history::STEPS, steps);
         self.publish()?;
         let error = (error.max(0.0) / rows as f64) as f32;
-        Ok(Progress { converged: self.calm_steps >= CALM_STEPS, error })
+        Ok(Progress { converged: self.steady_steps >= STEADY_STEPS, error })
     }
 
     fn publish(&mut self) -> Result<()> {

@@ -5,7 +5,7 @@ use crate::encode::{ColumnKind, Flags, Value};
 use crate::error::{Result, expect_size};
 use crate::kernel::Kernel;
 use crate::mixture::{Lanes, Mixture};
-use crate::plain::{at, part_mut};
+use crate::slices::{at, part_mut};
 
 /// A component that is less likely than this is not worth a prediction of its own.
 pub const LEAST_SHARE: f32 = 1.0 / 1024.0;

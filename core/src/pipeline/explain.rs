@@ -128,13 +128,13 @@ impl Pipeline<'_> {
         contributions: &mut [f32],
     ) {
         // The small term shares it evenly if no unknown input has a slope.
-        let claim = |inputs: core::ops::Range<usize>| -> f32 {
+        let influence = |inputs: core::ops::Range<usize>| -> f32 {
             let unknown = inputs.filter(|&input| marked[input].is_nan());
             unknown.map(|input| slopes[input].abs() + 1e-20).sum()
         };
-        let total = claim(0..marked.len());
+        let total = influence(0..marked.len());
         for (index, contribution) in contributions.iter_mut().enumerate() {
-            *contribution += difference * (claim(self.encoder.inputs_of(index)) / total);
+            *contribution += difference * (influence(self.encoder.inputs_of(index)) / total);
         }
     }
 }

@@ -17,8 +17,8 @@ use crate::kernel::Kernel;
 use crate::lasso::Linear;
 use crate::layer::padded;
 use crate::nmf::Nmf;
-use crate::plain::at;
 use crate::rbm::{Rbm, expect_inputs};
+use crate::slices::at;
 
 /// Features learned without labels.
 #[derive(Clone, Copy, Debug)]

@@ -22,7 +22,7 @@ use crate::error::{Error, Result, expect_size};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{BatchBuffer, Layer, Shape, check_parameters, history, padded, run_length};
 use crate::matrix::{Rows, first_outside_unit};
-use crate::plain::{copy, part, part_mut};
+use crate::slices::{copy, part, part_mut};
 use crate::workspace::{Arena, Capacity};
 
 /// Rows transformed together, so that each panel of weights is fetched once for all of them.

@@ -7,8 +7,8 @@ use crate::error::{Error, Result, expect_size};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{BatchBuffer, Chain, Extras, Shape, Training, check_parameters, run_length};
 use crate::matrix::Rows;
-use crate::plain::{cast, cast_mut};
 use crate::rng::Key;
+use crate::slices::{cast, cast_mut};
 use crate::workspace::{Arena, Capacity};
 
 /// Weights start uniform between zero and this, as in the paper.
@@ -130,7 +130,7 @@ impl<'w> Trainer<'w> {
     /// Learns from one batch of inputs in [0, 1]. A refused batch changes nothing.
     pub fn step(&mut self, compute: &Compute<'_>, batch: Rows<'_>) -> Result<()> {
         BatchBuffer::admit(self.training.layout.capacity, self.settings.batch, &batch)?;
-        self.settle(compute)?;
+        self.fit_scale(compute)?;
         let magnitude = match &mut self.integer {
             Some(integer) => {
                 integer.step(compute, &self.settings, &mut self.training, self.chain.hidden, &batch)
@@ -143,12 +143,16 @@ impl<'w> Trainer<'w> {
             self.training.history[start..].copy_from_slice(chains);
         }
         self.training.finish_step(magnitude)?;
-        self.settle(compute)
+        self.fit_scale(compute)
     }
 
     /// Makes sure that no sum of 16-bit weights can overflow, or else changes to floats.
-    fn settle(&mut self, compute: &Compute<'_>) -> Result<()> {
-        if self.integer.as_mut().is_none_or(|integer| integer.settle(compute, &mut self.training)) {
+    fn fit_scale(&mut self, compute: &Compute<'_>) -> Result<()> {
+        if self
+            .integer
+            .as_mut()
+            .is_none_or(|integer| integer.fit_scale(compute, &mut self.training))
+        {
             return Ok(());
         }
         (self.integer, self.settings.arithmetic) = (None, Arithmetic::F32);
@@ -161,11 +165,16 @@ impl<'w> Trainer<'w> {
         let key = self.training.step_key();
         let chains = if self.settings.persistent { self.settings.batch } else { batch.len() };
 
-        self.see_data(compute, batch, key.at(0));
+        self.positive_phase(compute, batch, key.at(0));
         for gibbs_step in 1..=self.settings.gibbs_steps as u64 {
-            self.chain.descend(compute, &mut self.training, chains, key.at(2 * gibbs_step - 1));
+            self.chain.hidden_to_visible(
+                compute,
+                &mut self.training,
+                chains,
+                key.at(2 * gibbs_step - 1),
+            );
             if gibbs_step < self.settings.gibbs_steps as u64 {
-                self.ascend(compute, batch.len(), chains, key.at(2 * gibbs_step));
+                self.visible_to_hidden(compute, batch.len(), chains, key.at(2 * gibbs_step));
             } else {
                 self.learn(compute, batch.len(), chains, key.at(2 * gibbs_step));
             }
@@ -192,7 +201,7 @@ impl<'w> Trainer<'w> {
     }
 
     /// The positive phase: the hidden posteriors of the data, and the chains' start.
-    fn see_data(&mut self, compute: &Compute<'_>, batch: &Rows<'_>, key: Key) {
+    fn positive_phase(&mut self, compute: &Compute<'_>, batch: &Rows<'_>, key: Key) {
         let start_chains = !self.settings.persistent || self.training.warm_steps() == 0;
         let (rows, hidden) = (batch.len(), Tiles::new(self.chain.hidden, self.chain.capacity));
         self.training.for_each_panel(
@@ -222,7 +231,7 @@ impl<'w> Trainer<'w> {
     }
 
     /// The upward half of a Gibbs step that is not the last.
-    fn ascend(&mut self, compute: &Compute<'_>, rows: usize, chains: usize, key: Key) {
+    fn visible_to_hidden(&mut self, compute: &Compute<'_>, rows: usize, chains: usize, key: Key) {
         let (visible, hidden) = self.chain.states(self.training.shape.inputs);
         self.training.for_each_panel(
             compute,

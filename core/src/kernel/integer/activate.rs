@@ -42,12 +42,12 @@ pub(crate) struct Draw<'a> {
     /// A row's first 64 samples are at its number, and the rest `stride` further on.
     pub(crate) samples: &'a mut [u64],
     pub(crate) stride: usize,
-    pub(crate) leaves: Leaves,
+    pub(crate) output: TileOutput,
 }
 
 /// What a draw leaves in its tile.
 #[derive(Clone, Copy)]
-pub(crate) enum Leaves {
+pub(crate) enum TileOutput {
     Probabilities,
     Samples,
     Anything,
@@ -93,10 +93,10 @@ fn draw_words<R: Words>(tile: &mut [i16], width: usize, shift: u32, draw: Draw<'
                 // A sample is the likelier of 0 and 1 unless the draw is below the lesser chance.
                 let is_off = mixed.shift_words_right(1).sub_words(lower).xor(x);
                 bits ^= is_off.signs() << (index * R::WORDS);
-                match draw.leaves {
-                    Leaves::Probabilities => sigmoid(x, lower).store_words(words),
-                    Leaves::Samples => sigmoid(is_off, R::zero()).store_words(words),
-                    Leaves::Anything => {}
+                match draw.output {
+                    TileOutput::Probabilities => sigmoid(x, lower).store_words(words),
+                    TileOutput::Samples => sigmoid(is_off, R::zero()).store_words(words),
+                    TileOutput::Anything => {}
                 }
             }
             draw.samples[row + half * draw.stride] = bits;

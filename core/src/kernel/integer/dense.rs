@@ -1,9 +1,9 @@
 //! Dense products, which multiply two pairs in one instruction, and the layouts that they read.
 
 use super::words::Words;
-use super::{Ahead, Aligned, BAND, BYTE_ONE, WIDE};
+use super::{Aligned, BAND, BYTE_ONE, Prefetch, WIDE};
 use crate::kernel::GROUP;
-use crate::plain::{cast, cast_mut};
+use crate::slices::{cast, cast_mut};
 
 /// The distance between rows of [`pair_inputs`]. Reading down a column would keep hitting the same
 /// few sets of the cache if it were a power of two.
@@ -62,7 +62,7 @@ impl<R: Words> Multiplier<R> for OfBytes {
 }
 
 #[inline(always)]
-fn multiply<R: Words, M: Multiplier<R>>(pairs: Pairs<'_>, out: &mut [i32], ahead: Ahead) {
+fn multiply<R: Words, M: Multiplier<R>>(pairs: Pairs<'_>, out: &mut [i32], ahead: Prefetch) {
     let Pairs { left, strides, right, depth, width, columns } = pairs;
     let (rows, columns) = (out.len() / width, columns.next_multiple_of(R::LANES));
     assert!(rows > 0 && depth > 0 && columns <= width);
@@ -133,20 +133,20 @@ unsafe fn tile<R: Words, M: Multiplier<R>, const H: usize, const N: usize>(
 
 /// Adds rows of inputs times [`pair_weights`] to `out`, exactly but for one rounding.
 #[inline(always)]
-fn dense_sums<R: Words>(pairs: Pairs<'_>, out: &mut [i32], ahead: Ahead) {
+fn dense_sums<R: Words>(pairs: Pairs<'_>, out: &mut [i32], ahead: Prefetch) {
     multiply::<R, OfWords>(pairs, out, ahead);
 }
 
 /// Sets `out` to columns of [`pair_inputs`] times pairs of hidden bytes. The sums wrap.
 #[inline(always)]
-fn dense_gradient<R: Words>(pairs: Pairs<'_>, out: &mut [i16], ahead: Ahead) {
+fn dense_gradient<R: Words>(pairs: Pairs<'_>, out: &mut [i16], ahead: Prefetch) {
     multiply::<R, OfBytes>(pairs, cast_mut(out), ahead);
 }
 
 /// VNNI adds as it multiplies. That gives the same sums in half the instructions.
 #[cfg(target_arch = "x86_64")]
 mod vnni {
-    use super::{Ahead, Multiplier, Pairs, multiply};
+    use super::{Multiplier, Pairs, Prefetch, multiply};
     use crate::kernel::avx512::Avx512;
 
     cpufeatures::new!(check, "avx512vnni");
@@ -165,14 +165,14 @@ mod vnni {
     }
 
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")]
-    pub(super) fn dense_sums(pairs: Pairs<'_>, out: &mut [i32], ahead: Ahead) {
+    pub(super) fn dense_sums(pairs: Pairs<'_>, out: &mut [i32], ahead: Prefetch) {
         multiply::<Avx512, Fused>(pairs, out, ahead);
     }
 }
 
 impl crate::kernel::Kernel {
     /// [`dense_sums`], with VNNI where the CPU has it.
-    pub(crate) fn add_dense(self, pairs: Pairs<'_>, out: &mut [i32], ahead: Ahead) {
+    pub(crate) fn add_dense(self, pairs: Pairs<'_>, out: &mut [i32], ahead: Prefetch) {
         #[cfg(target_arch = "x86_64")]
         if self.0 == crate::kernel::Isa::Avx512 && vnni::is_here() {
             // SAFETY: the CPU has reported AVX-512, and has just reported VNNI.
@@ -262,8 +262,8 @@ fn transpose_words<R: Words>(from: &[i16], width: usize, to: &mut [i16]) {
 }
 
 dispatch! {
-    fn dense_sums(pairs: Pairs<'_>, out: &mut [i32], ahead: Ahead);
-    fn dense_gradient(pairs: Pairs<'_>, out: &mut [i16], ahead: Ahead);
+    fn dense_sums(pairs: Pairs<'_>, out: &mut [i32], ahead: Prefetch);
+    fn dense_gradient(pairs: Pairs<'_>, out: &mut [i16], ahead: Prefetch);
     fn pair_weights(weights: &[i16], width: usize, pairs: &mut [i32]);
     fn pair_inputs(data_and_stride: (&[i16], usize), model_and_width: (&[i16], usize), dither: u32, pairs: &mut [i32]);
     fn transpose_words(from: &[i16], width: usize, to: &mut [i16]);

@@ -116,15 +116,16 @@ fn round_phases<R: Words, const BYTES: bool>(
                 totals[half] =
                     totals[half].wrapping_add(rounded[0][half]).wrapping_add(rounded[1][half]);
             }
-            let (seen, dreamt) =
+            let (of_data, of_model) =
                 (rounded[0][0].narrow(rounded[0][1]), rounded[1][0].narrow(rounded[1][1]));
             if BYTES {
-                seen.and(R::splat_word(0xff))
-                    .xor(dreamt.shift_words_left(8))
+                of_data
+                    .and(R::splat_word(0xff))
+                    .xor(of_model.shift_words_left(8))
                     .store_words(&mut out[row * width + first..]);
             } else {
-                seen.store_words(&mut out[row * width + first..]);
-                dreamt.store_words(&mut out[phases.tiles[1].len() + row * width + first..]);
+                of_data.store_words(&mut out[row * width + first..]);
+                of_model.store_words(&mut out[phases.tiles[1].len() + row * width + first..]);
             }
         }
         for (half, &at) in places.iter().enumerate() {

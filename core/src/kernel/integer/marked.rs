@@ -5,9 +5,9 @@
 
 use core::hint::select_unpredictable;
 
-use super::ahead::Fetcher;
+use super::prefetch::Prefetcher;
 use super::words::Words;
-use super::{Ahead, Aligned, BAND, ROW_OF_PAIRS, WIDE};
+use super::{Aligned, BAND, Prefetch, ROW_OF_PAIRS, WIDE};
 use crate::kernel::GROUP;
 
 static ZEROS: Aligned<[i16; WIDE]> = Aligned([0; WIDE]);
@@ -132,7 +132,7 @@ fn sum_marked<R: Words>(
     table: Table<'_>,
     start: Start<'_>,
     out: &mut [i16],
-    ahead: Ahead,
+    ahead: Prefetch,
 ) {
     let ahead = ahead.spread(marks.low.len() * table.columns.div_ceil(8 * R::WORDS));
     let (mut product, reach) = Product::new(marks, table, start, out, ahead);
@@ -154,7 +154,7 @@ fn marked_gradient<R: Words>(
     pairs: &[i32],
     table: Table<'_>,
     out: &mut [i16],
-    ahead: Ahead,
+    ahead: Prefetch,
 ) {
     // Neighbouring pixels are mostly set together. They share their loads if the registers hold both.
     let rows = if R::WORDS == BAND { 2 } else { 1 };
@@ -178,7 +178,7 @@ struct Product<'a> {
     table: Table<'a>,
     start: Option<&'a [i16]>,
     out: &'a mut [i16],
-    ahead: Fetcher,
+    ahead: Prefetcher,
 }
 
 impl<'a> Product<'a> {
@@ -189,7 +189,7 @@ impl<'a> Product<'a> {
         table: Table<'a>,
         start: Start<'a>,
         out: &'a mut [i16],
-        ahead: Fetcher,
+        ahead: Prefetcher,
     ) -> (Self, usize) {
         let (Table { words, columns }, reach) = (table, marks.reach());
         let stride = columns.next_multiple_of(BAND);
@@ -315,7 +315,7 @@ fn widen<R: Words>(words: &[i16], sums: &mut [i32], keeps: bool) {
 }
 
 dispatch! {
-    fn sum_marked(marks: Marks<'_>, fractions: Option<(&[i16], usize)>, table: Table<'_>, start: Start<'_>, out: &mut [i16], ahead: Ahead);
-    fn marked_gradient(marks: Marks<'_>, pairs: &[i32], table: Table<'_>, out: &mut [i16], ahead: Ahead);
+    fn sum_marked(marks: Marks<'_>, fractions: Option<(&[i16], usize)>, table: Table<'_>, start: Start<'_>, out: &mut [i16], ahead: Prefetch);
+    fn marked_gradient(marks: Marks<'_>, pairs: &[i32], table: Table<'_>, out: &mut [i16], ahead: Prefetch);
     fn widen(words: &[i16], sums: &mut [i32], keeps: bool);
 }

@@ -11,7 +11,6 @@
 //! the result is right on average, even for values that are far below one step.
 
 mod activate;
-mod ahead;
 mod dense;
 mod gather;
 mod gradient;
@@ -19,18 +18,19 @@ mod marked;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 mod portable;
+mod prefetch;
 mod round;
 mod update;
 mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use activate::{Draw, Leaves, Partial};
-pub(crate) use ahead::Ahead;
+pub(crate) use activate::{Draw, Partial, TileOutput};
 pub(crate) use dense::{Pairs, ROW_OF_PAIRS};
 pub(crate) use gather::Blocks;
 pub(crate) use gradient::{Phases, Scales};
 pub(crate) use marked::{Marks, Start, Table};
+pub(crate) use prefetch::Prefetch;
 pub(crate) use round::{Biases, Bounds};
 pub(crate) use update::{Change, Gradient};
 

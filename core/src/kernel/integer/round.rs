@@ -4,7 +4,7 @@ use super::activate::round_biases;
 use super::words::Words;
 use super::{Aligned, BAND, WIDE, dither};
 use crate::kernel::{GROUP, PANEL};
-use crate::plain::cast;
+use crate::slices::cast;
 
 /// The summed sizes of rounded weights, which bound every sum of them. They saturate.
 pub(crate) struct Bounds<'a> {

@@ -3,7 +3,7 @@
 //! The floats stay the model, so steps that are far below one word still add up.
 
 use super::words::Words;
-use super::{Ahead, Aligned};
+use super::{Aligned, Prefetch};
 
 use crate::kernel::{GROUP, Method, PANEL, Rule};
 
@@ -36,7 +36,7 @@ pub(crate) struct Change<'a> {
     /// Whether this is the first panel, which sets those.
     pub(crate) is_first: bool,
     pub(crate) hidden_shifts: &'a mut [f32],
-    pub(crate) ahead: Ahead,
+    pub(crate) ahead: Prefetch,
 }
 
 #[inline(always)]

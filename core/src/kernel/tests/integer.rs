@@ -2,11 +2,11 @@
 
 use super::*;
 use crate::kernel::integer::{
-    Ahead, Biases, Blocks, Bounds, Draw, Leaves, Marks, ONE, Pairs, ROW_OF_PAIRS, Start, Table,
-    UNIT,
+    Biases, Blocks, Bounds, Draw, Marks, ONE, Pairs, Prefetch, ROW_OF_PAIRS, Start, Table,
+    TileOutput, UNIT,
 };
 use crate::matrix::Rows;
-use crate::plain::{cast, cast_mut};
+use crate::slices::{cast, cast_mut};
 
 fn floats<T: Copy + Into<i32>>(values: &[T]) -> Vec<f32> {
     values.iter().map(|&value| value.into() as f32).collect()
@@ -53,7 +53,12 @@ fn draws_have_their_probability_and_are_independent() {
             &mut tile,
             96,
             0,
-            Draw { key: Key::new(1), samples: &mut samples, stride: ROWS, leaves: Leaves::Samples },
+            Draw {
+                key: Key::new(1),
+                samples: &mut samples,
+                stride: ROWS,
+                output: TileOutput::Samples,
+            },
         );
         for (at, &word) in tile.iter().enumerate() {
             let bit = samples[at / 96 + at % 96 / 64 * ROWS] >> (at % 96 % 64) & 1;
@@ -121,7 +126,7 @@ fn marked_and_dense_products_match_plain_loops() {
                     Table { words, columns: width },
                     Start::Zero,
                     &mut out,
-                    Ahead::of(words),
+                    Prefetch::of(words),
                 );
                 floats(&out)
             })
@@ -141,8 +146,8 @@ fn marked_and_dense_products_match_plain_loops() {
                 width,
                 columns: width,
             };
-            kernel.add_dense(pairs, &mut out, Ahead::of(&table[..]));
-            kernel.dense_sums(pairs, &mut plain, Ahead::of(&table[..]));
+            kernel.add_dense(pairs, &mut out, Prefetch::of(&table[..]));
+            kernel.dense_sums(pairs, &mut plain, Prefetch::of(&table[..]));
             assert_eq!(out, plain);
             floats(&out)
         });
@@ -185,7 +190,7 @@ fn a_gradient_of_bytes_is_the_same_with_its_zeros_skipped() {
             marks[at / inputs / 64 * 128 + at % inputs] |= 1 << (at / inputs % 64);
         }
         on_every_kernel(|kernel| {
-            let (mut left, ahead) = (vec![0; rows * ROW_OF_PAIRS], Ahead::of(&bytes[..]));
+            let (mut left, ahead) = (vec![0; rows * ROW_OF_PAIRS], Prefetch::of(&bytes[..]));
             kernel.pair_inputs((&data, inputs), (&model, inputs), 7, &mut left);
             let [mut dense, mut marked] = [0, 9].map(|fill| vec![fill; inputs * stride / 2]);
             let pairs = Pairs {

@@ -54,7 +54,7 @@ fn factors_are_settled_in_turn_and_an_empty_one_is_left_alone() {
         }
         let found = on_every_kernel(|kernel| {
             let mut values = values.clone();
-            kernel.settle_factors(&couplings, STRIDE, 1e-12, &mut residuals.clone(), &mut values);
+            kernel.update_factors(&couplings, STRIDE, 1e-12, &mut residuals.clone(), &mut values);
             values
         });
         assert_close(&found, &expected, 1e-6);

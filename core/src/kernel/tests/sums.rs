@@ -1,7 +1,7 @@
 //! Sums along rows and down tiles, and the classification RBM's kernels.
 
 use super::*;
-use crate::kernel::Pull;
+use crate::kernel::RowGradient;
 
 #[test]
 fn dot_products_are_right_at_every_length() {
@@ -100,8 +100,8 @@ fn class_gradients_include_the_sparse_term_for_the_label_alone() {
             }
             let found = on_every_kernel(|kernel| {
                 let (mut inputs, mut gradients) = (inputs.clone(), before.clone());
-                let pull = Pull { factors: &factors, label, sparsity, target: 0.25 };
-                kernel.class_gradient(&mut inputs, &weights, &pull, &mut gradients);
+                let row = RowGradient { factors: &factors, label, sparsity, target: 0.25 };
+                kernel.class_gradient(&mut inputs, &weights, &row, &mut gradients);
                 [inputs, gradients].concat()
             });
             assert_close(&found, &[totals, expected].concat(), 2e-6);

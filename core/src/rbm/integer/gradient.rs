@@ -7,9 +7,9 @@ use core::ops::Range;
 
 use super::Step;
 use super::memory::{Block, Columns, Hidden, Layout, Scratch};
-use crate::kernel::integer::{Ahead, BAND, Marks, ONE, Pairs, ROW_OF_PAIRS, Start, Table, WIDE};
+use crate::kernel::integer::{BAND, Marks, ONE, Pairs, Prefetch, ROW_OF_PAIRS, Start, Table, WIDE};
 use crate::layer::padded;
-use crate::plain::cast;
+use crate::slices::cast;
 
 /// A product of bytes skips zeros unless more than so many in a hundred are not.
 const MOST_MARKED_PERCENT: usize = 55;
@@ -34,7 +34,7 @@ pub(super) struct BlockGradient<'a> {
 }
 
 /// A block's part of the batch.
-pub(super) struct Seen<'a> {
+pub(super) struct BlockData<'a> {
     pub(super) inputs: usize,
     /// It is filled only if the gradient takes bytes.
     pub(super) tile: Option<&'a [i16]>,
@@ -50,7 +50,7 @@ impl<'a> BlockGradient<'a> {
     /// Lays out the visible side in the scratch.
     pub(super) fn new(
         (step, layout, hidden): (Step<'a>, Layout, &'a Hidden<'a>),
-        Seen { inputs, tile, marks }: Seen<'_>,
+        BlockData { inputs, tile, marks }: BlockData<'_>,
         own: &Block<'_>,
         scratch: &mut Scratch<'_>,
         dither: u32,
@@ -109,27 +109,27 @@ impl<'a> BlockGradient<'a> {
         for (part, [columns, either]) in
             scratch.columns[..chains.div_ceil(WIDE)].iter_mut().enumerate()
         {
-            let (seen, dreamt) = (span(part, rows), span(part, chains));
+            let (of_data, of_model) = (span(part, rows), span(part, chains));
             for (half, either) in either.chunks_exact_mut(WIDE).enumerate() {
-                either[..dreamt.len()].copy_from_slice(&model[half * batch..][dreamt.clone()]);
+                either[..of_model.len()].copy_from_slice(&model[half * batch..][of_model.clone()]);
                 either
                     .iter_mut()
-                    .zip(&data[half * batch..][seen.clone()])
+                    .zip(&data[half * batch..][of_data.clone()])
                     .for_each(|(a, b)| *a |= b);
             }
-            self.transpose(either, WIDE, 0..dreamt.len(), columns);
+            self.transpose(either, WIDE, 0..of_model.len(), columns);
             marked += compute.kernel.count_marks(columns);
         }
         marked as u64 * 100 <= (MOST_MARKED_PERCENT * self.inputs) as u64 * chains as u64
     }
 
-    /// Leaves the last part's sums in the square, and the others' in `carried`. Returns the last
+    /// TileOutput the last part's sums in the square, and the others' in `carried`. Returns the last
     /// part's factors, and the totals of the rounded hidden values.
     pub(super) fn sum(
         &self,
         panel: usize,
         scratch: &mut Scratch<'_>,
-        ahead: Ahead,
+        ahead: Prefetch,
     ) -> [[f32; WIDE]; 2] {
         let (Step { compute, chains, .. }, layout) = (self.step, self.layout);
         let (kernel, stride) = (compute.kernel, layout.panel_width(panel));
@@ -150,10 +150,10 @@ impl<'a> BlockGradient<'a> {
             match self.form {
                 Form::Words => {
                     let ahead = ahead.halves();
-                    let (seen, dreamt) =
+                    let (of_data, of_model) =
                         self.hidden.words[2 * first..].split_at(span.len() * stride);
-                    kernel.sum_marked(marks[1], None, table(dreamt), Start::Zero, out, ahead[0]);
-                    kernel.sum_marked(marks[0], None, table(seen), Start::Held, out, ahead[1]);
+                    kernel.sum_marked(marks[1], None, table(of_model), Start::Zero, out, ahead[0]);
+                    kernel.sum_marked(marks[0], None, table(of_data), Start::Held, out, ahead[1]);
                 }
                 Form::MarkedBytes => {
                     kernel.marked_gradient(marks[0], left, table(bytes), out, ahead)

@@ -3,7 +3,7 @@
 use super::memory::{IN_BYTES, Layout, SUMS, WORDS};
 use super::{Integer, Step};
 use crate::compute::{MAX_THREADS, Tiles};
-use crate::kernel::integer::{Draw, Leaves, ONE, Partial, Phases, WIDE};
+use crate::kernel::integer::{Draw, ONE, Partial, Phases, TileOutput, WIDE};
 use crate::layer::{Layer, Training, padded};
 use crate::rng::Key;
 use crate::workspace::Arena;
@@ -58,7 +58,7 @@ impl<'a> Activation<'a> {
                     key: key.at(panel as u64),
                     samples,
                     stride: layout.batch,
-                    leaves: Leaves::Probabilities,
+                    output: TileOutput::Probabilities,
                 };
                 kernel.draw_words(tile, width, shift, draw);
             }

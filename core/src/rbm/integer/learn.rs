@@ -1,11 +1,11 @@
 //! The last phase of a step: the gradient, the update, and rounding the weights again.
 
-use super::gradient::{BlockGradient, Seen};
+use super::gradient::{BlockData, BlockGradient};
 use super::memory::{Block, IN_BYTES, INPUT_BOUND, Layout, MAGNITUDE};
 use super::shared::InputRows;
 use super::{Integer, Step, scale, tiles};
 use crate::compute::Compute;
-use crate::kernel::integer::{Ahead, BAND, Biases, Bounds, Change, Gradient, WIDE};
+use crate::kernel::integer::{BAND, Biases, Bounds, Change, Gradient, Prefetch, WIDE};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{Training, padded};
 use crate::rbm::Settings;
@@ -106,14 +106,14 @@ impl Integer<'_> {
                         layout.inputs_of(block),
                     );
                     let tile = &data[block * batch * height..][..batch * height];
-                    let seen = Seen {
+                    let of_data = BlockData {
                         inputs: inputs.len(),
                         tile: (own.summary[IN_BYTES] != 0).then_some(tile),
                         marks: &marks[block * 2 * batch..][..2 * batch],
                     };
                     let gradient = BlockGradient::new(
                         (step, layout, hidden),
-                        seen,
+                        of_data,
                         &own,
                         &mut scratch,
                         dither.word(block as u32),
@@ -122,10 +122,10 @@ impl Integer<'_> {
                     for wide in 0..layout.panels() {
                         let panels = 2 * wide..shape.panels().min(2 * wide + 2);
                         // Each job fetches what a later one needs, to keep the memory busy throughout.
-                        let floats = |panel| Ahead::of(weights.place(panel, inputs.clone()));
+                        let floats = |panel| Prefetch::of(weights.place(panel, inputs.clone()));
                         let next =
                             layout.panel_rows((wide + 1) % layout.panels(), inputs.len(), height);
-                        let aheads = [floats(panels.end - 1), Ahead::of(&own.weights[next])];
+                        let aheads = [floats(panels.end - 1), Prefetch::of(&own.weights[next])];
                         let [factors, sums] =
                             gradient.sum(wide, &mut scratch, floats(panels.start));
                         for ((panel, first), ahead) in panels.zip([0, PANEL]).zip(aheads) {
@@ -164,7 +164,7 @@ impl Integer<'_> {
                     kernel.join_shifts(&scratch.visible_shifts[..count], &mut shifts);
                     kernel.add_scaled(-1.0, &shifts[..count], bias.values);
                     own.summary[MAGNITUDE] = bias
-                        .climb(kernel, &rule.unpenalised(), &gradient.of_biases[..count])
+                        .step_along(kernel, &rule.unpenalised(), &gradient.of_biases[..count])
                         .to_bits();
                     rounding.finish(block, bias.values, &mut own, scratch.input_bounds);
                 }
@@ -181,13 +181,17 @@ impl Integer<'_> {
                 .for_each(|(bias, shift)| *bias -= shift);
             magnitude += f32::from_bits(own.summary[MAGNITUDE]);
         }
-        for ([seen, dreamt], means) in self.hidden.excess.iter().zip(hidden_means.chunks_mut(WIDE))
+        for ([of_data, of_model], means) in
+            self.hidden.excess.iter().zip(hidden_means.chunks_mut(WIDE))
         {
-            let gradient: [f32; WIDE] = core::array::from_fn(|unit| seen[unit] + dreamt[unit]);
-            magnitude +=
-                hidden_bias.take(WIDE).climb(kernel, &rule.unpenalised(), &gradient[..means.len()]);
+            let gradient: [f32; WIDE] = core::array::from_fn(|unit| of_data[unit] + of_model[unit]);
+            magnitude += hidden_bias.take(WIDE).step_along(
+                kernel,
+                &rule.unpenalised(),
+                &gradient[..means.len()],
+            );
             if settings.centred {
-                kernel.add_scaled(MEAN_RATE, &seen[..means.len()], means);
+                kernel.add_scaled(MEAN_RATE, &of_data[..means.len()], means);
             }
         }
         self.find_bound();

@@ -103,11 +103,11 @@ impl<'w> Integer<'w> {
         let chains = if settings.persistent { settings.batch } else { rows };
         let step = Step { compute, rows, chains, shift: training.history[history::SHIFT] };
 
-        self.see_data(step, batch);
+        self.sum_data(step, batch);
         let starts_chains = !settings.persistent || training.warm_steps() == 0;
         self.positive_phase(step, training, samples, starts_chains.then(|| key.at(0)));
         for gibbs_step in 1..=last {
-            self.dream(step, samples, key.at(2 * gibbs_step - 1));
+            self.hidden_to_visible(step, samples, key.at(2 * gibbs_step - 1));
             let draws = (gibbs_step < last || settings.persistent).then(|| key.at(2 * gibbs_step));
             let dither = (gibbs_step == last).then(|| key.at(2 * last + 1));
             self.negative_phase(step, training, samples, draws, dither);
@@ -117,7 +117,7 @@ impl<'w> Integer<'w> {
 
     /// Finds a scale at which the rounded weights are fine enough, and no sum of them overflows.
     /// Returns false if there is none.
-    pub(super) fn settle(&mut self, compute: &Compute<'_>, training: &mut Training<'_>) -> bool {
+    pub(super) fn fit_scale(&mut self, compute: &Compute<'_>, training: &mut Training<'_>) -> bool {
         let (mut shift, mut has_grown) = (training.history[history::SHIFT].min(MOST_SHIFT), false);
         loop {
             match self.bound {

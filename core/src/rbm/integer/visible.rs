@@ -4,11 +4,11 @@ use super::memory::{IN_BYTES, Layout, SUMS, Upward, WORDS};
 use super::{Integer, Step, tiles};
 use crate::compute::Tiles;
 use crate::kernel::Kernel;
-use crate::kernel::integer::{Ahead, Blocks, Draw, Leaves, Marks, Pairs, Start, Table};
+use crate::kernel::integer::{Blocks, Draw, Marks, Pairs, Prefetch, Start, Table, TileOutput};
 use crate::layer::padded;
 use crate::matrix::Rows;
-use crate::plain::{cast, cast_mut};
 use crate::rng::Key;
+use crate::slices::{cast, cast_mut};
 use crate::workspace::Arena;
 
 /// Above so many non-zeros in a hundred, a dense product is the faster: for the gradient of
@@ -34,18 +34,18 @@ enum States<'a> {
 struct Weights<'a> {
     block: usize,
     words: &'a [i16],
-    next: Ahead,
+    next: Prefetch,
 }
 
 impl<'a> Weights<'a> {
     /// A wide panel's rows, and what follows them.
-    fn panel(self, layout: Layout, panel: usize) -> (&'a [i16], Ahead) {
+    fn panel(self, layout: Layout, panel: usize) -> (&'a [i16], Prefetch) {
         let rows = |panel| {
             &self.words[layout.panel_rows(panel, layout.block_width(self.block), layout.height)]
         };
         (
             rows(panel),
-            if panel + 1 < layout.panels() { Ahead::of(rows(panel + 1)) } else { self.next },
+            if panel + 1 < layout.panels() { Prefetch::of(rows(panel + 1)) } else { self.next },
         )
     }
 }
@@ -123,13 +123,13 @@ impl Upward<'_> {
 }
 
 /// The first weights in the regions that are left.
-fn first_weights(layout: Layout, regions: &[u8]) -> Ahead {
-    Ahead::of(&regions[..regions.len().min(2 * layout.height * layout.panel_width(0))])
+fn first_weights(layout: Layout, regions: &[u8]) -> Prefetch {
+    Prefetch::of(&regions[..regions.len().min(2 * layout.height * layout.panel_width(0))])
 }
 
 impl Integer<'_> {
     /// Reads the batch, and sums it upwards.
-    pub(super) fn see_data(&mut self, Step { compute, rows, .. }: Step<'_>, batch: &Rows<'_>) {
+    pub(super) fn sum_data(&mut self, Step { compute, rows, .. }: Step<'_>, batch: &Rows<'_>) {
         let (layout, kernel, stride) =
             (self.layout, compute.kernel, self.layout.batch * self.layout.height);
         let (height, span) = (layout.height, 2 * layout.batch);
@@ -203,7 +203,7 @@ impl Integer<'_> {
 
     /// Moves the chains from their hidden samples to visible states, and sums those upwards while
     /// each block's weights are still in the cache.
-    pub(super) fn dream(
+    pub(super) fn hidden_to_visible(
         &mut self,
         Step { compute, chains, shift, .. }: Step<'_>,
         samples: &[u64],
@@ -252,7 +252,11 @@ impl Integer<'_> {
                             key: key.at(block as u64),
                             samples: own.model_bits,
                             stride: layout.batch,
-                            leaves: if in_tile { Leaves::Samples } else { Leaves::Anything },
+                            output: if in_tile {
+                                TileOutput::Samples
+                            } else {
+                                TileOutput::Anything
+                            },
                         };
                         kernel.draw_words(tile, width, shift, draw);
                         States::Marked(Marks::new(own.model_bits, layout.batch, chains), None)

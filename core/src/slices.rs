@@ -5,31 +5,31 @@
 ///
 /// # Safety
 /// Implement it only for such types.
-pub(crate) unsafe trait Plain: Copy {}
+pub(crate) unsafe trait Pod: Copy {}
 
 // SAFETY: a primitive number has no padding and no invalid bit pattern.
-unsafe impl Plain for u8 {}
+unsafe impl Pod for u8 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for i16 {}
+unsafe impl Pod for i16 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for u16 {}
+unsafe impl Pod for u16 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for i32 {}
+unsafe impl Pod for i32 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for u32 {}
+unsafe impl Pod for u32 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for u64 {}
+unsafe impl Pod for u64 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for usize {}
+unsafe impl Pod for usize {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for f32 {}
+unsafe impl Pod for f32 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for f64 {}
+unsafe impl Pod for f64 {}
 // SAFETY: an array has no padding between elements, and is valid when they are.
-unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
+unsafe impl<T: Pod, const N: usize> Pod for [T; N] {}
 
 /// The same memory as whole `B`s, or nothing when it is not aligned for them.
-pub(crate) fn cast<A: Plain, B: Plain>(from: &[A]) -> &[B] {
+pub(crate) fn cast<A: Pod, B: Pod>(from: &[A]) -> &[B] {
     let start = from.as_ptr().cast::<B>();
     if !start.is_aligned() {
         return &[];
@@ -39,7 +39,7 @@ pub(crate) fn cast<A: Plain, B: Plain>(from: &[A]) -> &[B] {
 }
 
 /// As [`cast`], for writing.
-pub(crate) fn cast_mut<A: Plain, B: Plain>(from: &mut [A]) -> &mut [B] {
+pub(crate) fn cast_mut<A: Pod, B: Pod>(from: &mut [A]) -> &mut [B] {
     let (bytes, start) = (size_of_val(from), from.as_mut_ptr().cast::<B>());
     if !start.is_aligned() {
         return &mut [];

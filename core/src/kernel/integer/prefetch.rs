@@ -4,12 +4,12 @@ use crate::kernel::register::Register;
 
 /// Memory that is needed next, and is fetched a few cache lines at a time between other sums.
 #[derive(Clone, Copy)]
-pub(crate) struct Ahead {
+pub(crate) struct Prefetch {
     next: *const u8,
     lines: usize,
 }
 
-impl Ahead {
+impl Prefetch {
     /// The memory is never read, so it need not be borrowed.
     pub(crate) fn of<T>(memory: *const [T]) -> Self {
         Self { next: memory.cast(), lines: memory.len() * size_of::<T>() / 64 }
@@ -25,8 +25,8 @@ impl Ahead {
 
     /// Spreads the fetching over so many turns.
     #[inline(always)]
-    pub(super) fn spread(self, turns: usize) -> Fetcher {
-        Fetcher {
+    pub(super) fn spread(self, turns: usize) -> Prefetcher {
+        Prefetcher {
             next: self.next,
             bursts: self.lines.div_ceil(BURST * turns.max(1)).min(MOST_BURSTS),
         }
@@ -40,12 +40,12 @@ const MOST_BURSTS: usize = 4;
 
 /// It may run a little past its memory, which is harmless.
 #[derive(Clone, Copy)]
-pub(super) struct Fetcher {
+pub(super) struct Prefetcher {
     next: *const u8,
     bursts: usize,
 }
 
-impl Fetcher {
+impl Prefetcher {
     /// Takes one turn.
     #[inline(always)]
     pub(super) fn fetch<R: Register>(&mut self) {

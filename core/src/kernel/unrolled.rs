@@ -6,12 +6,12 @@ use super::register::Register;
 /// Declares what the activations need of [`Register`], and supplies it for one and for several.
 macro_rules! operations {
     ($($name:ident($($other:ident),* $(; $bits:ident)?))+) => {
-        pub(super) trait Abreast: Copy {
+        pub(super) trait Unrolled: Copy {
             fn splat(value: f32) -> Self;
             $(fn $name(self $(, $other: Self)* $(, $bits: u32)?) -> Self;)+
         }
 
-        impl<R: Register> Abreast for R {
+        impl<R: Register> Unrolled for R {
             #[inline(always)]
             fn splat(value: f32) -> Self {
                 Register::splat(value)
@@ -24,7 +24,7 @@ macro_rules! operations {
             )+
         }
 
-        impl<R: Register, const N: usize> Abreast for [R; N] {
+        impl<R: Register, const N: usize> Unrolled for [R; N] {
             #[inline(always)]
             fn splat(value: f32) -> Self {
                 [Register::splat(value); N]
