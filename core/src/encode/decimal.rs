@@ -1,7 +1,7 @@
 //! Digits to the nearest `f64`. The standard library's parser would double the size of firmware.
 
 const WORDS: usize = 16;
-/// Later digits only say that the number is above the one so far.
+/// The most digits that are kept. Later ones matter only for breaking a tie in rounding.
 const MOST_DIGITS: u32 = 40;
 /// Past these powers of ten, a number is infinite or zero as an `f32`.
 const POWERS: [i32; 2] = [-100, 50];

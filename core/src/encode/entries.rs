@@ -10,7 +10,7 @@ use crate::slices::part;
 pub(crate) const GROUP_ROWS: usize = GROUP;
 /// With their indices, they take 24 KiB.
 const MOST_ENTRIES: usize = 3072;
-/// The codes or words in one cell that there is sure to be room for.
+/// A row has room for at least this many codes or words from each cell.
 const USUAL_CODES: usize = 32;
 
 /// A value in a caller's own form. The two common kinds can be asked for without making a [`Value`].
@@ -38,7 +38,7 @@ impl AsValue for Value<'_> {
     }
 }
 
-/// One column's values: the first, and so on at a distance of so many `columns`.
+/// One column of row-major values: every `columns`th one, from the first.
 struct Cells<'a, V> {
     values: &'a [V],
     columns: usize,
@@ -47,7 +47,7 @@ struct Cells<'a, V> {
 /// The non-zero inputs of some rows, in order within each.
 pub(crate) struct Entries {
     indices: [u32; MOST_ENTRIES],
-    /// They start as ones, which most stay.
+    /// Most inputs are 1, so these are filled with ones first.
     values: [f32; MOST_ENTRIES],
     /// The room that each row has, and how much of that it has used.
     room: usize,
@@ -98,7 +98,8 @@ impl Entries {
         self.values[..rows * self.room].fill(1.0);
         (self.counts, self.flags, self.is_left_out) = ([0; _], [Flags::NONE; _], [false; _]);
         for index in 0..columns {
-            // Reading down a column would hide from the CPU that the next group follows this one.
+            // Prefetch the next group of rows. The CPU would not, because this one is read by
+            // column.
             let ahead = values.as_ptr().wrapping_add(values.len() + index * rows);
             kernel.prefetch_bytes(ahead.cast(), rows * size_of::<V>());
             let (column, cells) =
@@ -125,7 +126,8 @@ impl Entries {
         }
     }
 
-    /// Returns a bit for each row that it has dealt with.
+    /// Encodes the cells that are levels given by position. Returns a bit for each row that is
+    /// done.
     #[inline(never)]
     fn put_levels<V: AsValue>(
         &mut self,
@@ -208,7 +210,7 @@ impl Entries {
         }
     }
 
-    /// Closes the gaps between so many rows. Those that are left out become empty.
+    /// Packs the first `rows` lists together. Those that are left out become empty.
     pub(crate) fn lists(&mut self, rows: usize) -> Lists<'_> {
         for row in 0..rows {
             let (start, count) =

@@ -80,8 +80,8 @@ fn names<'a>(specs: &'a [MeaningSpec<'a>]) -> impl Iterator<Item = &'a str> + Cl
     specs.iter().filter(|spec| spec.needs_entry()).flat_map(MeaningSpec::names)
 }
 
-/// The section's words: the counts of entries and of names, the entries by rising column, the number
-/// that each name stands for, and the names. A file from before the section existed has none.
+/// The section's words: the counts of entries and of names, the entries by rising column, the
+/// number that each name stands for, and the names. It is empty if the file has no such section.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Meanings<'a>(pub(crate) &'a [u32]);
 

@@ -6,7 +6,7 @@ use super::spelling::{before_last, is_letter, is_space, same_unit, same_value};
 const MINUS: [char; 4] = ['-', '\u{2212}', '\u{2013}', '\u{2011}'];
 const CURRENCY: [char; 4] = ['$', '€', '£', '¥'];
 const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
-/// Anything longer after a number is a remark.
+/// The longest unit, in bytes. Longer text after a number is a remark, so the cell is no number.
 const LONGEST_UNIT: usize = 24;
 
 /// Units that are written together, as in `5 ft 11 in`: their names, family and size. Within a

@@ -101,7 +101,7 @@ pub fn narrow(value: f64) -> f32 {
     (value as f32).clamp(-record::LARGEST, record::LARGEST) + 0.0
 }
 
-/// The slice's own method indexes, which links a panic path into firmware.
+/// As `slice::is_sorted_by`, which would link a panic path into firmware.
 fn is_sorted<T>(items: &[T], in_order: fn(&T, &T) -> bool) -> bool {
     items.iter().zip(items.get(1..).unwrap_or_default()).all(|(a, b)| in_order(a, b))
 }

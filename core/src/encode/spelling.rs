@@ -28,7 +28,8 @@ pub(super) fn before_last(text: &str, last: u8) -> Option<&str> {
     text.as_bytes().last().filter(|&&byte| byte == last).and_then(|_| text.get(..text.len() - 1))
 }
 
-/// Anything outside ASCII counts, but for the common signs and spaces.
+/// Whether it is a letter. Every character outside ASCII counts as one, except the common signs and
+/// spaces.
 pub(super) fn is_letter(character: char) -> bool {
     character.is_ascii_alphabetic()
         || character >= '\u{c0}' && !('\u{2000}'..'\u{3040}').contains(&character)
@@ -70,7 +71,8 @@ pub fn value_key(text: &str) -> impl Iterator<Item = char> {
     })
 }
 
-/// Whether two texts spell one value. Genotypes such as `Aa` are what their case says.
+/// Whether two texts spell one value. A genotype such as `Aa` has no other spelling, because its letter
+/// case has a meaning.
 #[inline(never)]
 pub fn same_value(one: &str, other: &str) -> bool {
     value_key(one).eq(value_key(other)) && !is_heterozygous(one) && !is_heterozygous(other)

@@ -24,7 +24,8 @@ impl Column<'_> {
         let levels = self.levels();
         let find = |answer| only(levels, &|level| truth(level) == Some(answer));
         let level = find(wanted)?;
-        // `F` beside `M`, and `1` beside `2`, are not answers.
+        // A single letter or digit is a yes or no only if its opposite is a level too. So `F`
+        // beside `M` is not one, nor is `1` beside `2`.
         let is_word = levels.get(level)?.len() > 1;
         (is_word || find(!wanted).is_some() && (levels.len() == 2 || !self.has_numeric_levels()))
             .then_some(level)
@@ -44,7 +45,7 @@ impl Column<'_> {
     pub fn value_of(&self, measure: &Measure<'_>) -> Value<'static> {
         let meaning = self.meaning();
         let number = match (meaning.part(), measure.second) {
-            // A model from before units were read has learned such cells as missing.
+            // A model without the section of meanings learned such cells as missing.
             _ if !measure.is_bare() && !self.encoder.has_meanings() => None,
             (0, Some(_)) => None,
             (2, second) => second,
@@ -67,7 +68,7 @@ impl Column<'_> {
     }
 }
 
-/// With no file to show the decimal mark, `1,234` is a thousand and `1,5` a fraction.
+/// Reads a lone cell, whose decimal mark is unknown: `1,234` is a thousand, and `1,5` a fraction.
 fn read(text: &str) -> Option<Measure<'_>> {
     Measure::read(text, '.').or_else(|| Measure::read(text, ','))
 }

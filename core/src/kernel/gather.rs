@@ -139,7 +139,7 @@ fn block_rows<R: Register>(rows: &Rows<'_>, blocks: &mut [f32]) {
     }
 }
 
-/// Fetches so many `bytes` into the cache. They are never read, so any address will do.
+/// Prefetches `bytes` bytes into the cache. They are never read, so any address will do.
 #[inline(always)]
 fn prefetch_bytes<R: Register>(start: *const u8, bytes: usize) {
     for line in 0..bytes.div_ceil(64) {

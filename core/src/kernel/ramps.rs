@@ -3,10 +3,11 @@
 use super::GROUP;
 use super::register::Register;
 
-/// Lists of non-zeros that each have so much `room`, and have used `counts` of it.
+/// Lists of non-zeros that are being filled. Each has `room` places, of which it has used its entry
+/// in `counts`.
 pub(crate) struct OpenLists<'a> {
     pub(crate) indices: &'a mut [u32],
-    /// Those past each count are 1.
+    /// The unused places of each list already hold 1.
     pub(crate) values: &'a mut [f32],
     pub(crate) counts: &'a mut [usize; GROUP],
     pub(crate) room: usize,
@@ -37,7 +38,8 @@ fn list_ramps<R: Register>(
         finite |= number.abs().less_mask(R::splat(f32::INFINITY)) << lane;
         begun |= start.less_mask(number) << lane;
     }
-    // A whole group of indices is written, however many count, so that hardly a loop depends on a number.
+    // A whole group of indices is always written, however many are needed, so that the length of a
+    // loop seldom depends on the number.
     let (span, mut done) = ((knots.len() - 1).next_multiple_of(GROUP), 0);
     let run: [u32; GROUP] = core::array::from_fn(|at| first + at as u32);
     for (row, count) in lists.counts.iter_mut().enumerate() {

@@ -1,5 +1,8 @@
-//! Running a formula on several registers abreast. The softplus is a chain of twenty steps that each
-//! wait for the last, and a CPU looks too few instructions ahead to overlap enough such chains itself.
+//! Applies each operation of a formula to several registers in turn, which unrolls it.
+//!
+//! The softplus is a chain of twenty operations, each of which waits for the one before.
+//! Interleaving independent chains keeps the CPU busy, since it cannot look far enough ahead to do
+//! so itself.
 
 use super::register::Register;
 

@@ -11,7 +11,7 @@ use crate::workspace::{Arena, Capacity};
 const SPARSE_BELOW: u64 = 8;
 /// Dense rows are copied this many at a time, so that each cache line is written whole.
 const BLOCK: usize = 16;
-/// Two columns are twins if their fingerprints agree to this share: see `drop_duplicates`.
+/// Two columns are duplicates if their fingerprints agree to this share: see `drop_duplicates`.
 const DUPLICATE_TOLERANCE: f64 = 1e-11;
 
 /// What decides the size of the copy.
@@ -45,7 +45,7 @@ pub(super) struct Columns<'w> {
     /// What each column was multiplied by.
     pub(super) scales: &'w mut [f64],
     pub(super) means: &'w mut [f64],
-    /// Standard deviations. A column that is constant or a retired twin has 0, and gets no weight.
+    /// Standard deviations. A column that is constant or a duplicate has 0, and gets no weight.
     pub(super) spreads: &'w mut [f64],
 }
 
@@ -116,12 +116,13 @@ impl<'w> Columns<'w> {
         self.spreads[input] = libm::sqrt(squares / self.rows as f64);
     }
 
-    /// Retires each twin: a column that is an earlier one, or its negative, plus a constant, like
-    /// the two levels of a yes-or-no answer. An L1 penalty is indifferent to how twins share a
-    /// weight, so rounding would decide.
+    /// Gives no weight to a duplicate: a column that is an earlier one, or its negative, plus a
+    /// constant, like the two levels of a yes-or-no answer. An L1 penalty is indifferent to how
+    /// duplicates share a weight, so rounding would decide.
     ///
-    /// A fingerprint is the size of a centred column's dot product with a random vector. Twins have
-    /// the same ones, so sorting brings them together. The arguments after `kernel` are scratch.
+    /// A fingerprint is the size of a centred column's dot product with a random vector. Duplicates
+    /// have the same ones, so sorting brings them together. The arguments after `kernel` are
+    /// scratch.
     pub(super) fn drop_duplicates(
         &mut self,
         kernel: Kernel,

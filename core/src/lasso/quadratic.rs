@@ -36,7 +36,8 @@ pub(super) struct Coordinate {
 // SAFETY: it is `repr(C)` and holds only `f64`s, so it has no padding and no invalid bit pattern.
 unsafe impl crate::slices::Pod for Coordinate {}
 
-/// The size of a downhill on a weight, or less than nothing if it is towards a side that is barred.
+/// How steeply the loss falls as a weight moves `downhill`. It is negative if the weight must keep
+/// to one `side` of zero, and the move is towards the other.
 pub(super) fn allowed(downhill: f64, side: f64) -> f64 {
     if side == 0.0 { downhill.abs() } else { downhill * side }
 }

@@ -1,3 +1,5 @@
+//! The lasso against glmnet's coefficients and the conditions for a minimum.
+
 use super::*;
 use crate::rng::Key;
 use crate::{Compute, Error, Rows, Targets};

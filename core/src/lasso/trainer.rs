@@ -242,7 +242,8 @@ impl<'w> Trainer<'w> {
         Ok(Progress { converged: worst <= f64::from(settings.tolerance), violation: worst as f32 })
     }
 
-    /// Sets each class's others to the classes after it, and empties `earlier`.
+    /// Sets each class's part of `others` to the sum over the classes after it, and empties
+    /// `earlier`.
     fn sum_later_classes(&mut self) {
         let height = self.earlier.len();
         self.earlier.fill(f64::NEG_INFINITY);

@@ -193,7 +193,7 @@ impl<'a> Training<'a> {
         self.later_key(1)
     }
 
-    /// The random stream of the step that is so many ahead.
+    /// The random stream of a later step. 1 is the coming step.
     pub(crate) fn later_key(&self, steps: u64) -> Key {
         Key::new(history::long(self.history, history::SEED))
             .at(history::steps(self.history).wrapping_add(steps))

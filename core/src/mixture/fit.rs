@@ -9,9 +9,10 @@ use crate::slices::cast_mut;
 
 /// No mean is nearer to 0 or 1, so that its log-odds are finite.
 const LEAST_MEAN: f32 = 1e-5;
-/// Each component also holds so many rows of the overall mean.
+/// The prior: each component counts this many extra rows, at the overall mean.
 const PRIOR_ROWS: f32 = 2.0;
-/// For a rare input it holds enough to set it this often, so that one odd value proves little.
+/// For a rare input, the prior has enough rows to expect this many ones, so that a single unusual
+/// value cannot dominate.
 const PRIOR_COUNT: f32 = 0.25;
 
 /// What a mixture holds besides what it learns from the rows.
@@ -117,7 +118,7 @@ fn add_rows(rows: &Rows<'_>, shares: &[Lanes], all: usize, sums: &mut [Lanes]) -
     counts
 }
 
-/// Those of one input's mean in each lane. The last of `counts` is that of all rows.
+/// The log-odds of one input's mean in each lane. The last of `counts` is that of all rows.
 fn log_odds(sums: &Lanes, counts: &[f32]) -> Lanes {
     let within = |mean: f32| mean.clamp(LEAST_MEAN, 1.0 - LEAST_MEAN);
     let overall = within(sums[counts.len() - 1] / counts[counts.len() - 1]);

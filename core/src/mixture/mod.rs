@@ -1,5 +1,6 @@
-//! A small model of a table's inputs: a few kinds of patient, within each of which the inputs are
-//! independent. It says what a blank column is likely to hold, and whether a row hangs together.
+//! A small mixture model of a table's inputs. Each component is a kind of patient, within which the
+//! inputs are independent. It says what a blank column is likely to hold, and whether a row's
+//! values are likely together.
 //!
 //! Component `k` has a share `w_k` and a mean `m_ki` for each input. Its evidence for a row is
 //! `ln w_k + sum_i weight_i (x_i ln m_ki + (1 - x_i) ln(1 - m_ki))`, over the inputs that are

@@ -27,7 +27,7 @@ pub(super) struct Side<'w> {
     fits: &'w mut [f64],
 }
 
-/// Memory that the two sides take turns with.
+/// Working memory, which each side uses in turn.
 pub(super) struct Scratch<'w> {
     projections: &'w mut [f32],
     squares: &'w mut [f32],

@@ -1,3 +1,5 @@
+//! The factorisation on rows with planted parts, and its repeatability.
+
 use super::*;
 use crate::rng::Key;
 use crate::{Compute, Rows, Threads};

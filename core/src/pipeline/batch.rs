@@ -59,7 +59,8 @@ impl Pipeline<'_> {
     /// same bits, but faster. It takes about 35 KiB of stack.
     ///
     /// `receive` gets each row's position, its part of `probabilities`, and its outcome and flags.
-    /// It gets no outcome for a row that those two must be called for, such as one with an unknown input.
+    /// The outcome is `None` for a row that this path cannot take, such as one with an unknown
+    /// input. The caller then encodes and predicts that row by itself.
     pub fn predict_values<V: AsValue>(
         &self,
         kernel: Kernel,

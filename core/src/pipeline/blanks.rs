@@ -1,4 +1,5 @@
-//! Blank means unknown: marking a row's unknown inputs as NaN, and averaging its risk over them.
+//! Predicting with blanks: a row's unknown inputs are marked as NaN, and its risk is averaged over
+//! what they might be.
 
 use super::{Pipeline, Prediction, contrast, front, split};
 use crate::encode::{ColumnKind, Flags, Value};
@@ -43,7 +44,8 @@ impl Marker<'_> {
     /// Ends the row.
     #[inline]
     pub fn finish(self, inputs: &mut [f32]) {
-        // A row with nothing in it does not show which tests were left unordered.
+        // In a row with no value at all, a blank does not mean that the test was not ordered. So
+        // even the columns whose blanks were learned are unknown.
         if self.has_unknown && self.blanks == self.pipeline.encoder.columns() {
             inputs.fill(f32::NAN);
         }
@@ -104,8 +106,9 @@ impl<'a> Pipeline<'a> {
         Marker { pipeline: self, blanks: 0, has_unknown: false }
     }
 
-    /// The mean of the probabilities with each component's means in place of the unknown inputs,
-    /// weighed by how likely the known ones make it. The front of `scratch` is left holding those.
+    /// Predicts once for each component, with its means in place of the unknown inputs, and
+    /// averages the probabilities by how likely the known inputs make each component. The known
+    /// inputs are left in the front of `scratch`.
     #[inline(never)]
     pub(super) fn average(
         &self,

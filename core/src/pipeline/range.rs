@@ -8,7 +8,7 @@ use crate::mixture::{Lanes, Mixture};
 
 /// The ways in which a row is completed. It is a power of two.
 const COMPLETIONS: usize = 64;
-/// So many of their risks lie beyond each end of the range, which is then from 10% to 90%.
+/// How many of their risks lie beyond each end of the range, which is then from 10% to 90%.
 const BEYOND: usize = 6;
 /// The values that are tried in one column, to see how much it matters.
 const TRIALS: usize = 32;
@@ -103,7 +103,8 @@ impl<'a> Completer<'a> {
         self.pipeline.columns().enumerate().filter(move |(_, column)| is_blank(column))
     }
 
-    /// Sets `means` to those of patients who have these shares of the components, and were measured.
+    /// Sets `means` to the expected inputs, given these shares of the components, of a patient
+    /// whose blank columns were measured.
     fn expect(&mut self, shares: &Lanes) -> Result<()> {
         let Self { kernel, mixture, marked, .. } = *self;
         self.means.copy_from_slice(marked);
@@ -121,8 +122,9 @@ impl<'a> Completer<'a> {
         Ok(())
     }
 
-    /// The components take turns in proportion to their shares, and each column runs once through
-    /// its quantiles, in an order of its own.
+    /// The risks of the completions, in rising order. Each component supplies a number of
+    /// completions in proportion to its share. Each blank column takes every one of its quantiles
+    /// once, in its own shuffled order.
     fn sorted_risks(&mut self, shares: &Lanes, risk_of: RiskOf<'_>) -> Result<[f32; COMPLETIONS]> {
         let (mut risks, mut next, mut covered) = ([0.0; COMPLETIONS], 0, 0.0);
         for (turn, risk) in risks.iter_mut().enumerate() {
@@ -155,7 +157,7 @@ impl<'a> Completer<'a> {
                 *risk = risk_of(self.row)?;
             }
             self.row[column.inputs()].copy_from_slice(&self.means[column.inputs()]);
-            // Counting from one of them makes the spread of equal risks exactly zero.
+            // Subtracting the first risk makes the spread of equal risks exactly zero.
             let changes = risks.map(|risk| risk - risks[0]);
             let mean = changes.iter().sum::<f32>() / TRIALS as f32;
             let spread: f32 = changes.iter().map(|change| (change - mean) * (change - mean)).sum();
@@ -180,7 +182,9 @@ impl<'a> Completer<'a> {
     }
 }
 
-/// Each ramp rises over a stretch of quantiles that stops halfway to its neighbours'.
+/// Sets a number's ramps for a quantile. A ramp falls from 1 to 0 over the quantiles around its
+/// mean, and stops halfway to the means of its neighbours, so that at most one ramp is between 0
+/// and 1.
 fn draw_number(knots: &[f32], means: &[f32], quantile: f32, inputs: &mut [f32]) {
     for (ramp, (input, &mean)) in inputs.iter_mut().zip(means).enumerate() {
         let before = ramp.checked_sub(1).map_or(1.0 - mean, |last| 0.5 * (means[last] - mean));
@@ -196,7 +200,8 @@ fn draw_number(knots: &[f32], means: &[f32], quantile: f32, inputs: &mut [f32]) 
     }
 }
 
-/// Levels lie end to end, each as long as its mean, and one is chosen in every length of 1.
+/// Sets a category's inputs for a quantile, by systematic sampling: the levels' means are laid end
+/// to end, and a level is chosen each time that their running total passes a whole number.
 fn draw_levels(means: &[f32], quantile: f32, inputs: &mut [f32]) {
     let mut reach = quantile;
     for (input, mean) in inputs.iter_mut().zip(means) {

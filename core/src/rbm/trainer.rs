@@ -21,7 +21,7 @@ pub struct Trainer<'w> {
     settings: Settings,
     training: Training<'w>,
     chain: Chain<'w>,
-    /// What training in 16 bits needs besides, for as long as that goes on.
+    /// The state of training in 16 bits. It is `None` when training is in floats.
     integer: Option<Integer<'w>>,
 }
 

@@ -13,7 +13,7 @@ const CUBICS: [[i16; 8]; 4] = [
     [16388, 6483, 1877, 484, 121, 30, 7, 2],
 ];
 
-/// The lesser of the sigmoid of `x << shift` and its complement.
+/// The smaller of `p` and `1 - p`, where `p` is the sigmoid of `x << shift`.
 #[inline(always)]
 fn lesser_chance<R: Words>(x: R, shift: u32) -> R {
     let size = x.abs_words().min_words(R::splat_word(ONE >> shift)).shift_words_left(shift);
@@ -32,14 +32,15 @@ fn lesser_chance<R: Words>(x: R, shift: u32) -> R {
 /// The sigmoid of `x`, given its lesser chance.
 #[inline(always)]
 fn sigmoid<R: Words>(x: R, lower: R) -> R {
-    // Flipping the low 15 bits takes a word from `ONE`.
+    // Flipping the low 15 bits of a word subtracts it from `ONE`.
     lower.xor(R::splat_word(ONE)).xor(x.spread_signs().shift_words_right(1))
 }
 
 /// Where samples come from, and where they go.
 pub(crate) struct Draw<'a> {
     pub(crate) key: Key,
-    /// A row's first 64 samples are at its number, and the rest `stride` further on.
+    /// The first 64 samples of row `r` are the bits of `samples[r]`, and the rest are those of
+    /// `samples[r + stride]`.
     pub(crate) samples: &'a mut [u64],
     pub(crate) stride: usize,
     pub(crate) output: TileOutput,
@@ -104,7 +105,7 @@ fn draw_words<R: Words>(tile: &mut [i16], width: usize, shift: u32, draw: Draw<'
     }
 }
 
-/// What one thread has summed. Either may be empty.
+/// The hidden sums from one thread, in 32 bits and in 16. Either may be empty.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Partial<'a> {
     pub(crate) sums: &'a [i32],

@@ -51,7 +51,8 @@ fn copy_pixels<R: Words>(pixels: &[u8], words: &mut [i16]) {
     }
 }
 
-/// A pixel's bits, repeated, are the word that its float would round to.
+/// Turns pixels into words by repeating their bits, which gives the word that `pixel / 255` would
+/// round to.
 #[inline(always)]
 fn repeat_bits<R: Words>(pixels: &[u8], words: &mut [i16]) {
     assert!(pixels.len() >= R::WORDS);

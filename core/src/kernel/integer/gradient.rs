@@ -6,21 +6,21 @@
 use super::words::Words;
 use super::{BAND, BYTE_ONE, ONE, WIDE, dither};
 
-/// The most that a unit's values are magnified. An idle unit's would otherwise be infinite.
+/// The largest scale. A unit whose values are all zero would otherwise get an infinite one.
 const LARGEST_SCALE: f32 = 1e9;
 
 /// Up to [`WIDE`] rows of the hidden probabilities of the data, and at least as many of the model.
 #[derive(Clone, Copy)]
 pub(crate) struct Phases<'a> {
     pub(crate) tiles: [&'a [i16]; 2],
-    /// One over the rows that each has in the whole batch.
+    /// For the data and for the model, one over its number of rows in the whole batch.
     pub(crate) shares: [f32; 2],
     /// What is subtracted from each unit, in words. This is as long as a row.
     pub(crate) means: &'a [f32],
 }
 
-/// For each unit, what a step of 1 in its rounded gradient is worth, and then the total of the
-/// rounded values in the same terms.
+/// For each unit: the factor that turns its rounded gradient back into a float, and then the sum of
+/// its rounded values, as a float.
 pub(crate) type Scales = [[f32; WIDE]; 2];
 
 impl Phases<'_> {
@@ -31,8 +31,12 @@ impl Phases<'_> {
     }
 }
 
-/// Sets each unit's two totals of centred values, times their shares, with the model's negated.
-/// Then the most that any choice of them can add up to, and the largest of them.
+/// Measures the centred hidden values, to choose each unit's scale. For each unit, `sizes` gets:
+///
+/// 0. the mean of the data's values;
+/// 1. minus the mean of the model's;
+/// 2. the most that any subset of the terms of those two means can add up to;
+/// 3. the size of the largest term.
 #[inline(always)]
 fn measure_hidden<R: Words>(phases: Phases<'_>, sizes: &mut [[f32; WIDE]; 4]) {
     let width = phases.means.len();

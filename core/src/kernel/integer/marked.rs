@@ -18,7 +18,7 @@ pub(crate) enum Start<'a> {
     Zero,
     /// The same for every row.
     Row(&'a [i16]),
-    /// What the result holds.
+    /// The values that are already in the result.
     Held,
 }
 
@@ -26,7 +26,7 @@ pub(crate) enum Start<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Marks<'a> {
     low: &'a [u64],
-    /// It may be empty, if none is set.
+    /// The bits for rows 64 and up of the table. It may be empty if none of them is set.
     high: &'a [u64],
 }
 
@@ -275,7 +275,8 @@ impl<'a> Product<'a> {
                 }
 
                 let (mut word, mut base) = select_unpredictable(low == 0, (high, 64), (low, 0));
-                // One loop for both words, since every loop's end is mispredicted.
+                // One loop serves both words of marks, because the CPU mispredicts the end of every
+                // loop.
                 for _ in 0..low.count_ones() + high.count_ones() {
                     let (index, rest) =
                         (base + word.trailing_zeros() as usize, word & word.wrapping_sub(1));
@@ -300,12 +301,14 @@ impl<'a> Product<'a> {
     }
 }
 
-/// Only registers of one group gain enough from skipping the padding to be worth more cases.
+/// Skipping the padding needs more compiled cases, which is worth it only where a register holds
+/// just one group.
 const fn least_columns<R: Words>() -> usize {
     if R::WORDS == GROUP { GROUP } else { BAND }
 }
 
-/// Moves words to wider sums before they can overflow, and adds what those held if `keeps`.
+/// Moves 16-bit sums into 32-bit ones before they can overflow. With `keeps` they are added to the
+/// 32-bit sums, and otherwise they replace them.
 #[inline(always)]
 fn widen<R: Words>(words: &[i16], sums: &mut [i32], keeps: bool) {
     for (words, sums) in words.chunks_exact(R::LANES).zip(sums.chunks_exact_mut(R::LANES)) {

@@ -1,9 +1,14 @@
-//! Training in 16 bits. Whole numbers add up alike in any order, and the few floats are never
-//! fused, so these kernels give the same bits everywhere, at full speed without a multiply-add.
+//! The kernels of training in 16 bits.
+//!
+//! Integer sums are the same in any order, and the few float operations are never fused. So these
+//! kernels give the same bits on every CPU, and are as fast on one that has no fused multiply-add.
 //!
 //! - A *word* is an `i16`. An input or probability is a word from 0 to [`ONE`].
 //! - A *band* is 32 words. Rows are padded with zeros to whole bands.
 //! - A *wide panel* is up to [`WIDE`] hidden units, and a *block* here is up to as many inputs.
+//! - A *part* is up to [`WIDE`] rows of the batch. A gradient is summed one part at a time.
+//! - *Marks* are bits that say which values of a row are not zero.
+//! - *Up* is from the inputs to the hidden units, and *down* is the way back.
 //! - A weight is rounded to a word so that [`UNIT`]` >> shift` stands for 1. The trainer picks the
 //!   least `shift` at which no sum of weights can overflow.
 //!
@@ -40,8 +45,8 @@ pub(crate) const ONE: i16 = i16::MAX;
 pub(crate) const BAND: usize = 32;
 /// The most units in a wide panel, inputs in a block, and rows in one part of a gradient.
 pub(crate) const WIDE: usize = 128;
-/// What stands for 1 in the sigmoid's argument. A word then reaches 11.2, past which no
-/// probability of 15 bits changes.
+/// The word that stands for 1 in the sigmoid's argument. The largest word then stands for 11.2, and
+/// a larger argument would not change a 15-bit probability.
 pub(crate) const UNIT: f32 = 4096.0 / 1.4;
 /// In a dense gradient, the byte that stands for an input of 1.
 const BYTE_ONE: i16 = 31;
@@ -63,7 +68,8 @@ static DITHER: [f32; DITHER_PERIOD + WIDE] = {
     table
 };
 
-/// A row's dither, from a random `start`. Down a column, its values go in steps of the root of 2.
+/// The dither for one row, from a random `start`. Each row begins 177 places after the last, so
+/// that the values down a column are evenly spread too.
 #[inline(always)]
 fn dither(start: u32, row: usize) -> &'static [f32] {
     &DITHER[(start as usize).wrapping_add(177 * row) % DITHER_PERIOD..][..WIDE]

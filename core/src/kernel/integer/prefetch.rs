@@ -23,7 +23,7 @@ impl Prefetch {
         ]
     }
 
-    /// Spreads the fetching over so many turns.
+    /// Divides the prefetching evenly among `turns` calls of [`Prefetcher::fetch`].
     #[inline(always)]
     pub(super) fn spread(self, turns: usize) -> Prefetcher {
         Prefetcher {
@@ -35,10 +35,10 @@ impl Prefetch {
 
 /// The cache lines that are fetched together.
 const BURST: usize = 4;
-/// Many more in a turn would only queue for the memory.
+/// The most bursts in one call. More would only wait in the queue for memory.
 const MOST_BURSTS: usize = 4;
 
-/// It may run a little past its memory, which is harmless.
+/// A prefetch in progress. It may run a little past the end of its memory, which is harmless.
 #[derive(Clone, Copy)]
 pub(super) struct Prefetcher {
     next: *const u8,
@@ -46,7 +46,7 @@ pub(super) struct Prefetcher {
 }
 
 impl Prefetcher {
-    /// Takes one turn.
+    /// Prefetches the next few cache lines.
     #[inline(always)]
     pub(super) fn fetch<R: Register>(&mut self) {
         for burst in 0..MOST_BURSTS {

@@ -8,11 +8,12 @@ use crate::slices::cast;
 
 /// The summed sizes of rounded weights, which bound every sum of them. They saturate.
 pub(crate) struct Bounds<'a> {
-    /// Each unit's is set.
+    /// The bound of each hidden unit, which rounding overwrites.
     pub(crate) of_units: &'a mut [i16],
-    /// Each input's is added to, in parts. Two inputs that are paired share one row of parts.
+    /// The bound of each input, as partial sums that rounding adds to. Two inputs that are paired
+    /// share one row of them.
     pub(crate) of_inputs: &'a mut [[i16; BAND]],
-    /// Whether this is the first panel, which sets those.
+    /// Whether this is the first panel, which overwrites `of_inputs` and does not add to it.
     pub(crate) is_first: bool,
 }
 

@@ -7,8 +7,8 @@ use super::{Aligned, Prefetch};
 
 use crate::kernel::{GROUP, Method, PANEL, Rule};
 
-/// The barrier lifts a weight to minus this, and not ever closer to zero, where it would become a
-/// subnormal and be very slow.
+/// The barrier stops raising a negative weight at minus this. Any closer to zero, the weight would
+/// become subnormal, which is very slow.
 const NEARLY_ZERO: f32 = 1e-12;
 
 /// The gradient of one panel's rows of a block. Each slice starts at the panel's first unit.
@@ -31,9 +31,9 @@ pub(crate) struct Gradient<'a> {
 pub(crate) struct Change<'a> {
     pub(crate) weights: &'a mut [f32],
     pub(crate) velocity: &'a mut [f32],
-    /// Each row's is added to, in sixteen parts.
+    /// The shift of each input's bias, as sixteen partial sums that the step adds to.
     pub(crate) visible_shifts: &'a mut [[f32; GROUP]],
-    /// Whether this is the first panel, which sets those.
+    /// Whether this is the first panel, which overwrites `visible_shifts` and does not add to it.
     pub(crate) is_first: bool,
     pub(crate) hidden_shifts: &'a mut [f32],
     pub(crate) ahead: Prefetch,

@@ -1,3 +1,5 @@
+//! The sigmoid and softplus against double precision, within the errors that their docs state.
+
 use super::*;
 
 /// A function, and the errors that its documentation states.

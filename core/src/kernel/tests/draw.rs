@@ -1,3 +1,5 @@
+//! The vectorised generator against the scalar one, and the samples drawn from it.
+
 use rand_xoshiro::Xoshiro128Plus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 

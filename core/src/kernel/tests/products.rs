@@ -1,3 +1,5 @@
+//! The dense, listed and bit products, on every kernel.
+
 use super::*;
 use crate::compute::Gemm;
 use crate::kernel::{Bits, Lists, Strided};

@@ -1,3 +1,5 @@
+//! The pass that updates the weights, with each optimiser and penalty.
+
 use super::*;
 use crate::kernel::{Centring, Method, Rule, Update};
 

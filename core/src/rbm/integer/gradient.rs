@@ -1,7 +1,8 @@
 //! One block's gradient.
 //!
-//! Sparse ones pick rows of hidden words, for the data and then for the model. Any other inputs are
-//! rounded to bytes, and one product takes the data and the model together.
+//! If the block's inputs are all 0 or 1 and are sparse, the gradient is a sum of the hidden rows
+//! that they select, for the data and then for the model. Otherwise the inputs are rounded to
+//! bytes, and one product takes the data and the model together.
 
 use core::ops::Range;
 
@@ -11,7 +12,7 @@ use crate::kernel::integer::{BAND, Marks, ONE, Pairs, Prefetch, ROW_OF_PAIRS, St
 use crate::layer::padded;
 use crate::slices::cast;
 
-/// A product of bytes skips zeros unless more than so many in a hundred are not.
+/// A product of bytes skips zeros if at most this percentage of its inputs is not zero.
 const MOST_MARKED_PERCENT: usize = 55;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,12 +37,12 @@ pub(super) struct BlockGradient<'a> {
 /// A block's part of the batch.
 pub(super) struct BlockData<'a> {
     pub(super) inputs: usize,
-    /// It is filled only if the gradient takes bytes.
+    /// The inputs as words, if the gradient is taken in bytes.
     pub(super) tile: Option<&'a [i16]>,
     pub(super) marks: &'a [u64],
 }
 
-/// The rows of one part, out of so many.
+/// The rows in one part of a batch of `rows` rows.
 fn span(part: usize, rows: usize) -> Range<usize> {
     rows.min(part * WIDE)..rows.min((part + 1) * WIDE)
 }
@@ -75,7 +76,8 @@ impl<'a> BlockGradient<'a> {
         gradient
     }
 
-    /// Turns the rows' bits over a `span` into each input's.
+    /// Transposes the marks of the rows in `span`, so that each input has a bit for each of those
+    /// rows.
     fn transpose(&self, bits: &[u64], stride: usize, span: Range<usize>, columns: &mut Columns) {
         columns.fill(0);
         for half in 0..self.inputs.div_ceil(64) {

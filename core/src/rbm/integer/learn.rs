@@ -121,7 +121,8 @@ impl Integer<'_> {
 
                     for wide in 0..layout.panels() {
                         let panels = 2 * wide..shape.panels().min(2 * wide + 2);
-                        // Each job fetches what a later one needs, to keep the memory busy throughout.
+                        // Each kernel call prefetches what a later one needs, so that loads never
+                        // pause.
                         let floats = |panel| Prefetch::of(weights.place(panel, inputs.clone()));
                         let next =
                             layout.panel_rows((wide + 1) % layout.panels(), inputs.len(), height);
@@ -159,7 +160,7 @@ impl Integer<'_> {
                     }
                     let (mut bias, mut shifts, count) =
                         (biases.next_tile(), [0.0; WIDE], padded(inputs.len()));
-                    // Padding inputs have none, whatever an earlier block left there.
+                    // Padding inputs have no shift, so clear what an earlier block left there.
                     scratch.visible_shifts[inputs.len()..count].as_flattened_mut().fill(0.0);
                     kernel.join_shifts(&scratch.visible_shifts[..count], &mut shifts);
                     kernel.add_scaled(-1.0, &shifts[..count], bias.values);
@@ -198,7 +199,8 @@ impl Integer<'_> {
         magnitude
     }
 
-    /// Rounds every weight afresh, as the last step did or would have at this shift.
+    /// Rounds every weight at this shift, with the dither that the last step used, so that a
+    /// resumed run matches an unbroken one.
     pub(super) fn round_all(&mut self, compute: &Compute<'_>, training: &Training<'_>, shift: u32) {
         let (layout, shape) = (self.layout, self.layout.shape);
         let rounding = Rounding::new(compute.kernel, layout, shift, training.step_key());

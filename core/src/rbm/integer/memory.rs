@@ -45,8 +45,9 @@ impl Layout {
         self.shape.inputs.div_ceil(self.height)
     }
 
-    /// Sums going up move to 32 bits between segments, so only one segment's need fit in a word.
-    /// Two threads divide the blocks between segments, and so can pass each other words.
+    /// A *segment* is a few consecutive blocks. The hidden sums are widened to 32 bits after each,
+    /// so only one segment's sum must fit in 16. One segment starts at the middle block, where two
+    /// threads divide the work, so that each can hand over 16-bit sums.
     pub(super) fn starts_segment(self, block: usize) -> bool {
         block % SEGMENT_BLOCKS == self.blocks() / 2 % SEGMENT_BLOCKS
     }
@@ -119,7 +120,7 @@ impl Layout {
     }
 }
 
-/// What the owner of a block of inputs keeps.
+/// The arrays of one block of inputs, which only the thread that owns the block writes.
 pub(super) struct Block<'a> {
     /// Indexed by the three constants below.
     pub(super) summary: &'a mut [u32],
@@ -161,7 +162,7 @@ pub(super) struct Upward<'a> {
     pub(super) sums: &'a mut [i32],
     /// The sums over the latest segment, which are not in `sums`.
     pub(super) words: &'a mut [i16],
-    /// Whether each of those is in use. If not, it holds leftovers.
+    /// Whether `sums` and `words` are in use. One that is not holds stale values.
     pub(super) holds: &'a mut [u32],
 }
 

@@ -19,7 +19,8 @@ use crate::layer::{Shape, Training, history};
 use crate::matrix::Rows;
 use crate::workspace::Arena;
 
-/// No sum of weights may be able to pass this. Below two fifths of it, a finer scale has room.
+/// The limit on any possible sum of rounded weights. If all sums are below two fifths of it, the
+/// scale can be doubled.
 const SUM_LIMIT: u32 = 32_000;
 /// At this shift a weight is rounded to 1/46. Any coarser, and the rounding would blur the sigmoid.
 const MOST_SHIFT: u32 = 6;
@@ -36,7 +37,7 @@ pub(super) struct Integer<'w> {
     hidden: Hidden<'w>,
     /// Room to add up each unit's bounds over a segment.
     segment_bounds: &'w mut [u16],
-    /// The most that a sum of the rounded weights can be, once they have been rounded.
+    /// The largest possible sum of the rounded weights, or `None` before they are first rounded.
     bound: Option<u32>,
 }
 
@@ -90,7 +91,8 @@ impl<'w> Integer<'w> {
         }
     }
 
-    /// Learns from a batch, once the weights have settled. Returns the biases' summed magnitude.
+    /// Learns from a batch. Call [`Integer::fit_scale`] first. Returns the biases' summed
+    /// magnitude.
     pub(super) fn step(
         &mut self,
         compute: &Compute<'_>,

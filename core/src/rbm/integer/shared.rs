@@ -7,7 +7,7 @@ use core::ops::Range;
 use crate::compute::Divisible;
 use crate::layer::Shape;
 
-/// The sole right to some inputs' rows of packed weights, or of their velocity.
+/// Exclusive access to some inputs' rows of the packed weights, or of their velocity.
 pub(super) struct InputRows<'a> {
     weights: *mut [f32],
     shape: Shape,
@@ -21,13 +21,14 @@ pub(super) struct InputRows<'a> {
 unsafe impl Send for InputRows<'_> {}
 
 impl<'a> InputRows<'a> {
-    /// `weights` may be empty, and every part of it then is too.
+    /// `weights` may be empty, as the velocity is without momentum. Every part of it is then empty.
     pub(super) fn new(weights: &'a mut [f32], shape: Shape, height: usize) -> Self {
         assert!(weights.is_empty() || weights.len() == shape.weight_count());
         Self { weights, shape, inputs: 0..shape.inputs, height, borrow: PhantomData }
     }
 
-    /// Where a panel's rows for some inputs are, whoever may use them.
+    /// The address of a panel's rows for some inputs. It gives no access, so they may belong to
+    /// another thread.
     pub(super) fn place(&self, panel: usize, inputs: Range<usize>) -> *mut [f32] {
         let (start, length) = match self.weights.len() {
             0 => (0, 0),

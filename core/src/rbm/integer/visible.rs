@@ -11,13 +11,13 @@ use crate::rng::Key;
 use crate::slices::{cast, cast_mut};
 use crate::workspace::Arena;
 
-/// Above so many non-zeros in a hundred, a dense product is the faster: for the gradient of
-/// ones, and for fractions going up.
+/// The percentages of non-zeros above which the dense product is faster: for the gradient of inputs
+/// that are 0 or 1, and for the hidden sums of other inputs.
 const DENSE_GRADIENT_PERCENT: usize = 35;
 const DENSE_UP_PERCENT: usize = 45;
-/// A marked fraction times a weight is rounded, and the errors lean the same way when weights are
-/// tiny. So rows with more fractions than this take the dense product, which is exact, unless they
-/// are too sparse for it to be affordable.
+/// The product that skips zeros rounds each input times its weight, and when the weights are tiny
+/// those errors share a sign and add up. So rows with more non-zeros than `MOST_MARKED` take the
+/// dense product, which is exact, unless at most `AFFORDABLE_PERCENT` of their inputs are non-zero.
 const MOST_MARKED: usize = 600;
 const AFFORDABLE_PERCENT: usize = 10;
 
@@ -128,7 +128,7 @@ fn first_weights(layout: Layout, regions: &[u8]) -> Prefetch {
 }
 
 impl Integer<'_> {
-    /// Reads the batch, and sums it upwards.
+    /// Reads the batch, and adds up each hidden unit's input from it.
     pub(super) fn sum_data(&mut self, Step { compute, rows, .. }: Step<'_>, batch: &Rows<'_>) {
         let (layout, kernel, stride) =
             (self.layout, compute.kernel, self.layout.batch * self.layout.height);
@@ -147,7 +147,8 @@ impl Integer<'_> {
                 let percent = |block, nonzeros: usize| {
                     (nonzeros as u64 * 100 / (rows * layout.inputs_of(block).len()) as u64) as usize
                 };
-                // Few ones need no tile, for any product.
+                // Sparse rows of zeros and ones need only their marks, so no tile of words is
+                // filled.
                 let is_marked = batch.is_sparse()
                     && !layout.is_paired()
                     && kernel.mark_ones(
