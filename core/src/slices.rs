@@ -1,6 +1,8 @@
 //! Viewing memory in place: bytes as numbers, numbers as bytes, and parts of checked slices.
 #![allow(unsafe_code)]
 
+use crate::error::{Error, Result};
+
 /// A type with no padding, for which every bit pattern is a value.
 ///
 /// # Safety
@@ -86,4 +88,16 @@ pub(crate) fn copy(from: &[f32], to: &mut [f32]) {
     let count = from.len().min(to.len());
     // SAFETY: both hold `count` values, and an exclusive borrow overlaps no other.
     unsafe { to.as_mut_ptr().copy_from_nonoverlapping(from.as_ptr(), count) }
+}
+
+/// The first `needed` items of a caller's buffer, which is refused if it is shorter.
+#[inline]
+pub(crate) fn front<T>(buffer: &mut [T], needed: usize) -> Result<&mut [T]> {
+    buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })
+}
+
+/// As [`front`], with the rest of the buffer too.
+#[inline]
+pub(crate) fn split(buffer: &mut [f32], needed: usize) -> Result<(&mut [f32], &mut [f32])> {
+    buffer.split_at_mut_checked(needed).ok_or(Error::BufferTooSmall { needed })
 }

@@ -15,12 +15,12 @@ mod trainer;
 pub use settings::{Optimiser, Settings};
 pub use trainer::Trainer;
 
-use crate::error::{Error, Result, accept, expect_size, well_formed};
+use crate::error::{Result, accept, expect_size, well_formed};
 use crate::kernel::{Kernel, Lists, PANEL};
 use crate::layer::{Shape, check_parameters, history, padded, run_length};
 use crate::matrix::{Row, Rows};
 use crate::rbm::{self, Rbm, expect_inputs};
-use crate::slices::{copy, part, part_mut, rest};
+use crate::slices::{copy, front, part, part_mut, rest};
 
 /// The most classes that any classifier has.
 pub const MAX_CLASSES: usize = 4096;
@@ -68,7 +68,7 @@ impl<'a> ClassRbm<'a> {
     ) -> Result<Self> {
         let class_shape = class_shape(class_bias.len(), rbm.hidden())?;
         let needed = rbm.parameters.len() + own_count(class_shape);
-        let parameters = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let parameters = front(storage, needed)?;
         let (shared, own) = parameters.split_at_mut(rbm.parameters.len());
         shared.copy_from_slice(rbm.parameters);
         own.fill(0.0);

@@ -3,7 +3,7 @@
 use super::record::{BINS, CATEGORY, CURVE, HEADER, Header, LEVEL, NO_INPUT, RAMPS, RECORD, WORDS};
 use super::{Encoder, Names, Scaling};
 use crate::error::{Error, Result};
-use crate::slices::cast;
+use crate::slices::{cast, front};
 
 /// How a column of numbers is encoded.
 #[derive(Clone, Copy, Debug)]
@@ -195,7 +195,7 @@ impl<'a> Encoder<'a> {
     ) -> Result<Self> {
         let needed = Self::packed_table_len(columns, missing_tokens);
         count(needed)?;
-        let storage = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let storage = front(storage, needed)?;
         let mut header = Header {
             columns: columns.len() as u32,
             tokens: missing_tokens.len() as u32,
@@ -233,7 +233,7 @@ impl<'a> Encoder<'a> {
     pub fn pack_matrix(spec: &MatrixSpec<'_>, storage: &'a mut [u32]) -> Result<Self> {
         let needed = Self::packed_matrix_len(spec);
         count(needed)?;
-        let storage = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let storage = front(storage, needed)?;
         let (columns, kept, (width, height)) =
             (count(spec.columns)?, spec.kept.len() as u32, spec.image.unwrap_or_default());
         let header = Header {

@@ -1,8 +1,8 @@
 //! What is known of a table's columns besides how they become inputs. It is a section of the file.
 
 use super::Names;
-use crate::error::{Error, Result, malformed, well_formed};
-use crate::slices::cast;
+use crate::error::{Result, malformed, well_formed};
+use crate::slices::{cast, front};
 
 /// A column's position, its flags, its valid range, its first name, and its counts of missing
 /// values and of aliases.
@@ -93,7 +93,7 @@ impl<'a> Meanings<'a> {
 
     pub(super) fn pack(specs: &[MeaningSpec<'_>], storage: &'a mut [u32]) -> Result<&'a [u32]> {
         let needed = Self::packed_len(specs);
-        let storage = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let storage = front(storage, needed)?;
         let (mut at, mut count) = (2, 0);
         for spec in specs.iter().filter(|spec| spec.needs_entry()) {
             let ([low, high], [missing, aliases]) = (

@@ -1,7 +1,7 @@
 //! A table of strings that is read in place.
 
 use crate::error::{Error, Result, malformed, well_formed};
-use crate::slices::{cast, cast_mut, part};
+use crate::slices::{cast, cast_mut, front, part};
 
 /// A list of names. In memory each is followed by a zero byte, so C can use it as it is.
 ///
@@ -27,7 +27,7 @@ impl<'a> Names<'a> {
         storage: &'a mut [u32],
     ) -> Result<Self> {
         let (count, needed) = (names.clone().count(), Self::packed_len(names.clone()));
-        let storage = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let storage = front(storage, needed)?;
         storage.fill(0);
         let (ends, text) = storage.split_at_mut(count);
         let (text, mut at) = (cast_mut::<u32, u8>(text), 0);

@@ -3,8 +3,8 @@
 use crate::encode::{ColumnKind, Value};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::pipeline::{Pipeline, front, split};
-use crate::slices::{at, rest};
+use crate::pipeline::Pipeline;
+use crate::slices::{at, front, rest, split};
 
 impl Pipeline<'_> {
     /// The length of the scratch that [`Pipeline::write`] and [`Model::self_test`](super::Model::self_test) need.

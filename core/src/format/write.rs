@@ -3,7 +3,7 @@
 use super::*;
 use crate::error::Error;
 use crate::pipeline::{Classifier, Representation};
-use crate::slices::cast;
+use crate::slices::{cast, front};
 
 impl Pipeline<'_> {
     /// The length in bytes of this pipeline's model file.
@@ -31,7 +31,7 @@ impl Pipeline<'_> {
         out: &mut [u8],
     ) -> Result<usize> {
         let (length, sections) = self.measure(annexes)?;
-        let out = out.get_mut(..length).ok_or(Error::BufferTooSmall { needed: length })?;
+        let out = front(out, length)?;
         self.check_parameters()?;
         let answer = known_answer::answer(
             self,

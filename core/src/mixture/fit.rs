@@ -2,10 +2,10 @@
 
 use super::{COMPONENTS, ColumnRule, INPUTS, Lanes, MAX_COMPONENTS, Mixture, TABLE, THRESHOLD};
 use crate::encode::Encoder;
-use crate::error::{Error, Result, accept, expect_size};
+use crate::error::{Result, accept, expect_size};
 use crate::kernel::{GROUP, Kernel};
 use crate::matrix::Rows;
-use crate::slices::cast_mut;
+use crate::slices::{cast_mut, front};
 
 /// No mean is nearer to 0 or 1, so that its log-odds are finite.
 const LEAST_MEAN: f32 = 1e-5;
@@ -49,7 +49,7 @@ impl<'a> Mixture<'a> {
         expect_size("inputs", encoder.inputs(), rows.width())?;
         expect_size("rows of shares", rows.len(), shares.len())?;
         expect_size("column rules", encoder.columns(), spec.rules.len())?;
-        let words = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let words = front(storage, needed)?;
         words.fill(0);
         (words[COMPONENTS], words[INPUTS]) = (all as u32, encoder.inputs() as u32);
         words[THRESHOLD] = spec.threshold.to_bits();

@@ -10,11 +10,11 @@ mod trainer;
 pub use settings::Settings;
 pub use trainer::{Progress, Trainer};
 
-use crate::error::{Error, Result, expect_size, well_formed};
+use crate::error::{Result, expect_size, well_formed};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{Shape, check_parameters, history, padded};
 use crate::rbm::expect_inputs;
-use crate::slices::{part, part_mut};
+use crate::slices::{front, part, part_mut};
 
 /// The most passes over the factors when folding a row in: finding its `h`, with `W` fixed.
 const FOLD_IN_SWEEPS: usize = 100;
@@ -47,7 +47,7 @@ impl<'a> Nmf<'a> {
         storage: &'a mut [f32],
     ) -> Result<Self> {
         let (shape, needed) = (Shape::new(inputs, factors)?, Self::packed_len(inputs, factors)?);
-        let parameters = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let parameters = front(storage, needed)?;
         shape.pack(weights, parameters)?;
         let gram = &mut parameters[shape.weight_count()..];
         gram.fill(0.0);
@@ -124,7 +124,7 @@ impl<'a> Nmf<'a> {
         expect_inputs(inputs, self.shape.inputs)?;
         expect_size("factors", self.shape.units, factors.len())?;
         let needed = self.scratch_len();
-        let residual = scratch.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let residual = front(scratch, needed)?;
         self.project(kernel, inputs, residual);
         factors.fill(0.0);
         for _ in 0..FOLD_IN_SWEEPS {

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::rng::Key;
-use crate::{Compute, Rows, Threads};
+use crate::{Compute, Error, Rows, Threads};
 
 /// Runs the jobs last first, as if on this many threads.
 struct Backwards(usize);

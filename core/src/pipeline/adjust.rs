@@ -1,10 +1,11 @@
 //! Changing a trained classifier's calibration or threshold.
 
-use super::{Classifier, Decision, Pipeline, front};
+use super::{Classifier, Decision, Pipeline};
 use crate::class_rbm::ClassRbm;
 use crate::error::{Error, Result, accept};
 use crate::lasso::Linear;
 use crate::layer::{check_parameters, padded};
+use crate::slices::front;
 
 impl<'a> Pipeline<'a> {
     /// The length of the storage that [`Pipeline::recalibrated`] needs.

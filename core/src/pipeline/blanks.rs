@@ -1,12 +1,12 @@
 //! Predicting with blanks: a row's unknown inputs are marked as NaN, and its risk is averaged over
 //! what they might be.
 
-use super::{Pipeline, Prediction, contrast, front, split};
+use super::{Pipeline, Prediction, contrast};
 use crate::encode::{ColumnKind, Flags, Value};
 use crate::error::{Result, expect_size};
 use crate::kernel::Kernel;
 use crate::mixture::{Lanes, Mixture};
-use crate::slices::{at, part_mut};
+use crate::slices::{at, front, part_mut, split};
 
 /// A component that is less likely than this is not worth a prediction of its own.
 pub const LEAST_SHARE: f32 = 1.0 / 1024.0;

@@ -7,7 +7,7 @@
 //! The path ends at what is expected of an unknown input. The averaged risk is not quite the risk
 //! there, and the blank columns share the difference, each by how much its inputs matter.
 
-use super::{Classifier, Pipeline, Representation, contrast, front};
+use super::{Classifier, Pipeline, Representation, contrast};
 use crate::class_rbm::ClassRbm;
 use crate::error::{Error, Result, expect_size};
 use crate::kernel::{Kernel, PANEL};
@@ -15,6 +15,7 @@ use crate::lasso::Linear;
 use crate::layer::{Layer, padded, run_length};
 use crate::nmf::Nmf;
 use crate::rbm::Rbm;
+use crate::slices::front;
 
 /// If a unit's input changes by less than this, `(f(end) - f(start)) / (end - start)` is mostly
 /// rounding error, so the derivative at the midpoint is used instead.

@@ -18,7 +18,7 @@ use crate::lasso::Linear;
 use crate::layer::padded;
 use crate::nmf::Nmf;
 use crate::rbm::{Rbm, expect_inputs};
-use crate::slices::at;
+use crate::slices::{at, front, split};
 
 /// Features learned without labels.
 #[derive(Clone, Copy, Debug)]
@@ -343,15 +343,4 @@ fn contrast(decision: &Decision<'_>, logits: &[f32]) -> [usize; 2] {
     };
     let best = best_except(None);
     [best, best_except(Some(best))]
-}
-
-/// The first `length` values of a buffer, and the rest.
-#[inline]
-pub(crate) fn split(buffer: &mut [f32], length: usize) -> Result<(&mut [f32], &mut [f32])> {
-    buffer.split_at_mut_checked(length).ok_or(Error::BufferTooSmall { needed: length })
-}
-
-#[inline]
-pub(crate) fn front(buffer: &mut [f32], needed: usize) -> Result<&mut [f32]> {
-    buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })
 }

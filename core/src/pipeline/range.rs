@@ -1,10 +1,11 @@
 //! What the risk could be once a row's blanks were measured, and which to measure first.
 
-use super::{Pipeline, front};
+use super::Pipeline;
 use crate::encode::{Column, ColumnKind, Value};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::mixture::{Lanes, Mixture};
+use crate::slices::front;
 
 /// The ways in which a row is completed. It is a power of two.
 const COMPLETIONS: usize = 64;

@@ -22,7 +22,7 @@ use crate::error::{Error, Result, expect_size};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{BatchBuffer, Layer, Shape, check_parameters, history, padded, run_length};
 use crate::matrix::{Rows, first_outside_unit};
-use crate::slices::{copy, part, part_mut};
+use crate::slices::{copy, front, part, part_mut};
 use crate::workspace::{Arena, Capacity};
 
 /// Rows transformed together, so that each panel of weights is fetched once for all of them.
@@ -56,7 +56,7 @@ impl<'a> Rbm<'a> {
     ) -> Result<Self> {
         let shape = Shape::new(visible_bias.len(), hidden_bias.len())?;
         let needed = parameter_count(shape);
-        let parameters = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let parameters = front(storage, needed)?;
         parameters.fill(0.0);
         shape.pack(weights, parameters)?;
         let biases = &mut parameters[shape.weight_count()..];

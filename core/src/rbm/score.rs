@@ -5,7 +5,7 @@ use crate::error::{Result, expect_size};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::run_length;
 use crate::matrix::Rows;
-use crate::pipeline::front;
+use crate::slices::front;
 
 const SAMPLED_ROWS: usize = 4;
 
