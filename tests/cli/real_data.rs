@@ -38,7 +38,7 @@ fn pima_gives_the_same_predictions_in_each_of_its_three_forms() {
     assert!(risks[0].len() == 768 && risks[0] == risks[1] && risks[0] == risks[2]);
 }
 
-/// The walk of `docs/another-hospital.md`. `ffi/tests/c.rs` has its last step.
+/// The second walk of `docs/walkthrough.md`. `ffi/tests/c.rs` has its last step.
 #[test]
 #[ignore = "needs NRBM_DATA"]
 fn a_model_goes_from_cleveland_to_hungary() {
