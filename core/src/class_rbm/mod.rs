@@ -15,12 +15,12 @@ mod trainer;
 pub use settings::{Optimiser, Settings};
 pub use trainer::Trainer;
 
-use crate::error::{Error, Result, accept, expect_size, well_formed};
+use crate::error::{Result, accept, expect_size, well_formed};
 use crate::kernel::{Kernel, Lists, PANEL};
 use crate::layer::{Shape, check_parameters, history, padded, run_length};
 use crate::matrix::{Row, Rows};
-use crate::plain::{copy, part, part_mut, rest};
 use crate::rbm::{self, Rbm, expect_inputs};
+use crate::slices::{copy, front, part, part_mut, rest};
 
 /// The most classes that any classifier has.
 pub const MAX_CLASSES: usize = 4096;
@@ -68,7 +68,7 @@ impl<'a> ClassRbm<'a> {
     ) -> Result<Self> {
         let class_shape = class_shape(class_bias.len(), rbm.hidden())?;
         let needed = rbm.parameters.len() + own_count(class_shape);
-        let parameters = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let parameters = front(storage, needed)?;
         let (shared, own) = parameters.split_at_mut(rbm.parameters.len());
         shared.copy_from_slice(rbm.parameters);
         own.fill(0.0);
@@ -145,14 +145,8 @@ impl<'a> ClassRbm<'a> {
         Self { history: history::header_only(self.history), ..self }
     }
 
-    /// The same model, recording the settings and step count of one that it was derived from.
-    #[must_use]
-    pub fn trained_as(self, source: &Self) -> Self {
-        Self { history: history::header_only(source.history), ..self }
-    }
-
     /// Each class's log-probability, up to a common constant, for one row of inputs in [0, 1].
-    pub fn logits(&self, kernel: Kernel, inputs: &[f32], logits: &mut [f32]) -> Result<()> {
+    pub(crate) fn logits(&self, kernel: Kernel, inputs: &[f32], logits: &mut [f32]) -> Result<()> {
         expect_inputs(inputs, self.shape.inputs)?;
         expect_size("classes", self.classes, logits.len())?;
         let (layer, class_shape, own) = (self.rbm().layer(), self.class_shape(), self.own());
@@ -179,8 +173,8 @@ impl<'a> ClassRbm<'a> {
         }
     }
 
-    /// As [`ClassRbm::logits`] for the row at `position`, and faster if that is sparse. `scratch` is
-    /// as long as a row.
+    /// Each class's log-probability, up to a common constant, for the row at `position`. `scratch`
+    /// is as long as a row.
     ///
     /// # Panics
     /// If there is no such row, or `scratch` has another length.

@@ -23,7 +23,7 @@ pub use measure::Measure;
 pub use names::Names;
 
 use crate::error::{Result, expect_size, malformed, well_formed};
-use crate::plain::{cast, part_mut};
+use crate::slices::{cast, part_mut};
 use crate::workspace::Capacity;
 use meanings::Meanings;
 use record::{HEADER, Header, LEVEL, RECORD, Record};
@@ -101,7 +101,7 @@ pub fn narrow(value: f64) -> f32 {
     (value as f32).clamp(-record::LARGEST, record::LARGEST) + 0.0
 }
 
-/// The slice's own method indexes, which links a panic path into firmware.
+/// As `slice::is_sorted_by`, which would link a panic path into firmware.
 fn is_sorted<T>(items: &[T], in_order: fn(&T, &T) -> bool) -> bool {
     items.iter().zip(items.get(1..).unwrap_or_default()).all(|(a, b)| in_order(a, b))
 }
@@ -283,8 +283,9 @@ impl<'a> Encoder<'a> {
             .or_else(|| all.find(is_alias).filter(|_| all.find(is_alias).is_none()))
     }
 
-    /// Whether it knows what its columns mean. The encoders of the first release do not.
-    pub fn has_meanings(&self) -> bool {
+    /// Whether its file has the section of meanings. A model without it reads no units and no
+    /// spreadsheet errors, and must keep those answers.
+    fn has_meanings(&self) -> bool {
         !self.meanings.0.is_empty()
     }
 
@@ -307,7 +308,7 @@ impl<'a> Encoder<'a> {
     /// The section of meanings, and whether a reader that skipped it could answer differently.
     pub(crate) fn meaning_words(&self) -> (&'a [u32], bool) {
         let has_curve = self.records.iter().any(|record| Record(record).kind() == record::CURVE);
-        (self.meanings.0, self.meanings.say_anything() || has_curve)
+        (self.meanings.0, self.meanings.has_entries() || has_curve)
     }
 
     /// Encodes one row, given as a value for each column, and returns what was unusual in it.

@@ -1,5 +1,6 @@
-//! A small model of a table's inputs: a few kinds of patient, within each of which the inputs are
-//! independent. It says what a blank column is likely to hold, and whether a row hangs together.
+//! A small mixture model of a table's inputs. Each component is a kind of patient, within which the
+//! inputs are independent. It says what a blank column is likely to hold, and whether a row's
+//! values are likely together.
 //!
 //! Component `k` has a share `w_k` and a mean `m_ki` for each input. Its evidence for a row is
 //! `ln w_k + sum_i weight_i (x_i ln m_ki + (1 - x_i) ln(1 - m_ki))`, over the inputs that are
@@ -17,8 +18,8 @@ use crate::encode::Encoder;
 use crate::error::{Result, malformed, well_formed};
 use crate::kernel::{GROUP, Kernel};
 use crate::layer::check_parameters;
-use crate::plain::{at, cast, part, part_mut, rest};
 use crate::rbm::expect_inputs;
+use crate::slices::{at, cast, part, part_mut, rest};
 
 /// The most components that a mixture has. With the lane of all patients, they fill one vector.
 pub const MAX_COMPONENTS: usize = GROUP - 1;

@@ -1,6 +1,8 @@
+//! The factorisation on rows with planted parts, and its repeatability.
+
 use super::*;
 use crate::rng::Key;
-use crate::{Compute, Rows, Threads};
+use crate::{Compute, Error, Rows, Threads};
 
 /// Runs the jobs last first, as if on this many threads.
 struct Backwards(usize);

@@ -1,17 +1,18 @@
 //! One block's gradient.
 //!
-//! Sparse ones pick rows of hidden words, for the data and then for the model. Any other inputs are
-//! rounded to bytes, and one product takes the data and the model together.
+//! If the block's inputs are all 0 or 1 and are sparse, the gradient is a sum of the hidden rows
+//! that they select, for the data and then for the model. Otherwise the inputs are rounded to
+//! bytes, and one product takes the data and the model together.
 
 use core::ops::Range;
 
 use super::Step;
 use super::memory::{Block, Columns, Hidden, Layout, Scratch};
-use crate::kernel::integer::{Ahead, BAND, Marks, ONE, Pairs, ROW_OF_PAIRS, Start, Table, WIDE};
+use crate::kernel::integer::{BAND, Marks, ONE, Pairs, Prefetch, ROW_OF_PAIRS, Start, Table, WIDE};
 use crate::layer::padded;
-use crate::plain::cast;
+use crate::slices::cast;
 
-/// A product of bytes skips zeros unless more than so many in a hundred are not.
+/// A product of bytes skips zeros if at most this percentage of its inputs is not zero.
 const MOST_MARKED_PERCENT: usize = 55;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,14 +35,14 @@ pub(super) struct BlockGradient<'a> {
 }
 
 /// A block's part of the batch.
-pub(super) struct Seen<'a> {
+pub(super) struct BlockData<'a> {
     pub(super) inputs: usize,
-    /// It is filled only if the gradient takes bytes.
+    /// The inputs as words, if the gradient is taken in bytes.
     pub(super) tile: Option<&'a [i16]>,
     pub(super) marks: &'a [u64],
 }
 
-/// The rows of one part, out of so many.
+/// The rows in one part of a batch of `rows` rows.
 fn span(part: usize, rows: usize) -> Range<usize> {
     rows.min(part * WIDE)..rows.min((part + 1) * WIDE)
 }
@@ -50,7 +51,7 @@ impl<'a> BlockGradient<'a> {
     /// Lays out the visible side in the scratch.
     pub(super) fn new(
         (step, layout, hidden): (Step<'a>, Layout, &'a Hidden<'a>),
-        Seen { inputs, tile, marks }: Seen<'_>,
+        BlockData { inputs, tile, marks }: BlockData<'_>,
         own: &Block<'_>,
         scratch: &mut Scratch<'_>,
         dither: u32,
@@ -75,7 +76,8 @@ impl<'a> BlockGradient<'a> {
         gradient
     }
 
-    /// Turns the rows' bits over a `span` into each input's.
+    /// Transposes the marks of the rows in `span`, so that each input has a bit for each of those
+    /// rows.
     fn transpose(&self, bits: &[u64], stride: usize, span: Range<usize>, columns: &mut Columns) {
         columns.fill(0);
         for half in 0..self.inputs.div_ceil(64) {
@@ -109,27 +111,27 @@ impl<'a> BlockGradient<'a> {
         for (part, [columns, either]) in
             scratch.columns[..chains.div_ceil(WIDE)].iter_mut().enumerate()
         {
-            let (seen, dreamt) = (span(part, rows), span(part, chains));
+            let (of_data, of_model) = (span(part, rows), span(part, chains));
             for (half, either) in either.chunks_exact_mut(WIDE).enumerate() {
-                either[..dreamt.len()].copy_from_slice(&model[half * batch..][dreamt.clone()]);
+                either[..of_model.len()].copy_from_slice(&model[half * batch..][of_model.clone()]);
                 either
                     .iter_mut()
-                    .zip(&data[half * batch..][seen.clone()])
+                    .zip(&data[half * batch..][of_data.clone()])
                     .for_each(|(a, b)| *a |= b);
             }
-            self.transpose(either, WIDE, 0..dreamt.len(), columns);
+            self.transpose(either, WIDE, 0..of_model.len(), columns);
             marked += compute.kernel.count_marks(columns);
         }
         marked as u64 * 100 <= (MOST_MARKED_PERCENT * self.inputs) as u64 * chains as u64
     }
 
-    /// Leaves the last part's sums in the square, and the others' in `carried`. Returns the last
+    /// TileOutput the last part's sums in the square, and the others' in `carried`. Returns the last
     /// part's factors, and the totals of the rounded hidden values.
     pub(super) fn sum(
         &self,
         panel: usize,
         scratch: &mut Scratch<'_>,
-        ahead: Ahead,
+        ahead: Prefetch,
     ) -> [[f32; WIDE]; 2] {
         let (Step { compute, chains, .. }, layout) = (self.step, self.layout);
         let (kernel, stride) = (compute.kernel, layout.panel_width(panel));
@@ -150,10 +152,10 @@ impl<'a> BlockGradient<'a> {
             match self.form {
                 Form::Words => {
                     let ahead = ahead.halves();
-                    let (seen, dreamt) =
+                    let (of_data, of_model) =
                         self.hidden.words[2 * first..].split_at(span.len() * stride);
-                    kernel.sum_marked(marks[1], None, table(dreamt), Start::Zero, out, ahead[0]);
-                    kernel.sum_marked(marks[0], None, table(seen), Start::Held, out, ahead[1]);
+                    kernel.sum_marked(marks[1], None, table(of_model), Start::Zero, out, ahead[0]);
+                    kernel.sum_marked(marks[0], None, table(of_data), Start::Held, out, ahead[1]);
                 }
                 Form::MarkedBytes => {
                     kernel.marked_gradient(marks[0], left, table(bytes), out, ahead)

@@ -1,11 +1,11 @@
 //! The last phase of a step: the gradient, the update, and rounding the weights again.
 
-use super::gradient::{BlockGradient, Seen};
+use super::gradient::{BlockData, BlockGradient};
 use super::memory::{Block, IN_BYTES, INPUT_BOUND, Layout, MAGNITUDE};
 use super::shared::InputRows;
 use super::{Integer, Step, scale, tiles};
 use crate::compute::Compute;
-use crate::kernel::integer::{Ahead, BAND, Biases, Bounds, Change, Gradient, WIDE};
+use crate::kernel::integer::{BAND, Biases, Bounds, Change, Gradient, Prefetch, WIDE};
 use crate::kernel::{Kernel, PANEL};
 use crate::layer::{Training, padded};
 use crate::rbm::Settings;
@@ -106,14 +106,14 @@ impl Integer<'_> {
                         layout.inputs_of(block),
                     );
                     let tile = &data[block * batch * height..][..batch * height];
-                    let seen = Seen {
+                    let of_data = BlockData {
                         inputs: inputs.len(),
                         tile: (own.summary[IN_BYTES] != 0).then_some(tile),
                         marks: &marks[block * 2 * batch..][..2 * batch],
                     };
                     let gradient = BlockGradient::new(
                         (step, layout, hidden),
-                        seen,
+                        of_data,
                         &own,
                         &mut scratch,
                         dither.word(block as u32),
@@ -121,11 +121,12 @@ impl Integer<'_> {
 
                     for wide in 0..layout.panels() {
                         let panels = 2 * wide..shape.panels().min(2 * wide + 2);
-                        // Each job fetches what a later one needs, to keep the memory busy throughout.
-                        let floats = |panel| Ahead::of(weights.place(panel, inputs.clone()));
+                        // Each kernel call prefetches what a later one needs, so that loads never
+                        // pause.
+                        let floats = |panel| Prefetch::of(weights.place(panel, inputs.clone()));
                         let next =
                             layout.panel_rows((wide + 1) % layout.panels(), inputs.len(), height);
-                        let aheads = [floats(panels.end - 1), Ahead::of(&own.weights[next])];
+                        let aheads = [floats(panels.end - 1), Prefetch::of(&own.weights[next])];
                         let [factors, sums] =
                             gradient.sum(wide, &mut scratch, floats(panels.start));
                         for ((panel, first), ahead) in panels.zip([0, PANEL]).zip(aheads) {
@@ -159,12 +160,12 @@ impl Integer<'_> {
                     }
                     let (mut bias, mut shifts, count) =
                         (biases.next_tile(), [0.0; WIDE], padded(inputs.len()));
-                    // Padding inputs have none, whatever an earlier block left there.
+                    // Padding inputs have no shift, so clear what an earlier block left there.
                     scratch.visible_shifts[inputs.len()..count].as_flattened_mut().fill(0.0);
                     kernel.join_shifts(&scratch.visible_shifts[..count], &mut shifts);
                     kernel.add_scaled(-1.0, &shifts[..count], bias.values);
                     own.summary[MAGNITUDE] = bias
-                        .climb(kernel, &rule.unpenalised(), &gradient.of_biases[..count])
+                        .step_along(kernel, &rule.unpenalised(), &gradient.of_biases[..count])
                         .to_bits();
                     rounding.finish(block, bias.values, &mut own, scratch.input_bounds);
                 }
@@ -181,20 +182,25 @@ impl Integer<'_> {
                 .for_each(|(bias, shift)| *bias -= shift);
             magnitude += f32::from_bits(own.summary[MAGNITUDE]);
         }
-        for ([seen, dreamt], means) in self.hidden.excess.iter().zip(hidden_means.chunks_mut(WIDE))
+        for ([of_data, of_model], means) in
+            self.hidden.excess.iter().zip(hidden_means.chunks_mut(WIDE))
         {
-            let gradient: [f32; WIDE] = core::array::from_fn(|unit| seen[unit] + dreamt[unit]);
-            magnitude +=
-                hidden_bias.take(WIDE).climb(kernel, &rule.unpenalised(), &gradient[..means.len()]);
+            let gradient: [f32; WIDE] = core::array::from_fn(|unit| of_data[unit] + of_model[unit]);
+            magnitude += hidden_bias.take(WIDE).step_along(
+                kernel,
+                &rule.unpenalised(),
+                &gradient[..means.len()],
+            );
             if settings.centred {
-                kernel.add_scaled(MEAN_RATE, &seen[..means.len()], means);
+                kernel.add_scaled(MEAN_RATE, &of_data[..means.len()], means);
             }
         }
         self.find_bound();
         magnitude
     }
 
-    /// Rounds every weight afresh, as the last step did or would have at this shift.
+    /// Rounds every weight at this shift, with the dither that the last step used, so that a
+    /// resumed run matches an unbroken one.
     pub(super) fn round_all(&mut self, compute: &Compute<'_>, training: &Training<'_>, shift: u32) {
         let (layout, shape) = (self.layout, self.layout.shape);
         let rounding = Rounding::new(compute.kernel, layout, shift, training.step_key());
