@@ -2,11 +2,14 @@
 
 use super::{ClassRbm, Settings, class_shape, own_count};
 use crate::compute::{Compute, Tiles};
-use crate::error::{Error, Result, accept, accept_nonnegative, expect_size};
-use crate::kernel::{Kernel, PANEL, Pull, Rule};
-use crate::layer::{BatchBuffer, Chain, Extras, Shape, Training, padded, run_length, weigh_hidden};
+use crate::error::{Result, accept, accept_nonnegative, expect_size};
+use crate::kernel::{Kernel, PANEL, RowGradient, Rule};
+use crate::layer::{
+    BatchBuffer, Chain, Extras, Shape, Training, padded, run_length, visible_logits,
+};
 use crate::matrix::Rows;
 use crate::rng::Key;
+use crate::targets::{TargetBuffer, Targets};
 use crate::workspace::{Arena, Capacity};
 
 /// Trains a classification RBM in the caller's memory.
@@ -17,8 +20,8 @@ pub struct Trainer<'w> {
     pub(super) training: Training<'w>,
     chain: Chain<'w>,
     /// The weight of each class's rows in the discriminative term.
-    row_weights: &'w mut [f32],
-    labels: &'w mut [u32],
+    class_loss_weights: &'w mut [f32],
+    targets: TargetBuffer<'w>,
     /// For each panel, its evidence for each row and class.
     evidence: &'w mut [f32],
     /// For each row and class, the gradient with respect to that class's evidence.
@@ -121,7 +124,7 @@ impl<'w> Trainer<'w> {
         trainer.training.start(input_means, settings.centred.then_some(0.0), 0.0, || {
             settings.initial_weight * random.symmetric()
         })?;
-        trainer.row_weights.fill(1.0);
+        trainer.class_loss_weights.fill(1.0);
         settings.record(trainer.training.history);
         Ok(trainer)
     }
@@ -145,8 +148,8 @@ impl<'w> Trainer<'w> {
             scale: 1.0,
             training: Training::carve(arena, shape, capacity, batch, extras),
             chain: Chain::carve(arena, shape, chains, true),
-            row_weights: arena.take(&[classes]),
-            labels: arena.take(&[batch]),
+            class_loss_weights: arena.take(&[classes]),
+            targets: TargetBuffer::carve(arena, batch),
             evidence: arena.take(&[shape.panels(), batch, classes]),
             factors: arena.take(&[batch, classes]),
             class_gradients: arena.take(&[class_shape.weight_count()]),
@@ -180,39 +183,38 @@ impl<'w> Trainer<'w> {
     /// Weighs each class's rows in the discriminative term. All start at 1. Unequal weights shift
     /// the log-odds by the log of their ratio, so the probabilities then need calibrating.
     pub fn set_class_weights(&mut self, weights: &[f32]) -> Result<()> {
-        expect_size("class weights", self.row_weights.len(), weights.len())?;
+        expect_size("class weights", self.class_loss_weights.len(), weights.len())?;
         weights.iter().try_for_each(|&weight| accept_nonnegative("a class weight", weight))?;
-        self.row_weights.copy_from_slice(weights);
+        self.class_loss_weights.copy_from_slice(weights);
         Ok(())
     }
 
     /// Learns from one batch of inputs in [0, 1], and returns its mean `-ln p(y | x)` before the
-    /// step. `labels` has a class for every stored row, selected or not. A refused batch changes nothing.
-    pub fn step(&mut self, compute: &Compute<'_>, batch: Rows<'_>, labels: &[u32]) -> Result<f32> {
+    /// step. A refused batch changes nothing.
+    pub fn step(
+        &mut self,
+        compute: &Compute<'_>,
+        batch: Rows<'_>,
+        targets: Targets<'_>,
+    ) -> Result<f32> {
         BatchBuffer::admit(self.training.layout.capacity, self.settings.batch, &batch)?;
-        expect_size("labels", batch.stored_rows(), labels.len())?;
+        self.targets.load(targets, &batch, self.class_shape.inputs)?;
         let (rows, kernel, key) = (batch.len(), compute.kernel, self.training.step_key());
-        for (position, label) in self.labels[..rows].iter_mut().enumerate() {
-            *label = labels[batch.source(position)];
-            if *label as usize >= self.class_shape.inputs {
-                return Err(Error::Label { row: batch.source(position) });
-            }
-        }
         let row_share = if self.settings.sum_gradient { 1.0 } else { 1.0 / rows as f32 };
         let (generative, rule) =
             (self.settings.generative * row_share, self.settings.rule(self.training.warm_steps()));
 
-        self.see_data(compute, &batch, key.at(0));
-        let loss = self.weigh_errors(kernel, rows, row_share);
+        self.compute_evidence(compute, &batch, key.at(0));
+        let loss = self.loss_and_factors(kernel, rows, row_share);
         if self.settings.generative > 0.0 {
-            self.chain.descend(compute, &mut self.training, rows, key.at(1));
+            self.chain.hidden_to_visible(compute, &mut self.training, rows, key.at(1));
             self.draw_labels(kernel, rows, generative, key.at(2));
         }
         self.learn(compute, &rule, rows, row_share);
 
         let mut own = self.training.own_parameters();
         own.take(self.class_shape.weight_count());
-        let mut magnitude = own.climb(kernel, &rule.unpenalised(), self.bias_gradient);
+        let mut magnitude = own.step_along(kernel, &rule.unpenalised(), self.bias_gradient);
         if self.settings.generative > 0.0 {
             magnitude += self.training.update_visible_bias(
                 kernel,
@@ -226,9 +228,9 @@ impl<'w> Trainer<'w> {
     }
 
     /// Computes `c + x W` once for all classes, each class's evidence, and the chains' start.
-    fn see_data(&mut self, compute: &Compute<'_>, batch: &Rows<'_>, key: Key) {
+    fn compute_evidence(&mut self, compute: &Compute<'_>, batch: &Rows<'_>, key: Key) {
         let (kernel, rows, class_shape, labels) =
-            (compute.kernel, batch.len(), self.class_shape, &*self.labels);
+            (compute.kernel, batch.len(), self.class_shape, self.targets.labels());
         let dropout = self.settings.dropout;
         let buffers = (
             Tiles::new(self.evidence, rows * class_shape.inputs),
@@ -280,7 +282,7 @@ impl<'w> Trainer<'w> {
     }
 
     /// Turns the evidence into `factors` and the class biases' gradient, and returns the mean loss.
-    fn weigh_errors(&mut self, kernel: Kernel, rows: usize, row_share: f32) -> f32 {
+    fn loss_and_factors(&mut self, kernel: Kernel, rows: usize, row_share: f32) -> f32 {
         let classes = self.class_shape.inputs;
         let bias = &self.training.own_parameters().values[self.class_shape.weight_count()..];
         let (factors, generative) =
@@ -293,22 +295,20 @@ impl<'w> Trainer<'w> {
         for row in factors.chunks_exact_mut(classes) {
             row.iter_mut().zip(bias).for_each(|(logit, bias)| *logit = self.scale * *logit + bias);
         }
-        kernel.softmax_rows(factors, classes);
-        let mut loss = 0.0;
-        for (row, &label) in factors.chunks_exact_mut(classes).zip(self.labels.iter()) {
-            loss -= libm::logf(row[label as usize]);
+        let loss = self.targets.softmax_loss(kernel, factors, classes);
+        for (row, &label) in factors.chunks_exact_mut(classes).zip(self.targets.labels()) {
             let weight =
-                self.settings.discriminative * row_share * self.row_weights[label as usize];
+                self.settings.discriminative * row_share * self.class_loss_weights[label as usize];
             for (class, (factor, bias_gradient)) in
                 row.iter_mut().zip(self.bias_gradient.iter_mut()).enumerate()
             {
                 let truth = f32::from(class == label as usize);
-                let error = weight * (truth - *factor);
+                let error = weight * *factor;
                 *bias_gradient += error + generative * truth;
                 *factor = self.scale * error + generative * truth;
             }
         }
-        loss / rows as f32
+        loss
     }
 
     /// Draws each chain's label from `softmax(d + U h)`.
@@ -319,7 +319,7 @@ impl<'w> Trainer<'w> {
         for (block, bias) in own[class_shape.weight_count()..].chunks(PANEL).enumerate() {
             let (tile, count) =
                 (&mut scratch.tile[..rows * bias.len()], run_length(classes, block));
-            weigh_hidden(
+            visible_logits(
                 kernel,
                 (class_shape, own),
                 block,
@@ -351,7 +351,8 @@ impl<'w> Trainer<'w> {
 
     fn learn(&mut self, compute: &Compute<'_>, rule: &Rule, rows: usize, row_share: f32) {
         let (kernel, settings, classes) = (compute.kernel, self.settings, self.class_shape.inputs);
-        let (factors, labels, drawn_labels) = (&*self.factors, &*self.labels, &*self.drawn_labels);
+        let (factors, labels, drawn_labels) =
+            (&*self.factors, self.targets.labels(), &*self.drawn_labels);
         let (visible, _) = self.chain.states(self.training.shape.inputs);
         let class_rule = Rule { decay: rule.decay, ..rule.unpenalised() };
         let class_gradients = Tiles::new(self.class_gradients, PANEL * classes);
@@ -370,19 +371,19 @@ impl<'w> Trainer<'w> {
                     .zip(factors.chunks_exact(classes))
                     .zip(labels)
                 {
-                    let pull = Pull {
+                    let row = RowGradient {
                         factors,
                         label: label as usize,
                         sparsity: settings.sparsity * row_share,
                         target: settings.sparsity_target,
                     };
-                    kernel.class_gradient(inputs, panel.own.values, &pull, class_gradients);
+                    kernel.class_gradient(inputs, panel.own.values, &row, class_gradients);
                 }
                 let negative =
                     &mut scratch.tile[..if settings.generative > 0.0 { rows * width } else { 0 }];
                 if !negative.is_empty() {
                     visible.multiply(compute, panel.weights.values, panel.bias.values, negative);
-                    let pull = Pull {
+                    let row = RowGradient {
                         factors: &[-settings.generative * row_share],
                         label: 0,
                         sparsity: 0.0,
@@ -393,7 +394,7 @@ impl<'w> Trainer<'w> {
                         kernel.class_gradient(
                             inputs,
                             &panel.own.values[class.clone()],
-                            &pull,
+                            &row,
                             &mut class_gradients[class],
                         );
                     }
@@ -419,7 +420,7 @@ impl<'w> Trainer<'w> {
                     &sums[..width],
                     scratch.square,
                 );
-                let magnitude = panel.own.climb(kernel, &class_rule, class_gradients);
+                let magnitude = panel.own.step_along(kernel, &class_rule, class_gradients);
                 panel.add_magnitude(magnitude);
             },
         );

@@ -18,9 +18,9 @@ pub(super) fn prefetch_row<R: Register>(rows: &Rows<'_>, position: usize, inputs
         return;
     }
     let parts: [&[u8]; 2] = match rows.row(position) {
-        Row::Floats(values) => [crate::plain::cast(&values[inputs]), &[]],
+        Row::Floats(values) => [crate::slices::cast(&values[inputs]), &[]],
         Row::Pixels(pixels) => [&pixels[inputs], &[]],
-        Row::Sparse(indices, values) => [crate::plain::cast(indices), crate::plain::cast(values)],
+        Row::Sparse(indices, values) => [crate::slices::cast(indices), crate::slices::cast(values)],
     };
     for part in parts {
         prefetch_bytes::<R>(part.as_ptr(), part.len().min(PREFETCH_BYTES));
@@ -139,7 +139,7 @@ fn block_rows<R: Register>(rows: &Rows<'_>, blocks: &mut [f32]) {
     }
 }
 
-/// Fetches so many `bytes` into the cache. They are never read, so any address will do.
+/// Prefetches `bytes` bytes into the cache. They are never read, so any address will do.
 #[inline(always)]
 fn prefetch_bytes<R: Register>(start: *const u8, bytes: usize) {
     for line in 0..bytes.div_ceil(64) {

@@ -8,6 +8,7 @@ use crate::error::{Error, Result, expect_size};
 use crate::kernel::Kernel;
 use crate::layer::{check_parameters, history, padded};
 use crate::matrix::Rows;
+use crate::targets::Targets;
 use crate::workspace::Arena;
 
 /// Newton steps on the working set between passes over every input, for two classes. With more
@@ -36,7 +37,7 @@ pub struct Trainer<'w> {
     scores: &'w mut [f64],
     /// With more than two classes: for each class and row, `ln(sum(exp(score)))` over the others. A
     /// score less this is the log-odds against them, which makes each class a two-class problem.
-    rivals: &'w mut [f64],
+    others: &'w mut [f64],
     /// The same, over the classes that this step has already updated.
     earlier: &'w mut [f64],
     counts: &'w mut [u32],
@@ -52,40 +53,31 @@ impl<'w> Trainer<'w> {
         Arena::measure(|arena| Trainer::carve(arena, settings, extent))
     }
 
-    /// Copies the rows, whose values may be of any size, and starts from zero weights. `labels`
-    /// has a class for every stored row, selected or not.
+    /// Copies the rows, whose values may be of any size, and starts from zero weights.
     pub fn new(
         settings: &Settings,
         rows: Rows<'_>,
-        labels: &[u32],
+        targets: Targets<'_>,
         workspace: &'w mut [u8],
     ) -> Result<Self> {
         settings.check()?;
-        expect_size("labels", rows.stored_rows(), labels.len())?;
         let extent = Extent::of(&rows)?;
         let mut trainer = Arena::carve(workspace, |arena| Self::carve(arena, settings, extent))?;
         trainer.newton.columns.load(&rows);
         if settings.ridge == 0.0 {
-            trainer.newton.retire_twins();
+            trainer.newton.drop_duplicates();
         }
-        trainer.restart(&rows, labels)?;
+        trainer.restart(&rows, targets)?;
         Ok(trainer)
     }
 
-    /// Starts again from zero weights with other labels, which saves copying the rows again. `rows`
+    /// Starts again from zero weights with other targets, which saves copying the rows again. `rows`
     /// must be those that it was made with. Beta and the signs stay as they are.
-    pub fn restart(&mut self, rows: &Rows<'_>, labels: &[u32]) -> Result<()> {
-        expect_size("rows", self.newton.labels.len(), rows.len())?;
-        expect_size("labels", rows.stored_rows(), labels.len())?;
-        let sources = || (0..rows.len()).map(|position| rows.source(position));
-        if let Some(row) = sources().find(|&row| labels[row] as usize >= self.settings.classes) {
-            return Err(Error::Label { row });
-        }
+    pub fn restart(&mut self, rows: &Rows<'_>, targets: Targets<'_>) -> Result<()> {
+        expect_size("rows", self.newton.columns.rows, rows.len())?;
+        self.newton.targets.load(targets, rows, self.settings.classes)?;
         self.counts.fill(0);
-        for (label, row) in self.newton.labels.iter_mut().zip(sources()) {
-            *label = labels[row];
-            self.counts[*label as usize] += 1;
-        }
+        self.newton.targets.labels().iter().for_each(|&label| self.counts[label as usize] += 1);
         // Intercepts start at the classes' log counts. An empty class counts 0.5, to stay finite.
         let (inputs, is_pair) = (self.inputs(), self.settings.classes == 2);
         let log_count = |class: usize| libm::log(f64::from(self.counts[class]).max(0.5));
@@ -121,12 +113,12 @@ impl<'w> Trainer<'w> {
         settings: &Settings,
         model: &Linear<'_>,
         rows: Rows<'_>,
-        labels: &[u32],
+        targets: Targets<'_>,
         workspace: &'w mut [u8],
     ) -> Result<Self> {
         expect_size("inputs", model.inputs, rows.width())?;
         expect_size("classes", model.classes, settings.classes)?;
-        let mut trainer = Self::new(settings, rows, labels, workspace)?;
+        let mut trainer = Self::new(settings, rows, targets, workspace)?;
         let (columns, inputs) = (&trainer.newton.columns, model.inputs);
         let saved = model.parameters.chunks_exact(inputs + 1);
         for (row, saved) in trainer.weights.chunks_exact_mut(inputs + 1).zip(saved) {
@@ -154,7 +146,7 @@ impl<'w> Trainer<'w> {
             newton: Newton::carve(arena, extent),
             weights: arena.zeros(&[lines, extent.inputs + 1]),
             scores: arena.take(&[lines, height]),
-            rivals: arena.take(&[shared, lines, height]),
+            others: arena.take(&[shared, lines, height]),
             earlier: arena.take(&[shared, height]),
             counts: arena.zeros(&[settings.classes]),
             parameters: arena.take(&[lines, extent.inputs + 1]),
@@ -216,17 +208,17 @@ impl<'w> Trainer<'w> {
         // slope exceeds `2 beta - last_beta` are likely to gain a weight.
         let entry = beta.min(2.0 * beta - f64::from(self.last_beta));
         self.last_beta = settings.beta;
-        self.sum_later_rivals();
+        self.sum_later_classes();
         let (several, mut worst) = (settings.classes > 2, 0.0f64);
         let lines =
             self.weights.chunks_exact_mut(inputs + 1).zip(self.scores.chunks_exact_mut(height));
         for (line, (row, margins)) in lines.enumerate() {
-            let rivals = &mut self.rivals[line * height..][..self.earlier.len()];
-            for ((rival, &earlier), margin) in
-                rivals.iter_mut().zip(self.earlier.iter()).zip(margins.iter_mut())
+            let others = &mut self.others[line * height..][..self.earlier.len()];
+            for ((other, &earlier), margin) in
+                others.iter_mut().zip(self.earlier.iter()).zip(margins.iter_mut())
             {
-                *rival = log_sum(*rival, earlier);
-                *margin -= *rival;
+                *other = log_sum(*other, earlier);
+                *margin -= *other;
             }
             let (weights, intercept) = row.split_at_mut(inputs);
             let label = if several { line as u32 } else { 1 };
@@ -237,10 +229,10 @@ impl<'w> Trainer<'w> {
                 self.newton.descend(kernel, &settings, &mut class, violation, steps);
             }
             worst = worst.max(violation);
-            for ((&rival, earlier), score) in
-                rivals.iter().zip(self.earlier.iter_mut()).zip(class.margins)
+            for ((&other, earlier), score) in
+                others.iter().zip(self.earlier.iter_mut()).zip(class.margins)
             {
-                *score += rival;
+                *score += other;
                 *earlier = log_sum(*earlier, *score);
             }
         }
@@ -250,12 +242,13 @@ impl<'w> Trainer<'w> {
         Ok(Progress { converged: worst <= f64::from(settings.tolerance), violation: worst as f32 })
     }
 
-    /// Sets each class's rivals to the classes after it, and empties `earlier`.
-    fn sum_later_rivals(&mut self) {
+    /// Sets each class's part of `others` to the sum over the classes after it, and empties
+    /// `earlier`.
+    fn sum_later_classes(&mut self) {
         let height = self.earlier.len();
         self.earlier.fill(f64::NEG_INFINITY);
-        for at in (0..self.rivals.len()).rev() {
-            self.rivals[at] = match self.rivals.get(at + height) {
+        for at in (0..self.others.len()).rev() {
+            self.others[at] = match self.others.get(at + height) {
                 Some(&later) => log_sum(later, self.scores[at + height]),
                 None => f64::NEG_INFINITY,
             };

@@ -2,16 +2,17 @@
 
 use super::{COMPONENTS, ColumnRule, INPUTS, Lanes, MAX_COMPONENTS, Mixture, TABLE, THRESHOLD};
 use crate::encode::Encoder;
-use crate::error::{Error, Result, accept, expect_size};
+use crate::error::{Result, accept, expect_size};
 use crate::kernel::{GROUP, Kernel};
 use crate::matrix::Rows;
-use crate::plain::cast_mut;
+use crate::slices::{cast_mut, front};
 
 /// No mean is nearer to 0 or 1, so that its log-odds are finite.
 const LEAST_MEAN: f32 = 1e-5;
-/// Each component also holds so many rows of the overall mean.
+/// The prior: each component counts this many extra rows, at the overall mean.
 const PRIOR_ROWS: f32 = 2.0;
-/// For a rare input it holds enough to set it this often, so that one odd value proves little.
+/// For a rare input, the prior has enough rows to expect this many ones, so that a single unusual
+/// value cannot dominate.
 const PRIOR_COUNT: f32 = 0.25;
 
 /// What a mixture holds besides what it learns from the rows.
@@ -48,7 +49,7 @@ impl<'a> Mixture<'a> {
         expect_size("inputs", encoder.inputs(), rows.width())?;
         expect_size("rows of shares", rows.len(), shares.len())?;
         expect_size("column rules", encoder.columns(), spec.rules.len())?;
-        let words = storage.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })?;
+        let words = front(storage, needed)?;
         words.fill(0);
         (words[COMPONENTS], words[INPUTS]) = (all as u32, encoder.inputs() as u32);
         words[THRESHOLD] = spec.threshold.to_bits();
@@ -117,7 +118,7 @@ fn add_rows(rows: &Rows<'_>, shares: &[Lanes], all: usize, sums: &mut [Lanes]) -
     counts
 }
 
-/// Those of one input's mean in each lane. The last of `counts` is that of all rows.
+/// The log-odds of one input's mean in each lane. The last of `counts` is that of all rows.
 fn log_odds(sums: &Lanes, counts: &[f32]) -> Lanes {
     let within = |mean: f32| mean.clamp(LEAST_MEAN, 1.0 - LEAST_MEAN);
     let overall = within(sums[counts.len() - 1] / counts[counts.len() - 1]);

@@ -27,7 +27,7 @@ pub(super) struct Side<'w> {
     fits: &'w mut [f64],
 }
 
-/// Memory that the two sides take turns with.
+/// Working memory, which each side uses in turn.
 pub(super) struct Scratch<'w> {
     projections: &'w mut [f32],
     squares: &'w mut [f32],
@@ -177,7 +177,7 @@ fn sweep(kernel: Kernel, couplings: &[f32], factors: usize, targets: &[f32], til
             PANEL,
             residuals,
         );
-        kernel.settle_factors(
+        kernel.update_factors(
             &couplings[first..],
             stride,
             EMPTY_FACTOR,

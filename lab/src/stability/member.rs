@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use nrbm_core::lasso::{Linear, Settings, Sign};
-use nrbm_core::{Representation, Rows};
+use nrbm_core::{Representation, Rows, Targets};
 use serde::{Deserialize, Serialize};
 
 use super::average::{LeftOut, Score};
@@ -19,7 +19,7 @@ use crate::fit::lasso::{self, Problem};
 use crate::fit::{Job, Recipe, cancelled, stacked};
 use crate::metrics::moments::Moments;
 use crate::metrics::platt;
-use crate::model::ModelKind;
+use crate::model::{ClassifierKind, ModelKind};
 
 /// A bootstrap repeats rows, so it overfits more at the same beta. A net's is raised by this much.
 const BOOTSTRAP_BETA: f32 = 1.4;
@@ -84,7 +84,7 @@ impl Pipeline<'_> {
     }
 
     fn is_tuned(&self) -> bool {
-        self.kind() != ModelKind::Univariate && lasso::is_tuned(self.job.recipe)
+        !self.kind().has(ClassifierKind::Univariate) && lasso::is_tuned(self.job.recipe)
     }
 
     /// The beta that bootstraps use, given the one chosen for all the rows.
@@ -125,7 +125,7 @@ impl Pipeline<'_> {
         let beta = self.beta(&self.job, problem, 0)?;
         problem.settings.beta = beta;
         let (mut clusters, mut on_factors) = (Vec::new(), Vec::new());
-        if self.kind() != ModelKind::Univariate {
+        if !self.kind().has(ClassifierKind::Univariate) {
             clusters = self.clusters(&learned.basis, &self.score(problem)?, &problem.features);
         }
         if let Some(Representation::Nmf(_)) = learned.basis.representation() {
@@ -176,8 +176,8 @@ impl Pipeline<'_> {
             scores: Vec::new(),
             left_out: LeftOut::new(self.inputs.len()),
         };
-        match self.kind() {
-            ModelKind::Univariate => self.correlate(&mut member, &split),
+        match self.kind().classifier() {
+            Some(ClassifierKind::Univariate) => self.correlate(&mut member, &split),
             _ => self.regress(&mut member, &split, betas),
         }?;
         let (largest, spreads) =
@@ -215,7 +215,7 @@ impl Pipeline<'_> {
         let mut scores = Vec::new();
         for (labelling, &beta) in study.labellings.iter().zip(betas) {
             trainer.set_beta(self.bootstrap_beta(beta))?;
-            trainer.restart(&drawn.features, &labelling.classes)?;
+            trainer.restart(&drawn.features, Targets::classes(&labelling.classes))?;
             converged &= lasso::converge(&mut trainer, &self.job)?;
             let score = Score::of(&trainer.model(), study.positive);
             member.weights.push(on_inputs(&score, study.options.weights));

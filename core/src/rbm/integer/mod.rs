@@ -19,7 +19,8 @@ use crate::layer::{Shape, Training, history};
 use crate::matrix::Rows;
 use crate::workspace::Arena;
 
-/// No sum of weights may be able to pass this. Below two fifths of it, a finer scale has room.
+/// The limit on any possible sum of rounded weights. If all sums are below two fifths of it, the
+/// scale can be doubled.
 const SUM_LIMIT: u32 = 32_000;
 /// At this shift a weight is rounded to 1/46. Any coarser, and the rounding would blur the sigmoid.
 const MOST_SHIFT: u32 = 6;
@@ -36,7 +37,7 @@ pub(super) struct Integer<'w> {
     hidden: Hidden<'w>,
     /// Room to add up each unit's bounds over a segment.
     segment_bounds: &'w mut [u16],
-    /// The most that a sum of the rounded weights can be, once they have been rounded.
+    /// The largest possible sum of the rounded weights, or `None` before they are first rounded.
     bound: Option<u32>,
 }
 
@@ -90,7 +91,8 @@ impl<'w> Integer<'w> {
         }
     }
 
-    /// Learns from a batch, once the weights have settled. Returns the biases' summed magnitude.
+    /// Learns from a batch. Call [`Integer::fit_scale`] first. Returns the biases' summed
+    /// magnitude.
     pub(super) fn step(
         &mut self,
         compute: &Compute<'_>,
@@ -103,11 +105,11 @@ impl<'w> Integer<'w> {
         let chains = if settings.persistent { settings.batch } else { rows };
         let step = Step { compute, rows, chains, shift: training.history[history::SHIFT] };
 
-        self.see_data(step, batch);
+        self.sum_data(step, batch);
         let starts_chains = !settings.persistent || training.warm_steps() == 0;
         self.positive_phase(step, training, samples, starts_chains.then(|| key.at(0)));
         for gibbs_step in 1..=last {
-            self.dream(step, samples, key.at(2 * gibbs_step - 1));
+            self.hidden_to_visible(step, samples, key.at(2 * gibbs_step - 1));
             let draws = (gibbs_step < last || settings.persistent).then(|| key.at(2 * gibbs_step));
             let dither = (gibbs_step == last).then(|| key.at(2 * last + 1));
             self.negative_phase(step, training, samples, draws, dither);
@@ -117,7 +119,7 @@ impl<'w> Integer<'w> {
 
     /// Finds a scale at which the rounded weights are fine enough, and no sum of them overflows.
     /// Returns false if there is none.
-    pub(super) fn settle(&mut self, compute: &Compute<'_>, training: &mut Training<'_>) -> bool {
+    pub(super) fn fit_scale(&mut self, compute: &Compute<'_>, training: &mut Training<'_>) -> bool {
         let (mut shift, mut has_grown) = (training.history[history::SHIFT].min(MOST_SHIFT), false);
         loop {
             match self.bound {

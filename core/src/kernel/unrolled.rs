@@ -1,17 +1,20 @@
-//! Running a formula on several registers abreast. The softplus is a chain of twenty steps that each
-//! wait for the last, and a CPU looks too few instructions ahead to overlap enough such chains itself.
+//! Applies each operation of a formula to several registers in turn, which unrolls it.
+//!
+//! The softplus is a chain of twenty operations, each of which waits for the one before.
+//! Interleaving independent chains keeps the CPU busy, since it cannot look far enough ahead to do
+//! so itself.
 
 use super::register::Register;
 
 /// Declares what the activations need of [`Register`], and supplies it for one and for several.
 macro_rules! operations {
     ($($name:ident($($other:ident),* $(; $bits:ident)?))+) => {
-        pub(super) trait Abreast: Copy {
+        pub(super) trait Unrolled: Copy {
             fn splat(value: f32) -> Self;
             $(fn $name(self $(, $other: Self)* $(, $bits: u32)?) -> Self;)+
         }
 
-        impl<R: Register> Abreast for R {
+        impl<R: Register> Unrolled for R {
             #[inline(always)]
             fn splat(value: f32) -> Self {
                 Register::splat(value)
@@ -24,7 +27,7 @@ macro_rules! operations {
             )+
         }
 
-        impl<R: Register, const N: usize> Abreast for [R; N] {
+        impl<R: Register, const N: usize> Unrolled for [R; N] {
             #[inline(always)]
             fn splat(value: f32) -> Self {
                 [Register::splat(value); N]

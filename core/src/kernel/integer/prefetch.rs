@@ -4,12 +4,12 @@ use crate::kernel::register::Register;
 
 /// Memory that is needed next, and is fetched a few cache lines at a time between other sums.
 #[derive(Clone, Copy)]
-pub(crate) struct Ahead {
+pub(crate) struct Prefetch {
     next: *const u8,
     lines: usize,
 }
 
-impl Ahead {
+impl Prefetch {
     /// The memory is never read, so it need not be borrowed.
     pub(crate) fn of<T>(memory: *const [T]) -> Self {
         Self { next: memory.cast(), lines: memory.len() * size_of::<T>() / 64 }
@@ -23,10 +23,10 @@ impl Ahead {
         ]
     }
 
-    /// Spreads the fetching over so many turns.
+    /// Divides the prefetching evenly among `turns` calls of [`Prefetcher::fetch`].
     #[inline(always)]
-    pub(super) fn spread(self, turns: usize) -> Fetcher {
-        Fetcher {
+    pub(super) fn spread(self, turns: usize) -> Prefetcher {
+        Prefetcher {
             next: self.next,
             bursts: self.lines.div_ceil(BURST * turns.max(1)).min(MOST_BURSTS),
         }
@@ -35,18 +35,18 @@ impl Ahead {
 
 /// The cache lines that are fetched together.
 const BURST: usize = 4;
-/// Many more in a turn would only queue for the memory.
+/// The most bursts in one call. More would only wait in the queue for memory.
 const MOST_BURSTS: usize = 4;
 
-/// It may run a little past its memory, which is harmless.
+/// A prefetch in progress. It may run a little past the end of its memory, which is harmless.
 #[derive(Clone, Copy)]
-pub(super) struct Fetcher {
+pub(super) struct Prefetcher {
     next: *const u8,
     bursts: usize,
 }
 
-impl Fetcher {
-    /// Takes one turn.
+impl Prefetcher {
+    /// Prefetches the next few cache lines.
     #[inline(always)]
     pub(super) fn fetch<R: Register>(&mut self) {
         for burst in 0..MOST_BURSTS {

@@ -1,35 +1,37 @@
 //! Viewing memory in place: bytes as numbers, numbers as bytes, and parts of checked slices.
 #![allow(unsafe_code)]
 
+use crate::error::{Error, Result};
+
 /// A type with no padding, for which every bit pattern is a value.
 ///
 /// # Safety
 /// Implement it only for such types.
-pub(crate) unsafe trait Plain: Copy {}
+pub(crate) unsafe trait Pod: Copy {}
 
 // SAFETY: a primitive number has no padding and no invalid bit pattern.
-unsafe impl Plain for u8 {}
+unsafe impl Pod for u8 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for i16 {}
+unsafe impl Pod for i16 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for u16 {}
+unsafe impl Pod for u16 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for i32 {}
+unsafe impl Pod for i32 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for u32 {}
+unsafe impl Pod for u32 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for u64 {}
+unsafe impl Pod for u64 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for usize {}
+unsafe impl Pod for usize {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for f32 {}
+unsafe impl Pod for f32 {}
 // SAFETY: as for `u8`.
-unsafe impl Plain for f64 {}
+unsafe impl Pod for f64 {}
 // SAFETY: an array has no padding between elements, and is valid when they are.
-unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
+unsafe impl<T: Pod, const N: usize> Pod for [T; N] {}
 
 /// The same memory as whole `B`s, or nothing when it is not aligned for them.
-pub(crate) fn cast<A: Plain, B: Plain>(from: &[A]) -> &[B] {
+pub(crate) fn cast<A: Pod, B: Pod>(from: &[A]) -> &[B] {
     let start = from.as_ptr().cast::<B>();
     if !start.is_aligned() {
         return &[];
@@ -39,7 +41,7 @@ pub(crate) fn cast<A: Plain, B: Plain>(from: &[A]) -> &[B] {
 }
 
 /// As [`cast`], for writing.
-pub(crate) fn cast_mut<A: Plain, B: Plain>(from: &mut [A]) -> &mut [B] {
+pub(crate) fn cast_mut<A: Pod, B: Pod>(from: &mut [A]) -> &mut [B] {
     let (bytes, start) = (size_of_val(from), from.as_mut_ptr().cast::<B>());
     if !start.is_aligned() {
         return &mut [];
@@ -86,4 +88,16 @@ pub(crate) fn copy(from: &[f32], to: &mut [f32]) {
     let count = from.len().min(to.len());
     // SAFETY: both hold `count` values, and an exclusive borrow overlaps no other.
     unsafe { to.as_mut_ptr().copy_from_nonoverlapping(from.as_ptr(), count) }
+}
+
+/// The first `needed` items of a caller's buffer, which is refused if it is shorter.
+#[inline]
+pub(crate) fn front<T>(buffer: &mut [T], needed: usize) -> Result<&mut [T]> {
+    buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { needed })
+}
+
+/// As [`front`], with the rest of the buffer too.
+#[inline]
+pub(crate) fn split(buffer: &mut [f32], needed: usize) -> Result<(&mut [f32], &mut [f32])> {
+    buffer.split_at_mut_checked(needed).ok_or(Error::BufferTooSmall { needed })
 }
