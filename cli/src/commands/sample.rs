@@ -69,8 +69,7 @@ impl Sample {
                 return Picture::of_rows(&rows, shape)?.write_png(out);
             }
             let format = file.path().map_or(MatrixFormat::Csv, MatrixFormat::of_path);
-            let mut writer =
-                MatrixWriter::new(out, format, Some(self.count), &model.input_names())?;
+            let mut writer = MatrixWriter::new(out, format, self.count, &model.input_names())?;
             writer.write_rows(&rows, None)?;
             writer.finish()
         })

@@ -129,7 +129,7 @@ impl RowJob<'_> {
                 }
             })?;
         } else {
-            let mut writer = MatrixWriter::new(out, format, Some(feed.rows()), &names)?;
+            let mut writer = MatrixWriter::new(out, format, feed.rows(), &names)?;
             let numbering = feed
                 .sample()
                 .labels()

@@ -35,28 +35,25 @@ pub struct MatrixWriter<'a> {
     out: &'a mut dyn Write,
     format: MatrixFormat,
     columns: usize,
-    promised_rows: Option<usize>,
+    promised_rows: usize,
     written_rows: usize,
 }
 
 impl<'a> MatrixWriter<'a> {
-    /// Starts a matrix with one column for each of `names`. Only `.npy` needs `rows` in advance.
+    /// Starts a matrix with one column for each of `names`. `.npy` states `rows` in its header.
     pub fn new(
         out: &'a mut dyn Write,
         format: MatrixFormat,
-        rows: Option<usize>,
+        rows: usize,
         names: &[String],
     ) -> Result<Self> {
         if names.is_empty() {
             return Err(Error::usage("there are no columns to write"));
         }
-        match (format, rows) {
-            (MatrixFormat::Csv, _) => CsvWriter::new(out).row(names)?,
-            (MatrixFormat::Npy, Some(rows)) => numpy::write_header(out, &[rows, names.len()])?,
-            (MatrixFormat::Npy, None) => {
-                return Err(usage!(".npy needs the number of rows in advance; write CSV instead"));
-            }
-            (MatrixFormat::Svmlight, _) => {}
+        match format {
+            MatrixFormat::Csv => CsvWriter::new(out).row(names)?,
+            MatrixFormat::Npy => numpy::write_header(out, &[rows, names.len()])?,
+            MatrixFormat::Svmlight => {}
         }
         Ok(Self { out, format, columns: names.len(), promised_rows: rows, written_rows: 0 })
     }
@@ -64,12 +61,12 @@ impl<'a> MatrixWriter<'a> {
     /// Writes whole rows. Only svmlight uses `labels`, one a row, and writes 0 without them.
     pub fn write_rows(&mut self, values: &[f32], labels: Option<&[f64]>) -> Result<()> {
         let rows = values.len() / self.columns;
-        if rows * self.columns != values.len() || labels.is_some_and(|labels| labels.len() != rows)
-        {
-            return Err(Error::usage(format!(
+        let is_labelled = labels.is_none_or(|labels| labels.len() == rows);
+        if rows * self.columns != values.len() || !is_labelled {
+            return Err(usage!(
                 "a block must hold whole rows of {}, and one label each",
                 self.columns
-            )));
+            ));
         }
         match self.format {
             MatrixFormat::Csv => self.write_csv(values)?,
@@ -82,12 +79,9 @@ impl<'a> MatrixWriter<'a> {
 
     /// Checks that the promised rows were written, and flushes.
     pub fn finish(self) -> Result<()> {
-        if let Some(promised) = self.promised_rows.filter(|&promised| promised != self.written_rows)
-        {
-            return Err(Error::usage(format!(
-                "{promised} rows were promised, but {} written",
-                self.written_rows
-            )));
+        let (promised, written) = (self.promised_rows, self.written_rows);
+        if promised != written {
+            return Err(usage!("{} rows were promised, but {} written", promised, written));
         }
         Ok(self.out.flush()?)
     }
@@ -125,7 +119,7 @@ impl<'a> MatrixWriter<'a> {
 ///
 /// Labels that are all different numbers stay as they are. Otherwise the classes are sorted and numbered
 /// from 1, and returned in that order so that the user can be told.
-pub fn svmlight_labels(labels: &[String]) -> (Vec<f64>, Option<Vec<String>>) {
+pub(crate) fn svmlight_labels(labels: &[String]) -> (Vec<f64>, Option<Vec<String>>) {
     let number =
         |label: &String| label.trim().parse::<f64>().ok().filter(|number| number.is_finite());
     let classes: Vec<String> =
@@ -146,11 +140,9 @@ mod tests {
     use super::*;
 
     fn written(name: &str) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        let names = ["=a".to_string(), "b".to_string()];
-        let mut writer =
-            MatrixWriter::new(&mut bytes, MatrixFormat::of_path(name.as_ref()), Some(3), &names)
-                .unwrap();
+        let (mut bytes, names) = (Vec::new(), ["=a", "b"].map(String::from));
+        let format = MatrixFormat::of_path(name.as_ref());
+        let mut writer = MatrixWriter::new(&mut bytes, format, 3, &names).unwrap();
         writer.write_rows(&[0.1, 0.0, 0.0, 0.0], Some(&[1.0, -1.0])).unwrap();
         writer.write_rows(&[1e-30, 2.0], None).unwrap();
         writer.finish().unwrap();
@@ -171,10 +163,8 @@ mod tests {
 
     #[test]
     fn ragged_blocks_and_missing_rows_are_refused() {
-        let mut bytes = Vec::new();
-        let mut writer =
-            MatrixWriter::new(&mut bytes, MatrixFormat::Npy, Some(1), &["a".into(), "b".into()])
-                .unwrap();
+        let (mut bytes, names) = (Vec::new(), ["a", "b"].map(String::from));
+        let mut writer = MatrixWriter::new(&mut bytes, MatrixFormat::Npy, 1, &names).unwrap();
         assert!(writer.write_rows(&[1.0], None).is_err());
         assert!(writer.finish().is_err());
     }
@@ -183,10 +173,7 @@ mod tests {
     fn text_labels_are_numbered() {
         assert_eq!(svmlight_labels(&["-1".into(), "7".into()]), (vec![-1.0, 7.0], None));
         assert_eq!(svmlight_labels(&["007".into(), "7".into()]).0, [1.0, 2.0]);
-        let (numbers, classes) = svmlight_labels(&["b".into(), "a".into(), "b".into()]);
-        assert_eq!(
-            (numbers, classes.unwrap()),
-            (vec![2.0, 1.0, 2.0], vec!["a".into(), "b".into()])
-        );
+        let (numbers, classes) = svmlight_labels(&["b", "a", "b"].map(String::from));
+        assert_eq!((numbers, classes.unwrap().join(" ")), (vec![2.0, 1.0, 2.0], "a b".into()));
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Write};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
-use crate::base::{Error, Result};
+use crate::base::{Result, usage};
 
 const MAGIC_AND_VERSION: &[u8] = b"\x93NUMPY\x01\x00";
 const DATA_ALIGNMENT: usize = 64;
@@ -13,16 +13,11 @@ const DATA_ALIGNMENT: usize = 64;
 /// Writes arrays, each given as name, shape and row-major values, for `numpy.load`.
 ///
 /// The same arrays always give the same bytes: the archive holds no time stamp.
-pub fn npz(out: &mut dyn Write, arrays: &[(&str, &[usize], &[f32])]) -> Result<()> {
+pub(crate) fn npz(out: &mut dyn Write, arrays: &[(&str, &[usize], &[f32])]) -> Result<()> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for &(name, shape, values) in arrays {
-        if shape.iter().try_fold(1usize, |count, &side| count.checked_mul(side))
-            != Some(values.len())
-        {
-            return Err(Error::usage(format!(
-                "array {name} has {} values but the shape {shape:?}",
-                values.len()
-            )));
+        if shape.iter().product::<usize>() != values.len() {
+            return Err(usage!("the values of the array {} do not fit its shape", name));
         }
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Stored)
@@ -40,10 +35,9 @@ pub(super) fn write_header(out: &mut dyn Write, shape: &[usize]) -> Result<()> {
     let fields = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({sides})}}");
     let before = MAGIC_AND_VERSION.len() + size_of::<u16>();
     let length = (before + fields.len() + 1).next_multiple_of(DATA_ALIGNMENT) - before;
-    let stated = u16::try_from(length)
-        .map_err(|_| Error::usage("the array has too many dimensions for NumPy"))?;
+
     out.write_all(MAGIC_AND_VERSION)?;
-    out.write_all(&stated.to_le_bytes())?;
+    out.write_all(&(length as u16).to_le_bytes())?;
     Ok(writeln!(out, "{fields:width$}", width = length - 1)?)
 }
 
