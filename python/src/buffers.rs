@@ -31,18 +31,13 @@ impl AsRef<[f32]> for Borrowed {
     }
 }
 
-/// Values of four bytes each, for `numpy.frombuffer`.
-pub(crate) fn words<'py, T: Copy>(
+/// The bytes of some numbers, for `numpy.frombuffer`. A lack of memory raises `MemoryError`.
+pub(crate) fn bytes_of<'py>(
     py: Python<'py>,
-    values: &[T],
-    bytes: impl Fn(T) -> [u8; 4],
+    values: &[impl bytemuck::Pod],
 ) -> PyResult<Bound<'py, PyByteArray>> {
-    PyByteArray::new_with(py, 4 * values.len(), |out| {
-        out.as_chunks_mut().0.iter_mut().zip(values).for_each(|(out, &value)| *out = bytes(value));
+    PyByteArray::new_with(py, size_of_val(values), |out| {
+        out.copy_from_slice(bytemuck::cast_slice(values));
         Ok(())
     })
-}
-
-pub(crate) fn floats<'py>(py: Python<'py>, values: &[f32]) -> PyResult<Bound<'py, PyByteArray>> {
-    words(py, values, f32::to_ne_bytes)
 }

@@ -7,7 +7,7 @@ use nrbm::{Result, dates, read};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
-use crate::buffers::floats;
+use crate::buffers::bytes_of;
 use crate::data::Columns;
 use crate::messages::{AsKeywords, from_json};
 use crate::results::Report;
@@ -85,5 +85,5 @@ pub(crate) fn features(
         let report = Report::new(nrbm::report::Report::of_events(features.summary(), &AsKeywords))?;
         Ok((features.header(), keys, numbers, report))
     })?;
-    Ok((header, keys, floats(py, &numbers)?, report))
+    Ok((header, keys, bytes_of(py, &numbers)?, report))
 }

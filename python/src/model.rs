@@ -12,7 +12,7 @@ use nrbm::{Feed, Message, Observer, Result, Runtime, export, generative};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
-use crate::buffers::{floats, words};
+use crate::buffers::bytes_of;
 use crate::data::Dataset;
 use crate::messages::{raise, spelt};
 use crate::results::{Report, Table};
@@ -206,8 +206,7 @@ impl Model {
             let mut monitor = Monitor::new(model, data.rows());
             Ok((monitor.predict(data, runtime)?, monitor.warnings()))
         })?;
-        let arrays =
-            [words(py, &found.classes, u32::to_ne_bytes)?, floats(py, &found.probabilities)?];
+        let arrays = [bytes_of(py, &found.classes)?, bytes_of(py, &found.probabilities)?];
         Ok((arrays, spelt(&warnings)))
     }
 
@@ -231,7 +230,7 @@ impl Model {
                 })?;
                 Ok((all, warnings_of(model, data, &flagged)))
             })?;
-        Ok((floats(py, &features)?, warnings))
+        Ok((bytes_of(py, &features)?, warnings))
     }
 
     /// The table of `nrbm explain`.
@@ -260,7 +259,7 @@ impl Model {
         let drawn = self.apply(py, data, &machine, move |model, data, _, runtime, _| {
             generative::gibbs_step(model, data, seed, runtime)
         })?;
-        floats(py, &drawn)
+        bytes_of(py, &drawn)
     }
 
     /// So many hidden states, each at the end of a chain of so many steps.
@@ -272,7 +271,7 @@ impl Model {
     ) -> PyResult<Array<'py>> {
         let (model, mut sampling) = (Arc::clone(&self.0), generative::Sampling::default());
         (sampling.rows, sampling.steps) = (rows, steps);
-        floats(
+        bytes_of(
             py,
             &Machine::default()
                 .run(py, move |runtime, _| generative::sample_hidden(&model, sampling, runtime))?,
