@@ -155,7 +155,8 @@ pub(crate) fn add_months(day: i32, months: i32) -> i32 {
     day_of(date_of(day).saturating_add(Span::new().months(months.clamp(-120_000, 120_000))))
 }
 
-fn date_of(day: i32) -> Date {
+/// The date of a day, which prints as `YYYY-MM-DD`.
+pub(crate) fn date_of(day: i32) -> Date {
     EPOCH.saturating_add(jiff::SignedDuration::from_hours(i64::from(day) * 24))
 }
 

@@ -7,8 +7,8 @@ use super::history::Stay;
 use super::roles::Role;
 use super::roster::{Roster, plain_id};
 use super::{Options, Summary};
-use crate::base::{Error, Result, input, list, message, quote};
-use crate::dates::iso;
+use crate::base::{Error, Message, Result, input, list, message, quote};
+use crate::dates::date_of;
 
 /// OMOP's visits with a night in hospital: inpatient, emergency and inpatient, inpatient hospital,
 /// intensive care and inpatient critical care.
@@ -93,18 +93,16 @@ impl<'a> Admissions<'a> {
         let (mut doubts, mut certificates) = (Vec::new(), 0);
         for (row, (&day, discharged)) in days.iter().zip(discharges).enumerate() {
             let (Some(id), Some(admitted)) = (file.text(Role::Patient, row), day) else { continue };
-            let code = file.text(Role::Code, row);
+            let is_wanted =
+                file.text(Role::Code, row).is_some_and(|code| self.wanted.contains(&code));
             if self.wanted.is_empty() && is_death_certificate(file, row) {
                 certificates += 1;
                 continue;
-            } else if !self.wanted.is_empty()
-                && !code.is_some_and(|code| self.wanted.contains(&code))
-            {
+            } else if !self.wanted.is_empty() && !is_wanted {
                 continue;
             }
-            let place = |(role, error): (Role, Error)| {
-                file.place(error, role).at_line(file.table.line(row))
-            };
+            let place =
+                |(role, error): Fault| file.place(error, role).at_line(file.table.line(row));
             let (stay, doubt) = self.stay(admitted, discharged, file, options).map_err(place)?;
             doubts.extend(doubt.map(place));
             summary.admissions += 1;
@@ -115,21 +113,16 @@ impl<'a> Admissions<'a> {
                 self.by_id.entry(plain_id(own)).or_default().push((patient, stay.assessed));
             }
         }
-        summary
-            .messages
-            .extend(doubts.iter().take(MOST_NAMED).map(|doubt| doubt.message().clone()));
-        let more = (doubts.len() > MOST_NAMED).then(|| {
-            message!("{} more row(s) have such doubtful dates", doubts.len() - MOST_NAMED)
-        });
-        let certificates = (certificates > 0).then(|| {
-            message!(
-                "{} death certificate(s) were not counted as admissions; [admission_codes] lists what counts",
-                certificates
-            )
-        });
-        summary.messages.extend(
-            more.into_iter().chain(certificates).map(|note| note.within(file.table.name())),
-        );
+        let mut tell = |note: Message| summary.messages.push(note.within(file.table.name()));
+        doubts.iter().take(MOST_NAMED).for_each(|doubt| tell(doubt.message().clone()));
+        if doubts.len() > MOST_NAMED {
+            tell(message!("{} more row(s) have such doubtful dates", doubts.len() - MOST_NAMED));
+        }
+        if certificates > 0 {
+            let skipped =
+                format!("{certificates} death certificate(s) were not counted as admissions");
+            tell(message!("{}; [admission_codes] lists what counts", skipped));
+        }
         Ok(())
     }
 
@@ -144,35 +137,28 @@ impl<'a> Admissions<'a> {
         let assessed = discharged.unwrap_or(admitted);
         let (first, last) =
             (self.first_entry.unwrap_or(admitted), self.last_entry.unwrap_or(admitted));
+        let (into, out) = (date_of(admitted), date_of(assessed));
         let (day, role, doubt) = if admitted > last && options.end.is_none() {
+            let late = format!("{into} is long after the rest, which end on {}", date_of(last));
             let doubt = input!(
-                "{} is long after the rest, which end on {}, so the row was left out and follow-up \
-                 ends there; correct it; or give the last day with [end]",
-                iso(admitted),
-                iso(last)
+                "{}, so the row was left out and follow-up ends there; correct it; or give the \
+                 last day with [end]",
+                late
             );
             (admitted, Role::Date, doubt)
         } else if assessed < admitted && file.schema.is_none() {
-            let (out, into) = (iso(assessed), iso(admitted));
             let error =
                 input!("the discharge, {}, is before the admission, {}; correct it", out, into);
             return Err((Role::Discharge, error));
         } else if assessed < admitted {
             // Published data has such rows, and its users cannot correct them.
-            (
-                admitted,
-                Role::Discharge,
-                input!("{} is before the admission, and was not used", iso(assessed)),
-            )
+            (admitted, Role::Discharge, input!("{} is before the admission, and was not used", out))
         } else if assessed > last.max(admitted).max(options.end.unwrap_or(last)) + YEAR {
-            let doubt = input!(
-                "{} is long after every admission, and was not used; correct it",
-                iso(assessed)
-            );
+            let doubt =
+                input!("{} is long after every admission, and was not used; correct it", out);
             (admitted, Role::Discharge, doubt)
         } else if admitted < first && assessed >= first.max(admitted + YEAR) {
-            let doubt =
-                input!("{} is long before the rest, and was not used; correct it", iso(admitted));
+            let doubt = input!("{} is long before the rest, and was not used; correct it", into);
             (assessed, Role::Date, doubt)
         } else {
             return Ok((Stay { admitted, assessed }, None));

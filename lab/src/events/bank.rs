@@ -111,12 +111,9 @@ impl Bank {
                 value_weights[first + window] += weight;
             }
         });
-        let scaled = |(sum, weight): (f64, f64)| {
-            if weight > 0.0 {
-                0.5 + 0.5 * saturate(libm::asinh(sum / weight))
-            } else {
-                saturate(sum)
-            }
+        let scaled = |(sum, weight): (f64, f64)| match weight > 0.0 {
+            true => 0.5 + 0.5 * saturate(libm::asinh(sum / weight)),
+            false => saturate(sum),
         };
         row.extend(sums.into_iter().zip(value_weights).map(|totals| scaled(totals) as f32));
     }

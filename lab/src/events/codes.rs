@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::columns::{File, Spelt, source};
+use super::columns::{File, RawCode, source};
 use super::roles::Role;
 
 /// The code of one event for each stay, on the day of its assessment.
@@ -32,7 +32,7 @@ pub(super) struct Variant {
 pub(super) struct Codes<'a> {
     pub all: Vec<Code>,
     /// By source.
-    numbers: HashMap<(&'a str, Spelt<'a>, Variant), usize>,
+    numbers: HashMap<(&'a str, RawCode<'a>, Variant), usize>,
 }
 
 impl<'a> Codes<'a> {
@@ -42,27 +42,19 @@ impl<'a> Codes<'a> {
     }
 
     /// The number of a code, which is added if it is new.
-    pub fn number(&mut self, source: &'a str, code: Spelt<'a>, variant: Variant) -> usize {
-        *self.numbers.entry((source, code, variant)).or_insert_with_key(
-            |(_, (code, system), variant)| {
-                let mut name = format!("{source}:{code}");
-                name.extend(variant.word.iter().map(|word| format!("={word}")));
-                let is_version = |system: &str| system.parse::<u8>().is_ok();
-                let system =
-                    system.map(|own| format!("{}{own}", if is_version(own) { "ICD-" } else { "" }));
-                let unit = variant.unit.as_ref().map(|unit| format!("unit {unit}"));
-                let side = variant.side.map(|side| ["first", "second"][side].to_owned());
-                name.extend(
-                    [system, unit, side].into_iter().flatten().map(|part| format!(" ({part})")),
-                );
-                self.all.push(Code {
-                    name,
-                    description: None,
-                    is_counted: variant.side != Some(1),
-                });
-                self.all.len() - 1
-            },
-        )
+    pub fn number(&mut self, source: &'a str, code: RawCode<'a>, variant: Variant) -> usize {
+        *self.numbers.entry((source, code, variant)).or_insert_with_key(|(_, _, variant)| {
+            let (mut name, system) = (format!("{source}:{}", code.0), code.1);
+            name.extend(variant.word.iter().map(|word| format!("={word}")));
+            // MIMIC gives the list of a diagnosis as the bare number of ICD's version.
+            let prefix =
+                if system.is_some_and(|own| own.parse::<u8>().is_ok()) { "ICD-" } else { "" };
+            name.extend(system.map(|system| format!(" ({prefix}{system})")));
+            name.extend(variant.unit.iter().map(|unit| format!(" (unit {unit})")));
+            name.extend(variant.side.map(|side| [" (first)", " (second)"][side]));
+            self.all.push(Code { name, description: None, is_counted: variant.side != Some(1) });
+            self.all.len() - 1
+        })
     }
 
     /// Keeps a code's earliest description, so that later rows cannot rename a feature.
@@ -77,10 +69,9 @@ impl<'a> Codes<'a> {
     pub fn look_up(&mut self, names: &File<'a>, files: &[File<'a>]) {
         let named = files.iter().filter(|file| names.names_codes_of(file));
         let sources: Vec<&str> = named.map(|file| source(file.table.name())).collect();
-        let mut wanted: HashMap<Spelt, Vec<usize>> = HashMap::new();
-        for ((_, code, _), &number) in
-            self.numbers.iter().filter(|(key, _)| sources.contains(&key.0))
-        {
+        let mut wanted: HashMap<RawCode, Vec<usize>> = HashMap::new();
+        let numbers = self.numbers.iter().filter(|(key, _)| sources.contains(&key.0));
+        for ((_, code, _), &number) in numbers {
             wanted.entry(*code).or_default().push(number);
         }
         for row in 0..names.table.rows() {

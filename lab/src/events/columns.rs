@@ -13,7 +13,7 @@ const LISTED_CODES: [&str; 5] = ["itemid", "icdcode", "icd9code", "conceptid", "
 const LISTED_NAMES: [&str; 4] = ["label", "longtitle", "conceptname", "description"];
 
 /// A code as a table spells it, and the list that it is from.
-pub(super) type Spelt<'a> = (&'a str, Option<&'a str>);
+pub(super) type RawCode<'a> = (&'a str, Option<&'a str>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Content {
@@ -241,7 +241,7 @@ impl<'a> File<'a> {
         (sodium || !is_absent).then_some(text)
     }
 
-    pub fn code(&self, row: usize) -> Option<Spelt<'a>> {
+    pub fn code(&self, row: usize) -> Option<RawCode<'a>> {
         Some((self.text(Role::Code, row)?, self.text(Role::System, row)))
     }
 

@@ -31,10 +31,9 @@ pub(super) fn add_details(
     let births = file.dates(Role::Birth, options, &mut Vec::new())?;
     let deaths = file.dates(Role::Death, options, notes)?;
     if births.two_digit_years {
-        notes.push(
-            message!("years of birth have two digits, and are placed before the first admission")
-                .within(file.table.name()),
-        );
+        let note =
+            message!("years of birth have two digits, and are placed before the first admission");
+        notes.push(note.within(file.table.name()));
     }
     for row in 0..file.table.rows() {
         let Some(&place) = file.text(Role::Patient, row).and_then(|id| places.get(id)) else {
@@ -83,15 +82,8 @@ fn birth_from_year(file: &File, row: usize, first_admitted: i32) -> Option<i32> 
     exact().or(Some(first_admitted.clamp(earliest, middle)))
 }
 
-fn agrees<T: PartialEq>(known: &mut Option<T>, new: Option<T>) -> bool {
-    match (&known, new) {
-        (Some(known), Some(new)) => *known == new,
-        (None, new) => {
-            *known = new;
-            true
-        }
-        (_, None) => true,
-    }
+fn agrees<T: PartialEq + Clone>(known: &mut Option<T>, new: Option<T>) -> bool {
+    new.is_none_or(|new| *known.get_or_insert_with(|| new.clone()) == new)
 }
 
 fn plain_sex(cell: &str) -> String {
@@ -113,32 +105,22 @@ pub(super) struct Demographics {
 impl Demographics {
     pub fn new(patients: &[Patient], min_patients: usize) -> Self {
         let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
-        patients
-            .iter()
-            .flat_map(|patient| &patient.sex)
-            .for_each(|sex| *counts.entry(sex).or_default() += 1);
-        counts.retain(|sex, count| {
-            *count >= min_patients || matches!(sex.as_str(), "female" | "male")
-        });
-        Self {
-            age: patients.iter().any(|patient| patient.birth.is_some()),
-            sexes: counts.into_keys().cloned().collect(),
-        }
+        let sexes = patients.iter().flat_map(|patient| &patient.sex);
+        sexes.for_each(|sex| *counts.entry(sex).or_default() += 1);
+        counts.retain(|sex, count| *count >= min_patients || *sex == "female" || *sex == "male");
+        let age = patients.iter().any(|patient| patient.birth.is_some());
+        Self { age, sexes: counts.into_keys().cloned().collect() }
     }
 
     pub fn names(&self) -> impl Iterator<Item = String> {
-        self.age
-            .then(|| "age".to_owned())
-            .into_iter()
-            .chain(self.sexes.iter().map(|sex| format!("sex={sex}")))
+        let sexes = self.sexes.iter().map(|sex| format!("sex={sex}"));
+        self.age.then(|| "age".to_owned()).into_iter().chain(sexes)
     }
 
     /// An unknown age is NaN.
     pub fn append(&self, patient: &Patient, day: i32, row: &mut Vec<f32>) {
-        row.extend(
-            self.age
-                .then(|| patient.age(day).map_or(f32::NAN, |age| (age as f32 / OLDEST).min(1.0))),
-        );
+        let age = patient.age(day).map_or(f32::NAN, |age| (age as f32 / OLDEST).min(1.0));
+        row.extend(self.age.then_some(age));
         row.extend(self.sexes.iter().map(|sex| f32::from(patient.sex.as_ref() == Some(sex))));
     }
 }

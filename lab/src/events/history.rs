@@ -11,10 +11,6 @@ pub(super) struct Patient {
 }
 
 impl Patient {
-    pub fn new(id: &str) -> Self {
-        Self { id: id.to_owned(), ..Self::default() }
-    }
-
     /// Days since birth, if the birth is known and has happened.
     pub fn age(&self, day: i32) -> Option<i32> {
         self.birth.map(|birth| day - birth).filter(|&age| age >= 0)

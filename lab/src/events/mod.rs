@@ -74,9 +74,8 @@ impl Features {
                 row.clear();
                 self.demographics.append(patient, stay.assessed, &mut row);
                 self.bank.append(&patient.events, stay.assessed, &mut row);
-                row.extend(
-                    HORIZONS.map(|months| stays::outcome(patient, stay, months, self.end).label()),
-                );
+                let label = |months| stays::outcome(patient, stay, months, self.end).label();
+                row.extend(HORIZONS.map(label));
                 visit([&patient.id, &dates::iso(stay.assessed)], &row)?;
             }
         }

@@ -18,12 +18,10 @@ pub struct Window {
 
 impl Window {
     /// From `near` months back, inclusive, to `far` months back, exclusive.
-    pub fn new(near: u16, far: u16) -> Result<Self> {
+    fn new(near: u16, far: u16) -> Result<Self> {
         if near >= far || far > MAX_MONTHS {
-            let message = format!(
-                "the window {near}-{far} must rise, to at most {MAX_MONTHS} months, like 3-6"
-            );
-            return Err(Error::usage(message));
+            let rule = format!("must rise, to at most {MAX_MONTHS} months, like 3-6");
+            return Err(usage!("the window {}-{} {}", near, far, rule));
         }
         Ok(Self { delay: near, width: far - near })
     }
@@ -118,12 +116,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
+        let windows = [(0, 3), (3, 3), (6, 6), (12, 12)];
         Self {
             admissions: Vec::new(),
             admission_codes: Vec::new(),
-            windows: [(0, 3), (3, 3), (6, 6), (12, 12)]
-                .map(|(delay, width)| Window { delay, width })
-                .to_vec(),
+            windows: windows.map(|(delay, width)| Window { delay, width }).to_vec(),
             kernel: Kernel::default(),
             min_patients: 5,
             end: None,
@@ -135,14 +132,10 @@ impl Default for Options {
 
 impl Options {
     pub(super) fn check(&self) -> Result<()> {
-        let windows = &self.windows;
-        if !(1..=MAX_WINDOWS).contains(&windows.len())
-            || (1..windows.len()).any(|index| windows[..index].contains(&windows[index]))
-        {
-            return Err(usage!(
-                "[windows] takes 1 to {} different ranges, like 0-3,3-6",
-                MAX_WINDOWS
-            ));
+        let (windows, most) = (&self.windows, MAX_WINDOWS);
+        let repeats = (1..windows.len()).any(|index| windows[..index].contains(&windows[index]));
+        if !(1..=most).contains(&windows.len()) || repeats {
+            return Err(usage!("[windows] takes 1 to {} different ranges, like 0-3,3-6", most));
         }
         Ok(())
     }

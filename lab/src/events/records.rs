@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::admissions::{Admissions, Days};
 use super::codes::{ANY_ADMISSION, Code, Codes, Variant};
-use super::columns::{Content, File, Spelt, recognise, source};
-use super::history::{Event, Patient};
+use super::columns::{Content, File, RawCode, recognise, source};
+use super::history::{Event, Patient, Stay};
 use super::roles::Role;
 use super::values::{Value, Values};
 use super::{FileSummary, Options, Summary, demographics, stays};
@@ -34,9 +34,7 @@ pub(super) fn load(tables: &[Table], options: &Options, summary: &mut Summary) -
     for file in &files {
         let dated = file.dates(Role::Date, options, &mut summary.messages)?.days;
         let reported = file.dates(Role::Reported, options, &mut summary.messages)?.days;
-        days.push(
-            dated.into_iter().zip(reported).map(|(day, reported)| day.max(reported)).collect(),
-        );
+        days.push(dated.into_iter().zip(reported).map(|(one, other)| one.max(other)).collect());
     }
     let listing = files.iter().zip(&days).filter(|(file, _)| file.content == Content::Admissions);
     let admissions = Admissions::new(&listing.collect::<Vec<_>>(), options, summary)?;
@@ -69,18 +67,17 @@ impl<'a> Loader<'a> {
                 Some((place, assessed)) => (Some(place), day.or(Some(assessed))),
                 None => (place, day),
             };
-            let is_stranger = id.is_some() && place.is_none();
+            let is_unadmitted = id.is_some() && place.is_none();
+            // A row without a date column takes its admission's date, which some patients do not have.
+            let is_dated = day.is_some() || is_unadmitted && file.index(Role::Date).is_none();
             let complete = (id.is_some() || place.is_some())
                 && match file.content {
                     Content::Admissions => day.is_some(),
-                    Content::Events => {
-                        code.is_some()
-                            && (day.is_some() || is_stranger && file.index(Role::Date).is_none())
-                    }
+                    Content::Events => code.is_some() && is_dated,
                     _ => true,
                 };
             incomplete += usize::from(!complete);
-            not_admitted += usize::from(complete && is_stranger);
+            not_admitted += usize::from(complete && is_unadmitted);
             let (Some(place), Some(day), Some(code)) = (place, day, code) else { continue };
             if file.text(Role::Mistake, row) == Some("1") {
                 mistakes += 1;
@@ -108,9 +105,8 @@ impl<'a> Loader<'a> {
                 }),
             }
         }
-        let mistakes =
-            (mistakes > 0).then(|| message!("{} row(s) marked as errors were left out", mistakes));
-        self.summary.messages.extend(mistakes.map(|note| note.within(table.name())));
+        let note = message!("{} row(s) marked as errors were left out", mistakes);
+        self.summary.messages.extend((mistakes > 0).then(|| note.within(table.name())));
         self.summary.add_file(FileSummary {
             name: table.name().to_owned(),
             content: file.content.name(),
@@ -131,14 +127,9 @@ impl<'a> Loader<'a> {
             stays::settle(patient, end, summary);
             let events = &mut patient.events;
             let listed = events.len();
-            events.extend(patient.stays.iter().map(|stay| Event {
-                day: stay.assessed,
-                code: ANY_ADMISSION,
-                value: None,
-            }));
-            events.sort_unstable_by_key(|event| {
-                (event.day, event.code, event.value.map(f32::to_bits))
-            });
+            let any = |stay: &Stay| Event { day: stay.assessed, code: ANY_ADMISSION, value: None };
+            events.extend(patient.stays.iter().map(any));
+            events.sort_unstable_by_key(|one| (one.day, one.code, one.value.map(f32::to_bits)));
             events.dedup();
             summary.duplicate_events += listed + patient.stays.len() - events.len();
         }
@@ -159,7 +150,7 @@ impl<'a> Loader<'a> {
 }
 
 /// Each code's earliest unit, and its day. Readings in another unit are never averaged with those.
-fn first_units<'a>(file: &File<'a>, days: &Days) -> HashMap<Spelt<'a>, (Option<i32>, &'a str)> {
+fn first_units<'a>(file: &File<'a>, days: &Days) -> HashMap<RawCode<'a>, (Option<i32>, &'a str)> {
     let mut first = HashMap::new();
     for (row, &day) in days.iter().enumerate() {
         if let Some((unit, code)) = file.text(Role::Unit, row).zip(file.code(row)) {

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::columns::File;
 use super::history::Patient;
 use super::roles::Role;
-use crate::base::{Message, message, quote};
+use crate::base::{Message, list, message, quote};
 
 /// The patients with an admission.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Roster {
             return known;
         }
         let place = self.patients.len();
-        self.patients.push(Patient::new(id));
+        self.patients.push(Patient { id: id.to_owned(), ..Patient::default() });
         self.exact.insert(id.to_owned(), place);
         self.plain.entry(plain_id(id)).and_modify(|known| *known = None).or_insert(Some(place));
         place
@@ -52,21 +52,16 @@ impl Roster {
                 places.insert(*id, place);
             }
         }
-        let joined = joined.map(|(own, known)| {
-            message!(
-                "patients such as {} were joined to {} of the admissions",
-                quote(own),
-                quote(known)
-            )
-        });
-        let apart = apart.map(|(one, other)| {
-            message!(
-                "patients such as {} and {} were kept apart; spell them alike if they are one",
-                quote(one),
-                quote(other)
-            )
-        });
-        notes.extend(joined.into_iter().chain(apart).map(|note| note.within(file.table.name())));
+        let mut tell = |note: Message| notes.push(note.within(file.table.name()));
+        if let Some([own, known]) = joined.map(|(own, known)| [quote(own), quote(known)]) {
+            tell(message!("patients such as {} were joined to {} of the admissions", own, known));
+        }
+        if let Some(both) = apart.map(|(one, other)| list([one, other], " and ")) {
+            tell(message!(
+                "patients such as {} were kept apart; spell them alike if they are one",
+                both
+            ));
+        }
         places
     }
 }

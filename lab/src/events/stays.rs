@@ -65,9 +65,7 @@ pub(super) fn outcome(patient: &Patient, stay: &Stay, months: i32, end: i32) -> 
 
 /// Adds the counts of patients, rows and outcomes to the summary.
 pub(super) fn count_rows(patients: &[Patient], end: i32, summary: &mut Summary) {
-    let rows = || {
-        patients.iter().flat_map(|patient| patient.stays.iter().map(move |stay| (patient, stay)))
-    };
+    let rows = || patients.iter().flat_map(|one| one.stays.iter().map(move |stay| (one, stay)));
     (summary.patients, summary.rows, summary.end) = (patients.len(), rows().count(), iso(end));
     for months in HORIZONS {
         let mut label = LabelSummary { name: label_name(months), ..LabelSummary::default() };
@@ -83,10 +81,9 @@ pub(super) fn count_rows(patients: &[Patient], end: i32, summary: &mut Summary) 
     }
     let ageless = rows().filter(|(patient, stay)| patient.age(stay.assessed).is_none()).count();
     if ageless > 0 && patients.iter().any(|patient| patient.birth.is_some()) {
-        summary.messages.push(message!(
-            "{} row(s) have no age: the date of birth is missing or later",
-            ageless
-        ));
+        let note =
+            message!("{} row(s) have no age: the date of birth is missing or later", ageless);
+        summary.messages.push(note);
     }
     if summary.files.iter().all(|file| !file.columns.contains_key("death")) {
         summary.messages.push(message!(

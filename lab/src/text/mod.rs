@@ -10,5 +10,5 @@ mod words;
 
 pub(crate) use cutting::Cutting;
 pub use stop_words::StopWords;
-pub use topics::{coherence, diversity};
+pub(crate) use topics::{coherence, diversity};
 pub(crate) use vocabulary::vocabulary;

@@ -42,45 +42,19 @@ const OTHER_LANGUAGES: &[&str] = &[
     "未见",
 ];
 /// Words that turn to what is so.
-const TURNS: &[&str] = &[
-    "but",
-    "however",
-    "although",
-    "though",
-    "except",
-    "apart",
-    "yet",
-    "just",
-    "only",
-    "because",
-    "which",
-    "who",
-    "reports",
-    "complains",
-    "presents",
-    "aber",
-    "maar",
-    "mais",
-    "pero",
-    "ma",
-    "mas",
+#[rustfmt::skip]
+const CONTRASTS: &[&str] = &[
+    "but", "however", "although", "though", "except", "apart", "yet", "just", "only", "because",
+    "which", "who", "reports", "complains", "presents", "aber", "maar", "mais", "pero", "ma", "mas",
 ];
 /// Words that end the name of a thing.
 const AFTER_THING: &[&str] =
     &["on", "at", "in", "since", "after", "during", "with", "has", "had", "is", "was", "now"];
 /// Answers that deny what stands before them, if they end their clause: "fever: no".
+#[rustfmt::skip]
 const ANSWERS: &[&[&str]] = &[
-    &["not", "present"],
-    &["not", "seen"],
-    &["ruled", "out"],
-    &["absent"],
-    &["denied"],
-    &["denies"],
-    &["excluded"],
-    &["negative"],
-    &["nil"],
-    &["no"],
-    &["none"],
+    &["not", "present"], &["not", "seen"], &["ruled", "out"], &["absent"], &["denied"], &["denies"],
+    &["excluded"], &["negative"], &["nil"], &["no"], &["none"],
 ];
 
 /// Words that no punctuation parts, and whether a comma is what follows them.
@@ -118,8 +92,8 @@ fn deny(words: &[&str], open: &mut Option<Cue>) -> Vec<bool> {
         let subject = words.len() - answer.len();
         // "Not ruled out" denies nothing.
         if (0..subject).all(|at| cue(&words[at..]).is_none()) {
-            let last_turn = words[..subject].iter().rposition(|word| TURNS.contains(word));
-            denied[last_turn.map_or(0, |at| at + 1).max(subject.saturating_sub(REACH))..subject]
+            let contrast = words[..subject].iter().rposition(|word| CONTRASTS.contains(word));
+            denied[contrast.map_or(0, |at| at + 1).max(subject.saturating_sub(REACH))..subject]
                 .fill(true);
             *open = None;
             return denied;
@@ -132,7 +106,7 @@ fn deny(words: &[&str], open: &mut Option<Cue>) -> Vec<bool> {
             continue;
         }
         let ends = |cue: Cue| {
-            TURNS.contains(word)
+            CONTRASTS.contains(word)
                 || reached >= if cue == Cue::Word { 1 } else { REACH }
                 || cue != Cue::List && *word == "and"
                 || cue != Cue::Statement && reached > 0 && AFTER_THING.contains(word)

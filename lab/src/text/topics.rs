@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 /// `topics` list word columns, and each document lists the columns present in it. A pair scores 1 if
 /// its words only occur together, 0 if they are independent (or both in every document), and -1 if
 /// they never meet. A topic of fewer than two words has no score, nor has any without documents.
-pub fn coherence(
+pub(crate) fn coherence(
     topics: &[Vec<u32>],
     documents: impl IntoIterator<Item = impl AsRef<[u32]>>,
 ) -> Vec<Option<f64>> {
@@ -25,18 +25,12 @@ pub fn coherence(
         total += 1;
     }
     let share = |a: &u32, b: &u32| {
-        let both: u64 = presence[a]
-            .iter()
-            .zip(&presence[b])
-            .map(|(a, b)| u64::from((a & b).count_ones()))
-            .sum();
-        both as f64 / total as f64
+        let words = presence[a].iter().zip(&presence[b]);
+        words.map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>() as f64 / total as f64
     };
     let score = |topic: &Vec<u32>| {
-        let pairs = topic
-            .iter()
-            .enumerate()
-            .flat_map(|(index, a)| topic[..index].iter().map(move |b| (a, b)));
+        let pairs =
+            (0..topic.len()).flat_map(|at| topic[..at].iter().map(move |b| (&topic[at], b)));
         let scores: Vec<f64> =
             pairs.map(|(a, b)| npmi(share(a, a), share(b, b), share(a, b))).collect();
         (total > 0 && !scores.is_empty()).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
@@ -45,17 +39,15 @@ pub fn coherence(
 }
 
 fn npmi(a: f64, b: f64, both: f64) -> f64 {
-    if both == 0.0 {
-        -1.0
-    } else if both == 1.0 {
-        0.0
-    } else {
-        libm::log(both / (a * b)) / -libm::log(both)
+    match both {
+        0.0 => -1.0,
+        1.0 => 0.0,
+        _ => libm::log(both / (a * b)) / -libm::log(both),
     }
 }
 
 /// The share of distinct words among all the words that `topics` list, if they list any.
-pub fn diversity(topics: &[Vec<u32>]) -> Option<f64> {
+pub(crate) fn diversity(topics: &[Vec<u32>]) -> Option<f64> {
     let listed = topics.iter().flatten();
     let distinct = listed.clone().collect::<HashSet<_>>().len();
     (distinct > 0).then(|| distinct as f64 / listed.count() as f64)

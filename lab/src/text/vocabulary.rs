@@ -39,11 +39,8 @@ mod tests {
 
     #[test]
     fn a_stop_word_is_one_when_denied_or_spaced() {
-        let chosen = vocabulary(
-            ["not a rash", "我们 发热", "我 发热"],
-            9,
-            &StopWords::from_text("not a 我们"),
-        );
+        let stop = StopWords::from_text("not a 我们");
+        let chosen = vocabulary(["not a rash", "我们 发热", "我 发热"], 9, &stop);
         assert_eq!(chosen, ["发热", "no:rash", "我"]);
     }
 

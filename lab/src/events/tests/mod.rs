@@ -39,10 +39,8 @@ impl Output {
     #[track_caller]
     fn assert_mean(&self, code: &str, mean: f64) {
         let expected = 0.5 + 0.5 * mean.asinh() / (1.0 + mean.asinh());
-        assert!(
-            (self.first(&format!("{code} [mean value 0-3m]")) - expected).abs() < 1e-6,
-            "{code}"
-        );
+        let found = self.first(&format!("{code} [mean value 0-3m]"));
+        assert!((found - expected).abs() < 1e-6, "{code}");
     }
 
     #[track_caller]
@@ -181,14 +179,10 @@ fn what_cannot_be_guessed_names_its_flag() {
 fn synthea_gives_one_row_for_each_day_with_an_encounter() {
     let folder =
         std::path::Path::new(&std::env::var("NRBM_DATA").expect("NRBM_DATA")).join("emr/synthea");
+    let names = ["patients", "encounters", "conditions", "procedures", "medications"];
+    let paths = names.map(|name| folder.join(format!("{name}.csv")));
     let tables =
-        ["patients", "encounters", "conditions", "procedures", "medications"].map(|name| {
-            let input = crate::read::read(&folder.join(format!("{name}.csv")), &Default::default());
-            let Ok(crate::dataset::Input::Table(table)) = input else {
-                panic!("{name} is not a table")
-            };
-            table
-        });
+        crate::read::tables(&paths.each_ref().map(|path| &**path), &Default::default()).unwrap();
     let features = features(&tables, &Options::default()).unwrap();
     let summary = features.summary();
     // Counted independently, with pandas.
@@ -206,10 +200,8 @@ fn synthea_gives_one_row_for_each_day_with_an_encounter() {
     let inpatient = ["183452005", "32485007", "183460006"].map(String::from).to_vec();
     let output =
         Output::new(&tables, &Options { admission_codes: inpatient, ..Options::default() });
-    let rows: Vec<_> = csv::Reader::from_reader(output.text.as_bytes())
-        .into_records()
-        .map(|row| row.unwrap())
-        .collect();
+    let reader = csv::Reader::from_reader(output.text.as_bytes());
+    let rows = Vec::from_iter(reader.into_records().map(|row| row.unwrap()));
     assert_eq!((rows.len(), rows[0].len()), (output.summary.rows, output.summary.features + 5));
     for row in &rows {
         let mut cells = row.iter().skip(2).take(output.summary.features);
