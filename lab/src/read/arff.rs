@@ -57,8 +57,8 @@ pub(super) fn read(
             implied += attributes.len() as u64;
             limits::check_implied(implied).map_err(|error| error.at_line(number))?;
         }
-        let (mut cells, weight) = row(&line, &attributes, Parting::Weka)
-            .or_else(|_| row(&line, &attributes, Parting::Commas))
+        let (mut cells, weight) = row(&line, &attributes, Separators::Weka)
+            .or_else(|_| row(&line, &attributes, Separators::Commas))
             .map_err(|error| error.at_line(number))?;
         if weight != *first_weight.get_or_insert(weight) {
             return Err(input!(
@@ -135,9 +135,9 @@ fn attribute(mut cursor: Cursor) -> Result<Attribute> {
     let name = cursor.token(|c| c.is_whitespace() || c == '{')?.into_owned();
     let mut levels = Vec::new();
     let declared = if cursor.eat('{') {
-        levels = list_of_levels(Cursor(cursor.0), Parting::Weka)?;
+        levels = list_of_levels(Cursor(cursor.0), Separators::Weka)?;
         let known: HashSet<String> = levels.iter().cloned().collect();
-        let mut phrases = list_of_levels(cursor, Parting::Commas).unwrap_or_default();
+        let mut phrases = list_of_levels(cursor, Separators::Commas).unwrap_or_default();
         if phrases.len() > 1 {
             phrases.retain(|phrase| !known.contains(phrase));
             levels.extend(phrases);
@@ -161,28 +161,28 @@ fn attribute(mut cursor: Cursor) -> Result<Attribute> {
     Ok(Attribute { name, declared, levels: levels.into_iter().collect() })
 }
 
-fn list_of_levels(mut cursor: Cursor, parting: Parting) -> Result<Vec<String>> {
+fn list_of_levels(mut cursor: Cursor, separators: Separators) -> Result<Vec<String>> {
     let mut levels = Vec::new();
     while !cursor.eat('}') {
         if cursor.at_end() || cursor.eat('{') {
             return Err(input!("the list of levels has no closing }; add one"));
         }
-        levels.push(cursor.token(|c| parting.ends(c))?.trim().to_owned());
-        cursor.eat_commas(parting);
+        levels.push(cursor.token(|c| separators.ends(c))?.trim().to_owned());
+        cursor.eat_commas(separators);
     }
     Ok(levels)
 }
 
 /// What ends a bare value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Parting {
+enum Separators {
     /// Any run of commas and white space.
     Weka,
     /// One comma or tab. Files that Weka refuses leave cells empty, and spaces unquoted.
     Commas,
 }
 
-impl Parting {
+impl Separators {
     fn ends(self, c: char) -> bool {
         [',', '\t', '{', '}'].contains(&c) || self == Self::Weka && c.is_ascii_whitespace()
     }
@@ -201,12 +201,12 @@ fn date_order(pattern: &str) -> Option<DateOrder> {
 fn row<'a>(
     line: &'a str,
     attributes: &'a [Attribute],
-    parting: Parting,
+    separators: Separators,
 ) -> Result<(Vec<Cow<'a, str>>, f64)> {
     let mut cursor = Cursor(line);
     let cells = match cursor.eat('{') {
-        true => sparse_row(&mut cursor, attributes, parting)?,
-        false => dense_row(&mut cursor, attributes.len(), parting)?,
+        true => sparse_row(&mut cursor, attributes, separators)?,
+        false => dense_row(&mut cursor, attributes.len(), separators)?,
     };
     Ok((cells, end_of_row(&mut cursor, attributes.len())?))
 }
@@ -214,12 +214,12 @@ fn row<'a>(
 fn dense_row<'a>(
     cursor: &mut Cursor<'a>,
     width: usize,
-    parting: Parting,
+    separators: Separators,
 ) -> Result<Vec<Cow<'a, str>>> {
     let mut cells = Vec::new();
     while cells.len() < width {
-        let parted = cells.is_empty() || cursor.eat_commas(parting);
-        if !parted && cursor.at_end() || cursor.eat('{') {
+        let has_comma = cells.is_empty() || cursor.eat_commas(separators);
+        if !has_comma && cursor.at_end() || cursor.eat('{') {
             return Err(input!(
                 "this row has {} value(s), but {} attributes are declared; write ? for a \
                  missing value",
@@ -227,7 +227,7 @@ fn dense_row<'a>(
                 width
             ));
         }
-        cells.push(cursor.token(|c| parting.ends(c))?);
+        cells.push(cursor.token(|c| separators.ends(c))?);
     }
     Ok(cells)
 }
@@ -236,20 +236,19 @@ fn dense_row<'a>(
 fn sparse_row<'a>(
     cursor: &mut Cursor<'a>,
     attributes: &'a [Attribute],
-    parting: Parting,
+    separators: Separators,
 ) -> Result<Vec<Cow<'a, str>>> {
     let mut cells = vec![None; attributes.len()];
     while !cursor.eat('}') {
         let index = cursor.token(char::is_whitespace)?;
         let Some(cell @ None) = index.parse().ok().and_then(|at: usize| cells.get_mut(at)) else {
+            let (count, found) = (attributes.len(), quote(&index));
             return Err(Error::input(format!(
-                "expected }} or a new index below {}, not {}",
-                attributes.len(),
-                quote(&index)
+                "expected }} or a new index below {count}, not {found}"
             )));
         };
-        *cell = Some(cursor.token(|c| parting.ends(c))?);
-        cursor.eat_commas(parting);
+        *cell = Some(cursor.token(|c| separators.ends(c))?);
+        cursor.eat_commas(separators);
     }
     let zero = |attribute: &'a Attribute| match &attribute.declared {
         Declared::Numeric => "0".into(),
@@ -265,7 +264,7 @@ fn sparse_row<'a>(
 
 /// Checks that no value is left over. Returns the row's weight.
 fn end_of_row(cursor: &mut Cursor, width: usize) -> Result<f64> {
-    cursor.eat_commas(Parting::Weka);
+    cursor.eat_commas(Separators::Weka);
     if cursor.at_end() {
         return Ok(1.0);
     } else if cursor.eat('{') {
@@ -308,9 +307,9 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes what parts two values. Returns whether that was a comma.
-    fn eat_commas(&mut self, parting: Parting) -> bool {
+    fn eat_commas(&mut self, separators: Separators) -> bool {
         let found = self.eat(',');
-        while parting == Parting::Weka && self.eat(',') {}
+        while separators == Separators::Weka && self.eat(',') {}
         found
     }
 

@@ -40,11 +40,8 @@ impl Array {
         }
         let last = (rows - 1) / height * height;
         for first in (0..last).step_by(height) {
-            blocks.send(Input::Matrix(self.read_rows(
-                source,
-                first..first + height,
-                columns,
-            )?))?;
+            let block = self.read_rows(source, first..first + height, columns)?;
+            blocks.send(Input::Matrix(block))?;
         }
         self.read_rows(source, last..rows, columns)
     }
@@ -56,9 +53,7 @@ impl Array {
     fn read_rows(&self, source: &mut Source, rows: Range<usize>, columns: usize) -> Result<Matrix> {
         let span = rows.start * columns..rows.end * columns;
         let storage = if self.holds_bytes() {
-            Storage::Bytes(
-                self.read_values(source, span, |bytes, out| out.extend_from_slice(bytes))?,
-            )
+            Storage::Bytes(self.read_values(source, span, |bytes, out| out.extend(bytes))?)
         } else {
             let values =
                 self.read_values(source, span, |bytes, out| self.decode_all(bytes, out))?;
@@ -232,10 +227,7 @@ impl Array {
 
 /// The row and column are counted from 0.
 pub(super) fn not_finite(value: f32, row: usize, column: usize) -> Error {
-    input!(
-        "the value at row {}, column {} (from 1) is {}; replace it with a number",
-        row + 1,
-        column + 1,
-        if value.is_nan() { "NaN" } else { "infinite, or too large for 32 bits" }
-    )
+    let what = if value.is_nan() { "NaN" } else { "infinite, or too large for 32 bits" };
+    let place = format!("row {}, column {} (from 1)", row + 1, column + 1);
+    input!("the value at {} is {}; replace it with a number", place, what)
 }

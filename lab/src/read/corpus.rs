@@ -3,8 +3,9 @@
 use encoding_rs::Encoding;
 
 use super::example::Example;
+use super::source::Source;
 use super::{ReadOptions, decode};
-use crate::base::{Error, Message, Result, input, message};
+use crate::base::{Message, Result, input, message};
 use crate::table::{Guess, Table, TableBuilder};
 
 /// A table with the columns `file`, `label` and `text`.
@@ -22,11 +23,11 @@ pub(super) fn table(
     for document in documents {
         let (text, encoding) = decode::document(&document.content, given)?;
         let text = text.ok_or_else(|| {
-            input!(
+            let error = input!(
                 "it is not {} text; remove it, or name its encoding with [encoding]",
                 encoding.name()
-            )
-            .in_file(format!("{name}/{}", document.path))
+            );
+            error.in_file(format!("{name}/{}", document.path))
         })?;
         let is_stated = given.is_some() || Encoding::for_bom(&document.content).is_some();
         guessed.extend((!is_stated && encoding != encoding_rs::UTF_8).then(|| encoding.name()));
@@ -50,10 +51,6 @@ pub(super) fn table(
 
 /// Reads a small text file, such as a list of words, in any common encoding.
 pub fn text(path: &std::path::Path) -> Result<String> {
-    let bytes = super::source::Source::open(path)?
-        .read_all()
-        .map_err(|error| error.in_file(path.display()))?;
-    decode::document(&bytes, None)?
-        .0
-        .ok_or_else(|| Error::input("it is not text").in_file(path.display()))
+    let text = decode::document(&Source::open(path)?.read_all()?, None)?.0;
+    text.ok_or_else(|| input!("it is not text").in_file(path.display()))
 }

@@ -4,9 +4,9 @@ use super::blocks::Blocks;
 use super::layout::{self, SAMPLE_ROWS};
 use super::lines::Lines;
 use super::record::{NO_SEPARATOR, Record, split};
-use super::relay::{for_each_record, relay};
+
 use super::rows::Rows;
-use super::{ReadOptions, Separator, transposed};
+use super::{ReadOptions, Separator, transposed, two_threads};
 use crate::base::{Result, usage};
 use crate::table::{GIVEN, Guess, Table, is_number};
 
@@ -34,27 +34,25 @@ pub(super) fn read(
         (None, Some(declared)) => (declared, "the file's sep= line names it".to_owned()),
         (None, None) => guess_separator(lines, options)?,
     };
-    let semicolons = separator == SEMICOLON;
+    let (semicolons, mut record) = (separator == SEMICOLON, Record::default());
     let mut table = if options.transpose {
         let mut records = Vec::new();
-        for_each_record(
-            |record| next_record(lines, separator, record),
-            |record| {
-                records.push(record.clone());
-                Ok(())
-            },
-        )?;
+        while next_record(lines, separator, &mut record)? {
+            records.push(record.clone());
+        }
         transposed::table(name, &records, semicolons, options)?
     } else {
         let layout = layout::find(&sample(lines, separator)?, options)?;
         lines.skip((layout.first_line - lines.number(0)) as usize)?;
         let mut rows = Rows::new(name, layout, options)?;
         rows.builder.table.decimal.semicolons = semicolons;
-        let next = |record: &mut Record| next_record(lines, separator, record);
         if options.threads > 1 && blocks.is_whole() {
-            relay(next, |record| rows.push(record, &mut Blocks::whole()))?;
+            let next = |record: &mut Record| next_record(lines, separator, record);
+            two_threads::for_each_record(next, |record| rows.push(record, &mut Blocks::whole()))?;
         } else {
-            for_each_record(next, |record| rows.push(record, blocks))?;
+            while next_record(lines, separator, &mut record)? {
+                rows.push(&record, blocks)?;
+            }
         }
         rows.finish(blocks)?
     };

@@ -61,8 +61,8 @@ fn read_zip(mut source: Source, options: &ReadOptions, blocks: &mut Blocks) -> R
         return Ok(Reading::new(Input::Table(table))
             .after(format_guess(Format::Spreadsheet, options), None));
     }
-    let paths = zipped.members.iter().map(|member| &member.path);
-    if options.member.is_none() && options.format.is_none() && collection::holds_examples(paths) {
+    let paths = Vec::from_iter(zipped.members.iter().map(|member| member.path.as_str()));
+    if options.member.is_none() && options.format.is_none() && collection::holds_examples(&paths) {
         blocks.need_whole_files()?;
         return collection::read(Container::Zip(zipped), options);
     }

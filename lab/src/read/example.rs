@@ -24,11 +24,7 @@ pub(super) fn read_file(reader: &mut dyn Read) -> Result<Vec<u8>> {
     const FILE_BYTES: u64 = 256 << 20;
     let mut bytes = Vec::new();
     if reader.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failure)? as u64 > FILE_BYTES {
-        let limit = FILE_BYTES >> 20;
-        return Err(input!(
-            "it is past the limit of {} MiB for one image or document; shrink it",
-            limit
-        ));
+        return Err(input!("it is past the limit of 256 MiB for one image or document; shrink it"));
     }
     Ok(bytes)
 }

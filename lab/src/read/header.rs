@@ -33,22 +33,10 @@ impl Verdict {
 
     /// A note for the user, if the other reading is plausible.
     pub(super) fn doubt(&self, line: u64) -> Option<Message> {
-        let role = if self.header { "names" } else { "data" };
-        (!self.sure).then(|| {
-            message!(
-                "line {} was read as {}, since {}; pass [header {}] if that is wrong",
-                line,
-                role,
-                self.reason,
-                !self.header
-            )
-        })
+        let (role, other) = (if self.header { "names" } else { "data" }, !self.header);
+        let read = format!("line {line} was read as {role}, since {}", self.reason);
+        (!self.sure).then(|| message!("{}; pass [header {}] if that is wrong", read, other))
     }
-}
-
-/// The options with no word on the header.
-pub(super) fn unforced(options: &ReadOptions) -> ReadOptions {
-    ReadOptions { header: None, ..options.clone() }
 }
 
 /// Whether the cells themselves leave no doubt that `first` is a header.
@@ -110,11 +98,7 @@ pub(super) fn describes_columns(
 }
 
 pub(super) fn judge(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
-    match options.header {
-        Some(true) => Verdict::sure(true, GIVEN),
-        Some(false) => Verdict::sure(false, GIVEN),
-        None => weigh(first, below, options),
-    }
+    options.header.map_or_else(|| weigh(first, below, options), |given| Verdict::sure(given, GIVEN))
 }
 
 /// How the cells of the first row compare with their columns.
@@ -165,7 +149,8 @@ fn vote<'a>(first: &'a Record, below: &[&Record], options: &ReadOptions) -> Vote
     votes
 }
 
-fn weigh(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
+/// Judges the first row by its cells, whatever the user said about the header.
+pub(super) fn weigh(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
     let hint = options.column_hint.as_deref().unwrap_or_default();
     // A model trained without a header has columns named 1, 2, ..., which data would match.
     let known: HashSet<String> =

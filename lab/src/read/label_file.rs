@@ -35,16 +35,15 @@ pub(crate) fn labels_for(path: &Path, data: &Input) -> Result<Vec<String>> {
         Input::Table(table) => (1..=table.columns().len()).rev().take(2).collect(),
     };
     let headers = count.headers(data.rows()).map_err(|error| {
-        match across.iter().find(|&&columns| count.headers(columns).is_ok()) {
-            Some(columns) => input!(
-                "it holds {} labels for {} rows, but they would fit {} columns; \
-                 [transpose] swaps rows and columns",
-                labels.len(),
-                data.rows(),
+        let fitting = across.iter().find(|&&columns| count.headers(columns).is_ok());
+        let held = format!("it holds {} labels for {} rows", labels.len(), data.rows());
+        fitting.map_or(error, |columns| {
+            input!(
+                "{}, but they would fit {} columns; [transpose] swaps rows and columns",
+                held,
                 columns
-            ),
-            None => error,
-        }
+            )
+        })
     });
     labels.drain(..headers.map_err(|error| error.in_file(path.display()))?);
     Ok(labels)

@@ -35,12 +35,8 @@ impl LabelCount {
 
 /// Spells `+1`, `1.0` and `1e+00` alike. Codes such as `007` and `250.80` keep their form.
 pub(super) fn tidy(label: &str) -> String {
-    match label.parse::<f64>() {
-        Ok(value)
-            if value.fract() == 0.0 && value.abs() < 1e15 && label.contains(['.', '+', '-']) =>
-        {
-            (value + 0.0).to_string()
-        }
-        _ => label.to_owned(),
-    }
+    let is_whole = |value: &f64| value.fract() == 0.0 && value.abs() < 1e15;
+    let value =
+        label.parse().ok().filter(|value| is_whole(value) && label.contains(['.', '+', '-']));
+    value.map_or_else(|| label.to_owned(), |value| (value + 0.0).to_string())
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::header::{self, Verdict};
 use super::record::Record;
 use super::{ReadOptions, headings};
-use crate::base::{Message, Result, input, message, quote};
+use crate::base::{Error, Message, Result, input, message, quote};
 use crate::table::{GIVEN, Guess, is_number};
 
 /// The rows that guesses are made from.
@@ -46,12 +46,15 @@ pub(super) fn usual_width(rows: &[&Record]) -> Option<usize> {
     counts.into_iter().max_by_key(|&(_, count)| count).map(|(width, _)| width)
 }
 
+pub(super) fn no_rows() -> Error {
+    input!("there are no rows of data; check the file, and any [skip_rows]")
+}
+
+/// Finds the table among the first records of a file.
 pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
     let rows: Vec<&Record> = sample.iter().filter(|row| row.has_content()).collect();
     let parted: Vec<&Record> = rows.iter().copied().filter(|row| row.len() > 1).collect();
-    let Some(width) = usual_width(&parted).or(usual_width(&rows)) else {
-        return Err(input!("there are no rows of data; check the file, and any [skip_rows]"));
-    };
+    let width = usual_width(&parted).or(usual_width(&rows)).ok_or_else(no_rows)?;
     let start =
         if options.skip_rows.is_some() { 0 } else { table_start(sample, &rows, width, options) };
     let tiers = headings::two_tiers(&rows, start, options);
@@ -71,7 +74,7 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
     if let Some(comment) = comment.filter(|row| row.comment && row.len() == width && width > 1)
         && options.header != Some(false)
         && headings.is_empty()
-        && !header::judge(first, below, &header::unforced(options)).header
+        && !header::weigh(first, below, options).header
         && header::is_certain(comment, &rows[start..], options)
     {
         (first, below, row_names) = (comment, &rows[start..], false);
@@ -86,14 +89,13 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
     let least_width = extents.fold(first.extent() + usize::from(row_names), usize::max).min(width);
 
     let mut notes = Vec::from_iter(verdict.doubt(first.line));
-    notes.extend(headings[..lower].iter().map(|row| {
+    let joined = |row: &&Record| {
         message!("lines {} and {} were joined to name the columns", first.line, row.line)
-    }));
-    notes.extend(
-        headings[lower..]
-            .iter()
-            .map(|row| message!("left out line {}, which describes the columns", row.line)),
-    );
+    };
+    let left_out =
+        |row: &&Record| message!("left out line {}, which describes the columns", row.line);
+    notes
+        .extend(headings[..lower].iter().map(joined).chain(headings[lower..].iter().map(left_out)));
     let units = below
         .split_first()
         .filter(|(row, rest)| verdict.header && header::is_units(row, rest, options));
@@ -109,7 +111,12 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         && header::is_certain(second, rest, options)
     {
         let line = second.line;
-        notes.push(message!("line {} was read as data but looks like a second header; if it is one, delete it or pass [skip_rows {}]", line, line - 1));
+        notes.push(message!(
+            "line {} was read as data but looks like a second header; if it is one, delete it or \
+             pass [skip_rows {}]",
+            line,
+            line - 1
+        ));
     }
     let above = match options.skip_rows {
         Some(count) => Guess::new("skip-rows", count, GIVEN),

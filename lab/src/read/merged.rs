@@ -109,8 +109,7 @@ impl Filler {
         if self.ends.is_empty() || record.len() == 0 {
             return record;
         }
-        let (line, mut filled) = (record.line, Record::default());
-        filled.reset(line);
+        let (line, mut filled) = (record.line, Record::at(record.line));
         let is_lone = line > self.last_heading && record.filled() == 1;
         for column in 0..record.len() {
             let is_covered = self.covers[column].as_ref().is_some_and(|(last, _)| line <= *last);

@@ -29,7 +29,7 @@ mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod record;
-mod relay;
+
 mod rows;
 mod sheet;
 mod sniff;
@@ -40,6 +40,7 @@ pub(crate) mod temporary;
 #[cfg(test)]
 mod tests;
 mod transposed;
+mod two_threads;
 mod zipped;
 
 pub use crate::dataset::Input;

@@ -47,17 +47,15 @@ pub(super) fn choose(
         {
             (first, "it has the most rows of matrices that are otherwise alike")
         }
-        _ if wants_labels => {
-            return Err(input!(
-                "it is not clear which of {} holds the labels; save them as npy",
-                all
-            ));
-        }
         _ => {
-            return Err(input!(
-                "it is not clear which of {} is the data; name it with [member]",
-                all
-            ));
+            return Err(match wants_labels {
+                true => {
+                    input!("it is not clear which of {} holds the labels; save them as npy", all)
+                }
+                false => {
+                    input!("it is not clear which of {} is the data; name it with [member]", all)
+                }
+            });
         }
     };
     let path = &zipped.members[at].path;

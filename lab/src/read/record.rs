@@ -25,6 +25,11 @@ pub(super) struct Record {
 }
 
 impl Record {
+    /// An empty record that begins on this line.
+    pub(super) fn at(line: u64) -> Self {
+        Self { line, ..Self::default() }
+    }
+
     pub(super) fn reset(&mut self, line: u64) {
         (self.line, self.comment, self.quoted) = (line, false, false);
         self.text.clear();
@@ -69,7 +74,7 @@ impl Record {
     }
 
     /// Reads a little of each of its cache lines.
-    pub(super) fn touch(&self) {
+    pub(super) fn prefetch(&self) {
         let bytes = self.text.as_bytes().chunks(64).map(|line| usize::from(line[0]));
         let ends = self.ends.chunks(64 / size_of::<usize>()).map(|line| line[0]);
         std::hint::black_box(bytes.chain(ends).fold(0, |all, one| all ^ one));
@@ -86,11 +91,8 @@ impl Record {
 
     #[inline]
     pub(super) fn typed(&self, index: usize) -> Cell<'_> {
-        self.numbers
-            .get(index)
-            .copied()
-            .flatten()
-            .map_or_else(|| Cell::Text(self.cell(index)), Cell::Number)
+        let number = self.numbers.get(index).copied().flatten();
+        number.map_or_else(|| Cell::Text(self.cell(index)), Cell::Number)
     }
 
     pub(super) fn len(&self) -> usize {
@@ -170,11 +172,9 @@ pub(super) fn split(
     let width = count_tabs(first);
     // The rest of a quoted cell closes before the next tab, and a row of its own does not.
     let is_own_row = |line: &str| {
+        let cell = line.split('\t').next().unwrap_or_default();
         count_tabs(line) == width
-            && line
-                .split('\t')
-                .next()
-                .is_some_and(|cell| !cell.ends_with('"') || cell.starts_with('"') && cell.len() > 1)
+            && (!cell.ends_with('"') || cell.starts_with('"') && cell.len() > 1)
     };
     if record.comment || tabs && width > 0 && lines.peek(offset + 1)?.is_some_and(is_own_row) {
         return as_text(lines, record);

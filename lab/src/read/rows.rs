@@ -26,6 +26,7 @@ impl Skipped {
     }
 }
 
+/// Sorts records into rows of data and lines that are left out.
 pub(super) struct Rows {
     pub(super) builder: TableBuilder,
     layout: Layout,
@@ -141,23 +142,23 @@ impl Rows {
         table.notes.extend(self.blanks.note("blank row(s)"));
         table.notes.extend(self.comments.note("comment, ruled or footer line(s)"));
         table.notes.extend(self.headers.note("repeat(s) of the header"));
-        table.notes.extend(
-            self.total.map(|row| message!("left out line {}, which gives totals", row.line)),
-        );
-        table.notes.extend(self.first_overlong.map(|line| {
+        let total = |row: Record| message!("left out line {}, which gives totals", row.line);
+        let overlong = |line| {
             message!(
                 "line {} ends in a spare separator; check that its cells are not shifted",
                 line
             )
-        }));
+        };
+        table
+            .notes
+            .extend(self.total.map(total).into_iter().chain(self.first_overlong.map(overlong)));
         Ok(table)
     }
 }
 
 fn is_total_word(cell: &str) -> bool {
-    ["total", "totals", "grand total", "sum"]
-        .iter()
-        .any(|word| word.eq_ignore_ascii_case(cell.trim_end_matches(':')))
+    let cell = cell.trim_end_matches(':');
+    ["total", "totals", "grand total", "sum"].iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 /// `Total`, then only numbers: a row of data that starts so has other words, or others like it.

@@ -60,10 +60,8 @@ impl Cells {
     /// Prepares to fill the merged cells of a table that spans these columns from a line on.
     fn filler(&self, left: u32, width: usize, first_line: u64, last_heading: u64) -> Filler {
         let mut used = vec![false; width];
-        for &(_, column) in self.places.iter().filter(|(row, _)| u64::from(*row) + 1 >= first_line)
-        {
-            used[(column - left) as usize] = true;
-        }
+        let places = self.places.iter().filter(|(row, _)| u64::from(*row) + 1 >= first_line);
+        places.for_each(|&(_, column)| used[(column - left) as usize] = true);
         Filler::new(&self.merged, left, used, last_heading)
     }
 }
@@ -93,9 +91,7 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
         let (mut values, mut next_line) = ((0..).map(|index| cells.values.typed(index)), None);
         let records = rows().flat_map(move |places| {
             let line = u64::from(places[0].0) + 1;
-            let (mut gap, mut record) = (Record::default(), Record::default());
-            gap.reset(line - 1);
-            record.reset(line);
+            let (gap, mut record) = (Record::at(line - 1), Record::at(line));
             for &(_, column) in places {
                 (record.len()..(column - left) as usize).for_each(|_| record.push(""));
                 record.push_typed(values.next().into());
@@ -113,8 +109,8 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
     } else {
         // Titles and the headings of groups are known by their gaps, so those are filled afterwards.
         let mut layout = layout::find(&records().take(SAMPLE_ROWS).collect::<Vec<_>>(), options)?;
-        let mut filler = cells.filler(left, width, layout.first_line, layout.last_heading());
         let (first_line, last_heading) = (layout.first_line, layout.last_heading());
+        let mut filler = cells.filler(left, width, first_line, last_heading);
         let mut filled = records().map(|row| filler.fill(row)).peekable();
         while let Some(row) = filled.next_if(|row| row.line <= last_heading) {
             let names = layout.names.iter_mut().flatten().filter(|_| row.line == first_line);

@@ -12,6 +12,9 @@ use crate::base::{Error, Result, input, limits};
 
 const CHUNK: usize = 64 << 10;
 
+/// A count of bytes that the layers of a source share.
+type Count = Rc<Cell<u64>>;
+
 /// What messages call a path.
 pub(crate) fn name_of(path: &Path) -> String {
     if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
@@ -24,7 +27,7 @@ pub(crate) struct Source<'a> {
     buffer: Vec<u8>,
     at: usize,
     /// The bytes taken so far from the outermost file, against which inflation is measured.
-    pub(super) packed: Rc<Cell<u64>>,
+    pub(super) packed: Count,
     /// How many layers of compression are around these bytes.
     pub(super) depth: usize,
     /// The file on disk, if these are its own bytes, for formats that need to seek.
@@ -53,48 +56,35 @@ impl<'a> Source<'a> {
     pub(crate) fn new(name: &str, reader: impl Read + 'a) -> Result<Self> {
         let packed = Rc::new(Cell::new(0));
         let reader = Counted { reader, count: Rc::clone(&packed) };
-        Self::plain(name.to_owned(), Box::new(reader), packed, 0).gunzip()
+        Self::plain(name.to_owned(), reader, packed, 0).gunzip()
     }
 
-    /// Wraps a member of a zip archive that was `depth` layers deep and `packed` bytes long.
-    pub(super) fn member(
+    /// Wraps a decompressor that reads from `depth` layers deep, and limits its output.
+    pub(super) fn inflating(
         name: String,
         reader: impl Read + 'a,
-        packed: u64,
-        depth: usize,
-    ) -> Result<Self> {
-        Self::inflating(name, reader, Rc::new(Cell::new(packed)), depth)?.gunzip()
-    }
-
-    fn plain(
-        name: String,
-        reader: Box<dyn Read + 'a>,
-        packed: Rc<Cell<u64>>,
-        depth: usize,
-    ) -> Self {
-        Self { name, reader, buffer: Vec::new(), at: 0, packed, depth, file: None }
-    }
-
-    fn inflating(
-        name: String,
-        reader: impl Read + 'a,
-        packed: Rc<Cell<u64>>,
+        packed: Count,
         depth: usize,
     ) -> Result<Self> {
         if depth >= limits::NESTING {
-            return Err(input!("it is compressed more than {} times over; unpack it first", depth)
-                .in_file(name));
+            let error = input!("it is compressed more than {} times over; unpack it first", depth);
+            return Err(error.in_file(name));
         }
         let reader = Inflated { reader, packed: Rc::clone(&packed), count: 0 };
-        Ok(Self::plain(name, Box::new(reader), packed, depth + 1))
+        Self::plain(name, reader, packed, depth + 1).gunzip()
+    }
+
+    fn plain(name: String, reader: impl Read + 'a, packed: Count, depth: usize) -> Self {
+        let reader = Box::new(reader);
+        Self { name, reader, buffer: Vec::new(), at: 0, packed, depth, file: None }
     }
 
     fn gunzip(mut self) -> Result<Self> {
-        while self.peek(2)?.starts_with(&[0x1f, 0x8b]) {
-            let (name, packed, depth) = (self.name.clone(), Rc::clone(&self.packed), self.depth);
-            self = Self::inflating(name, GzipMembers(Some(GzDecoder::new(self))), packed, depth)?;
+        if !self.peek(2)?.starts_with(&[0x1f, 0x8b]) {
+            return Ok(self);
         }
-        Ok(self)
+        let (name, packed, depth) = (self.name.clone(), Rc::clone(&self.packed), self.depth);
+        Self::inflating(name, GzipMembers(Some(GzDecoder::new(self))), packed, depth)
     }
 
     /// The file's name, for messages.
@@ -202,7 +192,7 @@ impl Read for GzipMembers<'_> {
 
 struct Counted<R> {
     reader: R,
-    count: Rc<Cell<u64>>,
+    count: Count,
 }
 
 impl<R: Read> Read for Counted<R> {
@@ -216,7 +206,7 @@ impl<R: Read> Read for Counted<R> {
 /// A decompressor whose output is limited and whose complaints are put in the user's terms.
 struct Inflated<R> {
     reader: R,
-    packed: Rc<Cell<u64>>,
+    packed: Count,
     count: u64,
 }
 

@@ -28,10 +28,8 @@ pub(super) fn read(zipped: &mut Zipped) -> Result<(Matrix, Guess, Option<Message
     limits::check_shape(rows as u64, 1).and(limits::check_shape(1, columns as u64))?;
     // An empty row takes memory, though the file spends nothing on it.
     if rows as u64 * size_of::<usize>() as u64 > limits::inflated(zipped.packed) {
-        return Err(input!(
-            "{} rows are past the limit for a file of its size; drop the empty ones",
-            rows
-        ));
+        let error = input!("{} rows are past the limit for a file of its size", rows);
+        return Err(error.with_remedy(message!("drop the empty ones")));
     }
     let mut member = zipped.open(find(zipped, "data")?)?;
     let array = npy::header(&mut member)?;

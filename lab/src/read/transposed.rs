@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use super::blocks::Blocks;
-use super::layout::{self, SAMPLE_ROWS};
+use super::layout::{self, SAMPLE_ROWS, no_rows};
 use super::record::Record;
 use super::rows::{Rows, is_total};
 use super::{ReadOptions, sparse};
-use crate::base::{Error, Matrix, Result, Storage, input, limits, message, usage};
+use crate::base::{Matrix, Result, Storage, input, limits, message, usage};
 use crate::table::{GIVEN, Guess, Kind, Meaning, Table, is_number};
 
 /// The name of the column of samples' names, where the file leaves its corner empty.
@@ -65,8 +65,7 @@ pub(super) fn table(
     // R leaves out the corner, so its first line is one cell short.
     let shift = |at: usize| usize::from(at == 0 && lines[0].len() < width);
     let turned = |column: usize| {
-        let mut record = Record::default();
-        record.reset(column as u64 + 1);
+        let mut record = Record::at(column as u64 + 1);
         for (at, line) in lines.iter().enumerate() {
             record.push_typed(column.checked_sub(shift(at)).map(|index| line.typed(index)).into());
         }
@@ -76,9 +75,8 @@ pub(super) fn table(
     let left = (0..width).find(|&column| turned(column).has_content()).unwrap_or(0);
     let first_column = turned(left);
     let corner = first_column.cell(0);
-    let samples: Vec<&str> =
-        (left + 1..width).map(|column| lines[0].cell(column - shift(0))).collect();
-    let samples: Vec<&str> = samples.into_iter().filter(|name| !name.is_empty()).collect();
+    let samples = (left + 1..width).map(|column| lines[0].cell(column - shift(0)));
+    let samples: Vec<&str> = samples.filter(|name| !name.is_empty()).collect();
     let names_samples = options.header.unwrap_or_else(|| {
         let are_words = samples.iter().any(|name| !is_number(name));
         corner.is_empty() && are_words
@@ -103,7 +101,7 @@ pub(super) fn table(
         SAMPLE.clone_into(first);
     }
     layout.notes.extend(total);
-    let word = |yes| if yes { "yes" } else { "no" };
+
     let reason = match names_variables {
         true => "the first column names the variables, and lines are the file's columns",
         false => "the first column is a sample, and lines are the file's columns",
@@ -113,10 +111,8 @@ pub(super) fn table(
         (None, true) => "its cells name the samples",
         (None, false) => "its cells are like values",
     };
-    layout.dialect = vec![
-        Guess::new("transpose", "yes", reason),
-        Guess::new("header", word(names_samples), why),
-    ];
+    let header = Guess::new("header", if names_samples { "yes" } else { "no" }, why);
+    layout.dialect = vec![Guess::new("transpose", "yes", reason), header];
     let (mut rows, mut whole) = (Rows::new(name, layout, options)?, Blocks::whole());
     rows.builder.table.decimal.semicolons = semicolons;
     (left..width).try_for_each(|column| rows.push(&turned(column), &mut whole))?;
@@ -140,28 +136,15 @@ fn table_lines(records: &[Record]) -> Result<(Vec<&Record>, usize)> {
         line.filled() * 2 < fullest || line.len() + 1 < width || width > 1 && is_banner
     };
     lines.drain(..lines.iter().take_while(is_title).count());
-    let Some(first) = lines.first() else {
-        return Err(no_rows());
-    };
+    let first = lines.first().ok_or_else(no_rows)?;
     limits::check_columns(lines.len())?;
     let skipped = usize::from(first.len() + 1 == width);
     match lines[skipped..].iter().find(|line| !line.fits(width)) {
-        Some(line) => Err(ragged(line, width)),
+        Some(line) => Err(input!(
+            "this row has {} cell(s), but most have {}; mend the row, or pass [separator] or [skip_rows]",
+            line.len(), width).at_line(line.line)),
         None => Ok((lines, width)),
     }
-}
-
-fn no_rows() -> Error {
-    input!("there are no rows of data; check the file, and any [skip_rows]")
-}
-
-fn ragged(line: &Record, width: usize) -> Error {
-    input!(
-        "this row has {} cell(s), but most have {}; mend the row, or pass [separator] or [skip_rows]",
-        line.len(),
-        width
-    )
-    .at_line(line.line)
 }
 
 fn are_distinct(cells: &[&str]) -> bool {

@@ -13,20 +13,9 @@ const BATCH_BYTES: usize = 1 << 16;
 const BATCH_RECORDS: usize = 1024;
 const WAITING_BATCHES: usize = 4;
 
-/// Calls `visit` with each record that `next` fills, until that gives false.
+/// Calls `visit` with each record that `next` fills, until that gives false. `visit` runs on a
+/// thread of its own if the system grants one.
 pub(super) fn for_each_record(
-    mut next: impl FnMut(&mut Record) -> Result<bool>,
-    mut visit: impl FnMut(&Record) -> Result<()>,
-) -> Result<()> {
-    let mut record = Record::default();
-    while next(&mut record)? {
-        visit(&record)?;
-    }
-    Ok(())
-}
-
-/// As [`for_each_record`], with `visit` on a thread of its own if the system grants one.
-pub(super) fn relay(
     mut next: impl FnMut(&mut Record) -> Result<bool>,
     visit: impl FnMut(&Record) -> Result<()> + Send,
 ) -> Result<()> {
@@ -37,7 +26,7 @@ pub(super) fn relay(
     let store = move || {
         full.into_iter().try_for_each(|batch| {
             // The records are in another core's cache. Asked for all at once, they arrive together.
-            batch.iter().for_each(Record::touch);
+            batch.iter().for_each(Record::prefetch);
             batch.iter().try_for_each(&mut *visitor())?;
             // The records' buffers are used again, unless the file has ended.
             send_back.send(batch).ok();
@@ -47,7 +36,11 @@ pub(super) fn relay(
     thread::scope(|scope| {
         let start = || thread::Builder::new().spawn_scoped(scope, store).ok();
         let Some(storing) = has_room_for_a_thread().then(start).flatten() else {
-            return for_each_record(next, &mut *visitor());
+            let mut record = Record::default();
+            while next(&mut record)? {
+                visitor()(&record)?;
+            }
+            return Ok(());
         };
         let mut has_more = Ok(true);
         while matches!(has_more, Ok(true)) {
@@ -88,8 +81,8 @@ mod tests {
     use super::*;
     use crate::base::Error;
 
-    /// Relays the lines from 1 to 5,000, and gives those that arrived, or the fault.
-    fn relayed([unsplit, unstored]: [u64; 2]) -> Result<Vec<u64>> {
+    /// Passes on the lines from 1 to 5,000, and gives those that arrived, or the fault.
+    fn stored([unsplit, unstored]: [u64; 2]) -> Result<Vec<u64>> {
         let (mut line, mut lines) = (0, Vec::new());
         let next = |record: &mut Record| {
             line += 1;
@@ -100,13 +93,13 @@ mod tests {
             lines.push(record.line);
             if record.line == unstored { Err(Error::input("store")) } else { Ok(()) }
         };
-        relay(next, store).map(|()| lines)
+        for_each_record(next, store).map(|()| lines)
     }
 
     #[test]
     fn records_arrive_in_order_and_the_earliest_fault_wins() {
-        assert_eq!(relayed([0, 0]).unwrap(), Vec::from_iter(1..=5000));
-        assert_eq!(relayed([3001, 3000]).unwrap_err().to_string(), "store");
-        assert_eq!(relayed([3000, 3001]).unwrap_err().to_string(), "split");
+        assert_eq!(stored([0, 0]).unwrap(), Vec::from_iter(1..=5000));
+        assert_eq!(stored([3001, 3000]).unwrap_err().to_string(), "store");
+        assert_eq!(stored([3000, 3001]).unwrap_err().to_string(), "split");
     }
 }

@@ -31,11 +31,11 @@ pub(super) struct Zipped {
     pub(super) name: String,
     depth: usize,
     /// The files, without folders or what operating systems leave behind.
-    pub(crate) members: Vec<Member>,
+    pub(super) members: Vec<Member>,
 }
 
-pub(crate) struct Member {
-    pub(crate) path: String,
+pub(super) struct Member {
+    pub(super) path: String,
     index: usize,
     size: u64,
 }
@@ -45,12 +45,12 @@ impl Member {
         self.path.rsplit(['/', '\\']).next().unwrap_or_default()
     }
 
-    fn is_litter(&self) -> bool {
+    fn is_system_file(&self) -> bool {
         let name = self.file_name();
         name.is_empty()
             || name.starts_with(['.', '~'])
             || self.path.split('/').any(|part| part == "__MACOSX")
-            || ["thumbs.db", "desktop.ini"].iter().any(|litter| name.eq_ignore_ascii_case(litter))
+            || ["thumbs.db", "desktop.ini"].iter().any(|known| name.eq_ignore_ascii_case(known))
     }
 
     fn looks_like_data(&self) -> bool {
@@ -74,7 +74,7 @@ impl Zipped {
             let size = archive.by_index_raw(index).map_err(damaged)?.size();
             members.push(Member { path, index, size });
         }
-        members.retain(|member| !member.is_litter());
+        members.retain(|member| !member.is_system_file());
         Ok(Self { archive, packed, name: source.name().to_owned(), depth: source.depth, members })
     }
 
@@ -119,20 +119,14 @@ impl Zipped {
                 found.extend(all().filter(|(_, m)| m.file_name().eq_ignore_ascii_case(wanted)));
             }
             let [(at, member)] = found[..] else {
-                let (count, wanted) = (found.len(), quote(wanted));
-                return Err(input!(
-                    "{} members are named {}; [member] takes {}",
-                    count,
-                    wanted,
-                    paths
-                ));
+                let found = format!("{} members are named {}", found.len(), quote(wanted));
+                return Err(input!("{}; [member] takes {}", found, paths));
             };
             return Ok((at, Guess::new("member", &member.path, GIVEN), None));
         }
-        let Some((at, member)) = all().rev().max_by_key(|(_, m)| (m.looks_like_data(), m.size))
-        else {
-            return Err(input!("the zip archive holds no file; check that it is the right one"));
-        };
+        let largest = all().rev().max_by_key(|(_, m)| (m.looks_like_data(), m.size));
+        let empty = || input!("the zip archive holds no file; check that it is the right one");
+        let (at, member) = largest.ok_or_else(empty)?;
         if self.members.len() == 1 {
             return Ok((at, Guess::new("member", &member.path, "it is the only file"), None));
         }
@@ -147,7 +141,8 @@ impl Zipped {
         let member = &self.members[at];
         let file = unpack(&mut self.archive, member.index)?;
         let path = member.path.replace(char::is_control, " ");
-        Source::member(format!("{} ({path})", self.name), file, self.packed, self.depth)
+        let packed = std::rc::Rc::new(self.packed.into());
+        Source::inflating(format!("{} ({path})", self.name), file, packed, self.depth)
     }
 }
 

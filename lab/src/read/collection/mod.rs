@@ -32,11 +32,11 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
         let kind = names::kind(&path);
         let is_example = matches!(kind, Kind::Image | Kind::Text | Kind::Unmarked);
         match entry {
-            Entry::File(file) if is_example => {
+            Entry::File(reader, packed) if is_example => {
                 let place = |error: Error| error.in_file(format!("{name}/{path}"));
-                let bytes = read_file(file.reader).map_err(place)?;
+                let bytes = read_file(reader).map_err(place)?;
                 if kind == Kind::Image || (kind == Kind::Unmarked && images::is_image(&bytes)) {
-                    let picture = decoder.decode(&bytes, (file.packed)()).map_err(place)?;
+                    let picture = decoder.decode(&bytes, packed()).map_err(place)?;
                     held += picture.pixels.len() as u64;
                     pictures.insert(path, picture);
                 } else if kind == Kind::Text || super::decode::document(&bytes, None)?.0.is_some() {
@@ -60,24 +60,18 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
             _ => skipped.push(path),
         }
         if held > limits::IN_MEMORY_BYTES {
-            let limit = limits::IN_MEMORY_BYTES >> 30;
+            let most = limits::IN_MEMORY_BYTES >> 30;
             return Err(input!(
                 "it holds more than {} GiB; use fewer files, or [resize WxH]",
-                limit
+                most
             ));
         }
         Ok(())
     })?;
     if pictures.is_empty() && documents.is_empty() {
-        let only = if skipped.is_empty() {
-            String::new()
-        } else {
-            format!(", only {}", first_few(skipped))
-        };
-        return Err(input!(
-            "it holds no PGM, PNG, JPEG or text files{}; for a table, name its own file, unpacked",
-            only
-        ));
+        let only = if skipped.is_empty() { "" } else { ", only " };
+        let none = format!("it holds no PGM, PNG, JPEG or text files{only}{}", first_few(skipped));
+        return Err(input!("{}; for a table, name its own file, unpacked", none));
     }
     if pictures.len() >= documents.len() {
         skipped.extend(documents.into_keys());
@@ -97,20 +91,19 @@ fn in_order<T>(files: HashMap<String, T>) -> Vec<Example<T>> {
     let mut files: Vec<(String, T)> = files.into_iter().collect();
     files.sort_by_cached_key(|(path, _)| names::natural_key(path));
     let shared = names::shared_folder(files.iter().map(|(path, _)| path.as_str())).len();
-    files
-        .into_iter()
-        .map(|(path, content)| Example { path: path[shared..].to_owned(), content })
-        .collect()
+    let example = |(path, content): (String, T)| Example { path: path[shared..].into(), content };
+    files.into_iter().map(example).collect()
 }
 
 fn notes<T>(skipped: Vec<String>, wanted: &str, examples: &[Example<T>]) -> Vec<Message> {
     let mut notes = Vec::new();
     if !skipped.is_empty() {
+        let (count, few) = (skipped.len(), first_few(skipped));
         notes.push(message!(
             "skipped {} file(s), hidden, linked or not {}: {}",
-            skipped.len(),
+            count,
             wanted,
-            first_few(skipped)
+            few
         ));
     }
     let loose = examples.iter().filter(|example| example.label().is_empty()).count();
@@ -125,6 +118,3 @@ fn first_few(mut paths: Vec<String>) -> String {
     list(paths.iter().take(3).map(String::as_str), ", ")
         + if paths.len() > 3 { ", ..." } else { "" }
 }
-
-#[cfg(test)]
-mod tests;

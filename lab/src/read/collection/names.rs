@@ -1,10 +1,10 @@
 //! What the paths in a collection say: kind, order and labels.
 
-use unicode_normalization::UnicodeNormalization;
+use crate::read::decode::composed;
 
 const TABLE_ENDINGS: [&str; 6] = [".csv", ".tsv", ".arff", ".xlsx", ".data", ".parquet"];
 /// So few pictures or texts beside a table are its figures and notes.
-const MOST_PAPERS: usize = 10;
+const MOST_ATTACHMENTS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -13,7 +13,7 @@ pub(super) enum Kind {
     /// No ending, or a number for one: the content must tell.
     Unmarked,
     /// Hidden files, and notes about the collection itself.
-    Litter,
+    Ignored,
     Other,
 }
 
@@ -21,23 +21,21 @@ pub(super) enum Kind {
 pub(super) fn plain(path: &str) -> String {
     let parts: Vec<&str> =
         path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
-    parts.join("/").nfc().collect()
+    composed(&parts.join("/"))
 }
 
 pub(super) fn is_hidden(part: &str) -> bool {
-    part.starts_with('.')
-        || ["__MACOSX", "Thumbs.db", "desktop.ini"]
-            .iter()
-            .any(|name| part.eq_ignore_ascii_case(name))
+    let names = ["__MACOSX", "Thumbs.db", "desktop.ini"];
+    part.starts_with('.') || names.iter().any(|name| part.eq_ignore_ascii_case(name))
 }
 
 pub(super) fn kind(path: &str) -> Kind {
     let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
     let (stem, ending) = name.rsplit_once('.').unwrap_or((&name, ""));
     match ending {
-        _ if path.split('/').any(is_hidden) => Kind::Litter,
+        _ if path.split('/').any(is_hidden) => Kind::Ignored,
         "pgm" | "ppm" | "pbm" | "pnm" | "png" | "jpg" | "jpeg" | "jpe" | "jfif" => Kind::Image,
-        _ if matches!(stem, "readme" | "license" | "licence" | "copying") => Kind::Litter,
+        _ if matches!(stem, "readme" | "license" | "licence" | "copying") => Kind::Ignored,
         "txt" | "text" | "md" => Kind::Text,
         _ if ending.bytes().all(|byte| byte.is_ascii_digit()) => Kind::Unmarked,
         _ => Kind::Other,
@@ -45,29 +43,25 @@ pub(super) fn kind(path: &str) -> Kind {
 }
 
 /// Whether the members of a zip archive are mostly images or documents, rather than a table and its papers.
-pub(in crate::read) fn holds_examples(paths: impl Iterator<Item = impl AsRef<str>>) -> bool {
-    let files = paths.filter(|path| !path.as_ref().ends_with(['/', '\\']));
+pub(in crate::read) fn holds_examples(paths: &[&str]) -> bool {
     let by_name = |path: &str| match kind(&plain(path)) {
         // Messages are often just numbered; other bare names, such as MNIST's, are data.
         Kind::Unmarked if path.ends_with(|c: char| c.is_ascii_digit()) => Kind::Text,
         Kind::Unmarked => Kind::Other,
         kind => kind,
     };
-    let is_table = |path: &str| TABLE_ENDINGS.iter().any(|end| path.to_lowercase().ends_with(end));
-    let (kinds, tables): (Vec<Kind>, Vec<bool>) =
-        files.map(|path| (by_name(path.as_ref()), is_table(path.as_ref()))).unzip();
+    let is_table = |path: &&str| TABLE_ENDINGS.iter().any(|end| path.to_lowercase().ends_with(end));
+    let kinds = Vec::from_iter(paths.iter().map(|path| by_name(path)));
     let count = |wanted: Kind| kinds.iter().filter(|&&kind| kind == wanted).count();
     let (images, texts, others) = (count(Kind::Image), count(Kind::Text), count(Kind::Other));
-    let are_papers = tables.contains(&true) && images.max(texts) <= MOST_PAPERS;
-    !are_papers && ((images > others && images >= texts) || texts > others.max(1))
+    let are_attachments = paths.iter().any(is_table) && images.max(texts) <= MOST_ATTACHMENTS;
+    !are_attachments && ((images > others && images >= texts) || texts > others.max(1))
 }
 
 /// Sorts `s2` before `s10`, ignoring case; the path itself breaks ties.
 pub(super) fn natural_key(path: &str) -> (Vec<u8>, String) {
-    let mut key = Vec::new();
-    for run in
-        path.to_lowercase().as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-    {
+    let (mut key, lower) = (Vec::new(), path.to_lowercase());
+    for run in lower.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
         if run[0].is_ascii_digit() {
             let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
             key.extend([b'0', digits.len().min(255) as u8]);

@@ -19,16 +19,10 @@ pub(in crate::read) enum Container<'a> {
     Zip(Zipped),
 }
 
-/// A regular file.
-pub(super) struct File<'a> {
-    pub(super) reader: &'a mut dyn Read,
-    /// The bytes read from disk so far, which bound what images may unpack to.
-    pub(super) packed: &'a dyn Fn() -> u64,
-}
-
 /// What a path leads to.
 pub(super) enum Entry<'a> {
-    File(File<'a>),
+    /// A regular file, and the bytes read from disk so far, which bound what images may unpack to.
+    File(&'a mut dyn Read, &'a dyn Fn() -> u64),
     /// The content of this earlier path, as tar stores a file that has two names.
     SameAs(String),
     /// A symbolic link in an archive, a device or a hidden file.
@@ -107,7 +101,7 @@ fn walk_folder(root: &Path, visit: Visit) -> Result<()> {
             } else if found.is_file() {
                 packed += found.len();
                 let mut reader = fs::File::open(&path).map_err(at(&path))?;
-                visit(name, Entry::File(File { reader: &mut reader, packed: &|| packed }))?;
+                visit(name, Entry::File(&mut reader, &|| packed))?;
             } else {
                 visit(name, Entry::Unread)?;
             }
@@ -128,7 +122,7 @@ fn walk_tar(source: Source, visit: Visit) -> Result<()> {
         } else if let Some(first) = entry.link_name_bytes().filter(|_| kind.is_hard_link()) {
             visit(name, Entry::SameAs(names::plain(&decode_path(&first))))?;
         } else if kind.is_file() || kind.is_contiguous() {
-            visit(name, Entry::File(File { reader: &mut entry, packed: &|| packed.get() }))?;
+            visit(name, Entry::File(&mut entry, &|| packed.get()))?;
         } else {
             visit(name, Entry::Unread)?;
         }
@@ -152,8 +146,7 @@ fn walk_zip(Zipped { mut archive, packed, .. }: Zipped, visit: Visit) -> Result<
             visit(name, Entry::Unread)?;
         } else if !member.is_dir() {
             let mut reader = member.take(allowance);
-            let visited =
-                visit(name, Entry::File(File { reader: &mut reader, packed: &|| packed }));
+            let visited = visit(name, Entry::File(&mut reader, &|| packed));
             allowance = reader.limit();
             if allowance == 0 {
                 return Err(input!(

@@ -22,13 +22,11 @@ impl FromStr for ImageShape {
 
     /// Reads `WIDTHxHEIGHT`.
     fn from_str(text: &str) -> Result<Self> {
-        let sides = text
-            .split_once(['x', 'X', '×'])
-            .map(|(width, height)| (width.trim().parse(), height.trim().parse()));
-        let Some((Ok(width), Ok(height))) = sides else {
-            return Err(Error::usage("give a width and a height, like 32x32"));
-        };
-        checked(Self { width, height })
+        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or_default();
+        match (width.trim().parse(), height.trim().parse()) {
+            (Ok(width), Ok(height)) => checked(Self { width, height }),
+            _ => Err(usage!("give a width and a height, like 32x32")),
+        }
     }
 }
 
@@ -43,12 +41,8 @@ fn checked(shape: ImageShape) -> Result<ImageShape> {
 /// Reads one image as one row.
 pub(super) fn read(mut source: Source, options: &ReadOptions) -> Result<Reading> {
     let mut decoder = Decoder::new(options.resize)?;
-    let picture =
-        read_file(&mut source).and_then(|bytes| decoder.decode(&bytes, source.packed.get()));
-    let reading = picture.and_then(|content| {
-        decoder.stack(vec![Example { path: String::new(), content }], Vec::new())
-    });
-    reading.map_err(|error| error.in_file(source.name()))
+    let content = decoder.decode(&read_file(&mut source)?, source.packed.get())?;
+    decoder.stack(vec![Example { path: String::new(), content }], Vec::new())
 }
 
 /// Decodes the images of one collection, within one allowance.
@@ -61,11 +55,8 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub(super) fn new(resize: Option<ImageShape>) -> Result<Self> {
-        Ok(Self {
-            resize: resize.map(checked).transpose()?,
-            decoded_pixels: 0,
-            brightest_of_deep: None,
-        })
+        let resize = resize.map(checked).transpose()?;
+        Ok(Self { resize, decoded_pixels: 0, brightest_of_deep: None })
     }
 
     /// Decodes one image. `packed` counts the bytes read from disk for the collection so far.
@@ -107,21 +98,19 @@ impl Decoder {
             return Err(input!("{} but {}; bring them to one size with [resize WxH]", first, odd));
         }
         notes.extend(self.brightest_of_deep.map(|brightest| {
-            message!("16-bit pixels were divided by 257 to fit 8 bits, and the brightest is now {} of 255", brightest)
+            let note = "16-bit pixels were divided by 257 to fit 8 bits";
+            message!("{}, and the brightest is now {} of 255", note, brightest)
         }));
-        let labels: Vec<String> =
-            examples.iter().map(|example| example.label().to_owned()).collect();
-        let files = Some(examples.iter().map(|example| example.path.clone()).collect());
         let (rows, columns) = (examples.len(), shape.width * shape.height);
-        let mut pixels = Vec::with_capacity(rows * columns);
-        examples.into_iter().for_each(|example| pixels.extend_from_slice(&example.content.pixels));
-        let labels = labels.iter().any(|label| !label.is_empty()).then_some(labels);
-        let matrix = Matrix {
-            image: Some(shape),
-            labels,
-            files,
-            ..Matrix::new(rows, columns, Storage::Bytes(pixels))
-        };
+        let labels = Vec::from_iter(examples.iter().map(|example| example.label().to_owned()));
+        let (mut files, mut pixels) = (Vec::new(), Vec::with_capacity(rows * columns));
+        for Example { path, content } in examples {
+            files.push(path);
+            pixels.extend(content.pixels);
+        }
+        let mut matrix = Matrix::new(rows, columns, Storage::Bytes(pixels));
+        (matrix.image, matrix.files) = (Some(shape), Some(files));
+        matrix.labels = labels.iter().any(|label| !label.is_empty()).then_some(labels);
         let dialect = vec![Guess::new("format", "images", "told from the content")];
         Ok(Reading { input: Input::Matrix(matrix), dialect, notes })
     }

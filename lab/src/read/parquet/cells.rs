@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use jiff::civil::{DateTime, Time};
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::DataType;
+use parquet::data_type::{DataType, Int96};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::damage::damaged;
@@ -26,7 +26,7 @@ enum Value {
 
 /// What a stored integer or string of bytes stands for.
 #[derive(Clone, Copy)]
-enum Sense {
+enum Logical {
     Plain,
     Unsigned,
     /// With so many places.
@@ -39,7 +39,7 @@ enum Sense {
     Uuid,
 }
 
-impl Sense {
+impl Logical {
     fn of(column: &ColumnDescriptor) -> Self {
         use ConvertedType as Old;
         let length = |unit: &TimeUnit| match unit {
@@ -109,10 +109,9 @@ fn decimal(mut digits: i128, mut places: i32) -> Value {
     while places > 0 && digits % 10 == 0 {
         (digits, places) = (digits / 10, places - 1);
     }
-    if places == 0 {
-        whole(digits)
-    } else {
-        Value::Number(digits as f64 / libm::exp10(places.into()))
+    match places {
+        0 => whole(digits),
+        _ => Value::Number(digits as f64 / libm::exp10(places.into())),
     }
 }
 
@@ -136,31 +135,22 @@ pub(super) fn read(
     rows: u64,
     push: &mut dyn FnMut(Cell<'_>) -> Result<()>,
 ) -> Result<u64> {
-    let (sense, mut sink) = (Sense::of(column), Sink { column, rows, push });
+    let (logical, mut sink) = (Logical::of(column), Sink { column, rows, push });
+    let truth = |&truth: &bool| Value::Text(if truth { "True" } else { "False" }.to_owned());
+    let legacy_time =
+        |time: &Int96| instant(i128::from(time.to_seconds()) * i128::from(NANOSECONDS));
+    use ColumnReader::*;
     match reader {
-        ColumnReader::BoolColumnReader(reader) => sink
-            .drain(reader, &|&truth| Value::Text(if truth { "True" } else { "False" }.to_owned())),
-        ColumnReader::Int32ColumnReader(reader) => {
-            sink.drain(reader, &|&number| sense.integer(number.into(), (number as u32).into()))
+        BoolColumnReader(from) => sink.drain(from, &truth),
+        Int32ColumnReader(from) => {
+            sink.drain(from, &|&n| logical.integer(n.into(), (n as u32).into()))
         }
-        ColumnReader::Int64ColumnReader(reader) => {
-            sink.drain(reader, &|&number| sense.integer(number, number as u64))
-        }
-        ColumnReader::Int96ColumnReader(reader) => sink.drain(reader, &|time| {
-            instant(i128::from(time.to_seconds()) * i128::from(NANOSECONDS))
-        }),
-        ColumnReader::FloatColumnReader(reader) => {
-            sink.drain(reader, &|&number| Value::Number(number.into()))
-        }
-        ColumnReader::DoubleColumnReader(reader) => {
-            sink.drain(reader, &|&number| Value::Number(number))
-        }
-        ColumnReader::ByteArrayColumnReader(reader) => {
-            sink.drain(reader, &|bytes| sense.bytes(bytes.data()))
-        }
-        ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-            sink.drain(reader, &|bytes| sense.bytes(bytes.data()))
-        }
+        Int64ColumnReader(from) => sink.drain(from, &|&n| logical.integer(n, n as u64)),
+        Int96ColumnReader(from) => sink.drain(from, &legacy_time),
+        FloatColumnReader(from) => sink.drain(from, &|&n| Value::Number(n.into())),
+        DoubleColumnReader(from) => sink.drain(from, &|&n| Value::Number(n)),
+        ByteArrayColumnReader(from) => sink.drain(from, &|one| logical.bytes(one.data())),
+        FixedLenByteArrayColumnReader(from) => sink.drain(from, &|one| logical.bytes(one.data())),
     }
 }
 

@@ -64,12 +64,9 @@ pub(super) fn read(
         return Err(input!("it has columns but no rows; check the step that wrote it"));
     }
     let mut table = blocks.last(builder);
-    table.notes.extend((!nested.is_empty()).then(|| {
-        message!(
-            "left out {}, whose cells are maps or nested lists",
-            list(nested.iter().take(8).copied(), ", ")
-        )
-    }));
+    let names = list(nested.iter().take(8).copied(), ", ");
+    let note = message!("left out {}, whose cells are maps or nested lists", names);
+    table.notes.extend((!nested.is_empty()).then_some(note));
     Ok(table)
 }
 

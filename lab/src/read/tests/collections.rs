@@ -1,10 +1,8 @@
-use std::io::{Cursor, Write};
-use std::path::Path;
+//! Folders and archives of images or documents.
 
-use crate::base::{ImageShape, Matrix, Result, Storage};
-use crate::dataset::{Input, Reading};
-use crate::read::source::Source;
-use crate::read::{Blocks, ReadOptions, read_blocks, read_explained};
+use super::*;
+use crate::base::ImageShape;
+use crate::read::{images, read_explained};
 
 type Files<'a> = [(&'a str, &'a [u8])];
 
@@ -18,38 +16,22 @@ fn tar(files: &Files) -> Vec<u8> {
     archive.into_inner().unwrap()
 }
 
-fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Reading> {
-    read_blocks(Source::new(name, bytes)?, options, &mut Blocks::whole())
-}
-
 /// The files read as a folder, a tar, a gzipped tar and a zip.
 fn every_way(files: &Files, options: &ReadOptions) -> [Result<Reading>; 4] {
     let folder = tempfile::tempdir().unwrap();
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (path, bytes) in files {
-        zip.start_file(*path, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(bytes).unwrap();
         let path = folder.path().join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    gzip.write_all(&tar(files)).unwrap();
-    [
-        read_explained(folder.path(), options),
-        read_bytes("a.tar", &tar(files), options),
-        read_bytes("a.tgz", &gzip.finish().unwrap(), options),
-        read_bytes("a.zip", zip.finish().unwrap().get_ref(), options),
-    ]
+    let [tar, gzipped, zip] =
+        [tar(files), gzip(&tar(files)), zip(files)].map(|archive| explained(&archive, options));
+    [read_explained(folder.path(), options), tar, gzipped, zip]
 }
 
-fn matrix(reading: Result<Reading>) -> Matrix {
+fn matrix_of(reading: Result<Reading>) -> Matrix {
     let Input::Matrix(matrix) = reading.unwrap().input else { panic!("not a matrix") };
     matrix
-}
-
-fn single(bytes: &[u8]) -> Result<Reading> {
-    read_bytes("one", bytes, &ReadOptions::default())
 }
 
 /// A PNG of one line.
@@ -74,7 +56,7 @@ fn images_come_in_natural_order_however_they_are_packed() {
     ];
     for reading in every_way(files, &ReadOptions::default()) {
         assert!(reading.as_ref().unwrap().notes[0].to_string().starts_with("skipped 3 "));
-        let faces = matrix(reading);
+        let faces = matrix_of(reading);
         assert_eq!(faces.storage, Storage::Bytes(vec![0, 255, b'#', 1, b'\n', b' ']));
         assert_eq!(faces.labels.unwrap(), ["s2", "s2", "s10"]);
         assert_eq!(faces.image, Some(ImageShape { width: 2, height: 1 }));
@@ -86,13 +68,11 @@ fn mixed_sizes_need_resizing() {
     let files: &Files = &[("a.pgm", b"P5 1 1 255\n\x07"), ("b.pgm", b"P5 2 1 255\n\x10\x20")];
     for refusal in every_way(files, &ReadOptions::default()) {
         let refusal = refusal.unwrap_err().to_string();
-        assert!(
-            refusal.contains("`a.pgm` is 1x1 but `b.pgm` is 2x1") && refusal.contains("`resize"),
-            "{refusal}"
-        );
+        assert!(refusal.contains("`a.pgm` is 1x1 but `b.pgm` is 2x1; bring"), "{refusal}");
+        assert!(refusal.contains("`resize"), "{refusal}");
     }
     let options = ReadOptions { resize: Some("1x1".parse().unwrap()), ..ReadOptions::default() };
-    for small in every_way(files, &options).map(matrix) {
+    for small in every_way(files, &options).map(matrix_of) {
         assert_eq!((small.storage, small.labels), (Storage::Bytes(vec![7, 0x18]), None));
     }
     assert!(["0x4", "4", "99999x99999"].iter().all(|text| text.parse::<ImageShape>().is_err()));
@@ -111,7 +91,7 @@ fn colour_depth_and_transparency_become_grey() {
         (b"P3 1 1 1 1 0 0", &[76]),
         (b"P6 1 1 255\n\xff\0\0", &[76]),
     ] {
-        assert_eq!(matrix(single(file)).storage, Storage::Bytes(grey.to_vec()));
+        assert_eq!(matrix(file).storage, Storage::Bytes(grey.to_vec()));
     }
 }
 
@@ -119,18 +99,18 @@ fn colour_depth_and_transparency_become_grey() {
 fn a_photograph_is_turned_upright_and_must_be_whole() {
     // 16x8 pixels, black on the left and white on the right, with EXIF orientation 6.
     let bytes = include_bytes!("../../../fixtures/turned.jpg");
-    let upright = matrix(single(bytes));
+    let upright = matrix(bytes);
     assert_eq!((upright.rows, upright.image), (1, Some(ImageShape { width: 8, height: 16 })));
     assert!(
         matches!(upright.storage, Storage::Bytes(pixels) if pixels[7] < 5 && pixels[120] > 250)
     );
-    assert!(single(&bytes[..bytes.len() - 4]).unwrap_err().to_string().contains("cut short"));
+    refused(&bytes[..bytes.len() - 4], "cut short");
 }
 
 #[test]
 fn damage_and_false_headers_are_refused() {
-    assert!(single(b"P5 60000 60000 255\nx").unwrap_err().to_string().contains("limit"));
-    assert!(single(b"P5 4000 4000 255\nx").unwrap_err().to_string().contains("cut short"));
+    refused(b"P5 60000 60000 255\nx", "limit");
+    refused(b"P5 4000 4000 255\nx", "cut short");
     for refusal in
         every_way(&[("a.pgm", b"P5 1 1 255\nx"), ("b.png", b"<html>")], &ReadOptions::default())
     {
@@ -138,12 +118,9 @@ fn damage_and_false_headers_are_refused() {
     }
     let whole = tar(&[("a.txt", b"one"), ("b.txt", b"two")]);
     for length in [514, 1024, 1100, 1538] {
-        assert!(
-            single(&whole[..length]).unwrap_err().to_string().contains("cut short"),
-            "{length}"
-        );
+        refused(&whole[..length], "cut short");
     }
-    assert!(!super::images::is_image(b"P1 34 120\nP2 51 140\n"));
+    assert!(!images::is_image(b"P1 34 120\nP2 51 140\n"));
 }
 
 #[test]
@@ -158,16 +135,9 @@ fn documents_read_alike_in_any_common_encoding() {
     ];
     for reading in every_way(files, &ReadOptions::default()) {
         let Input::Table(table) = reading.unwrap().input else { panic!("not a table") };
-        let column = |name| {
-            (0..table.rows())
-                .map(|row| table.columns()[table.find(name).unwrap()].text(row))
-                .collect()
-        };
-        let [file, label, text]: [Vec<&str>; 3] = ["file", "label", "text"].map(column);
-        assert_eq!(
-            (file[0], label, text),
-            ("a/1.txt", vec!["a", "a", "b", "b", "b"], vec!["café\nau lait"; 5])
-        );
+        let rows = ["a/1.txt|a", "a/2.txt|a", "b/3|b", "b/4.txt|b", "b/5.txt|b"];
+        let rows = rows.map(|row| format!(" / {row}|café\nau lait")).concat();
+        assert_eq!(shown(&table), format!("file|label|text{rows}"));
         assert!(table.is_corpus() && table.notes().len() == 2);
     }
 }
@@ -175,23 +145,19 @@ fn documents_read_alike_in_any_common_encoding() {
 #[test]
 #[ignore = "needs NRBM_DATA"]
 fn both_face_archives_match_their_raw_bytes() {
-    let folder = Path::new(&std::env::var("NRBM_DATA").expect("NRBM_DATA")).join("faces");
+    let folder = data_path("faces");
     // The sums weight each file's last width x height bytes by its row, from 1.
     for (name, rows, width, height, sum) in [
         ("orl_faces.tar.gz", 400, 92, 112, 90_589_067_268),
         ("cbcl_train_faces.tar.gz", 2429, 19, 19, 145_266_445_401),
     ] {
-        let faces = matrix(read_explained(&folder.join(name), &ReadOptions::default()));
+        let faces = matrix_of(read_explained(&folder.join(name), &ReadOptions::default()));
         assert_eq!((faces.rows, faces.image), (rows, Some(ImageShape { width, height })));
-        assert_eq!(
-            faces.labels.map(|labels| labels[10].clone()),
-            (rows == 400).then(|| "s2".to_owned())
-        );
+        let label = faces.labels.as_ref().map(|labels| labels[10].as_str());
+        assert_eq!(label, (rows == 400).then_some("s2"));
         let Storage::Bytes(pixels) = faces.storage else { panic!("not bytes") };
-        let weighted = pixels
-            .iter()
-            .enumerate()
-            .map(|(at, &pixel)| (at / faces.columns + 1) as u64 * u64::from(pixel));
+        let total = |row: &[u8]| row.iter().copied().map(u64::from).sum::<u64>();
+        let weighted = (1..).zip(pixels.chunks(faces.columns)).map(|(at, row)| at * total(row));
         assert_eq!(weighted.sum::<u64>(), sum);
     }
 }
@@ -200,14 +166,14 @@ fn both_face_archives_match_their_raw_bytes() {
 fn a_first_pixel_may_be_the_letter_p() {
     let files: &Files = &[("a/1.pgm", b"P5 2 1 255\nP\x01"), ("a/2.pgm", b"P5 2 1 255\nP1")];
     for reading in every_way(files, &ReadOptions::default()) {
-        assert_eq!(matrix(reading).storage, Storage::Bytes(b"P\x01P1".to_vec()));
+        assert_eq!(matrix_of(reading).storage, Storage::Bytes(b"P\x01P1".to_vec()));
     }
-    assert_eq!(matrix(single(files[0].1)).columns, 2);
-    assert!(matches!(single(b"P1 2 1\nP2 5 0\n").unwrap().input, Input::Table(_)));
+    assert_eq!(matrix(files[0].1).columns, 2);
+    table(b"P1 2 1\nP2 5 0\n");
 }
 
 #[test]
-fn a_zipped_table_is_not_hidden_by_its_papers() {
+fn a_zipped_table_is_not_hidden_by_its_notes() {
     let files: &Files =
         &[("data.csv", b"a,b\n1,2\n3,4\n"), ("codebook.txt", b"words"), ("notes.txt", b"more")];
     let [.., zipped] = every_way(files, &ReadOptions::default());
@@ -227,9 +193,9 @@ fn a_tar_may_have_hard_links_and_the_oldest_headers() {
         link.set_entry_type(tar::EntryType::Link);
         link.set_size(0);
         archive.append_link(&mut link, "b/1.pgm", "./a/1.pgm").unwrap();
-        let reading = single(&archive.into_inner().unwrap()).unwrap();
+        let reading = explained(&archive.into_inner().unwrap(), &ReadOptions::default()).unwrap();
         assert_eq!(reading.notes, []);
-        let found = matrix(Ok(reading));
+        let found = matrix_of(Ok(reading));
         assert_eq!(found.storage, Storage::Bytes(vec![1, 2, 1, 2]));
         assert_eq!(found.labels.unwrap(), ["a", "b"]);
     }
@@ -240,12 +206,12 @@ fn tabs_may_part_a_pgm_header() {
     for picture in
         [&b"P5\t2\t1\t255\n\x01\x02"[..], b"P5\t2 1 255\t\x01\x02", b"P2\t2\t1\n255\n1\t2\n"]
     {
-        assert_eq!(matrix(single(picture)).storage, Storage::Bytes(vec![1, 2]));
+        assert_eq!(matrix(picture).storage, Storage::Bytes(vec![1, 2]));
     }
     for rows in [&b"P5\t34\t120\nQ7\t51\t140\n"[..], b"P5\t34\t120\n"] {
-        assert!(matches!(single(rows).unwrap().input, Input::Table(_)));
+        table(rows);
     }
     for reading in every_way(&[("1.pgm", b"P2\t2\t1\t255\t1\t2\n")], &ReadOptions::default()) {
-        assert_eq!(matrix(reading).storage, Storage::Bytes(vec![1, 2]));
+        assert_eq!(matrix_of(reading).storage, Storage::Bytes(vec![1, 2]));
     }
 }

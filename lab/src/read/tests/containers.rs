@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::*;
-use crate::read::source::{Source, failure};
+use crate::read::source::failure;
 
 #[test]
 fn gzip_members_are_joined_and_checked() {

@@ -132,11 +132,7 @@ fn guesses_are_recorded_and_can_be_overridden() {
 #[test]
 fn a_second_header_is_pointed_out() {
     let table = table("a,b\nlater,later\n1,2\n3,4\n");
-    assert!(
-        table.notes()[0]
-            .to_string()
-            .starts_with("line 2 was read as data but looks like a second header")
-    );
+    assert_note(&table, "line 2 was read as data but looks like a second header");
 }
 
 #[test]
@@ -177,7 +173,7 @@ fn a_ragged_row_is_an_error_with_its_line() {
     refused("a,b\n", "no row of data");
     refused(format!("1,2,\n{}7,8\n", "4,5,6\n".repeat(300)), "line 302");
     let shifted = table("who,age\nAnn,1\nLee, Bob,\nCy,3\n");
-    assert!(shifted.notes()[0].to_string().starts_with("line 3 ends in a spare separator"));
+    assert_note(&shifted, "line 3 ends in a spare separator");
 }
 
 #[test]
@@ -196,11 +192,8 @@ fn an_ambiguous_number_is_settled_by_the_file_or_noted() {
     ] {
         let table = table(text);
         assert_eq!(first(&table), Parsed::Number(value), "{text:?}");
-        assert_eq!(
-            table.notes().iter().any(|note| note.to_string().contains("`decimal")),
-            noted,
-            "{text:?}"
-        );
+        let is_noted = table.notes().iter().any(|note| note.to_string().contains("`decimal"));
+        assert_eq!(is_noted, noted, "{text:?}");
     }
     let told = table_with("a;b\n1.234;5\n", |o| o.decimal = Some(DecimalMark::Comma));
     assert_eq!((first(&told), told.notes().len()), (Parsed::Number(1234.0), 0));

@@ -24,7 +24,7 @@ fn questions_labels_and_types_under_the_header_are_left_out() {
     ] {
         let found = table(format!("{NAMES}{headings}{ROWS}"));
         assert_eq!(shown(&found), shown(&table(format!("{NAMES}{ROWS}"))), "{headings}");
-        assert!(found.notes()[0].to_string().starts_with("left out line 2"), "{:?}", found.notes());
+        assert_note(&found, "left out line 2");
     }
     let export = format!("{NAMES}{questions}{}61,heparin,1\n", import("\"\""));
     assert_eq!(shown(&table(export.repeat(2))), "age|drug|y / 61|heparin|1 / 61|heparin|1");

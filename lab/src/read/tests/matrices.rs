@@ -1,5 +1,5 @@
 use super::*;
-use crate::base::{ImageShape, Storage};
+use crate::base::ImageShape;
 use crate::read::{label_file, labels_for};
 
 #[test]
@@ -34,10 +34,8 @@ fn every_element_type() {
     for file in minus_two {
         assert_eq!(matrix(file).storage, Storage::Floats(vec![-2.0]));
     }
-    assert_eq!(
-        matrix(npy("<u2", "False", "(1,)", &[0, 255])).storage,
-        Storage::Floats(vec![65280.0])
-    );
+    let unsigned = matrix(npy("<u2", "False", "(1,)", &[0, 255]));
+    assert_eq!(unsigned.storage, Storage::Floats(vec![65280.0]));
     assert_eq!(matrix(npy("|b1", "False", "(2,)", &[0, 1])).storage, Storage::Bytes(vec![0, 1]));
 }
 
@@ -118,8 +116,7 @@ fn npy_sizes_may_be_python_2_longs() {
 fn a_guessed_base_is_noted_when_a_model_cannot_settle_it() {
     let notes = |zero_based| {
         let options = options(|o| (o.width, o.zero_based) = (Some(9), zero_based));
-        let source = crate::read::source::Source::new("data", &b"0 5:1\n"[..]).unwrap();
-        crate::read::read_blocks(source, &options, &mut crate::read::Blocks::whole()).unwrap().notes
+        explained(b"0 5:1\n", &options).unwrap().notes
     };
     assert!(notes(None)[0].to_string().contains("`zero_based`") && notes(Some(false)).is_empty());
 }

@@ -12,7 +12,7 @@ fn book(text: &str, ranges: &[&str]) -> Vec<u8> {
         let cells = ('A'..).zip(row.split('|')).filter(|(_, cell)| !cell.is_empty());
         format!(r#"<row r="{line}">{}</row>"#, cells.map(cell).collect::<String>())
     };
-    merged_xlsx(&(1..).zip(text.split(" / ")).map(row).collect::<String>(), ranges)
+    xlsx(&(1..).zip(text.split(" / ")).map(row).collect::<String>(), ranges)
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What the readers' tests share.
 
+mod collections;
 mod containers;
 mod delimited;
 mod headings;
@@ -15,14 +16,31 @@ mod typed;
 
 use std::io::{Cursor, Write};
 
-use super::{Input, ReadOptions, read_bytes};
-use crate::base::Matrix;
+use super::source::Source;
+use super::{Blocks, Input, ReadOptions, read_blocks, read_bytes};
+use crate::base::{Matrix, Result, Storage};
+use crate::dataset::Reading;
+use crate::guess::profile;
 use crate::table::Table;
 
 fn options(set: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
     let mut options = ReadOptions::default();
     set(&mut options);
     options
+}
+
+/// What a file holds, with the notes that a matrix has no room for.
+fn explained(bytes: &[u8], options: &ReadOptions) -> Result<Reading> {
+    read_blocks(Source::new("data", bytes)?, options, &mut Blocks::whole())
+}
+
+fn data_path(file: &str) -> std::path::PathBuf {
+    std::path::Path::new(&std::env::var_os("NRBM_DATA").expect("NRBM_DATA is not set")).join(file)
+}
+
+#[track_caller]
+fn assert_note(table: &Table, start: &str) {
+    assert!(table.notes()[0].to_string().starts_with(start), "{:?}", table.notes());
 }
 
 #[track_caller]
@@ -96,12 +114,9 @@ fn npy(element: &str, fortran: &str, shape: &str, body: &[u8]) -> Vec<u8> {
     [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), body].concat()
 }
 
-/// A workbook with a one-cell sheet `Notes`, then a sheet `Data` of these rows. Style 1 is a date.
-fn xlsx(rows: &str) -> Vec<u8> {
-    merged_xlsx(rows, &[])
-}
-
-fn merged_xlsx(rows: &str, ranges: &[&str]) -> Vec<u8> {
+/// A workbook with a one-cell sheet `Notes`, then a sheet `Data` of these rows and merged ranges.
+/// Style 1 is a date.
+fn xlsx(rows: &str, ranges: &[&str]) -> Vec<u8> {
     let ranges: String = ranges.iter().map(|at| format!(r#"<mergeCell ref="{at}"/>"#)).collect();
     let sheet = |rows: &str| {
         format!(

@@ -1,50 +1,23 @@
 //! No damage to a valid file makes a reader panic or return an inconsistent result.
 
 use super::*;
-use crate::base::Storage;
-use crate::guess::profile;
 
-const INSERTS: &[&str] = &[
-    "\"",
-    "'",
-    ",",
-    ";",
-    "\t",
-    " ",
-    "\n",
-    "\r",
-    "#",
-    "%",
-    "{",
-    "}",
-    ":",
-    "-",
-    ".",
-    "\\",
-    "é",
-    "\0",
-    "0",
-    "4294967296",
-    "1e999",
-    "(",
-    "=\"",
-    "\n\n",
-    "１",
-];
+/// What damage may insert, with `|` between the pieces.
+const INSERTS: &str = "\"|'|,|;|\t| |\n|\r|#|%|{|}|:|-|.|\\|é|\0|0|4294967296|1e999|(|=\"|\n\n|１";
 
 fn mutate(original: &[u8], state: &mut u64) -> Vec<u8> {
     let mut below = |bound: usize| {
         *state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (*state >> 33) as usize % bound
     };
-    let mut bytes = original.to_vec();
+    let (mut bytes, inserts) = (original.to_vec(), Vec::from_iter(INSERTS.split('|')));
     for _ in 0..=below(4) {
         let at = below(bytes.len() + 1);
         match below(8) {
             0 => bytes.truncate(at),
             1 | 2 if at < bytes.len() => bytes[at] ^= 1 << below(8),
             3 | 4 => drop(bytes.drain(at..bytes.len().min(at + 1 + below(6)))),
-            _ => drop(bytes.splice(at..at, INSERTS[below(INSERTS.len())].bytes())),
+            _ => drop(bytes.splice(at..at, inserts[below(inserts.len())].bytes())),
         }
     }
     bytes
@@ -118,7 +91,7 @@ fn damaged_sheets_are_read_or_refused() {
         let [rows, range] = [SHEET, "B4:C6"].map(|part| mutate(part.as_bytes(), &mut state));
         let range = String::from_utf8_lossy(&range);
         let ranges = ["A1:C1", "C3:C4", &range];
-        merged_xlsx(&String::from_utf8_lossy(&rows), &ranges[..2 + rows.len() % 2])
+        xlsx(&String::from_utf8_lossy(&rows), &ranges[..2 + rows.len() % 2])
     };
     assert!((0..ROUNDS / 4).filter(|_| check(&damaged())).count() > 0);
 }

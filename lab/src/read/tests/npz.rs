@@ -1,7 +1,6 @@
 //! Archives of arrays, and SciPy's sparse matrices.
 
 use super::*;
-use crate::base::Storage;
 
 fn array(shape: &str, values: &[i64]) -> Vec<u8> {
     npy("<i8", "False", shape, &values.iter().flat_map(|v| v.to_le_bytes()).collect::<Vec<_>>())

@@ -1,8 +1,6 @@
 //! Parquet, as pyarrow writes it: see `tests/oracles/parquet_types.py`.
 
 use super::*;
-use crate::read::source::Source;
-use crate::read::{Blocks, read_blocks};
 use crate::table::Cell;
 
 const TYPES: &[u8] = include_bytes!("../../../fixtures/types.parquet");

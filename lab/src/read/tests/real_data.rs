@@ -1,19 +1,11 @@
 //! Public data sets, as their publishers left them.
 
-use std::path::PathBuf;
-
 use super::*;
-use crate::base::Storage;
-use crate::guess::profile;
 use crate::read::{label_file, read};
 use crate::table::Kind;
 
-fn path(file: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("NRBM_DATA").expect("NRBM_DATA is not set")).join(file)
-}
-
 fn open(file: &str) -> Table {
-    match read(&path(file), &ReadOptions::default()).unwrap() {
+    match read(&data_path(file), &ReadOptions::default()).unwrap() {
         Input::Table(table) => table,
         Input::Matrix(_) => panic!("{file} was read as a matrix"),
     }
@@ -76,10 +68,10 @@ fn the_diabetes_export_is_profiled() {
 #[test]
 #[ignore = "needs NRBM_DATA"]
 fn mnist_and_tdt2() {
-    let open = |file| matrix(std::fs::read(path(file)).unwrap());
+    let open = |file| matrix(std::fs::read(data_path(file)).unwrap());
     let digits = open("mnist/t10k-images-idx3-ubyte.gz");
     assert!(matches!(digits.storage, Storage::Bytes(pixels) if pixels.len() == 10_000 * 784));
-    let classes = label_file::labels(&path("mnist/t10k-labels-idx1-ubyte.gz")).unwrap();
+    let classes = label_file::labels(&data_path("mnist/t10k-labels-idx1-ubyte.gz")).unwrap();
     assert_eq!(classes.iter().filter(|label| *label == "1").count(), 1135);
     let news = open("text/tdt2_top30.svm.gz");
     assert_eq!((news.rows, news.columns), (9394, 36_771));

@@ -1,7 +1,6 @@
 //! Samples in columns.
 
 use super::*;
-use crate::base::Storage;
 
 fn turned(text: &str) -> Table {
     table_with(text, |o| o.transpose = true)

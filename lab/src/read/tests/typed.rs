@@ -1,7 +1,6 @@
 //! ARFF and spreadsheets.
 
 use super::*;
-use crate::guess::profile;
 use crate::table::Declared;
 
 const HEAD: &str =
@@ -85,7 +84,7 @@ fn arff_faults_name_their_line() {
 
 #[test]
 fn xlsx_has_titles_dates_errors_and_sheets() {
-    let book = xlsx(SHEET);
+    let book = xlsx(SHEET, &[]);
     let data = table(&book);
     assert_eq!(shown(&data), "seen|dose / 2021-01-01|0.3 / 2021-01-02T12:00:00|#N/A");
     assert_eq!((data.line(0), data.line(1)), (4, 6));
@@ -99,7 +98,7 @@ fn xlsx_has_titles_dates_errors_and_sheets() {
 #[test]
 fn a_far_cell_does_not_fill_the_sheet() {
     let far = r#"<row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>2</v></c></row>"#;
-    let table = table(xlsx(far));
+    let table = table(xlsx(far, &[]));
     assert_eq!((table.rows(), table.line(1)), (2, 1_048_576));
 }
 
