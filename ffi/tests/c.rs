@@ -117,7 +117,7 @@ fn the_library_is_a_good_guest() {
 }
 
 #[test]
-fn the_first_client_and_its_models_still_give_their_answers() {
+fn the_frozen_client_and_its_models_give_their_answers() {
     let expected = fs::read_to_string(frozen().join("expected.txt")).unwrap();
     let found = run("tests/compat/v1/client.c", None, &models());
     expected.lines().zip(found.lines()).for_each(|(expected, found)| assert_eq!(expected, found));
@@ -148,7 +148,7 @@ fn declarations(header: &Path) -> Vec<String> {
 }
 
 #[test]
-fn the_header_keeps_all_that_the_first_one_declared() {
+fn the_header_keeps_all_that_the_frozen_one_declares() {
     let current = declarations(&repository().join("include/nrbm.h"));
     let first = declarations(&frozen().join("nrbm.h"));
     assert!(first.contains(&"} nrbm_value 2: double number".to_owned()));

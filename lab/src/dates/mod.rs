@@ -1,6 +1,5 @@
-//! Columns of dates, in any common spelling, as days since 1970-01-01.
-//!
-//! A time of day and its zone are dropped: the date is the one written.
+//! Reading dates in any common spelling, as days since 1970-01-01. A time of day and its zone are
+//! dropped, so the date is the one written.
 
 mod spelling;
 
@@ -16,14 +15,14 @@ use spelling::{Field, Spelling, is_period, spelling};
 pub(crate) use spelling::is_time_of_day;
 
 const EPOCH: Date = date(1970, 1, 1);
-/// Wide enough for records whose dates were shifted to hide identities.
+/// The years accepted. The range is wide because some records shift dates to hide identities.
 const YEARS: RangeInclusive<i16> = 1700..=2399;
-/// With a weekday, a time and a zone in words.
+/// The longest text that can be a date, allowing for a weekday, a time and a zone.
 const LONGEST_DATE: usize = 64;
 const SERIAL_OF_EPOCH: i32 = 25_569;
-/// March 1900, before which spreadsheets disagree, to 2099.
+/// The day numbers of spreadsheets that are accepted: March 1900 (they disagree before it) to 2099.
 const SERIALS: RangeInclusive<i32> = 61..=73_050;
-/// Smaller numbers may be years or counts of days, unless their column holds one as large as this.
+/// A column is read as day numbers only if one is at least this. Smaller ones may be years or counts.
 const FIRST_SURE_SERIAL: i32 = 10_000;
 
 /// The order of the fields in dates such as 01/02/03.
@@ -105,8 +104,8 @@ pub fn day(text: &str, order: Option<DateOrder>) -> Result<i32> {
     read(&[Cell::new(0, text)?], order)?.days[0].ok_or_else(|| not_a_date(text))
 }
 
-/// Whether a cell is a date under some order of its fields, a period or a time of day. A bare number is
-/// neither: only its column can show that it counts days or packs a date.
+/// Whether a cell is a date in some order of its fields, a period or a time of day. A bare number
+/// never is, since only its column can show that it stands for a date.
 pub(crate) fn is_date(text: &str) -> bool {
     let is_dated = |spelling| {
         ORDERS.iter().any(|&order| Cell { line: 0, text, spelling }.day(order).is_some())
@@ -117,8 +116,8 @@ pub(crate) fn is_date(text: &str) -> bool {
         && (is_time_of_day(text) || is_period(text) || spelling(text).is_some_and(is_dated))
 }
 
-/// The ways in which a whole number can pack a recent date, with a time or without, as a bit for each.
-/// Those with the day or the month first may have lost a zero in front.
+/// The layouts in which a whole number could be a date of 1900 to 2099, such as 20200131 or 310120,
+/// with one bit for each layout. A leading zero may have been lost.
 pub(crate) fn packings(number: f64) -> u8 {
     let whole = if number.fract() == 0.0 { number as u64 } else { 0 };
     // Twelve or fourteen digits end in a time of day, which is dropped.

@@ -1,4 +1,4 @@
-//! Taking one cell apart, before its column has settled what is ambiguous.
+//! Splitting one cell into the fields of a date. Their order is decided later, from the whole column.
 
 /// English, German, French, Spanish, Italian, Dutch and Portuguese. Three letters or more of a name will do.
 const MONTHS: [&str; 12] = [
@@ -146,7 +146,7 @@ fn three_parts(a: Token, b: Token, c: Token) -> Option<Spelling> {
     }
 }
 
-/// Runs of digits or letters, without weekdays and the "th" of "5th".
+/// Splits a cell into runs of digits or letters, leaving out weekdays and the "th" of "5th".
 fn tokens(cell: &str) -> Option<Vec<Token<'_>>> {
     let mut tokens = Vec::new();
     let mut rest = cell;

@@ -1,4 +1,4 @@
-//! Which rows of the admissions tables are stays, and when the records end.
+//! Reading stays from the tables of admissions, and finding the day on which the records end.
 
 use std::collections::HashMap;
 
@@ -17,26 +17,26 @@ const INPATIENT_VISITS: [&str; 5] = ["9201", "262", "8717", "32037", "581379"];
 const DEATH_CERTIFICATE: &str = "308646001";
 
 const YEAR: i32 = 366;
-/// A date is taken for a slip of the keys only if it is among the last three, or the last
-/// hundredth, and follows a gap that is long in itself and beside the gaps before it.
-const FEWEST_STRAYS: usize = 3;
-const STRAY_GAP: i32 = YEAR / 2;
-const STRAY_GAP_RATIO: i32 = 50;
-/// The gaps that it is compared with. With fewer than half as many, only a decade is long.
+/// A date counts as mistyped only if it is among the last three (or the last 1%), and follows a gap
+/// of over half a year that is also over 50 times the usual gap before it.
+const FEWEST_OUTLIERS: usize = 3;
+const OUTLIER_GAP: i32 = YEAR / 2;
+const OUTLIER_GAP_RATIO: i32 = 50;
+/// The usual gap is the mean of this many. With fewer than half as many, the gap must be ten years.
 const GAPS_COMPARED: usize = 20;
-/// Rows with one fault that get a warning each.
+/// The most doubtful rows that get a warning of their own.
 const MOST_NAMED: usize = 3;
 
 /// One date for each row of a file.
 pub(super) type Days = Vec<Option<i32>>;
 
-/// The admissions, as other tables need them.
+/// The admissions, indexed so that the rows of other tables can be joined to them.
 #[derive(Default)]
 pub(super) struct Admissions<'a> {
     pub roster: Roster,
-    /// The day of the last entry that can be believed.
+    /// The last day of admission that does not look mistyped.
     pub last_entry: Option<i32>,
-    /// The patients and days of assessment of the admissions with each identifier, by patient.
+    /// For each admission id, the patients who have it and their days of assessment, sorted by patient.
     by_id: HashMap<String, Vec<(usize, i32)>>,
     first_entry: Option<i32>,
     wanted: Vec<&'a str>,
@@ -60,8 +60,8 @@ impl<'a> Admissions<'a> {
         }
         let backwards: Vec<i32> = days.iter().rev().map(|day| -day).collect();
         let mut admissions = Self {
-            last_entry: if is_shifted { days.last().copied() } else { last_before_strays(&days) },
-            first_entry: last_before_strays(&backwards).map(|day| -day),
+            last_entry: if is_shifted { days.last().copied() } else { last_before_outliers(&days) },
+            first_entry: last_before_outliers(&backwards).map(|day| -day),
             wanted: wanted_codes(files, options, summary),
             ..Self::default()
         };
@@ -70,7 +70,8 @@ impl<'a> Admissions<'a> {
         Ok(admissions)
     }
 
-    /// The patient and day of assessment of an admission. Some sources number them by patient.
+    /// The patient and day of assessment of an admission. Some sources number each patient's
+    /// admissions from 1, so the patient may be needed to tell which is meant.
     pub fn find(&self, id: &str, patient: Option<usize>) -> Option<(usize, i32)> {
         match (&self.by_id.get(&plain_id(id))?[..], patient) {
             (&[only], None) => Some(only),
@@ -126,7 +127,8 @@ impl<'a> Admissions<'a> {
         Ok(())
     }
 
-    /// A stay, and any doubt about one of its dates. One of many years would swallow the patient's others.
+    /// Makes a stay, and says if one of its dates looks mistyped. Such a date is not used, since a
+    /// stay of many years would absorb the patient's other stays.
     fn stay(
         &self,
         admitted: i32,
@@ -214,14 +216,14 @@ fn wanted_codes<'a>(
 }
 
 /// The last of these sorted days, leaving aside a few that lie far beyond the rest.
-fn last_before_strays(days: &[i32]) -> Option<i32> {
+fn last_before_outliers(days: &[i32]) -> Option<i32> {
     let last = days.len().checked_sub(1)?;
-    let strays = FEWEST_STRAYS.max(days.len() / 100).min(last / 2);
+    let outliers = FEWEST_OUTLIERS.max(days.len() / 100).min(last / 2);
     let precedes_gap = |&at: &usize| {
         let (gap, compared) = (days[at + 1] - days[at], at.min(GAPS_COMPARED));
         let usual = (days[at] - days[at - compared]) / compared as i32;
-        let long = if compared * 2 < GAPS_COMPARED { 10 * YEAR } else { STRAY_GAP };
-        gap > long.max(STRAY_GAP_RATIO * usual)
+        let long = if compared * 2 < GAPS_COMPARED { 10 * YEAR } else { OUTLIER_GAP };
+        gap > long.max(OUTLIER_GAP_RATIO * usual)
     };
-    Some(days[(last - strays..last).find(precedes_gap).unwrap_or(last)])
+    Some(days[(last - outliers..last).find(precedes_gap).unwrap_or(last)])
 }

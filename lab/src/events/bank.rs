@@ -1,4 +1,5 @@
-//! The one-sided filter bank: a feature for each code and window.
+//! The features of events: for each code and window of time, a count and a mean value. This is the
+//! one-sided filter bank of Nguyen et al.
 
 use super::codes::{ANY_ADMISSION, Code};
 use super::history::{Event, Patient};
@@ -25,7 +26,7 @@ pub(super) struct Bank {
     names: Vec<String>,
 }
 
-/// Counts patients who arrive in order.
+/// Counts distinct patients, given that each patient's events come together.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     patients: usize,
@@ -39,7 +40,8 @@ impl Tally {
 }
 
 impl Bank {
-    /// Keeps the codes that enough patients show to a filter, so later events cannot even add a column.
+    /// Keeps the codes that enough patients have inside a window. Events after an assessment are
+    /// not counted, so they cannot even add a column.
     pub fn new(
         patients: &[Patient],
         codes: Vec<Code>,
@@ -118,7 +120,8 @@ impl Bank {
         row.extend(sums.into_iter().zip(value_weights).map(|totals| scaled(totals) as f32));
     }
 
-    /// Calls `each` with the window, event and weight of all that the filters see. The only way to an event.
+    /// Calls `each` with the window, event and weight of every event in a window. All features are
+    /// made through this, so none can see past the day `assessed`.
     fn visit(&self, events: &[Event], assessed: i32, mut each: impl FnMut(usize, &Event, f64)) {
         let back = |months: i32| add_months(assessed, -months);
         let after = |day: i32| events.partition_point(|event| event.day <= day);

@@ -18,7 +18,7 @@ pub(super) struct Code {
     pub is_counted: bool,
 }
 
-/// What sets some events of a code apart from its others.
+/// What splits one code into several features.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     /// A result that is a word.
@@ -31,7 +31,7 @@ pub(super) struct Variant {
 
 pub(super) struct Codes<'a> {
     pub all: Vec<Code>,
-    /// By source.
+    /// The index in `all` of each table's name, code and variant.
     numbers: HashMap<(&'a str, RawCode<'a>, Variant), usize>,
 }
 

@@ -1,4 +1,4 @@
-//! Which table is which, and what each of its columns is for.
+//! Recognising what each table holds, and the role of each of its columns.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,8 @@ use crate::base::{Error, Message, Result, input, list, message, quote, usage};
 use crate::dates;
 use crate::table::{Column, DEFAULT_MISSING, Table, is_missing};
 
-/// The columns of a table that says what codes mean. MIMIC-III's `d_items` has two of the first.
+/// The column names for the code and its meaning, in a table that explains codes. The order
+/// matters: MIMIC-III's `d_items` has both `itemid` and `conceptid`.
 const LISTED_CODES: [&str; 5] = ["itemid", "icdcode", "icd9code", "conceptid", "code"];
 const LISTED_NAMES: [&str; 4] = ["label", "longtitle", "conceptname", "description"];
 
@@ -93,7 +94,8 @@ pub(super) fn recognise<'a>(
         .any(|file| file.content == Content::Admissions && file.index(Role::Admission).is_some());
     let (mut kept, mut left_out) = (Vec::new(), Vec::new());
     for file in files {
-        // A published schema has many tables of other things. Elsewhere, a name may just be unusual.
+        // OMOP and MIMIC have many tables without events, which are skipped. In other data, a table
+        // with a patient or a date probably holds events under unusual names, so that is an error.
         let is_other = file.content != Content::Admissions
             && (is_published
                 || file.table.rows() == 0
@@ -170,7 +172,7 @@ impl<'a> File<'a> {
         let has = |roles: &[Role]| roles.iter().any(|role| columns.contains_key(role));
         let coded = has(&[Role::Date]) && has(&[Role::Code, Role::Description]);
         let details = [Role::Birth, Role::BirthYear, Role::AnchorAge, Role::Death, Role::Sex];
-        // A code is named once, or once for each version of ICD.
+        // A table that explains codes lists each once, or twice for two versions of ICD.
         let is_key = |&code: &usize| table.columns()[code].distinct() * 2 >= table.rows();
         let listed = first(&LISTED_CODES).filter(is_key).zip(first(&LISTED_NAMES));
         let content = match listed {
@@ -208,7 +210,8 @@ impl<'a> File<'a> {
         Self { table, content, schema, columns: columns.into_iter().map(marked).collect() }
     }
 
-    /// A column that it cannot do without. Where admissions `are_linked`, theirs may stand in.
+    /// A role that the table needs and has no column for. If admissions have ids (`are_linked`), an
+    /// event can take its patient and date from its admission.
     fn lacks(&self, are_linked: bool, options: &Options) -> Option<Role> {
         let needed: &[Role] = match self.content {
             Content::Admissions if options.admission_codes.is_empty() => {
@@ -236,7 +239,7 @@ impl<'a> File<'a> {
         let text = self.table.columns()[index].text(row);
         let text = text.strip_suffix(".0").filter(|_| is_concept).unwrap_or(text);
         let sodium = role == Role::Code && !is_concept && text.eq_ignore_ascii_case("na");
-        // Concept 0 is whatever could not be mapped.
+        // In OMOP, concept 0 means that no concept matched.
         let is_absent = is_missing(text, self.table.missing_tokens()) || is_concept && text == "0";
         (sodium || !is_absent).then_some(text)
     }
@@ -245,8 +248,8 @@ impl<'a> File<'a> {
         Some((self.text(Role::Code, row)?, self.text(Role::System, row)))
     }
 
-    /// Whether this table of names is for another's codes. ICD-9 has the same digits for a
-    /// diagnosis and a procedure, so only the tables' names tell those apart.
+    /// Whether this table explains the codes of `other`. ICD-9 uses the same digits for diagnoses
+    /// and procedures, so those are told apart by the tables' names.
     pub fn names_codes_of(&self, other: &Self) -> bool {
         let own = folded(self.name(Role::Code));
         let is_procedures =

@@ -1,4 +1,4 @@
-//! Age, sex and death. No other column of a patients file is read.
+//! Reading each patient's age, sex and death. No other column of a table of patients is read.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -58,7 +58,8 @@ pub(super) fn add_details(
                 input!("an earlier row says otherwise about this patient; keep one row for each");
             return Err(file.place(error, role).at_line(file.table.line(row)));
         }
-        // Hospital and registry often differ by a day; the earlier date never lengthens follow-up.
+        // Sources often differ by a day. The earlier date is kept, so that follow-up is never
+        // overstated.
         patient.death = patient.death.into_iter().chain(deaths.days[row]).min();
     }
     Ok(())
@@ -66,7 +67,7 @@ pub(super) fn add_details(
 
 /// The middle of the year or month of birth, unless the patient was admitted earlier in it.
 fn birth_from_year(file: &File, row: usize, first_admitted: i32) -> Option<i32> {
-    // These are whole, so a mark can only part thousands, as a spreadsheet's format may.
+    // These are whole numbers, so a comma, point or space can only separate thousands.
     let number =
         |role| plain_id(file.text(role, row)?).replace([',', '.', ' '], "").parse::<i16>().ok();
     let anchored = || number(Role::AnchorYear)?.checked_sub(number(Role::AnchorAge)?);

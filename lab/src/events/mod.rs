@@ -1,7 +1,6 @@
-//! Dated events to one row per admission: a one-sided filter bank, with readmission labels.
-//!
-//! A row is assessed on the day of discharge, or of admission where there is none. Its features
-//! come from that day and earlier, through fixed maps, so nothing later can change them.
+//! Turning tables of dated events into one row for each admission, with readmission labels. A row
+//! is assessed on the day of discharge, or of admission if there is none. Its features count and
+//! average the events in windows of time before that day, so nothing later can change them.
 
 mod admissions;
 mod bank;

@@ -58,7 +58,8 @@ impl<'a> Loader<'a> {
         for (row, &day) in days.iter().enumerate().filter(|_| file.content != Content::Names) {
             let (id, code) = (file.text(Role::Patient, row), file.code(row));
             let place = id.and_then(|id| places.get(id).copied());
-            // Codes that a stay is billed under are known only at its end.
+            // An event without a date or patient takes them from its admission. It is dated at
+            // discharge, since billing codes are known only then.
             let admission = file.text(Role::Admission, row).filter(|_| {
                 file.content == Content::Events
                     && (id.is_none() || day.is_none() && place.is_some())
@@ -124,7 +125,7 @@ impl<'a> Loader<'a> {
         let end = options.end.or(last_entry).unwrap_or_default();
         patients.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         for patient in &mut patients {
-            stays::settle(patient, end, summary);
+            stays::clean(patient, end, summary);
             let events = &mut patient.events;
             let listed = events.len();
             let any = |stay: &Stay| Event { day: stay.assessed, code: ANY_ADMISSION, value: None };

@@ -19,7 +19,7 @@ pub(super) struct Roster {
 }
 
 impl Roster {
-    /// The place of a patient, who is added if new.
+    /// The index of a patient, who is added if new.
     pub fn enrol(&mut self, id: &str) -> usize {
         if let Some(&known) = self.exact.get(id) {
             return known;
@@ -31,7 +31,7 @@ impl Roster {
         place
     }
 
-    /// The place of each of a file's identifiers. `001` is `1`, unless a file has both.
+    /// The index of the patient for each id in a file. `001` matches `1`, unless a file has both.
     pub fn find<'a>(&self, file: &File<'a>, notes: &mut Vec<Message>) -> HashMap<&'a str, usize> {
         let Some(column) = file.column(Role::Patient) else { return HashMap::new() };
         let ids: Vec<(&str, String)> = column.levels().map(|id| (id, plain_id(id))).collect();

@@ -31,7 +31,7 @@ pub(super) fn label_name(months: i32) -> String {
 }
 
 /// Orders a patient's stays, drops those after death or `end`, and joins duplicates and transfers.
-pub(super) fn settle(patient: &mut Patient, end: i32, summary: &mut Summary) {
+pub(super) fn clean(patient: &mut Patient, end: i32, summary: &mut Summary) {
     let stays = &mut patient.stays;
     stays.sort_unstable();
     summary.admissions_after_end += stays.extract_if(.., |stay| stay.admitted > end).count();
@@ -50,8 +50,8 @@ pub(super) fn settle(patient: &mut Patient, end: i32, summary: &mut Summary) {
 pub(super) fn outcome(patient: &Patient, stay: &Stay, months: i32, end: i32) -> Outcome {
     let horizon = add_months(stay.assessed, months);
     let next = patient.stays.get(patient.stays.partition_point(|other| other <= stay));
-    // The calendar is asked first. Near the end only readmissions can be seen, so keeping those
-    // while dropping the rest would inflate the rate.
+    // The end of the records is checked first. Near it, only readmissions can be seen, so keeping
+    // those rows while dropping the others would inflate the rate.
     if horizon > end {
         Outcome::RecordsEnd
     } else if next.is_some_and(|next| next.admitted <= horizon) {

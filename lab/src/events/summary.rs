@@ -1,4 +1,4 @@
-//! The account of what was read, kept and left out.
+//! The summary of what was read, kept and left out.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The result of an event: a number, two numbers or a word.
+//! Reading the result of an event, which is a number, a pair of numbers or a word.
 
 use super::columns::File;
 use super::roles::Role;
@@ -29,7 +29,7 @@ impl Values {
         Ok(Self(columns))
     }
 
-    /// The first that the row has. A concept is a word, though it is written in digits.
+    /// A row's result, from the first column that has one. An OMOP concept counts as a word.
     pub fn of(&self, file: &File, row: usize) -> Value {
         let own = |(role, values): &(Role, Vec<Value>)| {
             file.text(*role, row)?;
@@ -43,7 +43,7 @@ impl Values {
 
 fn read(table: &Table, index: usize) -> Result<Vec<Value>> {
     let column = &table.columns()[index];
-    // The sides of each pair go in a table like this one, so that they are read as its numbers are.
+    // The two sides of each pair go into a table with the same settings, to be parsed like its numbers.
     let mut sides = TableBuilder::like(table);
     let pairs: Vec<Option<[&str; 2]>> = column.levels().map(sides_of).collect();
     for &side in pairs.iter().flatten().flatten() {
@@ -61,7 +61,8 @@ fn read(table: &Table, index: usize) -> Result<Vec<Value>> {
         match (pair.map(|_| [(); 2].map(|()| numbers.next().flatten())), parsed.value()) {
             (Some([Some(first), Some(second)]), _) => Value::Pair([first, second]),
             (_, Some(number)) => Value::Number(number as f32),
-            // MIMIC blanks a text with underscores. A time would be a new word in every row.
+            // MIMIC hides a text with underscores. A date is dropped too, or each would become a
+            // feature.
             _ if text.trim_matches('_').is_empty() || is_date(text) => Value::Absent,
             _ => Value::Word(text.to_lowercase()),
         }

@@ -63,7 +63,7 @@ pub fn map(model: &Model, data: &Dataset, settings: Settings, runtime: &Runtime)
     }
     let perplexity = settings.perplexity.min(((rows.len() - 1) / 3) as f32);
     let features = model.transform(data, &rows, runtime)?;
-    // The crate's own search breaks ties at random, which no seed controls.
+    // We find the neighbours, since the crate's search breaks ties at random and takes no seed.
     let nearest =
         nearest_others(&features, model.pipeline().features(), (3.0 * perplexity) as usize)?;
     let neighbour = |(index, similarity): (usize, f64)| Neighbor {

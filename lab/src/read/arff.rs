@@ -1,4 +1,4 @@
-//! Weka's ARFF, dense and sparse.
+//! Reading Weka's ARFF format, dense and sparse.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -38,9 +38,10 @@ pub(super) fn read(
     for (column, attribute) in attributes.iter().enumerate() {
         builder.declare(column, attribute.declared.clone());
     }
-    // The format has one missing token, and a declared level such as `NA` is a value.
+    // ARFF has one missing token, `?`. A declared level such as `NA` is an ordinary value.
     let given = options.missing.clone().unwrap_or_default();
-    // Bare ones become empty cells, but a model should know the token unless it is a value too.
+    // An unquoted `?` is stored as an empty cell. The table still lists `?` as missing, so that a
+    // model treats it so, unless the file also uses a quoted `'?'` as a value.
     let mut is_value = attributes.iter().any(|attribute| attribute.levels.contains("?"));
     let token = (!is_value).then(|| "?".to_owned());
     builder.set_missing_tokens(&[&given, token.as_slice()].concat());
@@ -90,7 +91,7 @@ pub(super) fn read(
     Ok(table)
 }
 
-/// Counts the sparse rows that come first, so that too many are refused before any is filled out.
+/// Counts the leading sparse rows, so that a file that would expand past the limit is refused early.
 fn check_sparse_rows_ahead(lines: &mut Lines, width: usize) -> Result<()> {
     let (mut rows, mut bytes) = (0, 0);
     while bytes < limits::LINE_BYTES
@@ -173,12 +174,12 @@ fn list_of_levels(mut cursor: Cursor, separators: Separators) -> Result<Vec<Stri
     Ok(levels)
 }
 
-/// What ends a bare value.
+/// What separates unquoted values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Separators {
     /// Any run of commas and white space.
     Weka,
-    /// One comma or tab. Files that Weka refuses leave cells empty, and spaces unquoted.
+    /// One comma or tab. This is tried second, for files with empty cells or unquoted spaces.
     Commas,
 }
 
@@ -298,7 +299,7 @@ fn check(cell: &str, attribute: &Attribute, missing: &[String]) -> Result<()> {
     ))
 }
 
-/// The rest of a line.
+/// The part of a line that has not been parsed yet.
 struct Cursor<'a>(&'a str);
 
 impl<'a> Cursor<'a> {
@@ -306,7 +307,7 @@ impl<'a> Cursor<'a> {
         self.0.trim_start().chars().next().is_none_or(|c| c == '%')
     }
 
-    /// Passes what parts two values. Returns whether that was a comma.
+    /// Skips the commas between two values, and returns whether there was one.
     fn eat_commas(&mut self, separators: Separators) -> bool {
         let found = self.eat(',');
         while separators == Separators::Weka && self.eat(',') {}

@@ -1,4 +1,4 @@
-//! The body of a binary array, which IDX and npy share.
+//! Reading the values of a binary array. IDX and npy differ only in their headers.
 
 use std::io::Read;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use super::blocks::Blocks;
 use super::source::{Source, failure};
 use crate::base::{Error, ImageShape, Matrix, Result, Storage, input, limits};
 
-/// A multiple of every element size.
+/// The bytes read at a time. It is a multiple of every element size.
 const CHUNK: usize = 64 << 10;
 const LABELS_AT_ONCE: usize = 4096;
 
@@ -140,7 +140,8 @@ impl Array {
         }
     }
 
-    /// The next elements, in row-major order. Memory grows with the bytes that really arrive.
+    /// Reads the next elements, in row-major order. Memory is reserved as the bytes arrive, so a
+    /// false header cannot exhaust it.
     fn read_values<T: Clone>(
         &self,
         source: &mut Source,

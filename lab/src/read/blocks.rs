@@ -8,7 +8,7 @@ use crate::table::{Table, TableBuilder};
 pub(crate) struct Blocks<'a> {
     /// The memory that one block may take.
     bytes: usize,
-    /// What the receiver needs for each row besides.
+    /// The extra memory that the receiver needs for each row.
     row_bytes: usize,
     receive: Option<&'a mut dyn FnMut(Input) -> Result<()>>,
 }
@@ -19,7 +19,8 @@ impl<'a> Blocks<'a> {
         Self { bytes: usize::MAX, row_bytes: 0, receive: None }
     }
 
-    /// Tables then come unsettled, and svmlight indices unshifted unless their base is given.
+    /// Blocks of about `bytes` each. What only the whole file can decide is left to the receiver: a
+    /// table's decimal marks, and whether svmlight indices start at 0 (unless the user said).
     pub(crate) fn new(
         bytes: usize,
         row_bytes: usize,
@@ -32,7 +33,7 @@ impl<'a> Blocks<'a> {
         self.receive.is_none()
     }
 
-    /// Whether so many rows, which take so many bytes, should be sent before another is added.
+    /// Whether a block of this size should be sent before another row is added.
     pub(super) fn is_full(&self, rows: usize, bytes: usize) -> bool {
         rows > 0 && bytes + rows * self.row_bytes >= self.bytes
     }
@@ -46,7 +47,7 @@ impl<'a> Blocks<'a> {
         self.receive.as_mut().map_or(Ok(()), |receive| receive(block))
     }
 
-    /// Readies a table for one more row.
+    /// Sends the builder's rows as a block if it is full.
     pub(super) fn make_room(&mut self, builder: &mut TableBuilder) -> Result<()> {
         if self.is_full(builder.table.rows(), builder.bytes()) {
             self.send(Input::Table(builder.take_block()))?;
@@ -54,12 +55,12 @@ impl<'a> Blocks<'a> {
         Ok(())
     }
 
-    /// The rows that are left in a table.
+    /// The last block of a table, which is all of it if the file is read whole.
     pub(super) fn last(&self, builder: TableBuilder) -> Table {
         if self.is_whole() { builder.finish() } else { builder.into_block() }
     }
 
-    /// Refuses what can only be read at once, if blocks are wanted.
+    /// Fails if the file is being read in blocks, which `what` does not allow.
     pub(super) fn need_whole(&self, what: &str, remedy: &str) -> Result<()> {
         if self.is_whole() { Ok(()) } else { Err(refusal(what, remedy)) }
     }

@@ -1,4 +1,4 @@
-//! Text files as a table with one document in each row.
+//! Reading text files: a collection becomes a table with one document in each row.
 
 use encoding_rs::Encoding;
 

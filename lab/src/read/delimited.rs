@@ -1,4 +1,4 @@
-//! CSV and its relatives: finding the separator, then reading the rows.
+//! Reading CSV and other delimited text: first finding the separator, then reading the rows.
 
 use super::blocks::Blocks;
 use super::layout::{self, SAMPLE_ROWS};
@@ -10,7 +10,7 @@ use super::{ReadOptions, Separator, transposed, two_threads};
 use crate::base::{Result, usage};
 use crate::table::{GIVEN, Guess, Table, is_number};
 
-/// Enough text to judge by. Very wide files get a few rows however long they are.
+/// The sample for guessing ends after this much text, but has at least 8 rows.
 const SAMPLE_BYTES: usize = 1 << 20;
 const COMMA: Separator = Separator::Byte(b',');
 const SEMICOLON: Separator = Separator::Byte(b';');
@@ -61,14 +61,14 @@ pub(super) fn read(
     Ok(table)
 }
 
-/// Splits off the next record and passes it, unless the file has ended.
+/// Reads the next record, and returns false at the end of the file.
 fn next_record(lines: &mut Lines, separator: Separator, record: &mut Record) -> Result<bool> {
     let count = split(lines, 0, separator, record)?;
     record.pad();
     lines.skip(count).map(|()| count > 0)
 }
 
-/// Excel's `sep=;` first line.
+/// Consumes a first line such as `sep=;`, with which Excel names the separator.
 fn take_separator_line(lines: &mut Lines) -> Result<Option<Separator>> {
     let line = lines.peek(0)?.unwrap_or_default().trim_matches('"');
     let named =
@@ -78,7 +78,7 @@ fn take_separator_line(lines: &mut Lines) -> Result<Option<Separator>> {
     Ok(separator)
 }
 
-/// The first records, without passing them. A fault in one is left for the real pass to report.
+/// The first records, which stay unread. A faulty one is left for the real pass to report.
 fn sample(lines: &mut Lines, separator: Separator) -> Result<Vec<Record>> {
     let mut records = Vec::new();
     let (mut offset, mut bytes, mut rows) = (0, 0, 0);
@@ -102,10 +102,10 @@ fn sample(lines: &mut Lines, separator: Separator) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// The separator that gives the most rows one width.
+/// The separator under which the most rows have the same number of cells.
 fn guess_separator(lines: &mut Lines, options: &ReadOptions) -> Result<(Separator, String)> {
     let mut best: Option<(f64, Separator, String)> = None;
-    // A tie goes to the earlier, since cells hold commas and spaces more often than tabs.
+    // A tie goes to the earlier one, because a comma or a space is often just part of a cell.
     let tab = Separator::Byte(b'\t');
     for separator in [tab, SEMICOLON, Separator::Byte(b'|'), COMMA, Separator::Spaces] {
         if separator == Separator::Spaces && options.holds_labels {
@@ -113,19 +113,19 @@ fn guess_separator(lines: &mut Lines, options: &ReadOptions) -> Result<(Separato
         }
         let records = sample(lines, separator)?;
         let rows: Vec<&Record> = records.iter().filter(|row| row.has_content()).collect();
-        let parted: Vec<&Record> = rows.iter().copied().filter(|row| row.len() > 1).collect();
-        let Some(width) = layout::usual_width(&parted) else { continue };
+        let split_rows: Vec<&Record> = rows.iter().copied().filter(|row| row.len() > 1).collect();
+        let Some(width) = layout::usual_width(&split_rows) else { continue };
         let agreeing = rows.iter().filter(|row| row.fits(width)).count();
         let share = agreeing as f64 / rows.len() as f64;
         let under_titles = rows.iter().rev().take_while(|row| row.len() == width).count() >= 2
             && rows.iter().skip_while(|row| row.len() == 1).all(|row| row.len() == width);
-        if parted.len() * 2 < rows.len() && !under_titles {
+        if split_rows.len() * 2 < rows.len() && !under_titles {
             continue;
         }
         let mut wins = best.as_ref().is_none_or(|(best, ..)| share > *best);
         if separator == Separator::Spaces {
             let number = |cell: &str| is_number(cell) && !cell.ends_with([',', ';']);
-            let last = parted[parted.len() - 1];
+            let last = split_rows[split_rows.len() - 1];
             let ties_commas = best.as_ref().is_some_and(|best| best.0 == share && best.1 == COMMA);
             let consistent = rows.iter().skip(1).all(|row| row.len() == width);
             wins = last.cells().all(number) && (wins || ties_commas)
@@ -149,7 +149,7 @@ fn guess_separator(lines: &mut Lines, options: &ReadOptions) -> Result<(Separato
     })
 }
 
-/// `weight / 71,5 / 80 / 66,2` is one column with decimal commas.
+/// Whether the commas are decimal commas in a single column, as in the lines `weight`, `71,5`, `80`.
 fn is_one_column_of_numbers(rows: &[&Record]) -> bool {
     let number = |row: &&Record| {
         row.len() == 1 || row.len() == 2 && is_number(&format!("{},{}", row.cell(0), row.cell(1)))

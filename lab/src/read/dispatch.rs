@@ -20,7 +20,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Input> {
     Ok(read_explained(path, options)?.input)
 }
 
-/// As [`read`], with the choices and notes, which a matrix has no room for.
+/// As [`read`], but also returns the guesses made and the notes for the user.
 pub(crate) fn read_explained(path: &Path, options: &ReadOptions) -> Result<Reading> {
     if path.is_dir() {
         return collection::read(Container::Folder(path), options);

@@ -1,4 +1,4 @@
-//! The tables of a database, as its files or its folder.
+//! Reading several related tables, given as files or as a folder.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use super::{Input, ReadOptions, read};
 use crate::base::{Error, Result, input};
 use crate::table::Table;
 
-/// How the tables in a folder end, but for any `.gz`. Licences and checksums end in `.txt`.
+/// The endings of table files, before any `.gz`. `.txt` is left out: licences and checksums use it.
 const ENDINGS: [&str; 8] = [".csv", ".tsv", ".parquet", ".xlsx", ".xlsb", ".xls", ".ods", ".arff"];
 
 /// Reads files that must be tables, and may have no rows. A folder stands for the tables in it

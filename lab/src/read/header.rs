@@ -8,7 +8,7 @@ use crate::base::{Message, message, quote};
 use crate::dates::is_date;
 use crate::table::{DEFAULT_MISSING, GIVEN, is_number};
 
-/// No column name is longer; a document is.
+/// A cell longer than this is taken for prose, and never for a column name.
 const LONGEST_NAME: usize = 300;
 
 const UNITS: &[&str] = &[
@@ -52,7 +52,7 @@ pub(super) fn names_every_column(first: &Record, below: &[&Record], options: &Re
         && votes.above_values.len() + votes.above_categories == first.filled()
 }
 
-/// Whether the row under a header gives units: words, and only words, above every column of numbers.
+/// Whether a row gives units, such as `kg` or `mg/dl`, above the columns of numbers.
 pub(super) fn is_units(row: &Record, below: &[&Record], options: &ReadOptions) -> bool {
     let Votes { above_values, like_data, values, .. } = vote(row, below, options);
     let is_unit = |word: &&str| {
@@ -72,8 +72,8 @@ pub(super) fn stands_above_values(row: &Record, below: &[&Record], options: &Rea
     !above_values.is_empty() && like_data == 0 && values.is_empty()
 }
 
-/// Whether a row under the `names` holds labels or questions. One sign could be a stray word in
-/// a row of data, so it takes two.
+/// Whether a row under the header holds labels or survey questions. At least two cells must suggest
+/// it, since one could be a stray word in a row of data.
 pub(super) fn describes_columns(
     row: &Record,
     names: &Record,
@@ -106,10 +106,10 @@ pub(super) fn judge(first: &Record, below: &[&Record], options: &ReadOptions) ->
 struct Votes<'a> {
     /// Words above numbers or dates.
     above_values: Vec<&'a str>,
-    /// Words that a column of a few repeated words never repeats.
+    /// Words above a column of a few categories, which are not one of them.
     above_categories: usize,
-    /// Other words that never recur.
-    fresh: usize,
+    /// Other words that do not occur in their column.
+    unrepeated: usize,
     /// Words that recur below, and long texts.
     like_data: usize,
     /// Missing tokens, which may also be names: `Na` is sodium.
@@ -143,7 +143,7 @@ fn vote<'a>(first: &'a Record, below: &[&Record], options: &ReadOptions) -> Vote
         } else if !cells.is_empty() && distinct.len() * 2 <= cells.len() {
             votes.above_categories += 1;
         } else {
-            votes.fresh += 1;
+            votes.unrepeated += 1;
         }
     }
     votes
@@ -152,16 +152,16 @@ fn vote<'a>(first: &'a Record, below: &[&Record], options: &ReadOptions) -> Vote
 /// Judges the first row by its cells, whatever the user said about the header.
 pub(super) fn weigh(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {
     let hint = options.column_hint.as_deref().unwrap_or_default();
-    // A model trained without a header has columns named 1, 2, ..., which data would match.
+    // The names 1, 2, ... of a model trained without a header are skipped, since data could match them.
     let known: HashSet<String> =
         hint.iter().filter(|name| !is_number(name)).map(|name| name.to_lowercase()).collect();
     let matches = first.cells().filter(|cell| known.contains(&cell.to_lowercase())).count();
     if matches * 2 > first.filled().min(known.len()) {
         return Verdict::sure(true, "it holds the model's column names");
     }
-    let Votes { above_values, above_categories, fresh, like_data, missing, values } =
+    let Votes { above_values, above_categories, unrepeated, like_data, missing, values } =
         vote(first, below, options);
-    let names = above_values.len() + above_categories + fresh;
+    let names = above_values.len() + above_categories + unrepeated;
     let word_above = |word: &str| format!("{} stands above numbers or dates", quote(word));
     if let Some(word) = above_values.first()
         && names > like_data + values.len()

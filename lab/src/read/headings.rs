@@ -1,4 +1,4 @@
-//! Headers of more than one row, as survey tools and grouped columns make them.
+//! Reading headers of more than one row, which survey tools and grouped columns produce.
 
 use std::collections::HashMap;
 
@@ -11,9 +11,9 @@ const MOST_FURTHER: usize = 3;
 /// What SurveyMonkey writes under a question that has one answer.
 const SOLE_ANSWERS: [&str; 2] = ["Response", "Open-Ended Response"];
 
-/// The first of two rows that name the columns between them, and those names. The table was
-/// thought to begin at `start`, which may be either.
-pub(super) fn two_tiers(
+/// Looks for a header of two rows, with group names above column names. Returns the index of the
+/// upper row and the joined names. `start`, the supposed first row, may be either of the two.
+pub(super) fn two_rows(
     rows: &[&Record],
     start: usize,
     options: &ReadOptions,
@@ -26,7 +26,8 @@ pub(super) fn two_tiers(
         let is_grouped = |&column: &usize| {
             column > 0 && (lacks(upper, column) || upper.cell(column) == upper.cell(column - 1))
         };
-        // Tick boxes repeat their heading as their value, and a scale's headings are numbers.
+        // Surveys need their own test. A tick box's value repeats its heading, and a scale's
+        // headings are numbers, so their second row looks like data.
         let is_survey = (0..lower.len()).any(|at| {
             let is_key = upper.cell(at).replace(' ', "").eq_ignore_ascii_case("RespondentID");
             is_key && lacks(lower, at)
@@ -50,7 +51,7 @@ pub(super) fn two_tiers(
     Some((at, joined(rows[at], rows[at + 1])))
 }
 
-/// A column's own name, after that of its group where it would not be clear without.
+/// Each column's name, with its group's name in front if it would otherwise be ambiguous.
 fn joined(upper: &Record, lower: &Record) -> Vec<String> {
     let mut uses: HashMap<&str, usize> = HashMap::new();
     upper.cells().chain(lower.cells()).for_each(|name| *uses.entry(name).or_default() += 1);
@@ -70,7 +71,11 @@ fn joined(upper: &Record, lower: &Record) -> Vec<String> {
 }
 
 /// How many of the rows below a header describe its columns again, with questions, labels or types.
-pub(super) fn further(names: &Record, below: &[&Record], options: &ReadOptions) -> usize {
+pub(super) fn count_descriptions(
+    names: &Record,
+    below: &[&Record],
+    options: &ReadOptions,
+) -> usize {
     // Qualtrics ends its headings with a row of JSON.
     let is_import_row = |row: &&Record| {
         let is_import_id = |cell: &str| cell.starts_with('{') && cell.contains("ImportId");
@@ -78,7 +83,7 @@ pub(super) fn further(names: &Record, below: &[&Record], options: &ReadOptions) 
     };
     let describes = |&at: &usize| {
         let [row, rest @ ..] = &below[at..] else { return false };
-        // Under two tiers, pandas gives the name of its index a row.
+        // Below a header of two rows, pandas writes the name of its index on a row of its own.
         let names_index = names.cell(0).is_empty()
             && row.extent() == 1
             && rest.first().is_some_and(|next| is_number(next.cell(0)));

@@ -1,4 +1,4 @@
-//! The header of an IDX file, the format of MNIST.
+//! Reading the header of an IDX file, the format of MNIST.
 
 use std::io::BufRead;
 

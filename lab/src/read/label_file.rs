@@ -1,9 +1,9 @@
-//! Files that hold one label for each row of another file.
+//! Reading a file that holds one label for each row of another file.
 
 use std::path::Path;
 
 use super::dispatch::read_blocks;
-use super::labels::{LabelCount, tidy};
+use super::labels::{LabelCount, plain_label};
 use super::source::Source;
 use super::{Blocks, Format, Input, ReadOptions, idx, npy, sniff};
 use crate::base::{Result, input, quote};
@@ -14,7 +14,7 @@ const BLOCK_BYTES: usize = 1 << 20;
 
 type Visit<'a> = &'a mut dyn FnMut(String) -> Result<()>;
 
-/// Reads labels from IDX, npy, or text with one to a line. Every line counts: see [`labels_for`].
+/// Reads labels from IDX, npy, or text with one to a line. Any header is included.
 pub(super) fn labels(path: &Path) -> Result<Vec<String>> {
     let mut labels = Vec::new();
     for_each_label(path, false, &mut |label| {
@@ -24,11 +24,11 @@ pub(super) fn labels(path: &Path) -> Result<Vec<String>> {
     Ok(labels)
 }
 
-/// Reads one label for each row. One too many is fine if the first is a header, which never recurs.
+/// Reads one label for each row of `data`. An extra first line is dropped if it looks like a header.
 pub(crate) fn labels_for(path: &Path, data: &Input) -> Result<Vec<String>> {
     let (mut labels, mut count) = (labels(path)?, LabelCount::default());
     labels.iter().for_each(|label| count.add(label));
-    // A table's first column may be names.
+    // The labels may fit the columns instead, perhaps without a first column of names.
     let across = match data {
         Input::Matrix(matrix) if matrix.image.is_some() => vec![],
         Input::Matrix(matrix) => vec![matrix.columns],
@@ -100,7 +100,7 @@ fn from_block(block: Input, is_first: bool, visit: Visit) -> Result<()> {
             return Err(input!("the label {} is missing; give the row a class", quote(label))
                 .at_line(table.line(row)));
         }
-        visit(tidy(label))?;
+        visit(plain_label(label))?;
     }
     Ok(())
 }

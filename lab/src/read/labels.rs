@@ -12,7 +12,8 @@ pub(crate) struct LabelCount {
 
 impl LabelCount {
     pub(crate) fn add(&mut self, label: &str) {
-        // pandas heads an unnamed column with 0, but dropping a real label would shift every row.
+        // A number is never taken for a header, though pandas may write `0` as one. Dropping a real
+        // label would shift every row.
         if self.labels == 0 && label.parse::<f64>().is_err() {
             self.header = Some(label.to_owned());
         } else if self.header.as_deref() == Some(label) {
@@ -21,7 +22,7 @@ impl LabelCount {
         self.labels += 1;
     }
 
-    /// How many lines come before the labels of so many rows.
+    /// The number of header lines, 0 or 1, if the count of labels fits this many rows.
     pub(crate) fn headers(&self, rows: usize) -> Result<usize> {
         let remedy = match self.labels.checked_sub(rows) {
             Some(0) => return Ok(0),
@@ -34,7 +35,7 @@ impl LabelCount {
 }
 
 /// Spells `+1`, `1.0` and `1e+00` alike. Codes such as `007` and `250.80` keep their form.
-pub(super) fn tidy(label: &str) -> String {
+pub(super) fn plain_label(label: &str) -> String {
     let is_whole = |value: &f64| value.fract() == 0.0 && value.abs() < 1e15;
     let value =
         label.parse().ok().filter(|value| is_whole(value) && label.contains(['.', '+', '-']));

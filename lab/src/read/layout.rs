@@ -18,9 +18,9 @@ pub(super) struct Layout {
     /// The line of the header, or else of the first row.
     pub(super) first_line: u64,
     pub(super) width: usize,
-    /// A row may stop here, since the columns that follow are unnamed and unused.
+    /// The fewest cells that a row may have. Any columns after them are unnamed and empty.
     pub(super) least_width: usize,
-    /// The cells in most rows, counting those that separators at the end leave empty.
+    /// The usual number of cells in a row, counting empty ones at the end.
     pub(super) usual_width: usize,
     /// The rows under the header that belong to it.
     pub(super) headings: Vec<Record>,
@@ -39,7 +39,7 @@ impl Layout {
     }
 }
 
-/// The commonest number of cells; the greater of equals.
+/// The commonest number of cells in a row. A tie goes to the larger.
 pub(super) fn usual_width(rows: &[&Record]) -> Option<usize> {
     let mut counts = BTreeMap::new();
     rows.iter().for_each(|row| *counts.entry(row.len()).or_insert(0) += 1);
@@ -53,15 +53,15 @@ pub(super) fn no_rows() -> Error {
 /// Finds the table among the first records of a file.
 pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
     let rows: Vec<&Record> = sample.iter().filter(|row| row.has_content()).collect();
-    let parted: Vec<&Record> = rows.iter().copied().filter(|row| row.len() > 1).collect();
-    let width = usual_width(&parted).or(usual_width(&rows)).ok_or_else(no_rows)?;
+    let split_rows: Vec<&Record> = rows.iter().copied().filter(|row| row.len() > 1).collect();
+    let width = usual_width(&split_rows).or(usual_width(&rows)).ok_or_else(no_rows)?;
     let start =
         if options.skip_rows.is_some() { 0 } else { table_start(sample, &rows, width, options) };
-    let tiers = headings::two_tiers(&rows, start, options);
+    let tiers = headings::two_rows(&rows, start, options);
     let (start, joined) = tiers.map_or((start, None), |(start, names)| (start, Some(names)));
     let (mut first, under) = (rows[start], &rows[start + 1..]);
     let lower = usize::from(joined.is_some());
-    let further = headings::further(first, &under[lower..], options);
+    let further = headings::count_descriptions(first, &under[lower..], options);
     let (headings, mut below) = under.split_at(lower + further);
     let mut row_names = headings.is_empty() && has_row_names(first, below, width, options);
     let mut verdict = match row_names {
@@ -170,7 +170,7 @@ fn table_start(sample: &[Record], rows: &[&Record], width: usize, options: &Read
     let candidates = 0..rows.len().min(TITLE_ROWS);
     let Some(full) = candidates.clone().find(|&at| is_full(at)) else { return 0 };
     if !is_header(full) || width <= 2 {
-        // A block of `name, value` lines can be as wide as the table, but a gap follows it.
+        // Lines of `name, value` above a table can be as wide as it is, but a blank line follows them.
         let heads_block = |&at: &usize| {
             at > full
                 && follows_gap(at)
@@ -186,7 +186,7 @@ fn table_start(sample: &[Record], rows: &[&Record], width: usize, options: &Read
             return at;
         }
     }
-    // A heading that spans groups of columns has gaps, and the real names follow it.
+    // A row of group names has empty cells, and the column names follow it.
     let has_number = |row: &&Record| row.cells().any(is_number);
     let wordy = rows.iter().take(TITLE_ROWS).take_while(|row| !has_number(row)).count();
     if rows[full].len() == width

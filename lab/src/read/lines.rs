@@ -1,4 +1,4 @@
-//! Text as lines, whatever its encoding and line ends.
+//! Reading text line by line, in any encoding and with any line ends.
 
 use std::collections::VecDeque;
 use std::io::BufRead;
@@ -14,7 +14,7 @@ use crate::table::{GIVEN, Guess};
 /// The encoding is guessed from this much text, starting at the first line that is not ASCII.
 const SAMPLE_BYTES: usize = 64 << 10;
 
-/// Decoded lines, which can be looked at before they are passed.
+/// Decoded lines, which can be looked at before they are consumed.
 pub(super) struct Lines<'a> {
     source: Source<'a>,
     ahead: VecDeque<String>,
@@ -74,7 +74,7 @@ impl<'a> Lines<'a> {
         self.passed + offset as u64 + 1
     }
 
-    /// Passes a line, and returns it with its number.
+    /// Consumes a line, and returns it with its number.
     pub(super) fn next(&mut self) -> Result<Option<(u64, String)>> {
         self.peek(0)?;
         let line = self.ahead.pop_front();
@@ -107,7 +107,7 @@ impl<'a> Lines<'a> {
         if !self.read_raw_line()? {
             return Ok(None);
         }
-        // DOS programs end a file with Ctrl-Z, and joined files keep their byte-order marks.
+        // DOS programs end a file with Ctrl-Z, and files joined end to end keep their byte-order marks.
         let bytes = self.bytes.strip_suffix(b"\x1a").unwrap_or(&self.bytes);
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
         if memchr::memchr(0, bytes).is_some() {

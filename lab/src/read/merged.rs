@@ -1,4 +1,4 @@
-//! Merged cells, whose value a sheet keeps only in the first.
+//! Filling in merged cells. A sheet stores a merged range's value only in its first cell.
 
 use std::collections::HashMap;
 use std::io::{BufReader, Cursor};
@@ -25,7 +25,7 @@ pub(super) fn ranges(
     }
 }
 
-/// calamine does not report these.
+/// Finds the merged ranges of an ods sheet in its XML, since calamine does not report them.
 fn ods_ranges(bytes: &[u8], sheet: usize) -> Fallible<Vec<Dimensions>> {
     let count = |element: &BytesStart, name: &str| -> Fallible<u32> {
         let found = element.try_get_attribute(name)?;
@@ -84,9 +84,9 @@ pub(super) struct Filler {
     ends: HashMap<(u64, usize), (u64, usize)>,
     /// For each column, the last line of the range that covers it, and that range's one cell.
     covers: Vec<Option<(u64, Rc<Record>)>>,
-    /// The columns with a cell of their own. Others only widen their neighbour, and stay empty.
+    /// Whether each column has a value anywhere. One that has none stays empty, even inside a range.
     used: Vec<bool>,
-    /// The last line above the data. No title or heading reaches past it.
+    /// The last line above the data. A merged title or heading is not filled in below it.
     last_heading: u64,
 }
 
@@ -120,7 +120,7 @@ impl Filler {
                 let mut value = Record::default();
                 value.push_typed(record.typed(column));
                 self.covers[span.clone()].fill(Some((last, Rc::new(value))));
-                // A cell as wide as the table heads a section, or is a footnote.
+                // A cell merged across the whole table is a section heading or a footnote.
                 let used = |columns: &[bool]| columns.iter().filter(|&&used| used).count();
                 filled.comment |= is_lone && used(&self.used[span]) == used(&self.used).max(2);
             }

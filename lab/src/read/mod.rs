@@ -1,4 +1,6 @@
-//! Reading files. The format is told from the content, and every guess can be overridden.
+//! Reading tables, matrices, images and text from files. The format, encoding and layout are worked
+//! out from the content, and [`ReadOptions`] can override each guess. `dispatch.rs` picks the
+//! reader.
 
 mod arff;
 mod array;

@@ -1,4 +1,4 @@
-//! The header of a NumPy `.npy` file.
+//! Reading the header of a NumPy `.npy` file.
 
 use std::io::BufRead;
 
@@ -7,7 +7,7 @@ use super::source::Source;
 use crate::base::{Error, Result, input};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
-/// NumPy's own limit.
+/// The longest header, which is NumPy's own limit.
 const HEADER_BYTES: usize = 10_000;
 
 pub(super) fn header(source: &mut Source) -> Result<Array> {

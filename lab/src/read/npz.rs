@@ -1,4 +1,4 @@
-//! NumPy's `.npz`: a zip archive of arrays, which may be the parts of one sparse matrix.
+//! Choosing an array from NumPy's `.npz`, which is a zip archive of `.npy` files.
 
 use super::zipped::{Member, Zipped};
 use super::{Input, npy};
@@ -13,7 +13,7 @@ pub(super) fn is_npz(zipped: &Zipped) -> bool {
     zipped.members.len() > 1 && zipped.members.iter().all(|member| member.path.ends_with(".npy"))
 }
 
-/// The member that holds the data, or the labels. Size alone would choose a list of indices.
+/// Chooses the array of data or of labels by its shape. The largest array may be only a list of ids.
 pub(super) fn choose(
     zipped: &mut Zipped,
     wants_labels: bool,
@@ -63,7 +63,7 @@ pub(super) fn choose(
     Ok((at, Guess::new("member", path, reason), Some(note)))
 }
 
-/// One member, as the labels of a matrix with no columns.
+/// Reads one array of labels. They are returned in a matrix that has no columns.
 pub(super) fn labels(zipped: &mut Zipped, at: usize) -> Result<Reading> {
     let (mut member, mut labels) = (zipped.open(at)?, Vec::new());
     npy::header(&mut member)?.read_labels(&mut member, &mut |label| {

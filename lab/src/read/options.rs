@@ -41,7 +41,7 @@ impl FromStr for Format {
     }
 }
 
-/// What parts the cells of a line.
+/// What separates the cells of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
     /// One ASCII character.

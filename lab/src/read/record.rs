@@ -1,11 +1,11 @@
-//! One row of cells, and splitting it off delimited text.
+//! One row of cells, and splitting delimited text into such rows.
 
 use super::Separator;
 use super::lines::Lines;
 use crate::base::{Error, Result, input, limits};
 use crate::table::{Cell, KEY_BYTES, TableBuilder, trimmed};
 
-/// The separator of a file with one column: no line holds a zero byte.
+/// The separator for a file of one column. It never matches, since no line holds a zero byte.
 pub(super) const NO_SEPARATOR: Separator = Separator::Byte(0);
 
 /// The cells of one row.
@@ -20,7 +20,7 @@ pub(super) struct Record {
     /// The cells, with one byte between each and the next.
     text: String,
     ends: Vec<usize>,
-    /// The value of each cell that a sheet holds as a number, whose text only serves to find the table.
+    /// The exact values of a sheet's numeric cells. Their text is used only to find the layout.
     numbers: Vec<Option<f64>>,
 }
 
@@ -46,7 +46,8 @@ impl Record {
     /// Takes a whole line that has no quotes, and so needs only its separators found.
     fn set_plain(&mut self, line: &str, separator: u8) {
         self.text.push_str(line);
-        // Cells are too short for a search to pay, and a branch on each byte is unpredictable.
+        // Every position is written, and kept only at a separator. On short cells this is faster
+        // than a search, or than a branch on each byte.
         for (index, piece) in line.as_bytes().chunks(256).enumerate() {
             let (mut places, mut count) = ([0; 256], 0);
             for (at, &byte) in piece.iter().enumerate() {
@@ -67,13 +68,14 @@ impl Record {
         self.push(&cell.to_string());
     }
 
-    /// Leaves room after the last cell, so that each can be read in one piece. No more can be pushed.
+    /// Appends padding, so that the table builder can load any cell as one fixed-size key. No cell
+    /// may be pushed afterwards.
     pub(super) fn pad(&mut self) {
         const SPACES: &str = "                                ";
         self.text.push_str(&SPACES[..KEY_BYTES]);
     }
 
-    /// Reads a little of each of its cache lines.
+    /// Brings the record into this core's cache, by reading a byte from each cache line.
     pub(super) fn prefetch(&self) {
         let bytes = self.text.as_bytes().chunks(64).map(|line| usize::from(line[0]));
         let ends = self.ends.chunks(64 / size_of::<usize>()).map(|line| line[0]);
@@ -134,7 +136,7 @@ impl Record {
         !self.comment && !self.is_blank()
     }
 
-    /// Whether a row can be read as `width` cells, give or take separators at its end.
+    /// Whether the row has `width` cells, apart from any empty ones at its end.
     pub(super) fn fits(&self, width: usize) -> bool {
         self.len() == width || self.len() > width && self.extent() <= width
     }
@@ -170,7 +172,7 @@ pub(super) fn split(
     let tabs = separator == Separator::Byte(b'\t');
     let count_tabs = |line: &str| line.matches('\t').count();
     let width = count_tabs(first);
-    // The rest of a quoted cell closes before the next tab, and a row of its own does not.
+    // Tells a new row from the rest of a quoted cell, whose closing quote would come before any tab.
     let is_own_row = |line: &str| {
         let cell = line.split('\t').next().unwrap_or_default();
         count_tabs(line) == width
@@ -199,7 +201,7 @@ pub(super) fn split(
     .at_line(start))
 }
 
-/// What follows the mark, if the line can only be a comment. `#12` and `#N/A` may be cells.
+/// The text after the `#`, if the line is certainly a comment. `#12` and `#N/A` may be cells.
 fn comment_text(line: &str, separator: Separator) -> Option<&str> {
     let rest = line.strip_prefix('#')?;
     let tab_is_blank = separator != Separator::Byte(b'\t');
@@ -233,7 +235,7 @@ fn split_line(
         record.set_plain(line, separator);
         return Ok(false);
     }
-    let parts = |byte: u8| match separator {
+    let is_separator = |byte: u8| match separator {
         Separator::Byte(separator) => byte == separator,
         Separator::Spaces => byte == b' ' || byte == b'\t',
     };
@@ -258,7 +260,7 @@ fn split_line(
             };
             let tail = &inside[close + 1..];
             let tail = if spaces { tail } else { tail.trim_start_matches(' ') };
-            if tail.bytes().next().is_none_or(parts) {
+            if tail.bytes().next().is_none_or(is_separator) {
                 match &inside[..close] {
                     cell if cell.contains('"') => record.push(&cell.replace("\"\"", "\"")),
                     cell => record.push(cell),
@@ -271,7 +273,8 @@ fn split_line(
         }
         continued = false;
         let after = after.unwrap_or_else(|| {
-            let (cell, after) = rest.split_at(rest.bytes().position(parts).unwrap_or(rest.len()));
+            let (cell, after) =
+                rest.split_at(rest.bytes().position(is_separator).unwrap_or(rest.len()));
             record.push(cell);
             after
         });

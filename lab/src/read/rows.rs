@@ -30,7 +30,7 @@ impl Skipped {
 pub(super) struct Rows {
     pub(super) builder: TableBuilder,
     layout: Layout,
-    /// Blank rows count only once a row follows them.
+    /// Blank rows so far. They are copied to `blanks` when data follows, so trailing ones get no note.
     blanks_so_far: Skipped,
     blanks: Skipped,
     comments: Skipped,
@@ -77,7 +77,7 @@ impl Rows {
     pub(super) fn push(&mut self, record: &Record, blocks: &mut Blocks) -> Result<()> {
         let Layout { first_line, width, least_width, ref names, .. } = self.layout;
         let line = record.line;
-        // Joined files repeat their further headings too.
+        // Files joined end to end repeat the rows under their header too.
         let is_heading = |heading: &Record| heading.cells().eq(record.cells());
         if line == first_line && names.is_some()
             || Some(line) == self.layout.units_line
@@ -161,20 +161,22 @@ fn is_total_word(cell: &str) -> bool {
     ["total", "totals", "grand total", "sum"].iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
-/// `Total`, then only numbers: a row of data that starts so has other words, or others like it.
+/// Whether a row is a word such as `Total` followed only by numbers.
 pub(super) fn is_total(record: &Record) -> bool {
     let mut cells = record.cells().filter(|cell| !cell.is_empty());
     record.len() > 1 && cells.next().is_some_and(is_total_word) && cells.all(is_number)
 }
 
-/// Joined files repeat their header. A row of numbers that equals a numbered header is data.
+/// Whether a row repeats the header, as in files joined end to end. A header of numbers never
+/// counts, since data could equal it.
 fn repeats(names: &[String], record: &Record) -> bool {
     names.len() > 1
         && names.iter().enumerate().all(|(index, name)| name == record.cell(index))
         && names.iter().any(|name| name.contains(char::is_alphabetic))
 }
 
-/// The line of dashes that database clients draw under a header. `++++` is a grade.
+/// Whether this is the line of dashes that database clients draw under a header. `++++` is not one:
+/// it is the result of a urine test.
 fn is_rule(record: &Record) -> bool {
     let ruled = |cell: &str| !cell.is_empty() && cell.bytes().all(|byte| b"-=+".contains(&byte));
     record.cells().all(ruled) && record.cells().any(|cell| cell.len() > 3 && !cell.contains("++"))

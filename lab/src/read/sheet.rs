@@ -1,4 +1,4 @@
-//! Spreadsheets: xlsx, xlsb, xls and ods.
+//! Reading spreadsheets: xlsx, xlsb, xls and ods.
 
 use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -41,7 +41,7 @@ impl Cells {
         self.places.push(place);
         self.errors += usize::from(matches!(value, Data::Error(_)));
         self.values.push_typed(number.map_or(Cell::Text(&text), Cell::Number));
-        // One shared string may be used by any number of cells.
+        // A small file can hold much text, since any number of cells may refer to one shared string.
         check_text(self.values.bytes() as u64)
     }
 
@@ -107,7 +107,8 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
         let records: Vec<Record> = records().map(|row| filler.fill(row)).collect();
         transposed::table(name, &records, false, options)?
     } else {
-        // Titles and the headings of groups are known by their gaps, so those are filled afterwards.
+        // Titles and group headings are recognised by their empty cells, so the layout is found
+        // before merged cells are filled in.
         let mut layout = layout::find(&records().take(SAMPLE_ROWS).collect::<Vec<_>>(), options)?;
         let (first_line, last_heading) = (layout.first_line, layout.last_heading());
         let mut filler = cells.filler(left, width, first_line, last_heading);
@@ -179,7 +180,7 @@ fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Op
 
 fn load(workbook: &mut Workbook, name: &str) -> Result<Cells> {
     let mut cells = Cells::default();
-    // Cell by cell where calamine allows it, since a range fills in every empty cell.
+    // Cells are streamed where calamine allows it, since its ranges also store every empty cell.
     macro_rules! stream {
         ($book:expr) => {{
             let mut reader = $book.worksheet_cells_reader(name).map_err(damaged)?;
@@ -202,7 +203,7 @@ fn load(workbook: &mut Workbook, name: &str) -> Result<Cells> {
     Ok(cells)
 }
 
-/// Spreadsheets show 15 digits, so 0.1 + 0.2 is the same level as 0.3.
+/// Rounds to the 15 digits that a spreadsheet shows, so that 0.1 + 0.2 and 0.3 are the same value.
 fn as_shown(number: f64) -> f64 {
     let places = 14 - libm::log10(number.abs()).floor().clamp(-8.0, 14.0) as i32;
     let scale = (0..places).fold(1.0, |scale, _| scale * 10.0);

@@ -4,7 +4,7 @@ use super::lines::Lines;
 use super::{Format, ReadOptions, arff, idx, npy, svmlight};
 use crate::base::{Error, Result, input};
 
-/// Enough to see a tar header.
+/// The bytes looked at to tell a format. A tar header needs 512.
 pub(super) const HEAD_BYTES: usize = 1024;
 
 const SPSS: &str = "an SPSS file; save it as CSV or xlsx, with File > Export in SPSS";
@@ -122,7 +122,8 @@ fn refuse_markup(line: &str) -> Result<()> {
     Err(Error::input(format!("this is {what}")))
 }
 
-/// Any text passes for a table of one column, but under a binary name it is an error page.
+/// Refuses a few lines of text under the name of a binary format. That is usually the error page of
+/// a failed download, and would otherwise be read as a table of one column.
 pub(super) fn refuse_misnamed(name: &str, lines: &mut Lines) -> Result<()> {
     let name = name.trim_end_matches(".gz");
     let binary = [".npy", ".npz", ".idx", "-ubyte", ".zip", ".xlsx", ".ods", ".parquet"];

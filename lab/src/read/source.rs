@@ -28,7 +28,7 @@ pub(crate) struct Source<'a> {
     at: usize,
     /// The bytes taken so far from the outermost file, against which inflation is measured.
     pub(super) packed: Count,
-    /// How many layers of compression are around these bytes.
+    /// The number of layers of compression around these bytes.
     pub(super) depth: usize,
     /// The file on disk, if these are its own bytes, for formats that need to seek.
     pub(super) file: Option<File>,
@@ -142,8 +142,9 @@ impl BufRead for Source<'_> {
     }
 }
 
-/// Opens a file. If it ends as gzip past the limit would, it is unpacked unparsed, which refuses
-/// it in a moment. The size that gzip states is only a hint, since the file may be cut short.
+/// Opens a file. If it is gzip and states a size past the limit, it is first unpacked without being
+/// parsed, so that it is refused quickly. The stated size alone is no proof: the file may be cut
+/// short.
 pub(crate) fn open_file(path: &Path) -> Result<File> {
     let mut file = File::open(path)?;
     let (about, mut size) = (file.metadata()?, [0; 4]);
@@ -168,7 +169,7 @@ pub(crate) fn failure(error: io::Error) -> Error {
     error.downcast::<Error>().unwrap_or_else(Error::from)
 }
 
-/// Joined gzip members. Tapes and block copies pad them with zeros, which `gzip` passes over too.
+/// Reads gzip members joined end to end. Zeros between them are padding, as they are to `gzip`.
 struct GzipMembers<'a>(Option<GzDecoder<Source<'a>>>);
 
 impl Read for GzipMembers<'_> {
@@ -203,7 +204,7 @@ impl<R: Read> Read for Counted<R> {
     }
 }
 
-/// A decompressor whose output is limited and whose complaints are put in the user's terms.
+/// A decompressor with a limit on its output, whose errors are reworded for the user.
 struct Inflated<R> {
     reader: R,
     packed: Count,

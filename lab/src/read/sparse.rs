@@ -1,4 +1,4 @@
-//! The sparse matrices that SciPy's `save_npz` writes: CSR, CSC, BSR, COO and DIA.
+//! Reading the sparse matrices that SciPy's `save_npz` writes: CSR, CSC, BSR, COO and DIA.
 
 use std::io::Read;
 
@@ -8,7 +8,7 @@ use super::zipped::Zipped;
 use crate::base::{Error, Matrix, Message, Result, Storage, input, limits, message};
 use crate::table::Guess;
 
-/// More than an array of one short word takes.
+/// The most that is read of `format.npy`, which holds one short word.
 const FORMAT_BYTES: u64 = 1024;
 /// The longest side of a BSR block.
 const SIDE: u64 = limits::MATRIX_COLUMNS as u64;
@@ -26,7 +26,7 @@ pub(super) fn read(zipped: &mut Zipped) -> Result<(Matrix, Guess, Option<Message
         return Err(input!("the sparse array needs two dimensions, neither of them 0; reshape it"));
     };
     limits::check_shape(rows as u64, 1).and(limits::check_shape(1, columns as u64))?;
-    // An empty row takes memory, though the file spends nothing on it.
+    // An empty row takes memory but no room in the file, so the number of rows needs its own limit.
     if rows as u64 * size_of::<usize>() as u64 > limits::inflated(zipped.packed) {
         let error = input!("{} rows are past the limit for a file of its size", rows);
         return Err(error.with_remedy(message!("drop the empty ones")));
@@ -145,12 +145,12 @@ fn for_each_compressed(
     })
 }
 
-/// People who save the arrays themselves leave the format out.
+/// The format that the archive names. It is absent if the arrays were saved by hand.
 fn stated_format(zipped: &mut Zipped) -> Result<Option<&'static str>> {
     let Ok(at) = find(zipped, "format") else { return Ok(None) };
     let mut bytes = Vec::new();
     zipped.open(at)?.take(FORMAT_BYTES).read_to_end(&mut bytes).map_err(failure)?;
-    // The word follows the header, in letters of one byte or four.
+    // The word ends the file, with one or four bytes to a letter.
     bytes.retain(|&byte| byte != 0);
     let mut known = ["csr", "csc", "bsr", "coo", "dia"].into_iter();
     let format = known.find(|format| bytes.ends_with(format.as_bytes()));

@@ -1,4 +1,4 @@
-//! svmlight (libsvm) files, which stay sparse.
+//! Reading svmlight (libsvm) files into a sparse matrix.
 
 use super::blocks::Blocks;
 use super::lines::Lines;
@@ -39,7 +39,7 @@ fn several_labels(line: &str) -> Option<&str> {
     (labels.contains(',') && labels.split(',').all(is_class)).then_some(labels)
 }
 
-/// What a row costs besides its pairs, with its label as text and as a class.
+/// The memory that a row takes apart from its pairs, mostly for its label.
 const ROW_BYTES: usize = 128;
 
 /// Rows with the file's own indices.
@@ -71,7 +71,7 @@ pub(super) fn read(
     let known_base = u32::from(options.zero_based == Some(false));
     let mut row = Vec::new();
     let mut first_zero = None;
-    // Each new highest index and its line, since the base is known only at the end.
+    // Each new highest index and its line, to report one that is too large once the base is known.
     let mut peaks: Vec<(u32, u64)> = Vec::new();
     while let Some((number, line)) = lines.next()? {
         let mut tokens = tokens(&line).peekable();
@@ -97,7 +97,7 @@ pub(super) fn read(
             let full = std::mem::take(&mut block).into_matrix(known_base, columns);
             blocks.send(Input::Matrix(full))?;
         }
-        block.labels.extend(label.map(super::labels::tidy));
+        block.labels.extend(label.map(super::labels::plain_label));
         parse_row(tokens, &mut row).map_err(|error| error.at_line(number))?;
         if row.first().is_some_and(|&(index, _)| index == 0) {
             if known_base == 1 {

@@ -1,4 +1,4 @@
-//! Files on disk that stand in for memory. They have no name, so they go when the process does.
+//! Temporary files for what does not fit in memory. They have no name, and vanish with the process.
 
 use std::fs::File;
 use std::io::{self, Seek};

@@ -1,4 +1,4 @@
-//! Files whose samples are their columns, as in gene expression.
+//! Reading files that have one sample in each column, as is usual for gene expression.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,7 @@ use crate::table::{GIVEN, Guess, Kind, Meaning, Table, is_number};
 /// The name of the column of samples' names, where the file leaves its corner empty.
 const SAMPLE: &str = "sample";
 
-/// For what says itself that its samples are rows.
+/// Refuses `transpose` for a format that always has its samples in rows.
 pub(super) fn refuse(what: &str, options: &ReadOptions) -> Result<()> {
     match options.transpose {
         true => Err(usage!("{} cannot have samples in columns; leave out [transpose]", what)),
@@ -62,7 +62,7 @@ pub(super) fn table(
     if lines.is_empty() {
         return Err(no_rows());
     }
-    // R leaves out the corner, so its first line is one cell short.
+    // R writes no top-left cell, so its first line is one cell short.
     let shift = |at: usize| usize::from(at == 0 && lines[0].len() < width);
     let turned = |column: usize| {
         let mut record = Record::at(column as u64 + 1);
@@ -71,7 +71,7 @@ pub(super) fn table(
         }
         record
     };
-    // An empty column at the left is a margin.
+    // Empty columns at the left are skipped.
     let left = (0..width).find(|&column| turned(column).has_content()).unwrap_or(0);
     let first_column = turned(left);
     let corner = first_column.cell(0);
@@ -87,7 +87,7 @@ pub(super) fn table(
         return Err(no_rows());
     }
     let words = below.iter().filter(|cell| !cell.is_empty() && !is_number(cell)).count();
-    // Numbers name the rows too, as Entrez ids and wavelengths do.
+    // Variables may be named by numbers too, such as gene ids or wavelengths.
     let rise = || below.iter().map(|cell| cell.parse::<f64>().ok()).is_sorted();
     let names_variables = words * 2 > below.len()
         || names_samples
@@ -117,7 +117,7 @@ pub(super) fn table(
     rows.builder.table.decimal.semicolons = semicolons;
     (left..width).try_for_each(|column| rows.push(&turned(column), &mut whole))?;
     let mut table = rows.finish(&whole)?;
-    // Numbered samples would pass for a measurement, and their order often follows the label.
+    // The samples' names are ids. As numbers they would be used as a feature, and could leak the label.
     if names_samples {
         table.declare(&Meaning::of_kind(table.columns()[0].name(), Kind::Id))?;
     }
@@ -126,7 +126,7 @@ pub(super) fn table(
 
 /// The lines below any titles, and their width.
 fn table_lines(records: &[Record]) -> Result<(Vec<&Record>, usize)> {
-    // GEO puts `!` before whatever is not its matrix.
+    // Files from the Gene Expression Omnibus start each line of metadata with `!`.
     let is_line = |record: &&Record| record.has_content() && !record.cell(0).starts_with('!');
     let mut lines: Vec<&Record> = records.iter().filter(is_line).collect();
     let width = layout::usual_width(&lines).unwrap_or(0);

@@ -1,4 +1,4 @@
-//! Passing records from what splits them off a file to what stores them, on one thread or two.
+//! Splitting a file into records on one thread while another thread stores them.
 
 use std::sync::mpsc::{channel, sync_channel};
 use std::sync::{Mutex, PoisonError};
@@ -25,7 +25,7 @@ pub(super) fn for_each_record(
         (sync_channel::<Vec<Record>>(WAITING_BATCHES), channel());
     let store = move || {
         full.into_iter().try_for_each(|batch| {
-            // The records are in another core's cache. Asked for all at once, they arrive together.
+            // The records are in the other core's cache, and fetching them all at once is faster.
             batch.iter().for_each(Record::prefetch);
             batch.iter().try_for_each(&mut *visitor())?;
             // The records' buffers are used again, unless the file has ended.
@@ -51,14 +51,14 @@ pub(super) fn for_each_record(
             }
         }
         drop(send);
-        // A fault in storing is on an earlier line than any in splitting.
+        // An error in storing is reported first, since it is on an earlier line than one in splitting.
         let stored: Result<()> =
             storing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         stored.and(has_more.map(drop))
     })
 }
 
-/// Leaves the next records in `batch`, and says whether more may follow.
+/// Fills `batch` with the next records, and returns whether more may follow.
 fn fill(
     batch: &mut Vec<Record>,
     next: &mut impl FnMut(&mut Record) -> Result<bool>,

@@ -1,4 +1,4 @@
-//! Choosing the member of a zip archive that holds the data.
+//! Opening a zip archive, and choosing the member that holds the data.
 
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 
@@ -90,7 +90,8 @@ impl Zipped {
         has("xl/workbook.xml") || has("xl/workbook.bin") || has("content.xml") && has("mimetype")
     }
 
-    /// Inflates every member once, for a reader that would do so with no limit.
+    /// Checks the unpacked size by inflating every member. The reader of workbooks has no limit of
+    /// its own.
     pub(super) fn check_inflation(&mut self) -> Result<()> {
         let limit = limits::inflated(self.packed).min(2 * limits::IN_MEMORY_BYTES);
         let mut total = 0;
@@ -146,7 +147,7 @@ impl Zipped {
     }
 }
 
-/// Starts to unpack a file. What is not supported is named, so that it is not taken for damage.
+/// Starts to unpack a member. A password or an unsupported method gets its own message.
 pub(super) fn unpack(
     archive: &mut Archive,
     index: usize,

@@ -1,24 +1,24 @@
-//! How one model cuts its text into words, which its vocabulary records.
+//! The rules by which one model splits text into words. They are stored with its vocabulary.
 
 use nrbm_core::encode::Column;
 
 use super::{negation, spacing, words};
 
-/// Levels of a column of words that have no input, and name a rule. No word starts with a colon.
+/// These entries of a vocabulary record a rule, and have no input. No real word starts with a colon.
 const NEGATION: &str = ":negation";
 const SPACED: &str = ":spaced";
 
-/// The rules that apply besides those of every word.
+/// The optional rules, on top of those in `words.rs`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cutting {
-    /// A denied word is another word: `no:fever`.
+    /// Whether a negated word is a separate input: "no fever" gives `no:fever`.
     negation: bool,
-    /// A script without spaces is cut where the text has them, and not between its characters.
+    /// Whether Chinese, Japanese or Thai is split at the author's spaces, and not between characters.
     pub(super) spaced: bool,
 }
 
 impl Cutting {
-    /// The rules for a new model of these documents. A topic is the same whether it is denied or not.
+    /// The rules for a new model. Only a classifier marks negation: it does not change a text's topic.
     pub(crate) fn choose<'a>(documents: impl Iterator<Item = &'a str>, classifies: bool) -> Self {
         Self { negation: classifies, spaced: spacing::is_spaced(documents) }
     }

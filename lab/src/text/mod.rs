@@ -1,4 +1,4 @@
-//! Text as words: splitting, choosing a vocabulary, and judging topics.
+//! Turning text into inputs: splitting it into words, choosing a vocabulary, and scoring topics.
 
 mod cutting;
 mod negation;

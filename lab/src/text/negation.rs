@@ -1,9 +1,9 @@
-//! Which words of a text are denied. Saved vocabularies depend on these rules.
+//! Finding the negated words of a text. Saved vocabularies depend on these rules.
 
 /// What a denied word starts with. No plain word has a colon.
 pub(super) const DENIED: &str = "no:";
 
-/// A denial reaches no further than this in one item, since notes often lack punctuation.
+/// The most words in a row that one cue negates. Clinical notes often lack punctuation to end it.
 const REACH: usize = 6;
 
 /// What a cue denies.
@@ -41,7 +41,7 @@ const OTHER_LANGUAGES: &[&str] = &[
     "aucun", "aucune", "sin", "senza", "não", "sem", "не", "нет", "без", "无", "没有", "否认",
     "未见",
 ];
-/// Words that turn to what is so.
+/// Words that end a negation: "no rash but fever".
 #[rustfmt::skip]
 const CONTRASTS: &[&str] = &[
     "but", "however", "although", "though", "except", "apart", "yet", "just", "only", "because",
@@ -57,7 +57,7 @@ const ANSWERS: &[&[&str]] = &[
     &["excluded"], &["negative"], &["nil"], &["no"], &["none"],
 ];
 
-/// Words that no punctuation parts, and whether a comma is what follows them.
+/// A run of words between punctuation marks, and whether a comma follows it.
 struct Clause<'a> {
     words: &'a [&'a str],
     before_comma: bool,
@@ -85,7 +85,7 @@ pub(super) fn marked(text: &str, words: &[&str]) -> Vec<String> {
     marked
 }
 
-/// Whether each word of a clause is denied. `open` is the cue in force, before it and after.
+/// Whether each word of a clause is denied. `open` is the cue in force, and is updated.
 fn deny(words: &[&str], open: &mut Option<Cue>) -> Vec<bool> {
     let mut denied = vec![false; words.len()];
     if let Some(answer) = ANSWERS.iter().find(|answer| words.ends_with(answer)) {
@@ -124,13 +124,14 @@ fn clauses<'a>(text: &str, words: &'a [&'a str]) -> Vec<Clause<'a>> {
     for (at, word) in words.iter().enumerate() {
         let next = words.get(at + 1).map(|next| start(next));
         let gap = next.map_or(".", |next| &text[start(word) + word.len()..next]);
-        // The marks within a figure such as 38.5 part nothing.
-        let parts = |marks: &[char]| {
+        // A point or comma inside a number, as in 38.5, does not end a clause.
+        let has_break = |marks: &[char]| {
             gap.match_indices(marks)
                 .any(|(at, mark)| !gap[at + mark.len()..].starts_with(|c: char| c.is_ascii_digit()))
         };
-        let ends_sentence = parts(&['.', '。']) || gap.contains([';', '!', '?', '\n', '(', ')']);
-        if ends_sentence || parts(&[',', '、']) {
+        let ends_sentence =
+            has_break(&['.', '。']) || gap.contains([';', '!', '?', '\n', '(', ')']);
+        if ends_sentence || has_break(&[',', '、']) {
             clauses.push(Clause { words: &words[first..=at], before_comma: !ends_sentence });
             first = at + 1;
         }

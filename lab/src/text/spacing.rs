@@ -1,13 +1,13 @@
-//! Scripts that are written without spaces, and texts whose authors have put them in.
+//! Recognising Chinese, Japanese or Thai text that its author has split into words with spaces.
 
 use unicode_normalization::char::is_combining_mark;
 
-/// Words average two or three ideographs, and the clauses of uncut text six or more.
+/// A word has two or three ideographs on average, and a clause without spaces six or more.
 const LONGEST_MEAN_WORD: f64 = 4.0;
-/// In cut text, at least one run in so many is parted from another by a space alone.
+/// In split text, at least one run of such characters in this many follows another after a space.
 const RUNS_PER_SPACE: usize = 4;
 
-/// How much of a word a character is, in ideographs, if its script has no spaces.
+/// A character's length, counted in ideographs, if its script is written without spaces.
 fn unspaced_weight(character: char) -> Option<f64> {
     let weight = match character {
         '々' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}' => {
@@ -26,7 +26,7 @@ fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || is_combining_mark(character)
 }
 
-/// Thai and Khmer typists part words with a space of no width.
+/// Thai and Khmer typists separate words with a zero-width space.
 fn is_space(character: char) -> bool {
     character.is_whitespace() || character == '\u{200b}'
 }
@@ -50,7 +50,7 @@ pub(super) fn is_spaced<'a>(documents: impl Iterator<Item = &'a str>) -> bool {
     runs > 0 && spaces * RUNS_PER_SPACE >= runs && length <= LONGEST_MEAN_WORD * runs as f64
 }
 
-/// What stands between spaces or punctuation, where it is in such a script. `usual` cuts the rest.
+/// Splits text in such scripts at spaces and punctuation, and other text with `usual`.
 pub(super) fn spaced_words(plain: &str, usual: fn(&str) -> Vec<&str>) -> Vec<&str> {
     let mut words = Vec::new();
     for chunk in plain.split(is_space) {

@@ -1,4 +1,4 @@
-//! Words too common to mark a topic.
+//! Stop words: common words that are left out of a vocabulary.
 
 use std::collections::HashSet;
 
@@ -31,7 +31,7 @@ const ENGLISH: &str = "
 /// Words to leave out of a vocabulary.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StopWords {
-    /// The list as it is cut by default, and where its author has spaced it.
+    /// The list split in both ways: by the usual rule, and at the author's spaces.
     cuts: [HashSet<String>; 2],
 }
 

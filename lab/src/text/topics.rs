@@ -1,4 +1,4 @@
-//! Measures of lists of top words.
+//! Scoring topics by their lists of top words: coherence and diversity.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ pub(crate) fn coherence(
     topics: &[Vec<u32>],
     documents: impl IntoIterator<Item = impl AsRef<[u32]>>,
 ) -> Vec<Option<f64>> {
-    // One bit a document, for the top words alone.
+    // For each top word, one bit for each document that has it.
     let mut presence: HashMap<u32, Vec<u64>> =
         topics.iter().flatten().map(|&word| (word, Vec::new())).collect();
     let mut total = 0;

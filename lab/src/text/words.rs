@@ -1,4 +1,4 @@
-//! The one rule for what a word is. Saved vocabularies depend on it.
+//! Splitting text into words. Saved vocabularies depend on these rules.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
@@ -14,9 +14,8 @@ pub(super) fn plain(text: &str) -> String {
     }
 }
 
-/// The words of plain text, as slices of it. `spaced` keeps those that its author has cut.
-///
-/// Tokens without a letter are dropped. A word never holds white space or a colon.
+/// The words of plain text, as slices of it. With `spaced`, the author's spaces are followed.
+/// Tokens without a letter are dropped, and a word never holds white space or a colon.
 pub(super) fn cut(plain: &str, spaced: bool) -> Vec<&str> {
     if spaced { spaced_words(plain, at_boundaries) } else { at_boundaries(plain) }
 }

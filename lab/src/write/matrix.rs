@@ -101,7 +101,8 @@ impl<'a> MatrixWriter<'a> {
             line.clear();
             write!(line, "{}", labels.map_or(0.0, |labels| labels[index]))?;
             for (column, (key, &value)) in keys.iter().zip(row).enumerate() {
-                // The format states no width, so the first row shows the last column even when it is 0.
+                // svmlight does not state the number of columns, so the first row always lists the
+                // last one.
                 let shows_width = self.written_rows + index == 0 && column + 1 == self.columns;
                 if value != 0.0 || shows_width {
                     line.extend(key.as_bytes());

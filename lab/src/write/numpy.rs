@@ -1,4 +1,4 @@
-//! NumPy's `.npy` and `.npz` files of `float32`.
+//! Writing NumPy's `.npy` and `.npz` files of `float32`.
 
 use std::io::{self, Cursor, Write};
 

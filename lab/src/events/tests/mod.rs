@@ -1,9 +1,9 @@
+mod mistakes;
 mod schemas;
-mod slips;
 
 use super::*;
 
-/// Lines are parted by ` / `.
+/// Lines are separated by ` / `.
 fn table(name: &str, text: &str) -> Table {
     let mut lines = text.split(" / ").map(|line| line.split(','));
     Table::from_rows(name, lines.next().unwrap(), lines).unwrap()

@@ -1,4 +1,4 @@
-//! Folders and archives in which each file is one example: an image or a document.
+//! Reading a folder or archive in which each file is one example: an image or a document.
 
 mod names;
 mod walk;
@@ -25,7 +25,7 @@ pub(super) fn read(container: Container, options: &ReadOptions) -> Result<Readin
 fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result<Reading> {
     super::transposed::refuse("a collection of files", options)?;
     let mut decoder = Decoder::new(options.resize)?;
-    // By path, because a later member of a tar replaces an earlier one.
+    // These are keyed by path, because a later member of a tar replaces an earlier one of its name.
     let (mut pictures, mut documents) = (HashMap::new(), HashMap::new());
     let (mut skipped, mut held) = (Vec::new(), 0);
     container.walk(&mut |path, entry| {
@@ -86,7 +86,7 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
     }
 }
 
-/// The same order and paths, however the files were packed.
+/// Sorts the files and drops the folders that they all share, so that a folder, tar and zip agree.
 fn in_order<T>(files: HashMap<String, T>) -> Vec<Example<T>> {
     let mut files: Vec<(String, T)> = files.into_iter().collect();
     files.sort_by_cached_key(|(path, _)| names::natural_key(path));

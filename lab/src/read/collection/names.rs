@@ -1,9 +1,9 @@
-//! What the paths in a collection say: kind, order and labels.
+//! What the paths in a collection tell about its files: their kinds and their order.
 
 use crate::read::decode::composed;
 
 const TABLE_ENDINGS: [&str; 6] = [".csv", ".tsv", ".arff", ".xlsx", ".data", ".parquet"];
-/// So few pictures or texts beside a table are its figures and notes.
+/// Up to this many images or texts beside a table are taken for its figures and notes.
 const MOST_ATTACHMENTS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub(super) enum Kind {
     Other,
 }
 
-/// A member's path with `/` between its parts, and accents composed as macOS does not.
+/// A path with `/` between its parts, and with accents in one form whichever system wrote it.
 pub(super) fn plain(path: &str) -> String {
     let parts: Vec<&str> =
         path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
@@ -42,10 +42,11 @@ pub(super) fn kind(path: &str) -> Kind {
     }
 }
 
-/// Whether the members of a zip archive are mostly images or documents, rather than a table and its papers.
+/// Whether a zip archive is a collection of images or documents, and not a table with its attachments.
 pub(in crate::read) fn holds_examples(paths: &[&str]) -> bool {
     let by_name = |path: &str| match kind(&plain(path)) {
-        // Messages are often just numbered; other bare names, such as MNIST's, are data.
+        // Mail and news messages often have only a number for a name. Other names without an
+        // ending, such as MNIST's, are data files.
         Kind::Unmarked if path.ends_with(|c: char| c.is_ascii_digit()) => Kind::Text,
         Kind::Unmarked => Kind::Other,
         kind => kind,

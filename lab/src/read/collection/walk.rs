@@ -23,7 +23,7 @@ pub(in crate::read) enum Container<'a> {
 pub(super) enum Entry<'a> {
     /// A regular file, and the bytes read from disk so far, which bound what images may unpack to.
     File(&'a mut dyn Read, &'a dyn Fn() -> u64),
-    /// The content of this earlier path, as tar stores a file that has two names.
+    /// A hard link in a tar: the same content as this earlier path.
     SameAs(String),
     /// A symbolic link in an archive, a device or a hidden file.
     Unread,
@@ -35,7 +35,7 @@ type Visit<'v> = &'v mut dyn FnMut(String, Entry) -> Result<()>;
 pub(in crate::read) fn is_tar(start: &[u8]) -> bool {
     let Some(block) = start.get(..size_of::<tar::Header>()) else { return false };
     let header = tar::Header::from_byte_slice(block);
-    // The oldest headers have no signature, but their checksum is as good as one.
+    // The oldest tar headers have no signature, so a correct checksum is accepted instead.
     let mut summed = header.clone();
     summed.set_cksum();
     header.as_ustar().is_some()
@@ -127,7 +127,8 @@ fn walk_tar(source: Source, visit: Visit) -> Result<()> {
             visit(name, Entry::Unread)?;
         }
     }
-    // Reading on checks gzip's sum. A whole tar ends in two empty blocks, of which one has been read.
+    // Reading to the end checks any gzip checksum. A whole tar ends in two empty blocks and only
+    // one has been read, so finding nothing more means that it is cut short.
     if io::copy(&mut archive.into_inner(), &mut io::sink()).map_err(failure)? == 0 {
         return Err(damaged(io::ErrorKind::UnexpectedEof.into()));
     }

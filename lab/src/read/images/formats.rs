@@ -43,7 +43,7 @@ fn is_table(start: &[u8]) -> bool {
     if start[2] == b'\t' {
         return lines.take(2).all(|line| line.contains(&b'\t') && is_text(line));
     }
-    // Pixels can spell `P2`, but hardly a whole line of numbers after it.
+    // A second line that starts with `P2` could be pixels, but not if all of it is text with spaces.
     lines.nth(1).is_some_and(|line| {
         matches!(line, [b'P', b'0'..=b'9', ..])
             && line.contains(&b' ')
@@ -138,7 +138,7 @@ fn jpeg(bytes: &[u8], allow: Allow) -> Result<Picture> {
     Ok(header.grey(samples).turned(orientation))
 }
 
-/// The decoder would fill the rest of a truncated JPEG with grey, so look for its end marker.
+/// Whether a JPEG has its end marker. The decoder would silently fill a truncated one with grey.
 fn jpeg_is_whole(bytes: &[u8]) -> bool {
     let mut rest = &bytes[2..];
     // Segments before the first scan are stepped over, since a thumbnail has an end marker too.

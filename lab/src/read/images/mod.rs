@@ -1,4 +1,4 @@
-//! PGM, PNG and JPEG files as rows of 8-bit grey pixels.
+//! Reading images as rows of 8-bit grey pixels.
 
 mod formats;
 mod picture;
@@ -45,7 +45,7 @@ pub(super) fn read(mut source: Source, options: &ReadOptions) -> Result<Reading>
     decoder.stack(vec![Example { path: String::new(), content }], Vec::new())
 }
 
-/// Decodes the images of one collection, within one allowance.
+/// Decodes the images of one collection, and keeps their total size within the limit.
 pub(super) struct Decoder {
     resize: Option<ImageShape>,
     decoded_pixels: u64,
@@ -84,7 +84,7 @@ impl Decoder {
         Ok(picture.resized(shape))
     }
 
-    /// One row for each picture, of which there is at least one.
+    /// Makes a matrix with one row for each picture. There must be at least one.
     pub(super) fn stack(
         &self,
         examples: Vec<Example<Picture>>,
@@ -116,7 +116,7 @@ impl Decoder {
     }
 }
 
-/// A long path keeps its end, which is what tells files apart.
+/// Quotes a path. A long one loses its start, since its end tells files apart.
 fn quote_path(path: &str) -> String {
     match path.char_indices().rev().nth(56) {
         Some((start, _)) if start > 0 => quote(&format!("...{}", &path[start..])),

@@ -1,4 +1,4 @@
-//! What a Parquet column's values are as cells. Numbers stay numbers, and times become ISO text.
+//! Turning a Parquet column's values into cells. Numbers stay numbers, and times become ISO text.
 
 use std::fmt::Write;
 
@@ -14,7 +14,7 @@ use crate::base::Result;
 use crate::read::decode::composed;
 use crate::table::Cell;
 
-/// Rows decoded at a time. Texts keep their pages alive, so they are few.
+/// Rows decoded at a time. It is small because each text keeps its whole page in memory.
 const BATCH: usize = 256;
 const NANOSECONDS: i64 = 1_000_000_000;
 const DAY: i64 = 86_400 * NANOSECONDS;
@@ -29,11 +29,11 @@ enum Value {
 enum Logical {
     Plain,
     Unsigned,
-    /// With so many places.
+    /// A decimal with this many places.
     Decimal(i32),
-    /// A count since 1970, of units of so many nanoseconds.
+    /// A time since 1970, in units of this many nanoseconds.
     Instant(i64),
-    /// The same, since midnight.
+    /// A time since midnight, in units of this many nanoseconds.
     Clock(i64),
     Half,
     Uuid,
@@ -105,7 +105,7 @@ fn whole(number: i128) -> Value {
 }
 
 fn decimal(mut digits: i128, mut places: i32) -> Value {
-    // Without its spare zeros, the division rounds as reading the digits would.
+    // Trailing zeros are dropped first, so that the result equals the same number read from text.
     while places > 0 && digits % 10 == 0 {
         (digits, places) = (digits / 10, places - 1);
     }
@@ -115,7 +115,8 @@ fn decimal(mut digits: i128, mut places: i32) -> Value {
     }
 }
 
-/// In UTC, if the file has a zone. What no calendar holds, such as PostgreSQL's `infinity`, is missing.
+/// A time as ISO text, in UTC if the file has a zone. One outside the calendar, such as
+/// PostgreSQL's `infinity`, is missing.
 fn instant(nanoseconds: i128) -> Value {
     let seconds = i64::try_from(nanoseconds.div_euclid(NANOSECONDS.into())).ok();
     let start = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
@@ -186,8 +187,9 @@ impl Sink<'_> {
         Ok(done)
     }
 
-    /// A slot at the full depth has a value, and one that repeats carries on a list. A list's
-    /// items are joined as codes are.
+    /// Pushes rows from Parquet's levels. A slot has a value if its definition level (`depths`) is
+    /// the highest, and continues a list if its repetition level is above 0. A list is joined with
+    /// `;`.
     fn push_rows(
         &mut self,
         depths: &[i16],

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::base::{Error, Result, input};
 
-/// The crate asserts, and does not check, some of what a file says.
+/// Turns a panic into an error, since the `parquet` crate panics on some damaged files.
 pub(super) fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(read)).map_err(|_| damaged("its pages are inconsistent"))?
 }

@@ -1,7 +1,6 @@
-//! Apache Parquet.
-//!
-//! A file holds a group of rows one column after another, and an open column costs a page and a
-//! dictionary, about 2 MB. So columns are decoded one at a time into a spool, which gives rows.
+//! Reading Apache Parquet. A file stores each group of rows column by column, and an open column
+//! takes about 2 MB. So the columns are decoded one at a time into a `Spool`, from which rows are
+//! then read.
 
 mod cells;
 mod damage;
@@ -22,7 +21,7 @@ use crate::table::{Table, TableBuilder};
 use damage::{damaged, guarded};
 use spool::{Cursor, Spool};
 
-/// Without a budget, a spool goes to disk past this size.
+/// A spool moves to disk past this size, or past half a block if that is less.
 const SPOOL_BYTES: usize = 256 << 20;
 
 pub(super) fn read(
@@ -78,7 +77,7 @@ fn flat_columns(schema: &SchemaDescriptor) -> (Vec<(usize, String)>, Vec<&str>) 
         let root = schema.get_column_root(at).name();
         let is_alone = ![at.wrapping_sub(1), at + 1].map(root_of).contains(&root_of(at));
         match column.max_rep_level() {
-            // pandas saves an index that has no name so.
+            // pandas saves an unnamed index under this name.
             _ if root.starts_with("__index_level_") => {}
             0 => flat.push((at, super::decode::composed(&column.path().string()))),
             1 if is_alone => flat.push((at, super::decode::composed(root))),

@@ -1,4 +1,4 @@
-//! Cells that are written a column at a time, and read back a row at a time.
+//! A buffer of cells that is written a column at a time, and read back a row at a time.
 
 use std::cell::RefCell;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
@@ -9,7 +9,7 @@ use crate::base::{Result, input};
 use crate::read::temporary::failure;
 use crate::table::Cell;
 
-/// Stands in place of a text's length.
+/// Each cell starts with the length of its text, or with this mark if it is a number.
 const NUMBER: u32 = u32::MAX;
 const READ_AHEAD: [usize; 2] = [64, 16 << 10];
 
@@ -23,7 +23,7 @@ pub(super) struct Spool {
     most_bytes: u64,
 }
 
-/// A few bytes of Parquet can stand for any number of cells.
+/// Limits the unpacked size, since a few bytes of Parquet can stand for any number of cells.
 pub(super) fn check_size(bytes: u64, most_bytes: u64) -> Result<()> {
     if bytes > most_bytes {
         return Err(input!(
@@ -67,7 +67,7 @@ impl Spool {
         out.flush().map_err(failure).map(|()| filled)
     }
 
-    /// One for each column, before its first cell.
+    /// A cursor for each column, placed before its first cell.
     pub(super) fn cursors(&self) -> Vec<Cursor<'_>> {
         let share = (self.memory / 2 / self.starts.len()).clamp(READ_AHEAD[0], READ_AHEAD[1]);
         let cursor = |&at: &u64| Cursor {
@@ -79,7 +79,7 @@ impl Spool {
     }
 }
 
-/// A position of its own in a file that others read too.
+/// A reader with its own position in a shared file.
 struct Place<'a> {
     file: &'a RefCell<SpooledTempFile>,
     at: u64,

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// A workbook of rows parted by ` / `, with `|` between their cells.
+/// A workbook of rows separated by ` / `, with `|` between their cells.
 fn book(text: &str, ranges: &[&str]) -> Vec<u8> {
     let row = |(line, row): (usize, &str)| {
         let cell = |(column, cell): (char, &str)| {
