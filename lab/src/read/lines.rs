@@ -115,8 +115,10 @@ impl<'a> Lines<'a> {
                 "there is a zero byte, so this is neither text nor a known binary format; \
                  check the file for damage, or pass [encoding]"
             ));
+        } else if bytes.is_ascii() {
+            return Ok(Some(encoding_rs::mem::decode_latin1(bytes).into_owned()));
         }
-        if self.stated.is_none() && self.guessed.is_none() && !bytes.is_ascii() {
+        if self.stated.is_none() && self.guessed.is_none() {
             // The sample ends at a space or line end, so that no character is cut in two.
             let ahead = self.source.peek(SAMPLE_BYTES)?;
             let end = ahead.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0);
