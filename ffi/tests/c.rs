@@ -37,12 +37,13 @@ fn output_of(command: &mut Command) -> String {
     out.into_owned()
 }
 
+/// `cargo test --workspace` has already built this, so Cargo only checks that it is up to date.
 static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["rustc", "-q", "--offline", "-p", "nrbm-ffi", "--crate-type", "staticlib"]);
+    cargo.args(["build", "-q", "--offline", "--workspace", "--example", "static_library"]);
     output_of(cargo.arg("--target-dir").arg(target).current_dir(repository()));
-    target.join("debug/libnrbm_ffi.a")
+    target.join("debug/examples/libstatic_library.a")
 });
 
 /// Compiles a program as strict C99, and runs it among the committed models.
