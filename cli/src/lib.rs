@@ -18,7 +18,7 @@ use nrbm::ErrorKind;
 
 use crate::invocation::Invocation;
 
-pub use shortage::Explaining;
+pub use shortage::ExitingAllocator;
 
 /// Nonnegative and classification restricted Boltzmann machines.
 #[derive(Parser)]

@@ -48,7 +48,7 @@ pub fn prepare(flag: Flag) {
 }
 
 /// The system's allocator, except that it ends the process in place of returning a refusal.
-pub enum Explaining {
+pub enum ExitingAllocator {
     /// In a process that is the command's own.
     Always,
     /// In a process that may be someone else's.
@@ -57,7 +57,7 @@ pub enum Explaining {
 
 // SAFETY: each method passes its caller's promises on to `System`, and returns what that gave.
 // `granted` does not unwind.
-unsafe impl GlobalAlloc for Explaining {
+unsafe impl GlobalAlloc for ExitingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as above.
         self.granted(unsafe { System.alloc(layout) }, layout.size())
@@ -79,7 +79,7 @@ unsafe impl GlobalAlloc for Explaining {
     }
 }
 
-impl Explaining {
+impl ExitingAllocator {
     #[inline]
     fn granted(&self, block: *mut u8, bytes: usize) -> *mut u8 {
         let may_end = || matches!(self, Self::Always) || ADVICE.get().is_some();

@@ -45,7 +45,7 @@ impl Observer for Watch {
 }
 
 /// Watches a fit whose model is to be saved. Once it is learning, a signal asks it to stop.
-pub struct Keeper<'a> {
+pub struct Saver<'a> {
     watch: Watch,
     path: &'a Path,
     destination: Mutex<Destination>,
@@ -55,7 +55,7 @@ pub struct Keeper<'a> {
     went_beside: Once,
 }
 
-impl<'a> Keeper<'a> {
+impl<'a> Saver<'a> {
     /// For a fit that cannot be resumed.
     pub fn new(path: &'a Path) -> Self {
         Self { stake: Stake::Little, ..Self::resumable(path, None, None) }
@@ -80,7 +80,7 @@ impl<'a> Keeper<'a> {
     }
 }
 
-impl Observer for Keeper<'_> {
+impl Observer for Saver<'_> {
     fn progress(&self, progress: Progress) {
         self.watch.progress(progress);
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nrbm::evaluation::{FoldJobs, FoldOutcome, Validated};
+use nrbm::evaluation::{FoldJobResult, FoldJobs, Validated};
 use nrbm::{Comparison, Questions, Result, Validation};
 use pyo3::prelude::*;
 
@@ -101,7 +101,11 @@ impl EvaluationPlan {
     fn finish(&self, py: Python<'_>, outcomes: Vec<String>, machine: Machine) -> PyResult<Found> {
         let plan = Arc::clone(&self.0);
         machine.run(py, move |runtime, observer| {
-            plan.found(plan.jobs()?.finish(joined::<FoldOutcome>(&outcomes)?, runtime, observer)?)
+            plan.found(plan.jobs()?.finish(
+                joined::<FoldJobResult>(&outcomes)?,
+                runtime,
+                observer,
+            )?)
         })
     }
 }

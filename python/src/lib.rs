@@ -20,7 +20,7 @@ mod work;
 use pyo3::prelude::*;
 
 #[global_allocator]
-static ALLOCATOR: nrbm_cli::Explaining = nrbm_cli::Explaining::OnceTheCommandRuns;
+static ALLOCATOR: nrbm_cli::ExitingAllocator = nrbm_cli::ExitingAllocator::OnceTheCommandRuns;
 
 #[pymodule]
 mod _native {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nrbm::stability::{self, ALL_PIPELINES, Options, Outcome, Stability, Study};
+use nrbm::stability::{self, ALL_PIPELINES, JobResult, Options, Stability, Study};
 use nrbm::{Recipe, Result};
 use pyo3::prelude::*;
 
@@ -108,7 +108,7 @@ impl StabilityPlan {
     ) -> PyResult<String> {
         let plan = Arc::clone(&self.0);
         machine.run(py, move |runtime, observer| {
-            let (study, earlier) = (plan.study()?, joined::<Outcome>(&earlier)?);
+            let (study, earlier) = (plan.study()?, joined::<JobResult>(&earlier)?);
             let outcomes = (jobs.0..jobs.1).map(|job| study.run(job, &earlier, runtime, observer));
             json(&outcomes.collect::<Result<Vec<_>>>()?)
         })

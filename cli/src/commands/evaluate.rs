@@ -9,7 +9,7 @@ use nrbm::{Comparison, Error, ModelKind, Result, Validation};
 use crate::flags::{self, DataFlags, HoldOutFlags, LearningFlags, MachineFlags, QuestionFlags};
 use crate::invocation::{Invocation, OutputPath};
 use crate::output;
-use crate::watch::{self, Keeper, Watch};
+use crate::watch::{self, Saver, Watch};
 
 /// Estimate how well classifiers will do on new patients
 #[derive(clap::Args)]
@@ -94,9 +94,9 @@ impl Evaluate {
             watch::save(model, file)?;
         } else if let Some(path) = self.output.as_deref() {
             // The files above are written first, so that stopping this fit does not cost the evaluation.
-            let keeper = Keeper::new(path);
-            let fit = nrbm::fit(&data, &data.all_rows(), comparison.first(), &runtime, &keeper)?;
-            keeper.save(&fit)?;
+            let saver = Saver::new(path);
+            let fit = nrbm::fit(&data, &data.all_rows(), comparison.first(), &runtime, &saver)?;
+            saver.save(&fit)?;
         }
         output::result(&report, self.json)
     }

@@ -4,8 +4,7 @@ use nrbm::Result;
 use nrbm::report::{Report, largest_contributions};
 use nrbm::write::Content;
 
-use super::rows::RowFlags;
-use crate::commands::rows::Opened;
+use super::rows::{Opened, RowFlags};
 use crate::flags::{self, MemoryFlag};
 use crate::invocation::Invocation;
 use crate::output;

@@ -10,7 +10,7 @@ use nrbm::{Error, Model, ModelKind, Result};
 use crate::flags::{self, DataFlags, LearningFlags, MachineFlags, MemoryFlag};
 use crate::invocation::{Invocation, OutputPath};
 use crate::output;
-use crate::watch::Keeper;
+use crate::watch::Saver;
 
 /// Train a model and save it
 #[derive(clap::Args)]
@@ -66,13 +66,13 @@ impl Train {
         }
         job.guard.file(&self.output, Content::Model)?;
         let data = self.flags.feed(earlier.as_ref(), &self.data, self.budget.memory, &runtime)?;
-        let keeper = match kind.can_be_resumed() {
-            true => Keeper::resumable(&self.output, earlier.as_ref(), self.checkpoint_every),
-            false => Keeper::new(&self.output),
+        let saver = match kind.can_be_resumed() {
+            true => Saver::resumable(&self.output, earlier.as_ref(), self.checkpoint_every),
+            false => Saver::new(&self.output),
         };
         let start = Instant::now();
-        let fit = data.fit(earlier.as_ref(), &recipe, &runtime, &keeper)?;
-        let (seconds, saved) = (start.elapsed().as_secs_f64(), keeper.save(&fit));
+        let fit = data.fit(earlier.as_ref(), &recipe, &runtime, &saver)?;
+        let (seconds, saved) = (start.elapsed().as_secs_f64(), saver.save(&fit));
         let mut report = Report::of_fit(&fit);
         output::messages(&report);
         saved?;

@@ -8,7 +8,7 @@ use nrbm::read::{Format, ReadOptions, Separator};
 use nrbm::table::DecimalMark;
 use nrbm::{Dataset, Feed, Model, Result, Roles, Runtime};
 
-use crate::flags::declared::Given;
+use super::declared::Given;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is worked out from the file unless given)")]

@@ -1,7 +1,7 @@
 //! How a memory budget is shared out.
 
 use super::shortfall::Shortfall;
-use crate::base::{Error, Result, message, usage};
+use super::{Error, Result, message, usage};
 
 /// The program itself, its stacks, and the buffers of files.
 const PROGRAM_BYTES: usize = 12_000_000;
@@ -11,7 +11,7 @@ const COLUMN_BYTES: usize = 2_500;
 const LEAST_BYTES: usize = 16_000_000;
 /// A pool is filled from about this many places in the file, which undoes any order of its rows.
 const CHUNKS_IN_A_POOL: usize = 256;
-/// A chunk's end in the file, and its place in the order.
+/// What listing one chunk costs: where it ends in the file, and its place in the shuffled order.
 const LISTED_CHUNK_BYTES: usize = 12;
 
 /// Encoding can make a file this many times larger.
@@ -53,8 +53,8 @@ impl Budget {
         Some(limit.saturating_sub(MAPPED_BYTES) / 2).filter(|&bytes| bytes >= LEAST_BYTES)
     }
 
-    /// What is left beside the names, dictionaries and plans of a table's columns. If they take
-    /// over half, there is a refusal, and with it the least budget that would do for them.
+    /// Takes a table's names, dictionaries and plans out of the budget. If they need over half of
+    /// it, this also returns a refusal, and the budget is then the least that would hold them.
     pub(crate) fn less_columns(self, columns: usize) -> (Self, Option<Error>) {
         let taken = columns * COLUMN_BYTES;
         let left = self.spare.saturating_sub(taken);
@@ -67,8 +67,8 @@ impl Budget {
         self.fixed + self.spare
     }
 
-    /// Names a budget with so much to spare. It is enough for this part of the job, but perhaps not
-    /// for the rest: see [`Budget::restate`].
+    /// The error for a part of the job that needs `spare` bytes. The budget that it names may still
+    /// be too small for other parts, which [`Budget::restate`] corrects.
     fn refusal(self, what: &str, spare: usize) -> Error {
         let mut refusal = usage!("{} needs about [memory {}]", what, size(self.with_margin(spare)));
         refusal.shortfall = Some(Shortfall { what: what.to_owned(), spare }.into());

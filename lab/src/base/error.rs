@@ -78,14 +78,14 @@ impl Error {
 
     /// Names the line, counted from 1.
     #[must_use]
-    pub fn at_line(mut self, line: u64) -> Self {
+    pub(crate) fn at_line(mut self, line: u64) -> Self {
         self.message.line = Some(line);
         self
     }
 
     /// Names the column.
     #[must_use]
-    pub fn at_column(mut self, column: impl fmt::Display) -> Self {
+    pub(crate) fn at_column(mut self, column: impl fmt::Display) -> Self {
         self.message.column = Some(column.to_string());
         self
     }

@@ -1,6 +1,6 @@
 //! The extremes of some numbers, from which their scale is judged.
 
-use crate::base::{Matrix, Storage};
+use super::{Matrix, Storage};
 
 /// Whole numbers up to 255 are taken for pixels only if some reach this.
 const BRIGHT: f32 = 128.0;

@@ -1,6 +1,6 @@
 //! The limits on input. Past one, a file is refused at once.
 
-use crate::base::{Result, input};
+use super::{Result, input};
 
 /// Columns of a table.
 pub(crate) const COLUMNS: usize = 1 << 21;

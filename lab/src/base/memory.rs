@@ -3,7 +3,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System, alloc_zeroed};
 
-use crate::base::{Result, input};
+use super::{Result, input};
 
 /// What must be free before a thread is started. It is above the largest block that glibc would
 /// keep for itself once it is freed.

@@ -1,4 +1,5 @@
-//! What a refusal for lack of a budget knows, so that a caller who knows more can name a better one.
+//! The detail of a refusal for lack of memory, from which a caller can work out a budget that would
+//! do.
 
 /// A part of a job that did not fit.
 #[derive(Clone, Debug)]

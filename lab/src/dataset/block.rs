@@ -1,8 +1,7 @@
 //! Parts of a file that is read in blocks, which must all be understood alike.
 
-use super::{Dataset, Roles};
+use super::{Dataset, Input, Reading, Roles};
 use crate::base::{Extent, Result};
-use crate::dataset::{Input, Reading};
 
 impl Dataset {
     /// The sample of a file. `listed` are its labels, if they come from another.

@@ -21,7 +21,8 @@ const UNKNOWN: &str = "unknown unk u notknown missing notrecorded notavailable u
     notdone nottested notassessed notapplicable na n/a nd nk dk null nan pending tbd lost losttofollowup ltfu withdrawn refused declined \
     prefernottosay dontknow don'tknow unsure uncertain unclear undetermined indeterminate inconclusive equivocal unspecified nodata \
     unbekannt inconnu desconocido onbekend ? - -- .";
-/// Up to this many numbers are a scale of classes. More need this many rows each, or to be numbered from 0 or 1.
+/// Up to this many different numbers are always taken for classes. With more, each needs this many
+/// rows, unless they simply count up from 0 or 1.
 const LONGEST_SCALE: usize = 10;
 const ROWS_PER_CLASS: usize = 20;
 
@@ -136,7 +137,8 @@ pub(crate) fn column_cells(table: &Table, column: usize) -> Vec<Option<String>> 
         (_, Cell::Text(text)) => Some(canonical(text)),
     };
     let mut cells: Vec<Option<String>> = parsed.iter().zip(column.cells()).map(cell).collect();
-    // Declared classes such as `1.1` and `1.10` stay two. In a dictionary's, `1.0` is still how a program prints 1.
+    // Classes that the user declared stay apart even if they are equal as numbers, as `1.1` and
+    // `1.10` are. A trailing `.0` is still dropped, because programs print 1 that way.
     let ending = if column.declared().is_some() { "" } else { ".0" };
     let written: Vec<Option<String>> = (cells
         .iter()
@@ -308,7 +310,7 @@ impl Labels {
     }
 
     /// The values that count as negative, if there are two classes.
-    pub fn negative_values(&self) -> Vec<&str> {
+    pub(crate) fn negative_values(&self) -> Vec<&str> {
         let is_negative = |&(at, value): &(usize, &String)| {
             self.rule
                 .as_ref()

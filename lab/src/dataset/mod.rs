@@ -1,10 +1,12 @@
 //! Data with its columns' roles: which is the label, which names the patient, and which are features.
 
 mod block;
+mod copies;
 mod input;
+mod known_classes;
 mod labels;
 mod leaks;
-mod outcomes;
+mod outcome;
 mod overlap;
 mod patients;
 mod roles;
@@ -19,9 +21,10 @@ use crate::table::{Column, Guess, Kind, Meaning, Table};
 
 pub use input::Input;
 pub(crate) use input::{Reading, is_zero_based};
+pub(crate) use known_classes::KnownClasses;
 pub use labels::Labels;
 pub(crate) use labels::{MOST_CLASSES, column_cells, find_class};
-pub(crate) use outcomes::KnownClasses;
+pub use outcome::Outcome;
 pub use roles::{Role, RoleForm, Roles};
 pub use summary::ColumnReading;
 
@@ -31,7 +34,7 @@ pub struct Dataset {
     name: String,
     input: Input,
     roles: Roles,
-    labels: Option<Labels>,
+    outcome: Option<Outcome>,
     groups: Option<(Vec<u32>, Vec<Message>)>,
     copies: OnceLock<Option<Vec<u32>>>,
     /// The verdicts from all the rows, which most jobs ask for more than once.
@@ -82,15 +85,14 @@ impl Dataset {
         classes: Option<&Labels>,
         listed: Option<Vec<String>>,
     ) -> Result<Self> {
-        let (labels, groups, text_column) = (None, None, None);
         let mut data = Self {
             name: name.to_owned(),
             input,
             roles: roles.clone(),
-            labels,
-            groups,
+            outcome: None,
+            groups: None,
             reserved: vec![],
-            text_column,
+            text_column: None,
             files: None,
             dialect: vec![],
             notes: Vec::new(),
@@ -131,7 +133,7 @@ impl Dataset {
             Labels::new(name, &cells, roles.positive.as_deref(), classes, None)
         };
         let listed_cells = |texts: &[String]| labels::canonical_cells(texts);
-        match &self.input {
+        let labels = match &self.input {
             Input::Matrix(matrix) => {
                 matrix.check()?;
                 self.files = matrix
@@ -149,11 +151,11 @@ impl Dataset {
                         name
                     ));
                 }
-                self.labels = listed
+                listed
                     .as_ref()
                     .or(matrix.labels.as_ref())
                     .map(|texts| build("label", listed_cells(texts)))
-                    .transpose()?;
+                    .transpose()?
             }
             Input::Table(table) => {
                 let find = |name: &Option<String>, in_corpus: &str| {
@@ -172,7 +174,7 @@ impl Dataset {
                     ));
                 }
                 self.groups = group.map(|column| patients::patients(table, column));
-                self.labels = match (listed, label) {
+                match (listed, label) {
                     (Some(texts), _) => Some(build("label", listed_cells(&texts))?),
                     (None, Some(at)) => {
                         let (column, positive) = (&table.columns()[at], roles.positive.as_deref());
@@ -185,10 +187,11 @@ impl Dataset {
                         )?)
                     }
                     (None, None) => None,
-                };
+                }
             }
-        }
-        if roles.positive.is_some() && self.labels.is_none() {
+        };
+        self.outcome = labels.map(Outcome::Classes);
+        if roles.positive.is_some() && self.outcome.is_none() {
             return Err(usage!("[positive] needs labels; give [label]; or give [labels]"));
         }
         Ok(())
@@ -225,7 +228,7 @@ impl Dataset {
     }
 
     /// A column that can identify rows in a result: any of a table's, or `file` for images.
-    pub fn id_column(&self, name: &str) -> Result<&Column> {
+    pub(crate) fn id_column(&self, name: &str) -> Result<&Column> {
         let table = self.table().or(self.files.as_ref()).ok_or_else(|| {
             usage!("[id] needs a table or a collection of files, and this is a matrix")
         })?;
@@ -233,14 +236,19 @@ impl Dataset {
     }
 
     /// As [`Dataset::id_column`] for a list with commas in it. A whole name is tried before it is split.
-    pub fn id_columns(&self, names: &str) -> Result<Vec<&Column>> {
+    pub(crate) fn id_columns(&self, names: &str) -> Result<Vec<&Column>> {
         let Some(table) = self.table() else { return Ok(vec![self.id_column(names)?]) };
         Ok(table.find_all(names)?.into_iter().map(|at| &table.columns()[at]).collect())
     }
 
-    /// The labels, if there are any.
+    /// What is to be predicted, if anything is.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.outcome.as_ref()
+    }
+
+    /// The labels, if the outcome is a class.
     pub fn labels(&self) -> Option<&Labels> {
-        self.labels.as_ref()
+        self.outcome()?.labels()
     }
 
     /// A number for each row's patient, if a column names them.
@@ -254,7 +262,7 @@ impl Dataset {
     }
 
     /// Each choice made while reading the file, with its reason.
-    pub fn dialect(&self) -> &[Guess] {
+    pub(crate) fn dialect(&self) -> &[Guess] {
         &self.dialect
     }
 
@@ -273,7 +281,7 @@ impl Dataset {
 
     /// The labels, checked to be something that a classifier can learn.
     pub(crate) fn classes(&self) -> Result<&Labels> {
-        let labels = self.labels.as_ref().ok_or_else(|| {
+        let labels = self.labels().ok_or_else(|| {
             usage!("this needs labels; give [label COLUMN]; or give [labels FILE]")
         })?;
         labels.check_learnable().map_err(|error| error.in_file(&self.name)).map(|()| labels)

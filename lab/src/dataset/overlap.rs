@@ -5,9 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use nrbm_core::encode::spelling::value_key;
 
-use super::Dataset;
+use super::{Dataset, Input};
 use crate::base::{Message, message};
-use crate::dataset::Input;
 use crate::table::Parsed;
 
 impl Dataset {

@@ -42,7 +42,7 @@ impl Dataset {
     pub(crate) fn readings(&self) -> Result<(Vec<ColumnReading>, Vec<Message>)> {
         let (mut columns, mut messages) = (Vec::new(), self.notes.clone());
         if self.roles.has_labels() {
-            messages.extend(self.labels.iter().flat_map(super::Labels::warnings));
+            messages.extend(self.labels().into_iter().flat_map(super::Labels::warnings));
         }
         let Some(table) = self.table() else { return Ok((columns, messages)) };
         for (index, profile) in self.profile(&self.all_rows())?.iter().cloned().enumerate() {
@@ -53,7 +53,7 @@ impl Dataset {
             );
             columns.push(column);
         }
-        messages.extend(self.labels.as_ref().and_then(|_| self.warning_of_copies()));
+        messages.extend(self.labels().and_then(|_| self.warning_of_copies()));
         Ok((columns, messages))
     }
 
@@ -92,7 +92,7 @@ impl Dataset {
             (None, _) => "left out",
         };
         let is_guessed = role.is_none() && table.columns()[index].meaning.kind.is_none();
-        warnings.extend(match (kind, &self.labels) {
+        warnings.extend(match (kind, self.labels()) {
 (Kind::Id, _) if is_guessed && distinct + missing < table.rows() && self.groups.is_none() =>
 Some(message!("is left out as an id, but repeats; if it names the patient, pass it as [group] so that no patient is both trained and tested on")),
 (Kind::Id, _) if is_guessed => Some(message!("is left out as an id")),

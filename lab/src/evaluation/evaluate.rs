@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::questions::{Questions, describe};
+use super::tested::{Differences, Tested};
+use super::{Design, Evaluation, FoldPredictions, ModelResult};
 use crate::base::{Error, Message, Result, Runtime, message, quote, usage};
 use crate::dataset::Dataset;
 use crate::dataset::split::{self, Split};
 use crate::dates::{self, DateOrder};
-use crate::evaluation::questions::{Questions, describe};
-use crate::evaluation::tested::{Differences, Tested};
-use crate::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
 use crate::fit::{Observer, Progress, Quiet, Recipe, fit, neighbours};
 use crate::model::{ClassifierKind, Model};
 use crate::table::is_missing;
@@ -192,7 +192,7 @@ pub struct FoldJobs<'a> {
 
 /// What one of [`FoldJobs`] found. It serialises, so that it can come from another machine.
 #[derive(serde::Serialize, serde::Deserialize)]
-pub struct FoldOutcome(usize, Outcome);
+pub struct FoldJobResult(usize, FoldFit);
 
 impl<'a> FoldJobs<'a> {
     pub(super) fn new(
@@ -240,7 +240,7 @@ impl<'a> FoldJobs<'a> {
         jobs: std::ops::Range<usize>,
         runtime: &Runtime,
         observer: &dyn Observer,
-    ) -> Result<Vec<FoldOutcome>> {
+    ) -> Result<Vec<FoldJobResult>> {
         if jobs.end > self.count() {
             return Err(usage!("the evaluation has only {} jobs", self.count()));
         }
@@ -253,14 +253,14 @@ impl<'a> FoldJobs<'a> {
             let outcome = predict_fold(self.data, &tested, pair, is_described, runtime, observer)?;
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             observer.progress(Progress { unit: "fits", done, total, measure: None });
-            Ok(FoldOutcome(job, outcome))
+            Ok(FoldJobResult(job, outcome))
         })
     }
 
     /// Measures the outcomes of all the jobs, which may come in any order.
     pub fn finish(
         self,
-        mut outcomes: Vec<FoldOutcome>,
+        mut outcomes: Vec<FoldJobResult>,
         runtime: &Runtime,
         observer: &dyn Observer,
     ) -> Result<Validated> {
@@ -302,7 +302,7 @@ impl<'a> FoldJobs<'a> {
         let can_be_saved = !recipes[0].kind.has(ClassifierKind::Neighbours);
         let model = match held_out {
             Some((model, differences)) => {
-                differences.add_to(&mut evaluation);
+                evaluation.add_differences(differences);
                 if questions.describe {
                     let parts = [
                         ("training", &trained, &split.train[..]),
@@ -362,7 +362,7 @@ impl Division<'_> {
 
 /// One recipe's work on one split.
 #[derive(serde::Serialize, serde::Deserialize)]
-struct Outcome {
+struct FoldFit {
     fold: FoldPredictions,
     warnings: Vec<Message>,
     /// The model, and how the test rows differ from its own, if it is the one to be described.
@@ -377,7 +377,7 @@ fn predict_fold(
     is_described: bool,
     runtime: &Runtime,
     observer: &dyn Observer,
-) -> Result<Outcome> {
+) -> Result<FoldFit> {
     if recipe.kind.has(ClassifierKind::Neighbours) {
         let (votes, settings, warnings) =
             neighbours::vote(data, tested.data, recipe, split, runtime, observer)?;
@@ -389,18 +389,18 @@ fn predict_fold(
             threshold: None,
             settings: settings.into(),
         };
-        return Ok(Outcome { fold, warnings, model: None });
+        return Ok(FoldFit { fold, warnings, model: None });
     }
     let (model, warnings) =
         fit(data, &split.train, recipe, runtime, &Quiet(observer))?.with_warnings()?;
     let warnings = warnings.into_iter().map(|warning| warning.within(recipe.kind)).collect();
     if !is_described {
         let fold = fold_predictions(&model, tested.data, split, runtime)?;
-        return Ok(Outcome { fold, warnings, model: None });
+        return Ok(FoldFit { fold, warnings, model: None });
     }
     let (predictions, differences) = tested.predict(&model, &split.test, runtime)?;
     let fold = FoldPredictions::of(&model, split.repeat, &split.test, &predictions);
-    Ok(Outcome { fold, warnings, model: Some((model, differences)) })
+    Ok(FoldFit { fold, warnings, model: Some((model, differences)) })
 }
 
 /// A model's predictions of a split's test rows.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::curves;
 use crate::base::{Error, Result, input, usage};
-use crate::metrics::{Confusion, Scores, mean, surprise};
+use crate::metrics::{Confusion, Scores, log_loss_of, mean};
 
 /// What a model said about the test rows of one fold.
 #[derive(Clone, Debug, Default, Serialize, serde::Deserialize)]
@@ -131,7 +131,7 @@ impl FoldPredictions {
             accuracy: confusion.accuracy(),
             average_precision: mean(scores.iter().filter_map(Scores::average_precision)),
             brier: mean(scores.iter().filter_map(Scores::brier)),
-            log_loss: mean(truths.map(|(row, &label)| surprise(f64::from(row[label as usize])))),
+            log_loss: mean(truths.map(|(row, &label)| log_loss_of(f64::from(row[label as usize])))),
         };
         let ranked = scores.iter().filter(|scores| scores.auc().is_some());
         let influences: Option<Vec<_>> = ranked.map(Scores::auc_influence).collect();

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::fold::{FoldPredictions, Measures};
 use crate::base::Result;
 use crate::metrics::influence::interval;
-use crate::metrics::{Scores, Units, surprise};
+use crate::metrics::{Scores, Units, log_loss_of};
 
 /// The 95% interval of each measure of that name, with the precision of one pass over the cohort.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -56,7 +56,7 @@ impl Intervals {
             let miss = stated(row, class) - f64::from(labels[row] as usize == class);
             [miss * miss, 1.0]
         });
-        let losses = units.ratio(|row| [surprise(stated(row, labels[row] as usize)), 1.0]);
+        let losses = units.ratio(|row| [log_loss_of(stated(row, labels[row] as usize)), 1.0]);
 
         let (mut influences, mut ranked) = (vec![0.0; labels.len()], 0.0);
         for class in measured.clone() {

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::curves;
 use super::fold::{FoldPredictions, FoldResult, Measures, ScoredFold};
 use super::intervals::Intervals;
-use super::rivals::Scale;
 use super::uncertainty::{FoldInfluence, Uncertainty};
 use crate::base::{Error, Result, usage};
 use crate::metrics::{Calibration, Confusion, OperatingPoint, Scores, Units, deviation, mean};
@@ -93,7 +92,7 @@ impl ModelResult {
     /// `labels` holds class indices below `classes`, and the folds' rows index into it. `groups`
     /// holds each row's patient, so that intervals count patients rather than rows. With two
     /// classes, `positive` names one (class 1 if `None`); with more it is ignored.
-    pub fn from_folds(
+    pub(crate) fn from_folds(
         name: impl Into<String>,
         labels: &[u32],
         groups: Option<&[u32]>,
@@ -261,4 +260,14 @@ fn checked_repeats(folds: &[FoldPredictions]) -> Result<BTreeSet<usize>> {
         }
     }
     Ok(repeats)
+}
+
+/// What a column's numbers can be taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Scale {
+    Probability,
+    /// Only 0 and 1, or no and yes.
+    Call,
+    /// Anything else, which only ranks the rows.
+    Points,
 }

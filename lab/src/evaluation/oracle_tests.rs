@@ -2,13 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::rivals::Rival;
+use super::scores::ExistingScore;
 use super::subgroups::Grouping;
 use super::tested::Tested;
-use super::{FoldPredictions, ModelResult};
+use super::{FoldPredictions, ModelResult, Questions};
 use crate::base::Runtime;
 use crate::dataset::{Dataset, Roles};
-use crate::evaluation::Questions;
 use crate::metrics::Scores;
 use crate::model::ModelKind;
 use crate::table::Column;
@@ -89,8 +88,8 @@ fn a_score_with_gaps_and_a_subgroup_match_proc() {
     let data = table(["points", "age"].map(|name| (name, field(name))));
     let (tested, folds) = (Tested::new(&data, data.labels().unwrap()), [fold(0)]);
     let model = tested.measure("a", folds.to_vec()).unwrap();
-    let rivals = Rival::all(&tested, &["points".to_owned()]).unwrap();
-    let (points, warnings) = rivals[0].measure(&tested, (&model, &folds)).unwrap();
+    let scores = ExistingScore::all(&tested, &["points".to_owned()]).unwrap();
+    let (points, warnings) = scores[0].measure(&tested, (&model, &folds)).unwrap();
     assert_matches(&points, "rival");
     assert!(
         points.mean.brier.is_none() && points.calibration.slope.is_none() && warnings.len() == 1

@@ -1,6 +1,6 @@
 //! What to find out about a model besides its measures.
 
-use super::rivals::Rival;
+use super::scores::ExistingScore;
 use super::subgroups::{Grouping, warning_of_small};
 use super::tested::Tested;
 use super::{Characteristics, Evaluation, FoldPredictions, ModelFacts};
@@ -30,7 +30,7 @@ pub struct Questions {
 /// The questions, with their columns found and checked before any fit.
 pub(super) struct Prepared {
     groupings: Vec<Grouping>,
-    rivals: Vec<Rival>,
+    scores: Vec<ExistingScore>,
 }
 
 /// Some labelled rows, and what they were used for.
@@ -52,7 +52,7 @@ impl Questions {
     pub(super) fn prepare(&self, tested: &Tested<'_>) -> Result<Prepared> {
         Ok(Prepared {
             groupings: Grouping::all(tested.data, &self.by)?,
-            rivals: Rival::all(tested, &self.compare)?,
+            scores: ExistingScore::all(tested, &self.compare)?,
         })
     }
 
@@ -87,8 +87,8 @@ impl Prepared {
             )?);
         }
         evaluation.warn(warning_of_small(&evaluation.subgroups));
-        for rival in &self.rivals {
-            let (result, messages) = rival.measure(tested, (&evaluation.models[0], folds))?;
+        for score in &self.scores {
+            let (result, messages) = score.measure(tested, (&evaluation.models[0], folds))?;
             evaluation.models.push(result);
             evaluation.warn(messages);
         }

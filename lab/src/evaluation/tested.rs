@@ -2,7 +2,7 @@
 
 use nrbm_core::encode::Flags;
 
-use super::{Evaluation, FoldPredictions, ModelResult};
+use super::{FoldPredictions, ModelResult};
 use crate::base::{Message, Result, Runtime, message};
 use crate::dataset::{Dataset, Labels};
 use crate::model::{
@@ -11,7 +11,8 @@ use crate::model::{
 
 /// The usual minimum, of patients with the event and of those without, for testing a model elsewhere.
 const ENOUGH_EVENTS: usize = 100;
-/// Any new file has a few values past the training extremes. More than one row in this many is news.
+/// Any new file has a few values past the training extremes. They get a warning only if more than
+/// one row in this many has them.
 const ROWS_PER_OUTLIER: usize = 20;
 
 pub(crate) struct Tested<'a> {
@@ -22,15 +23,8 @@ pub(crate) struct Tested<'a> {
 
 /// How test rows differ from training rows.
 pub(crate) struct Differences {
-    shift: Vec<ColumnShift>,
-    warnings: Vec<Message>,
-}
-
-impl Differences {
-    pub(crate) fn add_to(self, evaluation: &mut Evaluation) {
-        evaluation.shift = self.shift;
-        evaluation.warn(self.warnings);
-    }
+    pub(super) shift: Vec<ColumnShift>,
+    pub(super) warnings: Vec<Message>,
 }
 
 impl<'a> Tested<'a> {

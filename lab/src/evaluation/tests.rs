@@ -1,4 +1,5 @@
 use super::*;
+use crate::base::Message;
 use crate::dataset::split;
 use crate::metrics::tests::{assert_close, field};
 

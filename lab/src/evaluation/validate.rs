@@ -33,7 +33,7 @@ pub fn validate(
     evaluation.warn(labels.warning_of_unlabelled());
     evaluation.warn(tested.warning_of_few_events(&rows));
     evaluation.warn(warning_of_reuse(model, &tested, &rows)?);
-    differences.add_to(&mut evaluation);
+    evaluation.add_differences(differences);
     prepared.answer(&mut evaluation, &tested, &folds)?;
     if questions.describe {
         questions::describe(&mut evaluation, model, &[("all", &tested, &rows)], runtime)?;

@@ -66,7 +66,8 @@ impl Learned {
                 Ok(Self { basis: Basis::Net(design), settings, warnings: fit.warnings })
             }
             (Some(_), false) => {
-                // A trainer picks its own batches, which would undo a selection.
+                // The drawn rows are copied, because a trainer selects its batches from all the
+                // stored rows.
                 let copy = drawn.map(|_| net::scaled(&sample, &vec![1.0; inputs.width()], &[]));
                 let sample = copy.as_ref().map_or(Ok(inputs), |copy| copy.view(inputs.width()))?;
                 let Fit { model, warnings, .. } = represent(job, encoder, sample)?;

@@ -1,14 +1,14 @@
 //! What every classifier shares: its labelled rows, inner folds, threshold and file.
 
 use nrbm_core::encode::{Encoder, Names};
-use nrbm_core::{Classifier, Decision, Pipeline, Representation};
+use nrbm_core::{Classifier, Decision, Pipeline, Representation, Targets};
 
 use super::{Job, Preset, Recipe};
 use crate::base::{Error, Result, usage};
 use crate::dataset::split::{self, Split};
 use crate::dataset::{Dataset, Labels};
 use crate::metrics::Threshold;
-use crate::model::summary::Summary;
+use crate::model::summary::TrainingSummary;
 use crate::model::{Model, Notes, ThresholdRule};
 
 /// The share of the calibrated probabilities, against the labels, in choosing a threshold.
@@ -54,6 +54,11 @@ impl<'a> Labelled<'a> {
             .map(|&row| data.inseparable().map_or(row, |groups| groups[row as usize]))
             .collect();
         Ok(Self { labels, rows, classes, groups, counts })
+    }
+
+    /// What `core`'s trainers learn to predict at each position.
+    pub(crate) fn targets(&self) -> Targets<'_> {
+        Targets::classes(&self.classes)
     }
 
     /// Puts the rows in a random order.
@@ -175,7 +180,8 @@ impl<'a> Labelled<'a> {
         let mixture = super::mixture::fit(job, &stages.encoder, training, &mut words)?;
         let pipeline = mixture.map_or(Ok(pipeline), |mixture| pipeline.with_mixture(mixture))?;
         let model = Model::with_notes(pipeline.with_input_means(stages.input_means)?, notes)?;
-        let summary = Summary::new(&model, job.data, (&self.rows, &self.groups), &self.counts)?;
+        let summary =
+            TrainingSummary::new(&model, job.data, (&self.rows, &self.groups), &self.counts)?;
         model.with_summary(&summary)
     }
 }

@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use nrbm_core::encode::{ColumnKind, Encoder};
-use nrbm_core::{Capacity, Rows};
+use nrbm_core::{Capacity, Rows, Targets};
 
+use super::Observer;
+use super::large::Spill;
 use crate::base::{Message, Random, Result, list, message};
-use crate::fit::Observer;
-use crate::fit::large::Spill;
 
 /// Above this share of rows, levels that a sample did not hold are worth a warning.
 const UNSEEN_SHARE: f64 = 0.05;
@@ -65,16 +65,16 @@ impl Examples<'_> {
         spill.budget.threads(threads, needs).map(with)
     }
 
-    /// Calls `step` with each batch of an epoch, and the classes that its rows index. Rows in
+    /// Calls `step` with each batch of an epoch, and the targets that its rows index. Rows in
     /// memory are those at `positions`. The order depends only on the seed and the epoch, so a run
     /// can resume anywhere.
     pub(super) fn epoch(
         &self,
-        (positions, classes): (&[u32], &[u32]),
+        (positions, targets): (&[u32], Targets<'_>),
         (seed, epoch): (u64, usize),
         batch: usize,
         observer: &dyn Observer,
-        mut step: impl FnMut(Rows<'_>, &[u32]) -> Result<ControlFlow<()>>,
+        mut step: impl FnMut(Rows<'_>, Targets<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
         let mut random = Random::new(seed, u64::MAX - epoch as u64);
         if let Some(spill) = self.spill {
@@ -90,7 +90,7 @@ impl Examples<'_> {
             order
         };
         for positions in order.chunks(batch) {
-            if step(self.at_hand.select(positions)?, classes)?.is_break() {
+            if step(self.at_hand.select(positions)?, targets)?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }
@@ -126,13 +126,14 @@ mod tests {
         let values: Vec<f32> = (0..23).map(|row| row as f32).collect();
         let examples = Examples::from(Rows::dense(&values, 1).unwrap());
         let (positions, mut seen) = (Vec::from_iter(0..23), Vec::new());
-        let flow = examples.epoch((&positions, &[]), (1, 0), 10, &(), |batch, _| {
-            for position in 0..batch.len() {
-                seen.push(0.0);
-                batch.copy_row(position, seen.rchunks_mut(1).next().unwrap());
-            }
-            Ok(ControlFlow::Continue(()))
-        });
+        let flow =
+            examples.epoch((&positions, Targets::classes(&[])), (1, 0), 10, &(), |batch, _| {
+                for position in 0..batch.len() {
+                    seen.push(0.0);
+                    batch.copy_row(position, seen.rchunks_mut(1).next().unwrap());
+                }
+                Ok(ControlFlow::Continue(()))
+            });
         assert!(flow.unwrap().is_continue() && seen != values);
         seen.sort_by(f32::total_cmp);
         assert_eq!(seen, values);

@@ -2,15 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use nrbm_core::Rows;
 use nrbm_core::encode::Encoder;
+use nrbm_core::{Rows, Targets};
 
 use super::Observer;
 use crate::base::{Budget, Random, Result};
 use crate::model::Source;
 
-/// Learns from one batch, given the classes that its rows index.
-pub(crate) type Step<'a> = &'a mut dyn FnMut(Rows<'_>, &[u32]) -> Result<ControlFlow<()>>;
+/// Learns from one batch, given the targets that its rows index.
+pub(crate) type Step<'a> = &'a mut dyn FnMut(Rows<'_>, Targets<'_>) -> Result<ControlFlow<()>>;
 
 /// A file of which a job's rows are a sample.
 pub(crate) trait LargeFile {

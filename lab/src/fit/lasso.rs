@@ -57,11 +57,10 @@ impl<'a> Problem<'a> {
     /// A trainer that starts from zero, or from another model's weights.
     pub(crate) fn trainer<'w>(
         &self,
-        classes: &[u32],
+        targets: Targets<'_>,
         start: Option<&Linear<'_>>,
         workspace: &'w mut [u8],
     ) -> Result<Trainer<'w>> {
-        let targets = Targets::classes(classes);
         let mut trainer = match start {
             None => Trainer::new(&self.settings, self.features, targets, workspace),
             Some(model) => {
@@ -78,11 +77,11 @@ impl<'a> Problem<'a> {
     pub(crate) fn solve<T>(
         &self,
         job: &Job<'_>,
-        classes: &[u32],
+        targets: Targets<'_>,
         receive: impl FnOnce(Linear<'_>, bool) -> Result<T>,
     ) -> Result<T> {
         let mut workspace = self.workspace()?;
-        let mut trainer = self.trainer(classes, None, &mut workspace)?;
+        let mut trainer = self.trainer(targets, None, &mut workspace)?;
         let converged = converge(&mut trainer, job)?;
         receive(trainer.model(), converged)
     }
@@ -167,7 +166,7 @@ pub(crate) fn choose(
     let mut workspaces = folds.iter().map(room).collect::<Result<Vec<_>>>()?;
     let mut trainers =
         job.runtime.map(folds.iter().zip(&mut workspaces), |(fold, workspace), _| {
-            loose.on(&fold.train)?.trainer(&labelled.classes, None, workspace)
+            loose.on(&fold.train)?.trainer(labelled.targets(), None, workspace)
         })?;
 
     let kernel = job.runtime.kernel();

@@ -101,7 +101,8 @@ fn sample(job: &Job<'_>, means: &[f32], random: &mut Random) -> Result<(Vec<u32>
     Ok(numbered.into_iter().unzip())
 }
 
-/// A number's ramps repeat each other, and a level's input repeats the zeros of the other levels.
+/// How much each of a column's inputs counts. A number's ramps carry much the same information, and
+/// a category's inputs imply each other, so each counts for less than one.
 fn weight(column: &Column<'_>) -> f32 {
     match column.kind() {
         ColumnKind::Ramps | ColumnKind::Curve => 1.0 / (column.inputs().len().max(1) as f32).sqrt(),

@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value};
 
+use super::rbm::PREFERENCE;
+use super::{Observer, Quiet, Recipe, cancelled, encoding, fit};
 use crate::base::{Message, Result, Runtime, input};
 use crate::dataset::Dataset;
 use crate::dataset::split::Split;
-use crate::fit::rbm::PREFERENCE;
-use crate::fit::{Observer, Quiet, Recipe, cancelled, encoding, fit};
 use crate::metrics::voting::{Neighbours, Votes};
 use crate::model::{Binding, ModelKind, Source};
 

@@ -14,14 +14,16 @@ use super::rbm::Plan;
 use crate::base::{Result, Storage};
 use crate::metrics::moments::Moments;
 
-/// The standard deviations of evenly spread ranks, and of a fair coin.
+/// The standard deviation that an input usually has: that of evenly spread ranks, and that of a
+/// fair coin for an input of zeros and ones.
 const EVEN_RANKS: f64 = 0.288;
 const FAIR_COIN: f64 = 0.5;
 /// A unit is in use if its largest weight is over this share of the largest of all.
 const USED_SHARE: f32 = 0.25;
 /// An input belongs to a unit's group if it has over this share of the unit's largest weight.
 pub(crate) const MEMBER_SHARE: f32 = 0.5;
-/// A part's spread is this many times its members', so a group costs less whole than one by one.
+/// A part is scaled to this many times the spread of its members. The penalty then makes it cheaper
+/// to use the group whole than its members one by one.
 const PART_SPREAD: f64 = 1.5;
 const RIDGE_PER_INPUT_AND_ROW: f32 = 0.03;
 /// The NRBM takes about so many steps, or so many epochs if that is fewer.
@@ -164,8 +166,9 @@ impl Design {
         scaled(inputs, &self.factors, &self.part_values(inputs))
     }
 
-    /// What the NRBM sees of some rows: whether each input that the net reads is above its mean.
-    /// Ranks vary less than a binary unit does by itself, so it would find no pattern in them.
+    /// Some rows as the NRBM is given them: for each input that the net reads, whether it is above
+    /// its mean. Raw ranks vary less than the NRBM's own sampling noise, so it would find no
+    /// pattern in them.
     pub(super) fn switches(&self, rows: &Rows<'_>, moments: &Moments) -> Storage {
         let (mut starts, mut indices) = (vec![0], Vec::new());
         for row in 0..rows.len() {

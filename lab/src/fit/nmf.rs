@@ -4,9 +4,8 @@ use nrbm_core::encode::Encoder;
 use nrbm_core::nmf::{Settings, Trainer};
 use nrbm_core::{Pipeline, Representation, Rows};
 
-use super::{Fit, Job, Progress};
+use super::{Fit, Job, Progress, encoding};
 use crate::base::{Result, message};
-use crate::fit::encoding;
 use crate::model::{Model, Notes};
 
 const DEFAULT_FACTORS: usize = 100;

@@ -104,7 +104,7 @@ fn start_classifier(job: Job<'_>) -> Result<Model> {
     let (notes, means) = (Notes::new(job.data, rows.len()), means(&inputs));
     let mut words = Vec::new();
     let mixture = super::mixture::fit(&job, fitted.encoder(), (&means, rows.len()), &mut words)?;
-    Lesson { job, encoder: *fitted.encoder(), decision, mixture, inputs, classes, notes, means }
+    Pass { job, encoder: *fitted.encoder(), decision, mixture, inputs, classes, notes, means }
         .learn(None)
 }
 
@@ -120,7 +120,7 @@ fn continue_classifier(
     let inputs = encoded.rows()?;
     let (notes, means) = pooled(earlier, &inputs);
     let mixture = earlier.pipeline().mixture();
-    Lesson { job, encoder, decision, mixture, inputs, classes, notes, means }.learn(Some(machine))
+    Pass { job, encoder, decision, mixture, inputs, classes, notes, means }.learn(Some(machine))
 }
 
 /// The rows that have a label, and its position among these classes.
@@ -139,7 +139,7 @@ fn labelled(job: Job<'_>, classes: &[&str]) -> Result<(Vec<u32>, Vec<u32>)> {
 }
 
 /// What a classification RBM learns from, and what is saved with it.
-struct Lesson<'a> {
+struct Pass<'a> {
     job: Job<'a>,
     encoder: Encoder<'a>,
     decision: Decision<'a>,
@@ -150,7 +150,7 @@ struct Lesson<'a> {
     means: Vec<f32>,
 }
 
-impl Lesson<'_> {
+impl Pass<'_> {
     fn learn(self, earlier: Option<&class_rbm::ClassRbm<'_>>) -> Result<Model> {
         use class_rbm::{Settings, Trainer};
         let Self { job, encoder, mut decision, mixture, inputs, classes, mut notes, means } = self;

@@ -2,16 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use nrbm_core::Kernel;
 use nrbm_core::encode::Encoder;
 use nrbm_core::rbm::{Arithmetic, Rbm, Settings, Trainer};
-use nrbm_core::{Capacity, Pipeline, Representation, Rows};
+use nrbm_core::{Capacity, Kernel, Pipeline, Representation, Rows, Targets};
 
-use super::{Examples, Fit, Job, Preset, Progress, Recipe, step_error};
+use super::encoding::{self, Preference};
+use super::large::LargeFile;
+use super::{Examples, Fit, Job, Numbers, Preset, Progress, Recipe, step_error};
 use crate::base::{Backend, Error, Result, message, usage};
-use crate::fit::Numbers;
-use crate::fit::encoding::{self, Preference};
-use crate::fit::large::LargeFile;
 use crate::metrics::mean;
 use crate::model::{Binding, Model, Notes, Source};
 
@@ -269,7 +267,7 @@ pub(crate) fn train(
     job.observer.learning();
     for epoch in done / batches..epochs {
         let mut skipped = 0..done.saturating_sub(epoch * batches);
-        let step = |batch: Rows<'_>, _: &[u32]| {
+        let step = |batch: Rows<'_>, _: Targets<'_>| {
             if job.observer.should_stop() {
                 return Ok(ControlFlow::Break(()));
             } else if skipped.next().is_none() {
@@ -280,7 +278,13 @@ pub(crate) fn train(
             Ok(ControlFlow::Continue(()))
         };
         interrupted = examples
-            .epoch((&positions, &[]), (settings.seed, epoch), settings.batch, job.observer, step)?
+            .epoch(
+                (&positions, Targets::classes(&[])),
+                (settings.seed, epoch),
+                settings.batch,
+                job.observer,
+                step,
+            )?
             .is_break();
         if interrupted {
             break;

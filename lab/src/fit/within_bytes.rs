@@ -105,7 +105,7 @@ impl Search<'_> {
             let units = units.clone().rev().find(fits).unwrap_or(*units.start());
             recipe.components = Some(components);
             recipe.hidden = if pipeline.features() > 0 { Some(units) } else { given.hidden };
-            candidates.extend(teams(recipe, units));
+            candidates.extend(by_members(recipe, units));
             sizes.push(smallest);
             if sizes.len() == MOST_ENCODINGS {
                 break;
@@ -170,7 +170,7 @@ fn encodings(given: &Recipe, rows: usize, is_table: bool) -> Vec<Recipe> {
 }
 
 /// A ClassRBM's units can be one machine, or be shared among several.
-fn teams(recipe: Recipe, units: usize) -> Vec<Recipe> {
+fn by_members(recipe: Recipe, units: usize) -> Vec<Recipe> {
     let is_open = recipe.kind == ModelKind::ClassRbm
         && recipe.preset == Preset::Auto
         && recipe.members.is_none();

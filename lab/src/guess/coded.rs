@@ -4,23 +4,26 @@ use std::collections::HashSet;
 
 use super::hints::{NameHint, words};
 use super::ids::{self, FEWEST_FOR_ID};
-use super::rules::{Verdict, say};
 use super::tally::{Level, Tally};
+use super::verdict::{Verdict, say};
 use crate::base::quote;
 use crate::table::codes::{has_leading_zero, is_code, is_lettered_code};
 use crate::table::{Kind, Parsed};
 
 const LIST_MARKS: [char; 4] = [';', '|', ',', ' '];
-/// Unless one row in this many is a list, a few such cells are slips, as `1,2,3` among decimal commas is.
+/// A column lists codes only if at least one row in this many holds a list. A rarer `1,2,3` among
+/// numbers with decimal commas is a typing slip.
 const ROWS_PER_LIST: usize = 10;
 /// ICD-9 codes have three digits, so smaller numbers are stages or counts.
 const LEAST_NUMERIC_CODE: f64 = 100.0;
 /// The day numbers of recent decades, whichever year a program counts from.
 const DAY_NUMBERS: std::ops::Range<f64> = 1e3..1e5;
-/// Some diagnosis always fills one row in this many, and no day does.
+/// Among diagnoses, the commonest fills at least one row in this many. Among dates written as day
+/// numbers, no value is that common, which tells the two apart.
 const ROWS_PER_COMMON_CODE: usize = 100;
 
-/// Codes recur about this often at least, and lie this far apart.
+/// Numeric codes each fill at least this many rows on average, and neighbouring codes are at least
+/// this far apart. Measurements repeat less, and lie closer together.
 const ROWS_PER_CODE: usize = 3;
 const SPAN_PER_CODE: f64 = 5.0;
 

@@ -1,8 +1,8 @@
 //! The rules that find ids, names and notes. Distinct measurements are not ids.
 
 use super::hints::NameHint;
-use super::rules::{Verdict, say};
 use super::tally::{Level, Tally};
+use super::verdict::{Verdict, say};
 use crate::table::Kind;
 
 /// With fewer values than this, being all different is no sign of an id.
@@ -10,17 +10,19 @@ pub(super) const FEWEST_FOR_ID: usize = 10;
 /// A column such as `ward_id` is a category up to one level for this many rows, within these limits.
 const ROWS_PER_CODED_ID: usize = 20;
 const CODED_IDS: [usize; 2] = [30, 200];
-/// Ages 20 to 80, once each, are not serial numbers. Those start this high, or are this many.
+/// A run of whole numbers is a serial number only if it starts at least this high, or is at least
+/// this long. Otherwise a small table with one patient of each age would look like one.
 const LEAST_SERIAL: f64 = 1000.0;
 const LONG_SERIES: usize = 150;
 /// Fewer values can all be different, or fill their range, by chance.
 const FEWEST_FOR_SPREAD: usize = 50;
-/// A level's name is seldom as long as this.
+/// A cell with this many words is a sentence, and not the name of a category.
 const WORDS_IN_A_SENTENCE: usize = 5;
 /// The hexadecimal digits of a UUID or an MD5 hash.
 const KEY_LENGTH: usize = 32;
 
-/// Long numbers that are closer together than this are readings of a clock or a counter.
+/// Telephone numbers span at least this range. Long numbers that lie closer together are readings
+/// of a clock or a counter.
 const LEAST_SPREAD_OF_CONTACTS: f64 = 1e6;
 /// The digits of a local telephone number, and of a national one or a social security number.
 const DIGITS_OF_A_CONTACT: [usize; 2] = [7, 9];
@@ -53,7 +55,8 @@ pub(super) fn personal(tally: &Tally) -> Option<Verdict> {
     let is_named = tally.hint == NameHint::Contact
         && tally.all_whole()
         && tally.mostly(|level| digits(level) >= DIGITS_OF_A_CONTACT[0]);
-    // Measurements of this size differ in length, or are rounded.
+    // A telephone number always has the same length and is not round. Large measurements differ in
+    // length, or end in zeros.
     let length = tally.levels.first().map_or(0, digits);
     let is_long = matches!(tally.hint, NameHint::Nothing | NameHint::Contact)
         && tally.numbers.len() >= FEWEST_FOR_ID

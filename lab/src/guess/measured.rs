@@ -4,15 +4,16 @@ use nrbm_core::encode::Measure;
 use nrbm_core::encode::spelling::truth;
 
 use super::hints::words;
-use super::rules::{LONGEST_SCALE, ROWS_PER_STRAY, Verdict, refuse, say};
 use super::tally::{Level, Tally};
+use super::verdict::{LONGEST_SCALE, ROWS_PER_STRAY, Verdict, refuse, say};
 use crate::base::{Message, message, quote};
 use crate::dates::is_time_of_day;
 use crate::table::{Kind, Notation, Parsed, may_have_unit};
 
 /// `10 mg` and `20 mg` are two levels. With this many values, a unit marks a measurement.
 const FEWEST_VALUES: usize = 3;
-/// Cells such as `12 High Street` have many more endings than a column has units.
+/// A column of measurements has at most this many units. One of addresses, such as `12 High
+/// Street`, has a number and many different endings.
 const MOST_UNITS: usize = 4;
 const DURATIONS: [&str; 9] =
     ["duration", "length", "elapsed", "stay", "los", "wait", "waiting", "delay", "sleep"];
@@ -76,7 +77,8 @@ pub(super) fn durations(tally: &Tally) -> Option<Verdict> {
     let is_long = |level: &Level| {
         hours(level).is_some_and(|hours| hours > 24.0 || !is_time_of_day(level.text))
     };
-    // Titres and ratios, such as `1:40`, all start alike.
+    // Titres and ratios, such as `1:40` and `1:80`, all have the same first number, and lengths of
+    // time do not.
     let start = |level: &Level| hours(level).map(|hours| hours as u64);
     let varies = tally.levels.iter().any(|level| start(level) != start(&tally.levels[0]));
     (is_named || varies && tally.levels.iter().any(is_long)).then_some(())?;

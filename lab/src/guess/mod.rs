@@ -11,5 +11,6 @@ mod sentinels;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
 pub(crate) use profile::{Profile, profile};

@@ -2,8 +2,9 @@
 
 use super::hints::NameHint;
 use super::tally::{Level, Tally};
+use super::verdict::{LONGEST_SCALE, ROWS_PER_STRAY, Verdict, refuse, say};
 use super::{coded, ids, measured};
-use crate::base::{Message, message, quote};
+use crate::base::{message, quote};
 use crate::dates::{is_date, packings};
 use crate::table::{Declared, Kind, Parsed};
 
@@ -28,32 +29,10 @@ const RULES: [fn(&Tally) -> Option<Verdict>; 13] = [
 const LEAST_PACKED_DATE: f64 = 10_000.0;
 /// Dates with all four digits of their year are above this. A few shorter numbers fit a date by chance.
 const LEAST_FULL_DATE: f64 = 1e6;
-/// In a column of numbers, one row in this many may hold something else, however few the values.
-pub(super) const ROWS_PER_STRAY: usize = 20;
-/// `0 / 1 / 2 / 3+` is a scale of levels. A measurement has more values than any such scale.
-pub(super) const LONGEST_SCALE: usize = 10;
-/// A laboratory's column may be mostly `negative`, but then has this many values, and this many
-/// for each different word.
+/// A laboratory's column may be mostly words, such as `negative`, and still be a measurement. It
+/// then has at least this many different numbers, and this many for each different word.
 const MANY_VALUES: usize = 30;
 const VALUES_PER_WORD: usize = 5;
-
-pub(super) struct Verdict {
-    pub(super) kind: Kind,
-    pub(super) reason: String,
-    pub(super) separator: Option<char>,
-    /// What the user must be told, if the column is left out for a fault that they can mend.
-    pub(super) warning: Option<Message>,
-}
-
-pub(super) fn say(kind: Kind, reason: impl ToString) -> Option<Verdict> {
-    Some(Verdict { kind, reason: reason.to_string(), separator: None, warning: None })
-}
-
-/// Leaves a column out, and says why.
-pub(super) fn refuse(warning: Message) -> Option<Verdict> {
-    let reason = format!("It {}.", warning.cause(&()));
-    Some(Verdict { kind: Kind::Ignore, reason, separator: None, warning: Some(warning) })
-}
 
 pub(super) fn judge(tally: &Tally) -> Verdict {
     RULES.iter().find_map(|rule| rule(tally)).unwrap_or_else(|| {
@@ -89,7 +68,8 @@ fn declared_by_user(tally: &Tally) -> Option<Verdict> {
     }
 }
 
-/// With some rows missing, whether there is a value is information.
+/// A column with one value says nothing, unless it is blank in some rows: then being recorded is
+/// the information.
 fn constant(tally: &Tally) -> Option<Verdict> {
     (tally.distinct == 1 && tally.missing == 0).then_some(())?;
     say(Kind::Ignore, "Every row has the same value.")

@@ -1,7 +1,7 @@
 //! Numbers that probably stand for "not measured", "refused" or "not asked".
 
-use super::rules::LONGEST_SCALE;
 use super::tally::Tally;
+use super::verdict::LONGEST_SCALE;
 use crate::base::{Message, message};
 
 /// A survey has up to this many such codes at one end, as in 97, 98 and 99.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::influence::interval;
 use super::logistic::{Example, fit_intercept, fit_line};
-use super::regression::Regression;
+use super::regression::{Regression, Row};
 use super::{CalibrationPoint, Scores, Units, log_odds, mean, quantile, ratio};
 
 /// Rows with similar probabilities.
@@ -63,23 +63,25 @@ impl Scores<'_> {
         sorted.sort_unstable_by(f64::total_cmp);
         let bins = self.quantile_bins(&sorted, bins.min(sorted.len()), units);
         let gaps = bins.iter().map(|bin| bin.rows * (bin.observed - bin.predicted).abs());
-        let (line, intercept) = (self.calibration_line(), self.calibration_offset());
+        let (line, offset) = (self.calibration_line(), self.offset_fit());
         let around = |(value, variance)| interval(value, variance, [f64::MIN, f64::MAX]);
         let slope_interval = line.and_then(|(slope, intercept)| {
-            let rows = self.rows().map(|(p, positive)| ([1.0, log_odds(p)], 0.0, positive));
-            around(
-                Regression::fit(rows.collect(), [intercept, slope])?.estimate([0.0, 1.0], units)?,
-            )
+            let row = |(p, positive): (f64, bool)| Row {
+                terms: [1.0, log_odds(p)],
+                offset: 0.0,
+                target: positive.into(),
+            };
+            around(Regression::fit(self.rows().map(row), [intercept, slope]).estimator(units)?([
+                0.0, 1.0,
+            ]))
         });
-        let intercept_interval = intercept.and_then(|intercept| {
-            let rows = self.rows().map(|(p, positive)| ([1.0], log_odds(p), positive));
-            around(Regression::fit(rows.collect(), [intercept])?.estimate([1.0], units)?)
-        });
+        let intercept_interval =
+            offset.as_ref().and_then(|fit| around(fit.estimator(units)?([1.0])));
         let against = units.ratio(|row| [self.labels[row].into(), self.probabilities[row].into()]);
         Calibration {
             slope: line.map(|line| line.0),
             slope_interval,
-            intercept,
+            intercept: offset.map(|fit| fit.coefficients[0]),
             intercept_interval,
             predicted: mean(sorted.iter().copied()),
             observed: ratio(self.positives, sorted.len() as f64),
@@ -101,6 +103,10 @@ impl Scores<'_> {
 
     /// Its intercept with the slope held at 1.
     pub(crate) fn calibration_offset(&self) -> Option<f64> {
+        self.offset_fit().map(|fit| fit.coefficients[0])
+    }
+
+    fn offset_fit(&self) -> Option<Regression<1>> {
         self.has_both_classes().then(|| fit_intercept(&self.examples()))
     }
 
@@ -108,7 +114,6 @@ impl Scores<'_> {
         let example = |(probability, positive)| Example {
             score: log_odds(probability),
             target: f64::from(positive),
-            weight: 1.0,
         };
         self.rows().map(example).collect()
     }

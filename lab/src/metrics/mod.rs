@@ -6,6 +6,7 @@
 mod calibration;
 mod confusion;
 pub(crate) mod influence;
+pub(crate) mod inverse;
 mod logistic;
 pub(crate) mod moments;
 mod operating;
@@ -44,7 +45,7 @@ fn log_odds(probability: f64) -> f64 {
 }
 
 /// The log loss of one row, from the probability given to its true class.
-pub(crate) fn surprise(probability: f64) -> f64 {
+pub(crate) fn log_loss_of(probability: f64) -> f64 {
     -libm::log(clipped(probability))
 }
 

@@ -1,21 +1,29 @@
-//! A logistic regression on a few terms, with the sandwich variance of what it estimates.
+//! Logistic regression on a few terms, by Newton's method, with the sandwich variance of what it estimates.
 
 use super::Units;
+use super::inverse::invert;
 
-const MAX_STEPS: usize = 50;
-/// The fit has converged when no coefficient would move by more than this.
-const TOLERANCE: f64 = 1e-7;
-/// A pivot below this share of its diagonal entry means that the terms are collinear.
-const LEAST_PIVOT: f64 = 1e-11;
+const MAX_STEPS: usize = 200;
+const MAX_HALVINGS: i32 = 60;
+/// Keeps a step finite when every row is saturated or a term is constant.
+const RIDGE: f64 = 1e-12;
+/// The fit has converged when a full step promises less than this fall in the mean loss.
+const TOLERANCE: f64 = 1e-14;
+/// If a full step would still move a coefficient by this much, the terms separate the classes.
+const RUNAWAY: f64 = 1e-2;
 
-/// A row's terms, an offset to its log-odds, and its outcome.
-pub(super) type Row<const TERMS: usize> = ([f64; TERMS], f64, bool);
+/// One row of a regression.
+pub(super) struct Row<const TERMS: usize> {
+    pub(super) terms: [f64; TERMS],
+    /// What is added to its log-odds as it stands.
+    pub(super) offset: f64,
+    /// The probability that it should be given: its outcome, or that smoothed.
+    pub(super) target: f64,
+}
 
 pub(super) struct Regression<const TERMS: usize> {
     rows: Vec<Row<TERMS>>,
-    coefficients: [f64; TERMS],
-    information: [[f64; TERMS]; TERMS],
-    residuals: Vec<f64>,
+    pub(super) coefficients: [f64; TERMS],
 }
 
 pub(super) fn sigmoid(log_odds: f64) -> f64 {
@@ -27,52 +35,73 @@ fn dot(one: &[f64], other: &[f64]) -> f64 {
 }
 
 impl<const TERMS: usize> Regression<TERMS> {
-    /// Newton's method from a good start. `None` if the terms are collinear or separate the classes.
-    pub(super) fn fit(rows: Vec<Row<TERMS>>, mut coefficients: [f64; TERMS]) -> Option<Self> {
+    /// Each step is halved until the loss falls, so the fit cannot diverge.
+    pub(super) fn fit(rows: impl Iterator<Item = Row<TERMS>>, start: [f64; TERMS]) -> Self {
+        let mut fit = Self { rows: rows.collect(), coefficients: start };
+        let mut current = fit.loss(start);
         for _ in 0..MAX_STEPS {
-            let (mut gradient, mut information) = ([0.0; TERMS], [[0.0; TERMS]; TERMS]);
-            let mut residuals = Vec::with_capacity(rows.len());
-            for (terms, offset, outcome) in &rows {
-                let p = sigmoid(dot(terms, &coefficients) + offset);
-                let residual = f64::from(*outcome) - p;
-                for ((slope, line), term) in gradient.iter_mut().zip(&mut information).zip(terms) {
-                    *slope += residual * term;
-                    line.iter_mut()
-                        .zip(terms)
-                        .for_each(|(sum, other)| *sum += p * (1.0 - p) * term * other);
-                }
-                residuals.push(residual);
+            let (gradient, inverse, _) = fit.derivatives(RIDGE);
+            let step = inverse.map(|line| dot(&line, &gradient));
+            if dot(&step, &gradient) < TOLERANCE {
+                break;
             }
-            let step = solve(information, gradient)?;
-            if step.iter().all(|change| change.abs() < TOLERANCE) {
-                return Some(Self { rows, coefficients, information, residuals });
-            }
-            coefficients.iter_mut().zip(step).for_each(|(value, change)| *value += change);
+            let trial = |halvings: i32| {
+                std::array::from_fn(|at| fit.coefficients[at] - libm::ldexp(step[at], -halvings))
+            };
+            let mut trials = (0..MAX_HALVINGS).map(trial).map(|trial| (trial, fit.loss(trial)));
+            let Some(better) = trials.find(|&(_, loss)| loss < current) else { break };
+            (fit.coefficients, current) = better;
         }
-        None
+        fit
     }
 
-    /// A weighted sum of the coefficients, and its variance.
-    pub(super) fn estimate(&self, weights: [f64; TERMS], units: &Units) -> Option<(f64, f64)> {
-        let direction = solve(self.information, weights)?;
-        let rows = self.rows.iter().zip(&self.residuals);
-        let variance =
-            units.variance(rows.map(|(row, residual)| residual * dot(&row.0, &direction)));
-        Some((dot(&weights, &self.coefficients), variance))
+    fn loss(&self, coefficients: [f64; TERMS]) -> f64 {
+        let losses = self.rows.iter().map(|row| {
+            let z = dot(&row.terms, &coefficients) + row.offset;
+            z.max(0.0) + libm::log1p(libm::exp(-z.abs())) - row.target * z
+        });
+        losses.sum::<f64>() / self.rows.len() as f64
     }
-}
 
-/// Gauss-Jordan elimination. A positive definite matrix needs no exchange of rows.
-fn solve<const N: usize>(mut matrix: [[f64; N]; N], mut vector: [f64; N]) -> Option<[f64; N]> {
-    let diagonal: [f64; N] = std::array::from_fn(|at| matrix[at][at]);
-    for at in 0..N {
-        let (line, value) = (matrix[at], vector[at]);
-        let pivot = Some(line[at]).filter(|&pivot| pivot > LEAST_PIVOT * diagonal[at])?;
-        for other in (0..N).filter(|&other| other != at) {
-            let factor = matrix[other][at] / pivot;
-            matrix[other].iter_mut().zip(line).for_each(|(entry, own)| *entry -= factor * own);
-            vector[other] -= factor * value;
-        }
+    fn probability(&self, row: &Row<TERMS>) -> f64 {
+        sigmoid(dot(&row.terms, &self.coefficients) + row.offset)
     }
-    Some(std::array::from_fn(|at| vector[at] / matrix[at][at]))
+
+    /// The mean loss's gradient, the inverse of its curvature, and whether that inverse is sound.
+    fn derivatives(&self, ridge: f64) -> ([f64; TERMS], [[f64; TERMS]; TERMS], bool) {
+        let (mut gradient, share) = ([0.0; TERMS], 1.0 / self.rows.len() as f64);
+        let mut curvature: [[f64; TERMS]; TERMS] =
+            std::array::from_fn(|a| std::array::from_fn(|b| if a == b { ridge } else { 0.0 }));
+        for row in &self.rows {
+            let p = self.probability(row);
+            for ((slope, line), term) in gradient.iter_mut().zip(&mut curvature).zip(row.terms) {
+                *slope += share * (p - row.target) * term;
+                line.iter_mut()
+                    .zip(row.terms)
+                    .for_each(|(sum, other)| *sum += share * p * (1.0 - p) * term * other);
+            }
+        }
+        let is_sound = invert(curvature.as_flattened_mut(), TERMS);
+        (gradient, curvature, is_sound)
+    }
+
+    /// Gives a weighted sum of the coefficients, and its variance. There is no such function if the
+    /// terms are collinear or separate the classes.
+    pub(super) fn estimator(&self, units: &Units) -> Option<impl Fn([f64; TERMS]) -> (f64, f64)> {
+        let (gradient, inverse, is_sound) = self.derivatives(0.0);
+        (is_sound && inverse.iter().all(|line| dot(line, &gradient).abs() < RUNAWAY))
+            .then_some(())?;
+        let residuals = Vec::from_iter(
+            self.rows
+                .iter()
+                .map(|row| (row.target - self.probability(row)) / self.rows.len() as f64),
+        );
+        Some(move |weights: [f64; TERMS]| {
+            let (direction, rows) =
+                (inverse.map(|line| dot(&line, &weights)), self.rows.iter().zip(&residuals));
+            let variance =
+                units.variance(rows.map(|(row, residual)| residual * dot(&row.terms, &direction)));
+            (dot(&weights, &self.coefficients), variance)
+        })
+    }
 }

@@ -1,6 +1,6 @@
 //! Measures of the probabilities given to one class.
 
-use super::{check_lengths, influence, mean, ratio, surprise};
+use super::{check_lengths, influence, log_loss_of, mean, ratio};
 use crate::base::{Result, input};
 
 /// The rows that share one probability.
@@ -125,7 +125,7 @@ impl<'a> Scores<'a> {
 
     /// The mean negative natural logarithm of the probability given to what happened.
     pub fn log_loss(&self) -> Option<f64> {
-        mean(self.rows().map(|(p, positive)| surprise(if positive { p } else { 1.0 - p })))
+        mean(self.rows().map(|(p, positive)| log_loss_of(if positive { p } else { 1.0 - p })))
     }
 
     /// The ROC curve as `[1 - specificity, sensitivity]`: the origin, then a point for each distinct

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::influence::interval;
-use super::regression::{Regression, sigmoid};
+use super::regression::{Regression, Row, sigmoid};
 use super::{Scores, Units, log_odds, quantile};
 
 /// Harrell's places for three knots, which is as many as a modest cohort supports.
@@ -46,12 +46,17 @@ impl Scores<'_> {
                 - (cube(middle) * (high - low) - cube(high) * (middle - low)) / (high - middle);
             [1.0, x, bend / ((high - low) * (high - low))]
         };
-        let rows = self.rows().map(|(p, positive)| (terms(p), 0.0, positive)).collect();
-        let fitted = Regression::fit(rows, [intercept, slope, 0.0])?;
+        let row = |(p, positive): (f64, bool)| Row {
+            terms: terms(p),
+            offset: 0.0,
+            target: positive.into(),
+        };
+        let fitted = Regression::fit(self.rows().map(row), [intercept, slope, 0.0]);
+        let estimate = fitted.estimator(units)?;
         let [first, last] = [0.01, 0.99].map(|share| quantile(sorted, share));
         let point = |step: u32| {
             let predicted = first + (last - first) * f64::from(step) / f64::from(STEPS);
-            let (height, variance) = fitted.estimate(terms(predicted), units)?;
+            let (height, variance) = estimate(terms(predicted));
             let observed_interval = interval(height, variance, [f64::MIN, f64::MAX])?.map(sigmoid);
             Some(CalibrationPoint { predicted, observed: sigmoid(height), observed_interval })
         };

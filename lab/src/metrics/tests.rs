@@ -1,8 +1,8 @@
 //! Expected values come from `tests/oracles/measures.py`. The measures of calls are checked where
 //! they are summarised, in `evaluation`.
 
+use super::threshold::{threshold_for_kappa, threshold_for_sensitivity};
 use super::*;
-use crate::metrics::threshold::{threshold_for_kappa, threshold_for_sensitivity};
 
 pub(crate) fn field<T: serde::de::DeserializeOwned>(pointer: &str) -> T {
     let fixture: serde_json::Value =
@@ -53,11 +53,16 @@ fn calibration_matches_scikit_learn_and_glm() {
 fn platt_matches_scikit_learn_at_any_scale() {
     let (log_odds, labels): (Vec<f32>, _) = (field("/platt/log_odds"), cohort().1);
     let weights: Vec<f32> = field("/platt/weights");
-    for (weights, key) in [(None, "/platt/plain"), (Some(&weights[..]), "/platt/weighted")] {
+    for (repeats, key) in [(vec![1.0; labels.len()], "/platt/plain"), (weights, "/platt/weighted")]
+    {
+        let rows =
+            (0..labels.len()).flat_map(|row| std::iter::repeat_n(row, repeats[row] as usize));
+        let (log_odds, labels): (Vec<f32>, Vec<bool>) =
+            rows.map(|row| (log_odds[row], labels[row])).unzip();
         let expected: [f64; 2] = field(key);
         for scale in [1.0, 1e4, -1e-3] {
             let scaled: Vec<f32> = log_odds.iter().map(|x| x * scale).collect();
-            let (slope, intercept) = platt(&scaled, &labels, weights).unwrap();
+            let (slope, intercept) = platt(&scaled, &labels).unwrap();
             assert_close(Some(f64::from(slope * scale)), expected[0], 1e-4);
             assert_close(Some(f64::from(intercept)), expected[1], 1e-4);
         }
@@ -67,12 +72,12 @@ fn platt_matches_scikit_learn_at_any_scale() {
 #[test]
 fn platt_stays_finite_on_separable_and_constant_scores() {
     let labels = [false, false, true, true];
-    let (slope, intercept) = platt(&[-9.0, -9.0, 9.0, 9.0], &labels, None).unwrap();
+    let (slope, intercept) = platt(&[-9.0, -9.0, 9.0, 9.0], &labels).unwrap();
     assert_close(Some(f64::from(slope * 9.0 + intercept)), 3f64.ln(), 1e-6);
-    assert_eq!(platt(&[0.3; 4], &labels, None).unwrap(), (0.0, 0.0));
-    assert!(platt(&[0.0, f32::INFINITY], &[false, true], None).is_err());
-    assert!(platt(&[0.0], &[true], Some(&[f32::NAN])).is_err());
-    assert!(platt(&[], &[], None).is_err());
+    assert_eq!(platt(&[0.3; 4], &labels).unwrap(), (0.0, 0.0));
+    assert!(platt(&[0.0, f32::INFINITY], &[false, true]).is_err());
+
+    assert!(platt(&[], &[]).is_err());
 }
 
 #[test]

@@ -7,15 +7,15 @@ use nrbm_core::rbm::Rbm;
 use nrbm_core::{Explanation, Pipeline, Representation, RiskRange, Rows};
 
 use super::flagged::row_flags;
-use super::{Flagged, Inputs, Model};
+use super::{Binding, Flagged, Inputs, Model};
 use crate::base::{Result, Runtime, input};
 use crate::dataset::Dataset;
-use crate::model::Binding;
 
 /// Rows are encoded and answered in blocks of about this many values, which bounds the memory.
 const BLOCK_VALUES: usize = 1 << 18;
 
-/// The blocks that each thread answers in a round, if the answers are as wide as rows, and if not.
+/// The blocks that each thread answers before their results are handed over: few if an answer is as
+/// wide as a row, and many if it is a handful of numbers.
 const LARGE_ANSWERS: usize = 6;
 const SMALL_ANSWERS: usize = 256;
 
@@ -49,14 +49,14 @@ pub struct Explanations {
 
 impl Predictions {
     /// A row's flags, such as `missing:chol;unfamiliar`, given the model's columns. Panics if there is no such row.
-    pub fn flags_of(&self, row: usize, columns: &[String]) -> String {
+    pub(crate) fn flags_of(&self, row: usize, columns: &[String]) -> String {
         row_flags(&self.flagged, columns, row, self.unfamiliar[row])
     }
 }
 
 impl Explanations {
     /// As [`Predictions::flags_of`].
-    pub fn flags_of(&self, row: usize, columns: &[String]) -> String {
+    pub(crate) fn flags_of(&self, row: usize, columns: &[String]) -> String {
         row_flags(&self.flagged, columns, row, self.totals[row].unfamiliar)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use crate::base::{Result, input, list, quote, rounded};
 
-/// A card is a label, and travels in a device's flash.
+/// The longest field of a card. It is kept short because it is stored in a device's flash.
 const MOST_BYTES: usize = 4096;
 
 /// What a model's makers say that it is, and is for. It serialises as an object of its fields.

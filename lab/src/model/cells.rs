@@ -22,7 +22,7 @@ impl Model {
 
 impl Cells<'_> {
     /// A number in the model's unit, a text or null for each column. Panics if there is no such row.
-    pub fn of_row(&self, row: usize) -> Vec<serde_json::Value> {
+    pub(crate) fn of_row(&self, row: usize) -> Vec<serde_json::Value> {
         let pairs = columns(self.model.pipeline().encoder()).zip(self.binding.values(row));
         let shown = pairs.map(|(column, value)| match value {
             Value::Number(number) => number.into(),

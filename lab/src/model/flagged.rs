@@ -68,7 +68,7 @@ pub struct FlagTally {
 
 impl FlagTally {
     /// Counts a block's rows, given whether each was unfamiliar.
-    pub fn add_unfamiliar(&mut self, unfamiliar: &[bool]) {
+    pub(crate) fn add_unfamiliar(&mut self, unfamiliar: &[bool]) {
         self.predicted += unfamiliar.len();
         self.unfamiliar += unfamiliar.iter().filter(|&&is| is).count();
     }

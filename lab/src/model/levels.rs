@@ -6,8 +6,8 @@ use super::inputs::{Builder, put_in_order};
 use crate::base::Result;
 use crate::table;
 
-/// Entries are copied so many at a time, whatever a cell has, since a loop of varying length would
-/// end unpredictably.
+/// Entries are copied this many at a time, even past a cell's end. A loop of the exact length would
+/// be slower, because the CPU could not predict where it stops.
 const PIECE: usize = 4;
 /// A column's levels are encoded in advance if it has at least so many rows for each.
 const ROWS_PER_LEVEL: usize = 16;

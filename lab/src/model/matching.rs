@@ -141,7 +141,8 @@ pub(super) fn match_columns(
     )))
 }
 
-/// A stray id in place of the label would shift every column by one, and leave their count the same.
+/// Checks the column that should hold the label. A file with an extra id and no label has the
+/// expected number of columns, but each is shifted by one.
 fn expect_label(table: &Table, column: usize, source: &Source) -> Result<()> {
     let is_label = |cell: &String| {
         source.label_values.is_empty()

@@ -3,12 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::base::Result;
-
-use crate::base::input;
+use super::ModelKind;
+use crate::base::{Result, input};
 use crate::dataset::Dataset;
 use crate::metrics::Threshold;
-use crate::model::ModelKind;
 
 /// The layout of the training file, by which a file with no header is understood.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::blanks::can_be_blank;
 use super::inputs::columns;
-use super::summary::{ColumnFacts, LEAST_PATIENTS, Summary};
+use super::summary::{ColumnFacts, LEAST_PATIENTS, TrainingSummary};
 use super::{Binding, Model, Predictions, short};
 use crate::base::{Message, Result, Runtime, list, message, quote, rounded, share};
 use crate::dataset::Dataset;
@@ -82,7 +82,7 @@ struct Sums {
 #[derive(Debug)]
 pub struct ShiftTally<'m> {
     model: &'m Model,
-    summary: Summary,
+    summary: TrainingSummary,
     sums: Vec<Sums>,
 }
 

@@ -15,7 +15,7 @@ const MOST_SLICES: usize = 10;
 const COLUMN_HEADER: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Summary {
+pub(crate) struct TrainingSummary {
     /// The training rows in each class.
     pub(crate) classes: Vec<u32>,
     /// The rows that the columns describe: all of them, or a large file's sample.
@@ -34,7 +34,7 @@ pub(crate) struct ColumnFacts {
     pub(crate) slices: Vec<f32>,
 }
 
-impl Summary {
+impl TrainingSummary {
     /// Describes these rows, each of which belongs to one of the `patients`.
     pub(crate) fn new(
         model: &Model,
@@ -123,14 +123,14 @@ fn are_enough(mut patients: impl Iterator<Item = u32>) -> bool {
 
 impl Model {
     /// The same model, with a summary of its training rows.
-    pub(crate) fn with_summary(self, summary: &Summary) -> Result<Self> {
+    pub(crate) fn with_summary(self, summary: &TrainingSummary) -> Result<Self> {
         Self::annexed(self.pipeline(), &[(Annex::Summary, &summary.bytes())])
     }
 
     /// A model need not have one. None that was trained step by step does.
-    pub(crate) fn summary(&self) -> Option<Summary> {
+    pub(crate) fn summary(&self) -> Option<TrainingSummary> {
         let pipeline = self.pipeline();
-        Summary::read(self.file().annex(Annex::Summary)).filter(|summary| {
+        TrainingSummary::read(self.file().annex(Annex::Summary)).filter(|summary| {
             summary.classes.len() == pipeline.classes()
                 && [0, pipeline.encoder().columns()].contains(&summary.columns.len())
         })
@@ -149,8 +149,8 @@ fn no_slice_rests_on_fewer_than_five_patients() {
     assert_eq!(facts(5, 1).moments, Some([2.0, 2.5_f32.sqrt()]));
 
     let columns = vec![facts(100, 1), facts(4, 1)];
-    let summary = Summary { classes: vec![60, 40], rows: 100, columns };
+    let summary = TrainingSummary { classes: vec![60, 40], rows: 100, columns };
     let bytes = summary.bytes();
-    assert_eq!(Summary::read(&bytes), Some(summary));
-    assert!((0..bytes.len()).all(|length| Summary::read(&bytes[..length]).is_none()));
+    assert_eq!(TrainingSummary::read(&bytes), Some(summary));
+    assert!((0..bytes.len()).all(|length| TrainingSummary::read(&bytes[..length]).is_none()));
 }

@@ -2,9 +2,8 @@
 
 use nrbm_core::{Annex, Classifier, Kernel, Model as Borrowed, Pipeline, Representation};
 
-use super::{ModelKind, Notes};
+use super::{ClassifierKind, ModelKind, Notes, RepresentationKind};
 use crate::base::{Message, Result, message};
-use crate::model::{ClassifierKind, RepresentationKind};
 
 /// Weights are read fastest from whole cache lines.
 const ALIGNMENT: usize = 64;

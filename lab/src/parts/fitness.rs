@@ -81,7 +81,7 @@ impl Parts<'_> {
     }
 
     /// Each row's mean squared difference from its reconstruction.
-    pub fn reconstruction_errors(
+    pub(crate) fn reconstruction_errors(
         &self,
         data: &Dataset,
         rows: &[u32],
@@ -99,7 +99,7 @@ impl Parts<'_> {
 
     /// Reconstructs these rows from their features, without sampling.
     pub fn fitness(&self, data: &Dataset, rows: &[u32], runtime: &Runtime) -> Result<Fitness> {
-        let error = mean(self.reconstruction_errors(data, rows, runtime)?.into_iter())
+        let error = mean(self.reconstruction_errors(data, rows, runtime)?)
             .ok_or_else(|| Error::input("there are no rows to reconstruct"))?;
         let block = |inputs: Rows<'_>, _: &Runtime| {
             let (mut sums, mut squares) = (vec![0.0; self.inputs], 0.0);

@@ -10,7 +10,7 @@ const LEAST_RELATIVE_WIDTH: f64 = 1e-9;
 
 /// A chart's description and axis labels. An axis fits the data unless it is given a range.
 #[derive(Clone, Debug)]
-pub struct Axes {
+pub(crate) struct Axes {
     pub(super) title: String,
     pub(super) x: Axis,
     pub(super) y: Axis,
@@ -31,14 +31,14 @@ impl Axes {
 
     /// Fixes the horizontal axis.
     #[must_use]
-    pub fn x_range(mut self, low: f64, high: f64) -> Self {
+    pub(crate) fn x_range(mut self, low: f64, high: f64) -> Self {
         self.x.limits = Some(low..high);
         self
     }
 
     /// Fixes the vertical axis.
     #[must_use]
-    pub fn y_range(mut self, low: f64, high: f64) -> Self {
+    pub(crate) fn y_range(mut self, low: f64, high: f64) -> Self {
         self.y.limits = Some(low..high);
         self
     }

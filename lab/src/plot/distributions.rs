@@ -19,7 +19,7 @@ pub(super) fn checked_count(count: usize, what: &str) -> Result<i32> {
 
 /// A horizontal box for each name: the quartiles and median, with whiskers to the extremes and a
 /// dot for each value, up to 100 of them. Only the horizontal axis of `axes` is used.
-pub fn box_plots(axes: &Axes, groups: &[(&str, &[f64])]) -> Result<String> {
+pub(crate) fn box_plots(axes: &Axes, groups: &[(&str, &[f64])]) -> Result<String> {
     let height = AXIS_HEIGHT + 110 * checked_count(groups.len(), "boxes")?;
     let x = axes.x.range(groups.iter().flat_map(|group| group.1).copied(), 0.1)?;
     let names: Vec<&str> = groups.iter().map(|group| group.0).collect();
@@ -53,7 +53,7 @@ pub fn box_plots(axes: &Axes, groups: &[(&str, &[f64])]) -> Result<String> {
 }
 
 /// Counts the values in `bins` equal bins across the horizontal axis.
-pub fn histogram(axes: &Axes, values: &[f64], bins: usize) -> Result<String> {
+pub(crate) fn histogram(axes: &Axes, values: &[f64], bins: usize) -> Result<String> {
     let x = axes.x.range(values.iter().copied(), 0.0)?;
     let width = (x.end - x.start) / f64::from(checked_count(bins, "bins")?);
     let mut counts = vec![0.0; bins];

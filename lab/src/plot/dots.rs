@@ -7,17 +7,17 @@ use super::{Axes, canvas, style};
 use crate::base::Result;
 
 /// A name, its value and perhaps an interval. A value that is not finite is left out.
-pub type Dot<'a> = (&'a str, f64, Option<[f64; 2]>);
+pub(crate) type Dot<'a> = (&'a str, f64, Option<[f64; 2]>);
 
 const ROW_HEIGHT: i32 = 54;
 
 /// A dot for each name, beside an upright line at a `reference` value. Only the horizontal axis of `axes` is used.
-pub fn dots(axes: &Axes, rows: &[Dot], reference: Option<f64>) -> Result<String> {
+pub(crate) fn dots(axes: &Axes, rows: &[Dot], reference: Option<f64>) -> Result<String> {
     draw(axes, rows, reference, false)
 }
 
 /// As [`dots`], with a bar from zero for each name.
-pub fn bars(axes: &Axes, rows: &[Dot]) -> Result<String> {
+pub(crate) fn bars(axes: &Axes, rows: &[Dot]) -> Result<String> {
     draw(axes, rows, None, true)
 }
 

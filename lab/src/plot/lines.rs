@@ -12,7 +12,7 @@ const HEIGHT: i32 = 760;
 
 /// One line of a chart. A point that is not finite leaves a gap.
 #[derive(Clone, Debug, Default)]
-pub struct Line {
+pub(crate) struct Line {
     name: String,
     points: Vec<[f64; 2]>,
     markers: bool,
@@ -35,32 +35,32 @@ impl Line {
     }
 
     /// The reference line from (0, 0) to (1, 1).
-    pub fn diagonal(name: &str) -> Self {
+    pub(crate) fn diagonal(name: &str) -> Self {
         Self::reference(name, [[0.0, 0.0], [1.0, 1.0]])
     }
 
     /// Shades between the `[x, low, high]` of an interval.
     #[must_use]
-    pub fn with_band(self, band: Vec<[f64; 3]>) -> Self {
+    pub(crate) fn with_band(self, band: Vec<[f64; 3]>) -> Self {
         Self { band, ..self }
     }
 
     /// Adds a dot with whiskers at each `[x, y, low, high]`.
     #[must_use]
-    pub fn with_estimates(self, estimates: Vec<[f64; 4]>) -> Self {
+    pub(crate) fn with_estimates(self, estimates: Vec<[f64; 4]>) -> Self {
         Self { estimates, ..self }
     }
 
     /// Marks each point.
     #[must_use]
-    pub fn with_markers(self) -> Self {
+    pub(crate) fn with_markers(self) -> Self {
         Self { markers: true, ..self }
     }
 }
 
 /// Draws lines and their legend. Seven series have a colour and dash pattern each; later ones
 /// reuse them with markers.
-pub fn lines(axes: &Axes, lines: &[Line]) -> Result<String> {
+pub(crate) fn lines(axes: &Axes, lines: &[Line]) -> Result<String> {
     let points = || lines.iter().flat_map(|line| line.points.iter().copied());
     let x = axes.x.range(points().map(|point| point[0]), 0.03)?;
     let y = axes.y.range(points().map(|point| point[1]), 0.05)?;

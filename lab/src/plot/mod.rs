@@ -13,8 +13,9 @@ mod style;
 #[cfg(test)]
 mod tests;
 
-pub use axes::Axes;
-pub use distributions::{box_plots, histogram};
-pub use dots::{Dot, bars, dots};
-pub use lines::{Line, lines};
-pub use scatter::{MAX_CLASSES, scatter};
+pub(crate) use axes::Axes;
+pub(crate) use distributions::{box_plots, histogram};
+pub(crate) use dots::{Dot, bars, dots};
+pub(crate) use lines::{Line, lines};
+pub use scatter::MAX_CLASSES;
+pub(crate) use scatter::scatter;

@@ -11,7 +11,7 @@ pub const MAX_CLASSES: usize = 42;
 
 /// Draws `[x, y]` points, each class with its own pair of colour and shape. `labels` holds each
 /// point's index into `classes`; leave both empty for points without classes.
-pub fn scatter(
+pub(crate) fn scatter(
     axes: &Axes,
     points: &[[f64; 2]],
     labels: &[u32],

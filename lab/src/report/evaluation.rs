@@ -3,13 +3,13 @@
 use minijinja::{Value, context};
 
 use super::frame::{Datum, Records};
+use super::page::render;
 use super::{Report, charts, effects};
 use crate::base::{Message, Result};
 use crate::dataset::Dataset;
 use crate::evaluation::tables::shift_values;
 use crate::evaluation::{Evaluation, FoldPredictions, ModelResult, Validated};
 use crate::fit::Updated;
-use crate::report::page::render;
 
 const COMMONEST_MISTAKES: usize = 12;
 

@@ -25,6 +25,9 @@ pub struct Listing {
     pub is_picture: bool,
 }
 
+/// A unit, and its top inputs with their weights.
+type Listed<'a> = (&'a Unit, Vec<(usize, f32)>);
+
 impl<'a> Report<'a> {
     /// How many units are in use, and with `data`, how well they account for it. The table `units`
     /// has each one's top inputs.
@@ -64,7 +67,7 @@ impl<'a> Report<'a> {
         let top = |unit: &Unit| parts.top(unit, if unit.live { listing.top } else { 0 });
         let listed =
             Vec::from_iter(parts.units().iter().take(listing.units).map(|unit| (unit, top(unit))));
-        let describe = |(rank, (unit, top)): (usize, &(&Unit, Vec<(usize, f32)>))| {
+        let describe = |(rank, (unit, top)): (usize, &Listed<'_>)| {
             let mut facts = json!(unit);
             facts["name"] = unit_name(unit.index).into();
             coherences.get(rank).inspect(|&&coherence| facts["coherence"] = coherence.into());
@@ -84,7 +87,7 @@ impl<'a> Report<'a> {
             .column("weight", |line| Datum::Number(line.2));
         report.tables.push(("units", table.frame));
         if listing.is_shown {
-            let line = |(unit, top): &(&Unit, Vec<(usize, f32)>)| {
+            let line = |(unit, top): &Listed<'_>| {
                 let inputs =
                     top.iter().map(|&(input, weight)| format!("{} ({weight:.2})", names[input]));
                 vec![unit_name(unit.index), Vec::from_iter(inputs).join(", ")]

@@ -59,7 +59,7 @@ impl<'a> Report<'a> {
     }
 
     /// Adds each field of a struct to the JSON.
-    pub fn put_all(&mut self, fields: impl Serialize) {
+    pub(crate) fn put_all(&mut self, fields: impl Serialize) {
         if let Value::Object(fields) = to_json(&fields) {
             self.summary.extend(fields);
         }

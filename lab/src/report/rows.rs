@@ -22,6 +22,9 @@ const FEATURES: Family = Family { key: "features", headers: ["{}", "{}_feature"]
 /// Takes each block of a job's results, in order.
 pub type Receiver<'a> = &'a mut dyn FnMut(&Frame<'_>) -> Result<()>;
 
+/// Takes the first row of a block in its file, the block, some of its rows, and their features.
+type WriteFeatures<'a> = &'a mut dyn FnMut(usize, &Dataset, &[u32], &[f32]) -> Result<()>;
+
 /// A model, and the rows to ask it about.
 #[derive(Clone, Copy)]
 pub struct RowJob<'a> {
@@ -106,7 +109,7 @@ impl RowJob<'_> {
         model.transform(feed.sample(), &[0], runtime)?;
         let names = Vec::from_iter((0..model.pipeline().features()).map(unit_name));
         let (mut report, mut monitor) = (Report::default(), Monitor::new(model, 0));
-        let mut each = |write: &mut dyn FnMut(usize, &Dataset, &[u32], &[f32]) -> Result<()>| {
+        let mut each = |write: WriteFeatures<'_>| {
             feed.for_each_block(model, |first, block| {
                 let (all, mut done) = (block.all_rows(), 0);
                 let flagged = model.transform_blocks(block, &all, runtime, |features| {

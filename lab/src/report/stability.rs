@@ -4,9 +4,9 @@ use minijinja::{Value, context};
 
 use super::Report;
 use super::frame::{Datum, Records};
+use super::page::render;
 use crate::base::{Error, Message, Result};
 use crate::plot::{self, Axes, Line};
-use crate::report::page::render;
 use crate::stability::{BySize, Factor, ModelStability, Stability, ratio};
 
 /// A pipeline's list is cut at this many times the length asked for.

@@ -1,14 +1,8 @@
-//! Joining the bootstraps' models into one whose log-odds are the mean of theirs.
+//! A bootstrap's linear score, and the means of scores over bootstraps.
 
+use nrbm_core::Rows;
 use nrbm_core::lasso::Linear;
-use nrbm_core::rbm::Rbm;
-use nrbm_core::{Classifier, Representation, Rows};
 use serde::{Deserialize, Serialize};
-
-use super::member::Pipeline;
-use crate::base::Result;
-use crate::fit::decision::Stages;
-use crate::model::{Model, Notes};
 
 /// A linear score for the log-odds of the positive class.
 #[derive(Clone, Serialize, Deserialize)]
@@ -87,51 +81,4 @@ pub(super) fn mean_row<'a>(rows: impl Iterator<Item = &'a Vec<f32>>) -> Vec<f32>
         sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
     }
     sums.iter().map(|sum| (sum / count) as f32).collect()
-}
-
-/// Each part is a representation, if any, and a lasso on it. RBMs may differ, and the hidden units
-/// that are used go side by side. Anything else must be the same in every part.
-pub(super) fn join(
-    pipeline: &Pipeline<'_>,
-    parts: &[(Option<Representation<'_>>, &Score)],
-    threshold: f32,
-    notes: &mut Notes,
-) -> Result<Model> {
-    let (count, mut storage, mut units) = (parts.len() as f32, Vec::new(), Vec::new());
-    for (representation, score) in parts {
-        if let Some(Representation::Rbm(rbm)) = representation {
-            let all =
-                score.weights.iter().enumerate().map(|(unit, weight)| (rbm, unit, weight / count));
-            // A machine needs one unit, even if no lasso uses any.
-            let needed = usize::from(units.is_empty());
-            units.extend(all.filter(|&(_, unit, weight)| weight != 0.0 || unit < needed));
-        }
-    }
-    let (representation, weights) = match units.first() {
-        None => (parts[0].0, mean_row(parts.iter().map(|part| &part.1.weights))),
-        Some((first, ..)) => {
-            let row = |input| units.iter().map(move |&(rbm, unit, _)| rbm.weight(input, unit));
-            let weights: Vec<f32> = (0..first.visible()).flat_map(row).collect();
-            let biases: Vec<f32> =
-                units.iter().map(|&(rbm, unit, _)| rbm.hidden_bias()[unit]).collect();
-            storage.resize(Rbm::packed_len(first.visible(), units.len())?, 0.0);
-            let rbm = Rbm::pack(&weights, first.visible_bias(), &biases, &mut storage)?;
-            (Some(Representation::Rbm(rbm)), units.iter().map(|unit| unit.2).collect())
-        }
-    };
-    let intercept = parts.iter().map(|part| part.1.intercept).sum::<f32>() / count;
-    let (features, study) = (weights.len(), pipeline.study);
-    let parameters = Score { weights, intercept }.parameters(study.positive);
-    let stages = Stages {
-        encoder: *pipeline.encoded.fitted.encoder(),
-        representation,
-        classifier: Classifier::Linear(Linear::new(features, 2, &parameters)?),
-        input_means: &crate::model::inputs::means(&pipeline.inputs),
-    };
-    study.labellings[0].assemble(
-        &pipeline.job,
-        stages,
-        threshold,
-        notes.set("bootstraps", parts.len()),
-    )
 }

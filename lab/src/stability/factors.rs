@@ -4,19 +4,22 @@ use super::average::mean_row;
 use super::contrast::contrasts;
 use super::control::Chance;
 use super::groups::Cluster;
-use super::member::{Member, Pipeline};
+use super::member::{Candidate, Member};
+use super::options::INTERVAL_BOOTSTRAPS;
 use super::ranking::{Ranking, frequencies};
-use super::{Direction, Factor, Group, INTERVAL_BOOTSTRAPS, LEVEL};
+use super::{Direction, Factor, Group};
 use crate::base::Result;
 use crate::metrics::quantile;
 use crate::model::{ClassifierKind, column_name};
 
+/// A factor stands out when its p-value, which allows for all the inputs tested, is at most this.
+const LEVEL: f64 = 0.05;
 const MOST_GROUPS: usize = 10;
 const MOST_MEMBERS: usize = 12;
 
 /// Each listed column, with its number.
-pub(super) fn factors(pipeline: &Pipeline<'_>, members: &[&Member]) -> Result<Vec<(u32, Factor)>> {
-    let (Pipeline { study, encoded, .. }, kind) = (pipeline, pipeline.kind());
+pub(super) fn factors(pipeline: &Candidate<'_>, members: &[&Member]) -> Result<Vec<(u32, Factor)>> {
+    let (Candidate { study, encoded, .. }, kind) = (pipeline, pipeline.kind());
     let (columns, count) = (&encoded.columns, encoded.columns.all.len());
     // Every bootstrap with the real labels. Only a net has more than the control has.
     let draws: Vec<&Vec<f32>> = match kind.is_net() {
@@ -28,8 +31,9 @@ pub(super) fn factors(pipeline: &Pipeline<'_>, members: &[&Member]) -> Result<Ve
     let weights = mean_row(draws.iter().copied());
     let effects = columns.effects(&weights);
     let ranking = Ranking::new(&effects, count);
-    // A ridge spreads a strong signal over all the columns that carry it, so each can have less
-    // effect than a shuffle's one fluke. For a net, it is enough to be among the top.
+    // A ridge spreads a strong signal over all the columns that carry it. Each can then have less
+    // effect than the one column that a shuffle favours by chance. So a net's top columns are not
+    // tested by the size of their effect.
     let trusted = if kind.is_net() { ranking.top(study.top) } else { &[] };
     let p_value = p_values(pipeline, members, &weights, trusted);
     let (top, mut listed) = (ranking.top(study.top).len(), Vec::new());
@@ -81,7 +85,7 @@ pub(super) fn factors(pipeline: &Pipeline<'_>, members: &[&Member]) -> Result<Ve
 /// Tests each column against the shuffles. `weights` are those that the list reports. The
 /// `trusted` columns are tested by their correlation alone.
 fn p_values(
-    pipeline: &Pipeline<'_>,
+    pipeline: &Candidate<'_>,
     members: &[&Member],
     weights: &[f32],
     trusted: &[u32],
@@ -92,8 +96,9 @@ fn p_values(
         encoded.columns.effects(&weights).into_iter().map(f64::from).collect()
     };
     let chance = Chance::new((1..pipeline.study.labellings.len()).map(effects));
-    // Real effects leak through shared units into unrelated inputs, by more than any shuffle gives
-    // them. Asking for a correlation of the column's own as well, the same way, keeps those out.
+    // A hidden unit passes some of a real effect on to unrelated inputs that share it, which no
+    // shuffle imitates. So a column must also be correlated with the label itself, in the same
+    // direction.
     let own = |input: usize| encoded.correlations[input] * f64::from(weights[input].signum());
     let p_value = |((column, effect), index): ((&super::columns::Column, f64), u32)| {
         let used = column.inputs.clone().filter(|&input| weights[input] != 0.0);
@@ -110,7 +115,7 @@ fn p_values(
 /// The groups in use, and the names in those that are not. `clusters` are those of the pipeline
 /// trained on all the training rows.
 pub(super) fn groups(
-    pipeline: &Pipeline<'_>,
+    pipeline: &Candidate<'_>,
     members: &[&Member],
     clusters: &[Cluster],
     factors: &[(u32, Factor)],

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::member::{Member, Pipeline, Whole};
+use super::member::{Candidate, Member, Whole};
 use super::{Stability, Study};
 use crate::base::{Result, Runtime, usage};
 use crate::fit::{Job, Observer, Progress, Quiet, Recipe, cancelled};
@@ -20,14 +20,14 @@ const SHUFFLES_IN_A_JOB: usize = 10;
 /// What one job of a [`Study`] found. It only means something to a study with the same arguments,
 /// in the same release. It can hold a score for each training row.
 #[derive(Serialize, Deserialize)]
-pub struct Outcome {
+pub struct JobResult {
     job: usize,
     found: Found,
 }
 
-impl fmt::Debug for Outcome {
+impl fmt::Debug for JobResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Outcome({})", self.job)
+        write!(f, "JobResult({})", self.job)
     }
 }
 
@@ -67,12 +67,12 @@ impl Study<'_> {
         pipeline: usize,
         runtime: &Runtime,
         observer: &dyn Observer,
-        work: impl FnOnce(&Pipeline<'_>) -> Result<T>,
+        work: impl FnOnce(&Candidate<'_>) -> Result<T>,
     ) -> Result<T> {
         let recipe = &Recipe { kind: self.options.models[pipeline], ..self.recipe.clone() };
         let (rows, encoded) = (&self.labellings[0].rows, self.encoded(recipe.kind));
         let job = Job { data: self.data, rows, recipe, runtime, observer: &Quiet(observer) };
-        let done = work(&Pipeline { study: self, job, encoded, inputs: encoded.inputs.rows()? })?;
+        let done = work(&Candidate { study: self, job, encoded, inputs: encoded.inputs.rows()? })?;
         // A fit that was stopped returns what it has so far.
         if observer.should_stop() { Err(cancelled()) } else { Ok(done) }
     }
@@ -82,10 +82,10 @@ impl Study<'_> {
     pub fn run(
         &self,
         job: usize,
-        earlier: &[Outcome],
+        earlier: &[JobResult],
         runtime: &Runtime,
         observer: &dyn Observer,
-    ) -> Result<Outcome> {
+    ) -> Result<JobResult> {
         let mut places =
             (0..self.options.models.len()).flat_map(|at| [0, 1, 2].map(|round| (at, round)));
         let (pipeline, round) = places
@@ -117,13 +117,13 @@ impl Study<'_> {
                 pipeline.member(index, &betas).map(Found::Member)
             }
         })?;
-        Ok(Outcome { job, found })
+        Ok(JobResult { job, found })
     }
 
     /// Puts together the outcomes of all the jobs, which may come in any order.
     pub fn finish(
         &self,
-        outcomes: &[Outcome],
+        outcomes: &[JobResult],
         runtime: &Runtime,
         observer: &dyn Observer,
     ) -> Result<Stability> {
@@ -134,10 +134,10 @@ impl Study<'_> {
     fn summary(
         &self,
         pipeline: usize,
-        outcomes: &[Outcome],
+        outcomes: &[JobResult],
         runtime: &Runtime,
         observer: &dyn Observer,
-    ) -> Result<super::summary::Summary> {
+    ) -> Result<super::summary::Findings> {
         let lacking =
             |job| usage!("the outcome of job {} is missing, or is that of another study", job);
         let first = self.jobs_of(pipeline, 0).start;
@@ -161,7 +161,7 @@ impl Study<'_> {
             observer.progress(Progress { unit: "fits", done, total: self.jobs(), measure: None });
         };
         advance(0);
-        let add = |jobs: Range<usize>, outcomes: &mut Vec<Outcome>| {
+        let add = |jobs: Range<usize>, outcomes: &mut Vec<JobResult>| {
             // The slowest pipelines are listed last, and are best begun first.
             let found = runtime.map(jobs.rev(), |job, runtime| {
                 self.run(job, outcomes, runtime, observer).inspect(|_| advance(1))
@@ -190,6 +190,6 @@ impl Found {
     }
 }
 
-fn find(outcomes: &[Outcome], job: usize) -> Option<&Found> {
+fn find(outcomes: &[JobResult], job: usize) -> Option<&Found> {
     outcomes.iter().find(|outcome| outcome.job == job).map(|outcome| &outcome.found)
 }

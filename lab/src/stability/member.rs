@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use nrbm_core::lasso::{Linear, Settings, Sign};
-use nrbm_core::{Representation, Rows, Targets};
+use nrbm_core::{Representation, Rows};
 use serde::{Deserialize, Serialize};
 
 use super::average::{LeftOut, Score};
@@ -23,12 +23,13 @@ use crate::model::{ClassifierKind, ModelKind};
 
 /// A bootstrap repeats rows, so it overfits more at the same beta. A net's is raised by this much.
 const BOOTSTRAP_BETA: f32 = 1.4;
-/// Bootstraps differ from each other by far more than this leaves.
+/// A looser tolerance than usual. The error that it leaves is far smaller than the differences
+/// between bootstraps.
 const TOLERANCE: f32 = 1e-4;
 
-/// One pipeline of a study.
+/// One of the pipelines that a study compares.
 #[derive(Clone, Copy)]
-pub(super) struct Pipeline<'a> {
+pub(super) struct Candidate<'a> {
     pub(super) study: &'a Study<'a>,
     pub(super) job: Job<'a>,
     pub(super) encoded: &'a Encoded<'a>,
@@ -41,8 +42,9 @@ pub(super) struct Whole {
     pub(super) learned: Learned,
     pub(super) beta: f32,
     pub(super) clusters: Vec<Cluster>,
-    /// Folding in mixes all the factors, so factorisations cannot be put side by side. An averaged
-    /// model has this one, and the mean of these lassos, refitted on it for each bootstrap.
+    /// An NMF's factors depend on each other, so several factorisations cannot be joined as RBMs
+    /// are. The averaged model keeps this one, with the mean of these lassos, which were fitted on
+    /// its factors for each bootstrap.
     pub(super) on_factors: Vec<(Score, LeftOut)>,
 }
 
@@ -65,14 +67,14 @@ pub(super) struct Member {
 }
 
 impl Member {
-    pub(super) fn is_of(&self, pipeline: &Pipeline<'_>) -> bool {
+    pub(super) fn is_of(&self, pipeline: &Candidate<'_>) -> bool {
         self.weights.len() == pipeline.study.labellings.len()
             && self.paper.len() == pipeline.inputs.width()
             && self.left_out.rows() == pipeline.inputs.len()
     }
 }
 
-impl Pipeline<'_> {
+impl Candidate<'_> {
     pub(super) fn kind(&self) -> ModelKind {
         self.job.recipe.kind
     }
@@ -109,7 +111,7 @@ impl Pipeline<'_> {
 
     /// A fit to the real labels.
     fn score(&self, problem: Problem<'_>) -> Result<Score> {
-        problem.solve(&self.job, &self.study.labellings[0].classes, |linear, _| {
+        problem.solve(&self.job, self.study.labellings[0].targets(), |linear, _| {
             Ok(Score::of(&linear, self.study.positive))
         })
     }
@@ -210,12 +212,12 @@ impl Pipeline<'_> {
             (Some(loadings), Weights::Slope) => loadings.slope(&score.weights),
         };
 
-        let (real, mut workspace) = (&study.labellings[0].classes, drawn.workspace()?);
+        let (real, mut workspace) = (study.labellings[0].targets(), drawn.workspace()?);
         let (mut trainer, mut converged) = (drawn.trainer(real, None, &mut workspace)?, true);
         let mut scores = Vec::new();
         for (labelling, &beta) in study.labellings.iter().zip(betas) {
             trainer.set_beta(self.bootstrap_beta(beta))?;
-            trainer.restart(&drawn.features, Targets::classes(&labelling.classes))?;
+            trainer.restart(&drawn.features, labelling.targets())?;
             converged &= lasso::converge(&mut trainer, &self.job)?;
             let score = Score::of(&trainer.model(), study.positive);
             member.weights.push(on_inputs(&score, study.options.weights));
@@ -280,7 +282,7 @@ impl Pipeline<'_> {
         let sums: Vec<f32> =
             (0..drawn.len()).map(|row| score.log_odds(&drawn, row) as f32).collect();
         let truths = study.labellings[0].truths(&split.train).unwrap_or_default();
-        let (slope, intercept) = platt(&sums, &truths, None)?;
+        let (slope, intercept) = platt(&sums, &truths)?;
         score.weights.iter_mut().for_each(|weight| *weight *= slope.max(0.0));
         score.intercept = intercept;
         member.left_out.add(&score, &self.inputs, &split.test);

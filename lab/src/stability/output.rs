@@ -48,7 +48,7 @@ impl Factor {
 
 impl ModelStability {
     /// The number of factors that stand out from the control.
-    pub fn standing_out(&self) -> usize {
+    pub(crate) fn standing_out(&self) -> usize {
         self.factors.iter().filter(|factor| factor.stands_out).count()
     }
 }

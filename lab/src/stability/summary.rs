@@ -1,7 +1,8 @@
 //! From the jobs' outcomes to a study's results.
 
-use super::average::{self, LeftOut};
-use super::member::{Member, Pipeline, Whole};
+use super::average::LeftOut;
+use super::join::join;
+use super::member::{Candidate, Member, Whole};
 use super::ranking::{Ranking, top_sets};
 use super::{BySize, ModelStability, Stability, Study, factors};
 use crate::base::{Message, Result};
@@ -12,15 +13,15 @@ use crate::metrics::{consistency, jaccard, mean, nogueira};
 use crate::model::Model;
 
 /// One pipeline's results.
-pub(super) struct Summary {
+pub(super) struct Findings {
     results: ModelStability,
     warnings: Vec<Message>,
 }
 
 type Index<'a> = &'a dyn Fn(&[Vec<u32>]) -> Option<f64>;
 
-impl Pipeline<'_> {
-    pub(super) fn summarise(&self, whole: &Whole, members: &[&Member]) -> Result<Summary> {
+impl Candidate<'_> {
+    pub(super) fn summarise(&self, whole: &Whole, members: &[&Member]) -> Result<Findings> {
         let (model, measures) = self.average(whole, members)?;
         let (inputs, columns) = (self.inputs.width(), self.encoded.columns.all.len());
         let of_inputs = |index: Index<'_>| self.curves(members, |member| &member.inputs, index);
@@ -66,7 +67,7 @@ impl Pipeline<'_> {
         warnings.sort_unstable();
         warnings.dedup();
         let warnings = warnings.into_iter().map(|warning| warning.within(self.kind())).collect();
-        Ok(Summary { results, warnings })
+        Ok(Findings { results, warnings })
     }
 
     /// An index at each subset size, with the real labels and as a mean over the shuffles.
@@ -107,7 +108,7 @@ impl Pipeline<'_> {
             self.study.labellings[0].threshold(&self.job, &positions, &probabilities)?;
         let settings = self.settings(Some(self.bootstrap_beta(whole.beta)));
         let mut notes = stacked::notes(&self.job, &whole.learned, self.inputs.len(), &settings);
-        let model = average::join(self, &parts, threshold, &mut notes)?;
+        let model = join(self, &parts, threshold, &mut notes)?;
         let measures = match &self.study.division {
             Some(held) => {
                 let fold =
@@ -156,7 +157,7 @@ impl Study<'_> {
         Ok(left_out)
     }
 
-    pub(super) fn conclude(&self, summaries: Vec<Summary>) -> Result<Stability> {
+    pub(super) fn conclude(&self, summaries: Vec<Findings>) -> Result<Stability> {
         let (mut models, mut warnings) = (Vec::new(), self.warnings.clone());
         for summary in summaries {
             models.push(summary.results);

@@ -4,7 +4,7 @@ use super::*;
 use crate::base::{Backend, Random};
 use crate::core::Kernel;
 use crate::dataset::Roles;
-use crate::model::Model;
+use crate::model::{Model, ModelKind};
 use crate::read::{ReadOptions, read_bytes};
 use crate::table::{Column, Meaning};
 
@@ -146,10 +146,11 @@ fn the_averaged_model_has_the_mean_log_odds_of_its_members() {
     let (study, rows) = (&Study::new(&data, recipe, &options, None).unwrap(), &data.all_rows());
     let job = crate::fit::Job { data: &data, rows, recipe, runtime: &runtime, observer: &() };
     let encoded = study.encoded(recipe.kind);
-    let pipeline = member::Pipeline { study, job, encoded, inputs: encoded.inputs.rows().unwrap() };
+    let pipeline =
+        member::Candidate { study, job, encoded, inputs: encoded.inputs.rows().unwrap() };
     let members = [0, 1, 2].map(|index| pipeline.member(index, &[0.001]).unwrap());
     let parts = members.each_ref().map(|x| (x.learned.basis.representation(), &x.scores[0]));
-    let model = average::join(&pipeline, &parts, 0.5, &mut crate::model::Notes::new(&data, 200));
+    let model = join::join(&pipeline, &parts, 0.5, &mut crate::model::Notes::new(&data, 200));
     let mut rest = model.unwrap().predict(&data, rows, &runtime).unwrap().log_odds;
     assert!(rest.iter().any(|log_odds| log_odds.abs() > 1.0));
     for member in &members {
@@ -168,7 +169,7 @@ fn jobs_give_the_same_results_in_any_order_and_through_json() {
         Options { bootstraps: 2, interval_bootstraps: 5, shuffles: 19, ..Options::default() };
     let recipe = Recipe { hidden: Some(8), epochs: Some(20), ..Recipe::default() };
     let study = Study::new(&data, &recipe, &options, None).unwrap();
-    let sent = |job: usize, earlier: &[Outcome]| -> Outcome {
+    let sent = |job: usize, earlier: &[JobResult]| -> JobResult {
         let outcome = study.run(job, earlier, &runtime, &()).unwrap();
         serde_json::from_slice(&serde_json::to_vec(&outcome).unwrap()).unwrap()
     };
@@ -176,7 +177,7 @@ fn jobs_give_the_same_results_in_any_order_and_through_json() {
     for round in study.rounds() {
         // Every third job is told nothing of the rounds before it.
         let run = |job| sent(job, if job % 3 == 0 { &[] } else { &outcomes });
-        let done: Vec<Outcome> = round.rev().map(run).collect();
+        let done: Vec<JobResult> = round.rev().map(run).collect();
         outcomes.extend(done);
     }
     assert_eq!(outcomes.len(), study.jobs());

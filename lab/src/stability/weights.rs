@@ -2,6 +2,8 @@
 
 use nrbm_core::{Representation, Rows};
 
+use crate::metrics::inverse::invert;
+
 /// The most rows that an NMF's mean slope is taken over. Each costs a matrix inverse.
 const SLOPE_ROWS: usize = 200;
 /// Added to the diagonal, since two factors can be alike.
@@ -100,20 +102,6 @@ fn fold_in_response(weights: &[f32], factors: &Rows<'_>) -> Vec<f64> {
         places().zip(block).for_each(|(at, value)| mean[at] += value / sampled as f64);
     }
     mean
-}
-
-/// Gauss-Jordan elimination in place. A positive definite matrix needs no pivoting.
-fn invert(matrix: &mut [f64], size: usize) {
-    for pivot in 0..size {
-        let mut lead = matrix[pivot * size..][..size].to_vec();
-        let divisor = std::mem::replace(&mut lead[pivot], 1.0);
-        lead.iter_mut().for_each(|value| *value /= divisor);
-        for row in matrix.chunks_mut(size) {
-            let factor = std::mem::take(&mut row[pivot]);
-            row.iter_mut().zip(&lead).for_each(|(value, lead)| *value -= factor * lead);
-        }
-        matrix[pivot * size..][..size].copy_from_slice(&lead);
-    }
 }
 
 #[cfg(test)]

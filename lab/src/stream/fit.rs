@@ -1,11 +1,11 @@
 //! Fitting to a file that is larger than memory.
 
+use super::Stream;
 use super::spill::ROW_BYTES;
 use crate::base::{Budget, Needs, Result, Runtime, message, quote};
 use crate::fit::ceiling::{self, Whole};
 use crate::fit::{Fit, Job, Observer, Recipe, class_rbm, fit, rbm};
 use crate::model::{Model, ModelKind};
-use crate::stream::Stream;
 
 /// The most that one input of a row takes on disk: its index and its value.
 const SPARSE_VALUE_BYTES: usize = 8;

@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 
+use nrbm_core::Targets;
 use nrbm_core::encode::{Encoder, Flags};
 
 use super::{Stream, sample};
@@ -135,7 +136,7 @@ impl Batches for Chunks {
             random.shuffle(&mut order);
             let rows = pool.view(self.width)?;
             for positions in order.chunks(batch) {
-                if step(rows.select(positions)?, &classes)?.is_break() {
+                if step(rows.select(positions)?, Targets::classes(&classes))?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
             }

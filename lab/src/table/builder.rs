@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::cell::trimmed;
 use super::column::ColumnBuilder;
-use super::decimal::Context;
+use super::number::Context;
 use super::{Cell, Column, DEFAULT_MISSING, Declared, Table};
 use crate::base::{Error, Message, Result, limits, list, quote};
 
@@ -107,7 +107,7 @@ impl TableBuilder {
     }
 
     /// Adds a row, which must have one cell for each column.
-    pub fn push_row(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
+    pub(crate) fn push_row(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
         let cells: Vec<_> = cells.into_iter().collect();
         self.push_cells(cells.iter().map(|cell| Cell::Text(cell.as_ref())))
     }
@@ -194,6 +194,17 @@ impl TableBuilder {
 }
 
 impl Table {
+    /// A table from rows of strings, as if they stood under a header on line 1.
+    pub fn from_rows<H, R>(name: &str, header: H, rows: R) -> Result<Self>
+    where
+        H: IntoIterator<Item: AsRef<str>>,
+        R: IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
+    {
+        let mut builder = TableBuilder::new(name, header)?;
+        rows.into_iter().try_for_each(|row| builder.push_row(row))?;
+        Ok(builder.finish())
+    }
+
     /// A table of these columns, which must be equally long. Names are made distinct as in a file.
     pub fn from_columns(name: &str, columns: impl IntoIterator<Item = Column>) -> Result<Self> {
         let mut columns: Vec<Column> = columns.into_iter().collect();

@@ -214,8 +214,9 @@ pub(super) struct ColumnBuilder {
     known: HashTable<u32>,
     hasher: DefaultHashBuilder,
     recent: Recent,
-    /// The latest codes, and their count. Every column's codes start on a page, so writing one to each
-    /// in turn would keep hitting one set of the cache.
+    /// The latest codes and their count, which are stored together. Writing one code to each column
+    /// in turn would be slow, because the columns' buffers all compete for the same lines of the
+    /// cache.
     waiting: ([u32; WAITING], usize),
 }
 

@@ -2,23 +2,12 @@
 
 use nrbm_core::encode::Measure;
 
-use super::number::Style;
+use super::codes::is_lettered_code;
+use super::number::{Context, Style};
 use super::{Cell, Column, DecimalMark, GIVEN, Guess, Table, is_missing};
 use crate::base::{message, quote};
-use crate::table::codes::is_lettered_code;
 
-/// What is known about the decimal mark before looking at the cells.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Context {
-    /// The user's choice.
-    pub(crate) asked: Option<DecimalMark>,
-    /// Semicolons part the cells, as they do where the decimal mark is a comma.
-    pub(crate) semicolons: bool,
-    /// Plain numbers come from the format itself, and use a point.
-    pub(crate) native: bool,
-}
-
-/// What a column's levels say on the question.
+/// What a column's cells show about its decimal mark.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Evidence {
     /// How many levels can be read with one mark only, and the first, for point and for comma.

@@ -1,8 +1,7 @@
 //! What a column means, whoever said so: a guess, a flag, a dictionary or a program.
 
-use super::names::nearest;
 use super::number::Style;
-use super::{Cell, Direction};
+use super::{Cell, Direction, nearest};
 use crate::base::{Result, input, list, quote};
 
 /// How a column is read.
@@ -43,7 +42,7 @@ impl Kind {
     }
 
     /// Whether a model learns from it.
-    pub fn is_feature(self) -> bool {
+    pub(crate) fn is_feature(self) -> bool {
         matches!(self, Self::Number | Self::Category | Self::Codes)
     }
 }
@@ -79,7 +78,7 @@ impl Meaning {
     }
 
     /// A column of this kind.
-    pub fn of_kind(name: &str, kind: Kind) -> Self {
+    pub(crate) fn of_kind(name: &str, kind: Kind) -> Self {
         Self { kind: Some(kind), ..Self::new(name) }
     }
 

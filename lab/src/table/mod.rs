@@ -8,6 +8,7 @@ mod column;
 mod decimal;
 mod meaning;
 mod names;
+mod nearest;
 mod number;
 mod numeric;
 mod recent;
@@ -22,7 +23,7 @@ pub(crate) use cell::trimmed;
 pub(crate) use clues::Clues;
 pub use column::{Column, Declared};
 pub use meaning::{Kind, Meaning};
-pub(crate) use names::nearest;
+pub(crate) use nearest::nearest;
 pub use nrbm_core::encode::Direction;
 pub use number::DecimalMark;
 pub(crate) use number::Parsed;
@@ -32,15 +33,15 @@ pub(crate) use recent::KEY_BYTES;
 
 use nrbm_core::encode::spelling::is_spreadsheet_error;
 
-use crate::base::{Message, Result, Spelling};
+use crate::base::{Message, Spelling};
 
 /// Cells that mean "no value" unless the user lists others. Case is ignored. `None` is a value.
-pub const DEFAULT_MISSING: &[&str] =
+pub(crate) const DEFAULT_MISSING: &[&str] =
     &["", "?", ".", "NA", "N/A", "NaN", "null", "#N/A", "<NA>", "NaT", "\\N", "#NULL!"];
 
 /// Whether a trimmed cell is one of the missing tokens, ignoring case. An empty cell and a
 /// spreadsheet's error always are.
-pub fn is_missing(cell: &str, tokens: &[impl AsRef<str>]) -> bool {
+pub(crate) fn is_missing(cell: &str, tokens: &[impl AsRef<str>]) -> bool {
     cell.is_empty()
         || is_spreadsheet_error(cell)
         || tokens.iter().any(|token| token.as_ref().eq_ignore_ascii_case(cell))
@@ -93,7 +94,7 @@ pub struct Table {
     pub(crate) dialect: Vec<Guess>,
     pub(crate) notes: Vec<Message>,
     pub(crate) corpus: bool,
-    pub(crate) decimal: decimal::Context,
+    pub(crate) decimal: number::Context,
     /// If blank margins are to be dropped, the columns that stay whatever they hold.
     pub(crate) least_columns: Option<usize>,
     /// Set when the rows are a sample of a file.
@@ -108,17 +109,6 @@ pub(crate) struct Sampled {
 }
 
 impl Table {
-    /// A table from rows of strings, as if they stood under a header on line 1.
-    pub fn from_rows<H, R>(name: &str, header: H, rows: R) -> Result<Self>
-    where
-        H: IntoIterator<Item: AsRef<str>>,
-        R: IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
-    {
-        let mut builder = TableBuilder::new(name, header)?;
-        rows.into_iter().try_for_each(|row| builder.push_row(row))?;
-        Ok(builder.finish())
-    }
-
     /// The file's name, for messages.
     pub fn name(&self) -> &str {
         &self.name
@@ -140,7 +130,7 @@ impl Table {
     }
 
     /// Whether each row is a text file of a folder or archive, in the columns `file`, `label` and `text`.
-    pub fn is_corpus(&self) -> bool {
+    pub(crate) fn is_corpus(&self) -> bool {
         self.corpus
     }
 
@@ -151,7 +141,8 @@ impl Table {
     }
 
     /// Each choice made while reading, with its reason.
-    pub fn dialect(&self) -> &[Guess] {
+    #[cfg(test)]
+    pub(crate) fn dialect(&self) -> &[Guess] {
         &self.dialect
     }
 

@@ -2,11 +2,8 @@
 
 use nrbm_core::encode::spelling::same_name;
 
-use super::{Column, Kind, Meaning, Table};
+use super::{Column, Kind, Meaning, Table, nearest};
 use crate::base::{Result, input, list, message, quote, usage};
-
-/// Comparing longer names letter by letter would take long, and find nothing.
-const LONGEST_COMPARED: usize = 64;
 
 impl Table {
     /// Finds a column by exact name, then ignoring case, then by alias or whatever its punctuation
@@ -38,7 +35,7 @@ impl Table {
     }
 
     /// Finds the columns of a list with commas in it. A whole name is tried before it is split.
-    pub fn find_all(&self, wanted: &str) -> Result<Vec<usize>> {
+    pub(crate) fn find_all(&self, wanted: &str) -> Result<Vec<usize>> {
         let (mut rest, mut found) = (wanted, Vec::new());
         while !rest.is_empty() {
             let ends = || rest.match_indices(',').map(|(at, _)| at).chain([rest.len()]);
@@ -102,21 +99,4 @@ impl Table {
         known.add(said);
         Ok(())
     }
-}
-
-/// As [`Table::nearest`], among any names.
-pub(crate) fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let fold =
-        |name: &str| name.trim().to_lowercase().chars().take(LONGEST_COMPARED).collect::<String>();
-    let wanted = fold(wanted);
-    let judge = |name| {
-        let (own, slips) = (fold(name), (wanted.len() / 3).clamp(1, 3));
-        let distance = strsim::osa_distance(&own, &wanted);
-        let overlaps =
-            wanted.len().min(own.len()) > 2 && (own.contains(&wanted) || wanted.contains(&own));
-        (distance <= slips || overlaps).then_some((distance, name))
-    };
-    let mut near: Vec<(usize, &str)> = names.filter_map(judge).collect();
-    near.sort_unstable();
-    near.into_iter().take(3).map(|(_, name)| name).collect()
 }

@@ -101,3 +101,14 @@ fn plain(cell: &str) -> Option<f64> {
     // Adding zero turns -0 into 0, so that the two are one level.
     cell.parse::<f64>().ok().filter(|&value| (value as f32).is_finite()).map(|value| value + 0.0)
 }
+
+/// What is known about the decimal mark before looking at the cells.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Context {
+    /// The user's choice.
+    pub(crate) asked: Option<DecimalMark>,
+    /// Semicolons part the cells, as they do where the decimal mark is a comma.
+    pub(crate) semicolons: bool,
+    /// Plain numbers come from the format itself, and use a point.
+    pub(crate) native: bool,
+}

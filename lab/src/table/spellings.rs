@@ -6,7 +6,8 @@ use nrbm_core::encode::spelling::{is_heterozygous, truth, value_key};
 
 use crate::base::{Message, message, quote};
 
-/// An allele's symbol is no longer than this.
+/// Genetics writes alleles such as `aa` and `AA` with at most this many letters, and their case
+/// matters.
 const LONGEST_SYMBOL: usize = 2;
 
 /// For each text, the position of the one that names its value.
@@ -16,7 +17,8 @@ impl Spellings {
     /// Groups texts, each with its count of rows. The commonest of a group names it.
     /// If they are `exact`, or their case has a meaning, each stands alone.
     pub(crate) fn of(texts: &[(&str, usize)], exact: bool) -> Self {
-        // Alone, `T`, `F` and `1` may be a base, a sex or a grade.
+        // `T`, `F` and `1` mean true or false only if every value is such an answer. Otherwise they
+        // may be a base of DNA, a sex or a grade.
         let answers = || texts.iter().map(|(text, _)| truth(text));
         let all_answers = answers().all(|answer| answer.is_some());
         let is_word = |text: &str| text.len() > 1 && !text.starts_with(['0', '1']);

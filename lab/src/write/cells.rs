@@ -50,7 +50,7 @@ impl<'a> CsvWriter<'a> {
     }
 
     /// Writes out the current row.
-    pub fn end_row(&mut self) -> Result<()> {
+    pub(crate) fn end_row(&mut self) -> Result<()> {
         if self.line.is_empty() {
             // Readers skip a blank line, which would lose the row.
             self.line.extend(b"\"\"");

@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::atomically;
+use super::file::replaced_file;
 use crate::base::{Error, ErrorKind, Result, message};
 use crate::fit::Fit;
 use crate::model::Model;
-use crate::write::atomically;
-use crate::write::file::replaced_file;
 
 /// The file that a fit is meant for.
 ///

@@ -8,7 +8,7 @@ use image::{ExtendedColorType, ImageEncoder};
 use crate::base::{Error, ImageShape, Result};
 
 /// Writes 8-bit grey pixels, given line by line from the top, as a PNG.
-pub fn grey_png(out: &mut dyn Write, shape: ImageShape, pixels: &[u8]) -> Result<()> {
+pub(crate) fn grey_png(out: &mut dyn Write, shape: ImageShape, pixels: &[u8]) -> Result<()> {
     let fits = shape.width.checked_mul(shape.height) == Some(pixels.len());
     let (true, Ok(width), Ok(height)) =
         (fits, u32::try_from(shape.width), u32::try_from(shape.height))

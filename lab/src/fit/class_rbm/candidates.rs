@@ -3,7 +3,7 @@
 use nrbm_core::class_rbm::Settings;
 
 use super::member::Course;
-use super::{Task, with_recipe};
+use super::task::{Task, with_recipe};
 use crate::fit::{Preset, Recipe};
 
 const HIDDEN: usize = 100;
@@ -11,7 +11,7 @@ const MEMBERS: usize = 5;
 const PAPER_EPOCHS: usize = 100;
 
 /// One strength of regularisation. Penalties are divided by the root of the number of rows.
-struct Rung {
+struct Penalty {
     decay: f32,
     l1: f32,
     dropout: f32,
@@ -32,20 +32,20 @@ const TRIAL_ROWS: usize = 200_000;
 
 /// From a smooth, nearly additive model, which suits small or noisy tables, to sharp interactions
 /// among a few inputs. All are tried, because the loss is flat until an interaction can be afforded.
-const TABLE_LADDER: [Rung; 5] = [
-    Rung { decay: 0.2, l1: 0.0, dropout: 0.0, rate: 0.02, steps: 150, epochs: 10 },
-    Rung { decay: 0.04, l1: 0.0, dropout: 0.0, rate: 0.03, steps: 200, epochs: 10 },
-    Rung { decay: 0.005, l1: 0.005, dropout: 0.0, rate: 0.05, steps: 300, epochs: 20 },
-    Rung { decay: 0.001, l1: 0.002, dropout: 0.0, rate: 0.1, steps: 300, epochs: 20 },
-    Rung { decay: 0.0002, l1: 0.0005, dropout: 0.0, rate: 0.1, steps: 300, epochs: 20 },
+const TABLE_PENALTIES: [Penalty; 5] = [
+    Penalty { decay: 0.2, l1: 0.0, dropout: 0.0, rate: 0.02, steps: 150, epochs: 10 },
+    Penalty { decay: 0.04, l1: 0.0, dropout: 0.0, rate: 0.03, steps: 200, epochs: 10 },
+    Penalty { decay: 0.005, l1: 0.005, dropout: 0.0, rate: 0.05, steps: 300, epochs: 20 },
+    Penalty { decay: 0.001, l1: 0.002, dropout: 0.0, rate: 0.1, steps: 300, epochs: 20 },
+    Penalty { decay: 0.0002, l1: 0.0005, dropout: 0.0, rate: 0.1, steps: 300, epochs: 20 },
 ];
 
 /// A matrix with this many rows, such as images, is better served by one large machine.
 const LARGE_MATRIX: usize = 10_000;
 /// Dropout serves the discriminative objective. The generative term does better without it.
-const MATRIX_LADDER: [Rung; 2] = [
-    Rung { decay: 0.001, l1: 0.0, dropout: 0.25, rate: 0.027, steps: 0, epochs: 30 },
-    Rung { decay: 0.0022, l1: 0.0, dropout: 0.0, rate: 0.033, steps: 0, epochs: 30 },
+const MATRIX_PENALTIES: [Penalty; 2] = [
+    Penalty { decay: 0.001, l1: 0.0, dropout: 0.25, rate: 0.027, steps: 0, epochs: 30 },
+    Penalty { decay: 0.0022, l1: 0.0, dropout: 0.0, rate: 0.033, steps: 0, epochs: 30 },
 ];
 const MATRIX_HIDDEN: usize = 500;
 
@@ -71,7 +71,8 @@ pub(super) fn of(task: Task<'_>) -> Candidates {
     let shape = [task.examples.rows(), task.class_weights.len()];
     let (recipe, rows) = (task.job.recipe, task.examples.rows());
     let mut candidates = suited_to(recipe, shape, task.is_matrix, variance);
-    // A stream's lone member has no others to average its noise away, so it is not hurried.
+    // A file read in blocks trains one member. It has no others to average its noise away, so its
+    // training is not shortened.
     let has_members = !task.is_matrix && task.examples.spill.is_none();
     if has_members && is_very_long(recipe, rows) {
         for course in &mut candidates.courses {
@@ -98,15 +99,15 @@ pub(super) fn suited_to(
         return Candidates { courses: vec![course], members: MEMBERS, trial_epochs: None };
     }
     let is_large_matrix = is_matrix && rows >= LARGE_MATRIX;
-    let (ladder, hidden, members, shortening) = if is_large_matrix {
+    let (penalties, hidden, members, shortening) = if is_large_matrix {
         // Modelling the inputs as well as the label takes more units.
         let is_generative = with_recipe(Settings::new(1), recipe).generative > 0.0;
         let hidden = if is_generative { 2 * MATRIX_HIDDEN } else { MATRIX_HIDDEN };
-        (&MATRIX_LADDER[usize::from(is_generative)..], hidden, 1, 1.0)
+        (&MATRIX_PENALTIES[usize::from(is_generative)..], hidden, 1, 1.0)
     } else {
         // Each class needs units of its own.
         (
-            &TABLE_LADDER[..],
+            &TABLE_PENALTIES[..],
             (HIDDEN / 4 * classes).clamp(HIDDEN, 5 * HIDDEN),
             MEMBERS,
             (LONG_TABLE as f32 / rows as f32).clamp(0.4, 1.0),
@@ -114,24 +115,24 @@ pub(super) fn suited_to(
     };
     // A penalty that the user gives is not searched for.
     let given = recipe.decay.is_some() || recipe.l1.is_some();
-    let ladder = if given { &ladder[ladder.len() / 2..][..1] } else { ladder };
+    let penalties = if given { &penalties[penalties.len() / 2..][..1] } else { penalties };
     let strength = if given { 0.0 } else { 1.0 / libm::sqrtf(rows as f32) };
     let caution = libm::sqrtf(USUAL_VARIANCE / variance.max(USUAL_VARIANCE));
 
-    let course = |rung: &Rung| {
+    let course = |penalty: &Penalty| {
         let mut settings = Settings::new(hidden);
         settings.batch = (rows / 20).clamp(16, 128);
-        (settings.centred, settings.dropout) = (!is_large_matrix, rung.dropout);
+        (settings.centred, settings.dropout) = (!is_large_matrix, penalty.dropout);
         settings.initial_weight *= caution;
         (settings.decay, settings.l1, settings.rate) =
-            (rung.decay * strength, rung.l1 * strength, rung.rate * caution);
+            (penalty.decay * strength, penalty.l1 * strength, penalty.rate * caution);
         let settings = with_recipe(settings, recipe);
-        let enough = rung.steps.div_ceil(rows.div_ceil(settings.batch));
-        let usual = (rung.epochs as f32 * shortening) as usize;
+        let enough = penalty.steps.div_ceil(rows.div_ceil(settings.batch));
+        let usual = (penalty.epochs as f32 * shortening) as usize;
         Course { settings, epochs: recipe.epochs.unwrap_or(enough.max(usual)), anneal: true }
     };
     Candidates {
-        courses: ladder.iter().map(course).collect(),
+        courses: penalties.iter().map(course).collect(),
         members: recipe.members.unwrap_or(members),
         trial_epochs: None,
     }

@@ -1,5 +1,6 @@
 //! Dividing a stream into rows on disk to learn from, and rows in memory to be judged on.
 
+use super::task::needs_held_out_rows;
 use crate::base::Result;
 use crate::fit::Job;
 use crate::fit::decision::Labelled;
@@ -31,8 +32,7 @@ pub(super) fn divide(
     let mut limit = MOST_SHARE.min(complete_below).min(affordable);
 
     labelled.retain(|row| priority(row) < limit);
-    if !super::needs_held_out_rows(&job)
-        || labelled.counts.iter().filter(|&&count| count > 0).count() < 2
+    if !needs_held_out_rows(&job) || labelled.counts.iter().filter(|&&count| count > 0).count() < 2
     {
         limit = 0.0;
         labelled.retain(|_| false);

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use nrbm_core::class_rbm::{ClassRbm, Settings, Trainer};
 use nrbm_core::{Rows, Targets};
 
-use super::Task;
+use super::task::Task;
 use crate::base::{Result, Runtime};
 use crate::fit::step_error;
 
@@ -69,7 +69,7 @@ pub(super) fn train(
     let steps = epochs * rows.div_ceil(settings.batch);
     task.job.observer.learning();
     for epoch in 0..epochs {
-        let step = |batch: Rows<'_>, classes: &[u32]| {
+        let step = |batch: Rows<'_>, targets: Targets<'_>| {
             if task.job.observer.should_stop() {
                 return Ok(ControlFlow::Break(()));
             }
@@ -78,12 +78,12 @@ pub(super) fn train(
                 trainer.set_rate((settings.rate * left as f32).max(f32::MIN_POSITIVE))?;
             }
             trainer
-                .step(&compute, batch, Targets::classes(classes))
+                .step(&compute, batch, targets)
                 .map_err(|error| step_error(error, epoch, settings.rate))?;
             trainer.keep_directions(task.directions)?;
             Ok(ControlFlow::Continue(()))
         };
-        let in_memory = (train, &task.labelled.classes[..]);
+        let in_memory = (train, task.labelled.targets());
         let order = (settings.seed, epoch);
         if examples.epoch(in_memory, order, settings.batch, task.job.observer, step)?.is_break() {
             break;

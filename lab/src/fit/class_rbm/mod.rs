@@ -9,49 +9,23 @@ mod held_out;
 mod member;
 mod merge;
 mod search;
+mod task;
+mod temperature;
 
-use nrbm_core::class_rbm::{Settings, Trainer};
-use nrbm_core::encode::Direction;
+pub(super) use task::with_recipe;
+
+use nrbm_core::class_rbm::Trainer;
 use nrbm_core::rbm::Arithmetic;
 use nrbm_core::{Capacity, Classifier};
 
-use super::decision::{Labelled, Stages, threshold_rule};
-use super::{ClassWeights, Examples, Fit, Job, Objective, Preset, Recipe};
+use super::decision::{Labelled, Stages};
+use super::{ClassWeights, Examples, Fit, Job, Preset, Recipe};
 use crate::base::{Error, Result, message, quote, usage};
 use crate::fit::Numbers;
 use crate::fit::encoding::{self, Preference};
 use crate::fit::large::LargeFile;
-use crate::metrics::Threshold;
 use crate::model::Notes;
-
-/// The weight of the generative term in the hybrid objective.
-const HYBRID_WEIGHT: f32 = 0.03;
-
-/// What the members learn from.
-#[derive(Clone, Copy)]
-struct Task<'a> {
-    job: Job<'a>,
-    examples: Examples<'a>,
-    /// The rows at hand.
-    labelled: &'a Labelled<'a>,
-    means: &'a [f32],
-    class_weights: &'a [f32],
-    /// The inputs that class 1's probability must follow one way.
-    directions: &'a [(usize, Direction)],
-    /// Whether the inputs are a matrix, such as pixels, and not the encoded columns of a table.
-    is_matrix: bool,
-}
-
-pub(super) fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
-    let mut settings = recipe.over_class_rbm(settings);
-    (settings.discriminative, settings.generative) =
-        match (recipe.objective, recipe.generative_weight) {
-            (Some(Objective::Generative), _) => (0.0, 1.0),
-            (Some(Objective::Discriminative), _) | (None, None) => (1.0, 0.0),
-            (_, weight) => (1.0, weight.unwrap_or(HYBRID_WEIGHT)),
-        };
-    settings
-}
+use task::Task;
 
 /// With a stream, the job's rows are its sample.
 pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
@@ -90,19 +64,19 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         is_matrix,
     };
 
-    let outcome = search::run(task)?;
-    let calibration = merge::Calibration::fit(task, &outcome)?;
+    let ensemble = search::run(task)?;
+    let calibration = merge::Calibration::fit(task, &ensemble)?;
     let threshold = labelled.threshold(
         &job,
-        &outcome.held_out,
-        &calibration.positive_probabilities(task, &outcome),
+        &ensemble.held_out,
+        &calibration.positive_probabilities(task, &ensemble),
     )?;
     let mut storage = Vec::new();
     let classifier =
-        Classifier::ClassRbm(merge::join(&outcome.members, &calibration, &mut storage)?);
+        Classifier::ClassRbm(merge::join(&ensemble.members, &calibration, &mut storage)?);
 
     let mut notes = Notes::new(job.data, labelled.total());
-    outcome.record(&mut notes);
+    ensemble.record(&mut notes);
     if job.recipe.class_weights != ClassWeights::Equal {
         notes.set("class_weights", &class_weights);
     }
@@ -118,14 +92,14 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         warnings
             .push(message!("training in f32, because a classrbm's exact gradient needs floats"));
     }
-    if outcome.held_out.is_empty() && job.recipe.preset == Preset::Auto {
+    if ensemble.held_out.is_empty() && job.recipe.preset == Preset::Auto {
         warnings.push(
             message!("there are too few rows or patients to hold any out, so the probabilities are not calibrated"));
     }
     Ok(Fit::new(
-        model.marked(outcome.interrupted)?,
-        outcome.interrupted,
-        outcome.loss.map(|loss| ("held_out_log_loss", loss)),
+        model.marked(ensemble.interrupted)?,
+        ensemble.interrupted,
+        ensemble.loss.map(|loss| ("held_out_log_loss", loss)),
         warnings,
     ))
 }
@@ -144,11 +118,6 @@ pub(super) fn most_bytes(
         Ok(most
             .max(workspace.saturating_add(member::kept_bytes(&course.settings, capacity.inputs))))
     })
-}
-
-/// The paper's model has nothing to choose or calibrate, so only a threshold can need held-out rows.
-fn needs_held_out_rows(job: &Job<'_>) -> bool {
-    job.recipe.preset != Preset::Paper || !matches!(threshold_rule(job), Threshold::Fixed(_))
 }
 
 /// The weight of each class's rows, scaled so that the average row has 1.

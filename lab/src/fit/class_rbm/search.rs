@@ -8,7 +8,8 @@ use nrbm_core::rbm::Arithmetic;
 
 use super::candidates::{self, Candidates};
 use super::member::{self, Course, Member};
-use super::{Task, merge};
+use super::task::{Task, needs_held_out_rows};
+use super::temperature::best_temperature;
 use crate::base::{Result, usage};
 use crate::dataset::split::Split;
 use crate::fit::{Objective, Preset, Progress, Recipe};
@@ -20,7 +21,7 @@ const LONE_FOLDS: usize = 10;
 const DECISIVE_ROWS: usize = 1000;
 
 /// Trained members, and what is known of them.
-pub(super) struct Outcome {
+pub(super) struct Ensemble {
     pub(super) members: Vec<Member>,
     /// Positions of rows, and their logits from the members that they were held out from.
     pub(super) held_out: Vec<u32>,
@@ -30,7 +31,7 @@ pub(super) struct Outcome {
     course: Course,
 }
 
-pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
+pub(super) fn run(task: Task<'_>) -> Result<Ensemble> {
     let Candidates { mut courses, members, trial_epochs } = candidates::of(task);
     if task.examples.spill.is_some() {
         return run_in_turn(task, &courses);
@@ -38,7 +39,7 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
     let Settings { hidden, seed, .. } = courses[0].settings;
     let is_paper = task.job.recipe.preset == Preset::Paper;
     let mut folds = match members.min(hidden) {
-        _ if !super::needs_held_out_rows(&task.job) => Vec::new(),
+        _ if !needs_held_out_rows(&task.job) => Vec::new(),
         1 => task.labelled.folds(LONE_FOLDS, seed).into_iter().take(1).collect(),
         members => task.labelled.folds(members, seed),
     };
@@ -68,25 +69,25 @@ pub(super) fn run(task: Task<'_>) -> Result<Outcome> {
 
     let trained = search.train(&trials, 0..ranking_folds)?;
     let begun = courses.iter().zip(trained).filter(|(_, members)| !members.is_empty());
-    let outcomes = begun.map(|(&course, members)| search.outcome(course, members));
-    let mut best = outcomes.reduce(Outcome::or_better).expect("there is a candidate");
+    let ensembles = begun.map(|(&course, members)| search.ensemble(course, members));
+    let mut best = ensembles.reduce(Ensemble::or_better).expect("there is a candidate");
     if kept_folds < folds.len() && !best.interrupted {
         let rest = search.train(&[best.course], kept_folds..folds.len())?;
         // After a request to stop, a finished trial is better than members that have just begun.
         if kept_folds > 0 || !task.job.observer.should_stop() {
             best.members.truncate(kept_folds);
             best.members.extend(rest.into_iter().flatten());
-            best = search.outcome(best.course, best.members);
+            best = search.ensemble(best.course, best.members);
         }
     }
     if is_paper {
         best.members.drain(..best.members.len() - 1);
     }
-    Ok(Outcome { interrupted: task.job.observer.should_stop(), ..best })
+    Ok(Ensemble { interrupted: task.job.observer.should_stop(), ..best })
 }
 
 /// From a stream, each candidate is one member, and only one is trained at a time.
-fn run_in_turn(task: Task<'_>, courses: &[Course]) -> Result<Outcome> {
+fn run_in_turn(task: Task<'_>, courses: &[Course]) -> Result<Ensemble> {
     if task.job.recipe.members.is_some_and(|members| members > 1) {
         return Err(usage!("a file read in blocks trains one member; leave out [members]"));
     }
@@ -99,13 +100,13 @@ fn run_in_turn(task: Task<'_>, courses: &[Course]) -> Result<Outcome> {
     let search =
         Search { task, folds: &folds, shares_units: false, done: AtomicUsize::new(0), total };
     let train = |course: Course| {
-        search.train(&[course], 0..1).map(|mut members| search.outcome(course, members.remove(0)))
+        search.train(&[course], 0..1).map(|mut members| search.ensemble(course, members.remove(0)))
     };
     let mut best = train(courses[0])?;
     for &course in courses[1..].iter().take_while(|_| !task.job.observer.should_stop()) {
         best = best.or_better(train(course)?);
     }
-    Ok(Outcome { interrupted: task.job.observer.should_stop(), ..best })
+    Ok(Ensemble { interrupted: task.job.observer.should_stop(), ..best })
 }
 
 fn is_decisive(task: Task<'_>, fold: &Split) -> bool {
@@ -163,14 +164,14 @@ impl Search<'_> {
     }
 
     /// Judges the members of the first folds. A slope is fitted later, so the best one is assumed.
-    fn outcome(&self, course: Course, members: Vec<Member>) -> Outcome {
+    fn ensemble(&self, course: Course, members: Vec<Member>) -> Ensemble {
         let held_out: Vec<u32> =
             self.folds[..members.len()].iter().flat_map(|fold| &fold.test).copied().collect();
         let logits: Vec<f32> =
             members.iter().flat_map(|member| &member.held_out_logits).copied().collect();
-        let loss = (!held_out.is_empty())
-            .then(|| merge::best_temperature(self.task, &held_out, &logits).1);
-        Outcome {
+        let loss =
+            (!held_out.is_empty()).then(|| best_temperature(self.task, &held_out, &logits).1);
+        Ensemble {
             members,
             held_out,
             logits,
@@ -181,7 +182,7 @@ impl Search<'_> {
     }
 }
 
-impl Outcome {
+impl Ensemble {
     /// The first of equals wins, which is the most regularised.
     fn or_better(self, next: Self) -> Self {
         if next.loss < self.loss { next } else { self }

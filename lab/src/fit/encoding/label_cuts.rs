@@ -91,8 +91,8 @@ impl Forest<'_> {
         let mut run = Run { counts: vec![0; self.classes], classes: Vec::new() };
         rows.iter().for_each(|&row| run.add(self.labels[row as usize]));
         run.drain(|class, count| above.change(class, count, &self.x_log_x));
-        let whole = above.summary(&self.x_log_x);
-        let mut best: Option<([f32; 2], [Summary; 2])> = None;
+        let whole = above.entropy(&self.x_log_x);
+        let mut best: Option<([f32; 2], [Entropy; 2])> = None;
         let mut candidates = 0usize;
         for pair in rows.windows(2) {
             run.add(self.labels[pair[0] as usize]);
@@ -102,7 +102,7 @@ impl Forest<'_> {
                     above.change(class, -count, &self.x_log_x);
                 });
                 candidates += 1;
-                let sides = [below.summary(&self.x_log_x), above.summary(&self.x_log_x)];
+                let sides = [below.entropy(&self.x_log_x), above.entropy(&self.x_log_x)];
                 if best.is_none_or(|(_, [a, b])| sides[0].nats + sides[1].nats < a.nats + b.nats) {
                     best = Some(([value(pair[0]), value(pair[1])], sides));
                 }
@@ -150,14 +150,14 @@ struct Tally {
 }
 
 #[derive(Clone, Copy)]
-struct Summary {
+struct Entropy {
     rows: f64,
     classes: f64,
     /// The rows times their entropy.
     nats: f64,
 }
 
-impl Summary {
+impl Entropy {
     fn spread(self) -> f64 {
         self.classes * self.nats / self.rows
     }
@@ -177,8 +177,8 @@ impl Tally {
         self.count_logs += x_log_x[new] - x_log_x[old];
     }
 
-    fn summary(&self, x_log_x: &[f64]) -> Summary {
-        Summary {
+    fn entropy(&self, x_log_x: &[f64]) -> Entropy {
+        Entropy {
             rows: self.rows as f64,
             classes: self.classes as f64,
             nats: x_log_x[self.rows] - self.count_logs,

@@ -9,11 +9,12 @@ use crate::guess::Profile;
 use crate::table::spellings::{Spellings, order};
 use crate::table::{Kind, Parsed};
 
-/// The most inputs that one column's levels, or its prefixes, take: as a rule, and where that would pool too much.
+/// The most inputs that one column's levels, or its prefixes, take. The first limit is the usual
+/// one. The second applies if the first would leave too many rows in the pool of rare levels.
 pub(in crate::fit) const MOST_LEVELS: [usize; 2] = [1000, 10_000];
-/// Too much is more than one row in this many.
+/// The pool of rare levels should hold at most one row in this many.
 const ROWS_PER_POOLED: usize = 4;
-/// However many levels that pools, a weight of its own rests on this many rows.
+/// Even to keep the pool small, a level gets no input of its own with fewer rows than this.
 const FEWEST_ROWS: usize = 5;
 
 /// A level that owns its name.

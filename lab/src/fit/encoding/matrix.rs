@@ -2,8 +2,10 @@
 
 use nrbm_core::encode::{Encoder, MatrixSpec, Scaling, narrow};
 
-use super::{Encoding, Fitted, WIDE};
+use super::Fitted;
+use super::preference::WIDE;
 use crate::base::{Error, Extent, Matrix, Result, Storage};
+use crate::fit::Encoding;
 use crate::table::Table;
 
 /// The scaling that the values suggest. If the rows are a sample, `file` has each column's extent.

@@ -4,6 +4,8 @@
 //! levels, and hands it the cells.
 
 mod cuts;
+mod fitted;
+mod preference;
 
 mod label_cuts;
 mod levels;
@@ -12,72 +14,22 @@ mod matrix;
 mod plan;
 mod table;
 
+pub(crate) use fitted::Fitted;
 pub(super) use label_cuts::LABEL_KNOTS;
 pub(super) use levels::MOST_LEVELS;
+pub(crate) use preference::Preference;
 pub(super) use table::{DEFAULT_BINS, DEFAULT_WORDS, usual_ramps};
 
-use nrbm_core::encode::{Encoder, Scaling};
+use nrbm_core::encode::Scaling;
 
 use crate::base::{Result, message};
 use crate::dataset::{Dataset, Input};
-use crate::fit::{Encoding, Numbers, Preset, Recipe};
-use crate::model::{Binding, Inputs, Source};
+use crate::fit::{Encoding, Numbers};
 use crate::table::{Kind, Meaning, Table};
+use preference::WIDE;
 
-/// Numeric tables at least this wide may be pixels or other signals, and not measurements.
-const WIDE: usize = 64;
 /// Labelled matrices up to this wide are encoded column by column, as a table would be.
 const NARROW: usize = 256;
-
-/// What a learner would like, where the user has not said.
-#[derive(Clone, Copy)]
-pub(crate) struct Preference<'a> {
-    pub(crate) numbers: Numbers,
-    pub(crate) knots: Option<usize>,
-    /// The class of each training row, if the inputs go straight to a classifier.
-    pub(crate) labels: Option<&'a [u32]>,
-    /// Whether the columns of a table of numbers mean something one by one.
-    pub(crate) by_column: bool,
-}
-
-impl Preference<'_> {
-    /// This, unless the recipe follows Nguyen et al., who scale each number to run from 0 to 1.
-    pub(crate) fn or_papers(self, recipe: &Recipe) -> Self {
-        match recipe.preset == Preset::Paper && recipe.encoding.numbers.is_none() {
-            true => Self { numbers: Numbers::Scaled, knots: Some(1), ..self },
-            false => self,
-        }
-    }
-}
-
-self_cell::self_cell! {
-    /// An encoder with its storage.
-    pub(crate) struct Fitted {
-        owner: self_cell::MutBorrow<Vec<u32>>,
-        #[covariant]
-        dependent: Encoder,
-    }
-}
-
-impl Fitted {
-    fn pack(
-        length: usize,
-        pack: impl for<'a> FnOnce(&'a mut [u32]) -> nrbm_core::Result<Encoder<'a>>,
-    ) -> Result<Self> {
-        Ok(Self::try_new(self_cell::MutBorrow::new(vec![0; length]), |storage| {
-            pack(storage.borrow_mut())
-        })?)
-    }
-
-    pub(crate) fn encoder(&self) -> &Encoder<'_> {
-        self.borrow_dependent()
-    }
-
-    /// Encodes rows of the data that it was fitted to.
-    pub(crate) fn encode<'a>(&self, data: &'a Dataset, rows: &[u32]) -> Result<Inputs<'a>> {
-        Binding::new(self.encoder(), &Source::of(data), data)?.encode(rows)
-    }
-}
 
 /// Fits an encoder to these rows and no others.
 pub(crate) fn fit(

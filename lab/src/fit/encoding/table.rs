@@ -4,9 +4,10 @@ use nrbm_core::encode::narrow;
 
 use super::levels::{self, OwnedLevel};
 use super::plan::{Plan, Planned, pack};
-use super::{Encoding, Fitted, Numbers, Preference, cuts, label_cuts};
+use super::{Fitted, Preference, cuts, label_cuts};
 use crate::base::{Error, Extent, Matrix, Result, quote, usage};
 use crate::dataset::Dataset;
+use crate::fit::{Encoding, Numbers};
 use crate::guess::Profile;
 use crate::table::{Kind, Meaning, Notation, Parsed, Table};
 use crate::text::{Cutting, StopWords, vocabulary};
@@ -33,8 +34,8 @@ pub(in crate::fit) fn usual_ramps(rows: usize, columns: usize, most: usize) -> (
 #[derive(Clone, Copy)]
 struct NumberRule<'a> {
     numbers: Numbers,
-    /// Whether the user chose that, or the learner wants one straight piece. If not,
-    /// a skewed column is ranked in place of being scaled.
+    /// Whether `numbers` must be followed exactly. If not, a skewed column is ranked in place of
+    /// being scaled.
     is_asked: bool,
     parts: usize,
     labels: Option<&'a [u32]>,

@@ -5,12 +5,40 @@ use nrbm_core::class_rbm::Optimiser;
 use nrbm_core::encode::Scaling;
 use nrbm_core::rbm::Arithmetic;
 
-use super::field::Form;
-use super::setting::{Learners, Range, Setting};
+use super::field::{Field, Form};
 use super::{Bytes, ClassWeights, Numbers, Objective, Preset};
 use crate::metrics::Threshold;
 use crate::model::{ClassifierKind, ModelKind};
 use crate::text::StopWords;
+
+/// The values that a setting takes, in words and as a test.
+type Range = (&'static str, fn(f64) -> bool);
+
+/// Whether a recipe's learner uses a setting.
+type Learners = fn(&Recipe) -> bool;
+
+/// One setting of a [`Recipe`], from which a front end makes its flag, name or keyword.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Setting {
+    /// Its name, with hyphens between the words.
+    pub name: &'static str,
+    /// Other names that it answers to.
+    pub aliases: &'static [&'static str],
+    /// What it does, as a sentence.
+    pub help: &'static str,
+    /// What holds when it is not given, in words.
+    pub default: &'static str,
+    /// The heading that it is listed under.
+    pub heading: &'static str,
+    /// Whether a short list of the settings shows it.
+    pub is_basic: bool,
+    pub(super) form: Option<Form>,
+    pub(super) range: Option<Range>,
+    pub(super) learners: Learners,
+    pub(super) field: fn(&Recipe) -> &dyn Field,
+    pub(super) field_mut: fn(&mut Recipe) -> &mut dyn Field,
+}
 
 const SIZE: Option<Range> = Some(("from 1 to 65536", |value| (1.0..=65_536.0).contains(&value)));
 const COUNT: Option<Range> = Some(("from 1 up", |value| value >= 1.0));

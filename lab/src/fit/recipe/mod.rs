@@ -15,10 +15,9 @@ use crate::model::{ModelKind, Notes};
 use crate::table::Cell;
 use declarations::SETTINGS;
 
-pub use declarations::{Encoding, Recipe};
+pub use declarations::{Encoding, Recipe, Setting};
 pub use field::Form;
 pub(crate) use recorded::settings_of;
-pub use setting::Setting;
 
 impl Recipe {
     /// A model of this kind, with every setting chosen from the data.

@@ -1,41 +1,14 @@
-//! What is known of one setting, and what front ends do with it.
+//! What front ends do with a setting: find it, describe it, and store and check its value.
 
 use serde_json::Value;
 
-use super::field::{Field, Form, set_sensitivity, shown};
+use super::field::{Form, set_sensitivity, shown};
 use super::{Recipe, SETTINGS};
 use crate::base::{Error, Result, quote};
+use crate::fit::Setting;
 use crate::metrics::Threshold;
 use crate::model::ModelKind;
 use crate::table::Cell;
-
-/// The values that a setting takes, in words and as a test.
-pub(super) type Range = (&'static str, fn(f64) -> bool);
-/// Whether a recipe's learner uses a setting.
-pub(super) type Learners = fn(&Recipe) -> bool;
-
-/// One setting of a [`Recipe`], from which a front end makes its flag, name or keyword.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Setting {
-    /// Its name, with hyphens between the words.
-    pub name: &'static str,
-    /// Other names that it answers to.
-    pub aliases: &'static [&'static str],
-    /// What it does, as a sentence.
-    pub help: &'static str,
-    /// What holds when it is not given, in words.
-    pub default: &'static str,
-    /// The heading that it is listed under.
-    pub heading: &'static str,
-    /// Whether a short list of the settings shows it.
-    pub is_basic: bool,
-    pub(super) form: Option<Form>,
-    pub(super) range: Option<Range>,
-    pub(super) learners: Learners,
-    pub(super) field: fn(&Recipe) -> &dyn Field,
-    pub(super) field_mut: fn(&mut Recipe) -> &mut dyn Field,
-}
 
 impl Setting {
     /// Every setting, in the order of the docs.

@@ -13,7 +13,7 @@ use crate::fit::Numbers;
 use crate::fit::encoding::{self, Fitted, Preference};
 use crate::model::{ClassifierKind, ModelKind, Notes};
 
-/// Ramps for each number, at most. A count then gets a step for each value, and they form a group.
+/// The most ramps for each number. It is enough for a count to get a step at each of its values.
 const MOST_RAMPS: usize = 16;
 /// Tables with more columns than this get as many ramps as the encoder can afford.
 const WIDE_TABLE: usize = 128;
@@ -109,7 +109,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
         ));
     }
     let problem = Problem { settings: choice.settings, ..problem };
-    problem.solve(&job, &labelled.classes, |linear, converged| {
+    problem.solve(&job, labelled.targets(), |linear, converged| {
         let interrupted = job.observer.should_stop();
         if !converged && !interrupted {
             warnings.push(not_converged(kind));

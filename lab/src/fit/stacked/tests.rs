@@ -1,5 +1,7 @@
 //! Every table here is synthetic.
 
+use nrbm_core::Targets;
+
 use crate::base::{Random, Runtime};
 use crate::dataset::{Dataset, Roles};
 use crate::fit::{Recipe, fit};
@@ -25,7 +27,7 @@ fn every_pipeline_predicts_held_out_rows_and_explains_them() {
         let (rows, runtime) = (data.all_rows(), Runtime::default());
         let (train, test) = rows.split_at(180);
         for kind in
-            crate::stability::PIPELINES.into_iter().chain([ModelKind::Net, ModelKind::NrbmNet])
+            crate::stability::ALL_PIPELINES.iter().copied().filter(|kind| kind.can_be_saved())
         {
             let model = fit(&data, train, &Recipe::new(kind), &runtime, &()).unwrap().model;
             assert!(model.kind() == kind && model.settings()["converged"] == true, "{kind}");
@@ -57,7 +59,9 @@ fn a_lasso_that_runs_out_of_steps_says_so() {
         let mut settings = super::lasso::settings(recipe, 2, &rows);
         settings.tolerance = tolerance;
         let problem = super::Problem { settings, features: rows, signs: &[] };
-        problem.solve(&job, &[0, 0, 1, 1, 1], |_, converged| Ok(converged)).unwrap()
+        problem
+            .solve(&job, Targets::classes(&[0, 0, 1, 1, 1]), |_, converged| Ok(converged))
+            .unwrap()
     };
     assert!(converges(1e-5) && !converges(1e-36));
 }

@@ -3,7 +3,7 @@
 use nrbm_core::encode::{Column, ColumnKind, Encoder, Scaling, Value, narrow};
 use serde::Serialize;
 
-use super::FLOAT;
+use super::layout::FLOAT;
 use crate::base::Result;
 use crate::model::inputs::columns;
 

@@ -3,7 +3,7 @@
 use nrbm_core::{Classifier, Pipeline, Representation};
 use serde::Serialize;
 
-use super::{strip, whole_strips};
+use super::layout::{strip, whole_strips};
 
 #[derive(Default, Serialize)]
 pub(super) struct PlainLearner {

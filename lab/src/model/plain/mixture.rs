@@ -3,7 +3,7 @@
 use nrbm_core::{LEAST_SHARE, Pipeline};
 use serde::Serialize;
 
-use super::{FLOAT, strip, whole_strips};
+use super::layout::{FLOAT, strip, whole_strips};
 use crate::model::inputs::columns;
 
 #[derive(Serialize)]

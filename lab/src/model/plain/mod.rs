@@ -2,6 +2,7 @@
 //! within a budget of bytes counts them.
 
 mod encoder;
+mod layout;
 mod learner;
 mod mixture;
 
@@ -12,17 +13,13 @@ use serde::Serialize;
 use super::inputs::columns;
 use crate::base::{Result, usage};
 use encoder::PlainEncoder;
+use layout::FLOAT;
 use learner::PlainLearner;
 use mixture::PlainMixture;
 
 const TEST_ROWS: usize = 3;
 /// The bit that follows the encoder's flags.
 const UNFAMILIAR: u32 = 16;
-/// Up to so many sums are one strip. A Cortex-M4F has 32 floating-point registers.
-const LONE_STRIP: usize = 15;
-/// More are cut into strips of at most this many, which divides the usual numbers of units.
-const LONGEST_STRIP: usize = 10;
-const FLOAT: usize = size_of::<f32>();
 
 /// Everything that `templates/c99` declares as `static const`.
 #[derive(Serialize)]
@@ -76,15 +73,6 @@ impl Plain {
             + self.mixture.as_ref().map_or(0, |mixture| mixture.bytes(lanes, self.index_bytes))
             + FLOAT * (self.learner.floats(units) + tests.sum::<usize>())
     }
-}
-
-/// How many of these sums are made together, in registers, while a row's inputs pass.
-fn strip(sums: usize) -> usize {
-    if sums <= LONE_STRIP { sums.max(1) } else { sums.div_ceil(sums.div_ceil(LONGEST_STRIP)) }
-}
-
-fn whole_strips(sums: usize) -> usize {
-    sums.next_multiple_of(strip(sums))
 }
 
 /// The last row has blanks.

@@ -2,6 +2,7 @@
 
 use nrbm_core::encode::spelling::truth;
 
+use super::model::Scale;
 use super::subgroups::named_columns;
 use super::tested::Tested;
 use super::{FoldPredictions, ModelResult};
@@ -9,25 +10,15 @@ use crate::base::{Message, Result, input, message, quote, usage};
 use crate::dataset::Dataset;
 use crate::table::{Parsed, Table};
 
-/// What a column's numbers can be taken for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Scale {
-    Probability,
-    /// Only 0 and 1, or no and yes.
-    Call,
-    /// Anything else, which only ranks the rows.
-    Points,
-}
-
 /// A column in which higher means that the positive class is likelier.
-pub(crate) struct Rival {
+pub(crate) struct ExistingScore {
     name: String,
     scale: Scale,
     /// Each row's number, from 0 to 1. Points are replaced by their ranks.
     scores: Vec<Option<f32>>,
 }
 
-impl Rival {
+impl ExistingScore {
     pub(crate) fn all(tested: &Tested<'_>, names: &[String]) -> Result<Vec<Self>> {
         if !names.is_empty() && tested.labels.positive().is_none() {
             return Err(usage!(

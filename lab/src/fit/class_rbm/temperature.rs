@@ -1,0 +1,49 @@
+//! Temperature scaling: the one factor on all logits that best fits the held-out rows.
+
+use super::task::Task;
+
+/// The slope stays within these, so that noise in a few held-out rows can neither reverse the
+/// ranking, or a column's direction, nor make the model much surer than it was.
+pub(super) const SLOPES: [f32; 2] = [0.1, 2.0];
+
+const SLOPE_TOLERANCE: f32 = 0.005;
+
+/// The mean `-ln p(y | x)` of the rows at `positions`, with their logits times `slope`, and its
+/// first two derivatives by the slope.
+fn log_loss(task: Task<'_>, positions: &[u32], logits: &[f32], slope: f32) -> [f64; 3] {
+    let mut sums = [0.0; 3];
+    for (&position, logits) in positions.iter().zip(logits.chunks_exact(task.class_weights.len())) {
+        let largest = logits.iter().copied().fold(f32::MIN, f32::max);
+        let (mut total, mut mean, mut square) = (0.0, 0.0, 0.0);
+        for logit in logits.iter().map(|logit| logit - largest) {
+            let weight = if logit == 0.0 { 1.0 } else { libm::expf(slope * logit) };
+            (total, mean, square) =
+                (total + weight, mean + weight * logit, square + weight * logit * logit);
+        }
+        let (truth, mean) =
+            (logits[task.labelled.classes[position as usize] as usize] - largest, mean / total);
+        let terms = [libm::logf(total) - slope * truth, mean - truth, square / total - mean * mean];
+        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += f64::from(term));
+    }
+    sums.map(|sum| sum / positions.len() as f64)
+}
+
+/// The slope with the least loss, and that loss. The loss is convex, so Newton's steps find it,
+/// and the interval that holds it is halved when one would leave that.
+pub(super) fn best_temperature(task: Task<'_>, positions: &[u32], logits: &[f32]) -> (f32, f64) {
+    let ([mut low, mut high], mut slope) = (SLOPES, 1.0);
+    loop {
+        let [loss, rise, bend] = log_loss(task, positions, logits, slope);
+        if rise > 0.0 {
+            high = slope
+        } else {
+            low = slope
+        }
+        let newton = slope - (rise / bend) as f32;
+        let next = if low < newton && newton < high { newton } else { (low + high) / 2.0 };
+        if (next - slope).abs() < SLOPE_TOLERANCE {
+            return (slope, loss);
+        }
+        slope = next;
+    }
+}
