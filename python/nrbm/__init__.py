@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     )
     from ._events import features
     from ._files import load
-    from ._warnings import NRBMWarning
     from ._results import Evaluation, Parts, Report, Stability
     from ._studies import evaluate, inspect, stability
     from ._transformers import NMF, NRBM, RBM
+    from ._warnings import NRBMWarning
 
 __all__ = [
     "NMF",

@@ -11,9 +11,9 @@ from sklearn.base import ClassifierMixin
 from . import _keywords, _native
 from ._columns import library_of
 from ._estimator import Estimator, WithUnits
-from ._warnings import warn
 from ._results import FilePath, Report, columns_of, frame_like
 from ._rows import labels_of, rows_of
+from ._warnings import warn
 
 
 def typed(names: list[str]) -> NDArray[Any]:

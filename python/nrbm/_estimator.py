@@ -15,11 +15,10 @@ from sklearn.exceptions import NotFittedError
 
 from . import _keywords, _native
 from ._progress import Bar
-from ._threads import Machine
-from ._threads import threads
-from ._warnings import warn
 from ._results import FilePath, Parts, Report
 from ._rows import Matrix, Rows, Table, rows_of, values_of
+from ._threads import Machine, threads
+from ._warnings import warn
 
 KINDS: dict[str, type["Estimator"]] = {}
 

@@ -10,9 +10,9 @@ import numpy as np
 from . import _native
 from ._columns import library_of, text
 from ._keywords import listed
-from ._warnings import warn
 from ._results import FilePath, frame, parsed
 from ._rows import Table, is_frame, values_of
+from ._warnings import warn
 
 COLUMN_ROLES = (
     "patient",
@@ -100,9 +100,7 @@ def features(
             "frames need names, which say what they hold; give a dict such as {'encounters': frame}"
         )
     named = [(name, table_of(name, values)) for name, values in frames.items()]
-    header, keys, numbers, report = _native.features(
-        named, paths, json.dumps(given)
-    )
+    header, keys, numbers, report = _native.features(named, paths, json.dumps(given))
     warn(report.warnings)
 
     values = np.frombuffer(numbers, np.float32).reshape(len(keys), len(header) - 2).T

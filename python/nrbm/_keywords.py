@@ -30,7 +30,9 @@ FORMS = {
     for name, form, _, _ in _native.declared_roles()
     if name not in ("label", "labels")
 }
-OF_LABELS = {name for name, *_, is_of_labels in _native.declared_roles() if is_of_labels}
+OF_LABELS = {
+    name for name, *_, is_of_labels in _native.declared_roles() if is_of_labels
+}
 ROLES = {
     **{name: about for name, _, about, _ in _native.declared_roles() if name in FORMS},
     "columns": "A data dictionary: a file, a frame, or a dict such as {'age': {'unit': 'years', 'high': 120}}.",

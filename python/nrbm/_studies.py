@@ -11,9 +11,9 @@ from ._classifiers import classes_of
 from ._columns import library_of, text
 from ._estimator import Estimator
 from ._files import estimator_of
-from ._warnings import warn
 from ._results import Evaluation, Report, Stability, columns_of, frame
 from ._rows import Rows, labels_of, rows_of
+from ._warnings import warn
 
 
 @dataclass

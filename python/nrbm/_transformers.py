@@ -61,7 +61,9 @@ class BoltzmannMachine(Transformer):
         random = vars(self).get("_random") or self.random_state_
         rows = v if np.ndim(v) != 1 else [v]
         data, seed = self._dataset(rows), random.randint(2**31 - 1)
-        drawn = np.frombuffer(self._model.gibbs(data, seed, self._machine()), np.float32)
+        drawn = np.frombuffer(
+            self._model.gibbs(data, seed, self._machine()), np.float32
+        )
         visible = drawn.reshape(np.shape(rows)[0], -1).astype(bool)
         return visible if np.ndim(v) != 1 else visible[0]
 
