@@ -209,10 +209,18 @@ impl<'a> Rows<'a> {
     }
 
     /// Which stored row is at `position`.
-    pub(crate) fn source(&self, position: usize) -> usize {
+    fn source(&self, position: usize) -> usize {
         assert!(position < self.count);
         let at = self.first + position;
         self.selection.map_or(at, |selection| selection[at] as usize)
+    }
+
+    /// Which stored row is at each position.
+    #[inline]
+    pub(crate) fn sources(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let selection = self.selection;
+        (self.first..self.first + self.count)
+            .map(move |at| selection.map_or(at, |selection| selection[at] as usize))
     }
 
     #[inline(always)]

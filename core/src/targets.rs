@@ -28,8 +28,7 @@ impl<'a> Targets<'a> {
     /// which is not below `classes`. Trainers call it themselves.
     pub fn check(&self, rows: &Rows<'_>, classes: usize) -> Result<()> {
         expect_size("labels", rows.stored_rows(), self.labels.len())?;
-        let mut sources = (0..rows.len()).map(|position| rows.source(position));
-        match sources.find(|&row| self.labels[row] as usize >= classes) {
+        match rows.sources().find(|&row| self.labels[row] as usize >= classes) {
             Some(row) => Err(Error::Label { row }),
             None => Ok(()),
         }
@@ -54,8 +53,8 @@ impl<'w> TargetBuffer<'w> {
         classes: usize,
     ) -> Result<()> {
         targets.check(rows, classes)?;
-        for (position, label) in self.labels[..rows.len()].iter_mut().enumerate() {
-            *label = targets.labels[rows.source(position)];
+        for (label, row) in self.labels[..rows.len()].iter_mut().zip(rows.sources()) {
+            *label = targets.labels[row];
         }
         Ok(())
     }
@@ -66,16 +65,23 @@ impl<'w> TargetBuffer<'w> {
     }
 
     /// The loss of all classes at once, as the ClassRBM needs it. `scores` has `classes` for each
-    /// row. Returns the mean of `-ln p(label)`, and replaces each score by the slope of its row's
-    /// `ln p(label)`, which is `1 - p` for the row's own class and `-p` for the others.
-    pub(crate) fn softmax_loss(&self, kernel: Kernel, scores: &mut [f32], classes: usize) -> f32 {
+    /// row, and they become probabilities. Returns the mean of `-ln p(label)`.
+    ///
+    /// `visit` gets each row's label and probabilities, from which [`softmax_slope`] gives the
+    /// gradient. The learner can then scale that in the same pass.
+    #[inline]
+    pub(crate) fn softmax_loss(
+        &self,
+        kernel: Kernel,
+        scores: &mut [f32],
+        classes: usize,
+        mut visit: impl FnMut(usize, &mut [f32]),
+    ) -> f32 {
         kernel.softmax_rows(scores, classes);
         let mut loss = 0.0;
         for (row, &label) in scores.chunks_exact_mut(classes).zip(self.labels.iter()) {
             loss -= libm::logf(row[label as usize]);
-            for (class, probability) in row.iter_mut().enumerate() {
-                *probability = f32::from(class == label as usize) - *probability;
-            }
+            visit(label as usize, row);
         }
         loss / (scores.len() / classes) as f32
     }
@@ -123,4 +129,10 @@ impl<'w> TargetBuffer<'w> {
             *curvature = (error * (1.0 - error)).max(least) / rows;
         }
     }
+}
+
+/// The slope of a row's `ln p(label)` in the score of a `class` that has this `probability`.
+#[inline]
+pub(crate) fn softmax_slope(label: usize, class: usize, probability: f32) -> f32 {
+    f32::from(class == label) - probability
 }

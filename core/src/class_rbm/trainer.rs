@@ -9,7 +9,7 @@ use crate::layer::{
 };
 use crate::matrix::Rows;
 use crate::rng::Key;
-use crate::targets::{TargetBuffer, Targets};
+use crate::targets::{TargetBuffer, Targets, softmax_slope};
 use crate::workspace::{Arena, Capacity};
 
 /// Trains a classification RBM in the caller's memory.
@@ -295,20 +295,19 @@ impl<'w> Trainer<'w> {
         for row in factors.chunks_exact_mut(classes) {
             row.iter_mut().zip(bias).for_each(|(logit, bias)| *logit = self.scale * *logit + bias);
         }
-        let loss = self.targets.softmax_loss(kernel, factors, classes);
-        for (row, &label) in factors.chunks_exact_mut(classes).zip(self.targets.labels()) {
-            let weight =
-                self.settings.discriminative * row_share * self.class_loss_weights[label as usize];
+        let (scale, discriminative) = (self.scale, self.settings.discriminative * row_share);
+        let (weights, bias_gradient) = (&*self.class_loss_weights, &mut *self.bias_gradient);
+        self.targets.softmax_loss(kernel, factors, classes, |label, row| {
+            let weight = discriminative * weights[label];
             for (class, (factor, bias_gradient)) in
-                row.iter_mut().zip(self.bias_gradient.iter_mut()).enumerate()
+                row.iter_mut().zip(bias_gradient.iter_mut()).enumerate()
             {
-                let truth = f32::from(class == label as usize);
-                let error = weight * *factor;
-                *bias_gradient += error + generative * truth;
-                *factor = self.scale * error + generative * truth;
+                let error = weight * softmax_slope(label, class, *factor);
+                let of_data = generative * f32::from(class == label);
+                *bias_gradient += error + of_data;
+                *factor = scale * error + of_data;
             }
-        }
-        loss
+        })
     }
 
     /// Draws each chain's label from `softmax(d + U h)`.
