@@ -20,9 +20,12 @@ pub(super) fn guess(sample: &[u8]) -> &'static Encoding {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    // Units such as `µg` and `µl` are left out, because the detector takes them for Chinese.
-    let is_evidence = |word: &&[u8]| word.iter().any(|&byte| !byte.is_ascii() && byte != b'\xb5');
-    for word in sample.split_inclusive(|&byte| byte < b'@').filter(is_evidence) {
+    // The detector sees only words with three non-ASCII bytes in a row, as other scripts have.
+    // Tables repeat their cells, and it would take a column of `µg` or `37°` for Chinese or Japanese.
+    let is_evidence = |word: &&[u8]| word.windows(3).any(|run| !run.iter().any(u8::is_ascii));
+    // Digits and bytes from `@` on can be the second half of an East Asian character.
+    let ends_word = |byte: &u8| *byte < b'@' && !byte.is_ascii_digit();
+    for word in sample.split_inclusive(ends_word).filter(is_evidence) {
         detector.feed(word, false);
     }
     // The hint is a Western web domain, so that a table with few accents is Windows-1252.

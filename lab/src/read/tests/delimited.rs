@@ -64,7 +64,9 @@ fn encodings() {
 fn an_encoding_is_guessed_however_late_it_shows() {
     for (cell, encoding) in [
         ("µg/l µl µm", encoding_rs::WINDOWS_1252),
-        ("£5 ±2 naïve", encoding_rs::WINDOWS_1252),
+        ("±2 naïve", encoding_rs::WINDOWS_1252),
+        ("£5", encoding_rs::WINDOWS_1252),
+        ("5\u{a0}€", encoding_rs::WINDOWS_1252),
         ("боль в груди", encoding_rs::WINDOWS_1251),
         ("発熱があります", encoding_rs::SHIFT_JIS),
         ("発熱があります", encoding_rs::UTF_8),
