@@ -113,7 +113,7 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// `--member`: the path or file name of one member of a zip archive.
     pub member: Option<String>,
-    /// `--missing`: replaces [`DEFAULT_MISSING`](crate::table::DEFAULT_MISSING).
+    /// `--missing`: replaces the usual tokens for a missing value, such as `NA`.
     pub missing: Option<Vec<String>>,
     /// `--zero-based`: whether svmlight indices start at 0.
     pub zero_based: Option<bool>,

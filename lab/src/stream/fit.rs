@@ -43,7 +43,7 @@ impl Stream {
         Ok(fit)
     }
 
-    /// As [`resume`](crate::resume()). The run is only that of an unbroken one under the same budget.
+    /// As [`resume`](crate::fit::resume()). The run is only that of an unbroken one under the same budget.
     pub fn resume(
         &self,
         model: &Model,

@@ -112,7 +112,7 @@ impl TableBuilder {
         self.push_cells(cells.iter().map(|cell| Cell::Text(cell.as_ref())))
     }
 
-    /// As [`TableBuilder::push_row`], for cells that may be numbers.
+    /// Adds a row whose cells may be numbers.
     pub fn push_cells<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
         self.push_line(self.last_line + 1, cells)
     }
