@@ -62,7 +62,7 @@
 #define NRBM_ROLE_IGNORE 2
 
 /**
- * The column that names the patient; never a feature, and never split between training and test.
+ * The column that names the patient; never a feature, and never split between training and test. Without it, an id that repeats is taken.
  */
 #define NRBM_ROLE_GROUP 3
 
@@ -80,6 +80,11 @@
  * Columns of diagnosis-like codes, one or several to a cell.
  */
 #define NRBM_ROLE_CODES 6
+
+/**
+ * Columns to use as they stand: not left out as an id or a leak, with no number read as missing, and with their rare levels.
+ */
+#define NRBM_ROLE_KEEP 7
 
 /**
  * A column of measurements.
@@ -1026,7 +1031,7 @@ nrbm_status nrbm_model_get_meaning(const nrbm_model *model,
  * calibration and the threshold to a table, as `nrbm train` does for a file of the same cells.
  *
  * The model's columns are those that were used: find them by name. `message` receives the reason
- * for a failure, or else any warnings, cut to fit. Its length may be 0.
+ * for a failure, or else the warnings and notes of `nrbm train`, gravest first, cut to fit. Its length may be 0.
  *
  * Ownership: the caller frees the model with `nrbm_model_free`. It keeps nothing of the options.
  * Threads: any. Those that it starts have ended when it returns.

@@ -38,6 +38,9 @@ after Ctrl-C, 143 after SIGTERM and 129 after a hang-up."
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
+    /// Let an output replace a file that is not an earlier result of the same kind. An input is never replaced
+    #[arg(long, global = true, display_order = 900)]
+    force: bool,
 }
 
 /// Runs the command with the words after its name, and returns the exit status. It takes over the

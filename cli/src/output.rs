@@ -1,13 +1,13 @@
 //! Results go to standard output or a file, and everything else to standard error.
 
-use nrbm::Runtime;
-use nrbm::report::{Receiver, Report};
-use nrbm::write::Output;
-use serde_json::Value;
 use std::fmt::Display;
 use std::io::Write;
 
-use nrbm::{Error, Message, Result, Spelling};
+use nrbm::base::Rank;
+use nrbm::report::{Receiver, Report};
+use nrbm::write::Output;
+use nrbm::{Error, Message, Result, Runtime, Spelling};
+use serde_json::Value;
 
 /// More warnings than this would bury the result.
 const MOST_WARNINGS: usize = 12;
@@ -46,15 +46,15 @@ impl Spelling for AsFlags {
     }
 }
 
-pub fn warn(warnings: &[Message]) {
-    warnings
-        .iter()
-        .take(MOST_WARNINGS)
-        .for_each(|warning| tell(format_args!("warning: {}", warning.spell(&AsFlags))));
-    if warnings.len() > MOST_WARNINGS {
+/// Shows messages, with those that matter most first. Only the lesser ones are ever cut.
+pub fn warn(messages: &[Message]) {
+    let grave = messages.iter().filter(|message| message.rank() <= Rank::Caution).count();
+    let shown = MOST_WARNINGS.max(grave);
+    Message::in_order(messages).iter().take(shown).for_each(|message| tell(message.line(&AsFlags)));
+    if messages.len() > shown {
         tell(format_args!(
-            "warning: and {} more; `nrbm inspect` lists those about columns",
-            warnings.len() - MOST_WARNINGS
+            "note: and {} more; `nrbm inspect` lists those about columns",
+            messages.len() - shown
         ));
     }
 }

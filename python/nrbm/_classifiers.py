@@ -228,9 +228,9 @@ class Classifier(ClassifierMixin, Estimator):
         return self.update(X, y, recalibrate=True, **keywords)
 
     def export(
-        self, path: FilePath, format: Literal["c99", "c", "npz"] | None = None
+        self, path: FilePath, format: Literal["c99", "c", "npz"] | None = None, *, force: bool = False
     ) -> None:
-        super().export(path, format)
+        super().export(path, format, force=force)
         if (self._order != np.arange(len(self._order))).any():
             order = ", ".join(f"`{name}`" for name in self._file_classes)
             warn(

@@ -195,12 +195,15 @@ class Estimator(BaseEstimator):
         """The model file."""
         return self._model.to_bytes()
 
-    def save(self, path: FilePath) -> None:
-        """Write the model file, which `nrbm.load`, the command line and the C library read."""
-        self._model.save(path)
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Write the model file, which `nrbm.load`, the command line and the C library read.
+
+        It replaces only an earlier result of the same kind, unless `force`.
+        """
+        self._model.save(path, force)
 
     def export(
-        self, path: FilePath, format: Literal["c99", "c", "npz"] | None = None
+        self, path: FilePath, format: Literal["c99", "c", "npz"] | None = None, *, force: bool = False
     ) -> None:
         """Write the model for other tools.
 
@@ -211,8 +214,10 @@ class Estimator(BaseEstimator):
             that holds the model for libnrbm, and `risk.npz` the parameters.
         format
             The form to write, where the name's ending does not say.
+        force
+            Whether to replace a file that is not an earlier export of the same form.
         """
-        self._model.export(path, format)
+        self._model.export(path, format, force)
 
 
 class WithUnits(ClassNamePrefixFeaturesOutMixin, TransformerMixin):

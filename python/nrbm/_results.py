@@ -136,8 +136,11 @@ class Report:
             self._library,
         )
 
-    def save(self, path: FilePath) -> None:
-        """Write it whole or not at all, as the name's ending says: `.html`, `.json` or `.txt`."""
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Write it whole or not at all, as the name's ending says: `.html`, `.json` or `.txt`.
+
+        It replaces only an earlier result of the same kind, unless `force`.
+        """
         forms = {
             ".html": ("html", self.html),
             ".htm": ("html", self.html),
@@ -150,7 +153,7 @@ class Report:
             raise ValueError(
                 f"{os.fspath(path)}: this result is saved as one of {endings}; give it such a name"
             )
-        _native.write(path, kind, content.encode())
+        _native.write(path, kind, content.encode(), force)
 
 
 class Evaluation(Report):
@@ -220,10 +223,13 @@ class Parts:
             [{"unit": unit.index, **one} for unit in self.units for one in unit.top]
         )
 
-    def save(self, path: FilePath) -> None:
-        """Write the tiles as PNG."""
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Write the tiles as PNG.
+
+        It replaces only an earlier result of the same kind, unless `force`.
+        """
         if self.png is None:
             raise ValueError(
                 "the model's rows are not known to be pictures; give `shape=` to `parts()`"
             )
-        _native.write(path, "png", self.png)
+        _native.write(path, "png", self.png, force)

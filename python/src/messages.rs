@@ -55,7 +55,7 @@ fn spell(message: &Message) -> String {
 }
 
 pub(crate) fn spelt(messages: &[Message]) -> Vec<String> {
-    messages.iter().map(spell).collect()
+    Message::in_order(messages).into_iter().map(spell).collect()
 }
 
 pub(crate) fn raise(error: nrbm::Error) -> PyErr {

@@ -1,5 +1,6 @@
 //! A fitted model.
 
+use nrbm::write::Content;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -125,17 +126,24 @@ impl Model {
         PyBytes::new(py, self.0.bytes())
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save(&path)).map_err(raise)
+    fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
+        py.detach(|| Guard::forced(force).file(&path, Content::Model)?.save(self.0.bytes()))
+            .map_err(raise)
     }
 
-    fn export(&self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> PyResult<()> {
+    fn export(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        format: Option<&str>,
+        force: bool,
+    ) -> PyResult<()> {
         let save = || {
             export::save(
                 &self.0,
                 export::Format::choose(format, &path)?,
                 &path,
-                &mut Guard::default(),
+                &mut Guard::forced(force),
             )
         };
         py.detach(save).map(drop).map_err(raise)

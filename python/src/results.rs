@@ -107,12 +107,12 @@ impl Report {
 
 /// Writes a whole file or none of it. `kind` is html, json, text or png.
 #[pyfunction]
-pub(crate) fn write(path: PathBuf, kind: &str, bytes: &[u8]) -> PyResult<()> {
+pub(crate) fn write(path: PathBuf, kind: &str, bytes: &[u8], force: bool) -> PyResult<()> {
     let content = match kind {
         "html" => Content::Html,
         "json" => Content::Json,
         "png" => Content::Png,
         _ => Content::Text,
     };
-    Guard::default().file(&path, content).and_then(|file| file.save(bytes)).map_err(raise)
+    Guard::forced(force).file(&path, content).and_then(|file| file.save(bytes)).map_err(raise)
 }

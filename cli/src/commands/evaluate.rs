@@ -1,5 +1,6 @@
 //! `nrbm evaluate`.
 
+use nrbm::write::Listing;
 use std::path::PathBuf;
 
 use nrbm::report::Report;
@@ -71,7 +72,8 @@ impl Evaluate {
             ));
         }
         let page = job.guard.optional(self.report.as_deref(), Content::Html)?;
-        let predictions = job.guard.optional(self.predictions.as_deref(), Content::Csv)?;
+        let predictions =
+            job.guard.optional(self.predictions.as_deref(), Content::Csv(Listing::HeldOut))?;
         let saved = job.guard.optional(self.output.as_deref(), Content::Model)?;
 
         let mut data = self.flags.open(&self.data)?;

@@ -3,6 +3,7 @@
 use nrbm::Result;
 use nrbm::report::{Report, largest_contributions};
 use nrbm::write::Content;
+use nrbm::write::Listing;
 
 use super::rows::{Opened, RowFlags};
 use crate::flags::{self, MemoryFlag};
@@ -44,7 +45,8 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
-        let opened = self.rows.open(job, Content::Csv, self.budget.memory)?;
+        let opened =
+            self.rows.open(job, Content::Csv(Listing::Explanations), self.budget.memory)?;
         let (rows, Opened { file, runtime, .. }) = (opened.job(), &opened);
         let chosen = Vec::from_iter(self.chosen.iter().map(|row| row - 1));
         if self.overall {

@@ -1,5 +1,6 @@
 //! `nrbm features`.
 
+use nrbm::write::Listing;
 use std::path::{Path, PathBuf};
 
 use nrbm::dates::{self, DateOrder};
@@ -100,7 +101,7 @@ impl Features {
             .into_iter()
             .chain(tables.iter().map(|table| Path::new(table.name())))
             .for_each(|path| job.guard.reads(path));
-        let file = job.guard.output(self.output.as_deref(), Content::Csv)?;
+        let file = job.guard.output(self.output.as_deref(), Content::Csv(Listing::Admissions))?;
         if self.json && file.path().is_none() {
             return Err(Error::usage(
                 "--json takes standard output, so give -o a file for the rows",

@@ -1,5 +1,6 @@
 //! `nrbm inspect`.
 
+use nrbm::write::Listing;
 use std::path::PathBuf;
 
 use nrbm::report::Report;
@@ -33,7 +34,7 @@ impl Inspect {
         let dictionary = self
             .dictionary
             .as_deref()
-            .map(|path| job.guard.output(Some(path), Content::Csv))
+            .map(|path| job.guard.output(Some(path), Content::Csv(Listing::Other)))
             .transpose()?;
         let is_named_so =
             self.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("nrbm"));

@@ -2,6 +2,7 @@
 
 use nrbm::map::{MAX_CLASSES, Settings};
 use nrbm::write::Content;
+use nrbm::write::Listing;
 use nrbm::{Error, Result};
 
 use super::rows::RowFlags;
@@ -36,8 +37,10 @@ pub struct Map {
 
 impl Map {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
-        let content =
-            Content::chosen_by(self.rows.output.as_deref(), &[Content::Csv, Content::Svg]);
+        let content = Content::chosen_by(
+            self.rows.output.as_deref(),
+            &[Content::Csv(Listing::Places), Content::Svg],
+        );
         let opened = self.rows.open(job, content, None)?;
         let (data, file) = (opened.feed.sample(), &opened.file);
         if content == Content::Svg

@@ -1,5 +1,6 @@
 //! `nrbm parts`.
 
+use nrbm::write;
 use std::path::PathBuf;
 
 use nrbm::base::ImageShape;
@@ -65,9 +66,9 @@ impl Parts {
             shape.ok_or_else(|| Error::usage("the model's rows are not known to be pictures; give --shape WxH to draw them, or -o FILE.csv for a list"))
         };
         let choices = if shape.is_some() {
-            [Content::Png, Content::Csv]
+            [Content::Png, Content::Csv(write::Listing::Units)]
         } else {
-            [Content::Csv, Content::Png]
+            [Content::Csv(write::Listing::Units), Content::Png]
         };
         let content = Content::chosen_by(self.output.as_deref(), &choices);
         let file = job.guard.optional(self.output.as_deref(), content)?;

@@ -3,6 +3,7 @@
 use nrbm::Result;
 use nrbm::report::Receiver;
 use nrbm::write::Content;
+use nrbm::write::Listing;
 
 use super::rows::RowFlags;
 use crate::flags::MemoryFlag;
@@ -35,7 +36,7 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
-        let opened = self.rows.open(job, Content::Csv, self.budget.memory)?;
+        let opened = self.rows.open(job, Content::Csv(Listing::Predictions), self.budget.memory)?;
         let predict = |receive: Receiver<'_>| opened.job().predict(self.range, receive);
         let report = match self.json {
             true => output::json_rows(

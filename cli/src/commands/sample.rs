@@ -1,5 +1,6 @@
 //! `nrbm sample`.
 
+use nrbm::write::Listing;
 use std::path::PathBuf;
 
 use nrbm::base::ImageShape;
@@ -51,7 +52,7 @@ impl Sample {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
         let content = Content::chosen_by(
             self.output.as_deref(),
-            &[Content::Csv, Content::Npy, Content::Svmlight, Content::Png],
+            &[Content::Csv(Listing::Other), Content::Npy, Content::Svmlight, Content::Png],
         );
         let file = job.guard.output(self.output.as_deref(), content)?;
         let (runtime, model) = (self.machine.runtime()?, Model::load(&self.model)?);

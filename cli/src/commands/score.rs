@@ -4,6 +4,7 @@ use nrbm::Result;
 use nrbm::generative::Annealing;
 use nrbm::report::Receiver;
 use nrbm::write::Content;
+use nrbm::write::Listing;
 
 use super::rows::RowFlags;
 use crate::flags::{self, MemoryFlag};
@@ -47,7 +48,7 @@ pub struct Score {
 
 impl Score {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
-        let opened = self.rows.open(job, Content::Csv, self.budget.memory)?;
+        let opened = self.rows.open(job, Content::Csv(Listing::Scores), self.budget.memory)?;
         let mut annealing = Annealing::default();
         (annealing.chains, annealing.steps) = (self.chains, self.steps);
         (annealing.seed, annealing.always) = (self.seed, self.ais);

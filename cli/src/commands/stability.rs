@@ -1,5 +1,6 @@
 //! `nrbm stability`.
 
+use nrbm::write::Listing;
 use std::path::PathBuf;
 
 use nrbm::report::Report;
@@ -77,10 +78,10 @@ impl Stability {
             (self.learning.settings()?.for_kinds(&options.models)?, self.machine.runtime()?);
         let content = Content::chosen_by(
             self.report.as_deref(),
-            &[Content::Html, Content::Csv, Content::Json],
+            &[Content::Html, Content::Csv(Listing::Factors), Content::Json],
         );
         let page = job.guard.optional(self.report.as_deref(), content)?;
-        let factors = job.guard.optional(self.csv.as_deref(), Content::Csv)?;
+        let factors = job.guard.optional(self.csv.as_deref(), Content::Csv(Listing::Factors))?;
         let saved = job.guard.optional(self.output.as_deref(), Content::Model)?;
         let data = self.flags.open(&self.data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
@@ -98,7 +99,7 @@ impl Stability {
         let mut report = Report::from(&study);
         job.publish(&mut report, page.as_ref().filter(|_| content == Content::Html))?;
         match (page, content) {
-            (Some(file), Content::Csv) => output::table(&file, &report, "factors", &runtime)?,
+            (Some(file), Content::Csv(_)) => output::table(&file, &report, "factors", &runtime)?,
             (Some(file), Content::Json) => {
                 output::save(&file, format!("{:#}\n", report.json(&output::AsFlags)))?
             }

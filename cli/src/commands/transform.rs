@@ -1,6 +1,7 @@
 //! `nrbm transform`.
 
 use nrbm::Result;
+use nrbm::write::Listing;
 use nrbm::write::{Content, MatrixFormat};
 
 use super::rows::RowFlags;
@@ -33,7 +34,7 @@ impl Transform {
         let content = match format {
             MatrixFormat::Npy => Content::Npy,
             MatrixFormat::Svmlight => Content::Svmlight,
-            _ => Content::Csv,
+            _ => Content::Csv(Listing::Features),
         };
         let opened = self.rows.open(job, content, self.budget.memory)?;
         output::messages(&output::write(&opened.file, |out| opened.job().transform(format, out))?);

@@ -9,6 +9,9 @@ use libc::{SIGHUP, SIGINT, SIGTERM, c_int};
 use signal_hook::iterator::Signals;
 
 pub fn listen(listener: thread::Builder, received: &Arc<AtomicUsize>) -> io::Result<()> {
+    // Past `ulimit -f` a write then fails as on a full disk, and its half-written file is removed.
+    // SAFETY: ignoring a signal involves no pointer and no handler.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     let mut signals = Signals::new([0; 0])?;
     let handle = signals.handle();
     listener.spawn(move || {

@@ -1,6 +1,8 @@
 //! Packing a fitted description into an encoder.
 
-use super::record::{BINS, CATEGORY, CURVE, HEADER, Header, LEVEL, NO_INPUT, RAMPS, RECORD, WORDS};
+use super::record::{
+    BINS, CATEGORY, CURVE, HEADER, Header, LEVEL, NO_INPUT, POOLED, RAMPS, RECORD, WORDS,
+};
 use super::{Encoder, Names, Scaling};
 use crate::error::{Error, Result};
 use crate::slices::{cast, front};
@@ -50,6 +52,8 @@ pub enum Coding<'a> {
     Bins(Numbers<'a>),
     /// Inputs for categories.
     Category(Categories<'a>),
+    /// As a category, but this input, which comes after all others, is also set by any value that is none of the levels.
+    Pooled(Categories<'a>, u32),
     /// An input for each word of a vocabulary in byte order.
     Words(&'a [Level<'a>]),
     /// One input, with a height for each knot.
@@ -114,7 +118,9 @@ impl<'a> ColumnSpec<'a> {
     /// The levels, then the prefixes.
     fn levels(&self) -> impl Iterator<Item = &'a Level<'a>> + Clone + use<'a> {
         let (levels, prefixes): (&[Level<'_>], &[Level<'_>]) = match self.coding {
-            Coding::Category(categories) => (categories.levels, categories.prefixes),
+            Coding::Category(categories) | Coding::Pooled(categories, _) => {
+                (categories.levels, categories.prefixes)
+            }
             Coding::Words(words) => (words, &[]),
             _ => (&[], &[]),
         };
@@ -137,21 +143,21 @@ impl<'a> ColumnSpec<'a> {
                 numbers.fill.to_bits(),
             ]
         };
+        let categorical = |own: Categories<'_>| {
+            [
+                header.levels,
+                own.levels.len() as u32,
+                own.prefixes.len() as u32,
+                own.prefix_length,
+                own.separator.map_or(0, u32::from),
+            ]
+        };
         let (kind, inputs, [a, b, c, d, e]) = match self.coding {
             Coding::Ramps(numbers) => (RAMPS, knots.saturating_sub(1), numeric(numbers)),
             Coding::Bins(numbers) => (BINS, knots + 1, numeric(numbers)),
             Coding::Curve(numbers, _) => (CURVE, 1, numeric(numbers)),
-            Coding::Category(Categories { levels, prefixes, prefix_length, separator }) => (
-                CATEGORY,
-                level_inputs,
-                [
-                    header.levels,
-                    levels.len() as u32,
-                    prefixes.len() as u32,
-                    prefix_length,
-                    separator.map_or(0, u32::from),
-                ],
-            ),
+            Coding::Category(own) => (CATEGORY, level_inputs, categorical(own)),
+            Coding::Pooled(own, pool) => (POOLED, pool.saturating_add(1), categorical(own)),
             Coding::Words(words) => {
                 (WORDS, level_inputs, [header.levels, words.len() as u32, 0, 0, u32::from(' ')])
             }

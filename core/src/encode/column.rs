@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::record::{BINS, CATEGORY, CURVE, LARGEST, NO_INPUT, RAMPS, Record, WORDS};
+use super::record::{BINS, CATEGORY, CURVE, LARGEST, NO_INPUT, POOLED, RAMPS, Record, WORDS};
 use super::{Encoder, Flags, Meaning, Names, Scaling, Value, is_sorted, narrow};
 use crate::error::{Error, Result, malformed, well_formed};
 use crate::slices::part;
@@ -42,7 +42,7 @@ impl<'a> Column<'a> {
     pub fn kind(&self) -> ColumnKind {
         match self.record.map(Record::kind) {
             Some(BINS) => ColumnKind::Bins,
-            Some(CATEGORY) => ColumnKind::Category,
+            Some(CATEGORY | POOLED) => ColumnKind::Category,
             Some(WORDS) => ColumnKind::Words,
             Some(CURVE) => ColumnKind::Curve,
             _ => ColumnKind::Ramps,
@@ -69,6 +69,12 @@ impl<'a> Column<'a> {
             .map(|record| record.first_input() + record.value_inputs())
     }
 
+    /// The input that rare and unseen categories share, if the column has one.
+    pub fn pool_input(&self) -> Option<usize> {
+        let record = self.record.filter(|record| record.kind() == POOLED)?;
+        Some(record.first_input() + record.value_inputs().checked_sub(1)?)
+    }
+
     /// The lowest and highest number expected.
     pub fn range(&self) -> Option<[f32; 2]> {
         match self.record {
@@ -91,7 +97,7 @@ impl<'a> Column<'a> {
         pool.map_or(&[], |(first, count)| part(self.encoder.numbers, first, count))
     }
 
-    /// The categories seen in training, in byte order.
+    /// The categories that the model knows, in byte order.
     pub fn levels(&self) -> Names<'a> {
         self.categorical().map_or_else(Names::default, |record| {
             self.pooled_names(record.pool().0, record.pool().1)
@@ -203,7 +209,7 @@ impl<'a> Column<'a> {
                 let answer = (number == 0.0 || number == 1.0).then_some(number == 1.0);
                 let level = self.find_number(number).or_else(|| self.find_truth(answer?));
                 level.inspect(|&level| self.set_code(record, level, set));
-                Some(if level.is_some() { Flags::NONE } else { Flags::UNSEEN })
+                Some(if level.is_some() { Flags::NONE } else { self.set_unseen(set) })
             }
             (Value::Text(_), Some(record))
                 if record.kind() == WORDS
@@ -221,7 +227,7 @@ impl<'a> Column<'a> {
                         Some(level) => self.set_code(record, level, set),
                         None if record.kind() == WORDS => {}
                         None => {
-                            flags |= Flags::UNSEEN;
+                            flags |= self.set_unseen(set);
                             self.set_prefix(record, code, set);
                         }
                     }
@@ -231,7 +237,7 @@ impl<'a> Column<'a> {
             (Value::Text(_), None) if !self.is_missing(text) => {
                 self.encode_slowly(self.read_number(text)?, set)
             }
-            (Value::Unreadable, Some(_)) => Some(Flags::UNSEEN),
+            (Value::Unreadable, Some(_)) => Some(self.set_unseen(set)),
             _ => {
                 // A missing number is encoded as a typical one. All-zero inputs would mean the
                 // lowest value, in a column that has no missing-value input.
@@ -351,6 +357,11 @@ impl<'a> Column<'a> {
         }
     }
 
+    fn set_unseen(&self, set: &mut dyn FnMut(usize, f32)) -> Flags {
+        self.pool_input().inspect(|&input| set(input, 1.0));
+        Flags::UNSEEN
+    }
+
     fn set_prefix(&self, record: Record<'_>, code: &str, set: &mut dyn FnMut(usize, f32)) {
         let (prefixes, own) = (self.prefixes(), Self::prefix_of(code, record.prefix_length()));
         if let Some(prefix) = prefixes.search(own).or_else(|| {
@@ -404,7 +415,7 @@ impl<'a> Column<'a> {
         let within = record.first_input() == first_input as usize
             && inputs <= self.encoder.inputs()
             && first_input <= self.encoder.header.inputs;
-        well_formed(within && record.kind() <= CURVE, "a column's kind or inputs are not valid")?;
+        well_formed(within && record.kind() <= POOLED, "a column's kind or inputs are not valid")?;
         let end = first.saturating_add(count);
         let valid = if record.holds_numbers() {
             let [low, high, fill] = record.low_high_fill();

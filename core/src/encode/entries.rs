@@ -111,7 +111,8 @@ impl Entries {
                 Some(record)
                     if record.kind() == RAMPS
                         && column.knots().len() > 1
-                        && !encoder.meanings.has_entries() =>
+                        && (!encoder.meanings.has_entries()
+                            || column.meaning().takes_any_number()) =>
                 {
                     self.put_ramps(kernel, record, column.knots(), cells)
                 }

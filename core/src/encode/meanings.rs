@@ -213,6 +213,12 @@ impl<'a> Meaning<'a> {
         self.numbers.get(first..first + self.entry[5] as usize).unwrap_or_default()
     }
 
+    /// Whether no number is missing or invalid in it.
+    #[inline]
+    pub(super) fn takes_any_number(&self) -> bool {
+        self.entry[5] == 0 && self.valid() == [f32::NEG_INFINITY, f32::INFINITY]
+    }
+
     fn list(&self, skipped: u32, count: u32) -> impl Iterator<Item = &'a str> + use<'a> {
         let (meaning, first) = (*self, self.entry[4] + 1 + skipped);
         (first..first + count).map(move |index| meaning.name(index))

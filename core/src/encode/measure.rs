@@ -84,15 +84,31 @@ impl<'a> Measure<'a> {
 
     /// Whether it is one number with no unit but a currency or percent sign.
     pub fn is_bare(&self) -> bool {
-        self.second.is_none()
-            && (matches!(self.unit, "" | "%")
-                || self.unit.strip_prefix(CURRENCY).is_some_and(str::is_empty))
+        self.second.is_none() && self.has_only_a_sign()
     }
 
-    /// One of its numbers in `unit`. Without a unit on either side, it is taken to be in the other's.
+    fn has_only_a_sign(&self) -> bool {
+        matches!(self.unit, "" | "%") || self.unit.strip_prefix(CURRENCY).is_some_and(str::is_empty)
+    }
+
+    /// The end of a column's name that gives a unit which this converts to, as in `age_years` or `weight (kg)`.
+    #[inline(never)]
+    pub fn unit_named<'n>(&self, name: &'n str) -> Option<&'n str> {
+        let name = before_last(name, b')').or(before_last(name, b']')).unwrap_or(name);
+        let starts =
+            (0..name.len()).filter(|&at| at == 0 || b" _([.,-".contains(&name.as_bytes()[at - 1]));
+        starts
+            .filter_map(|at| name.get(at..))
+            .find(|unit| !self.has_only_a_sign() && self.in_unit(1.0, unit).is_some())
+    }
+
+    /// One of its numbers in `unit`. A bare number is taken to be in it. If `unit` is empty, no other number is.
     /// Only units that are written together, such as hours and minutes, are converted.
     pub fn in_unit(&self, value: f64, unit: &str) -> Option<f64> {
-        if self.unit.is_empty() || unit.is_empty() || same_unit(self.unit, unit) {
+        if self.unit.is_empty()
+            || unit.is_empty() && self.has_only_a_sign()
+            || same_unit(self.unit, unit)
+        {
             return Some(value);
         }
         // Alone, `m` is a metre, unless it stands beside hours, minutes or seconds.

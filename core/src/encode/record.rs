@@ -79,6 +79,8 @@ pub(super) const BINS: u32 = 1;
 pub(super) const CATEGORY: u32 = 2;
 pub(super) const WORDS: u32 = 3;
 pub(super) const CURVE: u32 = 4;
+/// A category whose last input is set by every value that is none of its levels.
+pub(super) const POOLED: u32 = 5;
 
 /// One column of a table.
 #[derive(Clone, Copy, Debug)]
@@ -92,7 +94,7 @@ impl Record<'_> {
 
     #[inline]
     pub(super) fn holds_numbers(self) -> bool {
-        !matches!(self.kind(), CATEGORY | WORDS)
+        !matches!(self.kind(), CATEGORY | WORDS | POOLED)
     }
 
     #[inline]

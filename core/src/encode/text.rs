@@ -51,8 +51,11 @@ impl Column<'_> {
             (2, second) => second,
             _ => Some(measure.value),
         };
+        let named = || measure.unit_named(self.name()?);
+        let unit =
+            Some(meaning.unit()).filter(|unit| !unit.is_empty()).or_else(named).unwrap_or_default();
         number
-            .and_then(|number| measure.in_unit(number, meaning.unit()))
+            .and_then(|number| measure.in_unit(number, unit))
             .map_or(Value::Unreadable, Value::Number)
     }
 

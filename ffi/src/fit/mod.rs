@@ -105,17 +105,19 @@ unsafe fn fit(options: *const nrbm_fit_options) -> Fitted<(*mut nrbm_model, Stri
     };
     let runtime = Runtime::new(kernel, Backend::Builtin, options.threads.max(1)).map_err(hosted)?;
     let watcher = Watcher::new(options.progress, options.context);
+    let mut messages = data.messages().map_err(hosted)?;
     let fit = nrbm::fit(&data, &data.all_rows(), &recipe, &runtime, &watcher).map_err(hosted)?;
     require(!watcher.cancelled(), NRBM_ERROR_CANCELLED)?;
     let (model, warnings) = fit.with_warnings().map_err(hosted)?;
-    Ok((copy_model(model.bytes(), kernel)?, Message::spell_all(&warnings, &InC).join("\n")))
+    messages.extend(warnings);
+    Ok((copy_model(model.bytes(), kernel)?, Message::spell_all(&messages, &InC).join("\n")))
 }
 
 /// Hosted builds only, unless installed with `--no-fit`. Fits the encoder, the learner, the
 /// calibration and the threshold to a table, as `nrbm train` does for a file of the same cells.
 ///
 /// The model's columns are those that were used: find them by name. `message` receives the reason
-/// for a failure, or else any warnings, cut to fit. Its length may be 0.
+/// for a failure, or else the warnings and notes of `nrbm train`, gravest first, cut to fit. Its length may be 0.
 ///
 /// Ownership: the caller frees the model with `nrbm_model_free`. It keeps nothing of the options.
 /// Threads: any. Those that it starts have ended when it returns.

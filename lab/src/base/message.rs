@@ -47,9 +47,24 @@ fn spell(phrase: &Phrase, spelling: &dyn Spelling) -> Option<String> {
     phrase.iter().map(spelt).collect()
 }
 
+/// How much a message matters. Messages are shown in this order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Rank {
+    /// The figures may rest on the answer itself. A report opens with it.
+    Leak,
+    /// It can overturn what a user would conclude, so it is never cut from a list.
+    Caution,
+    /// Something is doubtful, and the user should look into it.
+    #[default]
+    Warning,
+    /// It only tells what was done.
+    Note,
+}
+
 /// What is wrong or doubtful, where, and what to do about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Message {
+    rank: Rank,
     /// A file, or else the model that the message is about.
     pub(super) source: Option<String>,
     pub(super) line: Option<u64>,
@@ -68,7 +83,17 @@ macro_rules! message {
         $crate::base::Message::new($template, &[$(&$argument),*])
     }};
 }
-pub(crate) use message;
+
+/// A [`message!`] of [`Rank::Note`].
+macro_rules! note {
+    ($($template:tt)+) => { $crate::base::message!($($template)+).ranked($crate::base::Rank::Note) };
+}
+
+/// A [`message!`] of [`Rank::Caution`].
+macro_rules! caution {
+    ($($template:tt)+) => { $crate::base::message!($($template)+).ranked($crate::base::Rank::Caution) };
+}
+pub(crate) use {caution, message, note};
 
 impl Message {
     pub(crate) fn new(template: &str, arguments: &[&dyn Display]) -> Self {
@@ -117,6 +142,36 @@ impl Message {
         Self { column: Some(super::quote(name)), reads_on, ..self }
     }
 
+    pub(crate) fn ranked(self, rank: Rank) -> Self {
+        Self { rank, ..self }
+    }
+
+    /// How much it matters.
+    pub fn rank(&self) -> Rank {
+        self.rank
+    }
+
+    /// The column that it is about, as it is quoted.
+    #[cfg(feature = "analysis")]
+    pub(crate) fn column(&self) -> Option<&str> {
+        self.column.as_deref()
+    }
+
+    /// The same without its file's folders, and with each quoted text replaced by what `hide` gives for it, if anything.
+    #[cfg(feature = "analysis")]
+    pub(crate) fn hiding(mut self, hide: impl Fn(&str) -> Option<String>) -> Self {
+        self.source = self.source.map(|source| super::file_name(&source).to_owned());
+        for part in self.cause.iter_mut().chain(self.remedies.iter_mut().flatten()) {
+            let Part::Words(words) = part else { continue };
+            let shown = |(at, text): (usize, &str)| match at % 2 {
+                0 => text.to_owned(),
+                _ => hide(text).unwrap_or_else(|| format!("`{text}`")),
+            };
+            *words = words.split('`').enumerate().map(shown).collect();
+        }
+        self
+    }
+
     /// Adds another message's clauses as further remedies.
     pub(crate) fn with_remedy(mut self, other: Self) -> Self {
         self.remedies.extend([other.cause].into_iter().chain(other.remedies));
@@ -149,9 +204,22 @@ impl Message {
         place.unwrap_or_default() + &clauses.join("; ")
     }
 
-    /// Each of these messages, for a user of this front end.
+    /// These messages, with those that matter most first.
+    pub fn in_order(messages: &[Self]) -> Vec<&Self> {
+        let mut ordered = Vec::from_iter(messages);
+        ordered.sort_by_key(|message| message.rank);
+        ordered
+    }
+
+    /// Each of these messages, in that order, for a user of this front end.
     pub fn spell_all(messages: &[Self], spelling: &dyn Spelling) -> Vec<String> {
-        messages.iter().map(|message| message.spell(spelling)).collect()
+        Self::in_order(messages).into_iter().map(|message| message.spell(spelling)).collect()
+    }
+
+    /// The whole message as a line of a terminal, which starts with `warning` or `note`.
+    pub fn line(&self, spelling: &dyn Spelling) -> String {
+        let kind = if self.rank == Rank::Note { "note" } else { "warning" };
+        format!("{kind}: {}", self.spell(spelling))
     }
 }
 

@@ -4,17 +4,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use nrbm_core::encode::spelling::{same_value, truth, value_key};
 
-use crate::base::{Error, Message, Result, input, list, message, quote};
+use crate::base::{
+    Error, LEAST_PATIENTS, Message, Result, caution, input, list, message, quote, usage,
+};
 use crate::table::spellings::{Spellings, order};
 use crate::table::{Cell, Column, DEFAULT_MISSING, Parsed, Table, is_missing};
 
 /// A label with more values than this is a measurement or an id.
 pub(crate) const MOST_CLASSES: usize = 1000;
-/// Class names that say which of two is the event.
-const AFFIRMATIVE: [&str; 12] = [
-    "yes", "y", "true", "positive", "pos", "present", "case", "ja", "oui", "dead", "died",
-    "deceased",
-];
 
 /// Outcomes that are not known, as a [`value_key`] has them.
 const UNKNOWN: &str = "unknown unk u notknown missing notrecorded notavailable unavailable notreported notstated notdocumented \
@@ -25,6 +22,8 @@ const UNKNOWN: &str = "unknown unk u notknown missing notrecorded notavailable u
 /// rows, unless they simply count up from 0 or 1.
 const LONGEST_SCALE: usize = 10;
 const ROWS_PER_CLASS: usize = 20;
+/// A label that occurs once is a slip if there are so many rows for each such one.
+const ROWS_PER_STRAY: usize = 50;
 
 /// Each row's class.
 #[derive(Clone, Debug)]
@@ -37,6 +36,8 @@ pub struct Labels {
     rule: Option<Rule>,
     /// The values as the file has them, before any were merged.
     spellings: Vec<String>,
+    /// The texts among those that few rows have.
+    rare: Vec<String>,
     /// Whether the positive class was picked only for being the rarer.
     guessed: bool,
     /// Whether they come from a table's column of no stated kind, and so could be a measurement.
@@ -236,7 +237,7 @@ impl Labels {
         }
         let values: Vec<&str> = counted.iter().map(|&(value, _)| value).collect();
         let classes: Vec<String> = values.iter().map(|&value| value.to_owned()).collect();
-        let named = named_positive(&values);
+        let named = super::polarity::condition(&values);
         let rarer = if let [(_, first), (_, second)] = counted[..] {
             Some(u32::from(second <= first))
         } else {
@@ -251,6 +252,11 @@ impl Labels {
             positive: named.or(rarer),
             rule: None,
             spellings,
+            rare: counted
+                .iter()
+                .filter(|(text, rows)| *rows < LEAST_PATIENTS && number(text).is_none())
+                .map(|own| own.0.to_owned())
+                .collect(),
             guessed,
             notes,
             is_judged: column
@@ -309,6 +315,45 @@ impl Labels {
         self.positive
     }
 
+    /// Refuses a `setting` that would aim at the wrong class if the guess were wrong.
+    pub(crate) fn check_positive_for(&self, setting: &str) -> Result<()> {
+        if !self.guessed {
+            return Ok(());
+        }
+        let classes = list(self.classes.iter().map(String::as_str), " or ");
+        Err(usage!("{} needs to know the positive class, and nothing says whether that is {}; name it with [positive]", setting, classes).at_column(quote(&self.name)))
+    }
+
+    /// The rows whose class is a text that no other row has, in a table long enough for that to be a slip or a note.
+    pub(super) fn strays(&self) -> Vec<usize> {
+        let counts = self.counts();
+        let is_lone = |class: usize| counts[class] == 1 && number(&self.classes[class]).is_none();
+        let lone = (0..counts.len()).filter(|&class| is_lone(class)).count();
+        let are_strays =
+            self.values.len() >= ROWS_PER_STRAY * lone.max(1) && counts.len() >= lone + 2;
+        (0..self.values.len())
+            .filter(|&row| {
+                are_strays && self.values[row].is_some_and(|class| is_lone(class as usize))
+            })
+            .collect()
+    }
+
+    pub(super) fn noting(mut self, note: Option<Message>) -> Self {
+        self.notes.extend(note);
+        self
+    }
+
+    /// Whether a model may store one of the [`Labels::spellings`].
+    pub(crate) fn is_common(&self, spelling: &str) -> bool {
+        self.classes.iter().any(|class| class == spelling)
+            || !self.rare.iter().any(|rare| rare == spelling)
+    }
+
+    /// Whether nothing but its being the rarer says which class is positive.
+    pub(crate) fn is_guessed(&self) -> bool {
+        self.guessed
+    }
+
     /// The values that count as negative, if there are two classes.
     pub(crate) fn negative_values(&self) -> Vec<&str> {
         let is_negative = |&(at, value): &(usize, &String)| {
@@ -345,7 +390,7 @@ impl Labels {
     /// What the user should know before trusting a classifier of these labels.
     pub(super) fn warnings(&self) -> impl Iterator<Item = Message> {
         let guess = self.positive.filter(|_| self.guessed).map(|class| {
-            message!("{} is taken as the positive class, because it is the rarer; [positive] names another", quote(&self.classes[class as usize]))
+            caution!("{} is taken as the positive class, because it is the rarer; [positive] names another", quote(&self.classes[class as usize]))
         });
         let skipped = self.warning_of_unlabelled();
         let counts = self.counts();
@@ -434,22 +479,5 @@ impl Labels {
             _ => return Ok(()),
         };
         Err(fault.at_column(quote(&self.name)))
-    }
-}
-
-/// Of two classes, 1 against 0 or -1, or a word such as `yes`.
-fn named_positive(values: &[&str]) -> Option<u32> {
-    let affirms = |name: &str| {
-        name.len() > 1 && truth(name) == Some(true)
-            || name
-                .to_ascii_lowercase()
-                .split(|c: char| !c.is_alphanumeric())
-                .any(|word| AFFIRMATIVE.contains(&word))
-    };
-    match *values {
-        ["0" | "-1", "1"] => Some(1),
-        [first, second] if [first, second].map(truth) == [Some(false), Some(true)] => Some(1),
-        [first, second] if affirms(first) != affirms(second) => Some(u32::from(affirms(second))),
-        _ => None,
     }
 }

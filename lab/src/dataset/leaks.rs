@@ -1,111 +1,222 @@
-//! Finding a column that gives the label away.
+//! Finding the columns that are only known once the outcome is.
 
-use super::Labels;
-use crate::base::{Message, message};
-use crate::metrics::{Confusion, Scores};
-use crate::table::{Notation, Table};
+use std::collections::HashMap;
 
-/// With fewer rows, an honest column can separate the classes by luck.
-const FEWEST_ROWS: usize = 20;
-const GIVEAWAY_KAPPA: f64 = 0.9;
-const GIVEAWAY_AUC: f64 = 0.99;
-/// A follow-up time is suspect well before it predicts perfectly.
-const FOLLOW_UP_AUC: f64 = 0.7;
-/// Numbers with more distinct values than this are put in as many equal groups.
-const GROUPS: usize = 50;
+use super::giveaway::Ranks;
+use super::{Dataset, Labels, column_cells};
+use crate::base::{Message, Rank, caution, message};
+use crate::guess::{Profile, is_among, words};
+use crate::table::{Kind, Parsed, Table};
 
-/// Why a column is suspect, if it is. One of numbers has a `notation`.
-pub(super) fn suspicion(
-    table: &Table,
-    index: usize,
-    notation: Option<&Notation>,
-    labels: &Labels,
-) -> Option<Message> {
-    let column = &table.columns()[index];
-    let (rows, classes) = labels.labelled(&(0..table.rows() as u32).collect::<Vec<_>>());
-    if rows.len() < FEWEST_ROWS {
-        return None;
-    }
-    let mut buckets: Vec<usize> =
-        rows.iter().map(|&row| column.code(row as usize) as usize).collect();
-    let mut auc = None;
-    if let Some(notation) = notation {
-        let numbers = table.level_numbers(index, notation, notation.parts()[0]);
-        let value = |code: usize| numbers[code];
-        let mut sorted: Vec<f64> = buckets.iter().filter_map(|&code| value(code)).collect();
-        sorted.sort_by(f64::total_cmp);
-        let below = |number: f64| sorted.partition_point(|&other| other < number);
-        let ranks: Vec<Option<usize>> = numbers.iter().map(|number| number.map(below)).collect();
-        let rank = |code: usize| ranks[code];
-        if let Some(positive) = labels.positive() {
-            let ranked = buckets.iter().zip(&classes).filter_map(|(&code, &class)| {
-                Some((rank(code)? as f32 / sorted.len() as f32, class == positive))
-            });
-            let (shares, truths): (Vec<f32>, Vec<bool>) = ranked.unzip();
-            auc = Scores::new(&shares, &truths)
-                .ok()
-                .and_then(|scores| scores.auc())
-                .map(|auc| auc.max(1.0 - auc))
-                .filter(|_| 2 * sorted.len() > rows.len());
-        }
-        if column.distinct() > GROUPS {
-            buckets.iter_mut().for_each(|code| {
-                *code = rank(*code).map_or(GROUPS, |rank| rank * GROUPS / sorted.len())
-            });
-        }
-    }
-    let name = column.name().to_ascii_lowercase();
-    let is_duration = name.ends_with("time") || name.contains("follow") || name.contains("surviv");
-    let label = labels.name().to_ascii_lowercase();
-    let stem = |name: &str| {
-        name.rsplit_once('_')
-            .filter(|(_, end)| end.starts_with(|c: char| c.is_ascii_digit()))
-            .map(|(stem, _)| stem.to_owned())
-    };
-    let is_sibling = stem(&name).is_some_and(|own| own == label || Some(own) == stem(&label));
-    let finding = match (held_out_kappa(&buckets, &classes, labels.classes().len()), auc) {
-        (Some(kappa), _) if kappa >= GIVEAWAY_KAPPA => {
-            format!("predicts the label on its own (Kappa {kappa:.2})")
-        }
-        (_, Some(auc)) if auc >= GIVEAWAY_AUC => {
-            format!("predicts the label on its own (AUC {auc:.3})")
-        }
-        (_, Some(auc)) if is_duration && auc >= FOLLOW_UP_AUC => {
-            format!("looks like a follow-up time, and predicts the label (AUC {auc:.2})")
-        }
-        _ if is_sibling => "is named like the same outcome over another period".to_owned(),
-        _ => return None,
-    };
-    Some(message!(
-        "{}, so it may give the label away; if it is not known at the time of prediction, leave it out with [ignore]",
-        finding
-    ))
+/// Units of time, and their days.
+const UNITS: [(&str, f64); 5] = [
+    ("h hr hrs hour hours", 1.0 / 24.0),
+    ("d day days", 1.0),
+    ("w wk wks week weeks", 7.0),
+    ("m mo mos month months", 30.0),
+    ("y yr yrs year years", 365.0),
+];
+/// Words that say nothing of which outcome a name is about.
+const FILLERS: &str = "in at by within after of to until till is has any the flag status";
+const DEATHS: &str = "death died dead die deceased mortality mort expired";
+/// Words for what ends a follow-up. `OS`, `PFS` and the like are kinds of survival.
+const ENDINGS: &str = "event events outcome censor censoring censored failure relapse recurrence progression readmission endpoint";
+const SURVIVALS: &str =
+    "fu fup follow followup followed surv survival os pfs dfs rfs efs dss pfi dfi";
+/// Names that mean a follow-up time by themselves.
+const FOLLOW_UP_TIMES: &str = "tte ttd ttp pyears pyrs personyears lenfol";
+/// A time has more values than a grade does.
+const FEWEST_TIMES: usize = 6;
+/// A plain `time` must be shorter before the event by so many standard errors.
+const LEAST_GAP: f64 = 2.5;
+/// Slips aside, every event within a period is one within a longer period too.
+const EVENTS_PER_SLIP: usize = 20;
+
+/// Why a column holds the outcome.
+#[derive(Clone, Copy)]
+pub(super) enum Leak {
+    Label,
+    OtherPeriod,
+    FollowUp,
 }
 
-/// The Kappa of predicting each row by the commonest class among the other rows of its bucket.
-fn held_out_kappa(buckets: &[usize], labels: &[u32], classes: usize) -> Option<f64> {
-    let mut next = vec![0; buckets.iter().max()? + 2];
-    buckets.iter().for_each(|&bucket| next[bucket + 1] += 1);
-    (1..next.len()).for_each(|bucket| next[bucket] += next[bucket - 1]);
-    let mut order = vec![0; buckets.len()];
-    for (row, &bucket) in buckets.iter().enumerate() {
-        order[next[bucket]] = row;
-        next[bucket] += 1;
-    }
-    let tally = |rows: &[usize]| {
-        let mut counts = vec![0usize; classes];
-        rows.iter().for_each(|&row| counts[labels[row] as usize] += 1);
-        counts
-    };
-    let (overall, mut predicted) = (tally(&order), vec![0; labels.len()]);
-    for rows in order.chunk_by(|&a, &b| buckets[a] == buckets[b]) {
-        let counts = tally(rows);
-        for &row in rows {
-            let others = |&class: &usize| {
-                (counts[class] - usize::from(class == labels[row] as usize), overall[class])
-            };
-            predicted[row] = (0..classes).max_by_key(others)? as u32;
+impl Leak {
+    fn what(self) -> &'static str {
+        match self {
+            Self::Label => "the label itself",
+            Self::OtherPeriod => "the same outcome over another period",
+            Self::FollowUp => "a follow-up time, which is only known afterwards",
         }
     }
-    Confusion::new(labels, &predicted, classes).ok()?.kappa()
+
+    /// Tells that the column is left out.
+    pub(super) fn note(self) -> Message {
+        caution!(
+            "is left out as {}; if it is known at the time of prediction, use it with [keep]",
+            self.what()
+        )
+    }
+
+    /// Tells of a column that is used because its kind was declared.
+    pub(super) fn warning(self) -> Message {
+        message!("looks like {}, and is an input because it was declared; leave it out with [ignore]; or confirm it with [keep]", self.what()).ranked(Rank::Leak)
+    }
+}
+
+pub(super) fn find(
+    data: &Dataset,
+    (table, index): (&Table, usize),
+    profile: &Profile,
+    labels: &Labels,
+) -> Option<Leak> {
+    let (own, label) = (Name::new(table.columns()[index].name()), Name::new(labels.name()));
+    let came_apart = data.roles.label_came_apart || data.roles.labels_file.is_some();
+    if came_apart && profile.distinct <= labels.spellings().len() && is_copy(table, index, labels) {
+        Some(Leak::Label)
+    } else if profile.kind == Kind::Number
+        && profile.distinct >= FEWEST_TIMES
+        && is_follow_up((table, index), profile, labels, &label)
+    {
+        Some(Leak::FollowUp)
+    } else {
+        let is_same_outcome = !own.stems.is_empty()
+            && own.stems == label.stems
+            && (own.is_numbered || label.is_numbered);
+        let is_later = own.days.zip(label.days).is_some_and(|(own, label)| own > label);
+        (is_same_outcome && (is_later || are_nested(table, index, labels)))
+            .then_some(Leak::OtherPeriod)
+    }
+}
+
+/// A name such as `readmitted_30d`, taken apart.
+struct Name {
+    /// What it is about, such that `readmitted` and `readmission` agree, and `died` and `mortality`.
+    stems: Vec<String>,
+    is_numbered: bool,
+    /// Its period, if it has a number and a unit of time.
+    days: Option<f64>,
+}
+
+impl Name {
+    fn new(name: &str) -> Self {
+        let (words, digits) = (words(name), name.split(|c: char| !c.is_ascii_digit()));
+        let number = digits.filter_map(|digits| digits.parse::<f64>().ok()).next_back();
+        let about = words.iter().filter(|word| unit(word).is_none() && !is_among(word, FILLERS));
+        let mut stems = Vec::from_iter(about.map(|word| stem(word)));
+        stems.sort_unstable();
+        let days = number
+            .zip(words.iter().find_map(|word| unit(word)))
+            .map(|(number, unit)| number * unit);
+        Self { stems, is_numbered: number.is_some(), days }
+    }
+}
+
+fn unit(word: &str) -> Option<f64> {
+    UNITS.iter().find(|unit| is_among(word, unit.0)).map(|unit| unit.1)
+}
+
+fn stem(word: &str) -> String {
+    if is_among(word, DEATHS) { "death".to_owned() } else { word.chars().take(5).collect() }
+}
+
+/// Whether a column has each row's label, in the label's own words.
+fn is_copy(table: &Table, index: usize, labels: &Labels) -> bool {
+    let cells = column_cells(table, index);
+    let same = |own: Labels| own.values() == labels.values();
+    Labels::new(labels.name(), &cells, None, Some(labels), None).is_ok_and(same)
+}
+
+/// Whether one of the column's events and the label's all but implies the other.
+fn are_nested(table: &Table, index: usize, labels: &Labels) -> bool {
+    let (column, mut counts) = (&table.columns()[index], HashMap::<u32, [usize; 2]>::new());
+    let Some(positive) = labels.positive() else { return false };
+    let parsed = table.parse_column(index);
+    // A count of events is an event or none.
+    let key = |code: u32| {
+        parsed[code as usize].number().map_or(code + 2, |number| u32::from(number > 0.0))
+    };
+    let two_valued = parsed.iter().filter(|&&own| own != Parsed::Missing).count() <= 2;
+    for (row, class) in labels.values().iter().enumerate() {
+        let code = column.code(row);
+        if let Some(class) = class.filter(|_| parsed[code as usize] != Parsed::Missing) {
+            counts.entry(if two_valued { code } else { key(code) }).or_default()
+                [usize::from(class == positive)] += 1;
+        }
+    }
+    // Then one corner of their two-by-two table is empty, where chance would fill it.
+    let [one, other] = Vec::from_iter(counts.into_values())[..] else { return false };
+    let is_empty = |own: [usize; 2], rest: [usize; 2], class: usize| {
+        let (rows, of_class) = (own[0] + own[1], own[class] + rest[class]);
+        let expected = rows * of_class / (rows + rest[0] + rest[1]);
+        expected >= 3 && own[class] * EVENTS_PER_SLIP <= expected
+    };
+    (0..2).any(|class| is_empty(one, other, class) || is_empty(other, one, class))
+}
+
+/// `futime`, `os_months` and `days_to_event` are follow-up times by name. A plain `time` is one if it
+/// is shorter where the event came. `time_in_hospital` and `days_to_surgery` are not.
+fn is_follow_up(
+    (table, index): (&Table, usize),
+    profile: &Profile,
+    labels: &Labels,
+    label: &Name,
+) -> bool {
+    let split = |word: String| match ["time", "days", "months", "years"]
+        .iter()
+        .find_map(|end| Some((word.strip_suffix(end)?, end)))
+    {
+        Some((start, end)) if !start.is_empty() && !is_among(&word, FOLLOW_UP_TIMES) => {
+            vec![start.to_owned(), (*end).to_owned()]
+        }
+        _ => vec![word],
+    };
+    let words = Vec::from_iter(words(table.columns()[index].name()).into_iter().flat_map(split));
+    let any = |list: &str| words.iter().any(|word| is_among(word, list));
+    let is_time =
+        |word: &str| is_among(word, "time t tt duration length period") || unit(word).is_some();
+    let others = Vec::from_iter(words.iter().filter(|word| {
+        !is_time(word) && !is_among(word, FILLERS) && !is_among(word, "up last total overall")
+    }));
+    let ends_it = |word: &&String| {
+        is_among(word, ENDINGS)
+            || is_among(word, DEATHS)
+            || is_among(word, SURVIVALS)
+            || label.stems.contains(&stem(word))
+    };
+    let has_time = words.iter().any(|word| is_time(word));
+    if any(FOLLOW_UP_TIMES) {
+        return true;
+    }
+    if any("since prior previous past before ago") || !has_time && !any("follow followup survival")
+    {
+        return false;
+    }
+    // `12_month_events` is a count, and `time_to_first_event` a time.
+    let is_count =
+        table.columns()[index].name().contains(|c: char| c.is_ascii_digit()) && !any("to until");
+    let is_named = !is_count
+        && !others.is_empty()
+        && (others.iter().all(ends_it)
+            || has_time && (any("to until") || any(SURVIVALS)) && others.iter().any(ends_it));
+    // Such as `time`, `days` and `stime`. `years` alone is an age.
+    let is_plain = others
+        .iter()
+        .all(|word| word.len() == 1 || is_among(word, "obs observation observed study"))
+        && any("time t days weeks months");
+    is_named
+        || is_plain && {
+            let (rows, classes) = labels.labelled(&Vec::from_iter(0..table.rows() as u32));
+            let ranks = Ranks::new((table, index), &profile.notation, &rows);
+            // Under a label such as `survived` or `censored`, the event is the other class.
+            let is_reversed =
+                label.stems.iter().any(|stem| is_among(stem, "survi surv alive censo cens"));
+            let event = labels.positive().filter(|_| !labels.is_guessed() && !is_reversed);
+            let is_shorter = |class: u32| {
+                ranks.auc(&classes, class).is_some_and(|(auc, error)| 0.5 - auc > LEAST_GAP * error)
+            };
+            event.map_or_else(
+                || (0..labels.classes().len().min(10) as u32).any(is_shorter),
+                is_shorter,
+            )
+        }
 }

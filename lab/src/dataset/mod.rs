@@ -1,22 +1,32 @@
 //! Data with its columns' roles: which is the label, which names the patient, and which are features.
 
 mod block;
+mod by_key;
 mod copies;
+mod findings;
+mod giveaway;
 mod input;
 mod known_classes;
 mod labels;
 mod leaks;
+mod likeness;
 mod outcome;
 mod overlap;
+mod patient_column;
 mod patients;
+mod polarity;
 mod roles;
+mod screening;
+#[cfg(feature = "analysis")]
+mod shareable;
 pub(crate) mod split;
 mod summary;
 
 use std::sync::{Arc, OnceLock};
 
-use crate::base::{Error, Extent, Matrix, Message, Result, input, usage};
-use crate::guess::{Profile, profile};
+use crate::base::{
+    Error, Extent, Matrix, Message, Result, caution, file_name, input, quote, usage,
+};
 use crate::table::{Column, Guess, Kind, Meaning, Table};
 
 pub use input::Input;
@@ -35,10 +45,10 @@ pub struct Dataset {
     input: Input,
     roles: Roles,
     outcome: Option<Outcome>,
+    /// The patients, if the user named them.
     groups: Option<(Vec<u32>, Vec<Message>)>,
-    copies: OnceLock<Option<Vec<u32>>>,
-    /// The verdicts from all the rows, which most jobs ask for more than once.
-    whole_profile: OnceLock<Arc<[Profile]>>,
+    copies: OnceLock<Option<findings::Copies>>,
+    screening: OnceLock<findings::Screening>,
     /// The table's label, group and date columns.
     reserved: Vec<usize>,
     text_column: Option<usize>,
@@ -98,7 +108,7 @@ impl Dataset {
             notes: Vec::new(),
             misdeclared: None,
             copies: OnceLock::new(),
-            whole_profile: OnceLock::new(),
+            screening: OnceLock::new(),
             file_extents: None,
         };
         data.assign_roles(classes, listed).map_err(|error| error.in_file(name))?;
@@ -178,13 +188,21 @@ impl Dataset {
                     (Some(texts), _) => Some(build("label", listed_cells(&texts))?),
                     (None, Some(at)) => {
                         let (column, positive) = (&table.columns()[at], roles.positive.as_deref());
-                        Some(Labels::new(
-                            column.name(),
-                            &column_cells(table, at),
-                            positive,
-                            classes,
-                            Some(column),
-                        )?)
+                        let read = |cells: &[Option<String>]| {
+                            Labels::new(column.name(), cells, positive, classes, Some(column))
+                        };
+                        let mut cells = column_cells(table, at);
+                        let labels = read(&cells)?;
+                        // A sample holds one row of a class that the file may have many of.
+                        let strays = if classes.is_none() && table.sampled.is_none() {
+                            labels.strays()
+                        } else {
+                            Vec::new()
+                        };
+                        let note = strays.first().map(|&row| {
+    caution!("has {} value(s) that no other row has, such as {}, whose rows are left out; correct them if they are slips", strays.len(), quote(column.text(row)))});
+                        strays.iter().for_each(|&row| cells[row] = None);
+                        Some(if strays.is_empty() { labels } else { read(&cells)?.noting(note) })
                     }
                     (None, None) => None,
                 }
@@ -251,9 +269,9 @@ impl Dataset {
         self.outcome()?.labels()
     }
 
-    /// A number for each row's patient, if a column names them.
+    /// A number for each row's patient, if a column names them. Unless the roles say which, it is looked for.
     pub fn groups(&self) -> Option<&[u32]> {
-        self.groups.as_ref().map(|(patients, _)| &patients[..])
+        self.patients().map(|(patients, _)| &patients[..])
     }
 
     /// The roles that it was given.
@@ -269,14 +287,6 @@ impl Dataset {
     /// What the user should be told about how the file was read.
     pub fn notes(&self) -> &[Message] {
         &self.notes
-    }
-
-    /// The verdict on each column of a table, from these rows alone.
-    pub(crate) fn profile(&self, rows: &[u32]) -> Result<Arc<[Profile]>> {
-        self.misdeclared.clone().map_or(Ok(()), Err)?;
-        let judge = || self.table().map(|table| profile(table, rows)).unwrap_or_default().into();
-        let is_whole = rows.iter().copied().eq(0..self.rows() as u32);
-        Ok(if is_whole { self.whole_profile.get_or_init(judge).clone() } else { judge() })
     }
 
     /// The labels, checked to be something that a classifier can learn.
@@ -301,7 +311,7 @@ impl Dataset {
 
     /// The name without its folders, which a shared report should not show.
     pub(crate) fn short_name(&self) -> &str {
-        self.name.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default()
+        file_name(&self.name)
     }
 
     pub(crate) fn input(&self) -> &Input {
@@ -320,7 +330,7 @@ impl Dataset {
     /// Makes one of a table's columns no feature.
     pub(crate) fn leave_out(&mut self, column: usize) -> Result<()> {
         let Input::Table(table) = &mut self.input else { return Ok(()) };
-        (self.copies, self.whole_profile) = Default::default();
+        (self.copies, self.screening) = Default::default();
         table.declare(&Meaning::of_kind(table.columns()[column].name(), Kind::Ignore))
     }
 

@@ -100,6 +100,8 @@ macro_rules! roles {
             $(#[doc = $help] pub $field: $type,)+
             /// What columns mean, where it is not to be guessed: the entries of a data dictionary.
             pub columns: Vec<Meaning>,
+            /// Whether the label's column was added to a table that may hold the same values already.
+            pub label_came_apart: bool,
         }
 
         const ROLES: &[Role] = &[$(Role {
@@ -121,7 +123,7 @@ roles! {
     labels_file: Option<PathBuf> = "labels", File, is_of_labels: true;
     /// The positive class: a value, several as A,B, or a comparison such as '>0'. Without it: 1 against 0, a word such as yes, or else the rarer.
     positive: Option<String> = "positive", Value, is_of_labels: true;
-    /// The column that names the patient; never a feature, and never split between training and test.
+    /// The column that names the patient; never a feature, and never split between training and test. Without it, an id that repeats is taken.
     group: Option<String> = "group", Column, in_c: Some(("GROUP", 3));
     /// Columns whose values are categories, even if they are coded as numbers.
     categorical: Vec<String> = "categorical", Columns, in_c: Some(("CATEGORY", 5)),
@@ -135,6 +137,8 @@ roles! {
     /// Columns to leave out.
     ignore: Vec<String> = "ignore", Columns, in_c: Some(("IGNORE", 2)),
         declares: Some(|said| said.kind = Some(Kind::Ignore));
+    /// Columns to use as they stand: not left out as an id or a leak, with no number read as missing, and with their rare levels.
+    keep: Vec<String> = "keep", Columns, in_c: Some(("KEEP", 7)), declares: Some(|said| said.is_kept = true);
     /// Numbers with which the risk must never fall.
     increasing: Vec<String> = "increasing", Columns,
         declares: Some(|said| said.direction = Some(Direction::Increasing));
@@ -197,7 +201,8 @@ impl Roles {
     /// The columns that are named in a way that a matrix cannot follow. All of its columns are numbers already.
     pub(super) fn of_a_table(&self) -> impl Iterator<Item = &String> {
         let naming = ROLES.iter().filter(|role| {
-            matches!(role.form, RoleForm::Column | RoleForm::Columns) && role.name != "numeric"
+            matches!(role.form, RoleForm::Column | RoleForm::Columns)
+                && !["numeric", "keep"].contains(&role.name)
         });
         let directed = self.columns.iter().filter(|said| said.direction.is_some());
         naming.flat_map(|role| (role.values)(self)).chain(directed.map(|said| &said.name))

@@ -2,14 +2,17 @@
 
 use serde::Serialize;
 
-use super::{Dataset, leaks};
-use crate::base::{Message, Result, message, usage};
+use super::Dataset;
+use super::giveaway::Trial;
+use super::leaks::{self, Leak};
+use crate::base::{
+    LEAST_PATIENTS, Message, Rank, Result, Support, message, note, shareable_range, usage,
+};
 use crate::guess::Profile;
-use crate::table::{Column, Kind, Meaning, Table};
+use crate::table::{Column, Kind, Meaning, Notation, Parsed, Table};
 
-/// Wider tables are not searched for a column that gives the label away: among so many, one
-/// separates a small cohort by luck.
-const MOST_COLUMNS_SEARCHED: usize = 1000;
+/// Where many columns each predict the label, as genes can, only so many get a message of their own.
+const MOST_LEAKS_NAMED: usize = 8;
 
 /// How one column of a table is read.
 #[derive(Clone, Debug, Serialize)]
@@ -44,74 +47,148 @@ impl Dataset {
         if self.roles.has_labels() {
             messages.extend(self.labels().into_iter().flat_map(super::Labels::warnings));
         }
-        let Some(table) = self.table() else { return Ok((columns, messages)) };
-        for (index, profile) in self.profile(&self.all_rows())?.iter().cloned().enumerate() {
-            let column = self.reading(table, index, profile);
-
-            messages.extend(
-                column.warnings.iter().cloned().map(|message| message.about_column(&column.name)),
-            );
-            columns.push(column);
+        let profiles = self.profile(&self.all_rows())?;
+        if let Some(table) = self.table() {
+            let trial = self.labels().and_then(|labels| Trial::new(table, labels));
+            let reading = |(index, profile): (usize, &Profile)| {
+                self.reading((table, index), profile, trial.as_ref())
+            };
+            columns.extend(profiles.iter().enumerate().map(reading));
         }
-        messages.extend(self.labels().and_then(|_| self.warning_of_copies()));
+        let mut leaks = 0;
+        for (name, message) in
+            columns.iter().flat_map(|own| own.warnings.iter().map(|message| (&own.name, message)))
+        {
+            leaks += usize::from(message.rank() == Rank::Leak);
+            if message.rank() != Rank::Leak || leaks <= MOST_LEAKS_NAMED {
+                messages.push(message.clone().about_column(name));
+            }
+        }
+        let more = leaks.checked_sub(MOST_LEAKS_NAMED).filter(|&more| more > 0);
+        messages.extend(more.map(|more| {
+            message!(
+                "{} more column(s) may give the label away; [:inspect] lists them with [json]",
+                more
+            )
+            .ranked(Rank::Leak)
+        }));
+        messages.extend(self.labels().and_then(|_| self.note_on_copies()));
         Ok((columns, messages))
     }
 
-    fn reading(&self, table: &Table, index: usize, profile: Profile) -> ColumnReading {
-        let Profile { kind, mut reason, missing, distinct, notes: mut warnings, notation, .. } =
-            profile;
-        let is = |role: &Option<String>| {
-            role.as_ref().is_some_and(|name| table.find(name).ok() == Some(index))
-        };
+    fn reading(
+        &self,
+        (table, index): (&Table, usize),
+        profile: &Profile,
+        trial: Option<&Trial<'_>>,
+    ) -> ColumnReading {
+        let (column, Profile { kind, missing, distinct, .. }) = (&table.columns()[index], profile);
+        let is_date =
+            self.roles.date.as_ref().is_some_and(|name| table.find(name).ok() == Some(index));
         let role = match () {
-            () if is(&self.roles.group) => {
+            () if self.patient_column() == Some(index) => {
                 Some(("patient", "It names the patient, and is never a feature."))
             }
-            () if is(&self.roles.date) => {
-                Some(("date", "It dates the row, and is never a feature."))
-            }
+            () if is_date => Some(("date", "It dates the row, and is never a feature.")),
             () if self.is_reserved(index) => Some(("label", "It is what the model predicts.")),
             () if self.text_column == Some(index) => Some(("text", "Its words are the features.")),
             () if self.text_column.is_some() => Some(("left out", "Only the text is used.")),
             () => None,
         };
-        let read_as = match (role, kind) {
-            (Some((role, why)), _) => {
-                reason = why.to_owned();
-                warnings = self
-                    .groups
-                    .iter()
-                    .filter(|_| role == "patient")
-                    .flat_map(|(_, notes)| notes.clone())
-                    .collect();
-                role
-            }
-            (None, Kind::Number) => "number",
-            (None, Kind::Category) => "category",
-            (None, Kind::Codes) => "codes",
-            (None, _) => "left out",
+        let (read_as, reason) = role
+            .unwrap_or((if kind.is_feature() { kind.name() } else { "left out" }, &profile.reason));
+        let mut warnings = if role.is_none() || self.is_screened_out(index) {
+            profile.notes.clone()
+        } else {
+            Vec::new()
         };
-        let is_guessed = role.is_none() && table.columns()[index].meaning.kind.is_none();
-        warnings.extend(match (kind, self.labels()) {
-(Kind::Id, _) if is_guessed && distinct + missing < table.rows() && self.groups.is_none() =>
-Some(message!("is left out as an id, but repeats; if it names the patient, pass it as [group] so that no patient is both trained and tested on")),
-(Kind::Id, _) if is_guessed => Some(message!("is left out as an id")),
-(Kind::Text, _) if is_guessed => Some(message!("is left out as free text; [text] makes its words the features")),
-(Kind::Date, _) if is_guessed => Some(message!("is left out as a date")),
-(_, Some(labels)) if role.is_none() && kind.is_feature() && table.columns().len() <= MOST_COLUMNS_SEARCHED && labels.check_learnable().is_ok() => leaks::suspicion(table, index, (kind == Kind::Number).then_some(&notation), labels),
-_ => None, });
+        warnings.extend(
+            self.patients()
+                .filter(|_| read_as == "patient")
+                .into_iter()
+                .flat_map(|(_, notes)| notes.clone()),
+        );
+        match kind {
+            _ if role.is_some() => {}
+            Kind::Id | Kind::Text | Kind::Date if column.meaning.kind.is_some() => {}
+            Kind::Id => warnings.push(note!("is left out as an id")),
+            Kind::Text => warnings
+                .push(note!("is left out as free text; [text] makes its words the features")),
+            Kind::Date => warnings.push(note!("is left out as a date")),
+            Kind::Ignore => {}
+            _ => warnings.extend(self.doubts((table, index), profile, trial)),
+        }
         let summary = match read_as {
-            "number" => describe_numbers(table.numbers(
-                index,
-                &notation,
-                notation.parts()[0],
-                &self.all_rows(),
-            )),
-            "left out" => reason.clone(),
+            "number" => self.describe_numbers((table, index), &profile.notation),
+            // Such a reason may quote a cell.
+            "left out" if reason.contains('`') => {
+                "It cannot be read as numbers or categories.".to_owned()
+            }
+            "left out" => reason.to_owned(),
             _ => format!("{distinct} different values"),
         };
-        let name = table.columns()[index].name().to_owned();
-        ColumnReading { name, read_as, reason, missing, distinct, summary, warnings }
+        let (name, reason) = (column.name().to_owned(), reason.to_owned());
+        ColumnReading {
+            name,
+            read_as,
+            reason,
+            missing: *missing,
+            distinct: *distinct,
+            summary,
+            warnings,
+        }
+    }
+
+    /// What should be said of a feature that only the label and the patients show.
+    fn doubts(
+        &self,
+        (table, index): (&Table, usize),
+        profile: &Profile,
+        trial: Option<&Trial<'_>>,
+    ) -> Vec<Message> {
+        let column = &table.columns()[index];
+        let labels = self.labels().filter(|_| trial.is_some() && !column.meaning.is_kept);
+        let is_declared = column.meaning.kind.is_some() || column.meaning.direction.is_some();
+        let declared = labels
+            .filter(|_| is_declared)
+            .and_then(|labels| leaks::find(self, (table, index), profile, labels));
+        let leak = declared.map(Leak::warning).or_else(|| trial?.warning(index, profile));
+        let is_all_rare = profile.kind != Kind::Number
+            && profile.separator.is_none()
+            && !column.meaning.is_kept
+            && {
+                let (mut levels, patients) =
+                    (vec![Support::default(); column.distinct()], self.inseparable());
+                let is_present = Vec::from_iter(
+                    table.parse_column(index).into_iter().map(|own| own != Parsed::Missing),
+                );
+                !(0..self.rows()).any(|row| {
+                    let code = column.code(row) as usize;
+                    levels[code].add(patients.map_or(row as u32, |all| all[row]));
+                    is_present[code] && levels[code].count() == LEAST_PATIENTS
+                })
+            };
+        let rare = is_all_rare.then(|| message!("has no value that {} patients share, and a model stores none that is rarer; [keep] or a lower [min_count] stores them", LEAST_PATIENTS));
+        leak.into_iter().chain(rare).collect()
+    }
+
+    /// The median, and the range as a model would store it.
+    fn describe_numbers(&self, (table, index): (&Table, usize), notation: &Notation) -> String {
+        let rows = self.all_rows();
+        let numbers =
+            table.numbers(index, notation, notation.parts()[0], &rows).zip(self.patients_of(&rows));
+        let mut numbers: Vec<(f32, u32)> =
+            numbers.filter_map(|(number, patient)| Some((number? as f32, patient))).collect();
+        if !Support::suffices(numbers.iter().map(|own| own.1)) {
+            return format!("numbers for under {LEAST_PATIENTS} patients");
+        }
+        let middle = numbers.len() / 2;
+        let median = numbers.select_nth_unstable_by(middle, |a, b| a.0.total_cmp(&b.0)).1.0;
+        let below =
+            numbers[..numbers.len() - middle].iter().map(|own| own.0).fold(f32::MIN, f32::max);
+        let median: f32 = format!("{:.4e}", below.midpoint(median)).parse().unwrap_or(median);
+        let [low, high] = shareable_range(numbers.iter().copied(), median);
+        format!("median {median}, from {low} to {high}")
     }
 
     /// What each column is taken to mean, judged from all its rows, for the user to correct.
@@ -122,11 +199,13 @@ _ => None, });
             .ok_or_else(|| usage!("a matrix has no columns to describe").in_file(&self.name))?;
         let meaning = |((index, column), profile): ((usize, &Column), &Profile)| {
             let is_open = profile.is_merged
-                || profile.kind == Kind::Ignore
+                || profile.kind == Kind::Ignore && !self.is_screened_out(index)
                 || self.is_reserved(index)
                 || self.text_column == Some(index);
             let unit = Some(profile.notation.unit.clone()).filter(|unit| !unit.is_empty());
+            let codes = profile.notation.missing.iter().map(f64::to_string);
             Meaning {
+                missing: column.meaning.missing.iter().cloned().chain(codes).collect(),
                 kind: column.meaning.kind.or((!is_open).then_some(profile.kind)),
                 unit,
                 ..column.meaning.clone()
@@ -156,15 +235,4 @@ _ => None, });
     pub fn messages(&self) -> Result<Vec<Message>> {
         Ok(self.readings()?.1)
     }
-}
-
-fn describe_numbers(numbers: impl Iterator<Item = Option<f64>>) -> String {
-    let mut numbers: Vec<f32> = numbers.flatten().map(|number| number as f32).collect();
-    numbers.sort_unstable_by(f32::total_cmp);
-    let [Some(low), Some(high)] = [numbers.first(), numbers.last()] else {
-        return "no numbers".to_owned();
-    };
-    let median = (numbers[(numbers.len() - 1) / 2] + numbers[numbers.len() / 2]) / 2.0;
-    let median: f32 = format!("{median:.4e}").parse().unwrap_or(median);
-    format!("median {median}, from {low} to {high}")
 }

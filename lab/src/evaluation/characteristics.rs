@@ -4,11 +4,10 @@ use nrbm_core::encode::{Column, ColumnKind, Flags};
 use serde::Serialize;
 
 use super::ClassCount;
-use crate::base::Result;
+use crate::base::{LEAST_PATIENTS, Result, Support};
 use crate::dataset::{Dataset, Labels};
 use crate::dates;
 use crate::metrics::{deviation, mean, quantile};
-use crate::model::summary::LEAST_PATIENTS;
 use crate::model::{Card, Model, Observed, UpdateRecord, short};
 use crate::table::is_missing;
 
@@ -90,7 +89,7 @@ pub struct Characteristic {
     pub missing: Vec<usize>,
     /// The other rows.
     pub values: Vec<usize>,
-    /// For a column of numbers, their spread, where at least five rows have one.
+    /// For a column of numbers, their spread, where at least five patients have one.
     pub numbers: Vec<Option<Spread>>,
     /// For another, its commonest levels and the rows that have each.
     pub levels: Vec<(String, Vec<usize>)>,
@@ -126,7 +125,8 @@ impl Characteristics {
         }
         let (binding, names, inputs) =
             (model.bind(data, rows)?, model.column_names(), model.input_names());
-        let mut described = Vec::new();
+        let (mut described, patients) =
+            (Vec::new(), Vec::from_iter(groups.iter().map(|(_, rows)| data.patients_of(rows))));
         for &index in columns {
             let seen = groups.iter().map(|(_, rows)| binding.observe(index, rows));
             let seen = seen.collect::<Result<Option<Vec<_>>>>()?;
@@ -136,7 +136,12 @@ impl Characteristics {
                 .column(index)
                 .filter(|own| own.kind() != ColumnKind::Words);
             if let Some((column, seen)) = column.zip(seen) {
-                described.push(Characteristic::new(&column, &names[index], &inputs, &seen)?);
+                described.push(Characteristic::new(
+                    &column,
+                    &names[index],
+                    &inputs,
+                    (&seen, &patients),
+                )?);
             }
         }
         let groups = groups.into_iter().map(|(name, rows)| ClassCount { name, rows: rows.len() });
@@ -149,7 +154,7 @@ impl Characteristic {
         column: &Column<'_>,
         name: &str,
         inputs: &[String],
-        groups: &[Observed<'_>],
+        (groups, patients): (&[Observed<'_>], &[Vec<u32>]),
     ) -> Result<Self> {
         let count = |seen: &Observed<'_>, flag: Option<Flags>| {
             seen.by_row()
@@ -168,15 +173,36 @@ impl Characteristic {
             let numbers: Vec<Vec<f64>> = groups.iter().map(Observed::sorted_numbers).collect();
             let mut distinct = numbers[0].clone();
             distinct.dedup();
-            let is_scale = distinct.len() <= LONGEST_SCALE
-                && numbers[0].len() >= LEAST_PATIENTS * distinct.len();
+            let is_common = |value: &f64| {
+                Support::suffices(
+                    groups[0]
+                        .by_row()
+                        .zip(&patients[0])
+                        .filter(|(cell, _)| cell.number == Some(*value as f32))
+                        .map(|own| *own.1),
+                )
+            };
+            let is_scale = distinct.len() <= LONGEST_SCALE && distinct.iter().all(is_common);
             let level = |value: &f64| {
                 let rows = numbers.iter().map(|own| own.iter().filter(|&own| own == value).count());
                 (short(*value as f32).to_string(), rows.collect())
             };
             match is_scale {
                 true => own.levels = distinct.iter().map(level).collect(),
-                false => own.numbers = numbers.iter().map(|own| Spread::of(own)).collect(),
+                false => {
+                    let has_enough = |(seen, patients): (&Observed<'_>, &Vec<u32>)| {
+                        Support::suffices(
+                            seen.by_row()
+                                .zip(patients)
+                                .filter(|own| own.0.number.is_some())
+                                .map(|own| *own.1),
+                        )
+                    };
+                    let each = numbers.iter().zip(groups.iter().zip(patients).map(has_enough));
+                    own.numbers = each
+                        .map(|(own, has_enough)| Spread::of(own).filter(|_| has_enough))
+                        .collect()
+                }
             }
             return Ok(own);
         }
@@ -186,21 +212,28 @@ impl Characteristic {
             let rows = Vec::from_iter(sums.iter().map(|sums| sums[at] as usize));
             (text.strip_prefix("= ").unwrap_or(text).to_owned(), rows)
         };
-        own.levels =
-            column.inputs().enumerate().map(level).filter(|(_, rows)| rows[0] > 0).collect();
+        own.levels = column
+            .inputs()
+            .enumerate()
+            .map(level)
+            .filter(|(_, rows)| rows[0] >= LEAST_PATIENTS)
+            .collect();
         if own.levels.len() > MOST_LEVELS {
             own.levels.sort_by_key(|(_, rows)| std::cmp::Reverse(rows[0]));
             own.levels.truncate(MOST_LEVELS);
         }
         let unseen = Vec::from_iter(groups.iter().map(|seen| count(seen, Some(Flags::UNSEEN))));
-        own.levels.extend((unseen[0] > 0).then(|| ("(not seen in training)".to_owned(), unseen)));
+        own.levels.extend(
+            (unseen[0] > 0 && column.pool_input().is_none())
+                .then(|| ("(not seen in training)".to_owned(), unseen)),
+        );
         Ok(own)
     }
 }
 
 impl Spread {
     fn of(numbers: &[f64]) -> Option<Self> {
-        (numbers.len() >= LEAST_PATIENTS).then_some(())?;
+        (!numbers.is_empty()).then_some(())?;
         Some(Self {
             quartiles: [0.25, 0.5, 0.75].map(|share| short(quantile(numbers, share) as f32)),
             mean: mean(numbers.iter().copied())?,

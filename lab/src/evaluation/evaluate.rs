@@ -1,5 +1,6 @@
 //! Estimating how a recipe will do on patients that it has not seen.
 
+use crate::base::caution;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -11,9 +12,9 @@ use crate::dataset::Dataset;
 use crate::dataset::split::{self, Split};
 use crate::dates::{self, DateOrder};
 use crate::fit::{Observer, Progress, Quiet, Recipe, fit, neighbours};
+use crate::guess::Identity;
 use crate::model::{ClassifierKind, Model};
 use crate::table::is_missing;
-use crate::table::spellings::patient_key;
 
 /// How rows are divided into those trained on and those tested.
 #[derive(Clone, Copy, Debug)]
@@ -80,7 +81,7 @@ impl<'a> Validation<'a> {
             Self::Test(tested) => {
                 let same_classes =
                     tested.labels().filter(|test| test.classes() == labels.classes());
-                let (test, _) = same_classes
+                let (mut test, _) = same_classes
                     .ok_or_else(|| {
                         Error::usage(
                             "the test data needs labels, read with the training data's classes",
@@ -90,13 +91,14 @@ impl<'a> Validation<'a> {
                 if test.is_empty() {
                     return Err(Error::input("no row has a label").in_file(tested.name()));
                 }
+                let warnings = data.drop_from_test(&rows, tested, &mut test)?;
                 let design =
                     Design::TestFile { name: tested.short_name().to_owned(), rows: test.len() };
                 return Ok(Division {
                     splits: vec![Split { repeat: 0, train: rows, test }],
                     tested,
                     design,
-                    warnings: shared_patients(data, tested).into_iter().collect(),
+                    warnings,
                 });
             }
         };
@@ -104,8 +106,10 @@ impl<'a> Validation<'a> {
             .iter_mut()
             .flat_map(|split| split.train.iter_mut().chain(&mut split.test))
             .for_each(|row| *row = rows[*row as usize]);
-        let unchecked = matches!(self, Self::Temporal { .. }) && data.groups().is_none();
-        let warning = unchecked.then(|| message!("No [group] names the patient, so test rows of patients seen in training were not dropped."));
+        let is_unchecked = matches!(self, Self::Temporal { .. })
+            && data.groups().is_none()
+            && !data.profile(&data.all_rows())?.iter().any(|own| own.identity == Identity::Patient);
+        let warning = is_unchecked.then(|| caution!("no column names the patient, so test rows of patients seen in training were not dropped; if one does, pass it as [group]"));
         Ok(Division { splits, tested: data, design, warnings: warning.into_iter().collect() })
     }
 }
@@ -135,22 +139,6 @@ fn days(data: &Dataset, rows: &[u32], order: Option<DateOrder>) -> Result<Vec<i3
         .zip(cells())
         .map(|(day, (line, _))| day.ok_or_else(|| undated(line)))
         .collect()
-}
-
-fn shared_patients(train: &Dataset, test: &Dataset) -> Option<Message> {
-    fn patients(data: &Dataset) -> Option<std::collections::HashSet<String>> {
-        let table = data.table()?;
-        let column = &table.columns()[table.find(data.roles().group.as_ref()?).ok()?];
-        Some(
-            column
-                .levels()
-                .filter(|cell| !is_missing(cell, table.missing_tokens()))
-                .map(patient_key)
-                .collect(),
-        )
-    }
-    let shared = patients(train)?.intersection(&patients(test)?).count();
-    (shared > 0).then(|| message!("{} of the test file's patients are also in the training file, so these figures may be too good.", shared))
 }
 
 /// An evaluation, and the predictions that it summarises.
@@ -294,10 +282,12 @@ impl<'a> FoldJobs<'a> {
             .collect::<Result<_>>()?;
         let mut evaluation =
             Evaluation::new(data.cohort()?, division.design.clone(), seed, models)?;
-        evaluation.warn(division.warnings_of_hold_out(data, &tested));
+        evaluation.warn(division.warnings_of_hold_out(&tested));
         let (trained, split) = (Tested::new(data, data.classes()?), &division.splits[0]);
         if let Design::TestFile { rows, .. } = division.design {
-            evaluation.unlabelled_test_rows = division.tested.rows() - rows;
+            let labelled = tested.labels.values().iter().flatten().count();
+            (evaluation.unlabelled_test_rows, evaluation.dropped_test_rows) =
+                (division.tested.rows() - labelled, labelled - rows);
         }
         let can_be_saved = !recipes[0].kind.has(ClassifierKind::Neighbours);
         let model = match held_out {
@@ -330,6 +320,7 @@ impl<'a> FoldJobs<'a> {
         evaluation.warn(questions.notes(data)?);
         prepared.answer(&mut evaluation, &tested, &predictions[0])?;
         evaluation.warn(warnings);
+        evaluation.warnings = data.shareable(evaluation.warnings, &[]);
         Ok(Validated { evaluation, predictions, model: model.map(Arc::new) })
     }
 }
@@ -347,13 +338,12 @@ impl Division<'_> {
     }
 
     /// What should be said of a single set of test rows, whatever the model.
-    fn warnings_of_hold_out(&self, data: &Dataset, tested: &Tested<'_>) -> Vec<Message> {
+    fn warnings_of_hold_out(&self, tested: &Tested<'_>) -> Vec<Message> {
         let [split] = &self.splits[..] else { return Vec::new() };
         let is_file = matches!(self.design, Design::TestFile { .. });
         let unlabelled = tested.labels.warning_of_unlabelled().filter(|_| is_file);
         let warnings = [
             unlabelled.map(|warning| warning.within(self.tested.short_name())),
-            data.warning_of_overlap(&split.train, self.tested, &split.test),
             tested.warning_of_few_events(&split.test),
         ];
         warnings.into_iter().flatten().collect()

@@ -209,6 +209,12 @@ impl ModelResult {
         Ok(self)
     }
 
+    /// Whether it ranks one set of test rows clearly backwards. Over folds, a model of noise can do that too.
+    pub(super) fn looks_reversed(&self) -> bool {
+        let highest = self.auc_interval.map(|[_, high]| high).or(self.mean.auc);
+        self.folds.len() == 1 && self.events.is_some() && highest.is_some_and(|high| high < 0.5)
+    }
+
     pub(super) fn compare_with(&self, first: &Self) -> Result<Difference> {
         if self.pairing.tested != first.pairing.tested {
             return Err(usage!(

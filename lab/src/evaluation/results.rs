@@ -1,5 +1,6 @@
 //! How some models did on the same test rows, and the warnings that their figures call for.
 
+use crate::base::{caution, message};
 use serde::Serialize;
 
 use super::tested::Differences;
@@ -23,6 +24,8 @@ pub struct Evaluation {
     pub design: Design,
     /// Rows of a test file that were left out because their label is missing.
     pub unlabelled_test_rows: usize,
+    /// Rows of a test file that were left out because they, or their patients, were trained on.
+    pub dropped_test_rows: usize,
     /// The first model within each subgroup that was asked for.
     pub subgroups: Vec<Subgroup>,
     /// How each column of the test rows differs from training. Folds have none.
@@ -60,20 +63,22 @@ impl Evaluation {
         for other in others {
             other.difference = Some(other.compare_with(first)?);
         }
-        let mut warnings = scarce_classes(&cohort, first);
+        let mut warnings =
+            Vec::from_iter(scarce_classes(&cohort, first).into_iter().map(Message::from));
         warnings.extend(models.iter().flat_map(model_warnings));
         Ok(Self {
             models,
             cohort,
             design,
             unlabelled_test_rows: 0,
+            dropped_test_rows: 0,
             subgroups: Vec::new(),
             shift: Vec::new(),
             model: None,
             characteristics: Vec::new(),
             overall: None,
             seed,
-            warnings: warnings.into_iter().map(Message::from).collect(),
+            warnings,
             version: env!("CARGO_PKG_VERSION"),
         })
     }
@@ -110,27 +115,36 @@ fn scarce_classes(cohort: &Cohort, model: &ModelResult) -> Vec<String> {
     )]
 }
 
-fn model_warnings(model: &ModelResult) -> Vec<String> {
+fn model_warnings(model: &ModelResult) -> Vec<Message> {
     let (name, folds) = (&model.name, model.folds.len());
-    let mut warnings = Vec::new();
     let undefined = model.folds.iter().filter(|fold| fold.measures.precision.is_none()).count();
-    if undefined == folds {
-        warnings.push(format!("{name} called no row positive, so it has no precision."));
-    } else if undefined > 0 {
-        warnings.push(format!(
-            "{name} called no row positive in {undefined} of {folds} folds; its precision is the \
-             mean of the others."
-        ));
-    }
-    if model.auc_interval.is_some_and(|[low, _]| low <= 0.5) {
-        warnings.push(format!(
-            "{name} has not been shown to beat chance: the interval for its AUC reaches 0.5 or below."
-        ));
-    }
-    if model.mean.auc == Some(1.0) {
-        warnings.push(format!(
-            "{name} separates the classes perfectly. Check that no column gives the label away."
-        ));
-    }
-    warnings
+    let precision = match undefined {
+        0 => None,
+        _ if undefined == folds => {
+            Some(message!("{} called no row positive, so it has no precision.", name))
+        }
+        _ => Some(message!(
+            "{} called no row positive in {} of {} folds; its precision is the mean of the others.",
+            name,
+            undefined,
+            folds
+        )),
+    };
+    let ranking = match model.auc_interval {
+        _ if model.looks_reversed() => Some(caution!(
+            "{} gives the positive rows the lower risks, so the outcome looks reversed here; check its coding, and name the event with [positive]",
+            name
+        )),
+        Some([low, _]) if low <= 0.5 => Some(caution!(
+            "{} has not been shown to beat chance: the interval for its AUC reaches 0.5 or below.",
+            name
+        )),
+        _ => (model.mean.auc == Some(1.0)).then(|| {
+            caution!(
+                "{} separates the classes perfectly. Check that no column gives the label away.",
+                name
+            )
+        }),
+    };
+    ranking.into_iter().chain(precision).collect()
 }

@@ -1,5 +1,6 @@
 //! Existing scores, measured on the same rows as a model.
 
+use crate::base::{caution, note};
 use nrbm_core::encode::spelling::truth;
 
 use super::model::Scale;
@@ -97,12 +98,23 @@ impl ExistingScore {
             tested.measure(&self.name, theirs.iter().map(own).collect())?.on_scale(self.scale)?;
         result.difference = Some(result.compare_with(&tested.measure(&model.name, theirs)?)?);
 
-        let messages = [
+        // Their log-odds are infinite, so they alone would decide the line.
+        let is_certain = |&row: &u32| {
+            self.scores[row as usize].is_some_and(|score| score == 0.0 || score == 1.0)
+        };
+        let has_certain = self.scale == Scale::Probability
+            && folds.iter().flat_map(|fold| &fold.rows).any(is_certain);
+        if has_certain {
+            let own = &mut result.calibration;
+            (own.slope, own.slope_interval, own.intercept, own.intercept_interval, own.curve) =
+                Default::default();
+        }
+        let messages = [ has_certain.then(|| note!("gives some rows a risk of exactly 0 or 1, so it has no calibration slope or intercept")),
             (result.rows < model.rows).then(|| {
                 message!("has a score in {} of the {} tested rows, and is compared with the model on those alone", result.rows, model.rows)
             }),
             result.auc_interval.is_some_and(|[_, high]| high < 0.5).then(|| {
-                message!("is lower in the positive rows, so its AUC is below 0.5; if a low score means a high risk, reverse it")
+                caution!("is lower in the positive rows, so its AUC is below 0.5 and it looks reversed; if a low score means a high risk, reverse it")
             }),
         ];
         Ok((

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::tested::Tested;
 use super::{FoldPredictions, ModelResult};
-use crate::base::{Message, Result, input, list, message, quote, usage};
+use crate::base::{LEAST_PATIENTS, Message, Result, Support, input, message, quote, usage};
 use crate::dataset::{Dataset, column_cells};
 use crate::metrics::quantile;
 use crate::table::spellings::{Spellings, order};
@@ -18,6 +18,7 @@ const MOST_NUMBERS: usize = 10;
 const MOST_GROUPS: usize = 200;
 const FEW_ROWS: u64 = 10;
 const MISSING: &str = "(missing)";
+const RARE: &str = "(rare values)";
 
 /// How the first model did on the rows with one value of a column.
 #[derive(Clone, Debug, Serialize)]
@@ -25,7 +26,7 @@ const MISSING: &str = "(missing)";
 pub struct Subgroup {
     /// The column's name.
     pub column: String,
-    /// The value, a band such as `over 48 to 56`, or `(missing)`.
+    /// The value, a band such as `over 48 to 56`, `(missing)` or `(rare values)`.
     pub value: String,
     /// The measures. The folds of each pass over the cohort are taken together.
     #[serde(flatten)]
@@ -75,7 +76,7 @@ impl Grouping {
 
     fn new(data: &Dataset, table: &Table, at: usize) -> Result<Self> {
         let (rows, column) = (data.all_rows(), table.columns()[at].name().to_owned());
-        let profile = &data.profile(&rows)?[at];
+        let profile = data.whole_profile(at);
         let is_numeric = profile.kind == Kind::Number
             || !profile.kind.is_feature() && !table.parse_column(at).contains(&Parsed::Text);
         let (mut names, of_row) = match is_numeric && profile.distinct > MOST_NUMBERS {
@@ -96,21 +97,35 @@ impl Grouping {
         Ok(Self { column, names, of_row })
     }
 
-    /// The groups that have tested rows.
+    /// The groups that have enough tested patients.
     pub(crate) fn measure(
         &self,
         tested: &Tested<'_>,
         model: &str,
         folds: &[FoldPredictions],
     ) -> Result<Vec<Subgroup>> {
-        let mut subgroups = Vec::new();
-        for (group, value) in self.names.iter().enumerate() {
-            let own = FoldPredictions::pooled(folds, |row| self.of_row[row as usize] == group);
-            if !own.is_empty() {
+        let (mut subgroups, mut supports) =
+            (Vec::new(), vec![Support::default(); self.names.len()]);
+        let rows = Vec::from_iter(folds.iter().flat_map(|fold| &fold.rows).copied());
+        rows.iter()
+            .zip(tested.data.patients_of(&rows))
+            .for_each(|(&row, patient)| supports[self.of_row[row as usize]].add(patient));
+        // A report names no group of a few patients, and gives no figure for one.
+        let shown = |row: u32| {
+            Some(self.of_row[row as usize])
+                .filter(|&group| supports[group].count() == LEAST_PATIENTS)
+        };
+        let names = self.names.iter().enumerate().map(|(group, name)| (Some(group), &**name));
+        for (group, value) in names.chain([(None, RARE)]) {
+            let own = FoldPredictions::pooled(folds, |row| shown(row) == group);
+            if own
+                .first()
+                .is_some_and(|pass| Support::suffices(tested.data.patients_of(&pass.rows)))
+            {
                 let result = tested.measure(model, own)?;
                 subgroups.push(Subgroup {
                     column: self.column.clone(),
-                    value: value.clone(),
+                    value: value.to_owned(),
                     result,
                 });
             }
@@ -126,14 +141,14 @@ pub(crate) fn warning_of_small(subgroups: &[Subgroup]) -> Option<Message> {
     let small: Vec<String> = subgroups
         .iter()
         .filter(is_small)
-        .map(|own| format!("{} = {}", own.column, own.value))
+        .map(|own| quote(&format!("{} = {}", own.column, own.value)))
         .collect();
     (!small.is_empty()).then(|| {
         message!(
             "{} subgroup(s) have fewer than {} rows of some class, too few to tell how the model does there: {}{}",
             small.len(),
             FEW_ROWS,
-            list(small.iter().take(6).map(String::as_str), ", "),
+            small[..small.len().min(6)].join(", "),
             if small.len() > 6 { ", ..." } else { "" }
         )
     })

@@ -184,6 +184,9 @@ impl Evaluation {
         ];
         let faults: Vec<&str> = faults.into_iter().flatten().collect();
         let verdict = match (faults.is_empty(), own.intercept_interval.and(own.slope_interval)) {
+            _ if self.models[0].looks_reversed() => {
+                "The positive rows have the lower risks, so the outcome looks reversed.".to_owned()
+            }
             (false, _) => format!("The risks are {}.", faults.join(", and ")),
             (true, Some(_)) => {
                 "Neither the intercept nor the slope shows a fault in calibration.".to_owned()

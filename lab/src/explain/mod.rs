@@ -6,7 +6,7 @@ use nrbm_core::encode::{Column, ColumnKind, Value};
 use serde::Serialize;
 
 use crate::base::figures::aligned;
-use crate::base::{Result, Runtime, rounded, share, usage};
+use crate::base::{LEAST_PATIENTS, Result, Runtime, rounded, share, usage};
 use crate::dataset::Dataset;
 use crate::model::{Model, Observed, for_each_row, short};
 
@@ -160,7 +160,8 @@ fn values(model: &Model, column: &Column<'_>, seen: Option<&Observed<'_>>) -> Ve
     let sorted = seen.map(Observed::sorted_numbers).filter(|sorted| sorted.len() >= LEAST_NUMBERS);
     let at = |sorted: Vec<f64>| {
         QUANTILES.map(|share| {
-            short(sorted[(share * (sorted.len() - 1) as f64).round() as usize] as f32)
+            let place = (share * (sorted.len() - 1) as f64).round() as usize;
+            short(sorted[place.clamp(LEAST_PATIENTS - 1, sorted.len() - LEAST_PATIENTS)] as f32)
                 .clamp(low, high)
         })
     };

@@ -60,7 +60,9 @@ pub fn save(
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     match format {
         Format::Npz => guard.output(Some(path), Content::Npz)?.write(|out| npz(model, out))?,
-        Format::C => guard.output(Some(path), Content::C)?.write(|out| c(model, &name, out))?,
+        Format::C => {
+            guard.output(Some(path), Content::Header)?.write(|out| c(model, &name, out))?
+        }
         Format::C99 if path.extension().is_none_or(|ending| ending != "c" && ending != "h") => {
             return Err(usage!(
                 "plain C is two files, NAME.c and NAME.h; give a name such as risk.c"
@@ -69,7 +71,7 @@ pub fn save(
         }
         Format::C99 => {
             let [source, header] =
-                ["c", "h"].map(|ending| guard.file(&path.with_extension(ending), Content::C));
+                ["c", "h"].map(|ending| guard.file(&path.with_extension(ending), Content::PlainC));
             let (source, header, plain) = (source?, header?, c99(model, &name)?);
             // Neither is replaced until both have been written out.
             source.write(|out| {

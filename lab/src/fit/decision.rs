@@ -49,10 +49,13 @@ impl<'a> Labelled<'a> {
                 counts.len()
             ));
         }
-        let groups = rows
-            .iter()
-            .map(|&row| data.inseparable().map_or(row, |groups| groups[row as usize]))
-            .collect();
+        if let Some(Threshold::Sensitivity(_)) = recipe.threshold {
+            labels.check_positive_for("a sensitivity")?;
+        }
+        if super::signs::directed_column(data)?.is_some() {
+            labels.check_positive_for("a direction")?;
+        }
+        let groups = data.patients_of(&rows);
         Ok(Self { labels, rows, classes, groups, counts })
     }
 
@@ -167,8 +170,11 @@ impl<'a> Labelled<'a> {
         notes.positive.clone_from(&job.data.roles().positive);
         // A measurement that was cut into two classes must not bring its values into the model.
         if self.labels.spellings().len() <= self.labels.classes().len().max(FEW_LABEL_VALUES) {
-            notes.source.label_values = self.labels.spellings().to_vec();
-            let negative = self.labels.negative_values().into_iter().map(str::to_owned);
+            let is_common = |value: &String| self.labels.is_common(value);
+            notes.source.label_values =
+                self.labels.spellings().iter().cloned().filter(is_common).collect();
+            let negative =
+                self.labels.negative_values().into_iter().map(str::to_owned).filter(is_common);
             notes.negative = notes.positive.is_some().then(|| negative.collect());
         }
         let pipeline = Pipeline::new(

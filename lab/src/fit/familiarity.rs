@@ -4,11 +4,9 @@ use nrbm_core::encode::Encoder;
 use nrbm_core::mixture::{Lanes, Mixture};
 use nrbm_core::{Kernel, Rows};
 
-use crate::base::{Random, Result};
+use crate::base::{LEAST_PATIENTS, Random, Result};
 use crate::model::inputs::columns;
 
-/// No component, and no threshold, rests on fewer patients.
-pub(super) const FEWEST_PATIENTS: usize = 5;
 /// The share of new rows from the same source that are unfamiliar.
 const UNFAMILIAR: f32 = 0.01;
 /// The threshold is drawn from the least familiar of the held-out rows: this share, or this many.
@@ -85,7 +83,7 @@ pub(super) fn threshold<'a>(folds: impl Iterator<Item = &'a HeldOut> + Clone) ->
     let mut patients = std::collections::HashSet::new();
     let enough = real.iter().position(|&(_, patient)| {
         patients.insert(patient);
-        patients.len() == FEWEST_PATIENTS
+        patients.len() == LEAST_PATIENTS
     });
     let usual = TAIL.1.max((TAIL.0 * real.len() as f32) as usize);
     let length = enough.filter(|_| go_together).map_or(usize::MAX, |at| usual.max(at + 1));

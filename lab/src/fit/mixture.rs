@@ -5,8 +5,8 @@ use nrbm_core::encode::{Column, ColumnKind, Encoder};
 use nrbm_core::mixture::{ColumnRule, Lanes, MAX_COMPONENTS, Mixture, Spec};
 
 use super::Job;
-use super::familiarity::{self, FEWEST_PATIENTS, HeldOut};
-use crate::base::{Random, Result};
+use super::familiarity::{self, HeldOut};
+use crate::base::{LEAST_PATIENTS, Random, Result};
 use crate::model::blanks::is_rarely_blank;
 use crate::model::inputs::columns;
 use crate::model::{Binding, Source};
@@ -40,7 +40,7 @@ pub(super) fn fit<'a>(
     let mut random = Random::new(job.seed(), STREAM);
     let (sample, patients) = sample(job, means, &mut random)?;
     let count = patients.last().map_or(0, |last| last + 1);
-    if count < FEWEST_PATIENTS {
+    if count < LEAST_PATIENTS {
         return Ok(None);
     }
     let inputs = Binding::new(encoder, &Source::of(job.data), job.data)?.encode(&sample)?;
@@ -170,7 +170,7 @@ impl Learner<'_> {
             }
         }
         let kept: Vec<usize> =
-            (0..components).filter(|&lane| support[lane] >= FEWEST_PATIENTS as f32).collect();
+            (0..components).filter(|&lane| support[lane] >= LEAST_PATIENTS as f32).collect();
         if kept.len() < components {
             for shares in shares {
                 *shares = std::array::from_fn(|at| kept.get(at).map_or(0.0, |&lane| shares[lane]));

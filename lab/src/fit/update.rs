@@ -1,15 +1,15 @@
 //! Adapting a trained model to a new setting: its calibration, its threshold and its card.
 
+use crate::base::caution;
 use std::fmt;
 
 use nrbm_core::{Annex, Pipeline};
 use serde::Serialize;
 
 use super::decision::TRUST;
-use crate::base::{Error, Message, Result, Runtime, input, message, share, usage};
+use crate::base::{Error, LEAST_PATIENTS, Message, Result, Runtime, input, message, share, usage};
 use crate::dataset::Dataset;
 use crate::metrics::{self, Scores, Threshold, Units};
-use crate::model::summary::LEAST_PATIENTS;
 use crate::model::{Card, Model, ShiftTally, UpdateRecord, patients_by_class, short};
 
 /// With fewer patients than this in a class, a fitted slope would add more error than it removes.
@@ -24,7 +24,7 @@ const TOLERANCE: f64 = 1e-4;
 pub struct Update {
     /// Whether to fit the log-odds' intercept and slope to new rows, or the intercept alone if events are few.
     pub recalibrate: bool,
-    /// A new threshold, or how to choose one from the new rows.
+    /// A new threshold, or how to choose one from the new rows. Without it, recalibration chooses again by the rule that chose the old one.
     pub threshold: Option<Threshold>,
     /// A card, in place of any earlier one.
     pub card: Option<Card>,
@@ -111,6 +111,11 @@ pub fn update(
     let mut messages = Vec::new();
     let data = data.filter(|_| update.recalibrate || update.threshold.is_some());
     let cases = data.map(|data| Cases::new(model, data, runtime, &mut messages)).transpose()?;
+    let asked = update.threshold.or(model.threshold_rule().filter(|_| update.recalibrate));
+    let is_chosen = !matches!(asked, None | Some(Threshold::Fixed(_)));
+    if let Some(cases) = cases.as_ref().filter(|_| update.recalibrate || is_chosen) {
+        model.refuse_training_rows(cases.data, &cases.rows)?;
+    }
     let mut record = UpdateRecord {
         parent: model.identity(),
         card: update.card.is_some(),
@@ -124,11 +129,12 @@ pub fn update(
         pipeline = pipeline.recalibrated(slope.unwrap_or(1.0), intercept, &mut storage)?;
         (record.slope, record.intercept) = (slope.map(short), Some(short(intercept)));
     }
-    let threshold = match (update.threshold, &cases) {
+    let threshold = match (asked, &cases) {
         (Some(Threshold::Fixed(threshold)), _) => Some(threshold),
         (Some(rule), Some(cases)) => {
             record.sensitivity =
                 if let Threshold::Sensitivity(aim) = rule { Some(aim) } else { None };
+            record.kappa = rule == Threshold::BestKappa;
             let trust = if update.recalibrate { TRUST } else { 0.0 };
             Some(rule.choose(&cases.risks(&pipeline)?, &cases.outcomes, trust)?)
         }
@@ -138,7 +144,6 @@ pub fn update(
         (pipeline, record.threshold) =
             (pipeline.with_threshold(threshold)?, Some(short(threshold)));
     }
-    let is_chosen = !matches!(update.threshold, None | Some(Threshold::Fixed(_)));
     if let Some(cases) = cases.as_ref().filter(|_| update.recalibrate || is_chosen) {
         (record.rows, record.events) = (Some(cases.rows.len()), Some(cases.events()));
         messages.extend((is_chosen && cases.fewest < LEAST_FOR_SLOPE).then(|| {
@@ -155,8 +160,7 @@ pub fn update(
     if let (None, Some(old), Some(new)) = (threshold, found(before), found(after))
         && new < old - 0.05
     {
-        messages.push(message!(
-            "the threshold is unchanged, and now finds {} of the positive rows in place of {}; set another with [threshold] or [sensitivity]",
+        messages.push(caution!("the threshold was given as a number, so it is unchanged, and now finds {} of the positive rows in place of {}; set another with [threshold] or [sensitivity]",
             share(new),
             share(old)
         ));
@@ -260,7 +264,7 @@ impl<'a> Cases<'a> {
         let is_backwards = Scores::new(&risks, &self.outcomes)?.auc().is_some_and(|auc| auc < 0.5);
         if self.fewest >= LEAST_FOR_SLOPE && line.map_or(is_backwards, |(slope, _)| slope <= 0.0) {
             let error = input!(
-                "the model ranks these rows no better than chance, which recalibration cannot mend; check the columns and the positive class with [:validate]"
+                "the model ranks these rows no better than chance, which recalibration cannot mend; if the outcome is coded in reverse here, name the event with [positive]; check the columns with [:validate]"
             );
             return Err(error.in_file(self.data.name()));
         }

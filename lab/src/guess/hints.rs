@@ -3,15 +3,17 @@
 /// What a column's name says about its cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum NameHint {
-    /// `patient_nbr`, `subject_id`, `MRN`: never a category.
+    /// `patient_nbr`, `USUBJID`, `MRN`: never a category.
     Person,
+    /// `id`, `record_no`, `encounter_id`: the id of a patient, or of something that one patient has.
+    Record,
     /// `phone`, `nhs_number`, `email`: personal, if its values are long.
     Contact,
-    /// `id`, `ward_id`, `record_no`.
+    /// `doctor_id`, `admission_type_id`.
     Id,
     /// `age`, `num_visits`, `days`.
     Quantity,
-    /// `payer_code`, `zip`.
+    /// `payer_code`, `zip`, `ward_id`.
     Code,
     /// `icd9`, `diag_1`.
     Diagnosis,
@@ -20,106 +22,100 @@ pub(super) enum NameHint {
     Nothing,
 }
 
-const CONTACTS: [&str; 22] = [
-    "phone",
-    "telephone",
-    "telefon",
-    "tel",
-    "mobile",
-    "cellphone",
-    "fax",
-    "contact",
-    "email",
-    "nhs",
-    "nino",
-    "passport",
-    "licence",
-    "license",
-    "insurance",
-    "policy",
-    "iban",
-    "card",
-    "npi",
-    "medicare",
-    "bsn",
-    "personnummer",
-];
+const PEOPLE: &str = "patient pt pat subject subj usubj person participant member individual proband paciente paziente";
+const RECORDS: &str = "p record case row sample study encounter admission hadm stay visit episode account serial hospital";
+const ID_WORDS: &str = "id identifier nbr no nr num number";
+const PLACES: &str = "ward hospital hosp site centre center clinic unit careunit department dept region county \
+    state country district practice facility city zip zipcode postcode room bed specialty";
+const CONTACTS: &str = "phone telephone telefon tel mobile cellphone fax contact email nhs nino passport licence \
+    license insurance policy iban card npi medicare bsn personnummer";
 
-pub(super) fn name_hint(name: &str) -> NameHint {
+/// Whether a word is one of a list with spaces between them.
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|own| own == word)
+}
+
+/// How a column's values are spread, which settles a name that could mean two things.
+#[derive(Clone, Copy)]
+pub(super) struct Spread {
+    pub(super) distinct: usize,
+    pub(super) rows: usize,
+    /// Whether every value has a digit in it.
+    pub(super) is_numbered: bool,
+}
+
+/// With fewer values than this, `subject` may be a topic, and `study_id` a category.
+pub(super) const MANY_IDS: usize = 20;
+/// Or than this, if they are numbered. `PID` is also a disease, coded 0 and 1.
+const NUMBERED_IDS: usize = 5;
+/// A place has at least so many rows on average. Otherwise `hospital_id` numbers a hospital's patients.
+const ROWS_PER_PLACE: usize = 8;
+
+pub(super) fn name_hint(name: &str, spread: Spread) -> NameHint {
     let words = words(name);
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
-    let any = |set: &[&str]| words.iter().any(|word| set.contains(word));
+    let any = |list: &str| words.iter().any(|word| is_among(word, list));
     let (first, last) = (*words.first().unwrap_or(&""), *words.last().unwrap_or(&""));
-    let subject = |word: &str| {
-        [
-            "p",
-            "pt",
-            "pat",
-            "patient",
-            "subject",
-            "subj",
-            "record",
-            "case",
-            "row",
-            "sample",
-            "study",
-            "encounter",
-            "admission",
-            "account",
-            "serial",
-            "hospital",
-            "person",
-            "participant",
-        ]
-        .contains(&word)
+    // Whether it is the id of one of these, as in `case_no`, `id_case` and `caseid`.
+    let is_id_of = |owners: &str, endings: &str| match words[..] {
+        ["id", owner] if is_among(owner, owners) => true,
+        [.., owner, ending] if is_among(owner, owners) && is_among(ending, endings) => true,
+        _ => endings
+            .split(' ')
+            .filter_map(|ending| last.strip_suffix(ending))
+            .any(|owner| is_among(owner, owners)),
     };
-    let counts = ["n", "num", "number", "no"].contains(&first) && words.len() > 1
-        || any(&["count", "age", "days", "years", "months", "time", "score", "year", "total"]);
-    let numbered = ["no", "nr", "num", "number"].contains(&last)
-        && words.iter().rev().nth(1).is_some_and(|w| subject(w));
-    let people = ["patient", "pt", "pat", "subject", "subj", "person", "participant"];
-    let person = match words[..] {
-        [who, "id" | "nbr" | "no" | "nr" | "num" | "number" | "code"] => people.contains(&who),
-        [one] => one.strip_suffix("id").is_some_and(|who| who == "p" || people.contains(&who)),
-        _ => false,
+    let has_many = spread.distinct >= MANY_IDS;
+    let is_bare = |names: &str| {
+        words.len() == 1
+            && is_among(last, names)
+            && (has_many || spread.is_numbered && spread.distinct >= NUMBERED_IDS)
     };
-    if person || any(&["mrn", "ssn"]) {
+    let counts = is_among(first, "n num number no") && words.len() > 1
+        || any("count age days years months time score year total");
+    let is_id = is_among(last, "id nbr identifier")
+        || first == "id"
+        || any("uuid guid")
+        || words == ["unnamed"];
+
+    // `PT` alone is a prothrombin time.
+    if is_id_of(PEOPLE, ID_WORDS)
+        || is_id_of(PEOPLE, "code key ref name")
+        || any("mrn ssn")
+        || is_bare("pid")
+        || is_bare(PEOPLE) && last != "pt"
+    {
         NameHint::Person
-    } else if any(&CONTACTS) {
+    } else if any(CONTACTS) {
         NameHint::Contact
     } else if counts {
         NameHint::Quantity
-    } else if any(&[
-        "date",
-        "dob",
-        "timestamp",
-        "datetime",
-        "datum",
-        "fecha",
-        "birthdate",
-        "birthday",
-    ]) || last == "dt" && words.len() > 1
+    } else if any("date dob timestamp datetime datum fecha birthdate birthday")
+        || last == "dt" && words.len() > 1
     {
         NameHint::Date
-    } else if ["id", "nbr", "identifier"].contains(&last)
-        || first == "id"
-        || any(&["uuid", "guid"])
-        || last.strip_suffix("id").is_some_and(subject)
-        || numbered
-        || words == ["unnamed"]
-    {
+    } else if is_id_of(PLACES, ID_WORDS) && spread.rows >= ROWS_PER_PLACE * spread.distinct {
+        NameHint::Code
+    } else if is_bare("id") || is_id_of(RECORDS, ID_WORDS) && has_many {
+        NameHint::Record
+    } else if is_id || is_id_of(RECORDS, ID_WORDS) {
         NameHint::Id
-    } else if any(&["icd", "dx", "diag", "diagnosis", "cpt", "snomed", "drg"]) {
+    } else if any("icd dx diag diagnosis cpt snomed drg") {
         NameHint::Diagnosis
-    } else if last.ends_with("code") || ["cd", "zip"].contains(&last) && words != ["cd"] {
+    } else if last.ends_with("code") || is_among(last, "cd zip") && words != ["cd"] {
         NameHint::Code
     } else {
         NameHint::Nothing
     }
 }
 
+/// Whether a name is that of a place, such as a ward, or of its code.
+pub(super) fn names_a_place(name: &str) -> bool {
+    words(name).iter().any(|word| is_among(word.strip_suffix("id").unwrap_or(word), PLACES))
+}
+
 /// The runs of letters in `snake_case` or `CamelCase`, in lower case.
-pub(super) fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut after_lower = false;
     for c in name.chars() {

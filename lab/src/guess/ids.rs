@@ -1,9 +1,9 @@
 //! The rules that find ids, names and notes. Distinct measurements are not ids.
 
-use super::hints::NameHint;
+use super::hints::{MANY_IDS, NameHint, names_a_place};
 use super::tally::{Level, Tally};
 use super::verdict::{Verdict, say};
-use crate::table::Kind;
+use crate::table::{Kind, Meaning};
 
 /// With fewer values than this, being all different is no sign of an id.
 pub(super) const FEWEST_FOR_ID: usize = 10;
@@ -75,11 +75,23 @@ pub(super) fn personal(tally: &Tally) -> Option<Verdict> {
     say(Kind::Id, "It holds personal numbers or addresses, or times as long numbers.")
 }
 
-/// Ids that their name or their order gives away.
-pub(super) fn named_or_serial(tally: &Tally) -> Option<Verdict> {
+/// Ids that their name gives away.
+pub(super) fn named(tally: &Tally) -> Option<Verdict> {
+    let Tally { distinct, present, hint, .. } = *tally;
+    let many = distinct > (present / ROWS_PER_CODED_ID).clamp(CODED_IDS[0], CODED_IDS[1]);
+    let is_id = matches!(hint, NameHint::Person | NameHint::Record)
+        || hint == NameHint::Id && (many || distinct * 2 > present);
+    (is_id && tally.all_whole()).then_some(())?;
+    say(
+        Kind::Id,
+        format!("It is named like an id and has {distinct} distinct values in {present} rows."),
+    )
+}
+
+/// Ids that their order gives away.
+pub(super) fn serial(tally: &Tally) -> Option<Verdict> {
     let Tally { distinct, present, hint, .. } = *tally;
     let (unique, whole) = (distinct == present, tally.all_whole());
-    let many = distinct > (present / ROWS_PER_CODED_ID).clamp(CODED_IDS[0], CODED_IDS[1]);
     let [lowest, highest] =
         [tally.numbers.first(), tally.numbers.last()].map(|end| end.copied().unwrap_or_default());
     let fills_half_its_range = highest - lowest < 2.0 * present as f64 * tally.thinning;
@@ -87,13 +99,6 @@ pub(super) fn named_or_serial(tally: &Tally) -> Option<Verdict> {
     let counts = |first| serial || hint != NameHint::Quantity && (first == 0.0 || first == 1.0);
     if tally.index == 0 && tally.column.unnamed && unique && whole {
         say(Kind::Id, "It has no name and differs in every row, like an index.")
-    } else if whole
-        && (hint == NameHint::Person || hint == NameHint::Id && (many || distinct * 2 > present))
-    {
-        say(
-            Kind::Id,
-            format!("It is named like an id and has {distinct} distinct values in {present} rows."),
-        )
     } else if tally.counts_from.is_some_and(counts) && present >= FEWEST_FOR_ID {
         say(Kind::Id, "It counts the rows.")
     } else if serial
@@ -144,4 +149,36 @@ pub(super) fn unique_words(tally: &Tally) -> Option<Verdict> {
     let scattered = singles > FEWEST_FOR_SPREAD
         && (seldom_repeats || singles * 4 > present && singles * 10 > distinct * 9);
     if keys || scattered { unique(tally) } else { nearly_unique(tally) }
+}
+
+/// What a column's name and values say of its naming the patient.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Identity {
+    /// Its name says that it does.
+    Patient,
+    /// It is the id of a patient, or of something that only one patient has, such as a stay.
+    Record,
+    /// It makes many small groups, so the other columns must tell.
+    Possible,
+    None,
+}
+
+pub(super) fn identity(tally: &Tally, kind: Kind) -> Identity {
+    let Meaning { kind: declared, is_kept, .. } = tally.column.meaning;
+    let is_input =
+        is_kept || declared.is_some_and(Kind::is_feature) || tally.column.meaning.is_measured();
+    let has_small_groups =
+        || tally.levels.iter().all(|level| level.rows * MANY_IDS <= tally.present);
+    match tally.hint {
+        _ if is_input || !tally.all_whole() || matches!(kind, Kind::Date | Kind::Text) => {
+            Identity::None
+        }
+        NameHint::Person if tally.distinct > 1 => Identity::Patient,
+        NameHint::Record => Identity::Record,
+        NameHint::Quantity | NameHint::Diagnosis | NameHint::Date => Identity::None,
+        _ if !has_small_groups() => Identity::None,
+        NameHint::Contact if kind == Kind::Id => Identity::Record,
+        _ if kind != Kind::Id && names_a_place(tally.column.name()) => Identity::None,
+        _ => Identity::Possible,
+    }
 }

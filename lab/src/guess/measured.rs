@@ -1,6 +1,7 @@
 //! The rules for numbers with something attached: a unit, or a second number.
 
 use nrbm_core::encode::Measure;
+use nrbm_core::encode::spelling::same_unit;
 use nrbm_core::encode::spelling::truth;
 
 use super::hints::words;
@@ -51,15 +52,24 @@ fn units<'a>(tally: &Tally<'a>) -> Vec<Unit<'a>> {
     units
 }
 
-/// How a column that is read as numbers is written.
+/// How a column that is read as numbers is written. A unit is the column's only if the user, its
+/// name or most of its cells say so.
 pub(super) fn notation(tally: &Tally) -> Notation {
-    let commonest = || units(tally).first().map(|unit| unit.name.to_owned());
+    let commonest = || {
+        let unit = units(tally).into_iter().next()?;
+        let named = tally.column.measure(unit.example)?.unit_named(tally.column.name());
+        // Where the name's unit is the cells' own, they spell it better.
+        let is_usual =
+            unit.rows * 2 > tally.present && named.is_none_or(|named| same_unit(named, unit.name));
+        is_usual.then_some(unit.name).or(named).map(str::to_owned)
+    };
     let pairs =
         tally.rows(|level| measure(tally, level).is_some_and(|measure| measure.second.is_some()));
     Notation {
         unit: tally.column.meaning.unit.clone().or_else(commonest).unwrap_or_default(),
         is_pair: pairs * 2 > tally.present,
         has_truths: tally.numbers == [0.0, 1.0],
+        missing: Vec::new(),
     }
 }
 

@@ -13,4 +13,6 @@ mod tally;
 mod tests;
 mod verdict;
 
+pub(crate) use hints::{is_among, words};
+pub(crate) use ids::Identity;
 pub(crate) use profile::{Profile, profile};

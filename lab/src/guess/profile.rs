@@ -1,7 +1,9 @@
 //! How each column will be read, and why.
 
+use super::Identity;
 use super::remarks::remarks;
 use super::rules::judge;
+use super::sentinels::Sentinels;
 use super::tally::Tally;
 use crate::base::Message;
 use crate::table::{Kind, Notation, Table};
@@ -25,6 +27,8 @@ pub(crate) struct Profile {
     pub missing: usize,
     /// The number of distinct values. Unless they are compared as text, `1.0` and `1` count once.
     pub distinct: usize,
+    /// Whether it may name the patient.
+    pub identity: Identity,
     /// Oddities that the user should know of.
     pub notes: Vec<Message>,
 }
@@ -42,21 +46,32 @@ pub(crate) fn profile(table: &Table, rows: &[u32]) -> Vec<Profile> {
         let numeric_levels = verdict.kind == Kind::Category && tally.has_numeric_levels();
         let as_text = matches!(verdict.kind, Kind::Category | Kind::Codes) && !numeric_levels;
         let merged = if as_text { tally.spellings().1.merged().count() } else { 0 };
-        let notation = if verdict.kind == Kind::Number {
-            super::measured::notation(&tally)
-        } else {
-            Notation::default()
-        };
+        let (mut notation, mut sentinels) = (Notation::default(), Sentinels::default());
+        if verdict.kind == Kind::Number {
+            sentinels = super::sentinels::find(&tally, table.columns().len() > table.rows());
+            notation = Notation {
+                missing: sentinels.missing.clone(),
+                ..super::measured::notation(&tally)
+            };
+        }
+        let coded = tally
+            .rows(|level| level.number().is_some_and(|number| notation.missing.contains(&number)));
         Profile {
             kind: verdict.kind,
+            identity: super::ids::identity(&tally, verdict.kind),
             reason: verdict.reason,
             numeric_levels,
             separator: verdict.separator,
-            missing: tally.missing,
-            distinct: if as_text { tally.levels.len() - merged } else { tally.distinct },
+            missing: tally.missing + coded,
+            distinct: if as_text {
+                tally.levels.len() - merged
+            } else {
+                tally.distinct - notation.missing.len()
+            },
             notes: verdict
                 .warning
                 .into_iter()
+                .chain(sentinels.messages())
                 .chain(remarks(table, &tally, verdict.kind, &notation))
                 .collect(),
             notation,

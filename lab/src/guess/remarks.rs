@@ -1,14 +1,13 @@
 //! Oddities in a column that its user should know of.
 
+use crate::base::note;
 use nrbm_core::encode::spelling::same_value;
 
+use super::measured;
 use super::tally::{Level, Tally};
-use super::{measured, sentinels};
 use crate::base::{Message, message, quote};
 use crate::table::{DEFAULT_MISSING, Kind, Notation, Parsed, Table};
 
-/// A spreadsheet's numbers for the days of 1990 to 2040.
-const RECENT_DAYS: std::ops::Range<f64> = 32_874.0..51_500.0;
 /// Among more levels than this, two that are spelt alike are not looked for.
 const MOST_COMPARED: usize = 200;
 
@@ -33,7 +32,10 @@ pub(super) fn remarks<'a>(
     }
     if kind == Kind::Number {
         let numbers = table.level_numbers(tally.index, notation, notation.parts()[0]);
-        let is_lost = |level: &Level<'a>| numbers[level.code as usize].is_none();
+        let is_lost = |level: &Level<'a>| {
+            numbers[level.code as usize].is_none()
+                && !level.number().is_some_and(|number| notation.missing.contains(&number))
+        };
         let measure = |level: &Level<'a>| tally.column.measure(level.text);
         let value = |level: &Level<'a>| {
             level
@@ -45,40 +47,36 @@ pub(super) fn remarks<'a>(
             value(level).is_some_and(|value| !tally.column.meaning.allows(value))
         };
         let in_other_unit = |level: &Level<'a>| {
-            !notation.unit.is_empty()
-                && measure(level).is_some_and(|read| read.in_unit(1.0, &notation.unit).is_none())
+            measure(level).is_some_and(|read| read.in_unit(1.0, &notation.unit).is_none())
         };
         let limits = some(&|level| matches!(level.parsed, Parsed::Bounded(_)));
-        notes.extend(limits.map(|cells| message!("{} are read as their limit", cells)));
+        notes.extend(limits.map(|cells| note!("{} are read as their limit", cells)));
         let words = some(&|level| is_lost(level) && !is_invalid(level) && !in_other_unit(level));
         notes.extend(
             words.map(|cells| message!("{} are not numbers, and are read as missing", cells)),
         );
         let foreign = some(&|level| is_lost(level) && in_other_unit(level));
-        notes.extend(foreign.map(|cells| {
-            message!("{} are not in {}, and are read as missing", cells, quote(&notation.unit))
-        }));
+        notes.extend(foreign.map(|cells| match &*notation.unit {
+ "" => message!("{} have a unit where most cells have none, and are read as missing; give the column's unit in [columns]", cells),
+ unit => message!("{} are not in {}, and are read as missing", cells, quote(unit)) }));
         let invalid = some(&|level| is_lost(level) && is_invalid(level));
         notes.extend(invalid.map(|cells| {
             message!("{} are outside the valid range, and are read as missing", cells)
         }));
         let answers =
             some(&|level| level.parsed == Parsed::Text && measured::is_answer(level, notation));
-        notes.extend(answers.map(|cells| message!("{} are read as 0 or 1", cells)));
+        notes.extend(answers.map(|cells| note!("{} are read as 0 or 1", cells)));
         let percent = some(&|level| level.number().is_some() && level.text.ends_with('%'));
         notes.extend(
-            percent
-                .map(|cells| message!("{} are read as the number before the percent sign", cells)),
+            percent.map(|cells| note!("{} are read as the number before the percent sign", cells)),
         );
-        notes.extend(
-            sentinels::warning(tally, table.columns().len() > table.rows())
-                .into_iter()
-                .chain(doubts(tally)),
-        );
+        notes.extend(lost_precision(tally));
     } else if kind.is_feature() && tally.has_numeric_levels() && kind == Kind::Category {
-        notes.extend((tally.distinct < tally.levels.len()).then(|| {
-            message!("has spellings of one number, such as 1.0 and 1, which are one level")
-        }));
+        notes.extend(
+            (tally.distinct < tally.levels.len()).then(|| {
+                note!("has spellings of one number, such as 1.0 and 1, which are one level")
+            }),
+        );
     } else if kind.is_feature() {
         let (texts, spellings) = tally.spellings();
         notes.extend(
@@ -92,20 +90,10 @@ pub(super) fn remarks<'a>(
     notes
 }
 
-fn doubts(tally: &Tally) -> Option<Message> {
-    let numbers = &tally.numbers;
-    let kept = numbers.chunk_by(|a, b| *a as f32 == *b as f32).count();
-    if kept * 2 < numbers.len() {
-        return Some(message!(
-            "single precision tells only {} of its {} different numbers apart; subtract a constant from them",
-            kept,
-            numbers.len()
-        ));
-    }
-    (numbers.len() > 9
-        && tally.all_whole()
-        && numbers.iter().all(|number| RECENT_DAYS.contains(number)))
-    .then(|| message!("these may be a spreadsheet's dates; if so, pass [ignore]"))
+fn lost_precision(tally: &Tally) -> Option<Message> {
+    let (all, kept) =
+        (tally.numbers.len(), tally.numbers.chunk_by(|a, b| *a as f32 == *b as f32).count());
+    (kept * 2 < all).then(|| message!("single precision tells only {} of its {} different numbers apart; subtract a constant from them", kept, all))
 }
 
 /// Two spellings that were declared, and so not merged.

@@ -3,13 +3,13 @@
 use super::hints::NameHint;
 use super::tally::{Level, Tally};
 use super::verdict::{LONGEST_SCALE, ROWS_PER_STRAY, Verdict, refuse, say};
-use super::{coded, ids, measured};
+use super::{coded, ids, is_among, measured, words};
 use crate::base::{message, quote};
 use crate::dates::{is_date, packings};
-use crate::table::{Declared, Kind, Parsed};
+use crate::table::{Declared, Kind, Meaning, Parsed};
 
 /// The first rule that has a verdict decides. A column that none fits is a category.
-const RULES: [fn(&Tally) -> Option<Verdict>; 13] = [
+const RULES: [fn(&Tally) -> Option<Verdict>; 14] = [
     declared_by_user,
     constant,
     declared_by_source,
@@ -17,7 +17,8 @@ const RULES: [fn(&Tally) -> Option<Verdict>; 13] = [
     dates,
     ids::personal,
     too_close,
-    ids::named_or_serial,
+    ids::named,
+    ids::serial,
     measured::with_units_or_pairs,
     coded::lists,
     coded::single,
@@ -34,8 +35,19 @@ const LEAST_FULL_DATE: f64 = 1e6;
 const MANY_VALUES: usize = 30;
 const VALUES_PER_WORD: usize = 5;
 
+/// A spreadsheet's numbers for the days of 1990 to 2040.
+const RECENT_DAYS: std::ops::Range<f64> = 32_874.0..51_500.0;
+const EVENTS: &str =
+    "born admitted admit admission discharged discharge enrolled diagnosed onset died seen";
+const AMOUNTS: &str = "income salary wage wages earnings pay cost costs price charge charges fee amount revenue \
+    budget usd eur gbp count total population platelets plt wbc load copies reads steps volume weight";
+
 pub(super) fn judge(tally: &Tally) -> Verdict {
-    RULES.iter().find_map(|rule| rule(tally)).unwrap_or_else(|| {
+    let Meaning { kind, is_kept, .. } = tally.column.meaning;
+    let stands = |verdict: &Verdict| {
+        !(is_kept && kind.is_none() && matches!(verdict.kind, Kind::Id | Kind::Date | Kind::Text))
+    };
+    RULES.iter().find_map(|rule| rule(tally).filter(stands)).unwrap_or_else(|| {
         let word = tally.example(|level| level.number().is_none()).unwrap_or_default();
         let levels = if tally.has_numeric_levels() {
             tally.distinct
@@ -79,10 +91,9 @@ fn constant(tally: &Tally) -> Option<Verdict> {
 fn declared_by_source(tally: &Tally) -> Option<Verdict> {
     match tally.column.declared()? {
         Declared::Date(_) => say(Kind::Date, "The file declares it a date."),
-        Declared::Nominal(_) => {
-            ids::unique_words(tally).or(say(Kind::Category, "The file declares its levels."))
-        }
-        Declared::Numeric => [dates, ids::personal, too_close, ids::named_or_serial]
+        Declared::Nominal(_) => (ids::named(tally).or_else(|| ids::unique_words(tally)))
+            .or(say(Kind::Category, "The file declares its levels.")),
+        Declared::Numeric => [dates, ids::personal, too_close, ids::named, ids::serial]
             .iter()
             .find_map(|rule| rule(tally))
             .or(say(Kind::Number, "The file declares it numeric.")),
@@ -92,6 +103,7 @@ fn declared_by_source(tally: &Tally) -> Option<Verdict> {
 
 fn dates(tally: &Tally) -> Option<Verdict> {
     let counts_days = |level: &Level| level.number().is_some_and(|value| value > LEAST_PACKED_DATE);
+
     let is_packed = |way: u8| {
         tally.mostly(|level| level.number().is_some_and(|value| packings(value) >> way & 1 == 1))
     };
@@ -99,9 +111,23 @@ fn dates(tally: &Tally) -> Option<Verdict> {
         tally.numbers.len() > LONGEST_SCALE || tally.numbers.first() > Some(&LEAST_FULL_DATE);
     (tally.mostly(|level| is_date(level.text))
         || tally.hint == NameHint::Date && tally.mostly(counts_days)
+        || are_serial_dates(tally)
         || could_be_packed && (0..8).any(is_packed))
     .then_some(())?;
     say(Kind::Date, "It holds dates or times; derive an age or an interval from it to use it.")
+}
+
+/// A spreadsheet's numbers for days. Few amounts keep within those of recent decades, and their names say so.
+fn are_serial_dates(tally: &Tally) -> bool {
+    let [first, .., last] = tally.numbers[..] else { return false };
+    let has_word = |list: &str| words(tally.column.name()).iter().any(|word| is_among(word, list));
+    let is_span = last < RECENT_DAYS.end
+        && tally.numbers.len() >= LONGEST_SCALE
+        && matches!(tally.hint, NameHint::Nothing | NameHint::Quantity);
+    is_span
+        && (first >= RECENT_DAYS.start && tally.all_whole()
+            || first > LEAST_PACKED_DATE && has_word(EVENTS))
+        && !has_word(AMOUNTS)
 }
 
 /// Such as times in seconds since 1970, within one minute.
@@ -110,9 +136,7 @@ fn too_close(tally: &Tally) -> Option<Verdict> {
     (tally.numbers.len() == tally.distinct && (lowest as f32).next_up() >= highest as f32)
         .then_some(())?;
     refuse(message!(
-        "is left out, as single precision cannot tell its numbers from {} to {} apart; subtract a constant from them",
-        lowest,
-        highest
+        "is left out, as single precision cannot tell its numbers apart; subtract a constant from them"
     ))
 }
 

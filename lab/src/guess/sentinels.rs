@@ -3,6 +3,7 @@
 use super::tally::Tally;
 use super::verdict::LONGEST_SCALE;
 use crate::base::{Message, message};
+use crate::table::Meaning;
 
 /// A survey has up to this many such codes at one end, as in 97, 98 and 99.
 const MOST_CODES: usize = 4;
@@ -14,6 +15,10 @@ const SPIKE: usize = 4;
 /// One odd value is an outlier, unless it is very far out.
 const FEWEST_REPEATS: [usize; 2] = [2, 5];
 
+/// 6 or 7 may be a count. And one 99 may be an outlier, but one 999 is not.
+const LEAST_CODE: f64 = 8.0;
+const LEAST_LONE_CODE: f64 = 777.0;
+
 /// 9, 88, 997, 9999, 99.9 and the like.
 fn is_code(value: f64) -> bool {
     let digits = value.abs().to_string().replace('.', "");
@@ -22,8 +27,35 @@ fn is_code(value: f64) -> bool {
         && (rest.iter().all(|digit| digit == last) || rest.iter().all(|&digit| digit == b'9'))
 }
 
+/// The numbers of a column that stand apart from the rest.
+#[derive(Default)]
+pub(super) struct Sentinels {
+    /// Those that can only mean missing.
+    pub(super) missing: Vec<f64>,
+    /// Those that may be real, such as a dose of 0, or -1 beside 0. They are used.
+    doubtful: Vec<f64>,
+}
+
+impl Sentinels {
+    pub(super) fn messages(&self) -> impl Iterator<Item = Message> {
+        let listed = |codes: &[f64]| {
+            let verb = if codes.len() == 1 { "is" } else { "are" };
+            (!codes.is_empty()).then(|| {
+                format!("{} {verb}", Vec::from_iter(codes.iter().map(f64::to_string)).join(", "))
+            })
+        };
+        let missing = listed(&self.missing).map(|codes| message!("{} far from every other value, and read as missing; if it is a measurement, list the column in [keep]; or give it a range in [columns]", codes));
+        let doubtful = listed(&self.doubtful).map(|codes| message!("{} far from every other value; if that means missing, say so for this column in [columns], or for all in [missing]", codes));
+        missing.into_iter().chain(doubtful)
+    }
+}
+
 /// Among thousands of columns, some value is apart by luck, so a `wide` table needs more repeats.
-pub(super) fn warning(tally: &Tally, wide: bool) -> Option<Message> {
+pub(super) fn find(tally: &Tally, wide: bool) -> Sentinels {
+    let Meaning { low: lowest, high: highest, is_kept, .. } = tally.column.meaning;
+    if is_kept {
+        return Sentinels::default();
+    }
     let numbers: Vec<f64> = tally
         .numbers
         .iter()
@@ -37,11 +69,11 @@ pub(super) fn warning(tally: &Tally, wide: bool) -> Option<Message> {
         values.iter().take(MOST_CODES).take_while(|&&value| test(value)).count()
     };
     let low = suspects(&numbers, &|value| {
-        value < 0.0 && (value.fract() == 0.0 && value >= -9.0 || is_code(value))
+        lowest.is_none() && value < 0.0 && (value.fract() == 0.0 && value >= -9.0 || is_code(value))
     });
     let high =
         suspects(&Vec::from_iter(numbers.iter().rev().take(MOST_CODES).copied()), &|value| {
-            value > 0.0 && is_code(value)
+            highest.is_none() && value > 0.0 && is_code(value)
         });
     let is_apart = |code: f64, edge: f64, rest: &[f64]| {
         let (gap, span) = ((code - edge).abs(), rest[rest.len() - 1] - rest[0]);
@@ -72,11 +104,29 @@ pub(super) fn warning(tally: &Tally, wide: bool) -> Option<Message> {
     let above = above.unwrap_or(numbers.len());
     // Where most rows are zero, it means that there was none.
     let is_minority = 3 * rows(0.0) <= 2 * tally.present;
-    let zero = (is_zero_apart(&numbers[below..above]) && recurs(0.0) && is_minority).then_some(0.0);
-    let codes: Vec<String> =
-        numbers[..below].iter().chain(&zero).chain(&numbers[above..]).map(f64::to_string).collect();
-    let verb = if codes.len() == 1 { "is" } else { "are" };
-    (!codes.is_empty()).then(|| message!("{} {} far from every other value; if that means missing, say so for this column in [columns], or for all in [missing]", codes.join(", "), verb))
+    let zero = (is_zero_apart(&numbers[below..above]) && recurs(0.0) && is_minority)
+        .then_some(0.0)
+        .filter(|_| lowest.is_none());
+
+    let rest = &numbers[below..above];
+    let is_certain = |codes: &[f64]| {
+        let (Some(&first), Some(&last)) = (rest.first(), rest.last()) else { return false };
+        let gap =
+            codes.iter().map(|&code| (first - code).max(code - last)).fold(f64::INFINITY, f64::min);
+        let furthest = codes.iter().fold(0.0_f64, |furthest, code| furthest.max(code.abs()));
+        let is_far = gap > (last - first) / 2.0 && furthest >= LEAST_CODE;
+        // An amount is never negative, but -1 beside 0 may be a step on a scale.
+        let is_impossible = first >= 0.0
+            && codes.iter().all(|&code| code < 0.0)
+            && (gap >= 3.0 || furthest >= LEAST_CODE);
+        (is_far || is_impossible)
+            && (codes.iter().any(|&code| recurs(code)) || furthest >= LEAST_LONE_CODE)
+    };
+    let mut found = Sentinels { doubtful: zero.into_iter().collect(), ..Sentinels::default() };
+    for codes in [&numbers[..below], &numbers[above..]] {
+        if is_certain(codes) { &mut found.missing } else { &mut found.doubtful }.extend(codes);
+    }
+    found
 }
 
 /// As with a blood pressure of 0, which nobody has.

@@ -2,7 +2,7 @@
 
 use nrbm_core::encode::spelling::truth;
 
-use super::hints::{NameHint, name_hint};
+use super::hints::{NameHint, Spread, name_hint};
 use crate::table::codes::has_leading_zero;
 use crate::table::spellings::Spellings;
 use crate::table::{Column, Declared, Parsed, Table};
@@ -60,6 +60,14 @@ impl<'a> Tally<'a> {
         numbers.sort_unstable_by(f64::total_cmp);
         numbers.dedup();
         let present = levels.iter().map(|level| level.rows).sum();
+        let has_digit = |level: &Level| {
+            level.number().is_some() || level.text.contains(|c: char| c.is_ascii_digit())
+        };
+        let spread = Spread {
+            distinct: numbers.len() + others,
+            rows: present,
+            is_numbered: levels.iter().all(has_digit),
+        };
         let sampled = table.sampled.as_ref();
         let place = |row: u32| sampled.map_or(row, |sampled| sampled.rows[row as usize]);
         let offset = |&row: &u32| match parsed[column.code(row as usize) as usize] {
@@ -69,13 +77,13 @@ impl<'a> Tally<'a> {
         let first_offset = rows.first().map_or(f64::NAN, offset);
         Self {
             column,
-            hint: name_hint(column.name()),
+            hint: name_hint(column.name(), spread),
             index,
             counts_from: (numbers.len() == rows.len()
                 && rows.iter().all(|row| offset(row) == first_offset))
             .then_some(first_offset),
             thinning: sampled.map_or(1.0, |sampled| sampled.file_rows as f64 / table.rows() as f64),
-            distinct: numbers.len() + others,
+            distinct: spread.distinct,
             levels,
             numbers,
             missing: rows.len() - present,

@@ -6,8 +6,9 @@ use nrbm_core::encode::spelling::same_name;
 use nrbm_core::{Annex, Card as Stored};
 use serde::{Deserialize, Serialize};
 
-use super::Model;
+use super::{Model, ThresholdRule};
 use crate::base::{Result, input, list, quote, rounded};
+use crate::metrics::Threshold;
 
 /// The longest field of a card. It is kept short because it is stored in a device's flash.
 const MOST_BYTES: usize = 4096;
@@ -79,13 +80,18 @@ pub struct UpdateRecord {
     pub threshold: Option<f64>,
     /// The sensitivity that it was chosen for.
     pub sensitivity: Option<f64>,
+    /// Whether it was chosen for the best Kappa.
+    pub kappa: bool,
     /// Whether a card was attached.
     pub card: bool,
 }
 
 impl fmt::Display for UpdateRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let aim = self.sensitivity.map(|share| format!(" for a sensitivity of {share}"));
+        let aim = self
+            .sensitivity
+            .map(|share| format!(" for a sensitivity of {share}"))
+            .or(self.kappa.then(|| " for the best Kappa".to_owned()));
         let steps = [
             self.intercept.map(|intercept| match self.slope {
                 Some(slope) => {
@@ -114,6 +120,21 @@ impl Model {
     /// The model card, if one was attached.
     pub fn card(&self) -> Option<Card> {
         self.file().card().map(|card| Card(card.texts().map(str::to_owned)))
+    }
+
+    /// The rule that chose its present threshold, unless that was given as a number.
+    pub(crate) fn threshold_rule(&self) -> Option<Threshold> {
+        match (
+            self.updates().iter().rfind(|update| update.threshold.is_some()),
+            self.notes().threshold,
+        ) {
+            (Some(last), _) => last
+                .sensitivity
+                .map(Threshold::Sensitivity)
+                .or(last.kappa.then_some(Threshold::BestKappa)),
+            (None, Some(ThresholdRule::Chosen(rule))) => Some(rule),
+            (None, _) => None,
+        }
     }
 
     /// What was done to it after training, earliest first.

@@ -91,6 +91,9 @@ pub(crate) fn input_names(encoder: &Encoder<'_>) -> Vec<String> {
             }
             _ => name_levels(&column, &name, &mut names),
         }
+        if let Some(input) = column.pool_input() {
+            names[input] = format!("{name} = (a rare value)");
+        }
         if let Some(input) = column.missing_input() {
             names[input] = format!("{name} missing");
         }

@@ -6,7 +6,23 @@ use super::Model;
 use crate::base::{Result, input};
 use crate::dataset::{Dataset, KnownClasses, Labels};
 
+/// Inputs whose means all agree this closely come from the same rows.
+const SAME_MEAN: f32 = 1e-5;
+
 impl Model {
+    /// A model holds no row, but its counts and means can still show that these are the ones it was trained on.
+    pub(crate) fn refuse_training_rows(&self, data: &Dataset, rows: &[u32]) -> Result<()> {
+        let stored = self.pipeline().input_means();
+        if self.training_rows() != Some(rows.len()) || stored.is_empty() {
+            return Ok(());
+        }
+        let means = super::inputs::means(&self.bind(data, rows)?.encode(rows)?.rows()?);
+        if !means.iter().zip(stored).all(|(own, stored)| (own - stored).abs() < SAME_MEAN) {
+            return Ok(());
+        }
+        Err(input!("all {} of its rows are those that the model was trained on, where it seems better than it is; use other patients; [:evaluate] tests on held-out rows of one table", rows.len()).in_file(data.name()))
+    }
+
     /// The data's labels, as this model's classes.
     pub(crate) fn outcomes(&self, data: &Dataset) -> Result<Labels> {
         let decision = (self.pipeline().decision())

@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::blanks::can_be_blank;
 use super::inputs::columns;
-use super::summary::{ColumnFacts, LEAST_PATIENTS, TrainingSummary};
+use super::summary::{ColumnFacts, TrainingSummary};
 use super::{Binding, Model, Predictions, short};
-use crate::base::{Message, Result, Runtime, list, message, quote, rounded, share};
+use crate::base::{LEAST_PATIENTS, Message, Result, Runtime, list, message, quote, rounded, share};
 use crate::dataset::Dataset;
 
 /// A column has shifted when the chance that a new value exceeds an old one is this far from a
@@ -152,7 +152,9 @@ impl<'m> ShiftTally<'m> {
             .map(|(index, (column, name))| {
                 let (sums, facts) = (&self.sums[index], self.summary.columns.get(index));
                 let mut shift = self.compare(&column, sums, facts, &inputs);
-                shift.warning = (self.judge(&shift, sums))
+                let pooled =
+                    column.pool_input().and_then(|at| self.model.pipeline().input_means().get(at));
+                shift.warning = (self.judge(&shift, sums, pooled.map_or(0.0, |&mean| mean.into())))
                     .map(|(size, message)| (size, message.about_column(&name)));
                 ColumnShift { column: name, shifted: shift.warning.is_some(), ..shift }
             })
@@ -223,8 +225,8 @@ impl<'m> ShiftTally<'m> {
         }
     }
 
-    /// The size of a column's shift and its warning, if it has one.
-    fn judge(&self, shift: &ColumnShift, sums: &Sums) -> Option<(f64, Message)> {
+    /// The size of a column's shift and its warning, if it has one. The `pooled` share of training rows had a rare level.
+    fn judge(&self, shift: &ColumnShift, sums: &Sums, pooled: f64) -> Option<(f64, Message)> {
         let summarised = Some(self.summary.rows as usize).filter(|&rows| rows > 0);
         let trained =
             summarised.or(self.model.training_rows()).map_or(f64::INFINITY, |rows| rows as f64);
@@ -239,7 +241,9 @@ impl<'m> ShiftTally<'m> {
             is_clear(new - old, least, new.midpoint(old) * (1.0 - new.midpoint(old)), rows)
         };
         let values = [sums.values, trained_values];
-        let outside = shift.outside.filter(|&outside| differ(outside, 0.0, ODD_GAP, values));
+        let outside = shift
+            .outside
+            .filter(|&outside| outside > pooled && differ(outside, pooled, ODD_GAP, values));
         let ranked = (shift.above_training.map(|above| above - 0.5))
             .filter(|&gap| is_clear(gap, RANK_GAP, 1.0 / 12.0, values));
         let moved = (shift.input_mean.zip(shift.training_input_mean))

@@ -4,12 +4,10 @@ use nrbm_core::Annex;
 use nrbm_core::encode::narrow;
 
 use super::Model;
-use crate::base::Result;
+use crate::base::{Result, Support};
 use crate::dataset::Dataset;
 use crate::metrics::{deviation, mean};
 
-/// No stored statistic rests on fewer patients.
-pub(crate) const LEAST_PATIENTS: usize = 5;
 const MOST_SLICES: usize = 10;
 /// The words of a column before its slices.
 const COLUMN_HEADER: usize = 4;
@@ -42,7 +40,7 @@ impl TrainingSummary {
         (rows, patients): (&[u32], &[u32]),
         classes: &[usize],
     ) -> Result<Self> {
-        if !are_enough(patients.iter().copied()) {
+        if !Support::suffices(patients.iter().copied()) {
             return Ok(Self::default());
         }
         let (encoder, mut columns) = (model.pipeline().encoder(), Vec::new());
@@ -103,22 +101,15 @@ impl ColumnFacts {
             let edges: Vec<usize> = (0..=count).map(edge).collect();
             (0..count).map(move |at| &numbers[edges[at]..edges[at + 1]])
         };
-        let is_safe =
-            |&count: &usize| slices(count).all(|slice| are_enough(slice.iter().map(|x| x.1)));
+        let is_safe = |&count: &usize| {
+            slices(count).all(|slice| Support::suffices(slice.iter().map(|x| x.1)))
+        };
         let Some(count) = (1..=MOST_SLICES).rev().find(is_safe) else { return Self::default() };
         let centre = |slice: &[(f32, u32)]| mean(slice.iter().map(|x| f64::from(x.0))).map(narrow);
         let spread = deviation(&Vec::from_iter(numbers.iter().map(|x| f64::from(x.0))));
         let moments = centre(&numbers).zip(spread.map(narrow)).map(Into::into);
         Self { values: 0, moments, slices: slices(count).filter_map(centre).collect() }
     }
-}
-
-fn are_enough(mut patients: impl Iterator<Item = u32>) -> bool {
-    let mut distinct = Vec::new();
-    patients.any(|patient| {
-        distinct.extend((!distinct.contains(&patient)).then_some(patient));
-        distinct.len() == LEAST_PATIENTS
-    })
 }
 
 impl Model {

@@ -2,7 +2,7 @@
 //! spellings and units are left to `core`, as they are from C.
 
 use nrbm_core::encode::spelling::{is_spreadsheet_error, same_unit};
-use nrbm_core::encode::{Column, ColumnKind, Measure, Value};
+use nrbm_core::encode::{Column, ColumnKind, Value};
 
 use crate::base::{Result, input, quote};
 use crate::table::{Parsed, Table, may_have_unit};
@@ -27,8 +27,8 @@ pub(super) fn of_levels<'a>(
                     .map_or(Value::Text(text), Value::Level)
             }
         };
-    // The first unit that a cell names, where the model does not know its own.
-    let mut named: Option<Measure<'_>> = None;
+    // The first unit that the model cannot convert, and the different cells that have such a one, or not.
+    let (mut foreign, mut cells) = (None, [0; 2]);
     let mut number = |text: &'a str, parsed: Parsed| {
         let measure =
             (parsed == Parsed::Text || may_have_unit(text)).then(|| source.measure(text)).flatten();
@@ -38,39 +38,43 @@ pub(super) fn of_levels<'a>(
             (None, Some(number)) if meaning.part() < 2 => Value::Number(number),
             (None, _) => column.truth_value(text).unwrap_or(Value::Unreadable),
         };
-        let Value::Number(number) = value else { return Ok(value) };
-        if let Some(measure) = measure.filter(|measure| {
-            meaning.unit().is_empty() && !measure.is_bare() && !measure.unit.is_empty()
-        }) {
-            let first = named.get_or_insert(measure).unit;
-            if !same_unit(first, measure.unit) {
-                return Err(input!(
-                    "it mixes the units {} and {}, and the model does not know its own; convert the values to the unit of the training data",
-                    quote(first),
-                    quote(measure.unit)
-                ));
-            }
+        let unit = measure
+            .map(|measure| measure.unit)
+            .filter(|unit| !unit.is_empty() && value == Value::Unreadable);
+        foreign = foreign.or(unit);
+        cells[0] += usize::from(unit.is_some());
+        cells[1] += usize::from(matches!(value, Value::Number(_)));
+        match value {
+            Value::Number(number) if !source.meaning.allows(number) => Value::Invalid,
+            _ => value,
         }
-        Ok(if source.meaning.allows(number) { value } else { Value::Invalid })
     };
     let value = |(code, parsed): (u32, Parsed)| match (source.cell(code).text(), parsed) {
         // The model says whether it learned a spreadsheet's error as missing.
-        (text, Parsed::Missing) if !is_spreadsheet_error(text) => Ok(Value::Missing),
-        _ if column.kind() == ColumnKind::Category => Ok(category(code, parsed)),
+        (text, Parsed::Missing) if !is_spreadsheet_error(text) => Value::Missing,
+        _ if column.kind() == ColumnKind::Category => category(code, parsed),
         (text, _) => number(text, parsed),
     };
+    let values = (0..).zip(table.parse_with(index, missing_tokens)).map(value).collect();
     let declared = source
         .meaning
         .unit
         .as_deref()
         .filter(|unit| !meaning.unit().is_empty() && !same_unit(unit, meaning.unit()));
-    let values = match declared {
-        Some(unit) => Err(input!(
-            "it is declared in {}, but the model takes {}; convert the values",
+    let error = match (
+        declared.or(foreign.filter(|_| cells[0] > 1 && cells[1] == 0)),
+        meaning.unit(),
+    ) {
+        (None, _) => return Ok(values),
+        (Some(unit), "") => input!(
+            "it is in {}, and the model does not know the unit of its training data; give bare numbers in that unit; or train with the unit in [columns]",
+            quote(unit)
+        ),
+        (Some(unit), own) => input!(
+            "it is in {}, but the model takes {}; convert the values",
             quote(unit),
-            quote(meaning.unit())
-        )),
-        None => (0..).zip(table.parse_with(index, missing_tokens)).map(value).collect(),
+            quote(own)
+        ),
     };
-    values.map_err(|error| error.at_column(quote(source.name())))
+    Err(error.at_column(quote(source.name())))
 }

@@ -33,7 +33,7 @@ impl Model {
             && Borrowed::has_magic(&start)
     }
 
-    /// Writes the file, whole or not at all.
+    /// Writes the file, whole or not at all. It replaces only another model: see [`Guard`].
     pub fn save(&self, path: &Path) -> Result<()> {
         Guard::default().file(path, Content::Model)?.save(self.bytes())
     }

@@ -262,10 +262,8 @@ impl Report<'_> {
             );
         }
         if !report.warnings.is_empty() {
-            let lines = report
-                .warnings
-                .iter()
-                .map(|warning| format!("warning: {}", warning.spell(spelling)));
+            let lines =
+                Message::in_order(&report.warnings).into_iter().map(|own| own.line(spelling));
             report.say(Vec::from_iter(lines).join("\n"));
         }
         Ok(report)

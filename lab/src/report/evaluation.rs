@@ -3,9 +3,9 @@
 use minijinja::{Value, context};
 
 use super::frame::{Datum, Records};
-use super::page::render;
+use super::page::{Notices, render};
 use super::{Report, charts, effects};
-use crate::base::{Message, Result};
+use crate::base::Result;
 use crate::dataset::Dataset;
 use crate::evaluation::tables::shift_values;
 use crate::evaluation::{Evaluation, FoldPredictions, ModelResult, Validated};
@@ -15,13 +15,13 @@ const COMMONEST_MISTAKES: usize = 12;
 
 /// The evaluation as one HTML page, in words that a clinician can follow.
 pub fn evaluation_html(evaluation: &Evaluation) -> Result<String> {
-    page(evaluation, &Message::spell_all(&evaluation.warnings, &()), None)
+    page(evaluation, &Notices::of(&evaluation.warnings, &()), None)
 }
 
 impl<'a> From<&'a Evaluation> for Report<'a> {
     fn from(evaluation: &'a Evaluation) -> Self {
         let mut report = Self::of(evaluation, &evaluation.warnings);
-        report.page = Some(Box::new(|warnings, command| page(evaluation, warnings, command)));
+        report.page = Some(Box::new(|notices, command| page(evaluation, notices, command)));
         report
     }
 }
@@ -87,7 +87,7 @@ impl<'a> From<&'a Updated> for Report<'a> {
     }
 }
 
-fn page(evaluation: &Evaluation, warnings: &[String], command: Option<&str>) -> Result<String> {
+fn page(evaluation: &Evaluation, notices: &Notices, command: Option<&str>) -> Result<String> {
     let Evaluation { models, cohort, .. } = evaluation;
     let Some(first) = models.first() else {
         return Err(crate::base::Error::usage("a report needs at least one model"));
@@ -97,7 +97,7 @@ fn page(evaluation: &Evaluation, warnings: &[String], command: Option<&str>) -> 
     let total = tested.iter().sum::<u64>() as f64;
     let prevalence = positive.and_then(|class| tested.get(class)).map(|&rows| rows as f64 / total);
     let page = context! {
-        warnings,
+        notices,
         command,
         positive,
         prevalence,

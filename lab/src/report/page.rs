@@ -2,7 +2,7 @@
 
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 
-use crate::base::{Error, Result, figures, rounded, share as percent};
+use crate::base::{Error, Message, Rank, Result, Spelling, figures, rounded, share as percent};
 
 macro_rules! templates {
     ($($name:literal),+) => { &[$(($name, include_str!(concat!("../../templates/", $name)))),+] };
@@ -23,6 +23,29 @@ const TEMPLATES: &[(&str, &str)] = templates!(
     "evaluation_methods.html",
     "evaluation_tripod.html"
 );
+
+/// A result's messages, as its page sets them out.
+#[derive(serde::Serialize)]
+pub(super) struct Notices {
+    leaks: Vec<String>,
+    warnings: Vec<String>,
+    notes: Vec<String>,
+}
+
+impl Notices {
+    pub(super) fn of(messages: &[Message], spelling: &dyn Spelling) -> Self {
+        let among = |ranks: &[Rank]| {
+            let ranked =
+                Message::in_order(messages).into_iter().filter(|own| ranks.contains(&own.rank()));
+            ranked.map(|message| message.spell(spelling)).collect()
+        };
+        Self {
+            leaks: among(&[Rank::Leak]),
+            warnings: among(&[Rank::Caution, Rank::Warning]),
+            notes: among(&[Rank::Note]),
+        }
+    }
+}
 
 /// Fills a template. Every value is escaped unless it was marked safe, as charts are.
 pub(super) fn render(template: &str, context: Value) -> Result<String> {

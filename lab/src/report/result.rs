@@ -6,11 +6,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::Frame;
+use super::page::Notices;
 use crate::base::figures::aligned;
 use crate::base::{Message, Result, Spelling};
 
-/// Draws a page, given the warnings as sentences and the command that repeats the job.
-type Page<'a> = Box<dyn Fn(&[String], Option<&str>) -> Result<String> + 'a>;
+/// Draws a page, given the messages and the command that repeats the job.
+type Page<'a> = Box<dyn Fn(&Notices, Option<&str>) -> Result<String> + 'a>;
 
 /// A summary, named tables of typed columns, and messages. It renders as text, JSON or a page.
 #[derive(Default)]
@@ -91,9 +92,9 @@ impl<'a> Report<'a> {
 
     /// Its page, if it has one: a single HTML file with no script and nothing from outside.
     pub fn html(&self, spelling: &dyn Spelling) -> Result<Option<String>> {
-        let warnings = Message::spell_all(&self.warnings, spelling);
+        let notices = Notices::of(&self.warnings, spelling);
         let command = self.summary.get("command").and_then(Value::as_str);
-        self.page.as_ref().map(|draw| draw(&warnings, command)).transpose()
+        self.page.as_ref().map(|draw| draw(&notices, command)).transpose()
     }
 }
 

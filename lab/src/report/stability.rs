@@ -4,8 +4,8 @@ use minijinja::{Value, context};
 
 use super::Report;
 use super::frame::{Datum, Records};
-use super::page::render;
-use crate::base::{Error, Message, Result};
+use super::page::{Notices, render};
+use crate::base::{Error, Result};
 use crate::plot::{self, Axes, Line};
 use crate::stability::{BySize, Factor, ModelStability, Stability, ratio};
 
@@ -26,7 +26,7 @@ const REACHES: [(f64, f64); 9] = [
 
 /// The study as one HTML page, in words that a clinician can follow.
 pub fn stability_html(study: &Stability) -> Result<String> {
-    page(study, &Message::spell_all(&study.warnings, &()), None)
+    page(study, &Notices::of(&study.warnings, &()), None)
 }
 
 /// Its table `factors` has a line for each listed factor of each pipeline.
@@ -60,12 +60,12 @@ impl<'a> From<&'a Stability> for Report<'a> {
             .column("contrast", |&(.., factor)| Datum::text(&factor.contrast));
         let mut report = Self::of(study, &study.warnings);
         report.tables.push(("factors", table.frame));
-        report.page = Some(Box::new(|warnings, command| page(study, warnings, command)));
+        report.page = Some(Box::new(|notices, command| page(study, notices, command)));
         report
     }
 }
 
-fn page(study: &Stability, warnings: &[String], command: Option<&str>) -> Result<String> {
+fn page(study: &Stability, notices: &Notices, command: Option<&str>) -> Result<String> {
     let Some(first) = study.models.first() else {
         return Err(Error::usage("a report needs at least one model"));
     };
@@ -87,7 +87,7 @@ fn page(study: &Stability, warnings: &[String], command: Option<&str>) -> Result
         forest(&model.factors[..model.factors.len().min(LISTS_SHOWN.saturating_mul(study.top))])
     };
     let page = context! {
-        warnings,
+        notices,
         command,
         design_text => study.design.to_string(),
         lists => study.models.iter().map(list).collect::<Vec<_>>(),

@@ -2,7 +2,7 @@
 
 use super::encoded::Encoded;
 use super::{ALL_PIPELINES, Options, control};
-use crate::base::{Error, Message, Result, input, list, message, quote};
+use crate::base::{Error, LEAST_PATIENTS, Message, Result, input, message, quote};
 use crate::dataset::Dataset;
 use crate::dataset::split::{self, Split};
 use crate::evaluation::evaluate::{Division, Validation};
@@ -12,8 +12,6 @@ use crate::model::ModelKind;
 
 const DEFAULT_TOP: usize = 25;
 const USUAL_SIZES: [usize; 10] = [2, 5, 10, 15, 25, 50, 75, 100, 150, 200];
-/// With fewer patients in a class, some bootstraps would have next to none.
-const LEAST_PATIENTS: usize = 5;
 
 /// A study of stability, divided into numbered jobs that other processes can run.
 ///
@@ -177,7 +175,7 @@ fn keep_directions(data: &Dataset, models: &mut Vec<ModelKind>) -> Result<Option
     *models = linear;
     Ok(Some(message!(
         "{} are left out, since they cannot promise that the risk follows the direction of {}",
-        list(others.iter().map(|kind| kind.name()), " and "),
+        Vec::from_iter(others.iter().map(|kind| kind.name())).join(" and "),
         quote(name)
     )))
 }

@@ -172,6 +172,7 @@ impl Study<'_> {
         let measured = models.iter().map(|model| model.measures.clone()).collect();
         let evaluation = Evaluation::new(self.data.cohort()?, design, self.seed(), measured)?;
         warnings.extend(evaluation.warnings);
+        let warnings = self.data.shareable(warnings, &[]);
         for (model, measures) in models.iter_mut().zip(evaluation.models) {
             model.measures = measures;
         }

@@ -13,12 +13,12 @@ use std::fs::File;
 use std::io::Seek;
 use std::path::Path;
 
-use crate::base::{Budget, Error, Extent, Needs, Result, Storage};
+use crate::base::{Budget, Error, Extent, Message, Needs, Result, Storage};
 use crate::dataset::{Dataset, Input, Reading, Roles, is_zero_based};
 use crate::model::Model;
 use crate::read::source::{Source, open_file};
 use crate::read::{self, Blocks, ReadOptions, temporary};
-use crate::table::{Clues, Table, TableBuilder};
+use crate::table::{Clues, Sampled, Table, TableBuilder};
 use labels::LabelFile;
 use sample::{Keys, Sample, Sampler};
 
@@ -97,11 +97,15 @@ impl Stream {
         let labels = roles.labels_file.as_deref().map(LabelFile::open).transpose()?;
         let (mut sampler, mut keys, first_budget) =
             (Sampler::new(budget.sample()), Keys::default(), budget);
+        let (mut roles, mut patient_note) = (roles.clone(), Vec::new());
         let mut add = |block: Input| {
             if let (Input::Table(table), 0) = (&block, sampler.rows) {
+                if let Some((name, note)) = patient_column(table, &roles) {
+                    (roles.group, patient_note) = (Some(name), note);
+                }
                 let (left, too_wide) = budget.less_columns(table.columns().len());
                 (budget, refusal) = (left, refusal.take().or(too_wide));
-                (sampler, keys) = (Sampler::new(budget.sample()), key_columns(table, roles));
+                (sampler, keys) = (Sampler::new(budget.sample()), key_columns(table, &roles));
             }
             let wanted = labels.as_ref().map(|file| &file.first_rows);
             sampler.add(&block, Keys { wanted, ..keys });
@@ -130,6 +134,7 @@ impl Stream {
                 }
             }
         }
+        notes.extend(patient_note);
         let of_sample = |file: &LabelFile| {
             let labels = (0..).zip(file.labels(sampler.rows)?);
             let kept =
@@ -137,8 +142,13 @@ impl Stream {
             kept.map(|(_, label)| label).collect::<Result<Vec<_>>>()
         };
         let listed = labels.as_ref().map(of_sample).transpose()?;
-        let sample =
-            Dataset::sample(&file.name, Reading { input, dialect, notes }, roles, listed, extents)?;
+        let sample = Dataset::sample(
+            &file.name,
+            Reading { input, dialect, notes },
+            &roles,
+            listed,
+            extents,
+        )?;
         let Sampler { clues, complete_below, rows, whole_bytes, .. } = sampler;
         Ok(Self {
             file,
@@ -225,6 +235,22 @@ impl Stream {
 
 /// What a row's label, id and flags cost while its block is in use.
 const LABEL_BYTES: usize = 192;
+
+/// The column that names the patient, and the note that says so. It is judged from the first block. The sample must hold whole patients, so it cannot wait for that.
+fn patient_column(first: &Table, roles: &Roles) -> Option<(String, Vec<Message>)> {
+    roles.group.is_none().then_some(())?;
+    let mut table = first.clone().settled();
+    table.sampled =
+        Some(Sampled { rows: (0..first.rows() as u32).collect(), file_rows: first.rows() });
+    let data = Dataset::from_table(table, &Roles { labels_file: None, ..roles.clone() }).ok()?;
+    let at = data.patient_column()?;
+    let (name, profiles) =
+        (data.table()?.columns()[at].name(), data.profile(&data.all_rows()).ok()?);
+    Some((
+        name.to_owned(),
+        profiles[at].notes.iter().map(|note| note.clone().about_column(name)).collect(),
+    ))
+}
 
 /// Where the label and patient are in blocks that still have their margins.
 fn key_columns(first: &Table, roles: &Roles) -> Keys<'static> {

@@ -69,6 +69,8 @@ pub struct Meaning {
     pub aliases: Vec<String>,
     /// Whether its levels are as written, so that `aa` is not `AA`, nor `1.10` `1.1`.
     pub exact: bool,
+    /// Whether it is an input as it stands, though it looks like a leak, or some of its values like codes for missing.
+    pub is_kept: bool,
 }
 
 impl Meaning {
@@ -189,6 +191,7 @@ impl Meaning {
     /// Takes in all but the kind of what is said of the same column.
     pub(super) fn add(&mut self, said: &Self) {
         self.missing.extend_from_slice(&said.missing);
+        self.is_kept |= said.is_kept;
         self.unit = said.unit.clone().or(self.unit.take());
         (self.low, self.high) = (said.low.or(self.low), said.high.or(self.high));
         (self.direction, self.exact) =

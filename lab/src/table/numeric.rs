@@ -27,6 +27,8 @@ pub(crate) struct Notation {
     pub(crate) is_pair: bool,
     /// Whether it holds 0 and 1, so that words such as `yes` stand for those.
     pub(crate) has_truths: bool,
+    /// The numbers that were found to mean missing, such as 999.
+    pub(crate) missing: Vec<f64>,
 }
 
 impl Notation {
@@ -84,6 +86,7 @@ impl Table {
         let (parsed, column) = (self.parse_column(column), &self.columns[column]);
         let number = |(cell, parsed): (Cell<'_>, Parsed)| match parsed {
             Parsed::Missing => None,
+            Parsed::Number(value) if notation.missing.contains(&value) => None,
             Parsed::Number(value) | Parsed::Bounded(value) if !may_have_unit(cell.text()) => {
                 (part < 2).then_some(value)
             }
@@ -96,9 +99,7 @@ impl Table {
                     1 => Some(measure.value),
                     _ => measure.second,
                 };
-                measure
-                    .in_unit(value?, &notation.unit)
-                    .filter(|_| measure.is_bare() || part > 0 || !notation.unit.is_empty())
+                measure.in_unit(value?, &notation.unit)
             }
         };
         column

@@ -3,26 +3,32 @@
 use std::collections::HashMap;
 
 use super::{Cutting, StopWords};
+use crate::base::Support;
 
 /// The `most` words that occur in the most documents, commonest first, with ties in code-point order.
+/// Each document comes with its patient, and a word needs at `least` so many of those.
 pub(crate) fn vocabulary(
-    documents: impl IntoIterator<Item = impl AsRef<str>>,
-    most: usize,
+    documents: impl IntoIterator<Item = (impl AsRef<str>, u32)>,
+    (most, least): (usize, usize),
     stop: &StopWords,
     cutting: Cutting,
 ) -> Vec<String> {
-    let mut counts: HashMap<String, usize> = HashMap::new();
-    for document in documents {
+    let mut counts: HashMap<String, (usize, Support)> = HashMap::new();
+    for (document, patient) in documents {
         let mut found = cutting.words(document.as_ref());
         found.sort_unstable();
         found.dedup();
         for word in found {
-            *counts.entry(word).or_default() += 1;
+            let (documents, patients) = counts.entry(word).or_default();
+            *documents += 1;
+            patients.add(patient);
         }
     }
-    let mut ranked: Vec<_> =
-        counts.into_iter().filter(|(word, _)| !stop.contains(word, cutting)).collect();
-    ranked.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    let mut ranked: Vec<_> = counts
+        .into_iter()
+        .filter(|(word, (_, patients))| patients.count() >= least && !stop.contains(word, cutting))
+        .collect();
+    ranked.sort_unstable_by(|a, b| b.1.0.cmp(&a.1.0).then_with(|| a.0.cmp(&b.0)));
     ranked.into_iter().take(most).map(|(word, _)| word).collect()
 }
 
@@ -34,7 +40,12 @@ mod tests {
         ["The rash, rash, rash and the fever", "The fever and a cough", "Back pain"];
 
     fn vocabulary(notes: [&str; 3], most: usize, stop: &StopWords) -> Vec<String> {
-        super::vocabulary(notes, most, stop, Cutting::choose(notes.into_iter(), true))
+        super::vocabulary(
+            notes.into_iter().zip(0..),
+            (most, 1),
+            stop,
+            Cutting::choose(notes.into_iter(), true),
+        )
     }
 
     #[test]

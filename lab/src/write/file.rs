@@ -47,10 +47,25 @@ pub(super) fn check_writable(path: &Path) -> Result<Option<PathBuf>> {
     temporary_beside(&target).map(|_| Some(target))
 }
 
-/// One path for all the ways to spell a file's name, whether or not it exists yet.
-pub(super) fn identity(path: &Path) -> Option<PathBuf> {
-    let unborn = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
-    fs::canonicalize(path).ok().or_else(unborn)
+/// What all the names of one file share, whether or not it exists yet.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Identity {
+    /// Its device and its number there, which hard links share too.
+    #[cfg(unix)]
+    Inode(u64, u64),
+    Path(PathBuf),
+}
+
+impl Identity {
+    pub(super) fn of(path: &Path) -> Option<Self> {
+        #[cfg(unix)]
+        if let Ok(file) = path.metadata() {
+            use std::os::unix::fs::MetadataExt;
+            return Some(Self::Inode(file.dev(), file.ino()));
+        }
+        let unborn = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
+        fs::canonicalize(path).ok().or_else(unborn).map(Self::Path)
+    }
 }
 
 /// The file that writing to `path` would replace, unless it is written directly.

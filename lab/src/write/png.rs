@@ -11,7 +11,11 @@ pub(crate) fn grey_png(out: &mut dyn Write, shape: ImageShape, pixels: &[u8]) ->
     let mut encoder = png::Encoder::new(&mut bytes, shape.width as u32, shape.height as u32);
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(png::Filter::Adaptive);
-    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(pixels));
+    let [key, name] = super::content::SOFTWARE.map(str::to_owned);
+    let written = encoder
+        .add_text_chunk(key, name)
+        .and_then(|()| encoder.write_header())
+        .and_then(|mut writer| writer.write_image_data(pixels));
     written.map_err(|error| Error::usage(format!("cannot make a PNG: {error}")))?;
     Ok(out.write_all(&bytes)?)
 }

@@ -35,6 +35,9 @@ typedef struct {
     index_t missing_input;
     index_t first;  /* its run of knots, or of levels */
     index_t count;
+{% if encoder.has_pools %}
+    index_t pool_input; /* set by a category that is none of its levels */
+{% endif %}
 {% if has_prefixes %}
     index_t prefixes; /* the starts of codes, which follow its levels */
 {% endif %}
@@ -46,7 +49,7 @@ typedef struct {
 
 static const column_t columns[COLUMNS] = {
 {% for column in encoder.columns %}
-    { {{- (column.range + [column.stand_in] + (column.valid if encoder.has_valid_ranges else [])) | map("c_float") | join(", ") }}, KIND_{{ column.kind }}, {{ ([column.first_input, column.missing_input, column.first, column.count] + ([column.prefixes] if has_prefixes else []) + ([column.first_sentinel, column.sentinels] if has_sentinels else [])) | map("c_index") | join(", ") -}} },{{ " /* " ~ column_names[loop.index0] ~ " */" if column_names[loop.index0] else "" }}
+    { {{- (column.range + [column.stand_in] + (column.valid if encoder.has_valid_ranges else [])) | map("c_float") | join(", ") }}, KIND_{{ column.kind }}, {{ ([column.first_input, column.missing_input, column.first, column.count] + ([column.pool_input] if encoder.has_pools else []) + ([column.prefixes] if has_prefixes else []) + ([column.first_sentinel, column.sentinels] if has_sentinels else [])) | map("c_index") | join(", ") -}} },{{ " /* " ~ column_names[loop.index0] ~ " */" if column_names[loop.index0] else "" }}
 {% endfor %}
 };
 
@@ -223,13 +226,23 @@ static void set_blank(row_t *row, uint32_t position, uint32_t flag)
 }
 
 {% if has_levels %}
+static void set_unseen(row_t *row, const column_t *column)
+{
+{% if encoder.has_pools %}
+    set_input(row, column->pool_input);
+{% else %}
+    (void)column;
+{% endif %}
+    row->flags |= {{ upper }}_FLAG_UNSEEN;
+}
+
 static void set_level(row_t *row, const column_t *column, uint32_t level)
 {
     set_input(row, level_inputs[column->first + level]);
 {% if has_prefixes %}
     set_input(row, prefix_inputs[column->first + level]);
     if (level >= column->count) {
-        row->flags |= {{ upper }}_FLAG_UNSEEN;
+        set_unseen(row, column);
     }
 {% endif %}
 }
@@ -246,7 +259,7 @@ static void encode_category(row_t *row, const column_t *column, float value)
         if (level < column->count) {
             set_level(row, column, level);
         } else {
-            row->flags |= {{ upper }}_FLAG_UNSEEN;
+            set_unseen(row, column);
         }
     } else if ((value >= 0.0f) && (value < (float)levels) && ((float)(uint32_t)value == value)) {
 {% else %}
@@ -321,7 +334,7 @@ static void encode(row_t *row, uint32_t position, float value)
 {% endif %}
     } else if (is_infinite) {
 {% if has_levels %}
-        row->flags |= {{ upper }}_FLAG_UNSEEN;
+        set_unseen(row, column);
     } else {
         encode_category(row, column, value);
 {% else %}

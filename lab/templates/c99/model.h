@@ -46,7 +46,7 @@ extern "C" {
 
 /* What was unusual in a row. A flagged row still gets an answer. */
 #define {{ upper }}_FLAG_MISSING 1u      /* a value was missing */
-#define {{ upper }}_FLAG_UNSEEN 2u       /* a category did not occur in training */
+#define {{ upper }}_FLAG_UNSEEN 2u       /* a category was rare or absent in training */
 #define {{ upper }}_FLAG_OUT_OF_RANGE 4u /* a number lay outside the training range */
 #define {{ upper }}_FLAG_INVALID 8u      /* a number lay outside its valid range, and was read as missing */
 #define {{ upper }}_FLAG_UNFAMILIAR 16u  /* the values are each plausible, but unlikely together */

@@ -1,9 +1,11 @@
 //! Which categories and codes get an input.
 
 use std::collections::BTreeMap;
+use std::ops::RangeFrom;
 
 use nrbm_core::encode::{Column, Level, narrow};
 
+use crate::base::{LEAST_PATIENTS, Support};
 use crate::fit::Encoding;
 use crate::guess::Profile;
 use crate::table::spellings::{Spellings, order};
@@ -39,54 +41,94 @@ pub(super) fn usable(cell: &str) -> bool {
     !cell.is_empty() && !cell.contains('\0')
 }
 
-/// The rows of each name, and the number that it stands for, if any.
-type Counts = BTreeMap<String, (Option<f32>, usize)>;
+/// The rows and patients that have a cell, or a level.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Count {
+    pub(super) rows: usize,
+    pub(super) patients: Support,
+}
 
-/// The levels and the prefixes of a column of so many rows, given each distinct cell and its count.
+impl Count {
+    fn merge(&mut self, other: &Self) {
+        self.rows += other.rows;
+        self.patients.merge(&other.patients);
+    }
+}
+
+/// The count of each name, and the number that it stands for, if any.
+type Counts = BTreeMap<String, (Option<f32>, Count)>;
+
+/// What a column's inputs stand for.
+#[derive(Default)]
+pub(super) struct Levels {
+    pub(super) levels: Vec<OwnedLevel>,
+    pub(super) prefixes: Vec<OwnedLevel>,
+    /// The input of the rare levels, and of any that the model does not know.
+    pub(super) pool: Option<u32>,
+}
+
+/// The patients that a level or word needs, to be named in a model.
+pub(super) fn least_patients(column: &crate::table::Column, encoding: &Encoding) -> usize {
+    if column.meaning.is_kept {
+        1
+    } else {
+        encoding.min_count.map_or(LEAST_PATIENTS, |asked| asked.min(LEAST_PATIENTS))
+    }
+}
+
+/// The levels of a column of so many rows, given each distinct cell and its count.
 pub(super) fn fit<'a>(
-    cells: impl Iterator<Item = (&'a str, Parsed, usize)>,
-    profile: &Profile,
-    exact: bool,
+    cells: impl Iterator<Item = (&'a str, Parsed, Count)>,
+    (column, profile): (&crate::table::Column, &Profile),
     encoding: &Encoding,
     rows: usize,
-) -> [Vec<OwnedLevel>; 2] {
-    let add = |counts: &mut Counts, name: &str, number, rows| {
-        counts.entry(name.to_owned()).or_insert((number, 0)).1 += rows
+) -> Levels {
+    let add = |counts: &mut Counts, name: &str, number, count: &Count| {
+        counts.entry(name.to_owned()).or_insert((number, Count::default())).1.merge(count)
     };
     let (mut levels, mut prefixes) = (Counts::new(), Counts::new());
-    for (cell, parsed, rows) in cells {
+    for (cell, parsed, count) in cells {
         match parsed.level_number().filter(|_| profile.numeric_levels).map(narrow) {
-            Some(number) => add(&mut levels, &number.to_string(), Some(number), rows),
+            Some(number) => add(&mut levels, &number.to_string(), Some(number), &count),
             None => {
                 let codes = cell
                     .split(|character| Some(character) == profile.separator)
                     .map(str::trim_ascii);
                 codes
                     .filter(|code| usable(code))
-                    .for_each(|code| add(&mut levels, code, None, rows));
+                    .for_each(|code| add(&mut levels, code, None, &count));
             }
         }
     }
-    let levels = merged(levels, exact || profile.numeric_levels);
+    let levels = merged(levels, column.is_exact() || profile.numeric_levels);
     if let Some(length) = encoding.code_prefix.filter(|_| profile.kind == Kind::Codes) {
-        levels.iter().for_each(|(code, &(_, rows))| {
-            add(&mut prefixes, Column::prefix_of(code, length), None, rows)
+        levels.iter().for_each(|(code, (_, count))| {
+            add(&mut prefixes, Column::prefix_of(code, length), None, count)
         });
     }
-    let mut inputs = 0;
-    [(levels, true), (merged(prefixes, exact), false)].map(|(counts, pool)| {
-        let least = least_rows(&counts, encoding.min_count, rows);
-        assign(counts, least, pool, &mut inputs)
-    })
+
+    let (patients, mut inputs) = (least_patients(column, encoding), 0..);
+    let [(mut levels, rare), (prefixes, _)] =
+        [levels, merged(prefixes, column.is_exact())].map(|counts| {
+            assign(&counts, least_rows(&counts, encoding.min_count, rows), patients, &mut inputs)
+        });
+    // The weight of a pool of two patients would tell their outcomes.
+    let pool = (rare.count() >= patients).then_some(inputs.start);
+    levels.iter_mut().for_each(|level| level.input = level.input.or(pool));
+    Levels { levels, prefixes, pool }
 }
 
 /// One name for all the spellings of a value.
 fn merged(counts: Counts, exact: bool) -> Counts {
     let texts: Vec<(&str, usize)> =
-        counts.iter().map(|(name, &(_, rows))| (&**name, rows)).collect();
+        counts.iter().map(|(name, (_, count))| (&**name, count.rows)).collect();
     let (spellings, mut merged) = (Spellings::of(&texts, exact), Counts::new());
-    for (at, &(number, rows)) in counts.values().enumerate() {
-        merged.entry(texts[spellings.name(at)].0.to_owned()).or_insert((number, 0)).1 += rows;
+    for (at, (number, count)) in counts.values().enumerate() {
+        merged
+            .entry(texts[spellings.name(at)].0.to_owned())
+            .or_insert((*number, Count::default()))
+            .1
+            .merge(count);
     }
     merged
 }
@@ -94,7 +136,7 @@ fn merged(counts: Counts, exact: bool) -> Counts {
 /// The rows that a level needs for an input of its own. Where the usual number would pool much of
 /// the column, as with thousands of equally common codes, it is lowered.
 fn least_rows(counts: &Counts, asked: Option<usize>, rows: usize) -> usize {
-    let mut sizes: Vec<usize> = counts.values().map(|&(_, rows)| rows).collect();
+    let mut sizes: Vec<usize> = counts.values().map(|(_, count)| count.rows).collect();
     sizes.sort_unstable_by(|a, b| b.cmp(a));
     let within = |most: usize, least: usize| {
         sizes.get(most).map_or(least, |&first_left_out| least.max(first_left_out + 1))
@@ -107,22 +149,26 @@ fn least_rows(counts: &Counts, asked: Option<usize>, rows: usize) -> usize {
     within(MOST_LEVELS[1], asked.unwrap_or(FEWEST_ROWS.min(usual)))
 }
 
-/// Gives levels with `least` rows an input each, counting on from `inputs`. If `pool`, the rest share one more.
-fn assign(counts: Counts, least: usize, pool: bool, inputs: &mut u32) -> Vec<OwnedLevel> {
-    let mut levels: Vec<OwnedLevel> = counts
-        .iter()
-        .map(|(name, &(number, _))| OwnedLevel { name: name.clone(), number, input: None })
-        .collect();
-    let (names, sizes): (Vec<&str>, Vec<usize>) =
-        counts.iter().map(|(name, &(_, rows))| (&**name, rows)).unzip();
-    let (common, rare): (Vec<usize>, Vec<usize>) =
-        order(&names).into_iter().partition(|&at| sizes[at] >= least);
-    for at in common {
-        levels[at].input = Some(std::mem::replace(inputs, *inputs + 1));
+/// The levels that have enough `patients` to be named. Those that also have enough `rows` take one of
+/// the `inputs` each. It returns the patients of all the others too.
+fn assign(
+    counts: &Counts,
+    rows: usize,
+    patients: usize,
+    inputs: &mut RangeFrom<u32>,
+) -> (Vec<OwnedLevel>, Support) {
+    let (names, counts): (Vec<&str>, Vec<_>) =
+        counts.iter().map(|(name, count)| (&**name, count)).unzip();
+    let (mut levels, mut rare) = (Vec::new(), Support::default());
+    for at in order(&names) {
+        let (number, count) = counts[at];
+        let is_named = count.patients.count() >= patients;
+        let input = (is_named && count.rows >= rows).then(|| inputs.next()).flatten();
+        if input.is_none() {
+            rare.merge(&count.patients);
+        }
+        levels.extend(is_named.then(|| OwnedLevel { name: names[at].to_owned(), number, input }));
     }
-    if pool && !rare.is_empty() {
-        rare.into_iter().for_each(|at| levels[at].input = Some(*inputs));
-        *inputs += 1;
-    }
-    levels
+    levels.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    (levels, rare)
 }

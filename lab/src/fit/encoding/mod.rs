@@ -57,7 +57,13 @@ pub(crate) fn fit(
             if encoding.scaling.is_none()
                 && (encoding.numbers.is_some() || preference.by_column && measurements)
             {
-                table::fit_matrix(values, rows, encoding, preference, file)
+                table::fit_matrix(
+                    values,
+                    (rows, &data.patients_of(rows)),
+                    encoding,
+                    preference,
+                    file,
+                )
             } else {
                 matrix::fit(values, rows, encoding, None, file)
             }
@@ -99,14 +105,19 @@ fn matrix_columns(
     if table.has_header() || table.survey(&columns[..1]).text {
         let profiles = data.profile(rows)?;
         columns.retain(|&column| {
-            !table.has_header() && column > 0
-                || !matches!(profiles[column].kind, Kind::Id | Kind::Date)
+            !data.is_screened_out(column)
+                && (!table.has_header() && column > 0
+                    || !matches!(profiles[column].kind, Kind::Id | Kind::Date))
         });
+        // Among hundreds of pixels or counts, some 99 stands apart by luck.
+        let has_codes =
+            |column: usize| columns.len() < WIDE && !profiles[column].notation.missing.is_empty();
         if !asked
             && (columns.is_empty()
-                || columns
-                    .iter()
-                    .any(|&column| matches!(profiles[column].kind, Kind::Category | Kind::Codes)))
+                || columns.iter().any(|&column| {
+                    has_codes(column)
+                        || matches!(profiles[column].kind, Kind::Category | Kind::Codes)
+                }))
         {
             return Ok(None);
         }

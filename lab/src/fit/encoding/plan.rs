@@ -3,9 +3,9 @@
 use nrbm_core::encode::{self, Categories, Coding, ColumnSpec, Encoder, Level, MeaningSpec};
 
 use super::Fitted;
-use super::levels::{self, OwnedLevel};
+use super::levels::{self, Levels, OwnedLevel};
 use crate::base::{Result, input};
-use crate::table::{Column, Meaning, Table, is_number};
+use crate::table::{Column, Meaning, Notation, Table, is_number};
 
 /// A fitted column that owns its parts.
 pub(super) struct Plan {
@@ -23,9 +23,16 @@ impl Plan {
     }
 
     /// Adds what a model must know to read the values of this column again.
-    pub(super) fn reading(mut self, table: &Table, column: &Column, unit: &str, part: u32) -> Self {
+    pub(super) fn reading(
+        mut self,
+        table: &Table,
+        column: &Column,
+        notation: &Notation,
+        part: u32,
+    ) -> Self {
         let mut meaning = column.meaning.clone();
-        meaning.unit = Some(unit.to_owned());
+        meaning.unit = Some(notation.unit.clone());
+        meaning.missing.extend(notation.missing.iter().map(f64::to_string));
         // The encoder's own tokens only match text.
         meaning
             .missing
@@ -41,8 +48,8 @@ impl Plan {
 
 pub(super) enum Planned {
     Numbers { knots: Vec<f32>, range: [f32; 2], fill: f32, bins: bool, heights: Vec<f32> },
-    Category { levels: [Vec<OwnedLevel>; 2], prefix_length: usize, separator: Option<char> },
-    Words([Vec<OwnedLevel>; 2]),
+    Category { levels: Levels, prefix_length: usize, separator: Option<char> },
+    Words(Levels),
 }
 
 pub(super) fn pack(plans: &[Plan], missing_tokens: &[&str]) -> Result<Fitted> {
@@ -90,7 +97,8 @@ impl Plan {
     fn levels(&self) -> [Vec<Level<'_>>; 2] {
         match &self.coding {
             Planned::Category { levels, .. } | Planned::Words(levels) => {
-                levels.each_ref().map(|levels| levels.iter().map(OwnedLevel::borrow).collect())
+                [&levels.levels, &levels.prefixes]
+                    .map(|levels| levels.iter().map(OwnedLevel::borrow).collect())
             }
             Planned::Numbers { .. } => Default::default(),
         }
@@ -106,12 +114,11 @@ impl Plan {
                     _ => Coding::Curve(numbers, heights),
                 }
             }
-            Planned::Category { prefix_length, separator, .. } => Coding::Category(Categories {
-                levels,
-                prefixes,
-                prefix_length: prefix_length as u32,
-                separator,
-            }),
+            Planned::Category { levels: Levels { pool, .. }, prefix_length, separator } => {
+                let own =
+                    Categories { levels, prefixes, prefix_length: prefix_length as u32, separator };
+                pool.map_or(Coding::Category(own), |pool| Coding::Pooled(own, pool))
+            }
             Planned::Words(_) => Coding::Words(levels),
         };
         ColumnSpec { name: &self.name, coding, missing_input: self.missing_input }

@@ -2,10 +2,10 @@
 
 use nrbm_core::encode::narrow;
 
-use super::levels::{self, OwnedLevel};
+use super::levels::{self, Count, Levels, OwnedLevel};
 use super::plan::{Plan, Planned, pack};
 use super::{Fitted, Preference, cuts, label_cuts};
-use crate::base::{Error, Extent, Matrix, Result, quote, usage};
+use crate::base::{Extent, Matrix, Result, input, quote, shareable_range, usage};
 use crate::dataset::Dataset;
 use crate::fit::{Encoding, Numbers};
 use crate::guess::Profile;
@@ -39,10 +39,18 @@ struct NumberRule<'a> {
     is_asked: bool,
     parts: usize,
     labels: Option<&'a [u32]>,
+    /// Each training row's patient.
+    patients: &'a [u32],
 }
 
 impl<'a> NumberRule<'a> {
-    fn new(encoding: &Encoding, preference: Preference<'a>, rows: usize, columns: usize) -> Self {
+    fn new(
+        encoding: &Encoding,
+        preference: Preference<'a>,
+        patients: &'a [u32],
+        columns: usize,
+    ) -> Self {
+        let rows = patients.len();
         let numbers = encoding.numbers.unwrap_or(preference.numbers);
         let (ramps, has_room) = usual_ramps(rows, columns, RAMPS_IN_A_TABLE / rows);
         let usual = if numbers == Numbers::Bins { DEFAULT_BINS } else { ramps };
@@ -52,6 +60,7 @@ impl<'a> NumberRule<'a> {
             is_asked: encoding.numbers.is_some() || preference.knots == Some(1),
             parts: encoding.knots.or(preference.knots).unwrap_or(usual),
             labels,
+            patients,
         }
     }
 
@@ -76,27 +85,28 @@ impl<'a> NumberRule<'a> {
         values.extend(
             file.and_then(Extent::ends).into_iter().flatten().map(|end| narrow(end.into())),
         );
-        let rows = values.len();
-        values.retain(|value| !value.is_nan());
-        values.sort_unstable_by(f32::total_cmp);
-        let (range, missing_input) = ([*values.first()?, *values.last()?], values.len() < rows);
+        let mut sorted = Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
+        sorted.sort_unstable_by(f32::total_cmp);
+        let (fill, missing_input) = (*sorted.get(sorted.len() / 2)?, sorted.len() < values.len());
+        // The file's extremes belong to no known patient.
+        let patients = self.patients.iter().copied().chain(std::iter::repeat(u32::MAX));
+        let (range, values) = (shareable_range(values.iter().copied().zip(patients), fill), sorted);
         let is_ranked = self.numbers == Numbers::Ranks
             || self.numbers == Numbers::Scaled && !self.is_asked && cuts::is_skewed(&values);
         let mut knots = match self.numbers {
             Numbers::Ramps => [cuts::quantiles(&values, self.parts), label_cuts].concat(),
             Numbers::Bins => cuts::bin_cuts(&values, self.parts),
-            Numbers::Scaled if !is_ranked => range.to_vec(),
+            Numbers::Scaled if !is_ranked => vec![values[0], values[values.len() - 1]],
             Numbers::Scaled | Numbers::Ranks => cuts::quantiles(&values, RANK_PARTS),
         };
         knots.sort_unstable_by(f32::total_cmp);
         knots.dedup();
-        let coding = Planned::Numbers {
-            heights: if is_ranked { cuts::mid_ranks(&values, &knots) } else { Vec::new() },
-            knots,
-            range,
-            fill: values[values.len() / 2],
-            bins: self.numbers == Numbers::Bins,
-        };
+        let heights = if is_ranked { cuts::mid_ranks(&values, &knots) } else { Vec::new() };
+        let bins = self.numbers == Numbers::Bins;
+        if let (false, [first, .., last]) = (bins, &mut knots[..]) {
+            [*first, *last] = [range[0].min(*first), range[1].max(*last)];
+        }
+        let coding = Planned::Numbers { heights, knots, range, fill, bins };
         (range[0] < range[1] || missing_input).then(|| Plan::new(name, coding, missing_input))
     }
 }
@@ -109,7 +119,10 @@ pub(super) fn fit(
     preference: Preference<'_>,
 ) -> Result<Fitted> {
     if let Some(column) = data.text_column() {
-        return pack(&[plan_words(table, column, rows, encoding, preference.by_column)?], &[]);
+        return pack(
+            &[plan_words(data, &table.columns()[column], rows, encoding, preference.by_column)?],
+            &[],
+        );
     }
     let profiles = data.profile(rows)?;
     check_directions(data, table, &profiles)?;
@@ -131,15 +144,20 @@ pub(super) fn fit(
         };
         values.extend(notation.parts().iter().map(numbers));
     }
-    let rule = NumberRule::new(encoding, preference, rows.len(), values.len());
+    let patients = data.patients_of(rows);
+    let rule = NumberRule::new(encoding, preference, &patients, values.len());
     let mut numeric = rule.label_cuts(&values).into_iter().zip(values);
 
     let mut plans = Vec::new();
     for (index, profile) in features() {
-        let (column, Notation { unit, is_pair, .. }) = (&table.columns()[index], &profile.notation);
+        let (column, Notation { unit, is_pair, missing, .. }) =
+            (&table.columns()[index], &profile.notation);
         if profile.kind == Kind::Number {
             // The extremes of a whole file are those of its bare numbers, valid or not.
-            let is_bare = unit.is_empty() && !is_pair && column.meaning.missing.is_empty();
+            let is_bare = unit.is_empty()
+                && !is_pair
+                && column.meaning.missing.is_empty()
+                && missing.is_empty();
             let file = data.file_extents().map(|extents| extents[index]).filter(|file| {
                 is_bare
                     && column.meaning.allows(file.low.into())
@@ -148,36 +166,40 @@ pub(super) fn fit(
             for (&part, (cuts, values)) in profile.notation.parts().iter().zip(&mut numeric) {
                 plans.extend(
                     rule.plan(column.name(), values, cuts, file)
-                        .map(|plan| plan.reading(table, column, unit, part)),
+                        .map(|plan| plan.reading(table, column, &profile.notation, part)),
                 );
             }
             continue;
         }
         let parsed = table.parse_column(index);
-        let codes = rows.iter().map(|&row| column.code(row as usize) as usize);
-        let mut counts = vec![0; column.distinct()];
-        codes.for_each(|code| counts[code] += 1);
+        let mut counts = vec![Count::default(); column.distinct()];
+        for (&row, &patient) in rows.iter().zip(&patients) {
+            let count = &mut counts[column.code(row as usize) as usize];
+            count.rows += 1;
+            count.patients.add(patient);
+        }
         let cells = column
             .levels()
             .zip(parsed)
             .zip(counts)
-            .map(|((cell, parsed), rows)| (cell, parsed, rows));
-        let levels = levels::fit(
-            cells.filter(|&(_, parsed, rows)| rows > 0 && parsed != Parsed::Missing),
-            profile,
-            column.is_exact(),
-            encoding,
-            rows.len(),
-        );
-
+            .map(|((cell, parsed), count)| (cell, parsed, count));
+        let present =
+            cells.filter(|(_, parsed, count)| count.rows > 0 && *parsed != Parsed::Missing);
+        let levels = levels::fit(present, (column, profile), encoding, rows.len());
+        if levels.levels.is_empty() && levels.prefixes.is_empty() {
+            continue;
+        }
         let coding = Planned::Category {
             levels,
             prefix_length: encoding.code_prefix.unwrap_or(0),
             separator: profile.separator,
         };
-        plans.push(
-            Plan::new(column.name(), coding, profile.missing > 0).reading(table, column, "", 0),
-        );
+        plans.push(Plan::new(column.name(), coding, profile.missing > 0).reading(
+            table,
+            column,
+            &Notation::default(),
+            0,
+        ));
     }
     pack(
         &plans,
@@ -220,7 +242,7 @@ fn check_directions(data: &Dataset, table: &Table, profiles: &[Profile]) -> Resu
 /// Treats each column of a matrix as a table's column of numbers.
 pub(super) fn fit_matrix(
     matrix: &Matrix,
-    rows: &[u32],
+    (rows, patients): (&[u32], &[u32]),
     encoding: &Encoding,
     preference: Preference<'_>,
     file: Option<&[Extent]>,
@@ -234,7 +256,7 @@ pub(super) fn fit_matrix(
             columns[column][position] = narrow(value.into())
         });
     }
-    let rule = NumberRule::new(encoding, preference, rows.len(), matrix.columns);
+    let rule = NumberRule::new(encoding, preference, patients, matrix.columns);
     let plan = |(index, (cuts, values)): (usize, (Vec<f32>, Vec<f32>))| {
         let name = matrix
             .names
@@ -264,25 +286,29 @@ pub(super) fn fit_matrix(
 }
 
 fn plan_words(
-    table: &Table,
-    index: usize,
+    data: &Dataset,
+    column: &crate::table::Column,
     rows: &[u32],
     encoding: &Encoding,
     classifies: bool,
 ) -> Result<Plan> {
-    let column = &table.columns()[index];
     let stop_words = encoding.stop_words.clone().unwrap_or_else(StopWords::english);
     let documents = rows.iter().map(|&row| column.text(row as usize));
     let cutting = Cutting::choose(documents.clone(), classifies);
-    let mut words =
-        vocabulary(documents, encoding.words.unwrap_or(DEFAULT_WORDS), &stop_words, cutting);
+    let (patients, least) = (data.patients_of(rows), levels::least_patients(column, encoding));
+    let most = encoding.words.unwrap_or(DEFAULT_WORDS);
+    let mut words = vocabulary(documents.zip(patients), (most, least), &stop_words, cutting);
     if words.is_empty() {
-        return Err(Error::input("it holds no words but stop words").at_column(column.name()));
+        let error = input!(
+            "it holds no word, besides stop words, that {} documents or patients share; [min_count 1] lets a model store rarer words",
+            least
+        );
+        return Err(error.at_column(quote(column.name())));
     }
     words.sort_unstable();
     let rules = cutting.levels().map(|rule| (rule.to_owned(), None));
     let mut words: Vec<_> = words.into_iter().zip((0..).map(Some)).chain(rules).collect();
     words.sort_unstable();
-    let words = words.into_iter().map(|(word, input)| OwnedLevel::word(word, input)).collect();
-    Ok(Plan::new(column.name(), Planned::Words([words, vec![]]), false))
+    let levels = words.into_iter().map(|(word, input)| OwnedLevel::word(word, input)).collect();
+    Ok(Plan::new(column.name(), Planned::Words(Levels { levels, ..Levels::default() }), false))
 }

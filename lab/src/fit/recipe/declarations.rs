@@ -215,7 +215,7 @@ settings! {
         numbers: Option<Numbers> = "numbers", "ramps; ranks for a net; bins without labels";
         /// Ramps or bins for each number.
         knots: Option<usize> = "knots", "from the rows", range: within!(1, 1024);
-        /// Categories with fewer rows than this share one input.
+        /// Categories with fewer rows than this share one input. Below 5, a model also stores levels and words that so few patients have.
         min_count: Option<usize> = "min-count", "from the rows", range: COUNT;
         /// Also roll codes up to this many first characters, such as 3 for ICD.
         code_prefix: Option<usize> = "code-prefix", "none", range: within!(1, 64);

@@ -36,6 +36,7 @@ pub(crate) struct PlainColumn {
     valid: [f32; 2],
     first_input: usize,
     missing_input: Option<usize>,
+    pool_input: Option<usize>,
     /// Its run of knots, or of levels.
     first: usize,
     count: usize,
@@ -58,6 +59,7 @@ pub(crate) struct PlainEncoder {
     prefix_inputs: Vec<Option<usize>>,
     level_numbers: Vec<f32>,
     has_valid_ranges: bool,
+    has_pools: bool,
 }
 
 impl PlainEncoder {
@@ -96,6 +98,7 @@ impl PlainEncoder {
         let valid = meaning.valid().map(|end| narrow(end.into()));
         self.has_valid_ranges |= !has_levels && valid != [-largest, largest];
 
+        self.has_pools |= column.pool_input().is_some();
         let first_sentinel = self.sentinels.len();
         if !matches!(kind, Kind::Category | Kind::Codes) {
             self.sentinels
@@ -118,6 +121,7 @@ impl PlainEncoder {
             valid,
             first_input: column.inputs().start,
             missing_input: column.missing_input(),
+            pool_input: column.pool_input(),
             first,
             count,
             prefixes: column.prefixes().len(),
@@ -161,6 +165,7 @@ impl PlainEncoder {
     pub(super) fn bytes(&self, index_bytes: usize) -> usize {
         let floats = 3 + 2 * usize::from(self.has_valid_ranges);
         let indices = 5
+            + usize::from(self.has_pools)
             + usize::from(!self.prefix_inputs.is_empty())
             + 2 * usize::from(!self.sentinels.is_empty());
         let column = (FLOAT * floats + index_bytes * indices).next_multiple_of(FLOAT);

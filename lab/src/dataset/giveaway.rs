@@ -1,0 +1,139 @@
+//! Finding a column that predicts the label on its own. It may be real, so it is only pointed out.
+
+use super::Labels;
+use super::by_key::RowsByKey;
+use crate::base::{Message, Rank, message};
+use crate::guess::Profile;
+use crate::metrics::Confusion;
+use crate::table::{Kind, Notation, Table};
+
+/// With fewer rows, an honest column can separate the classes by luck.
+const FEWEST_ROWS: usize = 20;
+const GIVEAWAY_KAPPA: f64 = 0.9;
+const GIVEAWAY_AUC: f64 = 0.99;
+/// Numbers with more distinct values than this are put in as many equal groups.
+const GROUPS: usize = 50;
+
+/// A table's labelled rows, against which its columns are tried.
+pub(super) struct Trial<'a> {
+    table: &'a Table,
+    labels: &'a Labels,
+    rows: Vec<u32>,
+    classes: Vec<u32>,
+}
+
+impl<'a> Trial<'a> {
+    /// There is none if, among so many columns, one could part so few rows by luck.
+    pub(super) fn new(table: &'a Table, labels: &'a Labels) -> Option<Self> {
+        let (rows, classes) = labels.labelled(&Vec::from_iter(0..table.rows() as u32));
+        let surprise =
+            |&count: &usize| count as f64 * libm::log(rows.len() as f64 / count.max(1) as f64);
+        // One column matches the labels exactly with a chance of about exp(-information). A near match is easier.
+        let information: f64 = labels.counts().iter().map(surprise).sum();
+        let is_beyond_luck = 0.75 * information >= libm::log(20.0 * table.columns().len() as f64);
+        (rows.len() >= FEWEST_ROWS && is_beyond_luck && labels.check_learnable().is_ok())
+            .then_some(Self { table, labels, rows, classes })
+    }
+
+    /// The warning for a column, if it gives the label away.
+    pub(super) fn warning(&self, index: usize, profile: &Profile) -> Option<Message> {
+        let Self { table, labels, rows, classes } = self;
+        let column = &table.columns()[index];
+        let mut buckets: Vec<usize> =
+            rows.iter().map(|&row| column.code(row as usize) as usize).collect();
+        let mut auc = None;
+        if profile.kind == Kind::Number {
+            let ranks = Ranks::new((table, index), &profile.notation, rows);
+            auc = labels
+                .positive()
+                .and_then(|positive| ranks.auc(classes, positive))
+                .map(|(auc, _)| auc.max(1.0 - auc));
+            if column.distinct() > GROUPS {
+                buckets = ranks
+                    .of_row
+                    .iter()
+                    .map(|rank| rank.map_or(GROUPS, |rank| (rank * GROUPS as f64) as usize))
+                    .collect();
+            }
+        }
+        let figure = match (held_out_kappa(&buckets, classes, labels.classes().len()), auc) {
+            (Some(kappa), _) if kappa >= GIVEAWAY_KAPPA => format!("Kappa {kappa:.2}"),
+            (_, Some(auc)) if auc >= GIVEAWAY_AUC => format!("AUC {auc:.3}"),
+            _ => return None,
+        };
+        let warning = message!(
+            "predicts the label on its own ({}), so it may give the label away; if it is not known at the time of prediction, leave it out with [ignore]",
+            figure
+        );
+        Some(warning.ranked(Rank::Leak))
+    }
+}
+
+/// Where some rows stand in a column of numbers.
+pub(super) struct Ranks {
+    /// The share of the numbers that are below each row's, counting half of those equal to it.
+    of_row: Vec<Option<f64>>,
+}
+
+impl Ranks {
+    pub(super) fn new((table, index): (&Table, usize), notation: &Notation, rows: &[u32]) -> Self {
+        let (column, numbers) =
+            (&table.columns()[index], table.level_numbers(index, notation, notation.parts()[0]));
+        let mut counts = vec![0_usize; numbers.len()];
+        rows.iter().for_each(|&row| counts[column.code(row as usize) as usize] += 1);
+        let mut sorted = Vec::from_iter(
+            numbers.iter().enumerate().filter_map(|(code, number)| Some(((*number)?, code))),
+        );
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let rows_of = |levels: &[(f64, usize)]| {
+            levels.iter().map(|level| counts[level.1]).sum::<usize>() as f64
+        };
+        let (total, mut below, mut ranks) = (rows_of(&sorted), 0.0, vec![None; numbers.len()]);
+        for equal in sorted.chunk_by(|a, b| a.0 == b.0) {
+            let own = rows_of(equal);
+            equal.iter().for_each(|level| ranks[level.1] = Some((below + own / 2.0) / total));
+            below += own;
+        }
+        Self { of_row: rows.iter().map(|&row| ranks[column.code(row as usize) as usize]).collect() }
+    }
+
+    /// The AUC of the numbers for one class, and its standard error if they said nothing of it. Most rows must have a number.
+    pub(super) fn auc(&self, classes: &[u32], class: u32) -> Option<(f64, f64)> {
+        let (mut sum, mut counts) = (0.0, [0.0; 2]);
+        for (rank, &own) in self.of_row.iter().zip(classes) {
+            let Some(rank) = rank else { continue };
+            counts[usize::from(own == class)] += 1.0;
+            sum += if own == class { *rank } else { 0.0 };
+        }
+        let ([others, own], total) = (counts, counts[0] + counts[1]);
+        (own * others > 0.0 && 2.0 * total > classes.len() as f64).then(|| {
+            (
+                (sum * total / own - own / 2.0) / others,
+                ((total + 1.0) / (12.0 * own * others)).sqrt(),
+            )
+        })
+    }
+}
+
+/// The Kappa of predicting each row by the commonest class among the other rows of its bucket.
+fn held_out_kappa(buckets: &[usize], labels: &[u32], classes: usize) -> Option<f64> {
+    let count = buckets.iter().max()? + 1;
+    let (by_bucket, mut predicted) =
+        (RowsByKey::new(buckets.iter().copied(), count), vec![0; labels.len()]);
+    let (mut overall, mut counts) = (vec![0_usize; classes], vec![0_usize; classes]);
+    labels.iter().for_each(|&class| overall[class as usize] += 1);
+    for rows in (0..count).map(|bucket| by_bucket.of(bucket)).filter(|rows| !rows.is_empty()) {
+        counts.fill(0);
+        rows.iter().for_each(|&row| counts[labels[row as usize] as usize] += 1);
+        for &row in rows {
+            let others = |&class: &usize| {
+                (
+                    counts[class] - usize::from(class == labels[row as usize] as usize),
+                    overall[class],
+                )
+            };
+            predicted[row as usize] = (0..classes).max_by_key(others)? as u32;
+        }
+    }
+    Confusion::new(labels, &predicted, classes).ok()?.kappa()
+}
