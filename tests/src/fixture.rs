@@ -30,12 +30,8 @@ pub fn assert_close(
 /// A pipeline's model file.
 pub fn file_of(pipeline: &Pipeline<'_>) -> Stored {
     let mut bytes = vec![0xa5; pipeline.file_len().unwrap()];
-    let length = pipeline.write(
-        Kernel::detect(),
-        &mut vec![f32::NAN; pipeline.file_scratch_len()],
-        &mut bytes,
-    );
-    assert_eq!(length, Ok(bytes.len()));
+    let mut scratch = vec![f32::NAN; pipeline.file_scratch_len()];
+    assert_eq!(pipeline.write(Kernel::detect(), &mut scratch, &mut bytes), Ok(bytes.len()));
     Stored::new(&bytes)
 }
 
@@ -63,14 +59,17 @@ impl Stored {
 
     /// A classification RBM, over inputs in [0, 1].
     pub fn of_class_rbm(model: ClassRbm<'_>) -> Self {
+        Self::of_classifier(Encoder::unit(model.rbm().visible()).unwrap(), model)
+    }
+
+    /// A classification RBM behind any encoder. Its classes are named by their numbers.
+    pub fn of_classifier(encoder: Encoder<'_>, model: ClassRbm<'_>) -> Self {
         let names: Vec<_> = (0..model.classes()).map(|class| class.to_string()).collect();
         let names = names.iter().map(String::as_str);
         let mut storage = vec![0; Names::packed_len(names.clone())];
         let decision = Decision::new(Names::pack(names, &mut storage).unwrap());
-        let encoder = Encoder::unit(model.rbm().visible()).unwrap();
-        file_of(
-            &Pipeline::new(encoder, None, Some((Classifier::ClassRbm(model), decision))).unwrap(),
-        )
+        let classifier = Some((Classifier::ClassRbm(model), decision));
+        file_of(&Pipeline::new(encoder, None, classifier).unwrap())
     }
 
     /// The product's form of a reference machine.

@@ -3,9 +3,10 @@
 use nrbm::base::{Matrix, Storage};
 use nrbm::read::Input;
 use nrbm::{Dataset, Model, Roles, Runtime};
-use nrbm_core::encode::Encoder;
+use nrbm_core::Kernel;
 use nrbm_core::rbm::Rbm;
-use nrbm_core::{Kernel, Pipeline, Representation};
+
+use crate::Stored;
 
 /// One thread, on the fastest kernel.
 pub fn runtime() -> Runtime {
@@ -23,7 +24,5 @@ pub fn dataset(values: Vec<f32>, width: usize, labels: Option<Vec<String>>) -> D
 pub fn rbm_model(weights: &[f32], visible_bias: &[f32], hidden_bias: &[f32]) -> Model {
     let mut storage = vec![0.0; Rbm::packed_len(visible_bias.len(), hidden_bias.len()).unwrap()];
     let rbm = Rbm::pack(weights, visible_bias, hidden_bias, &mut storage).unwrap();
-    let encoder = Encoder::unit(visible_bias.len()).unwrap();
-    Model::from_pipeline(&Pipeline::new(encoder, Some(Representation::Rbm(rbm)), None).unwrap())
-        .unwrap()
+    Model::from_bytes(Stored::of_rbm(rbm).bytes()).unwrap()
 }

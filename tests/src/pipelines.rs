@@ -7,11 +7,10 @@ use nrbm_core::lasso::Linear;
 use nrbm_core::mixture::{ColumnRule, Lanes, Mixture, Spec};
 use nrbm_core::nmf::Nmf;
 use nrbm_core::{
-    Capacity, Classifier, Compute, Decision, Kernel, Pipeline, Representation, Rows, Targets,
-    class_rbm, rbm,
+    Classifier, Decision, Kernel, Pipeline, Representation, Rows, Targets, class_rbm, rbm,
 };
 
-use crate::{Random, Stored, file_of};
+use crate::{Random, Stored, class_trainer, compute, file_of, rbm_trainer};
 
 const fn level(name: &str, number: Option<f32>, input: Option<u32>) -> Level<'_> {
     Level { name, number, input }
@@ -100,26 +99,19 @@ pub fn with_mixture(file: &Stored) -> Stored {
 pub fn every_kind(classes: usize, hidden: usize) -> Vec<(&'static str, Stored)> {
     let (mut random, mut words, mut names) = (Random::new(1), Vec::new(), [0; 16]);
     let encoder = table_encoder(&COLUMNS, &mut words).unwrap();
-    let (inputs, compute) = (encoder.inputs(), Compute::new(Kernel::detect()));
-    let (capacity, means, data) =
-        (Capacity::new(inputs), random.uniform(inputs, 0.1, 0.6), random.sparse(4 * inputs, 0.5));
+    let (inputs, compute) = (encoder.inputs(), compute());
+    let (means, data) = (random.uniform(inputs, 0.1, 0.6), random.sparse(4 * inputs, 0.5));
     let rows = Rows::dense(&data, inputs).unwrap();
-    let decision = Decision::new(
-        Names::pack(["no", "yes", "später"].into_iter().take(classes), &mut names).unwrap(),
-    );
+    let classes_named = ["no", "yes", "später"].into_iter().take(classes);
+    let decision = Decision::new(Names::pack(classes_named, &mut names).unwrap());
 
     let mut settings = rbm::Settings::new(hidden);
     (settings.batch, settings.rate, settings.persistent, settings.momentum) = (4, 1.0, true, 0.5);
-    let mut workspace = vec![0; rbm::Trainer::workspace_size(&settings, capacity).unwrap()];
-    let mut rbm = rbm::Trainer::new(&settings, capacity, &means, &mut workspace).unwrap();
+    let mut rbm = rbm_trainer(&settings, None, &means);
 
     let mut settings = class_rbm::Settings::new(hidden);
     (settings.batch, settings.generative, settings.initial_weight) = (4, 0.1, 1.0);
-    let mut workspace =
-        vec![0; class_rbm::Trainer::workspace_size(&settings, capacity, classes).unwrap()];
-    let mut class_rbm =
-        class_rbm::Trainer::new(&settings, capacity, &means, &vec![1.0; classes], &mut workspace)
-            .unwrap();
+    let mut class_rbm = class_trainer(&settings, None, &means, &vec![1.0; classes]);
     for _ in 0..3 {
         rbm.step(&compute, rows).unwrap();
         class_rbm.step(&compute, rows, Targets::classes(&[0, 1, 1, 0])).unwrap();
@@ -150,9 +142,8 @@ pub fn every_kind(classes: usize, hidden: usize) -> Vec<(&'static str, Stored)> 
         ("nmf", matrix, nmf, None),
     ];
     let files = kinds.map(|(name, encoder, representation, classifier)| {
-        let pipeline =
-            Pipeline::new(encoder, representation, classifier.map(|model| (model, decision)))
-                .unwrap();
+        let classifier = classifier.map(|model| (model, decision));
+        let pipeline = Pipeline::new(encoder, representation, classifier).unwrap();
         (name, file_of(&pipeline.with_input_means(&means).unwrap().with_notes(b"notes")))
     });
     files.into()

@@ -94,10 +94,9 @@ impl Machine {
 
     /// Adds `factor * other`.
     pub fn add(&mut self, factor: f64, other: &Self) {
-        self.values
-            .iter_mut()
-            .zip(&other.values)
-            .for_each(|(value, other)| *value += factor * other);
+        for (value, other) in self.values.iter_mut().zip(&other.values) {
+            *value += factor * other;
+        }
     }
 
     /// Each hidden unit's input, `b + v W + U_y`.
@@ -152,13 +151,8 @@ impl Machine {
     /// The sum of `exp(-energy)` over every hidden state.
     pub fn weight_of(&self, v: &[f64], y: Option<usize>) -> f64 {
         let term = |h: &Vec<f64>| {
-            self.statistics(v, y, h)
-                .values
-                .iter()
-                .zip(&self.values)
-                .map(|(s, value)| s * value)
-                .sum::<f64>()
-                .exp()
+            let statistics = self.statistics(v, y, h).values;
+            statistics.iter().zip(&self.values).map(|(s, value)| s * value).sum::<f64>().exp()
         };
         states(self.hidden).iter().map(term).sum()
     }

@@ -27,15 +27,11 @@ pub fn data_file(bytes: &[u8]) -> bool {
     data.messages().unwrap();
     if let Some(table) = data.table() {
         let mut roles = Roles::predicting(&table.columns().len().to_string());
-        (roles.group, roles.positive) = (
-            Some("id".to_owned()).filter(|id| table.find(id).is_ok()),
-            (bytes.len().is_multiple_of(2)).then(|| "yes".to_owned()),
-        );
+        roles.group = Some("id".to_owned()).filter(|id| table.find(id).is_ok());
+        roles.positive = bytes.len().is_multiple_of(2).then(|| "yes".to_owned());
         // Labels and patients may be refused, but never by a panic.
-        drop(
-            Dataset::from_table(table.clone(), &roles)
-                .map(|labelled| (labelled.messages(), labelled.meanings())),
-        );
+        let labelled = Dataset::from_table(table.clone(), &roles);
+        drop(labelled.map(|labelled| (labelled.messages(), labelled.meanings())));
     }
     let (mut recipe, rows) = (Recipe::new(ModelKind::Nrbm), data.all_rows());
     (recipe.hidden, recipe.epochs) = (Some(1), Some(1));

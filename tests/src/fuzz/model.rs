@@ -7,7 +7,7 @@ use nrbm_core::{
 };
 
 use crate::pipelines::ROW;
-use crate::{Stored, file_of};
+use crate::{Stored, file_of, predict, transform};
 
 /// The same bytes, with the checksum that they should have.
 pub fn repaired(mut bytes: Vec<u8>) -> Stored {
@@ -43,47 +43,28 @@ fn exercise(pipeline: &Pipeline<'_>) {
     let (encoder, kernel) = (pipeline.encoder(), Kernel::detect());
     let columns: Vec<_> =
         (0..encoder.columns()).map(|index| encoder.column(index).unwrap()).collect();
-    let [mut inputs, mut scratch, mut features, mut probabilities, mut contributions] = [
-        encoder.inputs(),
-        pipeline.explain_scratch_len(),
-        pipeline.features(),
-        pipeline.classes(),
-        columns.len(),
-    ]
-    .map(|length| vec![0.0; length]);
+    let [mut inputs, mut scratch, mut contributions] =
+        [encoder.inputs(), pipeline.explain_scratch_len(), columns.len()]
+            .map(|length| vec![0.0; length]);
     for column in &columns {
-        assert!(
-            column.inputs().end <= inputs.len()
-                && column.knots().iter().all(|knot| knot.is_finite())
-        );
-        assert!(
-            column
-                .levels()
-                .iter()
-                .chain(column.prefixes().iter())
-                .chain(column.name())
-                .all(|name| !name.contains('\0'))
-        );
+        assert!(column.inputs().end <= inputs.len());
+        assert!(column.knots().iter().all(|knot| knot.is_finite()));
+        let mut names = column.levels().iter().chain(column.prefixes().iter()).chain(column.name());
+        assert!(names.all(|name| !name.contains('\0')));
     }
     let synthetic: Vec<_> = columns.iter().map(|column| column.synthetic_value(1)).collect();
-    for row in [
-        synthetic,
-        ROW.to_vec(),
-        vec![Value::Missing; columns.len()],
-        vec![Value::Number(1e300); columns.len()],
-    ] {
+    let same = [Value::Missing, Value::Number(1e300)].map(|value| vec![value; columns.len()]);
+    for row in [synthetic, ROW.to_vec()].into_iter().chain(same) {
         if encoder.encode(row.iter().copied(), &mut inputs).is_err() {
             continue;
         }
         assert!(inputs.iter().all(|input| (0.0..=1.0).contains(input)));
-        if !features.is_empty() {
-            pipeline.transform(kernel, &inputs, &mut scratch, &mut features).unwrap();
-            assert!(features.iter().all(|feature| feature.is_finite()));
+        if pipeline.features() > 0 {
+            assert!(transform(pipeline, kernel, &inputs).iter().all(|feature| feature.is_finite()));
         }
-        if !probabilities.is_empty() {
+        if pipeline.classes() > 0 {
             pipeline.encode(row.into_iter(), &mut inputs).unwrap();
-            let prediction =
-                pipeline.predict(kernel, &inputs, &mut scratch, &mut probabilities).unwrap();
+            let (prediction, probabilities) = predict(pipeline, kernel, &inputs);
             assert!(prediction.log_odds.is_finite() && prediction.class < probabilities.len());
             assert!((probabilities.iter().sum::<f32>() - 1.0).abs() < 1e-5, "{probabilities:?}");
             pipeline.explain(kernel, &inputs, &mut scratch, &mut contributions).unwrap();
@@ -113,15 +94,8 @@ fn resume(pipeline: &Pipeline<'_>) {
         (settings.batch, settings.gibbs_steps) =
             (settings.batch.min(100), settings.gibbs_steps.min(3));
         let mut workspace = vec![0; rbm::Trainer::workspace_size(&settings, capacity).unwrap()];
-        let Some(mut trainer) = unless_malformed(rbm::Trainer::resume(
-            &settings,
-            capacity,
-            &model,
-            &row,
-            &mut workspace,
-        )) else {
-            return;
-        };
+        let trainer = rbm::Trainer::resume(&settings, capacity, &model, &row, &mut workspace);
+        let Some(mut trainer) = unless_malformed(trainer) else { return };
         match trainer.step(&compute, rows) {
             Ok(()) => assert!(Model::open(Stored::of_rbm(trainer.model()).bytes()).is_ok()),
             Err(error) => assert_eq!(error, Error::Diverged),
@@ -131,20 +105,10 @@ fn resume(pipeline: &Pipeline<'_>) {
         let mut settings =
             model.settings().unwrap_or(class_rbm::Settings::new(model.rbm().hidden()));
         settings.batch = settings.batch.min(100);
-        let mut workspace =
-            vec![
-                0;
-                class_rbm::Trainer::workspace_size(&settings, capacity, model.classes()).unwrap()
-            ];
-        let Some(mut trainer) = unless_malformed(class_rbm::Trainer::resume(
-            &settings,
-            capacity,
-            &model,
-            &row,
-            &mut workspace,
-        )) else {
-            return;
-        };
+        let size = class_rbm::Trainer::workspace_size(&settings, capacity, model.classes());
+        let mut workspace = vec![0; size.unwrap()];
+        let trainer = class_rbm::Trainer::resume(&settings, capacity, &model, &row, &mut workspace);
+        let Some(mut trainer) = unless_malformed(trainer) else { return };
         match trainer.step(&compute, rows, Targets::classes(&[1])) {
             Ok(loss) => {
                 assert!(loss.is_finite());

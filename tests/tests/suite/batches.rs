@@ -1,11 +1,11 @@
 //! Predicting raw rows in groups gives the bits that each row gives alone.
 
 use nrbm_core::class_rbm::ClassRbm;
-use nrbm_core::encode::{Coding, ColumnSpec, Encoder, Names, Numbers, Value};
+use nrbm_core::encode::{Coding, ColumnSpec, Encoder, Numbers, Value};
 use nrbm_core::rbm::Rbm;
-use nrbm_core::{Classifier, Decision, Error, Kernel, Pipeline};
+use nrbm_core::{Error, Kernel, Pipeline};
 use nrbm_tests::pipelines::{COLUMNS, every_kind, table_encoder, with_mixture};
-use nrbm_tests::{Random, Stored, file_of};
+use nrbm_tests::{Random, Stored, predict};
 
 /// Mostly a usual value of the column, and sometimes a knot, an extreme or text.
 fn any_value(encoder: &Encoder<'_>, column: usize, random: &mut Random) -> Value<'static> {
@@ -30,24 +30,18 @@ fn check(pipeline: &Pipeline<'_>) -> usize {
     let (columns, classes) = (encoder.columns(), pipeline.classes());
     let values: Vec<_> =
         (0..50 * columns).map(|at| any_value(encoder, at % columns, &mut random)).collect();
-    let (mut inputs, mut scratch) =
-        (vec![0.0; encoder.inputs()], vec![0.0; pipeline.scratch_len()]);
+    let mut inputs = vec![0.0; encoder.inputs()];
     for kernel in Kernel::available() {
-        let (mut rows, mut alone) = (Vec::new(), vec![0.0; classes]);
+        let mut rows = Vec::new();
         grouped = 0;
         let compare = |row: usize, probabilities: &mut [f32], found| {
             rows.push(row);
             let flags =
                 pipeline.encode(values[row * columns..][..columns].iter().copied(), &mut inputs);
             let is_plain = flags.is_ok() && !inputs.iter().any(|input| input.is_nan());
-            let expected = is_plain.then(|| {
-                (
-                    pipeline.predict(Kernel::PORTABLE, &inputs, &mut scratch, &mut alone).unwrap(),
-                    flags.unwrap(),
-                )
-            });
-            assert_eq!(found, expected, "row {row}");
-            assert!(!is_plain || probabilities == alone, "row {row}");
+            let alone = is_plain.then(|| predict(pipeline, Kernel::PORTABLE, &inputs));
+            assert_eq!(found, alone.as_ref().map(|alone| (alone.0, flags.unwrap())), "row {row}");
+            assert!(alone.is_none_or(|alone| probabilities == alone.1), "row {row}");
             grouped += usize::from(is_plain);
         };
         pipeline.predict_values(kernel, &values, &mut vec![0.0; 50 * classes], compare).unwrap();
@@ -75,7 +69,7 @@ fn of_ramps(ramps: &[usize]) -> Stored {
             ColumnSpec { name, coding: Coding::Ramps(numbers), ..COLUMNS[0] }
         })
         .collect();
-    let (mut words, mut random, mut classes) = (Vec::new(), Random::new(2), [0; 16]);
+    let (mut words, mut random) = (Vec::new(), Random::new(2));
     let encoder = table_encoder(&specs, &mut words).unwrap();
     let inputs = encoder.inputs();
     let [mut first, mut second] =
@@ -84,8 +78,7 @@ fn of_ramps(ramps: &[usize]) -> Stored {
     let rbm = Rbm::pack(&weights, &vec![0.0; inputs], &[0.0; 9], &mut first).unwrap();
     let model =
         ClassRbm::pack(&rbm, &random.uniform(18, -1.0, 1.0), &[0.0; 2], 1.0, &mut second).unwrap();
-    let decision = Decision::new(Names::pack(["no", "yes"].into_iter(), &mut classes).unwrap());
-    file_of(&Pipeline::new(encoder, None, Some((Classifier::ClassRbm(model), decision))).unwrap())
+    Stored::of_classifier(encoder, model)
 }
 
 #[test]

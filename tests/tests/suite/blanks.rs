@@ -2,9 +2,9 @@
 
 use nrbm_core::encode::Value;
 use nrbm_core::mixture::{ColumnRule, Lanes, Mixture, Spec};
-use nrbm_core::{Error, Kernel, Pipeline, Prediction, Rows};
+use nrbm_core::{Error, Kernel, Pipeline, Rows};
 use nrbm_tests::pipelines::{COLUMNS, ROW, every_kind, table_encoder, with_mixture};
-use nrbm_tests::{Random, Stored, assert_close, widen};
+use nrbm_tests::{Random, Stored, assert_close, predict, widen};
 
 /// Each classifier, without a mixture and with one.
 fn classifiers() -> impl Iterator<Item = (&'static str, Stored, Stored)> {
@@ -21,12 +21,6 @@ fn encoded(pipeline: &Pipeline<'_>, pattern: usize) -> Vec<f32> {
     let mut inputs = vec![0.0; pipeline.encoder().inputs()];
     pipeline.encode((0..ROW.len()).map(value), &mut inputs).unwrap();
     inputs
-}
-
-fn predict(pipeline: &Pipeline<'_>, kernel: Kernel, inputs: &[f32]) -> (Prediction, Vec<f32>) {
-    let (mut scratch, mut found) =
-        (vec![f32::NAN; pipeline.scratch_len()], vec![f32::NAN; pipeline.classes()]);
-    (pipeline.predict(kernel, inputs, &mut scratch, &mut found).unwrap(), found)
 }
 
 /// Each input's column weight, and its mean in one lane.
@@ -97,19 +91,13 @@ fn explanations_add_up_and_ranges_hold_the_risk() {
             let inputs = encoded(&pipeline, pattern);
             let (prediction, found) = predict(&pipeline, kernel, &inputs);
             let why = pipeline.explain(kernel, &inputs, &mut scratch, &mut parts).unwrap();
-            assert_eq!(
-                (why.log_odds, why.unfamiliar),
-                (prediction.log_odds, prediction.unfamiliar)
-            );
+            assert!(why.log_odds == prediction.log_odds && why.unfamiliar == prediction.unfamiliar);
             let total = why.baseline + parts.iter().sum::<f32>();
             assert!((total - why.log_odds).abs() < 2e-3, "{name} {pattern}: {total} {why:?}");
 
             let range = pipeline.range(kernel, &inputs, &mut scratch).unwrap();
-            assert!(
-                range.risk == found[range.class]
-                    && range.low <= range.risk
-                    && range.risk <= range.high
-            );
+            assert_eq!(range.risk, found[range.class]);
+            assert!([range.low, range.risk, range.high].is_sorted());
             // The usual row's ward is blank too.
             assert!(range.next_test.is_none_or(|at| (pattern | 0b100) >> at & 1 == 1));
             assert_eq!(Ok(range), pipeline.range(Kernel::PORTABLE, &inputs, &mut scratch));
@@ -123,10 +111,8 @@ fn bad_inputs_and_short_scratch_leave_the_probabilities_untouched() {
     let (plain, mixed, kernel) = (plain.pipeline(), mixed.pipeline(), Kernel::detect());
     let (mut inputs, mut scratch, mut found) = (encoded(&mixed, 1), [0.0; 200], [7.0; 2]);
     let needed = mixed.scratch_len();
-    assert_eq!(
-        mixed.predict(kernel, &inputs, &mut scratch[..needed - 1], &mut found),
-        Err(Error::BufferTooSmall { needed })
-    );
+    let short = mixed.predict(kernel, &inputs, &mut scratch[..needed - 1], &mut found);
+    assert_eq!(short, Err(Error::BufferTooSmall { needed }));
     let mut refused = |pipeline: &Pipeline<'_>, inputs: &[f32]| {
         pipeline.predict(kernel, inputs, &mut scratch, &mut found).unwrap_err()
     };
@@ -146,14 +132,8 @@ fn a_components_mean_is_that_of_its_rows_and_two_average_ones() {
         own.iter().map(|&own| std::array::from_fn(|at| [own, 1.0 - own, 0.0][at.min(2)])).collect();
     let rules = [ColumnRule { weight: 1.0, is_averaged: true }; COLUMNS.len()];
     let (rows, mut storage) = (Rows::dense(&data, width).unwrap(), vec![0; 1000]);
-    let mixture = Mixture::fit(
-        Kernel::detect(),
-        &encoder,
-        &Spec::new(2, &rules),
-        &rows,
-        &shares,
-        &mut storage,
-    );
+    let spec = Spec::new(2, &rules);
+    let mixture = Mixture::fit(Kernel::detect(), &encoder, &spec, &rows, &shares, &mut storage);
     for (input, lanes) in mixture.unwrap().table().iter().enumerate() {
         let values = || data.iter().skip(input).step_by(width).map(|&value| f64::from(value));
         let overall = values().sum::<f64>() / 40.0;

@@ -2,9 +2,9 @@
 
 use nrbm::read::ReadOptions;
 use nrbm::table::Column;
-use nrbm::{Dataset, Model, ModelKind, Recipe, Roles, Runtime};
-use nrbm_core::Kernel;
+use nrbm::{Dataset, Model, ModelKind, Recipe, Roles};
 use nrbm_tests::Random;
+use nrbm_tests::hosted::runtime;
 
 const FOLDS: usize = 5;
 /// Each file, its label and its positive class.
@@ -29,18 +29,12 @@ fn order(count: usize, random: &mut Random) -> Vec<usize> {
     order
 }
 
-fn runtime() -> Runtime {
-    Runtime::serial(Kernel::detect())
-}
-
 impl Cohort {
     fn open([file, label, positive]: [&str; 3]) -> Self {
         let path = format!("{}/medical/{file}", std::env::var("NRBM_DATA").unwrap());
         let mut roles = Roles::predicting(label);
         roles.positive = Some(positive.to_owned()).filter(|class| !class.is_empty());
-        let data =
-            Dataset::open(path.as_ref() as &std::path::Path, &ReadOptions::default(), &roles)
-                .unwrap();
+        let data = Dataset::open(path.as_ref(), &ReadOptions::default(), &roles).unwrap();
         let cells = |column: &Column| {
             let cell = |row| Some(column.text(row)).filter(|&text| text != "?").unwrap_or_default();
             (column.name().to_owned(), (0..data.rows()).map(|row| cell(row).to_owned()).collect())
@@ -137,16 +131,10 @@ fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// The AUC, the Brier score, and how far the mean risk is from the share of positives.
 fn measures(risks: &[f64], truths: &[bool]) -> [f64; 3] {
-    let pairs = || risks.iter().copied().zip(truths.iter().copied());
-    let mut others: Vec<f64> = pairs().filter(|pair| !pair.1).map(|pair| pair.0).collect();
-    others.sort_by(f64::total_cmp);
-    let share_below = |(risk, _): (f64, bool)| {
-        let ends = [others.partition_point(|&x| x < risk), others.partition_point(|&x| x <= risk)];
-        (ends[0] + ends[1]) as f64 / (2 * others.len()) as f64
-    };
-    let errors = || pairs().map(|(risk, truth)| risk - f64::from(truth));
-    let auc = mean(pairs().filter(|pair| pair.1).map(share_below));
-    [auc, mean(errors().map(|error| error * error)), mean(errors()).abs()]
+    let narrow = Vec::from_iter(risks.iter().map(|&risk| risk as f32));
+    let scores = nrbm::metrics::Scores::new(&narrow, truths).unwrap();
+    let bias = mean(risks.iter().zip(truths).map(|(risk, &truth)| risk - f64::from(truth)));
+    [scores.auc().unwrap(), scores.brier().unwrap(), bias.abs()]
 }
 
 fn means<const N: usize>(rows: &[[f64; N]]) -> [f64; N] {
@@ -221,13 +209,11 @@ fn ranges_hold_the_measured_risk_and_the_next_test_beats_another() {
             let (mut chosen, mut another) = (blanked.clone(), blanked.clone());
             for (row, (_, name)) in ranges.iter().enumerate() {
                 let own = cohort.columns.iter().position(|column| Some(&column.0) == name.as_ref());
-                for (after, at) in
-                    [(&mut chosen, own), (&mut another, Some(half[row % half.len()]))]
-                {
-                    if let Some(at) = at {
-                        after.columns[at].1[row].clone_from(&cohort.columns[at].1[row]);
-                    }
-                }
+                let measure = |after: &mut Cohort, at: usize| {
+                    after.columns[at].1[row].clone_from(&cohort.columns[at].1[row])
+                };
+                own.into_iter().for_each(|at| measure(&mut chosen, at));
+                measure(&mut another, half[row % half.len()]);
             }
             let [a, b, c, d] = [&blanked, &another, &chosen, &cohort]
                 .map(|cohort| measures(&models.risks(cohort), &truths)[1]);
@@ -263,10 +249,8 @@ fn one_held_out_row_in_a_hundred_is_unfamiliar_and_more_that_are_scrambled() {
             }
         }
         let blanked = cohort.blanked(&cohort.halves()[0]);
-        shown(
-            table[0],
-            [&cohort, &blanked, &shuffled, &spliced].map(|rows| models.unfamiliar(rows)),
-        )
+        let all = [&cohort, &blanked, &shuffled, &spliced];
+        shown(table[0], all.map(|rows| models.unfamiliar(rows)))
     });
     let [held_out, blanked, shuffled, _] = shown("mean", means(&tables));
     assert!((0.005..0.015).contains(&held_out) && blanked < 0.015 && shuffled > 0.15);

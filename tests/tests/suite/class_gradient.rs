@@ -1,21 +1,21 @@
 //! The classification RBM's probabilities and steps against the reference.
 
-use nrbm_core::class_rbm::{Optimiser, Settings, Trainer};
-use nrbm_core::{Capacity, Compute, Kernel, Rows, Targets};
+use nrbm_core::class_rbm::{Optimiser, Settings};
+use nrbm_core::{Kernel, Rows, Targets};
 use nrbm_tests::reference::{Machine, softmax};
-use nrbm_tests::{Random, Stored, assert_close, widen};
+use nrbm_tests::{Random, Stored, assert_close, class_trainer, compute, predict, transform, widen};
 
 #[test]
 fn probabilities_and_features_are_those_of_enumeration() {
     let mut random = Random::new(1);
     for classes in 2..=70 {
         let machine = Machine::random(5, 1 + classes % 4, classes, 2.0, classes as u64);
-        let (file, row) = (Stored::of_machine(&machine), random.sparse(5, 0.7));
+        let row = random.sparse(5, 0.7);
         let weights: Vec<_> =
             (0..classes).map(|y| machine.weight_of(&widen(&row), Some(y))).collect();
         let exact: Vec<_> =
             weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect();
-        check_prediction(&machine, &file, &row, &exact, 1e-6);
+        check_prediction(&machine, &row, &exact, 1e-6);
     }
 }
 
@@ -27,33 +27,22 @@ fn wide_and_scaled_models_follow_the_closed_form() {
     {
         let machine = Machine { scale, ..Machine::random(visible, hidden, classes, 0.3, 3) };
         let row = random.sparse(visible, 0.5);
-        check_prediction(
-            &machine,
-            &Stored::of_machine(&machine),
-            &row,
-            &softmax(&machine.logits(&widen(&row))),
-            5e-6,
-        );
+        check_prediction(&machine, &row, &softmax(&machine.logits(&widen(&row))), 5e-6);
     }
 }
 
-fn check_prediction(machine: &Machine, file: &Stored, row: &[f32], exact: &[f64], tolerance: f64) {
+fn check_prediction(machine: &Machine, row: &[f32], exact: &[f64], tolerance: f64) {
     let mut posteriors = vec![0.0; machine.hidden];
     for (y, share) in exact.iter().enumerate() {
-        posteriors
-            .iter_mut()
-            .zip(machine.up(&widen(row), Some(y)))
-            .for_each(|(sum, p)| *sum += share * p);
+        let given = machine.up(&widen(row), Some(y));
+        posteriors.iter_mut().zip(given).for_each(|(sum, p)| *sum += share * p);
     }
-    let pipeline = file.pipeline();
+    let file = Stored::of_machine(machine);
     for kernel in Kernel::available() {
-        let [mut scratch, mut probabilities, mut features] =
-            [pipeline.scratch_len(), machine.classes, machine.hidden]
-                .map(|length| vec![f32::NAN; length]);
-        let prediction = pipeline.predict(kernel, row, &mut scratch, &mut probabilities).unwrap();
+        let (prediction, probabilities) = predict(&file.pipeline(), kernel, row);
         assert_close(&widen(&probabilities), exact, tolerance, machine.classes);
         assert!(exact.iter().all(|&other| other <= exact[prediction.class]));
-        pipeline.transform(kernel, row, &mut scratch, &mut features).unwrap();
+        let features = transform(&file.pipeline(), kernel, row);
         assert_close(&widen(&features), &posteriors, tolerance, machine.classes);
     }
 }
@@ -87,10 +76,8 @@ impl Problem {
     }
 
     fn examples(&self) -> impl Iterator<Item = (Vec<f64>, usize)> {
-        self.rows
-            .chunks(self.machine.visible)
-            .map(widen)
-            .zip(self.labels.iter().map(|&label| label as usize))
+        let rows = self.rows.chunks(self.machine.visible).map(widen);
+        rows.zip(self.labels.iter().map(|&label| label as usize))
     }
 
     /// Everything that is climbed, except the generative term.
@@ -99,10 +86,8 @@ impl Problem {
         for (v, t) in self.examples() {
             total += f64::from(settings.discriminative * self.class_weights[t])
                 * softmax(&machine.logits(&v))[t].ln();
-            let misses = machine
-                .up(&v, Some(t))
-                .into_iter()
-                .map(|p| (f64::from(settings.sparsity_target) - p).powi(2));
+            let target = f64::from(settings.sparsity_target);
+            let misses = machine.up(&v, Some(t)).into_iter().map(|p| (target - p).powi(2));
             total -= f64::from(settings.sparsity) * misses.sum::<f64>();
         }
         total /= if settings.sum_gradient { 1.0 } else { self.labels.len() as f64 };
@@ -118,29 +103,20 @@ impl Problem {
     }
 
     fn centres(&self, settings: &Settings) -> (Vec<f64>, Vec<f64>) {
-        (
-            if settings.centred { widen(&self.means) } else { Vec::new() },
-            vec![0.0; self.machine.hidden],
-        )
+        let mu = if settings.centred { widen(&self.means) } else { Vec::new() };
+        (mu, vec![0.0; self.machine.hidden])
     }
 
     /// The product's model and reported loss after each step, on `copies` of the rows.
     fn train(&self, settings: &Settings, steps: usize, copies: usize) -> Vec<(Machine, f32)> {
-        let (capacity, file) =
-            (Capacity::new(self.machine.visible), Stored::of_machine(&self.machine));
-        let mut workspace =
-            vec![0; Trainer::workspace_size(settings, capacity, self.machine.classes).unwrap()];
-        let mut trainer =
-            Trainer::resume(settings, capacity, &file.class_rbm(), &self.means, &mut workspace)
-                .unwrap();
+        let (file, weights) = (Stored::of_machine(&self.machine), &self.class_weights);
+        let mut trainer = class_trainer(settings, Some(file.class_rbm()), &self.means, weights);
         trainer.set_class_weights(&self.class_weights).unwrap();
         // A reversed selection shows that labels go by stored row.
         let order: Vec<_> = (0..self.labels.len() as u32).rev().collect::<Vec<_>>().repeat(copies);
-        let rows = Rows::dense(&self.rows, capacity.inputs).unwrap().select(&order).unwrap();
+        let rows = Rows::dense(&self.rows, self.means.len()).unwrap().select(&order).unwrap();
         let step = |_| {
-            let loss = trainer
-                .step(&Compute::new(Kernel::detect()), rows, Targets::classes(&self.labels))
-                .unwrap();
+            let loss = trainer.step(&compute(), rows, Targets::classes(&self.labels)).unwrap();
             (trainer.model().into(), loss)
         };
         (0..steps).map(step).collect()
@@ -152,10 +128,9 @@ impl Problem {
         let (mut first, mut second, keep) =
             (machine.zeros().values, machine.zeros().values, f64::from(settings.momentum));
         for ((found, loss), time) in self.train(settings, steps, 1).into_iter().zip(1..) {
-            let losses = self
-                .examples()
-                .map(|(v, t)| -softmax(&machine.logits(&v))[t].ln() / self.labels.len() as f64);
-            assert_close(&[loss.into()], &[losses.sum()], 2e-5, settings);
+            let losses = self.examples().map(|(v, t)| -softmax(&machine.logits(&v))[t].ln());
+            let mean = losses.sum::<f64>() / self.labels.len() as f64;
+            assert_close(&[loss.into()], &[mean], 2e-5, settings);
             let mut change =
                 machine.finite_differences(|machine| self.objective(machine, settings));
             change.centre(&mu, &lambda);
@@ -245,12 +220,9 @@ fn the_mean_generative_and_hybrid_gradients_are_those_of_enumeration() {
         let mut expected =
             machine.finite_differences(|machine| problem.objective(machine, &settings));
         for (v, t) in problem.examples() {
-            expected.add(
-                f64::from(generative) / 4.0,
-                &machine.statistics(&v, Some(t), &machine.up(&v, Some(t))),
-            );
-            expected
-                .add(f64::from(generative) / -4.0, &machine.chain_statistics(&v, Some(t), 1, true));
+            let share = f64::from(generative) / 4.0;
+            expected.add(share, &machine.statistics(&v, Some(t), &machine.up(&v, Some(t))));
+            expected.add(-share, &machine.chain_statistics(&v, Some(t), 1, true));
         }
         let (mu, lambda) = problem.centres(&settings);
         expected.centre(&mu, &lambda);
@@ -264,11 +236,9 @@ fn the_mean_generative_and_hybrid_gradients_are_those_of_enumeration() {
 
 #[test]
 fn centred_training_starts_at_the_class_shares() {
-    let (mut settings, capacity, means) = (Settings::new(70), Capacity::new(3), [0.2, 0.5, 0.9]);
+    let (mut settings, means) = (Settings::new(70), [0.2, 0.5, 0.9]);
     settings.centred = true;
-    let mut workspace = vec![0; Trainer::workspace_size(&settings, capacity, 3).unwrap()];
-    let trainer =
-        Trainer::new(&settings, capacity, &means, &[10.0, 30.0, 60.0], &mut workspace).unwrap();
+    let trainer = class_trainer(&settings, None, &means, &[10.0, 30.0, 60.0]);
     let logits = Machine::from(trainer.model()).logits(&widen(&means));
     assert_close(&softmax(&logits), &[0.1, 0.3, 0.6], 1e-5, "shares");
 }
@@ -280,12 +250,9 @@ fn dropout_leaves_out_its_share_of_inputs_and_keeps_their_mean() {
     let steps = |dropout: f32| {
         let mut settings = Settings::paper(1);
         (settings.dropout, settings.initial_weight) = (dropout, 0.0);
-        let capacity = Capacity::new(INPUTS);
-        let mut workspace = vec![0; Trainer::workspace_size(&settings, capacity, 2).unwrap()];
-        let mut trainer =
-            Trainer::new(&settings, capacity, &[0.5; INPUTS], &[1.0; 2], &mut workspace).unwrap();
+        let mut trainer = class_trainer(&settings, None, &[0.5; INPUTS], &[1.0; 2]);
         let row = Rows::dense(&[1.0; INPUTS], INPUTS).unwrap();
-        trainer.step(&Compute::new(Kernel::detect()), row, Targets::classes(&[1])).unwrap();
+        trainer.step(&compute(), row, Targets::classes(&[1])).unwrap();
         (0..INPUTS).map(|input| trainer.model().rbm().weight(input, 0)).collect::<Vec<f32>>()
     };
     let whole = steps(0.0)[0];

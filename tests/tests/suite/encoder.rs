@@ -98,14 +98,10 @@ fn an_unseen_category_is_never_read_as_a_seen_one() {
 
 #[test]
 fn a_numeric_category_is_the_same_however_it_is_written() {
-    check(
-        COLUMNS[3],
-        &[Text("1"), Text("1.0"), Text("1.00"), Number(1.0)].map(|one| (one, [0.0, 1.0], NONE)),
-    );
-    check(
-        COLUMNS[3],
-        &[Text("1.5"), Text("10"), Number(2.0)].map(|other| (other, [0.0; 2], UNSEEN)),
-    );
+    let ones = [Text("1"), Text("1.0"), Text("1.00"), Number(1.0)];
+    check(COLUMNS[3], &ones.map(|one| (one, [0.0, 1.0], NONE)));
+    let others = [Text("1.5"), Text("10"), Number(2.0)];
+    check(COLUMNS[3], &others.map(|other| (other, [0.0; 2], UNSEEN)));
     check(COLUMNS[3], &[(Number(-0.0), [1.0, 0.0], NONE), (Missing, [0.0; 2], MISSING)]);
 }
 
@@ -133,16 +129,11 @@ fn long_codes_that_share_an_f32_stay_apart() {
 
 #[test]
 fn a_seen_code_sets_its_prefix_however_it_is_given() {
-    let (levels, prefixes) = (
-        [numeric_level("42", 0), numeric_level("4280", 1)],
-        [numeric_level("42", 2), numeric_level("428", 3)],
-    );
+    let levels = [numeric_level("42", 0), numeric_level("4280", 1)];
+    let prefixes = [numeric_level("42", 2), numeric_level("428", 3)];
     let column = coded(&levels, &prefixes);
-    check(
-        column,
-        &[Text("4280"), Number(4280.0), Value::Level(1)]
-            .map(|code| (code, [0.0, 1.0, 0.0, 1.0], NONE)),
-    );
+    let long = [Text("4280"), Number(4280.0), Value::Level(1)];
+    check(column, &long.map(|code| (code, [0.0, 1.0, 0.0, 1.0], NONE)));
     check(column, &[Text("42"), Text("42.0")].map(|code| (code, [1.0, 0.0, 1.0, 0.0], NONE)));
 }
 
@@ -240,9 +231,7 @@ fn an_encoder_that_could_misread_is_refused() {
         coded(&unsorted, &[]),
         nul,
     ] {
-        assert!(
-            matches!(table_encoder(&[column], &mut Vec::new()), Err(Error::Malformed(_))),
-            "{column:?}"
-        );
+        let refusal = table_encoder(&[column], &mut Vec::new()).err();
+        assert!(matches!(refusal, Some(Error::Malformed(_))), "{column:?}");
     }
 }

@@ -3,7 +3,7 @@
 use nrbm_core::{Classifier, Error, Explanation, Kernel, Pipeline, Representation};
 use nrbm_tests::pipelines::every_kind;
 use nrbm_tests::reference::{Machine, softmax};
-use nrbm_tests::{Random, Stored, assert_close, widen};
+use nrbm_tests::{Random, Stored, assert_close, predict, transform, widen};
 
 fn explain(pipeline: &Pipeline<'_>, inputs: &[f32]) -> (Explanation, Vec<f64>) {
     let mut contributions = vec![f32::NAN; pipeline.encoder().columns()];
@@ -25,10 +25,7 @@ fn logits(pipeline: &Pipeline<'_>, inputs: &[f64]) -> Vec<f64> {
         Some(Representation::Rbm(rbm)) => Machine::from(rbm).up(inputs, None),
         Some(_) => {
             let inputs: Vec<_> = inputs.iter().map(|&input| input as f32).collect();
-            let (mut scratch, mut factors) =
-                (vec![0.0; pipeline.scratch_len()], vec![0.0; pipeline.features()]);
-            pipeline.transform(Kernel::detect(), &inputs, &mut scratch, &mut factors).unwrap();
-            widen(&factors)
+            widen(&transform(pipeline, Kernel::detect(), &inputs))
         }
     };
     let score = |(weights, intercept): (&[f32], f32)| {
@@ -60,17 +57,11 @@ fn contributions_add_up_to_the_log_odds_less_the_baseline() {
             let odds = |logits: Vec<f64>| logits[explanation.class] - logits[explanation.versus];
             let exact = logits(&pipeline, &widen(&row));
             let (log_odds, baseline) = (odds(exact.clone()), odds(logits(&pipeline, &origin)));
-            let found = [
-                explanation.log_odds.into(),
-                explanation.baseline.into(),
-                contributions.iter().sum(),
-            ];
+            let total = contributions.iter().sum();
+            let found = [explanation.log_odds.into(), explanation.baseline.into(), total];
             assert_close(&found, &[log_odds, baseline, log_odds - baseline], 1e-4, kind);
 
-            let (mut scratch, mut probabilities) =
-                (vec![0.0; pipeline.scratch_len()], vec![0.0; exact.len()]);
-            let prediction =
-                pipeline.predict(Kernel::detect(), &row, &mut scratch, &mut probabilities).unwrap();
+            let (prediction, probabilities) = predict(&pipeline, Kernel::detect(), &row);
             assert_close(&widen(&probabilities), &softmax(&exact), 1e-5, kind);
             assert_eq!(prediction.log_odds, explanation.log_odds);
         }
@@ -81,20 +72,15 @@ fn contributions_add_up_to_the_log_odds_less_the_baseline() {
 fn contributions_are_integrated_gradients() {
     for (kind, file) in classifiers().filter(|&(kind, _)| kind != "nmf-lasso") {
         let pipeline = file.pipeline();
-        let (origin, row) = (
-            widen(pipeline.input_means()),
-            Random::new(2).sparse(pipeline.encoder().inputs(), 0.5),
-        );
+        let origin = widen(pipeline.input_means());
+        let row = Random::new(2).sparse(pipeline.encoder().inputs(), 0.5);
         let (explanation, found) = explain(&pipeline, &row);
         let integral = |column: usize| {
             let moving = pipeline.encoder().column(column).unwrap().inputs();
             // The log-odds part of the way along the path, with this column `lead` further on.
             let odds = |part: f64, lead: f64| {
-                let at = |i: usize| {
-                    origin[i]
-                        + (f64::from(row[i]) - origin[i])
-                            * (part + lead * f64::from(moving.contains(&i)))
-                };
+                let along = |i: usize| part + lead * f64::from(moving.contains(&i));
+                let at = |i: usize| origin[i] + (f64::from(row[i]) - origin[i]) * along(i);
                 let logits = logits(&pipeline, &(0..row.len()).map(at).collect::<Vec<_>>());
                 logits[explanation.class] - logits[explanation.versus]
             };
@@ -112,18 +98,18 @@ fn the_positive_class_is_predicted_from_the_threshold_up() {
     let saved = file.pipeline();
     let row = vec![1.0; saved.encoder().inputs()];
     let predict = |positive, threshold| {
-        let (mut decision, mut probabilities) = (saved.decision().unwrap(), [0.0; 2]);
+        let mut decision = saved.decision().unwrap();
         (decision.positive, decision.threshold) = (positive, threshold);
-        let pipeline =
-            Pipeline::new(*saved.encoder(), None, Some((saved.classifier().unwrap(), decision)))
-                .unwrap();
-        let prediction =
-            pipeline.predict(Kernel::detect(), &row, &mut [0.0; 2], &mut probabilities).unwrap();
+        let classifier = saved.classifier().map(|classifier| (classifier, decision));
+        let pipeline = Pipeline::new(*saved.encoder(), None, classifier).unwrap();
         assert_eq!(explain(&pipeline, &row).0.class, positive);
-        (prediction, probabilities)
+        predict(&pipeline, Kernel::detect(), &row)
     };
     let (first, probabilities) = predict(1, 0.5);
-    assert_eq!((predict(0, 0.5).0.log_odds, predict(0, 0.5).1), (-first.log_odds, probabilities));
+    assert_eq!(
+        (predict(0, 0.5).0.log_odds, predict(0, 0.5).1),
+        (-first.log_odds, probabilities.clone())
+    );
     for positive in [0, 1] {
         assert_eq!(predict(positive, probabilities[positive]).0.class, positive);
         assert_eq!(predict(positive, probabilities[positive].next_up()).0.class, 1 - positive);
@@ -139,17 +125,10 @@ fn a_refused_row_leaves_the_outputs_untouched() {
         let (mut probabilities, mut contributions) = (vec![7.0; pipeline.classes()], [7.0; 6]);
         for value in [f32::NAN, 1.5, -0.1] {
             row[4] = value;
+            let predicted = pipeline.predict(kernel, &row, &mut scratch, &mut probabilities).err();
+            let explained = pipeline.explain(kernel, &row, &mut scratch, &mut contributions).err();
             let refused = Some(Error::Value { row: 0, column: 4 });
-            assert_eq!(
-                pipeline.predict(kernel, &row, &mut scratch, &mut probabilities).err(),
-                refused,
-                "{kind}"
-            );
-            assert_eq!(
-                pipeline.explain(kernel, &row, &mut scratch, &mut contributions).err(),
-                refused,
-                "{kind}"
-            );
+            assert_eq!([predicted, explained], [refused; 2], "{kind}");
         }
         assert!(probabilities.iter().chain(&contributions).all(|&value| value == 7.0));
     }

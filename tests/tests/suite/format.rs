@@ -4,7 +4,7 @@ use nrbm_core::{Annex, Error, Kernel, Model};
 use nrbm_tests::fuzz::repaired;
 use nrbm_tests::pipelines::{ROW, every_kind, with_mixture};
 use nrbm_tests::reference::Machine;
-use nrbm_tests::{Random, Stored, file_of};
+use nrbm_tests::{Random, Stored, file_of, predict};
 
 fn word(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap())
@@ -39,17 +39,12 @@ fn every_kind_of_file_passes_its_self_test_and_is_rewritten_unchanged() {
     for (kind, file) in every_kind(3, 70) {
         let padded = Stored::new(&[file.bytes(), &[0xff; 99]].concat());
         let model = Model::open(padded.bytes()).unwrap();
-        assert!(
-            model.bytes() == file.bytes() && file_of(model.pipeline()).bytes() == file.bytes(),
-            "{kind}"
-        );
+        assert!([model.bytes(), file_of(model.pipeline()).bytes()] == [file.bytes(); 2], "{kind}");
         assert!(repaired(file.bytes().to_vec()).bytes() == file.bytes(), "{kind}");
         assert_eq!((model.version(), model.pipeline().notes()), (1, &b"notes"[..]));
         for kernel in Kernel::available() {
-            assert_eq!(
-                model.self_test(kernel, &mut vec![f32::NAN; model.pipeline().file_scratch_len()]),
-                Ok(())
-            );
+            let mut scratch = vec![f32::NAN; model.pipeline().file_scratch_len()];
+            assert_eq!(model.self_test(kernel, &mut scratch), Ok(()));
         }
     }
 }
@@ -70,10 +65,8 @@ fn parameters_lie_where_the_specification_says() {
         (class_weights + 3 * 64 + 2 * 16 + 5, machine.u(2, 69)),
         (class_bias + 2, machine.d(2)),
     ] {
-        assert_eq!(
-            f64::from(f32::from_bits(word(bytes, start + 64 + 4 * position))),
-            machine.values[at]
-        );
+        let stored = f32::from_bits(word(bytes, start + 64 + 4 * position));
+        assert_eq!(f64::from(stored), machine.values[at]);
     }
 }
 
@@ -216,8 +209,7 @@ fn recalibration_is_a_straight_line_in_the_log_odds() {
         };
         let log_odds = |pipeline: &nrbm_core::Pipeline<'_>| {
             let inputs = vec![0.25; pipeline.encoder().inputs()];
-            let scratch = &mut vec![0.0; pipeline.scratch_len()];
-            pipeline.predict(Kernel::detect(), &inputs, scratch, &mut [0.0; 2]).unwrap().log_odds
+            predict(pipeline, Kernel::detect(), &inputs).0.log_odds
         };
         for positive in 0..2 {
             decision.positive = positive;

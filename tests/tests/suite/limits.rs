@@ -1,65 +1,37 @@
 //! The smallest models, the largest numbers, and what the learners refuse.
 
 use nrbm_core::encode::Encoder;
-use nrbm_core::{
-    Capacity, Compute, Error, Kernel, Pipeline, Representation, Rows, Targets, class_rbm, rbm,
+use nrbm_core::{Capacity, Error, Kernel, Pipeline, Representation, Rows, Targets, class_rbm, rbm};
+use nrbm_tests::reference::{Machine, softmax};
+use nrbm_tests::{
+    Stored, assert_close, class_trainer, compute, predict, rbm_trainer, transform, widen,
 };
-use nrbm_tests::reference::Machine;
-use nrbm_tests::{Stored, assert_close, widen};
 
-fn compute() -> Compute<'static> {
-    Compute::new(Kernel::detect())
+fn machine_of(settings: &rbm::Settings, inputs: usize) -> rbm::Trainer<'static> {
+    rbm_trainer(settings, None, &vec![0.5; inputs])
 }
 
-fn with_rbm<T>(
-    settings: &rbm::Settings,
-    inputs: usize,
-    job: impl FnOnce(&mut rbm::Trainer<'_>) -> T,
-) -> T {
-    let capacity = Capacity::new(inputs);
-    let mut workspace = vec![0; rbm::Trainer::workspace_size(settings, capacity).unwrap()];
-    job(&mut rbm::Trainer::new(settings, capacity, &vec![0.5; inputs], &mut workspace).unwrap())
-}
-
-fn with_classifier<T>(
-    settings: &class_rbm::Settings,
-    inputs: usize,
-    job: impl FnOnce(&mut class_rbm::Trainer<'_>) -> T,
-) -> T {
-    let capacity = Capacity::new(inputs);
-    let mut workspace = vec![0; class_rbm::Trainer::workspace_size(settings, capacity, 2).unwrap()];
-    job(&mut class_rbm::Trainer::new(
-        settings,
-        capacity,
-        &vec![0.5; inputs],
-        &[1.0, 1.0],
-        &mut workspace,
-    )
-    .unwrap())
+fn classifier_of(settings: &class_rbm::Settings, inputs: usize) -> class_rbm::Trainer<'static> {
+    class_trainer(settings, None, &vec![0.5; inputs], &[1.0, 1.0])
 }
 
 #[test]
 fn the_smallest_models_learn_a_single_row() {
-    for (row, hidden, variant) in [&[1.0][..], &[0.0], &[1.0, 0.0]]
-        .into_iter()
-        .flat_map(|row| (0..4).map(move |case| (row, 1 + case % 2, case >= 2)))
-    {
+    let cases = |row| (0..4).map(move |case| (row, 1 + case % 2, case >= 2));
+    for (row, hidden, variant) in [&[1.0][..], &[0.0], &[1.0, 0.0]].into_iter().flat_map(cases) {
         let rows = Rows::dense(row, row.len()).unwrap();
         let mut settings = rbm::Settings::new(hidden);
         (settings.persistent, settings.batch) = (variant, if variant { 10 } else { 1 });
-        let machine = with_rbm(&settings, row.len(), |trainer| {
-            (0..500).for_each(|_| trainer.step(&compute(), rows).unwrap());
-            Machine::from(Stored::of_rbm(trainer.model()).rbm())
-        });
+        let mut trainer = machine_of(&settings, row.len());
+        (0..500).for_each(|_| trainer.step(&compute(), rows).unwrap());
+        let machine = Machine::from(Stored::of_rbm(trainer.model()).rbm());
         assert_close(&machine.down(&machine.up(&widen(row), None)), &widen(row), 0.1, settings);
 
         let mut settings = class_rbm::Settings::new(hidden);
         settings.generative = f32::from(variant);
-        let losses: Vec<_> = with_classifier(&settings, row.len(), |trainer| {
-            (0..500)
-                .map(|_| trainer.step(&compute(), rows, Targets::classes(&[1])).unwrap())
-                .collect()
-        });
+        let mut trainer = classifier_of(&settings, row.len());
+        let losses =
+            [(); 500].map(|()| trainer.step(&compute(), rows, Targets::classes(&[1])).unwrap());
         assert!(losses.iter().all(|loss| loss.is_finite()) && losses[499] < 0.1, "{settings:?}");
     }
 }
@@ -71,20 +43,12 @@ fn weights_of_a_thousand_give_the_right_probabilities() {
         machine.values.iter_mut().for_each(|value| *value = 1000f64.copysign(*value));
         let file = Stored::of_machine(&machine);
         let (pipeline, row) = (file.pipeline(), [1.0; 20]);
-        let (mut scratch, mut found) =
-            (vec![0.0; pipeline.scratch_len()], vec![0.0; if classes == 0 { 70 } else { classes }]);
-        let expected = if classes == 0 {
-            pipeline.transform(Kernel::detect(), &row, &mut scratch, &mut found).unwrap();
-            machine.up(&widen(&row), None)
+        let (found, expected) = if classes == 0 {
+            (transform(&pipeline, Kernel::detect(), &row), machine.up(&widen(&row), None))
         } else {
-            assert!(
-                pipeline
-                    .predict(Kernel::detect(), &row, &mut scratch, &mut found)
-                    .unwrap()
-                    .log_odds
-                    .is_finite()
-            );
-            nrbm_tests::reference::softmax(&machine.logits(&widen(&row)))
+            let (prediction, found) = predict(&pipeline, Kernel::detect(), &row);
+            assert!(prediction.log_odds.is_finite());
+            (found, softmax(&machine.logits(&widen(&row))))
         };
         assert_close(&widen(&found), &expected, 1e-6, classes);
     }
@@ -97,35 +61,19 @@ fn a_rate_of_1e38_diverges_and_leaves_nothing_to_write() {
     let rows = Rows::dense(&BATCH, 3).unwrap();
     for mut settings in [rbm::Settings::new(4), rbm::Settings::paper(4)] {
         (settings.rate, settings.project) = (1e38, settings.centred);
-        with_rbm(&settings, 3, |trainer| {
-            assert_eq!(trainer.step(&compute(), rows), Err(Error::Diverged));
-            assert_eq!(trainer.step(&compute(), rows), Err(Error::Diverged));
-            let pipeline = Pipeline::new(
-                Encoder::unit(3).unwrap(),
-                Some(Representation::Rbm(trainer.model())),
-                None,
-            )
-            .unwrap();
-            let mut out = [7; 4096];
-            assert_eq!(
-                pipeline.write(Kernel::detect(), &mut [0.0; 64], &mut out),
-                Err(Error::Diverged)
-            );
-            assert_eq!(out, [7; 4096]);
-        });
+        let mut trainer = machine_of(&settings, 3);
+        assert_eq!([(); 2].map(|()| trainer.step(&compute(), rows)), [Err(Error::Diverged); 2]);
+        let learned = Some(Representation::Rbm(trainer.model()));
+        let pipeline = Pipeline::new(Encoder::unit(3).unwrap(), learned, None).unwrap();
+        let mut out = [7; 4096];
+        let written = pipeline.write(Kernel::detect(), &mut [0.0; 64], &mut out);
+        assert_eq!((written, out), (Err(Error::Diverged), [7; 4096]));
     }
     for mut settings in [class_rbm::Settings::new(4), class_rbm::Settings::paper(4)] {
         (settings.rate, settings.generative) = (1e38, f32::from(settings.centred));
-        with_classifier(&settings, 3, |trainer| {
-            assert_eq!(
-                trainer.step(&compute(), rows, Targets::classes(&[0, 1])),
-                Err(Error::Diverged)
-            );
-            assert_eq!(
-                trainer.step(&compute(), rows, Targets::classes(&[0, 1])),
-                Err(Error::Diverged)
-            );
-        });
+        let (mut trainer, targets) = (classifier_of(&settings, 3), Targets::classes(&[0, 1]));
+        let steps = [(); 2].map(|()| trainer.step(&compute(), rows, targets));
+        assert_eq!(steps, [Err(Error::Diverged); 2]);
     }
 }
 
@@ -150,36 +98,23 @@ fn unusable_settings_are_refused_by_name() {
         rate momentum discriminative generative sparsity sparsity_target alpha decay l1 initial_weight initial_class_weight);
     refused!(class_rbm::Settings::new(2), size, [0, usize::MAX], hidden batch);
 
-    assert!(with_rbm(&rbm::Settings::new(2), 3, |trainer| trainer.set_rate(f32::NAN)).is_err());
-    assert!(
-        with_classifier(&class_rbm::Settings::new(2), 3, |trainer| trainer
-            .set_class_weights(&[1.0, f32::NAN]))
-        .is_err()
-    );
-    let huge = rbm::Trainer::workspace_size(
-        &rbm::Settings::new(65_536),
-        Capacity::new(Capacity::MAX_INPUTS),
-    );
-    assert_eq!(huge, Err(Error::TooLarge));
+    assert!(machine_of(&rbm::Settings::new(2), 3).set_rate(f32::NAN).is_err());
+    let mut classifier = classifier_of(&class_rbm::Settings::new(2), 3);
+    assert!(classifier.set_class_weights(&[1.0, f32::NAN]).is_err());
+    let (huge, wide) = (rbm::Settings::new(65_536), Capacity::new(Capacity::MAX_INPUTS));
+    assert_eq!(rbm::Trainer::workspace_size(&huge, wide), Err(Error::TooLarge));
 }
 
 #[test]
 fn unusable_rows_are_refused_with_their_place() {
     for value in [f32::NAN, f32::INFINITY] {
-        assert_eq!(
-            Rows::dense(&[0.0, 2.0, 0.0, value], 2).err(),
-            Some(Error::Value { row: 1, column: 1 })
-        );
-        assert_eq!(
-            Rows::sparse(&[0, 0, 1], &[4], &[value], 5).err(),
-            Some(Error::Value { row: 1, column: 4 })
-        );
+        let at = |column| Some(Error::Value { row: 1, column });
+        assert_eq!(Rows::dense(&[0.0, 2.0, 0.0, value], 2).err(), at(1));
+        assert_eq!(Rows::sparse(&[0, 0, 1], &[4], &[value], 5).err(), at(4));
     }
     for (starts, indices) in [([0, 0, 2], [1, 1]), ([0, 0, 2], [2, 1]), ([0, 1, 2], [1, 5])] {
-        assert_eq!(
-            Rows::sparse(&starts, &indices, &[1.0; 2], 5).err(),
-            Some(Error::Indices { row: 1 })
-        );
+        let refusal = Rows::sparse(&starts, &indices, &[1.0; 2], 5).err();
+        assert_eq!(refusal, Some(Error::Indices { row: 1 }));
     }
     assert!(Rows::sparse(&[0, 3, 2], &[0, 1], &[1.0; 2], 5).is_err());
     assert!(Rows::dense(&BATCH, 4).is_err() && Rows::dense(&BATCH, 0).is_err());
@@ -198,28 +133,20 @@ fn a_refused_batch_changes_nothing() {
     let (mut settings, mut class_settings) = (rbm::Settings::new(2), class_rbm::Settings::new(2));
     (settings.batch, class_settings.batch) = (2, 2);
     let [clean, troubled] = [&[][..], &refused].map(|refused| {
-        let rbm = with_rbm(&settings, 3, |trainer| {
-            assert!(refused.iter().all(|&rows| trainer.step(&compute(), rows).is_err()));
-            trainer.step(&compute(), dense(&BATCH, 3)).unwrap();
-            Stored::of_rbm(trainer.model())
-        });
-        let classifier = with_classifier(&class_settings, 3, |trainer| {
-            for &rows in refused {
-                assert!(
-                    trainer.step(&compute(), rows, Targets::classes(&vec![0; rows.len()])).is_err()
-                );
-                assert_eq!(
-                    trainer.step(&compute(), dense(&BATCH, 3), Targets::classes(&[0, 2])),
-                    Err(Error::Label { row: 1 })
-                );
-                assert!(
-                    trainer.step(&compute(), dense(&BATCH, 3), Targets::classes(&[0])).is_err()
-                );
-            }
-            trainer.step(&compute(), dense(&BATCH, 3), Targets::classes(&[0, 1])).unwrap();
-            Stored::of_class_rbm(trainer.model())
-        });
-        [rbm.bytes(), classifier.bytes()].concat()
+        let (mut rbm, mut classifier) =
+            (machine_of(&settings, 3), classifier_of(&class_settings, 3));
+        let good = dense(&BATCH, 3);
+        let mut step =
+            |rows, labels: &[u32]| classifier.step(&compute(), rows, Targets::classes(labels));
+        for &rows in refused {
+            assert!(rbm.step(&compute(), rows).is_err());
+            assert!(step(rows, &vec![0; rows.len()]).is_err() && step(good, &[0]).is_err());
+            assert_eq!(step(good, &[0, 2]), Err(Error::Label { row: 1 }));
+        }
+        rbm.step(&compute(), good).unwrap();
+        step(good, &[0, 1]).unwrap();
+        let files = [Stored::of_rbm(rbm.model()), Stored::of_class_rbm(classifier.model())];
+        files.map(|file| file.bytes().to_vec())
     });
     assert!(clean == troubled);
 }

@@ -1,29 +1,43 @@
 //! The RBM's steps against the reference.
 
-use nrbm_core::rbm::{Arithmetic, Settings, Trainer};
-use nrbm_core::{Capacity, Compute, Kernel, Rows};
+use nrbm_core::Rows;
+use nrbm_core::rbm::{Arithmetic, Settings};
 use nrbm_tests::reference::{Machine, states};
-use nrbm_tests::{Random, Stored, assert_close, widen};
+use nrbm_tests::{Random, Stored, assert_close, compute, rbm_trainer, widen};
 
-/// Trains from `start` on each batch in turn, and calls `observe` with the result of each step.
-fn train<'a>(
-    start: &Stored,
-    settings: &Settings,
-    means: &[f32],
-    batches: impl Iterator<Item = &'a [f32]>,
-    mut observe: impl FnMut(Machine),
-) {
-    let capacity = Capacity::new(means.len());
-    let mut workspace = vec![0; Trainer::workspace_size(settings, capacity).unwrap()];
-    let mut trainer =
-        Trainer::resume(settings, capacity, &start.rbm(), means, &mut workspace).unwrap();
-    for batch in batches {
-        trainer
-            .step(&Compute::new(Kernel::detect()), Rows::dense(batch, means.len()).unwrap())
-            .unwrap();
+/// The machine after each step, when it is trained from `start` on each batch in turn.
+fn train(start: &Machine, settings: &Settings, means: &[f32], batches: &[&[f32]]) -> Vec<Machine> {
+    let mut trainer = rbm_trainer(settings, Some(Stored::of_machine(start).rbm()), means);
+    let step = |batch: &&[f32]| {
+        trainer.step(&compute(), Rows::dense(batch, means.len()).unwrap()).unwrap();
         assert_eq!(trainer.model().settings().unwrap().arithmetic, settings.arithmetic);
-        observe(trainer.model().into());
-    }
+        trainer.model().into()
+    };
+    batches.iter().map(step).collect()
+}
+
+/// What one step adds to each parameter.
+fn change(start: &Machine, settings: &Settings, means: &[f32], batch: &[f32]) -> Vec<f64> {
+    let mut found = train(start, settings, means, &[batch]).remove(0);
+    found.add(-1.0, start);
+    found.values
+}
+
+/// The paper's settings in each variant, centred or not, and with visibles sampled or not.
+fn cases(variants: &[fn(&mut Settings)], hidden: usize, batch: usize) -> Vec<Settings> {
+    let case = |at: usize| {
+        let mut settings = Settings::paper(hidden);
+        (settings.batch, settings.centred, settings.sample_visible) =
+            (batch, at % 2 == 1, at % 4 < 2);
+        variants[at / 4](&mut settings);
+        settings
+    };
+    (0..4 * variants.len()).map(case).collect()
+}
+
+/// Dense and sparse batches take turns, and which comes first depends on the case.
+fn density(settings: &Settings, step: usize) -> f32 {
+    [0.9, 0.2][(step + usize::from(!settings.sample_visible)) % 2]
 }
 
 const BOTH: [Arithmetic; 2] = [Arithmetic::F32, Arithmetic::Int16];
@@ -116,12 +130,8 @@ fn saturated(visible: usize, hidden: usize, settings: &Settings) -> Machine {
     for i in 0..visible {
         // Visible 0 is always off in the chains and visible 1 always on; 2 and 3 keep their values.
         let free = if settings.sample_visible { [-100.0, 100.0][i % 2] } else { 0.0 };
-        add(
-            |machine, i, _| machine.a(i),
-            i,
-            0,
-            *[-1e4, 100.0, -100.0, -100.0].get(i).unwrap_or(&free),
-        );
+        let bias = *[-1e4, 100.0, -100.0, -100.0].get(i).unwrap_or(&free);
+        add(|machine, i, _| machine.a(i), i, 0, bias);
     }
     machine
 }
@@ -142,36 +152,23 @@ fn steps_match_the_reference() {
     let mut random = Random::new(2);
     // The first and last batches are short.
     for (visible, hidden, sizes) in [(7, 5, [3, 8, 1]), (70, 67, [5, 66, 2])] {
-        for (variant, case) in
-            variants.iter().flat_map(|variant| (0..4).map(move |case| (variant, case)))
-        {
-            let mut settings = Settings::paper(hidden);
-            (settings.batch, settings.centred, settings.sample_visible) =
-                (sizes[1], case % 2 == 1, case < 2);
-            variant(&mut settings);
+        for settings in cases(&variants, hidden, sizes[1]) {
             let batches = [0, 1, 2].map(|step| {
-                let mut batch =
-                    random.sparse(sizes[step] * visible, [0.9, 0.2][(step + case / 2) % 2]);
-                batch
-                    .chunks_mut(visible)
-                    .for_each(|row| row[..4].fill_with(|| random.below(2) as f32));
+                let mut batch = random.sparse(sizes[step] * visible, density(&settings, step));
+                for row in batch.chunks_mut(visible) {
+                    row[..4].fill_with(|| random.below(2) as f32);
+                }
                 batch
             });
             let mut means = random.uniform(visible, 0.0, 0.5);
             means[..4].copy_from_slice(&[0.25, 0.75, 0.5, 0.25]);
             let start = saturated(visible, hidden, &settings);
-            let (mut reference, mut remaining) =
-                (Certain::new(start.clone(), settings, &means), batches.iter());
-            train(
-                &Stored::of_machine(&start),
-                &settings,
-                &means,
-                batches.iter().map(Vec::as_slice),
-                |found| {
-                    reference.step(remaining.next().unwrap());
-                    assert_close(&found.values, &reference.machine.values, 5e-5, settings);
-                },
-            );
+            let mut reference = Certain::new(start.clone(), settings, &means);
+            let batches = batches.each_ref().map(Vec::as_slice);
+            for (found, batch) in train(&start, &settings, &means, &batches).iter().zip(batches) {
+                reference.step(batch);
+                assert_close(&found.values, &reference.machine.values, 5e-5, settings);
+            }
         }
     }
 }
@@ -206,17 +203,10 @@ fn integer_steps_are_close_to_the_reference() {
     ];
     let mut random = Random::new(2);
     for (visible, hidden, sizes) in [(7, 5, [3, 8]), (230, 150, [5, 140]), (600, 20, [30, 30])] {
-        for (variant, case) in
-            variants.iter().flat_map(|variant| (0..4).map(move |case| (variant, case)))
-        {
-            let mut settings = Settings::paper(hidden);
-            (settings.batch, settings.centred, settings.sample_visible) =
-                (sizes[1], case % 2 == 1, case < 2);
+        for mut settings in cases(&variants, hidden, sizes[1]) {
             (settings.arithmetic, settings.rate) = (Arithmetic::Int16, 0.001);
-            variant(&mut settings);
             let batches = [0, 1].map(|step| {
-                let mut batch =
-                    random.sparse(sizes[step] * visible, [0.9, 0.2][(step + case / 2) % 2]);
+                let mut batch = random.sparse(sizes[step] * visible, density(&settings, step));
                 for row in batch.chunks_mut(visible) {
                     row[..visible / 2].fill_with(|| f32::from(random.below(4) == 0));
                 }
@@ -225,28 +215,17 @@ fn integer_steps_are_close_to_the_reference() {
             let means = random.uniform(visible, 0.0, 0.3);
             let start =
                 Machine::from(Stored::of_machine(&decided(visible, hidden, &settings)).rbm());
-            let (mut reference, mut remaining) =
-                (Certain::new(start.clone(), settings, &means), batches.iter());
-            train(
-                &Stored::of_machine(&start),
-                &settings,
-                &means,
-                batches.iter().map(Vec::as_slice),
-                |found| {
-                    reference.step(remaining.next().unwrap());
-                    let distance = |a: &Machine, b: &Machine| {
-                        a.values
-                            .iter()
-                            .zip(&b.values)
-                            .map(|(a, b)| (a - b).powi(2))
-                            .sum::<f64>()
-                            .sqrt()
-                    };
-                    let error =
-                        distance(&found, &reference.machine) / distance(&start, &reference.machine);
-                    assert!(error < 0.06, "{error} with {visible} inputs and {settings:?}");
-                },
-            );
+            let mut reference = Certain::new(start.clone(), settings, &means);
+            let batches = batches.each_ref().map(Vec::as_slice);
+            for (found, batch) in train(&start, &settings, &means, &batches).iter().zip(batches) {
+                reference.step(batch);
+                let distance = |from: &Machine| {
+                    let pairs = from.values.iter().zip(&reference.machine.values);
+                    pairs.map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt()
+                };
+                let error = distance(found) / distance(&start);
+                assert!(error < 0.06, "{error} with {visible} inputs and {settings:?}");
+            }
         }
     }
 }
@@ -258,11 +237,8 @@ fn weights_too_large_for_words_change_the_arithmetic_and_not_the_step() {
     let data = Random::new(1).sparse(20 * 70, 0.3);
     let models = BOTH.map(|arithmetic| {
         settings.arithmetic = arithmetic;
-        let capacity = Capacity::new(70);
-        let mut workspace = vec![0; Trainer::workspace_size(&settings, capacity).unwrap()];
-        let mut trainer =
-            Trainer::resume(&settings, capacity, &start.rbm(), &[0.2; 70], &mut workspace).unwrap();
-        trainer.step(&Compute::new(Kernel::detect()), Rows::dense(&data, 70).unwrap()).unwrap();
+        let mut trainer = rbm_trainer(&settings, Some(start.rbm()), &[0.2; 70]);
+        trainer.step(&compute(), Rows::dense(&data, 70).unwrap()).unwrap();
         assert_eq!(trainer.model().settings().unwrap().arithmetic, Arithmetic::F32);
         Machine::from(trainer.model()).values
     });
@@ -290,28 +266,16 @@ fn the_mean_cd_gradient_is_that_of_exact_enumeration() {
         (settings.gibbs_steps, settings.sample_visible, settings.centred) =
             (gibbs_steps, sampled, centred);
         let mut expected = data_statistics(&machine);
-        expected.add(
-            -1.0,
-            &mean_over(&machine, &split(&DATA, 3), |v| {
-                machine.chain_statistics(v, None, gibbs_steps, sampled)
-            }),
-        );
+        let chain = |v: &[f64]| machine.chain_statistics(v, None, gibbs_steps, sampled);
+        expected.add(-1.0, &mean_over(&machine, &split(&DATA, 3), chain));
         if centred {
             let (mu, lambda) = (widen(&means), machine.up(&widen(&means), None));
             expected.centre(&mu, &lambda);
             expected.uncentre(&mu, &lambda);
         }
-        train(
-            &Stored::of_machine(&machine),
-            &settings,
-            &means,
-            [&batch[..]].into_iter(),
-            |mut found| {
-                found.add(-1.0, &machine);
-                // Four standard errors of a mean of 64,000 values in [0, 1].
-                assert_close(&found.values, &expected.values, 0.008, settings);
-            },
-        );
+        // Four standard errors of a mean of 64,000 values in [0, 1].
+        let found = change(&machine, &settings, &means, &batch);
+        assert_close(&found, &expected.values, 0.008, settings);
     }
 }
 
@@ -329,38 +293,19 @@ fn check_long_chains(arithmetic: Arithmetic) {
     let mut settings = Settings::paper(2);
     settings.arithmetic = arithmetic;
     (settings.batch, settings.rate, settings.alpha, settings.gibbs_steps) = (32_000, 1.0, 0.0, 25);
-    train(
-        &Stored::of_machine(&machine),
-        &settings,
-        &[0.5; 3],
-        [&DATA.repeat(8000)[..]].into_iter(),
-        |mut found| {
-            found.add(-1.0, &machine);
-            assert_close(&found.values, &expected.values, 0.011, "CD-25");
-        },
-    );
+    let found = change(&machine, &settings, &[0.5; 3], &DATA.repeat(8000));
+    assert_close(&found, &expected.values, 0.011, "CD-25");
 
     // The rate is so low that the chains keep up. Four rows feed 4,000 chains.
     (settings.batch, settings.rate, settings.gibbs_steps, settings.persistent) =
         (4000, 0.002, 1, true);
-    let mut path = Vec::new();
-    train(
-        &Stored::of_machine(&machine),
-        &settings,
-        &[0.5; 3],
-        std::iter::repeat_n(&DATA[..], 80),
-        |found| path.push(found),
-    );
+    let path = train(&machine, &settings, &[0.5; 3], &[&DATA[..]; 80]);
     let mut excess = machine.zeros();
     for pair in path[19..].windows(2) {
-        for (factor, part) in [
-            (500.0, &pair[1]),
-            (-500.0, &pair[0]),
-            (-1.0, &data_statistics(&pair[0])),
-            (1.0, &pair[0].model_statistics()),
-        ] {
-            excess.add(factor / 60.0, part);
-        }
+        excess.add(500.0 / 60.0, &pair[1]);
+        excess.add(-500.0 / 60.0, &pair[0]);
+        excess.add(-1.0 / 60.0, &data_statistics(&pair[0]));
+        excess.add(1.0 / 60.0, &pair[0].model_statistics());
     }
     assert_close(&excess.values, &machine.zeros().values, 0.006, "PCD");
 }
@@ -380,18 +325,12 @@ fn check_visits(arithmetic: Arithmetic) {
     settings.arithmetic = arithmetic;
     (settings.batch, settings.rate, settings.alpha, settings.persistent) = (1, 1e-12, 0.0, true);
     let (mut frequencies, mut before) = ([0.0; 8], vec![0.0; 3]);
-    train(
-        &Stored::of_machine(&machine),
-        &settings,
-        &[0.5; 3],
-        std::iter::repeat_n(&[0.0; 3][..], 60_000),
-        |found| {
-            let now = found.values[biases.clone()].to_vec();
-            frequencies[(0..3).map(|i| usize::from(now[i] < before[i]) << i).sum::<usize>()] +=
-                1.0 / 60_000.0;
-            before = now;
-        },
-    );
+    for found in train(&machine, &settings, &[0.5; 3], &vec![&[0.0; 3][..]; 60_000]) {
+        let now = found.values[biases.clone()].to_vec();
+        let state: usize = (0..3).map(|i| usize::from(now[i] < before[i]) << i).sum();
+        frequencies[state] += 1.0 / 60_000.0;
+        before = now;
+    }
     let weights: Vec<_> = states(3).iter().map(|v| machine.weight_of(v, None)).collect();
     let exact: Vec<_> = weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect();
     assert_close(&frequencies, &exact, 0.008, "frequencies");
@@ -401,10 +340,7 @@ fn check_visits(arithmetic: Arithmetic) {
 fn training_starts_as_the_method_says() {
     let means = [0.0, 0.2, 0.9, 1.0];
     for settings in [Settings::paper(70), Settings::new(70)] {
-        let mut workspace = vec![0; Trainer::workspace_size(&settings, Capacity::new(4)).unwrap()];
-        let start = Machine::from(
-            Trainer::new(&settings, Capacity::new(4), &means, &mut workspace).unwrap().model(),
-        );
+        let start = Machine::from(rbm_trainer(&settings, None, &means).model());
         let weights = &start.values[..start.a(0)];
         assert!(weights.iter().all(|weight| (0.0..0.01).contains(weight)));
         assert_close(&[weights.iter().sum::<f64>() / 280.0], &[0.005], 7e-4, "mean weight");

@@ -30,11 +30,9 @@ impl Data {
         let (mut starts, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
         for row in floats.chunks(INPUTS) {
             // A few zeros are stored too.
-            for (column, &value) in
-                row.iter().enumerate().filter(|&(column, &value)| value != 0.0 || column == 9)
-            {
+            for column in (0..INPUTS).filter(|&column| row[column] != 0.0 || column == 9) {
                 indices.push(column as u32);
-                values.push(value);
+                values.push(row[column]);
             }
             starts.push(indices.len());
         }
@@ -71,12 +69,8 @@ fn learners() -> Vec<Learner> {
         (class_rbm::Optimiser::Adam, 0.1, 0.1);
     classifiers[1].dropout = 0.2;
     classifiers.iter_mut().for_each(|settings| settings.batch = BATCH);
-    [
-        &rbms.map(Learner::Rbm)[..],
-        &integers.map(Learner::Rbm),
-        &[Learner::Class(classifiers[0], 2), Learner::Class(classifiers[1], 67)],
-    ]
-    .concat()
+    let classifiers = [Learner::Class(classifiers[0], 2), Learner::Class(classifiers[1], 67)];
+    rbms.into_iter().chain(integers).map(Learner::Rbm).chain(classifiers).collect()
 }
 
 #[derive(Clone)]
@@ -94,75 +88,43 @@ struct Run<'a> {
 impl Run<'_> {
     fn file(&self) -> Stored {
         let Self { capacity, compute, workspace: (garbage, offset), .. } = *self;
-        let batches = self
-            .steps
-            .clone()
-            .map(|step| self.rows.slice(step % 3 * BATCH..(step % 3 + 1) * BATCH));
+        let batch = |step: usize| self.rows.slice(step % 3 * BATCH..(step % 3 + 1) * BATCH);
+        let workspace =
+            |size: Result<usize, _>| &mut vec![garbage; offset + size.unwrap()].leak()[offset..];
         // An exact resume takes its means from the file.
         let means = [if self.from.is_some() { 0.9 } else { 0.2 }; INPUTS];
         match self.learner {
             Learner::Rbm(settings) => {
-                let mut buffer =
-                    vec![
-                        garbage;
-                        offset + rbm::Trainer::workspace_size(&settings, capacity).unwrap()
-                    ];
-                let mut trainer = match self.from {
-                    Some(file) => rbm::Trainer::resume(
-                        &file.rbm().settings().unwrap(),
-                        capacity,
-                        &file.rbm(),
-                        &means,
-                        &mut buffer[offset..],
-                    ),
-                    None => rbm::Trainer::new(&settings, capacity, &means, &mut buffer[offset..]),
-                }
-                .unwrap();
-                batches.for_each(|batch| trainer.step(&compute, batch).unwrap());
-                assert_eq!(
-                    (trainer.model().settings(), trainer.model().steps()),
-                    (Some(settings), self.steps.end as u64)
-                );
+                use rbm::Trainer;
+                let room = workspace(Trainer::workspace_size(&settings, capacity));
+                let trainer = match self.from.map(Stored::rbm) {
+                    Some(old) => {
+                        Trainer::resume(&old.settings().unwrap(), capacity, &old, &means, room)
+                    }
+                    None => Trainer::new(&settings, capacity, &means, room),
+                };
+                let mut trainer = trainer.unwrap();
+                self.steps.clone().for_each(|step| trainer.step(&compute, batch(step)).unwrap());
+                assert_eq!(trainer.model().settings(), Some(settings));
+                assert_eq!(trainer.model().steps(), self.steps.end as u64);
                 Stored::of_rbm(trainer.model())
             }
             Learner::Class(settings, classes) => {
+                use class_rbm::Trainer;
                 let labels: Vec<_> = (0..ROWS).map(|row| (row % classes) as u32).collect();
-                let mut buffer =
-                    vec![
-                        garbage;
-                        offset
-                            + class_rbm::Trainer::workspace_size(&settings, capacity, classes)
-                                .unwrap()
-                    ];
-                let mut trainer = match self.from.map(Stored::class_rbm) {
-                    Some(model) => class_rbm::Trainer::resume(
-                        &model.settings().unwrap(),
-                        capacity,
-                        &model,
-                        &means,
-                        &mut buffer[offset..],
-                    ),
-                    None => class_rbm::Trainer::new(
-                        &settings,
-                        capacity,
-                        &means,
-                        &vec![1.0; classes],
-                        &mut buffer[offset..],
-                    ),
+                let room = workspace(Trainer::workspace_size(&settings, capacity, classes));
+                let trainer = match self.from.map(Stored::class_rbm) {
+                    Some(old) => {
+                        Trainer::resume(&old.settings().unwrap(), capacity, &old, &means, room)
+                    }
+                    None => Trainer::new(&settings, capacity, &means, &vec![1.0; classes], room),
+                };
+                let (mut trainer, targets) = (trainer.unwrap(), Targets::classes(&labels));
+                for step in self.steps.clone() {
+                    assert!(trainer.step(&compute, batch(step), targets).unwrap().is_finite());
                 }
-                .unwrap();
-                batches.for_each(|batch| {
-                    assert!(
-                        trainer
-                            .step(&compute, batch, Targets::classes(&labels))
-                            .unwrap()
-                            .is_finite()
-                    )
-                });
-                assert_eq!(
-                    (trainer.model().settings(), trainer.model().steps()),
-                    (Some(settings), self.steps.end as u64)
-                );
+                assert_eq!(trainer.model().settings(), Some(settings));
+                assert_eq!(trainer.model().steps(), self.steps.end as u64);
                 Stored::of_class_rbm(trainer.model())
             }
         }
@@ -174,15 +136,8 @@ fn for_each_learner(vary: impl Fn(&Data, &Run<'_>, &dyn Fn(Run<'_>))) {
     let data = Data::new();
     for learner in learners() {
         let (compute, capacity) = (Compute::new(Kernel::detect()), Capacity::new(INPUTS));
-        let run = Run {
-            learner,
-            rows: data.forms()[0],
-            compute,
-            capacity,
-            from: None,
-            steps: 0..6,
-            workspace: (0, 0),
-        };
+        let (rows, steps, workspace) = (data.forms()[0], 0..6, (0, 0));
+        let run = Run { learner, rows, compute, capacity, from: None, steps, workspace };
         let expected = run.file();
         vary(&data, &run, &|other| {
             assert!(other.file().bytes() == expected.bytes(), "{learner:?}")
@@ -218,12 +173,8 @@ fn a_checkpoint_resumes_exactly() {
     for_each_learner(|_, run, same| {
         for pause in [0, 1, 3] {
             let checkpoint = Run { steps: 0..pause, ..run.clone() }.file();
-            same(Run {
-                from: Some(&checkpoint),
-                steps: pause..6,
-                workspace: (0xff, 1),
-                ..run.clone()
-            });
+            let from = Some(&checkpoint);
+            same(Run { from, steps: pause..6, workspace: (0xff, 1), ..run.clone() });
         }
     });
 }
@@ -297,21 +248,14 @@ fn transforming_many_rows_equals_transforming_each() {
     // Sparse rows fill the first pass, and dense ones most of the second.
     let order: Vec<_> =
         (0..256).map(|at| at % BATCH as u32).chain((0..ROWS as u32).rev()).collect();
-    for (rows, count) in data
-        .forms()
-        .into_iter()
-        .flat_map(|rows| [0, 1, 257, order.len()].map(|count| (rows, count)))
-    {
+    let counts = |rows| [0, 1, 257, order.len()].map(|count| (rows, count));
+    for (rows, count) in data.forms().into_iter().flat_map(counts) {
         let (rows, mut found) =
             (rows.select(&order[..count]).unwrap(), vec![f32::NAN; count * HIDDEN]);
         let mut workspace = vec![0xff; 1 + rbm::Rbm::transform_workspace_size(&rows).unwrap()];
-        rbm.transform(&Compute::new(Kernel::detect()), rows, &mut workspace[1..], &mut found)
-            .unwrap();
-        assert!(
-            found
-                .chunks(HIDDEN)
-                .eq(order[..count].iter().map(|&row| &each[row as usize * HIDDEN..][..HIDDEN]))
-        );
+        rbm.transform(&nrbm_tests::compute(), rows, &mut workspace[1..], &mut found).unwrap();
+        let alone = order[..count].iter().map(|&row| &each[row as usize * HIDDEN..][..HIDDEN]);
+        assert!(found.chunks(HIDDEN).eq(alone));
     }
 }
 

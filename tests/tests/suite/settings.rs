@@ -76,12 +76,8 @@ fn ranges_are_those_of_the_trainers() {
 fn fixed_defaults_are_those_of_the_trainers() {
     let stated = |name| Setting::find(name).unwrap().default.parse::<f32>().unwrap();
     let (rbm, class_rbm) = (rbm::Settings::new(1), class_rbm::Settings::new(1));
-    assert_eq!(
-        ["gibbs_steps", "hidden_bias"].map(stated),
-        [rbm.gibbs_steps as f32, rbm.hidden_bias]
-    );
-    assert_eq!(
-        ["sparsity", "sparsity_target"].map(stated),
-        [class_rbm.sparsity, class_rbm.sparsity_target]
-    );
+    let names = ["gibbs_steps", "hidden_bias", "sparsity", "sparsity_target"];
+    let own =
+        [rbm.gibbs_steps as f32, rbm.hidden_bias, class_rbm.sparsity, class_rbm.sparsity_target];
+    assert_eq!(names.map(stated), own);
 }
