@@ -36,7 +36,7 @@ fn a_failed_job_leaves_the_earlier_file() {
         sandbox.refuses(&format!("train {arguments} -o model.nrbm"), status, phrases);
         assert!(sandbox.read("model.nrbm") == earlier, "{arguments}");
     }
-    assert!(!sandbox.command("train bars.idx -o bars.idx").output().unwrap().status.success());
+    sandbox.fails("train bars.idx -o bars.idx");
     assert!(sandbox.read("bars.idx") == images);
 }
 
@@ -58,27 +58,18 @@ fn short_svmlight_rows_are_padded_and_long_ones_refused() {
 
 #[test]
 fn each_kind_of_damaged_model_is_named() {
-    let sandbox = Sandbox::new();
-    sandbox.write("bars.idx", idx(&bars(20, 4), 4));
+    let sandbox = Sandbox::with("bars.idx", idx(&bars(20, 4), 4));
     let model = sandbox.model("bars.idx --epochs 1");
-    let changed = |at: usize, bits: u8| {
-        model
-            .iter()
-            .enumerate()
-            .map(|(index, byte)| if index == at { byte ^ bits } else { *byte })
-            .collect::<Vec<u8>>()
-    };
+    let changed =
+        |at: usize, bits: u8| [&model[..at], &[model[at] ^ bits], &model[at + 1..]].concat();
     for (bytes, phrase) in [
         (model[..500].to_vec(), "truncated"),
         (changed(700, 1), "checksum"),
         (changed(8, 2), "later version"),
         (b"a,b\n".to_vec(), "not an nrbm model"),
     ] {
-        sandbox.write("bad.nrbm", bytes).refuses(
-            "transform bad.nrbm bars.idx",
-            1,
-            &["bad.nrbm", phrase],
-        );
+        sandbox.write("bad.nrbm", bytes);
+        sandbox.refuses("transform bad.nrbm bars.idx", 1, &["bad.nrbm", phrase]);
         sandbox.refuses("inspect bad.nrbm", 1, &[phrase]);
     }
     sandbox.refuses("predict model.nrbm bars.idx", 1, &["no classifier"]);
@@ -88,33 +79,29 @@ fn each_kind_of_damaged_model_is_named() {
 fn unusable_labels_are_explained() {
     let sandbox = Sandbox::new();
     sandbox.write("p.csv", patients(60, 1)).write("same.csv", "x,y\n1,a\n2,a\n3,a\n");
-    sandbox.refuses("evaluate p.csv --label outcom", 1, &["did you mean `outcome`"]);
-    sandbox.refuses("evaluate p.csv", 2, &["--label"]);
-    sandbox.refuses("evaluate p.csv --label id", 1, &["60 different labels"]);
-    sandbox.refuses(
-        "evaluate p.csv --label outcome --positive maybe",
-        1,
-        &["`maybe`", "`no`, `yes`"],
-    );
-    sandbox.refuses("evaluate p.csv --label outcome --sensitivity 90", 2, &["sensitivity"]);
-    sandbox.refuses("train same.csv --label y -o m.nrbm", 1, &["every label is `a`"]);
-    sandbox.refuses(
-        "train p.csv --label outcome --ignore age,ward,chol -o m.nrbm",
-        1,
-        &["no column can be used"],
-    );
+    for (line, status, phrases) in [
+        ("evaluate p.csv --label outcom", 1, &["did you mean `outcome`"][..]),
+        ("evaluate p.csv", 2, &["--label"]),
+        ("evaluate p.csv --label id", 1, &["60 different labels"]),
+        ("evaluate p.csv --label outcome --positive maybe", 1, &["`maybe`", "`no`, `yes`"]),
+        ("evaluate p.csv --label outcome --sensitivity 90", 2, &["sensitivity"]),
+        ("train same.csv --label y -o m.nrbm", 1, &["every label is `a`"]),
+        (
+            "train p.csv --label outcome --ignore age,ward,chol -o m.nrbm",
+            1,
+            &["no column can be used"],
+        ),
+    ] {
+        sandbox.refuses(line, status, phrases);
+    }
 }
 
 #[test]
 fn a_closed_pipe_is_quiet() {
     let sandbox = Sandbox::new();
     sandbox.write("bars.idx", idx(&bars(3000, 4), 4)).model("bars.idx --epochs 1");
-    let mut child = sandbox
-        .command("transform model.nrbm bars.idx")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut command = sandbox.command("transform model.nrbm bars.idx");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
@@ -133,10 +120,8 @@ fn a_full_disk_or_a_kill_during_a_save_leaves_the_earlier_file() {
             ("train bars.idx --epochs 2", "model.nrbm"),
             ("transform model.nrbm bars.idx", "rows.csv"),
         ] {
-            let script = format!("{trap} ulimit -c 0; ulimit -f 4; exec \"$0\" {job} -o {file}");
-            let mut shell = std::process::Command::new("sh");
-            shell.args(["-c", &script, env!("CARGO_BIN_EXE_nrbm")]).current_dir(sandbox.path(""));
-            let output = shell.output().unwrap();
+            let setup = format!("{trap} ulimit -c 0; ulimit -f 4");
+            let output = sandbox.after(&setup, &format!("{job} -o {file}")).output().unwrap();
             assert_eq!(output.status.code(), status, "{output:?}");
             assert!(status.is_none() || String::from_utf8_lossy(&output.stderr).contains(file));
             assert!(sandbox.read(file) == earlier);

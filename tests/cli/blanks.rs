@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::sandbox::{Sandbox, number, uniform};
+use crate::sandbox::{Sandbox, edited, number, uniform};
 
 /// `a`, `b` and `c` all measure one hidden severity, `noise` does not, and `test` is often left
 /// unordered in the well.
@@ -45,10 +45,8 @@ fn every_classifier_infers_a_blank_from_the_other_columns() {
         let (_, warnings) = sandbox.both("predict model.nrbm rows.csv");
         let rows = sandbox.rows("predict model.nrbm rows.csv");
         let risk = |row: usize| rows[row][2].parse::<f64>().unwrap();
-        assert!(
-            risk(1) > 0.9 && risk(2) < 0.1 && (risk(4) - base_rate).abs() < 0.05,
-            "{kind} {rows:?}"
-        );
+        assert!(risk(1) > 0.9 && risk(2) < 0.1, "{kind} {rows:?}");
+        assert!((risk(4) - base_rate).abs() < 0.05, "{kind} {rows:?}");
         let flags = [0, 1, 5].map(|row| rows[row][3].as_str());
         assert!(flags == ["", "missing:a", "unfamiliar"] && warnings.is_empty(), "{kind} {rows:?}");
     }
@@ -72,10 +70,8 @@ fn a_range_has_width_only_with_blanks_and_names_the_column_that_matters() {
 fn a_model_with_no_mixture_warns_of_blanks_that_it_never_learned() {
     let sandbox = trained("--model lasso --components 0");
     let (_, warning) = sandbox.both("predict model.nrbm rows.csv");
-    assert!(
-        warning.contains("`a`, `b`, `c`, `noise` as") && warning.contains("retraining"),
-        "{warning}"
-    );
+    assert!(warning.contains("`a`, `b`, `c`, `noise` as"), "{warning}");
+    assert!(warning.contains("retraining"), "{warning}");
     assert_eq!(sandbox.both("predict model.nrbm train.csv").1, "");
     sandbox.refuses("predict model.nrbm rows.csv --range", 1, &["--range", "train it again"]);
 }
@@ -84,11 +80,8 @@ fn a_model_with_no_mixture_warns_of_blanks_that_it_never_learned() {
 fn few_new_rows_are_unfamiliar_and_a_file_with_swapped_columns_is_warned_of() {
     let sandbox = trained("--model lasso");
     let fresh = cohort(3000, 2);
-    let share = sandbox
-        .write("new.csv", &fresh)
-        .ok("predict model.nrbm new.csv")
-        .matches("unfamiliar")
-        .count();
+    sandbox.write("new.csv", &fresh);
+    let share = sandbox.ok("predict model.nrbm new.csv").matches("unfamiliar").count();
     assert!((8..=75).contains(&share), "{share}");
     sandbox.write("new.csv", fresh.replace("low", "x").replace("high", "low").replace('x', "high"));
     assert!(sandbox.both("predict model.nrbm new.csv").1.contains("of 3000 rows are unfamiliar"));
@@ -98,19 +91,13 @@ fn few_new_rows_are_unfamiliar_and_a_file_with_swapped_columns_is_warned_of() {
 fn no_component_rests_on_fewer_than_five_patients() {
     let sandbox = Sandbox::new();
     let components = |patients: usize| {
-        let rows = cohort(400, 3);
-        let with_id = |(row, line): (usize, &str)| match row {
-            0 => format!("patient,{line}\n"),
-            _ => format!("p{},{line}\n", row % patients),
-        };
-        sandbox.write("visits.csv", rows.lines().enumerate().map(with_id).collect::<String>());
+        let id = |row| if row == 0 { "patient".into() } else { format!("p{}", row % patients) };
+        sandbox.write("visits.csv", edited(&cohort(400, 3), |row, cells| cells.insert(0, id(row))));
         let bytes =
             sandbox.model("visits.csv --label outcome --group patient --model lasso --beta 0.01");
         let model = nrbm::Model::from_bytes(&bytes).unwrap();
-        model
-            .pipeline()
-            .mixture()
-            .map(|mixture| (mixture.components(), mixture.threshold().is_finite()))
+        let mixture = model.pipeline().mixture();
+        mixture.map(|mixture| (mixture.components(), mixture.threshold().is_finite()))
     };
     assert_eq!([4, 10, 40].map(components), [None, Some((1, false)), Some((3, true))]);
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::sandbox::{Sandbox, number, patients, uniform};
+use crate::sandbox::{Sandbox, changed, edited, number, patients, uniform};
 
 fn with_patients(count: usize) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -11,9 +11,9 @@ fn with_patients(count: usize) -> Sandbox {
 }
 
 fn held_out(sandbox: &Sandbox, flags: &str) -> serde_json::Value {
-    sandbox.json(format!("evaluate p.csv --label outcome --test test.csv --no-lasso {flags}").trim())["models"]
-        [0]
-    .clone()
+    sandbox.measures(
+        format!("evaluate p.csv --label outcome --test test.csv --no-lasso {flags}").trim(),
+    )
 }
 
 #[test]
@@ -57,10 +57,9 @@ fn it_finds_an_interaction_that_no_single_column_shows() {
     };
     let table: String =
         std::iter::once("a,b,noise,y\n".to_owned()).chain((0..600).map(|_| row())).collect();
-    let result = Sandbox::new()
-        .write("xor.csv", table)
-        .json("evaluate xor.csv --label y --folds 2 --repeats 1");
-    assert!(number(&result["models"][0]["auc"]) > 0.95, "{}", result["models"][0]["auc"]);
+    let sandbox = Sandbox::with("xor.csv", table);
+    let auc = number(&sandbox.measures("evaluate xor.csv --label y --folds 2 --repeats 1")["auc"]);
+    assert!(auc > 0.95, "{auc}");
 }
 
 #[test]
@@ -79,10 +78,9 @@ fn noise_gives_chance_and_the_report_says_so() {
 #[test]
 fn threads_change_neither_the_model_nor_the_estimate() {
     let sandbox = with_patients(150);
-    assert!(
-        sandbox.model("p.csv --label outcome --threads 1")
-            == sandbox.model("p.csv --label outcome --threads 3")
-    );
+    let model =
+        |threads: usize| sandbox.model(&format!("p.csv --label outcome --threads {threads}"));
+    assert!(model(1) == model(3));
     let estimate = |threads: usize| {
         sandbox.json(&format!("evaluate p.csv --label outcome --repeats 1 --threads {threads}"))["models"].clone()
     };
@@ -94,60 +92,34 @@ fn the_labels_of_test_rows_change_no_prediction() {
     let sandbox = with_patients(200);
     let probabilities = || {
         sandbox.ok("evaluate p.csv --label outcome --test test.csv --predictions out.csv");
-        String::from_utf8(sandbox.read("out.csv"))
-            .unwrap()
-            .lines()
-            .map(|row| row.splitn(6, ',').last().unwrap().to_owned())
-            .collect::<Vec<_>>()
+        edited(&sandbox.text("out.csv"), |_, cells| drop(cells.drain(..5)))
     };
     let before = probabilities();
-    sandbox.write(
-        "test.csv",
-        patients(3000, 2).replace("yes", "maybe").replace("no", "yes").replace("maybe", "no"),
-    );
-    assert!(before.len() > 3000 && before == probabilities());
+    let flip = |_, cell: &str| if cell == "yes" { "no" } else { "yes" }.to_owned();
+    sandbox.write("test.csv", changed(&patients(3000, 2), 4, flip));
+    assert!(before.lines().count() > 3000 && before == probabilities());
 }
 
 #[test]
 fn a_patient_stays_in_one_fold() {
-    let sandbox = Sandbox::new();
-    let rows = patients(180, 1)
-        .lines()
-        .skip(1)
-        .enumerate()
-        .map(|(row, line)| format!("{},{}\n", row / 3, line.split_once(',').unwrap().1))
-        .collect::<String>();
-    sandbox.write("p.csv", format!("patient,age,ward,chol,outcome\n{rows}"));
+    let rows = changed(&patients(180, 1), 0, |row, _| ((row - 1) / 3).to_string());
+    let sandbox = Sandbox::with("p.csv", rows.replacen("id", "patient", 1));
     let result = sandbox.json("evaluate p.csv --label outcome --group patient --repeats 1 --epochs 2 --no-lasso --predictions out.csv");
     assert_eq!(result["cohort"]["patients"], 60);
     let mut folds: HashMap<usize, HashSet<String>> = HashMap::new();
-    for row in String::from_utf8(sandbox.read("out.csv"))
-        .unwrap()
-        .lines()
-        .skip(1)
-        .map(|row| row.split(',').collect::<Vec<_>>())
-    {
-        folds
-            .entry((row[3].parse::<usize>().unwrap() - 1) / 3)
-            .or_default()
-            .insert(row[2].to_owned());
+    for line in sandbox.text("out.csv").lines().skip(1) {
+        let row = Vec::from_iter(line.split(','));
+        let patient = (row[3].parse::<usize>().unwrap() - 1) / 3;
+        folds.entry(patient).or_default().insert(row[2].to_owned());
     }
     assert!(folds.len() == 60 && folds.values().all(|folds| folds.len() == 1));
 }
 
 #[test]
 fn a_split_at_a_date_drops_patients_seen_before_it() {
-    let sandbox = Sandbox::new();
-    let rows = patients(120, 1)
-        .lines()
-        .skip(1)
-        .enumerate()
-        .map(|(row, line)| format!("{line},{}-03-14\n", if row < 80 { 2019 } else { 2021 }))
-        .collect::<String>();
-    sandbox.write(
-        "p.csv",
-        format!("id,age,ward,chol,outcome,admitted\n{rows}P1x00000,44,A,5.0,no,2021-06-01\n"),
-    );
+    let date = |row: usize| ["admitted", "2019-03-14", "2021-03-14"][row.div_ceil(80)];
+    let rows = edited(&patients(120, 1), |row, cells| cells.push(date(row).into()));
+    let sandbox = Sandbox::with("p.csv", rows + "P1x00000,44,A,5.0,no,2021-06-01\n");
     let design = &sandbox.json("evaluate p.csv --label outcome --group id --date admitted --split-date 2020-01-01 --epochs 2")["design"];
     assert_eq!([&design["train_rows"], &design["test_rows"], &design["dropped_rows"]], [80, 40, 1]);
 }
@@ -156,65 +128,39 @@ fn a_split_at_a_date_drops_patients_seen_before_it() {
 fn contributions_add_up_to_the_predicted_log_odds() {
     let sandbox = with_patients(300);
     sandbox.model("p.csv --label outcome");
-    assert!(
-        sandbox
-            .ok("explain model.nrbm p.csv")
-            .starts_with("class,versus,log_odds,baseline,age,ward,chol,flags")
-    );
+    let explain = "explain model.nrbm p.csv";
+    assert!(sandbox.ok(explain).starts_with("class,versus,log_odds,baseline,age,ward,chol,flags"));
     let mut sizes = [0.0; 3];
-    for (explained, predicted) in sandbox
-        .rows("explain model.nrbm p.csv")
-        .iter()
-        .zip(sandbox.rows("predict model.nrbm p.csv"))
-    {
+    for (explained, risk) in sandbox.rows(explain).iter().zip(sandbox.risks("model.nrbm p.csv")) {
         let [log_odds, baseline, age, ward, chol] =
             [2, 3, 4, 5, 6].map(|at| explained[at].parse::<f64>().unwrap());
         assert!((baseline + age + ward + chol - log_odds).abs() < 1e-4);
-        assert!(
-            (1.0 / (1.0 + (-log_odds).exp()) - predicted[2].parse::<f64>().unwrap()).abs() < 1e-6
-        );
-        sizes
-            .iter_mut()
-            .zip([age, ward, chol])
-            .for_each(|(size, contribution)| *size += contribution.abs());
+        assert!((1.0 / (1.0 + (-log_odds).exp()) - risk).abs() < 1e-6);
+        sizes.iter_mut().zip([age, ward, chol]).for_each(|(size, own)| *size += own.abs());
     }
     assert!(sizes[0] > sizes[1] && sizes[1] > sizes[2], "{sizes:?}");
 }
 
 #[test]
 fn several_classes_can_be_kept_or_merged() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
-        "p.csv",
-        (0..150).fold("x,grade\n".to_owned(), |table, row| {
-            format!("{table}{}.5,{}\n", row % 30, ["0", "1.0", "2"][row % 30 / 10])
-        }) + "3.5,\n",
-    );
+    let row = |row: usize| format!("{}.5,{}\n", row % 30, ["0", "1.0", "2"][row % 30 / 10]);
+    let rows = String::from_iter((0..150).map(row));
+    let sandbox = Sandbox::with("p.csv", format!("x,grade\n{rows}3.5,\n"));
     let result = sandbox.json("evaluate p.csv --label grade --repeats 1");
     assert!(number(&result["models"][0]["kappa"]) > 0.9);
     assert_eq!(result["cohort"]["unlabelled_rows"], 1);
-    assert_eq!(
-        sandbox.json("train p.csv --label grade -o m.nrbm")["classes"],
-        serde_json::json!(["0", "1", "2"])
-    );
-    assert_eq!(
-        sandbox.json("train p.csv --label grade --positive >0 -o m.nrbm")["classes"],
-        serde_json::json!(["0", ">0"])
-    );
-    assert_eq!(
-        sandbox.json("train p.csv --label grade --positive 2 -o m.nrbm")["classes"],
-        serde_json::json!(["not 2", "2"])
-    );
+    let classes = |flags: &str| {
+        sandbox.json(&format!("train p.csv --label grade {flags}-o m.nrbm"))["classes"].take()
+    };
+    assert_eq!(classes(""), serde_json::json!(["0", "1", "2"]));
+    assert_eq!(classes("--positive >0 "), serde_json::json!(["0", ">0"]));
+    assert_eq!(classes("--positive 2 "), serde_json::json!(["not 2", "2"]));
 }
 
 #[test]
 fn a_handful_of_rows_still_trains() {
-    let sandbox = Sandbox::new();
-    let (_, warnings) =
-        sandbox.write("p.csv", "x,y\n0.5,a\n7.5,b\n").both("train p.csv --label y -o m.nrbm");
+    let sandbox = Sandbox::with("p.csv", "x,y\n0.5,a\n7.5,b\n");
+    let (_, warnings) = sandbox.both("train p.csv --label y -o m.nrbm");
     assert!(warnings.contains("not calibrated"), "{warnings}");
-    assert_eq!(
-        sandbox.rows("predict m.nrbm p.csv").iter().map(|row| row[0].as_str()).collect::<String>(),
-        "ab"
-    );
+    assert!(sandbox.rows("predict m.nrbm p.csv").iter().map(|row| &row[0]).eq(["a", "b"]));
 }

@@ -1,26 +1,17 @@
 //! A data dictionary: written from the guesses, edited, and handed back.
 
-use crate::sandbox::Sandbox;
 use crate::spellings::{clean, with_column};
 
 const TRAIN: &str = "--label y --hidden 10 --epochs 10";
-
-fn text(sandbox: &Sandbox, name: &str) -> String {
-    String::from_utf8(sandbox.read(name)).unwrap()
-}
 
 #[test]
 fn the_guesses_handed_back_change_nothing() {
     let sandbox = clean();
     sandbox.ok("inspect clean.csv --label y --dictionary guesses.csv");
-    assert!(
-        text(&sandbox, "guesses.csv")
-            .starts_with("name,kind,unit,low,high,missing,direction,aliases\nage,number,,,,,,\n")
-    );
-    assert_eq!(
-        sandbox.model(&format!("clean.csv {TRAIN} --columns guesses.csv")),
-        sandbox.read("clean.nrbm")
-    );
+    let start = "name,kind,unit,low,high,missing,direction,aliases\nage,number,,,,,,\n";
+    assert!(sandbox.text("guesses.csv").starts_with(start));
+    let model = sandbox.model(&format!("clean.csv {TRAIN} --columns guesses.csv"));
+    assert_eq!(model, sandbox.read("clean.nrbm"));
 }
 
 #[test]
@@ -39,18 +30,14 @@ fn what_is_declared_beats_the_guesses_and_travels_with_the_model() {
     assert!(warnings.contains("8 cell(s) such as `455` are outside the valid range"), "{warnings}");
     sandbox.ok(&format!("train blank.csv {TRAIN} -o blank.nrbm"));
 
-    sandbox.write("renamed.csv", text(&sandbox, "odd.csv").replacen("age", "ALTER", 1));
-    let (found, expected) = (
-        sandbox.rows("predict odd.nrbm renamed.csv"),
-        sandbox.rows("predict blank.nrbm blank.csv"),
-    );
+    sandbox.write("renamed.csv", sandbox.text("odd.csv").replacen("age", "ALTER", 1));
+    let found = sandbox.rows("predict odd.nrbm renamed.csv");
+    let expected = sandbox.rows("predict blank.nrbm blank.csv");
     assert!(found.iter().zip(&expected).all(|(found, expected)| found[..3] == expected[..3]));
     assert_eq!([&found[0][3], &found[1][3]], ["invalid:age", "missing:age"]);
 
     sandbox.ok("inspect odd.nrbm --dictionary stored.csv");
-    assert!(
-        text(&sandbox, "stored.csv").contains("\nage,number,years,0,120.5,\"'-1;NK\",,Alter\n")
-    );
+    assert!(sandbox.text("stored.csv").contains("\nage,number,years,0,120.5,\"'-1;NK\",,Alter\n"));
     sandbox.ok(&format!("train odd.csv {TRAIN} --columns stored.csv -o again.nrbm"));
     assert_eq!(sandbox.rows("predict again.nrbm odd.csv"), found);
     // A dictionary also describes a file for a model that knew none of it.

@@ -20,12 +20,8 @@ fn cohort(rows: usize) -> String {
 /// The most that the risk of `ill` falls with age or rises with dose on a grid, and its spread.
 fn worst_step(sandbox: &Sandbox, arguments: &str) -> [f64; 2] {
     let line = |at: usize| {
-        format!(
-            "{},{},{}\n",
-            (at % 21) as f64 / 20.0,
-            (at / 21 % 21) as f64 / 20.0,
-            ["A", "B"][at / 441]
-        )
+        let [age, dose] = [at % 21, at / 21 % 21].map(|step| step as f64 / 20.0);
+        format!("{age},{dose},{}\n", ["A", "B"][at / 441])
     };
     sandbox
         .write("grid.csv", "age,dose,ward\n".to_owned() + &String::from_iter((0..882).map(line)));
@@ -39,8 +35,7 @@ fn worst_step(sandbox: &Sandbox, arguments: &str) -> [f64; 2] {
 
 #[test]
 fn the_risk_never_moves_the_other_way_even_if_the_rows_do() {
-    let sandbox = Sandbox::new();
-    sandbox.write("p.csv", cohort(600));
+    let sandbox = Sandbox::with("p.csv", cohort(600));
     sandbox.write("said.csv", "name,direction\nage,increasing\ndose,decreasing\n");
     assert!(worst_step(&sandbox, "--positive ill")[0] > 0.02);
     for arguments in [

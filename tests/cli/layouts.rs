@@ -28,11 +28,8 @@ fn genes_in_rows_are_suggested_and_read_with_transpose() {
     sandbox.write("genes.csv", text(&turned).replacen("sample", "", 1));
 
     let flags = "--labels labels.txt --model lasso";
-    sandbox.refuses(
-        &format!("train genes.csv {flags} -o x.nrbm"),
-        1,
-        &["30 labels for 40 rows", "--transpose"],
-    );
+    let unturned = format!("train genes.csv {flags} -o x.nrbm");
+    sandbox.refuses(&unturned, 1, &["30 labels for 40 rows", "--transpose"]);
     let clean = sandbox.model(&format!("clean.csv {flags} --ignore sample"));
     assert_eq!(sandbox.model(&format!("genes.csv {flags} --transpose")), clean);
     assert_eq!(

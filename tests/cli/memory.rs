@@ -33,8 +33,7 @@ fn table(rows: usize, columns: usize, cell: impl Fn(f64) -> String) -> String {
 
 #[test]
 fn the_budget_suggested_for_a_model_works() {
-    let sandbox = Sandbox::new();
-    sandbox.write("x.idx", idx(&bars(50, 28), 28));
+    let sandbox = Sandbox::with("x.idx", idx(&bars(50, 28), 28));
     sandbox.write("many.idx", idx(&bars(400, 28), 28)).write("many.txt", "a\nb\n".repeat(200));
     let large = "a model of this size";
     for (line, budget, reason) in [
@@ -54,12 +53,9 @@ fn the_budget_suggested_for_a_model_works() {
 
 #[test]
 fn the_budget_suggested_allows_for_the_levels_of_a_larger_sample() {
-    let sandbox = Sandbox::new();
     // In the least budget's sample, few of these levels occur often enough to get an input.
-    sandbox.write(
-        "t.csv",
-        table(2500, 8, |draw| format!("level-of-a-drug-{}", (draw * 500.0) as usize)),
-    );
+    let level = |draw| format!("level-of-a-drug-{}", (draw * 500.0) as usize);
+    let sandbox = Sandbox::with("t.csv", table(2500, 8, level));
     for flags in ["--ignore y", "--label y --decay 0.001"] {
         let line = format!("train t.csv {flags} --hidden 384 --epochs 1 -o m.nrbm");
         assert_suggestion_works(&sandbox, &line, "16M", "a model of this size");
@@ -68,8 +64,7 @@ fn the_budget_suggested_allows_for_the_levels_of_a_larger_sample() {
 
 #[test]
 fn the_budget_suggested_for_a_wide_table_has_room_for_the_rest_of_the_job() {
-    let sandbox = Sandbox::new();
-    sandbox.write("t.csv", table(12, 900, |draw| format!("{:.2}", 90.0 * draw)));
+    let sandbox = Sandbox::with("t.csv", table(12, 900, |draw| format!("{:.2}", 90.0 * draw)));
     for line in [
         "train t.csv --label y --model lasso --beta 0.05 -o m.nrbm",
         "train t.csv --label y --model nrbm --hidden 200 --epochs 1 -o m.nrbm",
@@ -82,8 +77,7 @@ fn the_budget_suggested_for_a_wide_table_has_room_for_the_rest_of_the_job() {
 
 #[test]
 fn the_budget_suggested_for_a_whole_file_works() {
-    let sandbox = Sandbox::new();
-    sandbox.write("p.csv", patients(4000, 1));
+    let sandbox = Sandbox::with("p.csv", patients(4000, 1));
     for flags in ["--label outcome --model lasso --beta 0.01", "--model nmf --epochs 2"] {
         let line = format!("train p.csv {flags} -o m.nrbm");
         assert_suggestion_works(&sandbox, &line, "16M", "keeps all its rows in memory");

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use crate::sandbox::{Sandbox, number, patients, uniform};
+use crate::sandbox::{Sandbox, frozen, number, patients, uniform};
 
 const STRICT: &str = "-std=c99 -Wall -Wextra -pedantic -Werror";
 const FLAGS: [&str; 5] = ["missing", "unseen", "out_of_range", "invalid", "unfamiliar"];
@@ -116,7 +116,7 @@ fn expected(sandbox: &Sandbox) -> String {
 /// Exports `model.nrbm`, and compares its answers to `rows.csv` under each set of compiler options.
 fn gives_the_same_bits(sandbox: &Sandbox, options: &[&str], what: &str) {
     sandbox.ok("export model.nrbm --format c99 -o risk.c");
-    let text = |name| String::from_utf8(sandbox.read(name)).unwrap();
+    let text = |name| sandbox.text(name);
     sandbox.write("rows.txt", rows_for_c(&text("risk.h"), &text("rows.csv")));
     let expected = expected(sandbox);
     for options in options {
@@ -143,10 +143,8 @@ const EVERY_WAY: &[&str] = &["-O0", "-std=gnu99 -O3 -march=native -ffp-contract=
 
 #[test]
 fn every_kind_of_classifier_and_column_gives_the_same_bits() {
-    let sandbox = Sandbox::new();
-    sandbox.write("train.csv", cohort(300, 0.0)).write("rows.csv", cohort(200, 0.25));
-    let rows = String::from_utf8(sandbox.read("rows.csv")).unwrap();
-    sandbox.write("columns.csv", DICTIONARY).write("rows.csv", rows + ",,,,,no,c1\n");
+    let sandbox = Sandbox::with("train.csv", cohort(300, 0.0));
+    sandbox.write("columns.csv", DICTIONARY).write("rows.csv", cohort(200, 0.25) + ",,,,,no,c1\n");
     for recipe in [
         "--label two --ignore three --hidden 73 --epochs 3 --code-prefix 3",
         "--label two --ignore three --positive no --hidden 7 --epochs 3 --numbers ranks",
@@ -179,11 +177,10 @@ fn a_table_that_is_scaled_as_a_matrix_gives_the_same_bits() {
 
 #[test]
 fn frozen_models_give_the_same_bits() {
-    let sandbox = Sandbox::new();
-    sandbox.write("rows.csv", "age,sex,tsh,ward,grade,diagnoses\n34,F,0.8,1,,I10\n81,M,,7,,\n");
+    let sandbox =
+        Sandbox::with("rows.csv", "age,sex,tsh,ward,grade,diagnoses\n34,F,0.8,1,,I10\n81,M,,7,,\n");
     for name in ["v1/classrbm", "v1/nrbm-lasso", "sections/meanings"] {
-        let file = repository().join(format!("tests/compat/{name}.nrbm"));
-        sandbox.write("model.nrbm", std::fs::read(file).unwrap());
+        sandbox.write("model.nrbm", frozen(&format!("{name}.nrbm")));
         gives_the_same_bits(&sandbox, &["-O1"], name);
     }
 }
@@ -197,13 +194,12 @@ fn a_limit_on_bytes_is_kept_and_its_cost_is_reported() {
     gives_the_same_bits(&sandbox, &["-O2"], "3K");
     let bytes = number(&small["table_bytes"]);
     assert!((2500.0..=3000.0).contains(&bytes) && number(&small["unlimited_table_bytes"]) > 3000.0);
-    let header = String::from_utf8(sandbox.read("risk.h")).unwrap();
+    let header = sandbox.text("risk.h");
     assert!(header.contains(&format!("RISK_TABLE_BYTES {bytes}\n")));
     assert!(number(&small["held_out_auc"]) > number(&small["unlimited_held_out_auc"]) - 0.05);
 
     // The least size that a refusal names is enough, and one byte less is not.
-    let refusal = sandbox.command(&format!("{train} --max-bytes 100")).output().unwrap().stderr;
-    let refusal = String::from_utf8(refusal).unwrap();
+    let refusal = sandbox.fails(&format!("{train} --max-bytes 100"));
     let least = refusal.split(" takes ").nth(1).unwrap().split(' ').next().unwrap();
     let least: usize = least.parse().unwrap();
     assert_eq!(sandbox.json(&format!("{train} --max-bytes {least}"))["table_bytes"], least);
@@ -247,7 +243,7 @@ fn hostile_names_stay_text_and_two_models_link() {
         assert!(String::from_utf8_lossy(&refusal.stderr).contains("fast-math"), "{option}");
     }
     // The self-test notices a number that has changed.
-    let source = String::from_utf8(sandbox.read("risk.c")).unwrap();
+    let source = sandbox.text("risk.c");
     sandbox.write("risk.c", source.replace("0.16666667f", "0.1667f"));
     succeeds(&sandbox, "cc main.c 30-day.c risk.c -lm -o both");
     assert_eq!(shell(&sandbox, "./both").status.code(), Some(3));
@@ -255,21 +251,13 @@ fn hostile_names_stay_text_and_two_models_link() {
 
 #[test]
 fn what_cannot_be_exported_is_refused_and_leaves_no_file() {
-    let sandbox = Sandbox::new();
-    sandbox.write("train.csv", patients(100, 1));
+    let sandbox = Sandbox::with("train.csv", patients(100, 1));
     sandbox.model("train.csv --model nrbm --hidden 4 --epochs 1");
     sandbox.refuses("export model.nrbm --format c99 -o risk.c", 2, &["classifier", "--format c"]);
     sandbox.model("train.csv --label outcome --model lasso");
     sandbox.refuses("export model.nrbm --format c99 -o -", 2, &["two files"]);
     sandbox.refuses("export model.nrbm --format c99 -o a\"b.c", 2, &["include"]);
     std::fs::create_dir(sandbox.path("risk.h")).unwrap();
-    assert!(
-        !sandbox
-            .command("export model.nrbm --format c99 -o risk.c")
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    sandbox.fails("export model.nrbm --format c99 -o risk.c");
     assert_eq!(sandbox.names(), ["model.nrbm", "risk.h", "train.csv"]);
 }

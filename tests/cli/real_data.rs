@@ -1,6 +1,6 @@
 //! The quality promised on public data.
 
-use crate::sandbox::{Sandbox, number};
+use crate::sandbox::{Sandbox, changed, number, real_data};
 
 #[test]
 #[ignore = "needs NRBM_DATA"]
@@ -13,10 +13,8 @@ fn one_set_of_defaults_serves_five_medical_tables() {
         "sick.arff --label Class",
         "breast-cancer.arff --label Class",
     ];
-    let results = tables.map(|table| {
-        sandbox.json(&format!("evaluate $DATA/medical/{table} --folds 5 --repeats 4"))["models"][0]
-            .clone()
-    });
+    let line = |table| format!("evaluate $DATA/medical/{table} --folds 5 --repeats 4");
+    let results = tables.map(|table| sandbox.measures(&line(table)));
     let mean = |key: &str| results.iter().map(|result| number(&result[key])).sum::<f64>() / 5.0;
     assert!(mean("kappa") >= 0.52, "mean Kappa {}", mean("kappa"));
     assert!(mean("auc") >= 0.83, "mean AUC {}", mean("auc"));
@@ -29,11 +27,7 @@ fn pima_gives_the_same_predictions_in_each_of_its_three_forms() {
     let sandbox = Sandbox::new();
     let risks = ["pima.csv", "diabetes.arff", "pima-indians-diabetes.data"].map(|name| {
         sandbox.model(&format!("$DATA/medical/{name} --label 9"));
-        sandbox
-            .rows(&format!("predict model.nrbm $DATA/medical/{name}"))
-            .into_iter()
-            .map(|row| row[2].clone())
-            .collect::<Vec<_>>()
+        sandbox.risks(&format!("model.nrbm $DATA/medical/{name}"))
     });
     assert!(risks[0].len() == 768 && risks[0] == risks[1] && risks[0] == risks[2]);
 }
@@ -43,8 +37,7 @@ fn pima_gives_the_same_predictions_in_each_of_its_three_forms() {
 #[ignore = "needs NRBM_DATA"]
 fn a_model_goes_from_cleveland_to_hungary() {
     let sandbox = Sandbox::new();
-    let heart = std::fs::read_to_string(std::env::var("NRBM_DATA").unwrap() + "/medical/heart.csv")
-        .unwrap();
+    let heart = std::fs::read_to_string(real_data("medical/heart.csv")).unwrap();
     let lines: Vec<&str> = heart.lines().collect();
     sandbox.write("cleveland.csv", lines[..304].join("\n"));
     sandbox.write("hungary.csv", [&lines[..1], &lines[304..]].concat().join("\n"));
@@ -55,10 +48,8 @@ fn a_model_goes_from_cleveland_to_hungary() {
     for column in ["ca", "thal", "slope"] {
         assert!(warnings.contains(&format!("`{column}` is mostly missing")), "{warnings}");
     }
-    assert!(
-        !warnings.contains("column `chol`") && number(&result["models"][0]["auc"]) > 0.87,
-        "{warnings}"
-    );
+    assert!(!warnings.contains("column `chol`"), "{warnings}");
+    assert!(number(&result["models"][0]["auc"]) > 0.87);
 
     sandbox.ok("update model.nrbm hungary.csv --recalibrate --sensitivity 0.9 -o hungary.nrbm");
     let model = &sandbox.json("validate hungary.nrbm hungary.csv")["models"][0];
@@ -66,14 +57,12 @@ fn a_model_goes_from_cleveland_to_hungary() {
     assert!((slope - 1.0).abs() + intercept.abs() < 1e-3 && number(&model["sensitivity"]) >= 0.9);
     assert!((number(&model["auc"]) - number(&result["models"][0]["auc"])).abs() < 0.005);
 
-    let in_mmol = crate::validation::edited(&lines[..304].join("\n"), |_, cells| {
-        cells[4] = cells[4].parse().map_or(cells[4].clone(), |mg: f64| (mg / 38.67).to_string());
+    let in_mmol = changed(&lines[..304].join("\n"), 4, |_, cell| {
+        cell.parse().map_or(cell.into(), |mg: f64| (mg / 38.67).to_string())
     });
     let warnings = sandbox.write("mmol.csv", in_mmol).both("predict model.nrbm mmol.csv").1;
-    assert!(
-        warnings.contains("`chol` has shifted as a whole")
-            && warnings.matches("shifted").count() == 1
-    );
+    assert!(warnings.contains("`chol` has shifted as a whole"));
+    assert_eq!(warnings.matches("shifted").count(), 1);
 }
 
 #[test]
@@ -81,8 +70,7 @@ fn a_model_goes_from_cleveland_to_hungary() {
 fn random_halves_of_one_table_show_no_shift_and_no_overlap() {
     let sandbox = Sandbox::new();
     for (name, label) in [("heart", "num --positive >0"), ("pima", "class"), ("ilpd", "Selector")] {
-        let path = format!("{}/medical/{name}.csv", std::env::var("NRBM_DATA").unwrap());
-        let table = std::fs::read_to_string(path).unwrap();
+        let table = std::fs::read_to_string(real_data(&format!("medical/{name}.csv"))).unwrap();
         let (header, rows) = table.split_once('\n').unwrap();
         for seed in 1..=5 {
             let mut random = crate::sandbox::uniform(seed);
@@ -92,10 +80,8 @@ fn random_halves_of_one_table_show_no_shift_and_no_overlap() {
             let result = sandbox
                 .json(&format!("evaluate old.csv --test new.csv --model lasso --label {label}"));
             let shift = result["shift"].as_array().unwrap();
-            assert!(
-                shift.len() >= 8 && shift.iter().all(|column| column["shifted"] == false),
-                "{name} {seed}"
-            );
+            assert!(shift.len() >= 8, "{name} {seed}");
+            assert!(shift.iter().all(|column| column["shifted"] == false), "{name} {seed}");
             // The other two tables do repeat rows.
             assert!(
                 name != "pima" || !result["warnings"].to_string().contains("also training rows")
@@ -121,7 +107,7 @@ fn the_nrbm_and_net_predict_readmission_as_well_as_the_net_alone() {
 fn the_nrbm_and_net_predict_colon_tumours_from_stable_genes() {
     let run = |job: &str| {
         let data = "$DATA/highdim/alon_colon.csv.gz --label class --positive t --model nrbm+net";
-        Sandbox::new().json(&format!("{job} {data}"))["models"][0].clone()
+        Sandbox::new().measures(&format!("{job} {data}"))
     };
     let auc = number(&run("evaluate --no-lasso")["auc"]);
     let stability = number(&run("stability")["column_consistency_less_shuffled"]["25"]);

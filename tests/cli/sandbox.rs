@@ -13,6 +13,13 @@ impl Sandbox {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// A folder that holds one file.
+    pub fn with(name: &str, content: impl AsRef<[u8]>) -> Self {
+        let sandbox = Self::new();
+        sandbox.write(name, content);
+        sandbox
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -26,16 +33,15 @@ impl Sandbox {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
     /// Words are parted by spaces. `$DATA` stands for the folder of real data sets.
     pub fn command(&self, line: &str) -> Command {
-        let real = |rest: &str| {
-            format!("{}{rest}", std::env::var("NRBM_DATA").expect("NRBM_DATA must be set"))
-        };
+        let word = |word: &str| word.strip_prefix("$DATA/").map_or_else(|| word.into(), real_data);
         let mut command = Command::new(env!("CARGO_BIN_EXE_nrbm"));
-        command.args(
-            line.split(' ')
-                .map(|word| word.strip_prefix("$DATA").map_or_else(|| word.to_owned(), real)),
-        );
+        command.args(line.split(' ').map(word));
         command.current_dir(self.0.path());
         command
     }
@@ -74,13 +80,28 @@ impl Sandbox {
         serde_json::from_str(&self.ok(&format!("{line} --json"))).unwrap()
     }
 
+    /// The results of the first model that a command measures.
+    pub fn measures(&self, line: &str) -> Value {
+        self.json(line)["models"][0].take()
+    }
+
     /// The rows of a command's CSV output, without the header. No cell may hold a comma.
     pub fn rows(&self, line: &str) -> Vec<Vec<String>> {
-        self.ok(line)
-            .lines()
-            .skip(1)
-            .map(|row| row.split(',').map(|cell| cell.trim_matches('"').to_owned()).collect())
-            .collect()
+        let cells =
+            |row: &str| row.split(',').map(|cell| cell.trim_matches('"').to_owned()).collect();
+        self.ok(line).lines().skip(1).map(cells).collect()
+    }
+
+    /// The probability of the second class for each row, given a model and a file.
+    pub fn risks(&self, files: &str) -> Vec<f64> {
+        self.rows(&format!("predict {files}")).iter().map(|row| row[2].parse().unwrap()).collect()
+    }
+
+    /// Standard error of a command that must fail.
+    pub fn fails(&self, line: &str) -> String {
+        let output = self.command(line).output().unwrap();
+        assert!(!output.status.success(), "nrbm {line} succeeded");
+        String::from_utf8(output.stderr).unwrap()
     }
 
     /// Asserts the exit status, that nothing was printed, and that the error mentions each phrase.
@@ -97,6 +118,38 @@ impl Sandbox {
         self.ok(&format!("train {arguments} -o model.nrbm"));
         self.read("model.nrbm")
     }
+}
+
+pub fn real_data(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("NRBM_DATA").expect("NRBM_DATA must be set")).join(name)
+}
+
+/// A file of `tests/compat`.
+pub fn frozen(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../tests/compat/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// A table with the cells of each row changed. The header is row 0.
+pub fn edited(table: &str, mut edit: impl FnMut(usize, &mut Vec<String>)) -> String {
+    let line = |(row, line): (usize, &str)| {
+        let mut cells = line.split(',').map(str::to_owned).collect();
+        edit(row, &mut cells);
+        cells.join(",") + "\n"
+    };
+    table.lines().enumerate().map(line).collect()
+}
+
+/// A table with each cell of one column changed, given its row.
+pub fn changed(
+    table: &str,
+    column: usize,
+    mut change: impl FnMut(usize, &str) -> String,
+) -> String {
+    edited(table, |row, cells| {
+        if row > 0 {
+            cells[column] = change(row, &cells[column]);
+        }
+    })
 }
 
 /// Seeded numbers in [0, 1).
@@ -134,13 +187,9 @@ pub fn patients(count: usize, seed: u64) -> String {
         let chol =
             if random() < 0.1 { String::new() } else { format!("{:.1}", 3.0 + 4.0 * random()) };
         let risk = 1.0 / (1.0 + ((60.0 - age as f64) / 8.0 - 1.5 * f64::from(on_b)).exp());
-        writeln!(
-            table,
-            "P{seed}x{row:05},{age},{},{chol},{}",
-            if on_b { "B" } else { "A" },
-            if random() < risk { "yes" } else { "no" }
-        )
-        .unwrap();
+        let (ward, outcome) =
+            (if on_b { "B" } else { "A" }, if random() < risk { "yes" } else { "no" });
+        writeln!(table, "P{seed}x{row:05},{age},{ward},{chol},{outcome}").unwrap();
     }
     table
 }

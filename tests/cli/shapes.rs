@@ -12,11 +12,8 @@ fn auc(header: &str, rows: &[String], model: &str) -> f64 {
     sandbox
         .write("train.csv", format!("{header},y\n{}", train.concat()))
         .write("test.csv", format!("{header},y\n{}", test.concat()));
-    number(
-        &sandbox.json(&format!(
-            "evaluate train.csv --test test.csv --label y --model {model} --no-lasso"
-        ))["models"][0]["auc"],
-    )
+    let line = format!("evaluate train.csv --test test.csv --label y --model {model} --no-lasso");
+    number(&sandbox.measures(&line)["auc"])
 }
 
 fn outcome(log_odds: f64, draw: f64) -> u8 {

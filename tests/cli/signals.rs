@@ -69,9 +69,7 @@ impl Drop for Running {
 }
 
 fn with_bars() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("x.idx", idx(&bars(3000, 6), 6));
-    sandbox
+    Sandbox::with("x.idx", idx(&bars(3000, 6), 6))
 }
 
 fn make_pipe(sandbox: &Sandbox, name: &str) {
@@ -253,8 +251,7 @@ fn a_fit_that_cannot_be_resumed_never_replaces_a_model() {
 
 #[test]
 fn an_evaluation_is_kept_when_its_last_fit_is_stopped() {
-    let sandbox = Sandbox::new();
-    sandbox.write("p.csv", patients(100, 1));
+    let sandbox = Sandbox::with("p.csv", patients(100, 1));
     // With no reader, the model can never be written.
     make_pipe(&sandbox, "pipe");
     let line = "evaluate p.csv --label outcome --model lasso --repeats 1 --report r.html -o pipe";

@@ -22,13 +22,8 @@ pub fn cohort(spell: impl Fn(usize, usize, &str) -> String) -> String {
             ["E11.9", "I50.9", "N18.3"][code],
             ["no", "yes"][usize::from(risk + random() > 1.7)],
         ];
-        cells
-            .iter()
-            .enumerate()
-            .map(|(column, cell)| spell(row, column, cell))
-            .collect::<Vec<_>>()
-            .join(",")
-            + "\n"
+        let spelt = cells.iter().enumerate().map(|(column, cell)| spell(row, column, cell));
+        Vec::from_iter(spelt).join(",") + "\n"
     };
     format!("{HEADER}\n{}", (0..200).map(line).collect::<String>())
 }
@@ -39,18 +34,18 @@ pub fn with_column(at: usize, spell: impl Fn(usize, &str) -> String) -> String {
 
 pub fn clean() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox
-        .write("clean.csv", cohort(|_, _, cell| cell.to_owned()))
-        .ok(&format!("train clean.csv {QUICK} -o clean.nrbm"));
+    train(&sandbox, "clean", &cohort(|_, _, cell| cell.to_owned()), "");
     sandbox
 }
 
+/// Writes `NAME.csv`, trains `NAME.nrbm` on it, and returns the warnings.
+fn train(sandbox: &Sandbox, name: &str, table: &str, flags: &str) -> String {
+    sandbox.write(&format!("{name}.csv"), table);
+    sandbox.both(format!("train {name}.csv {QUICK} -o {name}.nrbm {flags}").trim()).1
+}
+
 fn risks(sandbox: &Sandbox, model: &str, data: &str) -> Vec<Vec<String>> {
-    sandbox
-        .rows(&format!("predict {model} {data}"))
-        .into_iter()
-        .map(|row| row[1..].to_vec())
-        .collect()
+    sandbox.rows(&format!("predict {model} {data}")).iter().map(|row| row[1..].to_vec()).collect()
 }
 
 fn answers(words: [&'static str; 2]) -> impl Fn(usize, &str) -> String {
@@ -74,11 +69,7 @@ fn another_spelling_gives_the_same_risks_in_training_and_in_prediction() {
         (with_column(2, answers(["Unchecked", "Checked"])), true),
         (with_column(2, answers(["0", "1"])), false),
         (with_column(1, |_, cell| format!("{cell} kg")), true),
-        (
-            cohort(|_, _, cell| cell.to_owned())
-                .replace(HEADER, "AGE,weight..kg.,smoker,main.drug,Dx,y"),
-            true,
-        ),
+        (sandbox.text("clean.csv").replace(HEADER, "AGE,weight..kg.,smoker,main.drug,Dx,y"), true),
     ] {
         sandbox.write("found.csv", &found);
         assert_eq!(risks(&sandbox, "clean.nrbm", "found.csv"), expected, "{found:.120}");
@@ -87,18 +78,14 @@ fn another_spelling_gives_the_same_risks_in_training_and_in_prediction() {
             assert_eq!(risks(&sandbox, "found.nrbm", "clean.csv"), expected, "{found:.120}");
         }
     }
-    let (_, warnings) = sandbox
-        .write("found.csv", cohort(mixed))
-        .both(&format!("train found.csv {QUICK} -o found.nrbm"));
+    let warnings = train(&sandbox, "found", &cohort(mixed), "");
     assert!(["`smoker`", "`dx`", "`y`"].iter().all(|name| warnings.contains(name)), "{warnings}");
 }
 
 #[test]
 fn truth_words_fill_a_column_of_zeros_and_ones() {
     let sandbox = clean();
-    sandbox
-        .write("bits.csv", with_column(2, answers(["0", "1"])))
-        .ok(&format!("train bits.csv {QUICK} -o bits.nrbm"));
+    train(&sandbox, "bits", &with_column(2, answers(["0", "1"])), "");
     assert_eq!(risks(&sandbox, "bits.nrbm", "clean.csv"), risks(&sandbox, "bits.nrbm", "bits.csv"));
 }
 
@@ -112,34 +99,21 @@ fn levels_that_differ_in_meaning_or_are_declared_stay_apart() {
     sandbox
         .write("case.csv", with_column(3, |row, _| ["Ab", "AB", "c"][row % 3].into()))
         .write("columns.csv", "name,kind\nmain drug,category\n");
-    assert_eq!(
-        [
-            distinct("genes.csv", ""),
-            distinct("case.csv", ""),
-            distinct("case.csv", " --columns columns.csv")
-        ],
-        [3.0, 2.0, 3.0]
-    );
-    sandbox.write(
-        "a.arff",
-        format!(
-            "@relation r\n@attribute x numeric\n@attribute y {{1.1,1.10,a,A}}\n@data\n{}",
-            "1,1.1\n2,1.10\n3,a\n4,A\n".repeat(5)
-        ),
-    );
+    assert_eq!([distinct("genes.csv", ""), distinct("case.csv", "")], [3.0, 2.0]);
+    assert_eq!(distinct("case.csv", " --columns columns.csv"), 3.0);
+    let header = "@relation r\n@attribute x numeric\n@attribute y {1.1,1.10,a,A}\n@data\n";
+    sandbox.write("a.arff", header.to_owned() + &"1,1.1\n2,1.10\n3,a\n4,A\n".repeat(5));
     assert_eq!(sandbox.json("inspect a.arff --label y")["classes"].as_array().unwrap().len(), 4);
     // `F` is a sex here, and no answer.
-    sandbox
-        .write("sex.csv", with_column(2, answers(["F", "M"])))
-        .write("words.csv", with_column(2, |_, _| "false".into()));
-    sandbox.ok(&format!("train sex.csv {QUICK} -o sex.nrbm"));
+    train(&sandbox, "sex", &with_column(2, answers(["F", "M"])), "");
+    sandbox.write("words.csv", with_column(2, |_, _| "false".into()));
     assert_eq!(sandbox.rows("predict sex.nrbm words.csv")[0][3], "unseen:smoker");
 }
 
 #[test]
 fn names_are_tried_whole_and_a_missing_one_names_the_nearest() {
     let sandbox = clean();
-    let table = String::from_utf8(sandbox.read("clean.csv")).unwrap();
+    let table = sandbox.text("clean.csv");
     sandbox
         .write("comma.csv", table.replacen("age", "\"age,years\"", 1))
         .write("slip.csv", table.replacen("smoker", "smokr", 1));
@@ -157,39 +131,27 @@ fn missing_numbers_match_by_value_and_a_lost_default_is_named() {
     let gaps = |gap: &'static str| {
         with_column(1, move |row, cell| if row % 9 == 0 { gap } else { cell }.to_owned())
     };
-    sandbox
-        .write("coded.csv", gaps("999.0"))
-        .write("blank.csv", gaps(""))
-        .write("na.csv", gaps("NA"))
-        .write("error.csv", gaps("#DIV/0!"));
-    sandbox.ok(&format!("train coded.csv {QUICK} --missing 999 -o coded.nrbm"));
-    sandbox.ok(&format!("train error.csv {QUICK} --missing 999 -o error.nrbm"));
-    sandbox.ok(&format!("train blank.csv {QUICK} -o blank.nrbm"));
+    train(&sandbox, "blank", &gaps(""), "");
     let expected = risks(&sandbox, "blank.nrbm", "blank.csv");
-    assert!(
-        risks(&sandbox, "coded.nrbm", "coded.csv") == expected
-            && risks(&sandbox, "error.nrbm", "error.csv") == expected
-    );
+    for gap in ["999.0", "#DIV/0!"] {
+        train(&sandbox, "coded", &gaps(gap), "--missing 999");
+        assert!(risks(&sandbox, "coded.nrbm", "coded.csv") == expected, "{gap}");
+    }
+    sandbox.write("na.csv", gaps("NA"));
     assert!(sandbox.ok("inspect na.csv --missing 999").contains("`NA` usually mean missing"));
 }
 
 #[test]
 fn outcomes_that_are_not_known_are_never_negative() {
     let sandbox = Sandbox::new();
-    let outcome = |row: usize, cell: &str| {
-        ["Unknown", "lost to follow-up", "#VALUE!", "maybe"]
-            .get(row % 20)
-            .unwrap_or(&cell)
-            .to_string()
-    };
+    let unknown = ["Unknown", "lost to follow-up", "#VALUE!", "maybe"];
+    let outcome = |row: usize, cell: &str| unknown.get(row % 20).unwrap_or(&cell).to_string();
     let (summary, warnings) = sandbox
         .write("y.csv", with_column(5, outcome))
         .both(&format!("train y.csv {QUICK} --positive yes -o m.nrbm --json"));
     let summary: serde_json::Value = serde_json::from_str(&summary).unwrap();
-    assert_eq!(
-        (&summary["training_rows"], &summary["settings"]["negative"]),
-        (&170.into(), &serde_json::json!(["maybe", "no"]))
-    );
+    assert_eq!(summary["training_rows"], 170);
+    assert_eq!(summary["settings"]["negative"], serde_json::json!(["maybe", "no"]));
     assert!(warnings.contains("`Unknown` or `lost to follow-up` in 20 row(s)"), "{warnings}");
     sandbox.write("days.csv", with_column(5, |row, _| (3 + row * 7 % 60).to_string()));
     sandbox.refuses("train days.csv --label y -o m.nrbm", 1, &["a measurement", "--positive '>"]);
@@ -198,37 +160,24 @@ fn outcomes_that_are_not_known_are_never_negative() {
 #[test]
 fn units_are_stored_and_never_put_on_one_scale() {
     let sandbox = clean();
-    sandbox
-        .write("kg.csv", with_column(1, |_, cell| format!("{cell} kg")))
-        .ok(&format!("train kg.csv {QUICK} -o kg.nrbm"));
+    train(&sandbox, "kg", &with_column(1, |_, cell| format!("{cell} kg")), "");
     assert_eq!(sandbox.json("inspect kg.nrbm")["columns"][1]["unit"], "kg");
-    sandbox.write(
-        "mixed.csv",
-        with_column(1, |row, cell| format!("{cell} {}", ["lb", "kg", "kg"][row % 3])),
-    );
+    let mixed = with_column(1, |row, cell| format!("{cell} {}", ["lb", "kg", "kg"][row % 3]));
+    sandbox.write("mixed.csv", mixed);
     let (answers, warnings) = sandbox.both("predict kg.nrbm mixed.csv");
-    assert!(
-        answers.lines().nth(1).unwrap().ends_with("unseen:weight (kg)")
-            && warnings.contains("67 values are unseen")
-    );
+    assert!(answers.lines().nth(1).unwrap().ends_with("unseen:weight (kg)"));
+    assert!(warnings.contains("67 values are unseen"));
     sandbox.refuses("predict clean.nrbm mixed.csv", 1, &["`kg`", "`lb`"]);
-    assert!(
-        sandbox
-            .ok("inspect mixed.csv")
-            .contains("is left out, as it mixes the units `kg` and `lb`")
-    );
+    let account = sandbox.ok("inspect mixed.csv");
+    assert!(account.contains("is left out, as it mixes the units `kg` and `lb`"));
 }
 
 #[test]
 fn a_pair_is_two_numbers() {
     let sandbox = Sandbox::new();
     let pairs = with_column(1, |row, cell| format!("{cell}/{}", 60 + row % 31));
-    sandbox
-        .write("pair.csv", &pairs)
-        .write("two.csv", pairs.replace('/', ",").replace("(kg)", "(kg),second"));
-    ["pair", "two"]
-        .iter()
-        .for_each(|name| drop(sandbox.ok(&format!("train {name}.csv {QUICK} -o {name}.nrbm"))));
+    train(&sandbox, "pair", &pairs, "");
+    train(&sandbox, "two", &pairs.replace('/', ",").replace("(kg)", "(kg),second"), "");
     assert_eq!(risks(&sandbox, "pair.nrbm", "pair.csv"), risks(&sandbox, "two.nrbm", "two.csv"));
 }
 
@@ -236,9 +185,8 @@ fn a_pair_is_two_numbers() {
 fn names_of_rows_leave_a_matrix_as_it_is() {
     let sandbox = Sandbox::new();
     let rows = |name: fn(usize) -> String| {
-        (0..40)
-            .map(|row| format!("{}{},{},{}\n", name(row), row % 7, row % 5, row % 3))
-            .collect::<String>()
+        let line = |row| format!("{}{},{},{}\n", name(row), row % 7, row % 5, row % 3);
+        String::from_iter((0..40).map(line))
     };
     sandbox
         .write("clean.csv", format!("a,b,c\n{}", rows(|_| String::new())))
@@ -253,32 +201,19 @@ fn names_of_rows_leave_a_matrix_as_it_is() {
 #[test]
 fn copies_and_respelt_patients_share_a_fold() {
     let (sandbox, mut random) = (Sandbox::new(), uniform(5));
-    let originals: Vec<String> = (0..60)
-        .map(|row| {
-            format!(
-                "{}{}\n",
-                (0..6).map(|_| format!("{:.2},", random())).collect::<String>(),
-                row % 2
-            )
-        })
-        .collect();
+    let mut cells = || String::from_iter((0..6).map(|_| format!("{:.2},", random())));
+    let originals = Vec::from_iter((0..60).map(|row| format!("{}{}\n", cells(), row % 2)));
     sandbox.write("copies.csv", format!("a,b,c,d,e,f,y\n{}", originals.concat().repeat(4)));
     let spelt = |copy: usize, row: usize| {
         [format!("{row}"), format!("{row:03}"), format!("{row}.0"), String::new()][copy].clone()
     };
-    let named: String = (0..4)
-        .flat_map(|copy| {
-            originals
-                .iter()
-                .enumerate()
-                .map(move |(row, line)| format!("{},{line}", spelt(copy, row)))
-        })
-        .collect();
+    let line = |at: usize| format!("{},{}", spelt(at / 60, at % 60), originals[at % 60]);
+    let named = String::from_iter((0..240).map(line));
     sandbox.write("named.csv", format!("patient,a,b,c,d,e,f,y\n{named}"));
     let (_, warnings) = sandbox
         .both("evaluate copies.csv --label y --model lasso --repeats 1 --predictions folds.csv");
     assert!(warnings.contains("180 of 240 rows are duplicates"), "{warnings}");
-    let folds = String::from_utf8(sandbox.read("folds.csv")).unwrap();
+    let folds = sandbox.text("folds.csv");
     let place = |line: &str| {
         line.split(',').skip(2).take(2).map(|cell| cell.parse().unwrap()).collect::<Vec<usize>>()
     };
@@ -287,10 +222,8 @@ fn copies_and_respelt_patients_share_a_fold() {
     assert_eq!(places.len(), 60);
     let result =
         sandbox.json("evaluate named.csv --label y --group patient --model lasso --repeats 1");
-    assert!(
-        result["cohort"]["patients"] == 120
-            && result["warnings"].to_string().contains("is blank in 60 of 240 rows")
-    );
+    assert_eq!(result["cohort"]["patients"], 120);
+    assert!(result["warnings"].to_string().contains("is blank in 60 of 240 rows"));
 }
 
 #[test]

@@ -142,12 +142,8 @@ fn a_value_that_occurs_once_shapes_the_encoder_as_it_does_in_memory() {
         header.to_owned() + &(0..9000).map(row).collect::<String>()
     };
     let once = |row: usize, at: usize| usize::from(row == at);
-    sandbox.write(
-        "t.csv",
-        table("ward,flag,rare\n", &|row| {
-            format!("w{},{},{}\n", row % 3, once(row, 7777), ["no", "yes"][once(row, 0)])
-        }),
-    );
+    let row = |row| format!("w{},{},{}\n", row % 3, once(row, 7777), ["no", "yes"][once(row, 0)]);
+    sandbox.write("t.csv", table("ward,flag,rare\n", &row));
     sandbox.write("m.csv", table("a,b\n", &|row| format!("{},{}\n", row % 2, 7 * once(row, 8888))));
     for name in ["t.csv", "m.csv"] {
         let line = format!("train {name} --hidden 2 --epochs 1 -o model.nrbm");

@@ -1,6 +1,6 @@
 //! How the cells of a table reach a model.
 
-use crate::sandbox::{Sandbox, patients};
+use crate::sandbox::{Sandbox, edited, patients};
 
 const TRAIN: &str = "p.csv --label outcome --hidden 10 --epochs 10 --decay 0.001";
 
@@ -20,15 +20,9 @@ fn cycling(cells: &[&str]) -> String {
 
 /// The probability of `yes`, and the flags, for each of these values of `x`.
 fn ask(sandbox: &Sandbox, cells: &[&str]) -> Vec<(f32, String)> {
-    sandbox.write(
-        "new.csv",
-        cells.iter().fold("x,other\n".to_owned(), |table, cell| format!("{table}{cell},1\n")),
-    );
-    sandbox
-        .rows("predict model.nrbm new.csv")
-        .into_iter()
-        .map(|row| (row[2].parse().unwrap(), row[3].clone()))
-        .collect()
+    sandbox.write("new.csv", format!("x,other\n{},1\n", cells.join(",1\n")));
+    let rows = sandbox.rows("predict model.nrbm new.csv");
+    rows.iter().map(|row| (row[2].parse().unwrap(), row[3].clone())).collect()
 }
 
 #[test]
@@ -44,11 +38,8 @@ fn unusual_values_are_flagged_and_an_unseen_ward_is_no_other_ward() {
     assert_eq!(rows.iter().map(|row| row[0].as_str()).collect::<String>(), "abcdefg");
     assert!(rows[2][3] != rows[0][3] && rows[2][3] != rows[1][3]);
     assert_eq!(rows[3][3], rows[4][3]);
-    sandbox.write("less.csv", "age,ward\n50,A\n").refuses(
-        "predict model.nrbm less.csv",
-        1,
-        &["less.csv", "`chol`"],
-    );
+    sandbox.write("less.csv", "age,ward\n50,A\n");
+    sandbox.refuses("predict model.nrbm less.csv", 1, &["less.csv", "`chol`"]);
 }
 
 #[test]
@@ -82,15 +73,9 @@ fn however_it_was_saved_it_gives_the_same_model() {
         assert!(sandbox.write("p.csv", saved).model(TRAIN) == expected);
     }
     let input = std::fs::File::open(sandbox.write("p.csv", &clean).path("p.csv")).unwrap();
-    assert!(
-        sandbox
-            .command(&format!("train {} -o piped.nrbm", TRAIN.replace("p.csv", "-")))
-            .stdin(input)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    let mut command =
+        sandbox.command(&format!("train {} -o piped.nrbm", TRAIN.replace("p.csv", "-")));
+    assert!(command.stdin(input).output().unwrap().status.success());
     assert!(sandbox.read("piped.nrbm") == expected);
 }
 
@@ -100,17 +85,12 @@ fn a_file_with_no_header_is_matched_by_position_with_or_without_its_label() {
     let sandbox = trained_on(&table, "");
     let expected = sandbox.ok("predict model.nrbm p.csv");
     let body: Vec<&str> = table.lines().skip(1).collect();
-    sandbox.write("bare.csv", body.join("\n")).write(
-        "unlabelled.csv",
-        body.iter().map(|row| row.rsplit_once(',').unwrap().0).collect::<Vec<_>>().join("\n"),
-    );
+    let unlabelled = edited(&body.join("\n"), |_, cells| cells.truncate(4));
+    sandbox.write("bare.csv", body.join("\n")).write("unlabelled.csv", unlabelled);
     assert_eq!(sandbox.ok("predict model.nrbm bare.csv"), expected);
     assert_eq!(sandbox.ok("predict model.nrbm unlabelled.csv"), expected);
-    sandbox.write("two.csv", "50,A\n60,B\n").refuses(
-        "predict model.nrbm two.csv",
-        1,
-        &["2 columns"],
-    );
+    sandbox.write("two.csv", "50,A\n60,B\n");
+    sandbox.refuses("predict model.nrbm two.csv", 1, &["2 columns"]);
 }
 
 #[test]
@@ -118,59 +98,38 @@ fn none_is_a_value_and_missing_tokens_are_stored() {
     let answers =
         ask(&trained_on(&cycling(&["None", ">8", "Norm", "?"]), ""), &["None", ">8", "?", ""]);
     assert!(answers[0].0 > 0.5 && answers[1].0 > 0.5 && answers[2].0 < 0.5);
-    assert_eq!(
-        answers.iter().map(|answer| answer.1.as_str()).collect::<Vec<_>>(),
-        ["", "", "missing:x", "missing:x"]
-    );
-    let answers = ask(
-        &trained_on(&cycling(&["1.5", "2.5", "7.5", "-99"]), "--missing -99"),
-        &["-99", "", "0"],
-    );
-    assert_eq!(
-        (&answers[0], answers[0].1.as_str(), answers[2].1.as_str()),
-        (&answers[1], "missing:x", "out_of_range:x")
-    );
+    assert!(answers.iter().map(|answer| &answer.1).eq(["", "", "missing:x", "missing:x"]));
+    let sandbox = trained_on(&cycling(&["1.5", "2.5", "7.5", "-99"]), "--missing -99");
+    let answers = ask(&sandbox, &["-99", "", "0"]);
+    assert_eq!(answers[0], answers[1]);
+    assert_eq!([&answers[0].1, &answers[2].1], ["missing:x", "out_of_range:x"]);
 }
 
 #[test]
 fn one_and_one_point_zero_are_one_category() {
-    let answers = ask(
-        &trained_on(&cycling(&["1", "1.0", "2", "3.0"]), "--categorical x"),
-        &["1", "1.00", "3", "4"],
-    );
+    let sandbox = trained_on(&cycling(&["1", "1.0", "2", "3.0"]), "--categorical x");
+    let answers = ask(&sandbox, &["1", "1.00", "3", "4"]);
     assert_eq!(answers[0], answers[1]);
     assert_eq!((answers[2].1.as_str(), answers[3].1.as_str()), ("", "unseen:x"));
 }
 
 #[test]
 fn codes_stay_text_and_roll_up_to_their_prefix() {
-    let sandbox = trained_on(
-        &cycling(&["250.1", "250.83", "250.10", "V57", "401.9", "401.1"]),
-        "--codes x --code-prefix 3",
-    );
-    assert_eq!(
-        sandbox.json("inspect model.nrbm")["columns"][0]["levels"].as_array().unwrap().len(),
-        6
-    );
+    let table = cycling(&["250.1", "250.83", "250.10", "V57", "401.9", "401.1"]);
+    let sandbox = trained_on(&table, "--codes x --code-prefix 3");
+    let column = &sandbox.json("inspect model.nrbm")["columns"][0];
+    assert_eq!(column["levels"].as_array().unwrap().len(), 6);
     let answers = ask(&sandbox, &["250.4", "401.4", "999"]);
-    assert!(
-        answers[0].0 > answers[2].0
-            && answers[2].0 > answers[1].0
-            && answers.iter().all(|answer| answer.1 == "unseen:x"),
-        "{answers:?}"
-    );
+    assert!(answers[0].0 > answers[2].0 && answers[2].0 > answers[1].0, "{answers:?}");
+    assert!(answers.iter().all(|answer| answer.1 == "unseen:x"), "{answers:?}");
 }
 
 #[test]
 fn a_cell_may_hold_several_codes_in_any_order() {
-    let answers = ask(
-        &trained_on(&cycling(&["I50|E11", "I50", "N18|I50", "E11", "N18|E11", "J44"]), "--codes x"),
-        &["I50|J44", "J44|I50|I50", "J44|N18"],
-    );
-    assert!(
-        answers[0] == answers[1] && answers[0].0 > answers[2].0 && answers[0].1.is_empty(),
-        "{answers:?}"
-    );
+    let table = cycling(&["I50|E11", "I50", "N18|I50", "E11", "N18|E11", "J44"]);
+    let answers = ask(&trained_on(&table, "--codes x"), &["I50|J44", "J44|I50|I50", "J44|N18"]);
+    assert_eq!(answers[0], answers[1]);
+    assert!(answers[0].0 > answers[2].0 && answers[0].1.is_empty(), "{answers:?}");
 }
 
 #[test]
@@ -184,11 +143,8 @@ fn rare_levels_share_an_input() {
 #[test]
 fn a_lab_value_below_its_limit_stays_a_number() {
     let table = (0..120).fold("x,outcome\n".to_owned(), |table, row| {
-        format!(
-            "{table}{:.1},{}\n",
-            0.1 + f64::from(row % 40) / 10.0,
-            if row % 40 > 20 { "yes" } else { "no" }
-        )
+        let outcome = if row % 40 > 20 { "yes" } else { "no" };
+        format!("{table}{:.1},{outcome}\n", 0.1 + f64::from(row % 40) / 10.0)
     });
     let sandbox = trained_on(&(table + "<0.1,no\nn/a,no\n"), "");
     assert_eq!(sandbox.json("inspect model.nrbm")["columns"][0]["read_as"], "ramps");
@@ -198,58 +154,35 @@ fn a_lab_value_below_its_limit_stays_a_number() {
 
 #[test]
 fn a_column_that_gives_the_label_away_is_named() {
-    let sandbox = Sandbox::new();
-    let with_leak = |row: &str| {
-        format!(
-            "{row},{}\n",
-            if row.starts_with("id") {
-                "discharge"
-            } else if row.ends_with("yes") {
-                "morgue"
-            } else {
-                "home"
-            }
-        )
+    let leak = |outcome: &str| match outcome {
+        "outcome" => "discharge",
+        "yes" => "morgue",
+        _ => "home",
     };
-    sandbox.write("p.csv", patients(200, 1).lines().map(with_leak).collect::<String>());
-    let leaks: Vec<String> = sandbox
-        .ok("inspect p.csv --label outcome")
-        .lines()
-        .filter(|line| line.contains("give the label away"))
-        .map(str::to_owned)
-        .collect();
+    let table = edited(&patients(200, 1), |_, cells| cells.push(leak(&cells[4]).into()));
+    let account = Sandbox::with("p.csv", table).ok("inspect p.csv --label outcome");
+    let leaks = Vec::from_iter(account.lines().filter(|line| line.contains("give the label away")));
     assert!(leaks.len() == 1 && leaks[0].contains("`discharge`"), "{leaks:?}");
 }
 
 #[test]
 fn hostile_names_stay_text() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
-        "p.csv",
-        patients(100, 1)
-            .replace("age", "<script>")
-            .replace("ward", "\"a\"\"*/\"")
-            .replace("yes", "=1+1"),
-    );
+    let table = patients(100, 1).replace("age", "<script>").replace("ward", "\"a\"\"*/\"");
+    let sandbox = Sandbox::with("p.csv", table.replace("yes", "=1+1"));
     sandbox.ok("evaluate p.csv --label outcome --repeats 1 --epochs 3 --report r.html -o m.nrbm");
-    let page = String::from_utf8(sandbox.read("r.html")).unwrap();
+    let page = sandbox.text("r.html");
     assert!(!page.contains("<script") && page.contains("&lt;script&gt;"));
     let output = sandbox.ok("predict m.nrbm p.csv") + &sandbox.ok("explain m.nrbm p.csv");
-    assert!(
-        output.contains("=1+1")
-            && output.split([',', '\n']).all(|cell| !cell.trim_start_matches('"').starts_with('='))
-    );
+    assert!(output.contains("=1+1"));
+    assert!(output.split([',', '\n']).all(|cell| !cell.trim_start_matches('"').starts_with('=')));
 }
 
 #[test]
 fn a_stray_id_cannot_shift_nameless_columns() {
     let sandbox = trained_on(&cycling(&["1.5", "2.5", "7.5", "8.5"]), "");
     sandbox.write("shifted.csv", "1001,1.5\n1002,8.5\n").write("bare.csv", "1.5\n8.5\n");
-    sandbox.refuses(
-        "predict model.nrbm shifted.csv",
-        1,
-        &["column 2", "should be the label", "`1.5`"],
-    );
+    let phrases = ["column 2", "should be the label", "`1.5`"];
+    sandbox.refuses("predict model.nrbm shifted.csv", 1, &phrases);
     assert_eq!(
         sandbox.ok("predict model.nrbm shifted.csv --ignore 1"),
         sandbox.ok("predict model.nrbm bare.csv")

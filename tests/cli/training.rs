@@ -1,22 +1,21 @@
 //! Training an NRBM, and using it.
 
+use nrbm::base::{Matrix, Storage};
 use nrbm::core::Kernel;
+use nrbm::read::{Input, ReadOptions, read};
 
-use crate::sandbox::{Sandbox, bars, idx, number};
+use crate::sandbox::{Sandbox, bars, frozen, idx, number};
 
 fn with_bars(count: usize, side: usize) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("bars.idx", idx(&bars(count, side), side));
-    sandbox
+    Sandbox::with("bars.idx", idx(&bars(count, side), side))
 }
 
 #[test]
 fn training_reduces_the_reconstruction_error() {
     let sandbox = with_bars(400, 6);
     let error = |epochs: usize| {
-        number(
-            &sandbox.json(&format!("train bars.idx --hidden 16 --epochs {epochs} -o m.nrbm"))["reconstruction_error"],
-        )
+        let fit = sandbox.json(&format!("train bars.idx --hidden 16 --epochs {epochs} -o m.nrbm"));
+        number(&fit["reconstruction_error"])
     };
     assert!(error(150) < 0.2 * error(1));
 }
@@ -31,10 +30,8 @@ fn threads_and_kernels_do_not_change_the_bytes() {
     assert!(serial == model("--threads 2") && serial == model("--threads 5"));
     for name in Kernel::available().map(Kernel::name) {
         assert!(serial == model(&format!("--kernel {name}")), "{name}");
-        assert_eq!(
-            sandbox.json(&format!("train bars.idx --epochs 1 --kernel {name} -o k.nrbm"))["kernel"],
-            name
-        );
+        let fit = sandbox.json(&format!("train bars.idx --epochs 1 --kernel {name} -o k.nrbm"));
+        assert_eq!(fit["kernel"], name);
     }
     assert!(serial != model("--seed 1"));
     assert_eq!(
@@ -53,47 +50,30 @@ fn five_epochs_and_five_more_are_ten() {
         "--model rbm",
     ] {
         sandbox.ok(&format!("train bars.idx --hidden 20 --epochs 5 {flags} -o half.nrbm"));
-        assert!(
-            sandbox.model("bars.idx --resume half.nrbm --epochs 10")
-                == sandbox.model(&format!("bars.idx --hidden 20 --epochs 10 {flags}")),
-            "{flags}"
-        );
+        let unbroken = sandbox.model(&format!("bars.idx --hidden 20 --epochs 10 {flags}"));
+        assert!(sandbox.model("bars.idx --resume half.nrbm --epochs 10") == unbroken, "{flags}");
     }
-    sandbox.refuses(
-        "train bars.idx --resume half.nrbm --epochs 5 -o m.nrbm",
-        2,
-        &["5 epochs already"],
-    );
+    let again = "train bars.idx --resume half.nrbm --epochs 5 -o m.nrbm";
+    sandbox.refuses(again, 2, &["5 epochs already"]);
 }
 
 #[test]
 fn every_format_of_the_same_rows_gives_the_same_features() {
     let (sandbox, pixels) = (with_bars(60, 9), bars(60, 9));
-    let lines = |line: &dyn Fn(&[u8]) -> String| {
-        pixels.chunks(81).map(|row| line(row) + "\n").collect::<String>()
-    };
-    sandbox.write(
-        "pixels.csv",
-        lines(&|row| row.iter().map(u8::to_string).collect::<Vec<_>>().join(",")),
-    );
-    sandbox.write(
-        "unit.csv",
-        lines(&|row| {
-            row.iter()
-                .map(|&pixel| format!("{:.1}", f32::from(pixel) / 255.0))
-                .collect::<Vec<_>>()
-                .join(";")
-        }),
-    );
-    sandbox.write(
-        "unit.svm",
-        lines(&|row| {
-            (1..)
-                .zip(row)
-                .filter(|(_, pixel)| **pixel > 0)
-                .fold("0".to_owned(), |line, (index, _)| format!("{line} {index}:1"))
-        }),
-    );
+    // Each file's name, what starts a line, how a pixel is written, and what lies between two.
+    type Cell = fn((usize, &u8)) -> Option<String>;
+    let formats: [(_, _, Cell, _); 3] = [
+        ("pixels.csv", "", |(_, pixel)| Some(pixel.to_string()), ","),
+        ("unit.csv", "", |(_, &pixel)| Some(format!("{:.1}", f32::from(pixel) / 255.0)), ";"),
+        ("unit.svm", "0", |(index, &pixel)| (pixel > 0).then(|| format!(" {index}:1")), ""),
+    ];
+    for (name, start, cell, between) in formats {
+        let cells = |row: &[u8]| Vec::from_iter((1..).zip(row).filter_map(cell)).join(between);
+        sandbox.write(
+            name,
+            String::from_iter(pixels.chunks(81).map(|row| format!("{start}{}\n", cells(row)))),
+        );
+    }
     let features = |name: &str| {
         sandbox.model(&format!("{name} --hidden 5 --epochs 3"));
         sandbox.ok(&format!("transform model.nrbm {name}"))
@@ -129,13 +109,8 @@ fn one_row_one_column_and_one_unit_all_train() {
         for flags in ["--hidden 1", "--hidden 2 --persistent"] {
             assert!(number(&sandbox.json(&format!("train {name} {flags} --epochs 3 -o m.nrbm"))["reconstruction_error"]).is_finite());
             let features = sandbox.rows(&format!("transform m.nrbm {name}"));
-            assert!(
-                !features.is_empty()
-                    && features
-                        .iter()
-                        .flatten()
-                        .all(|cell| (0.0..=1.0).contains(&cell.parse::<f32>().unwrap()))
-            );
+            let is_share = |cell: &String| (0.0..=1.0).contains(&cell.parse::<f32>().unwrap());
+            assert!(!features.is_empty() && features.iter().flatten().all(is_share));
         }
     }
 }
@@ -165,13 +140,10 @@ fn the_exported_arrays_give_the_transform() {
     sandbox.model("bars.idx --hidden 70 --epochs 20");
     sandbox.ok("export model.nrbm --format npz -o model.npz");
     let array = |name: &str| {
-        let mut options = nrbm::read::ReadOptions::default();
+        let mut options = ReadOptions::default();
         options.member = Some(format!("{name}.npy"));
-        match nrbm::read::read(&sandbox.path("model.npz"), &options).unwrap() {
-            nrbm::read::Input::Matrix(nrbm::base::Matrix {
-                storage: nrbm::base::Storage::Floats(values),
-                ..
-            }) => values,
+        match read(&sandbox.path("model.npz"), &options).unwrap() {
+            Input::Matrix(Matrix { storage: Storage::Floats(values), .. }) => values,
             other => panic!("{other:?}"),
         }
     };
@@ -179,14 +151,8 @@ fn the_exported_arrays_give_the_transform() {
     assert_eq!((weights.len(), array("visible_bias").len()), (16 * 70, 16));
     for (row, features) in pixels.chunks(16).zip(sandbox.rows("transform model.nrbm bars.idx")) {
         for (unit, feature) in features.iter().enumerate() {
-            let input = f64::from(bias[unit])
-                + row
-                    .iter()
-                    .enumerate()
-                    .map(|(at, &pixel)| {
-                        f64::from(pixel) / 255.0 * f64::from(weights[at * 70 + unit])
-                    })
-                    .sum::<f64>();
+            let term = |at: usize| f64::from(row[at]) / 255.0 * f64::from(weights[at * 70 + unit]);
+            let input = f64::from(bias[unit]) + (0..16).map(term).sum::<f64>();
             assert!((feature.parse::<f64>().unwrap() - 1.0 / (1.0 + (-input).exp())).abs() < 1e-6);
         }
     }
@@ -197,15 +163,9 @@ fn bench_names_the_kernel_and_times_each_back_end() {
     let figures = with_bars(100, 6).json("bench bars.idx --hidden 8");
     assert_eq!(figures["kernel"], Kernel::detect().name());
     let backends = figures["backends"].as_array().unwrap();
-    assert_eq!(
-        (&backends[0]["gemm"], &backends[1]["gemm"]),
-        (&"builtin".into(), &"matrixmultiply".into())
-    );
+    assert_eq!([&backends[0]["gemm"], &backends[1]["gemm"]], ["builtin", "matrixmultiply"]);
     assert!(backends.iter().all(|backend| number(&backend["train_rows_per_second"]) > 0.0));
-    assert_eq!(
-        (&backends[0]["arithmetic"], &backends[1]["arithmetic"]),
-        (&"int16".into(), &"f32".into())
-    );
+    assert_eq!([&backends[0]["arithmetic"], &backends[1]["arithmetic"]], ["int16", "f32"]);
     assert!(figures["cpu"].is_string() && number(&figures["classrbm"]["fit_seconds"]) > 0.0);
 }
 
@@ -240,10 +200,8 @@ fn the_arithmetic_is_recorded_and_a_change_of_it_is_explained() {
 
 #[test]
 fn a_released_checkpoint_resumes_in_floats() {
-    let (sandbox, compat) =
-        (Sandbox::new(), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/compat"));
-    sandbox.write("old.nrbm", std::fs::read(compat.join("v1/nrbm.nrbm")).unwrap());
-    sandbox.write("rows.csv", std::fs::read(compat.join("sections/rows.csv")).unwrap());
+    let sandbox = Sandbox::with("old.nrbm", frozen("v1/nrbm.nrbm"));
+    sandbox.write("rows.csv", frozen("sections/rows.csv"));
     let fit = sandbox.json("train rows.csv --resume old.nrbm --epochs 2 -o new.nrbm");
     assert_eq!(fit["settings"]["arithmetic"], "f32");
 }

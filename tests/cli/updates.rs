@@ -2,21 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, number, patients, uniform};
-use crate::validation::{edited, trained};
+use crate::sandbox::{changed, edited, number, patients, uniform};
+use crate::validation::trained;
 
 /// Patients among whom two in five of the events did not happen.
 fn healthier(rows: usize) -> String {
     let mut random = uniform(9);
-    edited(&patients(rows, 2), |row, cells| {
-        if row > 0 && random() < 0.4 {
-            cells[4] = "no".into();
-        }
-    })
-}
-
-fn risks(sandbox: &Sandbox, files: &str) -> Vec<f64> {
-    sandbox.rows(&format!("predict {files}")).iter().map(|row| row[2].parse().unwrap()).collect()
+    changed(&patients(rows, 2), 4, |_, cell| if random() < 0.4 { "no" } else { cell }.into())
 }
 
 fn log_odds(risk: f64) -> f64 {
@@ -34,20 +26,17 @@ fn recalibration_leaves_a_slope_of_one_even_with_blanks() {
         let [old, new] =
             ["model", "site"].map(|name| sandbox.json(&format!("validate {name}.nrbm site.csv")));
         let calibration = |own: &Value, key: &str| number(&own["models"][0]["calibration"][key]);
-        assert!(
-            calibration(&old, "intercept").abs() > 0.5
-                && calibration(&new, "intercept").abs() < 1e-3
-        );
+        assert!(calibration(&old, "intercept").abs() > 0.5);
+        assert!(calibration(&new, "intercept").abs() < 1e-3);
         assert!((calibration(&new, "slope") - 1.0).abs() < 1e-3, "{kind}");
         assert!(new["warnings"].to_string().contains("was updated on"));
         assert_eq!(done["after"]["brier"], new["models"][0]["brier"]);
 
         let sign = if kind.ends_with("no") { -1.0 } else { 1.0 };
         let (slope, intercept) = (number(&done["slope"]), sign * number(&done["intercept"]));
-        for (old, new) in risks(&sandbox, "model.nrbm new.csv")
-            .into_iter()
-            .zip(risks(&sandbox, "site.nrbm new.csv"))
-        {
+        let [old, new] =
+            ["model.nrbm new.csv", "site.nrbm new.csv"].map(|files| sandbox.risks(files));
+        for (old, new) in old.into_iter().zip(new) {
             assert!((log_odds(new) - slope * log_odds(old) - intercept).abs() < 1e-3, "{kind}");
         }
     }
@@ -70,26 +59,18 @@ fn each_update_records_what_was_done_and_to_which_model() {
     let first = sandbox.json("update model.nrbm --threshold 0.2 --card card.json -o a.nrbm");
     sandbox.ok("update a.nrbm new.csv --sensitivity 0.9 -o b.nrbm");
     let [old, new] = ["model", "b"].map(|name| sandbox.json(&format!("inspect {name}.nrbm")));
-    assert_eq!(
-        [&new["updates"][0]["parent"], &new["updates"][1]["parent"]],
-        [&old["sha256"], &first["sha256"]]
-    );
-    assert_eq!(
-        (&new["updates"][0]["threshold"], &new["card"]["version"]),
-        (&json!(0.2), &json!("2"))
-    );
+    assert_eq!(new["updates"][0]["parent"], old["sha256"]);
+    assert_eq!(new["updates"][1]["parent"], first["sha256"]);
+    assert!(new["updates"][0]["threshold"] == 0.2 && new["card"]["version"] == "2");
     assert!(sandbox.ok("inspect b.nrbm").contains("Triage") && old["card"].is_null());
-    assert_eq!(risks(&sandbox, "model.nrbm new.csv"), risks(&sandbox, "b.nrbm new.csv"));
+    assert_eq!(sandbox.risks("model.nrbm new.csv"), sandbox.risks("b.nrbm new.csv"));
 
     let result = sandbox.json("validate b.nrbm new.csv --report report.html");
     assert!((0.9..0.92).contains(&number(&result["models"][0]["sensitivity"])));
     assert_eq!(result["shift"], sandbox.json("validate model.nrbm new.csv")["shift"]);
-    let page = String::from_utf8(sandbox.read("report.html")).unwrap();
-    assert!(
-        page.contains("&lt;b&gt;Ward risk")
-            && !page.contains("<b>Ward")
-            && page.contains("Update 2")
-    );
+    let page = sandbox.text("report.html");
+    assert!(page.contains("&lt;b&gt;Ward risk") && !page.contains("<b>Ward"));
+    assert!(page.contains("Update 2"));
 }
 
 #[test]
@@ -103,11 +84,8 @@ fn a_card_is_read_in_each_usual_form() {
     ] {
         sandbox.write(name, text).ok(&format!("update model.nrbm --card {name} -o new.nrbm"));
         let card = &sandbox.json("inspect new.nrbm")["card"];
-        assert_eq!(
-            [&card["name"], &card["intended_use"]],
-            ["Ward risk", "Triage: adults, at night"],
-            "{name}"
-        );
+        assert_eq!(card["name"], "Ward risk", "{name}");
+        assert_eq!(card["intended_use"], "Triage: adults, at night", "{name}");
     }
 }
 
@@ -135,14 +113,7 @@ fn an_update_that_cannot_be_made_writes_nothing() {
         sandbox.refuses(&format!("update {flags} -o new.nrbm"), status, &[words]);
     }
     assert!(!sandbox.path("new.nrbm").exists());
-    assert!(
-        !sandbox
-            .command("update model.nrbm --threshold 0.2 -o model.nrbm")
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    sandbox.fails("update model.nrbm --threshold 0.2 -o model.nrbm");
 }
 
 #[test]
@@ -150,10 +121,8 @@ fn the_overall_explanation_is_the_mean_of_the_rows() {
     let sandbox = trained();
     let table = edited(&patients(300, 2), |row, cells| cells[2].retain(|_| row % 7 != 1));
     sandbox.write("new.csv", &table);
-    let (overall, rows) = (
-        sandbox.json("explain model.nrbm new.csv --overall"),
-        sandbox.json("explain model.nrbm new.csv"),
-    );
+    let overall = sandbox.json("explain model.nrbm new.csv --overall");
+    let rows = sandbox.json("explain model.nrbm new.csv");
     let (columns, rows) =
         (overall["columns"].as_array().unwrap(), rows["rows"].as_array().unwrap());
     assert_eq!(Vec::from_iter(columns.iter().map(|own| &own["column"])), ["age", "ward", "chol"]);
@@ -163,41 +132,24 @@ fn the_overall_explanation_is_the_mean_of_the_rows() {
             .map(|row| number(&row["contributions"][own["column"].as_str().unwrap()]).abs());
         assert!((sizes.sum::<f64>() / 300.0 - number(&own["importance"])).abs() < 1e-6);
         let point = &own["curve"][1];
-        sandbox.write(
-            "set.csv",
-            edited(&table, |row, cells| {
-                if row > 0 {
-                    cells[at] = point["value"].to_string().replace('"', "");
-                }
-            }),
-        );
-        assert!(
-            (risks(&sandbox, "model.nrbm set.csv").iter().sum::<f64>() / 300.0
-                - number(&point["risk"]))
-            .abs()
-                < 1e-6
-        );
+        let value = point["value"].to_string().replace('"', "");
+        sandbox.write("set.csv", changed(&table, at, |_, _| value.clone()));
+        let mean = sandbox.risks("model.nrbm set.csv").iter().sum::<f64>() / 300.0;
+        assert!((mean - number(&point["risk"])).abs() < 1e-6);
     }
     sandbox.ok("explain model.nrbm new.csv --overall -o curves.csv");
-    assert!(
-        sandbox
-            .read("curves.csv")
-            .starts_with(b"rank,column,importance,share,unit,value,p_no,p_yes\n1,age,")
-    );
+    let start = "rank,column,importance,share,unit,value,p_no,p_yes\n1,age,";
+    assert!(sandbox.text("curves.csv").starts_with(start));
 
-    let risk = risks(&sandbox, "model.nrbm new.csv")[0];
+    let risk = sandbox.risks("model.nrbm new.csv")[0];
+    assert_eq!(number(&rows[0]["risk"]), risk);
     assert_eq!(
-        (number(&rows[0]["risk"]), &rows[0]["values"]["age"], &rows[0]["values"]["ward"]),
-        (risk, &json!(20.0), &Value::Null)
+        [&rows[0]["values"]["age"], &rows[0]["values"]["ward"]],
+        [&json!(20.0), &Value::Null]
     );
     let text = sandbox.ok("explain model.nrbm new.csv --rows 1 --top 3");
-    assert!(
-        text.contains(&format!("risk {risk:.3}"))
-            && text.contains("age = 20\n")
-            && text.contains("ward = (missing)")
-    );
-    assert_eq!(
-        sandbox.rows("explain model.nrbm new.csv --values")[0][7..9],
-        [risk.to_string(), "20".to_owned()]
-    );
+    assert!(text.contains(&format!("risk {risk:.3}")));
+    assert!(text.contains("age = 20\n") && text.contains("ward = (missing)"));
+    let values = sandbox.rows("explain model.nrbm new.csv --values");
+    assert_eq!(values[0][7..9], [&risk.to_string(), "20"]);
 }

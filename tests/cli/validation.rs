@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, number, patients, uniform};
+use crate::sandbox::{Sandbox, changed, edited, frozen, number, patients, uniform};
 
 /// A lasso of 400 synthetic patients in `model.nrbm`, and 400 others in `new.csv`.
 pub fn trained() -> Sandbox {
@@ -10,24 +10,6 @@ pub fn trained() -> Sandbox {
     sandbox.write("old.csv", patients(400, 1)).write("new.csv", patients(400, 2));
     sandbox.model("old.csv --label outcome --model lasso --threads 1");
     sandbox
-}
-
-/// A table with the cells of each row changed. The header is row 0.
-pub fn edited(table: &str, mut edit: impl FnMut(usize, &mut Vec<String>)) -> String {
-    let line = |(row, line): (usize, &str)| {
-        let mut cells = line.split(',').map(str::to_owned).collect();
-        edit(row, &mut cells);
-        cells.join(",") + "\n"
-    };
-    table.lines().enumerate().map(line).collect()
-}
-
-fn with_column(table: &str, column: usize, change: impl Fn(&str) -> String) -> String {
-    edited(table, |row, cells| {
-        if row > 0 {
-            cells[column] = change(&cells[column]);
-        }
-    })
 }
 
 fn shifted(result: &Value) -> Vec<&str> {
@@ -53,33 +35,27 @@ fn a_saved_model_gets_the_figures_of_the_evaluation_that_made_it() {
 
     let no_header = patients(400, 2).split_once('\n').unwrap().1.to_owned();
     sandbox.write("bare.csv", no_header);
-    assert_eq!(
-        sandbox.json("validate model.nrbm bare.csv --label outcome")["models"],
-        saved["models"]
-    );
+    let bare = sandbox.json("validate model.nrbm bare.csv --label outcome");
+    assert_eq!(bare["models"], saved["models"]);
     assert!(sandbox.both("validate model.nrbm old.csv").1.contains("was trained on"));
 }
 
 #[test]
 fn a_column_that_has_shifted_is_named_and_no_other() {
     let (sandbox, new) = (trained(), patients(400, 2));
-    let scaled =
-        |cell: &str| cell.parse().map(|mmol: f64| (38.67 * mmol).to_string()).unwrap_or_default();
-    let old_only = edited(&new, |row, cells| {
-        if row > 0 {
-            cells[1] = (60 + row % 20).to_string();
-        }
-    });
+    let scaled = |_, cell: &str| {
+        cell.parse().map(|mmol: f64| (38.67 * mmol).to_string()).unwrap_or_default()
+    };
     for (table, column, words) in [
-        (with_column(&new, 3, scaled), "chol", "has shifted as a whole"),
-        (old_only, "age", "has shifted as a whole"),
-        (with_column(&new, 2, |_| "B".into()), "ward", "has shifted as a whole"),
+        (changed(&new, 3, scaled), "chol", "has shifted as a whole"),
+        (changed(&new, 1, |row, _| (60 + row % 20).to_string()), "age", "has shifted as a whole"),
+        (changed(&new, 2, |_, _| "B".into()), "ward", "has shifted as a whole"),
         (
-            with_column(&new, 2, |ward| format!("{ward}2")),
+            changed(&new, 2, |_, ward| format!("{ward}2")),
             "ward",
             "has shifted as a whole: 100% of its values did not",
         ),
-        (with_column(&new, 3, |_| String::new()), "chol", "is mostly missing"),
+        (changed(&new, 3, |_, _| String::new()), "chol", "is mostly missing"),
     ] {
         sandbox.write("moved.csv", table);
         assert_eq!(shifted(&sandbox.json("validate model.nrbm moved.csv")), [column]);
@@ -89,11 +65,8 @@ fn a_column_that_has_shifted_is_named_and_no_other() {
             "predict model.nrbm moved.csv --memory 32M",
             "evaluate old.csv --label outcome --model lasso --threads 1 --test moved.csv",
         ] {
-            let warnings = sandbox.both(command).1;
-            assert!(
-                warnings.contains(&format!("column `{column}` {words}")),
-                "{command}: {warnings}"
-            );
+            let said = sandbox.both(command).1;
+            assert!(said.contains(&format!("column `{column}` {words}")), "{command}: {said}");
         }
     }
     // A few unusual patients are no evidence about the file.
@@ -103,19 +76,15 @@ fn a_column_that_has_shifted_is_named_and_no_other() {
 
 #[test]
 fn a_model_of_the_first_release_is_validated_with_what_it_holds() {
-    let (sandbox, folder) =
-        (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/compat/v1"));
-    sandbox.write("old.nrbm", std::fs::read(format!("{folder}/classrbm.nrbm")).unwrap());
+    let sandbox = Sandbox::with("old.nrbm", frozen("v1/classrbm.nrbm"));
     let names = sandbox.json("inspect old.nrbm")["columns"].as_array().unwrap().clone();
     let names = Vec::from_iter(names.iter().map(|column| column["name"].as_str().unwrap()));
     let row = |row: usize| {
         let (sex, outcome) = (["F", "M"][row % 2], ["sick", "well", "well"][row % 3]);
         format!("{},{sex},,{},I10,{outcome}\n", 12 * (20 + row % 60), [1, 2, 7][row % 3])
     };
-    sandbox.write(
-        "months.csv",
-        names.join(",") + ",outcome\n" + &(0..90).map(row).collect::<String>(),
-    );
+    let rows = String::from_iter((0..90).map(row));
+    sandbox.write("months.csv", format!("{},outcome\n{rows}", names.join(",")));
     let result = sandbox.json("validate old.nrbm months.csv --report report.html");
     assert!(shifted(&result).starts_with(&[names[0], names[2]]), "{:?}", shifted(&result));
     assert!(result["shift"][0]["training_sd"].is_null() && result["shift"][0]["outside"] == 1.0);
@@ -128,20 +97,15 @@ fn labels_are_read_by_the_rule_that_the_model_was_trained_with() {
     let sandbox = trained();
     let auc = |line: &str| sandbox.json(&format!("validate {line}"))["models"][0]["auc"].clone();
     let graded = |seed, worst: &str| {
-        edited(&patients(400, seed), |row, cells| match cells[4].as_str() {
-            "yes" => cells[4] = ["1", worst][row % 2].into(),
-            "no" => cells[4] = "0".into(),
-            _ => {}
-        })
+        let grade =
+            |row: usize, cell: &str| if cell == "yes" { ["1", worst][row % 2] } else { "0" }.into();
+        changed(&patients(400, seed), 4, grade)
     };
     let expected = auc("model.nrbm new.csv");
     sandbox.write("grades.csv", graded(1, "2")).write("others.csv", graded(2, "4"));
     assert_eq!(auc("model.nrbm others.csv --positive >0"), expected);
-    sandbox.refuses(
-        "validate model.nrbm others.csv",
-        1,
-        &["`4` is none of the model's classes", "--positive"],
-    );
+    let phrases = ["`4` is none of the model's classes", "--positive"];
+    sandbox.refuses("validate model.nrbm others.csv", 1, &phrases);
     sandbox.model("grades.csv --label outcome --positive >0 --model lasso --threads 1");
     assert_eq!(auc("model.nrbm others.csv"), expected);
 }
@@ -174,11 +138,8 @@ fn subgroups_and_scores_stand_beside_the_model() {
         let risk = |age: f64| (0.8 * age / 80.0 + 0.2 * random()).to_string();
         cells.push(if row == 0 { "risk".into() } else { cells[1].parse().map(risk).unwrap() });
     });
-    let ward_b: String = table
-        .lines()
-        .filter(|line| !line.contains(",A,"))
-        .map(|line| format!("{line}\n"))
-        .collect();
+    let ward_b =
+        String::from_iter(table.split_inclusive('\n').filter(|line| !line.contains(",A,")));
     sandbox.write("scored.csv", table).write("b.csv", ward_b);
     let result = sandbox.json(
         "validate model.nrbm scored.csv --by ward,chol --compare risk,age --report report.html",
@@ -194,7 +155,7 @@ fn subgroups_and_scores_stand_beside_the_model() {
     let [risk, age] = [1, 2].map(|at| &result["models"][at]);
     assert!(number(&risk["difference"]["auc_interval"][1]) < 0.0 && risk["brier"].is_number());
     assert!(age["name"] == "age" && age["auc"].is_number() && age["brier"].is_null());
-    let page = String::from_utf8(sandbox.read("report.html")).unwrap();
+    let page = sandbox.text("report.html");
     let headings = [
         "In plain words",
         "ROC curve",
@@ -215,14 +176,10 @@ fn subgroups_and_scores_stand_beside_the_model() {
         sandbox.json(&format!("{folds} --by ward --compare risk --report folds.html -o all.nrbm"));
     assert_eq!(asked["models"][0], sandbox.json(&format!("{folds} --ignore risk"))["models"][0]);
     assert_eq!(asked["subgroups"][1]["rows"], groups[1]["rows"]);
-    assert!(
-        width(&asked["models"][1]["difference"]["auc_interval"])
-            < width(&asked["models"][1]["auc_interval"])
-    );
-    assert!(
-        sandbox.read("all.nrbm")
-            == sandbox.model("scored.csv --label outcome --model lasso --ignore risk --threads 1")
-    );
+    let score = &asked["models"][1];
+    assert!(width(&score["difference"]["auc_interval"]) < width(&score["auc_interval"]));
+    let plain = sandbox.model("scored.csv --label outcome --model lasso --ignore risk --threads 1");
+    assert!(sandbox.read("all.nrbm") == plain);
 
     let later = "evaluate old.csv --label outcome --model lasso --no-lasso --threads 1 --test scored.csv --compare risk";
     assert_eq!(&sandbox.json(later)["models"][1], risk);
@@ -244,11 +201,8 @@ fn a_test_file_is_checked_for_gaps_copies_and_few_events() {
         patients(400, 1).lines().skip(1).take(120).map(|line| format!("{line}\n")).collect();
     let unlabelled = edited(&patients(40, 3), |row, cells| cells[4].retain(|_| row % 10 != 1));
     sandbox.write("mixed.csv", unlabelled + &copies);
-    let run = |test| {
-        sandbox.json(&format!(
-            "evaluate old.csv --label outcome --model lasso --threads 1 --test {test}"
-        ))
-    };
+    let evaluate = "evaluate old.csv --label outcome --model lasso --threads 1";
+    let run = |test| sandbox.json(&format!("{evaluate} --test {test}"));
     let (mixed, clean) = (run("mixed.csv"), run("new.csv"));
     for words in [
         "missing in 4 of 160 rows",
