@@ -7,7 +7,6 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use nrbm::read::Input;
 use nrbm::table::Table;
 use nrbm::{Dataset, Model, ModelKind, Recipe, Roles, Runtime};
 use nrbm_core::rbm::Rbm;
@@ -68,29 +67,23 @@ fn values_mean_what_the_header_says() {
     run("tests/c/inference.c", None, &models());
 }
 
-#[test]
-fn mistakes_are_refused_and_leave_outputs_untouched() {
-    run("tests/c/refusals.c", None, &[]);
+/// Declares a test for each program that takes no arguments and checks its own results.
+macro_rules! programs {
+    ($($test:ident: $name:literal,)+) => {$(
+        #[test]
+        fn $test() {
+            run(concat!("tests/c/", $name), None, &[]);
+        }
+    )+};
 }
 
-#[test]
-fn a_fit_takes_every_setting_and_names_no_flag() {
-    run("tests/c/fitting.c", None, &[]);
-}
-
-#[test]
-fn a_model_is_recalibrated_and_given_a_threshold() {
-    run("tests/c/updating.c", None, &[]);
-}
-
-#[test]
-fn every_learner_trains_in_the_callers_memory() {
-    run("tests/c/training.c", None, &[]);
-}
-
-#[test]
-fn prediction_and_stepwise_training_do_not_allocate() {
-    run("tests/c/no_heap.c", None, &[]);
+programs! {
+    mistakes_are_refused_and_leave_outputs_untouched: "refusals.c",
+    a_fit_takes_every_setting_and_names_no_flag: "fitting.c",
+    a_model_is_recalibrated_and_given_a_threshold: "updating.c",
+    every_learner_trains_in_the_callers_memory: "training.c",
+    prediction_and_stepwise_training_do_not_allocate: "no_heap.c",
+    the_library_is_a_good_guest: "guest.c",
 }
 
 #[test]
@@ -110,11 +103,6 @@ fn blanks_give_the_hosted_librarys_risks_and_ranges() {
     };
     assert_eq!(run("tests/c/blanks.c", None, &[]), String::from_iter(ranges.iter().map(line)));
     assert!(ranges[0].low == ranges[0].high && ranges[31].low + 0.5 < ranges[31].high);
-}
-
-#[test]
-fn the_library_is_a_good_guest() {
-    run("tests/c/guest.c", None, &[]);
 }
 
 #[test]
@@ -186,10 +174,8 @@ fn awkward_names_stay_text_in_an_export() {
         _ => levels[(row + row / 8 * column) % levels.len()],
     };
     let rows = (0..96).map(|row| (0..names.len()).map(move |column| cell(row, column)));
-    let mut roles = Roles::default();
-    roles.label = Some("#if".to_owned());
     let table = Table::from_rows("synthetic", names, rows).unwrap();
-    let data = Dataset::new("synthetic", Input::Table(table), &roles).unwrap();
+    let data = Dataset::from_table(table, &Roles::predicting("#if")).unwrap();
     let mut recipe = Recipe::new(ModelKind::ClassRbm);
     (recipe.hidden, recipe.epochs) = (Some(4), Some(1));
     let runtime = Runtime::serial(Kernel::detect());
@@ -265,14 +251,9 @@ fn a_model_recalibrated_to_hungary_gives_the_same_ranges_from_c() {
     fs::write(&hungary, [&lines[..1], &lines[304..]].concat().join("\n")).unwrap();
     let (mut roles, options) = (Roles::predicting("num"), Default::default());
     (roles.positive, roles.categorical) = (Some(">0".into()), vec!["cp,restecg,slope,thal".into()]);
-    let (data, runtime) = (
-        Dataset::open(&cleveland, &options, &roles).unwrap(),
-        Runtime::serial(nrbm_core::Kernel::detect()),
-    );
-    let model =
-        nrbm::fit(&data, &data.all_rows(), &Recipe::new(ModelKind::ClassRbm), &runtime, &())
-            .unwrap()
-            .model;
+    let data = Dataset::open(&cleveland, &options, &roles).unwrap();
+    let (recipe, runtime) = (Recipe::new(ModelKind::ClassRbm), Runtime::serial(Kernel::detect()));
+    let model = nrbm::fit(&data, &data.all_rows(), &recipe, &runtime, &()).unwrap().model;
 
     let data = Dataset::open_for(&model, &hungary, &options, &Roles::default()).unwrap();
     let mut update = nrbm::fit::Update::default();
@@ -286,10 +267,8 @@ fn a_model_recalibrated_to_hungary_gives_the_same_ranges_from_c() {
     assert_eq!(printed.lines().count(), 294);
     for (line, range) in printed.lines().zip(&ranges) {
         let cells: Vec<&str> = line.split(',').collect();
-        assert_eq!(
-            [0, 1, 2].map(|at| cells[at].parse::<f32>().unwrap()),
-            [range.risk, range.low, range.high]
-        );
+        let found = [0, 1, 2].map(|at| cells[at].parse::<f32>().unwrap());
+        assert_eq!(found, [range.risk, range.low, range.high]);
         assert_eq!(cells[3], range.next_test.map_or("", |at| &names[at]));
     }
     assert!(ranges.iter().filter(|range| range.high - range.low > 0.05).count() > 200);

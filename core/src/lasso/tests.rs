@@ -13,12 +13,40 @@ fn workspace(settings: &Settings, rows: &Rows<'_>) -> Vec<u8> {
     vec![0xa5; Trainer::workspace_size(settings, rows).unwrap()]
 }
 
+fn trainer(settings: &Settings, rows: Rows<'_>, labels: &[u32]) -> Trainer<'static> {
+    Trainer::new(settings, rows, Targets::classes(labels), workspace(settings, &rows).leak())
+        .unwrap()
+}
+
 fn fit_with(kernel: Kernel, settings: &Settings, rows: Rows<'_>, labels: &[u32]) -> Vec<f32> {
-    let mut workspace = workspace(settings, &rows);
-    converge(
-        &mut Trainer::new(settings, rows, Targets::classes(labels), &mut workspace).unwrap(),
-        kernel,
-    )
+    converge(&mut trainer(settings, rows, labels), kernel)
+}
+
+/// Asserts the conditions for a minimum: no weight could lower the penalised loss and keep its sign.
+fn assert_optimal(
+    found: &[f32],
+    settings: &Settings,
+    values: &[f32],
+    labels: &[u32],
+    signs: &[Sign],
+) {
+    let width = signs.len();
+    let mut slopes: Vec<f32> =
+        found[..width].iter().map(|weight| settings.ridge * weight).collect();
+    for (row, &label) in values.chunks(width).zip(labels) {
+        let score = row.iter().zip(found).map(|(x, w)| x * w).sum::<f32>() + found[width];
+        let residual = (1.0 / (1.0 + (-score).exp()) - label as f32) / labels.len() as f32;
+        slopes.iter_mut().zip(row).for_each(|(slope, x)| *slope += residual * x);
+    }
+    for ((slope, &weight), sign) in slopes.iter().zip(found).zip(signs) {
+        let excess = match sign {
+            _ if weight != 0.0 => (slope + settings.beta.copysign(weight)).abs(),
+            Sign::Any => slope.abs() - settings.beta,
+            Sign::Nonnegative => -slope - settings.beta,
+            Sign::Nonpositive => slope - settings.beta,
+        };
+        assert!(weight * sign.side() >= 0.0 && excess < 1e-6, "{slope} at {weight}, {sign:?}");
+    }
 }
 
 fn fit(settings: &Settings, rows: Rows<'_>, labels: &[u32]) -> Vec<f32> {
@@ -85,20 +113,8 @@ fn sparse_rows_give_the_bits_of_dense_ones_and_meet_the_optimality_conditions() 
         let dense = Rows::dense(&values, width).unwrap();
         assert_eq!(fit_with(Kernel::PORTABLE, &settings, dense, &labels), found);
 
-        let mut slopes = vec![0.0; width];
-        for (row, &label) in values.chunks(width).zip(&labels) {
-            let score = row.iter().zip(&found).map(|(x, w)| x * w).sum::<f32>() + found[width];
-            let residual = (1.0 / (1.0 + (-score).exp()) - label as f32) / count as f32;
-            slopes.iter_mut().zip(row).for_each(|(slope, x)| *slope += residual * x);
-        }
         assert!(found.iter().filter(|&&weight| weight != 0.0).count() > 100);
-        for (slope, &weight) in slopes.iter().zip(&found) {
-            let excess = match weight == 0.0 {
-                true => slope.abs() - settings.beta,
-                false => (slope + settings.beta.copysign(weight)).abs(),
-            };
-            assert!(excess < 1e-6, "{slope} at {weight}");
-        }
+        assert_optimal(&found, &settings, &values, &labels, &vec![Sign::Any; width]);
     }
 }
 
@@ -135,8 +151,8 @@ fn a_path_and_a_resumed_model_reach_the_same_minimum() {
     let (values, labels) = synthetic(300, 40, 0.3);
     let (rows, settings) = (Rows::dense(&values, 40).unwrap(), Settings::new(2));
     let (kernel, expected) = (Kernel::detect(), fit(&settings, rows, &labels));
-    let (mut first, mut second) = (workspace(&settings, &rows), workspace(&settings, &rows));
-    let mut trainer = Trainer::new(&settings, rows, Targets::classes(&labels), &mut first).unwrap();
+    let (mut trainer, mut second) =
+        (trainer(&settings, rows, &labels), workspace(&settings, &rows));
     let largest = trainer.largest_beta(&Compute::new(kernel));
     let mut used = |beta: f32| {
         trainer.set_beta(beta).unwrap();
@@ -148,10 +164,8 @@ fn a_path_and_a_resumed_model_reach_the_same_minimum() {
     assert_eq!(model.settings(), Some(Settings { beta: 0.1 * largest, ..settings }));
     let mut resumed =
         Trainer::resume(&settings, &model, rows, Targets::classes(&labels), &mut second).unwrap();
-    assert_eq!(
-        (resumed.model().parameters, resumed.model().steps()),
-        (model.parameters, model.steps())
-    );
+    assert_eq!(resumed.model().parameters, model.parameters);
+    assert_eq!(resumed.model().steps(), model.steps());
     assert_near(&converge(&mut resumed, kernel), &expected, 1e-4);
     trainer.set_beta(settings.beta).unwrap();
     assert_near(&converge(&mut trainer, kernel), &expected, 1e-4);
@@ -166,34 +180,15 @@ fn weights_keep_their_signs_and_are_the_best_that_do() {
         let (values, labels) = synthetic(count, width, density);
         let (rows, settings) =
             (Rows::dense(&values, width).unwrap(), Settings { ridge, ..Settings::new(2) });
-        let signs: Vec<Sign> = [Sign::Nonpositive, Sign::Nonnegative, Sign::Any]
-            .into_iter()
-            .cycle()
-            .take(width)
-            .collect();
-        let mut workspace = workspace(&settings, &rows);
-        let mut trainer =
-            Trainer::new(&settings, rows, Targets::classes(&labels), &mut workspace).unwrap();
+        let cycle = [Sign::Nonpositive, Sign::Nonnegative, Sign::Any];
+        let signs: Vec<Sign> = (0..width).map(|at| cycle[at % 3]).collect();
+        let mut trainer = trainer(&settings, rows, &labels);
         let free = converge(&mut trainer, Kernel::detect());
         assert!(free.iter().zip(&signs).any(|(weight, sign)| weight * sign.side() < 0.0));
         trainer.set_signs(&signs).unwrap();
         let found = converge(&mut trainer, Kernel::detect());
 
-        let mut slopes: Vec<f32> = found[..width].iter().map(|weight| ridge * weight).collect();
-        for (row, &label) in values.chunks(width).zip(&labels) {
-            let score = row.iter().zip(&found).map(|(x, w)| x * w).sum::<f32>() + found[width];
-            let residual = (1.0 / (1.0 + (-score).exp()) - label as f32) / count as f32;
-            slopes.iter_mut().zip(row).for_each(|(slope, x)| *slope += residual * x);
-        }
-        for ((slope, &weight), sign) in slopes.iter().zip(&found).zip(&signs) {
-            let excess = match sign {
-                _ if weight != 0.0 => (slope + settings.beta.copysign(weight)).abs(),
-                Sign::Any => slope.abs() - settings.beta,
-                Sign::Nonnegative => -slope - settings.beta,
-                Sign::Nonpositive => slope - settings.beta,
-            };
-            assert!(weight * sign.side() >= 0.0 && excess < 1e-6, "{slope} at {weight}, {sign:?}");
-        }
+        assert_optimal(&found, &settings, &values, &labels, &signs);
         assert!(trainer.set_signs(&signs[1..]).is_err());
     }
 }
@@ -204,9 +199,7 @@ fn a_restart_gives_the_bits_of_a_new_trainer() {
     let drawn: Vec<u32> = (0..250).map(|row| row * 7 % 190).collect();
     let rows = Rows::dense(&values, 40).unwrap().select(&drawn).unwrap();
     let (settings, others) = (Settings::new(2), Vec::from_iter(labels.iter().rev().copied()));
-    let mut workspace = workspace(&settings, &rows);
-    let mut trainer =
-        Trainer::new(&settings, rows, Targets::classes(&labels), &mut workspace).unwrap();
+    let mut trainer = trainer(&settings, rows, &labels);
     converge(&mut trainer, Kernel::detect());
     assert_eq!(trainer.restart(&rows, Targets::classes(&[2; 300])), Err(Error::Label { row: 0 }));
     trainer.restart(&rows, Targets::classes(&others)).unwrap();

@@ -31,6 +31,10 @@ fn workspace(settings: &Settings, rows: &Rows<'_>) -> Vec<u8> {
     vec![0xa5; Trainer::workspace_size(settings, rows).unwrap()]
 }
 
+fn trainer(settings: &Settings, rows: Rows<'_>) -> Trainer<'static> {
+    Trainer::new(settings, rows, workspace(settings, &rows).leak()).unwrap()
+}
+
 /// The mean squared error of folding each row in, worked out plainly.
 fn folded_error(model: &Nmf<'_>, values: &[f32]) -> f32 {
     let (mut scratch, mut factors) = (vec![0.0; model.scratch_len()], vec![0.0; model.factors()]);
@@ -54,9 +58,7 @@ fn converge(trainer: &mut Trainer<'_>) -> f32 {
 fn planted_parts_are_found_with_length_one() {
     for density in [0.25, 0.7] {
         let (values, settings) = (synthetic(300, 8, density), Settings::new(8));
-        let rows = Rows::dense(&values, 32).unwrap();
-        let mut workspace = workspace(&settings, &rows);
-        let mut trainer = Trainer::new(&settings, rows, &mut workspace).unwrap();
+        let mut trainer = trainer(&settings, Rows::dense(&values, 32).unwrap());
         assert!(converge(&mut trainer) < 1e-3);
         let model = trainer.model();
         assert!(folded_error(&model, &values) < 1e-3);
@@ -72,8 +74,7 @@ fn the_reported_error_is_that_of_folding_in_and_survives_a_resume() {
     for density in [0.2, 0.8] {
         let (values, settings) = (synthetic(1100, 90, density), Settings::new(70));
         let rows = Rows::dense(&values, 360).unwrap();
-        let (mut first, mut second) = (workspace(&settings, &rows), workspace(&settings, &rows));
-        let mut trainer = Trainer::new(&settings, rows, &mut first).unwrap();
+        let (mut trainer, mut second) = (trainer(&settings, rows), workspace(&settings, &rows));
         let (error, model) = (converge(&mut trainer), trainer.model());
         Nmf::checked(model.shape, model.parameters, model.history).unwrap();
         assert_eq!(model.settings(), Some(settings));
@@ -90,8 +91,7 @@ fn every_kernel_and_thread_count_gives_the_same_bits() {
         let (values, settings) = (synthetic(1030, 19, density), Settings::new(67));
         let rows = Rows::dense(&values, 76).unwrap();
         let train = |kernel: Kernel, threads: usize| {
-            let (mut workspace, threads) = (workspace(&settings, &rows), Backwards(threads));
-            let mut trainer = Trainer::new(&settings, rows, &mut workspace).unwrap();
+            let (mut trainer, threads) = (trainer(&settings, rows), Backwards(threads));
             let compute = Compute { threads: Some(&threads), ..Compute::new(kernel) };
             let errors = [(); 4].map(|()| trainer.step(&compute).unwrap().error);
             (errors, trainer.model().parameters.iter().map(|x| x.to_bits()).collect::<Vec<_>>())
@@ -108,9 +108,7 @@ fn more_factors_than_the_rows_can_use_stay_finite() {
     for values in
         [[0.0; 6], [1.0; 6], [1e-30, 0.0, 0.0, 0.0, 0.0, 0.0], [0.0, 0.3, 0.0, 1.0, 0.0, 0.0]]
     {
-        let (rows, settings) = (Rows::dense(&values, 3).unwrap(), Settings::new(20));
-        let mut workspace = workspace(&settings, &rows);
-        let mut trainer = Trainer::new(&settings, rows, &mut workspace).unwrap();
+        let mut trainer = trainer(&Settings::new(20), Rows::dense(&values, 3).unwrap());
         for _ in 0..50 {
             converge(&mut trainer);
         }

@@ -54,30 +54,18 @@ fn the_stated_errors_hold_at_every_length() {
         for length in EDGES.into_iter().chain([20_000]) {
             claim.check_every_kernel(&random.signed(length, 45.0));
         }
-        claim.check_every_kernel(
-            &(0..=u32::MAX).step_by(200_003).map(f32::from_bits).collect::<Vec<_>>(),
-        );
+        let spread = Vec::from_iter((0..=u32::MAX).step_by(200_003).map(f32::from_bits));
+        claim.check_every_kernel(&spread);
     }
 }
 
 #[test]
 fn extremes_saturate_and_nan_stays_nan() {
-    let odd_nan = f32::from_bits(0xffc0_0155);
-    let inputs = [
-        0.0,
-        -0.0,
-        1e-45,
-        1000.0,
-        f32::MAX,
-        f32::INFINITY,
-        -1000.0,
-        f32::NEG_INFINITY,
-        f32::NAN,
-        odd_nan,
-    ];
+    let nans = [f32::NAN, f32::from_bits(0xffc0_0155)];
+    let inputs = [0.0, -0.0, 1e-45, 1000.0, f32::MAX, f32::INFINITY, -1000.0, f32::NEG_INFINITY];
     // Alone, each takes the path of a row's tail; repeated, that of a whole register.
     for claim in &CLAIMS {
-        for x in inputs {
+        for x in inputs.into_iter().chain(nans) {
             claim.check_every_kernel(&[x; 17]);
         }
     }
@@ -130,11 +118,6 @@ fn softmax_matches_its_definition() {
         let powers: Vec<_> = widen(&logits).iter().map(|logit| (logit - largest).exp()).collect();
         let expected: Vec<_> =
             powers.iter().map(|power| power / powers.iter().sum::<f64>()).collect();
-        let found = on_every_kernel(|kernel| {
-            let mut values = logits.clone();
-            kernel.softmax(&mut values);
-            values
-        });
-        assert_close(&found, &expected, 5e-7);
+        assert_close(&changed(&logits, Kernel::softmax), &expected, 5e-7);
     }
 }

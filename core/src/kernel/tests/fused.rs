@@ -13,10 +13,10 @@ fn check_against(expected: [f32; 16], a: f32, cases: [[f32; 2]; 16]) -> usize {
         let mut sums = cases.map(|[_, c]| c);
         kernel.add_scaled(a, &cases.map(|[b, _]| b), &mut sums);
         for ((found, expected), [b, c]) in sums.into_iter().zip(expected).zip(cases) {
+            let name = kernel.name();
             assert!(
                 same(found, expected),
-                "{}: {a:e} * {b:e} + {c:e} is {expected:e}, not {found:e}",
-                kernel.name()
+                "{name}: {a:e} * {b:e} + {c:e} is {expected:e}, not {found:e}"
             );
         }
     }

@@ -16,6 +16,10 @@ fn words(values: Vec<f32>) -> Vec<i16> {
     values.into_iter().map(|value| value as i16).collect()
 }
 
+fn sparse_words(random: &mut Random, count: usize, density: f32) -> Vec<i16> {
+    random.sparse(count, density).iter().map(|value| (value * f32::from(ONE)) as i16).collect()
+}
+
 /// Words that are aligned for reading in pairs.
 fn aligned(words: &[i16]) -> Vec<i32> {
     let mut pieces = vec![0; words.len() / 2];
@@ -35,10 +39,8 @@ fn the_sigmoid_of_every_word_is_close_and_ends_at_zero_and_one() {
         for (word, &found) in (i16::MIN..=i16::MAX).zip(&found) {
             let exact =
                 f64::from(ONE) * sigmoid(f64::from(word) * f64::from(1 << shift) / f64::from(UNIT));
-            assert!(
-                found >= 0.0 && (f64::from(found) - exact).abs() < 7.0,
-                "{word}: {found}, not {exact}"
-            );
+            let is_close = found >= 0.0 && (f64::from(found) - exact).abs() < 7.0;
+            assert!(is_close, "{word}: {found}, not {exact}");
         }
     }
 }
@@ -49,17 +51,9 @@ fn draws_have_their_probability_and_are_independent() {
     let logits: Vec<i16> = (0..96).map(|column| (column % 12 - 6) * 1500).collect();
     let tile = on_every_kernel(|kernel| {
         let (mut tile, mut samples) = (logits.repeat(ROWS), vec![0; 2 * ROWS]);
-        kernel.draw_words(
-            &mut tile,
-            96,
-            0,
-            Draw {
-                key: Key::new(1),
-                samples: &mut samples,
-                stride: ROWS,
-                output: TileOutput::Samples,
-            },
-        );
+        let (key, output) = (Key::new(1), TileOutput::Samples);
+        let draw = Draw { key, samples: &mut samples, stride: ROWS, output };
+        kernel.draw_words(&mut tile, 96, 0, draw);
         for (at, &word) in tile.iter().enumerate() {
             let bit = samples[at / 96 + at % 96 / 64 * ROWS] >> (at % 96 % 64) & 1;
             assert_eq!(word, bit as i16 * ONE);
@@ -78,26 +72,18 @@ fn draws_have_their_probability_and_are_independent() {
         |sums: Vec<f64>| sums.iter().map(|sum| sum * sum).sum::<f64>() / (ROWS * sums.len()) as f64;
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let means = mean_square(columns.iter().map(|column| column.iter().sum()).collect());
-    let across = mean_square(
-        columns
-            .windows(9)
-            .flat_map(|run| run[1..].iter().map(|other| dot(&run[0], other)))
-            .collect(),
-    );
+    let lags = columns.windows(9).flat_map(|run| run[1..].iter().map(|other| dot(&run[0], other)));
+    let across = mean_square(lags.collect());
     let down = mean_square(columns.iter().map(|column| dot(column, &column[1..])).collect());
-    assert!(
-        [means, across, down].iter().all(|variance| (0.6..1.5).contains(variance)),
-        "{means} {across} {down}"
-    );
+    let variances = [means, across, down];
+    assert!(variances.iter().all(|variance| (0.6..1.5).contains(variance)), "{variances:?}");
 }
 
 #[test]
 fn marked_and_dense_products_match_plain_loops() {
     let mut random = Random::new(1);
     for (rows, depth, width) in [(1, 32, 32), (5, 64, 64), (9, 96, 96), (30, 128, 128)] {
-        let inputs = words(
-            random.sparse(rows * depth, 0.4).iter().map(|value| value * f32::from(ONE)).collect(),
-        );
+        let inputs = sparse_words(&mut random, rows * depth, 0.4);
         let table = words(random.signed(depth * width, 250.0));
         let exact = |weigh: fn(i16) -> f64| -> Vec<f64> {
             let term = |at: usize, k: usize| {
@@ -106,13 +92,8 @@ fn marked_and_dense_products_match_plain_loops() {
             (0..rows * width).map(|at| (0..depth).map(|k| term(at, k)).sum()).collect()
         };
         let check = |found: Vec<f32>, exact: Vec<f64>, slack: f64| {
-            assert!(
-                found
-                    .iter()
-                    .zip(&exact)
-                    .all(|(&found, exact)| (f64::from(found) - exact).abs() <= slack),
-                "{width}"
-            );
+            let mut pairs = widen(&found).into_iter().zip(exact);
+            assert!(pairs.all(|(found, exact)| (found - exact).abs() <= slack), "{width}");
         };
         let marked = |has_fractions: bool| {
             on_every_kernel(|kernel| {
@@ -180,10 +161,7 @@ fn a_gradient_of_bytes_is_the_same_with_its_zeros_skipped() {
     let mut random = Random::new(2);
     for (rows, inputs, columns) in [(3, 32, 16), (64, 64, 48), (100, 96, 112), (128, 128, 128)] {
         let stride = usize::next_multiple_of(columns, 32);
-        let mut tile = || {
-            words(random.sparse(rows * inputs, 0.15).iter().map(|x| x * f32::from(ONE)).collect())
-        };
-        let (data, model) = (tile(), tile());
+        let [data, model] = [(); 2].map(|()| sparse_words(&mut random, rows * inputs, 0.15));
         let bytes = aligned(&words(random.signed(rows * stride, 32_767.0)));
         let mut marks = [0; 256];
         for at in (0..rows * inputs).filter(|&at| data[at] | model[at] != 0) {
@@ -203,18 +181,11 @@ fn a_gradient_of_bytes_is_the_same_with_its_zeros_skipped() {
             };
             kernel.dense_gradient(pairs, cast_mut(&mut dense), ahead);
             let table = Table { words: cast(&bytes), columns };
-            kernel.marked_gradient(
-                Marks::new(&marks, 128, inputs),
-                &left,
-                table,
-                cast_mut(&mut marked),
-                ahead,
-            );
+            let marks = Marks::new(&marks, 128, inputs);
+            kernel.marked_gradient(marks, &left, table, cast_mut(&mut marked), ahead);
             let [dense, marked] = [dense, marked].map(|sums| -> Vec<f32> {
-                cast::<i32, i16>(&sums)
-                    .chunks(stride)
-                    .flat_map(|row| floats(&row[..columns]))
-                    .collect()
+                let rows = cast::<i32, i16>(&sums).chunks(stride);
+                rows.flat_map(|row| floats(&row[..columns])).collect()
             });
             assert!(dense == marked && dense.iter().any(|&sum| sum != 0.0));
             dense
@@ -238,10 +209,8 @@ fn sparse_ones_are_marked_as_their_tile_would_be() {
             let (mut tiles, mut expected) =
                 (vec![0; blocks * rows * height], vec![0; blocks * 2 * rows]);
             let stride = rows * height;
-            kernel.gather_words(
-                &Rows::dense(&dense, width).unwrap(),
-                Blocks { words: &mut tiles, first, height, stride },
-            );
+            let blocked = Blocks { words: &mut tiles, first, height, stride };
+            kernel.gather_words(&Rows::dense(&dense, width).unwrap(), blocked);
             for (tile, marks) in tiles.chunks(stride).zip(expected.chunks_mut(2 * rows)) {
                 assert!(!kernel.mark_nonzeros(tile, height, marks, rows).1);
             }
@@ -266,11 +235,8 @@ fn rounded_weights_are_the_same_in_pairs_and_their_bounds_are_their_sizes() {
             let [(plain, bounds), (paired, paired_bounds)] = [false, true].map(|is_paired| {
                 let (mut words, mut of_units, mut parts) =
                     (vec![0i32; rows * 32], vec![9; width], vec![[9i32; 16]; rows]);
-                let bounds = Bounds {
-                    of_units: &mut of_units,
-                    of_inputs: cast_mut(&mut parts),
-                    is_first: true,
-                };
+                let of_inputs = cast_mut(&mut parts);
+                let bounds = Bounds { of_units: &mut of_units, of_inputs, is_first: true };
                 let round = if is_paired { Kernel::round_pairs } else { Kernel::round_weights };
                 round(kernel, (&weights, width), (1.0, 5), (cast_mut(&mut words), 64), bounds);
                 let biases =
@@ -285,14 +251,10 @@ fn rounded_weights_are_the_same_in_pairs_and_their_bounds_are_their_sizes() {
             }));
             let size =
                 |words: &mut dyn Iterator<Item = &i16>| words.map(|word| word.abs()).sum::<i16>();
-            assert!(
-                (0..width)
-                    .all(|unit| bounds.0[unit] == size(&mut plain[unit..].iter().step_by(64)))
-            );
-            assert_eq!(
-                Some(bounds.1 as i16 - 3),
-                plain.chunks(64).map(|row| size(&mut row.iter())).max()
-            );
+            let of_units = (0..width).map(|unit| size(&mut plain[unit..].iter().step_by(64)));
+            assert_eq!(bounds.0, Vec::from_iter(of_units));
+            let largest = plain.chunks(64).map(|row| size(&mut row.iter())).max();
+            assert_eq!(Some(bounds.1 as i16 - 3), largest);
             floats(plain)
         });
     }

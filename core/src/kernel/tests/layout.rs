@@ -10,11 +10,9 @@ fn transposing_moves_every_value_and_clears_the_padding() {
         for rows in 0..=PANEL {
             let to_width = rows.max(1).next_multiple_of(GROUP);
             let from: Vec<_> = (1..=rows * width).map(|at| at as f32).collect();
-            let found = on_every_kernel(|kernel| {
-                let mut to = vec![f32::NAN; width * to_width];
-                kernel.transpose(&from, rows, width, &mut to, to_width);
-                to
-            });
+            let transpose =
+                |kernel: Kernel, to: &mut _| kernel.transpose(&from, rows, width, to, to_width);
+            let found = changed(&vec![f32::NAN; width * to_width], transpose);
             for (at, &value) in found.iter().enumerate() {
                 let expected = from.get(at % to_width * width + at / to_width);
                 assert_eq!(value, *expected.unwrap_or(&0.0), "{rows} by {width}");
@@ -55,11 +53,8 @@ fn for_each_batch(check: impl Fn(Rows<'_>, &[f32])) {
     let mut random = Random::new(1);
     for &width in &EDGES[1..] {
         for (density, count) in [(0.0, 1), (0.3, 0), (0.3, 7), (1.0, 7)] {
-            let pixels: Vec<_> = random
-                .sparse(6 * width, density)
-                .iter()
-                .map(|x| (x * 255.0).ceil() as u8)
-                .collect();
+            let shares = random.sparse(6 * width, density);
+            let pixels: Vec<_> = shares.iter().map(|x| (x * 255.0).ceil() as u8).collect();
             let floats: Vec<_> = pixels.iter().map(|&pixel| f32::from(pixel) / 255.0).collect();
             let picked =
                 ORDER[..count].iter().flat_map(|&row| &floats[row as usize * width..][..width]);
@@ -91,11 +86,8 @@ fn lists_hold_exactly_the_nonzeros() {
         let sparse = Rows::sparse(&starts, &expected.1, &expected.2, rows.width()).unwrap();
         for kernel in Kernel::available() {
             assert_eq!(list(kernel, &rows, rows.width()).as_ref(), Some(&expected));
-            assert_eq!(
-                list(kernel, &sparse, 0).as_ref(),
-                Some(&expected),
-                "sparse rows are always listed"
-            );
+            let listed = list(kernel, &sparse, 0);
+            assert_eq!(listed.as_ref(), Some(&expected), "sparse rows are always listed");
         }
     });
 }
@@ -104,10 +96,8 @@ fn lists_hold_exactly_the_nonzeros() {
 fn listing_skips_negative_zero_keeps_subnormals_and_gives_up_on_dense_rows() {
     let (odd, ones) = ([-0.0, 1e-45, 0.0], [1.0; 200]);
     for kernel in Kernel::available() {
-        assert_eq!(
-            list(kernel, &Rows::dense(&odd, 3).unwrap(), 3),
-            Some((vec![0, 1], vec![1], vec![1e-45]))
-        );
+        let listed = list(kernel, &Rows::dense(&odd, 3).unwrap(), 3);
+        assert_eq!(listed, Some((vec![0, 1], vec![1], vec![1e-45])));
         assert_eq!(list(kernel, &Rows::dense(&ones, 20).unwrap(), 8), None);
     }
 }
@@ -122,11 +112,7 @@ fn blocks_hold_the_rows_and_zero_padding() {
                 expected.resize(expected.len().next_multiple_of(GROUP), 0.0);
             }
         }
-        let found = on_every_kernel(|kernel| {
-            let mut blocks = vec![f32::NAN; expected.len()];
-            kernel.block_rows(&rows, &mut blocks);
-            blocks
-        });
-        assert_eq!(found, expected);
+        let unset = vec![f32::NAN; expected.len()];
+        assert_eq!(changed(&unset, |kernel, blocks| kernel.block_rows(&rows, blocks)), expected);
     });
 }

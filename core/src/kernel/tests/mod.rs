@@ -69,6 +69,16 @@ fn on_every_kernel(job: impl Fn(Kernel) -> Vec<f32>) -> Vec<f32> {
     portable
 }
 
+/// As [`on_every_kernel`], for a job that changes a copy of `start`.
+#[track_caller]
+fn changed(start: &[f32], job: impl Fn(Kernel, &mut [f32])) -> Vec<f32> {
+    on_every_kernel(|kernel| {
+        let mut values = start.to_vec();
+        job(kernel, &mut values);
+        values
+    })
+}
+
 /// The tolerance is absolute up to 1, and relative beyond.
 #[track_caller]
 fn assert_close(found: &[f32], expected: &[f64], tolerance: f64) {

@@ -39,13 +39,8 @@ fn an_rbm_trains_in_words_to_the_same_bits_everywhere() {
 fn hash_of_rbms(arithmetic: rbm::Arithmetic) -> String {
     let (data, capacity) = (data(), Capacity::new(INPUTS));
     let plain = rbm::Settings { batch: ROWS, arithmetic, ..rbm::Settings::new(HIDDEN) };
-    let other = rbm::Settings {
-        persistent: true,
-        sample_visible: false,
-        gibbs_steps: 2,
-        momentum: 0.5,
-        ..plain
-    };
+    let chained = rbm::Settings { persistent: true, gibbs_steps: 2, ..plain };
+    let other = rbm::Settings { sample_visible: false, momentum: 0.5, ..chained };
     let results = on_every_kernel(|kernel| {
         let run = |settings: &rbm::Settings| {
             let mut workspace = vec![0; rbm::Trainer::workspace_size(settings, capacity).unwrap()];
@@ -81,21 +76,12 @@ fn a_classifier_trains_and_predicts_to_the_same_bits_everywhere() {
     let results = on_every_kernel(|kernel| {
         let mut workspace =
             vec![0; class_rbm::Trainer::workspace_size(&settings, capacity, 3).unwrap()];
-        let mut trainer = class_rbm::Trainer::new(
-            &settings,
-            capacity,
-            &[0.3; INPUTS],
-            &[1.0, 2.0, 3.0],
-            &mut workspace,
-        )
-        .unwrap();
-        let losses: Vec<_> = (0..6)
-            .map(|step| {
-                trainer
-                    .step(&Compute::new(kernel), batch(&data, step), Targets::classes(&labels))
-                    .unwrap()
-            })
-            .collect();
+        let (means, shares) = ([0.3; INPUTS], [1.0, 2.0, 3.0]);
+        let mut trainer =
+            class_rbm::Trainer::new(&settings, capacity, &means, &shares, &mut workspace).unwrap();
+        let (compute, targets) = (Compute::new(kernel), Targets::classes(&labels));
+        let step = |step| trainer.step(&compute, batch(&data, step), targets).unwrap();
+        let losses: Vec<_> = (0..6).map(step).collect();
         let mut storage = [0; 8];
         let decision =
             Decision::new(Names::pack(["a", "b", "c"].into_iter(), &mut storage).unwrap());

@@ -86,10 +86,9 @@ fn products_that_skip_zeros_give_the_bits_of_the_dense_one() {
         for depth in EDGES.into_iter().chain([257]) {
             for (rows, binary) in [(0, true), (5, true), (5, false)] {
                 let densities = [0.3, 0.0, 1.0, 0.05, 0.6];
-                let mut left: Vec<_> = densities[..rows]
-                    .iter()
-                    .flat_map(|&density| random.sparse(depth, density))
-                    .collect();
+                let rows_of =
+                    densities[..rows].iter().map(|&density| random.sparse(depth, density));
+                let mut left: Vec<_> = rows_of.flatten().collect();
                 if binary {
                     left.iter_mut().for_each(|value| *value = value.ceil());
                 }
@@ -99,12 +98,7 @@ fn products_that_skip_zeros_give_the_bits_of_the_dense_one() {
                     let first = start.map_or(before.clone(), |bias| bias.repeat(rows));
                     let expected = bits(&dense(&left, &panel, &first, [rows, depth, width]));
                     let check = |before: &[f32], product: &dyn Fn(Kernel, &mut [f32])| {
-                        let found = on_every_kernel(|kernel| {
-                            let mut out = before.to_vec();
-                            product(kernel, &mut out);
-                            out
-                        });
-                        assert_eq!(bits(&found), expected, "{depth} by {width}");
+                        assert_eq!(bits(&changed(before, product)), expected, "{depth} by {width}");
                     };
                     let (starts, indices, values) = lists_of(&left, rows, depth);
                     let lists = Lists { starts: &starts, indices: &indices, values: &values };

@@ -20,10 +20,8 @@ fn double_precision_sums_are_exact_on_values_with_few_bits() {
             kernel.wide_add(0.5, &row, &mut sums);
             kernel.wide_add_weighted(-3.0, &row, &weights, &mut sums);
             kernel.double_add(4.0, &weights, &mut sums);
-            assert_eq!(
-                sums,
-                each(&|at| before[at] + wide[at] * (0.5 - 3.0 * weights[at]) + 4.0 * weights[at])
-            );
+            let added = |at: usize| wide[at] * (0.5 - 3.0 * weights[at]) + 4.0 * weights[at];
+            assert_eq!(sums, each(&|at| before[at] + added(at)));
             let mut scaled = row.clone();
             kernel.centre_and_scale(&mut scaled, 0.25, &weights);
             assert_close(&scaled, &each(&|at| (wide[at] - 0.25) * weights[at]), 6e-8);
@@ -52,10 +50,8 @@ fn factors_are_settled_in_turn_and_an_empty_one_is_left_alone() {
             let residual = f64::from(residuals[at]) + (0..at / PANEL).map(shift).sum::<f64>();
             expected[at] = (expected[at] + residual / 2.0).max(0.0);
         }
-        let found = on_every_kernel(|kernel| {
-            let mut values = values.clone();
-            kernel.update_factors(&couplings, STRIDE, 1e-12, &mut residuals.clone(), &mut values);
-            values
+        let found = changed(&values, |kernel, values| {
+            kernel.update_factors(&couplings, STRIDE, 1e-12, &mut residuals.clone(), values);
         });
         assert_close(&found, &expected, 1e-6);
     }
@@ -69,11 +65,10 @@ fn extrapolation_stops_at_zero() {
         let moves = widen(&values).into_iter().zip(widen(&previous));
         let expected: Vec<_> =
             moves.map(|(now, before)| (now + 0.5 * (now - before)).max(0.0)).collect();
-        let found = on_every_kernel(|kernel| {
-            let (mut moved, mut previous) = (values.clone(), previous.clone());
-            kernel.extrapolate(0.5, &mut moved, &mut previous);
+        let found = changed(&values, |kernel, moved| {
+            let mut previous = previous.clone();
+            kernel.extrapolate(0.5, moved, &mut previous);
             assert_eq!(previous, values);
-            moved
         });
         assert_close(&found, &expected, 2e-7);
     }

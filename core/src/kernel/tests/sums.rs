@@ -20,11 +20,7 @@ fn scaled_rows_are_added() {
         let (row, before) = (random.signed(length, 1.0), random.signed(length, 1.0));
         let expected: Vec<_> =
             widen(&row).iter().zip(widen(&before)).map(|(x, sum)| sum - 0.75 * x).collect();
-        let found = on_every_kernel(|kernel| {
-            let mut sums = before.clone();
-            kernel.add_scaled(-0.75, &row, &mut sums);
-            sums
-        });
+        let found = changed(&before, |kernel, sums| kernel.add_scaled(-0.75, &row, sums));
         assert_close(&found, &expected, 1e-7);
     }
 }
@@ -70,10 +66,8 @@ fn class_evidence_is_relative_to_the_first_class() {
                         - softplus(input + f64::from(weights[unit]));
                 }
             }
-            let found = on_every_kernel(|kernel| {
-                let mut evidence = before.clone();
-                kernel.add_class_evidence(&tile, width, &weights, &mut evidence);
-                evidence
+            let found = changed(&before, |kernel, evidence| {
+                kernel.add_class_evidence(&tile, width, &weights, evidence);
             });
             assert_close(&found, &expected, 1e-5);
         }

@@ -8,13 +8,10 @@ const METHODS: [Method; 4] =
 
 fn rules() -> impl Iterator<Item = Rule> {
     METHODS.into_iter().flat_map(|method| {
-        [
-            (0.0, 0.0, 0.0, false),
-            (0.7, 0.2, 0.0, false),
-            (0.7, 0.2, 0.3, false),
-            (0.0, 0.2, 0.0, true),
-        ]
-        .map(|(barrier, decay, l1, project)| Rule::new(method, 0.1, barrier, decay, l1, project))
+        let penalties = [(0.0, 0.0, 0.0), (0.7, 0.2, 0.0), (0.7, 0.2, 0.3)];
+        let free =
+            penalties.map(|(barrier, decay, l1)| Rule::new(method, 0.1, barrier, decay, l1, false));
+        free.into_iter().chain([Rule::new(method, 0.1, 0.0, 0.2, 0.0, true)])
     })
 }
 
@@ -151,10 +148,7 @@ fn idle_weights_reach_zero_without_becoming_subnormal() {
                 let mut state = [vec![-0.01; 16], vec![moment; 16], vec![1e-30; 16]];
                 for _ in 0..1000 {
                     step(kernel, &rule, update(&mut state, &[0.0; 16]));
-                    assert!(
-                        !state.iter().flatten().any(|value| value.is_subnormal()),
-                        "{method:?}"
-                    );
+                    assert!(!state.concat().into_iter().any(f32::is_subnormal), "{method:?}");
                 }
                 assert!(is_adam || state[0] == [0.0; 16], "{method:?}: {:?}", state[0]);
                 assert_eq!(state[1], [0.0; 16], "{method:?}");
