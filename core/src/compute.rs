@@ -26,7 +26,6 @@ pub trait Threads: Sync {
 
 /// The machinery for a training step. With the built-in product, none of it changes the result.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct Compute<'a> {
     /// The instruction set.
     pub kernel: Kernel,

@@ -81,7 +81,6 @@ impl<'a> Arena<'a> {
 
 /// What a trainer's workspace must have room for, besides the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Capacity {
     /// The width of each row.
     pub inputs: usize,

@@ -174,12 +174,12 @@ pub unsafe extern "C" fn nrbm_model_get_info(
         let representation = match pipeline.representation() {
             Some(Representation::Rbm(_)) => c"rbm",
             Some(Representation::Nmf(_)) => c"nmf",
-            _ => c"",
+            None => c"",
         };
         let classifier = match pipeline.classifier() {
             Some(Classifier::ClassRbm(_)) => c"classrbm",
             Some(Classifier::Linear(_)) => c"lasso",
-            _ => c"",
+            None => c"",
         };
         let scratch_len = pipeline.file_scratch_len();
         info.write(nrbm_model_info {

@@ -90,23 +90,25 @@ pub(crate) struct Call<'a> {
 impl Call<'_> {
     /// # Safety
     /// Handles: `model` is live. Lengths: each pair is an array and its true length. Pointers and
-    /// Threads: nothing else uses `scratch` or `numbers` during the call.
+    /// Threads: nothing else uses `scratch`, `numbers` or `results` during the call.
     #[inline(always)]
-    pub(crate) unsafe fn new(
+    pub(crate) unsafe fn new<'r, T>(
         model: *const nrbm_model,
         values: (*const nrbm_value, usize),
         scratch: (*mut f32, usize),
         numbers: (*mut f32, usize),
-    ) -> Result<Self> {
+        results: (*mut T, usize),
+    ) -> Result<(Self, &'r mut [T])> {
         // SAFETY: Handles for the model, Lengths for the arrays, and Pointers and Threads for the
-        // two that are written, as this function requires.
+        // three that are written, as this function requires.
         unsafe {
-            Ok(Self {
+            let call = Self {
                 handle: ModelHandle::get(model)?,
                 values: array(values.0, values.1)?,
                 scratch: array_mut(scratch.0, scratch.1)?,
                 numbers: array_mut(numbers.0, numbers.1)?,
-            })
+            };
+            Ok((call, array_mut(results.0, results.1)?))
         }
     }
 
@@ -210,13 +212,12 @@ pub unsafe extern "C" fn nrbm_predict(
     predictions_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        let numbers = (probabilities, probabilities_len);
+        let (values, scratch) = ((values, values_len), (scratch, scratch_len));
+        let (numbers, results) =
+            ((probabilities, probabilities_len), (predictions, predictions_len));
         // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
         // outputs overlap nothing. Threads: `scratch` is this call's own.
-        let (call, results) = unsafe {
-            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
-            (call, array_mut(predictions, predictions_len)?)
-        };
+        let (call, results) = unsafe { Call::new(model, values, scratch, numbers, results) }?;
         let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
         let (width, needed) = (pipeline.classes(), pipeline.file_scratch_len());
         require(width != 0, NRBM_ERROR_UNSUPPORTED)?;
@@ -224,16 +225,10 @@ pub unsafe extern "C" fn nrbm_predict(
         if results.len() >= many::FEWEST_ROWS {
             return call.predict_many(results);
         }
-        call.each_row(
-            Blanks::Unknown,
-            width,
-            needed,
-            results,
-            |inputs, flags, scratch, probabilities| {
-                let found = pipeline.predict(kernel, inputs, scratch, probabilities)?;
-                Ok(nrbm_prediction::of(found, flags))
-            },
-        )
+        call.each_row(Blanks::Unknown, width, needed, results, |inputs, flags, scratch, out| {
+            let found = pipeline.predict(kernel, inputs, scratch, out)?;
+            Ok(nrbm_prediction::of(found, flags))
+        })
     })
 }
 
@@ -256,13 +251,11 @@ pub unsafe extern "C" fn nrbm_predict_range(
     ranges_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        let numbers = (core::ptr::dangling_mut(), 0);
+        let (values, scratch) = ((values, values_len), (scratch, scratch_len));
+        let (numbers, results) = ((core::ptr::dangling_mut(), 0), (ranges, ranges_len));
         // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
         // output overlaps nothing. Threads: `scratch` is this call's own.
-        let (call, results) = unsafe {
-            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
-            (call, array_mut(ranges, ranges_len)?)
-        };
+        let (call, results) = unsafe { Call::new(model, values, scratch, numbers, results) }?;
         let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
         require(pipeline.mixture().is_some(), NRBM_ERROR_UNSUPPORTED)?;
         let needed = pipeline.encoder().inputs() + pipeline.range_scratch_len();
@@ -301,26 +294,18 @@ pub unsafe extern "C" fn nrbm_transform(
     flags_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        let numbers = (features, features_len);
+        let (values, scratch) = ((values, values_len), (scratch, scratch_len));
+        let (numbers, results) = ((features, features_len), (flags, flags_len));
         // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
         // outputs overlap nothing. Threads: `scratch` is this call's own.
-        let (call, results) = unsafe {
-            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
-            (call, array_mut(flags, flags_len)?)
-        };
+        let (call, results) = unsafe { Call::new(model, values, scratch, numbers, results) }?;
         let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
         let (width, needed) = (pipeline.features(), pipeline.file_scratch_len());
         require(width != 0, NRBM_ERROR_UNSUPPORTED)?;
-        call.each_row(
-            Blanks::StandIn,
-            width,
-            needed,
-            results,
-            |inputs, flags, scratch, features| {
-                pipeline.transform(kernel, inputs, scratch, features)?;
-                Ok(flags)
-            },
-        )
+        call.each_row(Blanks::StandIn, width, needed, results, |inputs, flags, scratch, out| {
+            pipeline.transform(kernel, inputs, scratch, out)?;
+            Ok(flags)
+        })
     })
 }
 
@@ -345,33 +330,26 @@ pub unsafe extern "C" fn nrbm_explain(
     explanations_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        let numbers = (contributions, contributions_len);
+        let (values, scratch) = ((values, values_len), (scratch, scratch_len));
+        let (numbers, results) =
+            ((contributions, contributions_len), (explanations, explanations_len));
         // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
         // outputs overlap nothing. Threads: `scratch` is this call's own.
-        let (call, results) = unsafe {
-            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
-            (call, array_mut(explanations, explanations_len)?)
-        };
+        let (call, results) = unsafe { Call::new(model, values, scratch, numbers, results) }?;
         let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
         require(pipeline.classes() != 0, NRBM_ERROR_UNSUPPORTED)?;
-        let encoder = pipeline.encoder();
-        let needed = encoder.inputs() + pipeline.explain_scratch_len();
-        call.each_row(
-            Blanks::Unknown,
-            encoder.columns(),
-            needed,
-            results,
-            |inputs, flags, scratch, parts| {
-                let found = pipeline.explain(kernel, inputs, scratch, parts)?;
-                Ok(nrbm_explanation {
-                    class_index: found.class as u32,
-                    versus_index: found.versus as u32,
-                    flags: with_unfamiliar(flags, found.unfamiliar),
-                    log_odds: found.log_odds,
-                    baseline: found.baseline,
-                })
-            },
-        )
+        let width = pipeline.encoder().columns();
+        let needed = pipeline.encoder().inputs() + pipeline.explain_scratch_len();
+        call.each_row(Blanks::Unknown, width, needed, results, |inputs, flags, scratch, parts| {
+            let found = pipeline.explain(kernel, inputs, scratch, parts)?;
+            Ok(nrbm_explanation {
+                class_index: found.class as u32,
+                versus_index: found.versus as u32,
+                flags: with_unfamiliar(flags, found.unfamiliar),
+                log_odds: found.log_odds,
+                baseline: found.baseline,
+            })
+        })
     })
 }
 
@@ -397,13 +375,11 @@ pub unsafe extern "C" fn nrbm_encode(
     flags_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        let numbers = (inputs, inputs_len);
+        let (values, scratch) = ((values, values_len), (scratch, scratch_len));
+        let (numbers, results) = ((inputs, inputs_len), (flags, flags_len));
         // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
         // outputs overlap nothing. Threads: `scratch` is this call's own.
-        let (call, results) = unsafe {
-            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
-            (call, array_mut(flags, flags_len)?)
-        };
+        let (call, results) = unsafe { Call::new(model, values, scratch, numbers, results) }?;
         let pipeline = call.handle.pipeline();
         let (width, needed) = (pipeline.encoder().inputs(), pipeline.file_scratch_len());
         call.each_row(Blanks::StandIn, width, needed, results, |inputs, flags, _, out| {

@@ -3,7 +3,6 @@
 use nrbm_core::Representation;
 use nrbm_core::rbm::Rbm;
 
-use crate::arguments::array_mut;
 use crate::model::{ModelHandle, nrbm_model};
 use crate::predict::{Blanks, Call};
 use crate::status::*;
@@ -53,13 +52,11 @@ pub unsafe extern "C" fn nrbm_reconstruct(
     flags_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        let numbers = (inputs, inputs_len);
+        let (values, scratch) = ((values, values_len), (scratch, scratch_len));
+        let (numbers, results) = ((inputs, inputs_len), (flags, flags_len));
         // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
         // outputs overlap nothing. Threads: `scratch` is this call's own.
-        let (call, results) = unsafe {
-            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
-            (call, array_mut(flags, flags_len)?)
-        };
+        let (call, results) = unsafe { Call::new(model, values, scratch, numbers, results) }?;
         let (rbm, kernel) = (machine(call.handle)?, call.handle.kernel);
         let (width, needed) = (rbm.visible(), call.handle.pipeline().file_scratch_len());
         call.each_row(Blanks::StandIn, width, needed, results, |inputs, flags, scratch, out| {
@@ -86,13 +83,11 @@ pub unsafe extern "C" fn nrbm_score(
     scores_len: usize,
 ) -> nrbm_status {
     guard(|| {
-        let numbers = (core::ptr::dangling_mut(), 0);
+        let (values, scratch) = ((values, values_len), (scratch, scratch_len));
+        let (numbers, results) = ((core::ptr::dangling_mut(), 0), (scores, scores_len));
         // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
         // output overlaps nothing. Threads: `scratch` is this call's own.
-        let (call, results) = unsafe {
-            let call = Call::new(model, (values, values_len), (scratch, scratch_len), numbers)?;
-            (call, array_mut(scores, scores_len)?)
-        };
+        let (call, results) = unsafe { Call::new(model, values, scratch, numbers, results) }?;
         let (rbm, kernel) = (machine(call.handle)?, call.handle.kernel);
         let needed = call.handle.pipeline().file_scratch_len();
         call.each_row(Blanks::StandIn, 0, needed, results, |inputs, flags, scratch, _| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nrbm::evaluation::{FoldJobResult, FoldJobs, Validated};
+use nrbm::evaluation::{FoldJobs, Validated};
 use nrbm::{Comparison, Questions, Result, Validation};
 use pyo3::prelude::*;
 
@@ -71,12 +71,8 @@ impl EvaluationPlan {
     fn run_whole(&self, py: Python<'_>, machine: Machine) -> PyResult<Found> {
         let plan = Arc::clone(&self.0);
         machine.run(py, move |runtime, observer| {
-            plan.found(plan.comparison.run(
-                &plan.cohort.data,
-                plan.validation()?,
-                runtime,
-                observer,
-            )?)
+            let Plan { cohort, comparison, .. } = &*plan;
+            plan.found(comparison.run(&cohort.data, plan.validation()?, runtime, observer)?)
         })
     }
 
@@ -101,11 +97,7 @@ impl EvaluationPlan {
     fn finish(&self, py: Python<'_>, outcomes: Vec<String>, machine: Machine) -> PyResult<Found> {
         let plan = Arc::clone(&self.0);
         machine.run(py, move |runtime, observer| {
-            plan.found(plan.jobs()?.finish(
-                joined::<FoldJobResult>(&outcomes)?,
-                runtime,
-                observer,
-            )?)
+            plan.found(plan.jobs()?.finish(joined(&outcomes)?, runtime, observer)?)
         })
     }
 }

@@ -130,14 +130,8 @@ impl Model {
     }
 
     fn export(&self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> PyResult<()> {
-        let save = || {
-            export::save(
-                &self.0,
-                export::Format::choose(format, &path)?,
-                &path,
-                &mut Guard::default(),
-            )
-        };
+        let format = export::Format::choose(format, &path).map_err(raise)?;
+        let save = || export::save(&self.0, format, &path, &mut Guard::default());
         py.detach(save).map(drop).map_err(raise)
     }
 
@@ -269,13 +263,11 @@ impl Model {
         rows: usize,
         steps: usize,
     ) -> PyResult<Array<'py>> {
-        let (model, mut sampling) = (Arc::clone(&self.0), generative::Sampling::default());
-        (sampling.rows, sampling.steps) = (rows, steps);
-        bytes_of(
-            py,
-            &Machine::default()
-                .run(py, move |runtime, _| generative::sample_hidden(&model, sampling, runtime))?,
-        )
+        let model = Arc::clone(&self.0);
+        let sampling = generative::Sampling { rows, steps, ..Default::default() };
+        let states = Machine::default()
+            .run(py, move |runtime, _| generative::sample_hidden(&model, sampling, runtime))?;
+        bytes_of(py, &states)
     }
 
     /// The units and their `top` inputs, and their tiles as PNG if the rows are pictures.

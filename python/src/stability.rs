@@ -81,14 +81,8 @@ impl StabilityPlan {
         let plan = Arc::clone(&self.0);
         machine.run(py, move |runtime, observer| {
             let Plan { cohort, recipe, options } = &*plan;
-            found(stability::stability(
-                &cohort.data,
-                recipe,
-                options,
-                cohort.hold_out()?,
-                runtime,
-                observer,
-            )?)
+            let hold_out = cohort.hold_out()?;
+            found(stability::stability(&cohort.data, recipe, options, hold_out, runtime, observer)?)
         })
     }
 

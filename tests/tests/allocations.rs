@@ -99,15 +99,13 @@ fn the_counter_sees_allocations(threaded: &Compute<'_>, batches: &[Rows<'_>]) {
     let on_each_thread = |_| drop(black_box(Box::new(together.wait())));
     assert_eq!(allocations(|| threads.run(3, &on_each_thread)), 3);
 
-    let mut careless = *threaded;
-    careless.gemm = Some(&AllocatingGemm);
+    let careless = Compute { gemm: Some(&AllocatingGemm), ..*threaded };
     assert!(rbm_allocations(&careless, &rbm::Settings::new(HIDDEN), batches) > 0);
 }
 
 fn capacity(compute: &Compute<'_>) -> Capacity {
-    let mut capacity = Capacity::new(INPUTS);
-    capacity.threads = compute.threads.map_or(1, |threads| threads.count());
-    capacity
+    let threads = compute.threads.map_or(1, |threads| threads.count());
+    Capacity { threads, ..Capacity::new(INPUTS) }
 }
 
 fn labels(classes: usize) -> Vec<u32> {

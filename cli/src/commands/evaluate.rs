@@ -77,12 +77,8 @@ impl Evaluate {
         let mut data = self.flags.open(&self.data)?;
         questions.reserve(&mut data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
-        let validation = Validation::choose(
-            self.hold_out.validation(test.as_ref())?,
-            &data,
-            self.folds,
-            self.repeats,
-        )?;
+        let hold_out = self.hold_out.validation(test.as_ref())?;
+        let validation = Validation::choose(hold_out, &data, self.folds, self.repeats)?;
         let comparison = comparison.asking(questions);
         let validated = comparison.run(&data, validation, &runtime, &Watch::new())?;
 

@@ -112,17 +112,18 @@ impl Features {
     }
 
     fn options(&self) -> Result<Options> {
-        let mut options = Options::default();
-        options.admissions = self.admissions.clone();
-        options.admission_codes = self.admission_codes.clone();
+        let mut options = Options {
+            admissions: self.admissions.clone(),
+            admission_codes: self.admission_codes.clone(),
+            kernel: self.filter.unwrap_or_default(),
+            min_patients: self.min_patients,
+            end: self.end.as_ref().map(|date| dates::day(date, self.date_order)).transpose()?,
+            date_order: self.date_order,
+            ..Options::default()
+        };
         if !self.windows.is_empty() {
             options.windows = self.windows.clone();
         }
-        options.kernel = self.filter.unwrap_or_default();
-        options.min_patients = self.min_patients;
-        options.end =
-            self.end.as_ref().map(|date| dates::day(date, self.date_order)).transpose()?;
-        options.date_order = self.date_order;
         self.columns.fill(&mut options.columns);
         Ok(options)
     }

@@ -47,9 +47,8 @@ impl Map {
                 "a picture tells at most {MAX_CLASSES} classes apart; write the places as CSV"
             )));
         }
-        let mut settings = Settings::default();
-        (settings.rows, settings.perplexity) = (self.most, self.perplexity);
-        (settings.steps, settings.seed) = (self.steps, self.seed);
+        let Self { most: rows, perplexity, steps, seed, .. } = self;
+        let settings = Settings { rows, perplexity, steps, seed };
         let map = nrbm::map::map(&opened.model, data, settings, &opened.runtime)?;
         let report = opened.job().places(&map)?;
         output::messages(&report);

@@ -60,9 +60,9 @@ impl Sample {
         let shape = parts::image_shape(&model, self.shape)?;
         let shape = (content == Content::Png).then(|| shape.ok_or_else(unknown)).transpose()?;
 
-        let mut sampling = Sampling::default();
-        (sampling.rows, sampling.steps, sampling.seed) = (self.count, self.steps, self.seed);
-        sampling.probabilities = self.probabilities || shape.is_some();
+        let probabilities = self.probabilities || shape.is_some();
+        let sampling =
+            Sampling { rows: self.count, steps: self.steps, probabilities, seed: self.seed };
         let rows = generative::sample(&model, sampling, &runtime, &Watch::new())?;
         output::write(&file, |out| {
             if let Some(shape) = shape {

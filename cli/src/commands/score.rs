@@ -48,9 +48,8 @@ pub struct Score {
 impl Score {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
         let opened = self.rows.open(job, Content::Csv, self.budget.memory)?;
-        let mut annealing = Annealing::default();
-        (annealing.chains, annealing.steps) = (self.chains, self.steps);
-        (annealing.seed, annealing.always) = (self.seed, self.ais);
+        let Self { chains, steps, seed, ais: always, .. } = self;
+        let annealing = Annealing { chains, steps, seed, always };
         let score = |receive: Receiver<'_>| {
             opened.job().score((!self.no_likelihood).then_some(annealing), &Watch::new(), receive)
         };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use nrbm::report::Report;
-use nrbm::stability::{ALL_PIPELINES, Options, Weights};
+use nrbm::stability::{ALL_PIPELINES, Options, Weights, stability};
 use nrbm::write::Content;
 use nrbm::{ModelKind, Result};
 
@@ -66,12 +66,14 @@ pub struct Stability {
 
 impl Stability {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
-        let mut options = Options::default();
-        options.models =
-            if self.model.is_empty() { ALL_PIPELINES.to_vec() } else { self.model.clone() };
-        (options.bootstraps, options.shuffles) = (self.bootstraps, self.shuffles);
-        (options.top, options.weights) = (self.top.clone(), self.weights.unwrap_or_default());
-        options.interval_bootstraps = self.interval_bootstraps;
+        let options = Options {
+            models: if self.model.is_empty() { ALL_PIPELINES.to_vec() } else { self.model.clone() },
+            bootstraps: self.bootstraps,
+            interval_bootstraps: self.interval_bootstraps,
+            shuffles: self.shuffles,
+            top: self.top.clone(),
+            weights: self.weights.unwrap_or_default(),
+        };
         options.check()?;
         let (recipes, runtime) =
             (self.learning.settings()?.for_kinds(&options.models)?, self.machine.runtime()?);
@@ -86,14 +88,7 @@ impl Stability {
         let test = self.hold_out.open(&data, &self.flags)?;
         let validation = self.hold_out.validation(test.as_ref())?;
 
-        let study = nrbm::stability::stability(
-            &data,
-            &recipes[0],
-            &options,
-            validation,
-            &runtime,
-            &Watch::new(),
-        )?;
+        let study = stability(&data, &recipes[0], &options, validation, &runtime, &Watch::new())?;
         saved.map_or(Ok(()), |file| watch::save(&study.models[0].model, &file))?;
         let mut report = Report::from(&study);
         job.publish(&mut report, page.as_ref().filter(|_| content == Content::Html))?;

@@ -1,5 +1,7 @@
 //! How a classification RBM is trained.
 
+use core::iter::zip;
+
 use crate::error::{
     Result, accept, accept_count, accept_fraction, accept_nonnegative, accept_positive,
 };
@@ -126,12 +128,8 @@ impl Settings {
         ] {
             accept((0.0..=100.0).contains(&value), name, value, "from 0 to 100")?;
         }
-        accept(
-            self.discriminative + self.generative > 0.0,
-            "generative",
-            self.generative,
-            "above 0 when discriminative is 0",
-        )
+        let has_objective = self.discriminative + self.generative > 0.0;
+        accept(has_objective, "generative", self.generative, "above 0 when discriminative is 0")
     }
 
     pub(super) fn moments(&self) -> usize {
@@ -154,38 +152,21 @@ impl Settings {
         Rule::new(method, self.rate * correction, self.alpha, self.decay, self.l1, false)
     }
 
-    pub(super) fn record(&self, history: &mut [u32]) {
+    pub(super) fn record(mut self, history: &mut [u32]) {
         let mut words = [0; 16];
-        let mut copy = *self;
-        words[..4].copy_from_slice(&[
-            self.batch as u32,
-            self.optimiser as u32,
-            self.sum_gradient.into(),
-            self.centred.into(),
-        ]);
-        words[4..]
-            .iter_mut()
-            .zip(copy.numbers())
-            .for_each(|(word, number)| *word = number.to_bits());
+        words[..2].copy_from_slice(&[self.batch as u32, self.optimiser as u32]);
+        words[2..4].copy_from_slice(&[self.sum_gradient, self.centred].map(u32::from));
+        words[4..].copy_from_slice(&self.numbers().map(|number| number.to_bits()));
         history::set_settings(history, self.seed, words);
     }
 
     pub(super) fn recorded(history: &[u32], hidden: usize) -> Option<Self> {
         let (seed, words) = history::settings::<16>(history)?;
         let optimiser = *[Optimiser::Adam, Optimiser::Nesterov].get(words[1] as usize)?;
-        let mut settings = Self {
-            batch: words[0] as usize,
-            optimiser,
-            sum_gradient: words[2] != 0,
-            centred: words[3] != 0,
-            seed,
-            ..Self::new(hidden)
-        };
-        settings
-            .numbers()
-            .into_iter()
-            .zip(&words[4..])
-            .for_each(|(number, &word)| *number = f32::from_bits(word));
+        let (batch, sum_gradient, centred) = (words[0] as usize, words[2] != 0, words[3] != 0);
+        let mut settings =
+            Self { batch, optimiser, sum_gradient, centred, seed, ..Self::new(hidden) };
+        zip(settings.numbers(), &words[4..]).for_each(|(to, &word)| *to = f32::from_bits(word));
         settings.check().ok().map(|()| settings)
     }
 

@@ -249,12 +249,8 @@ impl<'w> Trainer<'w> {
             |layer, own, panel, inputs, (evidence, hidden), scratch| {
                 let (width, class_weights) =
                     (layer.shape.panel_width(panel), class_shape.panel(own, panel));
-                scratch.batch.operand().multiply(
-                    compute,
-                    layer.panel(panel),
-                    layer.panel_bias(panel),
-                    inputs,
-                );
+                let (data, bias) = (scratch.batch.operand(), layer.panel_bias(panel));
+                data.multiply(compute, layer.panel(panel), bias, inputs);
                 let (evidence, samples) = (evidence.next_tile(), hidden.next_tile());
                 evidence.fill(0.0);
                 kernel.add_class_evidence(inputs, width, class_weights, evidence);
@@ -262,20 +258,12 @@ impl<'w> Trainer<'w> {
                     let tile = &mut scratch.tile[..inputs.len()];
                     tile.copy_from_slice(inputs);
                     for (row, &label) in tile.chunks_exact_mut(width).zip(labels) {
-                        kernel.add_scaled(
-                            1.0,
-                            &class_weights[label as usize * width..][..width],
-                            row,
-                        );
+                        let of_label = &class_weights[label as usize * width..][..width];
+                        kernel.add_scaled(1.0, of_label, row);
                     }
                     let units = run_length(layer.shape.units, panel);
-                    kernel.sigmoid_and_draw(
-                        tile,
-                        width,
-                        units,
-                        &key.at(panel as u64).lanes(),
-                        &mut samples[..rows],
-                    );
+                    let lanes = key.at(panel as u64).lanes();
+                    kernel.sigmoid_and_draw(tile, width, units, &lanes, &mut samples[..rows]);
                 }
             },
         );
@@ -318,15 +306,8 @@ impl<'w> Trainer<'w> {
         for (block, bias) in own[class_shape.weight_count()..].chunks(PANEL).enumerate() {
             let (tile, count) =
                 (&mut scratch.tile[..rows * bias.len()], run_length(classes, block));
-            visible_logits(
-                kernel,
-                (class_shape, own),
-                block,
-                (self.chain.hidden, self.chain.capacity),
-                bias,
-                scratch.square,
-                tile,
-            );
+            let hidden = (&*self.chain.hidden, self.chain.capacity);
+            visible_logits(kernel, (class_shape, own), block, hidden, bias, scratch.square, tile);
             for (logits, part) in
                 self.drawn_logits.chunks_exact_mut(classes).zip(tile.chunks_exact(bias.len()))
             {
@@ -390,35 +371,20 @@ impl<'w> Trainer<'w> {
                     };
                     for (inputs, &label) in negative.chunks_exact_mut(width).zip(drawn_labels) {
                         let class = label as usize * width..(label as usize + 1) * width;
-                        kernel.class_gradient(
-                            inputs,
-                            &panel.own.values[class.clone()],
-                            &row,
-                            &mut class_gradients[class],
-                        );
+                        let weights = &panel.own.values[class.clone()];
+                        kernel.class_gradient(inputs, weights, &row, &mut class_gradients[class]);
                     }
                 }
                 // `centre_rows` only masks and sums here. It zeroes the gradient of the padding
                 // units, whose rounding errors Adam would otherwise scale up into full steps.
-                let (mut real, mut sums) = ([0.0; PANEL], [0.0; PANEL]);
+                let [mut real, mut sums, mut unused] = [[0.0; PANEL]; 3];
                 real[..panel.units].fill(1.0);
-                kernel.centre_rows(
-                    class_gradients,
-                    &[0.0; PANEL],
-                    &real,
-                    &mut [0.0; PANEL][..width],
-                );
+                kernel.centre_rows(class_gradients, &[0.0; PANEL], &real, &mut unused[..width]);
                 kernel.centre_rows(panel.positive, &[0.0; PANEL], &real, &mut sums[..width]);
                 kernel.centre_rows(negative, &[0.0; PANEL], &real, &mut sums[..width]);
                 let model = (!negative.is_empty()).then_some((visible, &*negative));
-                panel.learn(
-                    compute,
-                    rule,
-                    scratch.batch.operand(),
-                    model,
-                    &sums[..width],
-                    scratch.square,
-                );
+                let data = scratch.batch.operand();
+                panel.learn(compute, rule, data, model, &sums[..width], scratch.square);
                 let magnitude = panel.own.step_along(kernel, &class_rule, class_gradients);
                 panel.add_magnitude(magnitude);
             },

@@ -98,3 +98,13 @@ impl<'a> Model<'a> {
         known_answer::check(&self.pipeline, self.known_answer, kernel, scratch)
     }
 }
+
+/// A section of parameters, with the history of their training.
+struct Learner<'a> {
+    tag: Tag,
+    /// Inputs, units and classes.
+    sizes: [usize; 3],
+    scale: f32,
+    parameters: &'a [f32],
+    history: &'a [u32],
+}

@@ -35,12 +35,9 @@ impl<'a> Model<'a> {
         };
         // The constructors report a bad size or setting as the caller's mistake. Here it came from
         // the file, so report the file as malformed.
-        read().map_err(|error| {
-            if let Error::Malformed(_) = error {
-                error
-            } else {
-                malformed("its parts do not fit together")
-            }
+        read().map_err(|error| match error {
+            Error::Malformed(_) => error,
+            _ => malformed("its parts do not fit together"),
         })
     }
 }
@@ -109,33 +106,14 @@ impl<'a> Sections<'a> {
         self.bytes(tag).map(cast)
     }
 
-    fn learner(&self, tag: Tag) -> Result<Option<Learner<'a>>> {
+    fn learner(&self, tag: Tag, history: Tag) -> Result<Option<Learner<'a>>> {
         let Some(words) = self.words(tag) else { return Ok(None) };
         let (header, parameters) = words
             .split_first_chunk::<LEARNER_HEADER>()
             .ok_or(malformed("a section is cut short"))?;
-        let (inputs, units, classes) = (header[0] as usize, header[1] as usize, header[2] as usize);
-        Ok(Some(Learner {
-            inputs,
-            units,
-            classes,
-            scale: f32::from_bits(header[3]),
-            parameters: cast(parameters),
-        }))
-    }
-}
-
-struct Learner<'a> {
-    inputs: usize,
-    units: usize,
-    classes: usize,
-    scale: f32,
-    parameters: &'a [f32],
-}
-
-impl Learner<'_> {
-    fn shape(&self) -> Result<Shape> {
-        Shape::new(self.inputs, self.units)
+        let sizes = [header[0] as usize, header[1] as usize, header[2] as usize];
+        let (scale, history) = (f32::from_bits(header[3]), self.words(history).unwrap_or_default());
+        Ok(Some(Learner { tag, sizes, scale, parameters: cast(parameters), history }))
     }
 }
 
@@ -153,34 +131,33 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
 }
 
 fn read_representation<'a>(sections: &Sections<'a>) -> Result<Option<Representation<'a>>> {
-    let history = sections.words(REPRESENTATION_HISTORY).unwrap_or_default();
-    Ok(match (sections.learner(RBM)?, sections.learner(NMF)?) {
+    let learner = |tag| sections.learner(tag, REPRESENTATION_HISTORY);
+    Ok(match (learner(RBM)?, learner(NMF)?) {
         (None, None) => None,
-        (Some(rbm), None) => {
-            Some(Representation::Rbm(Rbm::checked(rbm.shape()?, rbm.parameters, history)?))
-        }
-        (None, Some(nmf)) => {
-            Some(Representation::Nmf(Nmf::checked(nmf.shape()?, nmf.parameters, history)?))
-        }
+        (Some(Learner { sizes: [inputs, units, _], parameters, history, .. }), None) => Some(
+            Representation::Rbm(Rbm::checked(Shape::new(inputs, units)?, parameters, history)?),
+        ),
+        (None, Some(Learner { sizes: [inputs, units, _], parameters, history, .. })) => Some(
+            Representation::Nmf(Nmf::checked(Shape::new(inputs, units)?, parameters, history)?),
+        ),
         _ => return Err(malformed("it has two representations")),
     })
 }
 
 fn read_classifier<'a>(sections: &Sections<'a>) -> Result<Option<(Classifier<'a>, Decision<'a>)>> {
-    let history = sections.words(CLASSIFIER_HISTORY).unwrap_or_default();
-    let classifier = match (sections.learner(CLASS_RBM)?, sections.learner(LINEAR)?) {
+    let learner = |tag| sections.learner(tag, CLASSIFIER_HISTORY);
+    let classifier = match (learner(CLASS_RBM)?, learner(LINEAR)?) {
         (None, None) => return Ok(None),
-        (Some(model), None) => Classifier::ClassRbm(ClassRbm::checked(
-            model.shape()?,
-            model.classes,
-            model.scale,
-            model.parameters,
-            history,
-        )?),
-        (None, Some(model)) => Classifier::Linear(Linear {
-            history,
-            ..Linear::new(model.inputs, model.classes, model.parameters)?
-        }),
+        (
+            Some(Learner { sizes: [inputs, units, classes], scale, parameters, history, .. }),
+            None,
+        ) => {
+            let shape = Shape::new(inputs, units)?;
+            Classifier::ClassRbm(ClassRbm::checked(shape, classes, scale, parameters, history)?)
+        }
+        (None, Some(Learner { sizes: [inputs, _, classes], parameters, history, .. })) => {
+            Classifier::Linear(Linear { history, ..Linear::new(inputs, classes, parameters)? })
+        }
         _ => return Err(malformed("it has two classifiers")),
     };
     let words = sections.words(DECISION).and_then(|words| words.split_first_chunk());

@@ -1,7 +1,9 @@
 //! Writing a file. Its length is found by the same code with an empty buffer, so the two agree.
 
 use super::*;
+use crate::class_rbm::ClassRbm;
 use crate::error::Error;
+use crate::lasso::Linear;
 use crate::pipeline::{Classifier, Representation};
 use crate::slices::{cast, front};
 
@@ -33,12 +35,8 @@ impl Pipeline<'_> {
         let (length, sections) = self.measure(annexes)?;
         let out = front(out, length)?;
         self.check_parameters()?;
-        let answer = known_answer::answer(
-            self,
-            &|column| known_answer::test_value(self, column),
-            kernel,
-            scratch,
-        )?;
+        let test_value = |column| known_answer::test_value(self, column);
+        let answer = known_answer::answer(self, &test_value, kernel, scratch)?;
         out.fill(0);
         let mut writer = Writer { out, at: table_end(sections), sections: 0 };
         self.emit(&mut writer, answer)?;
@@ -88,11 +86,8 @@ impl Pipeline<'_> {
                 .ok_or(Error::Unsupported("class names must come from `Names::pack`"))?;
             let header =
                 [ends.len() as u32, decision.positive as u32, decision.threshold.to_bits()];
-            writer.section(
-                DECISION,
-                REQUIRED,
-                &[cast(&header), cast(ends), text, &[0; 3][..text.len().wrapping_neg() % 4]],
-            );
+            let padding = &[0; 3][..text.len().wrapping_neg() % 4];
+            writer.section(DECISION, REQUIRED, &[cast(&header), cast(ends), text, padding]);
         }
         let mixture = self.mixture().map_or(&[][..], |mixture| mixture.0);
         writer.section(MIXTURE, REQUIRED, &[cast(mixture)]);
@@ -109,15 +104,6 @@ impl Pipeline<'_> {
     }
 }
 
-struct Learner<'a> {
-    tag: Tag,
-    /// Inputs, units and classes.
-    sizes: [usize; 3],
-    scale: f32,
-    parameters: &'a [f32],
-    history: &'a [u32],
-}
-
 fn representation_parts(representation: Representation<'_>) -> Learner<'_> {
     let (tag, shape, parameters, history) = match representation {
         Representation::Rbm(rbm) => (RBM, rbm.shape, rbm.parameters, rbm.history),
@@ -128,23 +114,13 @@ fn representation_parts(representation: Representation<'_>) -> Learner<'_> {
 
 fn classifier_parts(classifier: Classifier<'_>) -> Learner<'_> {
     match classifier {
-        Classifier::ClassRbm(model) => {
-            let sizes = [model.shape.inputs, model.shape.units, model.classes];
-            Learner {
-                tag: CLASS_RBM,
-                sizes,
-                scale: model.scale,
-                parameters: model.parameters,
-                history: model.history,
-            }
+        Classifier::ClassRbm(ClassRbm { shape, classes, scale, parameters, history, .. }) => {
+            let sizes = [shape.inputs, shape.units, classes];
+            Learner { tag: CLASS_RBM, sizes, scale, parameters, history }
         }
-        Classifier::Linear(model) => Learner {
-            tag: LINEAR,
-            sizes: [model.inputs, 0, model.classes],
-            scale: 0.0,
-            parameters: model.parameters,
-            history: model.history,
-        },
+        Classifier::Linear(Linear { inputs, classes, parameters, history, .. }) => {
+            Learner { tag: LINEAR, sizes: [inputs, 0, classes], scale: 0.0, parameters, history }
+        }
     }
 }
 

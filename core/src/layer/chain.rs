@@ -66,8 +66,8 @@ impl<'a> Chain<'a> {
         let (shape, kernel, layout) = (training.shape, compute.kernel, training.layout);
         let weights = &training.parameters[..shape.weight_count()];
         let visible_bias = &training.parameters[shape.weight_count() + padded(shape.units)..];
-        let (hidden, capacity, sampled, words) =
-            (&*self.hidden, self.capacity, self.sampled, rows.div_ceil(64));
+        let (capacity, sampled, words) = (self.capacity, self.sampled, rows.div_ceil(64));
+        let hidden = (&*self.hidden, capacity);
         let buffers = (
             Tiles::new(self.visible, capacity),
             Tiles::new(self.visible_by_column, PANEL * words),
@@ -91,20 +91,15 @@ impl<'a> Chain<'a> {
                         kernel,
                         (shape, weights),
                         block,
-                        (hidden, capacity),
+                        hidden,
                         bias,
                         scratch.square,
                         tile,
                     );
                     if sampled {
                         let samples = &mut visible.next_tile()[..rows];
-                        kernel.sigmoid_and_draw(
-                            tile,
-                            width,
-                            inputs,
-                            &key.at(block as u64).lanes(),
-                            samples,
-                        );
+                        let lanes = key.at(block as u64).lanes();
+                        kernel.sigmoid_and_draw(tile, width, inputs, &lanes, samples);
                         let by_column = by_column.next_tile();
                         kernel.bits_by_column(samples, by_column);
                         kernel.count_bits(by_column, words, sums);

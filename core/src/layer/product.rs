@@ -27,12 +27,8 @@ fn multiply_add(
     width: usize,
     out: &mut [f32],
 ) {
-    compute.gemm.unwrap_or(&compute.kernel).multiply_add(
-        left,
-        &right[..left.columns() * width],
-        width,
-        out,
-    );
+    let gemm = compute.gemm.unwrap_or(&compute.kernel);
+    gemm.multiply_add(left, &right[..left.columns() * width], width, out);
 }
 
 fn fill_rows(out: &mut [f32], row: &[f32]) {
@@ -60,25 +56,15 @@ impl Operand<'_> {
                         words: &by_row.words[CACHED_ROWS / 64 * index * by_row.word_stride..],
                         ..by_row
                     };
-                    compute.kernel.bit_product(
-                        bits,
-                        [weights, &[]],
-                        width,
-                        (index == 0).then_some(bias),
-                        out,
-                    );
+                    let start = (index == 0).then_some(bias);
+                    compute.kernel.bit_product(bits, [weights, &[]], width, start, out);
                 }
             }
             Self::Blocks { blocks, inputs } => {
                 fill_rows(out, bias);
                 for (index, weights) in panel.chunks(PANEL * width).enumerate() {
-                    multiply_add(
-                        compute,
-                        block(blocks, out.len() / width, inputs, index),
-                        weights,
-                        width,
-                        out,
-                    );
+                    let left = block(blocks, out.len() / width, inputs, index);
+                    multiply_add(compute, left, weights, width, out);
                 }
             }
         }
@@ -130,13 +116,8 @@ impl Operand<'_> {
                 if let Some(start) = start {
                     fill_rows(out, start);
                 }
-                multiply_add(
-                    compute,
-                    block(blocks, rows, inputs, index).transposed(),
-                    tile,
-                    width,
-                    out,
-                );
+                let left = block(blocks, rows, inputs, index).transposed();
+                multiply_add(compute, left, tile, width, out);
             }
         }
     }

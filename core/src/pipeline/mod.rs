@@ -22,7 +22,6 @@ use crate::slices::{at, front, split};
 
 /// Features learned without labels.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Representation<'a> {
     /// The hidden posteriors of an RBM or NRBM.
     Rbm(Rbm<'a>),
@@ -30,9 +29,21 @@ pub enum Representation<'a> {
     Nmf(Nmf<'a>),
 }
 
+impl Representation<'_> {
+    /// The weight between an input and a hidden unit or factor.
+    ///
+    /// # Panics
+    /// If either is out of range.
+    pub fn weight(&self, input: usize, feature: usize) -> f32 {
+        match self {
+            Self::Rbm(rbm) => rbm.weight(input, feature),
+            Self::Nmf(nmf) => nmf.weight(input, feature),
+        }
+    }
+}
+
 /// What turns inputs or features into class probabilities.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Classifier<'a> {
     /// A classification RBM, which reads the inputs directly.
     ClassRbm(ClassRbm<'a>),
@@ -42,7 +53,6 @@ pub enum Classifier<'a> {
 
 /// The classes, and how one of them is chosen.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Decision<'a> {
     /// The name of each class.
     pub classes: Names<'a>,
@@ -133,24 +143,12 @@ impl<'a> Pipeline<'a> {
                 }
                 Classifier::Linear(model) => (model.inputs, model.classes),
             };
-            expect_size(
-                "inputs to the classifier",
-                shape.map_or(encoder.inputs(), |shape| shape.units),
-                inputs,
-            )?;
-            expect_size("class names", classes, decision.classes.len())?;
-            accept(
-                decision.positive < classes,
-                "positive",
-                decision.positive as f32,
-                "one of the classes",
-            )?;
-            accept(
-                (0.0..=1.0).contains(&decision.threshold),
-                "threshold",
-                decision.threshold,
-                "from 0 to 1",
-            )?;
+            let features = shape.map_or(encoder.inputs(), |shape| shape.units);
+            expect_size("inputs to the classifier", features, inputs)?;
+            let Decision { classes: names, positive, threshold } = decision;
+            expect_size("class names", classes, names.len())?;
+            accept(positive < classes, "positive", positive as f32, "one of the classes")?;
+            accept((0.0..=1.0).contains(&threshold), "threshold", threshold, "from 0 to 1")?;
         }
         Ok(Self { encoder, representation, classifier, input_means: &[], notes: &[], mixture: &[] })
     }

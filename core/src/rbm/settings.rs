@@ -1,5 +1,7 @@
 //! How an RBM is trained.
 
+use core::iter::zip;
+
 use crate::error::{
     Result, accept, accept_count, accept_fraction, accept_nonnegative, accept_positive,
 };
@@ -97,67 +99,33 @@ impl Settings {
         Rule::new(method, self.rate, self.alpha, self.decay, 0.0, self.project)
     }
 
-    pub(super) fn record(&self, history: &mut [u32]) {
-        let [rate, alpha, momentum, decay, bias] =
-            [self.rate, self.alpha, self.momentum, self.decay, self.hidden_bias].map(f32::to_bits);
-        let [project, persistent, sample, centred] =
-            [self.project, self.persistent, self.sample_visible, self.centred].map(u32::from);
-        let words = [
-            self.batch as u32,
-            self.gibbs_steps as u32,
-            rate,
-            alpha,
-            momentum,
-            decay,
-            bias,
-            project,
-            persistent,
-            sample,
-            centred,
-            u32::from(self.arithmetic == Arithmetic::Int16),
-        ];
+    pub(super) fn record(mut self, history: &mut [u32]) {
+        let mut words = [0; 12];
+        words[..2].copy_from_slice(&[self.batch as u32, self.gibbs_steps as u32]);
+        words[2..7].copy_from_slice(&self.numbers().map(|number| number.to_bits()));
+        words[7..11].copy_from_slice(&self.switches().map(|switch| u32::from(*switch)));
+        words[11] = u32::from(self.arithmetic == Arithmetic::Int16);
         history::set_settings(history, self.seed, words);
     }
 
     pub(super) fn recorded(history: &[u32], hidden: usize) -> Option<Self> {
-        let (
-            seed,
-            [
-                batch,
-                gibbs_steps,
-                rate,
-                alpha,
-                momentum,
-                decay,
-                bias,
-                project,
-                persistent,
-                sample,
-                centred,
-                is_integer,
-            ],
-        ) = history::settings(history)?;
-        let [rate, alpha, momentum, decay, hidden_bias] =
-            [rate, alpha, momentum, decay, bias].map(f32::from_bits);
-        let [project, persistent, sample_visible, centred] =
-            [project, persistent, sample, centred].map(|word| word != 0);
-        let (batch, gibbs_steps) = (batch as usize, gibbs_steps as usize);
-        let settings = Self {
-            hidden,
-            batch,
-            rate,
-            alpha,
-            project,
-            gibbs_steps,
-            persistent,
-            sample_visible,
-            centred,
-            momentum,
-            decay,
-            hidden_bias,
-            seed,
-            arithmetic: if is_integer == 1 { Arithmetic::Int16 } else { Arithmetic::F32 },
-        };
+        let (seed, words) = history::settings::<12>(history)?;
+        let (batch, gibbs_steps) = (words[0] as usize, words[1] as usize);
+        let arithmetic = if words[11] == 1 { Arithmetic::Int16 } else { Arithmetic::F32 };
+        let mut settings = Self { batch, gibbs_steps, seed, arithmetic, ..Self::new(hidden) };
+        zip(settings.numbers(), &words[2..]).for_each(|(to, &word)| *to = f32::from_bits(word));
+        zip(settings.switches(), &words[7..]).for_each(|(to, &word)| *to = word != 0);
         settings.check().ok().map(|()| settings)
+    }
+
+    /// In the order that a model file keeps them.
+    fn numbers(&mut self) -> [&mut f32; 5] {
+        let Self { rate, alpha, momentum, decay, hidden_bias, .. } = self;
+        [rate, alpha, momentum, decay, hidden_bias]
+    }
+
+    /// In the order that a model file keeps them.
+    fn switches(&mut self) -> [&mut bool; 4] {
+        [&mut self.project, &mut self.persistent, &mut self.sample_visible, &mut self.centred]
     }
 }

@@ -62,26 +62,17 @@ impl<'w> Trainer<'w> {
         expect_size("inputs", model.visible(), capacity.inputs)?;
         expect_size("hidden units", model.hidden(), settings.hidden)?;
         let mut trainer = Self::new(settings, capacity, input_means, workspace)?;
-        let state_of = |settings: &Settings| {
-            (
-                settings.centred,
-                settings.momentum != 0.0,
-                settings.persistent.then_some(settings.batch),
-            )
+        let state_of = |Settings { centred, momentum, persistent, batch, .. }| {
+            (centred, momentum != 0.0, persistent.then_some(batch))
         };
-        let compatible =
-            model.settings().is_some_and(|saved| state_of(&saved) == state_of(settings));
+        let compatible = model.settings().map(state_of) == Some(state_of(*settings));
         if trainer.training.restore(model.parameters, model.history, compatible, None)? {
             if settings.persistent {
                 trainer.restore_chains();
             }
         } else if settings.centred {
-            let hidden_means = trainer.training.means().1;
-            model.transform_row(
-                Kernel::PORTABLE,
-                input_means,
-                &mut hidden_means[..settings.hidden],
-            )?;
+            let hidden_means = &mut trainer.training.means().1[..settings.hidden];
+            model.transform_row(Kernel::PORTABLE, input_means, hidden_means)?;
         }
         settings.record(trainer.training.history);
         Ok(trainer)
@@ -167,26 +158,17 @@ impl<'w> Trainer<'w> {
 
         self.positive_phase(compute, batch, key.at(0));
         for gibbs_step in 1..=self.settings.gibbs_steps as u64 {
-            self.chain.hidden_to_visible(
-                compute,
-                &mut self.training,
-                chains,
-                key.at(2 * gibbs_step - 1),
-            );
+            let (down, up) = (key.at(2 * gibbs_step - 1), key.at(2 * gibbs_step));
+            self.chain.hidden_to_visible(compute, &mut self.training, chains, down);
             if gibbs_step < self.settings.gibbs_steps as u64 {
-                self.visible_to_hidden(compute, batch.len(), chains, key.at(2 * gibbs_step));
+                self.visible_to_hidden(compute, batch.len(), chains, up);
             } else {
-                self.learn(compute, batch.len(), chains, key.at(2 * gibbs_step));
+                self.learn(compute, batch.len(), chains, up);
             }
         }
         let weights = [1.0 / batch.len() as f32, 1.0 / chains as f32];
-        self.training.update_visible_bias(
-            compute.kernel,
-            &self.settings.rule(),
-            batch.len(),
-            weights,
-            self.chain.visible_sums,
-        )
+        let (rule, sums) = (self.settings.rule(), &*self.chain.visible_sums);
+        self.training.update_visible_bias(compute.kernel, &rule, batch.len(), weights, sums)
     }
 
     fn restore_chains(&mut self) {
@@ -214,13 +196,8 @@ impl<'w> Trainer<'w> {
                 scratch.batch.operand().multiply(compute, layer.panel(panel), bias, positive);
                 if start_chains {
                     let units = run_length(layer.shape.units, panel);
-                    compute.kernel.sigmoid_and_draw(
-                        positive,
-                        bias.len(),
-                        units,
-                        &key.at(panel as u64).lanes(),
-                        &mut samples[..rows],
-                    );
+                    let (lanes, drawn) = (key.at(panel as u64).lanes(), &mut samples[..rows]);
+                    compute.kernel.sigmoid_and_draw(positive, bias.len(), units, &lanes, drawn);
                     // Persistent chains can outnumber a short first batch.
                     (rows..samples.len()).for_each(|chain| samples[chain] = samples[chain - rows]);
                 } else {
@@ -242,13 +219,9 @@ impl<'w> Trainer<'w> {
                 let (bias, units) = (layer.panel_bias(panel), run_length(layer.shape.units, panel));
                 let tile = &mut scratch.tile[..chains * bias.len()];
                 visible.multiply(compute, layer.panel(panel), bias, tile);
-                compute.kernel.sigmoid_and_draw(
-                    tile,
-                    bias.len(),
-                    units,
-                    &key.at(panel as u64).lanes(),
-                    &mut hidden.next_tile()[..chains],
-                );
+                let (lanes, drawn) =
+                    (key.at(panel as u64).lanes(), &mut hidden.next_tile()[..chains]);
+                compute.kernel.sigmoid_and_draw(tile, bias.len(), units, &lanes, drawn);
             },
         );
     }
@@ -262,13 +235,8 @@ impl<'w> Trainer<'w> {
             let negative = &mut scratch.tile[..chains * width];
             visible.multiply(compute, panel.weights.values, panel.bias.values, negative);
             if settings.persistent {
-                kernel.sigmoid_and_draw(
-                    negative,
-                    width,
-                    panel.units,
-                    &key.at(panel.index as u64).lanes(),
-                    hidden.next_tile(),
-                );
+                let lanes = key.at(panel.index as u64).lanes();
+                kernel.sigmoid_and_draw(negative, width, panel.units, &lanes, hidden.next_tile());
             } else {
                 kernel.sigmoid(negative);
             }
@@ -279,14 +247,8 @@ impl<'w> Trainer<'w> {
             let mean_excess = sums;
             factors[..panel.units].fill(-1.0 / chains as f32);
             kernel.centre_rows(negative, panel.hidden_means, &factors, &mut sums[..width]);
-            panel.learn(
-                compute,
-                &rule,
-                scratch.batch.operand(),
-                Some((visible, negative)),
-                &sums[..width],
-                scratch.square,
-            );
+            let (data, model) = (scratch.batch.operand(), Some((visible, &*negative)));
+            panel.learn(compute, &rule, data, model, &sums[..width], scratch.square);
             if settings.centred {
                 kernel.add_scaled(MEAN_RATE, &mean_excess[..width], panel.hidden_means);
             }

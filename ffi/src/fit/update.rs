@@ -1,7 +1,6 @@
 //! Recalibrating a model, or giving it a threshold or a card, as `nrbm update` does.
 
 use std::ffi::c_char;
-use std::ptr::{null, null_mut};
 
 use nrbm::fit::Update;
 use nrbm::metrics::Threshold;
@@ -71,10 +70,9 @@ impl Spelling for AsMembers {
 impl nrbm_update_options {
     fn table(&self) -> nrbm_fit_options {
         let Self { names, names_len, roles, roles_len, values, values_len, positive, .. } = *self;
+        // SAFETY: every member is a number, a raw pointer or an optional function, so zero is valid.
+        let unset = unsafe { std::mem::zeroed() };
         nrbm_fit_options {
-            size: size_of::<nrbm_fit_options>(),
-            learner: null(),
-            kernel: null(),
             names,
             names_len,
             roles,
@@ -82,15 +80,7 @@ impl nrbm_update_options {
             values,
             values_len,
             positive,
-            settings: null(),
-            settings_len: 0,
-            threads: 0,
-            progress: None,
-            context: null_mut(),
-            text_settings: null(),
-            text_settings_len: 0,
-            declarations: null(),
-            declarations_len: 0,
+            ..unset
         }
     }
 }

@@ -92,10 +92,8 @@ impl Choice {
                 lasso::Trainer::workspace_size(settings, &all.rows)
             }
             (_, None) => {
-                return Err(Fault::Other(
-                    NRBM_ERROR_NULL,
-                    "this learner needs every row in `rows`",
-                ));
+                let why = "this learner needs every row in `rows`";
+                return Err(Fault::Other(NRBM_ERROR_NULL, why));
             }
             (_, Some(_)) => {
                 let why = "this learner takes its rows step by step, so `rows` must be null";

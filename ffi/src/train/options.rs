@@ -200,7 +200,7 @@ impl Plan {
 
     fn check(&self) -> Checked<()> {
         let expect = |what, expected, found| {
-            if expected == found { Ok(()) } else { Err(Error::Size { what, expected, found }) }
+            (expected == found).then_some(()).ok_or(Error::Size { what, expected, found })
         };
         expect("input means", self.encoder.inputs(), self.input_means.len())?;
         if !self.input_means.iter().all(|mean| (0.0..=1.0).contains(mean)) {
@@ -218,10 +218,8 @@ impl Plan {
         if self.lent_decision().is_some() || !self.choice.classifies() {
             expect("class names", 0, self.class_names.len())?;
         } else if !(2..=MAX_CLASSES).contains(&self.class_names.len()) {
-            return Err(Fault::Other(
-                NRBM_ERROR_LENGTH,
-                "a classifier needs 2 to 4096 class names",
-            ));
+            let why = "a classifier needs 2 to 4096 class names";
+            return Err(Fault::Other(NRBM_ERROR_LENGTH, why));
         }
         if self.choice.needs_class_shares() || !self.class_shares.is_empty() {
             expect("class shares", self.classes(), self.class_shares.len())?;

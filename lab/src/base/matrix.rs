@@ -17,7 +17,6 @@ pub struct ImageShape {
 
 /// How a [`Matrix`] keeps its values. Every value is finite.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Storage {
     /// Row after row of whole numbers from 0 to 255.
     Bytes(Vec<u8>),

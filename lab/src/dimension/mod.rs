@@ -10,10 +10,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Serialize;
 
-use crate::base::{Error, Message, Result, Runtime, message, usage};
+use crate::base::{Message, Result, Runtime, message, usage};
 use crate::dataset::Dataset;
 use crate::fit::rbm::spread;
-use crate::fit::{Observer, Progress, Quiet, Recipe, fit};
+use crate::fit::{Observer, Quiet, Recipe, fit};
 use crate::model::ModelKind;
 use crate::parts::{Fitness, Parts, Usage};
 use crate::plot::{self, Axes, Line};
@@ -34,7 +34,6 @@ const POOR_FIT: f64 = 0.75;
 
 /// One trained model, measured on at most 5,000 evenly spread training rows.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Trial {
     /// The kind of model, by name.
     pub model: &'static str,
@@ -52,7 +51,6 @@ pub struct Trial {
 
 /// The number of factors of variation in the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Estimate {
     /// The distinct units of the largest NRBM.
     pub dimension: usize,
@@ -81,10 +79,8 @@ pub fn by_alpha(settings: &Recipe, alphas: &[f32]) -> Result<Vec<Recipe>> {
     let mut alphas = alphas.to_vec();
     alphas.sort_by(f32::total_cmp);
     alphas.dedup();
-    alphas
-        .into_iter()
-        .map(|alpha| Recipe { alpha: Some(alpha), ..settings.clone() }.for_kind(ModelKind::Nrbm))
-        .collect()
+    let with = |alpha| Recipe { alpha: Some(alpha), ..settings.clone() }.for_kind(ModelKind::Nrbm);
+    alphas.into_iter().map(with).collect()
 }
 
 /// Trains and measures an RBM, NRBM or NMF for each recipe.
@@ -96,17 +92,11 @@ pub fn trials(
 ) -> Result<Vec<Trial>> {
     recipes.iter().try_for_each(Recipe::check)?;
     if let Some(recipe) = recipes.iter().find(|recipe| recipe.kind.is_classifier()) {
-        return Err(Error::usage(format!(
-            "units are counted in an nrbm, rbm or nmf, not a {}",
-            recipe.kind
-        )));
+        return Err(usage!("units are counted in an nrbm, rbm or nmf, not a {}", recipe.kind));
     }
     let (rows, measured, done) =
         (data.all_rows(), spread(data.rows(), MEASURED_ROWS), AtomicUsize::new(0));
-    let report = |done| {
-        observer.progress(Progress { unit: "fits", done, total: recipes.len(), measure: None })
-    };
-    report(0);
+    observer.count("fits", 0, recipes.len());
     runtime.map(recipes, |recipe, runtime| {
         let model = fit(data, &rows, recipe, runtime, &Quiet(observer))?.finished()?;
         let parts = Parts::of(&model)?;
@@ -117,7 +107,7 @@ pub fn trials(
             distinct: distinct::count(&parts, &model.transform(data, &measured, runtime)?),
             fitness: parts.fitness(data, &measured, runtime)?,
         };
-        report(done.fetch_add(1, Ordering::Relaxed) + 1);
+        observer.count("fits", done.fetch_add(1, Ordering::Relaxed) + 1, recipes.len());
         Ok(trial)
     })
 }

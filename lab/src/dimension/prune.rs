@@ -1,16 +1,16 @@
 //! Removing dead units.
 
 use nrbm_core::rbm::Rbm;
-use nrbm_core::{Pipeline, Representation, Rows};
+use nrbm_core::{Representation, Rows};
 
-use crate::base::{Error, Result, Runtime};
+use crate::base::{Error, Result, Runtime, input};
 use crate::dataset::Dataset;
+use crate::model::parameters::table;
 use crate::model::{Model, features};
 use crate::parts::Parts;
 
 /// A model without its dead units. The features that remain are the same, bit for bit.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Pruned {
     /// The smaller model.
     pub model: Model,
@@ -28,10 +28,7 @@ pub fn prune(model: &Model, data: &Dataset, rows: &[u32], runtime: &Runtime) -> 
     let pipeline = model.pipeline();
     let (Some(Representation::Rbm(rbm)), None) = (pipeline.representation(), pipeline.classifier())
     else {
-        return Err(Error::input(format!(
-            "only an rbm or nrbm can be pruned, and this is a {}",
-            model.kind()
-        )));
+        return Err(input!("only an rbm or nrbm can be pruned, and this is a {}", model.kind()));
     };
     let parts = Parts::of(model)?;
     let mut kept: Vec<usize> = parts.live().iter().map(|unit| unit.index).collect();
@@ -50,25 +47,18 @@ pub fn prune(model: &Model, data: &Dataset, rows: &[u32], runtime: &Runtime) -> 
     let mut visible_bias = rbm.visible_bias().to_vec();
     for unit in &parts.units()[kept.len()..] {
         let activity = (sums[unit.index] / rows.len() as f64) as f32;
-        visible_bias
-            .iter_mut()
-            .zip(parts.weights(unit))
-            .for_each(|(bias, weight)| *bias += activity * weight);
+        let pairs = visible_bias.iter_mut().zip(parts.weights(unit));
+        pairs.for_each(|(bias, weight)| *bias += activity * weight);
     }
     let hidden_bias: Vec<f32> = kept.iter().map(|&unit| rbm.hidden_bias()[unit]).collect();
-    let weights: Vec<f32> = (0..rbm.visible())
-        .flat_map(|input| kept.iter().map(move |&unit| rbm.weight(input, unit)))
-        .collect();
+    let weights = table(rbm.visible(), kept.len(), |input, at| rbm.weight(input, kept[at]));
     let mut storage = vec![0.0; Rbm::packed_len(rbm.visible(), kept.len())?];
     let smaller = Rbm::pack(&weights, &visible_bias, &hidden_bias, &mut storage)?;
-    let mut smaller = Pipeline::new(*pipeline.encoder(), Some(Representation::Rbm(smaller)), None)?;
-    if !pipeline.input_means().is_empty() {
-        smaller = smaller.with_input_means(pipeline.input_means())?;
-    }
+    let (smaller, means) = (Representation::Rbm(smaller), pipeline.input_means());
     let mut notes = model.notes().clone();
     (notes.kind, notes.course.first_step) = (Some(model.kind()), 0);
     notes.set("hidden", kept.len()).set("pruned_from", rbm.hidden());
-    let smaller = Model::with_notes(smaller, &notes)?;
+    let smaller = Model::of_representation(pipeline.encoder(), smaller, means, &notes)?;
 
     let [mean_change, largest_change] = change([model, &smaller], data, rows, runtime)?;
     Ok(Pruned { model: smaller, kept, mean_change, largest_change })

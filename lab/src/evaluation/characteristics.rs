@@ -20,7 +20,6 @@ const LONGEST_SCALE: usize = 5;
 
 /// The model that an evaluation describes.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct ModelFacts {
     /// Its kind.
     pub kind: &'static str,
@@ -66,7 +65,6 @@ impl ModelFacts {
 
 /// The patients of one set of rows. Each list of figures has an entry for each of the `groups`.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Characteristics {
     /// Which rows: `all`, `training` or `test`.
     pub part: &'static str,
@@ -80,7 +78,6 @@ pub struct Characteristics {
 
 /// One column's values in each group.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Characteristic {
     /// The column's name.
     pub column: String,
@@ -98,7 +95,6 @@ pub struct Characteristic {
 
 /// The middle and spread of some numbers.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Spread {
     /// The lower quartile, the median and the upper quartile.
     pub quartiles: [f64; 3],
@@ -130,11 +126,8 @@ impl Characteristics {
         for &index in columns {
             let seen = groups.iter().map(|(_, rows)| binding.observe(index, rows));
             let seen = seen.collect::<Result<Option<Vec<_>>>>()?;
-            let column = model
-                .pipeline()
-                .encoder()
-                .column(index)
-                .filter(|own| own.kind() != ColumnKind::Words);
+            let column = model.pipeline().encoder().column(index);
+            let column = column.filter(|own| own.kind() != ColumnKind::Words);
             if let Some((column, seen)) = column.zip(seen) {
                 described.push(Characteristic::new(&column, &names[index], &inputs, &seen)?);
             }

@@ -1,5 +1,6 @@
 //! What was evaluated, and how it was divided.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -12,7 +13,6 @@ use crate::guess::Profile;
 
 /// The data of an evaluation. With a test file, it describes the training file.
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Cohort {
     /// The name of the data, such as its file name.
     pub name: String,
@@ -34,7 +34,6 @@ pub struct Cohort {
 
 /// A class and its size.
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct ClassCount {
     /// The value of the label.
     pub name: String,
@@ -44,7 +43,6 @@ pub struct ClassCount {
 
 /// One column of the data.
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct ColumnSummary {
     /// The column's name.
     pub name: String,
@@ -59,7 +57,6 @@ pub struct ColumnSummary {
 /// How rows were divided into training and test sets. It displays as a short phrase.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Design {
     /// Repeated stratified cross-validation.
     Folds {
@@ -135,20 +132,14 @@ impl Dataset {
 
     pub(crate) fn cohort_of(&self, labels: &Labels) -> Result<Cohort> {
         let (rows, _) = labels.labelled(&self.all_rows());
-        let patients = self.groups().map(|groups| {
-            rows.iter()
-                .map(|&row| groups[row as usize])
-                .collect::<std::collections::HashSet<_>>()
-                .len()
-        });
+        let patients =
+            |groups: &[u32]| HashSet::<_>::from_iter(rows.iter().map(|&row| groups[row as usize]));
+        let patients = self.groups().map(|groups| patients(groups).len());
+        let class = |(name, rows): (&String, usize)| ClassCount { name: name.clone(), rows };
         let summary = |(column, profile): (ColumnReading, &Profile)| {
             let ColumnReading { name, read_as, summary, .. } = column;
-            (read_as != "label").then(|| ColumnSummary {
-                name,
-                read_as: read_as.to_owned(),
-                missing: profile.missing,
-                summary,
-            })
+            let (read_as, missing) = (read_as.to_owned(), profile.missing);
+            (read_as != "label").then_some(ColumnSummary { name, read_as, missing, summary })
         };
         let columns =
             self.columns()?.into_iter().zip(&*self.profile(&rows)?).filter_map(summary).collect();
@@ -157,12 +148,7 @@ impl Dataset {
             rows: rows.len(),
             patients,
             label: labels.name().to_owned(),
-            classes: labels
-                .classes()
-                .iter()
-                .zip(labels.counts())
-                .map(|(name, rows)| ClassCount { name: name.clone(), rows })
-                .collect(),
+            classes: labels.classes().iter().zip(labels.counts()).map(class).collect(),
             positive: labels.positive().map(|class| labels.classes()[class as usize].clone()),
             unlabelled_rows: self.rows() - rows.len(),
             columns,

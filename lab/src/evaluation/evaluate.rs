@@ -6,18 +6,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::questions::{Questions, describe};
 use super::tested::{Differences, Tested};
 use super::{Design, Evaluation, FoldPredictions, ModelResult};
-use crate::base::{Error, Message, Result, Runtime, message, quote, usage};
+use crate::base::{Error, Message, Result, Runtime, input, message, quote, usage};
 use crate::dataset::Dataset;
 use crate::dataset::split::{self, Split};
 use crate::dates::{self, DateOrder};
-use crate::fit::{Observer, Progress, Quiet, Recipe, fit, neighbours};
+use crate::fit::{Observer, Quiet, Recipe, fit, neighbours};
 use crate::model::{ClassifierKind, Model};
 use crate::table::is_missing;
 use crate::table::spellings::patient_key;
 
 /// How rows are divided into those trained on and those tested.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Validation<'a> {
     /// Repeated stratified folds. A patient's rows stay together.
     Folds {
@@ -55,12 +54,8 @@ impl<'a> Validation<'a> {
         let (mut splits, design) = match self {
             Self::Folds { folds, repeats } => {
                 let name_rarest = |error: Error| {
-                    let rarest = labels
-                        .counts()
-                        .into_iter()
-                        .zip(labels.classes())
-                        .min()
-                        .filter(|&(count, _)| count < folds);
+                    let rarest = labels.counts().into_iter().zip(labels.classes()).min();
+                    let rarest = rarest.filter(|&(count, _)| count < folds);
                     rarest.map_or(error.clone(), |(_, name)| {
                         error.with_remedy(message!(
                             "that class is {}, and [positive] can merge classes",
@@ -78,15 +73,13 @@ impl<'a> Validation<'a> {
                 (vec![split], Design::Temporal { cutoff: dates::iso(cutoff), counts })
             }
             Self::Test(tested) => {
-                let same_classes =
-                    tested.labels().filter(|test| test.classes() == labels.classes());
-                let (test, _) = same_classes
-                    .ok_or_else(|| {
-                        Error::usage(
-                            "the test data needs labels, read with the training data's classes",
-                        )
-                    })?
-                    .labelled(&tested.all_rows());
+                let Some(own) = tested.labels().filter(|own| own.classes() == labels.classes())
+                else {
+                    return Err(usage!(
+                        "the test data needs labels, read with the training data's classes"
+                    ));
+                };
+                let (test, _) = own.labelled(&tested.all_rows());
                 if test.is_empty() {
                     return Err(Error::input("no row has a label").in_file(tested.name()));
                 }
@@ -117,37 +110,20 @@ fn days(data: &Dataset, rows: &[u32], order: Option<DateOrder>) -> Result<Vec<i3
     let column = &table.columns()[table.find(name)?];
     let cells = || rows.iter().map(|&row| (table.line(row as usize), column.text(row as usize)));
     let place = |error: Error| error.in_file(data.name()).at_column(quote(column.name()));
-    let undated = |line| {
-        place(
-            Error::input("the date is missing, so the row belongs on neither side of the split")
-                .at_line(line),
-        )
-    };
-    let days = dates::column(
-        cells().map(|(line, cell)| {
-            (line, if is_missing(cell, table.missing_tokens()) { "" } else { cell })
-        }),
-        order.or(column.date_order()),
-    )
-    .map_err(place)?;
-    days.days
-        .into_iter()
-        .zip(cells())
-        .map(|(day, (line, _))| day.ok_or_else(|| undated(line)))
-        .collect()
+    let undated = input!("the date is missing, so the row belongs on neither side of the split");
+    let known =
+        |(line, cell)| (line, if is_missing(cell, table.missing_tokens()) { "" } else { cell });
+    let days = dates::column(cells().map(known), order.or(column.date_order())).map_err(place)?;
+    let days = days.days.into_iter().zip(cells());
+    days.map(|(day, (line, _))| day.ok_or_else(|| place(undated.clone().at_line(line)))).collect()
 }
 
 fn shared_patients(train: &Dataset, test: &Dataset) -> Option<Message> {
     fn patients(data: &Dataset) -> Option<std::collections::HashSet<String>> {
         let table = data.table()?;
         let column = &table.columns()[table.find(data.roles().group.as_ref()?).ok()?];
-        Some(
-            column
-                .levels()
-                .filter(|cell| !is_missing(cell, table.missing_tokens()))
-                .map(patient_key)
-                .collect(),
-        )
+        let known = column.levels().filter(|cell| !is_missing(cell, table.missing_tokens()));
+        Some(known.map(patient_key).collect())
     }
     let shared = patients(train)?.intersection(&patients(test)?).count();
     (shared > 0).then(|| message!("{} of the test file's patients are also in the training file, so these figures may be too good.", shared))
@@ -155,7 +131,6 @@ fn shared_patients(train: &Dataset, test: &Dataset) -> Option<Message> {
 
 /// An evaluation, and the predictions that it summarises.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Validated {
     /// The measures.
     pub evaluation: Evaluation,
@@ -204,24 +179,15 @@ impl<'a> FoldJobs<'a> {
         recipes.iter().try_for_each(Recipe::check)?;
         if let Some(recipe) = recipes.iter().find(|recipe| !recipe.kind.is_classifier()) {
             let kind = recipe.kind;
-            return Err(usage!(
-                "{} does not predict; evaluate {}+lasso or {}+knn",
-                kind,
-                kind,
-                kind
-            ));
+            return Err(Error::usage(format!(
+                "{kind} does not predict; evaluate {kind}+lasso or {kind}+knn"
+            )));
         }
         let seed = recipes.first().and_then(|recipe| recipe.seed).unwrap_or(0);
         let division = validation.divide(data, seed)?;
         questions.prepare(&division.tested()?)?;
-        Ok(Self {
-            data,
-            recipes: recipes.to_vec(),
-            questions,
-            division,
-            seed,
-            warnings: Vec::new(),
-        })
+        let recipes = recipes.to_vec();
+        Ok(Self { data, recipes, questions, division, seed, warnings: Vec::new() })
     }
 
     /// The number of jobs.
@@ -246,13 +212,12 @@ impl<'a> FoldJobs<'a> {
         }
         let (splits, tested) = (&self.division.splits, self.division.tested()?);
         let (total, done) = (jobs.len(), AtomicUsize::new(0));
-        observer.progress(Progress { unit: "fits", done: 0, total, measure: None });
+        observer.count("fits", 0, total);
         runtime.map(jobs, |job, runtime| {
             let pair = (&self.recipes[job / splits.len()], &splits[job % splits.len()]);
             let is_described = job == 0 && splits.len() == 1;
             let outcome = predict_fold(self.data, &tested, pair, is_described, runtime, observer)?;
-            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-            observer.progress(Progress { unit: "fits", done, total, measure: None });
+            observer.count("fits", done.fetch_add(1, Ordering::Relaxed) + 1, total);
             Ok(FoldJobResult(job, outcome))
         })
     }
@@ -321,12 +286,8 @@ impl<'a> FoldJobs<'a> {
             }
             None => None,
         };
-        evaluation.warn(
-            data.messages()?
-                .into_iter()
-                .chain(division.warnings.clone())
-                .chain(fit_warnings.concat()),
-        );
+        evaluation
+            .warn([data.messages()?, division.warnings.clone(), fit_warnings.concat()].concat());
         evaluation.warn(questions.notes(data)?);
         prepared.answer(&mut evaluation, &tested, &predictions[0])?;
         evaluation.warn(warnings);

@@ -8,7 +8,6 @@ use crate::metrics::{Confusion, Scores, log_loss_of, mean};
 
 /// What a model said about the test rows of one fold.
 #[derive(Clone, Debug, Default, Serialize, serde::Deserialize)]
-#[non_exhaustive]
 pub struct FoldPredictions {
     /// The pass over the cohort that the fold belongs to, from 0.
     pub repeat: usize,
@@ -27,7 +26,6 @@ pub struct FoldPredictions {
 /// The measures of a classifier. With more than two classes, all but Kappa, accuracy and log loss
 /// are plain means over the classes, each taken against the rest, where they are defined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Measures {
     /// Cohen's Kappa.
     pub kappa: Option<f64>,
@@ -77,7 +75,6 @@ impl Measures {
 
 /// How a model did on one fold.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct FoldResult {
     /// The pass over the cohort that the fold belongs to, from 0.
     pub repeat: usize,

@@ -9,7 +9,6 @@ use crate::metrics::{Scores, Units, log_loss_of};
 
 /// The 95% interval of each measure of that name, with the precision of one pass over the cohort.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Intervals {
     /// Of the sensitivity.
     pub sensitivity_interval: Option<[f64; 2]>,

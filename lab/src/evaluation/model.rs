@@ -8,7 +8,7 @@ use super::curves;
 use super::fold::{FoldPredictions, FoldResult, Measures, ScoredFold};
 use super::intervals::Intervals;
 use super::uncertainty::{FoldInfluence, Uncertainty};
-use crate::base::{Error, Result, usage};
+use crate::base::{Result, usage};
 use crate::metrics::{Calibration, Confusion, OperatingPoint, Scores, Units, deviation, mean};
 use crate::model::short;
 
@@ -19,7 +19,6 @@ type WithInfluence = fn(&ScoredFold) -> (Option<f64>, Option<&[f64]>);
 
 /// How one model did.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct ModelResult {
     /// The model's name.
     pub name: String,
@@ -39,7 +38,7 @@ pub struct ModelResult {
     /// The intervals of the other measures.
     #[serde(flatten)]
     pub intervals: Intervals,
-    /// This model less the first one. [`Evaluation::new`](super::Evaluation::new) sets it.
+    /// This model less the first one.
     pub difference: Option<Difference>,
     /// The mean threshold over folds, if there are two classes.
     pub threshold: Option<f64>,
@@ -64,7 +63,6 @@ pub struct ModelResult {
 
 /// One model's measures less another's, on the same folds.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Difference {
     /// The model subtracted.
     pub against: String,
@@ -101,12 +99,6 @@ impl ModelResult {
         folds: Vec<FoldPredictions>,
     ) -> Result<Self> {
         let positive = (classes == 2).then_some(positive.unwrap_or(1) as usize);
-        if classes < 2 || positive.is_some_and(|class| class >= classes) {
-            return Err(Error::usage("give at least two classes, and a positive class among them"));
-        }
-        if groups.is_some_and(|groups| groups.len() != labels.len()) {
-            return Err(Error::usage("give one patient number for each label"));
-        }
         let repeats = checked_repeats(&folds)?;
         let score = |fold: &FoldPredictions| fold.score(labels, classes, positive);
         let scored = folds.iter().map(score).collect::<Result<Vec<_>>>()?;

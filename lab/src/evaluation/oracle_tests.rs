@@ -35,22 +35,12 @@ fn assert_matches(found: &impl serde::Serialize, key: &str) {
 }
 
 fn fold(repeat: usize) -> FoldPredictions {
-    let risks: Vec<f32> = field("p");
-    FoldPredictions {
-        repeat,
-        rows: (0..risks.len() as u32).collect(),
-        probabilities: risks.iter().flat_map(|&p| [1.0 - p, p]).collect(),
-        predicted: risks.iter().map(|&p| u32::from(p >= 0.5)).collect(),
-        threshold: Some(0.5),
-        ..FoldPredictions::default()
-    }
+    FoldPredictions { repeat, ..FoldPredictions::of_risks(&field::<Vec<f32>>("p"), 1, 0.5) }
 }
 
 fn table(columns: impl IntoIterator<Item = (&'static str, Vec<Option<f64>>)>) -> Dataset {
-    let columns = columns
-        .into_iter()
-        .chain([("y", field("y"))])
-        .map(|(name, cells)| Column::new(name, cells));
+    let columns = columns.into_iter().chain([("y", field("y"))]);
+    let columns = columns.map(|(name, cells)| Column::new(name, cells));
     Dataset::from_columns(columns, &Roles::predicting("y")).unwrap()
 }
 

@@ -80,11 +80,8 @@ impl Prepared {
         folds: &[FoldPredictions],
     ) -> Result<()> {
         for grouping in &self.groupings {
-            evaluation.subgroups.extend(grouping.measure(
-                tested,
-                &evaluation.models[0].name,
-                folds,
-            )?);
+            let groups = grouping.measure(tested, &evaluation.models[0].name, folds)?;
+            evaluation.subgroups.extend(groups);
         }
         evaluation.warn(warning_of_small(&evaluation.subgroups));
         for score in &self.scores {
@@ -110,12 +107,8 @@ pub(super) fn describe(
         overall.columns.iter().take(MOST_DESCRIBED).map(|own| own.index).collect();
     columns.sort_unstable();
     for &(part, own, rows) in parts {
-        evaluation.characteristics.push(Characteristics::new(
-            part,
-            (model, &columns),
-            (own.data, own.labels),
-            rows,
-        )?);
+        let described = Characteristics::new(part, (model, &columns), (own.data, own.labels), rows);
+        evaluation.characteristics.push(described?);
     }
     evaluation.overall = Some(overall);
     Ok(())

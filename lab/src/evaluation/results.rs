@@ -13,7 +13,6 @@ const FEW_ROWS: u64 = 30;
 
 /// How one or more models did on the same test rows.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Evaluation {
     /// The models, in the order given. The others are compared with the first.
     pub models: Vec<ModelResult>,
@@ -45,7 +44,7 @@ pub struct Evaluation {
 impl Evaluation {
     /// Gathers the results, compares each later model with the first, and adds the warnings that
     /// the figures call for. Fails unless every model was tested on the same folds.
-    pub fn new(
+    pub(crate) fn new(
         cohort: Cohort,
         design: Design,
         seed: u64,
@@ -54,9 +53,6 @@ impl Evaluation {
         let Some((first, others)) = models.split_first_mut() else {
             return Err(Error::usage("an evaluation needs at least one model"));
         };
-        if first.confusion.counts().len() != cohort.classes.len() {
-            return Err(Error::usage("the cohort and the models must have the same classes"));
-        }
         for other in others {
             other.difference = Some(other.compare_with(first)?);
         }

@@ -81,17 +81,12 @@ impl ExistingScore {
         let own = |fold: &FoldPredictions| {
             let threshold =
                 fold.threshold.filter(|_| self.scale == Scale::Probability).unwrap_or(0.5);
-            let scores = || fold.rows.iter().filter_map(|&row| self.scores[row as usize]);
-            FoldPredictions {
-                probabilities: scores()
-                    .flat_map(|p| if positive == 1 { [1.0 - p, p] } else { [p, 1.0 - p] })
-                    .collect(),
-                predicted: scores()
-                    .map(|p| if p >= threshold { positive } else { 1 - positive })
-                    .collect(),
-                threshold: (self.scale == Scale::Probability).then_some(threshold),
-                ..fold.clone()
-            }
+            let scores =
+                Vec::from_iter(fold.rows.iter().filter_map(|&row| self.scores[row as usize]));
+            let FoldPredictions { probabilities, predicted, threshold, .. } =
+                FoldPredictions::of_risks(&scores, positive, threshold);
+            let threshold = threshold.filter(|_| self.scale == Scale::Probability);
+            FoldPredictions { probabilities, predicted, threshold, ..fold.clone() }
         };
         let mut result =
             tested.measure(&self.name, theirs.iter().map(own).collect())?.on_scale(self.scale)?;
@@ -105,13 +100,7 @@ impl ExistingScore {
                 message!("is lower in the positive rows, so its AUC is below 0.5; if a low score means a high risk, reverse it")
             }),
         ];
-        Ok((
-            result,
-            messages
-                .into_iter()
-                .flatten()
-                .map(|message| message.about_column(&self.name))
-                .collect(),
-        ))
+        let about = |message: Message| message.about_column(&self.name);
+        Ok((result, messages.into_iter().flatten().map(about).collect()))
     }
 }

@@ -21,7 +21,6 @@ const MISSING: &str = "(missing)";
 
 /// How the first model did on the rows with one value of a column.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Subgroup {
     /// The column's name.
     pub column: String,
@@ -67,10 +66,8 @@ pub(super) fn named_columns<'a>(
 
 impl Grouping {
     pub(crate) fn all(data: &Dataset, names: &[String]) -> Result<Vec<Self>> {
-        named_columns(data, names)?
-            .into_iter()
-            .map(|(table, at)| Self::new(data, table, at))
-            .collect()
+        let columns = named_columns(data, names)?.into_iter();
+        columns.map(|(table, at)| Self::new(data, table, at)).collect()
     }
 
     fn new(data: &Dataset, table: &Table, at: usize) -> Result<Self> {
@@ -107,12 +104,8 @@ impl Grouping {
         for (group, value) in self.names.iter().enumerate() {
             let own = FoldPredictions::pooled(folds, |row| self.of_row[row as usize] == group);
             if !own.is_empty() {
-                let result = tested.measure(model, own)?;
-                subgroups.push(Subgroup {
-                    column: self.column.clone(),
-                    value: value.clone(),
-                    result,
-                });
+                let (column, result) = (self.column.clone(), tested.measure(model, own)?);
+                subgroups.push(Subgroup { column, value: value.clone(), result });
             }
         }
         Ok(subgroups)
@@ -123,11 +116,8 @@ pub(crate) fn warning_of_small(subgroups: &[Subgroup]) -> Option<Message> {
     let is_small = |own: &&Subgroup| {
         own.result.confusion.counts().iter().any(|row| row.iter().sum::<u64>() < FEW_ROWS)
     };
-    let small: Vec<String> = subgroups
-        .iter()
-        .filter(is_small)
-        .map(|own| format!("{} = {}", own.column, own.value))
-        .collect();
+    let name = |own: &Subgroup| format!("{} = {}", own.column, own.value);
+    let small: Vec<String> = subgroups.iter().filter(is_small).map(name).collect();
     (!small.is_empty()).then(|| {
         message!(
             "{} subgroup(s) have fewer than {} rows of some class, too few to tell how the model does there: {}{}",

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Evaluation, ModelResult};
+use super::{Evaluation, ModelFacts, ModelResult};
 use crate::base::figures::{aligned, count, figure, printable, signed, span};
 use crate::base::{rounded, share};
 use crate::model::ColumnShift;
@@ -39,10 +39,8 @@ const MEASURES: [(&str, Measure); 13] = [
 ];
 
 fn with_interval((value, interval): (Option<f64>, Option<[f64; 2]>)) -> String {
-    interval.map_or_else(
-        || figure(value),
-        |_| format!("{} ({})", figure(value), span(interval, figure)),
-    )
+    let ends = interval.map(|_| format!(" ({})", span(interval, figure)));
+    figure(value) + &ends.unwrap_or_default()
 }
 
 fn briefly((value, interval): (Option<f64>, Option<[f64; 2]>)) -> String {
@@ -70,31 +68,19 @@ impl Evaluation {
         f.write_str(&printable(&self.cohort.heading()))?;
         if let Some(model) = &self.model {
             let card = model.card.iter().flat_map(|card| card.fields().take(2));
-            let name: String = card
-                .filter(|(_, text)| !text.is_empty())
-                .map(|(_, text)| format!("{text}, "))
-                .collect();
-            write!(
-                f,
-                "\n{}{}, sha256 {:.16}; 95% intervals in brackets",
-                printable(&name),
-                model.kind,
-                model.sha256
-            )?;
+            let card = card.filter(|(_, text)| !text.is_empty());
+            let name = printable(&String::from_iter(card.map(|(_, text)| format!("{text}, "))));
+            let ModelFacts { kind, sha256, .. } = model;
+            write!(f, "\n{name}{kind}, sha256 {sha256:.16}; 95% intervals in brackets")?;
         }
         let names: Vec<&str> =
             [""].into_iter().chain(self.models.iter().map(|model| &*model.name)).collect();
         let line = |(title, measure): (&str, Measure)| {
-            [title.to_owned()]
-                .into_iter()
-                .chain(self.models.iter().map(|model| with_interval(measure(model))))
-                .collect()
+            let cells = self.models.iter().map(|model| with_interval(measure(model)));
+            [title.to_owned()].into_iter().chain(cells).collect()
         };
-        table(
-            f,
-            &names,
-            MEASURES.into_iter().filter(|(_, measure)| measure(first).0.is_some()).map(line),
-        )?;
+        let defined = MEASURES.into_iter().filter(|(_, measure)| measure(first).0.is_some());
+        table(f, &names, defined.map(line))?;
         let mut notes = Vec::from_iter(self.calibration_verdict());
         notes.extend(self.models.iter().filter_map(|model| {
             let own = model.difference.as_ref()?;
@@ -111,21 +97,13 @@ impl Evaluation {
                 (at.ppv, at.ppv_interval),
                 (at.npv, at.npv_interval),
             ];
-            let benefit = [
-                with_interval((at.net_benefit, at.net_benefit_interval)),
-                figure(at.net_benefit_of_all),
-            ];
-            [figure(Some(at.threshold))]
-                .into_iter()
-                .chain(shares.map(briefly))
-                .chain(benefit)
-                .collect()
+            let benefit = with_interval((at.net_benefit, at.net_benefit_interval));
+            let benefits = [benefit, figure(at.net_benefit_of_all)];
+            [&[figure(Some(at.threshold))][..], &shares.map(briefly), &benefits].concat()
         });
-        table(
-            f,
-            &["Threshold", "Sensitivity", "Specificity", "PPV", "NPV", "Net benefit", "Of all"],
-            points,
-        )?;
+        let header =
+            ["Threshold", "Sensitivity", "Specificity", "PPV", "NPV", "Net benefit", "Of all"];
+        table(f, &header, points)?;
         self.write_subgroups(f)?;
         let listed =
             self.shift.iter().filter(|own| own.shifted || self.shift.len() <= MOST_COLUMNS);
@@ -133,12 +111,7 @@ impl Evaluation {
             let missing =
                 [share(own.missing), own.training_missing.map_or_else(|| figure(None), share)];
             let mark = if own.shifted { "shifted" } else { "" }.to_owned();
-            [own.column.clone()]
-                .into_iter()
-                .chain(missing)
-                .chain(shift_values(own))
-                .chain([mark])
-                .collect()
+            [&[own.column.clone()][..], &missing, &shift_values(own), &[mark]].concat()
         });
         table(f, &["Column", "Missing", "In training", "Values", "In training", ""], shifts)
     }
@@ -148,25 +121,20 @@ impl Evaluation {
             let events = own.result.events.map_or_else(|| figure(None), count);
             let measures = [AUC, INTERCEPT, SLOPE, SENSITIVITY, SPECIFICITY]
                 .map(|measure| briefly(measure(&own.result)));
-            [format!("{} = {}", own.column, own.value), count(own.result.rows), events]
-                .into_iter()
-                .chain(measures)
-                .collect()
+            let name = format!("{} = {}", own.column, own.value);
+            [&[name, count(own.result.rows), events][..], &measures].concat()
         });
-        table(
-            f,
-            &[
-                "Subgroup",
-                "Rows",
-                "Events",
-                "AUC",
-                "Intercept",
-                "Slope",
-                "Sensitivity",
-                "Specificity",
-            ],
-            lines,
-        )
+        let header = [
+            "Subgroup",
+            "Rows",
+            "Events",
+            "AUC",
+            "Intercept",
+            "Slope",
+            "Sensitivity",
+            "Specificity",
+        ];
+        table(f, &header, lines)
     }
 
     /// What the first model's calibration intervals do and do not show, in plain words.

@@ -30,24 +30,15 @@ pub(crate) struct Differences {
 impl<'a> Tested<'a> {
     pub(crate) fn new(data: &'a Dataset, labels: &'a Labels) -> Self {
         // Rows with no label are in no fold, so their stand-in class is never read.
-        Self {
-            data,
-            labels,
-            classes: labels.values().iter().map(|class| class.unwrap_or(0)).collect(),
-        }
+        let classes = labels.values().iter().map(|class| class.unwrap_or(0)).collect();
+        Self { data, labels, classes }
     }
 
     /// Summarises one model's predictions.
     pub(crate) fn measure(&self, name: &str, folds: Vec<FoldPredictions>) -> Result<ModelResult> {
         let (classes, positive) = (self.labels.classes().len(), self.labels.positive());
-        ModelResult::from_folds(
-            name,
-            &self.classes,
-            self.data.inseparable(),
-            classes,
-            positive,
-            folds,
-        )
+        let groups = self.data.inseparable();
+        ModelResult::from_folds(name, &self.classes, groups, classes, positive, folds)
     }
 
     /// A warning if these rows hold too few events to tell how well a model does.
@@ -77,11 +68,9 @@ impl<'a> Tested<'a> {
         let columns = model.column_names();
         let mut outliers = vec![0; columns.len()];
         let is_outlier = |value: &Flagged| value.flags == Flags::OUT_OF_RANGE;
-        predictions
-            .flagged
-            .iter()
-            .filter(|value| is_outlier(value))
-            .for_each(|value| outliers[value.column] += 1);
+        for value in &predictions.flagged {
+            outliers[value.column] += usize::from(is_outlier(value));
+        }
         let is_news = |value: &&Flagged| {
             !is_outlier(value) || outliers[value.column] * ROWS_PER_OUTLIER > rows.len()
         };
@@ -118,15 +107,24 @@ impl FoldPredictions {
         }
     }
 
+    /// The first rows of the first pass, given the probability of the `positive` class of two.
+    pub(crate) fn of_risks(risks: &[f32], positive: u32, threshold: f32) -> Self {
+        let both = |&p: &f32| if positive == 1 { [1.0 - p, p] } else { [p, 1.0 - p] };
+        let called = |&p: &f32| if p >= threshold { positive } else { 1 - positive };
+        Self {
+            rows: (0..risks.len() as u32).collect(),
+            probabilities: risks.iter().flat_map(both).collect(),
+            predicted: risks.iter().map(called).collect(),
+            threshold: Some(threshold),
+            ..Self::default()
+        }
+    }
+
     /// The rows of these folds that pass a test, as one fold for each pass over the cohort. Its
     /// threshold is kept only if it was the same throughout.
     pub(crate) fn pooled(folds: &[Self], keep: impl Fn(u32) -> bool) -> Vec<Self> {
-        let pass = |folds: &[Self]| Self::joined(folds, &keep);
-        folds
-            .chunk_by(|a, b| a.repeat == b.repeat)
-            .map(pass)
-            .filter(|fold| !fold.rows.is_empty())
-            .collect()
+        let passes = folds.chunk_by(|a, b| a.repeat == b.repeat);
+        passes.map(|pass| Self::joined(pass, &keep)).filter(|fold| !fold.rows.is_empty()).collect()
     }
 
     pub(super) fn joined(folds: &[Self], keep: impl Fn(u32) -> bool) -> Self {

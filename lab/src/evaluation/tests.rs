@@ -9,8 +9,7 @@ fn one_fold(probabilities: Vec<f32>, predicted: Vec<u32>) -> Vec<FoldPredictions
 }
 
 fn binary(probabilities: &[f32]) -> Vec<FoldPredictions> {
-    let both = probabilities.iter().flat_map(|&p| [1.0 - p, p]).collect();
-    one_fold(both, probabilities.iter().map(|&p| u32::from(p >= 0.5)).collect())
+    vec![FoldPredictions::of_risks(probabilities, 1, 0.5)]
 }
 
 fn summarise(labels: &[u32], folds: Vec<FoldPredictions>) -> ModelResult {
@@ -119,11 +118,8 @@ fn json_and_the_table_show_the_same_figures() {
     let json = serde_json::to_value(&evaluation).unwrap();
     let first = &json["models"][0];
     for key in ["kappa", "auc", "sensitivity", "specificity", "precision", "f_measure", "brier"] {
-        let cell = format!(
-            "{:.3} ({:.3})",
-            first[key].as_f64().unwrap(),
-            first["sd"][key].as_f64().unwrap()
-        );
+        let [mean, sd] = [&first[key], &first["sd"][key]].map(|value| value.as_f64().unwrap());
+        let cell = format!("{mean:.3} ({sd:.3})");
         assert!(evaluation.to_string().contains(&cell), "{key}");
     }
     assert_eq!(json["models"][1]["difference"]["against"], "classrbm");

@@ -68,7 +68,6 @@ impl FromStr for Kernel {
 
 /// Column names to try in every file, in order, before the usual ones.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct ColumnNames {
     /// `--patient-column`.
     pub patient: Vec<String>,
@@ -92,7 +91,6 @@ pub struct ColumnNames {
 
 /// How events become rows.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Options {
     /// `--admissions`: the tables that list admissions. If empty, the one whose name says so.
     pub admissions: Vec<String>,

@@ -37,7 +37,6 @@ pub struct Overall {
 
 /// What one column does in a model.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct ColumnEffect {
     /// The column's name.
     pub column: String,
@@ -55,7 +54,6 @@ pub struct ColumnEffect {
 
 /// A point on a column's risk curve.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct RiskPoint {
     /// A number in the column's own unit, or the name of a level.
     pub value: serde_json::Value,

@@ -6,10 +6,10 @@ use minijinja::{Environment, context};
 use nrbm_core::encode::{Column, ColumnKind, Value};
 use nrbm_core::{Kernel, Pipeline};
 
-use super::identifiers::{identity, macros, prefix};
+use super::identifiers::{macros, prefix};
 use crate::base::{Error, Result};
 use crate::model::Model;
-use crate::model::inputs::columns;
+use crate::model::plain::test_values;
 
 const TEST_ROWS: usize = 4;
 /// A column with more levels than this gets no macros for them: they can be looked up by name.
@@ -30,7 +30,7 @@ pub fn c(model: &Model, name: &str, out: &mut dyn Write) -> Result<()> {
         upper => prefix,
         kind => model.kind().name(),
         checksum => format!("{:#010x}", model.file().checksum()),
-        identity => identity(model),
+        identity => model.identity(),
         columns => encoder.columns(),
         inputs => encoder.inputs(),
         classes => pipeline.classes(),
@@ -67,12 +67,7 @@ fn test_vectors(pipeline: &Pipeline<'_>) -> Result<(Vec<Vec<String>>, Vec<String
     let mut outputs = vec![0.0; if classifies { pipeline.classes() } else { pipeline.features() }];
     let mut vectors = (Vec::new(), Vec::new());
     for row in 1..=TEST_ROWS {
-        let value = |(index, column): (usize, Column<'_>)| match row == TEST_ROWS && index % 3 == 0
-        {
-            true => Value::Missing,
-            false => column.synthetic_value(row as u32),
-        };
-        let values: Vec<Value<'_>> = columns(pipeline.encoder()).enumerate().map(value).collect();
+        let values = test_values(pipeline.encoder(), row, row == TEST_ROWS);
         pipeline.encode(values.iter().copied(), &mut inputs)?;
         if classifies {
             pipeline.predict(Kernel::detect(), &inputs, &mut scratch, &mut outputs)?;

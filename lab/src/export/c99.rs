@@ -7,7 +7,7 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use nrbm_core::encode::Column;
 use nrbm_core::{Card, Pipeline};
 
-use super::identifiers::{Macro, identity, macros, make_distinct, named, prefix, quoted};
+use super::identifiers::{Macro, macros, make_distinct, named, prefix, quoted};
 use crate::base::{Error, Result, usage};
 use crate::model::Model;
 use crate::model::inputs::columns;
@@ -30,7 +30,6 @@ const TEMPLATES: &[(&str, &str)] = &templates![
 
 /// A classifier as plain C99.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct PlainC {
     /// The text of `NAME.c`.
     pub source: String,
@@ -66,7 +65,7 @@ pub fn c99(model: &Model, name: &str) -> Result<PlainC> {
         kinds,
         table_bytes,
         checksum => format!("{:#010x}", model.file().checksum()),
-        identity => identity(model),
+        identity => model.identity(),
         card => card(model),
         classes => pipeline.classes(),
         positive => decision.map(|decision| decision.positive),

@@ -7,7 +7,6 @@ use nrbm_core::Pipeline;
 use nrbm_core::encode::Column;
 use serde::Serialize;
 
-use crate::model::Model;
 use crate::model::inputs::columns;
 
 /// A macro takes no more than this of a name.
@@ -54,11 +53,6 @@ pub(super) fn quoted(text: &str) -> String {
         }
     }
     quoted + "\""
-}
-
-/// The file's SHA-256, in hexadecimal.
-pub(super) fn identity(model: &Model) -> String {
-    model.file().identity().map(|byte| format!("{byte:02x}")).concat()
 }
 
 /// A macro for each name. Names that give the same one, such as `<5` and `>5`, all get their

@@ -20,7 +20,6 @@ pub use c99::{PlainC, c99};
 
 /// A form that other tools read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     /// The parameters, for NumPy: see [`npz`].
     Npz,
@@ -42,11 +41,9 @@ impl Format {
             name.map_or(ending.eq_ignore_ascii_case(own.2), |name| name == own.1)
         };
         let found = Self::NAMES.into_iter().find(is_asked);
-        Ok(found
-            .ok_or_else(|| {
-                usage!("end the name in .c, .h or .npz, or give [format] as c99, c or npz")
-            })?
-            .0)
+        let unknown =
+            || usage!("end the name in .c, .h or .npz, or give [format] as c99, c or npz");
+        Ok(found.ok_or_else(unknown)?.0)
     }
 }
 
@@ -103,23 +100,17 @@ pub fn npz(model: &Model, out: &mut dyn Write) -> Result<()> {
     match model.pipeline().representation() {
         Some(Representation::Rbm(rbm)) => arrays.extend(machine(&rbm)),
         Some(Representation::Nmf(nmf)) => {
-            arrays.push((
-                "weights",
-                vec![nmf.inputs(), nmf.factors()],
-                table(nmf.inputs(), nmf.factors(), |input, factor| nmf.weight(input, factor)),
-            ));
+            let weights = table(nmf.inputs(), nmf.factors(), |input, at| nmf.weight(input, at));
+            arrays.push(("weights", vec![nmf.inputs(), nmf.factors()], weights));
         }
-        _ => {}
+        None => {}
     }
     match model.pipeline().classifier() {
         Some(Classifier::ClassRbm(classifier)) => {
             arrays.extend(machine(&classifier.rbm()));
-            arrays.push((
-                "class_weights",
-                vec![classifier.classes(), classifier.rbm().hidden()],
-                class_weights(&classifier),
-            ));
+            let shape = vec![classifier.classes(), classifier.rbm().hidden()];
             arrays.extend([
+                ("class_weights", shape, class_weights(&classifier)),
                 vector("class_bias", classifier.class_bias()),
                 vector("scale", &[classifier.scale()]),
             ]);
@@ -132,13 +123,8 @@ pub fn npz(model: &Model, out: &mut dyn Write) -> Result<()> {
                 vector("intercept", &intercepts),
             ]);
         }
-        _ => {}
+        None => {}
     }
-    write::npz(
-        out,
-        &arrays
-            .iter()
-            .map(|(name, shape, values)| (*name, &shape[..], &values[..]))
-            .collect::<Vec<_>>(),
-    )
+    let arrays = arrays.iter().map(|(name, shape, values)| (*name, &shape[..], &values[..]));
+    write::npz(out, &Vec::from_iter(arrays))
 }

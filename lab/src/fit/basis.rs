@@ -11,7 +11,7 @@ use super::rbm::{self, Plan};
 use super::{Fit, Job, Preset, nmf};
 use crate::base::{Message, Result, Storage};
 use crate::metrics::moments::Moments;
-use crate::model::Model;
+use crate::model::{Model, features};
 
 /// The paper's number of hidden units and of factors.
 const PAPER_HIDDEN: usize = 200;
@@ -118,14 +118,10 @@ impl Basis {
             Self::Net(design) => Some((design.features(&inputs), design.width())),
             Self::Model(model) => {
                 let height = inputs.len().div_ceil(job.runtime.threads());
-                let blocks =
-                    job.runtime.map((0..inputs.len()).step_by(height), |first, runtime| {
-                        crate::model::features(
-                            model.pipeline(),
-                            inputs.slice(first..first + height),
-                            runtime,
-                        )
-                    })?;
+                let block = |first, runtime: &_| {
+                    features(model.pipeline(), inputs.slice(first..first + height), runtime)
+                };
+                let blocks = job.runtime.map((0..inputs.len()).step_by(height), block)?;
                 Some((Storage::Floats(blocks.concat()), model.pipeline().features()))
             }
         };

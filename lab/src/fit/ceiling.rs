@@ -131,19 +131,12 @@ mod tests {
                     recipe.set(name, value).unwrap();
                 }
                 let model = fit(&whole, &whole.all_rows(), &recipe, runtime, &()).unwrap().model;
-                let job = Job {
-                    data: sample,
-                    rows: &sample.all_rows(),
-                    recipe: &recipe,
-                    runtime,
-                    observer: &(),
-                };
+                let all = sample.all_rows();
+                let job = Job::new(sample, &all, &recipe, runtime, &()).unwrap();
                 let [most, _] = of(job, None, Whole { rows, distinct: &distinct }).unwrap();
                 let inputs = model.pipeline().encoder().inputs();
-                assert!(
-                    (inputs..3 * inputs).contains(&most),
-                    "{kind} {setting:?}: {inputs}, {most}"
-                );
+                let is_near = (inputs..3 * inputs).contains(&most);
+                assert!(is_near, "{kind} {setting:?}: {inputs}, {most}");
             }
         }
     }

@@ -49,10 +49,8 @@ impl<'a> Labelled<'a> {
                 counts.len()
             ));
         }
-        let groups = rows
-            .iter()
-            .map(|&row| data.inseparable().map_or(row, |groups| groups[row as usize]))
-            .collect();
+        let group = |&row: &u32| data.inseparable().map_or(row, |groups| groups[row as usize]);
+        let groups = rows.iter().map(group).collect();
         Ok(Self { labels, rows, classes, groups, counts })
     }
 
@@ -88,13 +86,8 @@ impl<'a> Labelled<'a> {
     pub(crate) fn relabelled(&self, classes: Vec<u32>) -> Self {
         let mut counts = vec![0; self.counts.len()];
         classes.iter().for_each(|&class| counts[class as usize] += 1);
-        Self {
-            labels: self.labels,
-            rows: self.rows.clone(),
-            classes,
-            groups: self.groups.clone(),
-            counts,
-        }
+        let (rows, groups) = (self.rows.clone(), self.groups.clone());
+        Self { labels: self.labels, rows, classes, groups, counts }
     }
 
     /// Up to `most` folds of these rows, by position. Classes too rare to be in every fold are
@@ -115,11 +108,8 @@ impl<'a> Labelled<'a> {
                 split::folds(&pick(&self.classes), Some(&pick(&self.groups)), folds, 1, seed)
                     .ok()?;
             for split in &mut splits {
-                split
-                    .train
-                    .iter_mut()
-                    .chain(&mut split.test)
-                    .for_each(|position| *position = divided[*position as usize]);
+                let positions = split.train.iter_mut().chain(&mut split.test);
+                positions.for_each(|position| *position = divided[*position as usize]);
                 split.train.extend(&kept);
             }
             Some(splits)
@@ -157,11 +147,10 @@ impl<'a> Labelled<'a> {
         threshold: f32,
         notes: &mut Notes,
     ) -> Result<Model> {
-        let names = self.labels.classes().iter().map(String::as_str);
-        let mut storage = vec![0; Names::packed_len(names.clone())];
-        let mut decision = Decision::new(Names::pack(names, &mut storage)?);
-        if let Some(positive) = self.labels.positive() {
-            (decision.positive, decision.threshold) = (positive as usize, threshold);
+        let mut storage = Vec::new();
+        let mut decision = decision(self.labels, &mut storage)?;
+        if self.labels.positive().is_some() {
+            decision.threshold = threshold;
             notes.threshold = Some(ThresholdRule::of(threshold_rule(job)));
         }
         notes.positive.clone_from(&job.data.roles().positive);
@@ -171,11 +160,8 @@ impl<'a> Labelled<'a> {
             let negative = self.labels.negative_values().into_iter().map(str::to_owned);
             notes.negative = notes.positive.is_some().then(|| negative.collect());
         }
-        let pipeline = Pipeline::new(
-            stages.encoder,
-            stages.representation,
-            Some((stages.classifier, decision)),
-        )?;
+        let classifier = Some((stages.classifier, decision));
+        let pipeline = Pipeline::new(stages.encoder, stages.representation, classifier)?;
         let (mut words, training) = (Vec::new(), (stages.input_means, self.total()));
         let mixture = super::mixture::fit(job, &stages.encoder, training, &mut words)?;
         let pipeline = mixture.map_or(Ok(pipeline), |mixture| pipeline.with_mixture(mixture))?;
@@ -184,6 +170,14 @@ impl<'a> Labelled<'a> {
             TrainingSummary::new(&model, job.data, (&self.rows, &self.groups), &self.counts)?;
         model.with_summary(&summary)
     }
+}
+
+/// The classes of these labels, packed in `storage`, with a threshold of one half.
+pub(super) fn decision<'a>(labels: &Labels, storage: &'a mut Vec<u32>) -> Result<Decision<'a>> {
+    let names = labels.classes().iter().map(String::as_str);
+    storage.resize(Names::packed_len(names.clone()), 0);
+    let positive = labels.positive().unwrap_or(1) as usize;
+    Ok(Decision { positive, ..Decision::new(Names::pack(names, storage)?) })
 }
 
 /// The fitted parts of a classifier.
@@ -196,7 +190,8 @@ pub(crate) struct Stages<'a> {
 
 /// Both papers decide at one half.
 pub(crate) fn threshold_rule(job: &Job<'_>) -> Threshold {
-    job.recipe.threshold.unwrap_or(if job.recipe.preset == Preset::Paper {
+    let is_paper = job.recipe.preset == Preset::Paper;
+    job.recipe.threshold.unwrap_or(if is_paper {
         Threshold::Fixed(0.5)
     } else {
         Threshold::BestKappa

@@ -53,14 +53,9 @@ impl Examples<'_> {
         kept_bytes: usize,
         workspace_size: impl Fn(Capacity) -> nrbm_core::Result<usize>,
     ) -> Result<Capacity> {
-        let Some(spill) = self.spill else {
-            return Ok(crate::model::inputs::capacity(&self.at_hand, threads));
-        };
-        let with = |threads: usize| {
-            let mut capacity = crate::model::inputs::capacity(&self.at_hand, threads);
-            capacity.row_nonzeros = spill.longest_row;
-            capacity
-        };
+        let at_hand = crate::model::inputs::capacity(&self.at_hand, threads);
+        let Some(spill) = self.spill else { return Ok(at_hand) };
+        let with = |threads| Capacity { threads, row_nonzeros: spill.longest_row, ..at_hand };
         let needs = |threads| Ok(workspace_size(with(threads))?.saturating_add(kept_bytes));
         spill.budget.threads(threads, needs).map(with)
     }

@@ -99,8 +99,6 @@ fn mean_and_its_variance(values: impl Iterator<Item = f32>) -> [f64; 2] {
     let values: Vec<f64> = values.map(f64::from).collect();
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
-    [
-        mean,
-        values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / (count * count),
-    ]
+    let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+    [mean, squares / (count * count)]
 }

@@ -46,6 +46,18 @@ pub trait Observer: Sync {
 /// Watches nothing.
 impl Observer for () {}
 
+impl dyn Observer + '_ {
+    /// Reports progress that has no measure of fit.
+    pub(crate) fn count(&self, unit: &'static str, done: usize, total: usize) {
+        self.progress(Progress { unit, done, total, measure: None });
+    }
+
+    /// Fails as cancelled if it has asked to stop.
+    pub(crate) fn go_on(&self) -> Result<()> {
+        if self.should_stop() { Err(cancelled()) } else { Ok(()) }
+    }
+}
+
 /// Passes on only the request to stop, for fits that are parts of a larger job.
 pub(crate) struct Quiet<'a>(pub(crate) &'a dyn Observer);
 
@@ -73,7 +85,6 @@ pub struct Fit {
 
 /// What a limit on bytes came to, and what it cost.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Shrinking {
     /// The size of the model's plain C tables.
     pub table_bytes: usize,
@@ -107,7 +118,7 @@ impl Fit {
     }
 }
 
-pub(crate) fn cancelled() -> Error {
+fn cancelled() -> Error {
     Error::new(ErrorKind::Cancelled, "stopped before the end")
 }
 
@@ -121,33 +132,37 @@ pub(crate) struct Job<'a> {
     pub(crate) observer: &'a dyn Observer,
 }
 
-impl Job<'_> {
-    pub(crate) fn seed(&self) -> u64 {
-        self.recipe.seed.unwrap_or(0)
+impl<'a> Job<'a> {
+    /// Refuses a setting that is out of range, and rows that the data does not have.
+    pub(crate) fn new(
+        data: &'a Dataset,
+        rows: &'a [u32],
+        recipe: &'a Recipe,
+        runtime: &'a Runtime,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        recipe.check()?;
+        data.check_rows(rows)?;
+        if rows.is_empty() {
+            return Err(Error::input("there are no rows to train on").in_file(data.name()));
+        }
+        Ok(Self { data, rows, recipe, runtime, observer })
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
-        self.recipe.check()?;
-        self.data.check_rows(self.rows)?;
-        if self.rows.is_empty() {
-            Err(Error::input("there are no rows to train on").in_file(self.data.name()))
-        } else {
-            Ok(())
-        }
+    pub(crate) fn seed(&self) -> u64 {
+        self.recipe.seed.unwrap_or(0)
     }
 }
 
 /// Words a failed step, naming the epoch if training diverged.
 pub(crate) fn step_error(error: nrbm_core::Error, epoch: usize, rate: f32) -> Error {
     match error {
-        nrbm_core::Error::Diverged => Error::of(
-            ErrorKind::Diverged,
-            message!(
-                "training diverged in epoch {}; try a [rate] below {}",
-                epoch + 1,
-                format_args!("{rate:?}")
-            ),
-        ),
+        nrbm_core::Error::Diverged => {
+            let rate = format!("{rate:?}");
+            let advice =
+                message!("training diverged in epoch {}; try a [rate] below {}", epoch + 1, rate);
+            Error::of(ErrorKind::Diverged, advice)
+        }
         other => other.into(),
     }
 }

@@ -16,12 +16,9 @@ pub fn fit(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Fit> {
-    let job = Job { data, rows, recipe, runtime, observer };
-    job.check()?;
-    match recipe
-        .max_bytes
-        .filter(|_| Setting::find("max-bytes").is_some_and(|one| one.applies_to(recipe.kind)))
-    {
+    let job = Job::new(data, rows, recipe, runtime, observer)?;
+    let has_limit = Setting::find("max-bytes").is_some_and(|one| one.applies_to(recipe.kind));
+    match recipe.max_bytes.filter(|_| has_limit) {
         Some(Bytes(limit)) => within_bytes::fit(job, limit, learn),
         None => learn(job),
     }
@@ -55,9 +52,7 @@ pub fn resume(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Fit> {
-    let job = Job { data, rows, recipe, runtime, observer };
-    job.check()?;
-    rbm::resume(job, model, None)
+    rbm::resume(Job::new(data, rows, recipe, runtime, observer)?, model, None)
 }
 
 #[cfg(test)]

@@ -50,14 +50,8 @@ pub(super) fn fit<'a>(
     };
     let rules: Vec<ColumnRule> = columns(encoder).map(rule).collect();
     let components = (count / PATIENTS_EACH).clamp(1, most);
-    let learner = Learner {
-        job,
-        encoder,
-        rules: &rules,
-        components,
-        rows: inputs.rows()?,
-        patients: &patients,
-    };
+    let (rows, rules, patients) = (inputs.rows()?, &rules, &patients);
+    let learner = Learner { job, encoder, rules, components, rows, patients };
 
     let all: Vec<u32> = (0..sample.len() as u32).collect();
     let fold = |fold: usize| -> (Vec<u32>, Vec<u32>) {
@@ -73,7 +67,7 @@ pub(super) fn fit<'a>(
     }
     let fits = job.runtime.map(&splits, |(train, test), _| learner.run(train, test))?;
     let (kept, (train, _)) = (&fits[fits.len() - 1], &splits[splits.len() - 1]);
-    let mut spec = Spec::new(kept.components, &rules);
+    let mut spec = Spec::new(kept.components, rules);
     if kept.components > 1 {
         spec.threshold = familiarity::threshold(fits.iter().map(|fit| &fit.held_out));
     }
@@ -138,12 +132,8 @@ impl Learner<'_> {
             shares[component * train.len() / self.components][component] = 1.0;
         }
         for round in 1.. {
-            Mixture::fit(kernel, self.encoder, &spec, &rows, &shares, &mut storage)?.assign(
-                kernel,
-                &rows,
-                &mut shares,
-                &mut familiarity,
-            )?;
+            let mixture = Mixture::fit(kernel, self.encoder, &spec, &rows, &shares, &mut storage)?;
+            mixture.assign(kernel, &rows, &mut shares, &mut familiarity)?;
             if round < ROUNDS {
                 continue;
             }

@@ -26,7 +26,7 @@ mod within_bytes;
 
 pub(crate) use examples::Examples;
 pub use job::{Fit, Observer, Progress, Shrinking};
-pub(crate) use job::{Job, Quiet, cancelled, step_error};
+pub(crate) use job::{Job, Quiet, step_error};
 pub use learners::{fit, resume};
 pub use partial::partial_fit;
 pub(crate) use recipe::settings_of;

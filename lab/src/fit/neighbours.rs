@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::rbm::PREFERENCE;
-use super::{Observer, Quiet, Recipe, cancelled, encoding, fit};
+use super::{Observer, Quiet, Recipe, encoding, fit};
 use crate::base::{Message, Result, Runtime, input};
 use crate::dataset::Dataset;
 use crate::dataset::split::Split;
@@ -33,31 +33,21 @@ pub(crate) fn vote(
                     fit(data, &split.train, &recipe, runtime, &Quiet(observer))?.with_warnings()?;
                 let warnings = warnings.into_iter().map(|warning| warning.within(kind)).collect();
                 let train = model.transform(data, &split.train, runtime)?;
-                (
-                    train,
-                    model.transform(tested, &split.test, runtime)?,
-                    model.settings().clone(),
-                    warnings,
-                )
+                let test = model.transform(tested, &split.test, runtime)?;
+                (train, test, model.settings().clone(), warnings)
             }
             None => {
                 let [train, test] = encoded(data, tested, recipe, split)?;
                 (train, test, Map::new(), Vec::new())
             }
         };
-    if observer.should_stop() {
-        return Err(cancelled());
-    }
+    observer.go_on()?;
     let (labels, k) = (data.classes()?, recipe.neighbours.unwrap_or(DEFAULT_NEIGHBOURS));
     let classes: Vec<usize> =
         labels.labelled(&split.train).1.into_iter().map(|class| class as usize).collect();
-    let votes = Neighbours::new(
-        &train,
-        train.len() / split.train.len().max(1),
-        &classes,
-        labels.classes().len(),
-    )?
-    .classify(&test, k, runtime.threads())?;
+    let width = train.len() / split.train.len().max(1);
+    let search = Neighbours::new(&train, width, &classes, labels.classes().len())?;
+    let votes = search.classify(&test, k, runtime.threads())?;
     settings.insert("neighbours".to_owned(), k.into());
     Ok((votes, settings, warnings))
 }
@@ -80,10 +70,7 @@ fn encoded(
     let in_full = |source: &Dataset, rows: &[u32]| -> Result<Vec<f32>> {
         let inputs = Binding::new(fitted.encoder(), &Source::of(data), source)?.encode(rows)?;
         let (inputs, mut values) = (inputs.rows()?, vec![0.0; rows.len() * width]);
-        values
-            .chunks_exact_mut(width)
-            .enumerate()
-            .for_each(|(position, row)| inputs.copy_row(position, row));
+        values.chunks_exact_mut(width).zip(0..).for_each(|(row, at)| inputs.copy_row(at, row));
         Ok(values)
     };
     Ok([in_full(data, &split.train)?, in_full(tested, &split.test)?])

@@ -13,6 +13,7 @@ use super::Recipe;
 use super::rbm::Plan;
 use crate::base::{Result, Storage};
 use crate::metrics::moments::Moments;
+use crate::model::inputs::columns;
 
 /// The standard deviation that an input usually has: that of evenly spread ranks, and that of a
 /// fair coin for an input of zeros and ones.
@@ -86,8 +87,9 @@ impl Design {
             false => 0.0,
         };
         let mut factors: Vec<f32> = moments.spreads.iter().zip(usual).map(factor).collect();
-        let columns = (0..encoder.columns()).filter_map(|index| encoder.column(index));
-        for [_, commoner] in columns.filter_map(|column| two_levels(&column, &moments.means)) {
+        for [_, commoner] in
+            columns(encoder).filter_map(|column| two_levels(&column, &moments.means))
+        {
             factors[commoner] = 0.0;
         }
         Self { factors, parts: Vec::new() }
@@ -117,10 +119,9 @@ impl Design {
             *top > least && members.len() > 1 && sign_of(members, signs).is_some()
         };
         self.parts = units.into_iter().filter(is_kept).map(|unit| unit.1).collect();
-        self.parts
-            .iter_mut()
-            .flatten()
-            .for_each(|(input, weight)| *weight *= self.factors[*input as usize]);
+        for (input, weight) in self.parts.iter_mut().flatten() {
+            *weight *= self.factors[*input as usize];
+        }
         if self.parts.is_empty() {
             return Ok(());
         }
@@ -272,9 +273,6 @@ fn a_group_that_chance_could_have_made_is_no_part() {
         sum
     };
     let on_inputs = design.on_inputs(&on_features);
-    assert!(
-        (0..300)
-            .all(|row| (score(&features, &on_features, row) - score(&rows, &on_inputs, row)).abs()
-                < 1e-5)
-    );
+    let gap = |row| score(&features, &on_features, row) - score(&rows, &on_inputs, row);
+    assert!((0..300).all(|row| gap(row).abs() < 1e-5));
 }

@@ -2,7 +2,7 @@
 
 use nrbm_core::encode::Encoder;
 use nrbm_core::nmf::{Settings, Trainer};
-use nrbm_core::{Pipeline, Representation, Rows};
+use nrbm_core::{Representation, Rows};
 
 use super::{Fit, Job, Progress, encoding};
 use crate::base::{Result, message};
@@ -12,12 +12,8 @@ const DEFAULT_FACTORS: usize = 100;
 const DEFAULT_EPOCHS: usize = 500;
 
 pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
-    let fitted = encoding::fit(
-        job.data,
-        job.rows,
-        &job.recipe.encoding,
-        super::rbm::PREFERENCE.or_papers(job.recipe),
-    )?;
+    let preference = super::rbm::PREFERENCE.or_papers(job.recipe);
+    let fitted = encoding::fit(job.data, job.rows, &job.recipe.encoding, preference)?;
     let inputs = fitted.encode(job.data, job.rows)?;
     let inputs = inputs.rows()?;
     train(job, fitted.encoder(), inputs, job.recipe.hidden.unwrap_or(usual_factors(&inputs)))
@@ -55,8 +51,8 @@ pub(super) fn train(
     let (mut notes, means) =
         (Notes::new(job.data, inputs.len()), crate::model::inputs::means(&inputs));
     notes.set("hidden", factors).set("epochs", done).set("seed", settings.seed);
-    let pipeline = Pipeline::new(*encoder, Some(Representation::Nmf(trainer.model())), None)?;
-    let model = Model::with_notes(pipeline.with_input_means(&means)?, &notes)?;
+    let learned = Representation::Nmf(trainer.model());
+    let model = Model::of_representation(encoder, learned, &means, &notes)?;
     let unsettled = (!converged && !interrupted).then(|| {
         message!("the factors were still changing after {} epochs; a larger [epochs] would let them settle", total)
     });

@@ -1,16 +1,17 @@
 //! Training a Boltzmann machine on rows that come a batch at a time, and only once.
 
-use nrbm_core::encode::{Encoder, Names};
+use nrbm_core::encode::Encoder;
 use nrbm_core::mixture::Mixture;
 use nrbm_core::{Classifier, Decision, Pipeline, Representation, Rows, Targets, class_rbm, rbm};
 
+use super::decision::decision;
 use super::encoding::{self, Preference};
-use super::{Fit, Job, Numbers, Observer, Recipe, Setting, cancelled, step_error};
+use super::{Fit, Job, Numbers, Observer, Recipe, Setting, step_error};
 use crate::base::memory::workspace;
 use crate::base::{Random, Result, Runtime, input, quote, usage};
 use crate::dataset::{Dataset, find_class};
 use crate::metrics::Threshold;
-use crate::model::inputs::{capacity, means};
+use crate::model::inputs::{capacity, columns, means};
 use crate::model::{Binding, Model, ModelKind, Notes};
 
 const DEFAULT_HIDDEN: usize = 100;
@@ -31,8 +32,7 @@ pub fn partial_fit(
     observer: &dyn Observer,
 ) -> Result<Fit> {
     let (rows, recipe) = (data.all_rows(), &Recipe { epochs: Some(1), ..recipe.clone() });
-    let job = Job { data, rows: &rows, recipe, runtime, observer };
-    job.check()?;
+    let job = Job::new(data, &rows, recipe, runtime, observer)?;
     let units = earlier.map(|model| model.pipeline().features());
     if let Some((units, _)) = units.zip(recipe.hidden).filter(|(own, asked)| own != asked) {
         return Err(usage!(
@@ -74,9 +74,8 @@ fn continue_rbm(job: Job<'_>, earlier: &Model, machine: &rbm::Rbm<'_>) -> Result
     one_pass(job, inputs, settings.batch, Random::new(settings.seed, machine.steps()), |batch| {
         trainer.step(&compute, batch).map_err(|error| step_error(error, 0, settings.rate))
     })?;
-    let learned = Some(Representation::Rbm(trainer.model()));
-    let pipeline = Pipeline::new(*earlier.pipeline().encoder(), learned, None)?;
-    Model::with_notes(pipeline.with_input_means(&means)?, &notes)
+    let learned = Representation::Rbm(trainer.model());
+    Model::of_representation(earlier.pipeline().encoder(), learned, &means, &notes)
 }
 
 fn start_classifier(job: Job<'_>) -> Result<Model> {
@@ -97,10 +96,8 @@ fn start_classifier(job: Job<'_>) -> Result<Model> {
     let encoded = fitted.encode(job.data, &rows)?;
     let inputs = encoded.rows()?;
 
-    let names = labels.classes().iter().map(String::as_str);
-    let mut storage = vec![0; Names::packed_len(names.clone())];
-    let mut decision = Decision::new(Names::pack(names, &mut storage)?);
-    decision.positive = labels.positive().map_or(decision.positive, |class| class as usize);
+    let mut storage = Vec::new();
+    let decision = decision(labels, &mut storage)?;
     let (notes, means) = (Notes::new(job.data, rows.len()), means(&inputs));
     let mut words = Vec::new();
     let mixture = super::mixture::fit(&job, fitted.encoder(), (&means, rows.len()), &mut words)?;
@@ -154,8 +151,7 @@ impl Pass<'_> {
     fn learn(self, earlier: Option<&class_rbm::ClassRbm<'_>>) -> Result<Model> {
         use class_rbm::{Settings, Trainer};
         let Self { job, encoder, mut decision, mixture, inputs, classes, mut notes, means } = self;
-        let mut columns = (0..encoder.columns()).filter_map(|index| encoder.column(index));
-        if columns.any(|column| column.meaning().direction().is_some()) {
+        if columns(&encoder).any(|column| column.meaning().direction().is_some()) {
             return Err(usage!("a model with directions needs all its rows at once"));
         }
         let usual = Settings::new(earlier.map_or(DEFAULT_HIDDEN, |machine| machine.rbm().hidden()));
@@ -211,9 +207,9 @@ fn one_pass(
 ) -> Result<()> {
     let mut order = Vec::from_iter(0..inputs.len() as u32);
     random.shuffle(&mut order);
-    order.chunks(batch).try_for_each(|positions| match job.observer.should_stop() {
-        true => Err(cancelled()),
-        false => step(inputs.select(positions)?),
+    order.chunks(batch).try_for_each(|positions| {
+        job.observer.go_on()?;
+        step(inputs.select(positions)?)
     })
 }
 

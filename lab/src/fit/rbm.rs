@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use nrbm_core::encode::Encoder;
 use nrbm_core::rbm::{Arithmetic, Rbm, Settings, Trainer};
-use nrbm_core::{Capacity, Kernel, Pipeline, Representation, Rows, Targets};
+use nrbm_core::{Capacity, Kernel, Representation, Rows, Targets};
 
 use super::encoding::{self, Preference};
 use super::large::LargeFile;
 use super::{Examples, Fit, Job, Numbers, Preset, Progress, Recipe, step_error};
-use crate::base::{Backend, Error, Result, message, usage};
+use crate::base::{Backend, Result, message, usage};
 use crate::metrics::mean;
 use crate::model::{Binding, Model, Notes, Source};
 
@@ -43,10 +43,9 @@ pub(crate) struct Plan {
 impl Plan {
     /// The recipe's settings, with the rest from its preset.
     pub(crate) fn new(recipe: &Recipe, inputs: Examples<'_>) -> Self {
-        let base = if recipe.preset == Preset::Paper {
-            Settings::paper(DEFAULT_HIDDEN)
-        } else {
-            suited_to(inputs)
+        let base = match recipe.preset {
+            Preset::Paper => Settings::paper(DEFAULT_HIDDEN),
+            Preset::Auto => suited_to(inputs),
         };
         Self::based_on(base, recipe, inputs)
     }
@@ -58,14 +57,8 @@ impl Plan {
         let usual = STEPS
             .div_ceil(inputs.rows().div_ceil(settings.batch.max(1)))
             .clamp(EPOCHS[0], EPOCHS[1]);
-        Self {
-            settings,
-            epochs: recipe.epochs.unwrap_or(if recipe.preset == Preset::Paper {
-                PAPER_EPOCHS
-            } else {
-                usual
-            }),
-        }
+        let usual = if recipe.preset == Preset::Paper { PAPER_EPOCHS } else { usual };
+        Self { settings, epochs: recipe.epochs.unwrap_or(usual) }
     }
 
     pub(crate) fn record(&self, notes: &mut Notes) {
@@ -141,10 +134,7 @@ pub(crate) fn resume(job: Job<'_>, model: &Model, stream: Option<&dyn LargeFile>
     let (Some(Representation::Rbm(rbm)), None) =
         (model.pipeline().representation(), model.pipeline().classifier())
     else {
-        return Err(Error::usage(format!(
-            "only an rbm or nrbm can be resumed, and this is a {}",
-            model.kind()
-        )));
+        return Err(usage!("only an rbm or nrbm can be resumed, and this is a {}", model.kind()));
     };
     if job.recipe.hidden.is_some_and(|hidden| hidden != rbm.hidden()) {
         return Err(usage!("the checkpoint has {} hidden units; leave out [hidden]", rbm.hidden()));
@@ -237,11 +227,7 @@ pub(crate) fn train(
     let save = |trainer: &Trainer<'_>| {
         let mut notes = notes.clone();
         Recipe { arithmetic: arithmetic(trainer), ..Recipe::default() }.record(&mut notes);
-        Model::with_notes(
-            Pipeline::new(*encoder, Some(Representation::Rbm(trainer.model())), None)?
-                .with_input_means(&means)?,
-            &notes,
-        )
+        Model::of_representation(encoder, Representation::Rbm(trainer.model()), &means, &notes)
     };
 
     let batches = rows.div_ceil(settings.batch);
@@ -258,12 +244,7 @@ pub(crate) fn train(
     let sample = spread(inputs.len(), sample_rows(width).min(rows / 16).max(8));
     let positions: Vec<u32> = (0..inputs.len() as u32).collect();
     let (mut measure, mut interrupted) = (None, false);
-    job.observer.progress(Progress {
-        unit: "epochs",
-        done: done / batches,
-        total: epochs,
-        measure,
-    });
+    job.observer.count("epochs", done / batches, epochs);
     job.observer.learning();
     for epoch in done / batches..epochs {
         let mut skipped = 0..done.saturating_sub(epoch * batches);
@@ -271,36 +252,23 @@ pub(crate) fn train(
             if job.observer.should_stop() {
                 return Ok(ControlFlow::Break(()));
             } else if skipped.next().is_none() {
-                trainer
-                    .step(&compute, batch)
-                    .map_err(|error| step_error(error, epoch, settings.rate))?;
+                let stepped = trainer.step(&compute, batch);
+                stepped.map_err(|error| step_error(error, epoch, settings.rate))?;
             }
             Ok(ControlFlow::Continue(()))
         };
-        interrupted = examples
-            .epoch(
-                (&positions, Targets::classes(&[])),
-                (settings.seed, epoch),
-                settings.batch,
-                job.observer,
-                step,
-            )?
-            .is_break();
+        let (in_memory, order) = ((&positions[..], Targets::classes(&[])), (settings.seed, epoch));
+        interrupted =
+            examples.epoch(in_memory, order, settings.batch, job.observer, step)?.is_break();
         if interrupted {
             break;
         }
         // A row costs about a fifth of a step to measure, so until the end only a few are, now and then.
         if (epoch + 1) % 200usize.div_ceil(batches) == 0 || epoch + 1 == epochs {
-            let few = Vec::from_iter(sample.iter().copied().step_by(if epoch + 1 < epochs {
-                16
-            } else {
-                1
-            }));
-            let errors = reconstruction_errors(
-                &trainer.model(),
-                &inputs.select(&few)?,
-                job.runtime.kernel(),
-            )?;
+            let stride = if epoch + 1 < epochs { 16 } else { 1 };
+            let few = Vec::from_iter(sample.iter().copied().step_by(stride));
+            let (model, few) = (trainer.model(), inputs.select(&few)?);
+            let errors = reconstruction_errors(&model, &few, job.runtime.kernel())?;
             measure = mean(errors).map(|error| ("reconstruction_error", error));
         }
         job.observer.progress(Progress { unit: "epochs", done: epoch + 1, total: epochs, measure });

@@ -53,7 +53,6 @@ pub struct Updated {
 
 /// How a model's probabilities and threshold suit some rows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Standing {
     /// The mean probability of the positive class.
     pub mean_risk: Option<f64>,
@@ -305,12 +304,8 @@ impl fmt::Display for Updated {
         let titles = ["Mean risk", "Brier score", "Threshold", "Sensitivity", "Specificity"];
         for (title, (old, new)) in titles.into_iter().zip(rows(before).into_iter().zip(rows(after)))
         {
-            write!(
-                f,
-                "\n{title:14}{:<8.3}{:.3}",
-                old.unwrap_or(f64::NAN),
-                new.unwrap_or(f64::NAN)
-            )?;
+            let [old, new] = [old, new].map(|value| value.unwrap_or(f64::NAN));
+            write!(f, "\n{title:14}{old:<8.3}{new:.3}")?;
         }
         let note = "\n\nThe new model was fitted to these rows, so validate it on others.";
         self.record.rows.map_or(Ok(()), |_| f.write_str(note))

@@ -4,7 +4,7 @@
 //! encodings, from fine to coarse, as many units are taken as fit. Cross-validation picks among those.
 
 use super::decision::Labelled;
-use super::{Fit, Job, Numbers, Preset, Progress, Quiet, Recipe, Shrinking, cancelled};
+use super::{Fit, Job, Numbers, Preset, Quiet, Recipe, Shrinking};
 use crate::base::{Result, input};
 use crate::dataset::split::Split;
 use crate::metrics::Scores;
@@ -28,9 +28,7 @@ pub(super) fn fit(job: Job<'_>, limit: usize, learn: Learner) -> Result<Fit> {
     let quiet = Quiet(job.observer);
     let search = Search { job: Job { observer: &quiet, ..job }, learn };
     let unlimited = learn(search.job)?;
-    if unlimited.interrupted {
-        return Err(cancelled());
-    }
+    job.observer.go_on()?;
     let unlimited_table_bytes = Plain::of(unlimited.model.pipeline())?.bytes();
     let with_outcome = |fit: Fit, held_out_aucs| {
         let table_bytes = Plain::of(fit.model.pipeline())?.bytes();
@@ -50,8 +48,7 @@ pub(super) fn fit(job: Job<'_>, limit: usize, learn: Learner) -> Result<Fit> {
     folds.truncate(if labelled.total() >= AMPLE_ROWS { 1 } else { FOLDS });
     let mut scores = Vec::new();
     for recipe in candidates.iter().chain([job.recipe]) {
-        let (done, total) = (scores.len(), candidates.len() + 1);
-        job.observer.progress(Progress { unit: "sizes", done, total, measure: None });
+        job.observer.count("sizes", scores.len(), candidates.len() + 1);
         scores.push(search.judge(recipe, &labelled, &folds)?);
     }
     let by_loss = |&a: &usize, &b: &usize| scores[a].loss.total_cmp(&scores[b].loss);
@@ -163,10 +160,8 @@ fn encodings(given: &Recipe, rows: usize, is_table: bool) -> Vec<Recipe> {
         recipe
     };
     let ladder = [(None, 3, 200), (Some(Numbers::Ranks), 16, 50), (Some(Numbers::Ranks), 1, 10)];
-    [given.clone()]
-        .into_iter()
-        .chain(ladder.map(coarser).into_iter().filter(|_| is_table))
-        .collect()
+    let ladder = ladder.into_iter().filter(|_| is_table).map(coarser);
+    [given.clone()].into_iter().chain(ladder).collect()
 }
 
 /// A ClassRBM's units can be one machine, or be shared among several.

@@ -5,7 +5,7 @@ use nrbm_core::Kernel;
 use super::{Machine, total};
 use crate::base::{Error, Random, Result, Runtime};
 use crate::dataset::Dataset;
-use crate::fit::{Observer, Progress, cancelled};
+use crate::fit::Observer;
 use crate::metrics::voting::dot_products;
 use crate::model::Model;
 
@@ -16,7 +16,6 @@ const MOST_STEPS: usize = 100_000_000;
 
 /// How rows are drawn.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Sampling {
     /// The rows to draw, each from a chain of its own.
     pub rows: usize,
@@ -44,20 +43,14 @@ pub fn sample(
     let pick = |chains: Chains<'_>| {
         if sampling.probabilities { chains.probabilities } else { chains.visible }
     };
-    Ok(Machine::of(model)?
-        .settle(sampling, runtime, observer)?
-        .into_iter()
-        .flat_map(pick)
-        .collect())
+    let machine = Machine::of(model)?;
+    Ok(machine.settle(sampling, runtime, observer)?.into_iter().flat_map(pick).collect())
 }
 
 /// As [`sample`], but the hidden states that those rows were drawn from.
 pub fn sample_hidden(model: &Model, sampling: Sampling, runtime: &Runtime) -> Result<Vec<f32>> {
-    Ok(Machine::of(model)?
-        .settle(sampling, runtime, &())?
-        .into_iter()
-        .flat_map(|chains| chains.hidden)
-        .collect())
+    let machine = Machine::of(model)?;
+    Ok(machine.settle(sampling, runtime, &())?.into_iter().flat_map(|own| own.hidden).collect())
 }
 
 /// Takes one Gibbs step from each row, and returns the inputs that are drawn.
@@ -119,18 +112,11 @@ impl Machine<'_> {
             let mut chains =
                 Chains::new(self, BLOCK.min(count - block * BLOCK), runtime.kernel(), random);
             for step in 1..=steps {
-                if observer.should_stop() {
-                    return Err(cancelled());
-                }
+                observer.go_on()?;
                 advance(&mut chains, step);
                 if step % 100 == 0 {
                     let done = done.fetch_add(100, std::sync::atomic::Ordering::Relaxed) + 100;
-                    observer.progress(Progress {
-                        unit: "steps",
-                        done,
-                        total: blocks.saturating_mul(steps),
-                        measure: None,
-                    });
+                    observer.count("steps", done, blocks.saturating_mul(steps));
                 }
             }
             Ok(chains)
@@ -197,11 +183,8 @@ impl<'a> Chains<'a> {
         for (temperature, sign) in [(to, 1.0), (from, -1.0)] {
             self.temper_evidence(temperature);
             self.kernel.softplus(&mut self.hidden);
-            for (weight, row) in
-                self.log_weights.iter_mut().zip(self.hidden.chunks_exact(rbm.hidden()))
-            {
-                *weight += sign * total(row);
-            }
+            let rows = self.log_weights.iter_mut().zip(self.hidden.chunks_exact(rbm.hidden()));
+            rows.for_each(|(weight, row)| *weight += sign * total(row));
         }
         for (weight, row) in
             self.log_weights.iter_mut().zip(self.visible.chunks_exact(rbm.visible()))

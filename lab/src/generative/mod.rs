@@ -10,6 +10,7 @@ use nrbm_core::rbm::Rbm;
 
 use crate::base::{Result, input};
 use crate::model::Model;
+use crate::model::parameters::{table, weights};
 pub use partition::{Annealing, Partition, anneal, enumerate, partition};
 pub use score::{Scores, score};
 
@@ -43,14 +44,9 @@ impl<'a> Machine<'a> {
             [] => rbm.visible_bias().to_vec(),
             means => means.iter().map(logit).collect(),
         };
-        let column = |unit| (0..rbm.visible()).map(move |input| rbm.weight(input, unit));
-        let by_unit = (0..rbm.hidden()).flat_map(column).collect();
-        Ok(Self { rbm, by_input: crate::model::parameters::weights(&rbm), by_unit, base })
+        let by_unit = table(rbm.hidden(), rbm.visible(), |unit, input| rbm.weight(input, unit));
+        Ok(Self { rbm, by_input: weights(&rbm), by_unit, base })
     }
-}
-
-fn softplus(x: f64) -> f64 {
-    x.max(0.0) + libm::log1p(libm::exp(-x.abs()))
 }
 
 fn total(values: &[f32]) -> f64 {

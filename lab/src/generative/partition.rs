@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Machine, softplus};
+use super::Machine;
 use crate::base::{Error, Message, Result, Runtime, message};
 use crate::fit::Observer;
+use crate::metrics::softplus;
 use crate::model::Model;
 
 /// A sum is exact if the states of the smaller layer, times the size of the other, are this few.
@@ -12,7 +13,6 @@ const MOST_TERMS: u64 = 1 << 26;
 
 /// The logarithm of the partition function.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Partition {
     /// Its value, or estimate.
     pub log_partition: f64,
@@ -24,7 +24,6 @@ pub struct Partition {
 
 /// The effort of annealed importance sampling.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Annealing {
     /// The independent chains: 2 or more.
     pub chains: usize,

@@ -5,13 +5,12 @@ use nrbm_core::Rows;
 use super::Machine;
 use crate::base::{Result, Runtime};
 use crate::dataset::Dataset;
-use crate::fit::{Observer, Progress, cancelled};
+use crate::fit::Observer;
 use crate::model::{Flagged, Model};
 
 /// The scores of rows, in the order asked about. The model is a distribution over zeros and ones,
 /// so each input is first rounded, one half going up.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Scores {
     /// The sum, over every input, of the log-probability of its value given the others.
     pub pseudo_log_likelihoods: Vec<f64>,
@@ -36,9 +35,7 @@ pub fn score(
         let (mut scores, mut row) = (Scores::default(), vec![0.0; inputs.width()]);
         let mut scratch = vec![0.0; machine.rbm.hidden()];
         for position in 0..inputs.len() {
-            if observer.should_stop() {
-                return Err(cancelled());
-            }
+            observer.go_on()?;
             inputs.copy_row(position, &mut row);
             scores.rounded += row.iter().filter(|&&value| value != 0.0 && value != 1.0).count();
             let found = machine.rbm.likelihood(runtime.kernel(), &row, &mut scratch)?;
@@ -51,8 +48,7 @@ pub fn score(
         all.pseudo_log_likelihoods.extend(scores.pseudo_log_likelihoods);
         all.free_energies.extend(scores.free_energies);
         all.rounded += scores.rounded;
-        let done = all.free_energies.len();
-        observer.progress(Progress { unit: "rows", done, total: rows.len(), measure: None });
+        observer.count("rows", all.free_energies.len(), rows.len());
         Ok(())
     })?;
     Ok(all)

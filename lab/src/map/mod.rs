@@ -17,7 +17,6 @@ const MOST_PERPLEXITY: f32 = 1_000.0;
 
 /// How a map is made.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Settings {
     /// The most rows to place. Of more, this many are chosen at random.
     pub rows: usize,
@@ -37,7 +36,6 @@ impl Default for Settings {
 
 /// Rows and their places.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Map {
     /// The rows placed, rising.
     pub rows: Vec<u32>,

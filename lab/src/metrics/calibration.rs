@@ -9,7 +9,6 @@ use super::{CalibrationPoint, Scores, Units, log_odds, mean, quantile, ratio};
 
 /// Rows with similar probabilities.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct CalibrationBin {
     /// Their mean probability.
     pub predicted: f64,
@@ -23,7 +22,6 @@ pub struct CalibrationBin {
 
 /// How well probabilities match outcomes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Calibration {
     /// The slope of a logistic regression of the outcome on the log-odds: ideally 1, and below 1 if
     /// the probabilities are too extreme. Undefined unless the classes overlap.
@@ -66,14 +64,9 @@ impl Scores<'_> {
         let (line, offset) = (self.calibration_line(), self.offset_fit());
         let around = |(value, variance)| interval(value, variance, [f64::MIN, f64::MAX]);
         let slope_interval = line.and_then(|(slope, intercept)| {
-            let row = |(p, positive): (f64, bool)| Row {
-                terms: [1.0, log_odds(p)],
-                offset: 0.0,
-                target: positive.into(),
-            };
-            around(Regression::fit(self.rows().map(row), [intercept, slope]).estimator(units)?([
-                0.0, 1.0,
-            ]))
+            let row = |(p, positive): (f64, bool)| Row::new([1.0, log_odds(p)], positive);
+            let fit = Regression::fit(self.rows().map(row), [intercept, slope]);
+            around(fit.estimator(units)?([0.0, 1.0]))
         });
         let intercept_interval =
             offset.as_ref().and_then(|fit| around(fit.estimator(units)?([1.0])));

@@ -38,19 +38,13 @@ pub(super) fn fit_line(examples: &[Example]) -> (f64, f64) {
         .unwrap_or(0.0)
         .sqrt();
     let scale = if spread > 1e-9 * (1.0 + centre.abs()) { 1.0 / spread } else { 0.0 };
-    let row = |e: &Example| Row {
-        terms: [(e.score - centre) * scale, 1.0],
-        offset: 0.0,
-        target: e.target,
-    };
+    let row = |e: &Example| Row::new([(e.score - centre) * scale, 1.0], e.target);
     let [slope, intercept] = Regression::fit(examples.iter().map(row), [0.0; 2]).coefficients;
     (slope * scale, intercept - slope * scale * centre)
 }
 
 /// The best intercept with the slope held at 1.
 pub(super) fn fit_intercept(examples: &[Example]) -> Regression<1> {
-    Regression::fit(
-        examples.iter().map(|e| Row { terms: [1.0], offset: e.score, target: e.target }),
-        [0.0],
-    )
+    let row = |e: &Example| Row { terms: [1.0], offset: e.score, target: e.target };
+    Regression::fit(examples.iter().map(row), [0.0])
 }

@@ -40,6 +40,14 @@ fn clipped(probability: f64) -> f64 {
     probability.clamp(PROBABILITY_FLOOR, 1.0 - PROBABILITY_FLOOR)
 }
 
+pub(crate) fn sigmoid(log_odds: f64) -> f64 {
+    1.0 / (1.0 + libm::exp(-log_odds))
+}
+
+pub(crate) fn softplus(x: f64) -> f64 {
+    x.max(0.0) + libm::log1p(libm::exp(-x.abs()))
+}
+
 fn log_odds(probability: f64) -> f64 {
     libm::log(clipped(probability) / (1.0 - clipped(probability)))
 }

@@ -11,7 +11,6 @@ const RARE: f64 = 0.1;
 
 /// The measures at one threshold, each with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct OperatingPoint {
     /// The probability from which a row is called positive.
     pub threshold: f64,

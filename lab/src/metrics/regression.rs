@@ -1,7 +1,7 @@
 //! Logistic regression on a few terms, by Newton's method, with the sandwich variance of what it estimates.
 
-use super::Units;
 use super::inverse::invert;
+use super::{Units, sigmoid, softplus};
 
 const MAX_STEPS: usize = 200;
 const MAX_HALVINGS: i32 = 60;
@@ -21,13 +21,16 @@ pub(super) struct Row<const TERMS: usize> {
     pub(super) target: f64,
 }
 
+impl<const TERMS: usize> Row<TERMS> {
+    /// With no offset.
+    pub(super) fn new(terms: [f64; TERMS], target: impl Into<f64>) -> Self {
+        Self { terms, offset: 0.0, target: target.into() }
+    }
+}
+
 pub(super) struct Regression<const TERMS: usize> {
     rows: Vec<Row<TERMS>>,
     pub(super) coefficients: [f64; TERMS],
-}
-
-pub(super) fn sigmoid(log_odds: f64) -> f64 {
-    1.0 / (1.0 + libm::exp(-log_odds))
 }
 
 fn dot(one: &[f64], other: &[f64]) -> f64 {
@@ -58,7 +61,7 @@ impl<const TERMS: usize> Regression<TERMS> {
     fn loss(&self, coefficients: [f64; TERMS]) -> f64 {
         let losses = self.rows.iter().map(|row| {
             let z = dot(&row.terms, &coefficients) + row.offset;
-            z.max(0.0) + libm::log1p(libm::exp(-z.abs())) - row.target * z
+            softplus(z) - row.target * z
         });
         losses.sum::<f64>() / self.rows.len() as f64
     }
@@ -91,11 +94,9 @@ impl<const TERMS: usize> Regression<TERMS> {
         let (gradient, inverse, is_sound) = self.derivatives(0.0);
         (is_sound && inverse.iter().all(|line| dot(line, &gradient).abs() < RUNAWAY))
             .then_some(())?;
-        let residuals = Vec::from_iter(
-            self.rows
-                .iter()
-                .map(|row| (row.target - self.probability(row)) / self.rows.len() as f64),
-        );
+        let residual =
+            |row: &Row<TERMS>| (row.target - self.probability(row)) / self.rows.len() as f64;
+        let residuals = Vec::from_iter(self.rows.iter().map(residual));
         Some(move |weights: [f64; TERMS]| {
             let (direction, rows) =
                 (inverse.map(|line| dot(&line, &weights)), self.rows.iter().zip(&residuals));

@@ -51,13 +51,8 @@ impl<'a> Scores<'a> {
             Tie { probability: rows[0].0, positives, negatives, true_positives, false_positives }
         };
         let ties = ranked.chunk_by(|a, b| a.0 == b.0).map(tie).collect();
-        Ok(Self {
-            probabilities,
-            labels,
-            ties,
-            positives: true_positives,
-            negatives: false_positives,
-        })
+        let (positives, negatives) = (true_positives, false_positives);
+        Ok(Self { probabilities, labels, ties, positives, negatives })
     }
 
     /// The area under the ROC curve: how often a positive row outranks a negative one, with a tie

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::influence::interval;
-use super::regression::{Regression, Row, sigmoid};
-use super::{Scores, Units, log_odds, quantile};
+use super::regression::{Regression, Row};
+use super::{Scores, Units, log_odds, quantile, sigmoid};
 
 /// Harrell's places for three knots, which is as many as a modest cohort supports.
 const KNOTS: [f64; 3] = [0.1, 0.5, 0.9];
@@ -14,7 +14,6 @@ const STEPS: u32 = 30;
 
 /// A point on the smooth calibration curve.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct CalibrationPoint {
     /// A stated probability.
     pub predicted: f64,
@@ -46,11 +45,7 @@ impl Scores<'_> {
                 - (cube(middle) * (high - low) - cube(high) * (middle - low)) / (high - middle);
             [1.0, x, bend / ((high - low) * (high - low))]
         };
-        let row = |(p, positive): (f64, bool)| Row {
-            terms: terms(p),
-            offset: 0.0,
-            target: positive.into(),
-        };
+        let row = |(p, positive): (f64, bool)| Row::new(terms(p), positive);
         let fitted = Regression::fit(self.rows().map(row), [intercept, slope, 0.0]);
         let estimate = fitted.estimator(units)?;
         let [first, last] = [0.01, 0.99].map(|share| quantile(sorted, share));

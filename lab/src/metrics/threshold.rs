@@ -64,7 +64,6 @@ fn cut_below(scores: &Scores, index: usize) -> f32 {
 
 /// The probability from which the positive class of two is predicted.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Threshold {
     /// Where Kappa is highest, on training rows held out from fitting.
     BestKappa,

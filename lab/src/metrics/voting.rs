@@ -1,6 +1,6 @@
 //! Nearest neighbours by cosine similarity: a judge of representations that has nothing to train.
 
-use crate::base::{Error, Result, Runtime};
+use crate::base::{Error, Result, Runtime, input, usage};
 
 // Blocks have fixed bounds, so every similarity is the same whichever thread computes it.
 const TEST_BLOCK: usize = 256;
@@ -19,7 +19,6 @@ pub struct Neighbours<'a> {
 
 /// How the neighbours of each test row voted.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Votes {
     /// Row after row, the share of the votes that went to each class.
     pub shares: Vec<f32>,
@@ -67,10 +66,7 @@ impl<'a> Neighbours<'a> {
             return Err(Error::usage("the number of neighbours must be at least 1"));
         }
         if !test.len().is_multiple_of(self.columns) {
-            return Err(Error::usage(format!(
-                "test rows must have {} columns, as in training",
-                self.columns
-            )));
+            return Err(usage!("test rows must have {} columns, as in training", self.columns));
         }
         check_values(test, self.columns, "test")?;
         let rows = test.len() / self.columns;
@@ -133,10 +129,8 @@ impl<'a> Neighbours<'a> {
                     if list.len() < k || similarity > list[k - 1].similarity {
                         list.truncate(k - 1);
                         let place = list.partition_point(|other| other.similarity >= similarity);
-                        list.insert(
-                            place,
-                            Candidate { similarity, row: index * TRAIN_BLOCK + offset },
-                        );
+                        let row = index * TRAIN_BLOCK + offset;
+                        list.insert(place, Candidate { similarity, row });
                     }
                 }
             }
@@ -171,10 +165,7 @@ fn check_values(values: &[f32], columns: usize, which: &str) -> Result<()> {
     // Half the range, so that no product with a unit vector can overflow.
     let longest = f64::from(f32::MAX) / 2.0;
     match values.chunks(columns).position(|row| !(0.0..longest).contains(&length(row))) {
-        Some(row) => Err(Error::input(format!(
-            "{which} row {} holds NaN, infinity or a vast number",
-            row + 1
-        ))),
+        Some(row) => Err(input!("{} row {} holds NaN, infinity or a vast number", which, row + 1)),
         None => Ok(()),
     }
 }
@@ -207,14 +198,8 @@ mod tests {
 
     #[test]
     fn blocks_agree_with_sorting_at_any_thread_count() {
-        let mut state = 1u32;
-        let mut draw = |count: usize| -> Vec<f32> {
-            let next = |_| {
-                state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-                (state >> 8) as f32 / (1 << 24) as f32 - 0.5
-            };
-            (0..count).map(next).collect()
-        };
+        let mut random = crate::base::Random::new(1, 0);
+        let mut draw = |count| Vec::from_iter((0..count).map(|_| random.uniform() as f32 - 0.5));
         let (train, test) = (draw((TRAIN_BLOCK + 300) * 7), draw((2 * TEST_BLOCK + 3) * 7));
         let labels: Vec<usize> = (0..train.len() / 7).map(|row| row % 3).collect();
         let neighbours = Neighbours::new(&train, 7, &labels, 3).unwrap();

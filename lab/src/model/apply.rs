@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use nrbm_core::encode::Flags;
 use nrbm_core::rbm::Rbm;
-use nrbm_core::{Explanation, Pipeline, Representation, RiskRange, Rows};
+use nrbm_core::{Explanation, Pipeline, Prediction, Representation, RiskRange, Rows};
 
 use super::flagged::row_flags;
 use super::{Binding, Flagged, Inputs, Model};
@@ -86,12 +86,8 @@ impl Model {
             // A batch cannot average over what is unknown, so such rows are answered again alone.
             let mut scratch = vec![0.0; pipeline.scratch_len()];
             for_each_row(pipeline, &rows, &inputs.flags, is_batched, |position, row| {
-                let one = pipeline.predict(
-                    kernel,
-                    row,
-                    &mut scratch,
-                    &mut probabilities[position * classes..][..classes],
-                )?;
+                let own = &mut probabilities[position * classes..][..classes];
+                let one = pipeline.predict(kernel, row, &mut scratch, own)?;
                 if is_batched {
                     found[position] = one
                 } else {
@@ -102,20 +98,14 @@ impl Model {
             Ok((found, probabilities))
         };
         let mut all = Predictions::default();
-        all.flagged = self.for_each_encoded(
-            binding,
-            rows,
-            SMALL_ANSWERS,
-            runtime,
-            block,
-            |(found, probabilities)| {
-                all.classes.extend(found.iter().map(|one| one.class as u32));
-                all.probabilities.extend(probabilities);
-                all.log_odds.extend(found.iter().map(|one| one.log_odds));
-                all.unfamiliar.extend(found.iter().map(|one| one.unfamiliar));
-                Ok(())
-            },
-        )?;
+        let keep = |(found, probabilities): (Vec<Prediction>, Vec<f32>)| {
+            all.classes.extend(found.iter().map(|one| one.class as u32));
+            all.probabilities.extend(probabilities);
+            all.log_odds.extend(found.iter().map(|one| one.log_odds));
+            all.unfamiliar.extend(found.iter().map(|one| one.unfamiliar));
+            Ok(())
+        };
+        all.flagged = self.for_each_encoded(binding, rows, SMALL_ANSWERS, runtime, block, keep)?;
         Ok(all)
     }
 
@@ -140,18 +130,11 @@ impl Model {
             })?;
             Ok(ranges)
         };
-        let mut all = Vec::with_capacity(rows.len());
-        self.for_each_encoded(
-            &self.bind(data, rows)?,
-            rows,
-            SMALL_ANSWERS,
-            runtime,
-            block,
-            |ranges| {
-                all.extend(ranges);
-                Ok(())
-            },
-        )?;
+        let (binding, mut all) = (self.bind(data, rows)?, Vec::with_capacity(rows.len()));
+        self.for_each_encoded(&binding, rows, SMALL_ANSWERS, runtime, block, |ranges| {
+            all.extend(ranges);
+            Ok(())
+        })?;
         Ok(all)
     }
 
@@ -177,9 +160,7 @@ impl Model {
         self.explain_blocks(data, rows, runtime, |first, block| {
             all.totals.extend(block.totals);
             all.contributions.extend(block.contributions);
-            all.flagged.extend(
-                block.flagged.into_iter().map(|value| Flagged { row: first + value.row, ..value }),
-            );
+            all.flagged.extend(counted_from(first, block.flagged));
             Ok(())
         })?;
         Ok(all)
@@ -207,10 +188,11 @@ impl Model {
             Ok((totals, contributions))
         };
         let height = (BLOCK_VALUES / pipeline.encoder().columns()).clamp(1, self.block_height());
+        let (binding, sizes) = (self.bind(data, rows)?, [height, LARGE_ANSWERS]);
         self.in_blocks(
-            &self.bind(data, rows)?,
+            &binding,
             rows,
-            [height, LARGE_ANSWERS],
+            sizes,
             runtime,
             block,
             |first, (totals, contributions), flagged| {
@@ -279,14 +261,8 @@ impl Model {
         deliver: impl FnMut(T) -> Result<()>,
     ) -> Result<Vec<Flagged>> {
         let answer = |inputs: &Inputs<'_>, runtime: &Runtime| answer(inputs.rows()?, runtime);
-        self.for_each_encoded(
-            &self.bind(data, rows)?,
-            rows,
-            LARGE_ANSWERS,
-            runtime,
-            answer,
-            deliver,
-        )
+        let binding = self.bind(data, rows)?;
+        self.for_each_encoded(&binding, rows, LARGE_ANSWERS, runtime, answer, deliver)
     }
 
     /// As [`Model::for_each_block`], for answers that depend on which values were blank. Each thread
@@ -300,20 +276,11 @@ impl Model {
         answer: impl Fn(&Inputs<'_>, &Runtime) -> Result<T> + Sync,
         mut deliver: impl FnMut(T) -> Result<()>,
     ) -> Result<Vec<Flagged>> {
-        let mut all = Vec::new();
-        self.in_blocks(
-            binding,
-            rows,
-            [self.block_height(), ahead],
-            runtime,
-            answer,
-            |first, answer, flagged| {
-                all.extend(
-                    flagged.into_iter().map(|value| Flagged { row: first + value.row, ..value }),
-                );
-                deliver(answer)
-            },
-        )?;
+        let (mut all, sizes) = (Vec::new(), [self.block_height(), ahead]);
+        self.in_blocks(binding, rows, sizes, runtime, answer, |first, answer, flagged| {
+            all.extend(counted_from(first, flagged));
+            deliver(answer)
+        })?;
         Ok(all)
     }
 
@@ -354,6 +321,11 @@ impl Model {
         }
         Ok(())
     }
+}
+
+/// A block's unusual values, with its first row numbered `first`.
+fn counted_from(first: usize, flagged: Vec<Flagged>) -> impl Iterator<Item = Flagged> {
+    flagged.into_iter().map(move |value| Flagged { row: first + value.row, ..value })
 }
 
 /// Calls `answer` with each row's position and its inputs in full, with NaN for those that its

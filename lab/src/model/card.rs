@@ -63,7 +63,6 @@ impl Serialize for Card {
 /// One update of a model. It displays as a phrase.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct UpdateRecord {
     /// The [identity](Model::identity) of the model that was updated.
     pub parent: String,

@@ -20,7 +20,6 @@ const NAMES: [(Flags, &str); 4] = [
 
 /// An unusual value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Flagged {
     /// Its position among the rows asked about.
     pub row: usize,

@@ -44,9 +44,7 @@ pub(crate) fn means_of_sums(sums: &[f64], rows: usize) -> Vec<f32> {
 
 /// What a trainer needs room for, to learn from these rows.
 pub(crate) fn capacity(rows: &Rows<'_>, threads: usize) -> Capacity {
-    let mut capacity = Capacity::new(rows.width());
-    (capacity.row_nonzeros, capacity.threads) = (rows.longest_row(), threads);
-    capacity
+    Capacity { row_nonzeros: rows.longest_row(), threads, ..Capacity::new(rows.width()) }
 }
 
 pub(crate) fn columns<'e>(encoder: &'e Encoder<'e>) -> impl Iterator<Item = Column<'e>> {

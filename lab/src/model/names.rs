@@ -64,9 +64,7 @@ pub(crate) fn column_name(encoder: &Encoder<'_>, index: usize) -> String {
 
 pub(crate) fn input_names(encoder: &Encoder<'_>) -> Vec<String> {
     let mut names = vec![String::new(); encoder.inputs()];
-    for (index, column) in
-        (0..encoder.columns()).filter_map(|index| Some((index, encoder.column(index)?)))
-    {
+    for (index, column) in super::inputs::columns(encoder).enumerate() {
         let name = column_name(encoder, index);
         let own = &mut names[column.inputs()];
         let knots = column.knots();

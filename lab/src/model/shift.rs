@@ -28,7 +28,6 @@ const MOST_MATRIX_ROWS: usize = 2000;
 
 /// How one of a model's columns differs from its training rows. What the model does not hold is `None`.
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct ColumnShift {
     /// The column's name.
     pub column: String,

@@ -1,5 +1,6 @@
 //! A model that owns its file's bytes.
 
+use nrbm_core::encode::Encoder;
 use nrbm_core::{Annex, Classifier, Kernel, Model as Borrowed, Pipeline, Representation};
 
 use super::{ClassifierKind, ModelKind, Notes, RepresentationKind};
@@ -70,6 +71,17 @@ impl Model {
 
     pub(crate) fn with_notes(pipeline: Pipeline<'_>, notes: &Notes) -> Result<Self> {
         Self::from_pipeline(&pipeline.with_notes(&notes.to_json()))
+    }
+
+    /// A model with no classifier. The inputs' `means` may be empty, if they are not known.
+    pub(crate) fn of_representation(
+        encoder: &Encoder<'_>,
+        learned: Representation<'_>,
+        means: &[f32],
+        notes: &Notes,
+    ) -> Result<Self> {
+        let bare = Pipeline::new(*encoder, Some(learned), None)?;
+        Self::with_notes(if means.is_empty() { bare } else { bare.with_input_means(means)? }, notes)
     }
 
     /// The same new model, recording whether its fit was stopped early.

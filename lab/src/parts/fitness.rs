@@ -17,7 +17,6 @@ const BLOCK_VALUES: usize = 1 << 20;
 
 /// How far rows are from their reconstructions.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Fitness {
     /// The mean squared difference between an input and its reconstruction.
     pub reconstruction_error: f64,
@@ -27,7 +26,6 @@ pub struct Fitness {
 
 /// The quality of the live units' top words.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Topics {
     /// The mean normalised pointwise mutual information of pairs of top words.
     pub coherence: Option<f64>,

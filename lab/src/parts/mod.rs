@@ -11,6 +11,7 @@ use serde::Serialize;
 use crate::base::{Error, ImageShape, Result, input};
 use crate::metrics::mean;
 use crate::model::Model;
+use crate::model::parameters::table;
 
 pub use pictures::Picture;
 
@@ -23,7 +24,6 @@ const SMALLEST_SIDE: usize = 8;
 
 /// One hidden unit, or factor.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Unit {
     /// Its position among the model's features, from 0.
     pub index: usize,
@@ -39,7 +39,6 @@ pub struct Unit {
 
 /// How much of a model is in use.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Usage {
     /// The units offered.
     pub hidden: usize,
@@ -75,18 +74,11 @@ impl<'a> Parts<'a> {
     /// Reads the parts of any model but a plain lasso.
     pub fn of(model: &'a Model) -> Result<Self> {
         let (inputs, hidden) = (model.pipeline().encoder().inputs(), model.pipeline().features());
-        let cells = (0..hidden).flat_map(|unit| (0..inputs).map(move |input| (input, unit)));
-        let weights: Vec<f32> = match (machine(model), model.pipeline().representation()) {
-            (Some(rbm), _) => cells.map(|(input, unit)| rbm.weight(input, unit)).collect(),
-            (_, Some(Representation::Nmf(nmf))) => {
-                cells.map(|(input, unit)| nmf.weight(input, unit)).collect()
-            }
-            _ => {
-                return Err(input!(
-                    "a plain lasso has no hidden units; use [:explain] or [:export]"
-                ));
-            }
-        };
+        let layer = machine(model).map(Representation::Rbm).or(model.pipeline().representation());
+        let layer = layer.ok_or_else(|| {
+            input!("a plain lasso has no hidden units; use [:explain] or [:export]")
+        })?;
+        let weights = table(hidden, inputs, |unit, input| layer.weight(input, unit));
         let mut units: Vec<Unit> = weights.chunks_exact(inputs).enumerate().map(measure).collect();
         let total = |power| units.iter().map(|unit| unit.strength.powi(power)).sum::<f64>();
         let typical = total(2) / total(1).max(f64::MIN_POSITIVE);

@@ -65,14 +65,12 @@ pub(super) fn render(
 /// Plotters has no dash attribute, and its own dashes break up on dense curves. Only series and
 /// reference lines are stroked in a pen's colour, so the colour says which pattern to add.
 fn with_dashes(svg: &str) -> String {
-    style::SERIES.iter().chain(&style::REFERENCES).fold(
-        svg.into(),
-        |svg: String, (colour, dashes)| {
-            let RGBColor(red, green, blue) = colour;
-            let stroke = format!("stroke=\"#{red:02X}{green:02X}{blue:02X}\"");
-            svg.replace(&stroke, &format!("{stroke} stroke-dasharray=\"{dashes}\""))
-        },
-    )
+    let mut svg = svg.to_owned();
+    for (RGBColor(red, green, blue), dashes) in style::SERIES.iter().chain(&style::REFERENCES) {
+        let stroke = format!("stroke=\"#{red:02X}{green:02X}{blue:02X}\"");
+        svg = svg.replace(&stroke, &format!("{stroke} stroke-dasharray=\"{dashes}\""));
+    }
+    svg
 }
 
 /// Columns as wide as the longest name.

@@ -39,10 +39,8 @@ fn draw(axes: &Axes, rows: &[Dot], reference: Option<f64>, as_bars: bool) -> Res
         {
             let middle = -(row as f64);
             if let Some(ends) = interval {
-                plot.draw(&PathElement::new(
-                    ends.map(|end| (inside(end), middle)),
-                    colour.stroke_width(4),
-                ))?;
+                let ends = ends.map(|end| (inside(end), middle));
+                plot.draw(&PathElement::new(ends, colour.stroke_width(4)))?;
             }
             if as_bars {
                 let corners = [(inside(0.0), middle + 0.3), (inside(value), middle - 0.3)];

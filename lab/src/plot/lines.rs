@@ -88,10 +88,8 @@ pub(crate) fn lines(axes: &Axes, lines: &[Line]) -> Result<String> {
         for &(line, stroke, marker) in styled.iter().rev() {
             if !line.band.is_empty() {
                 let edge = |side: usize| line.band.iter().map(move |at| inside([at[0], at[side]]));
-                plot.draw(&Polygon::new(
-                    Vec::from_iter(edge(1).chain(edge(2).rev())),
-                    stroke.color.mix(0.15),
-                ))?;
+                let outline = Vec::from_iter(edge(1).chain(edge(2).rev()));
+                plot.draw(&Polygon::new(outline, stroke.color.mix(0.15)))?;
             }
             for &[at, value, low, high] in &line.estimates {
                 if inside([at, value]) == (at, value) {
@@ -101,10 +99,7 @@ pub(crate) fn lines(axes: &Axes, lines: &[Line]) -> Result<String> {
                 }
             }
             for run in visible_runs(&line.points, [&x, &y]) {
-                plot.draw(&PathElement::new(
-                    run.into_iter().map(inside).collect::<Vec<_>>(),
-                    stroke,
-                ))?;
+                plot.draw(&PathElement::new(Vec::from_iter(run.into_iter().map(inside)), stroke))?;
             }
             let Some(series) = marker else { continue };
             let spaced = line.points.iter().step_by(line.points.len() / 25 + 1);

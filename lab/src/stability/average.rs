@@ -4,6 +4,8 @@ use nrbm_core::Rows;
 use nrbm_core::lasso::Linear;
 use serde::{Deserialize, Serialize};
 
+use crate::metrics::sigmoid;
+
 /// A linear score for the log-odds of the positive class.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Score {
@@ -25,11 +27,8 @@ impl Score {
 
     /// What a [`Linear`] holds.
     pub(super) fn parameters(&self, positive: u32) -> Vec<f32> {
-        self.weights
-            .iter()
-            .chain([&self.intercept])
-            .map(|&weight| facing(positive, weight))
-            .collect()
+        let all = self.weights.iter().chain([&self.intercept]);
+        all.map(|&weight| facing(positive, weight)).collect()
     }
 
     pub(super) fn log_odds(&self, features: &Rows<'_>, row: usize) -> f64 {
@@ -65,8 +64,7 @@ impl LeftOut {
             let (sum, count) = all
                 .iter()
                 .fold((0.0, 0), |(sum, count), each| (sum + each.0[row].0, count + each.0[row].1));
-            (count > 0)
-                .then(|| (row as u32, (1.0 / (1.0 + libm::exp(-sum / f64::from(count)))) as f32))
+            (count > 0).then(|| (row as u32, sigmoid(sum / f64::from(count)) as f32))
         };
         (0..all[0].rows()).filter_map(of_row).unzip()
     }

@@ -10,6 +10,7 @@ use nrbm_core::encode::{ColumnKind, Encoder};
 
 use crate::fit::net::two_levels;
 use crate::metrics::moments::Moments;
+use crate::model::inputs::columns;
 use crate::model::{column_name, input_names};
 
 /// How a column's inputs stand for its value.
@@ -78,9 +79,7 @@ pub(super) struct Columns {
 impl Columns {
     pub(super) fn new(encoder: &Encoder<'_>, rows: &Rows<'_>, moments: &Moments) -> Self {
         let (names, mut all) = (input_names(encoder), Vec::new());
-        for (source, column) in
-            (0..encoder.columns()).filter_map(|at| Some((at, encoder.column(at)?)))
-        {
+        for (source, column) in columns(encoder).enumerate() {
             let Range { start, end } = column.inputs();
             let values = start..column.missing_input().unwrap_or(end);
             let (name, shape) = match (column.kind(), two_levels(&column, &moments.means)) {
@@ -92,8 +91,9 @@ impl Columns {
                 _ => (column_name(encoder, source), Shape::Rising),
             };
             let flags = if shape == Shape::Flag { start..end } else { values.end..end };
-            let mut add = |name, inputs, shape| {
-                all.push(Column { name, source, inputs, shape, covariance: Vec::new() })
+            let mut add = |name, inputs: Range<usize>, shape| {
+                let covariance = vec![0.0; inputs.len().pow(2)];
+                all.push(Column { name, source, inputs, shape, covariance })
             };
             if shape != Shape::Flag && !values.is_empty() {
                 add(name, values, shape);
@@ -108,9 +108,6 @@ impl Columns {
     }
 
     fn measure(&mut self, rows: &Rows<'_>, moments: &Moments) {
-        self.all
-            .iter_mut()
-            .for_each(|column| column.covariance = vec![0.0; column.inputs.len().pow(2)]);
         // The inputs that this row has set so far in the column at hand, less their first.
         let mut set: Vec<(usize, f64)> = Vec::new();
         for row in 0..rows.len() {

@@ -143,8 +143,6 @@ pub(super) fn groups(
     };
     let (used, unused) =
         clusters.split_at(clusters.partition_point(|cluster| cluster.effect != 0.0));
-    (
-        used.iter().take(MOST_GROUPS).map(group).collect(),
-        unused.iter().take(MOST_GROUPS).map(names).collect(),
-    )
+    let unused = unused.iter().take(MOST_GROUPS).map(names).collect();
+    (used.iter().take(MOST_GROUPS).map(group).collect(), unused)
 }

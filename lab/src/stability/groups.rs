@@ -6,7 +6,6 @@ use nrbm_core::Rows;
 use serde::{Deserialize, Serialize};
 
 use super::columns::Columns;
-use super::weights::loading;
 use crate::fit::basis::Basis;
 use crate::fit::net::MEMBER_SHARE;
 use crate::metrics::moments::Moments;
@@ -62,16 +61,14 @@ pub(super) fn clusters(
         (_, Some(representation)) => {
             let of_feature = |feature: usize| {
                 let own: Vec<f32> =
-                    (0..inputs).map(|at| loading(representation, at, feature)).collect();
+                    (0..inputs).map(|at| representation.weight(at, feature)).collect();
                 let least = MEMBER_SHARE * own.iter().copied().fold(0.0, f32::max);
                 let mut members: Vec<usize> = (0..inputs).filter(|&at| own[at] > least).collect();
                 members.sort_by(|&a, &b| own[b].total_cmp(&own[a]));
                 Cluster::new(members.into_iter(), columns, effect(feature))
             };
-            (0..weights.len())
-                .filter(|&feature| weights[feature] != 0.0)
-                .filter_map(of_feature)
-                .collect()
+            let used = (0..weights.len()).filter(|&feature| weights[feature] != 0.0);
+            used.filter_map(of_feature).collect()
         }
         _ => Vec::new(),
     };

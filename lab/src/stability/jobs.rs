@@ -3,7 +3,6 @@
 //! Each pipeline has three rounds: all the training rows with their real labels, then a beta for
 //! each shuffle, then the bootstraps. Every job draws its randomness from the seed and its own place.
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -12,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::member::{Candidate, Member, Whole};
 use super::{Stability, Study};
 use crate::base::{Result, Runtime, usage};
-use crate::fit::{Job, Observer, Progress, Quiet, Recipe, cancelled};
+use crate::fit::{Job, Observer, Quiet, Recipe};
 
 /// The shuffles whose betas one job chooses.
 const SHUFFLES_IN_A_JOB: usize = 10;
@@ -23,12 +22,6 @@ const SHUFFLES_IN_A_JOB: usize = 10;
 pub struct JobResult {
     job: usize,
     found: Found,
-}
-
-impl fmt::Debug for JobResult {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "JobResult({})", self.job)
-    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,7 +67,7 @@ impl Study<'_> {
         let job = Job { data: self.data, rows, recipe, runtime, observer: &Quiet(observer) };
         let done = work(&Candidate { study: self, job, encoded, inputs: encoded.inputs.rows()? })?;
         // A fit that was stopped returns what it has so far.
-        if observer.should_stop() { Err(cancelled()) } else { Ok(done) }
+        observer.go_on().map(|()| done)
     }
 
     /// Runs one job. Whatever it needs and `earlier` lacks, it works out again, so the outcome is
@@ -156,15 +149,12 @@ impl Study<'_> {
     /// bootstraps go a pipeline at a time, so that only its outcomes are in memory.
     pub(super) fn run_all(&self, runtime: &Runtime, observer: &dyn Observer) -> Result<Stability> {
         let done = AtomicUsize::new(0);
-        let advance = |steps: usize| {
-            let done = done.fetch_add(steps, Ordering::Relaxed) + steps;
-            observer.progress(Progress { unit: "fits", done, total: self.jobs(), measure: None });
-        };
-        advance(0);
+        let advance = || observer.count("fits", done.fetch_add(1, Ordering::Relaxed), self.jobs());
+        advance();
         let add = |jobs: Range<usize>, outcomes: &mut Vec<JobResult>| {
             // The slowest pipelines are listed last, and are best begun first.
             let found = runtime.map(jobs.rev(), |job, runtime| {
-                self.run(job, outcomes, runtime, observer).inspect(|_| advance(1))
+                self.run(job, outcomes, runtime, observer).inspect(|_| advance())
             });
             found.map(|found| outcomes.extend(found))
         };

@@ -31,8 +31,8 @@ pub(super) fn join(
     let (representation, weights) = match units.first() {
         None => (parts[0].0, mean_row(parts.iter().map(|part| &part.1.weights))),
         Some((first, ..)) => {
-            let row = |input| units.iter().map(move |&(rbm, unit, _)| rbm.weight(input, unit));
-            let weights: Vec<f32> = (0..first.visible()).flat_map(row).collect();
+            let weight = |input, at: usize| units[at].0.weight(input, units[at].1);
+            let weights = crate::model::parameters::table(first.visible(), units.len(), weight);
             let biases: Vec<f32> =
                 units.iter().map(|&(rbm, unit, _)| rbm.hidden_bias()[unit]).collect();
             storage.resize(Rbm::packed_len(first.visible(), units.len())?, 0.0);
@@ -49,10 +49,6 @@ pub(super) fn join(
         classifier: Classifier::Linear(Linear::new(features, 2, &parameters)?),
         input_means: &crate::model::inputs::means(&pipeline.inputs),
     };
-    study.labellings[0].assemble(
-        &pipeline.job,
-        stages,
-        threshold,
-        notes.set("bootstraps", parts.len()),
-    )
+    notes.set("bootstraps", parts.len());
+    study.labellings[0].assemble(&pipeline.job, stages, threshold, notes)
 }

@@ -16,7 +16,7 @@ use crate::base::Result;
 use crate::dataset::split::Split;
 use crate::fit::basis::{Basis, Learned};
 use crate::fit::lasso::{self, Problem};
-use crate::fit::{Job, Recipe, cancelled, stacked};
+use crate::fit::{Job, Recipe, stacked};
 use crate::metrics::moments::Moments;
 use crate::metrics::platt;
 use crate::model::{ClassifierKind, ModelKind};
@@ -100,13 +100,11 @@ impl Candidate<'_> {
 
     /// A shuffle chooses its beta as the real labels do.
     fn beta(&self, job: &Job<'_>, problem: Problem<'_>, labelling: usize) -> Result<f32> {
-        match self.is_tuned() {
-            true if job.observer.should_stop() => Err(cancelled()),
-            true => {
-                Ok(lasso::choose(job, &self.study.labellings[labelling], problem)?.settings.beta)
-            }
-            false => Ok(problem.settings.beta),
+        if !self.is_tuned() {
+            return Ok(problem.settings.beta);
         }
+        job.observer.go_on()?;
+        Ok(lasso::choose(job, &self.study.labellings[labelling], problem)?.settings.beta)
     }
 
     /// A fit to the real labels.
@@ -118,10 +116,8 @@ impl Candidate<'_> {
 
     pub(super) fn whole(&self) -> Result<Whole> {
         let learned = self.learn(self.job, None)?;
-        let (features, signs) = (
-            learned.basis.features(&self.job, self.inputs)?,
-            learned.basis.signs(&self.encoded.signs),
-        );
+        let features = learned.basis.features(&self.job, self.inputs)?;
+        let signs = learned.basis.signs(&self.encoded.signs);
         let mut problem =
             Problem { settings: self.settings(None), features: features.rows()?, signs: &signs };
         let beta = self.beta(&self.job, problem, 0)?;
@@ -233,9 +229,7 @@ impl Candidate<'_> {
         for index in
             (split.repeat..study.draws(self.kind())).step_by(study.options.bootstraps).skip(1)
         {
-            if self.job.observer.should_stop() {
-                return Err(cancelled());
-            }
+            self.job.observer.go_on()?;
             let split = study.bootstrap(index)?;
             let drawn = problem.on(&split.train)?;
             let mut workspace = drawn.workspace()?;

@@ -20,7 +20,6 @@ pub(super) const INTERVAL_BOOTSTRAPS: usize = 200;
 /// How a lasso's weights on learned features become weights on the inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Weights {
     /// The paper's Eq. 12: each feature's weight times the input's weight in that feature.
     #[default]
@@ -43,7 +42,6 @@ impl std::str::FromStr for Weights {
 
 /// How a study is run.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Options {
     /// The pipelines to compare, from [`ALL_PIPELINES`]. A report is chiefly about the first.
     pub models: Vec<ModelKind>,

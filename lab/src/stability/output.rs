@@ -68,21 +68,14 @@ impl Stability {
                 .map(|share| format!("{:.0}%", 100.0 * share));
             let (risk, name, odds) =
                 (factor.direction.name(), printable(&factor.name), factor.odds_text());
-            write!(
-                f,
-                "\n  {risk:8}{real:13}{shuffled:10}{:.3}  {odds:width$}{name}",
-                factor.p_value
-            )?;
+            let p = factor.p_value;
+            write!(f, "\n  {risk:8}{real:13}{shuffled:10}{p:.3}  {odds:width$}{name}")?;
             if has_odds {
                 write!(f, " ({})", printable(&factor.contrast))?;
             }
         }
-        if model.standing_out() > self.top {
-            write!(
-                f,
-                "\n  ... and {} more, which the CSV and JSON list",
-                model.standing_out() - self.top
-            )?;
+        if let more @ 1.. = model.standing_out().saturating_sub(self.top) {
+            write!(f, "\n  ... and {more} more, which the CSV and JSON list")?;
         }
         Ok(())
     }

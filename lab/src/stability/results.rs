@@ -14,7 +14,6 @@ pub type BySize = BTreeMap<usize, Option<f64>>;
 
 /// The results of a study. They serialise as JSON and display as tables.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Stability {
     /// The pipelines, in the order given.
     pub models: Vec<ModelStability>,
@@ -43,7 +42,6 @@ pub struct Stability {
 
 /// How stable one pipeline is, what it found, and how well it predicts.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct ModelStability {
     /// The pipeline's name, and the measures of its averaged model.
     #[serde(flatten)]
@@ -109,7 +107,6 @@ impl Direction {
 
 /// One column, level or code, as a risk factor.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Factor {
     /// What it is, such as `age` or `ward = A`.
     pub name: String,
@@ -146,7 +143,6 @@ pub struct Factor {
 
 /// Columns that a hidden unit or factor ties together.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Group {
     /// The names of up to 12 of them, heaviest first.
     pub members: Vec<String>,

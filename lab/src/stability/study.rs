@@ -169,10 +169,8 @@ fn keep_directions(data: &Dataset, models: &mut Vec<ModelKind>) -> Result<Option
         models.iter().partition(|kind| kind.is_linear());
     let Some(name) = signs::directed_column(data)? else { return Ok(None) };
     if models != ALL_PIPELINES {
-        return others
-            .iter()
-            .try_for_each(|&kind| signs::refuse_directions(data, kind))
-            .map(|()| None);
+        others.iter().try_for_each(|&kind| signs::refuse_directions(data, kind))?;
+        return Ok(None);
     }
     *models = linear;
     Ok(Some(message!(

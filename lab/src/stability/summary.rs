@@ -132,15 +132,10 @@ impl Candidate<'_> {
         let shared = study.out_of_bag()?;
         let pairs = rows.into_iter().zip(probabilities).filter(|(row, _)| shared[*row as usize]);
         let (rows, probabilities): (Vec<u32>, Vec<f32>) = pairs.unzip();
-        let both = |&p: &f32| if positive == 1 { [1.0 - p, p] } else { [p, 1.0 - p] };
-        let called = |&p: &f32| if p >= threshold { positive } else { 1 - positive };
         let fold = FoldPredictions {
-            repeat: 0,
             rows,
-            probabilities: probabilities.iter().flat_map(both).collect(),
-            predicted: probabilities.iter().map(called).collect(),
-            threshold: Some(threshold),
             settings: model.settings().clone().into(),
+            ..FoldPredictions::of_risks(&probabilities, positive, threshold)
         };
         let (classes, groups) = (&study.labellings[0].classes, study.groups.as_deref());
         ModelResult::from_folds(model.kind().name(), classes, groups, 2, Some(positive), vec![fold])

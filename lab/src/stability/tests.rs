@@ -1,7 +1,7 @@
 //! Every table here is synthetic.
 
 use super::*;
-use crate::base::{Backend, Random};
+use crate::base::Random;
 use crate::core::Kernel;
 use crate::dataset::Roles;
 use crate::model::{Model, ModelKind};
@@ -26,11 +26,8 @@ fn records(patients: usize, visits: usize, effect: f64, seed: u64) -> String {
         let outcome =
             if random.uniform() < 1.0 / (1.0 + (-log_odds).exp()) { "ill" } else { "well" };
         for visit in 0..visits {
-            text += &format!(
-                "p{patient},{}-01-15,{},{outcome}\n",
-                2010 + patient % 4 + visit,
-                codes.join(",")
-            );
+            let year = 2010 + patient % 4 + visit;
+            text += &format!("p{patient},{year}-01-15,{},{outcome}\n", codes.join(","));
         }
     }
     text
@@ -59,14 +56,7 @@ fn quick(
         ..Options::default()
     };
     let recipe = Recipe { hidden: Some(16), ..Recipe::default() };
-    stability(
-        data,
-        &recipe,
-        &options,
-        validation,
-        &Runtime::new(Kernel::detect(), Backend::Builtin, threads)?,
-        &(),
-    )
+    stability(data, &recipe, &options, validation, &Runtime::of_threads(threads), &())
 }
 
 #[test]
@@ -84,20 +74,11 @@ fn check_planted(study: &Stability, model: &ModelStability) {
     for (group, direction) in [("a", Direction::Higher), ("b", Direction::Lower)] {
         let planted =
             |factor: &&Factor| factor.column.starts_with(group) && factor.direction == direction;
-        assert_eq!(
-            model
-                .factors
-                .iter()
-                .filter(planted)
-                .filter(|x| x.stands_out && x.frequency > 0.8)
-                .count(),
-            5
-        );
+        let planted = model.factors.iter().filter(planted);
+        assert_eq!(planted.filter(|x| x.stands_out && x.frequency > 0.8).count(), 5);
         let found = model.groups[..2].iter().find(|found| found.direction == direction).unwrap();
-        assert!(
-            found.members.len() == 5 && found.members.iter().all(|x| x.starts_with(group)),
-            "{found:?}"
-        );
+        assert_eq!(found.members.len(), 5, "{found:?}");
+        assert!(found.members.iter().all(|x| x.starts_with(group)), "{found:?}");
         assert!(found.frequency > 0.8 && found.standing_out.len() == 5, "{found:?}");
     }
     assert!(model.column_consistency_less_shuffled[&10].unwrap() > 0.3, "{study}");
@@ -202,20 +183,13 @@ fn clinic(meanings: Vec<Meaning>) -> Dataset {
         let log_odds = 0.05 * f64::from(age - 70) + f64::from(smoker) + f64::from(ward == 2);
         let is_ill = random.uniform() < 1.0 / (1.0 + (-log_odds).exp());
         let visits = if random.uniform() < 0.15 { 1 + random.below(5) } else { 0 };
-        text += &format!(
-            "{age},{},{},{visits},{:.3},{}\n",
-            ["no", "yes"][usize::from(smoker)],
-            ["A", "B", "C"][ward],
-            random.uniform(),
-            ["well", "ill"][usize::from(is_ill)]
-        );
+        let (smoker, ward) = (["no", "yes"][usize::from(smoker)], ["A", "B", "C"][ward]);
+        let (noise, outcome) = (random.uniform(), ["well", "ill"][usize::from(is_ill)]);
+        text += &format!("{age},{smoker},{ward},{visits},{noise:.3},{outcome}\n");
     }
     let input = read_bytes("synthetic.csv", text.as_bytes(), &ReadOptions::default()).unwrap();
-    let roles = Roles {
-        positive: Some("ill".to_owned()),
-        columns: meanings,
-        ..Roles::predicting("outcome")
-    };
+    let positive = Some("ill".to_owned());
+    let roles = Roles { positive, columns: meanings, ..Roles::predicting("outcome") };
     Dataset::new("synthetic.csv", input, &roles).unwrap()
 }
 
@@ -229,10 +203,8 @@ fn each_column_has_one_line_with_the_odds_ratio_of_the_saved_model() {
     for model in &study.models {
         let factor = |name: &str| model.factors.iter().find(|factor| factor.name == name).unwrap();
         let (age, smoker) = (factor("age"), factor("smoker = yes"));
-        assert_eq!(
-            (model.columns, model.factors.iter().filter(|x| x.column == "age").count()),
-            (7, 1)
-        );
+        let ages = model.factors.iter().filter(|x| x.column == "age").count();
+        assert_eq!((model.columns, ages), (7, 1));
         assert_eq!([&age.contrast, &smoker.contrast], ["75 vs 44", "yes vs no"]);
         assert!(age.stands_out && smoker.stands_out && factor("ward = C").stands_out, "{study}");
         let patients = [
@@ -266,10 +238,8 @@ fn a_direction_binds_the_linear_pipelines_and_rules_out_the_rest() {
     let direction = Some(crate::table::Direction::Decreasing);
     let data = clinic(vec![Meaning { direction, ..Meaning::new("age") }]);
     let study = quick(&data, ALL_PIPELINES, None, 1).unwrap();
-    assert!(
-        study.models.len() == 4
-            && study.warnings.iter().any(|x| x.to_string().contains("are left out"))
-    );
+    assert_eq!(study.models.len(), 4);
+    assert!(study.warnings.iter().any(|x| x.to_string().contains("are left out")));
     let mut factors = study.models.iter().flat_map(|model| &model.factors);
     assert!(!factors.any(|x| x.name == "age" && x.direction == Direction::Higher), "{study}");
     let refusal = quick(&data, &[ModelKind::Net, ModelKind::NmfLasso], None, 1).unwrap_err();
@@ -279,39 +249,25 @@ fn a_direction_binds_the_linear_pipelines_and_rules_out_the_rest() {
 #[test]
 fn a_temporal_split_drops_known_patients_and_the_outputs_keep_names_as_text() {
     let data = dataset(&records(400, 2, 2.0, 6).replacen("a1", "=<b>a1", 1));
-    let split = Validation::Temporal {
-        cutoff: crate::dates::day("2012-01-01", None).unwrap(),
-        order: None,
-    };
-    let study = quick(&data, &ALL_PIPELINES[..4], Some(split), 1).unwrap();
+    let split = Validation::held_out(None, Some("2012-01-01"), None).unwrap();
+    let study = quick(&data, &ALL_PIPELINES[..4], split, 1).unwrap();
     let json = serde_json::to_value(&study).unwrap();
-    assert_eq!(
-        ["train_rows", "test_rows", "dropped_rows"].map(|key| &json["design"][key]),
-        [300, 400, 100]
-    );
+    let counts = ["train_rows", "test_rows", "dropped_rows"].map(|key| &json["design"][key]);
+    assert_eq!(counts, [300, 400, 100]);
     let first = &json["models"][0];
     assert!(first["name"] == "nrbm+net" && first["auc"].is_f64() && first["kappa"].is_f64());
-    assert!(
-        [
-            "consistency",
-            "jaccard",
-            "shuffled_consistency",
-            "column_consistency",
-            "shuffled_column_consistency"
-        ]
-        .iter()
-        .all(|key| first[key]["10"].is_f64())
-    );
+    let shuffled = ["shuffled_consistency", "shuffled_column_consistency"];
+    for key in ["consistency", "jaccard", "column_consistency"].into_iter().chain(shuffled) {
+        assert!(first[key]["10"].is_f64(), "{key}");
+    }
     let html = crate::report::stability_html(&study).unwrap();
     assert!(html.contains("=&lt;b&gt;a1") && !html.contains("<b>a1"));
     let mut csv = Vec::new();
     let report = crate::report::Report::from(&study);
     report.table("factors").unwrap().write_csv(&mut csv, &Runtime::default()).unwrap();
     let csv = String::from_utf8(csv).unwrap();
-    assert_eq!(
-        csv.lines().count(),
-        1 + study.models.iter().map(|x| x.factors.len()).sum::<usize>()
-    );
+    let factors: usize = study.models.iter().map(|x| x.factors.len()).sum();
+    assert_eq!(csv.lines().count(), 1 + factors);
     assert!(csv.contains("<b>a1") && !csv.contains(",=<b>"));
 }
 

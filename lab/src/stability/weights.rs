@@ -3,6 +3,7 @@
 use nrbm_core::{Representation, Rows};
 
 use crate::metrics::inverse::invert;
+use crate::model::parameters::table;
 
 /// The most rows that an NMF's mean slope is taken over. Each costs a matrix inverse.
 const SLOPE_ROWS: usize = 200;
@@ -24,15 +25,6 @@ enum Response {
     Factors(Vec<f64>),
 }
 
-/// An input's weight in one hidden unit or factor.
-pub(super) fn loading(representation: Representation<'_>, input: usize, feature: usize) -> f32 {
-    match representation {
-        Representation::Rbm(rbm) => rbm.weight(input, feature),
-        Representation::Nmf(nmf) => nmf.weight(input, feature),
-        _ => unreachable!("the pipelines have no other representation"),
-    }
-}
-
 impl Loadings {
     /// `features` are those of the rows that it was trained on.
     pub(super) fn new(
@@ -41,8 +33,7 @@ impl Loadings {
         features: &Rows<'_>,
     ) -> Self {
         let count = features.width();
-        let weight = |at: usize| loading(representation, at / count, at % count);
-        let weights: Vec<f32> = (0..inputs * count).map(weight).collect();
+        let weights = table(inputs, count, |input, feature| representation.weight(input, feature));
         let response = match representation {
             Representation::Nmf(_) => Response::Factors(fold_in_response(&weights, features)),
             _ => Response::Units(unit_response(features)),

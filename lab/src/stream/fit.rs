@@ -16,8 +16,7 @@ impl Stream {
     /// the whole file to fit with room to spare.
     pub fn fit(&self, recipe: &Recipe, runtime: &Runtime, observer: &dyn Observer) -> Result<Fit> {
         let (data, rows) = (self.sample(), &self.sample().all_rows());
-        let job = Job { data, rows, recipe, runtime, observer };
-        job.check()?;
+        let job = Job::new(data, rows, recipe, runtime, observer)?;
         let what = match recipe.max_bytes {
             None => format!("{}, which keeps all its rows in memory,", recipe.kind),
             Some(_) => "a search for a small model, which keeps all its rows in memory,".to_owned(),
@@ -51,9 +50,8 @@ impl Stream {
         runtime: &Runtime,
         observer: &dyn Observer,
     ) -> Result<Fit> {
-        let (data, rows) = (self.sample(), &self.sample().all_rows());
-        let job = Job { data, rows, recipe, runtime, observer };
-        job.check()?;
+        let rows = self.sample().all_rows();
+        let job = Job::new(self.sample(), &rows, recipe, runtime, observer)?;
         self.within_budget(job, Some(model), || rbm::resume(job, model, Some(self)))
     }
 

@@ -13,8 +13,8 @@ use nrbm_core::encode::{Encoder, Flags};
 use super::{Stream, sample};
 use crate::base::{Budget, Random, Result, Storage};
 use crate::dataset::Dataset;
+use crate::fit::Observer;
 use crate::fit::large::{Batches, LargeFile, Spill, Step};
-use crate::fit::{Observer, Progress, cancelled};
 use crate::model::inputs::means_of_sums;
 use crate::model::{Binding, Source};
 use crate::read::temporary::{self, failure};
@@ -55,15 +55,8 @@ impl LargeFile for Stream {
         let (mut ends, mut form) = (Vec::new(), Storage::Bytes(Vec::new()));
         let (mut longest_row, mut unseen) = (0, vec![0; encoder.columns()]);
         self.blocks(0, |first, block| {
-            observer.progress(Progress {
-                unit: "rows",
-                done: first,
-                total: self.rows,
-                measure: None,
-            });
-            if observer.should_stop() {
-                return Err(cancelled());
-            }
+            observer.count("rows", first, self.rows);
+            observer.go_on()?;
             let (rows, classes) = training_rows(block, first, held_out_below)?;
             classes.iter().for_each(|&class| counts[class as usize] += 1);
             let (binding, mut done) = (Binding::new(encoder, source, block)?, 0);
@@ -94,15 +87,8 @@ impl LargeFile for Stream {
         drop(out);
         let (rows, batches) =
             (counts.iter().sum(), Box::new(Chunks { file, ends, form, width, budget }));
-        Ok(Spill {
-            batches,
-            budget,
-            rows,
-            longest_row,
-            means: means_of_sums(&sums, rows),
-            counts,
-            unseen,
-        })
+        let means = means_of_sums(&sums, rows);
+        Ok(Spill { batches, budget, rows, longest_row, means, counts, unseen })
     }
 }
 

@@ -14,7 +14,6 @@ use crate::dates::DateOrder;
 
 /// The type that its source, such as an ARFF file, gives a column.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Declared {
     /// `numeric`, `real` or `integer`.
     Numeric,

@@ -52,7 +52,6 @@ pub(crate) const GIVEN: &str = "it was given";
 
 /// One choice made while reading a file.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
 pub struct Guess {
     /// What was chosen, named as the option that overrides it: `separator`, `header` and so on.
     pub setting: &'static str,

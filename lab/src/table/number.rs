@@ -24,7 +24,6 @@ impl DecimalMark {
 
 /// What a cell holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Parsed {
     /// A missing token.
     Missing,

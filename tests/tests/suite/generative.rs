@@ -66,8 +66,7 @@ fn huge_weights_stay_finite_and_grey_values_are_rounded() {
 #[test]
 fn samples_match_the_exact_probabilities_at_any_thread_count() {
     let (model, exact) = random_model(3, 2);
-    let mut sampling = Sampling::default();
-    (sampling.rows, sampling.steps) = (10_010, 20);
+    let sampling = Sampling { rows: 10_010, steps: 20, ..Sampling::default() };
     let rows = generative::sample(&model, sampling, &runtime(), &()).unwrap();
     for (state, p) in exact.iter().enumerate() {
         let count = rows.chunks(3).filter(|row| *row == [0, 1, 2].map(|i| bit(state, i))).count();
@@ -84,8 +83,7 @@ fn annealing_agrees_with_the_exact_sum_within_its_error_bar() {
     let model = rbm_model(&w, &a, &b);
     let exact = generative::enumerate(&model).unwrap().unwrap().log_partition;
     let squares = (0..8).map(|seed| {
-        let mut annealing = Annealing::default();
-        (annealing.steps, annealing.seed) = (200, seed);
+        let annealing = Annealing { steps: 200, seed, ..Annealing::default() };
         let found = generative::anneal(&model, annealing, &runtime(), &()).unwrap();
         assert!((found.log_partition - exact).abs() < 0.3, "{found:?} against {exact}");
         ((found.log_partition - exact) / found.standard_error.unwrap()).powi(2)

@@ -3,6 +3,7 @@
 use nrbm::base::{Backend, ImageShape};
 use nrbm::core::Kernel;
 use nrbm::dimension::{self, Estimate};
+use nrbm::map::Settings;
 use nrbm::parts::{self, Parts};
 use nrbm::{Dataset, Model, ModelKind, Recipe, Runtime, Validation};
 use nrbm_tests::Random;
@@ -129,8 +130,7 @@ fn a_map_keeps_classes_apart_and_repeats_for_its_seed() {
     let model = nrbm::fit(&data, &data.all_rows(), &recipe(ModelKind::Nrbm, 8), &runtime(), &());
     let model = model.unwrap().model;
     let points = |seed, threads| {
-        let mut settings = nrbm::map::Settings::default();
-        (settings.seed, settings.steps, settings.perplexity) = (seed, 200, 10.0);
+        let settings = Settings { seed, steps: 200, perplexity: 10.0, ..Settings::default() };
         let runtime = Runtime::new(Kernel::detect(), Backend::default(), threads).unwrap();
         nrbm::map::map(&model, &data, settings, &runtime).unwrap().points
     };

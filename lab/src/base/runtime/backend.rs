@@ -10,7 +10,6 @@ use crate::base::{Error, Result, usage};
 /// The other two replace the built-in one wherever a step multiplies dense rows, and turn off
 /// the skipping of their zeros. They round differently, so they train a slightly different model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Backend {
     /// Allocates nothing, and gives the same bits everywhere.
     #[default]
@@ -64,11 +63,8 @@ impl std::str::FromStr for Backend {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|backend| backend.name() == name)
-            .ok_or_else(|| Error::usage("the back ends are builtin, matrixmultiply and openblas"))
+        let found = Self::ALL.iter().copied().find(|backend| backend.name() == name);
+        found.ok_or_else(|| Error::usage("the back ends are builtin, matrixmultiply and openblas"))
     }
 }
 
@@ -160,12 +156,8 @@ mod openblas {
             let (left, right) = ([value; SIDE * SIDE], [1.0; SIDE * SIDE]);
             for _ in 0..200 {
                 let mut out = vec![0.0; SIDE * SIDE];
-                OpenBlas.multiply_add(
-                    Strided::row_major(&left, SIDE, SIDE, SIDE),
-                    &right,
-                    SIDE,
-                    &mut out,
-                );
+                let left = Strided::row_major(&left, SIDE, SIDE, SIDE);
+                OpenBlas.multiply_add(left, &right, SIDE, &mut out);
                 assert!(out.iter().all(|&sum| sum == value * SIDE as f32));
             }
             assert_eq!(openblas_get_num_threads(), 1);

@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use nrbm_core::{Compute, Kernel};
 
 use crate::base::memory::has_room_for_a_thread;
-use crate::base::{Error, Result};
+use crate::base::{Result, usage};
 use pool::Pool;
 
 pub use backend::Backend;
@@ -37,9 +37,7 @@ impl Runtime {
     /// Fails if this build lacks the back end, or `threads` is not from 1 to 1024.
     pub fn new(kernel: Kernel, backend: Backend, threads: usize) -> Result<Self> {
         if !(1..=MOST_THREADS).contains(&threads) {
-            return Err(Error::usage(format!(
-                "threads is {threads}, but must be from 1 to {MOST_THREADS}"
-            )));
+            return Err(usage!("threads is {}, but must be from 1 to {}", threads, MOST_THREADS));
         }
         backend.prepare()?;
         Ok(Self { kernel, backend, pool: Pool::new(threads) })
@@ -77,10 +75,7 @@ impl Runtime {
 
     /// What a trainer's `step` takes.
     pub fn compute(&self) -> Compute<'_> {
-        let mut compute = Compute::new(self.kernel);
-        compute.gemm = self.backend.gemm();
-        compute.threads = Some(&self.pool);
-        compute
+        Compute { gemm: self.backend.gemm(), threads: Some(&self.pool), kernel: self.kernel }
     }
 
     /// As [`Runtime::compute`], but on one thread if a step of this many multiplications is too
@@ -106,11 +101,7 @@ impl Runtime {
         let queue = Mutex::new(items.into_iter().enumerate());
         let waiting = || queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let work = || {
-            let share = Self {
-                kernel: self.kernel,
-                backend: self.backend,
-                pool: Pool::new(self.threads() / workers),
-            };
+            let share = Self { pool: Pool::new(self.threads() / workers), ..*self };
             let mut results = Vec::new();
             loop {
                 let Some((index, item)) = waiting().next() else { return results };

@@ -12,10 +12,8 @@ fn runtime(backend: Backend, threads: usize) -> Runtime {
 fn available() -> Vec<Backend> {
     let backends: Vec<Backend> =
         Backend::ALL.iter().copied().filter(|backend| backend.is_available()).collect();
-    assert_eq!(
-        backends.len(),
-        1 + usize::from(cfg!(feature = "matrixmultiply")) + usize::from(cfg!(feature = "openblas"))
-    );
+    let built = [true, cfg!(feature = "matrixmultiply"), cfg!(feature = "openblas")];
+    assert_eq!(backends.len(), built.iter().filter(|&&is_built| is_built).count());
     backends
 }
 
@@ -48,10 +46,8 @@ fn every_back_end_agrees_with_plain_loops() {
                             * f64::from(b[k * columns + at % columns])
                     };
                     let expected = 1.0 + (0..depth).map(term).sum::<f64>();
-                    assert!(
-                        (f64::from(found) - expected).abs() < 1e-4,
-                        "{backend:?} {rows}x{depth}x{columns}"
-                    );
+                    let error = (f64::from(found) - expected).abs();
+                    assert!(error < 1e-4, "{backend:?} {rows}x{depth}x{columns}");
                 }
             }
         }
@@ -62,8 +58,7 @@ fn weights_after_a_step(runtime: &Runtime) -> Vec<f32> {
     let data = uniform(40 * 150, 2);
     let mut settings = rbm::Settings::new(140);
     settings.sample_visible = false;
-    let mut capacity = Capacity::new(150);
-    capacity.threads = runtime.threads();
+    let capacity = Capacity { threads: runtime.threads(), ..Capacity::new(150) };
     let mut workspace = vec![0; rbm::Trainer::workspace_size(&settings, capacity).unwrap()];
     let mut trainer = rbm::Trainer::new(&settings, capacity, &[0.5; 150], &mut workspace).unwrap();
     trainer.step(&runtime.compute(), Rows::dense(&data, 150).unwrap()).unwrap();
@@ -95,10 +90,8 @@ fn the_pool_runs_each_job_once_and_survives_a_panic() {
 #[test]
 fn jobs_come_back_in_order_and_the_first_failure_wins() {
     let runtime = runtime(Backend::Builtin, 3);
-    assert_eq!(
-        runtime.map(0..50, |job, _| Ok(job * 2)).unwrap(),
-        (0..50).map(|job| job * 2).collect::<Vec<_>>()
-    );
+    let doubled = runtime.map(0..50, |job, _| Ok(job * 2)).unwrap();
+    assert!(doubled.into_iter().eq((0..100).step_by(2)));
     let failure = runtime
         .map(0..50, |job, _| if job < 7 { Ok(()) } else { Err(Error::input(job.to_string())) });
     assert_eq!(failure.unwrap_err().to_string(), "7");

@@ -52,13 +52,8 @@ pub(super) fn train(
     let size = |capacity| Trainer::workspace_size(&settings, capacity, classes);
     let kept_bytes = kept_bytes(&settings, examples.width());
     let capacity = examples.capacity(runtime.threads(), kept_bytes, size)?;
-    let shares: Vec<f32> = task
-        .labelled
-        .counts
-        .iter()
-        .zip(task.class_weights)
-        .map(|(&count, weight)| count as f32 * weight)
-        .collect();
+    let counts = task.labelled.counts.iter().zip(task.class_weights);
+    let shares: Vec<f32> = counts.map(|(&count, weight)| count as f32 * weight).collect();
     let mut workspace = crate::base::memory::workspace(size(capacity)?)?;
     let mut trainer = Trainer::new(&settings, capacity, task.means, &shares, &mut workspace)?;
     trainer.set_class_weights(task.class_weights)?;
@@ -102,34 +97,25 @@ impl Member {
         runtime: &Runtime,
     ) -> Result<Self> {
         let (rbm, classes) = (model.rbm(), model.classes());
-        let shifts: Vec<f32> = task
-            .class_weights
-            .iter()
-            .map(|&weight| if weighted { libm::logf(weight) } else { 0.0 })
-            .collect();
+        let shift = |&weight: &f32| if weighted { libm::logf(weight) } else { 0.0 };
+        let shifts: Vec<f32> = task.class_weights.iter().map(shift).collect();
+        let unshift = |values: &mut [f32]| {
+            values.iter_mut().zip(&shifts).for_each(|(value, shift)| *value -= shift)
+        };
+        let (rows, mut class_bias) = (&task.examples.at_hand, model.class_bias().to_vec());
+        unshift(&mut class_bias);
         let (mut row, mut held_out_logits) =
             (vec![0.0; rbm.visible()], vec![0.0; held_out.len() * classes]);
         for (&position, logits) in held_out.iter().zip(held_out_logits.chunks_exact_mut(classes)) {
-            model.logits_at(
-                runtime.kernel(),
-                &task.examples.at_hand,
-                position as usize,
-                &mut row,
-                logits,
-            )?;
-            logits.iter_mut().zip(&shifts).for_each(|(logit, shift)| *logit -= shift);
+            model.logits_at(runtime.kernel(), rows, position as usize, &mut row, logits)?;
+            unshift(logits);
         }
         Ok(Self {
             weights: crate::model::parameters::weights(&rbm),
             visible_bias: rbm.visible_bias().to_vec(),
             hidden_bias: rbm.hidden_bias().to_vec(),
             class_weights: crate::model::parameters::class_weights(model),
-            class_bias: model
-                .class_bias()
-                .iter()
-                .zip(&shifts)
-                .map(|(bias, shift)| bias - shift)
-                .collect(),
+            class_bias,
             held_out_logits,
         })
     }

@@ -34,31 +34,23 @@ impl Calibration {
         let (slope, intercept) = metrics::platt(&log_odds, &truths)?;
         calibration.slope = slope.clamp(SLOPES[0], SLOPES[1]);
         // If the slope was clamped, the line still passes through the same point at the mean.
-        let mean =
-            log_odds.iter().map(|&value| f64::from(value)).sum::<f64>() / log_odds.len() as f64;
+        let mean = metrics::mean(log_odds.into_iter().map(f64::from)).unwrap_or(0.0);
         calibration.offsets[positive as usize] =
             intercept + (slope - calibration.slope) * mean as f32;
         Ok(calibration)
     }
 
     fn log_odds(&self, positive: usize, ensemble: &Ensemble) -> Vec<f32> {
-        ensemble
-            .logits
-            .chunks_exact(2)
-            .map(|logits| {
-                self.slope * (logits[positive] - logits[1 - positive]) + self.offsets[positive]
-            })
-            .collect()
+        let line = |logits: &[f32]| {
+            self.slope * (logits[positive] - logits[1 - positive]) + self.offsets[positive]
+        };
+        ensemble.logits.chunks_exact(2).map(line).collect()
     }
 
     /// The calibrated probability of the positive class for each held-out row, if there are two classes.
     pub(super) fn positive_probabilities(&self, task: Task<'_>, ensemble: &Ensemble) -> Vec<f32> {
-        let mut values = task
-            .labelled
-            .labels
-            .positive()
-            .map(|positive| self.log_odds(positive as usize, ensemble))
-            .unwrap_or_default();
+        let Some(positive) = task.labelled.labels.positive() else { return Vec::new() };
+        let mut values = self.log_odds(positive as usize, ensemble);
         task.job.runtime.kernel().sigmoid(&mut values);
         values
     }
@@ -74,14 +66,14 @@ pub(super) fn join<'a>(
     let (inputs, classes, count) =
         (members[0].visible_bias.len(), calibration.offsets.len(), members.len() as f32);
     let side_by_side = |rows: usize, matrix: fn(&Member) -> &[f32]| -> Vec<f32> {
-        (0..rows)
-            .flat_map(|row| {
-                members.iter().flat_map(move |member| {
-                    &matrix(member)[row * member.hidden_bias.len()..][..member.hidden_bias.len()]
-                })
-            })
-            .copied()
-            .collect()
+        let mut all = Vec::new();
+        for row in 0..rows {
+            for member in members {
+                let units = member.hidden_bias.len();
+                all.extend(&matrix(member)[row * units..][..units]);
+            }
+        }
+        all
     };
     let mean = |vector: fn(&Member) -> &[f32], index: usize| {
         members.iter().map(|member| vector(member)[index]).sum::<f32>() / count
@@ -89,26 +81,14 @@ pub(super) fn join<'a>(
     let hidden_bias = side_by_side(1, |member| &member.hidden_bias);
     let visible_bias: Vec<f32> =
         (0..inputs).map(|input| mean(|member| &member.visible_bias, input)).collect();
-    let class_bias: Vec<f32> = (0..classes)
-        .map(|class| {
-            calibration.slope * mean(|member| &member.class_bias, class)
-                + calibration.offsets[class]
-        })
-        .collect();
+    let Calibration { slope, offsets } = calibration;
+    let bias = |class| slope * mean(|member| &member.class_bias, class) + offsets[class];
+    let class_bias: Vec<f32> = (0..classes).map(bias).collect();
 
     let mut shared = vec![0.0; Rbm::packed_len(inputs, hidden_bias.len())?];
-    let rbm = Rbm::pack(
-        &side_by_side(inputs, |member| &member.weights),
-        &visible_bias,
-        &hidden_bias,
-        &mut shared,
-    )?;
+    let weights = side_by_side(inputs, |member| &member.weights);
+    let rbm = Rbm::pack(&weights, &visible_bias, &hidden_bias, &mut shared)?;
     storage.resize(ClassRbm::packed_len(inputs, hidden_bias.len(), classes)?, 0.0);
-    Ok(ClassRbm::pack(
-        &rbm,
-        &side_by_side(classes, |member| &member.class_weights),
-        &class_bias,
-        calibration.slope / count,
-        storage,
-    )?)
+    let class_weights = side_by_side(classes, |member| &member.class_weights);
+    Ok(ClassRbm::pack(&rbm, &class_weights, &class_bias, slope / count, storage)?)
 }

@@ -30,17 +30,11 @@ use task::Task;
 /// With a stream, the job's rows are its sample.
 pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     let mut labelled = Labelled::new(&job)?;
-    let preference = match job.recipe.preset {
-        Preset::Paper => {
-            Preference { numbers: Numbers::Bins, knots: None, labels: None, by_column: true }
-        }
-        Preset::Auto => Preference {
-            numbers: Numbers::Ramps,
-            knots: None,
-            labels: Some(&labelled.classes),
-            by_column: true,
-        },
+    let (numbers, labels) = match job.recipe.preset {
+        Preset::Paper => (Numbers::Bins, None),
+        Preset::Auto => (Numbers::Ramps, Some(&labelled.classes[..])),
     };
+    let preference = Preference { numbers, knots: None, labels, by_column: true };
     let fitted = encoding::fit(job.data, &labelled.rows, &job.recipe.encoding, preference)?;
     let directions = super::directions::of_inputs(fitted.encoder(), labelled.labels.positive())?;
     let spill =
@@ -66,11 +60,8 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
 
     let ensemble = search::run(task)?;
     let calibration = merge::Calibration::fit(task, &ensemble)?;
-    let threshold = labelled.threshold(
-        &job,
-        &ensemble.held_out,
-        &calibration.positive_probabilities(task, &ensemble),
-    )?;
+    let risks = calibration.positive_probabilities(task, &ensemble);
+    let threshold = labelled.threshold(&job, &ensemble.held_out, &risks)?;
     let mut storage = Vec::new();
     let classifier =
         Classifier::ClassRbm(merge::join(&ensemble.members, &calibration, &mut storage)?);
@@ -80,12 +71,8 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     if job.recipe.class_weights != ClassWeights::Equal {
         notes.set("class_weights", &class_weights);
     }
-    let stages = Stages {
-        encoder: *fitted.encoder(),
-        representation: None,
-        classifier,
-        input_means: &means,
-    };
+    let encoder = *fitted.encoder();
+    let stages = Stages { encoder, representation: None, classifier, input_means: &means };
     let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
     let mut warnings = Vec::from_iter(examples.warning(fitted.encoder()));
     if job.recipe.arithmetic == Some(Arithmetic::Int16) {
@@ -96,12 +83,8 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         warnings.push(
             message!("there are too few rows or patients to hold any out, so the probabilities are not calibrated"));
     }
-    Ok(Fit::new(
-        model.marked(ensemble.interrupted)?,
-        ensemble.interrupted,
-        ensemble.loss.map(|loss| ("held_out_log_loss", loss)),
-        warnings,
-    ))
+    let measure = ensemble.loss.map(|loss| ("held_out_log_loss", loss));
+    Ok(Fit::new(model.marked(ensemble.interrupted)?, ensemble.interrupted, measure, warnings))
 }
 
 /// The most memory that any candidate takes to train on a file of so many rows.
@@ -125,10 +108,9 @@ fn class_weights(recipe: &Recipe, labelled: &Labelled<'_>) -> Result<Vec<f32>> {
     let mut weights = vec![1.0; labelled.counts.len()];
     match &recipe.class_weights {
         ClassWeights::Equal => return Ok(weights),
-        ClassWeights::Balanced => weights
-            .iter_mut()
-            .zip(&labelled.counts)
-            .for_each(|(weight, &count)| *weight = 1.0 / count.max(1) as f32),
+        ClassWeights::Balanced => {
+            weights = labelled.counts.iter().map(|&count| 1.0 / count.max(1) as f32).collect()
+        }
         ClassWeights::Named(named) => {
             for (name, weight) in named {
                 let class = crate::dataset::find_class(labelled.labels.classes(), name);
@@ -145,11 +127,8 @@ fn class_weights(recipe: &Recipe, labelled: &Labelled<'_>) -> Result<Vec<f32>> {
             }
         }
     }
-    let mean = weights
-        .iter()
-        .zip(&labelled.counts)
-        .map(|(weight, &count)| weight * count as f32)
-        .sum::<f32>()
-        / labelled.total() as f32;
+    let counts = weights.iter().zip(&labelled.counts);
+    let total: f32 = counts.map(|(weight, &count)| weight * count as f32).sum();
+    let mean = total / labelled.total() as f32;
     Ok(weights.iter().map(|weight| weight / mean).collect())
 }

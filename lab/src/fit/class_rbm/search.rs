@@ -12,7 +12,7 @@ use super::task::{Task, needs_held_out_rows};
 use super::temperature::best_temperature;
 use crate::base::{Result, usage};
 use crate::dataset::split::Split;
-use crate::fit::{Objective, Preset, Progress, Recipe};
+use crate::fit::{Objective, Preset, Recipe};
 use crate::model::Notes;
 
 /// A lone member leaves out one row in this many.
@@ -48,11 +48,8 @@ pub(super) fn run(task: Task<'_>) -> Result<Ensemble> {
     }
     // The paper's model is one machine trained on every row. Its folds only find a threshold.
     if folds.is_empty() || is_paper {
-        folds.push(Split {
-            repeat: 0,
-            train: (0..task.examples.rows() as u32).collect(),
-            test: Vec::new(),
-        });
+        let train = (0..task.examples.rows() as u32).collect();
+        folds.push(Split { repeat: 0, train, test: Vec::new() });
     }
     let ranking_folds = if is_decisive(task, &folds[0]) { 1 } else { folds.len() };
     let trial_epochs = trial_epochs.filter(|_| ranking_folds < folds.len() && courses.len() > 1);
@@ -93,10 +90,8 @@ fn run_in_turn(task: Task<'_>, courses: &[Course]) -> Result<Ensemble> {
     }
     let test: Vec<u32> = (0..task.examples.at_hand.len() as u32).collect();
     let courses = if test.is_empty() { &courses[courses.len() / 2..][..1] } else { courses };
-    let (folds, total) = (
-        [Split { repeat: 0, train: Vec::new(), test }],
-        courses.iter().map(|one| one.epochs).sum(),
-    );
+    let folds = [Split { repeat: 0, train: Vec::new(), test }];
+    let total = courses.iter().map(|one| one.epochs).sum();
     let search =
         Search { task, folds: &folds, shares_units: false, done: AtomicUsize::new(0), total };
     let train = |course: Course| {
@@ -133,12 +128,7 @@ impl Search<'_> {
     fn train(&self, courses: &[Course], folds: Range<usize>) -> Result<Vec<Vec<Member>>> {
         let on_epoch = || {
             let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
-            self.task.job.observer.progress(Progress {
-                unit: "epochs",
-                done,
-                total: self.total,
-                measure: None,
-            });
+            self.task.job.observer.count("epochs", done, self.total);
         };
         let jobs = courses.iter().flat_map(|&course| folds.clone().map(move |fold| (course, fold)));
         let members = self.task.job.runtime.map(jobs.enumerate(), |(index, job), runtime| {
@@ -150,14 +140,8 @@ impl Search<'_> {
                 course.settings.hidden = (course.settings.hidden + fold) / self.folds.len();
             }
             course.settings.seed = course.settings.seed.wrapping_add((fold as u64) << 32);
-            member::train(
-                self.task,
-                course,
-                [&self.folds[fold].train, &self.folds[fold].test],
-                runtime,
-                &on_epoch,
-            )
-            .map(Some)
+            let Split { train, test, .. } = &self.folds[fold];
+            member::train(self.task, course, [train, test], runtime, &on_epoch).map(Some)
         })?;
         let mut members = members.into_iter().map_while(|member| member).fuse();
         Ok(courses.iter().map(|_| members.by_ref().take(folds.len()).collect()).collect())
@@ -171,14 +155,8 @@ impl Search<'_> {
             members.iter().flat_map(|member| &member.held_out_logits).copied().collect();
         let loss =
             (!held_out.is_empty()).then(|| best_temperature(self.task, &held_out, &logits).1);
-        Ensemble {
-            members,
-            held_out,
-            logits,
-            loss,
-            interrupted: self.task.job.observer.should_stop(),
-            course,
-        }
+        let interrupted = self.task.job.observer.should_stop();
+        Ensemble { members, held_out, logits, loss, interrupted, course }
     }
 }
 

@@ -2,7 +2,6 @@
 
 /// Where the settings that the user leaves out come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Preset {
     /// The shape and values of the training rows.
     #[default]
@@ -13,7 +12,6 @@ pub enum Preset {
 
 /// What a classification RBM is trained to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Objective {
     /// Maximise `p(y | x)`.
     Discriminative,
@@ -25,7 +23,6 @@ pub enum Objective {
 
 /// How much each class's rows count in training. Probabilities are calibrated afterwards.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub enum ClassWeights {
     /// Every row counts the same.
     #[default]
@@ -38,7 +35,6 @@ pub enum ClassWeights {
 
 /// How a table's numbers become inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Numbers {
     /// Inputs that rise from 0 to 1 one after another, between quantiles.
     Ramps,
@@ -55,13 +51,14 @@ pub enum Numbers {
 pub struct Bytes(pub usize);
 
 impl Bytes {
-    /// `K` and `KB` are a thousand bytes, and `Ki` and `KiB` are 1,024. `M` is read likewise.
-    pub(super) fn read(text: &str) -> Option<Self> {
+    /// `K` and `KB` are a thousand bytes, and `Ki` and `KiB` are 1,024. `M` and `G` are read likewise.
+    pub fn read(text: &str) -> Option<Self> {
         let text = text.to_ascii_lowercase();
         let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-        let units = [("", 1), ("k", 1000), ("ki", 1 << 10), ("m", 1_000_000), ("mi", 1 << 20)];
+        let units = ["", "k", "ki", "m", "mi", "g", "gi"];
+        let factors = [1, 1000, 1 << 10, 1_000_000, 1 << 20, 1_000_000_000, 1 << 30];
         let unit = unit.strip_suffix('b').unwrap_or(unit);
-        let (_, factor) = units.into_iter().find(|&(name, _)| name == unit)?;
+        let (_, factor) = units.into_iter().zip(factors).find(|&(name, _)| name == unit)?;
         let bytes = number.trim().parse::<f64>().ok()? * f64::from(factor);
         (bytes >= 1.0).then_some(Self(bytes as usize))
     }

@@ -19,7 +19,6 @@ type Learners = fn(&Recipe) -> bool;
 
 /// One setting of a [`Recipe`], from which a front end makes its flag, name or keyword.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct Setting {
     /// Its name, with hyphens between the words.
     pub name: &'static str,

@@ -13,7 +13,6 @@ use crate::text::StopWords;
 
 /// What a setting's value looks like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Form {
     /// A whole number.
     Count,

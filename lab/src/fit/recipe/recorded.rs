@@ -23,7 +23,7 @@ pub(crate) fn settings_of(model: &Model) -> Map<String, Value> {
                 notes.set("tolerance", settings.tolerance);
             }
         }
-        _ => {}
+        None => {}
     }
     match model.pipeline().classifier() {
         Some(Classifier::ClassRbm(classifier)) => {
@@ -39,7 +39,7 @@ pub(crate) fn settings_of(model: &Model) -> Map<String, Value> {
                 notes.set("tolerance", settings.tolerance);
             }
         }
-        _ => {}
+        None => {}
     }
     notes.settings
 }

@@ -2,12 +2,16 @@
 
 use nrbm_core::Targets;
 
-use crate::base::{Random, Runtime};
+use crate::base::{Random, Result, Runtime};
 use crate::dataset::{Dataset, Roles};
-use crate::fit::{Recipe, fit};
-use crate::model::ModelKind;
+use crate::fit::{Fit, Recipe, fit};
+use crate::model::{Model, ModelKind};
 use crate::read::{ReadOptions, read_bytes};
 use crate::table::{Column, Direction, Meaning};
+
+fn fit_all(data: &Dataset, recipe: &Recipe) -> Result<Fit> {
+    fit(data, &data.all_rows(), recipe, &Runtime::of_threads(1), &())
+}
 
 /// Synthetic rows in which `a` and `b` both measure the class, and `c` is noise.
 fn synthetic(classes: usize) -> Dataset {
@@ -17,8 +21,7 @@ fn synthetic(classes: usize) -> Dataset {
         text += &format!("{a:.2},{b:.2},{c:.2},k{class}\n");
     }
     let input = read_bytes("synthetic.csv", text.as_bytes(), &ReadOptions::default()).unwrap();
-    let roles = Roles { label: Some("class".to_owned()), ..Roles::default() };
-    Dataset::new("synthetic.csv", input, &roles).unwrap()
+    Dataset::new("synthetic.csv", input, &Roles::predicting("class")).unwrap()
 }
 
 #[test]
@@ -31,19 +34,14 @@ fn every_pipeline_predicts_held_out_rows_and_explains_them() {
         {
             let model = fit(&data, train, &Recipe::new(kind), &runtime, &()).unwrap().model;
             assert!(model.kind() == kind && model.settings()["converged"] == true, "{kind}");
-            let (found, truth) =
-                (model.predict(&data, test, &runtime).unwrap(), data.labels().unwrap());
-            let right = test
-                .iter()
-                .zip(&found.classes)
-                .filter(|(row, class)| truth.values()[**row as usize] == Some(**class));
+            let found = model.predict(&data, test, &runtime).unwrap().classes;
+            let truths = &data.labels().unwrap().values()[train.len()..];
+            let right = truths.iter().zip(found).filter(|&(&truth, class)| truth == Some(class));
             assert!(right.count() >= 52, "{kind}");
             let why = model.explain(&data, test, &runtime).unwrap();
             for (total, parts) in why.totals.iter().zip(why.contributions.chunks(3)) {
-                assert!(
-                    (total.baseline + parts.iter().sum::<f32>() - total.log_odds).abs() < 1e-2,
-                    "{kind}"
-                );
+                let sum = total.baseline + parts.iter().sum::<f32>();
+                assert!((sum - total.log_odds).abs() < 1e-2, "{kind}");
             }
         }
     }
@@ -74,12 +72,8 @@ fn perfect_separation_is_reported_and_an_overlap_is_not() {
             Column::new("class", (0..120).map(|row| classes[class_of(row)])),
         ];
         let data = Dataset::from_columns(columns, &Roles::predicting("class")).unwrap();
-        let recipe = Recipe::new(ModelKind::Lasso);
-        let fit = fit(&data, &data.all_rows(), &recipe, &Runtime::default(), &()).unwrap();
-        fit.warnings
-            .iter()
-            .map(|warning| warning.to_string())
-            .find(|warning| warning.contains("perfect separation"))
+        let warnings = fit_all(&data, &Recipe::new(ModelKind::Lasso)).unwrap().warnings;
+        warnings.iter().map(ToString::to_string).find(|said| said.contains("perfect separation"))
     };
     assert!(warning(&["x", "y"], |row| row / 60).unwrap().contains("the two classes"));
     assert_eq!(warning(&["x", "y"], |row| usize::from(row > 60)), None);
@@ -90,9 +84,8 @@ fn perfect_separation_is_reported_and_an_overlap_is_not() {
 
 #[test]
 fn a_fixed_beta_is_used_and_an_empty_model_is_reported() {
-    let (data, recipe) =
-        (synthetic(2), Recipe { beta: Some(5.0), ..Recipe::new(ModelKind::Lasso) });
-    let fit = fit(&data, &data.all_rows(), &recipe, &Runtime::default(), &()).unwrap();
+    let recipe = Recipe { beta: Some(5.0), ..Recipe::new(ModelKind::Lasso) };
+    let fit = fit_all(&synthetic(2), &recipe).unwrap();
     assert!(fit.model.settings()["beta"] == 5.0 && fit.model.settings()["nonzero_weights"] == 0);
     assert!(fit.warnings[0].to_string().contains("kept no weight"));
 }
@@ -122,7 +115,7 @@ fn directed(directions: [Option<Direction>; 4], ill: &str) -> Dataset {
 }
 
 /// The least and greatest step in the log-odds as one column sweeps its range.
-fn steps(model: &crate::model::Model, swept: usize) -> [f32; 2] {
+fn steps(model: &Model, swept: usize) -> [f32; 2] {
     let column = |(at, name): (usize, &str)| {
         Column::new(name, (0..80).map(|row| if at == swept { f64::from(row) / 40.0 } else { 0.5 }))
     };
@@ -139,10 +132,7 @@ fn linear_models_follow_directions_whichever_class_is_positive() {
     for kind in [ModelKind::Lasso, ModelKind::Net, ModelKind::NrbmNet] {
         let mut recipe = Recipe { beta: Some(0.001), ..Recipe::new(kind) };
         recipe.encoding.numbers = Some(crate::fit::Numbers::Ramps);
-        let model = |directions, ill| {
-            let data = directed(directions, ill);
-            fit(&data, &data.all_rows(), &recipe, &Runtime::of_threads(1), &()).unwrap().model
-        };
+        let model = |directions, ill| fit_all(&directed(directions, ill), &recipe).unwrap().model;
         let free = model([None; 4], "z");
         assert!(steps(&free, 0)[1] > 0.0 && steps(&free, 3)[0] < 0.0, "{kind}");
         for (directions, ill) in [([down, up, None, up], "a"), ([down, None, None, up], "z")] {
@@ -156,14 +146,10 @@ fn linear_models_follow_directions_whichever_class_is_positive() {
 #[test]
 fn a_direction_that_cannot_be_kept_is_refused() {
     let data = directed([None, None, None, Some(Direction::Increasing)], "z");
-    let refusal = |recipe: &Recipe| {
-        fit(&data, &data.all_rows(), recipe, &Runtime::of_threads(1), &()).unwrap_err().to_string()
-    };
+    let refusal = |recipe: &Recipe| fit_all(&data, recipe).unwrap_err().to_string();
     for kind in [ModelKind::NrbmLasso, ModelKind::RbmLasso, ModelKind::NmfLasso] {
-        assert!(
-            refusal(&Recipe::new(kind))
-                .contains("cannot promise that the risk follows the direction of `age`")
-        );
+        let said = refusal(&Recipe::new(kind));
+        assert!(said.contains("cannot promise that the risk follows the direction of `age`"));
     }
     let mut binned = Recipe::new(ModelKind::Net);
     binned.set("numbers", "bins").unwrap();
@@ -181,8 +167,7 @@ fn the_papers_preset_scales_each_number_in_a_straight_line() {
     for kind in [ModelKind::Lasso, ModelKind::NrbmLasso, ModelKind::Nrbm, ModelKind::Nmf] {
         let recipe =
             Recipe { preset: crate::fit::Preset::Paper, hidden: Some(2), ..Recipe::new(kind) };
-        let model =
-            fit(&data, &data.all_rows(), &recipe, &Runtime::of_threads(1), &()).unwrap().model;
+        let model = fit_all(&data, &recipe).unwrap().model;
         let column = model.pipeline().encoder().column(0).unwrap();
         assert_eq!((column.knots(), column.inputs().len()), (&[1.0, 1000.0][..], 1), "{kind}");
     }

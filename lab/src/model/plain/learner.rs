@@ -50,14 +50,12 @@ impl PlainLearner {
                         gram: nmf.gram().map(<[f32]>::to_vec).collect(),
                         ..Self::layer("nmf", inputs, nmf.factors(), |at, unit| nmf.weight(at, unit))
                     },
-                    Some(_) => return None,
                 };
                 let scores = (0..model.classes()).filter_map(|class| model.score(class));
                 let (class_weights, class_bias) =
                     scores.map(|(weights, intercept)| (weights.to_vec(), intercept)).unzip();
                 Some(Self { class_weights, class_bias, ..features })
             }
-            _ => None,
         }
     }
 

@@ -6,7 +6,7 @@ mod layout;
 mod learner;
 mod mixture;
 
-use nrbm_core::encode::Value;
+use nrbm_core::encode::{Column, Encoder, Value};
 use nrbm_core::{Kernel, Pipeline};
 use serde::Serialize;
 
@@ -75,15 +75,23 @@ impl Plain {
     }
 }
 
+/// One of a model's synthetic rows. With `has_blanks`, every third value is missing.
+pub(crate) fn test_values<'a>(
+    encoder: &'a Encoder<'a>,
+    row: usize,
+    has_blanks: bool,
+) -> Vec<Value<'a>> {
+    let value = |(index, column): (usize, Column<'a>)| match has_blanks && index % 3 == 0 {
+        true => Value::Missing,
+        false => column.synthetic_value(row as u32),
+    };
+    columns(encoder).enumerate().map(value).collect()
+}
+
 /// The last row has blanks.
 fn test_row(pipeline: &Pipeline<'_>, plain: &PlainEncoder, row: usize) -> Result<TestRow> {
     let encoder = pipeline.encoder();
-    let values: Vec<Value<'_>> = (columns(encoder).enumerate())
-        .map(|(index, column)| match row == TEST_ROWS && index % 3 == 0 {
-            true => Value::Missing,
-            false => column.synthetic_value(row as u32),
-        })
-        .collect();
+    let values = test_values(encoder, row, row == TEST_ROWS);
     let mut inputs = vec![0.0; encoder.inputs()];
     let mut scratch = vec![0.0; pipeline.scratch_len()];
     let mut probabilities = vec![0.0; pipeline.classes()];
