@@ -22,7 +22,6 @@ const RARE: &str = "(rare values)";
 
 /// How the first model did on the rows with one value of a column.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Subgroup {
     /// The column's name.
     pub column: String,
@@ -68,10 +67,8 @@ pub(super) fn named_columns<'a>(
 
 impl Grouping {
     pub(crate) fn all(data: &Dataset, names: &[String]) -> Result<Vec<Self>> {
-        named_columns(data, names)?
-            .into_iter()
-            .map(|(table, at)| Self::new(data, table, at))
-            .collect()
+        let columns = named_columns(data, names)?.into_iter();
+        columns.map(|(table, at)| Self::new(data, table, at)).collect()
     }
 
     fn new(data: &Dataset, table: &Table, at: usize) -> Result<Self> {
