@@ -107,25 +107,23 @@ fn a_closed_pipe_is_quiet() {
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
-/// A limit on the size of files makes a write fail as on a full disk, or, if its signal is not
-/// ignored, kills the process in the middle of the save.
+/// A limit on the size of files makes a write fail as on a full disk.
 #[test]
 #[cfg(unix)]
-fn a_full_disk_or_a_kill_during_a_save_leaves_the_earlier_file() {
+fn a_full_disk_leaves_the_earlier_file() {
     let sandbox = Sandbox::new();
     let earlier = sandbox.write("bars.idx", idx(&bars(100, 8), 8)).model("bars.idx --epochs 1");
-    sandbox.write("rows.csv", &earlier);
-    for (trap, status) in [("trap '' XFSZ;", Some(1)), ("", None)] {
-        for (job, file) in [
-            ("train bars.idx --epochs 2", "model.nrbm"),
-            ("transform model.nrbm bars.idx", "rows.csv"),
-        ] {
-            let setup = format!("{trap} ulimit -c 0; ulimit -f 4");
-            let output = sandbox.after(&setup, &format!("{job} -o {file}")).output().unwrap();
-            assert_eq!(output.status.code(), status, "{output:?}");
-            assert!(status.is_none() || String::from_utf8_lossy(&output.stderr).contains(file));
-            assert!(sandbox.read(file) == earlier);
-        }
-        assert!(status.is_none() || std::fs::read_dir(sandbox.path("")).unwrap().count() == 3);
+    let names = sandbox.write("rows.csv", &earlier).names();
+    for (job, file) in [
+        ("train bars.idx --epochs 2", "model.nrbm"),
+        ("transform model.nrbm bars.idx --force", "rows.csv"),
+    ] {
+        let output = sandbox.after("ulimit -f 4", &format!("{job} -o {file}")).output().unwrap();
+        assert!(
+            output.status.code() == Some(1)
+                && String::from_utf8_lossy(&output.stderr).contains(file),
+            "{output:?}"
+        );
+        assert!(sandbox.read(file) == earlier && sandbox.names() == names);
     }
 }

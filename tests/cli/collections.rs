@@ -22,7 +22,7 @@ fn one_document_gives_the_features_that_it_has_in_its_folder() {
     sandbox
         .write("notes/a.txt", "\"Fever, cough\nand wheeze")
         .write("notes/b.txt", "Fracture of the wrist");
-    sandbox.model("notes --hidden 2 --epochs 5");
+    sandbox.model("notes --hidden 2 --epochs 5 --min-count 1");
     let together = sandbox.rows("transform model.nrbm notes");
     assert_eq!(sandbox.rows("transform model.nrbm notes/a.txt"), together[..1]);
     assert_ne!(together[0], together[1]);

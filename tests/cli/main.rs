@@ -3,20 +3,26 @@
 mod bad_input;
 mod blanks;
 mod classifier;
+mod cohort;
 mod collections;
 mod demo;
 mod dictionary;
 mod directions;
+mod doubts;
 mod events;
 mod frozen;
 mod layouts;
+mod leaks;
 mod memory;
+mod outputs;
+mod patients;
 #[cfg(unix)]
 mod plain_c;
 mod real_data;
 mod risk_factors;
 mod sandbox;
 mod shapes;
+mod sharing;
 #[cfg(unix)]
 mod signals;
 mod spellings;

@@ -118,7 +118,7 @@ mod under_a_limit {
     fn run(sandbox: &Sandbox, megabytes: usize, line: &str) -> Option<String> {
         let names = sandbox.write("out", "earlier").names();
         let setup = leaving(sandbox, megabytes);
-        let output = sandbox.after(&setup, &format!("{line} -o out")).output().unwrap();
+        let output = sandbox.after(&setup, &format!("{line} -o out --force")).output().unwrap();
         let said = String::from_utf8(output.stderr).unwrap();
         let context = format!("nrbm {line} with {megabytes} MB: {}: {said}", output.status);
         assert_eq!(sandbox.names(), names, "{context}");

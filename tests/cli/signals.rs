@@ -167,7 +167,7 @@ fn every_command_ends_while_it_waits_for_its_rows() {
         "predict model.nrbm pipe",
         "explain model.nrbm pipe --memory 16M",
     ] {
-        let running = Running::start(sandbox.command(&format!("{line} -o out")));
+        let running = Running::start(sandbox.command(&format!("{line} -o out --force")));
         let mut pipe = File::create(sandbox.path("pipe")).unwrap();
         pipe.write_all(patients(60, 1).as_bytes()).unwrap();
         running.ends_by(SIGTERM);
@@ -181,7 +181,7 @@ fn rows_that_a_signal_cut_short_give_no_result() {
     let sandbox = Sandbox::new();
     sandbox.write("p.csv", patients(60, 1)).model("p.csv --label outcome --epochs 1");
     make_pipe(&sandbox, "pipe");
-    for line in ["predict model.nrbm pipe -o out", "train pipe --epochs 1 -o out"] {
+    for line in ["predict model.nrbm pipe -o out --force", "train pipe --epochs 1 -o out --force"] {
         let running = Running::start(sandbox.command(line));
         let mut pipe = File::create(sandbox.path("pipe")).unwrap();
         pipe.write_all(patients(20, 1).as_bytes()).unwrap();
@@ -201,7 +201,7 @@ fn a_half_written_file_is_removed() {
     // The estimate is made while the file is open, and this one is endless. The check of the output
     // also makes a file for a moment, but that is over before the rows are read.
     make_pipe(&sandbox, "pipe");
-    let line = "score model.nrbm pipe --ais --steps 1000000000 -o scores.csv";
+    let line = "score model.nrbm pipe --ais --steps 1000000000 -o scores.csv --force";
     let running = Running::start(sandbox.command(line));
     std::fs::write(sandbox.path("pipe"), sandbox.read("x.idx")).unwrap();
     std::fs::remove_file(sandbox.path("pipe")).unwrap();

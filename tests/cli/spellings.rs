@@ -167,7 +167,8 @@ fn units_are_stored_and_never_put_on_one_scale() {
     let (answers, warnings) = sandbox.both("predict kg.nrbm mixed.csv");
     assert!(answers.lines().nth(1).unwrap().ends_with("unseen:weight (kg)"));
     assert!(warnings.contains("67 values are unseen"));
-    sandbox.refuses("predict clean.nrbm mixed.csv", 1, &["`kg`", "`lb`"]);
+    // The header says kilograms, so a model of bare numbers reads them too.
+    assert_eq!(sandbox.ok("predict clean.nrbm mixed.csv"), answers);
     let account = sandbox.ok("inspect mixed.csv");
     assert!(account.contains("is left out, as it mixes the units `kg` and `lb`"));
 }

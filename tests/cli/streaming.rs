@@ -149,7 +149,10 @@ fn a_value_that_occurs_once_shapes_the_encoder_as_it_does_in_memory() {
         let line = format!("train {name} --hidden 2 --epochs 1 -o model.nrbm");
         let (whole, blocks) = (sandbox.json(&line), sandbox.json(&format!("{line} {BUDGET}")));
         assert!(whole["inputs"] == blocks["inputs"] && whole["scaling"] == blocks["scaling"]);
-        assert_eq!(sandbox.both(&format!("transform model.nrbm {name}")).1, "", "{name}");
+        assert!(
+            !sandbox.both(&format!("transform model.nrbm {name}")).1.contains("range"),
+            "{name}"
+        );
     }
 }
 

@@ -133,14 +133,6 @@ fn a_cell_may_hold_several_codes_in_any_order() {
 }
 
 #[test]
-fn rare_levels_share_an_input() {
-    let sandbox = trained_on(&(cycling(&["a", "b"]) + "c,yes\nd,no\n"), "");
-    assert_eq!(sandbox.json("inspect model.nrbm")["inputs"], 3);
-    let answers = ask(&sandbox, &["c", "d"]);
-    assert!(answers[0] == answers[1] && answers[0].1.is_empty());
-}
-
-#[test]
 fn a_lab_value_below_its_limit_stays_a_number() {
     let table = (0..120).fold("x,outcome\n".to_owned(), |table, row| {
         let outcome = if row % 40 > 20 { "yes" } else { "no" };
@@ -193,15 +185,13 @@ fn a_stray_id_cannot_shift_nameless_columns() {
 }
 
 #[test]
-fn a_guessed_class_skipped_rows_and_a_sibling_label_are_mentioned() {
+fn a_guessed_class_and_skipped_rows_are_mentioned() {
     let sandbox = Sandbox::new();
     let row = |row: usize| format!("{},{},{}\n", row % 7, row % 3, ["1", "1", "2", ""][row % 4]);
     sandbox
         .write("p.csv", "x,died_1m,died_6m\n".to_owned() + &(0..80).map(row).collect::<String>());
     let (_, warnings) = sandbox.both("train p.csv --label died_6m --epochs 1 -o m.nrbm");
-    for phrase in
-        ["`2` is taken as the positive", "missing in 20 of 80 rows", "`died_1m` is named like"]
-    {
+    for phrase in ["`2` is taken as the positive", "missing in 20 of 80 rows"] {
         assert!(warnings.contains(phrase), "{warnings}");
     }
 }

@@ -37,7 +37,7 @@ fn a_saved_model_gets_the_figures_of_the_evaluation_that_made_it() {
     sandbox.write("bare.csv", no_header);
     let bare = sandbox.json("validate model.nrbm bare.csv --label outcome");
     assert_eq!(bare["models"], saved["models"]);
-    assert!(sandbox.both("validate model.nrbm old.csv").1.contains("was trained on"));
+    sandbox.refuses("validate model.nrbm old.csv", 1, &["all 400 of its rows", "was trained on"]);
 }
 
 #[test]
@@ -190,7 +190,7 @@ fn subgroups_and_scores_stand_beside_the_model() {
         ("--by outcome", 2, "is the label"),
         ("--compare ward", 1, "takes a score of numbers"),
     ] {
-        sandbox.refuses(&format!("validate all.nrbm scored.csv {flags}"), status, &[words]);
+        sandbox.refuses(&format!("validate all.nrbm old.csv {flags}"), status, &[words]);
     }
 }
 
@@ -204,11 +204,8 @@ fn a_test_file_is_checked_for_gaps_copies_and_few_events() {
     let evaluate = "evaluate old.csv --label outcome --model lasso --threads 1";
     let run = |test| sandbox.json(&format!("{evaluate} --test {test}"));
     let (mixed, clean) = (run("mixed.csv"), run("new.csv"));
-    for words in [
-        "missing in 4 of 160 rows",
-        "of the 156 test rows are also training rows",
-        "too few events",
-    ] {
+    for words in ["missing in 4 of 160 rows", "of the 156 test rows were dropped", "too few events"]
+    {
         assert!(mixed["warnings"].to_string().contains(words), "{words}: {}", mixed["warnings"]);
     }
     assert_eq!(clean["warnings"], Value::Array(vec![clean["warnings"][0].clone()]));

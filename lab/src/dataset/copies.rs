@@ -81,7 +81,11 @@ impl Dataset {
             .unzip();
 
         let chances = self.chances(&features, &repeats);
-        let limit = if self.repeats_too_often(&features, &chances) { SELDOM } else { CHANCE };
+        let limit = if self.groups().is_none() && self.repeats_too_often(&features, &chances) {
+            SELDOM
+        } else {
+            CHANCE
+        };
 
         // Patients who share a row become one. Each points to a lower number until the one that leads them.
         let (mut leaders, mut count) = (HashMap::new(), 0);

@@ -49,8 +49,11 @@ impl<'a> Validation<'a> {
     pub(crate) fn divide(self, data: &'a Dataset, seed: u64) -> Result<Division<'a>> {
         let labels = data.classes()?;
         let (rows, classes) = labels.labelled(&data.all_rows());
+        // A split at a date counts patients, so it takes them as they are named, if they are.
+        let known =
+            data.groups().filter(|_| matches!(self, Self::Temporal { .. })).or(data.inseparable());
         let groups: Option<Vec<u32>> =
-            data.inseparable().map(|groups| rows.iter().map(|&row| groups[row as usize]).collect());
+            known.map(|groups| rows.iter().map(|&row| groups[row as usize]).collect());
         let (mut splits, design) = match self {
             Self::Folds { folds, repeats } => {
                 let name_rarest = |error: Error| {

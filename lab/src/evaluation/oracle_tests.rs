@@ -8,6 +8,7 @@ use super::tested::Tested;
 use super::{FoldPredictions, ModelResult, Questions};
 use crate::base::Runtime;
 use crate::dataset::{Dataset, Roles};
+use crate::evaluation::Characteristics;
 use crate::metrics::Scores;
 use crate::model::ModelKind;
 use crate::table::Column;
@@ -97,9 +98,13 @@ fn the_patients_and_their_shift_match_r() {
         (crate::fit::Recipe::new(ModelKind::Lasso), Runtime::serial(nrbm_core::Kernel::detect()));
     let model = crate::fit::fit(&old, &old.all_rows(), &recipe, &runtime, &()).unwrap().model;
     let questions = Questions { describe: true, ..Questions::default() };
-    let [same, other] =
-        [&old, &new].map(|data| validate(&model, data, &questions, &runtime).unwrap());
-    assert_matches(&same.characteristics[0].columns[0].numbers[0], "spread");
+    let tested = Tested::new(&old, old.labels().unwrap());
+    let same = tested.predict(&model, &old.all_rows(), &runtime).unwrap().1;
+    let other = validate(&model, &new, &questions, &runtime).unwrap();
+    let patients =
+        Characteristics::new("all", (&model, &[0]), (&old, tested.labels), &old.all_rows())
+            .unwrap();
+    assert_matches(&patients.columns[0].numbers[0], "spread");
     assert_matches(&other.shift[0], "shift");
     // The model holds only ten slices of the training values.
     assert!((other.shift[0].above_training.unwrap() - field::<f64>("above_training")).abs() < 0.02);

@@ -105,7 +105,8 @@ fn false_alarms_stay_rare_when_a_patients_rows_repeat() {
 
 #[test]
 fn threads_and_test_labels_change_nothing_that_is_learned() {
-    let (data, text) = (dataset(&records(200, 1, 2.0, 3)), records(200, 1, 2.0, 4));
+    let (data, text) =
+        (dataset(&records(200, 1, 2.0, 3)), records(200, 1, 2.0, 4).replace("\np", "\nq"));
     let flipped = text.replace(",ill", ",was").replace(",well", ",ill").replace(",was", ",well");
     let [first, second] = [(&text, 1), (&flipped, 3)].map(|(text, threads)| {
         quick(&data, ALL_PIPELINES, Some(Validation::Test(&dataset(text))), threads).unwrap()

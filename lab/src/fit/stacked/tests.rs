@@ -169,6 +169,6 @@ fn the_papers_preset_scales_each_number_in_a_straight_line() {
             Recipe { preset: crate::fit::Preset::Paper, hidden: Some(2), ..Recipe::new(kind) };
         let model = fit_all(&data, &recipe).unwrap().model;
         let column = model.pipeline().encoder().column(0).unwrap();
-        assert_eq!((column.knots(), column.inputs().len()), (&[1.0, 1000.0][..], 1), "{kind}");
+        assert_eq!((column.knots(), column.inputs().len()), (&[0.0, 1000.0][..], 1), "{kind}");
     }
 }
