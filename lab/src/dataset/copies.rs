@@ -18,6 +18,8 @@ pub(super) const CHANCE: f32 = 1e-3;
 /// Or less often than this, if such rows are repeated so many times as often as that would explain.
 const SELDOM: f32 = 0.25;
 const EXCESS: f32 = 3.0;
+/// They must then all but always repeat the label too.
+const REPEATS_PER_SLIP: usize = 20;
 /// The rows from which shares are estimated.
 const SAMPLED_ROWS: usize = 1000;
 
@@ -81,7 +83,17 @@ impl Dataset {
             .unzip();
 
         let chances = self.chances(&features, &repeats);
-        let limit = if self.groups().is_none() && self.repeats_too_often(&features, &chances) {
+        // Columns that go together make rows repeat too, but those rows can differ in their label.
+        let class = |row: u32| self.labels().map(|labels| labels.values()[row as usize]);
+        let differing = repeats
+            .iter()
+            .zip(&originals)
+            .filter(|&(&row, &original)| class(row) != class(original))
+            .count();
+        let limit = if self.groups().is_none()
+            && differing * REPEATS_PER_SLIP <= repeats.len()
+            && self.repeats_too_often(&features, &chances)
+        {
             SELDOM
         } else {
             CHANCE

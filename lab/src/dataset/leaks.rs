@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::giveaway::Ranks;
-use super::{Dataset, Labels, column_cells};
+use super::{Labels, column_cells};
 use crate::base::{Message, Rank, caution, message};
+use crate::dataset::Roles;
 use crate::guess::{Profile, is_among, words};
 use crate::table::{Kind, Parsed, Table};
 
@@ -64,19 +65,20 @@ impl Leak {
 }
 
 pub(super) fn find(
-    data: &Dataset,
+    roles: &Roles,
     (table, index): (&Table, usize),
     profile: &Profile,
     labels: &Labels,
 ) -> Option<Leak> {
     let (own, label) = (Name::new(table.columns()[index].name()), Name::new(labels.name()));
-    let came_apart = data.roles.label_came_apart || data.roles.labels_file.is_some();
+    let came_apart = roles.label_came_apart || roles.labels_file.is_some();
+    let is_follow_up = || match naming(table.columns()[index].name(), &label) {
+        Naming::Possible => is_shorter_with_event((table, index), profile, labels, &label),
+        named => named == Naming::Certain,
+    };
     if came_apart && profile.distinct <= labels.spellings().len() && is_copy(table, index, labels) {
         Some(Leak::Label)
-    } else if profile.kind == Kind::Number
-        && profile.distinct >= FEWEST_TIMES
-        && is_follow_up((table, index), profile, labels, &label)
-    {
+    } else if profile.kind == Kind::Number && profile.distinct >= FEWEST_TIMES && is_follow_up() {
         Some(Leak::FollowUp)
     } else {
         let is_same_outcome = !own.stems.is_empty()
@@ -153,14 +155,18 @@ fn are_nested(table: &Table, index: usize, labels: &Labels) -> bool {
     (0..2).any(|class| is_empty(one, other, class) || is_empty(other, one, class))
 }
 
-/// `futime`, `os_months` and `days_to_event` are follow-up times by name. A plain `time` is one if it
-/// is shorter where the event came. `time_in_hospital` and `days_to_surgery` are not.
-fn is_follow_up(
-    (table, index): (&Table, usize),
-    profile: &Profile,
-    labels: &Labels,
-    label: &Name,
-) -> bool {
+/// What a name says of its column being a follow-up time.
+#[derive(PartialEq)]
+enum Naming {
+    /// `futime`, `os_months`, `days_to_event`.
+    Certain,
+    /// `time`, `days`, `stime`, or `stroke_days` beside the label `stroke`.
+    Possible,
+    /// `time_in_hospital`, `days_to_surgery`, `days_since_last_event`.
+    Other,
+}
+
+fn naming(name: &str, label: &Name) -> Naming {
     let split = |word: String| match ["time", "days", "months", "years"]
         .iter()
         .find_map(|end| Some((word.strip_suffix(end)?, end)))
@@ -170,53 +176,61 @@ fn is_follow_up(
         }
         _ => vec![word],
     };
-    let words = Vec::from_iter(words(table.columns()[index].name()).into_iter().flat_map(split));
+    let words = Vec::from_iter(words(name).into_iter().flat_map(split));
     let any = |list: &str| words.iter().any(|word| is_among(word, list));
-    let is_time =
-        |word: &str| is_among(word, "time t tt duration length period") || unit(word).is_some();
-    let others = Vec::from_iter(words.iter().filter(|word| {
-        !is_time(word) && !is_among(word, FILLERS) && !is_among(word, "up last total overall")
-    }));
-    let ends_it = |word: &&String| {
-        is_among(word, ENDINGS)
-            || is_among(word, DEATHS)
-            || is_among(word, SURVIVALS)
-            || label.stems.contains(&stem(word))
+    let is_time = |word: &str| {
+        is_among(word, "time duration length period") || word.len() > 1 && unit(word).is_some()
+    };
+    let is_filler = |word: &str| {
+        is_time(word) || is_among(word, FILLERS) || is_among(word, "up last total overall")
+    };
+    let others = Vec::from_iter(words.iter().filter(|word| !is_filler(word)));
+    let is_ending =
+        |word: &&String| [ENDINGS, DEATHS, SURVIVALS].iter().any(|list| is_among(word, list));
+    let is_label = |word: &&String| label.stems.contains(&stem(word));
+    let is_vague = |word: &&String| {
+        word.len() == 1 || is_label(word) || is_among(word, "obs observation observed study")
     };
     let has_time = words.iter().any(|word| is_time(word));
-    if any(FOLLOW_UP_TIMES) {
-        return true;
-    }
-    if any("since prior previous past before ago") || !has_time && !any("follow followup survival")
-    {
-        return false;
-    }
-    // `12_month_events` is a count, and `time_to_first_event` a time.
-    let is_count =
-        table.columns()[index].name().contains(|c: char| c.is_ascii_digit()) && !any("to until");
-    let is_named = !is_count
-        && !others.is_empty()
-        && (others.iter().all(ends_it)
-            || has_time && (any("to until") || any(SURVIVALS)) && others.iter().any(ends_it));
-    // Such as `time`, `days` and `stime`. `years` alone is an age.
-    let is_plain = others
-        .iter()
-        .all(|word| word.len() == 1 || is_among(word, "obs observation observed study"))
-        && any("time t days weeks months");
-    is_named
-        || is_plain && {
-            let (rows, classes) = labels.labelled(&Vec::from_iter(0..table.rows() as u32));
-            let ranks = Ranks::new((table, index), &profile.notation, &rows);
-            // Under a label such as `survived` or `censored`, the event is the other class.
-            let is_reversed =
-                label.stems.iter().any(|stem| is_among(stem, "survi surv alive censo cens"));
-            let event = labels.positive().filter(|_| !labels.is_guessed() && !is_reversed);
-            let is_shorter = |class: u32| {
-                ranks.auc(&classes, class).is_some_and(|(auc, error)| 0.5 - auc > LEAST_GAP * error)
-            };
-            event.map_or_else(
-                || (0..labels.classes().len().min(10) as u32).any(is_shorter),
-                is_shorter,
-            )
+
+    match () {
+        () if any(FOLLOW_UP_TIMES) => Naming::Certain,
+        () if any("since prior previous past before ago") => Naming::Other,
+        () if has_time
+            && any("to until")
+            && others.iter().any(|word| is_ending(word) || is_label(word)) =>
+        {
+            Naming::Certain
         }
+        // `events_12_months` is a count.
+        () if name.contains(|c: char| c.is_ascii_digit()) && !any("time") => Naming::Other,
+        () if has_time && any(SURVIVALS) => Naming::Certain,
+        () if (has_time || any("follow followup survival"))
+            && !others.is_empty()
+            && others.iter().all(is_ending) =>
+        {
+            Naming::Certain
+        }
+        // `years` alone is an age.
+        () if any("time days weeks months") && others.iter().all(is_vague) => Naming::Possible,
+        () => Naming::Other,
+    }
+}
+
+/// Whether a column's numbers are clearly lower where the event came, as a follow-up that it ends is.
+fn is_shorter_with_event(
+    (table, index): (&Table, usize),
+    profile: &Profile,
+    labels: &Labels,
+    label: &Name,
+) -> bool {
+    let (rows, classes) = labels.labelled(&Vec::from_iter(0..table.rows() as u32));
+    let ranks = Ranks::new((table, index), &profile.notation, &rows);
+    // Under a label such as `survived` or `censored`, the event is the other class.
+    let is_reversed = label.stems.iter().any(|stem| is_among(stem, "survi surv alive censo cens"));
+    let event = labels.positive().filter(|_| !labels.is_guessed() && !is_reversed);
+    let is_shorter = |class: u32| {
+        ranks.auc(&classes, class).is_some_and(|(auc, error)| 0.5 - auc > LEAST_GAP * error)
+    };
+    event.map_or_else(|| (0..labels.classes().len().min(10) as u32).any(is_shorter), is_shorter)
 }

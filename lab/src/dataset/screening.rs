@@ -44,7 +44,7 @@ impl Screening {
                 Some((
                     at,
                     Kind::Ignore,
-                    leaks::find(data, (table, at), &profiles[at], labels)?.note(),
+                    leaks::find(&data.roles, (table, at), &profiles[at], labels)?.note(),
                 ))
             };
             own.left_out.extend(Vec::from_iter(open.iter().filter(is_guessed).filter_map(leak)));

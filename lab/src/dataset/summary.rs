@@ -151,7 +151,7 @@ impl Dataset {
         let is_declared = column.meaning.kind.is_some() || column.meaning.direction.is_some();
         let declared = labels
             .filter(|_| is_declared)
-            .and_then(|labels| leaks::find(self, (table, index), profile, labels));
+            .and_then(|labels| leaks::find(&self.roles, (table, index), profile, labels));
         let leak = declared.map(Leak::warning).or_else(|| trial?.warning(index, profile));
         let is_all_rare = profile.kind != Kind::Number
             && profile.separator.is_none()

@@ -26,9 +26,12 @@ const PEOPLE: &str = "patient pt pat subject subj usubj person participant membe
 const RECORDS: &str = "p record case row sample study encounter admission hadm stay visit episode account serial hospital";
 const ID_WORDS: &str = "id identifier nbr no nr num number";
 const PLACES: &str = "ward hospital hosp site centre center clinic unit careunit department dept region county \
-    state country district practice facility city zip zipcode postcode room bed specialty";
+    state country district practice facility city zip zipcode postcode room bed specialty school";
 const CONTACTS: &str = "phone telephone telefon tel mobile cellphone fax contact email nhs nino passport licence \
     license insurance policy iban card npi medicare bsn personnummer";
+
+const AMOUNTS: &str = "income salary wage wages earnings pay cost costs price charge charges fee amount revenue \
+    budget usd eur gbp count total population platelets plt wbc load copies reads steps volume weight";
 
 /// Whether a word is one of a list with spaces between them.
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
@@ -69,6 +72,7 @@ pub(super) fn name_hint(name: &str, spread: Spread) -> NameHint {
     let is_bare = |names: &str| {
         words.len() == 1
             && is_among(last, names)
+            && !name.contains(|c: char| c.is_ascii_digit())
             && (has_many || spread.is_numbered && spread.distinct >= NUMBERED_IDS)
     };
     let counts = is_among(first, "n num number no") && words.len() > 1
@@ -81,7 +85,8 @@ pub(super) fn name_hint(name: &str, spread: Spread) -> NameHint {
     // `PT` alone is a prothrombin time.
     if is_id_of(PEOPLE, ID_WORDS)
         || is_id_of(PEOPLE, "code key ref name")
-        || any("mrn ssn")
+        || is_among(last, "mrn ssn")
+        || is_id_of("mrn ssn", ID_WORDS)
         || is_bare("pid")
         || is_bare(PEOPLE) && last != "pt"
     {
@@ -126,4 +131,9 @@ pub(crate) fn words(name: &str) -> Vec<String> {
         after_lower = c.is_lowercase();
     }
     spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+/// Whether a name is that of a sum of money, a count or the like.
+pub(super) fn names_an_amount(name: &str) -> bool {
+    words(name).iter().any(|word| is_among(word, AMOUNTS))
 }

@@ -3,7 +3,8 @@
 use super::hints::{MANY_IDS, NameHint, names_a_place};
 use super::tally::{Level, Tally};
 use super::verdict::{Verdict, say};
-use crate::table::{Kind, Meaning};
+use crate::guess::hints::names_an_amount;
+use crate::table::{Kind, Meaning, Parsed};
 
 /// With fewer values than this, being all different is no sign of an id.
 pub(super) const FEWEST_FOR_ID: usize = 10;
@@ -151,6 +152,9 @@ pub(super) fn unique_words(tally: &Tally) -> Option<Verdict> {
     if keys || scattered { unique(tally) } else { nearly_unique(tally) }
 }
 
+/// A person's name fills at most so many rows on average.
+const ROWS_PER_NAME: usize = 20;
+
 /// What a column's name and values say of its naming the patient.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Identity {
@@ -169,6 +173,9 @@ pub(super) fn identity(tally: &Tally, kind: Kind) -> Identity {
         is_kept || declared.is_some_and(Kind::is_feature) || tally.column.meaning.is_measured();
     let has_small_groups =
         || tally.levels.iter().all(|level| level.rows * MANY_IDS <= tally.present);
+    let (name, is_word) = (tally.column.name(), |level: &Level| {
+        level.parsed == Parsed::Text && !level.text.contains(|c: char| c.is_ascii_digit())
+    });
     match tally.hint {
         _ if is_input || !tally.all_whole() || matches!(kind, Kind::Date | Kind::Text) => {
             Identity::None
@@ -178,7 +185,12 @@ pub(super) fn identity(tally: &Tally, kind: Kind) -> Identity {
         NameHint::Quantity | NameHint::Diagnosis | NameHint::Date => Identity::None,
         _ if !has_small_groups() => Identity::None,
         NameHint::Contact if kind == Kind::Id => Identity::Record,
-        _ if kind != Kind::Id && names_a_place(tally.column.name()) => Identity::None,
+        _ if kind == Kind::Id => Identity::Possible,
+        _ if names_a_place(name) || names_an_amount(name) => Identity::None,
+        // Such as a species, or a disease by its name.
+        _ if tally.present > ROWS_PER_NAME * tally.distinct && tally.mostly(is_word) => {
+            Identity::None
+        }
         _ => Identity::Possible,
     }
 }

@@ -6,6 +6,7 @@ use super::verdict::{LONGEST_SCALE, ROWS_PER_STRAY, Verdict, refuse, say};
 use super::{coded, ids, is_among, measured, words};
 use crate::base::{message, quote};
 use crate::dates::{is_date, packings};
+use crate::guess::hints::names_an_amount;
 use crate::table::{Declared, Kind, Meaning, Parsed};
 
 /// The first rule that has a verdict decides. A column that none fits is a category.
@@ -39,8 +40,6 @@ const VALUES_PER_WORD: usize = 5;
 const RECENT_DAYS: std::ops::Range<f64> = 32_874.0..51_500.0;
 const EVENTS: &str =
     "born admitted admit admission discharged discharge enrolled diagnosed onset died seen";
-const AMOUNTS: &str = "income salary wage wages earnings pay cost costs price charge charges fee amount revenue \
-    budget usd eur gbp count total population platelets plt wbc load copies reads steps volume weight";
 
 pub(super) fn judge(tally: &Tally) -> Verdict {
     let Meaning { kind, is_kept, .. } = tally.column.meaning;
@@ -120,14 +119,14 @@ fn dates(tally: &Tally) -> Option<Verdict> {
 /// A spreadsheet's numbers for days. Few amounts keep within those of recent decades, and their names say so.
 fn are_serial_dates(tally: &Tally) -> bool {
     let [first, .., last] = tally.numbers[..] else { return false };
-    let has_word = |list: &str| words(tally.column.name()).iter().any(|word| is_among(word, list));
+    let names_an_event = || words(tally.column.name()).iter().any(|word| is_among(word, EVENTS));
     let is_span = last < RECENT_DAYS.end
         && tally.numbers.len() >= LONGEST_SCALE
         && matches!(tally.hint, NameHint::Nothing | NameHint::Quantity);
     is_span
         && (first >= RECENT_DAYS.start && tally.all_whole()
-            || first > LEAST_PACKED_DATE && has_word(EVENTS))
-        && !has_word(AMOUNTS)
+            || first > LEAST_PACKED_DATE && names_an_event())
+        && !names_an_amount(tally.column.name())
 }
 
 /// Such as times in seconds since 1970, within one minute.

@@ -15,8 +15,8 @@ const SPIKE: usize = 4;
 /// One odd value is an outlier, unless it is very far out.
 const FEWEST_REPEATS: [usize; 2] = [2, 5];
 
-/// 6 or 7 may be a count. And one 99 may be an outlier, but one 999 is not.
-const LEAST_CODE: f64 = 8.0;
+/// 7 or 8 may be a count. And one 99 may be an outlier, but one 999 is not.
+const LEAST_CODE: f64 = 9.0;
 const LEAST_LONE_CODE: f64 = 777.0;
 
 /// 9, 88, 997, 9999, 99.9 and the like.
@@ -114,11 +114,11 @@ pub(super) fn find(tally: &Tally, wide: bool) -> Sentinels {
         let gap =
             codes.iter().map(|&code| (first - code).max(code - last)).fold(f64::INFINITY, f64::min);
         let furthest = codes.iter().fold(0.0_f64, |furthest, code| furthest.max(code.abs()));
-        let is_far = gap > (last - first) / 2.0 && furthest >= LEAST_CODE;
+        let is_far = gap > ((last - first) / 2.0).max(last.abs() / 4.0)
+            && gap >= 3.0
+            && furthest >= LEAST_CODE;
         // An amount is never negative, but -1 beside 0 may be a step on a scale.
-        let is_impossible = first >= 0.0
-            && codes.iter().all(|&code| code < 0.0)
-            && (gap >= 3.0 || furthest >= LEAST_CODE);
+        let is_impossible = first >= 0.0 && codes.iter().all(|&code| code < 0.0) && gap >= 3.0;
         (is_far || is_impossible)
             && (codes.iter().any(|&code| recurs(code)) || furthest >= LEAST_LONE_CODE)
     };
