@@ -33,7 +33,7 @@ fn follow_up_times_are_left_out_unless_kept() {
 
 #[test]
 fn times_that_are_known_beforehand_stay() {
-    let names = "length_of_stay, los_days, time_in_hospital, prothrombin_time, days_to_surgery, days_since_last_event, symptom_duration, years, followup_visits, T3, t, ill_duration, vitamin_d";
+    let names = "length_of_stay, los_days, time_in_hospital, prothrombin_time, days_to_surgery, days_since_last_event, symptom_duration, years, followup_visits, T3, ill_duration, vitamin_d";
     for name in names.split(", ") {
         assert_eq!(timed(name, true).saved().read_as(name, "--label ill"), "number", "{name}");
     }

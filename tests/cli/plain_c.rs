@@ -261,3 +261,16 @@ fn what_cannot_be_exported_is_refused_and_leaves_no_file() {
     sandbox.fails("export model.nrbm --format c99 -o risk.c");
     assert_eq!(sandbox.names(), ["model.nrbm", "risk.h", "train.csv"]);
 }
+
+#[test]
+fn rare_and_unseen_levels_share_an_input_there_too() {
+    let rare = (0..9).map(|row| format!("50,1,w{row},{},Q{row}0.1,yes,c1\n", 10 + row));
+    let sandbox = Sandbox::with("train.csv", cohort(300, 0.0) + &String::from_iter(rare));
+    sandbox.write("columns.csv", DICTIONARY).write("rows.csv", cohort(200, 0.25));
+    for recipe in ["--hidden 9 --epochs 3 --code-prefix 3", "--model lasso --beta 0.001"] {
+        sandbox
+            .model(&format!("train.csv --columns columns.csv --label two --ignore three {recipe}"));
+        gives_the_same_bits(&sandbox, EVERY_WAY, recipe);
+        assert!(sandbox.text("risk.c").contains("pool_input"));
+    }
+}

@@ -19,8 +19,7 @@ use crate::output::{self, AsFlags};
 Examples:
   nrbm features encounters.csv conditions.csv medications.csv patients.csv -o rows.csv
   nrbm features omop/ -o rows.csv
-  nrbm stability rows.csv --label readmitted_6m --group patient --date date \\
-    --ignore readmitted_1m,readmitted_12m
+  nrbm stability rows.csv --label readmitted_6m
 
 Nothing after a row's date reaches its features. A label is empty if follow-up is too short.")]
 pub struct Features {

@@ -17,7 +17,7 @@ Example:
   nrbm predict risk.nrbm new-patients.csv --id patient -o risks.csv
 
 The columns are prediction, p_<class> for each class, and flags. The flags name each value that is
-missing, unseen in training, out_of_range or invalid, as in `missing:chol;unseen:ward`, and end with
+missing, unseen (rare or absent in training), out_of_range or invalid, as in `missing:chol;unseen:ward`, and end with
 `unfamiliar` if the row's values are unlikely together. A blank is unknown: the risk is averaged over
 what it might be, unless the column was often blank in training.")]
 pub struct Predict {

@@ -195,6 +195,16 @@ fn naming(name: &str, label: &Name) -> Naming {
 
     match () {
         () if any(FOLLOW_UP_TIMES) => Naming::Certain,
+        // A `time` beside a label such as `event` is how survival data is laid out.
+        () if words == ["time"]
+            && label.stems.iter().any(|stem| is_among(stem, "event delta cens censo")) =>
+        {
+            Naming::Certain
+        }
+        () if is_among(&name.to_lowercase(), "t stop tstop ttr os pfs dfs rfs efs dss") => {
+            Naming::Possible
+        }
+        () if words == ["duration"] && label.stems == ["event"] => Naming::Possible,
         () if any("since prior previous past before ago") => Naming::Other,
         () if has_time
             && any("to until")

@@ -121,7 +121,7 @@ roles! {
     label: Option<String> = "label", Column, in_c: Some(("LABEL", 1)), is_of_labels: true;
     /// A file with one label for each row, in place of a column.
     labels_file: Option<PathBuf> = "labels", File, is_of_labels: true;
-    /// The positive class: a value, several as A,B, or a comparison such as '>0'. Without it: 1 against 0, a word such as yes, or else the rarer.
+    /// The positive class: a value, several as A,B, or a comparison such as '>0'. Without it: 1 against 0, a word such as yes or malignant, or else the rarer.
     positive: Option<String> = "positive", Value, is_of_labels: true;
     /// The column that names the patient; never a feature, and never split between training and test. Without it, an id that repeats is taken.
     group: Option<String> = "group", Column, in_c: Some(("GROUP", 3));

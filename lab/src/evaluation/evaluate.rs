@@ -49,11 +49,9 @@ impl<'a> Validation<'a> {
     pub(crate) fn divide(self, data: &'a Dataset, seed: u64) -> Result<Division<'a>> {
         let labels = data.classes()?;
         let (rows, classes) = labels.labelled(&data.all_rows());
-        // A split at a date counts patients, so it takes them as they are named, if they are.
-        let known =
-            data.groups().filter(|_| matches!(self, Self::Temporal { .. })).or(data.inseparable());
-        let groups: Option<Vec<u32>> =
-            known.map(|groups| rows.iter().map(|&row| groups[row as usize]).collect());
+        let of_rows = |all: &[u32]| Vec::from_iter(rows.iter().map(|&row| all[row as usize]));
+        let [groups, joined] = [data.groups(), data.inseparable()].map(|all| all.map(of_rows));
+        let (groups, joined) = (groups.as_deref(), joined.as_deref());
         let (mut splits, design) = match self {
             Self::Folds { folds, repeats } => {
                 let name_rarest = |error: Error| {
@@ -66,13 +64,13 @@ impl<'a> Validation<'a> {
                         ))
                     })
                 };
-                let splits = split::folds(&classes, groups.as_deref(), folds, repeats, seed)
+                let splits = split::folds_keeping(&classes, [groups, joined], folds, repeats, seed)
                     .map_err(name_rarest)?;
                 (splits, Design::Folds { folds, repeats, by_patient: data.groups().is_some() })
             }
             Self::Temporal { cutoff, order } => {
                 let (split, counts) =
-                    split::temporal(&days(data, &rows, order)?, groups.as_deref(), cutoff)?;
+                    split::temporal(&days(data, &rows, order)?, groups.or(joined), cutoff)?;
                 (vec![split], Design::Temporal { cutoff: dates::iso(cutoff), counts })
             }
             Self::Test(tested) => {

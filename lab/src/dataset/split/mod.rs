@@ -17,6 +17,9 @@ use patients::{Patients, Strata};
 const FOLD_STREAMS: u64 = 1 << 56;
 const BOOTSTRAP_STREAMS: u64 = 3 << 56;
 const MAX_FOLDS_IN_ALL: usize = 10_000;
+/// Moving more rows than one in this many would unbalance the folds.
+#[cfg(feature = "analysis")]
+const PATIENTS_PER_STRAY: usize = 20;
 
 /// The rows to train on and the rows to test on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +96,35 @@ pub fn folds(
     for repeat in 0..repeats {
         let parts = strata.deal(folds, &mut Random::new(seed, FOLD_STREAMS + repeat as u64));
         splits.extend((0..folds).map(|fold| Split::testing(fold, &parts, repeat)));
+    }
+    Ok(splits)
+}
+
+/// As [`folds`], where `joined` puts a few more rows together than `groups` does. Those follow the first
+/// of their kind into its fold, so that a stray copy in a file does not deal every patient afresh.
+#[cfg(feature = "analysis")]
+pub(crate) fn folds_keeping(
+    labels: &[u32],
+    [groups, joined]: [Option<&[u32]>; 2],
+    count: usize,
+    repeats: usize,
+    seed: u64,
+) -> Result<Vec<Split>> {
+    let [apart, together] = [groups, joined].map(|own| Patients::new(labels.len(), own));
+    let (apart, together) = (apart?, together?);
+    if apart.count == together.count
+        || (apart.count - together.count) * PATIENTS_PER_STRAY >= apart.count
+    {
+        return folds(labels, joined, count, repeats, seed);
+    }
+    let mut first = vec![0; together.count];
+    (0..labels.len()).rev().for_each(|row| first[together.of_row[row]] = row);
+    let mut splits = folds(labels, groups, count, repeats, seed)?;
+    for split in &mut splits {
+        let is_tested =
+            |row: usize| split.test.binary_search(&(first[together.of_row[row]] as u32)).is_ok();
+        let parts = Vec::from_iter((0..labels.len()).map(|row| usize::from(is_tested(row))));
+        *split = Split::testing(1, &parts, split.repeat);
     }
     Ok(splits)
 }
