@@ -101,3 +101,25 @@ fn no_component_rests_on_fewer_than_five_patients() {
     };
     assert_eq!([4, 10, 40].map(components), [None, Some((1, false)), Some((3, true))]);
 }
+
+#[test]
+fn the_next_test_is_found_among_many_blanks() {
+    let mut random = uniform(4);
+    let mut table = String::from_iter((0..40).map(|at| format!("x{at},"))) + "outcome\n";
+    let mut rows = table.clone();
+    for _ in 0..500 {
+        let row = [(); 40].map(|()| random());
+        row.iter().for_each(|value| write!(table, "{value:.2},").unwrap());
+        table += if 3.0 * row[37] + row[21] + 0.3 * random() > 2.1 { "yes\n" } else { "no\n" };
+    }
+    for known in [0, 37] {
+        rows.extend((0..40).map(|at| if at == known { "0.5," } else { "," }).chain(["no\n"]));
+    }
+    let sandbox = Sandbox::with("train.csv", table);
+    sandbox.write("rows.csv", rows);
+    for kind in ["classrbm", "lasso", "nrbm+lasso --epochs 20"] {
+        sandbox.model(&format!("train.csv --label outcome --threads 1 --model {kind}"));
+        let rows = sandbox.rows("predict model.nrbm rows.csv --range");
+        assert_eq!([&rows[0][5], &rows[1][5]], ["x37", "x21"], "{kind}");
+    }
+}

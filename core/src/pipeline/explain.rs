@@ -53,15 +53,13 @@ impl Pipeline<'_> {
         scratch: &mut [f32],
         contributions: &mut [f32],
     ) -> Result<Explanation> {
-        let (classifier, _) =
-            self.classifier.ok_or(Error::Unsupported("the model has no classifier"))?;
+        self.classifier.ok_or(Error::Unsupported("the model has no classifier"))?;
         expect_size("contributions", self.encoder.columns(), contributions.len())?;
         let (scratch, rest) =
             front(scratch, self.explain_scratch_len())?.split_at_mut(self.scratch_len());
         let (logits, rest) = rest.split_at_mut(self.classes());
         let (origin, slopes) = rest.split_at_mut(self.encoder.inputs());
         origin.fill(0.0);
-        slopes.fill(0.0);
         if !matches!(self.representation, Some(Representation::Nmf(_))) {
             origin[..self.input_means.len()].copy_from_slice(self.input_means);
         }
@@ -81,21 +79,7 @@ impl Pipeline<'_> {
         let pair @ [class, versus] =
             average.as_ref().map_or_else(|| contrast(decision, logits), |average| average.pair);
         let mut log_odds = logits[class] - logits[versus];
-        match (classifier, self.representation) {
-            (Classifier::ClassRbm(model), _) => {
-                class_rbm_slopes(kernel, &model, pair, [origin, inputs], slopes)
-            }
-            (Classifier::Linear(model), None) => slopes
-                .iter_mut()
-                .enumerate()
-                .for_each(|(input, slope)| *slope = weight(&model, pair, input)),
-            (Classifier::Linear(model), Some(Representation::Rbm(rbm))) => {
-                rbm_slopes(kernel, &rbm, &model, pair, [origin, inputs], slopes)
-            }
-            (Classifier::Linear(model), Some(Representation::Nmf(nmf))) => {
-                nmf_slopes(kernel, &nmf, &model, pair, inputs, scratch, slopes)
-            }
-        }
+        self.slopes(kernel, pair, [origin, inputs], scratch, slopes);
         self.logits(kernel, origin, scratch, logits)?;
 
         for (index, contribution) in contributions.iter_mut().enumerate() {
@@ -119,6 +103,35 @@ impl Pipeline<'_> {
         };
         let baseline = logits[class] - logits[versus];
         Ok(Explanation { class, versus, log_odds, baseline, unfamiliar })
+    }
+
+    /// The mean slope of the log-odds of a `pair` of classes in each input, along a `path`.
+    /// `scratch` is as `logits` left it for the path's end.
+    pub(super) fn slopes(
+        &self,
+        kernel: Kernel,
+        pair: [usize; 2],
+        path: [&[f32]; 2],
+        scratch: &mut [f32],
+        slopes: &mut [f32],
+    ) {
+        slopes.fill(0.0);
+        let Some(classifier) = self.classifier() else { return };
+        match (classifier, self.representation) {
+            (Classifier::ClassRbm(model), _) => {
+                class_rbm_slopes(kernel, &model, pair, path, slopes)
+            }
+            (Classifier::Linear(model), None) => slopes
+                .iter_mut()
+                .enumerate()
+                .for_each(|(input, slope)| *slope = weight(&model, pair, input)),
+            (Classifier::Linear(model), Some(Representation::Rbm(rbm))) => {
+                rbm_slopes(kernel, &rbm, &model, pair, path, slopes)
+            }
+            (Classifier::Linear(model), Some(Representation::Nmf(nmf))) => {
+                nmf_slopes(kernel, &nmf, &model, pair, path[1], scratch, slopes)
+            }
+        }
     }
 
     fn share_among_blanks(

@@ -1,6 +1,6 @@
 //! What the risk could be once a row's blanks were measured, and which to measure first.
 
-use super::Pipeline;
+use super::{Pipeline, contrast};
 use crate::encode::{Column, ColumnKind, Value};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
@@ -13,6 +13,9 @@ const COMPLETIONS: usize = 64;
 const BEYOND: usize = 6;
 /// The values that are tried in one column, to see how much it matters.
 const TRIALS: usize = 32;
+/// The most columns that are tried. A trial is a whole prediction, so trying every blank would take
+/// time in the square of a row's width.
+const SHORTLIST: usize = 16;
 
 /// How far a row's blanks could move its risk. It is not a confidence interval: it says nothing of
 /// the model's own error, and has no width for a complete row.
@@ -65,14 +68,21 @@ impl Pipeline<'_> {
         let (means, rest) = rest.split_at_mut(inputs.len());
         let (row, scratch) = rest.split_at_mut(inputs.len());
         let (shares, _) = mixture.posterior(kernel, &self.encoder, marked, row)?;
-        let mut completer = Completer { pipeline: self, kernel, mixture, marked, means, row };
-        let mut risk_of = |row: &[f32]| {
-            self.predict_known(kernel, row, scratch, probabilities).map(|_| probabilities[class])
+        let mut completer = Completer {
+            pipeline: self,
+            kernel,
+            mixture,
+            marked,
+            means,
+            row,
+            scratch,
+            probabilities,
+            class,
         };
-        let risks = completer.sorted_risks(&shares, &mut risk_of)?;
+        let risks = completer.sorted_risks(&shares)?;
         range.low = risk.min(risks[BEYOND]);
         range.high = risk.max(risks[COMPLETIONS - 1 - BEYOND]);
-        range.next_test = completer.next_test(&shares, &mut risk_of)?;
+        range.next_test = completer.next_test(&shares)?;
         Ok(range)
     }
 
@@ -80,8 +90,6 @@ impl Pipeline<'_> {
         (0..).map_while(|index| self.encoder.column(index))
     }
 }
-
-type RiskOf<'a> = &'a mut dyn FnMut(&[f32]) -> Result<f32>;
 
 /// Fills in one row's blanks.
 struct Completer<'a> {
@@ -94,6 +102,10 @@ struct Completer<'a> {
     means: &'a mut [f32],
     /// The row as it has been completed.
     row: &'a mut [f32],
+    scratch: &'a mut [f32],
+    probabilities: &'a mut [f32],
+    /// The class that the risk is of.
+    class: usize,
 }
 
 impl<'a> Completer<'a> {
@@ -102,6 +114,11 @@ impl<'a> Completer<'a> {
         let is_blank =
             move |column: &Column<'_>| marked[column.inputs()].iter().any(|x| x.is_nan());
         self.pipeline.columns().enumerate().filter(move |(_, column)| is_blank(column))
+    }
+
+    fn risk(&mut self) -> Result<f32> {
+        self.pipeline.predict_known(self.kernel, self.row, self.scratch, self.probabilities)?;
+        Ok(self.probabilities[self.class])
     }
 
     /// Sets `means` to the expected inputs, given these shares of the components, of a patient
@@ -126,7 +143,7 @@ impl<'a> Completer<'a> {
     /// The risks of the completions, in rising order. Each component supplies a number of
     /// completions in proportion to its share. Each blank column takes every one of its quantiles
     /// once, in its own shuffled order.
-    fn sorted_risks(&mut self, shares: &Lanes, risk_of: RiskOf<'_>) -> Result<[f32; COMPLETIONS]> {
+    fn sorted_risks(&mut self, shares: &Lanes) -> Result<[f32; COMPLETIONS]> {
         let (mut risks, mut next, mut covered) = ([0.0; COMPLETIONS], 0, 0.0);
         for (turn, risk) in risks.iter_mut().enumerate() {
             let before = next;
@@ -139,7 +156,7 @@ impl<'a> Completer<'a> {
             for (index, column) in self.blanks() {
                 self.draw(&column, midpoint(shuffled(turn, index), COMPLETIONS));
             }
-            *risk = risk_of(self.row)?;
+            *risk = self.risk()?;
         }
         // Floats that are not negative are in the order of their bits.
         risks.sort_unstable_by_key(|risk| risk.to_bits());
@@ -147,21 +164,19 @@ impl<'a> Completer<'a> {
     }
 
     /// The column whose values vary the risk most, with the other blanks at their means.
-    fn next_test(&mut self, shares: &Lanes, risk_of: RiskOf<'_>) -> Result<Option<usize>> {
+    fn next_test(&mut self, shares: &Lanes) -> Result<Option<usize>> {
         self.expect(shares)?;
+        let shortlist = self.shortlist()?;
         self.row.copy_from_slice(self.means);
         let (mut best, mut most) = (None, 0.0);
-        for (index, column) in self.blanks() {
+        for (index, column) in self.blanks().filter(|(index, _)| shortlist.contains(index)) {
             let mut risks = [0.0; TRIALS];
             for (trial, risk) in risks.iter_mut().enumerate() {
                 self.draw(&column, midpoint(trial, TRIALS));
-                *risk = risk_of(self.row)?;
+                *risk = self.risk()?;
             }
             self.row[column.inputs()].copy_from_slice(&self.means[column.inputs()]);
-            // Subtracting the first risk makes the spread of equal risks exactly zero.
-            let changes = risks.map(|risk| risk - risks[0]);
-            let mean = changes.iter().sum::<f32>() / TRIALS as f32;
-            let spread: f32 = changes.iter().map(|change| (change - mean) * (change - mean)).sum();
+            let spread = spread(risks);
             if spread > most {
                 (best, most) = (Some(index), spread);
             }
@@ -169,46 +184,80 @@ impl<'a> Completer<'a> {
         Ok(best)
     }
 
-    /// Sets a column's inputs to those of the value at a quantile. Over all quantiles, each input
-    /// has its mean.
-    fn draw(&mut self, column: &Column<'_>, quantile: f32) {
-        let values = column.inputs().start..column.missing_input().unwrap_or(column.inputs().end);
-        let (inputs, means) = (&mut self.row[values.clone()], &self.means[values]);
-        match column.kind() {
-            ColumnKind::Ramps | ColumnKind::Curve => {
-                draw_number(column.knots(), means, quantile, inputs)
+    /// The blank columns that would vary the log-odds most, if these were linear around `means`.
+    fn shortlist(&mut self) -> Result<[usize; SHORTLIST]> {
+        let (pipeline, kernel) = (self.pipeline, self.kernel);
+        let decision = pipeline.logits(kernel, self.means, self.scratch, self.probabilities)?;
+        let pair = contrast(decision, self.probabilities);
+        pipeline.slopes(kernel, pair, [self.means; 2], self.scratch, self.row);
+        let (slopes, mut kept) = (&*self.row, [(usize::MAX, -1.0); SHORTLIST]);
+        for (index, column) in self.blanks() {
+            let spread = spread(core::array::from_fn(|trial| {
+                let (quantile, mut sum) = (midpoint(trial, TRIALS), 0.0);
+                draw(&column, self.means, quantile, |at, input| sum += slopes[at] * input);
+                sum
+            }));
+            if let Some(place) = kept.iter().position(|&(_, other)| spread > other) {
+                kept.copy_within(place..SHORTLIST - 1, place + 1);
+                kept[place] = (index, spread);
             }
-            _ => draw_levels(means, quantile, inputs),
         }
+        Ok(kept.map(|(index, _)| index))
+    }
+
+    fn draw(&mut self, column: &Column<'_>, quantile: f32) {
+        draw(column, self.means, quantile, |at, input| self.row[at] = input);
     }
 }
 
-/// Sets a number's ramps for a quantile. A ramp falls from 1 to 0 over the quantiles around its
+/// The sum of the squared differences from the mean.
+fn spread(values: [f32; TRIALS]) -> f32 {
+    // Subtracting the first makes the spread of equal values exactly zero.
+    let changes = values.map(|value| value - values[0]);
+    let mean = changes.iter().sum::<f32>() / TRIALS as f32;
+    changes.iter().map(|change| (change - mean) * (change - mean)).sum()
+}
+
+/// Calls `set` with each of a column's inputs, for the value at a quantile. Over all quantiles,
+/// each input has its mean.
+fn draw(column: &Column<'_>, means: &[f32], quantile: f32, mut set: impl FnMut(usize, f32)) {
+    let first = column.inputs().start;
+    let means = &means[first..column.missing_input().unwrap_or(column.inputs().end)];
+    let set = |(at, input)| set(first + at, input);
+    match column.kind() {
+        ColumnKind::Ramps | ColumnKind::Curve => {
+            draw_number(column.knots(), means, quantile).enumerate().for_each(set)
+        }
+        _ => draw_levels(means, quantile).enumerate().for_each(set),
+    }
+}
+
+/// A number's ramps for a quantile. A ramp falls from 1 to 0 over the quantiles around its
 /// mean, and stops halfway to the means of its neighbours, so that at most one ramp is between 0
 /// and 1.
-fn draw_number(knots: &[f32], means: &[f32], quantile: f32, inputs: &mut [f32]) {
-    for (ramp, (input, &mean)) in inputs.iter_mut().zip(means).enumerate() {
+fn draw_number(knots: &[f32], means: &[f32], quantile: f32) -> impl Iterator<Item = f32> {
+    means.iter().enumerate().map(move |(ramp, &mean)| {
         let before = ramp.checked_sub(1).map_or(1.0 - mean, |last| 0.5 * (means[last] - mean));
         let after = means.get(ramp + 1).map_or(mean, |next| 0.5 * (mean - next));
         let half = before.min(after).min(mean).min(1.0 - mean);
         // Knots that are one apart are taken for counts, which have nothing between them.
         let is_step = knots.len() == means.len() + 1 && knots[ramp + 1] - knots[ramp] == 1.0;
-        *input = if is_step || half <= 0.0 {
+        if is_step || half <= 0.0 {
             f32::from(quantile < mean)
         } else {
             (0.5 + 0.5 * (mean - quantile) / half).clamp(0.0, 1.0)
-        };
-    }
+        }
+    })
 }
 
-/// Sets a category's inputs for a quantile, by systematic sampling: the levels' means are laid end
+/// A category's inputs for a quantile, by systematic sampling: the levels' means are laid end
 /// to end, and a level is chosen each time that their running total passes a whole number.
-fn draw_levels(means: &[f32], quantile: f32, inputs: &mut [f32]) {
-    let mut reach = quantile;
-    for (input, mean) in inputs.iter_mut().zip(means) {
-        *input = f32::from(reach + mean >= 1.0);
-        reach += mean - *input;
-    }
+fn draw_levels(means: &[f32], quantile: f32) -> impl Iterator<Item = f32> {
+    means.iter().scan(quantile, |reach, mean| {
+        let input = f32::from(*reach + mean >= 1.0);
+        *reach += mean - input;
+        Some(input)
+    })
 }
 
 fn midpoint(step: usize, steps: usize) -> f32 {
@@ -240,9 +289,9 @@ fn draws_keep_each_inputs_mean() {
     let (ramps, levels) = ([0.9, 0.5, 0.45, 0.02], [0.1, 0.5, 0.15, 0.25]);
     let mut sums = [[0.0; 4]; 2];
     for quantile in (0..1000).map(|step| midpoint(step, 1000)) {
-        let [mut number, mut level] = [[0.0; 4]; 2];
-        draw_number(&[0.0, 1.0, 3.0, 7.0, 50.0], &ramps, quantile, &mut number);
-        draw_levels(&levels, quantile, &mut level);
+        let number =
+            std::vec::Vec::from_iter(draw_number(&[0.0, 1.0, 3.0, 7.0, 50.0], &ramps, quantile));
+        let level = std::vec::Vec::from_iter(draw_levels(&levels, quantile));
         assert!(number.windows(2).all(|pair| pair[0] == 1.0 || pair[1] == 0.0), "{number:?}");
         assert_eq!(level.iter().sum::<f32>(), 1.0);
         let drawn = number.iter().chain(&level);
