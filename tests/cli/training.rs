@@ -205,3 +205,20 @@ fn a_released_checkpoint_resumes_in_floats() {
     let fit = sandbox.json("train rows.csv --resume old.nrbm --epochs 2 -o new.nrbm");
     assert_eq!(fit["settings"]["arithmetic"], "f32");
 }
+
+#[test]
+fn score_gives_the_reconstruction_errors_that_firmware_does() {
+    let sandbox = with_bars(100, 6);
+    let bytes = sandbox.model("bars.idx --hidden 70 --epochs 3");
+    let model = nrbm::Model::from_bytes(&bytes).unwrap();
+    let Some(nrbm::core::Representation::Rbm(rbm)) = model.pipeline().representation() else {
+        panic!()
+    };
+    let rows = sandbox.rows("score model.nrbm bars.idx --no-likelihood");
+    assert_eq!(rows.len(), 100);
+    for (row, pixels) in rows.iter().zip(bars(100, 6).chunks(36)) {
+        let inputs = Vec::from_iter(pixels.iter().map(|&pixel| f32::from(pixel) / 255.0));
+        let alone = rbm.reconstruction_error(nrbm::core::Kernel::PORTABLE, &inputs, &mut [0.0; 70]);
+        assert_eq!(row[0].parse(), Ok(alone.unwrap() as f32));
+    }
+}

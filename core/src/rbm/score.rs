@@ -3,11 +3,14 @@
 use super::{Rbm, expect_inputs};
 use crate::error::{Result, expect_size};
 use crate::kernel::{Kernel, PANEL};
-use crate::layer::run_length;
-use crate::matrix::Rows;
+use crate::layer::{padded, run_length};
+use crate::matrix::{Row, Rows, pixel_value};
 use crate::slices::front;
+use crate::workspace::Arena;
 
 const SAMPLED_ROWS: usize = 4;
+/// The inputs that are rebuilt at a time for many rows, which bounds the workspace.
+const STRETCH: usize = 4096;
 
 /// How likely a row is. The model is a distribution over zeros and ones, so each input is first
 /// rounded, one half going up.
@@ -45,6 +48,68 @@ impl<'a> Rbm<'a> {
         let values = self.reconstruction(kernel, inputs, scratch)?;
         let squares = values.zip(inputs).map(|(value, input)| (value - input) * (value - input));
         Ok(squares.map(f64::from).sum::<f64>() / inputs.len() as f64)
+    }
+
+    /// The bytes of workspace that [`Rbm::reconstruction_errors`] needs.
+    pub fn errors_workspace_size(&self) -> Result<usize> {
+        Arena::measure(|arena| self.carve_errors(arena))
+    }
+
+    /// The [`Rbm::reconstruction_error`] of many rows, with the same bits, but faster. `hidden` is what
+    /// [`Rbm::transform`] gives for them.
+    pub fn reconstruction_errors(
+        &self,
+        kernel: Kernel,
+        rows: &Rows<'_>,
+        hidden: &[f32],
+        workspace: &mut [u8],
+        errors: &mut [f64],
+    ) -> Result<()> {
+        let (shape, weights) = (self.shape, self.layer().weights);
+        rows.expect_inputs(shape.inputs)?;
+        expect_size("hidden values", rows.len().saturating_mul(shape.units), hidden.len())?;
+        expect_size("errors", rows.len(), errors.len())?;
+        let (by_unit, by_input) = Arena::carve(workspace, |arena| self.carve_errors(arena))?;
+        by_unit.fill([0.0; PANEL]);
+        for (block, (hidden, errors)) in
+            hidden.chunks(PANEL * shape.units).zip(errors.chunks_mut(PANEL)).enumerate()
+        {
+            for (row, hidden) in hidden.chunks(shape.units).enumerate() {
+                by_unit.iter_mut().zip(hidden).for_each(|(unit, &value)| unit[row] = value);
+            }
+            let mut totals = [0.0; PANEL];
+            for (first, biases) in (0..).step_by(STRETCH).zip(self.visible_bias().chunks(STRETCH)) {
+                let values = &mut by_input[..biases.len()];
+                values.iter_mut().zip(biases).for_each(|(values, &bias)| values.fill(bias));
+                for (panel, square) in by_unit.chunks(PANEL).enumerate() {
+                    let runs = &shape.panel(weights, panel)[first * square.len()..];
+                    kernel.add_column_dots(&runs[..values.len() * square.len()], square, values);
+                }
+                kernel.sigmoid(values.as_flattened_mut());
+                for row in 0..errors.len() {
+                    subtract(rows.row(block * PANEL + row), first, values, row);
+                }
+                for differences in values {
+                    totals
+                        .iter_mut()
+                        .zip(*differences)
+                        .for_each(|(sum, off)| *sum += f64::from(off * off));
+                }
+            }
+            errors
+                .iter_mut()
+                .zip(totals)
+                .for_each(|(error, sum)| *error = sum / shape.inputs as f64);
+        }
+        Ok(())
+    }
+
+    /// A block of rows, one in each column: their hidden posteriors, and a stretch of their inputs.
+    fn carve_errors<'w>(
+        &self,
+        arena: &mut Arena<'w>,
+    ) -> (&'w mut [[f32; PANEL]], &'w mut [[f32; PANEL]]) {
+        (arena.take(&[padded(self.hidden())]), arena.take(&[self.visible().min(STRETCH)]))
     }
 
     /// The mean [`Rbm::reconstruction_error`] of a few rows spread through a batch: a loss to watch,
@@ -132,6 +197,24 @@ impl<'a> Rbm<'a> {
     fn run(&self, input: usize, panel: usize) -> &'a [f32] {
         let first = self.shape.position(input, panel * PANEL);
         &self.parameters[first..][..run_length(self.shape.units, panel)]
+    }
+}
+
+/// Takes a row's inputs, from `first` on, from one column of `values`.
+fn subtract(row: Row<'_>, first: usize, values: &mut [[f32; PANEL]], column: usize) {
+    let take = |(values, given): (&mut [f32; PANEL], f32)| values[column] -= given;
+    match row {
+        Row::Floats(given) => values.iter_mut().zip(given[first..].iter().copied()).for_each(take),
+        Row::Pixels(given) => {
+            values.iter_mut().zip(given[first..].iter().copied().map(pixel_value)).for_each(take)
+        }
+        Row::Sparse(indices, given) => {
+            for (&input, given) in indices.iter().zip(given) {
+                if let Some(values) = values.get_mut((input as usize).wrapping_sub(first)) {
+                    values[column] -= given;
+                }
+            }
+        }
     }
 }
 

@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use nrbm_core::encode::Encoder;
 use nrbm_core::rbm::{Arithmetic, Rbm, Settings, Trainer};
-use nrbm_core::{Capacity, Kernel, Representation, Rows, Targets};
+use nrbm_core::{Capacity, Compute, Kernel, Representation, Rows, Targets};
 
 use super::encoding::{self, Preference};
 use super::large::LargeFile;
 use super::{Examples, Fit, Job, Numbers, Preset, Progress, Recipe, step_error};
-use crate::base::{Backend, Result, message, usage};
+use crate::base::{Backend, Result, memory, message, usage};
 use crate::metrics::mean;
 use crate::model::{Binding, Model, Notes, Source};
 
@@ -289,10 +289,10 @@ pub(crate) fn reconstruction_errors(
     rows: &Rows<'_>,
     kernel: Kernel,
 ) -> Result<Vec<f64>> {
-    let (mut row, mut scratch) = (vec![0.0; rows.width()], vec![0.0; rbm.hidden()]);
-    let error = |position| {
-        rows.copy_row(position, &mut row);
-        Ok(rbm.reconstruction_error(kernel, &row, &mut scratch)?)
-    };
-    (0..rows.len()).map(error).collect()
+    let (mut hidden, mut errors) = (vec![0.0; rows.len() * rbm.hidden()], vec![0.0; rows.len()]);
+    let size = Rbm::transform_workspace_size(rows)?.max(rbm.errors_workspace_size()?);
+    let mut workspace = memory::workspace(size)?;
+    rbm.transform(&Compute::new(kernel), *rows, &mut workspace, &mut hidden)?;
+    rbm.reconstruction_errors(kernel, rows, &hidden, &mut workspace, &mut errors)?;
+    Ok(errors)
 }

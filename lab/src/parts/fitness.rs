@@ -100,14 +100,16 @@ impl Parts<'_> {
         let error = mean(self.reconstruction_errors(data, rows, runtime)?)
             .ok_or_else(|| Error::input("there are no rows to reconstruct"))?;
         let block = |inputs: Rows<'_>, _: &Runtime| {
-            let (mut sums, mut squares) = (vec![0.0; self.inputs], 0.0);
+            let [mut sums, mut squares] = [(); 2].map(|()| vec![0.0; self.inputs]);
+            let mut row = vec![0.0; self.inputs];
             for position in 0..inputs.len() {
-                inputs.for_each_nonzero(position, |input, value| {
-                    sums[input] += f64::from(value);
-                    squares += f64::from(value).powi(2);
-                });
+                inputs.copy_row(position, &mut row);
+                for ((sum, squares), &value) in sums.iter_mut().zip(&mut squares).zip(&row) {
+                    *sum += f64::from(value);
+                    *squares += f64::from(value).powi(2);
+                }
             }
-            Ok((sums, squares))
+            Ok((sums, squares.iter().sum()))
         };
         let (mut sums, mut squares) = (vec![0.0; self.inputs], 0.0);
         self.model.for_each_block(data, rows, runtime, block, |block: (Vec<f64>, f64)| {
