@@ -108,6 +108,11 @@
 #define NRBM_NO_COLUMN 4294967295
 
 /**
+ * The floats to add to a model's `scratch_len` for the fastest batches of `nrbm_predict`.
+ */
+#define NRBM_BATCH_SCRATCH_LEN 8208
+
+/**
  * Save the model alone, which is the smaller file.
  */
 #define NRBM_SAVE_MODEL 0
@@ -1223,6 +1228,9 @@ nrbm_status nrbm_self_test(const nrbm_model *model, float *scratch, size_t scrat
  * There are `predictions_len` rows. `values` holds `columns` for each, and `probabilities`
  * receives `classes` for each. A missing value is unknown: the risk is averaged over what it might
  * be, unless its column was often blank in training or the model holds no mixture.
+ *
+ * A batch is predicted in groups of as many rows as the scratch has room for, beyond the model's
+ * `scratch_len`. `NRBM_BATCH_SCRATCH_LEN` more is always enough. The answers are the same.
  *
  * Ownership: keeps nothing.
  * Threads: any, each with its own scratch.

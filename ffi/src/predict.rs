@@ -69,6 +69,10 @@ pub struct nrbm_range {
 /// The `next_test` of a row with no blank that matters.
 pub const NRBM_NO_COLUMN: u32 = 0xffff_ffff;
 
+/// The floats to add to a model's `scratch_len` for the fastest batches of `nrbm_predict`.
+pub const NRBM_BATCH_SCRATCH_LEN: usize = 8208;
+const _: () = assert!(NRBM_BATCH_SCRATCH_LEN == Pipeline::BATCH_SCRATCH_LEN);
+
 /// What a blank is encoded as.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Blanks {
@@ -195,6 +199,9 @@ fn encode(
 /// There are `predictions_len` rows. `values` holds `columns` for each, and `probabilities`
 /// receives `classes` for each. A missing value is unknown: the risk is averaged over what it might
 /// be, unless its column was often blank in training or the model holds no mixture.
+///
+/// A batch is predicted in groups of as many rows as the scratch has room for, beyond the model's
+/// `scratch_len`. `NRBM_BATCH_SCRATCH_LEN` more is always enough. The answers are the same.
 ///
 /// Ownership: keeps nothing.
 /// Threads: any, each with its own scratch.

@@ -1,12 +1,14 @@
-/* The library as a guest in a Linux program: threads, fork, the locale and nrbm_fit.
+/* The library as a guest in a Linux program: threads, small stacks, fork, the locale and nrbm_fit.
  *   guest [LOCALE]      a locale whose decimal mark is a comma */
 #define _POSIX_C_SOURCE 200809L
 #include <dirent.h>
 #include <fenv.h>
+#include <limits.h>
 #include <locale.h>
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,6 +65,41 @@ static void check_sharing(const nrbm_model *model) {
   }
   for (int at = 0; at < THREADS; at++) {
     CHECK(pthread_join(threads[at], NULL) == 0 && memcmp(&each[at], &serial, sizeof serial) == 0);
+  }
+}
+
+/* A batch, with so much scratch beyond the least. */
+typedef struct {
+  answers found;
+  size_t extra;
+} batch;
+
+static void *answer_batch(void *argument) {
+  static nrbm_value rows[ROWS * COLUMNS];
+  static nrbm_prediction predictions[ROWS];
+  batch *job = argument;
+  const size_t length = info_of(job->found.model).scratch_len + job->extra;
+  float *scratch = malloc(length * sizeof *scratch);
+  for (unsigned row = 0; row < ROWS; row++) fill_row(rows + row * COLUMNS, row);
+  OK(nrbm_predict(job->found.model, rows, COUNT(rows), scratch, length, *job->found.probabilities, 2 * ROWS,
+                  predictions, ROWS));
+  free(scratch);
+  return NULL;
+}
+
+static void check_small_stacks(const nrbm_model *model) {
+  static const size_t extras[] = {0, 500, NRBM_BATCH_SCRATCH_LEN};
+  static answers serial;
+  pthread_attr_t small;
+  pthread_t thread;
+  serial.model = model;
+  answer(&serial);
+  CHECK(pthread_attr_init(&small) == 0);
+  CHECK(pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN > 24576 ? PTHREAD_STACK_MIN : 24576) == 0);
+  for (size_t at = 0; at < COUNT(extras); at++) {
+    batch job = {{model, {{0}}}, extras[at]};
+    CHECK(pthread_create(&thread, &small, answer_batch, &job) == 0 && pthread_join(thread, NULL) == 0);
+    CHECK(memcmp(&job.found, &serial, sizeof serial) == 0);
   }
 }
 
@@ -164,6 +201,7 @@ int main(int argc, char **argv) {
 
   nrbm_model *model = load("classrbm.nrbm", NULL);
   check_sharing(model);
+  check_small_stacks(model);
   OK(nrbm_model_free(model));
   check_every_learner();
   check_refused_fits();

@@ -57,11 +57,12 @@ static void check_names(const nrbm_model *model) {
 }
 
 /* Buffers are on the heap and no longer than asked for, so that valgrind sees any overrun. */
-static void check_batches(const char *path) {
+static void check_batches(const char *path, size_t extra) {
   nrbm_model *model = load(path, NULL), *portable = load(path, "portable");
   const nrbm_model_info info = info_of(model);
   const size_t short_len = info.scratch_len, long_len = info.explain_scratch_len;
   float *short_scratch = malloc(short_len * sizeof(float)), *long_scratch = malloc(long_len * sizeof(float));
+  float *batch_scratch = malloc((short_len + extra) * sizeof(float));
   static nrbm_value rows[ROWS * COLUMNS];
   static float features[ROWS * 64], probabilities[ROWS * 3], contributions[ROWS * COLUMNS], one[64];
   nrbm_prediction predictions[ROWS], prediction;
@@ -78,7 +79,7 @@ static void check_batches(const char *path) {
          nrbm_transform(model, rows, COUNT(rows), short_scratch, short_len, features,
                         ROWS * info.features, flags, ROWS));
   EXPECT(info.classes ? NRBM_OK : NRBM_ERROR_UNSUPPORTED,
-         nrbm_predict(model, rows, COUNT(rows), short_scratch, short_len, probabilities,
+         nrbm_predict(model, rows, COUNT(rows), batch_scratch, short_len + extra, probabilities,
                       ROWS * info.classes, predictions, ROWS));
   EXPECT(info.classes ? NRBM_OK : NRBM_ERROR_UNSUPPORTED,
          nrbm_explain(model, rows, COUNT(rows), long_scratch, long_len, contributions,
@@ -102,6 +103,7 @@ static void check_batches(const char *path) {
   }
   free(short_scratch);
   free(long_scratch);
+  free(batch_scratch);
   OK(nrbm_model_free(portable));
   OK(nrbm_model_free(model));
 }
@@ -112,6 +114,10 @@ int main(int argc, char **argv) {
   check_names(model);
   OK(nrbm_model_free(model));
   CHECK(argc > 1);
-  for (int at = 1; at < argc; at++) check_batches(argv[at]);
+  for (int at = 1; at < argc; at++) {
+    check_batches(argv[at], 0);
+    check_batches(argv[at], 700);
+    check_batches(argv[at], NRBM_BATCH_SCRATCH_LEN);
+  }
   return 0;
 }

@@ -4,12 +4,12 @@
 use super::record::{LARGEST, NO_INPUT, RAMPS, Record};
 use super::{Column, Encoder, Flags, Value};
 use crate::kernel::{GROUP, Kernel, Lists, OpenLists};
-use crate::slices::part;
+use crate::slices::{cast_mut, part};
 
 /// The most rows in a group.
 pub(crate) const GROUP_ROWS: usize = GROUP;
 /// With their indices, they take 24 KiB.
-const MOST_ENTRIES: usize = 3072;
+pub(crate) const MOST_ENTRIES: usize = 3072;
 /// A row has room for at least this many codes or words from each cell.
 const USUAL_CODES: usize = 32;
 
@@ -45,10 +45,10 @@ struct Cells<'a, V> {
 }
 
 /// The non-zero inputs of some rows, in order within each.
-pub(crate) struct Entries {
-    indices: [u32; MOST_ENTRIES],
+pub(crate) struct Entries<'a> {
+    indices: &'a mut [u32],
     /// Most inputs are 1, so these are filled with ones first.
-    values: [f32; MOST_ENTRIES],
+    values: &'a mut [f32],
     /// The room that each row has, and how much of that it has used.
     room: usize,
     counts: [usize; GROUP_ROWS],
@@ -58,9 +58,9 @@ pub(crate) struct Entries {
     pub(crate) is_left_out: [bool; GROUP_ROWS],
 }
 
-impl Entries {
-    #[inline]
-    pub(crate) fn new(encoder: &Encoder<'_>) -> Self {
+impl<'a> Entries<'a> {
+    /// The entries that a row has room for.
+    pub(crate) fn room(encoder: &Encoder<'_>) -> usize {
         let most = |column: Column<'_>| match column.categorical() {
             Some(record) if record.separator().is_none() => 2,
             Some(_) => column.inputs().len().min(USUAL_CODES),
@@ -69,20 +69,22 @@ impl Entries {
         // Ramps are written a group at a time.
         let room =
             GROUP + (0..encoder.columns()).map(|at| most(encoder.column_at(at))).sum::<usize>();
+        room.min(MOST_ENTRIES)
+    }
+
+    /// `memory` has two floats for each entry.
+    #[inline]
+    pub(crate) fn new(room: usize, memory: &'a mut [f32]) -> Self {
+        let (indices, values) = memory.split_at_mut(memory.len() / 2);
         Self {
-            indices: [0; _],
-            values: [0.0; _],
-            room: room.min(MOST_ENTRIES),
+            indices: cast_mut(indices),
+            values,
+            room,
             counts: [0; _],
             starts: [0; _],
             flags: [Flags::NONE; _],
             is_left_out: [false; _],
         }
-    }
-
-    /// The most rows that there is room for.
-    pub(crate) fn rows(&self) -> usize {
-        (MOST_ENTRIES / self.room).min(GROUP_ROWS)
     }
 
     /// Encodes whole rows of `values`, leaving out any with a column whose flags are `unwanted`.
@@ -220,6 +222,6 @@ impl Entries {
             self.values.copy_within(own, start as usize);
             self.starts[row + 1] = start + count as u32;
         }
-        Lists { starts: &self.starts[..=rows], indices: &self.indices, values: &self.values }
+        Lists { starts: &self.starts[..=rows], indices: self.indices, values: self.values }
     }
 }

@@ -17,7 +17,7 @@ mod text;
 pub use build::{Categories, Coding, ColumnSpec, Level, MatrixSpec, Numbers};
 pub use column::{Column, ColumnKind};
 pub use entries::AsValue;
-pub(crate) use entries::{Entries, GROUP_ROWS};
+pub(crate) use entries::{Entries, GROUP_ROWS, MOST_ENTRIES};
 pub use meanings::{Direction, Meaning, MeaningSpec};
 pub use measure::Measure;
 pub use names::Names;

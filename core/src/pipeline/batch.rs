@@ -3,9 +3,10 @@
 
 use super::{Classifier, Pipeline, Prediction};
 
-use crate::encode::{AsValue, Entries, Flags, GROUP_ROWS};
+use crate::encode::{AsValue, Entries, Flags, GROUP_ROWS, MOST_ENTRIES};
 use crate::error::{Error, Result, expect_size};
 use crate::kernel::{GROUP, Kernel, Lists, PANEL};
+use crate::layer::padded;
 use crate::matrix::Rows;
 
 const UNSUITED: Error =
@@ -16,6 +17,8 @@ const UNSUITED: Error =
 struct Tile([f32; 2 * GROUP_ROWS * PANEL]);
 
 impl Pipeline<'_> {
+    /// The scratch with which [`Pipeline::predict_values`] is fastest, whatever the model.
+    pub const BATCH_SCRATCH_LEN: usize = GROUP + 2 * GROUP_ROWS * PANEL + 2 * MOST_ENTRIES;
     /// Whether [`Pipeline::predict_rows`] can be used: it serves a classification RBM.
     pub fn predicts_rows(&self) -> bool {
         matches!(self.classifier, Some((Classifier::ClassRbm(_), _)))
@@ -41,6 +44,7 @@ impl Pipeline<'_> {
         let classes = self.predicts_rows().then(|| self.classes()).ok_or(UNSUITED)?;
         rows.expect_inputs(self.encoder.inputs())?;
         expect_size("probabilities", rows.len().saturating_mul(classes), probabilities.len())?;
+        let mut tile = Tile([0.0; _]);
         for (group, probabilities) in probabilities.chunks_mut(GROUP_ROWS * classes).enumerate() {
             let ends = &starts[group * GROUP_ROWS..][..=probabilities.len() / classes];
             let mut starts = [0; GROUP_ROWS + 1];
@@ -50,13 +54,13 @@ impl Pipeline<'_> {
                 indices: &indices[ends[0]..],
                 values: &values[ends[0]..],
             };
-            self.predict_lists(kernel, lists, probabilities, receive)?;
+            self.predict_lists(kernel, lists, &mut tile.0, probabilities, receive)?;
         }
         Ok(())
     }
 
     /// As [`Pipeline::encode`] and [`Pipeline::predict`] for whole rows of raw `values`, with the
-    /// same bits, but faster. It takes about 35 KiB of stack.
+    /// same bits, but faster. `scratch` may have any length: a group has as many rows as fit in it.
     ///
     /// `receive` gets each row's position, its part of `probabilities`, and its outcome and flags.
     /// The outcome is `None` for a row that this path cannot take, such as one with an unknown
@@ -65,6 +69,7 @@ impl Pipeline<'_> {
         &self,
         kernel: Kernel,
         values: &[V],
+        scratch: &mut [f32],
         probabilities: &mut [f32],
         mut receive: impl FnMut(usize, &mut [f32], Option<(Prediction, Flags)>),
     ) -> Result<()> {
@@ -72,18 +77,24 @@ impl Pipeline<'_> {
         let rows = probabilities.len().checked_div(classes).ok_or(UNSUITED)?;
         expect_size("probabilities", rows * classes, probabilities.len())?;
         expect_size("values", rows.saturating_mul(columns), values.len())?;
-        let mut entries = Entries::new(&self.encoder);
-        let height = entries.rows();
+        let (room, sums) = (Entries::room(&self.encoder), padded(self.features()).min(2 * PANEL));
+        let skipped = scratch.as_ptr().align_offset(align_of::<Tile>()).min(scratch.len());
+        let fitting = ((scratch.len() - skipped) / (sums + 2 * room))
+            .min(MOST_ENTRIES / room)
+            .min(GROUP_ROWS);
+        let (tile, rest) = scratch[skipped..].split_at_mut(fitting * sums);
+        let (mut entries, height) =
+            (Entries::new(room, &mut rest[..fitting * 2 * room]), fitting.max(1));
         let groups =
             values.chunks(height * columns).zip(probabilities.chunks_mut(height * classes));
         for (group, (values, probabilities)) in groups.enumerate() {
             let mut found = [None; GROUP_ROWS];
-            if self.predicts_rows() {
+            if self.predicts_rows() && fitting > 0 {
                 entries.encode(kernel, &self.encoder, values, &|column, flags| {
                     self.is_unknown(column, flags)
                 });
                 let (lists, mut places) = (entries.lists(values.len() / columns), found.iter_mut());
-                self.predict_lists(kernel, lists, probabilities, &mut |one| {
+                self.predict_lists(kernel, lists, tile, probabilities, &mut |one| {
                     places.next().into_iter().for_each(|place| *place = Some(one));
                 })?;
             }
@@ -100,13 +111,14 @@ impl Pipeline<'_> {
         &self,
         kernel: Kernel,
         lists: Lists<'_>,
+        tile: &mut [f32],
         logits: &mut [f32],
         receive: &mut dyn FnMut(Prediction),
     ) -> Result<()> {
         let Some((Classifier::ClassRbm(model), decision)) = &self.classifier else {
             return Err(UNSUITED);
         };
-        model.list_logits(kernel, lists, &mut Tile([0.0; _]).0, logits);
+        model.list_logits(kernel, lists, tile, logits);
         let (classes, mut contrasts) = (decision.classes.len(), [([0; 2], 0.0); GROUP_ROWS]);
         for (logits, (pair, log_odds)) in logits.chunks_exact_mut(classes).zip(&mut contrasts) {
             (*pair, *log_odds) = decision.contrast_logits(logits);

@@ -1,4 +1,4 @@
-//! The quick way through a batch of `nrbm_predict`, which firmware has no stack for.
+//! The quick way through a batch of `nrbm_predict`, which firmware has no flash for.
 
 use nrbm_core::encode::{AsValue, ColumnKind, Encoder, Value};
 
@@ -19,20 +19,19 @@ impl Call<'_> {
         let (columns, classes) = (pipeline.encoder().columns(), pipeline.classes());
         self.check_lengths(results.len(), classes, pipeline.file_scratch_len())?;
         check(pipeline.encoder(), self.values)?;
-        let (inputs, scratch) = self.scratch.split_at_mut(pipeline.encoder().inputs());
+        let (for_one, for_groups) = self.scratch.split_at_mut(pipeline.file_scratch_len());
+        let (inputs, scratch) = for_one.split_at_mut(pipeline.encoder().inputs());
         let mut outcome = Ok(());
+        let Self { values, numbers, .. } = self;
         pipeline.predict_values(
             kernel,
-            self.values,
-            self.numbers,
+            values,
+            for_groups,
+            numbers,
             |row, probabilities, found| {
                 let mut alone = || {
-                    let flags = encode(
-                        pipeline,
-                        Blanks::Unknown,
-                        &self.values[row * columns..][..columns],
-                        inputs,
-                    )?;
+                    let own = &values[row * columns..][..columns];
+                    let flags = encode(pipeline, Blanks::Unknown, own, inputs)?;
                     Ok((pipeline.predict(kernel, inputs, scratch, probabilities)?, flags))
                 };
                 match found.map_or_else(&mut alone, |(found, flags)| Ok((found, c_flags(flags)))) {

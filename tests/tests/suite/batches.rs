@@ -1,9 +1,9 @@
-//! Predicting raw rows in groups gives the bits that each row gives alone.
+//! Predicting and scoring rows in groups gives the bits that each row gives alone.
 
 use nrbm_core::class_rbm::ClassRbm;
 use nrbm_core::encode::{Coding, ColumnSpec, Encoder, Numbers, Value};
 use nrbm_core::rbm::Rbm;
-use nrbm_core::{Error, Kernel, Pipeline};
+use nrbm_core::{Error, Kernel, Pipeline, Rows};
 use nrbm_tests::pipelines::{COLUMNS, every_kind, table_encoder, with_mixture};
 use nrbm_tests::{Random, Stored, predict};
 
@@ -26,6 +26,10 @@ fn any_value(encoder: &Encoder<'_>, column: usize, random: &mut Random) -> Value
 
 /// Returns how many of 50 random rows were predicted in a group.
 fn check(pipeline: &Pipeline<'_>) -> usize {
+    check_within(pipeline, &mut [f32::NAN; Pipeline::BATCH_SCRATCH_LEN])
+}
+
+fn check_within(pipeline: &Pipeline<'_>, scratch: &mut [f32]) -> usize {
     let (encoder, mut random, mut grouped) = (pipeline.encoder(), Random::new(1), 0);
     let (columns, classes) = (encoder.columns(), pipeline.classes());
     let values: Vec<_> =
@@ -44,7 +48,9 @@ fn check(pipeline: &Pipeline<'_>) -> usize {
             assert!(alone.is_none_or(|alone| probabilities == alone.1), "row {row}");
             grouped += usize::from(is_plain);
         };
-        pipeline.predict_values(kernel, &values, &mut vec![0.0; 50 * classes], compare).unwrap();
+        pipeline
+            .predict_values(kernel, &values, scratch, &mut vec![0.0; 50 * classes], compare)
+            .unwrap();
         assert!(rows.into_iter().eq(0..50));
     }
     grouped
@@ -56,6 +62,15 @@ fn every_kind_of_column_and_any_number_of_panels() {
         let (_, file) = every_kind(classes, hidden).swap_remove(0);
         let [plain, mixed] = [check(&file.pipeline()), check(&with_mixture(&file).pipeline())];
         assert!(plain > mixed && mixed > 20, "{plain} {mixed}");
+    }
+}
+
+#[test]
+fn a_shorter_scratch_at_any_address_makes_smaller_groups() {
+    let (_, file) = every_kind(2, 100).swap_remove(0);
+    let (pipeline, mut scratch) = (file.pipeline(), [f32::NAN; 3000]);
+    for span in [0..400, 1..401, 7..1000, 15..3000] {
+        assert_eq!(check_within(&pipeline, &mut scratch[span]), check(&pipeline));
     }
 }
 
@@ -91,13 +106,48 @@ fn short_and_long_ramps_and_rows_that_fill_a_group_sooner() {
 #[test]
 fn rows_that_do_not_fit_and_other_classifiers_are_left_to_the_caller() {
     let (lasso, wide) = (every_kind(2, 7).swap_remove(1).1, of_ramps(&[200; 16]));
-    for pipeline in [lasso.pipeline(), wide.pipeline()] {
+    let (narrow, mut scratch) = (of_ramps(&[2]), [0.0; Pipeline::BATCH_SCRATCH_LEN]);
+    for (file, length) in
+        [(&lasso, scratch.len()), (&wide, scratch.len()), (&narrow, 40), (&narrow, 0)]
+    {
+        let (pipeline, scratch) = (file.pipeline(), &mut scratch[..length]);
         let (values, mut left) = (vec![Value::Number(99.0); 3 * pipeline.encoder().columns()], 0);
         let count = |_, _: &mut [f32], found: Option<_>| left += usize::from(found.is_none());
-        pipeline.predict_values(Kernel::detect(), &values, &mut [0.0; 6], count).unwrap();
+        pipeline.predict_values(Kernel::detect(), &values, scratch, &mut [0.0; 6], count).unwrap();
         assert_eq!(left, 3);
-        let short =
-            pipeline.predict_values(Kernel::detect(), &values[1..], &mut [0.0; 6], |_, _, _| ());
+        let short = pipeline.predict_values(
+            Kernel::detect(),
+            &values[1..],
+            scratch,
+            &mut [0.0; 6],
+            |_, _, _| (),
+        );
         assert!(matches!(short, Err(Error::Size { .. })));
+    }
+}
+
+#[test]
+fn many_rows_have_the_reconstruction_errors_of_each_alone() {
+    let mut random = Random::new(3);
+    for (inputs, units, count) in
+        [(1, 1, 1), (9, 17, 64), (70, 48, 65), (33, 150, 130), (4100, 5, 3)]
+    {
+        let mut packed = vec![0.0; Rbm::packed_len(inputs, units).unwrap()];
+        let [weights, visible, bias] =
+            [inputs * units, inputs, units].map(|count| random.uniform(count, -1.0, 1.0));
+        let rbm = Rbm::pack(&weights, &visible, &bias, &mut packed).unwrap();
+        let (values, mut hidden) = (random.sparse(count * inputs, 0.3), vec![0.0; count * units]);
+        let alone =
+            |(row, hidden)| rbm.reconstruction_error(Kernel::PORTABLE, row, hidden).unwrap();
+        // Each row's posteriors are left in its scratch.
+        let expected =
+            Vec::from_iter(values.chunks(inputs).zip(hidden.chunks_mut(units)).map(alone));
+        let rows = Rows::dense(&values, inputs).unwrap();
+        for kernel in Kernel::available() {
+            let mut workspace = vec![0xff; rbm.errors_workspace_size().unwrap()];
+            let mut found = vec![f64::NAN; count];
+            rbm.reconstruction_errors(kernel, &rows, &hidden, &mut workspace, &mut found).unwrap();
+            assert_eq!(found, expected, "{inputs} by {units} on {}", kernel.name());
+        }
     }
 }
