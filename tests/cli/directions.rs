@@ -54,6 +54,40 @@ fn the_risk_never_moves_the_other_way_even_if_the_rows_do() {
     );
 }
 
+/// The old are mostly well, because they are mostly fit. With fitness unknown, age would stand in for it.
+#[test]
+fn a_direction_holds_beside_an_unknown_value() {
+    let (mut random, mut table) = (uniform(2), "age,fitness,pulse,outcome\n".to_owned());
+    for _ in 0..600 {
+        let age = random();
+        let [fitness, pulse] = [(); 2].map(|()| age + 0.3 * random());
+        let outcome = if 0.2 * age - fitness + 0.3 * random() > -0.4 { "ill" } else { "well" };
+        writeln!(table, "{age:.3},{fitness:.3},{pulse:.3},{outcome}").unwrap();
+    }
+    let sandbox = Sandbox::with("p.csv", table);
+    let grid = ["", "0.3", "1.1"]
+        .map(|pulse| (0..=20).map(move |step| format!("{},,{pulse}\n", step as f64 / 20.0)));
+    sandbox.write(
+        "grid.csv",
+        "age,fitness,pulse\n".to_owned() + &String::from_iter(grid.into_iter().flatten()),
+    );
+    for kind in ["classrbm", "lasso"] {
+        sandbox.model(&format!(
+            "p.csv --label outcome --positive ill --increasing age --model {kind}"
+        ));
+        let rows = sandbox.rows("predict model.nrbm grid.csv");
+        let risks: Vec<f64> = rows.iter().map(|row| row[1].parse().unwrap()).collect();
+        let rises = |risks: &[f64]| risks.windows(2).all(|pair| pair[1] > pair[0] - 2e-6);
+        assert!(risks.chunks(21).all(rises), "{kind} {risks:?}");
+        // The pulse still says what the fitness is, and an age that does not suit it is still flagged.
+        assert!(risks[31] > risks[52] + 0.5, "{kind} {risks:?}");
+        assert!(
+            rows[43][3].ends_with("unfamiliar") && rows[61][3] == "missing:fitness",
+            "{rows:?}"
+        );
+    }
+}
+
 #[test]
 fn a_direction_that_cannot_be_kept_is_refused() {
     let sandbox = Sandbox::new();

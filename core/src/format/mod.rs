@@ -42,12 +42,14 @@ const CLASS_RBM: Tag = *b"CRBM";
 const LINEAR: Tag = *b"LINR";
 const DECISION: Tag = *b"DECI";
 const MIXTURE: Tag = *b"MIXT";
+/// A mixture that [`keeps_directions`](crate::mixture::Mixture::keeps_directions).
+const DIRECTED_MIXTURE: Tag = *b"MIXD";
 const INPUT_MEANS: Tag = *b"MEAN";
 const REPRESENTATION_HISTORY: Tag = *b"RHIS";
 const CLASSIFIER_HISTORY: Tag = *b"CHIS";
 const NOTES: Tag = *b"NOTE";
 const KNOWN_ANSWER: Tag = *b"TEST";
-const KNOWN: [Tag; 13] = [
+const KNOWN: [Tag; 14] = [
     ENCODER,
     MEANINGS,
     RBM,
@@ -56,6 +58,7 @@ const KNOWN: [Tag; 13] = [
     LINEAR,
     DECISION,
     MIXTURE,
+    DIRECTED_MIXTURE,
     INPUT_MEANS,
     REPRESENTATION_HISTORY,
     CLASSIFIER_HISTORY,

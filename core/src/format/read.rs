@@ -123,9 +123,11 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
         sections.words(MEANINGS).map_or(Ok(encoder), |words| encoder.with_meaning_words(words))?;
     let pipeline =
         Pipeline::new(encoder, read_representation(sections)?, read_classifier(sections)?)?;
-    let pipeline = sections
-        .words(MIXTURE)
-        .map_or(Ok(pipeline), |words| pipeline.with_mixture(Mixture(words)))?;
+    let pipeline = match [MIXTURE, DIRECTED_MIXTURE].map(|tag| sections.words(tag).map(Mixture)) {
+        [None, None] => pipeline,
+        [Some(mixture), None] | [None, Some(mixture)] => pipeline.with_mixture(mixture)?,
+        _ => return Err(malformed("it has two mixtures")),
+    };
     let pipeline = pipeline.with_notes(sections.bytes(NOTES).unwrap_or_default());
     sections.words(INPUT_MEANS).map_or(Ok(pipeline), |means| pipeline.with_input_means(cast(means)))
 }

@@ -89,8 +89,10 @@ impl Pipeline<'_> {
             let padding = &[0; 3][..text.len().wrapping_neg() % 4];
             writer.section(DECISION, REQUIRED, &[cast(&header), cast(ends), text, padding]);
         }
-        let mixture = self.mixture().map_or(&[][..], |mixture| mixture.0);
-        writer.section(MIXTURE, REQUIRED, &[cast(mixture)]);
+        if let Some(mixture) = self.mixture() {
+            let tag = if mixture.keeps_directions() { DIRECTED_MIXTURE } else { MIXTURE };
+            writer.section(tag, REQUIRED, &[cast(mixture.0)]);
+        }
         writer.section(INPUT_MEANS, 0, &[cast(self.input_means())]);
         writer.section(NOTES, 0, &[self.notes()]);
 

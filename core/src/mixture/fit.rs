@@ -1,6 +1,9 @@
 //! The two steps of expectation-maximisation. The caller alternates them.
 
-use super::{COMPONENTS, ColumnRule, INPUTS, Lanes, MAX_COMPONENTS, Mixture, TABLE, THRESHOLD};
+use super::{
+    COMPONENTS, ColumnRule, DIRECTED, INPUTS, Lanes, MAX_COMPONENTS, Mixture, TABLE, THRESHOLD,
+    has_direction,
+};
 use crate::encode::Encoder;
 use crate::error::{Result, accept, expect_size};
 use crate::kernel::{GROUP, Kernel};
@@ -53,6 +56,8 @@ impl<'a> Mixture<'a> {
         words.fill(0);
         (words[COMPONENTS], words[INPUTS]) = (all as u32, encoder.inputs() as u32);
         words[THRESHOLD] = spec.threshold.to_bits();
+        words[DIRECTED] =
+            (0..encoder.columns()).any(|column| has_direction(encoder, column)).into();
         let (lanes, rules) = words.split_at_mut(TABLE + GROUP * encoder.inputs());
         let (bias, table) = cast_mut::<_, Lanes>(&mut lanes[GROUP..]).split_at_mut(1);
 

@@ -31,6 +31,7 @@ pub type Lanes = [f32; GROUP];
 const COMPONENTS: usize = 0;
 const INPUTS: usize = 1;
 const THRESHOLD: usize = 2;
+const DIRECTED: usize = 3;
 /// The header, then the biases.
 const TABLE: usize = 2 * GROUP;
 
@@ -80,6 +81,12 @@ impl<'a> Mixture<'a> {
     /// is below this. It is minus infinity if there were too few patients to tell.
     pub fn threshold(&self) -> f32 {
         f32::from_bits(self.word(THRESHOLD))
+    }
+
+    /// Whether columns with a direction are left out of the evidence for the components' shares.
+    /// Otherwise raising one would change what is expected of a blank, and could turn the risk back.
+    pub fn keeps_directions(&self) -> bool {
+        self.word(DIRECTED) != 0
     }
 
     /// Each lane's evidence for a row of zeros.
@@ -137,20 +144,40 @@ impl<'a> Mixture<'a> {
         inputs: &[f32],
         known: &mut [f32],
     ) -> Result<(Lanes, bool)> {
-        for (known, &input) in known.iter_mut().zip(inputs) {
-            *known = if input.is_nan() { 0.0 } else { input };
-        }
+        copy_known(inputs, known);
         expect_inputs(known, encoder.inputs())?;
-        let mut evidence = self.evidence(kernel, known);
-        // The biases count every input as a zero, so take that back for the unknown ones.
-        self.for_each_unknown(encoder, inputs, &mut |_, log_odds, weight| {
-            kernel.softplus(log_odds);
-            evidence.iter_mut().zip(log_odds).for_each(|(lane, zero)| *lane += weight * *zero);
-        });
+        let is_unknown = |_, input| at(inputs, input).is_nan();
+        let mut evidence = self.evidence_without(kernel, encoder, known, is_unknown);
         let is_unfamiliar = self.is_unfamiliar(&evidence);
+        if self.keeps_directions() {
+            let is_left_out =
+                |column, input| is_unknown(column, input) || has_direction(encoder, column);
+            self.for_each_input(encoder, is_left_out, &mut |input, _, _| {
+                part_mut(known, input, 1).fill(0.0)
+            });
+            evidence = self.evidence_without(kernel, encoder, known, is_left_out);
+            copy_known(inputs, known);
+        }
         kernel.softmax(part_mut(&mut evidence, 0, self.components()));
         part_mut(&mut evidence, self.components(), GROUP - self.components()).fill(0.0);
         Ok((evidence, is_unfamiliar))
+    }
+
+    /// Each lane's evidence for a row, but for some of its inputs, which are zero.
+    fn evidence_without(
+        &self,
+        kernel: Kernel,
+        encoder: &Encoder<'_>,
+        row: &[f32],
+        is_left_out: impl Fn(usize, usize) -> bool,
+    ) -> Lanes {
+        let mut evidence = self.evidence(kernel, row);
+        // The biases count every input as a zero, so take that back.
+        self.for_each_input(encoder, is_left_out, &mut |_, log_odds, weight| {
+            kernel.softplus(log_odds);
+            evidence.iter_mut().zip(log_odds).for_each(|(lane, zero)| *lane += weight * *zero);
+        });
+        evidence
     }
 
     /// Sets the unknown inputs' places in `filled` to their means in one component.
@@ -162,9 +189,13 @@ impl<'a> Mixture<'a> {
         inputs: &[f32],
         filled: &mut [f32],
     ) {
-        self.for_each_unknown(encoder, inputs, &mut |input, log_odds, _| {
-            part_mut(filled, input, 1).fill(kernel.sigmoid_one(at(log_odds, component)));
-        });
+        self.for_each_input(
+            encoder,
+            |_, input| at(inputs, input).is_nan(),
+            &mut |input, log_odds, _| {
+                part_mut(filled, input, 1).fill(kernel.sigmoid_one(at(log_odds, component)));
+            },
+        );
     }
 
     /// As [`Mixture::fill`], with the mean over components that have these shares.
@@ -176,27 +207,42 @@ impl<'a> Mixture<'a> {
         inputs: &[f32],
         filled: &mut [f32],
     ) {
-        self.for_each_unknown(encoder, inputs, &mut |input, means, _| {
-            kernel.sigmoid(means);
-            filled[input] = kernel.dot(means, shares).min(1.0);
-        });
+        self.for_each_input(
+            encoder,
+            |_, input| at(inputs, input).is_nan(),
+            &mut |input, means, _| {
+                kernel.sigmoid(means);
+                filled[input] = kernel.dot(means, shares).min(1.0);
+            },
+        );
     }
 
-    /// Calls `visit` with each input that is NaN, the log-odds of its means, and its weight.
-    fn for_each_unknown(
+    /// Calls `visit` with each input that `is_chosen(column, input)`, the log-odds of its means, and its weight.
+    fn for_each_input(
         &self,
         encoder: &Encoder<'_>,
-        inputs: &[f32],
+        is_chosen: impl Fn(usize, usize) -> bool,
         visit: &mut dyn FnMut(usize, &mut Lanes, f32),
     ) {
         let table = self.table();
         for (index, &[_, weight]) in self.rules().iter().enumerate() {
             let (span, weight) = (encoder.inputs_of(index), f32::from_bits(weight));
-            for input in span.filter(|&input| at(inputs, input).is_nan()) {
+            for input in span.filter(|&input| is_chosen(index, input)) {
                 let Some(&(mut log_odds)) = table.get(input) else { return };
                 log_odds.iter_mut().for_each(|entry| *entry /= weight);
                 visit(input, &mut log_odds, weight);
             }
         }
     }
+}
+
+/// Copies a row, with zeros for the inputs that are NaN.
+fn copy_known(inputs: &[f32], known: &mut [f32]) {
+    for (known, &input) in known.iter_mut().zip(inputs) {
+        *known = if input.is_nan() { 0.0 } else { input };
+    }
+}
+
+fn has_direction(encoder: &Encoder<'_>, column: usize) -> bool {
+    encoder.column(column).is_some_and(|column| column.meaning().direction().is_some())
 }

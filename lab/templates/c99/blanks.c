@@ -90,12 +90,56 @@ static void average(row_t *row, const bool unknown[INPUTS], const float shares[L
     }
 }
 
+/* The bias counts every input as a zero, so take that back for those that are left out. */
+static void take_back(const bool left_out[INPUTS], float evidence[LANES])
+{
+    uint32_t column = 0u;
+    for (uint32_t input = 0u; input < INPUTS; input++) {
+        for (uint32_t lane = 0u; left_out[input] && (lane < LANES); lane++) {
+            const float weight = weight_of(input, &column);
+            evidence[lane] += rounded_product(weight, softplus(lane_weights[input][lane] / weight));
+        }
+    }
+}
+
+{% if mixture.directed %}
+#define DIRECTED {{ mixture.directed | length }}u
+
+/* The first input and the end of each column that has a direction. */
+static const index_t directed[DIRECTED][2] = {
+{% for first, end in mixture.directed %}
+    { {{- first }}u, {{ end }}u},
+{% endfor %}
+};
+
+/* Such a column must not change what is expected of a blank, or it could turn the risk back. */
+static void find_undirected_evidence(row_t *row, const bool unknown[INPUTS], float evidence[LANES])
+{
+    bool left_out[INPUTS];
+    uint32_t count = 0u;
+    (void)memcpy(left_out, unknown, sizeof left_out);
+    for (uint32_t run = 0u; run < DIRECTED; run++) {
+        for (uint32_t input = directed[run][0]; input < directed[run][1]; input++) {
+            left_out[input] = true;
+        }
+    }
+    for (uint32_t at = 0u; at < row->active_count; at++) {
+        if (!left_out[row->active[at]]) {
+            row->active[count] = row->active[at];
+            count++;
+        }
+    }
+    row->active_count = count;
+    find_evidence(row, evidence);
+    take_back(left_out, evidence);
+}
+
+{% endif %}
 static void classify_with_blanks(row_t *row, float p[CLASSES])
 {
     bool unknown[INPUTS];
     float evidence[LANES];
     bool has_unknown = false;
-    uint32_t column = 0u;
     if (row->has_blanks) {
         (void)memset(unknown, 0, sizeof unknown);
         has_unknown = find_unknown(row, unknown);
@@ -108,17 +152,16 @@ static void classify_with_blanks(row_t *row, float p[CLASSES])
     list_active(row);
 {% endif %}
     find_evidence(row, evidence);
-    /* The bias counts every input as a zero, so take that back for the unknown ones. */
-    for (uint32_t input = 0u; has_unknown && (input < INPUTS); input++) {
-        for (uint32_t lane = 0u; unknown[input] && (lane < LANES); lane++) {
-            const float weight = weight_of(input, &column);
-            evidence[lane] += rounded_product(weight, softplus(lane_weights[input][lane] / weight));
-        }
+    if (has_unknown) {
+        take_back(unknown, evidence);
     }
 {% if mixture.threshold is not none %}
     judge(row, evidence);
 {% endif %}
     if (has_unknown) {
+{% if mixture.directed %}
+        find_undirected_evidence(row, unknown, evidence);
+{% endif %}
         softmax(evidence, COMPONENTS);
         average(row, unknown, evidence, p);
     } else {

@@ -17,6 +17,8 @@ pub(super) struct PlainMixture {
     table: Vec<Vec<f32>>,
     /// Each column's weight, the end of its inputs, and 1 if a blank in it is averaged over.
     rules: Vec<(f32, usize, usize)>,
+    /// The runs of inputs that are no evidence for the components' shares.
+    directed: Vec<[usize; 2]>,
 }
 
 impl PlainMixture {
@@ -28,7 +30,11 @@ impl PlainMixture {
             let rule = mixture.rule(index)?;
             Some((rule.weight, column.inputs().end, rule.is_averaged.into()))
         });
+        let directed = columns(pipeline.encoder())
+            .filter(|column| mixture.keeps_directions() && column.meaning().direction().is_some())
+            .map(|column| [column.inputs().start, column.inputs().end]);
         Some(Self {
+            directed: directed.collect(),
             components: mixture.components(),
             threshold: threshold.map(|threshold| threshold.min(f32::MAX)),
             least_share: LEAST_SHARE,
@@ -47,5 +53,6 @@ impl PlainMixture {
     pub(super) fn bytes(&self, lanes: usize, index_bytes: usize) -> usize {
         FLOAT * whole_strips(lanes) * (self.table.len() + 1)
             + (FLOAT + 2 * index_bytes) * self.rules.len()
+            + 2 * index_bytes * self.directed.len()
     }
 }
