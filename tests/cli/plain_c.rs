@@ -147,6 +147,8 @@ fn every_kind_of_classifier_and_column_gives_the_same_bits() {
     sandbox.write("columns.csv", DICTIONARY).write("rows.csv", cohort(200, 0.25) + ",,,,,no,c1\n");
     for recipe in [
         "--label two --ignore three --hidden 73 --epochs 3 --code-prefix 3",
+        "--label two --ignore three --hidden 8 --epochs 3 --increasing dose",
+        "--label two --ignore three,codes --model lasso --beta 0.001 --increasing age,dose",
         "--label two --ignore three --positive no --hidden 7 --epochs 3 --numbers ranks",
         "--label three --ignore two,codes --hidden 12 --epochs 3 --numbers bins --components 1",
         "--label two --ignore three --model lasso --beta 0.001 --knots 12 --components 0",
@@ -214,6 +216,29 @@ fn a_limit_on_bytes_is_kept_and_its_cost_is_reported() {
 }
 
 #[test]
+fn the_smallest_model_still_finds_rows_unfamiliar() {
+    let (mut random, mut table) = (uniform(5), "a,b,c,d,y\n".to_owned());
+    for _ in 0..400 {
+        let severity = random();
+        let [a, b, c, d] = [(); 4].map(|()| severity + 0.1 * random());
+        writeln!(table, "{a:.2},{b:.2},{c:.2},{d:.2},{}", u8::from(a + random() > 1.0)).unwrap();
+    }
+    let sandbox = Sandbox::with("train.csv", table);
+    sandbox.write("rows.csv", "a,b,c,d\n0.1,1,0.1,1\n0.9,0.9,0.9,0.9\n");
+    for (components, flags) in [("", ["unfamiliar", ""]), (" --components 1", ["", ""])] {
+        let train =
+            format!("train.csv --label y --model lasso --beta 0.01{components} --max-bytes");
+        let refusal = sandbox.fails(&format!("train {train} 10 -o model.nrbm"));
+        let least = refusal.split(" takes ").nth(1).unwrap().split(' ').next().unwrap();
+        sandbox.model(&format!("{train} {least}"));
+        let rows = sandbox.rows("predict model.nrbm rows.csv");
+        assert_eq!([&rows[0][3], &rows[1][3]], flags);
+        gives_the_same_bits(&sandbox, &["-O1"], &train);
+        assert_eq!(sandbox.text("risk.h").contains("never sets it"), flags[0].is_empty());
+    }
+}
+
+#[test]
 fn a_value_that_is_no_level_is_refused_and_nothing_is_written() {
     let sandbox = Sandbox::new();
     sandbox.write("train.csv", patients(200, 1)).write("rows.csv", "age,ward,chol\n50,A,4\n");
@@ -242,6 +267,15 @@ fn hostile_names_stay_text_and_two_models_link() {
         let refusal = shell(&sandbox, &format!("cc {option} -c risk.c"));
         assert!(String::from_utf8_lossy(&refusal.stderr).contains("fast-math"), "{option}");
     }
+    // Linking with fast-math makes the processor flush small numbers to zero.
+    succeeds(&sandbox, "cc -c main.c 30-day.c risk.c && cc -ffast-math *.o -lm -o both");
+    assert_eq!(shell(&sandbox, "./both").status.code(), Some(6));
+    // In Microsoft's headers, NAN is a call.
+    sandbox.write(
+        "math.h",
+        "#include_next <math.h>\n#undef NAN\n#define NAN nanf(nothing)\nchar nothing[1];\n",
+    );
+    succeeds(&sandbox, "cc -I. -c risk.c && rm math.h");
     // The self-test notices a number that has changed.
     let source = sandbox.text("risk.c");
     sandbox.write("risk.c", source.replace("0.16666667f", "0.1667f"));

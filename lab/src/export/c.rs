@@ -27,7 +27,7 @@ pub fn c(model: &Model, name: &str, out: &mut dyn Write) -> Result<()> {
     let (test_values, test_outputs) = test_vectors(pipeline)?;
     let values = context! {
         lower => prefix.to_ascii_lowercase(),
-        upper => prefix,
+        upper => &prefix,
         kind => model.kind().name(),
         checksum => format!("{:#010x}", model.file().checksum()),
         identity => model.identity(),
@@ -38,7 +38,7 @@ pub fn c(model: &Model, name: &str, out: &mut dyn Write) -> Result<()> {
         positive => decision.map(|decision| decision.positive).filter(|_| pipeline.classes() == 2),
         scratch_len,
         explain_scratch_len => scratch_len.max(encoder.inputs() + pipeline.explain_scratch_len()),
-        macros => macros(pipeline, level_macros),
+        macros => macros(&prefix, pipeline, level_macros),
         words => hex_lines(words, "  "),
         test_values,
         test_outputs,

@@ -59,8 +59,7 @@ pub fn c99(model: &Model, name: &str) -> Result<PlainC> {
     let (decision, table_bytes) = (pipeline.decision(), plain.bytes());
     let values = context! {
         name,
-        lower => upper.to_ascii_lowercase(),
-        upper,
+        lower => upper.to_ascii_lowercase(), upper => &upper,
         kind => model.kind().name(),
         kinds,
         table_bytes,
@@ -70,7 +69,7 @@ pub fn c99(model: &Model, name: &str) -> Result<PlainC> {
         classes => pipeline.classes(),
         positive => decision.map(|decision| decision.positive),
         threshold => decision.map(|decision| decision.threshold),
-        macros => definitions(pipeline, &plain),
+        macros => definitions(&upper, pipeline, &plain),
         column_names => Vec::from_iter(columns(pipeline.encoder()).map(|column| column.name().map(quoted))),
         ..Value::from_serialize(&plain)
     };
@@ -98,7 +97,7 @@ fn environment() -> std::result::Result<Environment<'static>, minijinja::Error> 
 
 /// The shortest literal that a compiler reads as these bits.
 fn float(value: f32) -> String {
-    if value.is_nan() { "NAN".to_owned() } else { format!("{value:?}f") }
+    format!("{value:?}f")
 }
 
 fn index(value: Option<usize>) -> String {
@@ -118,8 +117,8 @@ fn lines(items: impl Iterator<Item = String>) -> String {
 }
 
 /// The name, value and comment of each macro for a class, column, level or prefix of codes.
-fn definitions(pipeline: &Pipeline<'_>, plain: &Plain) -> Vec<[String; 3]> {
-    let (encoder, mut macros) = (pipeline.encoder(), macros(pipeline, |_| true));
+fn definitions(prefix: &str, pipeline: &Pipeline<'_>, plain: &Plain) -> Vec<[String; 3]> {
+    let (encoder, mut macros) = (pipeline.encoder(), macros(prefix, pipeline, |_| true));
     let is_column = |item: &Macro| item.name.starts_with("COLUMN");
     let mut prefixes = Vec::new();
     for (item, column) in macros.iter_mut().filter(|item| is_column(item)).zip(columns(encoder)) {
@@ -131,7 +130,7 @@ fn definitions(pipeline: &Pipeline<'_>, plain: &Plain) -> Vec<[String; 3]> {
             prefixes.extend(own.into_iter().map(after_levels));
         }
     }
-    make_distinct(&mut prefixes);
+    make_distinct(prefix, &mut prefixes);
     let define = |Macro { name, value, column, comment }| {
         let level = column.map(|column| plain.encoder.level_value(column, value));
         let value = match level {

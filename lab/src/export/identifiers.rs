@@ -12,6 +12,9 @@ use crate::model::inputs::columns;
 /// A macro takes no more than this of a name.
 const LONGEST_NAME: usize = 40;
 
+/// C promises to tell macros apart only by so many of their first characters.
+const SIGNIFICANT: usize = 63;
+
 /// A name for a position.
 #[derive(Serialize)]
 pub(super) struct Macro {
@@ -64,22 +67,34 @@ pub(super) fn named<'a>(kind: &str, names: impl Iterator<Item = &'a str>) -> Vec
         Macro { name: format!("{kind}_{name_part}"), value, column: None, comment: quoted(name) }
     };
     let mut macros: Vec<Macro> = names.enumerate().map(make).collect();
-    while rename_repeats(&mut macros, |_, item| item.value) {}
+    while rename_repeats(&mut macros, usize::MAX, |_, item| item.value) {}
     macros
 }
 
-/// Returns whether there were any.
-fn rename_repeats(macros: &mut [Macro], position: impl Fn(usize, &Macro) -> usize) -> bool {
+/// Renames those that agree in their first `length` characters, and returns whether there were any.
+fn rename_repeats(
+    macros: &mut [Macro],
+    length: usize,
+    position: impl Fn(usize, &Macro) -> usize,
+) -> bool {
+    let start = |item: &Macro, length: usize| item.name[..item.name.len().min(length)].to_owned();
     let mut uses: HashMap<String, usize> = HashMap::new();
-    macros.iter().for_each(|item| *uses.entry(item.name.clone()).or_default() += 1);
-    for (index, item) in macros.iter_mut().enumerate().filter(|(_, item)| uses[&item.name] > 1) {
-        item.name = format!("{}_AT_{}", item.name, position(index, item));
+    macros.iter().for_each(|item| *uses.entry(start(item, length)).or_default() += 1);
+    for (index, item) in
+        macros.iter_mut().enumerate().filter(|(_, item)| uses[&start(item, length)] > 1)
+    {
+        let ending = format!("_AT_{}", position(index, item));
+        item.name = start(item, length - ending.len()).trim_end_matches('_').to_owned() + &ending;
     }
     uses.len() < macros.len()
 }
 
 /// The macros of the classes, then of each column, followed by its levels if it `has_levels`.
-pub(super) fn macros(pipeline: &Pipeline<'_>, has_levels: fn(&Column<'_>) -> bool) -> Vec<Macro> {
+pub(super) fn macros(
+    prefix: &str,
+    pipeline: &Pipeline<'_>,
+    has_levels: fn(&Column<'_>) -> bool,
+) -> Vec<Macro> {
     let classes = pipeline.decision().map(|decision| decision.classes).unwrap_or_default();
     let mut macros = named("CLASS", classes.iter());
     let columns = || columns(pipeline.encoder());
@@ -92,13 +107,14 @@ pub(super) fn macros(pipeline: &Pipeline<'_>, has_levels: fn(&Column<'_>) -> boo
             macros.extend(levels.into_iter().map(|level| Macro { column: Some(at), ..level }));
         }
     }
-    make_distinct(&mut macros);
+    make_distinct(prefix, &mut macros);
     macros
 }
 
-/// Level `b c` of column `a` and level `c` of column `a b` would have one name.
-pub(super) fn make_distinct(macros: &mut [Macro]) {
-    while rename_repeats(macros, |index, _| index) {}
+/// Level `b c` of column `a` and level `c` of column `a b` would have one name, and so would
+/// long names that differ only near their ends.
+pub(super) fn make_distinct(prefix: &str, macros: &mut [Macro]) {
+    while rename_repeats(macros, SIGNIFICANT - prefix.len() - 1, |index, _| index) {}
 }
 
 #[cfg(test)]
@@ -110,6 +126,17 @@ mod tests {
         let macros = named("L", ["<5", ">5", "5 at 0", "é", "ok"].into_iter());
         let names: Vec<&str> = macros.iter().map(|item| item.name.as_str()).collect();
         assert_eq!(names, ["L_5_AT_0_AT_0", "L_5_AT_1", "L_5_AT_0_AT_2", "L_AT_3", "L_OK"]);
+    }
+
+    #[test]
+    fn names_differ_within_the_characters_that_count() {
+        let (prefix, long) = ("P".repeat(40), "a very long name of a level");
+        let names = [format!("{long} one"), format!("{long} two"), "b".repeat(30)];
+        let mut macros = named("LEVEL", names.iter().map(String::as_str));
+        make_distinct(&prefix, &mut macros);
+        let names = Vec::from_iter(macros.into_iter().map(|item| item.name));
+        assert_eq!(names[..2], ["LEVEL_A_VERY_LONG_AT_0", "LEVEL_A_VERY_LONG_AT_1"]);
+        assert_eq!(names[2], format!("LEVEL_{}", "B".repeat(30)));
     }
 
     #[test]

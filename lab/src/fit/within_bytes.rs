@@ -84,7 +84,10 @@ impl Search<'_> {
         let (given, pipeline) = (self.job.recipe, unlimited.pipeline());
         let units = given.hidden.map_or(1..=pipeline.features().max(1), |units| units..=units);
         let components = pipeline.mixture().map_or(0, |mixture| mixture.components());
-        let fewest = if given.components.is_some() { components } else { components.min(1) };
+        // One component alone finds no row unfamiliar.
+        let flags = pipeline.mixture().is_some_and(|mixture| mixture.threshold().is_finite());
+        let needed = components.min(1 + usize::from(flags));
+        let fewest = if given.components.is_some() { components } else { needed };
         for mut recipe in
             encodings(given, self.job.rows.len(), pipeline.encoder().scaling().is_none())
         {

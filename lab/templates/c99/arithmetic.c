@@ -14,6 +14,16 @@
 #endif
 #endif
 
+/* Clang has no macro for some parts of fast-math, so they are turned off. On a target where it
+ * ignores this, the self-test finds them. */
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+#pragma clang diagnostic ignored "-Wunknown-pragmas"
+#pragma float_control(precise, on)
+#pragma clang diagnostic pop
+#endif
+
 #define EXPONENT_LIMIT 40.0f
 #define MAGNITUDE_BITS 0x7fffffffu
 #define INFINITY_BITS 0x7f800000u

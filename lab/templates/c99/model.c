@@ -145,7 +145,7 @@ int {{ lower }}_decide(const float p[{{ upper }}_CLASSES])
 
 #define TEST_ROWS {{ tests | length }}u
 
-/* Made from the columns' ranges and levels, and from no patient. */
+/* Made from the columns' ranges and levels, and from no patient. FLT_MAX stands for a blank. */
 static const float test_values[TEST_ROWS][COLUMNS] = {
 {% for row in tests %}
   {
@@ -164,13 +164,29 @@ static const float test_probabilities[TEST_ROWS][CLASSES] = {
 
 static const uint32_t test_flags[TEST_ROWS] = { {{- tests | map(attribute="flags") | map("c_index") | join(", ") -}} };
 
+/* A few rows may come out right by chance. These go wrong for certain if the compiler regroups sums
+ * or multiplies by reciprocals, or if the processor flushes small numbers to zero. */
+static bool is_arithmetic_exact(void)
+{
+    const volatile float unknown_five = 5.0f;
+    const volatile float unknown_least = FLT_MIN;
+    const float five = unknown_five;
+    const float least = unknown_least;
+    return (bits_of((five + 1e9f) - 1e9f) == 0u) && (bits_of(five / 3.0f) == bits_of(1.6666666f)) &&
+        (bits_of(least * 0.5f) != 0u);
+}
+
 int {{ lower }}_self_test(void)
 {
-    bool agrees = true;
+    bool agrees = is_arithmetic_exact();
     for (uint32_t row = 0u; agrees && (row < TEST_ROWS); row++) {
+        float values[COLUMNS];
         float p[CLASSES];
         uint32_t flags = 0u;
-        agrees = {{ lower }}_predict(test_values[row], p, &flags) == {{ upper }}_OK;
+        for (uint32_t column = 0u; column < COLUMNS; column++) {
+            values[column] = (test_values[row][column] < FLT_MAX) ? test_values[row][column] : {{ upper }}_MISSING;
+        }
+        agrees = {{ lower }}_predict(values, p, &flags) == {{ upper }}_OK;
         for (uint32_t y = 0u; agrees && (y < CLASSES); y++) {
             agrees = bits_of(p[y]) == bits_of(test_probabilities[row][y]);
         }

@@ -49,7 +49,7 @@ extern "C" {
 #define {{ upper }}_FLAG_UNSEEN 2u       /* a category did not occur in training */
 #define {{ upper }}_FLAG_OUT_OF_RANGE 4u /* a number lay outside the training range */
 #define {{ upper }}_FLAG_INVALID 8u      /* a number lay outside its valid range, and was read as missing */
-#define {{ upper }}_FLAG_UNFAMILIAR 16u  /* the values are each plausible, but unlikely together */
+#define {{ upper }}_FLAG_UNFAMILIAR 16u  /* {{ "the values are each plausible, but unlikely together" if mixture and mixture.threshold is not none else "this model never sets it" }} */
 
 #define {{ upper }}_OK 0
 #define {{ upper }}_ERROR_NULL 1      /* an array was null */

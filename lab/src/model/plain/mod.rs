@@ -35,6 +35,7 @@ pub(crate) struct Plain {
 /// A synthetic row, and the library's answer.
 #[derive(Serialize)]
 struct TestRow {
+    /// The largest float stands for a blank, because a compiler may have no constant for NaN.
     values: Vec<f32>,
     probabilities: Vec<f32>,
     flags: u32,
@@ -102,7 +103,7 @@ fn test_row(pipeline: &Pipeline<'_>, plain: &PlainEncoder, row: usize) -> Result
     let as_float = |(column, value)| match value {
         Value::Number(number) => number as f32,
         Value::Level(level) => plain.level_value(column, level),
-        _ => f32::NAN,
+        _ => f32::MAX,
     };
     let values = values.into_iter().enumerate().map(as_float).collect();
     Ok(TestRow { values, probabilities, flags })
