@@ -14,9 +14,19 @@ find_program(NRBM_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bi
   NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
 set(target "${NRBM_RUST_TARGET}")
+include(ffi/package/rust-target.cmake)
 if(NOT target AND (CMAKE_CROSSCOMPILING OR CMAKE_C_FLAGS MATCHES "-m32"))
-  include(ffi/package/rust-target.cmake)
   nrbm_rust_target(target)
+  if(NOT target)
+    message(FATAL_ERROR "nrbm cannot tell what the C compiler builds for: set NRBM_RUST_TARGET")
+  endif()
+elseif(NOT target AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # To CMake, musl-gcc on a system with glibc is no cross compiler.
+  nrbm_rust_target(found)
+  execute_process(COMMAND "${NRBM_CARGO}" -vV OUTPUT_VARIABLE about_cargo)
+  if(found MATCHES "musl" AND NOT about_cargo MATCHES "host: [^\n]*musl")
+    set(target "${found}")
+  endif()
 endif()
 
 set(profile release)
@@ -34,6 +44,9 @@ else()
   endif()
   if(WIN32)
     set(system_libraries kernel32 ntdll userenv ws2_32 dbghelp)
+  elseif(target MATCHES "android")
+    # Threads are part of its C library.
+    set(system_libraries log m dl)
   else()
     set(system_libraries pthread m ${CMAKE_DL_LIBS})
   endif()
@@ -72,9 +85,10 @@ else()
   endif()
   set(object "${CMAKE_CURRENT_BINARY_DIR}/nrbm.o")
   add_custom_command(OUTPUT "${object}"
-    COMMAND "${CMAKE_OBJCOPY}" -R .llvmbc -R .llvmcmd --strip-debug --wildcard
+    COMMAND "${CMAKE_OBJCOPY}" -R .llvmbc -R .llvmcmd -R .group --strip-debug --wildcard
+      --weaken-symbol=__x86.get_pc_thunk.*
       "--localize-symbols=${CMAKE_CURRENT_SOURCE_DIR}/ffi/package/from-libc.txt" "${archive}" all.a
-    COMMAND "${CMAKE_LINKER}" ${emulation} -r --unique --gc-sections --force-group-allocation ${roots} all.a -o "${object}"
+    COMMAND "${CMAKE_LINKER}" ${emulation} -r --unique --gc-sections ${roots} all.a -o "${object}"
     COMMAND "${CMAKE_OBJCOPY}" ${strip} --wildcard --keep-global-symbol=nrbm_* "${object}"
     DEPENDS "${archive}" VERBATIM)
   add_library(nrbm_static STATIC "${object}")

@@ -97,11 +97,13 @@ if [ $system = windows ]; then
 else
   # One object with only nrbm_* left global, so that it replaces nothing of the C library's, and
   # links beside other Rust libraries. CMakeLists.txt takes the same steps.
+  # Groups of sections are dissolved, or a linker would swap ours for another library's, whose
+  # symbols it cannot use for ours. What a group allowed to be repeated must then be weak.
   mapfile -t roots < <(sed 's/^/--undefined=/' "$work/exports")
-  "${tools}objcopy" -R .llvmbc -R .llvmcmd --strip-debug --wildcard \
+  "${tools}objcopy" -R .llvmbc -R .llvmcmd -R .group --strip-debug --wildcard \
+    --weaken-symbol='__x86.get_pc_thunk.*' \
     --localize-symbols="$root/ffi/package/from-libc.txt" "$archive" "$work/all.a"
-  "${tools}ld" "${emulation[@]}" -r --unique --gc-sections --force-group-allocation "${roots[@]}" \
-    "$work/all.a" -o "$work/nrbm.o"
+  "${tools}ld" "${emulation[@]}" -r --unique --gc-sections "${roots[@]}" "$work/all.a" -o "$work/nrbm.o"
   "${tools}objcopy" --keep-global-symbols="$work/exports" "$work/nrbm.o"
   # Firmware keeps its local names, for a map of its flash and for a debugger.
   [ $system = none ] || "${tools}objcopy" --strip-unneeded "$work/nrbm.o"

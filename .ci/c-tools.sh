@@ -2,7 +2,7 @@
 # Sourced by .ci/c: the cross compilers and emulators.
 
 install_c_tools() {
-  apt_install build-essential cmake pkg-config valgrind locales python3 qemu-user \
+  apt_install build-essential cmake pkg-config valgrind locales python3 qemu-user clang lld musl-tools \
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-mingw-w64-x86-64-win32 wine wine64 \
     gcc-arm-none-eabi libnewlib-arm-none-eabi gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
   export PATH=$PATH:$TOOLS/qemu/usr/bin

@@ -1,4 +1,5 @@
 # Sets `result` to Rust's name of the target that the C compiler builds for, read from its macros.
+# It is empty if no rule fits.
 function(nrbm_rust_target result)
   separate_arguments(flags NATIVE_COMMAND "${CMAKE_C_FLAGS}")
   get_directory_property(options COMPILE_OPTIONS)
@@ -6,18 +7,47 @@ function(nrbm_rust_target result)
   if(CMAKE_C_COMPILER_TARGET)
     list(APPEND options "--target=${CMAKE_C_COMPILER_TARGET}")
   endif()
-  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/empty.c" "")
-  execute_process(
-    COMMAND "${CMAKE_C_COMPILER}" ${flags} ${options} -dM -E "${CMAKE_CURRENT_BINARY_DIR}/empty.c"
+  if(CMAKE_SYSROOT)
+    list(APPEND options "--sysroot=${CMAKE_SYSROOT}")
+  endif()
+  # musl has no macro. It is known by the compiler's name for its target, or by its features.h.
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/system.c" [[
+#if defined(__linux__) && defined(__has_include)
+#if __has_include(<features.h>)
+#include <features.h>
+#endif
+#endif
+#if !defined(__linux__) || defined(__ANDROID__) || defined(__UCLIBC__) || defined(__OHOS__)
+#elif defined(NAMED_MUSL) || (defined(_FEATURES_H) && !defined(__GLIBC__))
+#define MUSL 1
+#else
+#define GLIBC 1
+#endif
+]])
+  set(compiler "${CMAKE_C_COMPILER}" ${flags} ${options})
+  execute_process(COMMAND ${compiler} -dumpmachine OUTPUT_VARIABLE machine ERROR_QUIET)
+  if(machine MATCHES "musl")
+    list(APPEND compiler -DNAMED_MUSL)
+  endif()
+  execute_process(COMMAND ${compiler} -dM -E "${CMAKE_CURRENT_BINARY_DIR}/system.c"
     OUTPUT_VARIABLE macros ERROR_QUIET)
 
   # Each rule is the macros that must be defined, then the target. The first to match is taken.
   set(rules
-    "__linux__ __aarch64__ aarch64-unknown-linux-gnu"
-    "__linux__ __x86_64__ x86_64-unknown-linux-gnu"
-    "__linux__ __i386__ i686-unknown-linux-gnu"
-    "__linux__ __ARM_ARCH_7A__ __ARM_PCS_VFP armv7-unknown-linux-gnueabihf"
-    "__linux__ __riscv __LP64__ riscv64gc-unknown-linux-gnu"
+    "__ANDROID__ __aarch64__ aarch64-linux-android"
+    "__ANDROID__ __x86_64__ x86_64-linux-android"
+    "__ANDROID__ __i386__ i686-linux-android"
+    "__ANDROID__ __ARM_ARCH_7A__ armv7-linux-androideabi"
+    "MUSL __aarch64__ aarch64-unknown-linux-musl"
+    "MUSL __x86_64__ x86_64-unknown-linux-musl"
+    "MUSL __i386__ i686-unknown-linux-musl"
+    "MUSL __ARM_ARCH_7A__ __ARM_PCS_VFP armv7-unknown-linux-musleabihf"
+    "MUSL __riscv __LP64__ riscv64gc-unknown-linux-musl"
+    "GLIBC __aarch64__ aarch64-unknown-linux-gnu"
+    "GLIBC __x86_64__ x86_64-unknown-linux-gnu"
+    "GLIBC __i386__ i686-unknown-linux-gnu"
+    "GLIBC __ARM_ARCH_7A__ __ARM_PCS_VFP armv7-unknown-linux-gnueabihf"
+    "GLIBC __riscv __LP64__ riscv64gc-unknown-linux-gnu"
     "__MINGW64__ __x86_64__ x86_64-pc-windows-gnu"
     "__ARM_ARCH_6M__ thumbv6m-none-eabi"
     "__ARM_ARCH_7M__ thumbv7m-none-eabi"
@@ -42,5 +72,5 @@ function(nrbm_rust_target result)
       return()
     endif()
   endforeach()
-  message(FATAL_ERROR "nrbm cannot tell what the C compiler builds for: set NRBM_RUST_TARGET")
+  set(${result} "" PARENT_SCOPE)
 endfunction()
