@@ -9,11 +9,13 @@ import sys
 import threading
 import warnings
 
+import joblib
 import numpy as np
 import pytest
 from sklearn.exceptions import NotFittedError
 
 import nrbm
+from nrbm._threads import threads
 
 # Without Ctrl-C, none of these would end for hours.
 ENDLESS = """
@@ -145,3 +147,21 @@ def test_a_forked_child_fits_the_same_model(bars):
     assert np.array_equal(
         pickle.loads(pickle.dumps(model)).transform(bars), model.transform(bars)
     )
+
+
+def test_joblibs_count_of_jobs_limits_the_threads(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: 8)
+    assert threads(None) is None
+    for settings, expected in [
+        ({"backend": "threading", "n_jobs": 1}, 1),
+        ({"backend": "threading"}, None),
+        ({"prefer": "threads"}, None),
+        ({"n_jobs": 3}, 3),
+        ({"n_jobs": 200}, None),
+    ]:
+        with joblib.parallel_config(**settings):
+            assert (threads(None), threads(2)) == (expected, 2), settings
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    with joblib.parallel_config(n_jobs=3):
+        assert threads(None) == 2

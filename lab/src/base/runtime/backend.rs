@@ -114,7 +114,7 @@ impl Gemm for MatrixMultiply {
 #[cfg(feature = "openblas")]
 mod openblas {
     use std::ffi::c_int;
-    use std::sync::{Mutex, MutexGuard, PoisonError};
+    use std::sync::{LazyLock, Mutex, PoisonError};
 
     use blas_src as _;
     use cblas::{Layout, Transpose};
@@ -128,18 +128,46 @@ mod openblas {
     /// What `openblas_get_parallel` says of a build with no threads. It has no locks either, so
     /// two calls at once would share their buffers.
     const SERIAL: c_int = 0;
+    #[cfg(unix)]
+    const WITH_OPENMP: c_int = 2;
 
-    /// Readies this thread for a call, which must be made while the result is held.
-    fn take_turn() -> Option<MutexGuard<'static, ()>> {
+    /// `omp_get_max_threads` and `omp_set_num_threads`, which are about the calling thread.
+    type Get = extern "C" fn() -> c_int;
+    type Set = extern "C" fn(c_int);
+
+    /// Those of the OpenMP library that OpenBLAS has loaded. There are several, so none is linked.
+    static OPENMP: LazyLock<Option<(Get, Set)>> = LazyLock::new(|| {
+        #[cfg(unix)]
+        if openblas_get_parallel() == WITH_OPENMP {
+            use std::mem::transmute;
+            // SAFETY: the names are terminated, and the handle stands for the libraries that are loaded.
+            let [get, set] = [c"omp_get_max_threads", c"omp_set_num_threads"]
+                .map(|name| unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) });
+            if !get.is_null() && !set.is_null() {
+                // SAFETY: OpenMP specifies these signatures, and OpenBLAS keeps its library loaded.
+                return Some(unsafe {
+                    (transmute::<*mut _, Get>(get), transmute::<*mut _, Set>(set))
+                });
+            }
+        }
+        None
+    });
+
+    /// Makes a call to OpenBLAS that stays on this thread.
+    fn on_this_thread(call: impl FnOnce()) {
         static TURN: Mutex<()> = Mutex::new(());
         let wait = || TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        // OpenMP keeps a count for each thread, so each must set its own.
+        // At each product, an OpenMP build takes this thread's count from OpenMP in place of its own.
+        let before = OPENMP.map(|(get, set)| (get(), set));
         thread_local!(static IS_READY: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
         if !IS_READY.replace(true) {
             let _turn = wait();
             openblas_set_num_threads(1);
         }
-        (openblas_get_parallel() == SERIAL).then(wait)
+        let _turn = (openblas_get_parallel() == SERIAL).then(wait);
+        before.inspect(|(_, set)| set(1));
+        call();
+        before.inspect(|&(count, set)| set(count));
     }
 
     #[cfg(test)]
@@ -154,6 +182,7 @@ mod openblas {
         const SIDE: usize = 160;
         let multiply = |value: f32| {
             let (left, right) = ([value; SIDE * SIDE], [1.0; SIDE * SIDE]);
+            OPENMP.inspect(|(_, set)| set(3));
             for _ in 0..200 {
                 let mut out = vec![0.0; SIDE * SIDE];
                 let left = Strided::row_major(&left, SIDE, SIDE, SIDE);
@@ -161,6 +190,7 @@ mod openblas {
                 assert!(out.iter().all(|&sum| sum == value * SIDE as f32));
             }
             assert_eq!(openblas_get_num_threads(), 1);
+            assert_eq!(OPENMP.map(|(get, _)| get()), (build == "openmp").then_some(3));
         };
         std::thread::scope(|scope| {
             [1.0, 2.0, 3.0, 4.0].map(|value| drop(scope.spawn(move || multiply(value))))
@@ -186,9 +216,8 @@ mod openblas {
             };
             let [m, n, k, lda] = [rows, columns, depth, leading]
                 .map(|size| i32::try_from(size).expect("a tile is far below 2^31"));
-            let _turn = take_turn();
             // SAFETY: a `Strided` holds all its rows and columns, and the other lengths were just checked.
-            unsafe {
+            on_this_thread(|| unsafe {
                 cblas::sgemm(
                     Layout::RowMajor,
                     transpose,
@@ -205,7 +234,7 @@ mod openblas {
                     out,
                     n,
                 )
-            }
+            });
         }
     }
 }
