@@ -1,5 +1,7 @@
-//! Ending with a message, and not an abort, when the system refuses memory.
+//! Ending with a message, and not an abort, when memory runs out.
 #![allow(unsafe_code)]
+
+mod container;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -22,10 +24,11 @@ pub enum Flag {
 
 /// Readies the process, and the advice, for the limits that it runs under.
 pub fn prepare(flag: Flag) {
-    let limit = system::limit();
-    if limit.is_some() {
+    let (address_space, container) = (system::limit(), container::limit("/".as_ref()));
+    if address_space.is_some() {
         system::spare_address_space();
     }
+    let limit = address_space.into_iter().chain(container).min();
     let safe = limit.and_then(Stream::budget_within);
     // A ceiling, and not a suggestion: whether the job fits below it is not known yet.
     let room =
@@ -45,6 +48,18 @@ pub fn prepare(flag: Flag) {
     ADVICE.get_or_init(|| {
         format!("{budget}; or use fewer hidden units, inputs or threads, or a smaller batch")
     });
+    if let Some(bytes) = container.filter(|_| limit == container) {
+        let watch = move || {
+            if container::wait_until_near(bytes) {
+                give_up(format_args!(
+                    "more than the {} MB of memory that its container allows",
+                    bytes / 1_000_000
+                ))
+            }
+        };
+        // Without the watcher, the job still runs if it fits.
+        std::thread::Builder::new().spawn(watch).ok();
+    }
 }
 
 /// The system's allocator, except that it ends the process in place of returning a refusal.
@@ -83,24 +98,24 @@ impl ExitingAllocator {
     #[inline]
     fn granted(&self, block: *mut u8, bytes: usize) -> *mut u8 {
         let may_end = || matches!(self, Self::Always) || ADVICE.get().is_some();
-        if block.is_null() && may_end() { give_up(bytes) } else { block }
+        if block.is_null() && may_end() { refused(bytes) } else { block }
     }
 }
 
 #[cold]
-fn give_up(bytes: usize) -> ! {
+fn refused(bytes: usize) -> ! {
+    let megabytes = bytes.div_ceil(1_000_000);
+    give_up(format_args!("another {megabytes} MB of memory, which the system refused"))
+}
+
+fn give_up(need: std::fmt::Arguments<'_>) -> ! {
     thread_local!(static IS_GIVING_UP: Cell<bool> = const { Cell::new(false) });
     // Removing a file with a very long name allocates. Other threads that get here wait in `abandon`.
     if !IS_GIVING_UP.replace(true) {
         nrbm::write::abandon();
     }
-    let (megabytes, advice) =
-        (bytes.div_ceil(1_000_000), ADVICE.get().map_or(LOW_LIMIT, String::as_str));
-    writeln!(
-        std::io::stderr(),
-        "error: the job needs another {megabytes} MB of memory, which the system refused; {advice}"
-    )
-    .ok();
+    let advice = ADVICE.get().map_or(LOW_LIMIT, String::as_str);
+    writeln!(std::io::stderr(), "error: the job needs {need}; {advice}").ok();
     system::exit(1)
 }
 

@@ -125,6 +125,26 @@ static void check_direction(void) {
   OK(nrbm_model_free(model));
 }
 
+/* Whether the file that a learner saves, when it builds on a fitted model, has that model's notes. */
+static int keeps_notes(const char *learner) {
+  static char file[1 << 16];
+  const nrbm_fit_options options = usual();
+  nrbm_model *model;
+  nrbm_trainer *trainer;
+  size_t length;
+  OK(nrbm_fit(&options, &model, message, sizeof message));
+  const nrbm_setting hidden = {"hidden", (double)info_of(model).features};
+  const nrbm_trainer_options more = {
+      .size = sizeof more, .learner = learner, .model = model, .settings = &hidden, .settings_len = 1};
+  OK(nrbm_trainer_new(&more, &trainer));
+  OK(nrbm_trainer_save(trainer, NRBM_SAVE_MODEL, file, sizeof file - 1, &length));
+  for (size_t at = 0; at < length; at++) file[at] = file[at] ? file[at] : ' ';
+  file[length] = 0;
+  OK(nrbm_trainer_free(trainer));
+  OK(nrbm_model_free(model));
+  return strstr(file, "{\"source\":{\"columns\":[\"dose\"") != NULL;
+}
+
 int main(void) {
   for (int row = 0; row < ROWS; row++) {
     table[row * WIDTH] = nrbm_number(row % 3 + row % 7 / 10.0);
@@ -133,6 +153,7 @@ int main(void) {
   check_settings();
   check_messages();
   check_declarations();
+  CHECK(keeps_notes("classrbm") && !keeps_notes("nrbm"));
   check_direction();
   return 0;
 }

@@ -123,3 +123,15 @@ fn the_next_test_is_found_among_many_blanks() {
         assert_eq!([&rows[0][5], &rows[1][5]], ["x37", "x21"], "{kind}");
     }
 }
+
+#[test]
+fn the_raw_values_that_bench_times_are_the_files_own() {
+    let sandbox = trained("--model lasso");
+    let model = nrbm::Model::load(&sandbox.path("model.nrbm")).unwrap();
+    let path = sandbox.path("rows.csv");
+    let data = nrbm::Dataset::open_for(&model, &path, &Default::default(), &Default::default());
+    let starts = model.with_values(&data.unwrap(), &[3, 0], |rows| {
+        Ok(format!("{:?}", [&rows[0][..2], &rows[1][..2]]))
+    });
+    assert_eq!(starts.unwrap(), "[[Missing, Number(5.5)], [Number(9.0), Number(9.0)]]");
+}

@@ -188,3 +188,46 @@ fn what_cannot_stay_within_the_budget_is_refused() {
     let small = "p.csv --label outcome --model lasso --beta 0.01";
     assert!(sandbox.model(&format!("{small} --memory 1G")) == sandbox.model(small));
 }
+
+/// Each of 300 drugs is in 60 rows, of which the least budget's sample holds only a few.
+fn prescriptions() -> String {
+    let row = |row: usize| {
+        let (drug, code) = (row * 7 % 300, row % 200);
+        let ward = if row % 1500 == 7 { "" } else { ["east", "west"][row / 7 % 2] };
+        format!(
+            "drug {drug},C{code}x;Z{},{ward},{}\n",
+            row / 11 % 3,
+            ["no", "yes"][usize::from(drug % 3 == 0)]
+        )
+    };
+    "drug,codes,ward,y\n".to_owned() + &String::from_iter((0..18_000).map(row))
+}
+
+#[test]
+fn levels_are_those_of_the_whole_file() {
+    let sandbox = Sandbox::with("t.csv", prescriptions());
+    for flags in ["--label y --decay 0.001", "--ignore y", "--ignore y --min-count 61"] {
+        let line = format!("t.csv {flags} --codes codes --hidden 4 --epochs 1");
+        let [whole, blocks] = [line.clone(), format!("{line} {BUDGET}")].map(|line| {
+            let model = nrbm::Model::from_bytes(&sandbox.model(&line)).unwrap();
+            let encoder = model.pipeline().encoder();
+            let columns = (0..).map_while(|at| encoder.column(at));
+            Vec::from_iter(columns.map(|column| (column.levels().len(), column.inputs().len())))
+        });
+        assert_eq!(blocks, whole, "{flags}");
+        assert_eq!((whole[0].0, whole[1], whole[2]), (300, (203, 203), (2, 3)));
+    }
+}
+
+#[test]
+fn levels_that_a_model_has_no_room_for_are_still_known() {
+    // Three drugs in four are half as common as the rest.
+    let row = |row: usize| format!("drug {},w{}\n", row % 500 % 400, row / 7 % 3);
+    let sandbox =
+        Sandbox::with("t.csv", "drug,ward\n".to_owned() + &String::from_iter((0..12_500).map(row)));
+    let line = format!("train t.csv --hidden 400 --epochs 1 --batch 500 {BUDGET} -o model.nrbm");
+    assert!(sandbox.both(&line).1.contains("rows share an input"));
+    assert_eq!(sandbox.json("inspect model.nrbm")["inputs"], 100 + 1 + 3);
+    sandbox.write("new.csv", "drug,ward\ndrug 399,w0\n");
+    assert_eq!(sandbox.both("transform model.nrbm new.csv").1, "");
+}

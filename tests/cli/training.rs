@@ -173,11 +173,15 @@ fn bench_names_the_kernel_and_times_each_back_end() {
 fn bench_times_a_saved_model() {
     let sandbox = with_bars(100, 6);
     sandbox.json("train bars.idx --hidden 8 --epochs 1 -o bars.nrbm");
-    for command in ["bench bars.nrbm", "bench bars.nrbm bars.idx"] {
+    for (command, data) in
+        [("bench bars.nrbm", "synthetic"), ("bench bars.nrbm bars.idx", "bars.idx")]
+    {
         let figures = sandbox.json(command);
+        assert_eq!(figures["data"], data);
         assert!(number(&figures["row_microseconds"]) <= number(&figures["row_p99_microseconds"]));
         assert!(number(&figures["rows_per_second"]) > 0.0);
     }
+    assert!(sandbox.ok("bench bars.nrbm bars.idx").contains("% longer)"));
     sandbox.refuses("bench bars.nrbm --epochs 3", 2, &["leave out the settings"]);
     sandbox.refuses("bench bars.idx bars.nrbm", 2, &["the model comes first"]);
 }

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use nrbm_core::encode::Encoder;
 use nrbm_core::mixture::Mixture;
-use nrbm_core::{Decision, Kernel, Pipeline, Representation};
+use nrbm_core::{Classifier, Decision, Kernel, Pipeline, Representation};
 
 use super::learner::{Learner, Progress};
 use super::nrbm_trainer;
@@ -38,6 +38,7 @@ pub(super) struct Stages {
     followed: Option<Representation<'static>>,
     input_means: &'static [f32],
     mixture: Option<Mixture<'static>>,
+    base: Option<&'static Pipeline<'static>>,
 }
 
 impl Stages {
@@ -46,8 +47,19 @@ impl Stages {
         let classifier = classifier.map(|classifier| (classifier, self.decision));
         let pipeline = Pipeline::new(self.encoder, representation.or(self.followed), classifier)?;
         let pipeline = self.mixture.map_or(Ok(pipeline), |own| pipeline.with_mixture(own))?;
-        Ok(pipeline.with_input_means(self.input_means)?)
+        // The notes describe the base's stages, so a model with other ones starts without them.
+        let continued = self.base.filter(|base| kinds(base) == kinds(&pipeline));
+        Ok(pipeline
+            .with_notes(continued.map_or(&[], Pipeline::notes))
+            .with_input_means(self.input_means)?)
     }
+}
+
+fn kinds(pipeline: &Pipeline<'_>) -> [Option<bool>; 2] {
+    [
+        pipeline.representation().map(|stage| matches!(stage, Representation::Rbm(_))),
+        pipeline.classifier().map(|stage| matches!(stage, Classifier::ClassRbm(_))),
+    ]
 }
 
 /// The lengths of the means, the scratch and the class names, whose elements are four bytes each.
@@ -101,6 +113,7 @@ impl TrainerHandle {
             followed: plan.representation,
             input_means,
             mixture: plan.mixture(),
+            base: plan.base,
         };
         let (kernel, width) = (plan.kernel, plan.capacity.inputs);
         handle.write(Self {

@@ -124,6 +124,11 @@ impl Budget {
         self.spare / 4
     }
 
+    /// The different cells of a file's categories. They are counted before there is a pool or a model.
+    pub(crate) fn census(self) -> usize {
+        self.spare / 4
+    }
+
     /// The rows in a chunk. A very long file has larger chunks, because their list must fit too.
     pub(crate) fn chunk_rows(self, file_rows: usize, row_bytes: usize) -> Result<usize> {
         let least = file_rows / (self.spare / 20 / LISTED_CHUNK_BYTES) + 1;

@@ -3,6 +3,7 @@
 mod block;
 mod by_key;
 mod copies;
+mod file_cells;
 mod findings;
 mod giveaway;
 mod input;
@@ -29,6 +30,7 @@ use crate::base::{
 };
 use crate::table::{Column, Guess, Kind, Meaning, Table};
 
+pub(crate) use file_cells::{FileCell, FileCells};
 pub use input::Input;
 pub(crate) use input::{Reading, is_zero_based};
 pub(crate) use known_classes::KnownClasses;
@@ -60,6 +62,8 @@ pub struct Dataset {
     misdeclared: Option<Error>,
     /// For a stream's sample and its blocks, the extent of each column in the whole file.
     file_extents: Option<Arc<[Extent]>>,
+    /// For a stream's sample, once a fit has asked for them.
+    pub(crate) file_cells: OnceLock<FileCells>,
 }
 
 impl Dataset {
@@ -110,6 +114,7 @@ impl Dataset {
             copies: OnceLock::new(),
             screening: OnceLock::new(),
             file_extents: None,
+            file_cells: OnceLock::new(),
         };
         data.assign_roles(classes, listed).map_err(|error| error.in_file(name))?;
         Ok(data)

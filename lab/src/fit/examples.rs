@@ -2,15 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use nrbm_core::encode::{ColumnKind, Encoder};
 use nrbm_core::{Capacity, Rows, Targets};
 
 use super::Observer;
 use super::large::Spill;
-use crate::base::{Message, Random, Result, list, message};
-
-/// Above this share of rows, levels that a sample did not hold are worth a warning.
-const UNSEEN_SHARE: f64 = 0.05;
+use crate::base::{Random, Result};
 
 /// Rows that are shuffled already are taken so many at a time. Memory gives up a run several times
 /// as fast as it does scattered rows.
@@ -90,25 +86,6 @@ impl Examples<'_> {
             }
         }
         Ok(ControlFlow::Continue(()))
-    }
-
-    /// Names the columns of which a sample showed too few levels.
-    pub(super) fn warning(&self, encoder: &Encoder<'_>) -> Option<Message> {
-        let spill = self.spill?;
-        let often = |&(_, &rows): &(usize, &usize)| rows as f64 > UNSEEN_SHARE * spill.rows as f64;
-        let columns = spill.unseen.iter().enumerate().filter(often);
-        let names: Vec<&str> = (columns.filter_map(|(index, _)| encoder.column(index)))
-            .filter(|column| column.kind() == ColumnKind::Category)
-            .filter_map(|column| column.name())
-            .collect();
-        (!names.is_empty()).then(|| {
-            message!(
-                "in {}, over {}% of the rows have a level that the sample lacked, which sets no \
-                 input; a larger [memory] draws a larger sample",
-                list(names.into_iter().take(8), ", "),
-                100.0 * UNSEEN_SHARE
-            )
-        })
     }
 }
 

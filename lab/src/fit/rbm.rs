@@ -6,8 +6,8 @@ use nrbm_core::encode::Encoder;
 use nrbm_core::rbm::{Arithmetic, Rbm, Settings, Trainer};
 use nrbm_core::{Capacity, Compute, Kernel, Representation, Rows, Targets};
 
-use super::encoding::{self, Preference};
-use super::large::LargeFile;
+use super::encoding::Preference;
+use super::large::{self, LargeFile};
 use super::{Examples, Fit, Job, Numbers, Preset, Progress, Recipe, step_error};
 use crate::base::{Backend, Result, memory, message, usage};
 use crate::metrics::mean;
@@ -101,11 +101,15 @@ pub(super) fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
 
 /// With a stream, the job's rows are its sample.
 pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
-    let fitted =
-        encoding::fit(job.data, job.rows, &job.recipe.encoding, PREFERENCE.or_papers(job.recipe))?;
-    with_examples(job, stream, fitted.encoder(), &Source::of(job.data), |examples| {
-        train(job, fitted.encoder(), examples, Plan::new(job.recipe, examples), None)
-    })
+    let needs = |_: &dyn LargeFile, capacity| most_bytes(job.recipe, None, capacity);
+    let (fitted, warning) =
+        large::encoder(job, (job.rows, PREFERENCE.or_papers(job.recipe)), stream, needs)?;
+    let mut fit =
+        with_examples(job, stream, fitted.encoder(), &Source::of(job.data), |examples| {
+            train(job, fitted.encoder(), examples, Plan::new(job.recipe, examples), None)
+        })?;
+    fit.warnings.extend(warning);
+    Ok(fit)
 }
 
 fn with_examples(
@@ -188,7 +192,7 @@ pub(crate) fn train(
     mut plan: Plan,
     earlier: Option<(&Model, Rbm<'_>)>,
 ) -> Result<Fit> {
-    let mut warnings = Vec::from_iter(examples.warning(encoder));
+    let mut warnings = Vec::new();
     let backend = job.runtime.backend();
     if plan.settings.arithmetic == Arithmetic::Int16 && backend != Backend::Builtin {
         plan.settings.arithmetic = Arithmetic::F32;

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use nrbm_core::encode::Flags;
+use nrbm_core::encode::{Flags, Value};
 use nrbm_core::rbm::Rbm;
 use nrbm_core::{Explanation, Pipeline, Prediction, Representation, RiskRange, Rows};
 
@@ -107,6 +107,17 @@ impl Model {
         };
         all.flagged = self.for_each_encoded(binding, rows, SMALL_ANSWERS, runtime, block, keep)?;
         Ok(all)
+    }
+
+    /// Calls `visit` with the raw values of these rows, as `core` and the C library are given them.
+    pub fn with_values<T>(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        visit: impl FnOnce(&[Vec<Value<'_>>]) -> Result<T>,
+    ) -> Result<T> {
+        let binding = self.bind(data, rows)?;
+        visit(&Vec::from_iter(rows.iter().map(|&row| binding.values(row as usize))))
     }
 
     /// Predicts every row.

@@ -2,7 +2,7 @@
 
 use super::Stream;
 use super::spill::ROW_BYTES;
-use crate::base::{Budget, Needs, Result, Runtime, message, quote};
+use crate::base::{Budget, Needs, Result, Runtime, memory, message, quote};
 use crate::fit::ceiling::{self, Whole};
 use crate::fit::{Fit, Job, Observer, Recipe, class_rbm, fit, rbm};
 use crate::model::{Model, ModelKind};
@@ -66,7 +66,10 @@ impl Stream {
             Some(refusal) => refusal,
             None => match run() {
                 Err(error) if Budget::is_refusal(&error) => error,
-                result => return result,
+                result => {
+                    memory::release_code();
+                    return result;
+                }
             },
         };
         if !(job.recipe.kind.can_be_resumed() || job.recipe.kind == ModelKind::ClassRbm) {

@@ -1,5 +1,6 @@
 //! Files larger than memory: read a block at a time, within a budget.
 
+mod census;
 mod distinct;
 mod feed;
 mod fit;
@@ -13,7 +14,7 @@ use std::fs::File;
 use std::io::Seek;
 use std::path::Path;
 
-use crate::base::{Budget, Error, Extent, Message, Needs, Result, Storage};
+use crate::base::{Budget, Error, Extent, Message, Needs, Result, Storage, memory};
 use crate::dataset::{Dataset, Input, Reading, Roles, is_zero_based};
 use crate::model::Model;
 use crate::read::source::{Source, open_file};
@@ -295,12 +296,14 @@ impl Rereadable {
         let busy = |_| Error::usage("a stream can be read by one caller at a time");
         let mut file = self.file.try_lock().map_err(busy)?;
         file.rewind()?;
+        memory::release_code();
         // Kept aside, or the reader would name this file in an error that is about another.
         let mut failure = None;
         let mut receive = |block| receive(block).inspect_err(|error| failure = Some(error.clone()));
         let mut blocks = Blocks::new(budget.block(), row_bytes, &mut receive);
         let source = Source::of_file(&self.name, file.try_clone()?)?;
         let reading = read::read_blocks(source, &self.options, &mut blocks);
+        memory::release_code();
         failure.map_or(reading, Err)
     }
 }

@@ -22,14 +22,23 @@ const PRIORITY_SEED: u64 = 0x7361_6d70_6c65;
 /// In [0, 1). The rows of one patient share theirs, so that they are kept or held out together.
 pub(super) fn priorities(block: &Input, first: usize, group: Option<usize>) -> Vec<f32> {
     let of = |key: u64| (Random::new(PRIORITY_SEED, key).uniform() as f32).min(1.0_f32.next_down());
-    let patient = |row: usize| {
+    patients(block, first, group).map(of).collect()
+}
+
+/// A number for each row's patient, which is the same in every block.
+pub(super) fn patients(
+    block: &Input,
+    first: usize,
+    group: Option<usize>,
+) -> impl Iterator<Item = u64> {
+    let patient = move |row: usize| {
         let (Input::Table(table), Some(group)) = (block, group) else { return None };
         let name = table.columns()[group].text(row);
         let mix = |key: u64, byte: u8| (key ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         (!is_missing(name, table.missing_tokens()))
             .then(|| crate::table::spellings::patient_key(name).bytes().fold(u64::MAX, mix))
     };
-    (0..block.rows()).map(|row| of(patient(row).unwrap_or((first + row) as u64))).collect()
+    (0..block.rows()).map(move |row| patient(row).unwrap_or((first + row) as u64))
 }
 
 /// One row, apart from its block.

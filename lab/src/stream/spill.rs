@@ -8,16 +8,18 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 
 use nrbm_core::Targets;
-use nrbm_core::encode::{Encoder, Flags};
+use nrbm_core::encode::Encoder;
 
+use super::census::Census;
 use super::{Stream, sample};
-use crate::base::{Budget, Random, Result, Storage};
-use crate::dataset::Dataset;
+use crate::base::{Budget, Random, Result, Storage, memory};
+use crate::dataset::{Dataset, FileCells};
 use crate::fit::Observer;
 use crate::fit::large::{Batches, LargeFile, Spill, Step};
 use crate::model::inputs::means_of_sums;
 use crate::model::{Binding, Source};
 use crate::read::temporary::{self, failure};
+use crate::table::Kind;
 
 /// A row's class, and its place in the order and among the starts of a sparse pool.
 pub(super) const ROW_BYTES: usize = 16;
@@ -41,6 +43,43 @@ impl LargeFile for Stream {
         (&self.priorities, self.complete_below)
     }
 
+    fn rows(&self) -> usize {
+        self.rows
+    }
+
+    fn count_cells(&self, observer: &dyn Observer) -> Result<()> {
+        let data = &self.sample;
+        let is_sampled = data.table().is_some() && data.rows() < self.rows;
+        if !is_sampled || data.text_column().is_some() || data.file_cells.get().is_some() {
+            return Ok(());
+        }
+        let profiles = data.profile(&data.all_rows())?;
+        let columns = profiles.iter().enumerate().filter(|&(index, profile)| {
+            matches!(profile.kind, Kind::Category | Kind::Codes) && !data.is_reserved(index)
+        });
+        let columns = columns.map(|(index, profile)| (index, profile.separator));
+        let (mut census, mut total) = (Census::new(columns, self.budget.census()), 0);
+        if census.is_empty() {
+            return Ok(());
+        }
+        self.blocks(0, |first, block| {
+            observer.count("rows", first, self.rows);
+            observer.go_on()?;
+            let (rows, _) = training_rows(block, first, data.classes().ok().map(|_| 0.0))?;
+            let patients = Vec::from_iter(sample::patients(block.input(), first, group(block)?));
+            block.table().inspect(|table| census.add(table, &rows, &patients));
+            total += rows.len();
+            Ok(())
+        })?;
+        let is_exact = census.is_exact();
+        data.file_cells.get_or_init(|| FileCells {
+            rows: total,
+            is_exact,
+            columns: census.finish(),
+        });
+        Ok(())
+    }
+
     fn spill(
         &self,
         encoder: &Encoder<'_>,
@@ -53,7 +92,7 @@ impl LargeFile for Stream {
         let mut counts =
             vec![0; self.sample.labels().map_or(1, |labels| labels.classes().len().max(1))];
         let (mut ends, mut form) = (Vec::new(), Storage::Bytes(Vec::new()));
-        let (mut longest_row, mut unseen) = (0, vec![0; encoder.columns()]);
+        let mut longest_row = 0;
         self.blocks(0, |first, block| {
             observer.count("rows", first, self.rows);
             observer.go_on()?;
@@ -72,11 +111,6 @@ impl LargeFile for Stream {
                 if !matches!(inputs.storage(), Storage::Bytes(_)) {
                     form = inputs.storage().empty();
                 }
-                for (_, column, _) in
-                    inputs.flags.iter().filter(|flag| flag.2.contains(Flags::UNSEEN))
-                {
-                    unseen[*column as usize] += 1;
-                }
                 let row_bytes = inputs.storage().bytes() / span.len() + ROW_BYTES;
                 (done, height) =
                     (span.end, budget.chunk_rows(self.rows, row_bytes)?.min(2 * height));
@@ -88,7 +122,7 @@ impl LargeFile for Stream {
         let (rows, batches) =
             (counts.iter().sum(), Box::new(Chunks { file, ends, form, width, budget }));
         let means = means_of_sums(&sums, rows);
-        Ok(Spill { batches, budget, rows, longest_row, means, counts, unseen })
+        Ok(Spill { batches, budget, rows, longest_row, means, counts })
     }
 }
 
@@ -129,6 +163,7 @@ impl Batches for Chunks {
             pool.drop_front(used, self.width);
             classes.drain(..used);
         }
+        memory::release_code();
         Ok(ControlFlow::Continue(()))
     }
 }
@@ -152,11 +187,18 @@ fn training_rows(
     let Some((limit, labels)) = held_out_below.zip(labels) else {
         return Ok((rows, vec![0; block.rows()]));
     };
-    let group =
-        block.table().zip(block.roles().group.as_ref()).map(|(table, name)| table.find(name));
-    let priorities = sample::priorities(block.input(), first, group.transpose()?);
+    let priorities = sample::priorities(block.input(), first, group(block)?);
     rows.retain(|&row| priorities[row as usize] >= limit);
     Ok(labels.labelled(&rows))
+}
+
+/// The column that names a block's patients.
+fn group(block: &Dataset) -> Result<Option<usize>> {
+    block
+        .table()
+        .zip(block.roles().group.as_ref())
+        .map(|(table, name)| table.find(name))
+        .transpose()
 }
 
 const BYTES: u32 = 0;

@@ -6,7 +6,7 @@ use nrbm::core::encode::Value;
 use nrbm::{Dataset, Model, Result, Runtime};
 use serde::Serialize;
 
-use super::times::{RUNS, Times, shown};
+use super::times::{RUNS, Times, described};
 
 /// Calls of one row each. They cycle through rows that hold about so many values in all, which are
 /// too varied for the CPU to learn.
@@ -15,7 +15,9 @@ const VALUES: usize = 100_000;
 
 #[derive(Serialize)]
 pub struct Speed {
-    /// For one synthetic row of raw values on one thread, with one reading of the clock.
+    /// The data's name, or `synthetic`.
+    data: String,
+    /// For one row of raw values on one thread, with one reading of the clock.
     row_microseconds: f64,
     row_p99_microseconds: f64,
     /// Of the data on all the threads, or without data, of those single rows.
@@ -34,16 +36,27 @@ pub fn transform(model: &Model, data: &Dataset, runtime: &Runtime) -> Result<()>
 
 impl Speed {
     pub fn new(model: &Model, data: Option<&Dataset>, runtime: &Runtime) -> Result<Self> {
+        let encoder = model.pipeline().encoder();
+        let count = VALUES.div_ceil(encoder.columns());
+        if let Some(data) = data {
+            let rows =
+                Vec::from_iter((0..data.rows() as u32).step_by(data.rows().div_ceil(count).max(1)));
+            return model
+                .with_values(data, &rows, |rows| Self::of_rows(model, rows, Some(data), runtime));
+        }
+        let columns = || (0..).map_while(|at| encoder.column(at));
+        let row = |variant| columns().map(|column| column.synthetic_value(variant)).collect();
+        Self::of_rows(model, &Vec::from_iter((0..count as u32).map(row)), None, runtime)
+    }
+
+    fn of_rows(
+        model: &Model,
+        rows: &[Vec<Value<'_>>],
+        data: Option<&Dataset>,
+        runtime: &Runtime,
+    ) -> Result<Self> {
         let (pipeline, kernel) = (model.pipeline(), runtime.kernel());
         let (encoder, classes) = (pipeline.encoder(), pipeline.classes());
-        let row = |variant| {
-            (0..encoder.columns())
-                .filter_map(|at| encoder.column(at))
-                .map(|column| column.synthetic_value(variant))
-                .collect()
-        };
-        let rows: Vec<Vec<Value<'_>>> =
-            (0..VALUES.div_ceil(encoder.columns()) as u32).map(row).collect();
         let [mut inputs, mut scratch, mut out] = [
             encoder.inputs(),
             pipeline.scratch_len(),
@@ -68,6 +81,7 @@ impl Speed {
             Some(data) => transform(model, data, runtime),
         })?;
         Ok(Self {
+            data: data.map_or("synthetic", Dataset::name).to_owned(),
             row_microseconds: 1e6 * one.percentile(50),
             row_p99_microseconds: 1e6 * one.percentile(99),
             rows_per_second: data.map_or(rows.len(), Dataset::rows) as f64 / all.best(),
@@ -76,22 +90,19 @@ impl Speed {
     }
 
     pub fn lines(&self, data: Option<&Dataset>) -> Vec<Vec<String>> {
-        let Self {
-            row_microseconds: median,
-            row_p99_microseconds: high,
-            rows_per_second: rate,
-            rows_spread,
-        } = self;
-        let source = data.map_or("synthetic rows, one at a time", Dataset::name);
-        vec![
-            vec![
-                "one row".to_owned(),
+        let (median, high) = (self.row_microseconds, self.row_p99_microseconds);
+        let how = if data.is_some() { "all at once" } else { "one at a time" };
+        let lines = [
+            ("rows", self.data.clone()),
+            (
+                "one row",
                 format!("{median:.2} microseconds at the median, {high:.2} at the 99th percentile"),
-            ],
-            vec![
-                "rows a second".to_owned(),
-                format!("{rate:.0} ({}), of {source}", shown(*rows_spread)),
-            ],
-        ]
+            ),
+            (
+                "rows a second",
+                format!("{:.0}, {how} ({})", self.rows_per_second, described(self.rows_spread)),
+            ),
+        ];
+        lines.into_iter().map(|(name, text)| vec![name.to_owned(), text]).collect()
     }
 }

@@ -42,6 +42,14 @@ impl Times {
     }
 }
 
+/// A spread, for a sentence.
+pub fn described(spread: Option<f64>) -> String {
+    let slowest =
+        |spread: f64| format!("the best run; the slowest took {:.0}% longer", 100.0 * spread);
+    spread.map_or("one run".to_owned(), slowest)
+}
+
+/// A spread, for a table's column of that name.
 pub fn shown(spread: Option<f64>) -> String {
     spread.map_or("one run".to_owned(), |spread| format!("+{:.0}%", 100.0 * spread))
 }

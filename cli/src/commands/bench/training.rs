@@ -7,7 +7,7 @@ use nrbm::fit::Progress;
 use nrbm::{Dataset, Error, Model, ModelKind, Observer, Recipe, Result, Runtime};
 use serde::Serialize;
 
-use super::times::{RUNS, Times, shown};
+use super::times::{RUNS, Times, described, shown};
 
 /// An NRBM's times with one back end.
 #[derive(Serialize)]
@@ -113,7 +113,7 @@ impl std::fmt::Display for ClassifierTiming {
         write!(
             f,
             "a ClassRBM fit to {data}, {rows} rows of {inputs} inputs: {fit_seconds:.3} s ({})",
-            shown(*fit_spread)
+            described(*fit_spread)
         )
     }
 }

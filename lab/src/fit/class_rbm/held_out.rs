@@ -5,12 +5,10 @@ use crate::base::Result;
 use crate::fit::Job;
 use crate::fit::decision::Labelled;
 use crate::fit::encoding::Fitted;
-use crate::fit::large::{LargeFile, Spill};
+use crate::fit::large::{LargeFile, Spill, TRIAL_ROWS};
 use crate::model::Source;
 
 const MOST_SHARE: f32 = 0.1;
-/// The rows from which the size of an encoded row is judged.
-const TRIAL_ROWS: usize = 64;
 /// What a held-out row costs besides its inputs and logits.
 const ROW_BYTES: usize = 64;
 

@@ -22,8 +22,8 @@ use super::decision::{Labelled, Stages};
 use super::{ClassWeights, Examples, Fit, Job, Preset, Recipe};
 use crate::base::{Error, Result, message, quote, usage};
 use crate::fit::Numbers;
-use crate::fit::encoding::{self, Preference};
-use crate::fit::large::LargeFile;
+use crate::fit::encoding::Preference;
+use crate::fit::large::{self, LargeFile};
 use crate::model::Notes;
 use task::Task;
 
@@ -35,7 +35,8 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         Preset::Auto => (Numbers::Ramps, Some(&labelled.classes[..])),
     };
     let preference = Preference { numbers, knots: None, labels, by_column: true };
-    let fitted = encoding::fit(job.data, &labelled.rows, &job.recipe.encoding, preference)?;
+    let needs = |file: &dyn LargeFile, capacity| most_bytes(job, file.rows(), false, capacity);
+    let (fitted, warning) = large::encoder(job, (&labelled.rows, preference), stream, needs)?;
     let directions = super::directions::of_inputs(fitted.encoder(), labelled.labels.positive())?;
     let spill =
         stream.map(|stream| held_out::divide(job, stream, &fitted, &mut labelled)).transpose()?;
@@ -74,7 +75,7 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     let encoder = *fitted.encoder();
     let stages = Stages { encoder, representation: None, classifier, input_means: &means };
     let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
-    let mut warnings = Vec::from_iter(examples.warning(fitted.encoder()));
+    let mut warnings = Vec::from_iter(warning);
     if job.recipe.arithmetic == Some(Arithmetic::Int16) {
         warnings
             .push(message!("training in f32, because a classrbm's exact gradient needs floats"));

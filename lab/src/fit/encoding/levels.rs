@@ -133,6 +133,11 @@ fn merged(counts: Counts, exact: bool) -> Counts {
     merged
 }
 
+/// The rows, of so many, that a level usually needs for an input of its own.
+pub(in crate::fit) fn usual_rows(rows: usize) -> usize {
+    (rows.isqrt() / 8).max(2)
+}
+
 /// The rows that a level needs for an input of its own. Where the usual number would pool much of
 /// the column, as with thousands of equally common codes, it is lowered.
 fn least_rows(counts: &Counts, asked: Option<usize>, rows: usize) -> usize {
@@ -141,7 +146,7 @@ fn least_rows(counts: &Counts, asked: Option<usize>, rows: usize) -> usize {
     let within = |most: usize, least: usize| {
         sizes.get(most).map_or(least, |&first_left_out| least.max(first_left_out + 1))
     };
-    let usual = within(MOST_LEVELS[0], asked.unwrap_or((rows.isqrt() / 8).max(2)));
+    let usual = within(MOST_LEVELS[0], asked.unwrap_or(usual_rows(rows)));
     let pooled: usize = sizes.iter().filter(|&&size| size < usual).sum();
     if pooled * ROWS_PER_POOLED <= sizes.iter().sum() {
         return usual;

@@ -16,7 +16,7 @@ mod table;
 
 pub(crate) use fitted::Fitted;
 pub(super) use label_cuts::LABEL_KNOTS;
-pub(super) use levels::MOST_LEVELS;
+pub(super) use levels::{MOST_LEVELS, usual_rows};
 pub(crate) use preference::Preference;
 pub(super) use table::{DEFAULT_BINS, DEFAULT_WORDS, usual_ramps};
 

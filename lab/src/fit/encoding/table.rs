@@ -6,7 +6,7 @@ use super::levels::{self, Count, Levels, OwnedLevel};
 use super::plan::{Plan, Planned, pack};
 use super::{Fitted, Preference, cuts, label_cuts};
 use crate::base::{Extent, Matrix, Result, input, quote, shareable_range, usage};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, FileCell};
 use crate::fit::{Encoding, Numbers};
 use crate::guess::Profile;
 use crate::table::{Kind, Meaning, Notation, Parsed, Table};
@@ -183,9 +183,20 @@ pub(super) fn fit(
             .zip(parsed)
             .zip(counts)
             .map(|((cell, parsed), count)| (cell, parsed, count));
-        let present =
-            cells.filter(|(_, parsed, count)| count.rows > 0 && *parsed != Parsed::Missing);
-        let levels = levels::fit(present, (column, profile), encoding, rows.len());
+        let (mut cells, mut total) =
+            (Vec::from_iter(cells.filter(|cell| cell.2.rows > 0)), rows.len());
+        if let Some(file) = data.file_cells.get()
+            && let Some(all) = file.columns.get(&index)
+        {
+            let count = |&FileCell { rows, patients, .. }| Count { rows, patients };
+            (cells, total) = (
+                all.iter().map(|cell| (&*cell.text, cell.parsed, count(cell))).collect(),
+                file.rows,
+            );
+        }
+        let has_blanks = profile.missing > 0 || cells.iter().any(|cell| cell.1 == Parsed::Missing);
+        let present = cells.into_iter().filter(|cell| cell.1 != Parsed::Missing);
+        let levels = levels::fit(present, (column, profile), encoding, total);
         if levels.levels.is_empty() && levels.prefixes.is_empty() {
             continue;
         }
@@ -194,7 +205,7 @@ pub(super) fn fit(
             prefix_length: encoding.code_prefix.unwrap_or(0),
             separator: profile.separator,
         };
-        plans.push(Plan::new(column.name(), coding, profile.missing > 0).reading(
+        plans.push(Plan::new(column.name(), coding, has_blanks).reading(
             table,
             column,
             &Notation::default(),

@@ -1,4 +1,4 @@
-//! The settings that a model was trained with, when only its learners recorded them.
+//! The settings that a model was last trained with.
 
 use nrbm_core::{Classifier, Representation};
 use serde_json::{Map, Value};
@@ -6,13 +6,10 @@ use serde_json::{Map, Value};
 use super::Recipe;
 use crate::model::{Model, Notes};
 
-/// Those in the model's notes. A model that was trained step by step, as from C, has no notes, so
-/// they are then read from each learner's history.
+/// Training step by step, as from C, records its settings only in each learner's history. So they
+/// correct those in the model's notes, or stand in for them if there are none.
 pub(crate) fn settings_of(model: &Model) -> Map<String, Value> {
-    if !model.settings().is_empty() {
-        return model.settings().clone();
-    }
-    let mut notes = Notes::default();
+    let mut notes = Notes { settings: model.settings().clone(), ..Notes::default() };
     match model.pipeline().representation() {
         Some(Representation::Rbm(rbm)) => {
             rbm.settings().inspect(|settings| Recipe::of_rbm(settings).record(&mut notes));
@@ -41,5 +38,8 @@ pub(crate) fn settings_of(model: &Model) -> Map<String, Value> {
         }
         None => {}
     }
+    notes
+        .settings
+        .retain(|key, _| model.settings().is_empty() || model.settings().contains_key(key));
     notes.settings
 }
