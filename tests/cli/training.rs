@@ -173,11 +173,15 @@ fn bench_names_the_kernel_and_times_each_back_end() {
 fn bench_times_a_saved_model() {
     let sandbox = with_bars(100, 6);
     sandbox.json("train bars.idx --hidden 8 --epochs 1 -o bars.nrbm");
-    for command in ["bench bars.nrbm", "bench bars.nrbm bars.idx"] {
+    for (command, data) in
+        [("bench bars.nrbm", "synthetic"), ("bench bars.nrbm bars.idx", "bars.idx")]
+    {
         let figures = sandbox.json(command);
+        assert_eq!(figures["data"], data);
         assert!(number(&figures["row_microseconds"]) <= number(&figures["row_p99_microseconds"]));
         assert!(number(&figures["rows_per_second"]) > 0.0);
     }
+    assert!(sandbox.ok("bench bars.nrbm bars.idx").contains("% longer)"));
     sandbox.refuses("bench bars.nrbm --epochs 3", 2, &["leave out the settings"]);
     sandbox.refuses("bench bars.idx bars.nrbm", 2, &["the model comes first"]);
 }
@@ -204,4 +208,21 @@ fn a_released_checkpoint_resumes_in_floats() {
     sandbox.write("rows.csv", frozen("sections/rows.csv"));
     let fit = sandbox.json("train rows.csv --resume old.nrbm --epochs 2 -o new.nrbm");
     assert_eq!(fit["settings"]["arithmetic"], "f32");
+}
+
+#[test]
+fn score_gives_the_reconstruction_errors_that_firmware_does() {
+    let sandbox = with_bars(100, 6);
+    let bytes = sandbox.model("bars.idx --hidden 70 --epochs 3");
+    let model = nrbm::Model::from_bytes(&bytes).unwrap();
+    let Some(nrbm::core::Representation::Rbm(rbm)) = model.pipeline().representation() else {
+        panic!()
+    };
+    let rows = sandbox.rows("score model.nrbm bars.idx --no-likelihood");
+    assert_eq!(rows.len(), 100);
+    for (row, pixels) in rows.iter().zip(bars(100, 6).chunks(36)) {
+        let inputs = Vec::from_iter(pixels.iter().map(|&pixel| f32::from(pixel) / 255.0));
+        let alone = rbm.reconstruction_error(nrbm::core::Kernel::PORTABLE, &inputs, &mut [0.0; 70]);
+        assert_eq!(row[0].parse(), Ok(alone.unwrap() as f32));
+    }
 }

@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use nrbm_core::encode::Encoder;
 use nrbm_core::rbm::{Arithmetic, Rbm, Settings, Trainer};
-use nrbm_core::{Capacity, Kernel, Representation, Rows, Targets};
+use nrbm_core::{Capacity, Compute, Kernel, Representation, Rows, Targets};
 
-use super::encoding::{self, Preference};
-use super::large::LargeFile;
+use super::encoding::Preference;
+use super::large::{self, LargeFile};
 use super::{Examples, Fit, Job, Numbers, Preset, Progress, Recipe, step_error};
-use crate::base::{Backend, Result, message, usage};
+use crate::base::{Backend, Result, memory, message, usage};
 use crate::metrics::mean;
 use crate::model::{Binding, Model, Notes, Source};
 
@@ -101,11 +101,15 @@ pub(super) fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {
 
 /// With a stream, the job's rows are its sample.
 pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
-    let fitted =
-        encoding::fit(job.data, job.rows, &job.recipe.encoding, PREFERENCE.or_papers(job.recipe))?;
-    with_examples(job, stream, fitted.encoder(), &Source::of(job.data), |examples| {
-        train(job, fitted.encoder(), examples, Plan::new(job.recipe, examples), None)
-    })
+    let needs = |_: &dyn LargeFile, capacity| most_bytes(job.recipe, None, capacity);
+    let (fitted, warning) =
+        large::encoder(job, (job.rows, PREFERENCE.or_papers(job.recipe)), stream, needs)?;
+    let mut fit =
+        with_examples(job, stream, fitted.encoder(), &Source::of(job.data), |examples| {
+            train(job, fitted.encoder(), examples, Plan::new(job.recipe, examples), None)
+        })?;
+    fit.warnings.extend(warning);
+    Ok(fit)
 }
 
 fn with_examples(
@@ -188,7 +192,7 @@ pub(crate) fn train(
     mut plan: Plan,
     earlier: Option<(&Model, Rbm<'_>)>,
 ) -> Result<Fit> {
-    let mut warnings = Vec::from_iter(examples.warning(encoder));
+    let mut warnings = Vec::new();
     let backend = job.runtime.backend();
     if plan.settings.arithmetic == Arithmetic::Int16 && backend != Backend::Builtin {
         plan.settings.arithmetic = Arithmetic::F32;
@@ -289,10 +293,10 @@ pub(crate) fn reconstruction_errors(
     rows: &Rows<'_>,
     kernel: Kernel,
 ) -> Result<Vec<f64>> {
-    let (mut row, mut scratch) = (vec![0.0; rows.width()], vec![0.0; rbm.hidden()]);
-    let error = |position| {
-        rows.copy_row(position, &mut row);
-        Ok(rbm.reconstruction_error(kernel, &row, &mut scratch)?)
-    };
-    (0..rows.len()).map(error).collect()
+    let (mut hidden, mut errors) = (vec![0.0; rows.len() * rbm.hidden()], vec![0.0; rows.len()]);
+    let size = Rbm::transform_workspace_size(rows)?.max(rbm.errors_workspace_size()?);
+    let mut workspace = memory::workspace(size)?;
+    rbm.transform(&Compute::new(kernel), *rows, &mut workspace, &mut hidden)?;
+    rbm.reconstruction_errors(kernel, rows, &hidden, &mut workspace, &mut errors)?;
+    Ok(errors)
 }
