@@ -6,13 +6,14 @@ use super::columns::{File, Schema};
 use super::history::Stay;
 use super::roles::Role;
 use super::roster::{Roster, plain_id};
+use super::visits::Classes;
 use super::{Options, Summary};
 use crate::base::{Error, Message, Result, input, list, message, quote};
 use crate::dates::date_of;
 
 /// OMOP's visits with a night in hospital: inpatient, emergency and inpatient, inpatient hospital,
-/// intensive care and inpatient critical care.
-const INPATIENT_VISITS: [&str; 5] = ["9201", "262", "8717", "32037", "581379"];
+/// intensive care, and inpatient critical and cardiac care.
+const INPATIENT_VISITS: [&str; 6] = ["9201", "262", "8717", "32037", "581379", "581383"];
 /// SNOMED's code for the encounter with which Synthea certifies a death.
 const DEATH_CERTIFICATE: &str = "308646001";
 
@@ -62,7 +63,7 @@ impl<'a> Admissions<'a> {
         let mut admissions = Self {
             last_entry: if is_shifted { days.last().copied() } else { last_before_outliers(&days) },
             first_entry: last_before_outliers(&backwards).map(|day| -day),
-            wanted: wanted_codes(files, options, summary),
+            wanted: wanted_codes(files, options, summary)?,
             ..Self::default()
         };
         files.iter().try_for_each(|(file, days)| admissions.add(file, days, options, summary))?;
@@ -91,15 +92,21 @@ impl<'a> Admissions<'a> {
     ) -> Result<()> {
         let discharges = file.dates(Role::Discharge, options, &mut summary.messages)?.days;
         let known = self.roster.find(file, &mut Vec::new());
-        let (mut doubts, mut certificates) = (Vec::new(), 0);
+        let classes = file.column(Role::Class).and_then(Classes::new);
+        let (mut doubts, mut certificates, mut visits) = (Vec::new(), 0, Vec::new());
         for (row, (&day, discharged)) in days.iter().zip(discharges).enumerate() {
             let (Some(id), Some(admitted)) = (file.text(Role::Patient, row), day) else { continue };
-            let is_wanted =
-                file.text(Role::Code, row).is_some_and(|code| self.wanted.contains(&code));
+            let is_wanted = kinds(file, row).any(|kind| self.wanted.contains(&kind));
+            let is_overnight = discharged.map(|discharged| discharged != admitted);
             if self.wanted.is_empty() && is_death_certificate(file, row) {
                 certificates += 1;
                 continue;
             } else if !self.wanted.is_empty() && !is_wanted {
+                continue;
+            } else if !is_wanted
+                && classes.as_ref().is_some_and(|classes| !classes.is_stay(row, is_overnight))
+            {
+                visits.push((row, discharged.map_or(admitted, |day| day.max(admitted))));
                 continue;
             }
             let place =
@@ -114,7 +121,22 @@ impl<'a> Admissions<'a> {
                 self.by_id.entry(plain_id(own)).or_default().push((patient, stay.assessed));
             }
         }
+        // A visit is no admission, but it still dates the events that name it.
+        let known = if visits.is_empty() { known } else { self.roster.find(file, &mut Vec::new()) };
+        for &(row, day) in &visits {
+            let patient = file.text(Role::Patient, row).and_then(|id| known.get(id));
+            if let Some((own, &patient)) = file.text(Role::Admission, row).zip(patient) {
+                self.by_id.entry(plain_id(own)).or_default().push((patient, day));
+            }
+        }
         let mut tell = |note: Message| summary.messages.push(note.within(file.table.name()));
+        if let Some(column) = file.column(Role::Class).filter(|_| !visits.is_empty()) {
+            tell(message!(
+                "{} visit(s) are no stays by their {}, and so no admissions; [admission_codes] lists what counts",
+                visits.len(),
+                quote(column.name())
+            ));
+        }
         doubts.iter().take(MOST_NAMED).for_each(|doubt| tell(doubt.message().clone()));
         if doubts.len() > MOST_NAMED {
             tell(message!("{} more row(s) have such doubtful dates", doubts.len() - MOST_NAMED));
@@ -172,6 +194,11 @@ impl<'a> Admissions<'a> {
 /// What is wrong with one cell of a row.
 type Fault = (Role, Error);
 
+/// The cells by which the user may say that a row counts.
+fn kinds<'a>(file: &File<'a>, row: usize) -> impl Iterator<Item = &'a str> {
+    [Role::Code, Role::Class].map(|role| file.text(role, row)).into_iter().flatten()
+}
+
 fn is_death_certificate(file: &File, row: usize) -> bool {
     let says_so = |text: &str| {
         text.get(..16).is_some_and(|start| start.eq_ignore_ascii_case("death certificat"))
@@ -186,25 +213,30 @@ fn wanted_codes<'a>(
     files: &[(&File, &Days)],
     options: &'a Options,
     summary: &mut Summary,
-) -> Vec<&'a str> {
+) -> Result<Vec<&'a str>> {
     let codes = || {
         files.iter().flat_map(|(file, days)| (0..days.len()).map(|row| file.text(Role::Code, row)))
     };
-    let occurs = |wanted: &&str| codes().any(|code| code == Some(wanted));
+    let occurs = |wanted: &&str| {
+        files.iter().any(|(file, days)| {
+            (0..days.len()).any(|row| kinds(file, row).any(|kind| kind == *wanted))
+        })
+    };
     let given: Vec<&str> = options.admission_codes.iter().map(|code| code.trim()).collect();
     for code in given.iter().filter(|code| !occurs(code)) {
         summary.messages.push(message!("no admission has the code {}", quote(code)));
     }
     if !given.is_empty() || files.iter().any(|(file, _)| file.schema != Some(Schema::Omop)) {
-        return given;
+        return Ok(given);
     }
     let inpatient: Vec<&str> = INPATIENT_VISITS.into_iter().filter(occurs).collect();
     let others = codes().filter(|code| !code.is_some_and(|code| inpatient.contains(&code))).count();
-    if inpatient.is_empty() {
-        summary.messages.push(message!(
-            "no visit is an inpatient one, so all count as admissions; [admission_codes] lists what counts"
+    if let Some(code) = codes().flatten().next().filter(|_| inpatient.is_empty()) {
+        return Err(input!(
+            "no visit has an inpatient concept, such as 9201; list the concepts that count as an admission, such as [admission_codes {}]",
+            code
         ));
-    } else if others > 0 {
+    } else if !inpatient.is_empty() && others > 0 {
         summary.messages.push(message!(
             "only inpatient visits ({}) count as admissions, and not the other {}; \
              [admission_codes] lists what counts",
@@ -212,7 +244,7 @@ fn wanted_codes<'a>(
             others
         ));
     }
-    inpatient
+    Ok(inpatient)
 }
 
 /// The last of these sorted days, leaving aside a few that lie far beyond the rest.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Options;
 use super::roles::Role;
+use super::visits::Classes;
 use crate::base::{Error, Message, Result, input, list, message, quote, usage};
 use crate::dates;
 use crate::table::{Column, DEFAULT_MISSING, Table, is_missing};
@@ -36,7 +37,7 @@ impl Content {
             Code | System | Description => self != Self::Patients,
             _ if self == Self::Names => false,
             Patient | Death => true,
-            Discharge => self == Self::Admissions,
+            Discharge | Class => self == Self::Admissions,
             Birth | BirthYear | BirthMonth | BirthDay | AnchorAge | AnchorYear | Sex | SexText => {
                 self == Self::Patients
             }
@@ -164,7 +165,9 @@ impl<'a> File<'a> {
             Some((
                 role,
                 given.or_else(|| {
-                    role.usual_names(is_mimic).find_map(|name| position(table, name))
+                    role.usual_names(is_mimic)
+                        .filter_map(|name| position(table, name))
+                        .find(|&at| can_play(role, table, at))
                 })?,
             ))
         };
@@ -214,7 +217,9 @@ impl<'a> File<'a> {
     /// event can take its patient and date from its admission.
     fn lacks(&self, are_linked: bool, options: &Options) -> Option<Role> {
         let needed: &[Role] = match self.content {
-            Content::Admissions if options.admission_codes.is_empty() => {
+            Content::Admissions
+                if options.admission_codes.is_empty() || self.index(Role::Class).is_some() =>
+            {
                 &[Role::Patient, Role::Date]
             }
             Content::Events if are_linked && self.index(Role::Admission).is_some() => &[Role::Code],
@@ -297,6 +302,19 @@ impl<'a> File<'a> {
     }
 }
 
+/// Whether a column holds what its name suggests. `death` may be a flag, and `type` anything.
+fn can_play(role: Role, table: &Table, index: usize) -> bool {
+    let column = &table.columns()[index];
+    let is_dated = |text: &str| dates::is_date(text) || dates::day(text, None).is_ok();
+    match role {
+        Role::Class => Classes::new(column).is_some(),
+        Role::Death if ["death", "died", "deceased"].contains(&&*folded(column.name())) => {
+            column.levels().any(|text| text.len() > 4 && is_dated(text))
+        }
+        _ => true,
+    }
+}
+
 /// A file's name without folders or the endings of its format.
 pub(super) fn source(name: &str) -> &str {
     const ENDINGS: [&str; 12] =
@@ -322,6 +340,6 @@ fn has_all(table: &Table, names: &[&str]) -> bool {
     names.iter().all(|name| position(table, name).is_some())
 }
 
-fn folded(name: &str) -> String {
+pub(super) fn folded(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -15,6 +15,7 @@ mod roster;
 mod stays;
 mod summary;
 mod values;
+mod visits;
 
 pub use options::{ColumnNames, Kernel, Options, Window};
 pub use summary::{FileSummary, LabelSummary, Summary};

@@ -48,6 +48,9 @@ roles! {
         specimenconceptid visitdetailconceptid episodeconceptid",
         in MIMIC "drgcode hcpcscd cptcd spectypedesc currservice careunit currcareunit
         firstcareunit ordertype admissiontype";
+    /// Whether a visit is a stay, as `inpatient` and `ambulatory` say.
+    Class "class": "encounterclass visitclass patientclass class classcode classdisplay
+        encountertype visittype patienttype caretype caresetting setting type category";
     /// Which of several lists a code is from.
     System "code_system": "icdversion", in MIMIC "drgtype";
     Description "description": "description desc display term longtitle",
@@ -70,7 +73,8 @@ roles! {
     /// MIMIC-IV gives an age and the year in which the patient had it.
     AnchorAge "anchor_age": "anchorage";
     AnchorYear "anchor_year": "anchoryear";
-    Death "death": "deathdate dateofdeath dod deathtime deathdatetime";
+    Death "death": "deathdate dateofdeath dod deathtime deathdatetime deceaseddatetime
+        deceaseddate datedied death died deceased";
     Sex "sex": "sex gender genderconceptid";
     SexText "sex_text": "gendersourcevalue";
 }

@@ -1,5 +1,6 @@
 mod mistakes;
 mod schemas;
+mod visits;
 
 use super::*;
 
