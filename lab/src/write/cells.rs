@@ -12,7 +12,7 @@ const RUNS_PER_THREAD: usize = 16;
 /// Writes CSV a cell at a time.
 ///
 /// Text that a spreadsheet would run as a formula gets a leading apostrophe.
-/// Numbers such as `-1` and grades such as `++` are left alone.
+/// Numbers such as `-1`, grades such as `++` and words such as `+ve` can do nothing, and are left alone.
 pub struct CsvWriter<'a> {
     out: &'a mut dyn Write,
     line: Vec<u8>,
@@ -123,9 +123,20 @@ fn is_formula(cell: &str) -> bool {
         let figure = cell.strip_suffix('%').unwrap_or(cell).replace(',', ".");
         let number = figure.parse::<f64>().is_ok_and(f64::is_finite);
         let grade = cell.chars().all(|c| matches!(c, '+' | '-' | '/'));
-        return !(number || grade);
+        return !(number || grade || are_words(cell.trim_start_matches(['+', '-'])));
     }
     cell.starts_with(['=', '@', '＝', '＠'])
+}
+
+/// Whether a text is only words. A formula needs other signs to call a function or a program, and
+/// a word such as `B2` to read a cell.
+fn are_words(text: &str) -> bool {
+    let is_address = |word: &str| {
+        let digits = word.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        (1..=3).contains(&(word.len() - digits.len())) && digits.parse::<u32>().is_ok()
+    };
+    let is_word = |word: &str| word.chars().all(char::is_alphanumeric) && !is_address(word);
+    text.contains(char::is_alphabetic) && text.split([' ', '_', '-', '+', '/']).all(is_word)
 }
 
 #[cfg(test)]
@@ -140,7 +151,11 @@ mod tests {
 
     #[test]
     fn formulas_become_text() {
-        assert_eq!(line(&["=1+1", "@a", "+cmd", "-1+2", " =1"]), "'=1+1,'@a,'+cmd,'-1+2,' =1\n");
+        for cell in
+            ["=1+1", "@a", "+cmd|' /C calc'!A0", "-1+2", " =1", "-B2", "+SUM(1)", "-a&b", "=a"]
+        {
+            assert_eq!(line(&[cell]), format!("'{cell}\n"));
+        }
         assert_eq!(line(&["\t=1", "a;=1"]), "\"'\t=1\",\"a;=1\"\n");
     }
 
@@ -148,6 +163,10 @@ mod tests {
     fn numbers_and_labels_are_left_alone() {
         let cells = ["-1", "+2.5", "-1e-3", "-5%", "-", "++", "+/-", "<30", "a=b", "<script>", "é"];
         assert_eq!(line(&cells), cells.join(",") + "\n");
+        assert_eq!(
+            line(&["+ve", "-ve", "+ve culture", "-ve/+ve"]),
+            "+ve,-ve,+ve culture,-ve/+ve\n"
+        );
     }
 
     #[test]
