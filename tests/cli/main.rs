@@ -15,6 +15,7 @@ mod memory;
 mod plain_c;
 mod real_data;
 mod risk_factors;
+mod routes;
 mod sandbox;
 mod shapes;
 #[cfg(unix)]

@@ -186,7 +186,7 @@ impl<'a> Column<'a> {
     /// refuse one. Most need a search, so this is not inlined into the loop over columns.
     #[inline(never)]
     fn encode_slowly(&self, value: Value<'_>, set: &mut dyn FnMut(usize, f32)) -> Option<Flags> {
-        let text = if let Value::Text(text) = value { text.trim_ascii() } else { "" };
+        let text = if let Value::Text(text) = value { super::spelling::trimmed(text) } else { "" };
         let meaning = self.meaning();
         match (value, self.categorical()) {
             (Value::Number(number), _) if meaning.missing_numbers().contains(&narrow(number)) => {
@@ -200,7 +200,7 @@ impl<'a> Column<'a> {
                 }
             }
             (Value::Number(number), Some(record)) if !number.is_nan() => {
-                let answer = (number == 0.0 || number == 1.0).then_some(number == 1.0);
+                let answer = (narrow(number) == 0.0 || number == 1.0).then_some(number == 1.0);
                 let level = self.find_number(number).or_else(|| self.find_truth(answer?));
                 level.inspect(|&level| self.set_code(record, level, set));
                 Some(if level.is_some() { Flags::NONE } else { Flags::UNSEEN })

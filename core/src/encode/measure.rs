@@ -1,7 +1,7 @@
 //! A measurement as people write it: `1,234.5`, `<0.01`, `72 kg`, `130/80`, `2 h 30 min`.
 
 use super::decimal::Decimal;
-use super::spelling::{before_last, is_letter, is_space, same_unit, same_value};
+use super::spelling::{before_last, is_letter, is_space, next_visible, same_unit, same_value};
 
 const MINUS: [char; 4] = ['-', '\u{2212}', '\u{2013}', '\u{2011}'];
 const CURRENCY: [char; 4] = ['$', '€', '£', '¥'];
@@ -140,7 +140,7 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     fn next(&mut self) -> Option<char> {
         let mut rest = self.0.chars();
-        let next = rest.next()?;
+        let next = next_visible(&mut rest)?;
         self.0 = rest.as_str();
         Some(if ('\u{ff01}'..='\u{ff5e}').contains(&next) {
             char::from((next as u32 - 0xfee0) as u8)

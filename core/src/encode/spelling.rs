@@ -38,31 +38,85 @@ pub(super) fn is_letter(character: char) -> bool {
 
 pub(super) fn is_space(character: char) -> bool {
     character.is_ascii_whitespace()
-        || matches!(character, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}')
+        || matches!(
+            character,
+            '\u{b}' | '\u{85}' | '\u{a0}' | '\u{1680}' | '\u{2000}'
+                ..='\u{200a}' | '\u{2028}' | '\u{2029}' | '\u{202f}' | '\u{205f}' | '\u{3000}'
+        )
 }
 
-/// The characters that say which value a text is: no case, no spaces but between digits, no hyphen,
+/// Whether a character shows nothing and is no space: a zero-width space, a soft hyphen, a mark of
+/// direction, a byte-order mark, a control character or the like.
+#[inline]
+pub fn is_invisible(character: char) -> bool {
+    #[inline(never)]
+    fn is_listed(character: char) -> bool {
+        matches!(character, '\u{1}'..='\u{8}' | '\u{e}'..='\u{1f}' | '\u{7f}'..='\u{9f}' | '\u{ad}'
+            | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
+    }
+    !(' '..='~').contains(&character) && is_listed(character)
+}
+
+/// The next character that is not invisible.
+#[inline(never)]
+pub(super) fn next_visible(rest: &mut core::str::Chars<'_>) -> Option<char> {
+    rest.find(|&character| !is_invisible(character))
+}
+
+/// A text without the spaces and invisible characters at its ends.
+#[inline]
+pub fn trimmed(text: &str) -> &str {
+    #[inline(never)]
+    fn slowly(text: &str) -> &str {
+        text.trim_matches(|end| is_space(end) || is_invisible(end))
+    }
+    let is_solid = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
+    if is_solid(text.as_bytes().first()) && is_solid(text.as_bytes().last()) {
+        text
+    } else {
+        slowly(text)
+    }
+}
+
+/// Whether two texts differ only in invisible characters.
+#[inline(never)]
+pub fn look_alike(one: &str, other: &str) -> bool {
+    let (mut one, mut other) = (one.chars(), other.chars());
+    loop {
+        match (next_visible(&mut one), next_visible(&mut other)) {
+            (None, None) => return true,
+            (own, theirs) if own != theirs => return false,
+            _ => {}
+        }
+    }
+}
+
+/// The characters that say which value a text is: nothing invisible, no case, no spaces but between digits, no hyphen,
 /// dot or underscore inside words, and no dot in a code such as `I50.9` or `428.0`.
 pub fn value_key(text: &str) -> impl Iterator<Item = char> {
-    let code_dot = match text.as_bytes() {
-        [first, b'0'..=b'9', b'0'..=b'9', b'.', ..] if first.is_ascii_alphanumeric() => 3,
-        [b'E' | b'e', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'.', ..] => 4,
-        _ => usize::MAX,
-    };
-    let (mut rest, mut before) = (text.chars(), ' ');
+    // An apostrophe keeps a spreadsheet from running a cell, and is no part of its value.
+    let is_guarded = matches!(text.as_bytes(), [b'\'', b'=' | b'+' | b'-' | b'@', ..]);
+    let mut rest = text.get(usize::from(is_guarded)..).unwrap_or(text).chars();
+    // `stem` is how far the text is like the start of a code: a letter or digit, then digits.
+    let (mut before, mut count, mut stem, mut first) = (' ', 0, 0, ' ');
     core::iter::from_fn(move || {
         loop {
-            let at = text.len() - rest.as_str().len();
-            let own = rest.next()?;
-            let after = rest.clone().next().unwrap_or(' ');
+            let own = next_visible(&mut rest)?;
+            let after = || next_visible(&mut rest.clone()).unwrap_or(' ');
             let is_silent = match own {
-                '.' if at == code_dot => true,
-                '-' | '.' => is_letter(before) && is_letter(after),
+                '.' if stem == count && (stem == 3 || stem == 4 && matches!(first, 'E' | 'e')) => {
+                    true
+                }
+                '-' | '.' => is_letter(before) && is_letter(after()),
                 _ => {
                     (own == '_' || is_space(own))
-                        && !(before.is_ascii_digit() && after.is_ascii_digit())
+                        && !(before.is_ascii_digit() && after().is_ascii_digit())
                 }
             };
+            first = if count == 0 { own } else { first };
+            stem += u32::from(own.is_ascii_digit() || count == 0 && own.is_ascii_alphabetic());
+            count += 1;
             if !is_silent {
                 before = own;
                 return Some(lower(own));
@@ -75,7 +129,8 @@ pub fn value_key(text: &str) -> impl Iterator<Item = char> {
 /// case has a meaning.
 #[inline(never)]
 pub fn same_value(one: &str, other: &str) -> bool {
-    value_key(one).eq(value_key(other)) && !is_heterozygous(one) && !is_heterozygous(other)
+    value_key(one).eq(value_key(other))
+        && (!is_heterozygous(one) && !is_heterozygous(other) || look_alike(one, other))
 }
 
 /// Whether at least half of a text is pairs of one letter in both cases: `Aa`, `A/a`, `CcDee`.
@@ -121,7 +176,7 @@ fn name_key(name: &str) -> impl Iterator<Item = char> {
     let (mut rest, mut before) = (name.chars(), ' ');
     core::iter::from_fn(move || {
         loop {
-            let own = rest.next()?;
+            let own = next_visible(&mut rest)?;
             let parts_numbers = before.is_ascii_digit()
                 && rest.as_str().starts_with(|next: char| next.is_ascii_digit());
             before = if is_letter(own) || own.is_ascii_digit() {
@@ -183,6 +238,18 @@ mod tests {
             "Warfarin=WARFARIN, non-smoker=Non Smoker, I50.9=i509, 428.0=4280, E819.0=e8190, > 30=>30, Ödem=öDEM, Łódź=ŁÓDŹ, ДА=да, Aaron=AARON",
             "A+=A-, A-=A, 1-2=12, 1.5=15, 42.8=428, 1 2=12, <5=>5, Aa=AA, aa=Aa, CcDee=ccdee",
         );
+    }
+
+    #[test]
+    fn what_cannot_be_seen_is_no_part_of_a_spelling() {
+        let hidden = "north=nor\u{200b}th, I50.9=I\u{ad}50.9, I509=\u{feff}I50.9, non-smoker=non\u{200e}-\u{2060}smoker, A\u{200d}a=Aa, =x='=x";
+        for (one, other) in
+            hidden.split(", ").map(|pair| pair.split_at(1 + pair[1..].find('=').unwrap()))
+        {
+            assert!(same_value(one, &other[1..]), "{one}");
+        }
+        check(same_name, "age=\u{feff}a\u{ad}ge, q12=q1\u{200b}2", "age=ag");
+        assert_eq!(trimmed("\u{a0}\u{202a} NA\u{202c}\t"), "NA");
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Finding which of a column's values a text means.
 
-use super::spelling::{is_spreadsheet_error, same_value, truth};
+use super::spelling::{is_spreadsheet_error, look_alike, same_value, trimmed, truth};
 use super::{Column, ColumnKind, Measure, Names, Value};
 
 impl Column<'_> {
@@ -12,9 +12,11 @@ impl Column<'_> {
         if exact.is_some() || self.kind() == ColumnKind::Words {
             return exact;
         }
+        let name = trimmed(name);
         match read(name).filter(|read| read.is_bare() && !read.is_limit) {
             Some(number) if self.has_numeric_levels() => self.find_number(number.value),
             _ => only(levels, &|level| same_value(level, name))
+                .or_else(|| only(levels, &|level| look_alike(level, name)))
                 .or_else(|| self.find_truth(truth(name)?)),
         }
     }

@@ -133,7 +133,8 @@ pub(crate) fn column_cells(table: &Table, column: usize) -> Vec<Option<String>> 
     let cell = |(parsed, cell): (&Parsed, Cell<'_>)| match (parsed, cell) {
         (Parsed::Missing, _) => None,
         (Parsed::Number(value), _) if cell.text().contains(',') => Some(value.to_string()),
-        (_, Cell::Number(number)) => Some(number.to_string()),
+        (Parsed::Number(0.0), _) if cell.text().contains("e-") => Some("0".to_owned()),
+        (_, Cell::Number(_)) => Some(cell.to_string()),
         (_, Cell::Text(text)) => Some(canonical(text)),
     };
     let mut cells: Vec<Option<String>> = parsed.iter().zip(column.cells()).map(cell).collect();

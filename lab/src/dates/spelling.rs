@@ -57,7 +57,11 @@ impl Token<'_> {
 }
 
 pub(super) fn spelling(cell: &str) -> Option<Spelling> {
-    let cell = cell.trim().to_lowercase();
+    let mut cell = cell.trim().to_lowercase();
+    if !cell.is_ascii() {
+        // Windows puts marks of direction between the fields of a date.
+        cell.retain(|character| !nrbm_core::encode::spelling::is_invisible(character));
+    }
     if NO_DATE.contains(&cell.as_str()) || PLACEHOLDERS.iter().any(|start| cell.starts_with(start))
     {
         return Some(Spelling::Missing);

@@ -5,7 +5,7 @@ use nrbm_core::encode::spelling::{is_spreadsheet_error, same_unit};
 use nrbm_core::encode::{Column, ColumnKind, Measure, Value};
 
 use crate::base::{Result, input, quote};
-use crate::table::{Parsed, Table, may_have_unit};
+use crate::table::{Cell, Parsed, Table, may_have_unit};
 
 /// The value of each level of a table's column.
 pub(super) fn of_levels<'a>(
@@ -21,8 +21,14 @@ pub(super) fn of_levels<'a>(
             Some(number) => Value::Number(number),
             None => {
                 let text = source.level(code);
+                // A model may know a single-precision code by all the digits of a double.
+                let in_full = || match source.cell(code) {
+                    Cell::Number(number) => column.find_level(&number.to_string()),
+                    Cell::Text(_) => None,
+                };
                 column
                     .find_level(text)
+                    .or_else(in_full)
                     .filter(|_| !column.is_missing(text))
                     .map_or(Value::Text(text), Value::Level)
             }

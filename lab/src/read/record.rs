@@ -1,9 +1,11 @@
 //! One row of cells, and splitting delimited text into such rows.
 
+use nrbm_core::encode::spelling::trimmed;
+
 use super::Separator;
 use super::lines::Lines;
 use crate::base::{Error, Result, input, limits};
-use crate::table::{Cell, KEY_BYTES, TableBuilder, trimmed};
+use crate::table::{Cell, KEY_BYTES, TableBuilder};
 
 /// The separator for a file of one column. It never matches, since no line holds a zero byte.
 pub(super) const NO_SEPARATOR: Separator = Separator::Byte(0);

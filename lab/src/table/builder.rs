@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::cell::trimmed;
+use nrbm_core::encode::spelling::trimmed;
+
+use super::cell::visible;
 use super::column::ColumnBuilder;
 use super::number::Context;
 use super::{Cell, Column, DEFAULT_MISSING, Declared, Table};
@@ -222,9 +224,9 @@ impl Table {
     }
 }
 
-/// A name on one line, with plain spaces.
+/// A name on one line, with plain spaces and nothing invisible.
 fn tidy(name: &str) -> String {
-    name.trim().replace(|c: char| c.is_whitespace(), " ")
+    visible(name).trim().replace(|c: char| c.is_whitespace(), " ")
 }
 
 fn distinct_names(given: &[String]) -> (Vec<String>, Vec<Message>) {

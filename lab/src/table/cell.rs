@@ -1,6 +1,9 @@
 //! One value, as its source typed it.
 
+use std::borrow::Cow;
 use std::fmt;
+
+use nrbm_core::encode::spelling::{is_invisible, trimmed};
 
 /// A number or a text. NaN and the empty text are missing values.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,8 +21,7 @@ impl<'a> Cell<'a> {
     pub(super) fn tidy(self) -> Self {
         match self {
             Self::Number(number) if number.is_nan() => Self::Text(""),
-            // Adding zero turns -0 into 0.
-            Self::Number(number) => Self::Number(number + 0.0),
+            Self::Number(number) => Self::Number(zeroed(number)),
             Self::Text(text) => Self::Text(trimmed(text)),
         }
     }
@@ -30,21 +32,29 @@ impl<'a> Cell<'a> {
     }
 }
 
-/// As `str::trim`, but quick for the many cells that have nothing to trim.
+/// Zero for -0, and for whatever single precision holds as zero, such as the 5.4e-79 that pandas
+/// reads for the zeros of a SAS transport file.
 #[inline]
-pub(crate) fn trimmed(text: &str) -> &str {
-    let is_solid = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
-    if is_solid(text.as_bytes().first()) && is_solid(text.as_bytes().last()) {
-        text
-    } else {
-        text.trim()
-    }
+pub(super) fn zeroed(number: f64) -> f64 {
+    if number as f32 == 0.0 { 0.0 } else { number }
+}
+
+/// A text without its invisible characters.
+pub(crate) fn visible(text: &str) -> Cow<'_, str> {
+    if text.contains(is_invisible) { text.replace(is_invisible, "").into() } else { text.into() }
+}
+
+/// Whether a fraction has passed through single precision, which gives 250.83 the digits of
+/// 250.8300018310547. One such as 1234567.125 has few digits anyway.
+fn was_single(number: f64) -> bool {
+    f64::from(number as f32) == number && (number * 16.0).fract() != 0.0
 }
 
 impl fmt::Display for Cell<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Number(number) => number.fmt(f),
+            Self::Number(number) if was_single(*number) => (*number as f32).fmt(f),
+            Self::Number(number) => zeroed(*number).fmt(f),
             Self::Text(text) => text.fmt(f),
         }
     }

@@ -18,8 +18,7 @@ pub(crate) mod tests;
 
 pub use builder::TableBuilder;
 pub use cell::Cell;
-#[cfg(feature = "files")]
-pub(crate) use cell::trimmed;
+pub(crate) use cell::visible;
 pub(crate) use clues::Clues;
 pub use column::{Column, Declared};
 pub use meaning::{Kind, Meaning};

@@ -2,6 +2,8 @@
 
 use nrbm_core::encode::Measure;
 
+use super::cell::zeroed;
+
 /// The character between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -98,8 +100,7 @@ pub(super) fn parse(cell: &str, mark: DecimalMark) -> Parsed {
 }
 
 fn plain(cell: &str) -> Option<f64> {
-    // Adding zero turns -0 into 0, so that the two are one level.
-    cell.parse::<f64>().ok().filter(|&value| (value as f32).is_finite()).map(|value| value + 0.0)
+    cell.parse::<f64>().ok().filter(|&value| (value as f32).is_finite()).map(zeroed)
 }
 
 /// What is known about the decimal mark before looking at the cells.

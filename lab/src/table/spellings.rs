@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use nrbm_core::encode::spelling::{is_heterozygous, truth, value_key};
 
+use super::visible;
 use crate::base::{Message, message, quote};
 
 /// Genetics writes alleles such as `aa` and `AA` with at most this many letters, and their case
@@ -15,7 +16,7 @@ pub(crate) struct Spellings(Vec<usize>);
 
 impl Spellings {
     /// Groups texts, each with its count of rows. The commonest of a group names it.
-    /// If they are `exact`, or their case has a meaning, each stands alone.
+    /// If they are `exact`, or their case has a meaning, only those that look alike are grouped.
     pub(crate) fn of(texts: &[(&str, usize)], exact: bool) -> Self {
         // `T`, `F` and `1` mean true or false only if every value is such an answer. Otherwise they
         // may be a base of DNA, a sex or a grade.
@@ -27,24 +28,16 @@ impl Spellings {
             _ => value_key(text).collect(),
         };
         let keys: Vec<String> = texts.iter().map(|&(text, _)| key(text)).collect();
-        let mut names: HashMap<&str, usize> = HashMap::new();
-        for (at, key) in keys.iter().enumerate() {
-            let rank = |at: usize| (std::cmp::Reverse(texts[at].1), texts[at].0);
-            names
-                .entry(key)
-                .and_modify(|name| *name = std::cmp::min_by_key(*name, at, |&at| rank(at)))
-                .or_insert(at);
-        }
-        let one_symbol = names.len() == 1
+        let names = named(texts, &keys);
+        let one_symbol = names.iter().all(|&name| name == names[0])
             && !all_answers
             && texts.iter().all(|(text, _)| text.len() <= LONGEST_SYMBOL);
         let apart = exact || one_symbol || texts.iter().any(|(text, _)| is_heterozygous(text));
-        Self(
-            keys.iter()
-                .enumerate()
-                .map(|(at, key)| if apart { at } else { names[&**key] })
-                .collect(),
-        )
+        if !apart {
+            return Self(names);
+        }
+        let keys = Vec::from_iter(texts.iter().map(|(text, _)| visible(text).into_owned()));
+        Self(named(texts, &keys))
     }
 
     /// The position of the text that names this one's value.
@@ -70,6 +63,19 @@ impl Spellings {
     }
 }
 
+/// For each text, the position of the commonest that has its key.
+fn named(texts: &[(&str, usize)], keys: &[String]) -> Vec<usize> {
+    let mut names: HashMap<&str, usize> = HashMap::new();
+    for (at, key) in keys.iter().enumerate() {
+        let rank = |at: usize| (std::cmp::Reverse(texts[at].1), texts[at].0);
+        names
+            .entry(key)
+            .and_modify(|name| *name = std::cmp::min_by_key(*name, at, |&at| rank(at)))
+            .or_insert(at);
+    }
+    keys.iter().map(|key| names[&**key]).collect()
+}
+
 /// An order of levels that no way of spelling changes, so that a re-saved table trains the same model.
 pub(crate) fn order(levels: &[&str]) -> Vec<usize> {
     let all_answers = levels.iter().all(|level| truth(level).is_some());
@@ -82,6 +88,7 @@ pub(crate) fn order(levels: &[&str]) -> Vec<usize> {
 
 /// One text for all the ways to write a patient's id: `P01` and `p01`, or `7`, `007` and `7.0`.
 pub(crate) fn patient_key(id: &str) -> String {
+    let id = &*visible(id);
     let whole = id.strip_suffix(".0").unwrap_or(id);
     match whole.bytes().all(|byte| byte.is_ascii_digit()) {
         true => whole.trim_start_matches('0').to_owned(),

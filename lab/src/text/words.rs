@@ -1,5 +1,6 @@
 //! Splitting text into words. Saved vocabularies depend on these rules.
 
+use nrbm_core::encode::spelling::is_invisible;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -10,7 +11,13 @@ pub(super) fn plain(text: &str) -> String {
     if text.is_ascii() {
         text.to_ascii_lowercase()
     } else {
-        text.chars().filter_map(plain_character).nfkc().collect::<String>().to_lowercase()
+        let mut before = ' ';
+        let kept = text.chars().filter(|&character| {
+            let is_kept = !is_invisible(character) || is_spelling(character, before);
+            before = if is_kept { character } else { before };
+            is_kept
+        });
+        kept.map(plain_character).nfkc().collect::<String>().to_lowercase()
     }
 }
 
@@ -31,13 +38,14 @@ fn at_boundaries(plain: &str) -> Vec<&str> {
         .collect()
 }
 
-fn plain_character(character: char) -> Option<char> {
-    match character {
-        '’' | '‘' | 'ʼ' | '´' | '′' => Some('\''),
-        // Soft hyphens, byte-order marks and direction marks cannot be seen.
-        '\u{ad}' | '\u{feff}' | '\u{2060}' | '\u{200e}' | '\u{200f}' => None,
-        other => Some(other),
-    }
+fn plain_character(character: char) -> char {
+    if matches!(character, '’' | '‘' | 'ʼ' | '´' | '′') { '\'' } else { character }
+}
+
+/// Whether an invisible character has work to do. Thai parts words with a zero-width space, and
+/// Persian and Indian scripts spell with joiners. No script before Hebrew in Unicode does either.
+fn is_spelling(character: char, before: char) -> bool {
+    matches!(character, '\u{200b}'..='\u{200d}') && before >= '\u{590}' || character.is_whitespace()
 }
 
 /// Splits at full stops, except in abbreviations ("b.i.d") and figures ("2.5mg").
@@ -61,6 +69,7 @@ mod tests {
         assert_eq!(words("Crohn’s CROHN'S"), ["crohn's"; 2]);
         assert_eq!(words("Me\u{301}nie\u{300}re Ménière"), ["ménière"; 2]);
         assert_eq!(words("ﬁbrosis fibro\u{ad}sis"), ["fibrosis"; 2]);
+        assert_eq!(words("fe\u{200b}ver fe\u{200d}ver \u{202a}fe\u{2063}ver"), ["fever"; 3]);
     }
 
     #[test]

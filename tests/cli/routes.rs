@@ -1,0 +1,53 @@
+//! One value has one answer, whatever file it comes in and whatever rows come with it.
+
+use crate::sandbox::Sandbox;
+use crate::spellings::{clean, cohort, with_column};
+
+const LASSO: &str = "--label y --model lasso --beta 0.005";
+
+#[test]
+fn invisible_characters_change_nothing() {
+    let sandbox = clean();
+    let hidden = cohort(|row, _, cell| match row % 4 {
+        0 => format!("{}\u{200b}{}", &cell[..1], &cell[1..]),
+        1 => format!("\u{202a}{cell}\u{202c}"),
+        _ => cell.to_owned(),
+    });
+    sandbox.write("hidden.csv", hidden.replacen("smoker", "smo\u{ad}ker", 1));
+    let expected = sandbox.ok("predict clean.nrbm clean.csv");
+    assert_eq!(sandbox.ok("predict clean.nrbm hidden.csv"), expected);
+    sandbox.ok("train hidden.csv --label y --hidden 10 --epochs 10 -o hidden.nrbm");
+    assert_eq!(sandbox.ok("predict hidden.nrbm clean.csv"), expected);
+}
+
+#[test]
+fn a_prediction_reads_back_as_its_label() {
+    let sandbox = Sandbox::new();
+    for (classes, written) in [(["-ve", "+ve"], "+ve"), (["=low", "=high"], "'=high")] {
+        let rows = with_column(5, |_, cell| classes[usize::from(cell == "yes")].to_owned());
+        let positive = classes[1];
+        sandbox
+            .write("p.csv", &rows)
+            .ok(&format!("train p.csv {LASSO} --positive={positive} -o m.nrbm"));
+        let predicted = sandbox.rows("predict m.nrbm p.csv");
+        assert!(predicted.iter().any(|row| row[0] == written));
+        sandbox.write("back.csv", with_column(5, |row, _| predicted[row][0].clone()));
+        assert_eq!(sandbox.json("validate m.nrbm back.csv")["models"][0]["auc"], 1.0);
+    }
+}
+
+#[test]
+fn what_single_precision_holds_as_zero_is_zero() {
+    let sandbox = Sandbox::new();
+    let rows = |zero: &'static str| {
+        cohort(move |row, column, cell| match (column, cell) {
+            (2 | 5, "no") => zero.to_owned(),
+            (2 | 5, _) => "1".to_owned(),
+            (1, _) if row % 9 == 0 => zero.to_owned(),
+            _ => cell.to_owned(),
+        })
+    };
+    sandbox.write("zero.csv", rows("0")).write("sas.csv", rows("5.397605346934028e-79"));
+    let model = |file: &str| sandbox.model(&format!("{file} {LASSO}"));
+    assert!(model("zero.csv") == model("sas.csv"));
+}
