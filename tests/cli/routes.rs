@@ -51,3 +51,15 @@ fn what_single_precision_holds_as_zero_is_zero() {
     let model = |file: &str| sandbox.model(&format!("{file} {LASSO}"));
     assert!(model("zero.csv") == model("sas.csv"));
 }
+
+#[test]
+fn a_row_of_blanks_gets_its_answer() {
+    let sandbox = clean();
+    let rows = "age,weight (kg),smoker,main drug,dx\n50,70,no,aspirin,I50.9\n,,,,\n\n80,90,yes,warfarin,E11.9\n";
+    sandbox.write("new.csv", rows).write("said.csv", rows.replace(",,,,", "?,?,?,?,?"));
+    let expected = sandbox.rows("predict clean.nrbm said.csv");
+    assert_eq!(expected.len(), 3);
+    for flags in ["", " --memory 64M"] {
+        assert_eq!(sandbox.rows(&format!("predict clean.nrbm new.csv{flags}")), expected);
+    }
+}

@@ -65,7 +65,8 @@ impl Train {
             return Err(Error::usage(format!("checkpoints are for rbm and nrbm, not {kind}")));
         }
         job.guard.file(&self.output, Content::Model)?;
-        let data = self.flags.feed(earlier.as_ref(), &self.data, self.budget.memory, &runtime)?;
+        let data =
+            self.flags.training_feed(earlier.as_ref(), &self.data, self.budget.memory, &runtime)?;
         let saver = match kind.can_be_resumed() {
             true => Saver::resumable(&self.output, earlier.as_ref(), self.checkpoint_every),
             false => Saver::new(&self.output),

@@ -113,7 +113,30 @@ impl DataFlags {
         memory: Option<usize>,
         runtime: &Runtime,
     ) -> Result<Feed> {
+        self.feed_with(self.read.options(), model, path, memory, runtime)
+    }
+
+    /// As [`Self::feed`], but the rows are those of a first run even if a model is carried on.
+    pub fn training_feed(
+        &self,
+        earlier: Option<&Model>,
+        path: &Path,
+        memory: Option<usize>,
+        runtime: &Runtime,
+    ) -> Result<Feed> {
         let mut options = self.read.options();
+        options.blank_rows = Some(false);
+        self.feed_with(options, earlier, path, memory, runtime)
+    }
+
+    fn feed_with(
+        &self,
+        mut options: ReadOptions,
+        model: Option<&Model>,
+        path: &Path,
+        memory: Option<usize>,
+        runtime: &Runtime,
+    ) -> Result<Feed> {
         options.threads = runtime.threads();
         let feed = Feed::open(path, &options, &self.roles()?, model, memory)?;
         crate::output::warn(&feed.messages(model)?);

@@ -68,7 +68,11 @@ impl Roster {
 
 /// An identifier without what programs add to it: zeros in front, `.0`, R's `1e+05` or capitals.
 pub(super) fn plain_id(id: &str) -> String {
-    let id = crate::table::visible(id).trim_start_matches('\'').nfkc().collect::<String>().to_lowercase();
+    let id = crate::table::visible(id)
+        .trim_start_matches('\'')
+        .nfkc()
+        .collect::<String>()
+        .to_lowercase();
     if let Some(number) = id.parse::<f64>().ok().filter(|_| id.contains("e+")) {
         return number.to_string();
     }

@@ -131,3 +131,9 @@ pub(super) fn words(name: &str) -> Vec<String> {
     }
     spaced.split_whitespace().map(str::to_owned).collect()
 }
+
+/// Whether a column's name says that it identifies rows or people.
+#[cfg(feature = "files")]
+pub(crate) fn is_named_like_an_id(name: &str) -> bool {
+    name == "#" || matches!(name_hint(name), NameHint::Person | NameHint::Id)
+}

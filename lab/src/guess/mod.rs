@@ -13,4 +13,6 @@ mod tally;
 mod tests;
 mod verdict;
 
+#[cfg(feature = "files")]
+pub(crate) use hints::is_named_like_an_id;
 pub(crate) use profile::{Profile, profile};

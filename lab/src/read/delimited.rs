@@ -99,6 +99,18 @@ fn sample(lines: &mut Lines, separator: Separator) -> Result<Vec<Record>> {
             break;
         }
     }
+    // Under a header, full lines that all start with `#` are rows with such ids.
+    if let Some(at) = records.iter().position(Record::has_content).filter(|_| rows == 1) {
+        let width = records[at].len();
+        for record in
+            records[at + 1..].iter_mut().filter(|record| record.len() == width && width > 1)
+        {
+            if let Some(row) = record.with_hash() {
+                *record = row;
+            }
+        }
+        records.truncate(at + SAMPLE_ROWS);
+    }
     Ok(records)
 }
 

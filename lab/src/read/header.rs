@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::ReadOptions;
 use super::record::Record;
-use crate::base::{Message, message, quote};
+use super::shapes::Shapes;
+use crate::base::quote;
 use crate::dates::is_date;
 use crate::table::{DEFAULT_MISSING, GIVEN, is_number};
 
@@ -31,11 +32,9 @@ impl Verdict {
         Self { sure: false, ..Self::sure(header, reason) }
     }
 
-    /// A note for the user, if the other reading is plausible.
-    pub(super) fn doubt(&self, line: u64) -> Option<Message> {
-        let (role, other) = (if self.header { "names" } else { "data" }, !self.header);
-        let read = format!("line {line} was read as {role}, since {}", self.reason);
-        (!self.sure).then(|| message!("{}; pass [header {}] if that is wrong", read, other))
+    /// Whether the row was taken for names, though it could be data.
+    pub(super) fn is_doubtful_header(&self) -> bool {
+        self.header && !self.sure
     }
 }
 
@@ -95,6 +94,7 @@ pub(super) fn describes_columns(
         && like_data <= long
         && missing < signs.len()
         && signs.len() + usize::from(above_categories > 1) > 1
+        && !Shapes::of(below, row.len(), "").has_id(row)
 }
 
 pub(super) fn judge(first: &Record, below: &[&Record], options: &ReadOptions) -> Verdict {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::header::{self, Verdict};
 use super::record::Record;
+use super::shapes::Shapes;
 use super::{ReadOptions, headings};
 use crate::base::{Error, Message, Result, input, message, quote};
 use crate::table::{GIVEN, Guess, is_number};
@@ -27,6 +28,9 @@ pub(super) struct Layout {
     /// The line under those that gives units.
     pub(super) units_line: Option<u64>,
     pub(super) names: Option<Vec<String>>,
+    /// Whether those could be a row of data.
+    pub(super) doubtful_header: bool,
+    pub(super) shapes: Shapes,
     pub(super) dialect: Vec<Guess>,
     pub(super) notes: Vec<Message>,
 }
@@ -88,7 +92,7 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
     let extents = below.iter().map(|row| row.extent());
     let least_width = extents.fold(first.extent() + usize::from(row_names), usize::max).min(width);
 
-    let mut notes = Vec::from_iter(verdict.doubt(first.line));
+    let mut notes = Vec::new();
     let joined = |row: &&Record| {
         message!("lines {} and {} were joined to name the columns", first.line, row.line)
     };
@@ -101,22 +105,27 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         .filter(|(row, rest)| verdict.header && header::is_units(row, rest, options));
     let units_line = units.map(|(row, _)| row.line);
     notes.extend(units_line.map(|line| message!("left out line {}, which gives units", line)));
+    let data = if verdict.header { &below[usize::from(units.is_some())..] } else { &rows[start..] };
+    let shapes = Shapes::of(data, width, names.iter().flatten().next().map_or("", String::as_str));
     if let Some((second, rest)) = below.split_first()
         && verdict.header
+        && options.header.is_none()
+        && options.skip_rows.is_none()
         && units.is_none()
         && rest.len() > 1
         && second.filled() > 1
         && !second.cells().any(is_number)
         && !second.cells().eq(first.cells())
-        && header::is_certain(second, rest, options)
+        && header::names_every_column(second, rest, options)
+        && second.cells().filter(|cell| !cell.is_empty()).collect::<HashSet<_>>().len()
+            == second.filled()
+        && !shapes.has_id(second)
     {
-        let line = second.line;
-        notes.push(message!(
-            "line {} was read as data but looks like a second header; if it is one, delete it or \
-             pass [skip_rows {}]",
-            line,
-            line - 1
-        ));
+        return Err(input!(
+            "this row has only words, above numbers; pass [skip_rows {}] if it is the header; or pass [header true] if it is data",
+            second.line - 1
+        )
+        .at_line(second.line));
     }
     let above = match options.skip_rows {
         Some(count) => Guess::new("skip-rows", count, GIVEN),
@@ -133,6 +142,7 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
             Guess::new("skip-rows", line - 1, "the rows above do not match the table")
         }
     };
+    let doubtful_header = verdict.is_doubtful_header();
     let header = Guess::new("header", if verdict.header { "yes" } else { "no" }, verdict.reason);
     let dialect = vec![above, header];
     Ok(Layout {
@@ -143,6 +153,8 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         headings: headings.iter().map(|&row| row.clone()).collect(),
         units_line,
         names,
+        doubtful_header,
+        shapes,
         dialect,
         notes,
     })

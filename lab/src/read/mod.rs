@@ -31,8 +31,8 @@ mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod record;
-
 mod rows;
+mod shapes;
 mod sheet;
 mod sniff;
 pub(crate) mod source;

@@ -126,10 +126,21 @@ pub struct ReadOptions {
     pub width: Option<usize>,
     /// A model's column names, which settle whether a tiny file starts with a header.
     pub column_hint: Option<Vec<String>>,
+    /// Whether a row of separators alone is a patient of whom nothing is known. It is where a model
+    /// must answer each row. An empty line never is.
+    pub blank_rows: Option<bool>,
     /// With two or more, a long CSV file is split into cells on one thread and stored on another.
     pub threads: usize,
     /// Whether a header with no rows counts as a table.
     pub(crate) may_be_empty: bool,
     /// Whether the file holds labels. Spaces then never separate cells, since a label may have them.
     pub(crate) holds_labels: bool,
+}
+
+impl ReadOptions {
+    /// The columns of a table that a model may need, even if they are empty.
+    pub(super) fn least_columns(&self) -> usize {
+        let hinted = self.column_hint.iter().flatten().filter_map(|name| name.parse().ok());
+        hinted.chain(self.width).max().unwrap_or(0)
+    }
 }

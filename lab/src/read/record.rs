@@ -17,6 +17,8 @@ pub(super) struct Record {
     pub(super) line: u64,
     /// The line is a comment; the cells are those that follow its `#`.
     pub(super) comment: bool,
+    /// If that `#` was in the file, whether a space follows it.
+    hash: Option<bool>,
     /// Some cell was in quotes.
     pub(super) quoted: bool,
     /// The cells, with one byte between each and the next.
@@ -33,7 +35,7 @@ impl Record {
     }
 
     pub(super) fn reset(&mut self, line: u64) {
-        (self.line, self.comment, self.quoted) = (line, false, false);
+        (self.line, self.comment, self.hash, self.quoted) = (line, false, None, false);
         self.text.clear();
         self.ends.clear();
         self.numbers.clear();
@@ -43,6 +45,14 @@ impl Record {
         self.text.push_str(cell);
         self.ends.push(self.text.len());
         self.text.push(' ');
+    }
+
+    /// A line that was taken for a comment, as a row whose first cell starts with its `#`.
+    pub(super) fn with_hash(&self) -> Option<Self> {
+        let mut row = Self { quoted: self.quoted, ..Self::at(self.line) };
+        row.push(&format!("#{}{}", if self.hash? { " " } else { "" }, self.cell(0)));
+        self.cells().skip(1).for_each(|cell| row.push(cell));
+        Some(row)
     }
 
     /// Takes a whole line that has no quotes, and so needs only its separators found.
@@ -156,7 +166,7 @@ pub(super) fn split(
     record.reset(lines.number(offset));
     let Some(line) = lines.peek(offset)? else { return Ok(0) };
     let comment = comment_text(line, separator);
-    record.comment = comment.is_some();
+    (record.comment, record.hash) = (comment.is_some(), comment.map(|rest| rest.starts_with(' ')));
     let first = comment.unwrap_or(line);
     if !split_line(first, separator, false, record).map_err(|error| error.at_line(record.line))? {
         return Ok(1);
@@ -203,7 +213,7 @@ pub(super) fn split(
     .at_line(start))
 }
 
-/// The text after the `#`, if the line is certainly a comment. `#12` and `#N/A` may be cells.
+/// The text after the `#`, if the line looks like a comment. `#12` and `#N/A` may be cells.
 fn comment_text(line: &str, separator: Separator) -> Option<&str> {
     let rest = line.strip_prefix('#')?;
     let tab_is_blank = separator != Separator::Byte(b'\t');

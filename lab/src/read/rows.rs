@@ -1,11 +1,14 @@
 //! Turning the records of a text file or a sheet into a table.
 
+use nrbm_core::encode::spelling::is_spreadsheet_error;
+
 use super::ReadOptions;
 use super::blocks::Blocks;
 use super::layout::Layout;
 use super::record::Record;
-use crate::base::{Message, Result, input, message};
-use crate::table::{Table, TableBuilder, is_number};
+use super::shapes::{is_total, may_be_remark, starts_as_total};
+use crate::base::{Error, Message, Result, input, message};
+use crate::table::{Table, TableBuilder};
 
 /// How many rows of one sort were left out, and the line of the first.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +29,18 @@ impl Skipped {
     }
 }
 
+/// More doubtful rows than this in a run are data.
+const MOST_HELD: usize = 200;
+/// A spare separator is a habit of the file if one row in this many has it.
+const ROWS_PER_SLIP: u64 = 20;
+
+/// Rows that are left out if no data follows them.
+enum Held {
+    /// Rows of separators alone, on these lines.
+    Blanks(std::ops::Range<u64>),
+    Remark(Record),
+}
+
 /// Sorts records into rows of data and lines that are left out.
 pub(super) struct Rows {
     pub(super) builder: TableBuilder,
@@ -35,13 +50,18 @@ pub(super) struct Rows {
     blanks: Skipped,
     comments: Skipped,
     headers: Skipped,
-    /// The first row with more empty cells at its end than the others have.
-    first_overlong: Option<u64>,
-    /// A row headed `Total`, held back until it is known whether it is the last.
-    total: Option<Record>,
+    /// The rows with more empty cells at their end than the others have.
+    overlong: Skipped,
+    held: Vec<Held>,
+    /// Whether a blank line or a remark has come since the last row of data.
+    is_apart: bool,
     totals_are_data: bool,
-    has_rows: bool,
+    rows: u64,
     may_be_empty: bool,
+    keeps_blanks: bool,
+    /// Whether blank rows at the end are kept too. A spreadsheet pads a table with them, but only a
+    /// column that the model does not take, such as an id, shows that they are nobody's.
+    keeps_last_blanks: bool,
 }
 
 impl Rows {
@@ -54,28 +74,30 @@ impl Rows {
             builder.set_missing_tokens(tokens);
         }
         builder.table.decimal.asked = options.decimal;
-        let hinted = options.column_hint.iter().flatten().filter_map(|name| name.parse().ok());
-        builder.table.least_columns = Some(hinted.chain(options.width).max().unwrap_or(0));
-        let names_absent = layout.names.is_none();
-        let none = Skipped::default();
+        builder.table.least_columns = Some(options.least_columns());
+        builder.table.doubtful_header = layout.doubtful_header.then_some(layout.first_line);
+        let (none, keeps_blanks) = (Skipped::default(), options.blank_rows == Some(true));
         Ok(Self {
             builder,
-            layout,
             blanks_so_far: none,
             blanks: none,
             comments: none,
             headers: none,
-            first_overlong: None,
-            total: None,
-            has_rows: false,
+            overlong: none,
+            held: Vec::new(),
+            is_apart: false,
+            totals_are_data: layout.names.is_none(),
+            rows: 0,
             may_be_empty: options.may_be_empty,
-            totals_are_data: names_absent,
+            keeps_blanks,
+            keeps_last_blanks: keeps_blanks && options.width >= Some(layout.least_width),
+            layout,
         })
     }
 
     /// Takes each record from the layout's first line on.
     pub(super) fn push(&mut self, record: &Record, blocks: &mut Blocks) -> Result<()> {
-        let Layout { first_line, width, least_width, ref names, .. } = self.layout;
+        let Layout { first_line, ref names, ref shapes, .. } = self.layout;
         let line = record.line;
         // Files joined end to end repeat the rows under their header too.
         let is_heading = |heading: &Record| heading.cells().eq(record.cells());
@@ -85,13 +107,86 @@ impl Rows {
         {
             return Ok(());
         }
-        let fits = record.fits(width) || (least_width..width).contains(&record.len());
-        let marked = record.cell(0).starts_with('#') && !record.quoted;
-        if record.comment || !fits && marked || is_rule(record) || is_footer(record) {
+        let fits = self.fits(record);
+        if record.comment || record.cell(0).starts_with('#') && !record.quoted {
+            let is_row = |row: &Record| {
+                is_spreadsheet_error(row.cell(0)) || row.len() > 1 && shapes.is_hashed_row(row)
+            };
+            match record.with_hash() {
+                Some(row) if fits && is_row(&row) => return self.take(&row, true, blocks),
+                None if !record.comment && fits && (record.len() == 1 || is_row(record)) => {}
+                _ => {
+                    self.comments.add(line);
+                    return Ok(());
+                }
+            }
+        }
+        self.take(record, fits, blocks)
+    }
+
+    fn fits(&self, record: &Record) -> bool {
+        let Layout { width, least_width, .. } = self.layout;
+        record.fits(width) || (least_width..width).contains(&record.len())
+    }
+
+    /// Takes a record that is no comment.
+    fn take(&mut self, record: &Record, fits: bool, blocks: &mut Blocks) -> Result<()> {
+        let (line, may_be_remark) = (record.line, !fits || self.is_apart || may_be_remark(record));
+        if is_rule(record) || may_be_remark && is_footer(record) {
             self.comments.add(line);
-        } else if record.is_blank() {
-            self.blanks_so_far.add(line);
-        } else if !fits {
+        } else if may_be_remark && record.is_blank() {
+            self.is_apart = true;
+            match self.held.last_mut() {
+                _ if !(self.keeps_blanks && fits && record.len() > 1) => {
+                    self.blanks_so_far.add(line)
+                }
+                Some(Held::Blanks(lines)) if lines.end == line => lines.end += 1,
+                _ => self.held.push(Held::Blanks(line..line + 1)),
+            }
+        } else if self.layout.names.as_ref().is_some_and(|names| repeats(names, record)) {
+            self.headers.add(line);
+        } else if may_be_remark
+            && self.rows > 0
+            && self.held.len() < MOST_HELD
+            && self.is_remark(record)
+        {
+            self.is_apart = true;
+            self.held.push(Held::Remark(record.clone()));
+        } else {
+            (self.blanks, self.is_apart) = (self.blanks_so_far, false);
+            if !self.held.is_empty() {
+                self.release(blocks)?;
+            }
+            self.totals_are_data |= may_be_remark && starts_as_total(record);
+            self.add(record, fits, blocks)?;
+        }
+        Ok(())
+    }
+
+    fn is_remark(&self, record: &Record) -> bool {
+        !self.totals_are_data && is_total(record)
+            || self.layout.shapes.is_remark(record, self.is_apart)
+    }
+
+    /// Adds the rows that were held back.
+    fn release(&mut self, blocks: &mut Blocks) -> Result<()> {
+        for held in std::mem::take(&mut self.held) {
+            match held {
+                Held::Blanks(mut lines) => {
+                    lines.try_for_each(|line| self.add(&Record::at(line), true, blocks))?
+                }
+                Held::Remark(record) => {
+                    self.totals_are_data |= starts_as_total(&record);
+                    self.add(&record, self.fits(&record), blocks)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, record: &Record, fits: bool, blocks: &mut Blocks) -> Result<()> {
+        let Layout { first_line, width, usual_width, ref shapes, .. } = self.layout;
+        if !fits {
             return Err(input!(
                 "this row has {} cell(s), but the table that starts on line {} has \
                  {}; mend the row, quote any cell that holds the separator, or pass \
@@ -100,36 +195,32 @@ impl Rows {
                 first_line,
                 width
             )
-            .at_line(line));
-        } else if names.as_ref().is_some_and(|names| repeats(names, record)) {
-            self.headers.add(line);
-        } else {
-            self.blanks = self.blanks_so_far;
-            if record.len() > width.max(self.layout.usual_width) {
-                self.first_overlong.get_or_insert(line);
+            .at_line(record.line));
+        } else if record.len() > width.max(usual_width) {
+            if shapes.is_shifted(record) {
+                return Err(shifted(record.line));
             }
-            if let Some(held) = self.total.take() {
-                self.totals_are_data = true;
-                self.add(&held, blocks)?;
-            }
-            if !self.totals_are_data && self.has_rows && is_total(record) {
-                self.total = Some(record.clone());
-            } else {
-                self.add(record, blocks)?;
+            self.overlong.add(record.line);
+        }
+        blocks.make_room(&mut self.builder)?;
+        self.rows += 1;
+        record.store(&mut self.builder, width)
+    }
+
+    pub(super) fn finish(mut self, blocks: &mut Blocks) -> Result<Table> {
+        let mut remarks = Skipped::default();
+        for held in &self.held {
+            if let Held::Remark(record) = held {
+                remarks.add(record.line);
             }
         }
-        Ok(())
-    }
-
-    fn add(&mut self, record: &Record, blocks: &mut Blocks) -> Result<()> {
-        blocks.make_room(&mut self.builder)?;
-        self.has_rows = true;
-        self.totals_are_data |=
-            record.cells().find(|cell| !cell.is_empty()).is_some_and(is_total_word);
-        record.store(&mut self.builder, self.layout.width)
-    }
-
-    pub(super) fn finish(self, blocks: &Blocks) -> Result<Table> {
+        if self.keeps_last_blanks && remarks.count == 0 {
+            self.release(blocks)?;
+        }
+        let Skipped { count, first } = self.overlong;
+        if count > 0 && count * ROWS_PER_SLIP <= self.rows && self.layout.shapes.may_end_blank {
+            return Err(shifted(first));
+        }
         let mut table = blocks.last(self.builder);
         if table.rows() == 0 && !self.may_be_empty || table.columns().is_empty() {
             return Err(input!(
@@ -142,29 +233,17 @@ impl Rows {
         table.notes.extend(self.blanks.note("blank row(s)"));
         table.notes.extend(self.comments.note("comment, ruled or footer line(s)"));
         table.notes.extend(self.headers.note("repeat(s) of the header"));
-        let total = |row: Record| message!("left out line {}, which gives totals", row.line);
-        let overlong = |line| {
-            message!(
-                "line {} ends in a spare separator; check that its cells are not shifted",
-                line
-            )
-        };
-        table
-            .notes
-            .extend(self.total.map(total).into_iter().chain(self.first_overlong.map(overlong)));
+        table.notes.extend(remarks.note("row(s) of notes or totals under the table"));
         Ok(table)
     }
 }
 
-fn is_total_word(cell: &str) -> bool {
-    let cell = cell.trim_end_matches(':');
-    ["total", "totals", "grand total", "sum"].iter().any(|word| word.eq_ignore_ascii_case(cell))
-}
-
-/// Whether a row is a word such as `Total` followed only by numbers.
-pub(super) fn is_total(record: &Record) -> bool {
-    let mut cells = record.cells().filter(|cell| !cell.is_empty());
-    record.len() > 1 && cells.next().is_some_and(is_total_word) && cells.all(is_number)
+fn shifted(line: u64) -> Error {
+    input!(
+        "this row has one separator too many, so its cells may be shifted; quote any cell that \
+         holds the separator, or delete the spare one"
+    )
+    .at_line(line)
 }
 
 /// Whether a row repeats the header, as in files joined end to end. A header of numbers never

@@ -1,6 +1,7 @@
 //! Reading spreadsheets: xlsx, xlsb, xls and ods.
 
 use std::io::Cursor;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use calamine::{Data, Dimensions, Reader, SheetType, SheetVisible, Sheets};
@@ -23,7 +24,14 @@ struct Cells {
     values: Record,
     errors: usize,
     merged: Vec<Dimensions>,
+    /// The rows with a cell that is stored, but empty.
+    rows_with_blanks: Vec<u32>,
 }
+
+/// Cells that lie past this many empty columns may be no part of the table.
+const WIDEST_GAP: u32 = 32;
+/// They are not, unless there is one for every so many of the table's rows.
+const ROWS_PER_STRAY: usize = 10;
 
 impl Cells {
     fn add(&mut self, place: (u32, u32), value: &Data) -> Result<()> {
@@ -33,6 +41,8 @@ impl Cells {
             _ => (None, text(value)),
         };
         if number.is_none() && text.trim().is_empty() {
+            let is_new = self.rows_with_blanks.last() < Some(&place.0);
+            self.rows_with_blanks.extend(is_new.then_some(place.0));
             return Ok(());
         }
         if self.places.last().is_some_and(|&last| last >= place) {
@@ -43,6 +53,50 @@ impl Cells {
         self.values.push_typed(number.map_or(Cell::Text(&text), Cell::Number));
         // A small file can hold much text, since any number of cells may refer to one shared string.
         check_text(self.values.bytes() as u64)
+    }
+
+    /// Drops the few cells that lie far to one side of the table, and says so. Each row would
+    /// otherwise be as wide as they make it. A model's `least_columns` always stay.
+    fn drop_strays(&mut self, least_columns: usize) -> Option<Message> {
+        let columns = || self.places.iter().map(|&(_, column)| column);
+        if columns().max()? - columns().min()? <= WIDEST_GAP {
+            return None;
+        }
+        let mut sorted = Vec::from_iter(columns());
+        sorted.sort_unstable();
+        let groups = Vec::from_iter(sorted.chunk_by(|a, b| b - a <= WIDEST_GAP));
+        let largest = groups.iter().map(|group| group.len()).max()?;
+        let few = (self.places.chunk_by(|a, b| a.0 == b.0).count() / ROWS_PER_STRAY).max(2);
+        let mut kept = groups.iter().filter(|group| group.len() == largest || group.len() > few);
+        let first = kept.next()?;
+        let (left, right) = (first[0], *kept.next_back().unwrap_or(first).last()?);
+        let span = left..=right.max(left.saturating_add(least_columns as u32));
+        let &(row, column) = self.places.iter().find(|place| !span.contains(&place.1))?;
+        let (places, all) = (std::mem::take(&mut self.places), std::mem::take(&mut self.values));
+        for (at, &place) in places.iter().enumerate().filter(|(_, place)| span.contains(&place.1)) {
+            self.places.push(place);
+            self.values.push_typed(all.typed(at));
+        }
+        Some(message!(
+            "left out {} stray cell(s) far from the table, the first in row {}, column {}",
+            places.len() - self.places.len(),
+            u64::from(row) + 1,
+            u64::from(column) + 1
+        ))
+    }
+
+    /// The lines between two rows that hold something: those whose cells are stored but empty, or
+    /// else one empty line.
+    fn gap(&self, lines: Range<u64>, width: usize) -> impl Iterator<Item = Record> {
+        let at = |line| self.rows_with_blanks.partition_point(|&row| u64::from(row) + 1 < line);
+        let blanks = &self.rows_with_blanks[at(lines.start)..at(lines.end)];
+        let blank = move |&row: &u32| {
+            let mut record = Record::at(u64::from(row) + 1);
+            (0..width).for_each(|_| record.push(""));
+            record
+        };
+        let empty = (blanks.is_empty() && !lines.is_empty()).then(|| Record::at(lines.end - 1));
+        blanks.iter().map(blank).chain(empty)
     }
 
     /// Refuses merged ranges that would repeat more text than a sheet may hold.
@@ -76,7 +130,13 @@ fn check_text(bytes: u64) -> Result<()> {
 pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table> {
     // calamine indexes past the end of some damaged files.
     let chosen = catch_unwind(AssertUnwindSafe(|| choose_sheet(bytes, options)));
-    let (cells, sheet, note) = chosen.map_err(|_| damaged("its records are inconsistent"))??;
+    let (mut cells, sheet, note) =
+        chosen.map_err(|_| damaged("its records are inconsistent"))??;
+    let strays = cells.drop_strays(options.least_columns());
+    if options.blank_rows != Some(true) {
+        cells.rows_with_blanks.clear();
+    }
+    let cells = &cells;
     let columns = || cells.places.iter().map(|&(_, column)| column);
     let (Some(left), Some(right)) = (columns().min(), columns().max()) else {
         return Err(input!("the sheet is empty; choose another with [sheet]"));
@@ -84,21 +144,20 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
     let width = (right - left) as usize + 1;
     limits::check_columns(width)?;
     let rows = || cells.places.chunk_by(|a, b| a.0 == b.0);
-    limits::check_implied(rows().count() as u64 * width as u64)?;
+    limits::check_implied(rows().count().max(cells.rows_with_blanks.len()) as u64 * width as u64)?;
     cells.check_merged(width)?;
 
     let records = || {
         let (mut values, mut next_line) = ((0..).map(|index| cells.values.typed(index)), None);
         let records = rows().flat_map(move |places| {
             let line = u64::from(places[0].0) + 1;
-            let (gap, mut record) = (Record::at(line - 1), Record::at(line));
+            let mut record = Record::at(line);
             for &(_, column) in places {
                 (record.len()..(column - left) as usize).for_each(|_| record.push(""));
                 record.push_typed(values.next().into());
             }
             (record.len()..width).for_each(|_| record.push(""));
-            let follows_gap = next_line.replace(line + 1).is_some_and(|next| next < line);
-            follows_gap.then_some(gap).into_iter().chain([record])
+            cells.gap(next_line.replace(line + 1).unwrap_or(line)..line, width).chain([record])
         });
         records.filter(|record| record.line > options.skip_rows.unwrap_or(0) as u64)
     };
@@ -121,10 +180,10 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
         }
         let (mut table, mut whole) = (Rows::new(name, layout, options)?, Blocks::whole());
         filled.try_for_each(|row| table.push(&row, &mut whole))?;
-        table.finish(&whole)?
+        table.finish(&mut whole)?
     };
     table.dialect.insert(0, sheet);
-    table.notes.extend(note);
+    table.notes.extend(note.into_iter().chain(strays));
     let spans_rows = |range: &&Dimensions| {
         range.end.0 > range.start.0 && u64::from(range.start.0) + 1 >= table.line(0)
     };

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::blocks::Blocks;
 use super::layout::{self, SAMPLE_ROWS, no_rows};
 use super::record::Record;
-use super::rows::{Rows, is_total};
+use super::rows::Rows;
+use super::shapes::is_total;
 use super::{ReadOptions, sparse};
 use crate::base::{Matrix, Result, Storage, input, limits, message, usage};
 use crate::table::{GIVEN, Guess, Kind, Meaning, Table, is_number};
@@ -116,7 +117,7 @@ pub(super) fn table(
     let (mut rows, mut whole) = (Rows::new(name, layout, options)?, Blocks::whole());
     rows.builder.table.decimal.semicolons = semicolons;
     (left..width).try_for_each(|column| rows.push(&turned(column), &mut whole))?;
-    let mut table = rows.finish(&whole)?;
+    let mut table = rows.finish(&mut whole)?;
     // The samples' names are ids. As numbers they would be used as a feature, and could leak the label.
     if names_samples {
         table.declare(&Meaning::of_kind(table.columns()[0].name(), Kind::Id))?;

@@ -37,7 +37,7 @@ pub(super) struct Zipped {
 pub(super) struct Member {
     pub(super) path: String,
     index: usize,
-    size: u64,
+    pub(super) size: u64,
 }
 
 impl Member {
@@ -94,6 +94,7 @@ impl Zipped {
     /// its own.
     pub(super) fn check_inflation(&mut self) -> Result<()> {
         let limit = limits::inflated(self.packed).min(2 * limits::IN_MEMORY_BYTES);
+        check_stated(self.members.iter().map(|member| member.size), limit)?;
         let mut total = 0;
         for index in 0..self.archive.len() {
             let file = unpack(&mut self.archive, index)?;
@@ -140,11 +141,24 @@ impl Zipped {
     /// The bytes of one of `members`.
     pub(super) fn open(&mut self, at: usize) -> Result<Source<'_>> {
         let member = &self.members[at];
+        check_stated([member.size], limits::inflated(self.packed))?;
         let file = unpack(&mut self.archive, member.index)?;
         let path = member.path.replace(char::is_control, " ");
         let packed = std::rc::Rc::new(self.packed.into());
         Source::inflating(format!("{} ({path})", self.name), file, packed, self.depth)
     }
+}
+
+/// Refuses members whose headers already show them to be past the limit. A header may understate
+/// the size, so what is unpacked is counted too.
+pub(super) fn check_stated(sizes: impl IntoIterator<Item = u64>, limit: u64) -> Result<()> {
+    if sizes.into_iter().fold(0, u64::saturating_add) > limit {
+        return Err(input!(
+            "it unpacks to more than {} MiB, the limit for a file of its size; unpack it first, or use CSV",
+            limit >> 20
+        ));
+    }
+    Ok(())
 }
 
 /// Starts to unpack a member. A password or an unsupported method gets its own message.

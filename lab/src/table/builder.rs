@@ -53,6 +53,7 @@ impl TableBuilder {
             corpus: false,
             decimal: Context::default(),
             least_columns: None,
+            doubtful_header: None,
             sampled: None,
         };
         Ok(Self { table, columns, last_line: 1, bytes: 0 })

@@ -96,6 +96,8 @@ pub struct Table {
     pub(crate) decimal: number::Context,
     /// If blank margins are to be dropped, the columns that stay whatever they hold.
     pub(crate) least_columns: Option<usize>,
+    /// The line of a header that could as well be a row of data.
+    pub(crate) doubtful_header: Option<u64>,
     /// Set when the rows are a sample of a file.
     pub(crate) sampled: Option<Sampled>,
 }

@@ -12,7 +12,13 @@ impl Table {
         let (alike, count) = (self.alike(wanted), self.columns.len());
         let remedy = match (&alike[..], wanted.trim().parse::<usize>()) {
             (&[only], _) => return Ok(only),
-            ([], Ok(number)) if (1..=count).contains(&number) => return Ok(number - 1),
+            ([], Ok(number)) if (1..=count).contains(&number) => {
+                // A name would have shown that there is a header. A number suggests that there is none.
+                let Some(line) = self.doubtful_header else { return Ok(number - 1) };
+                let error =
+                    input!("this row could be names or data; pass [header true] or [header false]");
+                return Err(error.in_file(&self.name).at_line(line));
+            }
             ([], _) if !self.has_header => message!(
                 "the file was read without a header, so give a number from 1 to {}, or pass [header true]",
                 count

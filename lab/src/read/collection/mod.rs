@@ -30,7 +30,7 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
     let (mut skipped, mut held) = (Vec::new(), 0);
     container.walk(&mut |path, entry| {
         let kind = names::kind(&path);
-        let is_example = matches!(kind, Kind::Image | Kind::Text | Kind::Unmarked);
+        let is_example = kind.is_example();
         match entry {
             Entry::File(reader, packed) if is_example => {
                 let place = |error: Error| error.in_file(format!("{name}/{path}"));

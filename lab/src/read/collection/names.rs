@@ -17,6 +17,13 @@ pub(super) enum Kind {
     Other,
 }
 
+impl Kind {
+    /// Whether such a file is read.
+    pub(super) fn is_example(self) -> bool {
+        matches!(self, Self::Image | Self::Text | Self::Unmarked)
+    }
+}
+
 /// A path with `/` between its parts, and with accents in one form whichever system wrote it.
 pub(super) fn plain(path: &str) -> String {
     let parts: Vec<&str> =

@@ -135,8 +135,11 @@ fn walk_tar(source: Source, visit: Visit) -> Result<()> {
     Ok(())
 }
 
-fn walk_zip(Zipped { mut archive, packed, .. }: Zipped, visit: Visit) -> Result<()> {
+fn walk_zip(Zipped { mut archive, packed, members, .. }: Zipped, visit: Visit) -> Result<()> {
     let mut allowance = limits::inflated(packed);
+    let read =
+        members.iter().filter(|member| names::kind(&names::plain(&member.path)).is_example());
+    zipped::check_stated(read.map(|member| member.size), allowance)?;
     for index in 0..archive.len() {
         let decoded = archive.name_for_index(index).transpose().map_err(zipped::damaged)?;
         let decoded = decoded.unwrap_or_default().into_owned();

@@ -132,9 +132,19 @@ fn guesses_are_recorded_and_can_be_overridden() {
 }
 
 #[test]
-fn a_second_header_is_pointed_out() {
-    let table = table("a,b\nlater,later\n1,2\n3,4\n");
-    assert_note(&table, "line 2 was read as data but looks like a second header");
+fn a_second_header_is_refused_until_it_is_settled() {
+    let text = "a,b\nweight,sex\n70,F\n80,F\n";
+    refused(text, "line 2: this row has only words, above numbers; pass `skip_rows = 1`");
+    assert_eq!(table_with(text, |o| o.header = Some(true)).rows(), 3);
+    assert_eq!(table_with(text, |o| o.skip_rows = Some(1)).rows(), 2);
+    assert_eq!(table("id,a,b\nP1,unknown,pending\nP2,1,2\nP3,3,4\n").rows(), 3);
+}
+
+#[test]
+fn a_header_that_could_be_data_is_settled_by_a_name_and_not_by_a_number() {
+    let table = table("who,note\nAnn,well\nBob,sick\n");
+    assert_eq!((table.find("note").unwrap(), table.notes().len()), (1, 0));
+    assert!(table.find("2").unwrap_err().to_string().contains("`header = false`"));
 }
 
 #[test]
@@ -174,8 +184,9 @@ fn a_ragged_row_is_an_error_with_its_line() {
     refused("a,b\n5,2,3\n4,5,6\n", "line 2");
     refused("a,b\n", "no row of data");
     refused(format!("1,2,\n{}7,8\n", "4,5,6\n".repeat(300)), "line 302");
-    let shifted = table("who,age\nAnn,1\nLee, Bob,\nCy,3\n");
-    assert_note(&shifted, "line 3 ends in a spare separator");
+    refused("who,age\nAnn,1\nLee, Bob,\nCy,3\n", "line 3: this row has one separator too many");
+    refused(format!("a,b\n{}1,234,\n", "5,\n6,7\n".repeat(20)), "line 42: this row has one");
+    assert_eq!(shown(&table("a,b\n1,2\n3,4,\n5,6\n")), "a|b / 1|2 / 3|4 / 5|6");
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod npz;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod real_data;
+mod shapes;
 mod transposed;
 mod typed;
 
