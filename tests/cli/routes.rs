@@ -63,3 +63,22 @@ fn a_row_of_blanks_gets_its_answer() {
         assert_eq!(sandbox.rows(&format!("predict clean.nrbm new.csv{flags}")), expected);
     }
 }
+
+#[test]
+fn a_table_in_parts_gives_the_model_of_the_whole() {
+    let sandbox = clean();
+    let whole = cohort(|_, _, cell| cell.to_owned());
+    let lines = Vec::from_iter(whole.lines());
+    std::fs::create_dir(sandbox.path("parts")).unwrap();
+    for (at, rows) in lines[1..].chunks(17).enumerate() {
+        sandbox
+            .write(&format!("parts/part-{at}.csv"), format!("{}\n{}", lines[0], rows.join("\n")));
+    }
+    assert!(
+        sandbox.model(&format!("parts {LASSO}")) == sandbox.model(&format!("clean.csv {LASSO}"))
+    );
+    assert_eq!(
+        sandbox.ok("predict clean.nrbm parts --memory 64M"),
+        sandbox.ok("predict clean.nrbm clean.csv")
+    );
+}

@@ -1,4 +1,4 @@
-"""Write the Parquet files of the reader's tests, which hold a column of each type. Needs pyarrow."""
+"""Write the Parquet files of the reader's tests, which hold a column of each type. Needs pandas and pyarrow."""
 
 import datetime as dt
 import uuid
@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -48,7 +49,44 @@ OLD = pa.table(
     }
 )
 
+NIGHTS = pd.to_datetime(["2024-01-31 23:30", None, "2024-06-30 22:00"], utc=True)
+STAYS = pd.to_timedelta([76, None, -6], unit="h")
+FRAME = pd.DataFrame(
+    {
+        "stay": STAYS.as_unit("s"),
+        "wait": STAYS.as_unit("ns"),
+        "seen": NIGHTS.tz_convert("Europe/Oslo"),
+        "sent": NIGHTS.tz_convert("-05:30"),
+        **{
+            name: NIGHTS.tz_localize(None).to_period(frequency)
+            for name, frequency in [("month", "M"), ("quarter", "Q"), ("week", "W")]
+        },
+        "pain": pd.Categorical([3, 1, None]),
+        "ward": pd.Categorical(list("aba")),
+        "code": np.array([250.83, 38.9, 428], np.float32),
+        "wide": pd.array(
+            [Decimal("-1.5"), Decimal(2**64 + 1), None],
+            pd.ArrowDtype(pa.decimal256(76, 50)),
+        ),
+    },
+    index=pd.RangeIndex(10, 16, 2, name="bed"),
+)
+
+
+def without_dictionary_offset() -> bytes:
+    """As Java wrote files: a chunk starts at its offset of data, and that of its dictionary is 0."""
+    out = pa.BufferOutputStream()
+    pq.write_table(pa.table({"n": [7, 7, 8]}), out, compression="none")
+    data = out.getvalue().to_pybytes()
+    start = pq.read_metadata(pa.BufferReader(data)).row_group(0).column(0)
+    offsets = bytes([0x26, 2 * start.data_page_offset, 0x26, 8])
+    assert data.count(offsets) == 1
+    return data.replace(offsets, bytes([0x26, 8, 0x26, 0]))
+
+
 if __name__ == "__main__":
+    FRAME.to_parquet(FIXTURES / "pandas.parquet", write_statistics=False)
+    (FIXTURES / "offset-zero.parquet").write_bytes(without_dictionary_offset())
     plain = {"store_schema": False, "write_statistics": False}
     pq.write_table(
         TYPES,

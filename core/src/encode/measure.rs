@@ -26,6 +26,7 @@ const PARTS: [(&str, u8, f32); 12] = [
     ("ounce oz", 2, 1.0),
 ];
 const WEEK: usize = 2;
+const DAY: usize = 3;
 const HOUR: usize = 4;
 
 /// What a cell says.
@@ -65,13 +66,9 @@ impl<'a> Measure<'a> {
         let mut ahead = cursor;
         if let Some(second) = ahead.take(&['/']).and_then(|_| ahead.number(mark)) {
             (measure.second, cursor) = (Some(second), ahead);
-        } else if let Some((sum, unit)) = cursor.compound(size as f32, mark) {
-            return Some(Self {
-                value: f64::from(if is_negative { -sum } else { sum }),
-                unit,
-                ..measure
-            })
-            .filter(|_| sum.is_finite());
+        } else if let Some((sum, unit)) = cursor.compound(size as f32, is_negative, mark) {
+            return Some(Self { value: f64::from(sum), unit, ..measure })
+                .filter(|_| sum.is_finite());
         }
         cursor.skip_spaces();
         let unit =
@@ -249,8 +246,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// The rest of `2 h 30 min`, `5'11"`, `1:30:00`, `3 days 04:00:00` or a pregnancy's `38+2`, as
-    /// a sum in the first unit.
-    fn compound(mut self, first: f32, mark: char) -> Option<(f32, &'static str)> {
+    /// a sum in the first unit. A clock after days has a sign of its own, so `-1 days +23:00:00` is
+    /// an hour less than nothing.
+    fn compound(
+        mut self,
+        first: f32,
+        mut is_negative: bool,
+        mark: char,
+    ) -> Option<(f32, &'static str)> {
         let (mut number, mut sum, mut units) = (first, 0.0, None::<(usize, usize)>);
         let mut is_clock = false;
         for count in 0.. {
@@ -272,8 +275,13 @@ impl<'a> Cursor<'a> {
                 .filter(|_| !is_clock)?
             };
             let largest = units.map_or(unit, |(largest, _)| largest);
-            (sum, units) = (sum + convert(number, unit, largest)?, Some((largest, unit)));
+            let size = convert(number, unit, largest)?;
+            (sum, units) =
+                (if is_negative { sum - size } else { sum + size }, Some((largest, unit)));
             self.take(&[',']);
+            if unit == DAY && self.0.bytes().any(|byte| byte == b':') {
+                is_negative = self.take(&['+']).is_none() && self.take(&MINUS).is_some();
+            }
             self.skip_spaces();
             if self.0.is_empty() {
                 let name = PARTS.get(largest)?.0;
@@ -335,6 +343,10 @@ mod tests {
             ("1:45", 1.75, "hour"),
             ("26:15:00", 26.25, "hour"),
             ("3 days 12:00:00", 3.5, "day"),
+            ("-1 days +18:00:00", -0.25, "day"),
+            ("-1 day, 18:00:00", -0.25, "day"),
+            ("-1 days -06:00:00", -1.25, "day"),
+            ("-2h 30m", -2.5, "hour"),
             ("2 years, 6 months", 2.5, "year"),
             ("2y6m", 2.5, "year"),
             ("5'6\"", 5.5, "feet"),

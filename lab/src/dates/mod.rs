@@ -110,6 +110,11 @@ pub(crate) fn is_date(text: &str) -> bool {
     let is_dated = |spelling| {
         ORDERS.iter().any(|&order| Cell { line: 0, text, spelling }.day(order).is_some())
     };
+    // pandas writes a week as its first and last day.
+    let text = text
+        .split_once('/')
+        .filter(|(a, b)| a.len() == 10 && b.len() == 10)
+        .map_or(text, |week| week.0);
     text.len() <= LONGEST_DATE
         && text.contains(|c: char| c.is_ascii_digit())
         && text.parse::<f64>().is_err()

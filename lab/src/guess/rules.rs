@@ -86,7 +86,9 @@ fn declared_by_source(tally: &Tally) -> Option<Verdict> {
             .iter()
             .find_map(|rule| rule(tally))
             .or(say(Kind::Number, "The file declares it numeric.")),
-        Declared::Text => None,
+        Declared::Index => say(Kind::Id, "It is the index of a frame."),
+        Declared::Duration { .. } => say(Kind::Number, "It holds lengths of time."),
+        Declared::Text | Declared::Categorical => None,
     }
 }
 

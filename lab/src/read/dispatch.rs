@@ -7,6 +7,7 @@ use super::collection::{self, Container};
 use super::lines::Lines;
 #[cfg(feature = "parquet")]
 use super::parquet;
+use super::parts::Parts;
 use super::source::Source;
 use super::zipped::Zipped;
 use super::{Format, ReadOptions};
@@ -15,7 +16,7 @@ use crate::base::Result;
 use crate::dataset::{Input, Reading};
 use crate::table::{GIVEN, Guess};
 
-/// Reads a file, a folder of images or text files, or standard input for `-`.
+/// Reads a file, a folder of images, of text files or of a table's parts, or standard input for `-`.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Input> {
     Ok(read_explained(path, options)?.input)
 }
@@ -23,9 +24,21 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Input> {
 /// As [`read`], but also returns the guesses made and the notes for the user.
 pub(crate) fn read_explained(path: &Path, options: &ReadOptions) -> Result<Reading> {
     if path.is_dir() {
-        return collection::read(Container::Folder(path), options);
+        return match Parts::find(path)? {
+            Some(parts) => read_parts(&parts, options, &mut Blocks::whole()),
+            None => collection::read(Container::Folder(path), options),
+        };
     }
     read_blocks(Source::open(path)?, options, &mut Blocks::whole())
+}
+
+/// As [`read_blocks`], for a table in several files.
+pub(crate) fn read_parts(
+    parts: &Parts,
+    options: &ReadOptions,
+    blocks: &mut Blocks,
+) -> Result<Reading> {
+    parts.read(options, blocks, read_blocks)
 }
 
 /// Reads a file's content from memory. The name is used in messages.

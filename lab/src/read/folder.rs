@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Input, ReadOptions, read};
+use super::{Input, Parts, ReadOptions, read};
 use crate::base::{Error, Result, input};
 use crate::table::Table;
 
@@ -11,7 +11,7 @@ use crate::table::Table;
 const ENDINGS: [&str; 8] = [".csv", ".tsv", ".parquet", ".xlsx", ".xlsb", ".xls", ".ods", ".arff"];
 
 /// Reads files that must be tables, and may have no rows. A folder stands for the tables in it
-/// and in the folders directly below it.
+/// and in the folders directly below it, unless it holds the parts of one table.
 pub fn tables(paths: &[&Path], options: &ReadOptions) -> Result<Vec<Table>> {
     let options = ReadOptions { may_be_empty: true, ..options.clone() };
     let mut files: Vec<PathBuf> = Vec::new();
@@ -36,7 +36,12 @@ pub fn tables(paths: &[&Path], options: &ReadOptions) -> Result<Vec<Table>> {
     files.iter().map(table).collect()
 }
 
-fn tables_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+fn tables_in(folder: &Path, depth: isize) -> Result<Vec<PathBuf>> {
+    if Parts::find(folder)?.is_some_and(|parts| parts.are_named_as_parts()) {
+        return Ok(vec![folder.to_owned()]);
+    } else if depth < 0 {
+        return Ok(Vec::new());
+    }
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
     let mut entries = entries.map_err(|error| Error::from(error).in_file(folder.display()))?;
     entries.sort_by_cached_key(fs::DirEntry::file_name);
@@ -46,9 +51,9 @@ fn tables_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
         let is_table = ENDINGS.iter().any(|end| name.trim_end_matches(".gz").ends_with(end));
         match fs::metadata(&path) {
             _ if name.starts_with(['.', '~']) => {}
-            Ok(about) if about.is_dir() && depth > 0 => found.extend(tables_in(&path, depth - 1)?),
+            Ok(about) if about.is_dir() => found.extend(tables_in(&path, depth - 1)?),
             // Some exports leave an unused table without even a header.
-            Ok(about) if about.is_dir() || about.len() == 0 => {}
+            Ok(about) if about.len() == 0 => {}
             _ => found.extend(is_table.then_some(path)),
         }
     }

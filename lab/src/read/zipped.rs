@@ -126,6 +126,16 @@ impl Zipped {
             };
             return Ok((at, Guess::new("member", &member.path, GIVEN), None));
         }
+        let is_part = |(_, member): &(usize, &Member)| {
+            member.looks_like_data()
+                && (member.file_name().starts_with("part-")
+                    || member.path.contains('=') && member.path.ends_with(".parquet"))
+        };
+        if all().filter(is_part).count() > 1 {
+            return Err(input!(
+                "it holds a table in several parts; unpack it, and name the folder; or name one part with [member]"
+            ));
+        }
         let largest = all().rev().max_by_key(|(_, m)| (m.looks_like_data(), m.size));
         let empty = || input!("the zip archive holds no file; check that it is the right one");
         let (at, member) = largest.ok_or_else(empty)?;

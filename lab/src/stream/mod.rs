@@ -241,8 +241,13 @@ fn key_columns(first: &Table, roles: &Roles) -> Keys<'static> {
 /// An open file, and how to read it.
 struct Rereadable {
     name: String,
-    file: std::sync::Mutex<File>,
+    origin: Origin,
     options: ReadOptions,
+}
+
+enum Origin {
+    File(std::sync::Mutex<File>),
+    Parts(read::Parts),
 }
 
 impl Rereadable {
@@ -251,12 +256,14 @@ impl Rereadable {
         let file = if path == Path::new("-") {
             temporary::copy_of(std::io::stdin())?
         } else if path.is_dir() {
-            return Err(read::refuse_blocks_of_files().in_file(name));
+            let parts = read::Parts::find(path)?
+                .ok_or_else(|| read::refuse_blocks_of_files().in_file(&name))?;
+            return Ok(Self { name, origin: Origin::Parts(parts), options: options.clone() });
         } else {
             let file = open_file(path).map_err(|error| error.in_file(&name))?;
             if path.is_file() { file } else { temporary::copy_of(file)? }
         };
-        Ok(Self { name, file: file.into(), options: options.clone() })
+        Ok(Self { name, origin: Origin::File(file.into()), options: options.clone() })
     }
 
     /// Hands `receive` every block but the last.
@@ -266,15 +273,20 @@ impl Rereadable {
         row_bytes: usize,
         mut receive: impl FnMut(Input) -> Result<()>,
     ) -> Result<Reading> {
-        let busy = |_| Error::usage("a stream can be read by one caller at a time");
-        let mut file = self.file.try_lock().map_err(busy)?;
-        file.rewind()?;
         // Kept aside, or the reader would name this file in an error that is about another.
         let mut failure = None;
         let mut receive = |block| receive(block).inspect_err(|error| failure = Some(error.clone()));
         let mut blocks = Blocks::new(budget.block(), row_bytes, &mut receive);
-        let source = Source::of_file(&self.name, file.try_clone()?)?;
-        let reading = read::read_blocks(source, &self.options, &mut blocks);
+        let reading = match &self.origin {
+            Origin::Parts(parts) => read::read_parts(parts, &self.options, &mut blocks),
+            Origin::File(file) => {
+                let busy = |_| Error::usage("a stream can be read by one caller at a time");
+                let mut file = file.try_lock().map_err(busy)?;
+                file.rewind()?;
+                let source = Source::of_file(&self.name, file.try_clone()?)?;
+                read::read_blocks(source, &self.options, &mut blocks)
+            }
+        };
         failure.map_or(reading, Err)
     }
 }

@@ -89,6 +89,18 @@ impl TableBuilder {
         Ok(builder)
     }
 
+    /// Gives the table another name.
+    #[cfg(feature = "files")]
+    pub(crate) fn rename(&mut self, name: &str) {
+        name.clone_into(&mut self.table.name);
+    }
+
+    /// Adds a column, before there are any rows.
+    #[cfg(feature = "files")]
+    pub(crate) fn add_column(&mut self, name: &str) {
+        self.columns.push(ColumnBuilder::new(name));
+    }
+
     /// Makes a message's line the row, counted from 1, for a table that has no lines.
     pub fn count_rows_as_lines(&mut self) {
         self.last_line = 0;

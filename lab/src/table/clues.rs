@@ -2,7 +2,7 @@
 
 use super::decimal::{self, Evidence};
 use super::number::Style;
-use super::{Cell, Column, DecimalMark, Parsed, Table, is_missing};
+use super::{Cell, Column, DecimalMark, Declared, Parsed, Table, is_missing};
 use crate::base::Extent;
 
 /// For each column, whether it holds anything and what shows its decimal mark.
@@ -13,6 +13,8 @@ pub(crate) struct Clues {
     /// With a point for the mark, and with a comma. Only a file read in blocks needs them.
     extents: Vec<[Extent; 2]>,
     non_numbers: Vec<bool>,
+    /// Whether a categorical column has a level that is no plain number.
+    words: Vec<bool>,
 }
 
 impl Clues {
@@ -20,7 +22,11 @@ impl Clues {
     pub(crate) fn add(&mut self, block: &Table) {
         self.filled.resize(block.columns.len(), false);
         self.evidence.resize(block.columns.len(), Evidence::default());
+        self.words.resize(block.columns.len(), false);
         for (index, column) in block.columns.iter().enumerate() {
+            let is_word = |text: &str| !text.bytes().all(|byte| b"-.0123456789".contains(&byte));
+            self.words[index] |= column.declared == Some(Declared::Categorical)
+                && column.cells().map(Cell::text).any(is_word);
             self.filled[index] |= column.cells().any(|cell| cell != Cell::Text(""));
             if block.decimal.asked.is_none() {
                 self.evidence[index].gather(column, &block.missing, block.decimal.native);
@@ -74,6 +80,11 @@ impl Clues {
         let (places, columns): (Vec<usize>, _) =
             columns.filter(|(index, column)| stays(*index, column)).unzip();
         block.columns = columns;
+        for (column, &place) in block.columns.iter_mut().zip(&places) {
+            if column.declared == Some(Declared::Categorical) {
+                column.declared = (!self.words[place]).then_some(Declared::Nominal(Vec::new()));
+            }
+        }
         decimal::settle(
             block,
             &places.iter().map(|&place| &self.evidence[place]).collect::<Vec<_>>(),

@@ -24,6 +24,16 @@ pub enum Declared {
     Text,
     /// `date`, with the order of the fields in its pattern if it has one.
     Date(Option<DateOrder>),
+    /// A frame's categorical type. Levels that would all pass for numbers become [`Self::Nominal`],
+    /// and words are judged as in any file.
+    Categorical,
+    /// A frame's named index. It can name rows and patients, but is no feature unless that is asked for.
+    Index,
+    /// Lengths of time, each written by [`duration`](super::duration).
+    Duration {
+        /// The unit in which the first two releases took them from this source, as bare numbers.
+        former_nanoseconds: u64,
+    },
 }
 
 /// One code a row, in the narrowest type that holds them all.
@@ -195,7 +205,7 @@ impl Column {
         self.level(self.code(row))
     }
 
-    /// The type that the file declared, if it is ARFF.
+    /// The type that its source declared, if any.
     pub fn declared(&self) -> Option<&Declared> {
         self.declared.as_ref()
     }

@@ -13,7 +13,7 @@ use crate::dataset::Reading;
 use names::Kind;
 use walk::Entry;
 
-pub(super) use names::holds_examples;
+pub(super) use names::{holds_examples, is_hidden, natural_key};
 pub(super) use walk::{Container, is_tar};
 
 /// Reads the images, or the documents if there are more of those.

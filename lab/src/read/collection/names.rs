@@ -31,7 +31,7 @@ pub(super) fn plain(path: &str) -> String {
     composed(&parts.join("/"))
 }
 
-pub(super) fn is_hidden(part: &str) -> bool {
+pub(in crate::read) fn is_hidden(part: &str) -> bool {
     let names = ["__MACOSX", "Thumbs.db", "desktop.ini"];
     part.starts_with('.') || names.iter().any(|name| part.eq_ignore_ascii_case(name))
 }
@@ -67,7 +67,7 @@ pub(in crate::read) fn holds_examples(paths: &[&str]) -> bool {
 }
 
 /// Sorts `s2` before `s10`, ignoring case; the path itself breaks ties.
-pub(super) fn natural_key(path: &str) -> (Vec<u8>, String) {
+pub(in crate::read) fn natural_key(path: &str) -> (Vec<u8>, String) {
     let (mut key, lower) = (Vec::new(), path.to_lowercase());
     for run in lower.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
         if run[0].is_ascii_digit() {

@@ -3,21 +3,28 @@
 use std::fmt::Write;
 
 use jiff::SignedDuration;
-use jiff::civil::{DateTime, Time};
-use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
+use jiff::civil::Time;
+use jiff::tz::TimeZone;
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{DataType, Int96};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::damage::damaged;
+use super::schema::Recorded;
+use super::times::{self, Period, instant};
 use crate::base::Result;
 use crate::read::decode::composed;
-use crate::table::Cell;
+use crate::table::{Cell, Declared, duration};
 
 /// Rows decoded at a time. It is small because each text keeps its whole page in memory.
 const BATCH: usize = 256;
+/// Arrow's widest decimal has half as many bytes.
+const WIDEST_DECIMAL: usize = 64;
 const NANOSECONDS: i64 = 1_000_000_000;
 const DAY: i64 = 86_400 * NANOSECONDS;
+/// A twelfth of 365.25 days.
+pub(super) const MONTH: i64 = 2_629_800 * NANOSECONDS;
 
 enum Value {
     Number(f64),
@@ -25,22 +32,47 @@ enum Value {
 }
 
 /// What a stored integer or string of bytes stands for.
-#[derive(Clone, Copy)]
-enum Logical {
+pub(super) enum Logical {
     Plain,
     Unsigned,
     /// A decimal with this many places.
     Decimal(i32),
-    /// A time since 1970, in units of this many nanoseconds.
-    Instant(i64),
+    /// A time since 1970, in units of this many nanoseconds, and its zone.
+    Instant(i64, Option<TimeZone>),
     /// A time since midnight, in units of this many nanoseconds.
     Clock(i64),
+    /// A length of time, in units of this many nanoseconds.
+    Duration(i64),
+    /// One of months, days and milliseconds.
+    Interval,
+    Period(Period),
     Half,
     Uuid,
 }
 
 impl Logical {
-    fn of(column: &ColumnDescriptor) -> Self {
+    pub fn of(column: &ColumnDescriptor, recorded: &Recorded) -> Result<Self> {
+        let zone = || recorded.zone.as_deref().map_or(Ok(None), times::zone);
+        Ok(match (Self::stored(column), recorded.tick) {
+            (Self::Clock(tick), Some(_)) | (Self::Plain, Some(tick)) => Self::Duration(tick),
+            (Self::Instant(unit, _), _) => Self::Instant(unit, zone()?),
+            (Self::Plain, _) if column.physical_type() == Type::INT96 => Self::Instant(1, zone()?),
+            (stored, _) => {
+                recorded.period.as_deref().and_then(Period::of).map_or(stored, Self::Period)
+            }
+        })
+    }
+
+    pub fn declared(&self, recorded: &Recorded) -> Option<Declared> {
+        match *self {
+            _ if recorded.is_index => Some(Declared::Index),
+            Self::Duration(tick) => Some(Declared::Duration { former_nanoseconds: tick as u64 }),
+            Self::Interval => Some(Declared::Duration { former_nanoseconds: DAY as u64 }),
+            _ => recorded.is_categorical.then_some(Declared::Categorical),
+        }
+    }
+
+    fn stored(column: &ColumnDescriptor) -> Self {
         use ConvertedType as Old;
         let length = |unit: &TimeUnit| match unit {
             TimeUnit::MILLIS => 1_000_000,
@@ -48,13 +80,14 @@ impl Logical {
             TimeUnit::NANOS => 1,
         };
         match (column.logical_type_ref(), column.converted_type()) {
-            (Some(LogicalType::Timestamp(time)), _) => Self::Instant(length(&time.unit)),
+            (Some(LogicalType::Timestamp(time)), _) => Self::Instant(length(&time.unit), None),
             (Some(LogicalType::Time(time)), _) => Self::Clock(length(&time.unit)),
             (Some(LogicalType::Float16), _) => Self::Half,
-            (Some(LogicalType::Uuid), _) | (_, Old::INTERVAL) => Self::Uuid,
-            (_, Old::DATE) => Self::Instant(DAY),
-            (_, Old::TIMESTAMP_MILLIS) => Self::Instant(length(&TimeUnit::MILLIS)),
-            (_, Old::TIMESTAMP_MICROS) => Self::Instant(length(&TimeUnit::MICROS)),
+            (Some(LogicalType::Uuid), _) => Self::Uuid,
+            (_, Old::INTERVAL) => Self::Interval,
+            (_, Old::DATE) => Self::Instant(DAY, None),
+            (_, Old::TIMESTAMP_MILLIS) => Self::Instant(length(&TimeUnit::MILLIS), None),
+            (_, Old::TIMESTAMP_MICROS) => Self::Instant(length(&TimeUnit::MICROS), None),
             (_, Old::TIME_MILLIS) => Self::Clock(length(&TimeUnit::MILLIS)),
             (_, Old::TIME_MICROS) => Self::Clock(length(&TimeUnit::MICROS)),
             (_, Old::DECIMAL) => Self::Decimal(column.type_scale()),
@@ -63,11 +96,19 @@ impl Logical {
         }
     }
 
-    fn integer(self, signed: i64, unsigned: u64) -> Value {
-        match self {
+    fn integer(&self, signed: i64, unsigned: u64) -> Value {
+        match *self {
             Self::Unsigned => whole(unsigned.into()),
             Self::Decimal(places) => decimal(signed.into(), places),
-            Self::Instant(unit) => instant(i128::from(signed) * i128::from(unit)),
+            Self::Instant(unit, ref zone) => {
+                let seconds =
+                    (i128::from(signed) * i128::from(unit)).div_euclid(NANOSECONDS.into());
+                Value::Text(instant(seconds, zone.as_ref()))
+            }
+            Self::Duration(tick) => {
+                Value::Text(duration(signed as f64 * tick as f64 / NANOSECONDS as f64))
+            }
+            Self::Period(period) => Value::Text(period.text(signed.into())),
             Self::Clock(unit) => {
                 let since = SignedDuration::from_nanos(signed.saturating_mul(unit));
                 Value::Text(Time::midnight().wrapping_add(since).to_string())
@@ -76,13 +117,30 @@ impl Logical {
         }
     }
 
-    fn bytes(self, bytes: &[u8]) -> Value {
+    fn bytes(&self, bytes: &[u8]) -> Value {
         match (self, bytes, str::from_utf8(bytes)) {
-            (Self::Decimal(places), [first, rest @ ..], _) => {
-                // Two's complement, with the highest byte first. No measurement needs over 38 digits.
+            (&Self::Decimal(places), [first, rest @ ..], _) => {
+                // Two's complement, with the highest byte first.
                 let next = |sum: i128, &byte: &u8| sum.checked_mul(256)?.checked_add(byte.into());
                 let digits = rest.iter().try_fold(i128::from(*first as i8), next);
-                digits.map_or(Value::Number(f64::INFINITY), |digits| decimal(digits, places))
+                digits.map_or_else(|| wide_decimal(bytes, places), |digits| decimal(digits, places))
+            }
+            (Self::Interval, _, _) => {
+                let counts = bytes.as_chunks().0.iter().map(|&count| i32::from_le_bytes(count));
+                let parts = counts
+                    .zip([MONTH, DAY, 1_000_000])
+                    .map(|(count, unit)| f64::from(count) * unit as f64);
+                Value::Text(duration(parts.sum::<f64>() / NANOSECONDS as f64))
+            }
+            (Self::Uuid, _, _) => {
+                Value::Text((0..).zip(bytes).fold(String::new(), |mut text, (at, byte)| {
+                    let _ = write!(
+                        text,
+                        "{}{byte:02x}",
+                        if [4, 6, 8, 10].contains(&at) { "-" } else { "" }
+                    );
+                    text
+                }))
             }
             (Self::Half, &[low, high], _) => {
                 Value::Number(half::f16::from_le_bytes([low, high]).into())
@@ -111,35 +169,48 @@ fn decimal(mut digits: i128, mut places: i32) -> Value {
     }
     match places {
         0 => whole(digits),
-        _ => Value::Number(digits as f64 / libm::exp10(places.into())),
+        // Both are exact, so the quotient is the nearest number.
+        1..=22 if digits.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS => {
+            Value::Number(digits as f64 / libm::exp10(places.into()))
+        }
+        _ => from_digits(&digits.to_string(), places),
     }
 }
 
-/// A time as ISO text, in UTC if the file has a zone. One outside the calendar, such as
-/// PostgreSQL's `infinity`, is missing.
-fn instant(nanoseconds: i128) -> Value {
-    let seconds = i64::try_from(nanoseconds.div_euclid(NANOSECONDS.into())).ok();
-    let start = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
-    let time =
-        seconds.and_then(|seconds| start.checked_add(SignedDuration::from_secs(seconds)).ok());
-    Value::Text(match time {
-        Some(time) if time.time() == Time::midnight() => time.date().to_string(),
-        Some(time) => time.to_string(),
-        None => String::new(),
-    })
+/// A decimal of more than 128 bits.
+fn wide_decimal(bytes: &[u8], places: i32) -> Value {
+    if bytes.len() > WIDEST_DECIMAL {
+        return Value::Number(f64::INFINITY);
+    }
+    from_digits(&num_bigint::BigInt::from_signed_bytes_be(bytes).to_string(), places)
+}
+
+/// The number that has these digits, of which so many are after the point.
+fn from_digits(digits: &str, places: i32) -> Value {
+    let number: f64 = format!("{digits}e{}", -i64::from(places)).parse().unwrap_or(f64::NAN);
+    let is_long = number.abs() >= (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    match digits.split_at_checked(digits.len().wrapping_sub(places as usize)) {
+        Some((whole, fraction)) if is_long && fraction.bytes().all(|digit| digit == b'0') => {
+            Value::Text(whole.to_owned())
+        }
+        _ => Value::Number(number),
+    }
 }
 
 /// Pushes a cell for each of up to `rows` rows, and returns how many there were.
 pub(super) fn read(
     reader: ColumnReader,
     column: &ColumnDescriptor,
+    logical: &Logical,
     rows: u64,
     push: &mut dyn FnMut(Cell<'_>) -> Result<()>,
 ) -> Result<u64> {
-    let (logical, mut sink) = (Logical::of(column), Sink { column, rows, push });
+    let mut sink = Sink { column, rows, push };
     let truth = |&truth: &bool| Value::Text(if truth { "True" } else { "False" }.to_owned());
-    let legacy_time =
-        |time: &Int96| instant(i128::from(time.to_seconds()) * i128::from(NANOSECONDS));
+    let legacy_time = |time: &Int96| {
+        let zone = if let Logical::Instant(_, zone) = logical { zone.as_ref() } else { None };
+        Value::Text(instant(time.to_seconds().into(), zone))
+    };
     use ColumnReader::*;
     match reader {
         BoolColumnReader(from) => sink.drain(from, &truth),
@@ -217,7 +288,7 @@ impl Sink<'_> {
 impl Value {
     fn text(self) -> String {
         match self {
-            Self::Number(number) => number.to_string(),
+            Self::Number(number) => Cell::Number(number).to_string(),
             Self::Text(text) => text,
         }
     }
