@@ -23,7 +23,8 @@
  * Handles    A model or trainer comes from this library, and must be live: it has not been freed,
  *            and the caller has not moved, changed or released its memory or what it borrows.
  *            One of the wrong kind is refused, but one that is no longer live may go unnoticed.
- * Heap       Only the functions marked as hosted allocate, and only they take locks.
+ * Heap       Only the functions marked as hosted allocate, and only they take locks. The one
+ *            exception is raw prose, which is cut into words on the heap: see NRBM_COLUMN_WORDS.
  * Numbers    The floating-point unit must be in its default mode: round to nearest, and no
  *            flushing to zero. The library never changes the mode, and never reads the locale.
  *
@@ -92,8 +93,10 @@
 #define NRBM_COLUMN_CATEGORY 2
 
 /**
- * A column of lower-case words with spaces between them. If it has the level `:negation`, give a
- * word that the text denies as `no:fever`.
+ * A column of prose, which is cut into words as in training. That allocates, and needs a build
+ * with `nrbm_fit`. Any build takes words that are cut already: in lower case, with spaces between
+ * them, and if the column has the level `:negation`, with `no:` before each denied word, as in
+ * "no:fever cough". A build that cannot cut refuses other text.
  */
 #define NRBM_COLUMN_WORDS 3
 
@@ -131,7 +134,7 @@
 /**
  * `text` is a cell as the command line reads it: a category in any spelling, several codes with
  * the column's separator between them, a token for missing, or a measurement such as "<0.01" or
- * "72 kg". A mere word in a column of numbers is refused.
+ * "72 kg". A mere word in a column of numbers is refused. For prose, see `NRBM_COLUMN_WORDS`.
  */
 #define NRBM_VALUE_TEXT 2
 

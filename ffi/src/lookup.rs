@@ -12,8 +12,10 @@ use crate::status::*;
 pub const NRBM_COLUMN_NUMBER: u32 = 1;
 /// A column of categories or codes.
 pub const NRBM_COLUMN_CATEGORY: u32 = 2;
-/// A column of lower-case words with spaces between them. If it has the level `:negation`, give a
-/// word that the text denies as `no:fever`.
+/// A column of prose, which is cut into words as in training. That allocates, and needs a build
+/// with `nrbm_fit`. Any build takes words that are cut already: in lower case, with spaces between
+/// them, and if the column has the level `:negation`, with `no:` before each denied word, as in
+/// "no:fever cough". A build that cannot cut refuses other text.
 pub const NRBM_COLUMN_WORDS: u32 = 3;
 
 /// One raw column. Set `size` before asking.

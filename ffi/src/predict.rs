@@ -10,7 +10,8 @@ use crate::arguments::{array, array_mut};
 use crate::model::{ModelHandle, nrbm_model};
 use crate::status::*;
 use crate::value::{
-    NRBM_FLAG_REFUSED, NRBM_VALUE_LEVEL, NRBM_VALUE_NUMBER, c_flags, nrbm_value, with_unfamiliar,
+    NRBM_FLAG_REFUSED, NRBM_VALUE_LEVEL, NRBM_VALUE_NUMBER, c_flags, encode_value, nrbm_value,
+    with_unfamiliar,
 };
 
 /// The outcome for one row.
@@ -177,7 +178,7 @@ fn encode(
             NRBM_VALUE_NUMBER if inlines && (value.number as f32).is_finite() => {
                 column.encode(Value::Number(value.number), set)?
             }
-            _ => column.encode(value.get(), set)?,
+            _ => encode_value(&column, value.get(), set)?,
         };
         if blanks == Blanks::Unknown {
             marker.add(index, own, inputs);
@@ -221,7 +222,7 @@ pub unsafe extern "C" fn nrbm_predict(
         let (width, needed) = (pipeline.classes(), pipeline.file_scratch_len());
         require(width != 0, NRBM_ERROR_UNSUPPORTED)?;
         #[cfg(not(target_os = "none"))]
-        if results.len() >= many::FEWEST_ROWS {
+        if results.len() >= many::FEWEST_ROWS && !call.has_prose() {
             return call.predict_many(results);
         }
         call.each_row(
@@ -438,7 +439,8 @@ pub unsafe extern "C" fn nrbm_check_values(
         require(values_len == flags_len && values_len.is_multiple_of(columns), NRBM_ERROR_LENGTH)?;
         for (at, (value, flags)) in values.iter().zip(flags).enumerate() {
             let column = encoder.column(at % columns);
-            let found = column.and_then(|column| column.encode(value.get(), |_, _| ()).ok());
+            let found =
+                column.and_then(|column| encode_value(&column, value.get(), |_, _| ()).ok());
             *flags = found.map_or(NRBM_FLAG_REFUSED, c_flags);
         }
         Ok(())

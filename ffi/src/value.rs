@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use nrbm_core::encode::{Flags, Value};
+use nrbm_core::encode::{Column, ColumnKind, Flags, Value};
 
 use crate::arguments::text;
 
@@ -13,7 +13,7 @@ pub const NRBM_VALUE_MISSING: u32 = 0;
 pub const NRBM_VALUE_NUMBER: u32 = 1;
 /// `text` is a cell as the command line reads it: a category in any spelling, several codes with
 /// the column's separator between them, a token for missing, or a measurement such as "<0.01" or
-/// "72 kg". A mere word in a column of numbers is refused.
+/// "72 kg". A mere word in a column of numbers is refused. For prose, see `NRBM_COLUMN_WORDS`.
 pub const NRBM_VALUE_TEXT: u32 = 2;
 /// `level` is a category's position, from `nrbm_model_find_level`. It is faster than text.
 pub const NRBM_VALUE_LEVEL: u32 = 3;
@@ -67,6 +67,31 @@ impl nrbm_value {
             _ => INVALID,
         }
     }
+}
+
+/// Whether a value is prose that must be cut into words before a column can take it.
+#[inline]
+pub(crate) fn is_prose(column: &Column<'_>, value: Value<'_>) -> bool {
+    let (Value::Text(text), ColumnKind::Words) = (value, column.kind()) else { return false };
+    // Cutting leaves words as they are, so where it can be done, any doubt is settled by doing it.
+    let is_simple = |byte: u8| byte.is_ascii_alphanumeric() || byte == b' ';
+    cfg!(feature = "fit") && !text.bytes().all(is_simple) && !text.contains("no:")
+        || !column.is_cut(text)
+}
+
+/// As `Column::encode`, but prose is first cut into words, or is refused by a build that cannot.
+#[inline]
+pub(crate) fn encode_value(
+    column: &Column<'_>,
+    value: Value<'_>,
+    set: impl FnMut(usize, f32),
+) -> nrbm_core::Result<Flags> {
+    let is_prose = is_prose(column, value);
+    #[cfg(feature = "fit")]
+    if let (Value::Text(text), true) = (value, is_prose) {
+        return column.encode(Value::Text(&nrbm::text::known_words(column, text)), set);
+    }
+    column.encode(if is_prose { INVALID } else { value }, set)
 }
 
 /// A row's flags, with the one that a prediction adds.

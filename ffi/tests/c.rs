@@ -112,6 +112,74 @@ fn blanks_give_the_hosted_librarys_risks_and_ranges() {
     assert!(ranges[0].low == ranges[0].high && ranges[31].low + 0.5 < ranges[31].high);
 }
 
+/// Trains a lasso on one column, whose odd rows are positive. Each text, sent from C, must then get
+/// the risk that the hosted library gives to the cell beside it.
+fn check_texts(training: [&str; 4], is_prose: bool, texts: &[[&str; 2]]) -> Model {
+    let mut roles = Roles::predicting("y");
+    roles.text = is_prose.then(|| "x".to_owned());
+    let rows =
+        (0..200).map(|row| [training[row % 4], ["0", "1"][(row + usize::from(row % 11 == 0)) % 2]]);
+    let data =
+        Dataset::from_table(Table::from_rows("a", ["x", "y"], rows).unwrap(), &roles).unwrap();
+    let (recipe, runtime) = (Recipe::new(ModelKind::Lasso), Runtime::default());
+    let model =
+        nrbm::fit(&data, &data.all_rows(), &recipe, &runtime, &()).unwrap().finished().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.nrbm");
+    model.save(&path).unwrap();
+
+    let cells = Table::from_rows("b", ["x"], texts.iter().map(|[_, cell]| [cell])).unwrap();
+    let cells = Dataset::from_table(cells, &Roles::default()).unwrap();
+    let risks = model.predict_all(&cells, &runtime).unwrap().probabilities;
+    let expected = Vec::from_iter(risks.chunks(2).map(|row| format!("{}\n", row[1].to_bits())));
+    assert_ne!(expected[0], expected[1]);
+    let arguments = [path.to_str().unwrap()].into_iter().chain(texts.iter().map(|[text, _]| *text));
+    assert_eq!(
+        run("tests/c/texts.c", None, &Vec::from_iter(arguments.map(String::from))),
+        expected.concat()
+    );
+    model
+}
+
+#[test]
+fn prose_is_cut_as_in_training() {
+    let raw = [
+        "FEVER, and a rash!",
+        "No fever.",
+        "denies fever",
+        "fever absent",
+        "Mé\u{ad}nière’s",
+        "isn't fever",
+        "发热咳嗽",
+    ];
+    let mut texts = Vec::from(raw.map(|text| [text; 2]));
+    texts.extend([["no:fever cough", "No fever, but cough"], ["fever 2.5mg x", "Fever"]]);
+    let model = check_texts(["No fever.", "Fever", "Cough", "Ménière's 发热"], true, &texts);
+    // This is all that a build without the hosted library goes by.
+    let column = model.pipeline().encoder().column(0).unwrap();
+    assert!(raw.iter().all(|text| !column.is_cut(text)));
+    assert!(
+        ["no no:fever", "b.i.d crohn's боль", "gram negative rods", "发 咳", ""]
+            .iter()
+            .all(|text| column.is_cut(text))
+    );
+}
+
+#[test]
+fn text_is_read_by_the_stored_decimal_mark_and_without_what_is_invisible() {
+    let texts = [
+        ["0,6", "0.6"],
+        ["1,234", "1.2340"],
+        ["1.234", "1.2340"],
+        ["1,\u{200b}234", "1.2340"],
+        ["\u{a0}NA\u{200e}", ""],
+    ];
+    check_texts(["0,5", "1,8", "0,75", "2,25"], false, &texts);
+    let texts =
+        [["\u{feff}A\u{ad}a", "Aa"], ["a\u{200b}a", "aa"], ["AA\u{2060}", "AA"], ["aa", "aa"]];
+    check_texts(["AA", "aa", "Aa", "aa"], false, &texts);
+}
+
 #[test]
 fn the_library_is_a_good_guest() {
     run("tests/c/guest.c", None, &[]);

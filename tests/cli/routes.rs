@@ -82,3 +82,70 @@ fn a_table_in_parts_gives_the_model_of_the_whole() {
         sandbox.ok("predict clean.nrbm clean.csv")
     );
 }
+
+/// A model of one measurement, `x`, whose values in training are these, with `;` between the columns.
+fn model_of(values: impl Fn(usize) -> String) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let rows = (0..200).map(|at| {
+        format!("{};{}\n", values(at * 37 % 100), u8::from(at * 37 % 100 + at % 41 > 70))
+    });
+    sandbox.write("p.csv", format!("x;y\n{}", String::from_iter(rows)));
+    sandbox.ok(&format!("train p.csv {LASSO} -o m.nrbm"));
+    sandbox
+}
+
+/// The answer to the first row of a file.
+fn first(sandbox: &Sandbox, file: &str) -> Vec<String> {
+    sandbox.write("new.csv", file).rows("predict m.nrbm new.csv").remove(0)
+}
+
+#[test]
+fn a_doubtful_number_has_one_answer_alone_and_among_others() {
+    for mark in [",", "."] {
+        let sandbox = model_of(|at| format!("{:.3}", 0.5 + at as f64 / 50.0).replace('.', mark));
+        let expected = first(&sandbox, "x,z\n1.2340,5\n");
+        for file in
+            ["x;z\n1,234;5\n0,5;6\n", "x;z\n1,234;5\n", "x;z\n1,234;0,5\n", "x,z\n1.234,5\n"]
+        {
+            assert_eq!(first(&sandbox, file), expected, "{mark} and {file:?}");
+        }
+        assert_eq!(first(&sandbox, &format!("x\tz\n1{mark}234\t5\n")), expected);
+        let other = if mark == "," { "x;z\n1.234;5\n" } else { "x\tz\n1,234\t5\n" };
+        sandbox.write("new.csv", other).refuses(
+            "predict m.nrbm new.csv",
+            1,
+            &["line 2", "--decimal"],
+        );
+    }
+    // Here either reading could be true, and the two files disagree.
+    let sandbox = model_of(|at| format!("{},5", at * 40));
+    assert_eq!(first(&sandbox, "x;z\n1.234;5\n"), first(&sandbox, "x;z\n1234;5\n"));
+    sandbox.write("new.csv", "x,z\n1.234,5\n").refuses("predict m.nrbm new.csv", 1, &["--decimal"]);
+}
+
+#[test]
+fn a_doubtful_mark_stops_training_only_if_the_column_is_used() {
+    let sandbox = Sandbox::new();
+    let rows = with_column(1, |row, cell| format!("\"{cell},{}\"", 100 + row * 7 % 90));
+    sandbox.write("p.csv", rows).refuses(
+        &format!("train p.csv {LASSO} -o m.nrbm"),
+        1,
+        &["`weight (kg)`", "--decimal"],
+    );
+    for flag in ["--decimal comma", "--ignore 2"] {
+        sandbox.ok(&format!("train p.csv {LASSO} {flag} -o m.nrbm"));
+    }
+}
+
+#[test]
+fn a_percentage_reaches_a_model_on_the_models_scale() {
+    let fractions = model_of(|at| (at as f64 / 100.0).to_string());
+    assert_eq!(first(&fractions, "x,z\n55%,1\n"), first(&fractions, "x,z\n0.55,1\n"));
+    fractions.write("new.csv", "x,z\n0.5%,1\n").refuses("predict m.nrbm new.csv", 1, &["0.005"]);
+    for sign in ["", "%"] {
+        let whole = model_of(|at| format!("{}{sign}", 20 + at));
+        assert_eq!(first(&whole, "x,z\n55%,1\n"), first(&whole, "x,z\n55,1\n"));
+    }
+    let signed = model_of(|at| format!("{}%", 20 + at));
+    signed.write("new.csv", "x,z\n0.55,1\n").refuses("predict m.nrbm new.csv", 1, &["percentages"]);
+}

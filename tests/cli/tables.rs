@@ -73,9 +73,18 @@ fn however_it_was_saved_it_gives_the_same_model() {
         "\u{feff}Export vom Montag\r\n\r\n{}",
         clean.replace(',', ";").replace('.', ",").replace('\n', "\r\n")
     );
+    // A decimal comma is recorded in a section of its own, so that file differs in this alone.
+    let with_commas = sandbox.write("p.csv", &german).model(TRAIN);
+    let sections = |file: &[u8]| {
+        let word = |at: usize| u32::from_le_bytes(file[at..][..4].try_into().unwrap()) as usize;
+        let entries =
+            (0..word(20)).map(|at| 32 + 16 * at).filter(|&at| !file[at..].starts_with(b"MARK"));
+        Vec::from_iter(entries.map(|at| (word(at), file[word(at + 8)..][..word(at + 12)].to_vec())))
+    };
+    assert!(with_commas != expected && sections(&with_commas) == sections(&expected));
     for saved in [
         utf16,
-        german.into_bytes(),
+        german.replace(',', ".").into_bytes(),
         clean.replace('\n', "\n\n").into_bytes(),
         clean.replace(",,", ",NA,").into_bytes(),
     ] {

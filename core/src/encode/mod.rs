@@ -7,17 +7,20 @@ mod build;
 mod column;
 mod decimal;
 mod entries;
+mod mark;
 mod meanings;
 mod measure;
 mod names;
 mod record;
 pub mod spelling;
 mod text;
+mod words;
 
 pub use build::{Categories, Coding, ColumnSpec, Level, MatrixSpec, Numbers};
 pub use column::{Column, ColumnKind};
 pub use entries::AsValue;
 pub(crate) use entries::{Entries, GROUP_ROWS};
+pub use mark::Suggestion;
 pub use meanings::{Direction, Meaning, MeaningSpec};
 pub use measure::Measure;
 pub use names::Names;
@@ -121,6 +124,8 @@ pub struct Encoder<'a> {
     /// Missing-value tokens, levels, then column names.
     names: Names<'a>,
     meanings: Meanings<'a>,
+    /// A bit for each column whose training numbers had a decimal comma.
+    pub(crate) decimal_commas: &'a [u32],
 }
 
 impl<'a> Encoder<'a> {
@@ -173,6 +178,7 @@ impl<'a> Encoder<'a> {
             levels,
             names: Names::from_words(header.names as usize, rest)?,
             meanings: Meanings::default(),
+            decimal_commas: &[],
         };
         encoder.check().map(|()| encoder)
     }
@@ -303,6 +309,12 @@ impl<'a> Encoder<'a> {
         let meanings = Meanings(words);
         meanings.check(self.columns())?;
         Ok(Self { meanings, ..self })
+    }
+
+    /// Records which columns had a decimal comma in training: column `i` has bit `i % 32` of word
+    /// `i / 32`. Those past the last word had a point.
+    pub fn with_decimal_commas(self, decimal_commas: &'a [u32]) -> Self {
+        Self { decimal_commas, ..self }
     }
 
     /// The section of meanings, and whether a reader that skipped it could answer differently.

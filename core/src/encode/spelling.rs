@@ -7,7 +7,7 @@ const TRUTHS: [&str; 2] = [
 ];
 
 /// Lower case for Latin, Greek and Cyrillic letters. Unicode's tables would not fit in firmware.
-fn lower(character: char) -> char {
+pub(super) fn lower(character: char) -> char {
     let code = character as u32;
     let lowered = match code {
         0x41..=0x5a | 0xc0..=0xd6 | 0xd8..=0xde | 0x391..=0x3a9 | 0x410..=0x42f => code + 0x20,
@@ -142,6 +142,11 @@ pub fn is_heterozygous(text: &str) -> bool {
         before = byte;
     }
     mixed && 2 * paired >= text.len()
+}
+
+/// Whether a word is in a list with spaces between its words.
+pub(super) fn is_among(word: &str, list: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|own| own == word.as_bytes())
 }
 
 /// The truth that a word such as `yes`, `TRUE` or `0` stands for.

@@ -1,9 +1,12 @@
 //! Finding which of a column's values a text means.
 
 use super::spelling::{is_spreadsheet_error, look_alike, same_value, trimmed, truth};
-use super::{Column, ColumnKind, Measure, Names, Value};
+use super::{Column, ColumnKind, Measure, Names, Suggestion, Value};
 
 impl Column<'_> {
+    /// Bare numbers up to this could be fractions of a whole.
+    pub const MOST_SHARE: f32 = 1.5;
+
     /// The position of a category among [`Column::levels`]. An exact match comes first, and then
     /// the only level that is another spelling of it, if there is just one.
     pub fn find_level(&self, name: &str) -> Option<usize> {
@@ -53,7 +56,14 @@ impl Column<'_> {
             (2, second) => second,
             _ => Some(measure.value),
         };
+        // A model of fractions, as a spreadsheet stores percentages, takes `55%` as 0.55.
+        let high = self.range().map_or(f32::INFINITY, |[_, high]| high);
+        let is_share = measure.unit == "%" && meaning.unit().is_empty() && high <= Self::MOST_SHARE;
+        let scaled = |number: f64| {
+            if is_share && number as f32 > 2.0 * high { number / 100.0 } else { number }
+        };
         number
+            .map(scaled)
             .and_then(|number| measure.in_unit(number, meaning.unit()))
             .map_or(Value::Unreadable, Value::Number)
     }
@@ -66,7 +76,16 @@ impl Column<'_> {
 
     /// What a text says in a column of numbers, unless it is only a word.
     pub(super) fn read_number(&self, text: &str) -> Option<Value<'static>> {
-        read(text).map(|measure| self.value_of(&measure)).or_else(|| self.truth_value(text))
+        let (has, stored) = (|sign| text.bytes().any(|byte| byte == sign), self.decimal_mark());
+        // Programs print a point, whatever the training file had.
+        let source = if has(b'.') { Suggestion::Usual('.') } else { Suggestion::None };
+        let is_plain = stored == '.' && !has(b',');
+        let Some(mark) = (if is_plain { Some('.') } else { self.mark_for(text, stored, source) })
+        else {
+            return Some(Value::Unreadable);
+        };
+        let measure = Measure::read(text, mark).or_else(|| Measure::read(text, ','));
+        measure.map(|measure| self.value_of(&measure)).or_else(|| self.truth_value(text))
     }
 }
 

@@ -36,6 +36,7 @@ const REQUIRED: u32 = 1;
 type Tag = [u8; 4];
 const ENCODER: Tag = *b"ENCO";
 const MEANINGS: Tag = *b"COLS";
+const DECIMAL_COMMAS: Tag = *b"MARK";
 const RBM: Tag = *b"RBM ";
 const NMF: Tag = *b"NMF ";
 const CLASS_RBM: Tag = *b"CRBM";
@@ -47,9 +48,10 @@ const REPRESENTATION_HISTORY: Tag = *b"RHIS";
 const CLASSIFIER_HISTORY: Tag = *b"CHIS";
 const NOTES: Tag = *b"NOTE";
 const KNOWN_ANSWER: Tag = *b"TEST";
-const KNOWN: [Tag; 13] = [
+const KNOWN: [Tag; 14] = [
     ENCODER,
     MEANINGS,
+    DECIMAL_COMMAS,
     RBM,
     NMF,
     CLASS_RBM,

@@ -143,6 +143,7 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
     let encoder = Encoder::from_words(sections.words(ENCODER).unwrap_or_default())?;
     let encoder =
         sections.words(MEANINGS).map_or(Ok(encoder), |words| encoder.with_meaning_words(words))?;
+    let encoder = encoder.with_decimal_commas(sections.words(DECIMAL_COMMAS).unwrap_or_default());
     let pipeline =
         Pipeline::new(encoder, read_representation(sections)?, read_classifier(sections)?)?;
     let pipeline = sections

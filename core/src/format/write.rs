@@ -77,6 +77,7 @@ impl Pipeline<'_> {
         writer.section(ENCODER, REQUIRED, &[cast(&header), cast(body)]);
         let (meanings, matter) = self.encoder().meaning_words();
         writer.section(MEANINGS, if matter { REQUIRED } else { 0 }, &[cast(meanings)]);
+        writer.section(DECIMAL_COMMAS, REQUIRED, &[cast(self.encoder().decimal_commas)]);
         if let Some(representation) = self.representation() {
             writer.learner(&representation_parts(representation), REPRESENTATION_HISTORY);
         }

@@ -12,6 +12,16 @@ pub(super) const FEWEST_ROWS: usize = 4;
 const MOST_COLUMNS: usize = 256;
 
 impl Call<'_> {
+    /// Whether some row needs cutting into words, which is done a row at a time.
+    pub(super) fn has_prose(&self) -> bool {
+        let encoder = self.handle.pipeline().encoder();
+        let columns = (0..).map_while(|index| encoder.column(index)).enumerate();
+        columns.filter(|(_, column)| column.kind() == ColumnKind::Words).any(|(index, column)| {
+            let mut values = self.values.iter().skip(index).step_by(encoder.columns());
+            values.any(|value| is_prose(&column, value.get()))
+        })
+    }
+
     /// Predicts the rows in groups where it can, and otherwise one by one.
     #[inline(never)]
     pub(super) fn predict_many(self, results: &mut [nrbm_prediction]) -> Result<()> {

@@ -42,6 +42,7 @@ impl Values {
 }
 
 fn read(table: &Table, index: usize) -> Result<Vec<Value>> {
+    table.check_decimal_mark(index)?;
     let column = &table.columns()[index];
     // The two sides of each pair go into a table with the same settings, to be parsed like its numbers.
     let mut sides = TableBuilder::like(table);

@@ -2,15 +2,18 @@
 
 use std::borrow::Cow;
 
+use nrbm_core::encode::spelling::truth;
 use nrbm_core::encode::{Column, ColumnKind, Encoder, Scaling, Value};
 
 use super::inputs::{Builder, columns};
 use super::levels::{Bound, BoundTable, Cell};
 use super::matching::match_columns;
+use super::notation::restated;
 use super::{Inputs, Observed, Source};
 use crate::base::{Error, Extent, Matrix, Result, Storage, input};
 use crate::dataset::{Dataset, Input};
 use crate::table::Table;
+use crate::text::known_words;
 
 enum Cells<'e, 'a> {
     Table(BoundTable<'e, 'a>),
@@ -45,7 +48,7 @@ impl<'e, 'a> Binding<'e, 'a> {
             Input::Table(table) => {
                 match_columns(encoder, source, data, table).and_then(|indices| {
                     if encoder.scaling().is_some() {
-                        let matrix = Cow::Owned(table.to_matrix(&indices)?);
+                        let matrix = Cow::Owned(matrix_of(encoder, source, table, &indices)?);
                         return bind_matrix(
                             encoder,
                             matrix,
@@ -60,7 +63,7 @@ impl<'e, 'a> Binding<'e, 'a> {
                     }
                     let mut bound = BoundTable::default();
                     for (column, index) in columns(encoder).zip(indices) {
-                        let cells = read_cells(table, index, &column, &tokens)?;
+                        let cells = read_cells(table, index, &column, source, &tokens)?;
                         bound.add(column, &table.columns()[index], cells, table.rows());
                     }
                     Ok(Cells::Table(bound))
@@ -211,7 +214,9 @@ fn bind_matrix<'e, 'a>(
     }
     if columns(encoder).any(|column| {
         column.kind() == ColumnKind::Words
-            || column.kind() == ColumnKind::Category && !column.has_numeric_levels()
+            || column.kind() == ColumnKind::Category
+                && !column.has_numeric_levels()
+                && !column.levels().iter().all(|level| level.len() > 1 && truth(level).is_some())
     }) {
         return Err(Error::input(
             "it is a matrix of numbers, but the model takes a table with text",
@@ -258,24 +263,49 @@ fn bind_matrix<'e, 'a>(
     Ok(Cells::Matrix { matrix, stand_in, extent, fill_gaps, left_out })
 }
 
+/// These columns of a table, for an encoder that takes a matrix.
+fn matrix_of(
+    encoder: &Encoder<'_>,
+    source: &Source,
+    table: &Table,
+    indices: &[usize],
+) -> Result<Matrix> {
+    let pairs = columns(encoder).zip(indices);
+    let new = pairs.map(|(column, &index)| restated(table, index, &column, source));
+    let new = new.collect::<Result<Vec<_>>>()?;
+    if new.iter().all(Option::is_none) {
+        return table.to_matrix(indices);
+    }
+    let own = new
+        .into_iter()
+        .zip(indices)
+        .map(|(new, &index)| new.unwrap_or_else(|| table.columns()[index].clone()));
+    table.with_columns(own.collect()).to_matrix(&Vec::from_iter(0..indices.len()))
+}
+
 fn read_cells<'a>(
     table: &'a Table,
     index: usize,
     column: &Column<'_>,
+    trained: &Source,
     missing_tokens: &[String],
 ) -> Result<Vec<Cell<'a>>> {
     let source = &table.columns()[index];
     if column.kind() == ColumnKind::Words {
-        let cutting = crate::text::Cutting::of(column);
-        let known = |text| {
-            cutting
-                .words(text)
-                .into_iter()
-                .filter(|word| column.find_level(word).is_some())
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        return Ok(source.levels().map(|text| Cell::Words(known(text))).collect());
+        return Ok(source.levels().map(|text| Cell::Words(known_words(column, text))).collect());
+    }
+    if let Some(restated) = restated(table, index, column, trained)? {
+        let table = table.with_columns(vec![restated]);
+        let values = (0..).zip(super::values::of_levels(&table, 0, column, missing_tokens)?);
+        let unborrowed = values.map(|(code, value)| match value {
+            Value::Number(number) => Value::Number(number),
+            Value::Level(level) => Value::Level(level),
+            Value::Missing => Value::Missing,
+            Value::Invalid => Value::Invalid,
+            Value::Text(_) => Value::Text(source.level(code)),
+            _ => Value::Unreadable,
+        });
+        return Ok(unborrowed.map(Cell::Value).collect());
     }
     Ok(super::values::of_levels(table, index, column, missing_tokens)?
         .into_iter()

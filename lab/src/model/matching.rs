@@ -102,9 +102,12 @@ pub(super) fn match_columns(
             &mut source.columns.iter().map(String::as_str).filter(|&name| Some(name) != without),
         )
     });
-    let present: Vec<usize> = (0..count).filter(|column| !ignored.contains(column)).collect();
+    let order = numbered_order(table).filter(|_| source.has_notation || source.columns.is_empty());
+    let order = order.unwrap_or_else(|| (0..count).collect());
+    let present: Vec<usize> =
+        order.iter().copied().filter(|column| !ignored.contains(column)).collect();
     // The training file's own ignored columns may be named again here, or so may columns that it lacked.
-    for columns in [(0..count).collect(), present] {
+    for columns in [order.clone(), present] {
         let Some(layout) =
             layouts.iter().find(|layout| layout.len() == columns.len() && !wanted.is_empty())
         else {
@@ -120,7 +123,8 @@ pub(super) fn match_columns(
             return Ok(found);
         }
     }
-    let features: Vec<usize> = (0..count)
+    let features: Vec<usize> = order
+        .into_iter()
         .filter(|column| !data.is_reserved(*column) && !ignored.contains(column))
         .collect();
     if features.len() == encoder.columns() {
@@ -139,6 +143,18 @@ pub(super) fn match_columns(
         "it has {count} columns, which can only be matched by position, but the model takes {}{trained}",
         encoder.columns()
     )))
+}
+
+/// The columns in the order of their names, if those are the positions from 0 or from 1, as a
+/// frame's are by default. Moving such a column does not change which one it is.
+fn numbered_order(table: &Table) -> Option<Vec<usize>> {
+    let numbers = table.columns().iter().map(|column| column.name().parse::<usize>().ok());
+    let mut order =
+        numbers.zip(0..).map(|(number, at)| Some((number?, at))).collect::<Option<Vec<_>>>()?;
+    order.sort_unstable();
+    let first = order.first()?.0;
+    let counts = first <= 1 && order.iter().zip(first..).all(|(own, number)| own.0 == number);
+    counts.then(|| order.into_iter().map(|(_, at)| at).collect())
 }
 
 /// Checks the column that should hold the label. A file with an extra id and no label has the

@@ -12,6 +12,7 @@ mod levels;
 mod matching;
 mod monitor;
 mod names;
+mod notation;
 mod notes;
 mod observed;
 mod outcomes;

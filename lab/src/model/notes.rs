@@ -22,6 +22,10 @@ pub(crate) struct Source {
     pub(crate) label_values: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) zero_based: Option<bool>,
+    /// Whether the model knows how its numbers were written. The first two releases stored no
+    /// decimal mark, and no unit for a duration.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_notation: bool,
 }
 
 impl Source {
@@ -35,6 +39,7 @@ impl Source {
             label,
             label_values: Vec::new(),
             zero_based: data.zero_based(),
+            has_notation: data.table().is_some(),
         }
     }
 }

@@ -11,22 +11,31 @@ use super::record::Record;
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// The merged ranges of the sheet at this position.
+/// Ranges of a sheet's cells.
+pub(super) struct Ranges {
+    pub merged: Vec<Dimensions>,
+    /// In an ods sheet, those that hold percentages.
+    pub percentages: Option<Vec<Dimensions>>,
+}
+
+/// The ranges of the sheet at this position.
 pub(super) fn ranges(
     workbook: &mut Sheets<Cursor<&[u8]>>,
     bytes: &[u8],
     sheet: usize,
-) -> Fallible<Vec<Dimensions>> {
-    match workbook {
-        Sheets::Xlsx(book) => Ok(book.merge_cells_by_sheet_id(sheet)?),
-        Sheets::Xlsb(book) => Ok(book.merge_cells_by_sheet_id(sheet)?),
-        Sheets::Xls(book) => Ok(book.merge_cells_by_sheet_id(sheet)?),
-        Sheets::Ods(_) => ods_ranges(bytes, sheet),
-    }
+) -> Fallible<Ranges> {
+    let merged = match workbook {
+        Sheets::Xlsx(book) => book.merge_cells_by_sheet_id(sheet)?,
+        Sheets::Xlsb(book) => book.merge_cells_by_sheet_id(sheet)?,
+        Sheets::Xls(book) => book.merge_cells_by_sheet_id(sheet)?,
+        Sheets::Ods(_) => return ods_ranges(bytes, sheet),
+    };
+    Ok(Ranges { merged, percentages: None })
 }
 
-/// Finds the merged ranges of an ods sheet in its XML, since calamine does not report them.
-fn ods_ranges(bytes: &[u8], sheet: usize) -> Fallible<Vec<Dimensions>> {
+/// Finds the ranges of an ods sheet in its XML, since calamine does not report them.
+fn ods_ranges(bytes: &[u8], sheet: usize) -> Fallible<Ranges> {
+    let mut percentages = Vec::new();
     let count = |element: &BytesStart, name: &str| -> Fallible<u32> {
         let found = element.try_get_attribute(name)?;
         Ok(found.map_or(Ok(1), |attribute| attribute.value.parse())?.max(1))
@@ -41,7 +50,7 @@ fn ods_ranges(bytes: &[u8], sheet: usize) -> Fallible<Vec<Dimensions>> {
         buffer.clear();
         let element = match xml.read_event_into(&mut buffer)? {
             Event::Start(element) | Event::Empty(element) => element,
-            Event::Eof => return Ok(ranges),
+            Event::Eof => return Ok(Ranges { merged: ranges, percentages: Some(percentages) }),
             _ => continue,
         };
         match element.name().as_ref() {
@@ -52,10 +61,16 @@ fn ods_ranges(bytes: &[u8], sheet: usize) -> Fallible<Vec<Dimensions>> {
                 next_row = row.saturating_add(count(&element, "table:number-rows-repeated")?);
             }
             name @ ("table:table-cell" | "table:covered-table-cell") => {
+                let kind = element.try_get_attribute("office:value-type")?;
+                let next = column.saturating_add(count(&element, "table:number-columns-repeated")?);
+                if kind.as_ref().is_some_and(|kind| &*kind.value == "percentage") {
+                    percentages.push(Dimensions::new(
+                        (row, column),
+                        (next_row.saturating_sub(1), next - 1),
+                    ));
+                }
                 // pandas writes spans that are too long, so a cell that shows a value ends them.
-                if name == "table:table-cell"
-                    && element.try_get_attribute("office:value-type")?.is_some()
-                {
+                if name == "table:table-cell" && kind.is_some() {
                     if let Some(above) = last_in_column.remove(&column).map(|at| &mut ranges[at]) {
                         above.end.0 = above.end.0.min(row.saturating_sub(1));
                     }
@@ -71,7 +86,7 @@ fn ods_ranges(bytes: &[u8], sheet: usize) -> Fallible<Vec<Dimensions>> {
                     last_in_column.insert(column, ranges.len());
                     ranges.push(Dimensions::new((row, column), end));
                 }
-                column = column.saturating_add(count(&element, "table:number-columns-repeated")?);
+                column = next;
             }
             _ => {}
         }

@@ -13,7 +13,7 @@ use super::record::Record;
 use super::rows::Rows;
 use super::{ReadOptions, transposed};
 use crate::base::{Error, Message, Result, input, limits, list, message, quote};
-use crate::table::{Cell, GIVEN, Guess, Table};
+use crate::table::{Cell, DecimalMark, GIVEN, Guess, Table};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
@@ -26,6 +26,8 @@ struct Cells {
     merged: Vec<Dimensions>,
     /// The rows with a cell that is stored, but empty.
     rows_with_blanks: Vec<u32>,
+    /// The positions in `places` of numbers that are shown as percentages, if the format tells.
+    percentages: Option<Vec<usize>>,
 }
 
 /// Cells that lie past this many empty columns may be no part of the table.
@@ -53,6 +55,50 @@ impl Cells {
         self.values.push_typed(number.map_or(Cell::Text(&text), Cell::Number));
         // A small file can hold much text, since any number of cells may refer to one shared string.
         check_text(self.values.bytes() as u64)
+    }
+
+    /// Writes each percentage as it is shown, and so as a CSV file has it: 0.55 becomes `55%`.
+    fn write_percentages(&mut self, mark: DecimalMark) {
+        let Some(chosen) = self.percentages.as_ref().filter(|chosen| !chosen.is_empty()) else {
+            return;
+        };
+        let (all, mut chosen) = (std::mem::take(&mut self.values), chosen.iter().peekable());
+        for at in 0..all.len() {
+            match (chosen.next_if_eq(&&at), all.typed(at)) {
+                (Some(_), Cell::Number(share)) => {
+                    let mut text = as_shown(100.0 * share).to_string();
+                    // Three places could pass for thousands.
+                    text.extend(
+                        text.rfind('.').filter(|point| text.len() - point == 4).map(|_| '0'),
+                    );
+                    self.values.push(&(text.replace('.', &mark.character().to_string()) + "%"));
+                }
+                (_, cell) => self.values.push_typed(cell),
+            }
+        }
+    }
+
+    /// Notes what only a second pass over the sheet at this position shows.
+    fn add_layout(&mut self, workbook: &mut Workbook, bytes: &[u8], sheet: usize) -> Result<()> {
+        let found = merged::ranges(workbook, bytes, sheet).map_err(damaged)?;
+        self.merged = found.merged;
+        if let Some(ranges) = found.percentages {
+            let mut chosen = Vec::new();
+            for range in ranges {
+                let from = self.places.partition_point(|&place| place < range.start);
+                let rows = self.places[from..].iter().take_while(|&&place| place <= range.end);
+                chosen.extend(
+                    (from..)
+                        .zip(rows)
+                        .filter(|(_, place)| range.contains(place.0, place.1))
+                        .map(|(at, _)| at),
+                );
+            }
+            chosen.sort_unstable();
+            chosen.dedup();
+            self.percentages = Some(chosen);
+        }
+        Ok(())
     }
 
     /// Drops the few cells that lie far to one side of the table, and says so. Each row would
@@ -132,6 +178,7 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
     let chosen = catch_unwind(AssertUnwindSafe(|| choose_sheet(bytes, options)));
     let (mut cells, sheet, note) =
         chosen.map_err(|_| damaged("its records are inconsistent"))??;
+    cells.write_percentages(options.decimal.unwrap_or_default());
     let strays = cells.drop_strays(options.least_columns());
     if options.blank_rows != Some(true) {
         cells.rows_with_blanks.clear();
@@ -183,6 +230,7 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
         table.finish(&mut whole)?
     };
     table.dialect.insert(0, sheet);
+    table.shows_percentages = Some(cells.percentages.is_some());
     table.notes.extend(note.into_iter().chain(strays));
     let spans_rows = |range: &&Dimensions| {
         range.end.0 > range.start.0 && u64::from(range.start.0) + 1 >= table.line(0)
@@ -212,7 +260,7 @@ fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Op
             return Err(input!("there is no sheet {}; [sheet] takes {}", wanted, names));
         };
         let mut cells = load(&mut workbook, &sheets[at].name)?;
-        cells.merged = merged::ranges(&mut workbook, bytes, at).map_err(damaged)?;
+        cells.add_layout(&mut workbook, bytes, at)?;
         return Ok((cells, Guess::new("sheet", &sheets[at].name, GIVEN), None));
     }
     let (mut best, mut chosen, mut in_use) = (Cells::default(), None, 0);
@@ -226,7 +274,7 @@ fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Op
         }
     }
     if let Some(at) = chosen {
-        best.merged = merged::ranges(&mut workbook, bytes, at).map_err(damaged)?;
+        best.add_layout(&mut workbook, bytes, at)?;
     }
     let name = chosen.map_or("", |at| &sheets[at].name);
     let note = (in_use > 1).then(|| {
@@ -240,17 +288,28 @@ fn choose_sheet(bytes: &[u8], options: &ReadOptions) -> Result<(Cells, Guess, Op
 fn load(workbook: &mut Workbook, name: &str) -> Result<Cells> {
     let mut cells = Cells::default();
     // Cells are streamed where calamine allows it, since its ranges also store every empty cell.
-    macro_rules! stream {
-        ($book:expr) => {{
-            let mut reader = $book.worksheet_cells_reader(name).map_err(damaged)?;
+    match workbook {
+        Sheets::Xlsx(book) => {
+            let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
+            let formats = reader.styles().iter().map(|style| style.number_format.as_ref());
+            let are_percent = Vec::from_iter(
+                formats.map(|format| format.is_some_and(|format| is_percent(&format.format_code))),
+            );
+            let mut percentages = Vec::new();
+            while let Some((cell, style)) = reader.next_cell_with_style_id().map_err(damaged)? {
+                let at = cells.places.len();
+                cells.add(cell.get_position(), &cell.get_value().clone().into())?;
+                let is_shown_so = are_percent.get(style) == Some(&true) && at < cells.places.len();
+                percentages.extend(is_shown_so.then_some(at));
+            }
+            cells.percentages = Some(percentages);
+        }
+        Sheets::Xlsb(book) => {
+            let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
             while let Some(cell) = reader.next_cell().map_err(damaged)? {
                 cells.add(cell.get_position(), &cell.get_value().clone().into())?;
             }
-        }};
-    }
-    match workbook {
-        Sheets::Xlsx(book) => stream!(book),
-        Sheets::Xlsb(book) => stream!(book),
+        }
         book => {
             let range = book.worksheet_range(name).map_err(damaged)?;
             let (top, left) = range.start().unwrap_or_default();
@@ -260,6 +319,13 @@ fn load(workbook: &mut Workbook, name: &str) -> Result<Cells> {
         }
     }
     Ok(cells)
+}
+
+/// Whether a number format multiplies by 100. A sign in quotes, or after a backslash, is only text.
+fn is_percent(format: &str) -> bool {
+    let mut unquoted = format.split('"').step_by(2);
+    unquoted
+        .any(|part| part.match_indices('%').any(|(at, _)| !part[..at].ends_with(['\\', '_', '*'])))
 }
 
 /// Rounds to the 15 digits that a spreadsheet shows, so that 0.1 + 0.2 and 0.3 are the same value.

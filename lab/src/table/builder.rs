@@ -53,6 +53,7 @@ impl TableBuilder {
             corpus: false,
             decimal: Context::default(),
             least_columns: None,
+            shows_percentages: None,
             doubtful_header: None,
             sampled: None,
         };

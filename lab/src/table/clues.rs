@@ -39,8 +39,12 @@ impl Clues {
         self.extents.resize(block.columns.len(), [Extent::EMPTY; 2]);
         self.non_numbers.resize(block.columns.len(), false);
         let (strict, native) = (block.decimal.asked.is_some(), block.decimal.native);
-        let styles =
-            [DecimalMark::Point, DecimalMark::Comma].map(|mark| Style { mark, strict, native });
+        let styles = [DecimalMark::Point, DecimalMark::Comma].map(|mark| Style {
+            mark,
+            strict,
+            native,
+            ..Style::default()
+        });
         for (index, column) in block.columns.iter().enumerate() {
             for level in column.levels() {
                 let readings = match is_missing(level, &block.missing) {

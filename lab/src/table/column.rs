@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use nrbm_core::encode::Measure;
 
-use super::number::Style;
+use super::number::{Basis, Style};
 use super::recent::{Key, Recent};
 use super::{Cell, Meaning};
 use crate::dates::DateOrder;
@@ -34,6 +34,12 @@ pub enum Declared {
         /// The unit in which the first two releases took them from this source, as bare numbers.
         former_nanoseconds: u64,
     },
+}
+
+/// What a level becomes in [`Column::restated`].
+pub(crate) enum Restated {
+    Number(f64),
+    Text(String),
 }
 
 /// One code a row, in the narrowest type that holds them all.
@@ -203,6 +209,28 @@ impl Column {
     /// The trimmed text of a row's cell. Panics if there is no such row.
     pub fn text(&self, row: usize) -> &str {
         self.level(self.code(row))
+    }
+
+    /// The same column, in which each level that has a `new` number or text is that instead.
+    /// Its decimal mark is then settled.
+    pub(crate) fn restated(&self, new: &[Option<Restated>]) -> Self {
+        let mut column = Self {
+            texts: Arena::default(),
+            numbers: Vec::new(),
+            shown: OnceLock::new(),
+            ..self.clone()
+        };
+        for (old, new) in self.cells().zip(new) {
+            let cell = match new {
+                Some(Restated::Number(number)) => Cell::Number(*number),
+                Some(Restated::Text(text)) => Cell::Text(text),
+                None => old,
+            };
+            column.texts.push(cell.text());
+            column.numbers.push(if let Cell::Number(number) = cell { number } else { f64::NAN });
+        }
+        column.style.basis = Basis::Sure;
+        column
     }
 
     /// The type that its source declared, if any.

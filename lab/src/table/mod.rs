@@ -21,14 +21,17 @@ pub use builder::TableBuilder;
 pub use cell::Cell;
 pub(crate) use cell::visible;
 pub(crate) use clues::Clues;
+pub(crate) use column::Restated;
 pub use column::{Column, Declared};
+pub(crate) use decimal::is_doubtful;
 pub use duration::duration;
+pub(crate) use duration::seconds;
 pub use meaning::{Kind, Meaning};
 pub(crate) use nearest::nearest;
 pub use nrbm_core::encode::Direction;
 pub use number::DecimalMark;
-pub(crate) use number::Parsed;
 pub(crate) use number::is_number;
+pub(crate) use number::{Basis, Parsed};
 pub(crate) use numeric::{Notation, may_have_unit};
 pub(crate) use recent::KEY_BYTES;
 
@@ -98,6 +101,8 @@ pub struct Table {
     pub(crate) decimal: number::Context,
     /// If blank margins are to be dropped, the columns that stay whatever they hold.
     pub(crate) least_columns: Option<usize>,
+    /// For a sheet, whether its format tells which cells are shown as percentages.
+    pub(crate) shows_percentages: Option<bool>,
     /// The line of a header that could as well be a row of data.
     pub(crate) doubtful_header: Option<u64>,
     /// Set when the rows are a sample of a file.
@@ -152,6 +157,13 @@ impl Table {
     /// What the user should be told: lines left out, names changed, doubtful numbers.
     pub fn notes(&self) -> &[Message] {
         &self.notes
+    }
+
+    /// The same rows, with these columns in place of its own.
+    pub(crate) fn with_columns(&self, columns: Vec<Column>) -> Self {
+        let (name, missing) = (self.name.clone(), self.missing.clone());
+        let (line_runs, dialect, notes) = (self.line_runs.clone(), Vec::new(), Vec::new());
+        Self { name, columns, line_runs, missing, dialect, notes, sampled: None, ..*self }
     }
 
     /// The cells that mean "no value" in this table.

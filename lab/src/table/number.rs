@@ -15,7 +15,7 @@ pub enum DecimalMark {
 }
 
 impl DecimalMark {
-    pub(super) fn character(self) -> char {
+    pub(crate) fn character(self) -> char {
         if self == Self::Point { '.' } else { ',' }
     }
 
@@ -63,6 +63,23 @@ pub(super) struct Style {
     pub(super) strict: bool,
     /// The format itself writes `1.234` for a fraction, whatever text cells do.
     pub(super) native: bool,
+    pub(super) basis: Basis,
+}
+
+/// Why a column has its mark, which matters for a cell such as `1,234`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Basis {
+    /// The user or its own cells say so, or it has no such cell.
+    #[default]
+    Sure,
+    /// The rest of the file shows it.
+    Shown,
+    /// Nothing speaks against a point.
+    Usual,
+    /// Only the separator suggests it. This and the next are too little to train on.
+    Hinted,
+    /// Nothing does.
+    Open,
 }
 
 impl Style {

@@ -41,6 +41,11 @@ pub(crate) fn may_have_unit(text: &str) -> bool {
     !text.is_ascii() || text.bytes().any(|byte| matches!(byte, b'%' | b'$'))
 }
 
+fn boolean(cell: Cell<'_>) -> Option<bool> {
+    let is = |word| cell.text().eq_ignore_ascii_case(word);
+    (is("true") || is("false")).then(|| is("true"))
+}
+
 fn is_non_finite(cell: Cell<'_>) -> bool {
     match cell {
         Cell::Number(number) => !(number as f32).is_finite(),
@@ -121,11 +126,26 @@ impl Table {
         rows.iter().map(move |&row| numbers[column.code(row as usize) as usize])
     }
 
+    /// Whether a column holds only `True` and `False`, which a matrix takes as 1 and 0.
+    pub(crate) fn is_boolean(&self, column: usize) -> bool {
+        let column = &self.columns[column];
+        column.meaning.kind.is_none() && column.cells().all(|cell| boolean(cell).is_some())
+    }
+
+    fn parse_for_matrix(&self, column: usize) -> Vec<Parsed> {
+        let cells = self.columns[column].cells().zip(self.parse_column(column));
+        let number = |(cell, parsed)| match parsed {
+            Parsed::Text => boolean(cell).map_or(parsed, |truth| Parsed::Number(truth.into())),
+            _ => parsed,
+        };
+        cells.map(number).collect()
+    }
+
     /// Looks at the distinct cells of some columns, without touching the rows.
     pub(crate) fn survey(&self, columns: &[usize]) -> Survey {
         let mut survey = Survey::default();
         for &column in columns {
-            let parsed = self.parse_column(column);
+            let parsed = self.parse_for_matrix(column);
             for (level, parsed) in self.columns[column].cells().zip(parsed) {
                 if !matches!(parsed, Parsed::Number(_)) {
                     let (hole, non_finite) = (parsed == Parsed::Missing, is_non_finite(level));
@@ -145,7 +165,8 @@ impl Table {
         let mut values: Vec<Vec<f32>> = Vec::with_capacity(columns.len());
         let mut first_bad: Option<(usize, usize)> = None;
         for &column in columns {
-            let parsed = self.parse_column(column).into_iter();
+            self.check_decimal_mark(column)?;
+            let parsed = self.parse_for_matrix(column).into_iter();
             let numbers: Vec<f32> = parsed
                 .map(|cell| if let Parsed::Number(value) = cell { value as f32 } else { f32::NAN })
                 .collect();

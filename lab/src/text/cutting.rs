@@ -25,7 +25,7 @@ impl Cutting {
 
     /// The rules that a model was trained with.
     pub(crate) fn of(column: &Column<'_>) -> Self {
-        let has = |rule: &str| column.levels().iter().any(|level| level == rule);
+        let has = |rule: &str| column.find_level(rule).is_some();
         Self { negation: has(NEGATION), spaced: has(SPACED) }
     }
 
@@ -42,6 +42,14 @@ impl Cutting {
         }
         words.into_iter().map(str::to_owned).collect()
     }
+}
+
+/// Cuts prose as a column of words was trained to, and gives the words that it knows, with spaces
+/// between them.
+pub fn known_words(column: &Column<'_>, prose: &str) -> String {
+    let mut words = Cutting::of(column).words(prose);
+    words.retain(|word| column.find_level(word).is_some());
+    words.join(" ")
 }
 
 #[cfg(test)]

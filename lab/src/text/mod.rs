@@ -9,6 +9,7 @@ mod vocabulary;
 mod words;
 
 pub(crate) use cutting::Cutting;
+pub use cutting::known_words;
 pub use stop_words::StopWords;
 pub(crate) use topics::{coherence, diversity};
 pub(crate) use vocabulary::vocabulary;

@@ -15,12 +15,19 @@ self_cell::self_cell! {
 }
 
 impl Fitted {
+    /// `commas` says of each column whether its numbers had a decimal comma.
     pub(super) fn pack(
         length: usize,
+        commas: &[bool],
         pack: impl for<'a> FnOnce(&'a mut [u32]) -> nrbm_core::Result<Encoder<'a>>,
     ) -> Result<Self> {
-        Ok(Self::try_new(self_cell::MutBorrow::new(vec![0; length]), |storage| {
-            pack(storage.borrow_mut())
+        let commas = &commas[..commas.iter().rposition(|&has| has).map_or(0, |last| last + 1)];
+        let bits = |some: &[bool]| some.iter().rfold(0, |word, &has| word << 1 | u32::from(has));
+        let mut storage = vec![0; length];
+        storage.extend(commas.chunks(32).map(bits));
+        Ok(Self::try_new(self_cell::MutBorrow::new(storage), |storage| {
+            let (storage, commas) = storage.borrow_mut().split_at_mut(length);
+            pack(storage).map(|encoder| encoder.with_decimal_commas(commas))
         })?)
     }
 

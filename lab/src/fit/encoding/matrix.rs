@@ -79,7 +79,12 @@ pub(super) fn fit(
     let mut spec = MatrixSpec::new(matrix.columns, scaling);
     (spec.kept, spec.ranges, spec.names) = (&kept, &ranges, &names);
     spec.image = matrix.image.filter(|_| kept.is_empty()).map(|image| (image.width, image.height));
-    Fitted::pack(Encoder::packed_matrix_len(&spec), |storage| Encoder::pack_matrix(&spec, storage))
+    let commas = origin.map_or_else(Vec::new, |(table, columns)| {
+        columns.iter().map(|&column| table.columns()[column].has_decimal_comma()).collect()
+    });
+    Fitted::pack(Encoder::packed_matrix_len(&spec), &commas, |storage| {
+        Encoder::pack_matrix(&spec, storage)
+    })
 }
 
 /// The `most` columns with the largest totals, in column order.
@@ -136,7 +141,8 @@ mod tests {
         let mut spec = MatrixSpec::new(4, Scaling::Range);
         (spec.kept, spec.ranges) = (&[0, 3], ranges);
         let length = Encoder::packed_matrix_len(&spec);
-        let fitted = Fitted::pack(length, |storage| Encoder::pack_matrix(&spec, storage)).unwrap();
+        let fitted =
+            Fitted::pack(length, &[], |storage| Encoder::pack_matrix(&spec, storage)).unwrap();
         let inputs = fitted.encode(&data, &[0, 1]).unwrap();
         assert!(inputs.flags.is_empty());
         let encoded = Matrix::new(2, 2, inputs.storage.into_owned());

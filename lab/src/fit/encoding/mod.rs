@@ -104,9 +104,10 @@ fn matrix_columns(
         });
         if !asked
             && (columns.is_empty()
-                || columns
-                    .iter()
-                    .any(|&column| matches!(profiles[column].kind, Kind::Category | Kind::Codes)))
+                || columns.iter().any(|&column| {
+                    matches!(profiles[column].kind, Kind::Category | Kind::Codes)
+                        && !table.is_boolean(column)
+                }))
         {
             return Ok(None);
         }

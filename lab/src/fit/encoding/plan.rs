@@ -15,11 +15,19 @@ pub(super) struct Plan {
     /// What its source column means, and which number of a pair it takes, if it is one.
     meaning: Meaning,
     part: u32,
+    has_comma: bool,
 }
 
 impl Plan {
     pub(super) fn new(name: &str, coding: Planned, missing_input: bool) -> Self {
-        Self { name: name.to_owned(), coding, missing_input, meaning: Meaning::default(), part: 0 }
+        Self {
+            name: name.to_owned(),
+            coding,
+            missing_input,
+            meaning: Meaning::default(),
+            part: 0,
+            has_comma: false,
+        }
     }
 
     /// Adds what a model must know to read the values of this column again.
@@ -35,7 +43,9 @@ impl Plan {
                 format!("{} ({})", column.name(), if part == 1 { "first" } else { "second" });
             meaning.aliases.insert(0, column.name().to_owned());
         }
-        Self { meaning, part, ..self }
+        let has_comma =
+            matches!(self.coding, Planned::Numbers { .. }) && column.has_decimal_comma();
+        Self { meaning, part, has_comma, ..self }
     }
 }
 
@@ -67,7 +77,8 @@ pub(super) fn pack(plans: &[Plan], missing_tokens: &[&str]) -> Result<Fitted> {
         .map(|(at, (plan, texts))| plan.meaning_spec(at, texts))
         .collect();
     let length = Encoder::packed_table_len(&specs, missing_tokens);
-    Fitted::pack(length + Encoder::packed_meanings_len(&meanings), |storage| {
+    let commas = Vec::from_iter(plans.iter().map(|plan| plan.has_comma));
+    Fitted::pack(length + Encoder::packed_meanings_len(&meanings), &commas, |storage| {
         let (storage, rest) = storage.split_at_mut(length);
         Encoder::pack_table(&specs, missing_tokens, storage)?.with_meanings(&meanings, rest)
     })

@@ -123,6 +123,7 @@ pub(super) fn fit(
     for (index, Profile { notation, .. }) in
         features().filter(|(_, profile)| profile.kind == Kind::Number)
     {
+        table.check_decimal_mark(index)?;
         let numbers = |&part: &u32| {
             table
                 .numbers(index, notation, part, rows)

@@ -190,26 +190,35 @@ fn a_ragged_row_is_an_error_with_its_line() {
 }
 
 #[test]
-fn an_ambiguous_number_is_settled_by_the_file_or_noted() {
-    let first = |table: &Table| table.parse_with(0, &[])[0];
-    for (text, value, noted) in [
-        ("a;b\n1.234;0,5\n", 1234.0, false),
-        ("a;b\n1,234;0,5\n", 1.234, false),
-        ("a\tb\n1,234\t0.5\n", 1234.0, false),
-        ("a,b\n1.234,5\n", 1.234, false),
-        ("a;b\n1.234;5\n1.234,5;6\n", 1234.0, false),
-        ("a;b;c\n1.234;0,5;250.83\n2;1;V57\n", 1234.0, false),
-        ("a;b\n1,234;5\n", 1.234, true),
-        ("a;b\n1.234;5\n", 1.234, true),
-        ("a\tb\n1,234\t5\n", 1234.0, true),
+fn an_ambiguous_number_is_settled_by_the_file_or_refused() {
+    let first = |table: &Table| table.to_matrix(&[0]).map(|_| table.parse_column(0)[0]);
+    for (text, value) in [
+        ("a;b\n1.234;0,5\n", Some(1234.0)),
+        ("a;b\n1,234;0,5\n", Some(1.234)),
+        ("a\tb\n1,234\t0.5\n", Some(1234.0)),
+        ("a,b\n1.234,5\n", Some(1.234)),
+        ("a;b\n1.234;5\n1.234,5;6\n", Some(1234.0)),
+        ("a;b;c\n1.234;0,5;250.83\n2;1;V57\n", Some(1234.0)),
+        ("a\tb\n1,234\t5\n950\t6\n800\t7\n", Some(1234.0)),
+        ("a;b\n1.234;5\n950;6\n800;7\n", Some(1234.0)),
+        ("a\tb\n1.234\t5\n0.5\t6\n0.7\t6\n2,5\t7\n", Some(1.234)),
+        ("a\tb\n1,234\t5\n0.5\t6\n0.7\t6\n2,5\t7\n", None),
+        ("a;b\n1,234;5\n", None),
+        ("a;b\n1.234;5\n", None),
+        ("a\tb\n1,234\t5\n", None),
     ] {
         let table = table(text);
-        assert_eq!(first(&table), Parsed::Number(value), "{text:?}");
-        let is_noted = table.notes().iter().any(|note| note.to_string().contains("`decimal"));
-        assert_eq!(is_noted, noted, "{text:?}");
+        assert!(table.notes().is_empty());
+        match first(&table) {
+            Ok(found) => assert_eq!(Some(found), value.map(Parsed::Number), "{text:?}"),
+            Err(error) => assert!(
+                value.is_none() && error.to_string().contains("`decimal = comma`"),
+                "{text:?}"
+            ),
+        }
     }
     let told = table_with("a;b\n1.234;5\n", |o| o.decimal = Some(DecimalMark::Comma));
-    assert_eq!((first(&told), told.notes().len()), (Parsed::Number(1234.0), 0));
+    assert_eq!(first(&told).unwrap(), Parsed::Number(1234.0));
 }
 
 #[test]

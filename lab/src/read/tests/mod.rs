@@ -116,7 +116,7 @@ fn npy(element: &str, fortran: &str, shape: &str, body: &[u8]) -> Vec<u8> {
 }
 
 /// A workbook with a one-cell sheet `Notes`, then a sheet `Data` of these rows and merged ranges.
-/// Style 1 is a date.
+/// Style 1 is a date, and 2 a percentage.
 fn xlsx(rows: &str, ranges: &[&str]) -> Vec<u8> {
     let ranges: String = ranges.iter().map(|at| format!(r#"<mergeCell ref="{at}"/>"#)).collect();
     let sheet = |rows: &str| {
@@ -139,7 +139,7 @@ fn xlsx(rows: &str, ranges: &[&str]) -> Vec<u8> {
         <sheet name="Data" sheetId="2" r:id="r2"/></sheets></workbook>"#
     );
     let styles =
-        br#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#;
+        br#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="10"/></cellXfs></styleSheet>"#;
     zip(&[
         ("_rels/.rels", root.as_bytes()),
         ("xl/workbook.xml", book.as_bytes()),

@@ -36,7 +36,9 @@ fn check_with(bytes: &[u8], options: &ReadOptions) -> bool {
             let all: Vec<usize> = (0..table.columns().len()).collect();
             assert!(!rows.is_empty() && !all.is_empty());
             assert_eq!(profile(&table, &rows).len(), all.len());
-            assert_eq!(table.to_matrix(&all).is_ok(), table.survey(&all) == Default::default());
+            let is_settled = all.iter().all(|&column| table.check_decimal_mark(column).is_ok());
+            let is_matrix = is_settled && table.survey(&all) == Default::default();
+            assert_eq!(table.to_matrix(&all).is_ok(), is_matrix);
         }
         Ok(Input::Matrix(Matrix { rows, columns, storage, .. })) => match storage {
             Storage::Bytes(values) => assert_eq!(values.len(), rows * columns),

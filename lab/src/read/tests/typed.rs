@@ -123,3 +123,22 @@ fn too_many_sparse_rows_are_refused_before_they_are_filled_out() {
     // The first row is faulty, which would be the error if it were read.
     refused(format!("{header}@data\n{{x}}\n{}", "{}\n".repeat(14_000)), "past the limit");
 }
+
+#[test]
+fn a_percentage_is_read_as_it_is_shown() {
+    let row = r#"<row r="1"><c r="A1" s="2"><v>0.55</v></c><c r="B1"><v>0.55</v></c><c r="C1" s="2"><v>0.12345</v></c></row>"#;
+    assert_eq!(shown(&table(xlsx(row, &[]))), "1|2|3 / 55%|0.55|12.3450%");
+    let cell = |kind, more| {
+        format!(r#"<table:table-cell office:value-type="{kind}" office:value="0.07" {more}/>"#)
+    };
+    let cells = cell("percentage", r#"table:number-columns-repeated="2""#) + &cell("float", "");
+    let content = format!(
+        r#"<office:document-content><table:table table:name="a"><table:table-row table:number-rows-repeated="2">{cells}</table:table-row></table:table></office:document-content>"#
+    );
+    let book = zip(&[
+        ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", b"<manifest:manifest/>"),
+        ("content.xml", content.as_bytes()),
+    ]);
+    assert_eq!(shown(&table(book)), "1|2|3 / 7%|7%|0.07 / 7%|7%|0.07");
+}
