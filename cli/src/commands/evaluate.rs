@@ -1,5 +1,6 @@
 //! `nrbm evaluate`.
 
+use nrbm::write::Listing;
 use std::path::PathBuf;
 
 use nrbm::report::Report;
@@ -71,18 +72,15 @@ impl Evaluate {
             ));
         }
         let page = job.guard.optional(self.report.as_deref(), Content::Html)?;
-        let predictions = job.guard.optional(self.predictions.as_deref(), Content::Csv)?;
+        let predictions =
+            job.guard.optional(self.predictions.as_deref(), Content::Csv(Listing::HeldOut))?;
         let saved = job.guard.optional(self.output.as_deref(), Content::Model)?;
 
         let mut data = self.flags.open(&self.data)?;
         questions.reserve(&mut data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
-        let validation = Validation::choose(
-            self.hold_out.validation(test.as_ref())?,
-            &data,
-            self.folds,
-            self.repeats,
-        )?;
+        let hold_out = self.hold_out.validation(test.as_ref())?;
+        let validation = Validation::choose(hold_out, &data, self.folds, self.repeats)?;
         let comparison = comparison.asking(questions);
         let validated = comparison.run(&data, validation, &runtime, &Watch::new())?;
 

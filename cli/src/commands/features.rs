@@ -1,5 +1,6 @@
 //! `nrbm features`.
 
+use nrbm::write::Listing;
 use std::path::{Path, PathBuf};
 
 use nrbm::dates::{self, DateOrder};
@@ -100,7 +101,7 @@ impl Features {
             .into_iter()
             .chain(tables.iter().map(|table| Path::new(table.name())))
             .for_each(|path| job.guard.reads(path));
-        let file = job.guard.output(self.output.as_deref(), Content::Csv)?;
+        let file = job.guard.output(self.output.as_deref(), Content::Csv(Listing::Admissions))?;
         if self.json && file.path().is_none() {
             return Err(Error::usage(
                 "--json takes standard output, so give -o a file for the rows",
@@ -112,17 +113,18 @@ impl Features {
     }
 
     fn options(&self) -> Result<Options> {
-        let mut options = Options::default();
-        options.admissions = self.admissions.clone();
-        options.admission_codes = self.admission_codes.clone();
+        let mut options = Options {
+            admissions: self.admissions.clone(),
+            admission_codes: self.admission_codes.clone(),
+            kernel: self.filter.unwrap_or_default(),
+            min_patients: self.min_patients,
+            end: self.end.as_ref().map(|date| dates::day(date, self.date_order)).transpose()?,
+            date_order: self.date_order,
+            ..Options::default()
+        };
         if !self.windows.is_empty() {
             options.windows = self.windows.clone();
         }
-        options.kernel = self.filter.unwrap_or_default();
-        options.min_patients = self.min_patients;
-        options.end =
-            self.end.as_ref().map(|date| dates::day(date, self.date_order)).transpose()?;
-        options.date_order = self.date_order;
         self.columns.fill(&mut options.columns);
         Ok(options)
     }

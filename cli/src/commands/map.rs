@@ -2,6 +2,7 @@
 
 use nrbm::map::{MAX_CLASSES, Settings};
 use nrbm::write::Content;
+use nrbm::write::Listing;
 use nrbm::{Error, Result};
 
 use super::rows::RowFlags;
@@ -36,8 +37,10 @@ pub struct Map {
 
 impl Map {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
-        let content =
-            Content::chosen_by(self.rows.output.as_deref(), &[Content::Csv, Content::Svg]);
+        let content = Content::chosen_by(
+            self.rows.output.as_deref(),
+            &[Content::Csv(Listing::Places), Content::Svg],
+        );
         let opened = self.rows.open(job, content, None)?;
         let (data, file) = (opened.feed.sample(), &opened.file);
         if content == Content::Svg
@@ -47,9 +50,8 @@ impl Map {
                 "a picture tells at most {MAX_CLASSES} classes apart; write the places as CSV"
             )));
         }
-        let mut settings = Settings::default();
-        (settings.rows, settings.perplexity) = (self.most, self.perplexity);
-        (settings.steps, settings.seed) = (self.steps, self.seed);
+        let Self { most: rows, perplexity, steps, seed, .. } = self;
+        let settings = Settings { rows, perplexity, steps, seed };
         let map = nrbm::map::map(&opened.model, data, settings, &opened.runtime)?;
         let report = opened.job().places(&map)?;
         output::messages(&report);

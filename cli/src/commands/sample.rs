@@ -1,5 +1,6 @@
 //! `nrbm sample`.
 
+use nrbm::write::Listing;
 use std::path::PathBuf;
 
 use nrbm::base::ImageShape;
@@ -51,7 +52,7 @@ impl Sample {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
         let content = Content::chosen_by(
             self.output.as_deref(),
-            &[Content::Csv, Content::Npy, Content::Svmlight, Content::Png],
+            &[Content::Csv(Listing::Other), Content::Npy, Content::Svmlight, Content::Png],
         );
         let file = job.guard.output(self.output.as_deref(), content)?;
         let (runtime, model) = (self.machine.runtime()?, Model::load(&self.model)?);
@@ -60,9 +61,9 @@ impl Sample {
         let shape = parts::image_shape(&model, self.shape)?;
         let shape = (content == Content::Png).then(|| shape.ok_or_else(unknown)).transpose()?;
 
-        let mut sampling = Sampling::default();
-        (sampling.rows, sampling.steps, sampling.seed) = (self.count, self.steps, self.seed);
-        sampling.probabilities = self.probabilities || shape.is_some();
+        let probabilities = self.probabilities || shape.is_some();
+        let sampling =
+            Sampling { rows: self.count, steps: self.steps, probabilities, seed: self.seed };
         let rows = generative::sample(&model, sampling, &runtime, &Watch::new())?;
         output::write(&file, |out| {
             if let Some(shape) = shape {

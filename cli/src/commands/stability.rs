@@ -1,9 +1,10 @@
 //! `nrbm stability`.
 
+use nrbm::write::Listing;
 use std::path::PathBuf;
 
 use nrbm::report::Report;
-use nrbm::stability::{ALL_PIPELINES, Options, Weights};
+use nrbm::stability::{ALL_PIPELINES, Options, Weights, stability};
 use nrbm::write::Content;
 use nrbm::{ModelKind, Result};
 
@@ -66,39 +67,34 @@ pub struct Stability {
 
 impl Stability {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
-        let mut options = Options::default();
-        options.models =
-            if self.model.is_empty() { ALL_PIPELINES.to_vec() } else { self.model.clone() };
-        (options.bootstraps, options.shuffles) = (self.bootstraps, self.shuffles);
-        (options.top, options.weights) = (self.top.clone(), self.weights.unwrap_or_default());
-        options.interval_bootstraps = self.interval_bootstraps;
+        let options = Options {
+            models: if self.model.is_empty() { ALL_PIPELINES.to_vec() } else { self.model.clone() },
+            bootstraps: self.bootstraps,
+            interval_bootstraps: self.interval_bootstraps,
+            shuffles: self.shuffles,
+            top: self.top.clone(),
+            weights: self.weights.unwrap_or_default(),
+        };
         options.check()?;
         let (recipes, runtime) =
             (self.learning.settings()?.for_kinds(&options.models)?, self.machine.runtime()?);
         let content = Content::chosen_by(
             self.report.as_deref(),
-            &[Content::Html, Content::Csv, Content::Json],
+            &[Content::Html, Content::Csv(Listing::Factors), Content::Json],
         );
         let page = job.guard.optional(self.report.as_deref(), content)?;
-        let factors = job.guard.optional(self.csv.as_deref(), Content::Csv)?;
+        let factors = job.guard.optional(self.csv.as_deref(), Content::Csv(Listing::Factors))?;
         let saved = job.guard.optional(self.output.as_deref(), Content::Model)?;
         let data = self.flags.open(&self.data)?;
         let test = self.hold_out.open(&data, &self.flags)?;
         let validation = self.hold_out.validation(test.as_ref())?;
 
-        let study = nrbm::stability::stability(
-            &data,
-            &recipes[0],
-            &options,
-            validation,
-            &runtime,
-            &Watch::new(),
-        )?;
+        let study = stability(&data, &recipes[0], &options, validation, &runtime, &Watch::new())?;
         saved.map_or(Ok(()), |file| watch::save(&study.models[0].model, &file))?;
         let mut report = Report::from(&study);
         job.publish(&mut report, page.as_ref().filter(|_| content == Content::Html))?;
         match (page, content) {
-            (Some(file), Content::Csv) => output::table(&file, &report, "factors", &runtime)?,
+            (Some(file), Content::Csv(_)) => output::table(&file, &report, "factors", &runtime)?,
             (Some(file), Content::Json) => {
                 output::save(&file, format!("{:#}\n", report.json(&output::AsFlags)))?
             }

@@ -62,9 +62,12 @@ impl Column<'_> {
         let scaled = |number: f64| {
             if is_share && number as f32 > 2.0 * high { number / 100.0 } else { number }
         };
+        let named = || measure.unit_named(self.name()?);
+        let unit =
+            Some(meaning.unit()).filter(|unit| !unit.is_empty()).or_else(named).unwrap_or_default();
         number
             .map(scaled)
-            .and_then(|number| measure.in_unit(number, meaning.unit()))
+            .and_then(|number| measure.in_unit(number, unit))
             .map_or(Value::Unreadable, Value::Number)
     }
 

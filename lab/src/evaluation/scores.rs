@@ -1,5 +1,6 @@
 //! Existing scores, measured on the same rows as a model.
 
+use crate::base::{caution, note};
 use nrbm_core::encode::spelling::truth;
 
 use super::model::Scale;
@@ -81,37 +82,37 @@ impl ExistingScore {
         let own = |fold: &FoldPredictions| {
             let threshold =
                 fold.threshold.filter(|_| self.scale == Scale::Probability).unwrap_or(0.5);
-            let scores = || fold.rows.iter().filter_map(|&row| self.scores[row as usize]);
-            FoldPredictions {
-                probabilities: scores()
-                    .flat_map(|p| if positive == 1 { [1.0 - p, p] } else { [p, 1.0 - p] })
-                    .collect(),
-                predicted: scores()
-                    .map(|p| if p >= threshold { positive } else { 1 - positive })
-                    .collect(),
-                threshold: (self.scale == Scale::Probability).then_some(threshold),
-                ..fold.clone()
-            }
+            let scores =
+                Vec::from_iter(fold.rows.iter().filter_map(|&row| self.scores[row as usize]));
+            let FoldPredictions { probabilities, predicted, threshold, .. } =
+                FoldPredictions::of_risks(&scores, positive, threshold);
+            let threshold = threshold.filter(|_| self.scale == Scale::Probability);
+            FoldPredictions { probabilities, predicted, threshold, ..fold.clone() }
         };
         let mut result =
             tested.measure(&self.name, theirs.iter().map(own).collect())?.on_scale(self.scale)?;
         result.difference = Some(result.compare_with(&tested.measure(&model.name, theirs)?)?);
 
-        let messages = [
+        // Their log-odds are infinite, so they alone would decide the line.
+        let is_certain = |&row: &u32| {
+            self.scores[row as usize].is_some_and(|score| score == 0.0 || score == 1.0)
+        };
+        let has_certain = self.scale == Scale::Probability
+            && folds.iter().flat_map(|fold| &fold.rows).any(is_certain);
+        if has_certain {
+            let own = &mut result.calibration;
+            (own.slope, own.slope_interval, own.intercept, own.intercept_interval, own.curve) =
+                Default::default();
+        }
+        let messages = [ has_certain.then(|| note!("gives some rows a risk of exactly 0 or 1, so it has no calibration slope or intercept")),
             (result.rows < model.rows).then(|| {
                 message!("has a score in {} of the {} tested rows, and is compared with the model on those alone", result.rows, model.rows)
             }),
             result.auc_interval.is_some_and(|[_, high]| high < 0.5).then(|| {
-                message!("is lower in the positive rows, so its AUC is below 0.5; if a low score means a high risk, reverse it")
+                caution!("is lower in the positive rows, so its AUC is below 0.5 and it looks reversed; if a low score means a high risk, reverse it")
             }),
         ];
-        Ok((
-            result,
-            messages
-                .into_iter()
-                .flatten()
-                .map(|message| message.about_column(&self.name))
-                .collect(),
-        ))
+        let about = |message: Message| message.about_column(&self.name);
+        Ok((result, messages.into_iter().flatten().map(about).collect()))
     }
 }

@@ -20,7 +20,6 @@ pub use c99::{PlainC, c99};
 
 /// A form that other tools read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     /// The parameters, for NumPy: see [`npz`].
     Npz,
@@ -42,11 +41,9 @@ impl Format {
             name.map_or(ending.eq_ignore_ascii_case(own.2), |name| name == own.1)
         };
         let found = Self::NAMES.into_iter().find(is_asked);
-        Ok(found
-            .ok_or_else(|| {
-                usage!("end the name in .c, .h or .npz, or give [format] as c99, c or npz")
-            })?
-            .0)
+        let unknown =
+            || usage!("end the name in .c, .h or .npz, or give [format] as c99, c or npz");
+        Ok(found.ok_or_else(unknown)?.0)
     }
 }
 
@@ -60,7 +57,9 @@ pub fn save(
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     match format {
         Format::Npz => guard.output(Some(path), Content::Npz)?.write(|out| npz(model, out))?,
-        Format::C => guard.output(Some(path), Content::C)?.write(|out| c(model, &name, out))?,
+        Format::C => {
+            guard.output(Some(path), Content::Header)?.write(|out| c(model, &name, out))?
+        }
         Format::C99 if path.extension().is_none_or(|ending| ending != "c" && ending != "h") => {
             return Err(usage!(
                 "plain C is two files, NAME.c and NAME.h; give a name such as risk.c"
@@ -69,7 +68,7 @@ pub fn save(
         }
         Format::C99 => {
             let [source, header] =
-                ["c", "h"].map(|ending| guard.file(&path.with_extension(ending), Content::C));
+                ["c", "h"].map(|ending| guard.file(&path.with_extension(ending), Content::PlainC));
             let (source, header, plain) = (source?, header?, c99(model, &name)?);
             // Neither is replaced until both have been written out.
             source.write(|out| {
@@ -103,23 +102,17 @@ pub fn npz(model: &Model, out: &mut dyn Write) -> Result<()> {
     match model.pipeline().representation() {
         Some(Representation::Rbm(rbm)) => arrays.extend(machine(&rbm)),
         Some(Representation::Nmf(nmf)) => {
-            arrays.push((
-                "weights",
-                vec![nmf.inputs(), nmf.factors()],
-                table(nmf.inputs(), nmf.factors(), |input, factor| nmf.weight(input, factor)),
-            ));
+            let weights = table(nmf.inputs(), nmf.factors(), |input, at| nmf.weight(input, at));
+            arrays.push(("weights", vec![nmf.inputs(), nmf.factors()], weights));
         }
-        _ => {}
+        None => {}
     }
     match model.pipeline().classifier() {
         Some(Classifier::ClassRbm(classifier)) => {
             arrays.extend(machine(&classifier.rbm()));
-            arrays.push((
-                "class_weights",
-                vec![classifier.classes(), classifier.rbm().hidden()],
-                class_weights(&classifier),
-            ));
+            let shape = vec![classifier.classes(), classifier.rbm().hidden()];
             arrays.extend([
+                ("class_weights", shape, class_weights(&classifier)),
                 vector("class_bias", classifier.class_bias()),
                 vector("scale", &[classifier.scale()]),
             ]);
@@ -132,13 +125,8 @@ pub fn npz(model: &Model, out: &mut dyn Write) -> Result<()> {
                 vector("intercept", &intercepts),
             ]);
         }
-        _ => {}
+        None => {}
     }
-    write::npz(
-        out,
-        &arrays
-            .iter()
-            .map(|(name, shape, values)| (*name, &shape[..], &values[..]))
-            .collect::<Vec<_>>(),
-    )
+    let arrays = arrays.iter().map(|(name, shape, values)| (*name, &shape[..], &values[..]));
+    write::npz(out, &Vec::from_iter(arrays))
 }

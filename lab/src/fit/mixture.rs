@@ -5,8 +5,8 @@ use nrbm_core::encode::{Column, ColumnKind, Encoder};
 use nrbm_core::mixture::{ColumnRule, Lanes, MAX_COMPONENTS, Mixture, Spec};
 
 use super::Job;
-use super::familiarity::{self, FEWEST_PATIENTS, HeldOut};
-use crate::base::{Random, Result};
+use super::familiarity::{self, HeldOut};
+use crate::base::{LEAST_PATIENTS, Random, Result};
 use crate::model::blanks::is_rarely_blank;
 use crate::model::inputs::columns;
 use crate::model::{Binding, Source};
@@ -40,7 +40,7 @@ pub(super) fn fit<'a>(
     let mut random = Random::new(job.seed(), STREAM);
     let (sample, patients) = sample(job, means, &mut random)?;
     let count = patients.last().map_or(0, |last| last + 1);
-    if count < FEWEST_PATIENTS {
+    if count < LEAST_PATIENTS {
         return Ok(None);
     }
     let inputs = Binding::new(encoder, &Source::of(job.data), job.data)?.encode(&sample)?;
@@ -50,14 +50,8 @@ pub(super) fn fit<'a>(
     };
     let rules: Vec<ColumnRule> = columns(encoder).map(rule).collect();
     let components = (count / PATIENTS_EACH).clamp(1, most);
-    let learner = Learner {
-        job,
-        encoder,
-        rules: &rules,
-        components,
-        rows: inputs.rows()?,
-        patients: &patients,
-    };
+    let (rows, rules, patients) = (inputs.rows()?, &rules, &patients);
+    let learner = Learner { job, encoder, rules, components, rows, patients };
 
     let all: Vec<u32> = (0..sample.len() as u32).collect();
     let fold = |fold: usize| -> (Vec<u32>, Vec<u32>) {
@@ -73,7 +67,7 @@ pub(super) fn fit<'a>(
     }
     let fits = job.runtime.map(&splits, |(train, test), _| learner.run(train, test))?;
     let (kept, (train, _)) = (&fits[fits.len() - 1], &splits[splits.len() - 1]);
-    let mut spec = Spec::new(kept.components, &rules);
+    let mut spec = Spec::new(kept.components, rules);
     if kept.components > 1 {
         spec.threshold = familiarity::threshold(fits.iter().map(|fit| &fit.held_out));
     }
@@ -138,12 +132,8 @@ impl Learner<'_> {
             shares[component * train.len() / self.components][component] = 1.0;
         }
         for round in 1.. {
-            Mixture::fit(kernel, self.encoder, &spec, &rows, &shares, &mut storage)?.assign(
-                kernel,
-                &rows,
-                &mut shares,
-                &mut familiarity,
-            )?;
+            let mixture = Mixture::fit(kernel, self.encoder, &spec, &rows, &shares, &mut storage)?;
+            mixture.assign(kernel, &rows, &mut shares, &mut familiarity)?;
             if round < ROUNDS {
                 continue;
             }
@@ -170,7 +160,7 @@ impl Learner<'_> {
             }
         }
         let kept: Vec<usize> =
-            (0..components).filter(|&lane| support[lane] >= FEWEST_PATIENTS as f32).collect();
+            (0..components).filter(|&lane| support[lane] >= LEAST_PATIENTS as f32).collect();
         if kept.len() < components {
             for shares in shares {
                 *shares = std::array::from_fn(|at| kept.get(at).map_or(0.0, |&lane| shares[lane]));
