@@ -3,14 +3,19 @@
 mod bad_input;
 mod blanks;
 mod classifier;
+mod cohort;
 mod collections;
 mod demo;
 mod dictionary;
 mod directions;
+mod doubts;
 mod events;
 mod frozen;
 mod layouts;
+mod leaks;
 mod memory;
+mod outputs;
+mod patients;
 #[cfg(unix)]
 mod plain_c;
 mod real_data;
@@ -18,6 +23,7 @@ mod risk_factors;
 mod routes;
 mod sandbox;
 mod shapes;
+mod sharing;
 #[cfg(unix)]
 mod signals;
 mod spellings;

@@ -1,6 +1,6 @@
 //! One value has one answer, whatever file it comes in and whatever rows come with it.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, changed};
 use crate::spellings::{clean, cohort, with_column};
 
 const LASSO: &str = "--label y --model lasso --beta 0.005";
@@ -29,10 +29,11 @@ fn a_prediction_reads_back_as_its_label() {
         sandbox
             .write("p.csv", &rows)
             .ok(&format!("train p.csv {LASSO} --positive={positive} -o m.nrbm"));
-        let predicted = sandbox.rows("predict m.nrbm p.csv");
+        let others = changed(&rows, 0, |_, age| format!("{age}.5"));
+        let predicted = sandbox.write("new.csv", &others).rows("predict m.nrbm new.csv");
         assert!(predicted.iter().any(|row| row[0] == written));
-        sandbox.write("back.csv", with_column(5, |row, _| predicted[row][0].clone()));
-        assert_eq!(sandbox.json("validate m.nrbm back.csv")["models"][0]["auc"], 1.0);
+        sandbox.write("back.csv", changed(&others, 5, |row, _| predicted[row - 1][0].clone()));
+        assert_eq!(sandbox.measures("validate m.nrbm back.csv")["auc"], 1.0);
     }
 }
 
