@@ -7,7 +7,7 @@ use nrbm_core::encode::spelling::{same_value, truth, value_key};
 use crate::base::{
     Error, LEAST_PATIENTS, Message, Result, caution, input, list, message, quote, usage,
 };
-use crate::table::spellings::{Spellings, order};
+use crate::table::spellings::Spellings;
 use crate::table::{Cell, Column, DEFAULT_MISSING, Parsed, Table, is_missing};
 
 /// A label with more values than this is a measurement or an id.
@@ -178,7 +178,8 @@ impl Labels {
             let class = match &labels.rule {
                 _ if value.is_none() && is_unknown(cell) => return Ok(None),
                 Some(rule) => {
-                    rule.holds(value.map_or(cell, |at| &labels.spellings[at])).map(u32::from)
+                    let holds = rule.holds(value.map_or(cell, |at| &labels.spellings[at]));
+                    holds.map(|holds| u32::from(holds == (labels.positive == Some(1))))
                 }
                 None => value.map(|at| at as u32),
             };
@@ -230,8 +231,8 @@ impl Labels {
             .filter(|(_, rows)| *rows > 0)
             .map(|(text, rows)| (text.0, rows))
             .collect();
-        let names: Vec<&str> = counted.iter().map(|one| one.0).collect();
-        counted = order(&names).into_iter().map(|at| counted[at]).collect();
+        // This is how Python sorts them too, so a class has one position everywhere.
+        counted.sort_unstable();
         if counted.iter().all(|(value, _)| number(value).is_some()) {
             counted
                 .sort_by(|a, b| number(a.0).unwrap_or(0.0).total_cmp(&number(b.0).unwrap_or(0.0)));
@@ -438,6 +439,22 @@ impl Labels {
         let classes: Vec<String> = names.iter().map(|&name| name.to_owned()).collect();
         let values = self.values.iter().map(|&class| new[class? as usize]).collect();
         Self { spellings: classes.clone(), classes, values, positive, rule: None, ..self.clone() }
+    }
+
+    /// Puts the classes in the order of their names as text, if they `are_text` or were merged.
+    pub(super) fn sort_as_text(&mut self, are_text: bool) {
+        if !are_text && self.rule.is_none() {
+            return;
+        }
+        let before = self.classes.clone();
+        self.classes.sort_unstable();
+        let moved =
+            |class: u32| self.classes.partition_point(|own| *own < before[class as usize]) as u32;
+        self.values.iter_mut().for_each(|class| *class = class.map(moved));
+        self.positive = self.positive.map(moved);
+        if self.rule.is_none() {
+            self.spellings.clone_from(&self.classes);
+        }
     }
 
     fn are_numbers(&self) -> bool {

@@ -264,6 +264,14 @@ impl Dataset {
         self.outcome.as_ref()
     }
 
+    /// Gives the classes the order in which a program sorts their names. It differs from the usual
+    /// one if numbers `are_text`, as `"10"` comes before `"2"`, or if values were merged into two classes.
+    pub fn sort_classes(&mut self, are_text: bool) {
+        if let Some(Outcome::Classes(labels)) = &mut self.outcome {
+            labels.sort_as_text(are_text);
+        }
+    }
+
     /// The labels, if the outcome is a class.
     pub fn labels(&self) -> Option<&Labels> {
         self.outcome()?.labels()

@@ -17,6 +17,7 @@ pub(super) fn condition(names: &[&str]) -> Option<u32> {
     match [polarity(first, second), polarity(second, first)] {
         _ if matches!([first, second], ["0" | "-1", "1"]) => Some(1),
         _ if [first, second].map(truth) == [Some(false), Some(true)] => Some(1),
+        _ if [first, second].map(truth) == [Some(true), Some(false)] => Some(0),
         [one, other] => (one != other).then_some(u32::from(other > one)),
     }
 }

@@ -5,6 +5,7 @@ mod binding;
 pub(crate) mod blanks;
 mod card;
 mod cells;
+mod effects;
 mod flagged;
 pub(crate) mod inputs;
 mod kind;

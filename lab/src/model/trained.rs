@@ -1,10 +1,12 @@
 //! A model that owns its file's bytes.
 
 use nrbm_core::encode::Encoder;
+use nrbm_core::nmf::Nmf;
+use nrbm_core::rbm::Rbm;
 use nrbm_core::{Annex, Classifier, Kernel, Model as Borrowed, Pipeline, Representation};
 
 use super::{ClassifierKind, ModelKind, Notes, RepresentationKind};
-use crate::base::{Message, Result, message};
+use crate::base::{Message, Result, message, usage};
 
 /// Weights are read fastest from whole cache lines.
 const ALIGNMENT: usize = 64;
@@ -82,6 +84,38 @@ impl Model {
     ) -> Result<Self> {
         let bare = Pipeline::new(*encoder, Some(learned), None)?;
         Self::with_notes(if means.is_empty() { bare } else { bare.with_input_means(means)? }, notes)
+    }
+
+    /// An RBM or NMF with these weights, given as one row for each input. Only an RBM has the
+    /// `biases`, of its inputs and of its units. It reads its rows as `like` does, or else takes
+    /// values from 0 to 1 as they are.
+    pub fn of_weights(
+        kind: ModelKind,
+        weights: &[f32],
+        biases: [&[f32]; 2],
+        like: Option<&Self>,
+    ) -> Result<Self> {
+        let [inputs, units] = biases.map(<[f32]>::len);
+        let encoder =
+            like.map_or_else(|| Encoder::unit(inputs), |like| Ok(*like.pipeline().encoder()))?;
+        let mut notes = like.map(|like| like.notes.clone()).unwrap_or_default();
+        (notes.kind, notes.course) = (Some(kind), Default::default());
+        notes.set("hidden", units);
+        let length = if kind == ModelKind::Nmf { Nmf::packed_len } else { Rbm::packed_len };
+        let mut storage = vec![0.0; length(inputs, units)?];
+        let learned = match kind {
+            ModelKind::Nmf => Representation::Nmf(Nmf::pack(weights, inputs, units, &mut storage)?),
+            ModelKind::Rbm | ModelKind::Nrbm => {
+                Representation::Rbm(Rbm::pack(weights, biases[0], biases[1], &mut storage)?)
+            }
+            _ => return Err(usage!("only the weights of an RBM or NMF can be set")),
+        };
+        Self::of_representation(
+            &encoder,
+            learned,
+            like.map_or(&[], |like| like.pipeline().input_means()),
+            &notes,
+        )
     }
 
     /// The same new model, recording whether its fit was stopped early.
