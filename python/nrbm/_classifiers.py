@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,9 @@ from sklearn.base import ClassifierMixin
 from . import _keywords, _native
 from ._columns import library_of
 from ._estimator import Estimator, WithUnits
+from ._frames import check_paired, usable
 from ._results import FilePath, Report, columns_of, frame_like
-from ._rows import labels_of, rows_of
+from ._rows import check_weights, labels_of, rows_of
 from ._warnings import warn
 
 
@@ -23,7 +24,10 @@ def typed(names: list[str]) -> NDArray[Any]:
     if all(
         name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names
     ):
-        return np.array([int(name) for name in names])
+        numbers = [int(name) for name in names]
+        # Only labels that were text are in another order.
+        if numbers == sorted(numbers):
+            return np.array(numbers)
     return np.array(names, dtype=object)
 
 
@@ -46,9 +50,11 @@ def classes_of(
 class Classifier(ClassifierMixin, Estimator):
     classes_: NDArray[Any]
     update_: Report
+    # With scikit-learn's routing of metadata, a search passes these on without being asked to.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     def _set_classes(self, in_file: NDArray[Any]) -> None:
-        # scikit-learn needs them sorted, which a model file's may not be.
+        # scikit-learn needs them sorted, which those of an older model file may not be.
         is_mixed = in_file.dtype == object and len({type(one) for one in in_file}) > 1
         self._order = np.argsort(in_file.astype(str) if is_mixed else in_file)
         self._file_classes, self.classes_ = in_file, in_file[self._order]
@@ -57,15 +63,19 @@ class Classifier(ClassifierMixin, Estimator):
         super()._adopt_file(model)
         self._set_classes(typed(model.classes))
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None
+    ) -> Self:
         """Fit the encoder, the model, its calibration and its threshold.
 
         Parameters
         ----------
         X
-            A pandas or polars frame, a dict of columns, an array or a sparse matrix.
+            A pandas, polars or Arrow table, a dict of columns, an array or a sparse matrix.
         y
             The labels, or the name of their column in `X`. A row without one is left out.
+        sample_weight
+            Rows cannot be weighted, so weights that differ are refused.
         groups
             Each row's patient, or the name of that column. A patient's rows are held out together.
         """
@@ -73,6 +83,8 @@ class Classifier(ClassifierMixin, Estimator):
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
+        X = usable(X)
+        check_weights(X, sample_weight)
         data = self._learn(X, y, groups)
         self._set_classes(classes_of(self._model.classes, labels_of(X, y), data))
         return self
@@ -96,6 +108,11 @@ class Classifier(ClassifierMixin, Estimator):
         """Each row's probability of each of `classes_`, with the bits that the command line and C give."""
         values = np.frombuffer(self._predict(X)[1], np.float32)
         return values.reshape(-1, len(self._order)).take(self._order, axis=1)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose class `predict` gives."""
+        check_paired(X, y, "y")
+        return super().score(X, y, sample_weight)
 
     def predict_range(self, X: Any) -> Any:
         """A frame of each row's prediction, probabilities and `flags`, and what its blanks leave open.
@@ -140,10 +157,12 @@ class Classifier(ClassifierMixin, Estimator):
     def _labelled(
         self, X: Any, y: Any, groups: Any, roles: dict[str, Any]
     ) -> _native.Dataset:
-        if y is None and (y := self._model.label) not in getattr(X, "columns", ()):
+        if y is None and (y := self._model.label) not in (
+            X if isinstance(X, Mapping) else getattr(X, "columns", ())
+        ):
             raise ValueError("this needs labels; give `y=`")
         return _native.Dataset(
-            rows_of(X, y, groups, _keywords.roles_of(roles), names=self._names())
+            rows_of(X, y, groups, _keywords.roles_of(roles), names=self._names() or [])
         )
 
     def validate(
@@ -169,9 +188,10 @@ class Classifier(ClassifierMixin, Estimator):
         positive
             The labels that count as the positive class, if they are not those of training.
         """
+        X = usable(X)
         data, asked = (
             self._labelled(X, y, groups, {"positive": positive}),
-            (_keywords.references(by), _keywords.references(compare)),
+            (_keywords.references(by, X), _keywords.references(compare, X)),
         )
         result = Report(
             _native.validate(self._model, data, asked, self._machine()), library_of(X)
@@ -205,7 +225,9 @@ class Classifier(ClassifierMixin, Estimator):
             A model card, as a file or a dict of name, version, intended_use, population, outcome and contact.
         """
         data = (
-            None if X is None else self._labelled(X, y, groups, {"positive": positive})
+            None
+            if X is None
+            else self._labelled(usable(X), y, groups, {"positive": positive})
         )
         given = _keywords.settings_of(
             {"threshold": threshold, "sensitivity": sensitivity}
@@ -227,25 +249,10 @@ class Classifier(ClassifierMixin, Estimator):
         """A new estimator whose probabilities fit these rows. It takes the keywords of `update`."""
         return self.update(X, y, recalibrate=True, **keywords)
 
-    def export(
-        self, path: FilePath, format: Literal["c99", "c", "npz"] | None = None, *, force: bool = False
-    ) -> None:
-        super().export(path, format, force=force)
-        if (self._order != np.arange(len(self._order))).any():
-            order = ", ".join(f"`{name}`" for name in self._file_classes)
-            warn(
-                [
-                    f"the export has the classes in the order {order}, which is not that of `classes_`"
-                ]
-            )
-
-    export.__doc__ = Estimator.export.__doc__
-
 
 class Linear(Classifier):
-    def _signed(self, name: str) -> NDArray[np.float32]:
+    def _signed(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
         """In scikit-learn's layout: for each of `classes_`, or of two, for the second against the first."""
-        values = self._parameter(name)
         return (
             values[self._order]
             if len(self._order) > 2
@@ -256,15 +263,23 @@ class Linear(Classifier):
 
     @property
     def coef_(self) -> NDArray[np.float32]:
-        """The weight of each of `input_names_` in the log-odds. Of two classes, those are of
-        `classes_[1]`, as in scikit-learn, whichever is `positive_`.
+        """How far each column of `X` moves the log-odds, by which `RFE` and `SelectFromModel` can choose.
+
+        It is the standard deviation of the column's part among the training rows, and is negative if the
+        log-odds fall as the column rises. Where `X` is read as a matrix, it is the column's one weight.
+        Of two classes, the log-odds are those of `classes_[1]`, as in scikit-learn, whichever is `positive_`.
         """
-        return self._signed("coefficients")
+        return self._signed(self._by_column(np.array(self._model.effects, np.float32)))
+
+    @property
+    def input_coef_(self) -> NDArray[np.float32]:
+        """The weight of each of `input_names_` in those log-odds."""
+        return self._signed(self._parameter("coefficients"))
 
     @property
     def intercept_(self) -> NDArray[np.float32]:
         """The log-odds where every input is zero."""
-        return self._signed("intercept")
+        return self._signed(self._parameter("intercept"))
 
 
 class ClassRBM(WithUnits, Classifier, kind="classrbm"):
@@ -279,6 +294,7 @@ class ClassRBM(WithUnits, Classifier, kind="classrbm"):
         The first rows fix the encoder, so they should be typical. Give all the `classes` with them, unless
         they hold every one.
         """
+        X = usable(X)
         if self.__sklearn_is_fitted__():
             self._learn(X, y, None, partly=True)
             return self

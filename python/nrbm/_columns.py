@@ -3,12 +3,14 @@
 import datetime as dt
 import math
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from . import _native
 
 # Past this, neighbouring whole numbers are the same float, and two patients would become one.
 LARGEST_EXACT = 2**53
@@ -19,7 +21,11 @@ class Column(NamedTuple):
 
     levels: NDArray[np.float64] | list[float | str]
     codes: NDArray[np.int32] | None = None
-    is_category: bool = False
+    kind: Literal["categorical", "duration", "index"] | None = None
+
+
+class Duration(str):
+    """The cell of a length of time."""
 
 
 def library_of(value: object) -> str:
@@ -39,7 +45,7 @@ def cell(value: Any) -> float | str:
     if isinstance(value, (bool, np.bool_)):
         return str(value)
     if isinstance(value, np.timedelta64):
-        return float(value / np.timedelta64(1, "h"))
+        return Duration(_native.duration(float(value / np.timedelta64(1, "s"))))
     if isinstance(value, (int, np.integer)):
         return float(value) if abs(int(value)) <= LARGEST_EXACT else str(value)
     if (
@@ -48,7 +54,12 @@ def cell(value: Any) -> float | str:
         or type(value).__name__ in ("NAType", "NaTType")
     ):
         return math.nan
-    if isinstance(value, (np.floating, Decimal)):
+    if isinstance(value, Decimal):
+        is_whole = value.is_finite() and value == value.to_integral_value()
+        if is_whole and LARGEST_EXACT < value.copy_abs() and value.adjusted() < 100:
+            return str(int(value))
+        return math.nan if value.is_nan() else float(value)
+    if isinstance(value, np.floating):
         return float(value)
     if isinstance(value, np.datetime64):
         return cell(value.astype("datetime64[s]").item())
@@ -59,9 +70,9 @@ def cell(value: Any) -> float | str:
             else value.isoformat(" ", "seconds")
         )
     if isinstance(value, dt.timedelta):
-        return value / dt.timedelta(hours=1)
-    if isinstance(value, bytes):
-        return cell(decoded(value))
+        return Duration(_native.duration(value / dt.timedelta(seconds=1)))
+    if isinstance(value, bytes):  # pandas leaves the text of SAS files as bytes.
+        return cell(_native.decode(value))
     if isinstance(value, (list, tuple, np.ndarray, set, frozenset)):
         items = [text(item) for item in value]
         return ";".join(
@@ -71,7 +82,7 @@ def cell(value: Any) -> float | str:
         )
     if isinstance(value, (Mapping, complex)):
         raise TypeError(
-            f"each cell of the argument must be a string or a real number, not {type(value).__name__!r}"
+            f"each cell of the argument must be a string or a real number, not {type(value).__name__!r}; give each of its parts a column"
         )
     return str(value)
 
@@ -79,26 +90,39 @@ def cell(value: Any) -> float | str:
 def text(value: Any) -> str:
     """A cell as the library writes it."""
     found = cell(value)
-    return (
-        found
-        if isinstance(found, str)
-        else ""
-        if math.isnan(found)
-        else repr(float(found)).removesuffix(".0")
+    if isinstance(found, str):
+        return found
+    return "" if math.isnan(found) else _native.number_text(found)
+
+
+def decoded(values: list[Any]) -> list[Any]:
+    """With its bytes as text. They are decoded together, since one word seldom shows its encoding."""
+    encoded = [value for value in values if isinstance(value, bytes)]
+    texts = _native.decode(b"\0".join(encoded)).split("\0") if encoded else []
+    if not texts or len(texts) != len(encoded):
+        return values
+    rest = iter(texts)
+    return [next(rest) if isinstance(value, bytes) else value for value in values]
+
+
+def cells_of(values: Iterable[Any], codes: NDArray[Any] | None = None) -> Column:
+    """A column of any objects, which are its levels if there are `codes`."""
+    cells = [cell(value) for value in decoded(list(values))]
+    first = next(
+        (one for one in cells if isinstance(one, str) or not math.isnan(one)), None
     )
-
-
-def decoded(value: bytes) -> str:
-    """pandas leaves the text of SAS files as bytes. They are read as the command line reads a file."""
-    try:
-        return value.decode()
-    except UnicodeDecodeError:
-        return value.decode("cp1252", "replace")
+    return Column(
+        cells,
+        None if codes is None else codes.astype(np.int32),
+        "duration" if isinstance(first, Duration) else None,
+    )
 
 
 def column(values: Any) -> Column:
     """A series, a one-dimensional array or a list."""
     library = library_of(values)
+    if hasattr(values, "to_pylist"):  # One of Arrow's arrays.
+        return cells_of(values.to_pylist())
     if library == "pandas":
         return pandas_column(values)
     if library == "polars":
@@ -111,7 +135,7 @@ def column(values: Any) -> Column:
         numbers = values.astype(np.float64)
         if values.dtype.kind == "f" or is_exact(numbers):
             return Column(numbers)
-    return Column([cell(value) for value in values])
+    return cells_of(values)
 
 
 def is_exact(whole_numbers: NDArray[np.float64]) -> bool:
@@ -127,7 +151,7 @@ def pandas_column(series: Any) -> Column:
     try:
         codes, levels = series.factorize()
     except (TypeError, NotImplementedError):  # Lists cannot be hashed.
-        return Column([cell(value) for value in series])
+        return cells_of(series)
     return coded(levels, codes, series.dtype.name == "category")
 
 
@@ -139,17 +163,12 @@ def polars_column(series: Any) -> Column:
             return Column(np.ascontiguousarray(numbers))
     name = dtype.base_type().__name__
     if dtype.is_nested() or name in ("Object", "Null"):
-        return Column([cell(value) for value in series.to_list()])
+        return cells_of(series.to_list())
     levels = series.drop_nulls().unique().sort()
     codes = series.rank("dense").fill_null(0).to_numpy().astype(np.int32) - 1
     return coded(levels.to_list(), codes, name in ("Categorical", "Enum"))
 
 
 def coded(levels: Any, codes: NDArray[Any], is_categorical: bool) -> Column:
-    """The type is passed on only for categories that would pass for numbers. Words are judged as in a file."""
-    cells = [cell(level) for level in levels]
-    is_number = (
-        isinstance(one, float) or one.lstrip("-").replace(".", "", 1).isdecimal()
-        for one in cells
-    )
-    return Column(cells, codes.astype(np.int32), is_categorical and all(is_number))
+    found = cells_of(levels, codes)
+    return found._replace(kind="categorical") if is_categorical else found

@@ -14,9 +14,10 @@ from sklearn.base import (
 from sklearn.exceptions import NotFittedError
 
 from . import _keywords, _native
+from ._frames import is_frame, usable
 from ._progress import Bar
 from ._results import FilePath, Parts, Report
-from ._rows import Matrix, Rows, Table, rows_of, values_of
+from ._rows import Matrix, Rows, Table, names_for, rows_of, values_of
 from ._threads import Machine, threads
 from ._warnings import warn
 
@@ -105,12 +106,10 @@ class Estimator(BaseEstimator):
         partly: bool = False,
     ) -> _native.Dataset:
         """Fit a new model, or `partly`, make one pass from the present one."""
-        keywords = vars(self)
-        settings, earlier = (
-            _keywords.settings_of(keywords),
-            keywords.get("_fitted") if partly else None,
-        )
-        roles = _keywords.roles_of(keywords)
+        X, keywords = usable(X), vars(self)
+        settings = _keywords.settings_of(keywords)
+        earlier = self._model if partly and self.__sklearn_is_fitted__() else None
+        roles = _keywords.roles_of(keywords, X)
         if earlier:
             roles = {name: roles[name] for name in ("missing", "text") if name in roles}
         rows = rows_of(X, y, groups, roles, names=self._names() if earlier else None)
@@ -158,6 +157,7 @@ class Estimator(BaseEstimator):
 
     def _dataset(self, X: Any) -> _native.Dataset:
         """Rows to apply the model to. Columns are matched by name where both sides have names."""
+        X = usable(X)
         model, values = self._model, values_of(X, to_apply=True)
         width, names = values.shape[1], vars(self).get("feature_names_in_")
         if values.names is None or names is None:
@@ -166,12 +166,39 @@ class Estimator(BaseEstimator):
             if (
                 isinstance(values, Matrix)
                 and values.form != "sparse"
-                and width != model.width
+                and (
+                    width != model.width
+                    or model.has_levels
+                    or (takes_names and is_frame(X))
+                )
             ):
                 values = values_of(X, as_table=True)
             if isinstance(values, Table) and takes_names:
-                values.names = list(self.feature_names_in_)
+                values.names = names_for(X, list(self.feature_names_in_))
+        elif isinstance(values, Table) and any(
+            getattr(getattr(X, "index", None), "names", ())
+        ):
+            values.add_index(X, model.columns)
         return _native.Dataset(Rows(values))
+
+    def _by_column(
+        self, values: NDArray[Any], columns: Any = slice(None)
+    ) -> NDArray[Any]:
+        """Rows of numbers for some of the model's `columns`, as rows for those of the training `X`.
+
+        A column that was left out gets 0, and one that became two gets the larger.
+        """
+        positions, label = self._fitted.positions
+        places = np.array(positions)[columns]
+        if label is not None and self._fitted.label not in (self._names() or ()):
+            places -= places > label
+        spread = np.zeros(
+            (len(values), max(self.n_features_in_, places.max() + 1)), values.dtype
+        )
+        for row, own in zip(spread, values):
+            order = np.argsort(np.abs(own))
+            row[places[order]] = own[order]
+        return spread if self._is_loaded else spread[:, : self.n_features_in_]
 
     def _parameter(self, name: str) -> NDArray[np.float32]:
         with np.load(io.BytesIO(self._model.parameters())) as arrays:
@@ -203,7 +230,11 @@ class Estimator(BaseEstimator):
         self._model.save(path, force)
 
     def export(
-        self, path: FilePath, format: Literal["c99", "c", "npz"] | None = None, *, force: bool = False
+        self,
+        path: FilePath,
+        format: Literal["c99", "c", "npz"] | None = None,
+        *,
+        force: bool = False,
     ) -> None:
         """Write the model for other tools.
 
@@ -245,6 +276,9 @@ class WithUnits(ClassNamePrefixFeaturesOutMixin, TransformerMixin):
 
     def transform(self, X: Any) -> Any:
         """Each row's hidden posteriors or factors: `float64` for an array of that type, and otherwise `float32`."""
+        return self._features(X)
+
+    def _features(self, X: Any) -> NDArray[Any]:
         values, messages = self._model.transform(self._dataset(X), self._machine())
         warn(messages)
         features = np.frombuffer(values, np.float32).reshape(-1, self._n_features_out)

@@ -9,9 +9,10 @@ import numpy as np
 
 from . import _native
 from ._columns import library_of, text
+from ._frames import is_frame, usable
 from ._keywords import listed
 from ._results import FilePath, frame, parsed
-from ._rows import Table, is_frame, values_of
+from ._rows import Table, values_of
 from ._warnings import warn
 
 COLUMN_ROLES = (
@@ -87,12 +88,16 @@ def features(
         date_order=date_order,
     )
 
-    frames = tables if isinstance(tables, Mapping) else {}
+    frames = (
+        {name: usable(one) for name, one in tables.items()}
+        if isinstance(tables, Mapping)
+        else {}
+    )
     paths: list[Any] = (
         []
         if isinstance(tables, Mapping)
         else [tables]
-        if is_frame(tables)
+        if is_frame(tables) or hasattr(tables, "__arrow_c_stream__")
         else listed(tables)
     )
     if not all(isinstance(path, (str, os.PathLike)) for path in paths):
@@ -123,4 +128,5 @@ def table_of(name: str, values: Any) -> Table:
     table = values_of(values, as_table=True)
     if not isinstance(table, Table) or table.names is None:
         raise TypeError(f"{name} needs named columns")
+    table.add_index(values)
     return table

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _native
 from ._columns import library_of, text
-from ._rows import is_frame
+from ._frames import is_frame
 
 SETTINGS = dict(_native.declared_settings(None))
 
@@ -22,7 +22,10 @@ ALIASES = {
     "batch_size": "batch",
     "n_iter": "epochs",
     "random_state": "seed",
+    "max_iter": "epochs",
 }
+# Keywords that only NMF has, as scikit-learn's does.
+OF_NMF = {"init": "The start, which can only be 'random'."}
 
 # The form of each role's value. Here, `y` gives the labels.
 FORMS = {
@@ -51,14 +54,15 @@ def declare(estimator: type[Any], kind: str, *, is_classifier: bool) -> None:
         alias: f"Another name for `{key}`."
         + (" It also takes a RandomState." if key == "seed" else "")
         for alias, key in ALIASES.items()
-        if key in settings
+        if key in settings and (alias != "max_iter" or kind == "nmf")
     }
     roles = {
         name: about + (" A position counts from 0." * ("Column" in FORMS.get(name, "")))
         for name, about in ROLES.items()
         if is_classifier or name not in OF_LABELS
     }
-    keywords = {**aliases, **settings, **roles, **MACHINE}
+    own = OF_NMF if kind == "nmf" else {}
+    keywords = {**aliases, **own, **settings, **roles, **MACHINE}
     positional, named = (
         inspect.Parameter.POSITIONAL_OR_KEYWORD,
         inspect.Parameter.KEYWORD_ONLY,
@@ -128,25 +132,37 @@ def written(key: str, value: Any) -> str:
     )
 
 
-def reference(name: Any) -> str:
-    """The library counts columns from 1."""
-    return str(int(name) + 1) if isinstance(name, Integral) else str(name)
+def reference(name: Any, X: Any) -> str:
+    """A column of `X` as the library finds it. A whole number is a position from 0, if there is one."""
+    if not isinstance(name, Integral):
+        return str(name)
+    at, headings = (
+        int(name),
+        list(X.columns) if is_frame(X) else list(X) if isinstance(X, Mapping) else [],
+    )
+    if not headings or (is_frame(X) and headings == list(range(len(headings)))):
+        return str(at + 1)
+    if at in headings and not 0 <= at < len(headings):
+        return str(at)
+    # The library tries a number as a name first.
+    is_name = 0 <= at < len(headings) and str(at + 1) in map(str, headings)
+    return str(headings[at] if is_name else at + 1)
 
 
-def references(names: Any) -> list[str]:
-    return [] if names is None else [reference(name) for name in listed(names)]
+def references(names: Any, X: Any) -> list[str]:
+    return [] if names is None else [reference(name, X) for name in listed(names)]
 
 
-def roles_of(keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """What some keywords say about the columns."""
+def roles_of(keywords: Mapping[str, Any], X: Any = None) -> dict[str, Any]:
+    """What some keywords say about the columns of `X`."""
     roles: dict[str, Any] = {}
     for name, value in keywords.items():
         if value is None or (name not in ROLES and name != "compare"):
             continue
         if FORMS.get(name) == "Columns" or name == "compare":
-            roles[name] = references(value)
+            roles[name] = references(value, X)
         elif FORMS.get(name) == "Column":
-            roles[name] = reference(value)
+            roles[name] = reference(value, X)
         elif FORMS.get(name) == "Value":
             roles[name] = ",".join(text(one) for one in listed(value))
         elif name == "missing":
@@ -158,15 +174,16 @@ def roles_of(keywords: Mapping[str, Any]) -> dict[str, Any]:
         else:
             roles[name] = [
                 [(field, text(cell)) for field, cell in entry.items()]
-                for entry in entries_of(value)
+                for entry in entries_of(value, X)
             ]
     return {name: value for name, value in roles.items() if value or name == "missing"}
 
 
-def entries_of(dictionary: Any) -> list[Mapping[str, Any]]:
+def entries_of(dictionary: Any, X: Any) -> list[Mapping[str, Any]]:
     if isinstance(dictionary, Mapping):
         return [
-            {"name": reference(name), **fields} for name, fields in dictionary.items()
+            {"name": reference(name, X), **fields}
+            for name, fields in dictionary.items()
         ]
     if is_frame(dictionary):
         return (

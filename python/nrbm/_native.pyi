@@ -2,6 +2,9 @@ import os
 from collections.abc import Callable
 from typing import Self, TypeAlias, final
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._rows import Rows, Table
 
 __all__ = [
@@ -14,8 +17,11 @@ __all__ = [
     "command",
     "declared_roles",
     "declared_settings",
+    "decode",
+    "duration",
     "explain_overall",
     "features",
+    "number_text",
     "update",
     "validate",
     "write",
@@ -31,6 +37,9 @@ _Asked: TypeAlias = tuple[list[str], list[str]]
 
 VERSION: str
 
+def decode(bytes: bytes) -> str: ...
+def duration(seconds: float) -> str: ...
+def number_text(number: float) -> str: ...
 def command(words: list[str]) -> int: ...
 def write(path: _Path, kind: str, bytes: bytes, force: bool) -> None: ...
 def declared_roles() -> list[tuple[str, str, str, bool]]: ...
@@ -91,6 +100,18 @@ class Model:
         given: _Given,
         machine: _Machine,
     ) -> tuple[Model, list[str]]: ...
+    @staticmethod
+    def of_weights(
+        kind: str, arrays: list[NDArray[np.float32]], like: Model | None
+    ) -> Model: ...
+    @property
+    def has_levels(self) -> bool: ...
+    @property
+    def scales(self) -> list[tuple[int, float, float]] | None: ...
+    @property
+    def positions(self) -> tuple[list[int], int | None]: ...
+    @property
+    def effects(self) -> list[list[float]]: ...
     @property
     def kind(self) -> str: ...
     @property

@@ -1,7 +1,7 @@
 """Frames, arrays and sparse matrices, described for the library. The descriptions can be pickled."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,7 +12,8 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from . import _native
-from ._columns import Column, cell, column, library_of
+from ._columns import LARGEST_EXACT, Column, cell, cells_of, column, library_of
+from ._frames import check_paired, is_frame, polars_series
 
 # Up to this many rows are quicker to take cell by cell than a series at a time.
 FEW_ROWS = 16
@@ -42,6 +43,17 @@ class Table:
         self.names = [*self.names, name]
         return name
 
+    def add_index(self, X: Any, wanted: Container[str] | None = None) -> None:
+        """Append the named levels of a pandas index, as a Parquet file has them."""
+        if self.names is None or library_of(X) != "pandas":
+            return
+        for at, name in enumerate(X.index.names):
+            if name is None or (name := heading(name)) in self.names:
+                continue
+            if wanted is None or name in wanted:
+                cells = column(X.index.get_level_values(at))
+                self.add(name, cells._replace(kind="index"))
+
 
 @dataclass
 class Matrix:
@@ -60,10 +72,7 @@ class Rows:
     roles: str = "{}"
     labels: Column | None = None
     patients: Column | None = None
-
-
-def is_frame(X: Any) -> bool:
-    return bool(library_of(X)) and hasattr(X, "columns")
+    has_text_labels: bool = False
 
 
 def values_of(
@@ -101,7 +110,13 @@ def checked_array(X: Any) -> NDArray[Any]:
         X = X.tolist()
     array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     if array.dtype == object and all(
-        isinstance(value, (int, float, np.number, type(None))) for value in array.flat
+        isinstance(value, (float, np.floating, type(None)))
+        or (
+            isinstance(value, (int, np.integer, np.bool_))
+            and not isinstance(value, np.timedelta64)
+            and abs(int(value)) <= LARGEST_EXACT
+        )
+        for value in array.flat
     ):
         return array.astype(np.float64)
     return array
@@ -147,26 +162,36 @@ def frame_values(frame: Any, as_table: bool, to_apply: bool) -> Table | Matrix:
         raise ValueError(
             f"X has shape {frame.shape}, but needs at least one row and one column"
         )
+    # pandas numbers the columns of an array from 0, and those are no names.
     names = (
         None
-        if all(isinstance(name, (int, np.integer)) for name in headings)
+        if headings == list(range(len(headings)))
         else [heading(one) for one in headings]
     )
     if names is None and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes
+        isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in frame.dtypes
     ):
         return values_of(frame.to_numpy(), as_table=as_table)
+    if not is_pandas and any(dtype.is_nested() for dtype in frame.dtypes):
+        fields = (polars_series(frame[name], name) for name in headings)
+        return mapping_table(dict(pair for pairs in fields for pair in pairs))
     if to_apply and len(frame) <= FEW_ROWS:
         rows = frame.to_numpy(dtype=object).tolist() if is_pandas else frame.rows()
         return Table(
             names,
-            [Column([cell(value) for value in values]) for values in zip(*rows)],
+            [cells_of(values) for values in zip(*rows)],
             frame.shape,
         )
     series = (
         (values for _, values in frame.items()) if is_pandas else frame.get_columns()
     )
     return Table(names, [column(values) for values in series], frame.shape)
+
+
+def names_for(X: Any, names: list[str]) -> list[str]:
+    """A model's names, for columns that have none. A frame's numbers from 0 are names if the model's were."""
+    own = [str(at) for at in range(len(names))]
+    return own if is_frame(X) and set(own) == set(names) else names
 
 
 def heading(name: Any) -> str:
@@ -182,15 +207,18 @@ def mapping_table(columns: Mapping[Any, Any]) -> Table:
         for values in columns.values()
     )
     cells = [
-        Column([cell(values)]) if is_row else column(values)
-        for values in columns.values()
+        cells_of([values]) if is_row else column(values) for values in columns.values()
     ]
+    series = [values for values in columns.values() if library_of(values) == "pandas"]
+    for values in series[1:]:
+        check_paired(series[0], values, "its column")
     rows = 1 if is_row else len(next(iter(columns.values())))
     return Table([heading(name) for name in columns], cells, (rows, len(cells)))
 
 
-def vector(values: Any, name: str, rows: int) -> Any:
-    """One value for each row, as a series or an array."""
+def vector(values: Any, name: str, X: Any, rows: int) -> Any:
+    """One value for each row of `X`, as a series or an array."""
+    check_paired(X, values, name)
     if is_frame(values) or not (library_of(values) and hasattr(values, "name")):
         values = column_or_1d(np.asarray(values), warn=True)
     if len(values) != rows:
@@ -207,7 +235,71 @@ def series_name(values: Any, usual: str) -> str:
 
 def labels_of(X: Any, y: Any) -> NDArray[Any]:
     """The labels as the user has them."""
-    return np.asarray(X[y] if isinstance(y, str) else y).ravel()
+    if isinstance(y, str):
+        is_index = library_of(X) == "pandas" and y not in X and y in X.index.names
+        y = X.index.get_level_values(y) if is_index else X[y]
+    return zeroed(np.asarray(y).ravel())
+
+
+def zeroed(values: NDArray[Any]) -> NDArray[Any]:
+    """With 0 for what the library takes for it, such as the zeros of a SAS transport file."""
+    if values.dtype != np.float64:
+        return values
+    with np.errstate(over="ignore"):
+        return np.where(values.astype(np.float32) == 0, 0, values)
+
+
+def check_weights(X: Any, weights: Any) -> None:
+    """Refuse weights that differ, since none would be used."""
+    if weights is None:
+        return
+    advice = "if these name the patients, give them as `groups=`"
+    try:
+        values = np.asarray(weights, np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(f"`sample_weight` must be numbers; {advice}") from None
+    rows = values_of(X).shape[0]
+    if values.shape not in [(), (rows,)]:
+        raise ValueError(
+            f"`sample_weight` has shape {values.shape}, but X has {rows} rows"
+        )
+    if not (np.isfinite(values).all() and values.max() > 0):
+        raise ValueError(
+            "`sample_weight` must be finite, and its weights cannot all be zero"
+        )
+    if values.min() != values.max():
+        raise ValueError(
+            f"rows cannot be weighted, so `sample_weight` must be the same for all; `class_weights=` weights the classes; {advice}"
+        )
+
+
+def is_column_of(X: Any, y: Any) -> bool:
+    """Whether `y` was taken from a frame that has no names, and would otherwise be read as a matrix."""
+    name = getattr(y, "name", None)
+    is_numbered = library_of(X) == "pandas" and isinstance(name, (int, np.integer))
+    return is_numbered and name in getattr(X, "columns", ()) and X[name].equals(y)
+
+
+def add_label(
+    table: Table, name: str, labels: Column, y: Any
+) -> tuple[str, str | None]:
+    """Give a table its labels. Returns their column, and any other of that name, from which they were made."""
+    if table.names is None or name != series_name(y, "") or name not in table.names:
+        return table.add(name, labels), None
+    own = table.columns[table.names.index(name)]
+    if is_same(own, labels):
+        return name, None
+    return table.add(name, labels), name
+
+
+def is_same(one: Column, other: Column) -> bool:
+    if isinstance(one.levels, np.ndarray) and isinstance(other.levels, np.ndarray):
+        return np.array_equal(one.levels, other.levels, equal_nan=True)
+    return (
+        type(one.levels) is type(other.levels)
+        and one.levels == other.levels
+        and np.array_equal(np.asarray(one.codes), np.asarray(other.codes))
+    )
 
 
 def rows_of(
@@ -224,7 +316,8 @@ def rows_of(
     """
     roles = {**roles, "group": groups} if isinstance(groups, str) else dict(roles)
     missing: Sequence[str] | None = roles.pop("missing", None)
-    values = values_of(X, as_table=any(role in roles for role in TABLE_ROLES))
+    as_table = any(role in roles for role in TABLE_ROLES) or is_column_of(X, y)
+    values = values_of(X, as_table=as_table)
     if (
         names
         and values.names is None
@@ -233,10 +326,11 @@ def rows_of(
     ):
         values = values_of(X, as_table=True)
         if isinstance(values, Table):
-            values.names = names
+            values.names = names_for(X, names)
     rows = Rows(values, name)
     if isinstance(values, Table):
         values.missing = None if missing is None else list(missing)
+        values.add_index(X)
         # An array with holes would otherwise be refused as a matrix.
         roles["table"] = roles.get("table", values.names is None)
     if groups is not None and not isinstance(groups, str):
@@ -244,7 +338,7 @@ def rows_of(
             raise ValueError(
                 "the patients are named twice; give `groups=` or `group=`, not both"
             )
-        rows.patients = column(vector(groups, "groups", values.shape[0]))
+        rows.patients = column(vector(groups, "groups", X, values.shape[0]))
         if isinstance(values, Table) and values.names is not None:
             roles["group"], rows.patients = (
                 values.add(series_name(groups, "group"), rows.patients),
@@ -256,17 +350,36 @@ def rows_of(
                 f"y names the column {y!r}, but X has no column names; give the labels themselves"
             )
         roles["label"] = heading(y)
+        if isinstance(values, Table) and roles["label"] in values.names:
+            rows.has_text_labels = is_text(
+                values.columns[values.names.index(roles["label"])]
+            )
     elif y is not None:
-        y = vector(y, "y", values.shape[0])
+        y = vector(y, "y", X, values.shape[0])
         labels = column(y)
         if isinstance(labels.levels, np.ndarray) and "positive" not in roles:
-            check_classification_targets(labels.levels[~np.isnan(labels.levels)])
+            check_classification_targets(
+                zeroed(labels.levels[~np.isnan(labels.levels)])
+            )
+        rows.has_text_labels = is_text(labels)
         if isinstance(values, Table):
-            roles["label"] = values.add(series_name(y, "label"), labels)
+            roles["label_came_apart"] = True
+            roles["label"], source = add_label(
+                values, series_name(y, "label"), labels, y
+            )
+            # A fitted model, whose `names` these are, takes only the columns that it has.
+            if source and names is None and source not in roles.get("keep", []):
+                roles["ignore"] = [*roles.get("ignore", []), source]
         else:
             rows.labels = labels
     rows.roles = json.dumps(declared(roles))
     return rows
+
+
+def is_text(labels: Column) -> bool:
+    return isinstance(labels.levels, list) and any(
+        isinstance(one, str) for one in labels.levels
+    )
 
 
 def declared(roles: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from ._classifiers import classes_of
 from ._columns import library_of, text
 from ._estimator import Estimator
 from ._files import estimator_of
+from ._frames import usable
 from ._results import Evaluation, Report, Stability, columns_of, frame
 from ._rows import Rows, labels_of, rows_of
 from ._warnings import warn
@@ -64,7 +65,7 @@ def cohort(
     split_date: Any,
     date_order: str | None,
 ) -> tuple[Rows, Rows | None, str | None, str | None]:
-    roles = _keywords.roles_of(keywords)
+    roles = _keywords.roles_of(keywords, X)
     tested = None
     if test is not None:
         if not isinstance(test, tuple) and not isinstance(y, str):
@@ -80,7 +81,7 @@ def cohort(
             if name in roles
         }
         tested = rows_of(
-            test_X,
+            usable(test_X),
             test_y,
             groups if isinstance(groups, str) else test_groups,
             kept,
@@ -138,7 +139,8 @@ def evaluate(
         As for `ClassRBM`.
     """
     models, keywords = models_and_keywords("evaluate", model, keywords)
-    asked = _keywords.references(by), _keywords.references(compare)
+    X = usable(X)
+    asked = _keywords.references(by, X), _keywords.references(compare, X)
     arguments = models, _keywords.settings_of(keywords), lasso, folds, repeats, asked
     keywords["compare"] = compare
     study = Study(
@@ -204,6 +206,7 @@ def stability(
         As for `evaluate`. With no rows to test on, each is predicted by the bootstraps that left it out.
     """
     models, keywords = models_and_keywords("stability", model, keywords)
+    X = usable(X)
     counts = {
         "bootstraps": bootstraps,
         "interval_bootstraps": interval_bootstraps,
@@ -241,7 +244,10 @@ def stability(
 def inspect(X: Any, y: Any = None, *, groups: Any = None, **keywords: Any) -> Report:
     """Show how each column would be read, and why, as `nrbm inspect` does. It takes an estimator's keywords."""
     _keywords.check("inspect", keywords)
+    X = usable(X)
     return Report(
-        _native.Dataset(rows_of(X, y, groups, _keywords.roles_of(keywords))).describe(),
+        _native.Dataset(
+            rows_of(X, y, groups, _keywords.roles_of(keywords, X))
+        ).describe(),
         library_of(X),
     )

@@ -1,19 +1,103 @@
 """The models that learn without labels."""
 
+import io
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import check_random_state
+from scipy import sparse
+from sklearn.utils import check_array, check_random_state
 
+from . import _native
 from ._estimator import Estimator, WithUnits
+from ._frames import is_frame, usable
 from ._warnings import warn
 
 # The Gibbs steps behind `h_samples_`.
 BURN_IN = 100
 
 
+# The rows that are rebuilt at a time.
+BLOCK_ROWS = 4096
+
+
+def parameter(name: str, about: str) -> Any:
+    """An array of the model, which can be set or changed in place."""
+
+    def get(self: "Transformer") -> NDArray[Any]:
+        arrays = self.__dict__.setdefault("_arrays", {})
+        if name not in arrays:
+            values = self._stored(name)
+            arrays[name] = values, values.copy()
+        return arrays[name][0]
+
+    def set(self: "Transformer", values: Any) -> None:
+        self.__dict__.setdefault("_arrays", {})[name] = np.asarray(values), None
+
+    return property(get, set, doc=about)
+
+
 class Transformer(WithUnits, Estimator):
+    # The arrays that the user holds, each with the values that the model has for it, if any.
+    _arrays: dict[str, tuple[NDArray[Any], NDArray[Any] | None]]
+
+    components_ = parameter(
+        "weights",
+        "The weights: a row for each unit, and a column for each of `input_names_`.",
+    )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return super().__sklearn_is_fitted__() or "weights" in vars(self).get(
+            "_arrays", ()
+        )
+
+    @property
+    def _model(self) -> _native.Model:
+        arrays = vars(self).get("_arrays", {})
+        if self.__sklearn_is_fitted__() and any(
+            stored is None or not np.array_equal(held, stored)
+            for held, stored in arrays.values()
+        ):
+            self._rebuild({name: held for name, (held, _) in arrays.items()})
+        return super()._model
+
+    def _learn(self, X: Any, y: Any, groups: Any, **how: Any) -> _native.Dataset:
+        data = super()._learn(X, y, groups, **how)
+        self.__dict__.pop("_arrays", None)
+        return data
+
+    def _stored(self, name: str) -> NDArray[Any]:
+        """One of the model's arrays, in scikit-learn's layout."""
+        return self._parameter(name).T
+
+    def _weights_of(self, components: NDArray[Any]) -> NDArray[Any]:
+        """The model's weights, a row for each input, that give these `components_`."""
+        return components.T
+
+    def _rebuild(self, held: dict[str, NDArray[Any]]) -> None:
+        """Make the model of the arrays that the user holds, and of its own for the rest."""
+        like = vars(self).get("_fitted")
+        own = dict(np.load(io.BytesIO(like.parameters()))) if like else {}
+        own.update(held)
+        if "weights" in held:
+            own["weights"] = self._weights_of(
+                check_array(held["weights"], input_name="components_")
+            )
+        arrays = [own["weights"]]
+        for name, length in zip(("visible_bias", "hidden_bias"), own["weights"].shape):
+            arrays.append(own.get(name, np.zeros(length)))
+            if arrays[-1].shape != (length,):
+                raise ValueError(
+                    f"`components_` needs a {name.replace('_', ' ')} of shape ({length},), and not {arrays[-1].shape}; set it too"
+                )
+        plain = [np.ascontiguousarray(one, np.float32) for one in arrays]
+        model = _native.Model.of_weights(self._kind, plain, like)
+        if like:
+            self._fitted = model
+        else:
+            self._adopt_file(model)
+        self._arrays = {name: (values, values.copy()) for name, values in held.items()}
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from a frame, an array or a sparse matrix. `y` is ignored."""
         self._learn(X, None, None)
@@ -32,15 +116,8 @@ class BoltzmannMachine(Transformer):
         self._learn(X, None, None, partly=True)
         return self
 
-    @property
-    def intercept_hidden_(self) -> NDArray[np.float32]:
-        """The bias of each hidden unit."""
-        return self._parameter("hidden_bias")
-
-    @property
-    def intercept_visible_(self) -> NDArray[np.float32]:
-        """The bias of each input."""
-        return self._parameter("visible_bias")
+    intercept_hidden_ = parameter("hidden_bias", "The bias of each hidden unit.")
+    intercept_visible_ = parameter("visible_bias", "The bias of each input.")
 
     @property
     def random_state_(self) -> np.random.RandomState:
@@ -93,3 +170,116 @@ class NMF(Transformer, kind="nmf"):
 
     Whatever is None is chosen as `nrbm train --model nmf` chooses it.
     """
+
+    init: str | None
+    reconstruction_err_: float
+
+    components_ = parameter(
+        "weights",
+        "A row for each factor. If `X` is all numbers, it has `X`'s columns and units, and otherwise `input_names_`.",
+    )
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from a frame, an array or a sparse matrix. `y` is ignored."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Learn from the rows, and return their factors."""
+        X = usable(X)
+        factors = self._fit(X)
+        return self._features(X) if factors is None else factors
+
+    def _fit(self, X: Any) -> NDArray[Any] | None:
+        """Fit, and measure the error if `X` is all numbers, for which their factors are found."""
+        if self.init not in (None, "random"):
+            raise ValueError(
+                f"`init={self.init!r}` is not offered; leave it out, or give 'random'"
+            )
+        X = usable(X)
+        super().fit(X)
+        self.__dict__.pop("reconstruction_err_", None)
+        if self._model.scales is None or self._model.width != self.n_features_in_:
+            return None
+        rows = (
+            X.to_numpy() if is_frame(X) else X if sparse.issparse(X) else np.asarray(X)
+        )
+        if rows.dtype.kind not in "fiub":
+            return None
+        factors = self._features(X)
+        self.reconstruction_err_ = distance(
+            rows, factors, self._stored("weights"), self._scales()[1]
+        )
+        return factors
+
+    def _scales(
+        self,
+    ) -> tuple[NDArray[np.intp], NDArray[np.float32], NDArray[np.float32]]:
+        """For a matrix: each input's column of the model, each column of `X`'s value at 0, and each input's span."""
+        columns, low, high = np.array(self._fitted.scales).T
+        columns = columns.astype(np.intp)
+        return (
+            columns,
+            self._by_column(low[None].astype(np.float32), columns)[0],
+            (high - low).astype(np.float32),
+        )
+
+    def _stored(self, name: str) -> NDArray[Any]:
+        weights = super()._stored(name)
+        if self._model.scales is None:
+            return weights
+        columns, _, span = self._scales()
+        return self._by_column(weights * span, columns)
+
+    def _weights_of(self, components: NDArray[Any]) -> NDArray[Any]:
+        if "_fitted" not in vars(self) or self._fitted.scales is None:
+            return components.T
+        columns, low, span = self._scales()
+        if components.shape[1] != len(low):
+            raise ValueError(
+                f"`components_` needs {len(low)} columns, and has {components.shape[1]}"
+            )
+        places = np.array(self._fitted.positions[0])[columns]
+        return (components[:, places] / np.where(span > 0, span, np.inf)).T
+
+    def inverse_transform(self, X: Any) -> NDArray[Any]:
+        """The rows that these factors stand for: `X @ components_`, plus each column's lowest value in
+        training if it was scaled from that.
+        """
+        factors = check_array(X, accept_sparse=True, dtype=[np.float64, np.float32])
+        if factors.shape[1] != self.n_components_:
+            raise ValueError(
+                f"X has {factors.shape[1]} factors, but the model has {self.n_components_}"
+            )
+        rows = factors @ self._stored("weights")
+        return rows if self._model.scales is None else rows + self._scales()[1]
+
+    @property
+    def n_components_(self) -> int:
+        """The number of factors."""
+        return self._model.features
+
+    @property
+    def n_iter_(self) -> int:
+        """The passes that the fit took."""
+        return self.settings_.get("epochs", 0)
+
+
+def distance(
+    rows: Any, factors: NDArray[Any], parts: NDArray[Any], low: NDArray[Any]
+) -> float:
+    """The Frobenius norm of `rows - factors @ parts - low`. Sparse rows are never made dense."""
+    parts = np.vstack([parts, low]).astype(np.float64)
+    rows, gram, total = (
+        rows.tocsr() if sparse.issparse(rows) else rows,
+        parts @ parts.T,
+        0.0,
+    )
+    for first in range(0, rows.shape[0], BLOCK_ROWS):
+        block = rows[first : first + BLOCK_ROWS].astype(np.float64)
+        own = np.column_stack(
+            [factors[first : first + BLOCK_ROWS], np.ones(block.shape[0])]
+        )
+        squares = block.multiply(block) if sparse.issparse(block) else block * block
+        total += squares.sum() + (own * (own @ gram - 2 * (block @ parts.T))).sum()
+    return float(np.sqrt(max(total, 0.0)))

@@ -10,6 +10,7 @@ use nrbm::{Error, Result};
 use pyo3::buffer::PyBuffer;
 use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyList, PyString};
 
 use crate::buffers::Borrowed;
@@ -30,16 +31,24 @@ struct Column {
     levels: Levels,
     /// Each row's level. A missing value has none that is in range.
     codes: Option<Vec<i32>>,
-    is_category: bool,
+    declared: Option<Declared>,
 }
+
+/// The first two releases took a duration from Python in hours.
+const HOUR: u64 = 3_600_000_000_000;
 
 impl<'py> FromPyObject<'_, 'py> for Column {
     type Error = PyErr;
 
     fn extract(column: pyo3::Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let py = column.py();
-        let (levels, codes, is_category): (Bound<'py, PyAny>, Option<PyBuffer<i32>>, bool) =
+        let (levels, codes, kind): (Bound<'py, PyAny>, Option<PyBuffer<i32>>, Option<PyBackedStr>) =
             column.extract()?;
+        let declared = kind.map(|kind| match &*kind {
+            "duration" => Declared::Duration { former_nanoseconds: HOUR },
+            "index" => Declared::Index,
+            _ => Declared::Categorical,
+        });
         let level = |level: Bound<'py, PyAny>| match level.cast::<PyString>() {
             Ok(text) => Ok((Some(text.to_string_lossy().into_owned()), f64::NAN)),
             Err(_) => Ok((None, level.extract()?)),
@@ -48,7 +57,7 @@ impl<'py> FromPyObject<'_, 'py> for Column {
             Ok(list) => Levels::Mixed(list.iter().map(level).collect::<PyResult<_>>()?),
             Err(_) => Levels::Numbers(PyBuffer::get(&levels)?.to_vec(py)?),
         };
-        Ok(Self { levels, codes: codes.map(|codes| codes.to_vec(py)).transpose()?, is_category })
+        Ok(Self { levels, codes: codes.map(|codes| codes.to_vec(py)).transpose()?, declared })
     }
 }
 
@@ -106,10 +115,8 @@ impl Columns {
         }
         builder.count_rows_as_lines();
         self.missing.iter().for_each(|tokens| builder.set_missing_tokens(tokens));
-        for (at, column) in self.columns.iter().enumerate().filter(|(_, column)| column.is_category)
-        {
-            let levels = (0..column.distinct()).map(|at| column.level(at).to_string());
-            builder.declare(at, Declared::Nominal(levels.collect()));
+        for (at, column) in self.columns.iter().enumerate() {
+            column.declared.iter().for_each(|declared| builder.declare(at, declared.clone()));
         }
         for row in 0..self.rows() {
             builder.push_cells(self.columns.iter().map(|column| column.cell(row)))?;
@@ -162,6 +169,8 @@ struct Roles {
     given: Vec<(String, String)>,
     /// Scores that the models are to be compared with.
     compare: Vec<String>,
+    /// Whether the labels were given beside the table, which may hold them too.
+    label_came_apart: bool,
     /// A data dictionary's file, or its cells for each column.
     dictionary: Option<PathBuf>,
     columns: Vec<Vec<(String, String)>>,
@@ -170,6 +179,7 @@ struct Roles {
 impl Roles {
     fn into_library(self) -> Result<nrbm::Roles> {
         let mut roles = nrbm::Roles::default();
+        roles.label_came_apart = self.label_came_apart;
         self.given.iter().try_for_each(|(name, value)| roles.set(name, value))?;
         if let Some(path) = &self.dictionary {
             roles.columns = nrbm::read::dictionary::read(path)?;
@@ -191,6 +201,7 @@ struct Rows<'py> {
     roles: String,
     labels: Option<Column>,
     patients: Option<Column>,
+    has_text_labels: bool,
 }
 
 /// Rows with their roles.
@@ -207,7 +218,7 @@ impl Dataset {
     #[new]
     #[pyo3(signature = (rows, like = None))]
     fn new(py: Python<'_>, rows: Rows<'_>, like: Option<&Self>) -> PyResult<Self> {
-        let Rows { name, values, roles, labels, patients } = rows;
+        let Rows { name, values, roles, labels, patients, has_text_labels } = rows;
         let (values, like) = (Values::of(&values)?, like.map(|like| Arc::clone(&like.data)));
         let size = values.count();
         let data = Machine::default().run_sized(py, size, move |_, _| {
@@ -225,7 +236,11 @@ impl Dataset {
             };
             let mut data = match like {
                 Some(like) => like.alike(&name, input, &roles)?,
-                None => nrbm::Dataset::new(&name, input, &roles)?,
+                None => {
+                    let mut data = nrbm::Dataset::new(&name, input, &roles)?;
+                    data.sort_classes(has_text_labels);
+                    data
+                }
             };
             asked.reserve(&mut data)?;
             match patients {

@@ -41,6 +41,24 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    /// Bytes as text, in the encoding that a file of them would be read in.
+    #[pyfunction]
+    fn decode(bytes: &[u8]) -> String {
+        nrbm::read::decode(bytes).into_owned()
+    }
+
+    /// So many seconds, as the cell of a length of time.
+    #[pyfunction]
+    fn duration(seconds: f64) -> String {
+        nrbm::table::duration(seconds)
+    }
+
+    /// A number as the library writes it.
+    #[pyfunction]
+    fn number_text(number: f64) -> String {
+        nrbm::table::Cell::Number(number).to_string()
+    }
+
     /// Runs the `nrbm` command, and returns its exit status.
     #[pyfunction]
     fn command(py: Python<'_>, words: Vec<std::ffi::OsString>) -> u8 {

@@ -10,6 +10,7 @@ use nrbm::parts::{self, Parts};
 use nrbm::report::{Listing, Receiver, RowJob};
 use nrbm::write::Guard;
 use nrbm::{Feed, Message, Observer, Result, Runtime, export, generative};
+use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
@@ -122,6 +123,20 @@ impl Model {
         Ok((Self(model.into()), spelt(&warnings)))
     }
 
+    /// An RBM or NMF with these weights and biases, which reads its rows as `like` does.
+    #[staticmethod]
+    fn of_weights(
+        py: Python<'_>,
+        kind: &str,
+        arrays: [PyBuffer<f32>; 3],
+        like: Option<&Self>,
+    ) -> PyResult<Self> {
+        let [weights, visible, hidden] = arrays.map(|array| array.to_vec(py));
+        let (kind, like) = (kind.parse().map_err(raise)?, like.map(|like| &*like.0));
+        let model = nrbm::Model::of_weights(kind, &weights?, [&visible?, &hidden?], like);
+        Ok(Self(model.map_err(raise)?.into()))
+    }
+
     fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
         PyBytes::new(py, self.0.bytes())
     }
@@ -183,6 +198,33 @@ impl Model {
     #[getter]
     fn inputs(&self) -> Vec<String> {
         self.0.input_names()
+    }
+
+    /// Whether some column takes levels, for which an array's numbers must stay as they are.
+    #[getter]
+    fn has_levels(&self) -> bool {
+        let encoder = self.0.pipeline().encoder();
+        let mut columns = (0..).map_while(|at| encoder.column(at));
+        encoder.scaling().is_none() && columns.any(|column| column.range().is_none())
+    }
+
+    /// For a matrix, each input's column, and the numbers that its 0 and 1 stand for.
+    #[getter]
+    fn scales(&self) -> Option<Vec<(usize, f32, f32)>> {
+        let encoder = self.0.pipeline().encoder();
+        let scale = |at| encoder.column(at)?.range().map(|[low, high]| (at, low, high));
+        encoder.scaling().map(|_| (0..encoder.columns()).filter_map(scale).collect())
+    }
+
+    /// The training column of each of its own, and that of the label.
+    #[getter]
+    fn positions(&self) -> (Vec<usize>, Option<usize>) {
+        (self.0.source_positions(), self.0.label_position())
+    }
+
+    #[getter]
+    fn effects(&self) -> Vec<Vec<f32>> {
+        self.0.column_effects()
     }
 
     /// Every column of the training table but the label, if they had names.

@@ -50,7 +50,7 @@ def test_keywords_are_the_flags(patients, command):
     for columns in [Path("columns.csv"), pd.read_csv("columns.csv"), as_dict]:
         assert (
             nrbm.ClassRBM(columns=columns, **keywords)
-            .fit(patients, "outcome", "patient")
+            .fit(patients, "outcome", groups="patient")
             .to_bytes()
             == expected
         )
@@ -120,7 +120,7 @@ def test_a_sparse_matrix_stays_sparse():
 def test_sparse_and_dense_agree_with_labels_and_patients(bars):
     labels, groups = bars[:, 9] > 0, np.arange(300) // 3
     fit = lambda X, groups: (
-        nrbm.ClassRBM(10, decay=0.01).fit(X, labels, groups).predict_proba(X)
+        nrbm.ClassRBM(10, decay=0.01).fit(X, labels, groups=groups).predict_proba(X)
     )
     assert np.array_equal(fit(bars, groups), fit(sparse.csc_matrix(bars), groups))
     assert not np.array_equal(fit(bars, groups), fit(bars, None))

@@ -3,13 +3,16 @@
 import inspect
 import pickle
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from scipy import sparse
 from scipy.special import expit
 from sklearn.base import clone
+from sklearn.feature_selection import RFE, SelectFromModel
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, GroupKFold
@@ -31,6 +34,11 @@ def test_check_estimator(estimator, check, monkeypatch):
         # threshold is chosen by Kappa. The rest of this check must still pass.
         likeliest = lambda self, X: self.classes_[self.predict_proba(X).argmax(axis=1)]
         monkeypatch.setattr(type(estimator), "predict", likeliest)
+    if re.search("sample_weights?_(equivalence|not_overwritten)", check.func.__name__):
+        # These need weights that differ.
+        with pytest.raises(ValueError, match="rows cannot be weighted"):
+            check(estimator)
+        return
     check(estimator)
 
 
@@ -46,7 +54,7 @@ def test_the_keywords_are_the_settings_of_the_command(command):
 
 def test_a_search_routes_groups_to_the_folds_and_the_fit(X, y):
     with sklearn.config_context(enable_metadata_routing=True):
-        estimator = nrbm.ClassRBM(decay=0.01).set_fit_request(groups=True)
+        estimator = nrbm.ClassRBM(decay=0.01)
         search = GridSearchCV(
             estimator,
             {"hidden": [5, 10]},
@@ -59,7 +67,7 @@ def test_a_search_routes_groups_to_the_folds_and_the_fit(X, y):
     best = clone(search.best_estimator_)
     assert (
         search.best_estimator_.to_bytes()
-        == best.fit(X.drop(columns="patient"), y, X["patient"]).to_bytes()
+        == best.fit(X.drop(columns="patient"), y, groups=X["patient"]).to_bytes()
     )
     assert not np.array_equal(
         search.predict_proba(X), best.fit(X.drop(columns="patient"), y).predict_proba(X)
@@ -176,18 +184,27 @@ def test_probabilities_follow_the_sorted_classes(X, y, classes):
     assert np.array_equal(
         model.predict(X) == classes[1], risk >= np.float32(model.threshold_)
     )
-    weight_of_age = model.coef_[
+    weight_of_age = model.input_coef_[
         0, [name.startswith("age") for name in model.input_names_]
     ].sum()
     assert (weight_of_age > 0) == (model.classes_[1] == classes[1])
+    assert (model.coef_[0, list(X).index("age")] > 0) == (weight_of_age > 0)
+    in_file = [str(one).removesuffix(".0") for one in model.classes_]
+    loaded = nrbm.load(model.to_bytes())
+    assert model.describe().classes == in_file == [str(one) for one in loaded.classes_]
 
 
-def test_death_is_positive_and_an_export_says_when_its_order_differs(X, y, tmp_path):
+def test_death_is_positive_and_has_one_position_by_every_route(X, y, command):
     commonest = (y == y.mode()[0]).to_numpy()
     model = nrbm.Lasso(beta=0.01).fit(X, np.where(commonest, "Dead", "alive"))
     assert model.positive_ == "Dead"
-    with pytest.warns(nrbm.NRBMWarning, match="in the order `alive`, `Dead`"):
-        model.export(tmp_path / "risk.c")
+    model.export("risk.c")
+    assert re.search(r"RISK_CLASS_DEAD\W+0", Path("risk.h").read_text())
+    X.assign(label=np.where(commonest, "Dead", "alive")).to_csv("a.csv", index=False)
+    assert (
+        command.model("a.csv --label label --model lasso --beta 0.01")
+        == model.to_bytes()
+    )
 
 
 def test_labels_may_be_missing_or_merged(X, y):
@@ -197,6 +214,105 @@ def test_labels_may_be_missing_or_merged(X, y):
         model.classes_.tolist() == [False, True]
         and model.describe().training_rows == holes.count()
     )
-    assert nrbm.Lasso(beta=0.01, positive=">60").fit(
-        X[["chol"]], X["age"]
-    ).classes_.tolist() == [">60", "not >60"]
+    merged = nrbm.Lasso(beta=0.01, positive=">60").fit(
+        X[["chol"]].assign(near=X["age"] // 20), X["age"]
+    )
+    assert merged.classes_.tolist() == merged.describe().classes == [">60", "not >60"]
+    assert (
+        roc_auc_score(
+            X["age"] > 60, merged.predict_proba(X.assign(near=X["age"] // 20))[:, 0]
+        )
+        > 0.9
+    )
+
+
+def test_the_third_argument_is_the_weights(X, y):
+    fit = nrbm.Lasso(beta=0.01).fit
+    assert fit(X, y, np.full(len(y), 2.0)).to_bytes() == fit(X, y).to_bytes()
+    for third in [np.arange(len(y)) // 2, X["patient"], "patient"]:
+        with pytest.raises(ValueError, match="`sample_weight`.*`groups=`"):
+            fit(X, y, third)
+
+
+@pytest.mark.parametrize("kind", [nrbm.Lasso, nrbm.Net])
+def test_selectors_choose_columns(kind):
+    random, rows = np.random.default_rng(1), 600
+    X = pd.DataFrame(
+        {
+            "same": 1.0,
+            "site": random.choice(list("abcdefghijkl"), rows),
+            "noise": random.lognormal(size=rows),
+            "smoker": random.random(rows) < 0.4,
+            "ward": random.choice(["n", "s", "e"], rows),
+            "fitness": random.normal(size=rows),
+        }
+    )
+    z = 2 * X["smoker"] + 2 * (X["ward"] == "e") - 1.2 * X["fitness"] - 1.5
+    y = random.random(rows) < expit(z)
+    model = kind().fit(X, y)
+    assert model.coef_.shape == (1, 6) and model.coef_[0, 0] == 0
+    np.testing.assert_allclose(model.coef_[0, 3:], [1, 0.95, -1.2], atol=0.35)
+    assert np.array_equal(nrbm.load(model.to_bytes()).coef_, model.coef_)
+    first = X.assign(y=y)[["y", *X]]
+    assert np.array_equal(kind().fit(first, "y").coef_, model.coef_)
+    chosen = SelectFromModel(kind(), threshold="mean").fit(X, y)
+    assert list(chosen.get_feature_names_out()) == ["smoker", "ward", "fitness"]
+    numbers = X.drop(columns=["site", "ward"]).astype(float)
+    assert list(RFE(kind(), n_features_to_select=2).fit(numbers, y).support_) == [
+        False,
+        False,
+        True,
+        True,
+    ]
+    assert kind().fit(X.drop(columns="ward"), X["ward"]).coef_.shape == (3, 5)
+
+
+def test_an_rbm_has_an_input_for_each_boolean_and_weights_that_can_be_set(bars):
+    frame = pd.DataFrame(bars[:, :5] > 0, columns=list("abcde"))
+    ours, theirs = nrbm.RBM(3, epochs=2).fit(frame), BernoulliRBM(3).fit(frame)
+    assert np.array_equal(
+        ours.components_, nrbm.RBM(3, epochs=2).fit(frame.to_numpy()).components_
+    )
+    assert ours.gibbs(frame).shape == frame.shape
+    blank = nrbm.RBM()
+    for name in ("components_", "intercept_hidden_", "intercept_visible_"):
+        setattr(ours, name, getattr(theirs, name).copy())
+        setattr(blank, name, getattr(theirs, name).copy())
+    for model in (ours, theirs, blank):
+        model.components_[0] = 0.5
+        model.intercept_hidden_ *= 2
+    for model in (
+        ours,
+        blank,
+        nrbm.load(ours.to_bytes()),
+        pickle.loads(pickle.dumps(ours)),
+    ):
+        np.testing.assert_allclose(
+            model.transform(frame), theirs.transform(frame), atol=1e-5
+        )
+    assert type(nrbm.load(blank.to_bytes())) is nrbm.RBM
+    assert not np.allclose(ours.partial_fit(frame).components_, theirs.components_)
+    np.testing.assert_allclose(ours.components_, theirs.components_, atol=0.9)
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.csr_array])
+@pytest.mark.parametrize("scale", [0.2, 30])
+def test_nmf_rebuilds_rows_in_their_own_units(form, scale):
+    random = np.random.default_rng(0)
+    factors = random.random((200, 3)) * (random.random((200, 3)) < 0.6)
+    rows = scale * factors @ random.random((3, 8))
+    model = nrbm.NMF(n_components=3, init="random", max_iter=500, random_state=0)
+    found = model.fit_transform(form(rows))
+    rebuilt = model.inverse_transform(found)
+    np.testing.assert_allclose(rebuilt, rows, atol=0.03 * scale)
+    np.testing.assert_allclose(rebuilt, found @ model.components_, atol=1e-5 * scale)
+    assert model.reconstruction_err_ == pytest.approx(
+        np.linalg.norm(rows - rebuilt), rel=0.01
+    )
+    assert model.n_components_ == 3 and 1 <= model.n_iter_ <= 500
+    model.components_ = 2 * model.components_
+    np.testing.assert_allclose(model.transform(form(rows)), found / 2, atol=1e-3)
+    raised = model.fit_transform(rows + 5)
+    np.testing.assert_allclose(
+        model.inverse_transform(raised), rows + 5, atol=0.03 * scale
+    )
