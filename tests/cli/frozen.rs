@@ -28,3 +28,13 @@ fn the_frozen_annexes_keep_their_meaning() {
     assert_eq!(model["training_classes"][0]["rows"], 143);
     assert_eq!(result["shift"][0]["training_sd"], 20.855257);
 }
+
+#[test]
+fn the_frozen_marks_keep_their_meaning() {
+    let sandbox = Sandbox::with("model.nrbm", frozen("sections/marks.nrbm"));
+    let risks = |tsh: &str| {
+        let rows = format!("age\tsex\ttsh\tward\tdiagnoses\n60\tF\t{tsh}\t1\tI10\n");
+        sandbox.write("rows.tsv", rows).risks("model.nrbm rows.tsv")
+    };
+    assert_eq!(risks("1,234"), risks("1.2340"));
+}

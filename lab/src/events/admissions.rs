@@ -8,7 +8,7 @@ use super::roles::Role;
 use super::roster::{Roster, plain_id};
 use super::visits::Classes;
 use super::{Options, Summary};
-use crate::base::{Error, Message, Result, input, list, message, quote};
+use crate::base::{Error, Message, Result, input, list, message, note, quote};
 use crate::dates::date_of;
 
 /// OMOP's visits with a night in hospital: inpatient, emergency and inpatient, inpatient hospital,
@@ -131,7 +131,7 @@ impl<'a> Admissions<'a> {
         }
         let mut tell = |note: Message| summary.messages.push(note.within(file.table.name()));
         if let Some(column) = file.column(Role::Class).filter(|_| !visits.is_empty()) {
-            tell(message!(
+            tell(note!(
                 "{} visit(s) are no stays by their {}, and so no admissions; [admission_codes] lists what counts",
                 visits.len(),
                 quote(column.name())
@@ -144,7 +144,7 @@ impl<'a> Admissions<'a> {
         if certificates > 0 {
             let skipped =
                 format!("{certificates} death certificate(s) were not counted as admissions");
-            tell(message!("{}; [admission_codes] lists what counts", skipped));
+            tell(note!("{}; [admission_codes] lists what counts", skipped));
         }
         Ok(())
     }
@@ -237,7 +237,7 @@ fn wanted_codes<'a>(
             code
         ));
     } else if !inpatient.is_empty() && others > 0 {
-        summary.messages.push(message!(
+        summary.messages.push(note!(
             "only inpatient visits ({}) count as admissions, and not the other {}; \
              [admission_codes] lists what counts",
             list(inpatient.iter().copied(), ", "),

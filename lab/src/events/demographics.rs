@@ -8,7 +8,7 @@ use super::history::Patient;
 use super::roles::Role;
 use super::roster::plain_id;
 
-use crate::base::{Message, Result, input, message};
+use crate::base::{Message, Result, input, note};
 use crate::dates;
 
 /// The age, in days, that maps to 1.
@@ -32,7 +32,7 @@ pub(super) fn add_details(
     let deaths = file.dates(Role::Death, options, notes)?;
     if births.two_digit_years {
         let note =
-            message!("years of birth have two digits, and are placed before the first admission");
+            note!("years of birth have two digits, and are placed before the first admission");
         notes.push(note.within(file.table.name()));
     }
     for row in 0..file.table.rows() {

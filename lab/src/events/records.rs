@@ -9,7 +9,7 @@ use super::history::{Event, Patient, Stay};
 use super::roles::Role;
 use super::values::{Value, Values};
 use super::{FileSummary, Options, Summary, demographics, stays};
-use crate::base::{Result, input, message};
+use crate::base::{Result, input, message, note};
 use crate::dates;
 use crate::table::Table;
 
@@ -106,7 +106,7 @@ impl<'a> Loader<'a> {
                 }),
             }
         }
-        let note = message!("{} row(s) marked as errors were left out", mistakes);
+        let note = note!("{} row(s) marked as errors were left out", mistakes);
         self.summary.messages.extend((mistakes > 0).then(|| note.within(table.name())));
         self.summary.add_file(FileSummary {
             name: table.name().to_owned(),

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::columns::File;
 use super::history::Patient;
 use super::roles::Role;
-use crate::base::{Message, list, message, quote};
+use crate::base::{Message, list, message, note, quote};
 
 /// The patients with an admission.
 #[derive(Default)]
@@ -54,7 +54,7 @@ impl Roster {
         }
         let mut tell = |note: Message| notes.push(note.within(file.table.name()));
         if let Some([own, known]) = joined.map(|(own, known)| [quote(own), quote(known)]) {
-            tell(message!("patients such as {} were joined to {} of the admissions", own, known));
+            tell(note!("patients such as {} were joined to {} of the admissions", own, known));
         }
         if let Some(both) = apart.map(|(one, other)| list([one, other], " and ")) {
             tell(message!(

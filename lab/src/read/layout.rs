@@ -6,7 +6,7 @@ use super::header::{self, Verdict};
 use super::record::Record;
 use super::shapes::Shapes;
 use super::{ReadOptions, headings};
-use crate::base::{Error, Message, Result, input, message, quote};
+use crate::base::{Error, Message, Result, input, note, quote};
 use crate::table::{GIVEN, Guess, is_number};
 
 /// The rows that guesses are made from.
@@ -94,17 +94,16 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
 
     let mut notes = Vec::new();
     let joined = |row: &&Record| {
-        message!("lines {} and {} were joined to name the columns", first.line, row.line)
+        note!("lines {} and {} were joined to name the columns", first.line, row.line)
     };
-    let left_out =
-        |row: &&Record| message!("left out line {}, which describes the columns", row.line);
+    let left_out = |row: &&Record| note!("left out line {}, which describes the columns", row.line);
     notes
         .extend(headings[..lower].iter().map(joined).chain(headings[lower..].iter().map(left_out)));
     let units = below
         .split_first()
         .filter(|(row, rest)| verdict.header && header::is_units(row, rest, options));
     let units_line = units.map(|(row, _)| row.line);
-    notes.extend(units_line.map(|line| message!("left out line {}, which gives units", line)));
+    notes.extend(units_line.map(|line| note!("left out line {}, which gives units", line)));
     let data = if verdict.header { &below[usize::from(units.is_some())..] } else { &rows[start..] };
     let shapes = Shapes::of(data, width, names.iter().flatten().next().map_or("", String::as_str));
     if let Some((second, rest)) = below.split_first()
@@ -132,7 +131,7 @@ pub(super) fn find(sample: &[Record], options: &ReadOptions) -> Result<Layout> {
         None if start == 0 => Guess::new("skip-rows", 0, "no title stands above the table"),
         None => {
             let (line, title) = (first.line, rows[0].cells().find(|cell| !cell.is_empty()));
-            notes.push(message!(
+            notes.push(note!(
                 "the table starts on line {}, and the {} row(s) above it, from {}, were taken \
                  for a title; pass [skip_rows] if that is wrong",
                 line,

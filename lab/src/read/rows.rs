@@ -7,7 +7,7 @@ use super::blocks::Blocks;
 use super::layout::Layout;
 use super::record::Record;
 use super::shapes::{is_total, may_be_remark, starts_as_total};
-use crate::base::{Error, Message, Result, input, message};
+use crate::base::{Error, Message, Result, input, note};
 use crate::table::{Table, TableBuilder};
 
 /// How many rows of one sort were left out, and the line of the first.
@@ -25,7 +25,7 @@ impl Skipped {
 
     fn note(self, what: &str) -> Option<Message> {
         let Self { count, first } = self;
-        (count > 0).then(|| message!("left out {} {}, the first on line {}", count, what, first))
+        (count > 0).then(|| note!("left out {} {}, the first on line {}", count, what, first))
     }
 }
 

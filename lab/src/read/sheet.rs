@@ -12,7 +12,7 @@ use super::merged::{self, Filler};
 use super::record::Record;
 use super::rows::Rows;
 use super::{ReadOptions, transposed};
-use crate::base::{Error, Message, Result, input, limits, list, message, quote};
+use crate::base::{Error, Message, Result, input, limits, list, message, note, quote};
 use crate::table::{Cell, DecimalMark, GIVEN, Guess, Table};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -123,7 +123,7 @@ impl Cells {
             self.places.push(place);
             self.values.push_typed(all.typed(at));
         }
-        Some(message!(
+        Some(note!(
             "left out {} stray cell(s) far from the table, the first in row {}, column {}",
             places.len() - self.places.len(),
             u64::from(row) + 1,
@@ -236,9 +236,7 @@ pub(super) fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Ta
         range.end.0 > range.start.0 && u64::from(range.start.0) + 1 >= table.line(0)
     };
     if let count @ 1.. = cells.merged.iter().filter(spans_rows).count() {
-        table
-            .notes
-            .push(message!("{} merged cell(s) gave their value to each of their rows", count));
+        table.notes.push(note!("{} merged cell(s) gave their value to each of their rows", count));
     }
     if cells.errors > 0 {
         table.notes.push(message!("{} cell(s) hold a formula's error, such as #N/A", cells.errors));

@@ -8,7 +8,7 @@ use super::record::Record;
 use super::rows::Rows;
 use super::shapes::is_total;
 use super::{ReadOptions, sparse};
-use crate::base::{Matrix, Result, Storage, input, limits, message, usage};
+use crate::base::{Matrix, Result, Storage, input, limits, note, usage};
 use crate::table::{GIVEN, Guess, Kind, Meaning, Table, is_number};
 
 /// The name of the column of samples' names, where the file leaves its corner empty.
@@ -59,7 +59,7 @@ pub(super) fn table(
 ) -> Result<Table> {
     let (mut lines, width) = table_lines(records)?;
     let total = lines.pop_if(|last| is_total(last));
-    let total = total.map(|row| message!("left out line {}, which gives totals", row.line));
+    let total = total.map(|row| note!("left out line {}, which gives totals", row.line));
     if lines.is_empty() {
         return Err(no_rows());
     }
