@@ -149,17 +149,12 @@ fn is_unit(text: &str) -> bool {
 struct Cursor<'a>(&'a str);
 
 impl<'a> Cursor<'a> {
-    /// The next character. East Asian keyboards type full-width forms of ASCII.
     #[inline(never)]
     fn next(&mut self) -> Option<char> {
         let mut rest = self.0.chars();
         let next = next_visible(&mut rest)?;
         self.0 = rest.as_str();
-        Some(if ('\u{ff01}'..='\u{ff5e}').contains(&next) {
-            char::from((next as u32 - 0xfee0) as u8)
-        } else {
-            next
-        })
+        Some(next)
     }
 
     /// Passes characters while they meet a test, and returns them.

@@ -58,10 +58,14 @@ pub fn is_invisible(character: char) -> bool {
     !(' '..='~').contains(&character) && is_listed(character)
 }
 
-/// The next character that is not invisible.
+/// The next character that is not invisible. East Asian keyboards type full-width forms of ASCII,
+/// which are given as that.
 #[inline(never)]
 pub(super) fn next_visible(rest: &mut core::str::Chars<'_>) -> Option<char> {
-    rest.find(|&character| !is_invisible(character))
+    Some(match rest.find(|&character| !is_invisible(character))? {
+        wide @ '\u{ff01}'..='\u{ff5e}' => char::from((wide as u32 - 0xfee0) as u8),
+        other => other,
+    })
 }
 
 /// A text without the spaces and invisible characters at its ends.
@@ -79,7 +83,7 @@ pub fn trimmed(text: &str) -> &str {
     }
 }
 
-/// Whether two texts differ only in invisible characters.
+/// Whether two texts differ only in invisible characters, or in their width.
 #[inline(never)]
 pub fn look_alike(one: &str, other: &str) -> bool {
     let (mut one, mut other) = (one.chars(), other.chars());
@@ -93,7 +97,7 @@ pub fn look_alike(one: &str, other: &str) -> bool {
 }
 
 /// The characters that say which value a text is: nothing invisible, no case, no spaces but between digits, no hyphen,
-/// dot or underscore inside words, and no dot in a code such as `I50.9` or `428.0`.
+/// dot or underscore inside words, no dot after one, and no dot in a code such as `I50.9` or `428.0`.
 pub fn value_key(text: &str) -> impl Iterator<Item = char> {
     // An apostrophe keeps a spreadsheet from running a cell, and is no part of its value.
     let is_guarded = matches!(text.as_bytes(), [b'\'', b'=' | b'+' | b'-' | b'@', ..]);
@@ -108,6 +112,7 @@ pub fn value_key(text: &str) -> impl Iterator<Item = char> {
                 '.' if stem == count && (stem == 3 || stem == 4 && matches!(first, 'E' | 'e')) => {
                     true
                 }
+                '.' if is_letter(before) && after() == ' ' => true,
                 '-' | '.' => is_letter(before) && is_letter(after()),
                 _ => {
                     (own == '_' || is_space(own))
@@ -240,7 +245,7 @@ mod tests {
     fn values() {
         check(
             same_value,
-            "Warfarin=WARFARIN, non-smoker=Non Smoker, I50.9=i509, 428.0=4280, E819.0=e8190, > 30=>30, Ödem=öDEM, Łódź=ŁÓDŹ, ДА=да, Aaron=AARON",
+            "Warfarin=WARFARIN, non-smoker=Non Smoker, I50.9=i509, 428.0=4280, E819.0=e8190, > 30=>30, Ödem=öDEM, Łódź=ŁÓDŹ, ДА=да, Aaron=AARON, north.=North, ｎｏｒｔｈ=north",
             "A+=A-, A-=A, 1-2=12, 1.5=15, 42.8=428, 1 2=12, <5=>5, Aa=AA, aa=Aa, CcDee=ccdee",
         );
     }

@@ -7,7 +7,7 @@ use super::blocks::Blocks;
 use super::layout::Layout;
 use super::record::Record;
 use super::shapes::{is_total, may_be_remark, starts_as_total};
-use crate::base::{Error, Message, Result, input, note};
+use crate::base::{Error, Message, Result, input, message, note};
 use crate::table::{Table, TableBuilder};
 
 /// How many rows of one sort were left out, and the line of the first.
@@ -48,6 +48,8 @@ pub(super) struct Rows {
     /// Blank rows so far. They are copied to `blanks` when data follows, so trailing ones get no note.
     blanks_so_far: Skipped,
     blanks: Skipped,
+    /// The blank rows that are kept.
+    answered: Skipped,
     comments: Skipped,
     headers: Skipped,
     /// The rows with more empty cells at their end than the others have.
@@ -81,6 +83,7 @@ impl Rows {
             builder,
             blanks_so_far: none,
             blanks: none,
+            answered: none,
             comments: none,
             headers: none,
             overlong: none,
@@ -173,6 +176,7 @@ impl Rows {
         for held in std::mem::take(&mut self.held) {
             match held {
                 Held::Blanks(mut lines) => {
+                    lines.clone().for_each(|line| self.answered.add(line));
                     lines.try_for_each(|line| self.add(&Record::at(line), true, blocks))?
                 }
                 Held::Remark(record) => {
@@ -231,6 +235,10 @@ impl Rows {
         table.dialect.splice(0..0, self.layout.dialect);
         table.notes.splice(0..0, self.layout.notes);
         table.notes.extend(self.blanks.note("blank row(s)"));
+        let Skipped { count, first } = self.answered;
+        table.notes.extend((count > 0).then(|| {
+            message!("{} row(s) are wholly blank, the first on line {}, and their answers rest on nothing", count, first)
+        }));
         table.notes.extend(self.comments.note("comment, ruled or footer line(s)"));
         table.notes.extend(self.headers.note("repeat(s) of the header"));
         table.notes.extend(remarks.note("row(s) of notes or totals under the table"));

@@ -30,7 +30,16 @@ impl Evidence {
             return;
         }
         self.levels += column.distinct();
-        for level in column.cells().map(Cell::text) {
+        for cell in column.cells() {
+            let level = match cell {
+                Cell::Text(level) => level,
+                Cell::Number(number) => {
+                    self.bare[0] += usize::from(
+                        (100.0..1000.0).contains(&number) && f64::from(number as u16) == number,
+                    );
+                    continue;
+                }
+            };
             if level.bytes().all(|byte| byte.is_ascii_digit()) {
                 self.bare[usize::from(level.len() > 3)] += usize::from(level.len() >= 3);
                 continue;
