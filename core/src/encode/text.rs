@@ -60,7 +60,11 @@ impl Column<'_> {
         let high = self.range().map_or(f32::INFINITY, |[_, high]| high);
         let is_share = measure.unit == "%" && meaning.unit().is_empty() && high <= Self::MOST_SHARE;
         let scaled = |number: f64| {
-            if is_share && number as f32 > 2.0 * high { number / 100.0 } else { number }
+            if is_share && number as f32 > 2.0 * high {
+                f64::from(number as f32 / 100.0)
+            } else {
+                number
+            }
         };
         let named = || measure.unit_named(self.name()?);
         let unit =

@@ -8,6 +8,8 @@ use super::spelling::{is_among, is_letter, lower};
 const CUES: &str = "no not never cannot non nil without neither nor deny denies denied denying \
     kein keine keinen keiner nicht ohne geen niet zonder pas sans aucun aucune sin senza não sem \
     не нет без 无 没有 否认 未见";
+const PAIRS: [[&str; 2]; 4] =
+    [["negative neg", "for"], ["free absence", "of"], ["w", "o"], ["ruled", "out"]];
 /// Words that deny what stands before them, if they come last.
 const ANSWERS: &str = "absent denied denies excluded negative nil no none";
 
@@ -19,32 +21,29 @@ impl Column<'_> {
         let [marks_denial, spaced] =
             [":negation", ":spaced"].map(|rule| levels.search(rule).is_some());
         let (mut before, mut has_cue, mut has_mark) = ("", false, false);
-        let mut words =
-            text.as_bytes().split(|&byte| byte == b' ').filter(|word| !word.is_empty()).peekable();
-        while let Some(word) = words.next() {
+        let mut is_answer = false;
+        for word in text.as_bytes().split(|&byte| byte == b' ') {
+            if word.is_empty() {
+                continue;
+            }
             let word = str::from_utf8(word).unwrap_or_default();
-            let denied = word.as_bytes().starts_with(b"no:");
+            let denied = matches!(word.as_bytes(), [b'n', b'o', b':', ..]);
             let own = word.get(if denied { 3 } else { 0 }..).unwrap_or_default();
             if !is_plain(own, spaced) && levels.search(word).is_none() {
                 return false;
             }
             has_mark |= denied;
-            has_cue |= marks_denial
-                && !has_mark
-                && !before.is_empty()
+            let is_open = marks_denial && !has_mark && !before.is_empty();
+            is_answer = is_open && is_among(word, ANSWERS);
+            has_cue |= is_open
                 && (is_among(before, CUES)
-                    || before.as_bytes().ends_with(b"n't")
-                    || matches!(
-                        (before, word),
-                        ("negative" | "neg", "for")
-                            | ("free" | "absence", "of")
-                            | ("w", "o")
-                            | ("ruled", "out")
-                    )
-                    || words.peek().is_none() && is_among(word, ANSWERS));
+                    || matches!(before.as_bytes(), [.., b'n', b'\'', b't'])
+                    || PAIRS
+                        .iter()
+                        .any(|[first, second]| is_among(word, second) && is_among(before, first)));
             before = word;
         }
-        has_mark || !has_cue
+        has_mark || !(has_cue || is_answer)
     }
 }
 

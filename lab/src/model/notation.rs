@@ -140,7 +140,9 @@ fn percentages(
             }
             _ => false,
         };
-        Ok(is_share.then_some(Restated::Number(number / 100.0)))
+        // A sheet's fraction is the one that it stores, and text is divided as it is from C.
+        let share = if is_sheet { number / 100.0 } else { f64::from(number as f32 / 100.0) };
+        Ok(is_share.then_some(Restated::Number(share)))
     };
     own.cells().map(share).collect::<Result<_>>().map(Some)
 }
