@@ -132,8 +132,11 @@ fn sensible_directions_cost_little_auc() {
         ["breast-cancer.arff --label Class", "--increasing deg-malig"],
         ["sick.arff --label Class", "--increasing age --decreasing T3"],
     ] {
+        // The difference on Ljubljana's 286 rows moves by 0.003 from one set of 4 repeats to the next.
+        let repeats = if table.starts_with("breast") { 40 } else { 4 };
         let [free, held] = ["", directions].map(|flags| {
-            let line = format!("evaluate $DATA/medical/{table} --folds 5 --repeats 4 {flags}");
+            let line =
+                format!("evaluate $DATA/medical/{table} --folds 5 --repeats {repeats} {flags}");
             number(&sandbox.json(line.trim())["models"][0]["auc"])
         });
         println!("{table}: {free:.4} without directions, {held:.4} with them");

@@ -20,6 +20,7 @@ mod patients;
 mod plain_c;
 mod real_data;
 mod risk_factors;
+mod routes;
 mod sandbox;
 mod shapes;
 mod sharing;

@@ -1,7 +1,7 @@
 //! A measurement as people write it: `1,234.5`, `<0.01`, `72 kg`, `130/80`, `2 h 30 min`.
 
 use super::decimal::Decimal;
-use super::spelling::{before_last, is_letter, is_space, same_unit, same_value};
+use super::spelling::{before_last, is_letter, is_space, next_visible, same_unit, same_value};
 
 const MINUS: [char; 4] = ['-', '\u{2212}', '\u{2013}', '\u{2011}'];
 const CURRENCY: [char; 4] = ['$', '€', '£', '¥'];
@@ -26,6 +26,7 @@ const PARTS: [(&str, u8, f32); 12] = [
     ("ounce oz", 2, 1.0),
 ];
 const WEEK: usize = 2;
+const DAY: usize = 3;
 const HOUR: usize = 4;
 
 /// What a cell says.
@@ -65,13 +66,9 @@ impl<'a> Measure<'a> {
         let mut ahead = cursor;
         if let Some(second) = ahead.take(&['/']).and_then(|_| ahead.number(mark)) {
             (measure.second, cursor) = (Some(second), ahead);
-        } else if let Some((sum, unit)) = cursor.compound(size as f32, mark) {
-            return Some(Self {
-                value: f64::from(if is_negative { -sum } else { sum }),
-                unit,
-                ..measure
-            })
-            .filter(|_| sum.is_finite());
+        } else if let Some((sum, unit)) = cursor.compound(size as f32, is_negative, mark) {
+            return Some(Self { value: f64::from(sum), unit, ..measure })
+                .filter(|_| sum.is_finite());
         }
         cursor.skip_spaces();
         let unit =
@@ -152,17 +149,12 @@ fn is_unit(text: &str) -> bool {
 struct Cursor<'a>(&'a str);
 
 impl<'a> Cursor<'a> {
-    /// The next character. East Asian keyboards type full-width forms of ASCII.
     #[inline(never)]
     fn next(&mut self) -> Option<char> {
         let mut rest = self.0.chars();
-        let next = rest.next()?;
+        let next = next_visible(&mut rest)?;
         self.0 = rest.as_str();
-        Some(if ('\u{ff01}'..='\u{ff5e}').contains(&next) {
-            char::from((next as u32 - 0xfee0) as u8)
-        } else {
-            next
-        })
+        Some(next)
     }
 
     /// Passes characters while they meet a test, and returns them.
@@ -265,8 +257,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// The rest of `2 h 30 min`, `5'11"`, `1:30:00`, `3 days 04:00:00` or a pregnancy's `38+2`, as
-    /// a sum in the first unit.
-    fn compound(mut self, first: f32, mark: char) -> Option<(f32, &'static str)> {
+    /// a sum in the first unit. A clock after days has a sign of its own, so `-1 days +23:00:00` is
+    /// an hour less than nothing.
+    fn compound(
+        mut self,
+        first: f32,
+        mut is_negative: bool,
+        mark: char,
+    ) -> Option<(f32, &'static str)> {
         let (mut number, mut sum, mut units) = (first, 0.0, None::<(usize, usize)>);
         let mut is_clock = false;
         for count in 0.. {
@@ -288,8 +286,13 @@ impl<'a> Cursor<'a> {
                 .filter(|_| !is_clock)?
             };
             let largest = units.map_or(unit, |(largest, _)| largest);
-            (sum, units) = (sum + convert(number, unit, largest)?, Some((largest, unit)));
+            let size = convert(number, unit, largest)?;
+            (sum, units) =
+                (if is_negative { sum - size } else { sum + size }, Some((largest, unit)));
             self.take(&[',']);
+            if unit == DAY && self.0.bytes().any(|byte| byte == b':') {
+                is_negative = self.take(&['+']).is_none() && self.take(&MINUS).is_some();
+            }
             self.skip_spaces();
             if self.0.is_empty() {
                 let name = PARTS.get(largest)?.0;
@@ -351,6 +354,10 @@ mod tests {
             ("1:45", 1.75, "hour"),
             ("26:15:00", 26.25, "hour"),
             ("3 days 12:00:00", 3.5, "day"),
+            ("-1 days +18:00:00", -0.25, "day"),
+            ("-1 day, 18:00:00", -0.25, "day"),
+            ("-1 days -06:00:00", -1.25, "day"),
+            ("-2h 30m", -2.5, "hour"),
             ("2 years, 6 months", 2.5, "year"),
             ("2y6m", 2.5, "year"),
             ("5'6\"", 5.5, "feet"),

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::columns::File;
 use super::history::Patient;
 use super::roles::Role;
-use crate::base::{Message, list, message, quote};
+use crate::base::{Message, list, message, note, quote};
 
 /// The patients with an admission.
 #[derive(Default)]
@@ -54,7 +54,7 @@ impl Roster {
         }
         let mut tell = |note: Message| notes.push(note.within(file.table.name()));
         if let Some([own, known]) = joined.map(|(own, known)| [quote(own), quote(known)]) {
-            tell(message!("patients such as {} were joined to {} of the admissions", own, known));
+            tell(note!("patients such as {} were joined to {} of the admissions", own, known));
         }
         if let Some(both) = apart.map(|(one, other)| list([one, other], " and ")) {
             tell(message!(
@@ -68,7 +68,11 @@ impl Roster {
 
 /// An identifier without what programs add to it: zeros in front, `.0`, R's `1e+05` or capitals.
 pub(super) fn plain_id(id: &str) -> String {
-    let id = id.trim_start_matches('\'').nfkc().collect::<String>().to_lowercase();
+    let id = crate::table::visible(id)
+        .trim_start_matches('\'')
+        .nfkc()
+        .collect::<String>()
+        .to_lowercase();
     if let Some(number) = id.parse::<f64>().ok().filter(|_| id.contains("e+")) {
         return number.to_string();
     }

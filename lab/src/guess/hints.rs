@@ -137,3 +137,11 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 pub(super) fn names_an_amount(name: &str) -> bool {
     words(name).iter().any(|word| is_among(word, AMOUNTS))
 }
+
+/// Whether a column's name says that it identifies rows or people.
+#[cfg(feature = "files")]
+pub(crate) fn is_named_like_an_id(name: &str) -> bool {
+    let spread = Spread { distinct: MANY_IDS, rows: MANY_IDS, is_numbered: true };
+    name == "#"
+        || matches!(name_hint(name, spread), NameHint::Person | NameHint::Record | NameHint::Id)
+}

@@ -13,6 +13,8 @@ mod tally;
 mod tests;
 mod verdict;
 
+#[cfg(feature = "files")]
+pub(crate) use hints::is_named_like_an_id;
 pub(crate) use hints::{is_among, words};
 pub(crate) use ids::Identity;
 pub(crate) use profile::{Profile, profile};

@@ -30,9 +30,10 @@ mod npz;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod parts;
 mod record;
-
 mod rows;
+mod shapes;
 mod sheet;
 mod sniff;
 pub(crate) mod source;
@@ -50,9 +51,10 @@ pub(crate) use blocks::{Blocks, refuse_blocks_of_files};
 pub use corpus::text;
 pub use decode::decode;
 pub use dispatch::{read, read_bytes};
-pub(crate) use dispatch::{read_blocks, read_explained};
+pub(crate) use dispatch::{read_blocks, read_explained, read_parts};
 pub use folder::tables;
 pub(crate) use label_file::{for_each_label, labels_for};
 pub(crate) use labels::LabelCount;
 pub use options::{Format, ReadOptions, Separator};
+pub(crate) use parts::Parts;
 pub(crate) use source::name_of;

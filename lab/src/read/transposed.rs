@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use super::blocks::Blocks;
 use super::layout::{self, SAMPLE_ROWS, no_rows};
 use super::record::Record;
-use super::rows::{Rows, is_total};
+use super::rows::Rows;
+use super::shapes::is_total;
 use super::{ReadOptions, sparse};
-use crate::base::{Matrix, Result, Storage, input, limits, message, usage};
+use crate::base::{Matrix, Result, Storage, input, limits, note, usage};
 use crate::table::{GIVEN, Guess, Kind, Meaning, Table, is_number};
 
 /// The name of the column of samples' names, where the file leaves its corner empty.
@@ -58,7 +59,7 @@ pub(super) fn table(
 ) -> Result<Table> {
     let (mut lines, width) = table_lines(records)?;
     let total = lines.pop_if(|last| is_total(last));
-    let total = total.map(|row| message!("left out line {}, which gives totals", row.line));
+    let total = total.map(|row| note!("left out line {}, which gives totals", row.line));
     if lines.is_empty() {
         return Err(no_rows());
     }
@@ -116,7 +117,7 @@ pub(super) fn table(
     let (mut rows, mut whole) = (Rows::new(name, layout, options)?, Blocks::whole());
     rows.builder.table.decimal.semicolons = semicolons;
     (left..width).try_for_each(|column| rows.push(&turned(column), &mut whole))?;
-    let mut table = rows.finish(&whole)?;
+    let mut table = rows.finish(&mut whole)?;
     // The samples' names are ids. As numbers they would be used as a feature, and could leak the label.
     if names_samples {
         table.declare(&Meaning::of_kind(table.columns()[0].name(), Kind::Id))?;

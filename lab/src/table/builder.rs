@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::cell::trimmed;
+use nrbm_core::encode::spelling::trimmed;
+
+use super::cell::visible;
 use super::column::ColumnBuilder;
 use super::number::Context;
 use super::{Cell, Column, DEFAULT_MISSING, Declared, Table};
@@ -51,6 +53,8 @@ impl TableBuilder {
             corpus: false,
             decimal: Context::default(),
             least_columns: None,
+            shows_percentages: None,
+            doubtful_header: None,
             sampled: None,
         };
         Ok(Self { table, columns, last_line: 1, bytes: 0 })
@@ -84,6 +88,18 @@ impl TableBuilder {
         builder.table.has_header = false;
         builder.last_line = 0;
         Ok(builder)
+    }
+
+    /// Gives the table another name.
+    #[cfg(feature = "files")]
+    pub(crate) fn rename(&mut self, name: &str) {
+        name.clone_into(&mut self.table.name);
+    }
+
+    /// Adds a column, before there are any rows.
+    #[cfg(feature = "files")]
+    pub(crate) fn add_column(&mut self, name: &str) {
+        self.columns.push(ColumnBuilder::new(name));
     }
 
     /// Makes a message's line the row, counted from 1, for a table that has no lines.
@@ -222,9 +238,9 @@ impl Table {
     }
 }
 
-/// A name on one line, with plain spaces.
+/// A name on one line, with plain spaces and nothing invisible.
 fn tidy(name: &str) -> String {
-    name.trim().replace(|c: char| c.is_whitespace(), " ")
+    visible(name).trim().replace(|c: char| c.is_whitespace(), " ")
 }
 
 fn distinct_names(given: &[String]) -> (Vec<String>, Vec<Message>) {

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use nrbm_core::encode::Measure;
 
-use super::number::Style;
+use super::number::{Basis, Style};
 use super::recent::{Key, Recent};
 use super::{Cell, Meaning};
 use crate::dates::DateOrder;
@@ -23,6 +23,22 @@ pub enum Declared {
     Text,
     /// `date`, with the order of the fields in its pattern if it has one.
     Date(Option<DateOrder>),
+    /// A frame's categorical type. Levels that would all pass for numbers become [`Self::Nominal`],
+    /// and words are judged as in any file.
+    Categorical,
+    /// A frame's named index. It can name rows and patients, but is no feature unless that is asked for.
+    Index,
+    /// Lengths of time, each written by [`duration`](super::duration).
+    Duration {
+        /// The unit in which the first two releases took them from this source, as bare numbers.
+        former_nanoseconds: u64,
+    },
+}
+
+/// What a level becomes in [`Column::restated`].
+pub(crate) enum Restated {
+    Number(f64),
+    Text(String),
 }
 
 /// One code a row, in the narrowest type that holds them all.
@@ -194,7 +210,29 @@ impl Column {
         self.level(self.code(row))
     }
 
-    /// The type that the file declared, if it is ARFF.
+    /// The same column, in which each level that has a `new` number or text is that instead.
+    /// Its decimal mark is then settled.
+    pub(crate) fn restated(&self, new: &[Option<Restated>]) -> Self {
+        let mut column = Self {
+            texts: Arena::default(),
+            numbers: Vec::new(),
+            shown: OnceLock::new(),
+            ..self.clone()
+        };
+        for (old, new) in self.cells().zip(new) {
+            let cell = match new {
+                Some(Restated::Number(number)) => Cell::Number(*number),
+                Some(Restated::Text(text)) => Cell::Text(text),
+                None => old,
+            };
+            column.texts.push(cell.text());
+            column.numbers.push(if let Cell::Number(number) = cell { number } else { f64::NAN });
+        }
+        column.style.basis = Basis::Sure;
+        column
+    }
+
+    /// The type that its source declared, if any.
     pub fn declared(&self) -> Option<&Declared> {
         self.declared.as_ref()
     }

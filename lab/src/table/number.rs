@@ -2,6 +2,8 @@
 
 use nrbm_core::encode::Measure;
 
+use super::cell::zeroed;
+
 /// The character between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -13,7 +15,7 @@ pub enum DecimalMark {
 }
 
 impl DecimalMark {
-    pub(super) fn character(self) -> char {
+    pub(crate) fn character(self) -> char {
         if self == Self::Point { '.' } else { ',' }
     }
 
@@ -60,6 +62,23 @@ pub(super) struct Style {
     pub(super) strict: bool,
     /// The format itself writes `1.234` for a fraction, whatever text cells do.
     pub(super) native: bool,
+    pub(super) basis: Basis,
+}
+
+/// Why a column has its mark, which matters for a cell such as `1,234`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Basis {
+    /// The user or its own cells say so, or it has no such cell.
+    #[default]
+    Sure,
+    /// The rest of the file shows it.
+    Shown,
+    /// Nothing speaks against a point.
+    Usual,
+    /// Only the separator suggests it. This and the next are too little to train on.
+    Hinted,
+    /// Nothing does.
+    Open,
 }
 
 impl Style {
@@ -97,8 +116,7 @@ pub(super) fn parse(cell: &str, mark: DecimalMark) -> Parsed {
 }
 
 fn plain(cell: &str) -> Option<f64> {
-    // Adding zero turns -0 into 0, so that the two are one level.
-    cell.parse::<f64>().ok().filter(|&value| (value as f32).is_finite()).map(|value| value + 0.0)
+    cell.parse::<f64>().ok().filter(|&value| (value as f32).is_finite()).map(zeroed)
 }
 
 /// What is known about the decimal mark before looking at the cells.

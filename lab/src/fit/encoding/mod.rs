@@ -117,6 +117,7 @@ fn matrix_columns(
                 || columns.iter().any(|&column| {
                     has_codes(column)
                         || matches!(profiles[column].kind, Kind::Category | Kind::Codes)
+                            && !table.is_boolean(column)
                 }))
         {
             return Ok(None);

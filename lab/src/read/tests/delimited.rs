@@ -132,9 +132,19 @@ fn guesses_are_recorded_and_can_be_overridden() {
 }
 
 #[test]
-fn a_second_header_is_pointed_out() {
-    let table = table("a,b\nlater,later\n1,2\n3,4\n");
-    assert_note(&table, "line 2 was read as data but looks like a second header");
+fn a_second_header_is_refused_until_it_is_settled() {
+    let text = "a,b\nweight,sex\n70,F\n80,F\n";
+    refused(text, "line 2: this row has only words, above numbers; pass `skip_rows = 1`");
+    assert_eq!(table_with(text, |o| o.header = Some(true)).rows(), 3);
+    assert_eq!(table_with(text, |o| o.skip_rows = Some(1)).rows(), 2);
+    assert_eq!(table("id,a,b\nP1,unknown,pending\nP2,1,2\nP3,3,4\n").rows(), 3);
+}
+
+#[test]
+fn a_header_that_could_be_data_is_settled_by_a_name_and_not_by_a_number() {
+    let table = table("who,note\nAnn,well\nBob,sick\n");
+    assert_eq!((table.find("note").unwrap(), table.notes().len()), (1, 0));
+    assert!(table.find("2").unwrap_err().to_string().contains("`header = false`"));
 }
 
 #[test]
@@ -174,31 +184,41 @@ fn a_ragged_row_is_an_error_with_its_line() {
     refused("a,b\n5,2,3\n4,5,6\n", "line 2");
     refused("a,b\n", "no row of data");
     refused(format!("1,2,\n{}7,8\n", "4,5,6\n".repeat(300)), "line 302");
-    let shifted = table("who,age\nAnn,1\nLee, Bob,\nCy,3\n");
-    assert_note(&shifted, "line 3 ends in a spare separator");
+    refused("who,age\nAnn,1\nLee, Bob,\nCy,3\n", "line 3: this row has one separator too many");
+    refused(format!("a,b\n{}1,234,\n", "5,\n6,7\n".repeat(20)), "line 42: this row has one");
+    assert_eq!(shown(&table("a,b\n1,2\n3,4,\n5,6\n")), "a|b / 1|2 / 3|4 / 5|6");
 }
 
 #[test]
-fn an_ambiguous_number_is_settled_by_the_file_or_noted() {
-    let first = |table: &Table| table.parse_with(0, &[])[0];
-    for (text, value, noted) in [
-        ("a;b\n1.234;0,5\n", 1234.0, false),
-        ("a;b\n1,234;0,5\n", 1.234, false),
-        ("a\tb\n1,234\t0.5\n", 1234.0, false),
-        ("a,b\n1.234,5\n", 1.234, false),
-        ("a;b\n1.234;5\n1.234,5;6\n", 1234.0, false),
-        ("a;b;c\n1.234;0,5;250.83\n2;1;V57\n", 1234.0, false),
-        ("a;b\n1,234;5\n", 1.234, true),
-        ("a;b\n1.234;5\n", 1.234, true),
-        ("a\tb\n1,234\t5\n", 1234.0, true),
+fn an_ambiguous_number_is_settled_by_the_file_or_refused() {
+    let first = |table: &Table| table.to_matrix(&[0]).map(|_| table.parse_column(0)[0]);
+    for (text, value) in [
+        ("a;b\n1.234;0,5\n", Some(1234.0)),
+        ("a;b\n1,234;0,5\n", Some(1.234)),
+        ("a\tb\n1,234\t0.5\n", Some(1234.0)),
+        ("a,b\n1.234,5\n", Some(1.234)),
+        ("a;b\n1.234;5\n1.234,5;6\n", Some(1234.0)),
+        ("a;b;c\n1.234;0,5;250.83\n2;1;V57\n", Some(1234.0)),
+        ("a\tb\n1,234\t5\n950\t6\n800\t7\n", Some(1234.0)),
+        ("a;b\n1.234;5\n950;6\n800;7\n", Some(1234.0)),
+        ("a\tb\n1.234\t5\n0.5\t6\n0.7\t6\n2,5\t7\n", Some(1.234)),
+        ("a\tb\n1,234\t5\n0.5\t6\n0.7\t6\n2,5\t7\n", None),
+        ("a;b\n1,234;5\n", None),
+        ("a;b\n1.234;5\n", None),
+        ("a\tb\n1,234\t5\n", None),
     ] {
         let table = table(text);
-        assert_eq!(first(&table), Parsed::Number(value), "{text:?}");
-        let is_noted = table.notes().iter().any(|note| note.to_string().contains("`decimal"));
-        assert_eq!(is_noted, noted, "{text:?}");
+        assert!(table.notes().is_empty());
+        match first(&table) {
+            Ok(found) => assert_eq!(Some(found), value.map(Parsed::Number), "{text:?}"),
+            Err(error) => assert!(
+                value.is_none() && error.to_string().contains("`decimal = comma`"),
+                "{text:?}"
+            ),
+        }
     }
     let told = table_with("a;b\n1.234;5\n", |o| o.decimal = Some(DecimalMark::Comma));
-    assert_eq!((first(&told), told.notes().len()), (Parsed::Number(1234.0), 0));
+    assert_eq!(first(&told).unwrap(), Parsed::Number(1234.0));
 }
 
 #[test]
