@@ -6,10 +6,15 @@ use crate::sandbox::{Sandbox, number, uniform};
 
 pub const LASSO: &str = "--model lasso --beta 0.005 --threads 1";
 
+/// A name and its cells.
+type Column = (String, Vec<String>);
+/// What a column holds in a row.
+pub type Cells<T> = fn(usize) -> T;
+
 /// Columns of one length, as text.
 #[derive(Clone)]
 pub struct Cohort {
-    columns: Vec<(String, Vec<String>)>,
+    columns: Vec<Column>,
     pub ill: Vec<bool>,
 }
 
@@ -63,7 +68,7 @@ impl Cohort {
     }
 
     pub fn rows(&self, rows: impl IntoIterator<Item = usize>) -> String {
-        let line = |cell: &dyn Fn(&(String, Vec<String>)) -> String| {
+        let line = |cell: &dyn Fn(&Column) -> String| {
             Vec::from_iter(self.columns.iter().map(cell)).join(",") + "\n"
         };
         line(&|own| own.0.clone())

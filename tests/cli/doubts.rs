@@ -1,6 +1,6 @@
 //! A guess that is doubted is not used: the data settles it, or the job stops and names the flag.
 
-use crate::cohort::{Cohort, LASSO};
+use crate::cohort::{Cells, Cohort, LASSO};
 use crate::sandbox::{Sandbox, number};
 
 /// The answers to patients who differ only in these cells of `age`, however that column is named.
@@ -34,7 +34,7 @@ fn codes_for_missing_are_missing_in_training_and_prediction() {
 
 #[test]
 fn real_values_that_look_like_codes_are_values() {
-    let columns: [(fn(usize) -> i64, &str); 4] = [
+    let columns: [(Cells<i64>, &str); 4] = [
         (|row| if row % 50 == 0 { 999 } else { row as i64 * 37 % 990 }, "999"),
         (|row| if row % 50 == 0 { 999 } else { row as i64 * 37 % 2000 }, "999"),
         (|row| row as i64 * 7 % 19 - 9, "-9"),

@@ -1,13 +1,13 @@
 //! No patient is both trained and tested on, whatever their column is called.
 
-use crate::cohort::{Cohort, LASSO};
+use crate::cohort::{Cells, Cohort, LASSO};
 use crate::sandbox::{number, uniform};
 
 const ILL: &str = "--label ill";
 
 #[test]
 fn a_repeating_id_groups_the_rows_under_any_name() {
-    let spellings: [(&str, fn(usize) -> String); 6] = [
+    let spellings: [(&str, Cells<String>); 6] = [
         ("USUBJID", |at| format!("S1-{at:03}")),
         ("subject", |at| at.to_string()),
         ("id", |at| (500 + at).to_string()),

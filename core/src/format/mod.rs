@@ -50,7 +50,7 @@ const REPRESENTATION_HISTORY: Tag = *b"RHIS";
 const CLASSIFIER_HISTORY: Tag = *b"CHIS";
 const NOTES: Tag = *b"NOTE";
 const KNOWN_ANSWER: Tag = *b"TEST";
-const KNOWN: [Tag; 14] = [
+const KNOWN: [Tag; 15] = [
     ENCODER,
     MEANINGS,
     DECIMAL_COMMAS,

@@ -163,7 +163,7 @@ impl<'a> Labelled<'a> {
         if self.labels.spellings().len() <= self.labels.classes().len().max(FEW_LABEL_VALUES) {
             let is_common = |value: &String| self.labels.is_common(value);
             notes.source.label_values =
-                self.labels.spellings().iter().cloned().filter(is_common).collect();
+                self.labels.spellings().iter().filter(|value| is_common(value)).cloned().collect();
             let negative =
                 self.labels.negative_values().into_iter().map(str::to_owned).filter(is_common);
             notes.negative = notes.positive.is_some().then(|| negative.collect());

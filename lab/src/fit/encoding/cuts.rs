@@ -1,7 +1,6 @@
 //! Where a number's ramps and bins begin and end.
 
 /// Distinct values that divide `sorted` into about `parts` equal shares, its extremes included.
-
 pub(super) fn quantiles(sorted: &[f32], parts: usize) -> Vec<f32> {
     let mut distinct = sorted.to_vec();
     distinct.dedup();
