@@ -221,11 +221,11 @@ fn levels_are_those_of_the_whole_file() {
 
 #[test]
 fn levels_that_a_model_has_no_room_for_are_still_known() {
-    // Three drugs in four are half as common as the rest.
-    let row = |row: usize| format!("drug {},w{}\n", row % 500 % 400, row / 7 % 3);
+    // Eight drugs in nine are half as common as the rest.
+    let row = |row: usize| format!("drug {},w{}\n", row % 1000 % 900, row / 7 % 3);
     let sandbox =
-        Sandbox::with("t.csv", "drug,ward\n".to_owned() + &String::from_iter((0..12_500).map(row)));
-    let line = format!("train t.csv --hidden 400 --epochs 1 --batch 500 {BUDGET} -o model.nrbm");
+        Sandbox::with("t.csv", "drug,ward\n".to_owned() + &String::from_iter((0..30_000).map(row)));
+    let line = format!("train t.csv --hidden 200 --epochs 1 --batch 40 {BUDGET} -o model.nrbm");
     assert!(sandbox.both(&line).1.contains("rows share an input"));
     assert_eq!(sandbox.json("inspect model.nrbm")["inputs"], 100 + 1 + 3);
     sandbox.write("new.csv", "drug,ward\ndrug 399,w0\n");

@@ -27,6 +27,8 @@ const RECORDS: &str = "p record case row sample study encounter admission hadm s
 const ID_WORDS: &str = "id identifier nbr no nr num number";
 const PLACES: &str = "ward hospital hosp site centre center clinic unit careunit department dept region county \
     state country district practice facility city zip zipcode postcode room bed specialty school";
+const CLINICAL_TERMS: &str = "drug medication medicine atc ndc rxnorm procedure operation treatment therapy regimen \
+    condition disease organism antibiotic vaccine loinc";
 const CONTACTS: &str = "phone telephone telefon tel mobile cellphone fax contact email nhs nino passport licence \
     license insurance policy iban card npi medicare bsn personnummer";
 
@@ -114,9 +116,10 @@ pub(super) fn name_hint(name: &str, spread: Spread) -> NameHint {
     }
 }
 
-/// Whether a name is that of a place, such as a ward, or of its code.
-pub(super) fn names_a_place(name: &str) -> bool {
-    words(name).iter().any(|word| is_among(word.strip_suffix("id").unwrap_or(word), PLACES))
+/// Whether a name is that of something which many patients share, such as a ward or a drug, or of its code.
+pub(super) fn names_something_shared(name: &str) -> bool {
+    let is_shared = |word: &str| is_among(word, PLACES) || is_among(word, CLINICAL_TERMS);
+    words(name).iter().any(|word| is_shared(word.strip_suffix("id").unwrap_or(word)))
 }
 
 /// The runs of letters in `snake_case` or `CamelCase`, in lower case.

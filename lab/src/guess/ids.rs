@@ -1,6 +1,6 @@
 //! The rules that find ids, names and notes. Distinct measurements are not ids.
 
-use super::hints::{MANY_IDS, NameHint, names_a_place};
+use super::hints::{MANY_IDS, NameHint, names_something_shared};
 use super::tally::{Level, Tally};
 use super::verdict::{Verdict, say};
 use crate::guess::hints::names_an_amount;
@@ -186,7 +186,7 @@ pub(super) fn identity(tally: &Tally, kind: Kind) -> Identity {
         _ if !has_small_groups() => Identity::None,
         NameHint::Contact if kind == Kind::Id => Identity::Record,
         _ if kind == Kind::Id => Identity::Possible,
-        _ if names_a_place(name) || names_an_amount(name) => Identity::None,
+        _ if names_something_shared(name) || names_an_amount(name) => Identity::None,
         // Such as a species, or a disease by its name.
         _ if tally.present > ROWS_PER_NAME * tally.distinct && tally.mostly(is_word) => {
             Identity::None
