@@ -136,3 +136,11 @@ fn a_reversed_outcome_is_called_so_and_certain_scores_get_no_slope() {
     assert!(text.contains("looks reversed") && !text.contains("too extreme"));
     assert!(warnings.lines().next().unwrap().contains("looks reversed"), "{warnings}");
 }
+
+#[test]
+fn a_code_for_missing_is_no_class() {
+    let sandbox =
+        Cohort::new(300, 1).changing("ill", |row| (row % 20 == 0).then_some("999")).saved();
+    assert!(sandbox.lasso("--label ill").contains("`999` in 15 row(s), which are left out"));
+    assert_eq!(sandbox.json("inspect model.nrbm")["training_rows"], 285);
+}

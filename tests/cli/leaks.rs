@@ -12,7 +12,7 @@ fn timed(name: &str, is_shorter: bool) -> Cohort {
 
 #[test]
 fn follow_up_times_are_left_out_unless_kept() {
-    let names = "time, futime, days_to_event, OS_MONTHS, Follow-up (days), survtime, time_to_ill, pfs.time, stime, DaysToLastFollowUp, lenfol";
+    let names = "time, futime, days_to_event, OS_MONTHS, Follow-up (days), survtime, time_to_ill, pfs.time, stime, DaysToLastFollowUp, lenfol, days_alive, person_years, days_to_last_contact";
     for name in names.split(", ") {
         assert_eq!(timed(name, true).saved().read_as(name, "--label ill"), "left out", "{name}");
     }
@@ -100,4 +100,17 @@ fn a_give_away_stays_in_and_is_said_first() {
     );
     let page = String::from_utf8(sandbox.read("r.html")).unwrap();
     assert!(page.find("`billing` predicts").unwrap() < page.find("was asked").unwrap());
+}
+
+#[test]
+fn a_later_death_and_its_cause_are_left_out() {
+    let sandbox = Cohort::new(400, 1)
+        .with("hospital_death", |_, ill| u8::from(ill))
+        .with("death_6m", |row, ill| u8::from(ill || row % 5 == 0))
+        .with("cause_of_death", |row, ill| if ill { ["cardiac", "sepsis"][row % 2] } else { "" })
+        .with("family_death", |row, _| row % 2)
+        .saved();
+    let read = ["death_6m", "cause_of_death", "family_death"]
+        .map(|name| sandbox.read_as(name, "--label hospital_death --ignore ill") == "left out");
+    assert_eq!(read, [true, true, false]);
 }

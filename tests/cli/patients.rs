@@ -7,7 +7,9 @@ const ILL: &str = "--label ill";
 
 #[test]
 fn a_repeating_id_groups_the_rows_under_any_name() {
-    let spellings: [(&str, Cells<String>); 6] = [
+    let spellings: [(&str, Cells<String>); 8] = [
+        ("unit_no", |at| (700_000 + 13 * at).to_string()),
+        ("study_code", |at| format!("S-{at:05}")),
         ("USUBJID", |at| format!("S1-{at:03}")),
         ("subject", |at| at.to_string()),
         ("id", |at| (500 + at).to_string()),
@@ -74,6 +76,7 @@ fn wards_codes_and_counts_are_no_ids() {
         .with("hospital_id", |row, _| row / 12)
         .with("clinic", |row, _| format!("North {}", row / 30))
         .with("dx", |_, ill| format!("I{}.{}", 10 + draw(30.0) + 9 * u32::from(ill), draw(3.0)))
+        .with("diagnosis_id", |_, _| 100 + draw(80.0))
         .with("procedure", |_, _| format!("P{:03}", draw(150.0)))
         .with("visits", |_, ill| draw(60.0) + 9 * u32::from(ill))
         .with("PID", |_, _| draw(2.0))

@@ -111,6 +111,11 @@ pub(super) fn is_unknown(text: &str) -> bool {
     UNKNOWN.split_whitespace().any(|word| word == key)
 }
 
+/// Whether a label is a number that stands for "not known" beside a short scale.
+fn is_code(text: &str) -> bool {
+    matches!(text.trim_start_matches('-'), "99" | "999" | "9999")
+}
+
 fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
@@ -176,7 +181,13 @@ impl Labels {
         let class_of = |cell: &str| {
             let value = index.get(cell).copied().or_else(|| find_class(&labels.spellings, cell));
             let class = match &labels.rule {
-                _ if value.is_none() && is_unknown(cell) => return Ok(None),
+                _ if value.is_none()
+                    && (is_unknown(cell)
+                        || is_code(cell)
+                            && !matches!(labels.rule, Some(Rule::Compared(..)) if labels.spellings.len() > LONGEST_SCALE + 1)) =>
+                {
+                    return Ok(None);
+                }
                 Some(rule) => {
                     let holds = rule.holds(value.map_or(cell, |at| &labels.spellings[at]));
                     holds.map(|holds| u32::from(holds == (labels.positive == Some(1))))
@@ -210,9 +221,16 @@ impl Labels {
         let is_named = |text: &str| {
             positive.is_some_and(|names| names.split(',').any(|name| same_value(name.trim(), text)))
         };
+        let is_small =
+            |text: &str| number(text).is_some_and(|number| number.abs() <= LONGEST_SCALE as f64);
+        let has_codes = column.is_some_and(|column| !column.meaning.is_kept)
+            && texts.iter().filter(|own| is_small(own.0)).count() >= 2
+            && texts.iter().all(|own| is_small(own.0) || is_code(own.0));
         let (unknown, texts): (Vec<(&str, usize)>, Vec<_>) =
             texts.iter().partition(|&&(text, _)| {
-                positive.is_some() && texts.len() > 2 && is_unknown(text) && !is_named(text)
+                texts.len() > 2
+                    && !is_named(text)
+                    && (positive.is_some() && is_unknown(text) || has_codes && is_code(text))
             });
         let spellings = Spellings::of(&texts, column.is_some_and(Column::is_exact));
         let mut notes = Vec::from_iter(spellings.note(&texts));

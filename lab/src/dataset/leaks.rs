@@ -38,6 +38,7 @@ const EVENTS_PER_SLIP: usize = 20;
 pub(super) enum Leak {
     Label,
     OtherPeriod,
+    Cause,
     FollowUp,
 }
 
@@ -46,6 +47,7 @@ impl Leak {
         match self {
             Self::Label => "the label itself",
             Self::OtherPeriod => "the same outcome over another period",
+            Self::Cause => "the cause of the outcome, which is only known afterwards",
             Self::FollowUp => "a follow-up time, which is only known afterwards",
         }
     }
@@ -80,10 +82,13 @@ pub(super) fn find(
         Some(Leak::Label)
     } else if profile.kind == Kind::Number && profile.distinct >= FEWEST_TIMES && is_follow_up() {
         Some(Leak::FollowUp)
+    } else if own.stems == ["cause", "death"] && label.stems.contains(&own.stems[1]) {
+        Some(Leak::Cause)
     } else {
+        // `death_6m` is about the same outcome as `hospital_death`.
         let is_same_outcome = !own.stems.is_empty()
-            && own.stems == label.stems
-            && (own.is_numbered || label.is_numbered);
+            && own.stems.iter().all(|stem| label.stems.contains(stem))
+            && (own.is_numbered || label.is_numbered && own.stems == label.stems);
         let is_later = own.days.zip(label.days).is_some_and(|(own, label)| own > label);
         (is_same_outcome && (is_later || are_nested(table, index, labels)))
             .then_some(Leak::OtherPeriod)
@@ -189,12 +194,14 @@ fn naming(name: &str, label: &Name) -> Naming {
         |word: &&String| [ENDINGS, DEATHS, SURVIVALS].iter().any(|list| is_among(word, list));
     let is_label = |word: &&String| label.stems.contains(&stem(word));
     let is_vague = |word: &&String| {
-        word.len() == 1 || is_label(word) || is_among(word, "obs observation observed study")
+        word.len() == 1
+            || is_label(word)
+            || is_among(word, "obs observation observed study alive contact seen")
     };
     let has_time = words.iter().any(|word| is_time(word));
 
     match () {
-        () if any(FOLLOW_UP_TIMES) => Naming::Certain,
+        () if any(FOLLOW_UP_TIMES) || is_among(&words.concat(), FOLLOW_UP_TIMES) => Naming::Certain,
         // A `time` beside a label such as `event` is how survival data is laid out.
         () if words == ["time"]
             && label.stems.iter().any(|stem| is_among(stem, "event delta cens censo")) =>

@@ -23,12 +23,12 @@ pub(super) enum NameHint {
 }
 
 const PEOPLE: &str = "patient pt pat subject subj usubj person participant member individual proband paciente paziente";
-const RECORDS: &str = "p record case row sample study encounter admission hadm stay visit episode account serial hospital";
+const RECORDS: &str = "p record case row sample study encounter admission hadm stay visit episode account serial hospital hosp unit";
 const ID_WORDS: &str = "id identifier nbr no nr num number";
 const PLACES: &str = "ward hospital hosp site centre center clinic unit careunit department dept region county \
     state country district practice facility city zip zipcode postcode room bed specialty school";
 const CLINICAL_TERMS: &str = "drug medication medicine atc ndc rxnorm procedure operation treatment therapy regimen \
-    condition disease organism antibiotic vaccine loinc";
+    condition disease organism antibiotic vaccine loinc hrg type team surgeon doctor physician";
 const CONTACTS: &str = "phone telephone telefon tel mobile cellphone fax contact email nhs nino passport licence \
     license insurance policy iban card npi medicare bsn personnummer";
 
@@ -84,6 +84,9 @@ pub(super) fn name_hint(name: &str, spread: Spread) -> NameHint {
         || any("uuid guid")
         || words == ["unnamed"];
 
+    let is_record = is_id_of(RECORDS, ID_WORDS) || is_id_of("study case record sample", "code ref");
+    let is_diagnosis = any("icd dx diag diagnosis cpt snomed drg");
+
     // `PT` alone is a prothrombin time.
     if is_id_of(PEOPLE, ID_WORDS)
         || is_id_of(PEOPLE, "code key ref name")
@@ -103,11 +106,13 @@ pub(super) fn name_hint(name: &str, spread: Spread) -> NameHint {
         NameHint::Date
     } else if is_id_of(PLACES, ID_WORDS) && spread.rows >= ROWS_PER_PLACE * spread.distinct {
         NameHint::Code
-    } else if is_bare("id") || is_id_of(RECORDS, ID_WORDS) && has_many {
+    } else if is_bare("id") || is_record && has_many {
         NameHint::Record
-    } else if is_id || is_id_of(RECORDS, ID_WORDS) {
+    } else if (is_id || is_id_of(RECORDS, ID_WORDS))
+        && !(is_diagnosis && spread.rows >= 2 * spread.distinct)
+    {
         NameHint::Id
-    } else if any("icd dx diag diagnosis cpt snomed drg") {
+    } else if is_diagnosis {
         NameHint::Diagnosis
     } else if last.ends_with("code") || is_among(last, "cd zip") && words != ["cd"] {
         NameHint::Code

@@ -21,9 +21,11 @@ pub(super) fn of_levels<'a>(
             Some(number) => Value::Number(number),
             None => {
                 let text = source.level(code);
-                // A model may know a single-precision code by all the digits of a double.
+                // A number has lost its spelling. The model may know it by all the digits of a double, or as `003`.
                 let in_full = || match source.cell(code) {
-                    Cell::Number(number) => column.find_level(&number.to_string()),
+                    Cell::Number(number) => column
+                        .find_level(&number.to_string())
+                        .or_else(|| only_level_worth(column, number)),
                     Cell::Text(_) => None,
                 };
                 column
@@ -83,4 +85,11 @@ pub(super) fn of_levels<'a>(
         ),
     };
     Err(error.at_column(quote(source.name())))
+}
+
+fn only_level_worth(column: &Column<'_>, number: f64) -> Option<usize> {
+    let levels = column.levels();
+    let mut equal = (0..levels.len())
+        .filter(|&at| levels.get(at).is_some_and(|name| name.parse() == Ok(number)));
+    equal.next().filter(|_| equal.next().is_none())
 }

@@ -116,7 +116,7 @@ impl Content {
     pub(super) fn check_name(self, path: &Path) -> Result<()> {
         let promises =
             KNOWN.iter().any(|own| own.is_promised_by(path)) || FOREIGN.contains(&&*ending(path));
-        if promises && !self.is_promised_by(path) && !matches!(self, Self::Model | Self::Copy) {
+        if promises && !self.is_promised_by(path) && self != Self::Copy {
             return Err(usage!(
                 "this writes {}, not .{}; give it another name",
                 self.name(),
