@@ -10,8 +10,8 @@ use crate::arguments::{array, array_mut};
 use crate::model::{ModelHandle, nrbm_model};
 use crate::status::*;
 use crate::value::{
-    NRBM_FLAG_REFUSED, NRBM_VALUE_LEVEL, NRBM_VALUE_NUMBER, c_flags, encode_value, nrbm_value,
-    with_unfamiliar,
+    NRBM_FLAG_MISSING, NRBM_FLAG_REFUSED, NRBM_VALUE_LEVEL, NRBM_VALUE_NUMBER, c_flags,
+    encode_value, nrbm_value, with_unfamiliar,
 };
 
 /// The outcome for one row.
@@ -79,7 +79,7 @@ const _: () = assert!(NRBM_BATCH_SCRATCH_LEN == Pipeline::BATCH_SCRATCH_LEN);
 pub(crate) enum Blanks {
     /// Unknown inputs, where the model can average over them.
     Unknown,
-    /// Its stand-in, as in training.
+    /// Its stand-in, as in training. In a matrix, that is what the rest of its row stands for.
     StandIn,
 }
 
@@ -153,12 +153,38 @@ impl Call<'_> {
         }
         for (row, result) in results.iter_mut().enumerate() {
             let flags = encode(pipeline, blanks, values(row)?, inputs)?;
+            if blanks == Blanks::StandIn && flags & NRBM_FLAG_MISSING != 0 {
+                fill(self.handle, values(row)?, inputs, scratch)?;
+            }
             let numbers =
                 self.numbers.get_mut(span(row, width)).ok_or(Refusal(NRBM_ERROR_LENGTH))?;
             *result = apply(inputs, flags, scratch, numbers)?;
         }
         Ok(())
     }
+}
+
+/// Fills the blanks of an encoded row, if the model is of a kind that does.
+fn fill(
+    handle: &ModelHandle,
+    row: &[nrbm_value],
+    inputs: &mut [f32],
+    scratch: &mut [f32],
+) -> Result<()> {
+    let (pipeline, encoder) = (handle.pipeline(), handle.pipeline().encoder());
+    let Some(filler) = pipeline.filler() else { return Ok(()) };
+    let blank = |(index, value): (usize, &nrbm_value)| {
+        let column = encoder.column(index)?;
+        let flags = encode_value(&column, value.get(), |_, _| ()).ok()?;
+        column.inputs().next().filter(|_| flags.contains(Flags::MISSING))
+    };
+    Ok(filler.fill(
+        handle.kernel,
+        pipeline.input_means(),
+        row.iter().enumerate().filter_map(blank),
+        inputs,
+        scratch,
+    )?)
 }
 
 /// As `Pipeline::encode`, for a row whose lengths are checked. The match inlines `Column::encode`
@@ -191,6 +217,7 @@ fn encode(
         }
         flags |= own;
     }
+    encoder.correct_depth(inputs, &|input| input);
     marker.finish(inputs);
     Ok(c_flags(flags))
 }

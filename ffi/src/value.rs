@@ -89,7 +89,7 @@ pub(crate) fn encode_value(
     let is_prose = is_prose(column, value);
     #[cfg(feature = "fit")]
     if let (Value::Text(text), true) = (value, is_prose) {
-        return column.encode(Value::Text(&nrbm::text::known_words(column, text)), set);
+        return column.encode(Value::Text(&nrbm::text::words_for(column, text)), set);
     }
     column.encode(if is_prose { INVALID } else { value }, set)
 }

@@ -14,7 +14,7 @@ from sklearn.base import (
 from sklearn.exceptions import NotFittedError
 
 from . import _keywords, _native
-from ._frames import is_frame, usable
+from ._frames import is_annotated, is_frame, usable
 from ._progress import Bar
 from ._results import FilePath, Parts, Report
 from ._rows import Matrix, Rows, Table, names_for, rows_of, values_of
@@ -158,7 +158,8 @@ class Estimator(BaseEstimator):
     def _dataset(self, X: Any) -> _native.Dataset:
         """Rows to apply the model to. Columns are matched by name where both sides have names."""
         X = usable(X)
-        model, values = self._model, values_of(X, to_apply=True)
+        model = self._model
+        values = values_of(X, to_apply=True, has_blanks=model.fills_blanks)
         width, names = values.shape[1], vars(self).get("feature_names_in_")
         if values.names is None or names is None:
             self._check_width(width)
@@ -275,8 +276,15 @@ class WithUnits(ClassNamePrefixFeaturesOutMixin, TransformerMixin):
         return self._parameter("weights").T
 
     def transform(self, X: Any) -> Any:
-        """Each row's hidden posteriors or factors: `float64` for an array of that type, and otherwise `float32`."""
-        return self._features(X)
+        """Each row's hidden posteriors or factors: `float64` for an array of that type, and otherwise `float32`.
+
+        An AnnData gives a frame with its cells' names, which `obsm` takes.
+        """
+        X = usable(X)
+        features = self._features(X)
+        if not is_annotated(X):
+            return features
+        return type(X.obs)(features, X.obs_names, self.get_feature_names_out())
 
     def _features(self, X: Any) -> NDArray[Any]:
         values, messages = self._model.transform(self._dataset(X), self._machine())

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,12 +18,21 @@ def is_frame(X: Any) -> bool:
     return bool(library_of(X)) and hasattr(X, "columns")
 
 
+def is_annotated(X: Any) -> bool:
+    """Whether it is an AnnData: a matrix with named rows and columns."""
+    return hasattr(type(X), "var_names") and hasattr(type(X), "obs_names")
+
+
 def usable(X: Any) -> Any:
     """`X` itself, or else a frame or dict with its named columns. A stream can be read only once,
     so each job calls this first.
     """
     if type(X) is np.ndarray and not X.dtype.names:
         return X
+    if isinstance(X, (str, os.PathLike)) and str(X).endswith(".h5ad"):
+        return importlib.import_module("anndata").read_h5ad(X)
+    if is_annotated(X):
+        return X.to_memory() if X.isbacked else X
     kind = type(X)
     if hasattr(kind, "__arrow_c_stream__"):
         return X if library_of(X) else from_stream(X)

@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from . import _native
 from ._columns import LARGEST_EXACT, Column, cell, cells_of, column, library_of
-from ._frames import check_paired, is_frame, polars_series
+from ._frames import check_paired, is_annotated, is_frame, polars_series
 
 # Up to this many rows are quicker to take cell by cell than a series at a time.
 FEW_ROWS = 16
@@ -62,7 +62,7 @@ class Matrix:
     shape: tuple[int, int]
     starts: NDArray[np.uintp] | None = None
     indices: NDArray[np.uint32] | None = None
-    names: ClassVar[None] = None
+    names: list[str] | None = None
 
 
 @dataclass
@@ -76,9 +76,11 @@ class Rows:
 
 
 def values_of(
-    X: Any, *, as_table: bool = False, to_apply: bool = False
+    X: Any, *, as_table: bool = False, to_apply: bool = False, has_blanks: bool = False
 ) -> Table | Matrix:
-    """The values of any kind of `X`. An array is a matrix unless it has holes or words."""
+    """The values of any kind of `X`. An array is a matrix unless it has words, or holes that
+    the model cannot take as a matrix that `has_blanks`.
+    """
     if (
         type(X) is not np.ndarray
         or X.ndim != 2
@@ -86,13 +88,17 @@ def values_of(
         or X.dtype.kind not in "fiub"
     ):
         if is_frame(X):
-            return frame_values(X, as_table, to_apply)
+            return frame_values(X, as_table, to_apply, has_blanks)
+        if is_annotated(X):
+            named = values_of(X.X, has_blanks=has_blanks)
+            named.names = [heading(name) for name in X.var_names]
+            return named
         if sparse.issparse(X):
             return sparse_matrix(X)
         if isinstance(X, Mapping):
             return mapping_table(X)
         X = checked_array(X)
-    if X.dtype.kind in "fiub" and not as_table and (matrix := dense_matrix(X)):
+    if X.dtype.kind in "fiub" and not as_table and (matrix := dense_matrix(X, has_blanks)):
         return matrix
     return Table(
         None,
@@ -122,7 +128,7 @@ def checked_array(X: Any) -> NDArray[Any]:
     return array
 
 
-def dense_matrix(array: NDArray[Any]) -> Matrix | None:
+def dense_matrix(array: NDArray[Any], has_blanks: bool) -> Matrix | None:
     if array.dtype in (np.uint8, np.bool_):
         return Matrix("bytes", np.ascontiguousarray(array, np.uint8), array.shape)
     values = single(array)
@@ -133,7 +139,7 @@ def dense_matrix(array: NDArray[Any]) -> Matrix | None:
         raise ValueError(
             "X contains infinity, or a value too large for float32; use NaN for a missing value"
         )
-    return None
+    return Matrix("floats", values, array.shape) if has_blanks else None
 
 
 def single(array: NDArray[Any]) -> NDArray[np.float32]:
@@ -156,7 +162,7 @@ def sparse_matrix(X: Any) -> Matrix:
     )
 
 
-def frame_values(frame: Any, as_table: bool, to_apply: bool) -> Table | Matrix:
+def frame_values(frame: Any, as_table: bool, to_apply: bool, has_blanks: bool) -> Table | Matrix:
     is_pandas, headings = library_of(frame) == "pandas", list(frame.columns)
     if 0 in frame.shape:
         raise ValueError(
@@ -171,7 +177,7 @@ def frame_values(frame: Any, as_table: bool, to_apply: bool) -> Table | Matrix:
     if names is None and all(
         isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in frame.dtypes
     ):
-        return values_of(frame.to_numpy(), as_table=as_table)
+        return values_of(frame.to_numpy(), as_table=as_table, has_blanks=has_blanks)
     if not is_pandas and any(dtype.is_nested() for dtype in frame.dtypes):
         fields = (polars_series(frame[name], name) for name in headings)
         return mapping_table(dict(pair for pairs in fields for pair in pairs))
@@ -317,7 +323,7 @@ def rows_of(
     roles = {**roles, "group": groups} if isinstance(groups, str) else dict(roles)
     missing: Sequence[str] | None = roles.pop("missing", None)
     as_table = any(role in roles for role in TABLE_ROLES) or is_column_of(X, y)
-    values = values_of(X, as_table=as_table)
+    values = values_of(X, as_table=as_table, has_blanks=y is None)
     if (
         names
         and values.names is None
@@ -331,7 +337,6 @@ def rows_of(
     if isinstance(values, Table):
         values.missing = None if missing is None else list(missing)
         values.add_index(X)
-        # An array with holes would otherwise be refused as a matrix.
         roles["table"] = roles.get("table", values.names is None)
     if groups is not None and not isinstance(groups, str):
         if "group" in roles:

@@ -43,7 +43,7 @@ class Transformer(WithUnits, Estimator):
 
     components_ = parameter(
         "weights",
-        "The weights: a row for each unit, and a column for each of `input_names_`.",
+        "The weights: a row for each unit, and a column for each of a matrix's, or else of `input_names_`.",
     )
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -68,11 +68,25 @@ class Transformer(WithUnits, Estimator):
 
     def _stored(self, name: str) -> NDArray[Any]:
         """One of the model's arrays, in scikit-learn's layout."""
-        return self._parameter(name).T
+        values = self._parameter(name).T
+        columns = None if name == "hidden_bias" else self._filled_columns()
+        if columns is None:
+            return values
+        spread = np.zeros((*values.shape[:-1], self._fitted.width), values.dtype)
+        spread[..., columns] = values
+        return spread
+
+    def _filled_columns(self) -> list[int] | None:
+        """The columns that have inputs, if the fit left out others for being empty."""
+        model = vars(self).get("_fitted")
+        if model is None or vars(self).get("words") is not None or model.scales is None:
+            return None
+        columns = [column for column, _, _ in model.scales]
+        return columns if len(columns) < model.width else None
 
     def _weights_of(self, components: NDArray[Any]) -> NDArray[Any]:
         """The model's weights, a row for each input, that give these `components_`."""
-        return components.T
+        return components[:, self._filled_columns() or slice(None)].T
 
     def _rebuild(self, held: dict[str, NDArray[Any]]) -> None:
         """Make the model of the arrays that the user holds, and of its own for the rest."""
@@ -83,6 +97,8 @@ class Transformer(WithUnits, Estimator):
             own["weights"] = self._weights_of(
                 check_array(held["weights"], input_name="components_")
             )
+        if "visible_bias" in held:
+            own["visible_bias"] = own["visible_bias"][self._filled_columns() or slice(None)]
         arrays = [own["weights"]]
         for name, length in zip(("visible_bias", "hidden_bias"), own["weights"].shape):
             arrays.append(own.get(name, np.zeros(length)))
@@ -103,6 +119,17 @@ class Transformer(WithUnits, Estimator):
         self._learn(X, None, None)
         self.__dict__.pop("_random", None)
         return self
+
+    def reconstruct(self, X: Any, *, fill: bool = False) -> NDArray[np.float32]:
+        """Each row as its parts rebuild it. With `fill`, only its NaNs change.
+
+        A matrix comes back in its own units, and anything else as `input_names_`.
+        """
+        model = self._model
+        values, messages = model.reconstruct(self._dataset(X), fill, self._machine())
+        warn(messages)
+        width = model.width if model.fills_blanks else len(model.inputs)
+        return np.frombuffer(values, np.float32).reshape(-1, width)
 
 
 class BoltzmannMachine(Transformer):
@@ -225,7 +252,7 @@ class NMF(Transformer, kind="nmf"):
         )
 
     def _stored(self, name: str) -> NDArray[Any]:
-        weights = super()._stored(name)
+        weights = self._parameter(name).T
         if self._model.scales is None:
             return weights
         columns, _, span = self._scales()

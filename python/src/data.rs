@@ -150,7 +150,9 @@ impl Values {
                 values: PyBuffer::get(&stored)?.to_vec(py)?,
             },
         };
-        Ok(Self::Matrix(Matrix::new(rows, columns, storage).into()))
+        let mut matrix = Matrix::new(rows, columns, storage);
+        matrix.names = values.getattr(intern!(py, "names"))?.extract()?;
+        Ok(Self::Matrix(matrix.into()))
     }
 
     fn count(&self) -> usize {

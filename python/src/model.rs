@@ -208,6 +208,11 @@ impl Model {
         encoder.scaling().is_none() && columns.any(|column| column.range().is_none())
     }
 
+    #[getter]
+    fn fills_blanks(&self) -> bool {
+        self.0.pipeline().filler().is_some()
+    }
+
     /// For a matrix, each input's column, and the numbers that its 0 and 1 stand for.
     #[getter]
     fn scales(&self) -> Option<Vec<(usize, f32, f32)>> {
@@ -277,6 +282,26 @@ impl Model {
         Ok((bytes_of(py, &features)?, warnings))
     }
 
+    /// The rows of `nrbm reconstruct`.
+    fn reconstruct<'py>(
+        &self,
+        py: Python<'py>,
+        data: &Dataset,
+        only_blanks: bool,
+        machine: Machine,
+    ) -> Warned<Array<'py>> {
+        let (values, warnings) =
+            self.apply(py, data, &machine, move |model, data, _, runtime, _| {
+                let mut all = Vec::new();
+                let flagged = Parts::of(model)?.rebuild(data, only_blanks, runtime, |values| {
+                    all.extend_from_slice(values);
+                    Ok(())
+                })?;
+                Ok((all, warnings_of(model, data, &flagged)))
+            })?;
+        Ok((bytes_of(py, &values)?, warnings))
+    }
+
     /// The table of `nrbm explain`.
     fn explain(&self, py: Python<'_>, data: &Dataset, machine: Machine) -> Warned<Table> {
         self.tabulate(py, data, &machine, |job, receive| {
@@ -331,13 +356,12 @@ impl Model {
             (Arc::clone(&self.0), shape.map(|(height, width)| ImageShape { width, height }));
         let (report, png) = Machine::default().run(py, move |runtime, _| {
             let (parts, shape) = (Parts::of(&model)?, parts::image_shape(&model, shape)?);
-            let listing =
-                Listing { units: usize::MAX, top, is_shown: true, is_picture: shape.is_some() };
+            let listing = Listing { units: usize::MAX, top, is_shown: true, shape, bootstraps: 0 };
             let draw = |shape| {
                 let mut png = Vec::new();
                 parts.tiles(shape, usize::MAX)?.write_png(&mut png).map(|()| png)
             };
-            let report = nrbm::report::Report::of_parts(&parts, listing, None, runtime)?;
+            let report = nrbm::report::Report::of_parts(&parts, listing, None, runtime, &())?;
             Ok((Report::new(report)?, shape.map(draw).transpose()?))
         })?;
         Ok((report, png.map(|png| PyBytes::new(py, &png))))

@@ -5,6 +5,7 @@ mod blanks;
 mod classifier;
 mod cohort;
 mod collections;
+mod counts;
 mod demo;
 mod dictionary;
 mod directions;
@@ -13,8 +14,10 @@ mod events;
 mod frozen;
 mod layouts;
 mod leaks;
+mod matrices;
 mod memory;
 mod outputs;
+mod parts;
 mod patients;
 #[cfg(unix)]
 mod plain_c;
@@ -22,6 +25,7 @@ mod real_data;
 mod risk_factors;
 mod routes;
 mod sandbox;
+mod scales;
 mod shapes;
 mod sharing;
 #[cfg(unix)]

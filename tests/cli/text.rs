@@ -34,3 +34,15 @@ fn words_that_share_their_characters_stay_apart() {
     let risks = sandbox.write("new.csv", "note\n牙刷\n刷牙\n").risks("model.nrbm new.csv");
     assert!(risks[0] > 0.8 && risks[1] < 0.2, "{risks:?}");
 }
+
+#[test]
+fn markup_is_no_word_and_a_text_of_unknown_words_is_flagged() {
+    let note = |row: usize| format!("<p>{}&nbsp;today</p> see www.ward.org/{row},{}\n", ["cough", "rash"][row % 2], row % 2);
+    let sandbox = Sandbox::with("n.csv", "note,y\n".to_owned() + &String::from_iter((0..40).map(note)));
+    sandbox.model("n.csv --text note --label y --model lasso --beta 0.01");
+    assert_eq!(sandbox.json("inspect model.nrbm")["inputs"], 4);
+    let rows = sandbox.write("new.csv", "note\nHusten heute\nrash und Husten\n").rows("predict model.nrbm new.csv");
+    assert_eq!([&rows[0][3], &rows[1][3]], ["unseen:note", ""]);
+    let foreign = String::from_iter((0..9).map(|row| format!("Husten seit {row} Tagen\n")));
+    sandbox.write("new.csv", "note\n".to_owned() + &foreign).refuses("predict model.nrbm new.csv", 1, &["no document has a word"]);
+}

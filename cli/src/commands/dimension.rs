@@ -20,7 +20,8 @@ Examples:
   nrbm dimension faces/ --alphas 0.01,0.1,1,3 -o alpha.svg
 
 `used` counts units with weights of some size, `paper` does so by the rule of Nguyen et al., and
-`distinct` leaves out those that repeat stronger units. The estimate is the last NRBM's `distinct`.")]
+`distinct` leaves out those that repeat stronger units. The estimate counts the causes
+that stand out from a control with each column shuffled, so noise gives 0.")]
 pub struct Dimension {
     /// A table, matrix, or folder or archive of images or text; - is standard input
     data: PathBuf,
@@ -63,6 +64,7 @@ impl Dimension {
             let draw = if by_size { dimension::usage_chart } else { dimension::alpha_chart };
             output::save(&chart, draw(&trials)?)?;
         }
-        output::result(&Report::of_trials(&trials, by_size), self.json)
+        let estimate = dimension::estimate(&data, if by_size { &recipes } else { &[] }, &runtime)?;
+        output::result(&Report::of_trials(&trials, estimate), self.json)
     }
 }

@@ -12,6 +12,7 @@ mod map;
 mod parts;
 mod predict;
 mod prune;
+mod reconstruct;
 mod rows;
 mod sample;
 mod score;
@@ -40,6 +41,7 @@ pub enum Command {
     Predict(predict::Predict),
     Explain(explain::Explain),
     Transform(transform::Transform),
+    Reconstruct(reconstruct::Reconstruct),
     Parts(parts::Parts),
     Dimension(dimension::Dimension),
     Prune(prune::Prune),
@@ -72,6 +74,7 @@ impl Command {
             Self::Predict(command) => command.run(job),
             Self::Explain(command) => command.run(job),
             Self::Transform(command) => command.run(job),
+            Self::Reconstruct(command) => command.run(job),
             Self::Parts(command) => command.run(job),
             Self::Dimension(command) => command.run(job),
             Self::Prune(command) => command.run(job),

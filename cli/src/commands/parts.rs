@@ -1,5 +1,6 @@
 //! `nrbm parts`.
 
+use crate::watch::Watch;
 use nrbm::write;
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ Examples:
   nrbm parts digits.nrbm -o parts.png
   nrbm parts faces.nrbm --data faces/ --reconstruction rebuilt.png --histogram weights.svg
   nrbm parts topics.nrbm --data news.tsv --text body --top 15
+  nrbm parts cells.nrbm --data sample/ --bootstraps 20 --report parts.html
 
 Units are sorted by strength. In a tile, darker is a larger weight, and a dead unit is blank.")]
 pub struct Parts {
@@ -40,7 +42,7 @@ pub struct Parts {
     /// Write a histogram of the weights, as SVG
     #[arg(long, value_name = "FILE")]
     histogram: Option<OutputPath>,
-    /// Rows to measure the variance unexplained and the coherence on
+    /// Rows to measure the parts on
     #[arg(long, value_name = "DATA")]
     data: Option<PathBuf>,
     /// Draw images beside their reconstructions and the parts that make them up, as PNG
@@ -49,6 +51,12 @@ pub struct Parts {
     /// The rows to draw, counted from 1 [default: 8, evenly spread]
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..), requires = "reconstruction")]
     rows: Vec<u32>,
+    /// Train again on N random draws of the rows, and say how often each part is found
+    #[arg(long, value_name = "N", requires = "data", value_parser = flags::count)]
+    bootstraps: Option<usize>,
+    /// Write a self-contained HTML page of the parts
+    #[arg(long, value_name = "FILE", requires = "data")]
+    report: Option<OutputPath>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -74,6 +82,7 @@ impl Parts {
         let file = job.guard.optional(self.output.as_deref(), content)?;
         let histogram = job.guard.optional(self.histogram.as_deref(), Content::Svg)?;
         let rebuilt = job.guard.optional(self.reconstruction.as_deref(), Content::Png)?;
+        let page = job.guard.optional(self.report.as_deref(), Content::Html)?;
         let feed = self
             .data
             .as_ref()
@@ -88,10 +97,14 @@ impl Parts {
         let listing = Listing {
             units,
             top: self.top,
-            is_shown: shape.is_none() && file.is_none(),
-            is_picture: shape.is_some(),
+            is_shown: shape.is_none() && file.is_none() || self.bootstraps.is_some(),
+            shape,
+            bootstraps: self.bootstraps.unwrap_or(0),
         };
-        let mut report = Report::of_parts(&parts, listing, data, &runtime)?;
+        let mut report = Report::of_parts(&parts, listing, data, &runtime, &Watch::new())?;
+        if page.is_some() {
+            job.publish(&mut report, page.as_ref())?;
+        }
         if let Some((rebuilt, data)) = rebuilt.zip(data) {
             let rows = Vec::from_iter(self.rows.iter().map(|row| row - 1));
             let picture = parts.decomposition(picture_shape()?, data, &rows, &runtime)?;
@@ -101,7 +114,7 @@ impl Parts {
         match (&file, tiles) {
             (Some(file), Some(tiles)) => output::write(file, |out| tiles.write_png(out))?,
             (Some(file), None) => output::table(file, &report, "units", &runtime)?,
-            (None, _) if shape.is_some() && !self.json => {
+            (None, _) if shape.is_some() && !self.json && page.is_none() => {
                 output::tell("add -o parts.png to draw the parts")
             }
             (None, _) => {}

@@ -13,7 +13,7 @@ use super::declared::Given;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is worked out from the file unless given)")]
 pub struct ReadFlags {
-    /// csv, parquet, arff, xlsx, idx, npy or svmlight
+    /// csv, parquet, arff, xlsx, idx, npy, mtx or svmlight
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     format: Option<Format>,
     /// comma, semicolon, tab, pipe, space or one character

@@ -81,8 +81,11 @@ pub struct MatrixSpec<'a> {
     pub scaling: Scaling,
     /// The columns to use, rising. Empty means all.
     pub kept: &'a [u32],
-    /// For [`Scaling::Range`], the lowest and highest value of each column in use.
+    /// For [`Scaling::Range`], the lowest and highest value of each column in use. For a scale that
+    /// saturates, the lowest and the one whose input is one half.
     pub ranges: &'a [[f32; 2]],
+    /// For [`Scaling::Counts`], the depth that rows are corrected to.
+    pub depth: Option<f32>,
     /// A name for each column, or none.
     pub names: &'a [&'a str],
     /// The width and height of the picture that the inputs form.
@@ -92,7 +95,7 @@ pub struct MatrixSpec<'a> {
 impl MatrixSpec<'_> {
     /// Every column, with no names, ranges or picture size.
     pub fn new(columns: usize, scaling: Scaling) -> Self {
-        Self { columns, scaling, kept: &[], ranges: &[], names: &[], image: None }
+        Self { columns, scaling, kept: &[], ranges: &[], depth: None, names: &[], image: None }
     }
 }
 
@@ -232,6 +235,7 @@ impl<'a> Encoder<'a> {
         HEADER
             + spec.kept.len()
             + 2 * spec.ranges.len()
+            + spec.depth.as_slice().len()
             + Names::packed_len(spec.names.iter().copied())
     }
 
@@ -247,14 +251,14 @@ impl<'a> Encoder<'a> {
             columns,
             inputs: if kept == 0 { columns } else { kept },
             kept,
-            numbers: 2 * spec.ranges.len() as u32,
+            numbers: (2 * spec.ranges.len() + spec.depth.as_slice().len()) as u32,
             names: spec.names.len() as u32,
             image_width: count(width)?,
             image_height: count(height)?,
             ..Header::default()
         };
         let mut rest = &mut *storage;
-        for words in [&header.words(), spec.kept, cast(spec.ranges)] {
+        for words in [&header.words(), spec.kept, cast(spec.ranges), cast(spec.depth.as_slice())] {
             put(&mut rest, words);
         }
         Names::pack(spec.names.iter().copied(), rest)?;

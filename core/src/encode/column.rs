@@ -17,7 +17,7 @@ pub enum ColumnKind {
     Bins,
     /// Categories or codes, perhaps several in a cell.
     Category,
-    /// Lower-case words with spaces between them. Words outside the vocabulary are not flagged.
+    /// Lower-case words with spaces between them. A text is flagged only if none of its words is known.
     Words,
     /// Numbers, as one input that runs in straight lines between its heights at the knots.
     Curve,
@@ -75,7 +75,8 @@ impl<'a> Column<'a> {
         Some(record.first_input() + record.value_inputs().checked_sub(1)?)
     }
 
-    /// The lowest and highest number expected.
+    /// The lowest and highest number expected. If a matrix's scale saturates, the second is the
+    /// number whose input is one half.
     pub fn range(&self) -> Option<[f32; 2]> {
         match self.record {
             Some(record) => {
@@ -168,7 +169,8 @@ impl<'a> Column<'a> {
     }
 
     /// Calls `set` with each input that the value makes non-zero, and returns what was unusual.
-    /// Inputs come in no set order, and one may come twice.
+    /// Inputs come in no set order, and one may come twice. A row of counts must then go through
+    /// [`Encoder::correct_depth`].
     #[inline]
     pub fn encode(&self, value: Value<'_>, mut set: impl FnMut(usize, f32)) -> Result<Flags> {
         let refused = Error::Value { row: 0, column: self.index };
@@ -217,22 +219,25 @@ impl<'a> Column<'a> {
                     || self.levels().search(text).is_some() =>
             {
                 let separator = record.separator();
-                let mut flags = Flags::NONE;
+                let (mut flags, mut knows_some) = (Flags::NONE, false);
                 for code in text
                     .split(|character| Some(character) == separator)
                     .map(str::trim_ascii)
                     .filter(|code| !code.is_empty())
                 {
                     match self.find_level(code) {
-                        Some(level) => self.set_code(record, level, set),
-                        None if record.kind() == WORDS => {}
+                        Some(level) => {
+                            knows_some = true;
+                            self.set_code(record, level, set)
+                        }
+                        None if record.kind() == WORDS => flags = Flags::UNSEEN,
                         None => {
                             flags |= self.set_unseen(set);
                             self.set_prefix(record, code, set);
                         }
                     }
                 }
-                Some(flags)
+                Some(if knows_some && record.kind() == WORDS { Flags::NONE } else { flags })
             }
             (Value::Text(_), None) if !self.is_missing(text) => {
                 self.encode_slowly(self.read_number(text)?, set)
@@ -303,17 +308,18 @@ impl<'a> Column<'a> {
         set: &mut (impl FnMut(usize, f32) + ?Sized),
     ) -> Flags {
         let Some(input) = self.matrix_input() else { return Flags::NONE };
-        if self.encoder.header.scaling == Scaling::Presence as u32 {
-            if number > 0.0 {
-                set(input, 1.0);
-            }
-            return if number < 0.0 { Flags::OUT_OF_RANGE } else { Flags::NONE };
+        let ([low, high], scaling) = (self.matrix_range(input), self.encoder.scaling());
+        let (excess, span) = (number - low, high - low);
+        let (value, is_past) = match scaling {
+            Some(Scaling::Presence) => (1.0, false),
+            Some(Scaling::Counts) => (number, false),
+            Some(Scaling::Saturating) => (excess / (excess + span), false),
+            _ => ((number.min(high) - low) / span, number > high),
+        };
+        if excess > 0.0 && span > 0.0 {
+            set(input, value);
         }
-        let [low, high] = self.matrix_range(input);
-        if number > low && high > low {
-            set(input, (number.min(high) - low) / (high - low));
-        }
-        if number < low || number > high { Flags::OUT_OF_RANGE } else { Flags::NONE }
+        if excess < 0.0 || is_past { Flags::OUT_OF_RANGE } else { Flags::NONE }
     }
 
     /// The level that a number stands for. From 2^24 up, different codes can round to one `f32`, so
@@ -401,7 +407,7 @@ impl<'a> Column<'a> {
     fn matrix_range(&self, input: usize) -> [f32; 2] {
         match self.encoder.scaling() {
             Some(Scaling::Pixels) => [0.0, 255.0],
-            Some(Scaling::Range) => {
+            Some(Scaling::Range | Scaling::Saturating | Scaling::Counts) => {
                 *part(self.encoder.numbers, 2 * input, 2).first_chunk().unwrap_or(&[0.0; 2])
             }
             _ => [0.0, 1.0],

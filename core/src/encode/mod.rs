@@ -95,6 +95,18 @@ pub enum Scaling {
     Range = 3,
     /// 1 for anything above zero.
     Presence = 4,
+    /// `x / (x + half)`, for numbers with a long tail. It counts from each column's lowest value, and
+    /// has no highest.
+    Saturating = 5,
+    /// The same for counts, each first corrected for its row's depth: the total of its counts.
+    Counts = 6,
+}
+
+impl Scaling {
+    /// Whether inputs approach 1 without reaching it.
+    pub fn saturates(self) -> bool {
+        matches!(self, Self::Saturating | Self::Counts)
+    }
 }
 
 /// The one place where values and cut points become `f32`.
@@ -228,11 +240,15 @@ impl<'a> Encoder<'a> {
             selects || (self.kept.is_empty() && inputs == columns),
             "the chosen columns are not valid",
         )?;
-        let (ranges, _) = self.numbers.as_chunks::<2>();
+        let (ranges, depth) = self.numbers.as_chunks::<2>();
         let ranged =
             ranges.len() == inputs as usize && ranges.iter().all(|[low, high]| low <= high);
         well_formed(
-            ranged || self.scaling() != Some(Scaling::Range),
+            match self.scaling() {
+                Some(Scaling::Range | Scaling::Saturating) => ranged,
+                Some(Scaling::Counts) => ranged && matches!(depth, [depth] if *depth > 0.0),
+                _ => true,
+            },
             "the columns' ranges are not valid",
         )
     }
@@ -249,7 +265,8 @@ impl<'a> Encoder<'a> {
 
     /// How a matrix is scaled, or `None` for a table.
     pub fn scaling(&self) -> Option<Scaling> {
-        [Scaling::Unit, Scaling::Pixels, Scaling::Range, Scaling::Presence]
+        use Scaling::*;
+        [Unit, Pixels, Range, Presence, Saturating, Counts]
             .into_iter()
             .find(|&scaling| scaling as u32 == self.header.scaling)
     }
@@ -353,7 +370,27 @@ impl<'a> Encoder<'a> {
             after(index, own, inputs);
             flags |= own;
         }
+        self.correct_depth(inputs, &|input| input);
         Ok(flags)
+    }
+
+    /// For [`Scaling::Counts`], the depth that rows are corrected to.
+    #[inline]
+    pub fn usual_depth(&self) -> Option<f32> {
+        self.numbers.last().copied().filter(|_| self.header.scaling == Scaling::Counts as u32)
+    }
+
+    /// Ends a row that was encoded a column at a time. For [`Scaling::Counts`], its `values` are
+    /// still counts, and become inputs here. `input_at` says which input each one is.
+    #[inline(never)]
+    pub fn correct_depth(&self, values: &mut [f32], input_at: &dyn Fn(usize) -> usize) {
+        let Some(usual) = self.usual_depth() else { return };
+        let depth = values.iter().fold(0.0, |sum, count| sum + count) / usual;
+        for (position, count) in values.iter_mut().enumerate().filter(|(_, count)| **count > 0.0) {
+            let half = crate::slices::at(self.numbers, 2 * input_at(position) + 1);
+            // `max` makes 0 of NaN, which only absurd counts could give.
+ *count /= *count + (depth * half).max(0.0);
+        }
     }
 
     /// The inputs of a column that exists.

@@ -98,6 +98,22 @@ impl Shape {
         panel * PANEL * self.inputs + input * self.panel_width(panel) + unit % PANEL
     }
 
+    /// `start` plus an input's weights times the units' `values`.
+    pub(crate) fn weighted_sum(
+        self,
+        kernel: Kernel,
+        weights: &[f32],
+        input: usize,
+        values: &[f32],
+        start: f32,
+    ) -> f32 {
+        values.chunks(PANEL).enumerate().fold(start, |sum, (panel, values)| {
+            let run =
+                part(self.panel(weights, panel), input * self.panel_width(panel), values.len());
+            sum + kernel.dot(run, values)
+        })
+    }
+
     /// Packs a matrix given as one row for each input.
     pub(crate) fn pack(self, rows: &[f32], packed: &mut [f32]) -> Result<()> {
         expect_size("weights", self.inputs * self.units, rows.len())?;
@@ -166,15 +182,17 @@ impl<'a> Layer<'a> {
         inputs
     }
 
-    /// Adds `weights * slopes` to `sums`, for the slopes of one panel's units.
+    /// Adds `weights * slopes` to some inputs' `sums`, for the slopes of one panel's units.
     pub(crate) fn add_input_slopes(
         &self,
         kernel: Kernel,
         panel: usize,
         slopes: &[f32],
+        inputs: core::ops::Range<usize>,
         sums: &mut [f32],
     ) {
-        for (sum, row) in sums.iter_mut().zip(self.panel(panel).chunks_exact(slopes.len())) {
+        let rows = self.panel(panel).chunks_exact(slopes.len()).skip(inputs.start);
+        for (sum, row) in part_mut(sums, inputs.start, inputs.len()).iter_mut().zip(rows) {
             *sum += kernel.dot(row, slopes);
         }
     }

@@ -143,6 +143,16 @@ impl<'w> Trainer<'w> {
         Nmf { shape: self.weights.shape, parameters: self.parameters, history: self.history }
     }
 
+    /// How much of a factor a training row has, on the scale of [`Trainer::model`].
+    ///
+    /// # Panics
+    /// If either is out of range.
+    pub fn activity(&self, row: usize, factor: usize) -> f32 {
+        let (value, scale) =
+            (self.rows.panels[self.rows.shape.position(row, factor)], self.scales[factor]);
+        if scale > 0.0 { value / scale } else { 0.0 }
+    }
+
     /// Improves every row's factors, and then the weights. Call it until it has converged.
     pub fn step(&mut self, compute: &Compute<'_>) -> Result<Progress> {
         let (rows, inputs) = (self.rows.shape.inputs, self.weights.shape.inputs);

@@ -89,7 +89,8 @@ impl Pipeline<'_> {
             values.chunks(height * columns).zip(probabilities.chunks_mut(height * classes));
         for (group, (values, probabilities)) in groups.enumerate() {
             let mut found = [None; GROUP_ROWS];
-            if self.predicts_rows() && fitting > 0 {
+            // Counts need their whole row before any input is known.
+            if self.predicts_rows() && fitting > 0 && self.encoder.usual_depth().is_none() {
                 entries.encode(kernel, &self.encoder, values, &|column, flags| {
                     self.is_unknown(column, flags)
                 });

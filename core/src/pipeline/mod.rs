@@ -4,6 +4,7 @@ mod adjust;
 mod batch;
 mod blanks;
 mod explain;
+mod fill;
 mod range;
 
 pub use blanks::{LEAST_SHARE, Marker};
@@ -15,7 +16,6 @@ use crate::encode::{Encoder, Names};
 use crate::error::{Error, Result, accept, expect_size, well_formed};
 use crate::kernel::Kernel;
 use crate::lasso::Linear;
-use crate::layer::padded;
 use crate::nmf::Nmf;
 use crate::rbm::{Rbm, expect_inputs};
 use crate::slices::{at, front, split};
@@ -125,10 +125,7 @@ impl<'a> Pipeline<'a> {
             representation.is_some() || classifier.is_some(),
             "it has neither a representation nor a classifier",
         )?;
-        let shape = representation.map(|representation| match representation {
-            Representation::Rbm(rbm) => rbm.shape,
-            Representation::Nmf(nmf) => nmf.shape,
-        });
+        let shape = representation.map(|representation| representation.shape());
         shape.map_or(Ok(()), |shape| {
             expect_size("inputs to the representation", encoder.inputs(), shape.inputs)
         })?;
@@ -196,6 +193,12 @@ impl<'a> Pipeline<'a> {
         self.notes
     }
 
+    /// The representation, if it fills a row's blanks. It does in a model of a matrix that has no classifier.
+    pub fn filler(&self) -> Option<Representation<'a>> {
+        self.representation
+            .filter(|_| self.classifier.is_none() && self.encoder.scaling().is_some())
+    }
+
     /// The number of classes, or 0 without a classifier.
     pub fn classes(&self) -> usize {
         self.classifier.as_ref().map_or(0, |(_, decision)| decision.classes.len())
@@ -219,11 +222,7 @@ impl<'a> Pipeline<'a> {
 
     /// The part of the scratch that a row with no unknown input needs.
     fn stage_scratch_len(&self) -> usize {
-        match &self.representation {
-            Some(Representation::Rbm(rbm)) => rbm.hidden(),
-            Some(Representation::Nmf(nmf)) => nmf.factors() + padded(nmf.factors()),
-            None => self.classes(),
-        }
+        self.representation.as_ref().map_or(self.classes(), Representation::scratch_len)
     }
 
     /// The features of one encoded row: hidden posteriors, or factors. For a classification RBM

@@ -186,11 +186,16 @@ impl<'a> Rbm<'a> {
     ) -> Result<impl Iterator<Item = f32>> {
         let hidden = front(scratch, self.hidden())?;
         self.transform_row(kernel, inputs, hidden)?;
-        Ok(self.visible_bias().iter().enumerate().map(move |(input, &bias)| {
-            let panels = hidden.chunks(PANEL).enumerate();
-            let terms = panels.map(|(panel, hidden)| kernel.dot(self.run(input, panel), hidden));
-            kernel.sigmoid_one(terms.fold(bias, |sum, term| sum + term))
-        }))
+        Ok((0..self.visible()).map(move |input| self.rebuilt(kernel, hidden, input)))
+    }
+
+    /// The probability of an input, given the hidden posteriors.
+    pub(crate) fn rebuilt(&self, kernel: Kernel, hidden: &[f32], input: usize) -> f32 {
+        let bias = crate::slices::at(
+            self.parameters,
+            self.shape.weight_count() + padded(self.shape.units) + input,
+        );
+        kernel.sigmoid_one(self.shape.weighted_sum(kernel, self.parameters, input, hidden, bias))
     }
 
     /// An input's weights to the units of one panel.

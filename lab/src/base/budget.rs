@@ -124,6 +124,11 @@ impl Budget {
         self.spare / 4
     }
 
+    /// The NMF that an NRBM starts from, with its rows. It is gone before there is a pool or a model.
+    pub(crate) fn start(self) -> usize {
+        self.spare / 2
+    }
+
     /// The different cells of a file's categories. They are counted before there is a pool or a model.
     pub(crate) fn census(self) -> usize {
         self.spare / 4

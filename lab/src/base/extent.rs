@@ -1,32 +1,23 @@
-//! The extremes of some numbers, from which their scale is judged.
+//! The extremes of some numbers, such as a column of a file that is read in blocks.
 
 use super::{Matrix, Storage};
-
-/// Whole numbers up to 255 are taken for pixels only if some reach this.
-const BRIGHT: f32 = 128.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
     pub(crate) low: f32,
     pub(crate) high: f32,
-    /// Whether all are whole.
-    pub(crate) whole: bool,
 }
 
 impl Extent {
-    pub(crate) const EMPTY: Self = Self { low: f32::MAX, high: f32::MIN, whole: true };
-    const ZERO: Self = Self { low: 0.0, high: 0.0, whole: true };
+    pub(crate) const EMPTY: Self = Self { low: f32::MAX, high: f32::MIN };
+    const ZERO: Self = Self { low: 0.0, high: 0.0 };
 
     pub(crate) fn with(self, value: f32) -> Self {
-        self.join(Self { low: value, high: value, whole: value as i32 as f32 == value })
+        self.join(Self { low: value, high: value })
     }
 
     fn join(self, other: Self) -> Self {
-        Self {
-            low: self.low.min(other.low),
-            high: self.high.max(other.high),
-            whole: self.whole && other.whole,
-        }
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
     /// The two extremes, unless there were no numbers.
@@ -83,13 +74,5 @@ impl Extent {
         for ((column, low), high) in columns.iter_mut().zip(lows).zip(highs) {
             *column = column.with(low.into()).with(high.into());
         }
-    }
-
-    pub(crate) fn is_unit(self) -> bool {
-        self.low >= 0.0 && self.high <= 1.0
-    }
-
-    pub(crate) fn is_pixels(self) -> bool {
-        self.whole && self.low >= 0.0 && (BRIGHT..=255.0).contains(&self.high)
     }
 }

@@ -15,7 +15,7 @@ pub struct ImageShape {
     pub height: usize,
 }
 
-/// How a [`Matrix`] keeps its values. Every value is finite.
+/// How a [`Matrix`] keeps its values. Every value is finite, but for the blanks of dense floats, which are NaN.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Storage {
     /// Row after row of whole numbers from 0 to 255.
@@ -178,7 +178,7 @@ pub struct Matrix {
     pub names: Option<Vec<String>>,
     /// One label a row, when the file had them (svmlight, or folders of images).
     pub labels: Option<Vec<String>>,
-    /// Each row's path within a folder or archive of images.
+    /// Each row's name: its path within a folder or archive of images, or else a cell's barcode.
     pub files: Option<Vec<String>>,
 }
 
@@ -190,8 +190,19 @@ impl Matrix {
 
     /// The fields are public, so what a caller built is checked before it is indexed.
     pub(crate) fn check(&self) -> crate::base::Result<()> {
-        let rows = self.storage.view(self.columns)?;
-        let consistent = rows.len() == self.rows
+        let rows = match self.floats() {
+            Some(values) if self.columns > 0 && values.len() % self.columns == 0 => {
+                // A scan with no early exit vectorises.
+                if values.iter().fold(false, |any, value| any | value.is_infinite()) {
+                    return Err(crate::base::Error::input(
+                        "the matrix holds infinity; use NaN for a blank",
+                    ));
+                }
+                values.len() / self.columns
+            }
+            _ => self.storage.view(self.columns)?.len(),
+        };
+        let consistent = rows == self.rows
             && self.names.as_ref().is_none_or(|names| names.len() == self.columns)
             && self.labels.as_ref().is_none_or(|labels| labels.len() == self.rows)
             && self.files.as_ref().is_none_or(|files| files.len() == self.rows)
@@ -223,6 +234,44 @@ impl Matrix {
             }
             Storage::Sparse { starts, indices, values } => (starts[row]..starts[row + 1])
                 .for_each(|at| visit(indices[at] as usize, values[at])),
+        }
+    }
+
+    fn floats(&self) -> Option<&[f32]> {
+        match &self.storage {
+            Storage::Floats(values) => Some(values),
+            Storage::Lent(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn has_blanks(&self) -> bool {
+        self.floats()
+            .is_some_and(|values| values.iter().fold(false, |any, value| any | value.is_nan()))
+    }
+
+    /// The matrix with column `places[c]` in place of each column `c`. It leaves out those with none.
+    pub(crate) fn rearranged(&self, places: &[Option<u32>], columns: usize) -> Self {
+        let (mut starts, mut indices, mut values, mut row) =
+            (vec![0], Vec::new(), Vec::new(), Vec::new());
+        for at in 0..self.rows {
+            self.for_each_stored(at, |column, value| {
+                row.extend(places[column].map(|place| (place, value)))
+            });
+            row.sort_unstable_by_key(|entry| entry.0);
+            indices.extend(row.iter().filter(|_| self.is_sparse()).map(|entry| entry.0));
+            values.extend(row.drain(..).map(|entry| entry.1));
+            starts.push(values.len());
+        }
+        let storage = if self.is_sparse() {
+            Storage::Sparse { starts, indices, values }
+        } else {
+            Storage::Floats(values)
+        };
+        Self {
+            labels: self.labels.clone(),
+            files: self.files.clone(),
+            ..Self::new(self.rows, columns, storage)
         }
     }
 

@@ -1,6 +1,7 @@
 //! What every other module builds on: errors and warnings, threads, matrices, shuffling and memory.
 
 mod budget;
+mod bulk;
 mod error;
 mod extent;
 pub mod figures;
@@ -15,6 +16,7 @@ mod shuffle;
 mod support;
 
 pub(crate) use budget::{Budget, Needs};
+pub(crate) use bulk::Bulk;
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{input, usage};
 pub(crate) use extent::Extent;
@@ -25,5 +27,5 @@ pub(crate) use message::{caution, message, note};
 pub use quoting::file_name;
 pub(crate) use quoting::{list, quote};
 pub use runtime::{Backend, Runtime};
-pub(crate) use shuffle::Random;
+pub(crate) use shuffle::{Random, spread};
 pub(crate) use support::{LEAST_PATIENTS, Support, shareable_range};

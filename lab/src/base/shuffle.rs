@@ -39,6 +39,12 @@ impl Random {
     }
 }
 
+/// At most `most` positions, evenly spread over `count`.
+pub(crate) fn spread(count: usize, most: usize) -> Vec<u32> {
+    let taken = most.min(count).max(1);
+    (0..taken).map(|index| (index * count / taken) as u32).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::Random;

@@ -18,10 +18,15 @@ impl Dataset {
     }
 
     /// A block of the file that this is a sample of, with the same classes and scale.
-    pub(crate) fn block(&self, input: Input, listed: Option<Vec<String>>) -> Result<Self> {
+    pub(crate) fn block(
+        &self,
+        input: Input,
+        listed: Option<Vec<String>>,
+        factor: Option<f64>,
+    ) -> Result<Self> {
         let classes = self.labels().filter(|labels| !labels.is_measurement());
         let data = Self::with_classes(&self.name, input, &self.roles, classes, listed)?;
-        Ok(Self { file_extents: self.file_extents.clone(), ..data })
+        Ok(Self { file_extents: self.file_extents.clone(), factor, ..data })
     }
 
     pub(crate) fn file_extents(&self) -> Option<&[Extent]> {

@@ -54,7 +54,7 @@ pub struct Dataset {
     /// The table's label, group and date columns.
     reserved: Vec<usize>,
     text_column: Option<usize>,
-    /// For images, a table whose one column is `file`.
+    /// For a matrix with named rows, a table whose one column is `file` or `cell`.
     files: Option<Table>,
     dialect: Vec<Guess>,
     notes: Vec<Message>,
@@ -62,6 +62,8 @@ pub struct Dataset {
     misdeclared: Option<Error>,
     /// For a stream's sample and its blocks, the extent of each column in the whole file.
     file_extents: Option<Arc<[Extent]>>,
+    /// For a block, what its file's values are multiplied by to be on the model's scale.
+    pub(crate) factor: Option<f64>,
     /// For a stream's sample, once a fit has asked for them.
     pub(crate) file_cells: OnceLock<FileCells>,
 }
@@ -114,6 +116,7 @@ impl Dataset {
             copies: OnceLock::new(),
             screening: OnceLock::new(),
             file_extents: None,
+            factor: None,
             file_cells: OnceLock::new(),
         };
         data.assign_roles(classes, listed).map_err(|error| error.in_file(name))?;
@@ -155,7 +158,11 @@ impl Dataset {
                     .files
                     .as_ref()
                     .map(|files| {
-                        Table::from_rows(&self.name, ["file"], files.iter().map(|file| [file]))
+                        Table::from_rows(
+                            &self.name,
+                            [if matrix.image.is_some() { "file" } else { "cell" }],
+                            files.iter().map(|file| [file]),
+                        )
                     })
                     .transpose()?;
                 if let Some(name) =

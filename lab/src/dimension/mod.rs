@@ -1,18 +1,22 @@
-//! How many hidden units the data needs.
-//!
-//! Nguyen et al. count the units that an NRBM leaves alive. On clean data a spare unit often copies
-//! another in place of dying, so the estimate here counts only live units that add something.
+//! How many hidden units the data needs. Nguyen et al. count the units that an NRBM leaves alive,
+//! but a spare unit can copy another or follow noise. So their counts are shown beside an estimate
+//! that is tested against a shuffled control.
 
 mod distinct;
 mod prune;
+mod spectrum;
 
+use crate::fit::encoding::{self, Preference};
+use crate::model::filling::{Totals, filled};
+use crate::model::inputs::columns;
+use nrbm_core::Rows;
+use nrbm_core::encode::Column;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Serialize;
 
-use crate::base::{Message, Result, Runtime, message, usage};
+use crate::base::{Message, Result, Runtime, message, spread, usage};
 use crate::dataset::Dataset;
-use crate::fit::rbm::spread;
 use crate::fit::{Observer, Quiet, Recipe, fit};
 use crate::model::ModelKind;
 use crate::parts::{Fitness, Parts, Usage};
@@ -23,14 +27,9 @@ pub use prune::{Pruned, prune};
 const USUAL_SIZES: [usize; 4] = [25, 50, 100, 200];
 /// The most rows that a trained model is measured on.
 const MEASURED_ROWS: usize = 5_000;
-/// The count has levelled off when no more than this share of the last units offered is taken up.
-const LEVEL_SHARE: f64 = 0.1;
 
 /// A model that leaves more of the variance unexplained has learned next to nothing.
 const UNLEARNED: f64 = 0.95;
-
-/// Models that leave more of the variance than this have learned too little to count units by.
-const POOR_FIT: f64 = 0.75;
 
 /// One trained model, measured on at most 5,000 evenly spread training rows.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -52,9 +51,9 @@ pub struct Trial {
 /// The number of factors of variation in the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Estimate {
-    /// The distinct units of the largest NRBM.
+    /// The causes that stand out from a shuffled control.
     pub dimension: usize,
-    /// Whether the count had stopped growing. If not, offer more units.
+    /// Whether it is below the largest size, past which no cause is looked for.
     pub levelled_off: bool,
 }
 
@@ -112,27 +111,47 @@ pub fn trials(
     })
 }
 
-/// Reads the dimension from the trials of NRBMs of different sizes, if there are any.
-pub fn estimate(trials: &[Trial]) -> Option<Estimate> {
-    let nonnegative = || trials.iter().filter(|trial| trial.model == ModelKind::Nrbm.name());
-    let size = |trial: &&Trial| trial.usage.hidden;
-    let largest = nonnegative().max_by_key(size)?;
-    let before = nonnegative().filter(|trial| size(trial) < size(&largest)).max_by_key(size);
-    let levelled_off = before.is_some_and(|before| {
-        largest.distinct.saturating_sub(before.distinct) as f64
-            <= LEVEL_SHARE * (size(&largest) - size(&before)) as f64
-    });
-    Some(Estimate { dimension: largest.distinct, levelled_off })
+/// Counts the causes of the rows as these recipes encode them, up to their largest size.
+pub fn estimate(data: &Dataset, recipes: &[Recipe], runtime: &Runtime) -> Result<Option<Estimate>> {
+    let Some((most, recipe)) =
+        recipes.iter().filter_map(|own| Some((own.hidden?, own))).max_by_key(|own| own.0)
+    else {
+        return Ok(None);
+    };
+    let fitted = encoding::fit(
+        data,
+        &data.all_rows(),
+        &recipe.encoding,
+        Preference::MACHINE.or_papers(recipe),
+    )?;
+    let inputs = fitted.bind(data)?.encode_with_blanks(&spread(data.rows(), MEASURED_ROWS))?;
+    let (mut rows, values) = (inputs.rows()?, &mut Vec::new());
+    if inputs.has_blanks {
+        *values = filled(
+            &rows,
+            None,
+            &Totals::new(rows.width()).add(&rows, true).means(),
+            runtime.kernel(),
+        )?;
+        rows = Rows::dense(values, rows.width())?;
+    }
+    // The levels of one column exclude each other, which is no cause. Its words or codes do not.
+    let group = |column: Column<'_>| {
+        let (inputs, is_list) = (column.inputs(), column.separator().is_some());
+        inputs.clone().map(move |input| if is_list { input } else { inputs.start })
+    };
+    let dimension =
+        spectrum::count(&rows, &Vec::from_iter(columns(fitted.encoder()).flat_map(group)), most);
+    Ok(Some(Estimate { dimension, levelled_off: dimension < most }))
 }
 
-/// Why the counts of these trials, or an estimate from them, should not be trusted.
+/// Why the counts of these trials should not be trusted, if the data has causes to find.
 pub fn warnings(trials: &[Trial], estimate: Option<Estimate>) -> Vec<Message> {
-    let shares = || trials.iter().map(|trial| trial.fitness.variance_unexplained);
-    let unlearned = shares().any(|share| share.is_none_or(|share| share > UNLEARNED)).then(|| message!("a model explains under 5% of the variance, so its counts mean little; try more [epochs]"));
-    let least =
-        shares().flatten().reduce(f64::min).filter(|&least| estimate.is_some() && least > POOR_FIT);
-    let weak = least.map(|least| message!("even the best model leaves {} of the variance unexplained, so the estimate is weak; try more [epochs] or larger [sizes]", format_args!("{least:.2}")));
-    unlearned.into_iter().chain(weak).collect()
+    let is_unlearned =
+        |trial: &Trial| trial.fitness.variance_unexplained.is_none_or(|share| share > UNLEARNED);
+    let is_doubtful =
+        estimate.is_none_or(|own| own.dimension > 0) && trials.iter().any(is_unlearned);
+    Vec::from_iter(is_doubtful.then(|| message!("a model explains under 5% of the variance, so its counts mean little; try more [epochs]")))
 }
 
 /// Used against offered units, as SVG.

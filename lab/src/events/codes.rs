@@ -33,12 +33,14 @@ pub(super) struct Codes<'a> {
     pub all: Vec<Code>,
     /// The index in `all` of each table's name, code and variant.
     numbers: HashMap<(&'a str, RawCode<'a>, Variant), usize>,
+    /// The same by the name in lower case, so that `I50` and `i50` are one.
+    folded: HashMap<String, usize>,
 }
 
 impl<'a> Codes<'a> {
     pub fn new() -> Self {
         let any = Code { name: "any admission".into(), description: None, is_counted: true };
-        Self { all: vec![any], numbers: HashMap::new() }
+        Self { all: vec![any], numbers: HashMap::new(), folded: HashMap::new() }
     }
 
     /// The number of a code, which is added if it is new.
@@ -52,8 +54,17 @@ impl<'a> Codes<'a> {
             name.extend(system.map(|system| format!(" ({prefix}{system})")));
             name.extend(variant.unit.iter().map(|unit| format!(" (unit {unit})")));
             name.extend(variant.side.map(|side| [" (first)", " (second)"][side]));
-            self.all.push(Code { name, description: None, is_counted: variant.side != Some(1) });
-            self.all.len() - 1
+            let number = *self.folded.entry(name.to_lowercase()).or_insert(self.all.len());
+            match self.all.get_mut(number) {
+                // The name is the first in byte order, whichever row came first.
+                Some(known) => known.name = name.min(std::mem::take(&mut known.name)),
+                None => self.all.push(Code {
+                    name,
+                    description: None,
+                    is_counted: variant.side != Some(1),
+                }),
+            }
+            number
         })
     }
 

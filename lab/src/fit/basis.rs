@@ -6,8 +6,9 @@ use nrbm_core::{Representation, Rows};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::course::{Plan, Task};
 use super::net::{self, Design};
-use super::rbm::{self, Plan};
+use super::rbm::{self, Origin};
 use super::{Fit, Job, Preset, nmf};
 use crate::base::{Message, Result, Storage};
 use crate::metrics::moments::Moments;
@@ -15,8 +16,9 @@ use crate::model::{Model, features};
 
 /// The paper's number of hidden units and of factors.
 const PAPER_HIDDEN: usize = 200;
-/// A table's few units have settled after this many steps.
+/// A table's few units have settled after this many steps, or this many epochs.
 const STEADY_STEPS: usize = 6000;
+const MOST_STEADY_EPOCHS: usize = 200;
 
 /// How inputs become features.
 #[derive(Serialize, Deserialize)]
@@ -57,7 +59,13 @@ impl Learned {
                 let mut design = Design::new(encoder, &inputs, &moments);
                 let seen = design.switches(&sample, &moments);
                 let seen = seen.view(inputs.width())?;
-                let fit = rbm::train(job, encoder, seen.into(), net::plan(job.recipe, seen), None)?;
+                let fit = rbm::train(
+                    job,
+                    encoder,
+                    seen.into(),
+                    net::plan(job.recipe, seen),
+                    Origin::Random,
+                )?;
                 if let Some(Representation::Rbm(rbm)) = fit.model.pipeline().representation() {
                     design.add_parts(&rbm, &inputs, &moments, signs)?;
                 }
@@ -83,16 +91,16 @@ fn represent(job: Job<'_>, encoder: &Encoder<'_>, inputs: Rows<'_>) -> Result<Fi
     let (recipe, paper) = (job.recipe, job.recipe.preset == Preset::Paper);
     if !recipe.kind.has_machine() {
         let usual = if paper { PAPER_HIDDEN } else { nmf::usual_factors(&inputs) };
-        return nmf::train(job, encoder, inputs, recipe.hidden.unwrap_or(usual));
+        return nmf::train(job, encoder, inputs, recipe.hidden.unwrap_or(usual), None);
     }
-    let mut plan = Plan::new(recipe, inputs.into());
+    let mut plan = Plan::new(recipe, inputs.into(), Task::Learning);
     plan.settings.hidden = recipe.hidden.unwrap_or(PAPER_HIDDEN);
     if !paper && encoder.scaling().is_none() {
-        plan = Plan::based_on(steady(inputs.len()), recipe, inputs.into());
+        plan = Plan::steady(steady(inputs.len()), recipe, inputs.into());
         let enough = STEADY_STEPS.div_ceil(inputs.len().div_ceil(plan.settings.batch));
-        plan.epochs = recipe.epochs.unwrap_or(plan.epochs.min(enough));
+        plan.epochs = recipe.epochs.unwrap_or(enough.min(MOST_STEADY_EPOCHS));
     }
-    rbm::train(job, encoder, inputs.into(), plan, None)
+    rbm::train(job, encoder, inputs.into(), plan, Origin::Random)
 }
 
 /// Settings for a table. Few units and weight decay keep only the groups that recur between samples.

@@ -41,7 +41,12 @@ pub(crate) fn of(job: Job<'_>, earlier: Option<&Model>, file: Whole<'_>) -> Resu
 fn most_inputs(job: Job<'_>, file: Whole<'_>) -> Result<(usize, bool)> {
     let (data, asked) = (job.data, &job.recipe.encoding);
     let by_column = job.recipe.kind == ModelKind::ClassRbm;
-    let fitted = encoding::fit(data, job.rows, asked, Preference { by_column, ..rbm::PREFERENCE })?;
+    let fitted = encoding::fit(
+        data,
+        job.rows,
+        asked,
+        if by_column { Preference::CLASSIFIER } else { Preference::MACHINE },
+    )?;
     if fitted.encoder().scaling().is_some() {
         return Ok((fitted.encoder().inputs(), true));
     } else if data.text_column().is_some() {

@@ -1,5 +1,8 @@
 //! The encoded rows that a Boltzmann machine learns from, in memory or on disk.
 
+use crate::model::filling::Totals;
+use crate::model::filling::filled;
+use nrbm_core::{Kernel, Representation};
 use std::ops::ControlFlow;
 
 use nrbm_core::{Capacity, Rows, Targets};
@@ -19,11 +22,13 @@ pub(crate) struct Examples<'a> {
     pub(super) spill: Option<&'a Spill>,
     /// Whether the rows at hand lie in a random order already.
     pub(super) is_shuffled: bool,
+    /// Whether some inputs are blanks of a matrix.
+    pub(super) has_blanks: bool,
 }
 
 impl<'a> From<Rows<'a>> for Examples<'a> {
     fn from(at_hand: Rows<'a>) -> Self {
-        Self { at_hand, spill: None, is_shuffled: false }
+        Self { at_hand, spill: None, is_shuffled: false, has_blanks: false }
     }
 }
 
@@ -37,8 +42,26 @@ impl Examples<'_> {
     }
 
     pub(super) fn means(&self) -> Vec<f32> {
-        self.spill
-            .map_or_else(|| crate::model::inputs::means(&self.at_hand), |spill| spill.means.clone())
+        self.spill.map_or_else(
+            || Totals::new(self.width()).add(&self.at_hand, self.has_blanks).means(),
+            |spill| spill.means.clone(),
+        )
+    }
+
+    /// Some of these rows, with any blanks filled by a `model` or else with the `means`.
+    pub(super) fn complete<'r>(
+        &self,
+        rows: Rows<'r>,
+        model: Option<Representation<'_>>,
+        kernel: Kernel,
+        means: &[f32],
+        values: &'r mut Vec<f32>,
+    ) -> Result<Rows<'r>> {
+        if !self.has_blanks {
+            return Ok(rows);
+        }
+        *values = filled(&rows, model, means, kernel)?;
+        Ok(Rows::dense(values, rows.width())?)
     }
 
     /// What a trainer needs room for. Under a budget, it has as many threads as leave room for its

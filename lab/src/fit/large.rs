@@ -59,6 +59,7 @@ pub(crate) struct Spill {
     pub(crate) rows: usize,
     pub(crate) longest_row: usize,
     pub(crate) means: Vec<f32>,
+    pub(crate) has_blanks: bool,
     /// The rows in each class.
     pub(crate) counts: Vec<usize>,
 }
@@ -78,7 +79,8 @@ pub(super) fn encoder(
         return Ok((fitted, None));
     };
     let fits = |fitted: &Fitted| -> Result<bool> {
-        let trial = fitted.encode(job.data, &rows[..TRIAL_ROWS.min(rows.len())])?;
+        let trial =
+            fitted.bind(job.data)?.encode_with_blanks(&rows[..TRIAL_ROWS.min(rows.len())])?;
         let (inputs, longest) = (fitted.encoder().inputs(), trial.rows()?.longest_row());
         // The file may have longer rows than these.
         let capacity = Capacity { row_nonzeros: inputs.min(2 * longest), ..Capacity::new(inputs) };

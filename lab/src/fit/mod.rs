@@ -3,6 +3,7 @@
 pub(crate) mod basis;
 pub(crate) mod ceiling;
 pub(crate) mod class_rbm;
+pub(crate) mod course;
 pub(crate) mod decision;
 mod directions;
 pub(crate) mod encoding;
@@ -12,15 +13,18 @@ mod job;
 pub(crate) mod large;
 pub(crate) mod lasso;
 mod learners;
+mod merging;
 mod mixture;
 pub(crate) mod neighbours;
 pub(crate) mod net;
-mod nmf;
+pub(crate) mod nmf;
 mod partial;
 pub(crate) mod rbm;
 mod recipe;
+pub(crate) mod reconstruction;
 pub(crate) mod signs;
 pub(crate) mod stacked;
+mod start;
 mod update;
 mod within_bytes;
 
@@ -31,6 +35,6 @@ pub use learners::{fit, resume};
 pub use partial::partial_fit;
 pub(crate) use recipe::settings_of;
 pub use recipe::{
-    Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting,
+    Bytes, ClassWeights, Encoding, Form, Numbers, Objective, Preset, Recipe, Setting, Start,
 };
 pub use update::{Standing, Update, Updated, update};

@@ -10,7 +10,7 @@ use nrbm_core::rbm::{Rbm, Settings};
 use serde::{Deserialize, Serialize};
 
 use super::Recipe;
-use super::rbm::Plan;
+use super::course::Plan;
 use crate::base::{Result, Storage};
 use crate::metrics::moments::Moments;
 use crate::model::inputs::columns;
@@ -42,7 +42,7 @@ pub(super) fn plan(recipe: &Recipe, inputs: Rows<'_>) -> Plan {
     let mut settings = Settings::new(64);
     (settings.alpha, settings.decay, settings.rate) = (1.0, 0.004, 0.4);
     settings.batch = (inputs.len() / 3).clamp(10, 50);
-    let mut plan = Plan::based_on(settings, recipe, inputs.into());
+    let mut plan = Plan::steady(settings, recipe, inputs.into());
     let batches = inputs.len().div_ceil(plan.settings.batch);
     plan.epochs = recipe.epochs.unwrap_or(STEPS.div_ceil(batches).min(MOST_EPOCHS));
     plan

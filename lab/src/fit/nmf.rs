@@ -1,5 +1,9 @@
 //! Training a nonnegative matrix factorisation.
 
+use super::Examples;
+use super::encoding::Preference;
+use super::reconstruction::expect_variety;
+use crate::model::Inputs;
 use nrbm_core::encode::Encoder;
 use nrbm_core::nmf::{Settings, Trainer};
 use nrbm_core::{Representation, Rows};
@@ -10,13 +14,45 @@ use crate::model::{Model, Notes};
 
 const DEFAULT_FACTORS: usize = 100;
 const DEFAULT_EPOCHS: usize = 500;
+const BLANK_ROUNDS: usize = 4;
 
 pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
-    let preference = super::rbm::PREFERENCE.or_papers(job.recipe);
+    let preference = Preference::FACTORS.or_papers(job.recipe);
     let fitted = encoding::fit(job.data, job.rows, &job.recipe.encoding, preference)?;
-    let inputs = fitted.encode(job.data, job.rows)?;
-    let inputs = inputs.rows()?;
-    train(job, fitted.encoder(), inputs, job.recipe.hidden.unwrap_or(usual_factors(&inputs)))
+    let inputs = fitted.bind(job.data)?.encode_with_blanks(job.rows)?;
+    let rows = inputs.rows()?;
+    expect_variety(&rows).map_err(|error| error.in_file(job.data.name()))?;
+    around_blanks(job, fitted.encoder(), &inputs, job.recipe.hidden.unwrap_or(usual_factors(&rows)))
+}
+
+/// As [`train`], for rows that may have blanks. Those start at their columns' means, and are then
+/// filled by each of a few fits for the next.
+pub(crate) fn around_blanks(
+    job: Job<'_>,
+    encoder: &Encoder<'_>,
+    inputs: &Inputs<'_>,
+    factors: usize,
+) -> Result<Fit> {
+    let examples = Examples { has_blanks: inputs.has_blanks, ..inputs.rows()?.into() };
+    let (means, mut values) = (examples.means(), Vec::new());
+    let mut round = |last: Option<&Fit>| {
+        let so_far = last.and_then(|fit| fit.model.pipeline().representation());
+        let rows = examples.complete(
+            examples.at_hand,
+            so_far,
+            job.runtime.kernel(),
+            &means,
+            &mut values,
+        )?;
+        train(job, encoder, rows, factors, so_far)
+    };
+    let mut fit = round(None)?;
+    for _ in 1..BLANK_ROUNDS {
+        if inputs.has_blanks && !fit.interrupted {
+            fit = round(Some(&fit))?;
+        }
+    }
+    Ok(fit)
 }
 
 /// With as many factors as inputs or rows, each factor would merely copy one.
@@ -30,13 +66,19 @@ pub(super) fn train(
     encoder: &Encoder<'_>,
     inputs: Rows<'_>,
     factors: usize,
+    earlier: Option<Representation<'_>>,
 ) -> Result<Fit> {
     let (mut settings, total) =
         (Settings::new(factors), job.recipe.epochs.unwrap_or(DEFAULT_EPOCHS));
     settings.seed = job.seed();
     let mut workspace =
         crate::base::memory::workspace(Trainer::workspace_size(&settings, &inputs)?)?;
-    let mut trainer = Trainer::new(&settings, inputs, &mut workspace)?;
+    let mut trainer = match earlier {
+        Some(Representation::Nmf(model)) => {
+            Trainer::resume(&settings, &model, inputs, &mut workspace)?
+        }
+        _ => Trainer::new(&settings, inputs, &mut workspace)?,
+    };
     let compute = job
         .runtime
         .compute_for(inputs.len().saturating_mul(inputs.width()).saturating_mul(factors));

@@ -6,7 +6,7 @@ use nrbm_core::{Classifier, Decision, Pipeline, Representation, Rows, Targets, c
 
 use super::decision::decision;
 use super::encoding::{self, Preference};
-use super::{Fit, Job, Numbers, Observer, Recipe, Setting, step_error};
+use super::{Fit, Job, Observer, Recipe, Setting, step_error};
 use crate::base::memory::workspace;
 use crate::base::{Random, Result, Runtime, input, quote, usage};
 use crate::dataset::{Dataset, find_class};
@@ -43,7 +43,7 @@ pub fn partial_fit(
     let stages = earlier
         .map(|model| (model, model.pipeline().representation(), model.pipeline().classifier()));
     let model = match (recipe.kind, stages) {
-        (kind, None) if kind.can_be_resumed() => return super::rbm::fit(job, None),
+        (kind, None) if kind.can_be_resumed() => return super::rbm::begin(job),
         (kind, Some((model, Some(Representation::Rbm(machine)), None)))
             if kind.can_be_resumed() =>
         {
@@ -61,10 +61,11 @@ pub fn partial_fit(
 }
 
 fn continue_rbm(job: Job<'_>, earlier: &Model, machine: &rbm::Rbm<'_>) -> Result<Model> {
-    let encoded = earlier.bind(job.data, job.rows)?.encode(job.rows)?;
+    let encoded =
+        earlier.encode(&earlier.bind(job.data, job.rows)?, job.rows, job.runtime.kernel())?;
     let inputs = encoded.rows()?;
     let base = machine.settings().unwrap_or(rbm::Settings::new(machine.hidden()));
-    let settings = super::rbm::with_recipe(base, job.recipe);
+    let settings = super::course::with_recipe(base, job.recipe);
     let (mut notes, means) = pooled(earlier, &inputs);
     Recipe::of_rbm(&settings).record(&mut notes);
     let capacity = capacity(&inputs, job.runtime.threads());
@@ -90,8 +91,7 @@ fn start_classifier(job: Job<'_>) -> Result<Model> {
     let labels = job.data.classes()?;
     let (rows, classes) =
         labelled(job, &Vec::from_iter(labels.classes().iter().map(String::as_str)))?;
-    let preference =
-        Preference { numbers: Numbers::Ramps, by_column: true, ..super::rbm::PREFERENCE };
+    let preference = Preference { has_more_rows: true, ..Preference::CLASSIFIER };
     let fitted = encoding::fit(job.data, &rows, &job.recipe.encoding, preference)?;
     let encoded = fitted.encode(job.data, &rows)?;
     let inputs = encoded.rows()?;

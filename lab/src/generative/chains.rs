@@ -13,6 +13,8 @@ use crate::model::Model;
 const BLOCK: usize = 50;
 const MOST_VALUES: usize = 1 << 29;
 const MOST_STEPS: usize = 100_000_000;
+/// The share of the gap in log-odds, between the chains and the training rows, that one step closes.
+const TILT_RATE: f32 = 0.1;
 
 /// How rows are drawn.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +36,10 @@ impl Default for Sampling {
 }
 
 /// Draws rows of the model's inputs, one after another.
+///
+/// Training shapes a model only near its rows, and a long chain can drift far from them. So if the
+/// model knows its inputs' means, their biases are tilted until the chains have those means too.
+/// Empty and full rows could also give those, so rows' totals are held to their SD in training.
 pub fn sample(
     model: &Model,
     sampling: Sampling,
@@ -44,13 +50,23 @@ pub fn sample(
         if sampling.probabilities { chains.probabilities } else { chains.visible }
     };
     let machine = Machine::of(model)?;
-    Ok(machine.settle(sampling, runtime, observer)?.into_iter().flat_map(pick).collect())
+    Ok(machine
+        .settle(sampling, runtime, observer)?
+        .into_iter()
+        .flat_map(pick)
+        .take(sampling.rows * machine.rbm.visible())
+        .collect())
 }
 
 /// As [`sample`], but the hidden states that those rows were drawn from.
 pub fn sample_hidden(model: &Model, sampling: Sampling, runtime: &Runtime) -> Result<Vec<f32>> {
     let machine = Machine::of(model)?;
-    Ok(machine.settle(sampling, runtime, &())?.into_iter().flat_map(|own| own.hidden).collect())
+    Ok(machine
+        .settle(sampling, runtime, &())?
+        .into_iter()
+        .flat_map(|own| own.hidden)
+        .take(sampling.rows * machine.rbm.hidden())
+        .collect())
 }
 
 /// Takes one Gibbs step from each row, and returns the inputs that are drawn.
@@ -72,6 +88,11 @@ pub(super) struct Chains<'a> {
     /// `b + v W` for each chain.
     evidence: Vec<f32>,
     hidden: Vec<f32>,
+    /// What is added to each input's log-odds.
+    tilts: Vec<f32>,
+    /// How hard a chain is pulled toward the mean total, and the log-odds that this adds in each chain.
+    stiffness: f32,
+    pulls: Vec<f32>,
     /// Each chain's log importance weight.
     pub(super) log_weights: Vec<f64>,
 }
@@ -85,9 +106,18 @@ impl Machine<'_> {
     ) -> Result<Vec<Chains<'_>>> {
         let Sampling { rows, steps, seed, .. } = sampling;
         let temperature = |step: usize| (2.0 * step as f64 / steps as f64).min(1.0) as f32;
-        self.run(rows, steps, seed, runtime, observer, |chains, step| {
-            chains.step(temperature(step))
-        })
+        // The tilts follow a whole block, however few rows are wanted.
+        self.run(
+            rows.checked_next_multiple_of(BLOCK).unwrap_or(rows),
+            steps,
+            seed,
+            runtime,
+            observer,
+            |chains, step| {
+                chains.tilt();
+                chains.step(temperature(step))
+            },
+        )
     }
 
     /// Starts `count` chains from independent inputs, and calls `advance` for steps 1 to `steps`.
@@ -134,6 +164,9 @@ impl<'a> Chains<'a> {
             probabilities: machine.base.repeat(count),
             evidence: Vec::new(),
             hidden: Vec::new(),
+            tilts: vec![0.0; machine.base.len()],
+            stiffness: 0.0,
+            pulls: Vec::new(),
             log_weights: vec![0.0; count],
         };
         chains.draw_visible();
@@ -157,6 +190,31 @@ impl<'a> Chains<'a> {
         self.hidden.extend(self.evidence.iter().map(|value| temperature * value));
     }
 
+    /// Moves each input's tilt so as to bring its mean over the chains nearer to that of training.
+    fn tilt(&mut self) {
+        let mut sums = vec![0.0; self.machine.means.len()];
+        for row in self.probabilities.chunks_exact(self.tilts.len()) {
+            sums.iter_mut().zip(row).for_each(|(sum, probability)| *sum += probability);
+        }
+        for ((tilt, sum), mean) in self.tilts.iter_mut().zip(sums).zip(self.machine.means) {
+            let found = sum / self.log_weights.len() as f32;
+            // The slope of the sigmoid between the two turns their gap into log-odds.
+            let middle = (mean + found) / 2.0;
+            *tilt += TILT_RATE * (mean - found) / (middle * (1.0 - middle) + 0.01);
+        }
+        let Some(spread) = self.machine.total_sd else { return };
+        let usual = total(self.machine.means);
+        let gaps = self
+            .probabilities
+            .chunks_exact(self.tilts.len())
+            .map(|row| (total(row) - usual) as f32 / spread);
+        let variance =
+            gaps.clone().map(|gap| gap * gap).sum::<f32>() / self.log_weights.len() as f32;
+        self.stiffness =
+            (self.stiffness + TILT_RATE * (variance - 1.0).min(1.0)).clamp(0.0, spread);
+        self.pulls = gaps.map(|gap| -self.stiffness * gap / spread).collect();
+    }
+
     /// One Gibbs step, which leaves the distribution at this temperature as it is.
     pub(super) fn step(&mut self, temperature: f32) {
         self.temper_evidence(temperature);
@@ -169,9 +227,12 @@ impl<'a> Chains<'a> {
         let Machine { rbm, by_input, base, .. } = self.machine;
         draw(&mut self.hidden, &mut self.random);
         dot_products(&self.hidden, by_input, rbm.hidden(), &mut self.probabilities);
-        for row in self.probabilities.chunks_exact_mut(rbm.visible()) {
-            for ((value, bias), base) in row.iter_mut().zip(rbm.visible_bias()).zip(base) {
-                *value = temperature * (*value + bias) + (1.0 - temperature) * base;
+        for (chain, row) in self.probabilities.chunks_exact_mut(rbm.visible()).enumerate() {
+            let pull = self.pulls.get(chain).unwrap_or(&0.0);
+            for (((value, bias), base), tilt) in
+                row.iter_mut().zip(rbm.visible_bias()).zip(base).zip(&self.tilts)
+            {
+                *value = temperature * (*value + bias) + (1.0 - temperature) * base + tilt + pull;
             }
         }
         self.draw_visible();

@@ -26,6 +26,10 @@ struct Machine<'a> {
     by_unit: Vec<f32>,
     /// The log-odds of each input in the model of independent inputs, where annealing starts.
     base: Vec<f32>,
+    /// Each input's mean in training, if that is known.
+    means: &'a [f32],
+    /// The SD of the training rows' totals, if that is known.
+    total_sd: Option<f32>,
 }
 
 impl<'a> Machine<'a> {
@@ -45,7 +49,14 @@ impl<'a> Machine<'a> {
             means => means.iter().map(logit).collect(),
         };
         let by_unit = table(rbm.hidden(), rbm.visible(), |unit, input| rbm.weight(input, unit));
-        Ok(Self { rbm, by_input: weights(&rbm), by_unit, base })
+        Ok(Self {
+            rbm,
+            by_input: weights(&rbm),
+            by_unit,
+            base,
+            means: model.pipeline().input_means(),
+            total_sd: model.notes().total_sd,
+        })
     }
 }
 

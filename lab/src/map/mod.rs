@@ -1,6 +1,8 @@
 //! Rows laid out in two dimensions by t-SNE, from the `bhtsne` crate.
 
 use bhtsne::{Neighbor, tSNE};
+use nrbm_core::Rows;
+use std::collections::HashMap;
 
 use crate::base::{Error, Random, Result, Runtime, input};
 use crate::dataset::Dataset;
@@ -59,11 +61,34 @@ pub fn map(model: &Model, data: &Dataset, settings: Settings, runtime: &Runtime)
             Error::input(format!("a map needs at least {FEWEST_ROWS} rows")).in_file(data.name())
         );
     }
+    let (features, width) = (model.transform(data, &rows, runtime)?, model.pipeline().features());
+    // Identical rows share one place. Left to t-SNE, each would see only a few of its twins.
+    let (mut seen, mut distinct) = (HashMap::new(), Vec::new());
+    let mut place_of = |(row, features): (u32, &[f32])| {
+        *seen.entry(Vec::from_iter(features.iter().map(|value| value.to_bits()))).or_insert_with(
+            || {
+                distinct.push(row);
+                distinct.len() - 1
+            },
+        )
+    };
+    let shared = Vec::from_iter((0..).zip(features.chunks_exact(width)).map(&mut place_of));
+    let places = match distinct.len() {
+        count @ ..FEWEST_ROWS => Vec::from_iter(
+            (0..count)
+                .map(|at| std::f64::consts::TAU * at as f64 / count as f64)
+                .map(|angle| [angle.cos(), angle.sin()]),
+        ),
+        _ => lay_out(Rows::dense(&features, width)?.select(&distinct)?, settings, random)?,
+    };
+    Ok(Map { rows, points: shared.into_iter().map(|at| places[at]).collect() })
+}
+
+fn lay_out(features: Rows<'_>, settings: Settings, mut random: Random) -> Result<Vec<[f64; 2]>> {
+    let rows = Vec::from_iter(0..features.len() as u32);
     let perplexity = settings.perplexity.min(((rows.len() - 1) / 3) as f32);
-    let features = model.transform(data, &rows, runtime)?;
     // We find the neighbours, since the crate's search breaks ties at random and takes no seed.
-    let nearest =
-        nearest_others(&features, model.pipeline().features(), (3.0 * perplexity) as usize)?;
+    let nearest = nearest_others(features, (3.0 * perplexity) as usize)?;
     let neighbour = |(index, similarity): (usize, f64)| Neighbor {
         index,
         distance: (2.0 - 2.0 * similarity).max(0.0).sqrt() as f32,
@@ -92,8 +117,7 @@ pub fn map(model: &Model, data: &Dataset, settings: Settings, runtime: &Runtime)
     if places.iter().any(|place| !place.is_finite()) {
         return Err(input!("t-SNE did not settle; try another [perplexity]"));
     }
-    let points = places.chunks_exact(2).map(|place| [place[0].into(), place[1].into()]).collect();
-    Ok(Map { rows, points })
+    Ok(places.chunks_exact(2).map(|place| [place[0].into(), place[1].into()]).collect())
 }
 
 impl Map {

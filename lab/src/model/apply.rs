@@ -1,5 +1,9 @@
 //! Running a model on rows of a data set.
 
+use super::filling::filled;
+use crate::base::Storage;
+use nrbm_core::Kernel;
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use nrbm_core::encode::{Flags, Value};
@@ -187,13 +191,25 @@ impl Model {
         mut receive: impl FnMut(usize, Explanations) -> Result<()>,
     ) -> Result<()> {
         let pipeline = self.classes().map(|_| self.pipeline())?;
+        let mut baseline = vec![0.0; pipeline.baseline_len()];
+        pipeline.baseline(
+            runtime.kernel(),
+            &mut vec![0.0; pipeline.explain_scratch_len()],
+            &mut baseline,
+        )?;
         let block = |inputs: &Inputs<'_>, runtime: &Runtime| {
             let (mut scratch, mut totals) = (vec![0.0; pipeline.explain_scratch_len()], Vec::new());
             let (rows, width) = (inputs.rows()?, pipeline.encoder().columns());
             let mut contributions = vec![0.0; rows.len() * width];
             for_each_row(pipeline, &rows, &inputs.flags, false, |position, row| {
                 let own = &mut contributions[position * width..][..width];
-                totals.push(pipeline.explain(runtime.kernel(), row, &mut scratch, own)?);
+                totals.push(pipeline.explain_from(
+                    runtime.kernel(),
+                    &baseline,
+                    row,
+                    &mut scratch,
+                    own,
+                )?);
                 Ok(())
             })?;
             Ok((totals, contributions))
@@ -262,6 +278,23 @@ impl Model {
         Binding::new(self.pipeline().encoder(), &self.notes().source, data)
     }
 
+    /// Encodes rows, and fills their blanks if it is a model that does.
+    pub(crate) fn encode<'a>(
+        &self,
+        binding: &Binding<'_, 'a>,
+        rows: &[u32],
+        kernel: Kernel,
+    ) -> Result<Inputs<'a>> {
+        let Some(filler) = self.pipeline().filler() else { return binding.encode(rows) };
+        let mut inputs = binding.encode_with_blanks(rows)?;
+        if std::mem::take(&mut inputs.has_blanks) {
+            let values =
+                filled(&inputs.rows()?, Some(filler), self.pipeline().input_means(), kernel)?;
+            inputs.storage = Cow::Owned(Storage::Floats(values));
+        }
+        Ok(inputs)
+    }
+
     /// Encodes and answers blocks of rows side by side, and delivers the answers in order.
     pub(crate) fn for_each_block<T: Send>(
         &self,
@@ -295,7 +328,7 @@ impl Model {
         Ok(all)
     }
 
-    fn block_height(&self) -> usize {
+    pub(crate) fn block_height(&self) -> usize {
         let pipeline = self.pipeline();
         let row_values = pipeline.encoder().inputs().min(2048).max(pipeline.features());
         (BLOCK_VALUES / row_values).clamp(64, 4096)
@@ -317,7 +350,7 @@ impl Model {
         let in_a_round = if runtime.threads() > 1 { ahead * runtime.threads() } else { 1 };
         for round in rows.chunks(in_a_round * height) {
             let answers = runtime.map(round.chunks(height), |block, runtime| {
-                let inputs = binding.encode(block)?;
+                let inputs = self.encode(binding, block, runtime.kernel())?;
                 Ok((answer(&inputs, runtime)?, inputs.flags))
             })?;
             for (answer, flags) in answers {

@@ -1,32 +1,29 @@
 //! Handing a data set's cells to an encoder.
 
+use super::matrix::{BoundMatrix, matched, matrix_of};
+use crate::base::quote;
+use crate::text::Cutting;
+use hashbrown::HashMap;
+use nrbm_core::encode::Flags;
 use std::borrow::Cow;
 
-use nrbm_core::encode::spelling::truth;
-use nrbm_core::encode::{Column, ColumnKind, Encoder, Scaling, Value};
+use nrbm_core::encode::{Column, ColumnKind, Encoder, Value};
 
 use super::inputs::{Builder, columns};
 use super::levels::{Bound, BoundTable, Cell};
 use super::matching::match_columns;
 use super::notation::restated;
 use super::{Inputs, Observed, Source};
-use crate::base::{Error, Extent, Matrix, Result, Storage, input};
+use crate::base::{Result, Storage, input};
 use crate::dataset::{Dataset, Input};
 use crate::table::Table;
-use crate::text::known_words;
+
+/// Fewer documents than this may all lack a known word by chance.
+const FEWEST_FOREIGN: usize = 8;
 
 enum Cells<'e, 'a> {
     Table(BoundTable<'e, 'a>),
-    /// `stand_in` replaces the encoder's scaling when pixels come already divided, or not yet.
-    Matrix {
-        matrix: Cow<'a, Matrix>,
-        stand_in: Option<Scaling>,
-        extent: Extent,
-        /// Where zero is not the lowest value, a sparse row's gaps must be encoded too.
-        fill_gaps: bool,
-        /// For each column, whether the model ignores it. Asking the encoder takes a search.
-        left_out: Vec<bool>,
-    },
+    Matrix(BoundMatrix<'a>),
 }
 
 /// An encoder joined to a data set.
@@ -42,18 +39,15 @@ impl<'e, 'a> Binding<'e, 'a> {
         data: &'a Dataset,
     ) -> Result<Self> {
         let cells = match data.input() {
-            Input::Matrix(matrix) => {
-                bind_matrix(encoder, Cow::Borrowed(matrix), data.file_extents())
-            }
+            Input::Matrix(matrix) => matched(encoder, source, matrix)
+                .and_then(|matrix| BoundMatrix::new(encoder, source, matrix, data.factor))
+                .map(Cells::Matrix),
             Input::Table(table) => {
                 match_columns(encoder, source, data, table).and_then(|indices| {
                     if encoder.scaling().is_some() {
                         let matrix = Cow::Owned(matrix_of(encoder, source, table, &indices)?);
-                        return bind_matrix(
-                            encoder,
-                            matrix,
-                            data.file_extents_of(&indices).as_deref(),
-                        );
+                        return BoundMatrix::new(encoder, source, matrix, data.factor)
+                            .map(Cells::Matrix);
                     }
                     let mut tokens: Vec<String> =
                         encoder.missing_tokens().iter().map(str::to_owned).collect();
@@ -73,41 +67,36 @@ impl<'e, 'a> Binding<'e, 'a> {
         Ok(Self { encoder, cells: cells.map_err(|error| error.in_file(data.name()))? })
     }
 
+    /// What the data's values are multiplied by to be on the model's scale.
+    pub(crate) fn factor(&self) -> f64 {
+        if let Cells::Matrix(bound) = &self.cells { bound.factor } else { 1.0 }
+    }
+
+    /// Refuses a matrix's blanks, which only a model without a classifier can fill.
     pub(crate) fn encode(&self, rows: &[u32]) -> Result<Inputs<'a>> {
-        let width = self.encoder.inputs();
-        if let Some(storage) = self.unchanged(rows) {
-            return Ok(Inputs { storage, width, flags: Vec::new() });
+        let inputs = self.encode_with_blanks(rows)?;
+        match inputs.flags.iter().find(|flag| inputs.has_blanks && flag.2.contains(Flags::MISSING))
+        {
+            Some(&(row, column, _)) => Err(input!(
+                "row {} has a blank in column {}, and this classifier takes a complete matrix; fill it; or train with [numbers ramps], which allows for blanks",
+                rows[row as usize] + 1,
+                quote(&super::column_name(self.encoder, column as usize))
+            )),
+            None => Ok(inputs),
         }
-        let mut builder = Builder::default();
+    }
+
+    /// The input of a matrix's blank is [`BLANK`](super::inputs::BLANK).
+    pub(crate) fn encode_with_blanks(&self, rows: &[u32]) -> Result<Inputs<'a>> {
+        let (width, mut builder) = (self.encoder.inputs(), Builder::default());
         match &self.cells {
             Cells::Table(table) => table.encode(rows, &mut builder)?,
-            &Cells::Matrix { ref matrix, stand_in, fill_gaps, ref left_out, .. } => {
-                let factor = match stand_in {
-                    Some(Scaling::Unit) => 255.0,
-                    Some(_) => 1.0 / 255.0,
-                    None => 1.0,
-                };
-                builder.dense_width =
-                    (!matrix.is_sparse() && self.encoder.scaling().is_some()).then_some(width);
-                let mut stored = Vec::new();
-                for &row in rows {
-                    stored.clear();
-                    stored.extend(
-                        (0..if fill_gaps { matrix.columns } else { 0 }).map(|column| (column, 0.0)),
-                    );
-                    matrix.for_each_stored(row as usize, |column, value| {
-                        if fill_gaps {
-                            stored[column].1 = value
-                        } else if !(left_out[column] && value.is_finite()) {
-                            stored.push((column, value))
-                        }
-                    });
-                    stored.iter().try_for_each(|&(column, value)| {
-                        builder.push(self.encoder, column, Value::Number(f64::from(value) * factor))
-                    })?;
-                    builder.end_row();
+            Cells::Matrix(bound) => match bound.unchanged(self.encoder, rows) {
+                Some(storage) => {
+                    return Ok(Inputs { storage, width, flags: Vec::new(), has_blanks: false });
                 }
-            }
+                None => bound.encode(self.encoder, rows, &mut builder)?,
+            },
         }
         Ok(builder.finish(width))
     }
@@ -123,8 +112,8 @@ impl<'e, 'a> Binding<'e, 'a> {
                 source.add_codes(rows, &mut codes);
                 (values.collect(), codes)
             }
-            Cells::Matrix { matrix, stand_in, .. } => {
-                let (Storage::Floats(all), None) = (&matrix.storage, stand_in) else {
+            Cells::Matrix(BoundMatrix { matrix, factor, .. }) => {
+                let (Storage::Floats(all), 1.0) = (&matrix.storage, *factor) else {
                     return Ok(None);
                 };
                 let value =
@@ -136,7 +125,7 @@ impl<'e, 'a> Binding<'e, 'a> {
     }
 
     /// A row's values as the model is given them, or as the file has those that it cannot read.
-    pub(super) fn values(&self, row: usize) -> Vec<Value<'_>> {
+    pub(crate) fn values(&self, row: usize) -> Vec<Value<'_>> {
         match &self.cells {
             Cells::Table(table) => {
                 let values = table.columns.iter().map(|Bound { source, cells, .. }| {
@@ -149,138 +138,21 @@ impl<'e, 'a> Binding<'e, 'a> {
                 });
                 values.collect()
             }
-            Cells::Matrix { matrix, .. } => {
+            Cells::Matrix(BoundMatrix { matrix, .. }) => {
                 let mut values = vec![Value::Number(0.0); matrix.columns];
                 matrix.for_each_stored(row, |at, value| {
-                    values[at] = Value::Number(super::short(value))
+                    values[at] = if value.is_nan() {
+                        Value::Missing
+                    } else if value.fract() == 0.0 {
+                        Value::Number(value.into())
+                    } else {
+                        Value::Number(super::short(value))
+                    }
                 });
                 values
             }
         }
     }
-
-    /// The rows as they are stored, if the encoder would change nothing but divide pixels by 255.
-    fn unchanged(&self, rows: &[u32]) -> Option<Cow<'a, Storage>> {
-        let Cells::Matrix { matrix, stand_in, extent, .. } = &self.cells else { return None };
-        let scaling = stand_in
-            .or(self.encoder.scaling())
-            .filter(|_| self.encoder.inputs() == matrix.columns)?;
-        let brightness = match (&matrix.storage, scaling) {
-            (Storage::Bytes(_), Scaling::Pixels) => 1,
-            (Storage::Bytes(_), Scaling::Unit) if extent.is_unit() => 255,
-            (_, Scaling::Unit) if extent.is_unit() => 1,
-            _ => return None,
-        };
-        let spans = rows
-            .iter()
-            .map(|&row| row as usize * matrix.columns..(row as usize + 1) * matrix.columns);
-        match (matrix, &matrix.storage) {
-            (Cow::Borrowed(matrix), _)
-                if brightness == 1 && rows.iter().copied().eq(0..matrix.rows as u32) =>
-            {
-                Some(Cow::Borrowed(&matrix.storage))
-            }
-            (_, Storage::Bytes(values)) => {
-                let mut pixels = Vec::with_capacity(rows.len() * matrix.columns);
-                spans.for_each(|span| pixels.extend_from_slice(&values[span]));
-                if brightness > 1 {
-                    pixels.iter_mut().for_each(|pixel| *pixel *= brightness);
-                }
-                Some(Cow::Owned(Storage::Bytes(pixels)))
-            }
-            (_, Storage::Floats(values)) => Some(Cow::Owned(Storage::Floats(
-                spans.map(|span| &values[span]).collect::<Vec<_>>().concat(),
-            ))),
-            (_, Storage::Lent(values)) => Some(Cow::Owned(Storage::Floats(
-                spans.map(|span| &values[span]).collect::<Vec<_>>().concat(),
-            ))),
-            _ => None,
-        }
-    }
-}
-
-/// A block is judged by the extents of its whole `file`, so that all are scaled alike.
-fn bind_matrix<'e, 'a>(
-    encoder: &Encoder<'_>,
-    matrix: Cow<'a, Matrix>,
-    file: Option<&[Extent]>,
-) -> Result<Cells<'e, 'a>> {
-    if matrix.columns != encoder.columns() {
-        return Err(Error::input(format!(
-            "it has {} columns, but the model takes {}",
-            matrix.columns,
-            encoder.columns()
-        )));
-    }
-    if columns(encoder).any(|column| {
-        column.kind() == ColumnKind::Words
-            || column.kind() == ColumnKind::Category
-                && !column.has_numeric_levels()
-                && !column.levels().iter().all(|level| level.len() > 1 && truth(level).is_some())
-    }) {
-        return Err(Error::input(
-            "it is a matrix of numbers, but the model takes a table with text",
-        ));
-    }
-    let own = || Extent::of(&matrix, &(0..matrix.rows as u32).collect::<Vec<_>>());
-    let extent = file.map_or_else(own, Extent::overall);
-    let stand_in = match encoder.scaling() {
-        Some(Scaling::Pixels) if extent.is_unit() => Some(Scaling::Unit),
-        Some(Scaling::Unit) if extent.is_pixels() => Some(Scaling::Pixels),
-        _ => None,
-    };
-    let top = match stand_in.or(encoder.scaling()) {
-        Some(Scaling::Unit) => 1.0,
-        Some(Scaling::Pixels) => 255.0,
-        _ => f32::INFINITY,
-    };
-    // A little past the ends is clipped and flagged. This far past them is other data.
-    if extent.high > 1.5 * top || extent.low < -0.5 * top {
-        let mut first = None;
-        // A block's rows are not numbered as its file's are.
-        for row in (0..matrix.rows).filter(|_| file.is_none()) {
-            matrix.for_each_stored(row, |column, value| {
-                first = first
-                    .or((value > 1.5 * top || value < -0.5 * top).then_some((row, column, value)));
-            });
-        }
-        let place = first.map(|(row, column, value)| {
-            format!(", such as {value} in row {}, column {}", row + 1, column + 1)
-        });
-        return Err(input!(
-            "its values run from {} to {}{}, but the model takes values from 0 to {}; scale them as the training data was",
-            extent.low,
-            extent.high,
-            place.unwrap_or_default(),
-            top
-        ));
-    }
-    let takes_matrix = encoder.scaling().is_some();
-    let goes_below_zero = |column: Column<'_>| column.range().is_some_and(|[low, _]| low < 0.0);
-    let fill_gaps = matrix.is_sparse() && (!takes_matrix || columns(encoder).any(goes_below_zero));
-    let left_out =
-        columns(encoder).map(|column| takes_matrix && column.inputs().is_empty()).collect();
-    Ok(Cells::Matrix { matrix, stand_in, extent, fill_gaps, left_out })
-}
-
-/// These columns of a table, for an encoder that takes a matrix.
-fn matrix_of(
-    encoder: &Encoder<'_>,
-    source: &Source,
-    table: &Table,
-    indices: &[usize],
-) -> Result<Matrix> {
-    let pairs = columns(encoder).zip(indices);
-    let new = pairs.map(|(column, &index)| restated(table, index, &column, source));
-    let new = new.collect::<Result<Vec<_>>>()?;
-    if new.iter().all(Option::is_none) {
-        return table.to_matrix(indices);
-    }
-    let own = new
-        .into_iter()
-        .zip(indices)
-        .map(|(new, &index)| new.unwrap_or_else(|| table.columns()[index].clone()));
-    table.with_columns(own.collect()).to_matrix(&Vec::from_iter(0..indices.len()))
 }
 
 fn read_cells<'a>(
@@ -292,7 +164,7 @@ fn read_cells<'a>(
 ) -> Result<Vec<Cell<'a>>> {
     let source = &table.columns()[index];
     if column.kind() == ColumnKind::Words {
-        return Ok(source.levels().map(|text| Cell::Words(known_words(column, text))).collect());
+        return read_words(source, column);
     }
     if let Some(restated) = restated(table, index, column, trained)? {
         let table = table.with_columns(vec![restated]);
@@ -311,4 +183,32 @@ fn read_cells<'a>(
         .into_iter()
         .map(Cell::Value)
         .collect())
+}
+
+/// A text that has words, but none that the model knows, is unreadable.
+fn read_words<'a>(source: &crate::table::Column, column: &Column<'_>) -> Result<Vec<Cell<'a>>> {
+    let (cutting, known) =
+        (Cutting::of(column), HashMap::<&str, usize>::from_iter(column.levels().iter().zip(0..)));
+    let (mut familiar, mut foreign) = (0, 0);
+    let read = |text| {
+        let (mut levels, mut words) = (Vec::new(), 0);
+        cutting.for_each_word(text, |word| {
+            levels.extend(known.get(word));
+            words += 1;
+        });
+        familiar += usize::from(!levels.is_empty());
+        if levels.is_empty() && words > 0 {
+            foreign += 1;
+            return Cell::Value(Value::Unreadable);
+        }
+        Cell::Words(levels)
+    };
+    let cells = source.levels().map(read).collect();
+    if familiar == 0 && foreign >= FEWEST_FOREIGN {
+        let error = input!(
+            "no document has a word that the model knows; check their language, and that this is the text"
+        );
+        return Err(error.at_column(quote(source.name())));
+    }
+    Ok(cells)
 }

@@ -7,6 +7,9 @@ use nrbm_core::{Capacity, Rows};
 
 use crate::base::{Result, Storage};
 
+/// The input that marks a blank of a matrix, until it is filled. It adds nothing to a sum.
+pub(crate) const BLANK: f32 = f32::MIN_POSITIVE;
+
 /// Rows of inputs in [0, 1], numbered from 0 in the order that they were asked for.
 pub(crate) struct Inputs<'a> {
     /// Bytes stand for their value divided by 255.
@@ -14,6 +17,8 @@ pub(crate) struct Inputs<'a> {
     pub(super) width: usize,
     /// The row, source column and flags of each unusual value, in order.
     pub(crate) flags: Vec<(u32, u32, Flags)>,
+    /// Whether any input is [`BLANK`].
+    pub(crate) has_blanks: bool,
 }
 
 impl Inputs<'_> {
@@ -33,13 +38,7 @@ impl Inputs<'_> {
 
 /// Each input's mean.
 pub(crate) fn means(rows: &Rows<'_>) -> Vec<f32> {
-    let mut sums = vec![0.0; rows.width()];
-    rows.add_column_sums(&mut sums);
-    means_of_sums(&sums, rows.len())
-}
-
-pub(crate) fn means_of_sums(sums: &[f64], rows: usize) -> Vec<f32> {
-    sums.iter().map(|sum| ((sum / rows.max(1) as f64) as f32).min(1.0)).collect()
+    super::filling::Totals::new(rows.width()).add(rows, false).means()
 }
 
 /// What a trainer needs room for, to learn from these rows.
@@ -56,6 +55,8 @@ pub(crate) fn columns<'e>(encoder: &'e Encoder<'e>) -> impl Iterator<Item = Colu
 pub(super) struct Builder {
     pub(super) dense_width: Option<usize>,
     row: Vec<(u32, f32)>,
+    blanks: Vec<u32>,
+    has_blanks: bool,
     pub(super) ends: Vec<usize>,
     pub(super) indices: Vec<u32>,
     pub(super) values: Vec<f32>,
@@ -71,15 +72,28 @@ impl Builder {
     ) -> Result<()> {
         let column = encoder.column(index).expect("binding matched the columns");
         let flags = column.encode(value, |input, value| self.row.push((input as u32, value)))?;
+        if flags.contains(Flags::MISSING) && encoder.scaling().is_some() {
+            self.blanks.extend(column.inputs().map(|input| input as u32));
+        }
         if flags != Flags::NONE {
             self.flags.push((self.ends.len() as u32, index as u32, flags));
         }
         Ok(())
     }
 
-    pub(super) fn end_row(&mut self) {
+    pub(super) fn end_row(&mut self, encoder: &Encoder<'_>) {
+        let start = self.values.len();
+        if encoder.usual_depth().is_some() {
+            self.values.extend(self.row.iter().map(|entry| entry.1));
+            encoder.correct_depth(&mut self.values[start..], &|at| self.row[at].0 as usize);
+            self.row
+                .iter_mut()
+                .zip(self.values.drain(start..))
+                .for_each(|(entry, input)| entry.1 = input);
+        }
+        self.has_blanks |= !self.blanks.is_empty();
+        self.row.extend(self.blanks.drain(..).map(|input| (input, BLANK)));
         if let Some(width) = self.dense_width {
-            let start = self.values.len();
             self.values.resize(start + width, 0.0);
             self.row.iter().for_each(|&(input, value)| self.values[start + input as usize] = value);
         } else {
@@ -92,14 +106,14 @@ impl Builder {
     }
 
     pub(super) fn finish(self, width: usize) -> Inputs<'static> {
-        let Self { dense_width, ends, indices, values, flags, .. } = self;
+        let Self { dense_width, ends, indices, values, flags, has_blanks, .. } = self;
         let storage = match dense_width {
             Some(_) => Storage::Floats(values),
             None => {
                 Storage::Sparse { starts: [0].into_iter().chain(ends).collect(), indices, values }
             }
         };
-        Inputs { storage: Cow::Owned(storage), width, flags }
+        Inputs { storage: Cow::Owned(storage), width, flags, has_blanks }
     }
 }
 

@@ -19,14 +19,15 @@ const CELLS_AT_ONCE: usize = 2048;
 /// What each distinct cell of a column is handed to the encoder as.
 pub(super) enum Cell<'a> {
     Value(Value<'a>),
-    Words(String),
+    /// A text, by the levels of its known words.
+    Words(Vec<usize>),
 }
 
 impl Cell<'_> {
     pub(super) fn value(&self) -> Value<'_> {
         match self {
             Self::Value(value) => *value,
-            Self::Words(words) => Value::Text(words),
+            Self::Words(_) => Value::Unreadable,
         }
     }
 }
@@ -49,8 +50,14 @@ struct Pool {
 impl Pool {
     fn add(&mut self, column: &Column<'_>, cell: &Cell<'_>) -> Result<Encoded> {
         self.own.clear();
-        let flags =
-            column.encode(cell.value(), |input, value| self.own.push((input as u32, value)))?;
+        let mut encode =
+            |value| column.encode(value, |input, value| self.own.push((input as u32, value)));
+        let flags = match cell {
+            Cell::Value(value) => encode(*value)?,
+            Cell::Words(levels) => {
+                levels.iter().try_fold(Flags::NONE, |_, &level| encode(Value::Level(level)))?
+            }
+        };
         put_in_order(&mut self.own);
         let encoded = Encoded { start: self.entries.len(), count: self.own.len() as u32, flags };
         self.entries.extend_from_slice(&self.own);

@@ -47,8 +47,9 @@ impl<'m> Monitor<'m> {
     pub fn warnings(&self) -> Vec<Message> {
         let mut warnings = self.shift.as_ref().map(ShiftTally::warnings).unwrap_or_default();
         if !self.flags.is_empty() {
-            // A prediction allows for a blank, and flags it in its own row. Features do neither.
-            let expected = if self.flags.has_predictions() { Flags::MISSING } else { Flags::NONE };
+            // A prediction allows for a blank, as do the features of a matrix. Those of a table do not.
+            let allows = self.flags.has_predictions() || self.model.pipeline().filler().is_some();
+            let expected = if allows { Flags::MISSING } else { Flags::NONE };
             warnings.extend(self.flags.warnings(&self.model.column_names(), expected));
             warnings.extend(self.model.blank_warning(&self.flags));
         }

@@ -1,5 +1,6 @@
 //! What a model remembers of its training, and how that is kept in its file's notes, as JSON.
 
+use crate::base::{Bulk, ImageShape};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -26,6 +27,15 @@ pub(crate) struct Source {
     /// decimal mark, and no unit for a duration.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) has_notation: bool,
+    /// Whether a matrix named its columns.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_names: bool,
+    /// Whether pictures were not of whole levels, so that 8-bit ones are on another scale.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_fractions: bool,
+    /// The size that image files were brought to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) resize: Option<ImageShape>,
 }
 
 impl Source {
@@ -40,6 +50,14 @@ impl Source {
             label_values: Vec::new(),
             zero_based: data.zero_based(),
             has_notation: data.table().is_some(),
+            has_names: data.matrix().is_some_and(|matrix| matrix.names.is_some()),
+            has_fractions: data.matrix().is_some_and(|own| {
+                own.image.is_some() && own.files.is_none() && !Bulk::of(own, None).is_whole
+            }),
+            resize: data
+                .matrix()
+                .and_then(|own| own.image)
+                .filter(|_| data.dialect().iter().any(|guess| guess.setting == "resize")),
         }
     }
 }
@@ -51,6 +69,10 @@ pub(crate) struct Course {
     pub(crate) epochs: Option<usize>,
     /// The trainer's step count when it began on this data.
     pub(crate) first_step: u64,
+    /// The step since then at which the rate began to fall, if it falls. It reaches zero with the last epoch.
+    pub(crate) falls_from: Option<usize>,
+    /// Whether the weights began as an NMF's.
+    pub(crate) is_from_nmf: bool,
     /// The budget under which it was trained in blocks.
     pub(crate) memory: Option<usize>,
     /// Whether a fit that cannot be resumed was stopped early.
@@ -65,6 +87,8 @@ pub(crate) struct Notes {
     /// The kind of model, where its parameters do not show it.
     pub(crate) kind: Option<ModelKind>,
     pub(crate) course: Course,
+    /// For a machine, the SD of the totals of the training rows' inputs.
+    pub(crate) total_sd: Option<f32>,
     /// How the threshold was set.
     pub(crate) threshold: Option<ThresholdRule>,
     /// The user's rule for which labels are positive, such as `>0`.
@@ -117,7 +141,11 @@ struct Stored {
     settings: Map<String, Value>,
     first_step: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
+    falls_from: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     memory: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total_sd: Option<f32>,
     plain_rbm: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     linear_kind: Option<String>,
@@ -138,9 +166,12 @@ impl Stored {
             course: Course {
                 epochs: self.setting("epochs")?,
                 first_step: self.first_step,
+                falls_from: self.falls_from,
+                is_from_nmf: self.setting::<String>("start")?.is_some_and(|start| start == "nmf"),
                 memory: self.memory,
                 is_unfinished: self.setting("unfinished")? == Some(true),
             },
+            total_sd: self.total_sd,
             threshold: rule.transpose()?,
             positive: self.setting("positive")?,
             negative: self.setting("negative")?,
@@ -167,9 +198,12 @@ impl Notes {
     }
 
     pub(crate) fn to_json(&self) -> Vec<u8> {
-        let Course { epochs, first_step, memory, is_unfinished } = self.course;
+        let Course { epochs, first_step, falls_from, is_from_nmf, memory, is_unfinished } =
+            self.course;
         let typed = [
             ("epochs", json!(epochs)),
+            ("start", json!(is_from_nmf.then_some("nmf"))),
+            ("falling_rate", json!(falls_from.map(|_| true))),
             ("threshold_rule", json!(self.threshold.map(ThresholdRule::text))),
             ("positive", json!(self.positive)),
             ("negative", json!(self.negative)),
@@ -187,7 +221,9 @@ impl Notes {
             rows: self.rows,
             settings,
             first_step,
+            falls_from,
             memory,
+            total_sd: self.total_sd,
             plain_rbm: self.kind.is_some_and(ModelKind::has_plain_machine),
             linear_kind: self.kind.filter(|kind| kind.takes_ranks()).map(|kind| kind.to_string()),
         };

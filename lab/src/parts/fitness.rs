@@ -1,12 +1,12 @@
 //! How well the parts account for some rows.
 
+use crate::fit::reconstruction::reconstruction_errors;
 use nrbm_core::Rows;
 use serde::Serialize;
 
 use super::{Parts, machine};
 use crate::base::{Error, Result, Runtime};
 use crate::dataset::Dataset;
-use crate::fit::rbm::reconstruction_errors;
 use crate::metrics::mean;
 use crate::metrics::voting::dot_products;
 use crate::model::features;
@@ -138,7 +138,7 @@ impl Parts<'_> {
     }
 
     /// Judges each live unit's `most` top inputs by how often they meet in these rows. An input
-    /// is present from one half up.
+    /// is present from one half up, and a count from one.
     pub fn topics(
         &self,
         most: usize,
@@ -146,11 +146,17 @@ impl Parts<'_> {
         rows: &[u32],
         runtime: &Runtime,
     ) -> Result<Topics> {
+        let least = if self.model.pipeline().encoder().scaling().is_some_and(|own| own.saturates())
+        {
+            0.0
+        } else {
+            0.5
+        };
         let block = |inputs: Rows<'_>, _: &Runtime| {
             let mut documents = vec![Vec::new(); inputs.len()];
             for (position, words) in documents.iter_mut().enumerate() {
                 inputs.for_each_nonzero(position, |input, value| {
-                    words.extend((value >= 0.5).then_some(input as u32))
+                    words.extend((value >= least).then_some(input as u32))
                 });
             }
             Ok(documents)

@@ -1,11 +1,16 @@
 //! What a model's hidden units have learned: which are in use, and the inputs that each one joins.
 
+mod bootstraps;
 mod fitness;
 mod pictures;
+mod presence;
+mod rebuilding;
 
+pub(crate) use bootstraps::LIKENESS;
 pub use fitness::{Fitness, Topics};
 use nrbm_core::rbm::Rbm;
 use nrbm_core::{Classifier, Representation};
+pub use presence::Presence;
 use serde::Serialize;
 
 use crate::base::{Error, ImageShape, Result, input};

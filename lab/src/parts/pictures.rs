@@ -3,9 +3,8 @@
 use std::io::Write;
 
 use super::{Parts, Unit};
-use crate::base::{Error, ImageShape, Result, Runtime, usage};
+use crate::base::{Error, ImageShape, Result, Runtime, spread, usage};
 use crate::dataset::Dataset;
-use crate::fit::rbm::spread;
 use crate::plot::{self, Axes};
 
 /// Small tiles are enlarged by a whole factor, to at most this many pixels a side.
@@ -95,6 +94,23 @@ impl Parts<'_> {
         Picture::grid(&tiles, shape, square_columns(tiles.len()))
     }
 
+    /// Draws one unit.
+    pub(crate) fn picture(&self, unit: &Unit, shape: ImageShape) -> Result<Picture> {
+        Picture::grid(&[self.tile(unit)], shape, 1)
+    }
+
+    /// Draws the mean of some rows.
+    pub(crate) fn mean_picture(
+        &self,
+        shape: ImageShape,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+    ) -> Result<Picture> {
+        let inputs = self.model.encode(&self.model.bind(data, rows)?, rows, runtime.kernel())?;
+        Picture::of_rows(&crate::model::inputs::means(&inputs.rows()?), shape)
+    }
+
     /// Draws a line for each row: its picture, its reconstruction, and the parts that add most to
     /// that, by activity times strength. A part is as faint as its unit is inactive.
     /// Without `rows`, a few are taken from all through the data.
@@ -108,7 +124,7 @@ impl Parts<'_> {
         self.expect_reconstructions()?;
         super::image_shape(self.model, Some(shape))?;
         let rows = if rows.is_empty() { &spread(data.rows(), USUAL_ROWS) } else { rows };
-        let inputs = self.model.bind(data, rows)?.encode(rows)?;
+        let inputs = self.model.encode(&self.model.bind(data, rows)?, rows, runtime.kernel())?;
         let (inputs, hidden) = (inputs.rows()?, self.model.transform(data, rows, runtime)?);
         let rebuilt = self.decode(&self.by_input(), &hidden, runtime);
         let (mut tiles, mut row) = (Vec::new(), vec![0.0; self.inputs]);

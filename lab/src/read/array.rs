@@ -8,8 +8,8 @@ use super::blocks::Blocks;
 use super::source::{Source, failure};
 use crate::base::{Error, ImageShape, Matrix, Result, Storage, input, limits};
 
-/// The bytes read at a time. It is a multiple of every element size.
-const CHUNK: usize = 64 << 10;
+/// About the bytes read at a time.
+pub(super) const CHUNK: usize = 64 << 10;
 const LABELS_AT_ONCE: usize = 4096;
 
 /// What an element's bytes stand for.
@@ -18,13 +18,16 @@ pub(super) enum Class {
     Unsigned,
     Signed,
     Float,
+    /// A string of UTF-32, or of bytes, padded with zeros. It can only be a label.
+    Characters,
+    Bytes,
 }
 
 /// What a header says about the bytes that follow it.
 pub(super) struct Array {
     pub(super) shape: Vec<u64>,
     pub(super) class: Class,
-    /// Bytes in an element: 1, 2, 4 or 8, and at least 2 for a float.
+    /// Bytes in an element. A number has 1, 2, 4 or 8, and a float at least 2.
     pub(super) size: usize,
     pub(super) big_endian: bool,
     pub(super) column_major: bool,
@@ -32,6 +35,7 @@ pub(super) struct Array {
 
 impl Array {
     pub(super) fn read_matrix(&self, source: &mut Source, blocks: &mut Blocks) -> Result<Matrix> {
+        self.expect_numbers()?;
         let (rows, columns) = self.rows_and_columns()?;
         let height = blocks.rows_of(columns * if self.holds_bytes() { 1 } else { 4 });
         if self.column_major && height < rows {
@@ -46,6 +50,19 @@ impl Array {
         self.read_rows(source, last..rows, columns)
     }
 
+    pub(super) fn holds_text(&self) -> bool {
+        matches!(self.class, Class::Characters | Class::Bytes)
+    }
+
+    fn expect_numbers(&self) -> Result<()> {
+        match self.holds_text() {
+            true => Err(input!(
+                "the array holds text, not plain numbers; give it as [labels], or save it as CSV"
+            )),
+            false => Ok(()),
+        }
+    }
+
     fn holds_bytes(&self) -> bool {
         (self.class, self.size) == (Class::Unsigned, 1)
     }
@@ -57,7 +74,7 @@ impl Array {
         } else {
             let values =
                 self.read_values(source, span, |bytes, out| self.decode_all(bytes, out))?;
-            if let Some(at) = values.iter().position(|value| !value.is_finite()) {
+            if let Some(at) = values.iter().position(|value| value.is_infinite()) {
                 return Err(not_finite(values[at], rows.start + at / columns, at % columns));
             }
             Storage::Floats(values)
@@ -88,6 +105,12 @@ impl Array {
             Class::Float => (self.decode(one) as f32 + 0.0).to_string(),
             Class::Signed => self.signed(one).to_string(),
             Class::Unsigned => self.bits(one).to_string(),
+            Class::Bytes => super::decode(one).trim_end_matches('\0').to_owned(),
+            Class::Characters => {
+                let letters =
+                    one.chunks_exact(4).filter_map(|code| char::from_u32(self.bits(code) as u32));
+                letters.take_while(|&letter| letter != '\0').collect()
+            }
         };
         for first in (0..rows).step_by(LABELS_AT_ONCE) {
             let span = first..rows.min(first + LABELS_AT_ONCE);
@@ -95,8 +118,14 @@ impl Array {
                 out.extend(bytes.chunks_exact(self.size).map(text))
             })?;
             for (number, label) in (first + 1..).zip(labels) {
-                if label == "NaN" || label.ends_with("inf") {
-                    return Err(input!("label {} is {}; give it a class", number, label));
+                if label.is_empty()
+                    || self.class == Class::Float && (label == "NaN" || label.ends_with("inf"))
+                {
+                    return Err(input!(
+                        "label {} is {}; give it a class",
+                        number,
+                        if label.is_empty() { "empty" } else { &label }
+                    ));
                 }
                 visit(label)?;
             }
@@ -117,6 +146,7 @@ impl Array {
     }
 
     fn elements(&self) -> Result<usize> {
+        self.expect_numbers()?;
         if self.shape.contains(&0) {
             return Ok(0);
         }
@@ -153,7 +183,7 @@ impl Array {
         let (mut values, mut chunk) = (Vec::new(), Vec::new());
         while values.len() < total {
             let done = (span.start + values.len()) * self.size;
-            let wanted = CHUNK.min(span.end * self.size - done);
+            let wanted = (CHUNK / self.size * self.size).min(span.end * self.size - done);
             chunk.clear();
             let got =
                 source.by_ref().take(wanted as u64).read_to_end(&mut chunk).map_err(failure)?;
@@ -221,7 +251,7 @@ impl Array {
             (Class::Signed, _) => self.signed(bytes) as f64,
             (Class::Float, 2) => half::f16::from_bits(self.bits(bytes) as u16).into(),
             (Class::Float, 4) => f32::from_bits(self.bits(bytes) as u32).into(),
-            (Class::Float, _) => f64::from_bits(self.bits(bytes)),
+            _ => f64::from_bits(self.bits(bytes)),
         }
     }
 }

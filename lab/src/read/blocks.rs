@@ -80,5 +80,8 @@ fn refusal(what: &str, remedy: &str) -> Error {
 }
 
 pub(crate) fn refuse_blocks_of_files() -> Error {
-    refusal("image and text files", "save images as npy and texts as a column of a CSV file")
+    refusal(
+        "image and text files, or a 10x folder,",
+        "save images as npy, counts as svmlight and texts as a column of a CSV file",
+    )
 }

@@ -37,6 +37,17 @@ pub(super) fn document(
     bytes: &[u8],
     label: Option<&str>,
 ) -> Result<(Option<String>, &'static Encoding)> {
+    // A document that was cut at a count of bytes may end in half a character.
+    let bytes = match str::from_utf8(bytes) {
+        Err(fault)
+            if fault.error_len().is_none()
+                && !bytes[..fault.valid_up_to()].is_ascii()
+                && label.is_none() =>
+        {
+            &bytes[..fault.valid_up_to()]
+        }
+        _ => bytes,
+    };
     let (text, encoding, is_damaged) = label.map_or_else(|| Ok(guess(bytes)), named)?.decode(bytes);
     Ok(((!is_damaged && !text.contains('\0')).then(|| text.into_owned()), encoding))
 }

@@ -4,6 +4,7 @@ use super::blocks::Blocks;
 use super::layout::{self, SAMPLE_ROWS};
 use super::lines::Lines;
 use super::record::{NO_SEPARATOR, Record, split};
+use crate::base::limits;
 
 use super::rows::Rows;
 use super::{ReadOptions, Separator, transposed, two_threads};
@@ -116,6 +117,17 @@ fn sample(lines: &mut Lines, separator: Separator) -> Result<Vec<Record>> {
 
 /// The separator under which the most rows have the same number of cells.
 fn guess_separator(lines: &mut Lines, options: &ReadOptions) -> Result<(Separator, String)> {
+    // Splitting such a line in each way would take seconds before it was refused.
+    let first = lines
+        .peek(0)?
+        .filter(|line| line.len() > limits::COLUMNS && !line.contains('"'))
+        .unwrap_or_default();
+    b"\t;|,"
+        .iter()
+        .try_for_each(|&byte| {
+            limits::check_columns(1 + memchr::memchr_iter(byte, first.as_bytes()).count())
+        })
+        .map_err(|error| error.at_line(lines.number(0)))?;
     let mut best: Option<(f64, Separator, String)> = None;
     // A tie goes to the earlier one, because a comma or a space is often just part of a cell.
     let tab = Separator::Byte(b'\t');

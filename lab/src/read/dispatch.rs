@@ -1,5 +1,6 @@
 //! Opening a file, taking off any archive, and choosing the reader for its format.
 
+use super::{matrix_market, ten_x};
 use std::path::Path;
 
 use super::blocks::Blocks;
@@ -23,6 +24,9 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Input> {
 
 /// As [`read`], but also returns the guesses made and the notes for the user.
 pub(crate) fn read_explained(path: &Path, options: &ReadOptions) -> Result<Reading> {
+    if let Some(reading) = ten_x::read(path, options)? {
+        return Ok(reading);
+    }
     if path.is_dir() {
         return match Parts::find(path)? {
             Some(parts) => read_parts(&parts, options, &mut Blocks::whole()),
@@ -150,6 +154,10 @@ fn read_text(source: Source, options: &ReadOptions, blocks: &mut Blocks) -> Resu
         Format::Svmlight => {
             transposed::refuse("svmlight", options)?;
             svmlight::read(&mut lines, options, blocks)?
+        }
+        Format::MatrixMarket => {
+            blocks.need_whole("Matrix Market", "save it as svmlight")?;
+            Reading::new(Input::Matrix(matrix_market::read(&mut lines, options.transpose)?))
         }
         Format::Arff => {
             transposed::refuse("ARFF", options)?;

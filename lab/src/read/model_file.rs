@@ -42,8 +42,11 @@ impl Model {
     pub fn read_options(&self, options: &ReadOptions) -> ReadOptions {
         let (encoder, mut options) = (self.pipeline().encoder(), options.clone());
         options.width = Some(encoder.columns());
-        // A matrix has no missing values.
-        options.blank_rows = options.blank_rows.or(Some(encoder.scaling().is_none()));
+        // A classifier of a matrix takes no blanks.
+        options.blank_rows = options
+            .blank_rows
+            .or(Some(encoder.scaling().is_none() || self.pipeline().filler().is_some()));
+        options.resize = options.resize.or(self.notes().source.resize);
         options.zero_based = options.zero_based.or(self.notes().source.zero_based);
         let names = &self.notes().source.columns;
         options.column_hint = Some(names.clone())

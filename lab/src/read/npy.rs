@@ -1,5 +1,6 @@
 //! Reading the header of a NumPy `.npy` file.
 
+use super::array::CHUNK;
 use std::io::BufRead;
 
 use super::array::{Array, Class};
@@ -39,10 +40,36 @@ pub(super) fn header(source: &mut Source) -> Result<Array> {
         sizes.map(|size| size.trim_end_matches('L').parse().ok()).collect();
     let cells = |shape: &[u64]| shape.iter().try_fold(1, |all, &size| size.max(1).checked_mul(all));
     let shape = shape.filter(|shape| cells(shape).is_some());
-    let shape = shape.ok_or_else(|| damaged("its shape is impossible"))?;
+    let mut shape = shape.ok_or_else(|| damaged("its shape is impossible"))?;
+    // Keras and PyTorch give grey images an axis for their one channel, last or second.
+    match shape[..] {
+        [_, _, _, 1] => drop(shape.pop()),
+        [_, 1, _, _] => drop(shape.remove(1)),
+        _ => {}
+    }
     let order = between("'fortran_order':", &[',', '}'])?.to_lowercase();
     let column_major = order.parse().map_err(|_| damaged("it cannot be parsed"))?;
     let element = between("'descr':'", &['\''])?;
+    let big_endian = element.starts_with('>');
+    let length = element
+        .get(2..)
+        .and_then(|digits| digits.parse::<usize>().ok())
+        .filter(|length| (1..=CHUNK / 4).contains(length));
+    match (element.get(1..2), length) {
+        (Some("U"), Some(length)) => {
+            return Ok(Array {
+                shape,
+                class: Class::Characters,
+                size: 4 * length,
+                big_endian,
+                column_major,
+            });
+        }
+        (Some("S"), Some(size)) => {
+            return Ok(Array { shape, class: Class::Bytes, size, big_endian, column_major });
+        }
+        _ => {}
+    }
     let (class, size) = match *element.as_bytes() {
         [b'<' | b'>' | b'|', b'b' | b'u', b'1'] => (Class::Unsigned, b'1'),
         [b'|', b'i', b'1'] => (Class::Signed, b'1'),
@@ -51,13 +78,13 @@ pub(super) fn header(source: &mut Source) -> Result<Array> {
         [b'<' | b'>', b'f', size @ (b'2' | b'4' | b'8')] => (Class::Float, size),
         _ => return Err(unsupported(&format!("type {}", element.escape_debug()))),
     };
-    let (size, big_endian) = (usize::from(size - b'0'), element.starts_with('>'));
+    let size = usize::from(size - b'0');
     Ok(Array { shape, class, size, big_endian, column_major })
 }
 
 fn unsupported(what: &str) -> Error {
     input!(
-        "the array holds {}, not plain numbers; save it with astype(\"float32\"), or as CSV",
+        "the array holds {}, not plain numbers; save it with astype(\"float32\"), labels with astype(str), or either as CSV",
         what
     )
 }

@@ -19,7 +19,13 @@ pub(super) fn choose(
     wants_labels: bool,
 ) -> Result<(usize, Guess, Option<Message>)> {
     let count = zipped.members.len();
-    let shape = |at| zipped.open(at).and_then(|mut member| npy::header(&mut member)).ok();
+    let shape = |at| {
+        zipped
+            .open(at)
+            .and_then(|mut member| npy::header(&mut member))
+            .ok()
+            .filter(|array| wants_labels || !array.holds_text())
+    };
     let shapes: Vec<Option<Vec<u64>>> =
         (0..count).map(shape).map(|array| array.map(|array| array.shape)).collect();
     let described = |(member, shape): (&Member, &Option<Vec<u64>>)| {

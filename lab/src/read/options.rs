@@ -20,6 +20,8 @@ pub enum Format {
     Npy,
     /// svmlight or libsvm.
     Svmlight,
+    /// Matrix Market.
+    MatrixMarket,
     /// Apache Parquet, in a build with the feature `parquet`.
     Parquet,
 }
@@ -34,9 +36,10 @@ impl FromStr for Format {
             "spreadsheet" | "xlsx" | "xlsb" | "xls" | "ods" => Ok(Self::Spreadsheet),
             "parquet" => Ok(Self::Parquet),
             "idx" => Ok(Self::Idx),
+            "mtx" | "matrixmarket" => Ok(Self::MatrixMarket),
             "npy" => Ok(Self::Npy),
             "svmlight" | "libsvm" | "svm" => Ok(Self::Svmlight),
-            _ => Err(usage!("[format] takes csv, parquet, arff, xlsx, idx, npy or svmlight")),
+            _ => Err(usage!("[format] takes csv, parquet, arff, xlsx, idx, npy, mtx or svmlight")),
         }
     }
 }

@@ -15,7 +15,7 @@ const R: &str = "an R data file; save it as CSV, with `write.csv` in R";
 /// Formats that people pass by mistake: where the signature is, what it is and what to do.
 const FOREIGN: &[(usize, &[u8], &str)] = &[
     (0, b"ARROW1\0", "an Arrow file; export it as CSV"),
-    (0, b"\x89HDF", "an HDF5 file; export it as npy or CSV"),
+    (0, b"\x89HDF", "an HDF5 file; export it as npy or CSV, or give AnnData to the Python package"),
     (0, b"MATLAB 5.0 MAT", "a MATLAB file; export it as CSV"),
     (0, b"MATLAB 7.3 MAT", "a MATLAB file; export it as CSV"),
     (0, b"SQLite format 3\0", "an SQLite database; export a table as CSV"),
@@ -89,7 +89,7 @@ pub(super) fn text(lines: &mut Lines) -> Result<Format> {
         (offset, bytes) = (offset + 1, bytes + line.len());
         let line = line.trim();
         if line.starts_with("%%MatrixMarket") {
-            return Err(input!("this is a Matrix Market file; export it as svmlight or npy"));
+            return Ok(Format::MatrixMarket);
         } else if line.is_empty() || line.starts_with(['%', '#']) {
             continue;
         } else if arff::opens(line) {

@@ -39,6 +39,9 @@ fn several_labels(line: &str) -> Option<&str> {
     (labels.contains(',') && labels.split(',').all(is_class)).then_some(labels)
 }
 
+/// Why indices are taken to start at 1, which only the whole file can show.
+pub(crate) const NO_ZERO_INDEX: &str = "no index is 0";
+
 /// The memory that a row takes apart from its pairs, mostly for its label.
 const ROW_BYTES: usize = 128;
 
@@ -68,6 +71,13 @@ pub(super) fn read(
     blocks: &mut Blocks,
 ) -> Result<Reading> {
     let (mut block, mut rows, mut labelled) = (Block::default(), 0, None);
+    // scikit-learn says where its indices start, if it is given any comment to write.
+    let mut options = options.clone();
+    let stated = lines
+        .peek(1)?
+        .and_then(|line| line.trim().strip_prefix("# Column indices are ")?.strip_suffix("-based"))
+        .map(|base| base == "zero");
+    options.zero_based = stated.or(options.zero_based);
     let known_base = u32::from(options.zero_based == Some(false));
     let mut row = Vec::new();
     let mut first_zero = None;
@@ -123,9 +133,11 @@ pub(super) fn read(
     }
 
     let (base, reason) = match (options.zero_based, first_zero) {
-        (Some(zero_based), _) => (u32::from(!zero_based), GIVEN.to_owned()),
+        (Some(zero_based), _) => {
+            (u32::from(!zero_based), stated.map_or(GIVEN, |_| "its comment says so").to_owned())
+        }
         (None, Some(line)) => (0, format!("line {line} has an index 0")),
-        (None, None) => (1, "no index is 0".to_owned()),
+        (None, None) => (1, NO_ZERO_INDEX.to_owned()),
     };
     let needed = |peak: u32| (peak + 1 - base) as usize;
     let columns = options.width.or(peaks.last().map(|&(peak, _)| needed(peak))).unwrap_or(0);

@@ -27,6 +27,10 @@ impl Report<'_> {
                 ("range", "each column scaled from its training range to [0, 1]")
             }
             Some(Scaling::Presence) => ("presence", "1 for any count above zero"),
+            Some(Scaling::Saturating) => {
+                ("saturating", "x / (x + half), since most columns have a long tail")
+            }
+            Some(Scaling::Counts) => ("counts", "counts, corrected for each row's depth"),
             Some(_) => ("unit", "values in [0, 1], as they are"),
         };
         report.add("scaling", scaling, meaning);

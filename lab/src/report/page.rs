@@ -12,6 +12,7 @@ const TEMPLATES: &[(&str, &str)] = templates!(
     "base.html",
     "style.css",
     "sections.html",
+    "parts.html",
     "stability.html",
     "stability_lists.html",
     "evaluation.html",

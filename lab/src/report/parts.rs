@@ -1,6 +1,13 @@
 //! What a model's hidden units have learned, how many the data needs, and what pruning changed.
 
-use serde_json::{Value, json};
+use super::page::render;
+use crate::base::{ImageShape, Support};
+use crate::dimension::Estimate;
+use crate::fit::Observer;
+use crate::parts::{LIKENESS, Picture, Presence};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use minijinja::context;
+use serde_json::json;
 
 use super::Report;
 use super::frame::{Datum, Records};
@@ -12,6 +19,9 @@ use crate::dimension::{self, Pruned, Trial};
 use crate::model::{Model, short};
 use crate::parts::{Parts, Unit};
 
+/// A part is stable if this share of the bootstraps find it.
+const STABLE: f64 = 0.8;
+
 /// Which of a model's parts to list.
 #[derive(Clone, Copy, Debug)]
 pub struct Listing {
@@ -21,8 +31,10 @@ pub struct Listing {
     pub top: usize,
     /// Whether the text lists them too, and not only the table and the JSON.
     pub is_shown: bool,
-    /// Whether the inputs are pixels, whose names say nothing.
-    pub is_picture: bool,
+    /// The size of the pictures, if the inputs are pixels, whose names say nothing.
+    pub shape: Option<ImageShape>,
+    /// The fits to other draws of the rows, in which each part is looked for again.
+    pub bootstraps: usize,
 }
 
 /// A unit, and its top inputs with their weights.
@@ -30,12 +42,13 @@ type Listed<'a> = (&'a Unit, Vec<(usize, f32)>);
 
 impl<'a> Report<'a> {
     /// How many units are in use, and with `data`, how well they account for it. The table `units`
-    /// has each one's top inputs.
+    /// has each one's top inputs. With `data`, it has a page.
     pub fn of_parts(
-        parts: &Parts<'_>,
+        parts: &'a Parts<'a>,
         listing: Listing,
-        data: Option<&Dataset>,
-        runtime: &Runtime,
+        data: Option<&'a Dataset>,
+        runtime: &'a Runtime,
+        observer: &dyn Observer,
     ) -> Result<Self> {
         let (model, usage, mut report) = (parts.model(), parts.usage(), Self::default());
         report.state("model", model.kind().name());
@@ -49,7 +62,7 @@ impl<'a> Report<'a> {
         let mut add = |name, value: Option<f64>| report.add(name, value, figure(value));
         add("sparseness", usage.sparseness);
         let mut coherences = Vec::new();
-        if !listing.is_picture {
+        if listing.shape.is_none() {
             add("diversity", parts.diversity(listing.top));
             if let Some(data) = data {
                 let topics = parts.topics(listing.top, data, &data.all_rows(), runtime)?;
@@ -63,6 +76,25 @@ impl<'a> Report<'a> {
             add("reconstruction_error", Some(fitness.reconstruction_error));
         }
 
+        let presence =
+            data.map(|data| parts.presence(data, runtime)).transpose()?.unwrap_or_default();
+        let stability = data
+            .filter(|_| listing.bootstraps > 0)
+            .map(|data| parts.stability(data, listing.bootstraps, runtime, observer));
+        let stability = stability.transpose()?.unwrap_or_default();
+        if listing.bootstraps > 0 {
+            let stable = stability.iter().filter(|&&share| share >= STABLE).count();
+            report.state("bootstraps", listing.bootstraps);
+            report.add(
+                "stable",
+                stable,
+                format!(
+                    "{stable} parts are found again in at least {:.0}% of them",
+                    100.0 * STABLE
+                ),
+            );
+        }
+
         let names = model.input_names();
         let top = |unit: &Unit| parts.top(unit, if unit.live { listing.top } else { 0 });
         let listed =
@@ -71,13 +103,27 @@ impl<'a> Report<'a> {
             let mut facts = json!(unit);
             facts["name"] = unit_name(unit.index).into();
             coherences.get(rank).inspect(|&&coherence| facts["coherence"] = coherence.into());
+            stability.get(rank).inspect(|&&share| facts["stability"] = share.into());
+            if let Some(own) = presence.get(rank) {
+                facts["share"] = own.share.into();
+                facts["rows"] = own.rows.iter().map(|row| row + 1).collect();
+            }
             facts["top"] = top
                 .iter()
                 .map(|&(input, weight)| json!({"input": names[input], "weight": short(weight)}))
                 .collect();
             facts
         };
-        report.put("units", listed.iter().enumerate().map(describe).collect::<Value>());
+        let units = Vec::from_iter(listed.iter().enumerate().map(describe));
+        report.put("units", &units);
+        if let Some(data) = data {
+            let (summary, presence) = (report.json(&()), presence.clone());
+            report.page = Some(Box::new(move |notices, command| {
+                let pictures = pictures(parts, listing, data, &presence, runtime)?;
+                let facts = context! { notices, command, pictures, name => data.short_name(), rows => data.rows(), likeness => short(LIKENESS), least_stable => STABLE, ..minijinja::Value::from_serialize(&summary) };
+                render("parts.html", facts)
+            }));
+        }
         let lines = listed.iter().flat_map(|(unit, top)| {
             top.iter().map(|&(input, weight)| (unit.index, names[input].clone(), weight))
         });
@@ -87,21 +133,23 @@ impl<'a> Report<'a> {
             .column("weight", |line| Datum::Number(line.2));
         report.tables.push(("units", table.frame));
         if listing.is_shown {
-            let line = |(unit, top): &Listed<'_>| {
+            let line = |(rank, (unit, top)): (usize, &Listed<'_>)| {
                 let inputs =
                     top.iter().map(|&(input, weight)| format!("{} ({weight:.2})", names[input]));
-                vec![unit_name(unit.index), Vec::from_iter(inputs).join(", ")]
+                let found =
+                    stability.get(rank).map(|share| format!("found in {:.0}%", 100.0 * share));
+                let inputs = listing.shape.is_none().then(|| Vec::from_iter(inputs).join(", "));
+                [unit_name(unit.index)].into_iter().chain(found).chain(inputs).collect()
             };
             report.say(aligned(&Vec::from_iter(
-                listed.iter().filter(|(unit, _)| unit.live).map(line),
+                listed.iter().filter(|(unit, _)| unit.live).enumerate().map(line),
             )));
         }
         Ok(report)
     }
 
-    /// The trials of a sweep, and the dimension if they differ in size.
-    pub fn of_trials(trials: &[Trial], by_size: bool) -> Self {
-        let estimate = dimension::estimate(trials).filter(|_| by_size);
+    /// The trials of a sweep, and any estimate of the dimension.
+    pub fn of_trials(trials: &[Trial], estimate: Option<Estimate>) -> Self {
         let mut report = Self::warning(dimension::warnings(trials, estimate));
         report.put("dimension", estimate.map(|estimate| estimate.dimension));
         report.put("levelled_off", estimate.map(|estimate| estimate.levelled_off));
@@ -126,9 +174,10 @@ impl<'a> Report<'a> {
             .collect();
         if let Some(estimate) = estimate {
             report.say(match estimate.levelled_off {
-                true => message!("The dimension is about {}.", estimate.dimension),
+                _ if estimate.dimension == 0 => message!("The dimension is 0: the columns have no more in common than when each is shuffled."),
+ true => message!("The dimension is about {}.", estimate.dimension),
                 false => message!(
-                    "The count reached {} and was not seen to level off; add larger [sizes].",
+                    "The dimension is at least {}, the largest size; add larger [sizes].",
                     estimate.dimension
                 ),
             });
@@ -151,4 +200,27 @@ impl<'a> Report<'a> {
         report.put("kept", Vec::from_iter(pruned.kept.iter().copied().map(unit_name)));
         report
     }
+}
+
+/// Each listed part's picture as the address of an image, and the mean of the rows that show it most.
+/// A page holds no single row, so that is left out unless they are enough patients'.
+fn pictures(
+    parts: &Parts<'_>,
+    listing: Listing,
+    data: &Dataset,
+    presence: &[Presence],
+    runtime: &Runtime,
+) -> Result<Vec<Vec<String>>> {
+    let Some(shape) = listing.shape else { return Ok(Vec::new()) };
+    let address = |picture: Result<Picture>| {
+        let mut png = Vec::new();
+        picture?.write_png(&mut png)?;
+        Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)))
+    };
+    let both = |(unit, own): (&Unit, &Presence)| {
+        let mean = Support::suffices(data.patients_of(&own.rows))
+            .then(|| parts.mean_picture(shape, data, &own.rows, runtime));
+        [parts.picture(unit, shape)].into_iter().chain(mean).map(address).collect()
+    };
+    parts.live().iter().zip(presence).take(listing.units).map(both).collect()
 }

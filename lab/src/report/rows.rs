@@ -1,5 +1,6 @@
 //! The jobs that give a line for each row of a file: predictions, features, scores and places on a map.
 
+use crate::model::Flagged;
 use std::io::Write;
 
 use nrbm_core::Representation;
@@ -101,18 +102,48 @@ impl RowJob<'_> {
     /// Writes each row's features: hidden posteriors, or an NMF's factors.
     pub fn transform(&self, format: MatrixFormat, out: &mut dyn Write) -> Result<Report<'static>> {
         let Self { model, feed, runtime, .. } = *self;
+        // Nothing is written until the columns are known to match.
+        model.transform(feed.sample(), &[0], runtime)?;
+        let names = Vec::from_iter((0..model.pipeline().features()).map(unit_name));
+        self.write_matrix(&names, format, out, |block, receive| {
+            model.transform_blocks(block, &block.all_rows(), runtime, receive)
+        })
+    }
+
+    /// Writes each row as the model rebuilds it. With `only_blanks`, its known values stay as they are.
+    pub fn reconstruct(
+        &self,
+        only_blanks: bool,
+        format: MatrixFormat,
+        out: &mut dyn Write,
+    ) -> Result<Report<'static>> {
+        let parts = Parts::of(self.model)?;
+        parts.check_rebuilding(only_blanks)?;
+        self.model.bind(self.feed.sample(), &[])?;
+        self.write_matrix(&parts.rebuilt_names(), format, out, |block, receive| {
+            parts.rebuild(block, only_blanks, self.runtime, receive)
+        })
+    }
+
+    /// Writes the rows of numbers that `answer` gives for each block.
+    fn write_matrix(
+        &self,
+        names: &[String],
+        format: MatrixFormat,
+        out: &mut dyn Write,
+        answer: impl Fn(&Dataset, &mut dyn FnMut(&[f32]) -> Result<()>) -> Result<Vec<Flagged>>,
+    ) -> Result<Report<'static>> {
+        let Self { model, feed, runtime, .. } = *self;
         let has_ids = !self.id_columns(feed.sample())?.is_empty();
         if has_ids && format != MatrixFormat::Csv {
             return Err(usage!("[id] needs CSV output"));
         }
-        // Nothing is written until the columns are known to match.
-        model.transform(feed.sample(), &[0], runtime)?;
-        let names = Vec::from_iter((0..model.pipeline().features()).map(unit_name));
+
         let (mut report, mut monitor) = (Report::default(), Monitor::new(model, 0));
         let mut each = |write: WriteFeatures<'_>| {
             feed.for_each_block(model, |first, block| {
                 let (all, mut done) = (block.all_rows(), 0);
-                let flagged = model.transform_blocks(block, &all, runtime, |features| {
+                let flagged = answer(block, &mut |features| {
                     let rows = &all[done..][..features.len() / names.len()];
                     done += rows.len();
                     write(first, block, rows, features)
@@ -124,7 +155,7 @@ impl RowJob<'_> {
         if has_ids {
             each(&mut |first, block, rows, features| {
                 let mut frame = self.frame(block, rows)?;
-                frame.numbers(FEATURES, &names, features);
+                frame.numbers(FEATURES, names, features);
                 if first == 0 && rows[0] == 0 {
                     frame.write_csv(out, runtime)
                 } else {
@@ -132,7 +163,7 @@ impl RowJob<'_> {
                 }
             })?;
         } else {
-            let mut writer = MatrixWriter::new(out, format, feed.rows(), &names)?;
+            let mut writer = MatrixWriter::new(out, format, feed.rows(), names)?;
             let numbering = feed
                 .sample()
                 .labels()

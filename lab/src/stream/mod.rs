@@ -125,8 +125,9 @@ impl Stream {
             Input::Matrix(matrix) => {
                 if let Storage::Sparse { indices, .. } = &mut matrix.storage {
                     let zero_based = is_zero_based(&dialect);
-                    let shift =
-                        u32::from(options.zero_based.is_none() && zero_based == Some(false));
+                    let is_guessed =
+                        dialect.iter().any(|guess| guess.reason == read::NO_ZERO_INDEX);
+                    let shift = u32::from(is_guessed);
                     indices.iter_mut().for_each(|index| *index -= shift);
                     extents.drain(..extents.len().min(shift as usize));
                     extents.resize(matrix.columns, Extent::EMPTY);
@@ -195,7 +196,8 @@ impl Stream {
         let (pipeline, encoder) = (model.pipeline(), model.pipeline().encoder());
         let explained = if pipeline.classes() > 0 { encoder.columns() } else { 0 };
         let values = pipeline.features() + explained + 2 * encoder.inputs().min(2048);
-        self.blocks(size_of::<f32>() * (values + pipeline.classes()), visit)
+        let factor = model.bind(&self.sample, &[])?.factor();
+        self.blocks(size_of::<f32>() * (values + pipeline.classes()), Some(factor), visit)
     }
 
     /// Refuses a model that cannot be applied within the budget.
@@ -206,9 +208,11 @@ impl Stream {
         refusal.map_or(Ok(()), |refusal| Err(self.budget.restate(refusal, needs)))
     }
 
+    /// Each block is given the `factor` that takes the whole file to a model's scale.
     fn blocks(
         &self,
         row_bytes: usize,
+        factor: Option<f64>,
         mut visit: impl FnMut(usize, &Dataset) -> Result<()>,
     ) -> Result<()> {
         let mut labels = self.labels.as_ref().map(|file| file.labels(self.rows)).transpose()?;
@@ -224,7 +228,7 @@ impl Stream {
                 self.clues.fits(table).then(|| self.clues.settle(table)).ok_or_else(changed)?;
             }
             let listed = labels.as_mut().map(|labels| labels.take(rows).collect()).transpose()?;
-            visit(first, &self.sample.block(input, listed)?)?;
+            visit(first, &self.sample.block(input, listed, factor)?)?;
             first += rows;
             Ok(())
         };

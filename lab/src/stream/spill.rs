@@ -3,6 +3,7 @@
 //! The file is a run of small chunks. An epoch fills a pool with chunks from all over the file,
 //! shuffles the pool, and trains on it, until every chunk has been used once.
 
+use crate::model::filling::Totals;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
@@ -16,7 +17,6 @@ use crate::base::{Budget, Random, Result, Storage, memory};
 use crate::dataset::{Dataset, FileCells};
 use crate::fit::Observer;
 use crate::fit::large::{Batches, LargeFile, Spill, Step};
-use crate::model::inputs::means_of_sums;
 use crate::model::{Binding, Source};
 use crate::read::temporary::{self, failure};
 use crate::table::Kind;
@@ -62,7 +62,7 @@ impl LargeFile for Stream {
         if census.is_empty() {
             return Ok(());
         }
-        self.blocks(0, |first, block| {
+        self.blocks(0, None, |first, block| {
             observer.count("rows", first, self.rows);
             observer.go_on()?;
             let (rows, _) = training_rows(block, first, data.classes().ok().map(|_| 0.0))?;
@@ -88,12 +88,13 @@ impl LargeFile for Stream {
         observer: &dyn Observer,
     ) -> Result<Spill> {
         let (file, width, budget) = (temporary::create()?, encoder.inputs(), self.budget);
-        let (mut out, mut sums, mut height) = (BufWriter::new(&file), vec![0.0; width], 8);
+        let (mut out, mut totals, mut height) = (BufWriter::new(&file), Totals::new(width), 8);
         let mut counts =
             vec![0; self.sample.labels().map_or(1, |labels| labels.classes().len().max(1))];
         let (mut ends, mut form) = (Vec::new(), Storage::Bytes(Vec::new()));
         let mut longest_row = 0;
-        self.blocks(0, |first, block| {
+        let factor = Binding::new(encoder, source, &self.sample)?.factor();
+        self.blocks(0, Some(factor), |first, block| {
             observer.count("rows", first, self.rows);
             observer.go_on()?;
             let (rows, classes) = training_rows(block, first, held_out_below)?;
@@ -101,9 +102,14 @@ impl LargeFile for Stream {
             let (binding, mut done) = (Binding::new(encoder, source, block)?, 0);
             while done < rows.len() {
                 let span = done..rows.len().min(done + height);
-                let inputs = binding.encode(&rows[span.clone()])?;
+                let encode = if held_out_below.is_some() {
+                    Binding::encode
+                } else {
+                    Binding::encode_with_blanks
+                };
+                let inputs = encode(&binding, &rows[span.clone()])?;
                 let encoded = inputs.rows()?;
-                encoded.add_column_sums(&mut sums);
+                totals.add(&encoded, inputs.has_blanks);
                 longest_row = longest_row.max(encoded.longest_row());
                 let bytes = pack(inputs.storage(), &classes[span.clone()]);
                 out.write_all(&bytes).map_err(failure)?;
@@ -121,8 +127,8 @@ impl LargeFile for Stream {
         drop(out);
         let (rows, batches) =
             (counts.iter().sum(), Box::new(Chunks { file, ends, form, width, budget }));
-        let means = means_of_sums(&sums, rows);
-        Ok(Spill { batches, budget, rows, longest_row, means, counts })
+        let (means, has_blanks) = (totals.means(), totals.has_blanks());
+        Ok(Spill { batches, budget, rows, longest_row, means, has_blanks, counts })
     }
 }
 

@@ -161,18 +161,21 @@ impl Table {
 
     /// The given columns as a matrix: bytes if they are all whole numbers from 0 to 255.
     ///
-    /// The first cell that is not a finite number is an error naming its line and column.
+    /// A missing value is NaN. The first other cell that is not a finite number is an error naming its line and column.
     pub(crate) fn to_matrix(&self, columns: &[usize]) -> Result<Matrix> {
         let mut values: Vec<Vec<f32>> = Vec::with_capacity(columns.len());
         let mut first_bad: Option<(usize, usize)> = None;
         for &column in columns {
             self.check_decimal_mark(column)?;
-            let parsed = self.parse_for_matrix(column).into_iter();
-            let numbers: Vec<f32> = parsed
-                .map(|cell| if let Parsed::Number(value) = cell { value as f32 } else { f32::NAN })
-                .collect();
-            if numbers.iter().any(|value| value.is_nan()) {
-                let bad = |&row: &usize| numbers[self.columns[column].code(row) as usize].is_nan();
+            let number = |cell| match cell {
+                Parsed::Number(value) => value as f32,
+                Parsed::Missing => f32::NAN,
+                _ => f32::INFINITY,
+            };
+            let numbers = Vec::from_iter(self.parse_for_matrix(column).into_iter().map(number));
+            if numbers.iter().any(|value| value.is_infinite()) {
+                let bad =
+                    |&row: &usize| numbers[self.columns[column].code(row) as usize].is_infinite();
                 let row = (0..first_bad.map_or(self.rows, |(row, _)| row)).find(bad);
                 first_bad = row.map(|row| (row, column)).or(first_bad);
             }
@@ -216,16 +219,14 @@ impl Table {
     fn not_a_number(&self, row: usize, column: usize) -> Error {
         let column = &self.columns[column];
         let cell = column.text(row);
-        let cause = match cell {
-            "" => "the cell is empty".to_owned(),
-            _ if is_non_finite(column.cell(column.code(row))) => {
-                format!("{} is not a finite 32-bit number", quote(cell))
-            }
-            _ if is_missing(cell, &self.missing) => format!("{} is a missing value", quote(cell)),
-            _ => format!("{} is not a number", quote(cell)),
+        let what = if is_non_finite(column.cell(column.code(row))) {
+            "a finite 32-bit number"
+        } else {
+            "a number"
         };
+        let cause = format!("{} is not {what}", quote(cell));
         input!(
-            "{}, and a matrix needs a number in every cell; correct it, or leave the column \
+            "{}, and a matrix takes only numbers and blanks; correct it, or leave the column \
              out with [ignore]",
             cause
         )

@@ -1,5 +1,6 @@
 //! The rules by which one model splits text into words. They are stored with its vocabulary.
 
+use super::cleaning;
 use nrbm_core::encode::Column;
 
 use super::{negation, spacing, words};
@@ -7,49 +8,61 @@ use super::{negation, spacing, words};
 /// These entries of a vocabulary record a rule, and have no input. No real word starts with a colon.
 const NEGATION: &str = ":negation";
 const SPACED: &str = ":spaced";
+const CLEANED: &str = ":cleaned";
 
 /// The optional rules, on top of those in `words.rs`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cutting {
     /// Whether a negated word is a separate input: "no fever" gives `no:fever`.
-    negation: bool,
+    pub(super) negation: bool,
     /// Whether Chinese, Japanese or Thai is split at the author's spaces, and not between characters.
     pub(super) spaced: bool,
+    /// Whether markup and links are left out, and marks that only vary a word's spelling.
+    cleaned: bool,
 }
 
 impl Cutting {
     /// The rules for a new model. Only a classifier marks negation: it does not change a text's topic.
     pub(crate) fn choose<'a>(documents: impl Iterator<Item = &'a str>, classifies: bool) -> Self {
-        Self { negation: classifies, spaced: spacing::is_spaced(documents) }
+        // Without the rule, a model of clean text would read a later `<br>` as a word.
+        Self { negation: classifies, cleaned: true, spaced: spacing::is_spaced(documents) }
     }
 
     /// The rules that a model was trained with.
     pub(crate) fn of(column: &Column<'_>) -> Self {
         let has = |rule: &str| column.find_level(rule).is_some();
-        Self { negation: has(NEGATION), spaced: has(SPACED) }
+        Self { negation: has(NEGATION), spaced: has(SPACED), cleaned: has(CLEANED) }
     }
 
     /// The levels that record these rules.
     pub(crate) fn levels(self) -> impl Iterator<Item = &'static str> {
-        self.negation.then_some(NEGATION).into_iter().chain(self.spaced.then_some(SPACED))
+        [(self.cleaned, CLEANED), (self.negation, NEGATION), (self.spaced, SPACED)]
+            .into_iter()
+            .filter_map(|(holds, level)| holds.then_some(level))
     }
 
-    pub(crate) fn words(self, text: &str) -> Vec<String> {
-        let plain = words::plain(text);
+    pub(crate) fn for_each_word(self, text: &str, mut visit: impl FnMut(&str)) {
+        let plain = match self.cleaned {
+            true => cleaning::respelt(words::plain(&cleaning::without_markup(text))),
+            false => words::plain(text),
+        };
         let words = words::cut(&plain, self.spaced);
-        if self.negation {
-            return negation::marked(&plain, &words);
+        match self.negation {
+            true => negation::marked(&plain, &words).iter().for_each(|word| visit(word)),
+            false => words.into_iter().for_each(visit),
         }
-        words.into_iter().map(str::to_owned).collect()
+    }
+
+    fn words(self, text: &str) -> Vec<String> {
+        let mut words = Vec::new();
+        self.for_each_word(text, |word| words.push(word.to_owned()));
+        words
     }
 }
 
-/// Cuts prose as a column of words was trained to, and gives the words that it knows, with spaces
-/// between them.
-pub fn known_words(column: &Column<'_>, prose: &str) -> String {
-    let mut words = Cutting::of(column).words(prose);
-    words.retain(|word| column.find_level(word).is_some());
-    words.join(" ")
+/// Cuts prose as a column of words was trained to, and gives its words with spaces between them.
+pub fn words_for(column: &Column<'_>, prose: &str) -> String {
+    Cutting::of(column).words(prose).join(" ")
 }
 
 #[cfg(test)]

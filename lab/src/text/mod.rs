@@ -1,5 +1,6 @@
 //! Turning text into inputs: splitting it into words, choosing a vocabulary, and scoring topics.
 
+mod cleaning;
 mod cutting;
 mod negation;
 mod spacing;
@@ -9,7 +10,7 @@ mod vocabulary;
 mod words;
 
 pub(crate) use cutting::Cutting;
-pub use cutting::known_words;
+pub use cutting::words_for;
 pub use stop_words::StopWords;
 pub(crate) use topics::{coherence, diversity};
 pub(crate) use vocabulary::vocabulary;

@@ -1,34 +1,49 @@
 //! Choosing the words that become inputs.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use super::{Cutting, StopWords};
 use crate::base::Support;
 
-/// The `most` words that occur in the most documents, commonest first, with ties in code-point order.
-/// Each document comes with its patient, and a word needs at `least` so many of those.
+/// For topics, so many uses of a word in one document count, and each after the first counts so many times.
+const MOST_USES: usize = 8;
+const REPEAT: usize = 4;
+
+#[derive(Default)]
+struct Tally {
+    count: usize,
+    patients: Support,
+    /// The last document that had it, and its uses there.
+    last: (usize, usize),
+}
+
+/// The `most` commonest words, with ties in code-point order. Each document comes with its patient,
+/// and a word needs at `least` so many of those.
+///
+/// For a classifier, a word counts once in each document. For topics its repeats count for more, since the
+/// words that a document is about are the ones that it repeats.
 pub(crate) fn vocabulary(
     documents: impl IntoIterator<Item = (impl AsRef<str>, u32)>,
     (most, least): (usize, usize),
     stop: &StopWords,
     cutting: Cutting,
 ) -> Vec<String> {
-    let mut counts: HashMap<String, (usize, Support)> = HashMap::new();
-    for (document, patient) in documents {
-        let mut found = cutting.words(document.as_ref());
-        found.sort_unstable();
-        found.dedup();
-        for word in found {
-            let (documents, patients) = counts.entry(word).or_default();
-            *documents += 1;
-            patients.add(patient);
-        }
+    let (mut tallies, most_uses) =
+        (HashMap::<String, Tally>::new(), if cutting.negation { 1 } else { MOST_USES });
+    for (at, (document, patient)) in documents.into_iter().enumerate() {
+        cutting.for_each_word(document.as_ref(), |word| {
+            let tally = tallies.entry_ref(word).or_default();
+            tally.last = (at, if tally.last.0 == at { tally.last.1 + 1 } else { 1 });
+            tally.count +=
+                usize::from(tally.last.1 <= most_uses) * if tally.last.1 > 1 { REPEAT } else { 1 };
+            tally.patients.add(patient);
+        });
     }
-    let mut ranked: Vec<_> = counts
-        .into_iter()
-        .filter(|(word, (_, patients))| patients.count() >= least && !stop.contains(word, cutting))
-        .collect();
-    ranked.sort_unstable_by(|a, b| b.1.0.cmp(&a.1.0).then_with(|| a.0.cmp(&b.0)));
+    let is_kept = |(word, tally): &(String, Tally)| {
+        tally.patients.count() >= least && !stop.contains(word, cutting)
+    };
+    let mut ranked = Vec::from_iter(tallies.into_iter().filter(is_kept));
+    ranked.sort_unstable_by(|a, b| b.1.count.cmp(&a.1.count).then_with(|| a.0.cmp(&b.0)));
     ranked.into_iter().take(most).map(|(word, _)| word).collect()
 }
 

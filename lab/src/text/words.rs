@@ -2,6 +2,7 @@
 
 use nrbm_core::encode::spelling::is_invisible;
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, is_nfkc_quick};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::spacing::spaced_words;
@@ -17,7 +18,10 @@ pub(super) fn plain(text: &str) -> String {
             before = if is_kept { character } else { before };
             is_kept
         });
-        kept.map(plain_character).nfkc().collect::<String>().to_lowercase()
+        let kept = String::from_iter(kept.map(plain_character));
+        // The check takes a fraction of the time of normalising, which most texts do not need.
+        if is_nfkc_quick(kept.chars()) == IsNormalized::Yes { kept } else { kept.nfkc().collect() }
+            .to_lowercase()
     }
 }
 
@@ -28,14 +32,23 @@ pub(super) fn cut(plain: &str, spaced: bool) -> Vec<&str> {
 }
 
 fn at_boundaries(plain: &str) -> Vec<&str> {
-    plain
-        .unicode_words()
-        // Unicode keeps "fever.cough" and "pain:severe" whole, but in notes they are two words.
-        .flat_map(|word| word.split(|c: char| c.is_whitespace() || c == ':'))
-        .flat_map(split_run_on_sentences)
-        .map(|word| word.trim_matches(['\'', '_']))
-        .filter(|word| word.chars().any(char::is_alphabetic))
-        .collect()
+    let mut words = Vec::new();
+    for run in plain.split(' ') {
+        // Most runs are one plain word, perhaps before a comma or a full stop.
+        let bare = run.strip_suffix([',', '.']).unwrap_or(run);
+        if bare.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            words.extend((!bare.is_empty()).then_some(bare));
+            continue;
+        }
+        let found = run
+            .unicode_words()
+            // Unicode keeps "fever.cough" and "pain:severe" whole, but in notes they are two words.
+            .flat_map(|word| word.split(|c: char| c.is_whitespace() || c == ':'))
+            .flat_map(split_run_on_sentences)
+            .map(|word| word.trim_matches(['\'', '_']));
+        words.extend(found.filter(|word| word.chars().any(char::is_alphabetic)));
+    }
+    words
 }
 
 fn plain_character(character: char) -> char {

@@ -1,6 +1,6 @@
 {% set has_prefixes = encoder.prefix_inputs | length > 0 %}
 {% set has_sentinels = encoder.sentinels | length > 0 %}
-{% set has_numbers = encoder.columns | selectattr("kind", "in", ["RAMPS", "BINS", "CURVE", "PRESENCE"]) | list | length > 0 %}
+{% set has_numbers = encoder.columns | selectattr("kind", "in", ["RAMPS", "BINS", "CURVE", "PRESENCE", "SATURATING"]) | list | length > 0 %}
 {% set has_levels = "CATEGORY" in kinds or "NUMBERED" in kinds or "CODES" in kinds %}
 /* ---- From raw values to inputs ---- */
 
@@ -11,6 +11,7 @@
   ("BINS", "a number, with an input for each interval between its knots"),
   ("CURVE", "a number, as one input that runs straight between its heights at the knots"),
   ("PRESENCE", "a number, as whether it is above zero"),
+  ("SATURATING", "a number, as an input that is one half at its second knot and never reaches 1"),
   ("CATEGORY", "a category, given by the position of its level"),
   ("NUMBERED", "a category, given by the number that the data coded it as"),
   ("CODES", "codes or words, each given by the position of its level")] %}
@@ -19,7 +20,7 @@
 {% endif %}
 {% endfor %}
 {% if has_numbers %}
-#define NUMBER_KINDS 4u /* the kinds below this hold numbers */
+#define NUMBER_KINDS 5u /* the kinds below this hold numbers */
 {% endif %}
 
 typedef struct {
@@ -53,7 +54,7 @@ static const column_t columns[COLUMNS] = {
 {% endfor %}
 };
 
-{% if "RAMPS" in kinds or "BINS" in kinds or "CURVE" in kinds %}
+{% if "RAMPS" in kinds or "BINS" in kinds or "CURVE" in kinds or "SATURATING" in kinds %}
 static const float knots[{{ [encoder.knots | length, 1] | max }}] = {
 {{ encoder.knots | c_floats }}
 };
@@ -160,7 +161,7 @@ static inline bool holds_numbers(const column_t *column)
 static void set_number(row_t *row, const column_t *column, float number)
 {
     const uint32_t first = column->first_input;
-{% if "RAMPS" in kinds or "BINS" in kinds or "CURVE" in kinds %}
+{% if "RAMPS" in kinds or "BINS" in kinds or "CURVE" in kinds or "SATURATING" in kinds %}
     const float *const knot = &knots[column->first];
     const uint32_t count = column->count;
     uint32_t at = 0u;
@@ -199,6 +200,12 @@ static void set_number(row_t *row, const column_t *column, float number)
         } else {
             put(row, first, height[last]);
         }
+    }
+{% endif %}
+{% if "SATURATING" in kinds %}
+    if ((column->kind == KIND_SATURATING) && (count > 0u) && (number > knot[at])) {
+        const float excess = number - knot[at];
+        put(row, first, excess / (excess + (knot[at + 1u] - knot[at])));
     }
 {% endif %}
 {% if "PRESENCE" in kinds %}

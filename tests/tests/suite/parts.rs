@@ -98,8 +98,8 @@ fn pruning_keeps_live_features_and_reports_the_true_change() {
 fn the_estimate_finds_a_known_dimension() {
     let estimate = |causes, sizes: [usize; 2]| {
         let recipes = sizes.map(|hidden| recipe(ModelKind::Nrbm, hidden));
-        let trials = dimension::trials(&blocks(causes, 1500), &recipes, &runtime(), &()).unwrap();
-        let Estimate { dimension, levelled_off, .. } = dimension::estimate(&trials).unwrap();
+        let Estimate { dimension, levelled_off, .. } =
+            dimension::estimate(&blocks(causes, 1500), &recipes, &runtime()).unwrap().unwrap();
         (dimension, levelled_off)
     };
     for causes in [3, 8, 15] {

@@ -1,5 +1,6 @@
 //! One machine, trained on one inner fold.
 
+use crate::fit::course::fallen;
 use std::ops::ControlFlow;
 
 use nrbm_core::class_rbm::{ClassRbm, Settings, Trainer};
@@ -47,8 +48,9 @@ pub(super) fn train(
     runtime: &Runtime,
     on_epoch: &(dyn Fn() + Sync),
 ) -> Result<Member> {
-    let Course { settings, epochs, anneal } = course;
+    let Course { mut settings, epochs, anneal } = course;
     let (examples, classes) = (task.examples, task.class_weights.len());
+    settings.batch = settings.batch.min(examples.rows());
     let size = |capacity| Trainer::workspace_size(&settings, capacity, classes);
     let kept_bytes = kept_bytes(&settings, examples.width());
     let capacity = examples.capacity(runtime.threads(), kept_bytes, size)?;
@@ -69,8 +71,7 @@ pub(super) fn train(
                 return Ok(ControlFlow::Break(()));
             }
             if anneal {
-                let left = 1.0 - trainer.model().steps() as f64 / steps as f64;
-                trainer.set_rate((settings.rate * left as f32).max(f32::MIN_POSITIVE))?;
+                trainer.set_rate(fallen(settings.rate, trainer.model().steps() as usize, steps))?;
             }
             trainer
                 .step(&compute, batch, targets)

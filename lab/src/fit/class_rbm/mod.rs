@@ -30,11 +30,12 @@ use task::Task;
 /// With a stream, the job's rows are its sample.
 pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     let mut labelled = Labelled::new(&job)?;
-    let (numbers, labels) = match job.recipe.preset {
-        Preset::Paper => (Numbers::Bins, None),
-        Preset::Auto => (Numbers::Ramps, Some(&labelled.classes[..])),
+    let preference = match job.recipe.preset {
+        Preset::Paper => {
+            Preference { numbers: Numbers::Bins, curves: &[], ..Preference::CLASSIFIER }
+        }
+        Preset::Auto => Preference { labels: Some(&labelled.classes), ..Preference::CLASSIFIER },
     };
-    let preference = Preference { numbers, knots: None, labels, by_column: true };
     let needs = |file: &dyn LargeFile, capacity| most_bytes(job, file.rows(), false, capacity);
     let (fitted, warning) = large::encoder(job, (&labelled.rows, preference), stream, needs)?;
     let directions = super::directions::of_inputs(fitted.encoder(), labelled.labels.positive())?;
@@ -47,7 +48,8 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         labelled.shuffle(job.seed());
     }
     let inputs = fitted.encode(job.data, &labelled.rows)?;
-    let examples = Examples { at_hand: inputs.rows()?, spill: spill.as_ref(), is_shuffled };
+    let examples =
+        Examples { at_hand: inputs.rows()?, spill: spill.as_ref(), is_shuffled, has_blanks: false };
     let (means, class_weights) = (examples.means(), class_weights(job.recipe, &labelled)?);
     let task = Task {
         job,

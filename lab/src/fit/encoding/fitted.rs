@@ -35,8 +35,12 @@ impl Fitted {
         self.borrow_dependent()
     }
 
+    pub(crate) fn bind<'a>(&self, data: &'a Dataset) -> Result<Binding<'_, 'a>> {
+        Binding::new(self.encoder(), &Source::of(data), data)
+    }
+
     /// Encodes rows of the data that it was fitted to.
     pub(crate) fn encode<'a>(&self, data: &'a Dataset, rows: &[u32]) -> Result<Inputs<'a>> {
-        Binding::new(self.encoder(), &Source::of(data), data)?.encode(rows)
+        self.bind(data)?.encode(rows)
     }
 }

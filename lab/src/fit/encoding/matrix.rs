@@ -1,58 +1,43 @@
-//! Choosing how a matrix is scaled.
+//! Fitting the encoder of a matrix.
 
-use nrbm_core::encode::{Encoder, MatrixSpec, Scaling, narrow};
+use super::preference::Preference;
+use super::scale::Survey;
+use nrbm_core::encode::{Encoder, MatrixSpec};
 
 use super::Fitted;
 use super::preference::WIDE;
-use crate::base::{Error, Extent, Matrix, Result, Storage};
+use crate::base::{Error, Extent, Matrix, Result};
 use crate::fit::Encoding;
 use crate::table::Table;
 
-/// The scaling that the values suggest. If the rows are a sample, `file` has each column's extent.
-pub(super) fn usual_scaling(matrix: &Matrix, rows: &[u32], file: Option<&[Extent]>) -> Scaling {
-    let extent = file.map_or_else(|| Extent::of(matrix, rows), Extent::overall);
-    let is_bytes = matches!(matrix.storage, Storage::Bytes(_));
-    match () {
-        () if extent.is_unit() => Scaling::Unit,
-        () if matrix.is_sparse() && extent.is_pixels() && extent.high == 255.0 => Scaling::Pixels,
-        () if matrix.is_sparse() => {
-            if extent.whole && extent.low >= 0.0 && matrix.columns >= WIDE {
-                Scaling::Presence
-            } else {
-                Scaling::Range
-            }
-        }
-        () if is_bytes && matrix.image.is_some() => Scaling::Pixels,
-        () if extent.is_pixels()
-            && (matrix.columns >= WIDE || matrix.image.is_some() || extent.high == 255.0) =>
-        {
-            Scaling::Pixels
-        }
-        () => Scaling::Range,
-    }
-}
+/// Narrower matrices keep their empty columns, which cost little.
+const VERY_WIDE: usize = 4096;
 
 /// Whether range scaling would flatten many of the columns, judged by the first few.
 pub(super) fn is_skewed(matrix: &Matrix, rows: &[u32]) -> bool {
     let mut columns = vec![Vec::new(); matrix.columns.min(WIDE)];
     for &row in rows {
         matrix.for_each_stored(row as usize, |at, value| {
-            columns.get_mut(at).into_iter().for_each(|column| column.push(value))
+            columns
+                .get_mut(at)
+                .into_iter()
+                .filter(|_| !value.is_nan())
+                .for_each(|column| column.push(value))
         });
     }
     columns.iter_mut().for_each(|column| column.sort_by(f32::total_cmp));
-    4 * columns.iter().filter(|column| super::cuts::is_skewed(column)).count() > columns.len()
+    4 * columns.iter().filter(|column| !column.is_empty() && super::cuts::is_skewed(column)).count()
+        > columns.len()
 }
 
 /// Fits the encoder of a matrix, which may be some columns of a table.
 pub(super) fn fit(
     matrix: &Matrix,
     rows: &[u32],
-    encoding: &Encoding,
+    (encoding, preference): (&Encoding, Preference<'_>),
     origin: Option<(&Table, &[usize])>,
     file: Option<&[Extent]>,
 ) -> Result<Fitted> {
-    let scaling = encoding.scaling.unwrap_or_else(|| usual_scaling(matrix, rows, file));
     if matrix.columns > nrbm_core::Capacity::MAX_INPUTS {
         return Err(Error::input(format!(
             "it has {} columns, and a model takes at most {}",
@@ -60,13 +45,19 @@ pub(super) fn fit(
             nrbm_core::Capacity::MAX_INPUTS
         )));
     }
-    let kept = encoding
-        .words
-        .filter(|&most| most < matrix.columns)
-        .map(|most| heaviest_columns(matrix, rows, most))
-        .unwrap_or_default();
-    let mut ranges =
-        if scaling == Scaling::Range { column_ranges(matrix, rows, file) } else { Vec::new() };
+    let survey = Survey::new(matrix, rows, file);
+    let scaling = encoding.scaling.unwrap_or_else(|| survey.scaling(preference.curves));
+    let kept = match encoding.words {
+        Some(most) if most < matrix.columns => heaviest_columns(matrix, rows, most),
+        None if matrix.columns >= VERY_WIDE
+            && matrix.image.is_none()
+            && !preference.has_more_rows =>
+        {
+            survey.filled_columns().unwrap_or_default()
+        }
+        _ => Vec::new(),
+    };
+    let (mut ranges, depth) = survey.numbers(scaling, &kept, preference);
     if !kept.is_empty() && !ranges.is_empty() {
         ranges = kept.iter().map(|&column| ranges[column as usize]).collect();
     }
@@ -77,7 +68,7 @@ pub(super) fn fit(
         None => matrix.names.iter().flatten().map(String::as_str).collect(),
     };
     let mut spec = MatrixSpec::new(matrix.columns, scaling);
-    (spec.kept, spec.ranges, spec.names) = (&kept, &ranges, &names);
+    (spec.kept, spec.ranges, spec.depth, spec.names) = (&kept, &ranges, depth, &names);
     spec.image = matrix.image.filter(|_| kept.is_empty()).map(|image| (image.width, image.height));
     let commas = origin.map_or_else(Vec::new, |(table, columns)| {
         columns.iter().map(|&column| table.columns()[column].has_decimal_comma()).collect()
@@ -92,7 +83,7 @@ fn heaviest_columns(matrix: &Matrix, rows: &[u32], most: usize) -> Vec<u32> {
     let mut totals = vec![0.0; matrix.columns];
     for &row in rows {
         matrix.for_each_stored(row as usize, |column, value| {
-            totals[column] += f64::from(value.abs())
+            totals[column] += f64::from(value.abs().max(0.0))
         });
     }
     let mut columns: Vec<u32> = (0..matrix.columns as u32).collect();
@@ -102,32 +93,14 @@ fn heaviest_columns(matrix: &Matrix, rows: &[u32], most: usize) -> Vec<u32> {
     columns
 }
 
-/// Each column's extremes. A picture has one range for all, and a sparse one includes zero.
-fn column_ranges(matrix: &Matrix, rows: &[u32], file: Option<&[Extent]>) -> Vec<[f32; 2]> {
-    let widen = |[low, high]: [f32; 2], [least, most]: [f32; 2]| [low.min(least), high.max(most)];
-    let mut ranges =
-        vec![if matrix.is_sparse() { [0.0; 2] } else { [f32::MAX, f32::MIN] }; matrix.columns];
-    for &row in rows {
-        matrix.for_each_stored(row as usize, |column, value| {
-            ranges[column] = widen(ranges[column], [narrow(value.into()); 2])
-        });
-    }
-    for (range, extent) in ranges.iter_mut().zip(file.unwrap_or_default()) {
-        *range =
-            extent.ends().map_or(*range, |ends| widen(*range, ends.map(|end| narrow(end.into()))));
-    }
-    if let Some(overall) = ranges.iter().copied().reduce(widen).filter(|_| matrix.image.is_some()) {
-        ranges.fill(overall);
-    }
-    ranges
-}
-
 #[cfg(test)]
 mod tests {
 
     use super::*;
+    use crate::base::Storage;
     use crate::dataset::Roles;
     use crate::dataset::{Dataset, Input};
+    use nrbm_core::encode::Scaling;
 
     /// Encodes the sparse rows `[0, 9, 0, 4]` and `[2, 0, 7, 0]`, keeping the first and last column.
     fn encode_kept(ranges: &[[f32; 2]]) -> Vec<Vec<(usize, f32)>> {

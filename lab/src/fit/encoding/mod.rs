@@ -6,6 +6,8 @@
 mod cuts;
 mod fitted;
 mod preference;
+mod ranges;
+mod scale;
 
 mod label_cuts;
 mod levels;
@@ -21,6 +23,7 @@ pub(crate) use preference::Preference;
 pub(super) use table::{DEFAULT_BINS, DEFAULT_WORDS, usual_ramps};
 
 use nrbm_core::encode::Scaling;
+use scale::Survey;
 
 use crate::base::{Result, message};
 use crate::dataset::{Dataset, Input};
@@ -42,20 +45,32 @@ pub(crate) fn fit(
         Input::Table(table) => match matrix_columns(data, table, rows, encoding, preference)? {
             Some(columns) => {
                 let (values, file) = (table.to_matrix(&columns)?, data.file_extents_of(&columns));
-                matrix::fit(&values, rows, encoding, Some((table, &columns)), file.as_deref())
+                matrix::fit(
+                    &values,
+                    rows,
+                    (encoding, preference),
+                    Some((table, &columns)),
+                    file.as_deref(),
+                )
             }
             None => table::fit(data, table, rows, encoding, preference),
         },
         Input::Matrix(values) => {
             let file = data.file_extents();
-            let measurements = !values.is_sparse()
-                && (values.columns <= NARROW
-                    || preference.numbers == Numbers::Ranks
-                    || preference.numbers == Numbers::Scaled && matrix::is_skewed(values, rows))
-                && values.image.is_none()
-                && matrix::usual_scaling(values, rows, file) == Scaling::Range;
+            let are_measurements = || {
+                !values.is_sparse()
+                    && (values.columns <= NARROW
+                        || preference.numbers == Numbers::Ranks
+                        || preference.numbers == Numbers::Scaled && matrix::is_skewed(values, rows))
+                    && values.image.is_none()
+                    && Survey::new(values, rows, file).scaling(&[]) == Scaling::Range
+            };
+            // As columns of a table, blanks are something that any learner can take.
+            let has_blanks = || !preference.fills_blanks && values.has_blanks();
             if encoding.scaling.is_none()
-                && (encoding.numbers.is_some() || preference.by_column && measurements)
+                && (encoding.numbers.is_some()
+                    || has_blanks()
+                    || preference.by_column && are_measurements())
             {
                 table::fit_matrix(
                     values,
@@ -65,7 +80,7 @@ pub(crate) fn fit(
                     file,
                 )
             } else {
-                matrix::fit(values, rows, encoding, None, file)
+                matrix::fit(values, rows, (encoding, preference), None, file)
             }
         }
     };
@@ -126,8 +141,8 @@ fn matrix_columns(
     let survey = table.survey(&columns);
     if !asked
         && (survey.text
-            || (survey.holes || survey.non_finite)
-                && (preference.by_column || table.has_header() && !survey.non_finite))
+            || survey.holes && !preference.fills_blanks
+            || survey.non_finite && preference.by_column)
     {
         return Ok(None);
     }
@@ -136,7 +151,7 @@ fn matrix_columns(
     })?;
     let file = data.file_extents_of(&columns);
     let is_signal = || {
-        matrix::usual_scaling(&values, rows, file.as_deref()) == Scaling::Pixels
+        Survey::new(&values, rows, file.as_deref()).scaling(&[]) == Scaling::Pixels
             && values.columns > NARROW
     };
     Ok((asked || !preference.by_column || is_signal()).then_some(columns))

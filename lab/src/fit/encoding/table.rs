@@ -274,11 +274,12 @@ pub(super) fn fit_matrix(
             .names
             .as_ref()
             .map_or_else(|| (index + 1).to_string(), |names| names[index].clone());
+        let only = if values[0].is_nan() { 0.0 } else { values[0] };
         // Columns are matched by position, so a constant one stays, with no inputs.
         let constant = Planned::Numbers {
             knots: vec![],
-            range: [values[0]; 2],
-            fill: values[0],
+            range: [only; 2],
+            fill: only,
             bins: false,
             heights: vec![],
         };

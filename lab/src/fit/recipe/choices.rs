@@ -10,6 +10,15 @@ pub enum Preset {
     Paper,
 }
 
+/// Where an NRBM's weights begin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// Small random numbers.
+    Random,
+    /// The parts of an NMF of some of the rows.
+    Nmf,
+}
+
 /// What a classification RBM is trained to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Objective {

@@ -1,6 +1,7 @@
 //! Every setting of a fit. Its flag, its name in C and JSON, and its line in docs/settings.md all
 //! come from its entry here.
 
+use super::choices::Start;
 use nrbm_core::class_rbm::Optimiser;
 use nrbm_core::encode::Scaling;
 use nrbm_core::rbm::Arithmetic;
@@ -121,7 +122,7 @@ settings! {
             range: within!(1, 1000000), learners: HAS_UNITS, is_basic: true;
         /// Rows in a batch.
         batch: Option<usize> = "batch", "from the rows", range: SIZE, learners: BOLTZMANN, is_basic: true;
-        /// The learning rate.
+        /// The learning rate. An RBM or NRBM keeps one that is given, where its own would fall.
         rate: Option<f32> = "rate", "from the rows", range: POSITIVE, learners: BOLTZMANN, is_basic: true;
         /// The cost of negative weights; higher gives sparser parts.
         alpha: Option<f32> = "alpha", "from the rows; 0 for classrbm", range: COST, is_basic: true,
@@ -133,7 +134,7 @@ settings! {
         /// The seed of every random choice.
         seed: Option<u64> = "seed", "0", is_basic: true;
         /// The share of each step that is carried into the next.
-        momentum: Option<f32> = "momentum", "0; 0.9 for classrbm", range: FRACTION, learners: BOLTZMANN;
+        momentum: Option<f32> = "momentum", "0.9; 0 for an RBM or NRBM at a steady rate", range: FRACTION, learners: BOLTZMANN;
         /// Weight decay.
         decay: Option<f32> = "decay", "from the rows", aliases: &["weight-decay"], range: COST, learners: BOLTZMANN;
         /// Whether the gradient is centred on the mean activities.
@@ -154,6 +155,8 @@ settings! {
         /// Whether the chains sample the visible units or keep their means.
         sample_visible: Option<bool> = "visibles", "from the rows",
             aliases: &["sample-visible"], form: Some(Form::Choice(&["mean", "sampled"])), learners: RBM;
+        /// Whether an NRBM's weights begin at random, or as the parts of an NMF.
+        start: Option<Start> = "start", "from the rows", learners: |recipe| recipe.kind == ModelKind::Nrbm;
         /// The input of each hidden unit at the start.
         hidden_bias: Option<f32> = "hidden-bias", "-2", range: within!(-100, 100), learners: RBM;
     }

@@ -1,5 +1,6 @@
 //! How a value from a front end is stored in a recipe, and recorded in a model.
 
+use super::choices::Start;
 use nrbm_core::class_rbm::Optimiser;
 use nrbm_core::encode::Scaling;
 use nrbm_core::rbm::Arithmetic;
@@ -121,7 +122,8 @@ choice!(Option<Numbers>, unset None, "ramps" => Numbers::Ramps, "bins" => Number
 choice!(Option<Objective>, unset None, "discriminative" => Objective::Discriminative,
     "generative" => Objective::Generative, "hybrid" => Objective::Hybrid);
 choice!(Option<Scaling>, unset None, "unit" => Scaling::Unit, "pixels" => Scaling::Pixels,
-    "range" => Scaling::Range, "presence" => Scaling::Presence);
+    "range" => Scaling::Range, "presence" => Scaling::Presence, "saturating" => Scaling::Saturating, "counts" => Scaling::Counts);
+choice!(Option<Start>, unset None, "random" => Start::Random, "nmf" => Start::Nmf);
 
 fn stop_words(text: &str) -> StopWords {
     if text == "none" { StopWords::none() } else { StopWords::from_text(text) }

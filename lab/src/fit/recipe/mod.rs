@@ -6,7 +6,7 @@ mod field;
 mod recorded;
 mod setting;
 
-pub use choices::{Bytes, ClassWeights, Numbers, Objective, Preset};
+pub use choices::{Bytes, ClassWeights, Numbers, Objective, Preset, Start};
 use nrbm_core::{class_rbm, rbm};
 
 use crate::base::{Error, Result, quote, usage};

@@ -61,7 +61,7 @@ pub(crate) fn encoder(data: &Dataset, recipe: &Recipe, rows: &[u32]) -> Result<F
         && recipe.encoding.numbers.is_none()
         && (1..=WIDE_TABLE).contains(&columns);
     let knots = fine.then(|| (rows.len().isqrt() / 2).clamp(4, MOST_RAMPS));
-    let mut preference = Preference { numbers, knots, labels: None, by_column: true };
+    let mut preference = Preference { numbers, knots, ..Preference::CLASSIFIER };
     if !recipe.kind.takes_ranks() {
         preference = preference.or_papers(recipe);
     }

@@ -1,5 +1,6 @@
 //! The encoder's tables in plain C. A table has a field only if some column needs it.
 
+use crate::base::input;
 use nrbm_core::encode::{Column, ColumnKind, Encoder, Scaling, Value, narrow};
 use serde::Serialize;
 
@@ -19,6 +20,8 @@ pub(crate) enum Kind {
     Curve,
     /// Whether a number is above zero.
     Presence,
+    /// A number, as `x / (x + half)`.
+    Saturating,
     /// The position of a level.
     Category,
     /// A category that the data coded as numbers. Were it given by position, a caller who passed
@@ -64,6 +67,11 @@ pub(crate) struct PlainEncoder {
 
 impl PlainEncoder {
     pub(super) fn of(encoder: &Encoder<'_>) -> Result<Self> {
+        if encoder.scaling() == Some(Scaling::Counts) {
+            return Err(input!(
+                "plain C cannot correct counts for their depth; export for the library; or train with [scale saturating]"
+            ));
+        }
         let mut plain = Self { inputs: encoder.inputs(), ..Self::default() };
         for column in columns(encoder) {
             plain.add(&column, encoder.scaling())?;
@@ -87,12 +95,17 @@ impl PlainEncoder {
             ColumnKind::Category if numbers.is_some() => Kind::Numbered,
             ColumnKind::Category => Kind::Category,
             _ if scaling == Some(Scaling::Presence) && column.range().is_some() => Kind::Presence,
+            _ if scaling == Some(Scaling::Saturating) && column.range().is_some() => {
+                Kind::Saturating
+            }
             _ => Kind::Ramps,
         };
         let has_levels = matches!(kind, Kind::Category | Kind::Numbered | Kind::Codes);
         let range = match kind {
             _ if has_levels => [0.0; 2],
-            Kind::Presence => [0.0, largest],
+            Kind::Presence | Kind::Saturating => {
+                [column.range().map_or(0.0, |own| own[0]), largest]
+            }
             _ => column.range().unwrap_or([-largest, largest]),
         };
         let valid = meaning.valid().map(|end| narrow(end.into()));
@@ -109,7 +122,9 @@ impl PlainEncoder {
         } else {
             // A column of a matrix is one ramp across its range.
             let is_ramp = scaling.is_some() && kind == Kind::Ramps && !column.inputs().is_empty();
-            let knots = if is_ramp && range[0] < range[1] { &range } else { column.knots() };
+            let ends = column.range().unwrap_or(range);
+            let has_ends = (is_ramp || kind == Kind::Saturating) && ends[0] < ends[1];
+            let knots = if has_ends { &ends } else { column.knots() };
             let first = self.knots.len();
             self.knots.extend(knots.iter().chain(column.heights()));
             (first, knots.len())

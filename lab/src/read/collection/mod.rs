@@ -4,6 +4,7 @@ mod names;
 mod walk;
 
 use std::collections::HashMap;
+use std::collections::HashSet;
 
 use super::example::{Example, read_file};
 use super::images::{self, Decoder};
@@ -37,7 +38,7 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
                 let bytes = read_file(reader).map_err(place)?;
                 if kind == Kind::Image || (kind == Kind::Unmarked && images::is_image(&bytes)) {
                     let picture = decoder.decode(&bytes, packed()).map_err(place)?;
-                    held += picture.pixels.len() as u64;
+                    held += 2 * picture.pixels.len() as u64;
                     pictures.insert(path, picture);
                 } else if kind == Kind::Text || super::decode::document(&bytes, None)?.0.is_some() {
                     held += bytes.len() as u64;
@@ -48,7 +49,7 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
             }
             Entry::SameAs(first) if is_example => {
                 if let Some(picture) = pictures.get(&first).cloned() {
-                    held += picture.pixels.len() as u64;
+                    held += 2 * picture.pixels.len() as u64;
                     pictures.insert(path, picture);
                 } else if let Some(bytes) = documents.get(&first).cloned() {
                     held += bytes.len() as u64;
@@ -73,7 +74,14 @@ fn read_named(name: &str, container: Container, options: &ReadOptions) -> Result
         let none = format!("it holds no PGM, PNG, JPEG or text files{only}{}", first_few(skipped));
         return Err(input!("{}; for a table, name its own file, unpacked", none));
     }
-    if pictures.len() >= documents.len() {
+    // A text that is named after an image is its annotation or caption, and has no vote.
+    let stem = |path: &'_ String| {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        name.split('.').next().unwrap_or(name).to_owned()
+    };
+    let stems = HashSet::<String>::from_iter(pictures.keys().map(stem));
+    if pictures.len() >= documents.keys().filter(|path| !stems.contains(&stem(path))).count().max(1)
+    {
         skipped.extend(documents.into_keys());
         let examples = in_order(pictures);
         let notes = notes(skipped, "PGM, PNG or JPEG", &examples);

@@ -79,28 +79,43 @@ impl Header {
         allow(self).map(|()| bytes)
     }
 
-    /// Turns samples into luma by ITU-R BT.601, as JPEG defines it, over a white background.
-    fn grey(&self, mut samples: Vec<u8>) -> Picture {
-        fn each<const N: usize>(samples: &[u8], rgba: impl Fn([u8; N]) -> [u8; 4]) -> Vec<u8> {
-            let luma = |&pixel: &[u8; N]| {
-                let [red, green, blue, alpha] = rgba(pixel).map(u32::from);
-                let luma = 299 * red + 587 * green + 114 * blue;
-                ((luma * alpha + 255_000 * (255 - alpha) + 127_500) / 255_000) as u8
-            };
-            samples.as_chunks().0.iter().map(luma).collect()
-        }
-        if self.is_deep {
-            let narrow =
-                |&pair: &[u8; 2]| ((u32::from(u16::from_be_bytes(pair)) + 128) / 257) as u8;
-            samples = samples.as_chunks().0.iter().map(narrow).collect();
-        }
-        let pixels = match self.channels {
-            1 => samples,
-            2 => each(&samples, |[grey, alpha]| [grey, grey, grey, alpha]),
-            3 => each(&samples, |[red, green, blue]| [red, green, blue, 255]),
-            _ => each(&samples, |pixel| pixel),
+    /// Turns samples into luma by ITU-R BT.601, as JPEG defines it, over a white background. White
+    /// shapes would vanish there, so they are laid over black.
+    fn grey(&self, samples: Vec<u8>) -> Picture {
+        let (white, samples): (u64, Vec<u16>) = match self.is_deep {
+            true => (
+                65_535,
+                samples.as_chunks().0.iter().map(|&pair| u16::from_be_bytes(pair)).collect(),
+            ),
+            false => (255, samples.into_iter().map(u16::from).collect()),
         };
-        Picture { shape: self.shape, pixels }
+        // Each pixel's luma in thousandths, and its opacity.
+        let shades = || {
+            samples.chunks_exact(self.channels).map(|pixel| {
+                let at = |channel: usize| u64::from(pixel[channel]);
+                let luma = if self.channels < 3 {
+                    1000 * at(0)
+                } else {
+                    299 * at(0) + 587 * at(1) + 114 * at(2)
+                };
+                (luma, if self.channels.is_multiple_of(2) { at(self.channels - 1) } else { white })
+            })
+        };
+        let pixels = if self.channels == 1 {
+            samples
+        } else {
+            let is_clear = shades().all(|(_, alpha)| alpha == 0);
+            let is_white =
+                shades().all(|(luma, alpha)| luma >= 980 * white || alpha == 0 && !is_clear);
+            let ground = if is_white { 0 } else { 1000 * white };
+            shades()
+                .map(|(luma, alpha)| {
+                    ((luma * alpha + ground * (white - alpha) + 500 * white) / (1000 * white))
+                        as u16
+                })
+                .collect()
+        };
+        Picture { shape: self.shape, pixels, is_deep: self.is_deep }
     }
 }
 

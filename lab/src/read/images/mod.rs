@@ -1,15 +1,16 @@
-//! Reading images as rows of 8-bit grey pixels.
+//! Reading images as rows of grey pixels, of 8 or 16 bits.
 
 mod formats;
 mod picture;
 
+use crate::table::GIVEN;
 use std::str::FromStr;
 
 use super::example::{Example, read_file};
 use super::source::Source;
 use super::{Input, ReadOptions};
 use crate::base::{
-    Error, ImageShape, Matrix, Message, Result, Storage, input, limits, message, quote, usage,
+    Error, ImageShape, Matrix, Message, Result, Storage, input, limits, quote, usage,
 };
 use crate::dataset::Reading;
 use crate::table::Guess;
@@ -49,22 +50,19 @@ pub(super) fn read(mut source: Source, options: &ReadOptions) -> Result<Reading>
 pub(super) struct Decoder {
     resize: Option<ImageShape>,
     decoded_pixels: u64,
-    /// The brightest pixel of the images that had 16 bits, once cut to 8.
-    brightest_of_deep: Option<u8>,
 }
 
 impl Decoder {
     pub(super) fn new(resize: Option<ImageShape>) -> Result<Self> {
         let resize = resize.map(checked).transpose()?;
-        Ok(Self { resize, decoded_pixels: 0, brightest_of_deep: None })
+        Ok(Self { resize, decoded_pixels: 0 })
     }
 
     /// Decodes one image. `packed` counts the bytes read from disk for the collection so far.
     pub(super) fn decode(&mut self, bytes: &[u8], packed: u64) -> Result<Picture> {
-        let mut is_deep = false;
         let picture = formats::decode(bytes, &mut |header| {
             let ImageShape { width, height } = header.shape;
-            is_deep = header.is_deep;
+
             self.decoded_pixels += (width * height) as u64;
             if self.resize.is_none() && width * height > limits::MATRIX_COLUMNS {
                 Err(input!("{}x{} is too many pixels for a row; pass [resize WxH]", width, height))
@@ -76,10 +74,7 @@ impl Decoder {
                 Ok(())
             }
         })?;
-        if is_deep {
-            self.brightest_of_deep =
-                self.brightest_of_deep.max(picture.pixels.iter().copied().max());
-        }
+
         let shape = self.resize.unwrap_or(picture.shape);
         Ok(picture.resized(shape))
     }
@@ -88,7 +83,7 @@ impl Decoder {
     pub(super) fn stack(
         &self,
         examples: Vec<Example<Picture>>,
-        mut notes: Vec<Message>,
+        notes: Vec<Message>,
     ) -> Result<Reading> {
         let shape = examples[0].content.shape;
         if let Some(odd) = examples.iter().find(|example| example.content.shape != shape) {
@@ -97,21 +92,33 @@ impl Decoder {
             });
             return Err(input!("{} but {}; bring them to one size with [resize WxH]", first, odd));
         }
-        notes.extend(self.brightest_of_deep.map(|brightest| {
-            let note = "16-bit pixels were divided by 257 to fit 8 bits";
-            message!("{}, and the brightest is now {} of 255", note, brightest)
-        }));
+
         let (rows, columns) = (examples.len(), shape.width * shape.height);
         let labels = Vec::from_iter(examples.iter().map(|example| example.label().to_owned()));
-        let (mut files, mut pixels) = (Vec::new(), Vec::with_capacity(rows * columns));
+        let is_deep = examples.iter().any(|example| example.content.is_deep);
+        let mut storage =
+            if is_deep { Storage::Floats(Vec::new()) } else { Storage::Bytes(Vec::new()) };
+        storage.reserve(rows * columns * if is_deep { 4 } else { 1 });
+        let mut files = Vec::new();
         for Example { path, content } in examples {
             files.push(path);
-            pixels.extend(content.pixels);
+            let widening = if content.is_deep { 1.0 } else { 257.0 };
+            match &mut storage {
+                Storage::Bytes(all) => all.extend(content.pixels.iter().map(|&level| level as u8)),
+                Storage::Floats(all) => {
+                    all.extend(content.pixels.iter().map(|&level| f32::from(level) * widening))
+                }
+                _ => {}
+            }
         }
-        let mut matrix = Matrix::new(rows, columns, Storage::Bytes(pixels));
+        let mut matrix = Matrix::new(rows, columns, storage);
         (matrix.image, matrix.files) = (Some(shape), Some(files));
         matrix.labels = labels.iter().any(|label| !label.is_empty()).then_some(labels);
-        let dialect = vec![Guess::new("format", "images", "told from the content")];
+        let mut dialect = vec![Guess::new("format", "images", "told from the content")];
+        dialect
+            .extend(self.resize.map(|size| {
+                Guess::new("resize", format!("{}x{}", size.width, size.height), GIVEN)
+            }));
         Ok(Reading { input: Input::Matrix(matrix), dialect, notes })
     }
 }

@@ -1,4 +1,4 @@
-//! A picture in 8-bit grey, and how it is turned and resized.
+//! A picture in grey, and how it is turned and resized.
 
 use crate::base::{ImageShape, limits};
 
@@ -6,7 +6,9 @@ use crate::base::{ImageShape, limits};
 pub(in crate::read) struct Picture {
     pub shape: ImageShape,
     /// Line by line from the top.
-    pub pixels: Vec<u8>,
+    pub pixels: Vec<u16>,
+    /// Whether white is 65,535, and not 255.
+    pub is_deep: bool,
 }
 
 /// The EXIF orientation that swaps rows and columns.
@@ -30,7 +32,7 @@ impl Picture {
         let (across, down) = if orientation < TRANSPOSED { (xs, ys) } else { (ys, xs) };
         let mut pixels = Vec::with_capacity(width * height);
         down.iter().for_each(|line| pixels.extend(across.iter().map(|at| self.pixels[line + at])));
-        Self { shape: ImageShape { width: across.len(), height: down.len() }, pixels }
+        Self { shape: ImageShape { width: across.len(), height: down.len() }, pixels, ..self }
     }
 
     /// Averages when shrinking and interpolates when enlarging.
@@ -47,7 +49,11 @@ impl Picture {
             return self.turned(TRANSPOSED).resized(swapped).turned(TRANSPOSED);
         }
         let values = resample(&resample(&self.pixels, old.width, height), height, width);
-        Self { shape, pixels: values.into_iter().map(|value| value.round() as u8).collect() }
+        Self {
+            shape,
+            pixels: values.into_iter().map(|value| value.round() as u16).collect(),
+            ..self
+        }
     }
 }
 
