@@ -1349,7 +1349,7 @@ nrbm_status nrbm_check_values(const nrbm_model *model,
 
 /**
  * The inputs in [0, 1] that an RBM's features of one row or many stand for. They are laid out as
- * `nrbm_encode` gives the rows' own.
+ * `nrbm_encode` gives the rows' own. A blank in a matrix gets what the rest of its row stands for.
  *
  * There are `flags_len` rows. `values` holds `columns` for each, `inputs` receives `inputs` for
  * each, and `flags` receives each row's `NRBM_FLAG_*`.

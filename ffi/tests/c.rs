@@ -341,3 +341,31 @@ fn a_model_recalibrated_to_hungary_gives_the_same_ranges_from_c() {
     }
     assert!(ranges.iter().filter(|range| range.high - range.low > 0.05).count() > 200);
 }
+
+#[test]
+fn counts_with_blanks_give_the_features_that_the_command_does() {
+    let line = |name: &str| {
+        fs::read_to_string(frozen().join("../scales").join(name))
+            .unwrap()
+            .lines()
+            .nth(6)
+            .unwrap()
+            .to_owned()
+    };
+    let numbers = |text: &str, between| {
+        Vec::from_iter(
+            text.trim().split(between).map(|number: &str| number.parse::<f32>().unwrap()),
+        )
+    };
+    let row = line("rows.csv");
+    let cells = row.split(',').map(|cell| if cell.is_empty() { "?" } else { cell }.to_owned());
+    assert_eq!(cells.clone().filter(|cell| cell == "?").count(), 2);
+    for name in ["counts", "saturating"] {
+        let arguments =
+            Vec::from_iter([format!("../scales/{name}.nrbm")].into_iter().chain(cells.clone()));
+        assert_eq!(
+            numbers(&run("scales.c", None, &arguments), ' '),
+            numbers(&line(&format!("{name}.expected.csv")), ',')
+        );
+    }
+}

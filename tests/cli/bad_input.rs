@@ -13,7 +13,6 @@ fn a_failed_job_leaves_the_earlier_file() {
         .write("empty.csv", "");
     sandbox
         .write("page.gz", "<!DOCTYPE html>\n<html><body>Not found</body></html>\n")
-        .write("nan.csv", "a,b\n0.1,0.2\n0.3,NaN\n")
         .write("inf.csv", "0.1,0.2\ninf,0.4\n");
     let earlier = sandbox.model("bars.idx --epochs 1");
     for (arguments, status, phrases) in [
@@ -30,7 +29,6 @@ fn a_failed_job_leaves_the_earlier_file() {
         ("short.idx", 1, &["short.idx"]),
         ("empty.csv", 1, &["empty.csv"]),
         ("page.gz", 1, &["page.gz", "HTML"]),
-        ("nan.csv", 1, &["nan.csv", "line 3", "NaN"]),
         ("inf.csv", 1, &["inf.csv", "line 2", "inf"]),
     ] {
         sandbox.refuses(&format!("train {arguments} -o model.nrbm"), status, phrases);

@@ -164,3 +164,48 @@ fn a_handful_of_rows_still_trains() {
     assert!(warnings.contains("not calibrated"), "{warnings}");
     assert!(sandbox.rows("predict m.nrbm p.csv").iter().map(|row| &row[0]).eq(["a", "b"]));
 }
+
+#[test]
+fn a_column_of_many_levels_is_explained_alike_in_a_batch_and_alone() {
+    let cohort = crate::cohort::Cohort::new(900, 1)
+        .with("drug", |row, ill| format!("d{}", (row % 50 + 30 * usize::from(ill))));
+    let sandbox = cohort.changing("drug", |row| (row == 2).then_some("")).saved();
+    for kind in
+        ["classrbm --hidden 70 --members 1 --decay 0.001", "nrbm+lasso --hidden 8 --beta 0.001"]
+    {
+        let model = nrbm::Model::from_bytes(
+            &sandbox.model(&format!("p.csv --label ill --min-count 5 --epochs 3 --model {kind}")),
+        )
+        .unwrap();
+        let data = nrbm::Dataset::open_for(
+            &model,
+            &sandbox.path("p.csv"),
+            &Default::default(),
+            &Default::default(),
+        )
+        .unwrap();
+        let (pipeline, runtime) = (model.pipeline(), nrbm::Runtime::default());
+        assert!(pipeline.encoder().column(3).unwrap().inputs().len() > 64);
+        let batch = model.explain(&data, &[0, 1, 2], &runtime).unwrap();
+        let check = |rows: &[Vec<nrbm::core::encode::Value<'_>>]| {
+            for ((row, shares), total) in
+                rows.iter().zip(batch.contributions.chunks(4)).zip(&batch.totals)
+            {
+                let [mut inputs, mut scratch, mut alone] =
+                    [pipeline.encoder().inputs(), pipeline.explain_scratch_len(), 4]
+                        .map(|length| vec![0.0; length]);
+                pipeline.encode(row.iter().copied(), &mut inputs)?;
+                assert_eq!(
+                    pipeline.explain(runtime.kernel(), &inputs, &mut scratch, &mut alone)?,
+                    *total
+                );
+                assert_eq!(alone, shares);
+                assert!(
+                    (shares.iter().sum::<f32>() - (total.log_odds - total.baseline)).abs() < 1e-3
+                );
+            }
+            Ok(())
+        };
+        model.with_values(&data, &[0, 1, 2], check).unwrap();
+    }
+}

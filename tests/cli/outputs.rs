@@ -93,4 +93,5 @@ fn not_even_force_replaces_an_input() {
         let output = sandbox.after(":", &format!("{line} --force")).output().unwrap();
         assert!(String::from_utf8(output.stderr).unwrap().contains("also an input"), "{line}");
     }
+    sandbox.refuses("evaluate p.csv --label ill -o r.html", 2, &["writes a model, not .html"]);
 }

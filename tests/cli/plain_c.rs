@@ -171,7 +171,7 @@ fn a_table_that_is_scaled_as_a_matrix_gives_the_same_bits() {
         })
     };
     sandbox.write("train.csv", table(100, 0.0, 9.0)).write("rows.csv", table(50, -2.0, 14.0));
-    for scale in ["range", "presence"] {
+    for scale in ["range", "presence", "saturating"] {
         sandbox.model(&format!("train.csv --label y --model lasso --beta 0.001 --scale {scale}"));
         gives_the_same_bits(&sandbox, &["-O2"], scale);
     }

@@ -20,12 +20,18 @@ fn parts_are_found_on_any_scale() {
         (with(9, 5..6), &[], "unit"),
         (mapped(&x, |on| 1e-3 * (on + 0.2 * random())), &[], "range"),
         (mapped(&x, |on| 200.0 * on + (40.0 * random()).round()), &[], "pixels"),
-        (mapped(&x, |on| (3.0 * on + 0.7 * (-random().ln()).sqrt() * 3.0).exp()), &[], "saturating"),
+        (
+            mapped(&x, |on| (3.0 * on + 0.7 * (-random().ln()).sqrt() * 3.0).exp()),
+            &[],
+            "saturating",
+        ),
         (hot, &[8, 9, 1], "range"),
     ] {
         let sandbox = Sandbox::with("x.npy", floats(&matrix, picture));
         assert_eq!(sandbox.json(&format!("train {SIX} -o model.nrbm"))["scaling"], scaling);
-        let left = crate::sandbox::number(&sandbox.json("parts model.nrbm --data x.npy")["variance_unexplained"]);
+        let left = crate::sandbox::number(
+            &sandbox.json("parts model.nrbm --data x.npy")["variance_unexplained"],
+        );
         assert!(left < 0.5, "{scaling} {left}");
     }
 }
@@ -74,9 +80,14 @@ fn a_file_on_another_scale_is_converted_by_its_type_or_refused() {
         .write("dark.npy", npy("|u1", &[1, 8, 9], &[1; 72]));
     for trained in ["8.npy", "1.npy"] {
         sandbox.model(&format!("{trained} --hidden 4 --epochs 20"));
-        let [one, other] = ["8.npy", "1.npy"].map(|file| sandbox.numbers(&format!("transform model.nrbm {file}")).concat());
+        let [one, other] = ["8.npy", "1.npy"]
+            .map(|file| sandbox.numbers(&format!("transform model.nrbm {file}")).concat());
         assert!(one.iter().zip(other).all(|(one, other)| (one - other).abs() < 1e-5));
-        assert!(sandbox.numbers("transform model.nrbm dark.npy")[0].iter().all(|&activity| activity < 0.2));
+        assert!(
+            sandbox.numbers("transform model.nrbm dark.npy")[0]
+                .iter()
+                .all(|&activity| activity < 0.2)
+        );
         sandbox.refuses("transform model.nrbm 16.npy", 1, &["scale them as the training data was"]);
         sandbox.refuses("transform model.nrbm turned.npy", 1, &["8 wide and 9 high"]);
     }
@@ -91,13 +102,22 @@ fn deep_images_keep_their_levels_and_a_model_keeps_its_size() {
     let (sandbox, mut random) = (Sandbox::new(), uniform(4));
     std::fs::create_dir(sandbox.path("scans")).unwrap();
     for (at, row) in blocks(60, 6, 12).iter().enumerate() {
-        let levels = row.iter().flat_map(|on| ((150.0 * on + 50.0 * random()) as u16).to_be_bytes());
-        sandbox.write(&format!("scans/{at}.pgm"), Vec::from_iter(b"P5 12 6 65535\n".iter().copied().chain(levels)));
-        sandbox.write(&format!("scans/{at}.txt"), "a box").write(&format!("scans/{at}.md"), "a caption");
+        let levels =
+            row.iter().flat_map(|on| ((150.0 * on + 50.0 * random()) as u16).to_be_bytes());
+        sandbox.write(
+            &format!("scans/{at}.pgm"),
+            Vec::from_iter(b"P5 12 6 65535\n".iter().copied().chain(levels)),
+        );
+        sandbox
+            .write(&format!("scans/{at}.txt"), "a box")
+            .write(&format!("scans/{at}.md"), "a caption");
     }
     sandbox.model("scans --hidden 6 --resize 6x6");
     assert_eq!(sandbox.runs_found(6), 6);
-    assert_eq!(sandbox.ok("transform model.nrbm scans"), sandbox.ok("transform model.nrbm scans --resize 6x6"));
+    assert_eq!(
+        sandbox.ok("transform model.nrbm scans"),
+        sandbox.ok("transform model.nrbm scans --resize 6x6")
+    );
 }
 
 #[test]
@@ -106,8 +126,11 @@ fn rows_that_teach_nothing_are_refused_or_remarked_on() {
     let sandbox = Sandbox::with("same.npy", floats(&vec![vec![0.0, 3.0, 9.0]; 30], &[]));
     sandbox.refuses("train same.npy -o m.nrbm", 1, &["nothing to learn"]);
     sandbox.refuses("train same.npy --model nmf -o m.nrbm", 1, &["nothing to learn"]);
-    sandbox.write("x.npy", floats(&mapped(&blocks(900, 20, 10), |_| f64::from(random() < 0.03)), &[]));
-    assert!(sandbox.both("train x.npy --hidden 3 -o m.nrbm").1.contains("next to none of the variance"));
+    sandbox
+        .write("x.npy", floats(&mapped(&blocks(900, 20, 10), |_| f64::from(random() < 0.03)), &[]));
+    assert!(
+        sandbox.both("train x.npy --hidden 3 -o m.nrbm").1.contains("next to none of the variance")
+    );
 }
 
 #[test]
@@ -115,6 +138,9 @@ fn frozen_scales_keep_their_answers() {
     let sandbox = Sandbox::with("rows.csv", frozen("scales/rows.csv"));
     for name in ["counts", "saturating"] {
         sandbox.write("model.nrbm", frozen(&format!("scales/{name}.nrbm")));
-        assert_eq!(sandbox.ok("transform model.nrbm rows.csv").into_bytes(), frozen(&format!("scales/{name}.expected.csv")));
+        assert_eq!(
+            sandbox.ok("transform model.nrbm rows.csv").into_bytes(),
+            frozen(&format!("scales/{name}.expected.csv"))
+        );
     }
 }

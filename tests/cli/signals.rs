@@ -10,7 +10,7 @@ use libc::{SIGCONT, SIGHUP, SIGINT, SIGSTOP, SIGTERM};
 
 use crate::sandbox::{Sandbox, bars, idx, number, patients};
 
-const ENDLESS: &str = "--epochs 1000000";
+const ENDLESS: &str = "--epochs 1000000 --rate 0.1";
 
 /// A running command, which is killed if its test fails.
 struct Running(Child);
@@ -86,7 +86,7 @@ fn assert_resumes_exactly(sandbox: &Sandbox, name: &str, flags: &str) {
     let stopped = sandbox.json(&format!("inspect {name}"));
     let batches = 3000usize.div_ceil(number(&stopped["settings"]["batch"]) as usize);
     let epochs = number(&stopped["steps"]) as usize / batches + 2;
-    let line = format!("x.idx {flags} --epochs {epochs}");
+    let line = format!("x.idx {flags} --epochs {epochs} --rate 0.1");
     let resumed = sandbox.model(&format!("{line} --resume {name}"));
     assert!(resumed == sandbox.model(&format!("{line} --hidden 20")));
 }

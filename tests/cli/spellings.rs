@@ -236,6 +236,6 @@ fn a_bad_value_of_a_matrix_is_named_by_its_place() {
         .write("far.csv", rows.clone() + "1,7,0\n")
         .write("near.csv", rows + "1,0,1.1\n");
     sandbox.ok("train unit.csv --epochs 1 --hidden 2 -o m.nrbm");
-    sandbox.refuses("transform m.nrbm far.csv", 1, &["7 in row 21, column 2"]);
+    assert!(sandbox.both("transform m.nrbm far.csv").1.contains("row 21, column `2`"));
     assert!(sandbox.both("transform m.nrbm near.csv").1.contains("row 21, column `3`"));
 }

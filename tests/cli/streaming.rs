@@ -77,8 +77,8 @@ fn training_is_repeatable_resumable_and_as_good() {
         sandbox.model(line);
         number(&sandbox.json("score model.nrbm x.idx --no-likelihood")["reconstruction_error"])
     };
-    let whole = error("x.idx --hidden 30 --epochs 4");
-    let line = format!("x.idx --hidden 30 {BUDGET} --epochs");
+    let whole = error("x.idx --hidden 30 --rate 0.1 --epochs 4");
+    let line = format!("x.idx --hidden 30 --rate 0.1 {BUDGET} --epochs");
     assert!((error(&format!("{line} 4 --threads 2")) / whole - 1.0).abs() < 0.1);
     let unbroken = sandbox.read("model.nrbm");
     sandbox.ok(&format!("train {line} 1 --threads 1 -o first.nrbm"));

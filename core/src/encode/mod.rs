@@ -389,7 +389,7 @@ impl<'a> Encoder<'a> {
         for (position, count) in values.iter_mut().enumerate().filter(|(_, count)| **count > 0.0) {
             let half = crate::slices::at(self.numbers, 2 * input_at(position) + 1);
             // `max` makes 0 of NaN, which only absurd counts could give.
- *count /= *count + (depth * half).max(0.0);
+            *count /= *count + (depth * half).max(0.0);
         }
     }
 

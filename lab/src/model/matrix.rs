@@ -229,8 +229,15 @@ fn conversion(encoder: &Encoder<'_>, source: &Source, matrix: &Matrix) -> Result
     let is_share = bulk.peak <= 1.0 && bulk.dim >= 0.0;
     let factor = match scaling {
         Scaling::Pixels if is_picture && matrix.files.is_some() && !is_bytes => NARROWING,
-        // No 8-bit level is a fraction.
-        Scaling::Pixels if is_share && !bulk.is_whole => WHITE,
+        // No 8-bit level is a fraction. Zeros and ones could be, so they need more to show for them.
+        Scaling::Pixels
+            if is_share
+                && (!bulk.is_whole
+                    || matrix.is_sparse()
+                    || !is_bytes && matrix.rows >= FEWEST_DARK_ROWS) =>
+        {
+            WHITE
+        }
         Scaling::Unit
             if bulk.is_pixels()
                 || is_picture && is_bytes && (source.has_fractions || bulk.middle > 1.0) =>

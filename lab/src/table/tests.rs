@@ -73,7 +73,7 @@ fn matrices() {
     assert_eq!(floats.storage, Storage::Floats(vec![0.5, 1.0, 2.0, 255.0]));
     assert_eq!(floats.names.unwrap(), ["b", "a"]);
     let error = |columns| table.to_matrix(columns).unwrap_err().to_string();
-    assert!(error(&[0, 2]).starts_with("data, line 3, column `c`: `NaN` is not a finite"));
+    assert!(table.to_matrix(&[0, 2]).unwrap().has_blanks());
     assert!(error(&[2, 3]).starts_with("data, line 2, column `d`"));
     assert_eq!(table.survey(&[2]), numeric::Survey { holes: true, non_finite: true, text: false });
 }

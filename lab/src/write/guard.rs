@@ -93,9 +93,10 @@ impl Guard {
 
     /// Returns whether the result must match the file that is there.
     fn check(&mut self, path: &Path, content: Content) -> Result<bool> {
-        content.check_name(path)?;
         // Nothing is replaced in a device or a pipe.
-        let Some(target) = check_writable(path)? else { return Ok(false) };
+        let Some(target) = check_writable(path)? else {
+            return content.check_name(path).map(|()| false);
+        };
         let is_vacant = target.metadata().map_or(true, |file| file.len() == 0);
         let is_own =
             if is_vacant { Some(true) } else { content.is_in(&target).unwrap_or(Some(false)) };
@@ -104,12 +105,16 @@ impl Guard {
                 .canonicalize()
                 .is_ok_and(|file| self.folders.iter().any(|folder| file.starts_with(folder)))
         };
-        let Some(file) = Identity::of(&target) else { return Ok(false) };
+        let Some(file) = Identity::of(&target) else {
+            return content.check_name(path).map(|()| false);
+        };
         if self.inputs.contains(&file) || is_own == Some(false) && is_in_folder() {
             return Err(usage!(
                 "this is also an input, and would be overwritten; choose another output name"
             ));
-        } else if self.outputs.contains(&file) {
+        }
+        content.check_name(path)?;
+        if self.outputs.contains(&file) {
             return Err(usage!("the outputs each need a file of their own"));
         } else if is_own == Some(false) && !self.is_forced {
             return Err(unrecognised());

@@ -163,3 +163,31 @@ fn the_defaults_find_local_parts_of_faces() {
         assert!(fitness.variance_unexplained.unwrap() <= 0.4, "{file}: {fitness:?}");
     }
 }
+
+#[test]
+fn a_falling_rate_resumes_to_the_same_bytes() {
+    struct Keeper(std::sync::Mutex<Vec<u8>>);
+    impl nrbm::Observer for Keeper {
+        fn wants_checkpoint(&self, epoch: usize) -> bool {
+            epoch % 6 == 2
+        }
+        fn checkpoint(&self, model: &nrbm::Model) -> nrbm::Result<()> {
+            *self.0.lock().unwrap() = model.bytes().to_vec();
+            Ok(())
+        }
+    }
+    let (data, keeper, mut asked) =
+        (blocks(4, 200), Keeper(Default::default()), nrbm::Recipe::new(ModelKind::Nrbm));
+    let (rows, as_planned) = (data.all_rows(), asked.clone());
+    let resumed = || {
+        let stopped = nrbm::Model::from_bytes(&keeper.0.lock().unwrap()).unwrap();
+        nrbm::fit::resume(&stopped, &data, &rows, &as_planned, &runtime(), &()).unwrap().model
+    };
+    (asked.hidden, asked.epochs) = (Some(4), Some(6));
+    let first = nrbm::fit(&data, &rows, &asked, &runtime(), &keeper).unwrap().model;
+    assert!(first.settings()["falling_rate"] == true && resumed().bytes() == first.bytes());
+    asked.epochs = Some(12);
+    let further =
+        nrbm::fit::resume(&first, &data, &rows, &asked, &runtime(), &keeper).unwrap().model;
+    assert!(resumed().bytes() == further.bytes());
+}

@@ -64,7 +64,7 @@ impl<'a> Survey<'a> {
         {
             return Scaling::Unit;
         } else if is_picture && is_bytes && bulk.peak >= LEAST_PEAK[1] * 255.0
-            || (is_picture || is_wide) && bulk.is_pixels() && self.lies_within(255.0)
+            || (is_picture || is_wide) && !is_file && bulk.is_pixels() && self.lies_within(255.0)
         {
             return Scaling::Pixels;
         } else if is_picture {

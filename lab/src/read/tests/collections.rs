@@ -83,15 +83,20 @@ fn colour_depth_and_transparency_become_grey() {
     use png::{BitDepth::*, ColorType::*};
     for (file, grey) in [
         (&png(3, Rgba, Eight, &[255, 0, 0, 255, 9, 9, 9, 255, 0, 0, 0, 0])[..], &[76, 9, 255][..]),
-        (&png(2, Grayscale, Sixteen, &[255, 255, 10, 10]), &[255, 10]),
-        (b"P5 1 1 4095\n\x0f\xff", &[255]),
-        (b"P2 2 1 1000 1000 200", &[255, 51]),
+        (&png(2, Rgba, Eight, &[255, 255, 255, 200, 255, 255, 255, 0]), &[200, 0]),
         (b"P1 3 1 10 1", &[0, 255, 0]),
         (b"P4 2 2\n\x80\x40", &[0, 255, 255, 0]),
         (b"P3 1 1 1 1 0 0", &[76]),
         (b"P6 1 1 255\n\xff\0\0", &[76]),
     ] {
         assert_eq!(matrix(file).storage, Storage::Bytes(grey.to_vec()));
+    }
+    for (file, levels) in [
+        (&png(2, Grayscale, Sixteen, &[255, 255, 10, 11])[..], &[65535.0, 2571.0][..]),
+        (b"P5 1 1 4095\n\x0f\xff", &[65535.0]),
+        (b"P2 2 1 1000 1000 200", &[65535.0, 13107.0]),
+    ] {
+        assert_eq!(matrix(file).storage, Storage::Floats(levels.to_vec()));
     }
 }
 

@@ -49,9 +49,7 @@ fn fortran_order() {
 
 #[test]
 fn npy_refusals() {
-    for (value, expected) in
-        [(f64::NAN, "is NaN"), (f64::INFINITY, "is infinite"), (1e39, "too large")]
-    {
+    for (value, expected) in [(f64::INFINITY, "is infinite"), (1e39, "too large")] {
         let body = [0.0, 0.0, value, 0.0].map(f64::to_le_bytes).concat();
         refused(npy("<f8", "False", "(2, 2)", &body), expected);
         refused(npy("<f8", "True", "(2, 2)", &body), "row 1, column 2");

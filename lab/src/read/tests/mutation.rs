@@ -37,8 +37,9 @@ fn check_with(bytes: &[u8], options: &ReadOptions) -> bool {
             assert!(!rows.is_empty() && !all.is_empty());
             assert_eq!(profile(&table, &rows).len(), all.len());
             let is_settled = all.iter().all(|&column| table.check_decimal_mark(column).is_ok());
-            let is_matrix = is_settled && table.survey(&all) == Default::default();
-            assert_eq!(table.to_matrix(&all).is_ok(), is_matrix);
+            let (survey, is_matrix) = (table.survey(&all), table.to_matrix(&all).is_ok());
+            // NaN is a blank and infinity is not, and the survey counts both as not finite.
+            assert!(is_matrix == (is_settled && !survey.text) || survey.non_finite && !is_matrix);
         }
         Ok(Input::Matrix(Matrix { rows, columns, storage, .. })) => match storage {
             Storage::Bytes(values) => assert_eq!(values.len(), rows * columns),
