@@ -22,7 +22,11 @@ from planted import Floats
 from program import NRBM
 from sklearn.datasets import load_svmlight_file
 from sklearn.decomposition import NMF
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.feature_extraction.text import (
+    CountVectorizer,
+    TfidfTransformer,
+    TfidfVectorizer,
+)
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.model_selection import cross_val_score
@@ -169,7 +173,9 @@ def cells(bench: Bench) -> None:
             depths = np.maximum(x.sum(1, keepdims=True), 1)
             logs = np.log1p(x * np.median(depths) / depths)
             both = bench.features("x.npy"), nmf(kinds).fit_transform(logs)
-            scores.append([normalized_mutual_info_score(kind, f.argmax(1)) for f in both])
+            scores.append(
+                [normalized_mutual_info_score(kind, f.argmax(1)) for f in both]
+            )
         ours, theirs = np.round(scores, 2).T
         print(f"{kinds} kinds, {genes} genes, depth {depth}: NMI {ours}; NMF {theirs}")
 
@@ -192,7 +198,9 @@ def pictures(bench: Bench) -> None:
             f"{name}, {count} units: sparseness {facts['sparseness']:.3f},",
             f"unexplained {facts['variance_unexplained']:.3f}, {seconds:.2f} s",
         )
-    sets = [bench.data / f"mnist/{name}-images-idx3-ubyte.gz" for name in ("train", "t10k")]
+    sets = [
+        bench.data / f"mnist/{name}-images-idx3-ubyte.gz" for name in ("train", "t10k")
+    ]
     labels = []
     for name in "train", "t10k":
         with gzip.open(bench.data / f"mnist/{name}-labels-idx1-ubyte.gz") as file:

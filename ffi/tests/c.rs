@@ -364,7 +364,7 @@ fn counts_with_blanks_give_the_features_that_the_command_does() {
         let arguments =
             Vec::from_iter([format!("../scales/{name}.nrbm")].into_iter().chain(cells.clone()));
         assert_eq!(
-            numbers(&run("scales.c", None, &arguments), ' '),
+            numbers(&run("tests/c/scales.c", None, &arguments), ' '),
             numbers(&line(&format!("{name}.expected.csv")), ',')
         );
     }

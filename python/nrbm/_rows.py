@@ -98,7 +98,11 @@ def values_of(
         if isinstance(X, Mapping):
             return mapping_table(X)
         X = checked_array(X)
-    if X.dtype.kind in "fiub" and not as_table and (matrix := dense_matrix(X, has_blanks)):
+    if (
+        X.dtype.kind in "fiub"
+        and not as_table
+        and (matrix := dense_matrix(X, has_blanks))
+    ):
         return matrix
     return Table(
         None,
@@ -162,7 +166,9 @@ def sparse_matrix(X: Any) -> Matrix:
     )
 
 
-def frame_values(frame: Any, as_table: bool, to_apply: bool, has_blanks: bool) -> Table | Matrix:
+def frame_values(
+    frame: Any, as_table: bool, to_apply: bool, has_blanks: bool
+) -> Table | Matrix:
     is_pandas, headings = library_of(frame) == "pandas", list(frame.columns)
     if 0 in frame.shape:
         raise ValueError(

@@ -98,7 +98,9 @@ class Transformer(WithUnits, Estimator):
                 check_array(held["weights"], input_name="components_")
             )
         if "visible_bias" in held:
-            own["visible_bias"] = own["visible_bias"][self._filled_columns() or slice(None)]
+            own["visible_bias"] = own["visible_bias"][
+                self._filled_columns() or slice(None)
+            ]
         arrays = [own["weights"]]
         for name, length in zip(("visible_bias", "hidden_bias"), own["weights"].shape):
             arrays.append(own.get(name, np.zeros(length)))

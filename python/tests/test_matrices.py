@@ -10,7 +10,9 @@ import nrbm
 
 
 @pytest.mark.parametrize("kind", [nrbm.NRBM, nrbm.NMF])
-@pytest.mark.parametrize("form", [np.asarray, lambda x: pd.DataFrame(x).add_prefix("p")])
+@pytest.mark.parametrize(
+    "form", [np.asarray, lambda x: pd.DataFrame(x).add_prefix("p")]
+)
 def test_blanks_are_filled(bars, kind, form):
     holes = np.random.default_rng(1).random(bars.shape) < 0.2
     X = form(np.where(holes, np.nan, bars))

@@ -24,6 +24,8 @@ fn a_classifier_tells_a_denial_from_a_finding_and_a_topic_model_does_not() {
             json!([":cleaned", ":negation", "fever", "no:fever", "no:rash", "rash"])
         );
     }
+    // To a topic model those rows are all the same, which it would refuse.
+    sandbox.write("notes.csv", format!("note,y\n{}no rash,1\n", rows.repeat(20)));
     sandbox.model("notes.csv --text note --label y --model nrbm --hidden 2");
     assert_eq!(levels(&sandbox), json!([":cleaned", "fever", "rash"]));
 }
