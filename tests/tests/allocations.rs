@@ -252,6 +252,9 @@ fn using_a_model_allocates_nothing(kernel: Kernel, file: &[u8]) {
                 .transform(kernel, inputs, &mut scratch, &mut out[..pipeline.features()])
                 .unwrap();
         }
+        if let Some(representation) = pipeline.representation() {
+            representation.fill(kernel, &[], 0..2, inputs, &mut scratch).unwrap();
+        }
     });
     assert_eq!(count, 0);
 }

@@ -8,9 +8,8 @@ use hashbrown::HashMap;
 use nrbm_core::encode::spelling::value_key;
 
 use super::patients::patients;
-use super::{Dataset, Matrix};
+use super::{Dataset, Input, Matrix};
 use crate::base::{Message, Result, input, note};
-use crate::read::Input;
 use crate::table::{Cell, Column, Parsed, Table};
 
 /// Rows are copies if, with independent columns, a table this long would repeat them less often than this.

@@ -7,7 +7,8 @@ mod prune;
 mod spectrum;
 
 use crate::fit::encoding::{self, Preference};
-use crate::model::filling::{Totals, filled};
+use crate::model::filling::filled;
+use crate::model::inputs::Totals;
 use crate::model::inputs::columns;
 use nrbm_core::Rows;
 use nrbm_core::encode::Column;

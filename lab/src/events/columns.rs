@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::Options;
 use super::roles::Role;
-use super::visits::Classes;
+use super::visits::{Classes, folded};
 use crate::base::{Error, Message, Result, input, list, message, quote, usage};
 use crate::dates;
 use crate::table::{Column, DEFAULT_MISSING, Table, is_missing};
@@ -340,8 +338,4 @@ fn position(table: &Table, name: &str) -> Option<usize> {
 
 fn has_all(table: &Table, names: &[&str]) -> bool {
     names.iter().all(|name| position(table, name).is_some())
-}
-
-pub(super) fn folded(name: &str) -> String {
-    name.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

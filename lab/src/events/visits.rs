@@ -1,6 +1,7 @@
 //! Telling stays in hospital from other visits, by the class that their table gives them.
 
-use super::columns::folded;
+use unicode_normalization::UnicodeNormalization;
+
 use crate::table::Column;
 
 /// The classes of Synthea, FHIR, HL7 and OMOP, and their like, in lower case without punctuation.
@@ -70,4 +71,9 @@ impl<'a> Classes<'a> {
             Class::Unclear => is_overnight != Some(false),
         }
     }
+}
+
+/// A name in lower case, with only its letters and digits.
+pub(super) fn folded(name: &str) -> String {
+    name.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,7 +1,7 @@
 //! The encoded rows that a Boltzmann machine learns from, in memory or on disk.
 
-use crate::model::filling::Totals;
 use crate::model::filling::filled;
+use crate::model::inputs::Totals;
 use nrbm_core::{Kernel, Representation};
 use std::ops::ControlFlow;
 

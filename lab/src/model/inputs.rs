@@ -38,7 +38,46 @@ impl Inputs<'_> {
 
 /// Each input's mean.
 pub(crate) fn means(rows: &Rows<'_>) -> Vec<f32> {
-    super::filling::Totals::new(rows.width()).add(rows, false).means()
+    Totals::new(rows.width()).add(rows, false).means()
+}
+
+/// Each input's sum and count of blanks, from which its mean over the known values follows.
+pub(crate) struct Totals {
+    sums: Vec<f64>,
+    blanks: Vec<usize>,
+    rows: usize,
+}
+
+impl Totals {
+    pub(crate) fn new(width: usize) -> Self {
+        Self { sums: vec![0.0; width], blanks: Vec::new(), rows: 0 }
+    }
+
+    pub(crate) fn add(&mut self, rows: &Rows<'_>, has_blanks: bool) -> &Self {
+        rows.add_column_sums(&mut self.sums);
+        self.rows += rows.len();
+        if has_blanks {
+            self.blanks.resize(self.sums.len(), 0);
+            for row in 0..rows.len() {
+                rows.for_each_nonzero(row, |input, value| {
+                    self.blanks[input] += usize::from(value == BLANK)
+                });
+            }
+        }
+        self
+    }
+
+    pub(crate) fn has_blanks(&self) -> bool {
+        !self.blanks.is_empty()
+    }
+
+    pub(crate) fn means(&self) -> Vec<f32> {
+        let known = |input: usize| self.rows - self.blanks.get(input).unwrap_or(&0);
+        let mean = |(input, sum): (usize, &f64)| {
+            if known(input) == 0 { 0.0 } else { ((sum / known(input) as f64) as f32).min(1.0) }
+        };
+        self.sums.iter().enumerate().map(mean).collect()
+    }
 }
 
 /// What a trainer needs room for, to learn from these rows.

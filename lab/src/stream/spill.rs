@@ -3,7 +3,7 @@
 //! The file is a run of small chunks. An epoch fills a pool with chunks from all over the file,
 //! shuffles the pool, and trains on it, until every chunk has been used once.
 
-use crate::model::filling::Totals;
+use crate::model::inputs::Totals;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;

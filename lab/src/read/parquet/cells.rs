@@ -11,7 +11,7 @@ use parquet::data_type::{DataType, Int96};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::damage::damaged;
-use super::schema::Recorded;
+use super::schema::{MONTH, Recorded};
 use super::times::{self, Period, instant};
 use crate::base::Result;
 use crate::read::decode::composed;
@@ -23,8 +23,6 @@ const BATCH: usize = 256;
 const WIDEST_DECIMAL: usize = 64;
 const NANOSECONDS: i64 = 1_000_000_000;
 const DAY: i64 = 86_400 * NANOSECONDS;
-/// A twelfth of 365.25 days.
-pub(super) const MONTH: i64 = 2_629_800 * NANOSECONDS;
 
 enum Value {
     Number(f64),

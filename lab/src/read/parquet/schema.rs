@@ -12,6 +12,9 @@ use super::damage::damaged;
 use crate::base::Result;
 use crate::read::decode::composed;
 
+/// A twelfth of 365.25 days, in nanoseconds.
+pub(super) const MONTH: i64 = 2_629_800 * 1_000_000_000;
+
 type Fallible<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Structs are followed this deep. A damaged schema could hold itself.
@@ -151,7 +154,7 @@ impl Schema {
             let unit = field["type"].as_str().and_then(|own| own.strip_prefix("interval "));
             if let Some((name, unit)) = field["name"].as_str().zip(unit) {
                 let is_months = unit.starts_with("year") || unit.starts_with("month");
-                self.column(name).tick = Some(if is_months { super::cells::MONTH } else { 1_000 });
+                self.column(name).tick = Some(if is_months { MONTH } else { 1_000 });
             }
         }
     }
