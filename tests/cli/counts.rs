@@ -82,7 +82,7 @@ fn a_10x_folder_is_matched_by_its_genes() {
     assert_eq!((rows.len(), &*rows[59][0]), (60, "C59-1"));
     assert_eq!(rows, sandbox.rows("transform model.nrbm b/s1_matrix.mtx --id cell"));
     assert!(sandbox.ok("reconstruct model.nrbm a").starts_with("G1 (E0),G1 (E1),G2,"));
-    sandbox.refuses("transform model.nrbm c", 1, &["`G79`, which it lacks"]);
+    sandbox.refuses("transform model.nrbm c", 1, &["lacks 1 of", "`G79`"]);
     sandbox.write("a/s1_barcodes.tsv", "C0-1\n").refuses(
         "inspect a",
         1,

@@ -41,10 +41,13 @@ def macro(*names: str) -> str:
     return "_".join(re.findall("[A-Z0-9]+", " ".join(("RISK", *names)).upper()))
 
 
-def plain_initialiser(cell: str, name: str, numeric: bool) -> str:
+def plain_initialiser(cell: str, name: str, numeric: bool, header: str) -> str:
     if cell == "?":
         return "RISK_MISSING"
-    return f"(float){float(cell)}" if numeric else macro("LEVEL", name, cell)
+    if numeric:
+        return f"(float){float(cell)}"
+    level = macro("LEVEL", name, cell)
+    return level if f"#define {level} " in header else "RISK_UNSEEN"
 
 
 def answer(row: dict[str, str], classes: list[str]) -> str:
@@ -80,7 +83,7 @@ def main() -> None:
                 place, text = "", initialiser(cell, numeric)
             elif f"#define {macro('COLUMN', name)} " in header:
                 place = f"[{macro('COLUMN', name)}]="
-                text = plain_initialiser(cell, name, numeric)
+                text = plain_initialiser(cell, name, numeric, header)
             else:
                 continue
             items.append(f"{place}{values.setdefault(text, len(values))}")

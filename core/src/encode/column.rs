@@ -310,12 +310,13 @@ impl<'a> Column<'a> {
         let Some(input) = self.matrix_input() else { return Flags::NONE };
         let ([low, high], scaling) = (self.matrix_range(input), self.encoder.scaling());
         let (excess, span) = (number - low, high - low);
-        let (value, is_past) = match scaling {
-            Some(Scaling::Presence) => (1.0, false),
-            Some(Scaling::Counts) => (number, false),
-            Some(Scaling::Saturating) => (excess / (excess + span), false),
-            _ => ((number.min(high) - low) / span, number > high),
+        let value = match scaling {
+            Some(Scaling::Presence) => 1.0,
+            Some(Scaling::Counts) => number,
+            Some(Scaling::Saturating) => excess / (excess + span),
+            _ => (number.min(high) - low) / span,
         };
+        let is_past = scaling.is_some_and(|scaling| number > scaling.highest([low, high]));
         if excess > 0.0 && span > 0.0 {
             set(input, value);
         }

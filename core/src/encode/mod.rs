@@ -102,10 +102,23 @@ pub enum Scaling {
     Counts = 6,
 }
 
+/// On a scale that saturates, a value is wild at so many times the one whose input is one half.
+const WILD_HALVES: f32 = 512.0;
+
 impl Scaling {
     /// Whether inputs approach 1 without reaching it.
     pub fn saturates(self) -> bool {
         matches!(self, Self::Saturating | Self::Counts)
+    }
+
+    /// The highest number that is not flagged, in a column with this [range](Column::range).
+    #[inline]
+    pub fn highest(self, [low, high]: [f32; 2]) -> f32 {
+        match self {
+            Self::Presence => f32::MAX,
+            Self::Saturating | Self::Counts => low + WILD_HALVES * (high - low),
+            _ => high,
+        }
     }
 }
 

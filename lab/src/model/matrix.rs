@@ -10,7 +10,9 @@ use nrbm_core::encode::{Column, ColumnKind, Encoder, Scaling, Value};
 use super::Source;
 use super::inputs::{Builder, columns};
 use super::notation::restated;
-use crate::base::{Bulk, Error, ImageShape, Matrix, Result, Storage, input, message, quote};
+use crate::base::{
+    Bulk, Error, ImageShape, Matrix, Result, Storage, input, message, quote, spread,
+};
 use crate::table::Table;
 
 const WHITE: f64 = 255.0;
@@ -204,9 +206,10 @@ pub(super) fn matched<'a>(
         vec![None; names.len()],
     );
     for (name, place) in wanted.iter().zip(0..) {
-        let column = own
-            .get(name)
-            .ok_or_else(|| input!("the model needs the column {}, which it lacks", quote(name)))?;
+        let column = own.get(name).ok_or_else(|| {
+            let lacking = wanted.iter().filter(|name| !own.contains_key(**name)).count();
+            input!("it lacks {} of the model's columns, such as {}; add them, as NaN where they were not measured", lacking, quote(name))
+        })?;
         if places[*column].replace(place).is_some() {
             return Err(input!(
                 "two of the model's columns are called {}; give them in the order of training",
@@ -261,11 +264,11 @@ fn conversion(encoder: &Encoder<'_>, source: &Source, matrix: &Matrix) -> Result
         Scaling::Pixels => is_share && (!is_bytes || matrix.names.is_some()),
         _ => is_picture && is_shared && (is_bytes || is_share && !bulk.is_whole),
     };
-    let is_low = (scaling != Scaling::Unit || factor != 1.0)
+    let is_low = (scaling != Scaling::Unit || factor != 1.0 || source.reaches_one)
         && peak > 0.0
         && peak < size * LOWEST_PEAK[usize::from(!is_shared)]
         && (matrix.rows >= FEWEST_DARK_ROWS || is_other_type && factor == 1.0 && size > 100.0);
-    if is_high || is_low {
+    if is_high || is_low || is_mostly_outside(encoder, scaling, matrix, factor as f32) {
         let reach = if dim < 0.0 && low >= 0.0 { bulk.dim } else { bulk.peak };
         return Err(input!(
             "its values reach {}, but the model takes values from {} to {}; scale them as the training data was",
@@ -275,6 +278,26 @@ fn conversion(encoder: &Encoder<'_>, source: &Source, matrix: &Matrix) -> Result
         ));
     }
     Ok(factor)
+}
+
+/// Whether most non-zeros lie outside their columns' ranges, where the ranges are not a single value.
+fn is_mostly_outside(
+    encoder: &Encoder<'_>,
+    scaling: Scaling,
+    matrix: &Matrix,
+    factor: f32,
+) -> bool {
+    let (mut outside, mut all) = (0, 0);
+    for row in spread(matrix.rows, FEWEST_DARK_ROWS * 2) {
+        matrix.for_each_stored(row as usize, |column, value| {
+            let range = (value.abs() > 0.0).then(|| encoder.column(column)?.range()).flatten();
+            if let Some(range @ [low, _]) = range.filter(|[low, high]| low < high) {
+                outside += usize::from(!(low..=scaling.highest(range)).contains(&(value * factor)));
+                all += 1;
+            }
+        });
+    }
+    matrix.rows >= FEWEST_DARK_ROWS && 2 * outside > all
 }
 
 /// These columns of a table, for an encoder that takes a matrix.

@@ -33,6 +33,9 @@ pub(crate) struct Source {
     /// Whether pictures were not of whole levels, so that 8-bit ones are on another scale.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) has_fractions: bool,
+    /// Whether a matrix's values came near to 1, or past it, so that far smaller ones are on another scale.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) reaches_one: bool,
     /// The size that image files were brought to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) resize: Option<ImageShape>,
@@ -54,6 +57,7 @@ impl Source {
             has_fractions: data.matrix().is_some_and(|own| {
                 own.image.is_some() && own.files.is_none() && !Bulk::of(own, None).is_whole
             }),
+            reaches_one: data.matrix().is_some_and(|own| Bulk::of(own, None).peak > 0.5),
             resize: data
                 .matrix()
                 .and_then(|own| own.image)

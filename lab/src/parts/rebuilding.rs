@@ -3,13 +3,14 @@
 use nrbm_core::encode::{Column, Scaling, Value};
 
 use super::Parts;
-use crate::base::{Result, Runtime, usage};
+use crate::base::{Result, Runtime, input, usage};
 use crate::dataset::Dataset;
 use crate::model::inputs::{Inputs, columns};
 use crate::model::{Flagged, features};
 
-/// On a scale that saturates, no input stands for more than this does.
-const HIGHEST_INPUT: f32 = 0.99;
+/// On a scale that saturates, no input stands for more than this does. Nearer to 1, a small error in an
+/// input would be a huge one in its number.
+const HIGHEST_INPUT: f32 = 0.7;
 
 impl Parts<'_> {
     /// The names of the values in a rebuilt row: a matrix's columns, or else the model's inputs.
@@ -65,6 +66,9 @@ impl Parts<'_> {
                 let scale = encoder
                     .usual_depth()
                     .map_or(1.0 / binding.factor() as f32, |usual| counts.sum::<f32>() / usual);
+                if only_blanks && scaling == Scaling::Presence && known.iter().any(|&count| count > 1.0) {
+                    return Err(input!("the model knows only which counts are above zero, so it cannot fill one; train it with [scale range]"));
+                }
                 out.clear();
                 out.extend(known.iter().zip(&places).map(
                     |(&known, (input, column))| match input {

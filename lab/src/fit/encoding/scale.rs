@@ -82,6 +82,8 @@ impl<'a> Survey<'a> {
             Scaling::Counts
         } else if bulk.density < SPARSE
             && (are_counts || are_tallies && bulk.middle == 1.0 && bulk.peak <= 2.0)
+            // Blanks are to be filled with counts, so their sizes must be kept.
+            && !matrix.has_blanks()
         {
             Scaling::Presence
         } else if curves.contains(&Scaling::Saturating) && self.is_skewed() {

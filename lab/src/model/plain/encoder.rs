@@ -104,7 +104,8 @@ impl PlainEncoder {
         let range = match kind {
             _ if has_levels => [0.0; 2],
             Kind::Presence | Kind::Saturating => {
-                [column.range().map_or(0.0, |own| own[0]), largest]
+                let own = column.range().unwrap_or_default();
+                [own[0], scaling.map_or(largest, |scaling| scaling.highest(own).min(largest))]
             }
             _ => column.range().unwrap_or([-largest, largest]),
         };
