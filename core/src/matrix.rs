@@ -119,6 +119,13 @@ impl<'a> Rows<'a> {
         Self { first: self.first + start, count: end - start, ..self }
     }
 
+    /// The same rows, which a classification RBM then takes even if they have values outside [0, 1].
+    /// It is for features that were derived from inputs, and only the discriminative objective suits them.
+    #[must_use]
+    pub fn as_features(self) -> Self {
+        Self { outside_unit: None, ..self }
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.count

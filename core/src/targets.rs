@@ -3,7 +3,7 @@
 //! A learner turns each row into scores. Everything between those scores and the outcome is here,
 //! so a new kind of outcome changes this module and not each learner's gradient.
 
-use crate::error::{Error, Result, expect_size};
+use crate::error::{Error, Result, accept_nonnegative, expect_size};
 use crate::kernel::Kernel;
 use crate::matrix::Rows;
 use crate::workspace::Arena;
@@ -16,18 +16,31 @@ use crate::workspace::Arena;
 #[non_exhaustive]
 pub struct Targets<'a> {
     labels: &'a [u32],
+    weights: Option<&'a [f32]>,
 }
 
 impl<'a> Targets<'a> {
     /// Each row's class, numbered from 0.
     pub fn classes(labels: &'a [u32]) -> Self {
-        Self { labels }
+        Self { labels, weights: None }
+    }
+
+    /// The same, with each row's loss multiplied by its weight. A lasso divides them by their mean. A
+    /// ClassRBM takes them as they are, in its discriminative term, so their mean should be 1.
+    #[must_use]
+    pub fn weighted(self, weights: &'a [f32]) -> Self {
+        Self { weights: Some(weights), ..self }
     }
 
     /// Refuses targets that are not one for each stored row, or that give one of `rows` a class
     /// which is not below `classes`. Trainers call it themselves.
     pub fn check(&self, rows: &Rows<'_>, classes: usize) -> Result<()> {
         expect_size("labels", rows.stored_rows(), self.labels.len())?;
+        if let Some(weights) = self.weights {
+            expect_size("row weights", self.labels.len(), weights.len())?;
+            rows.sources()
+                .try_for_each(|row| accept_nonnegative("a row's weight", weights[row]))?;
+        }
         match rows.sources().find(|&row| self.labels[row] as usize >= classes) {
             Some(row) => Err(Error::Label { row }),
             None => Ok(()),
@@ -38,11 +51,14 @@ impl<'a> Targets<'a> {
 /// A trainer's copy of the targets of the rows that it is learning from, in their order.
 pub(crate) struct TargetBuffer<'w> {
     labels: &'w mut [u32],
+    weights: &'w mut [f32],
+    /// The sum of the weights.
+    total: f64,
 }
 
 impl<'w> TargetBuffer<'w> {
     pub(crate) fn carve(arena: &mut Arena<'w>, most_rows: usize) -> Self {
-        Self { labels: arena.take(&[most_rows]) }
+        Self { labels: arena.take(&[most_rows]), weights: arena.take(&[most_rows]), total: 0.0 }
     }
 
     /// Copies the targets of `rows`. If they are refused, nothing changes.
@@ -56,6 +72,13 @@ impl<'w> TargetBuffer<'w> {
         for (label, row) in self.labels[..rows.len()].iter_mut().zip(rows.sources()) {
             *label = targets.labels[row];
         }
+        let own = &mut self.weights[..rows.len()];
+        own.fill(1.0);
+        self.total = rows.len() as f64;
+        if let Some(weights) = targets.weights {
+            own.iter_mut().zip(rows.sources()).for_each(|(weight, row)| *weight = weights[row]);
+            self.total = own.iter().copied().map(f64::from).sum::<f64>().max(f64::MIN_POSITIVE);
+        }
         Ok(())
     }
 
@@ -64,10 +87,19 @@ impl<'w> TargetBuffer<'w> {
         self.labels
     }
 
+    /// Sets each class's count of rows, with the weights brought to a mean of 1.
+    pub(crate) fn count(&self, counts: &mut [f64]) {
+        let each = self.labels.len() as f64 / self.total;
+        counts.fill(0.0);
+        for (&label, &weight) in self.labels.iter().zip(self.weights.iter()) {
+            counts[label as usize] += each * f64::from(weight);
+        }
+    }
+
     /// The loss of all classes at once, as the ClassRBM needs it. `scores` has `classes` for each
     /// row, and they become probabilities. Returns the mean of `-ln p(label)`.
     ///
-    /// `visit` gets each row's label and probabilities, from which [`softmax_slope`] gives the
+    /// `visit` gets each row's label, weight and probabilities, from which [`softmax_slope`] gives the
     /// gradient. The learner can then scale that in the same pass.
     #[inline]
     pub(crate) fn softmax_loss(
@@ -75,15 +107,22 @@ impl<'w> TargetBuffer<'w> {
         kernel: Kernel,
         scores: &mut [f32],
         classes: usize,
-        mut visit: impl FnMut(usize, &mut [f32]),
+        mut visit: impl FnMut(usize, f32, &mut [f32]),
     ) -> f32 {
         kernel.softmax_rows(scores, classes);
-        let mut loss = 0.0;
-        for (row, &label) in scores.chunks_exact_mut(classes).zip(self.labels.iter()) {
-            loss -= libm::logf(row[label as usize]);
-            visit(label as usize, row);
+        // To save logarithms, a few rows' probabilities are multiplied. None is below 1e-22.
+        let (mut loss, mut product) = (0.0, 1.0);
+        let targets = self.labels.iter().zip(self.weights.iter());
+        for (row, (&label, &weight)) in scores.chunks_exact_mut(classes).zip(targets) {
+            let probability = f64::from(row[label as usize]);
+            if weight == 1.0 && product > 1e-250 {
+                product *= probability;
+            } else {
+                loss -= f64::from(weight) * libm::log(probability);
+            }
+            visit(label as usize, weight, row);
         }
-        loss / (scores.len() / classes) as f32
+        ((loss - libm::log(product)) / self.total) as f32
     }
 
     /// The loss of one class against the rest, as the lasso needs it. `log_odds` gives a row's
@@ -95,17 +134,22 @@ impl<'w> TargetBuffer<'w> {
         log_odds: impl Fn(usize) -> f64,
         slopes: &mut [f64],
     ) -> (f64, f64) {
-        let each = 1.0 / self.labels.len() as f64;
-        // A row's loss is `max(wrong, 0) + ln(1 + small)`. To save logarithms, the `1 + small` are
-        // multiplied, 512 at a time: each is at most 2, so the product cannot overflow.
-        let (mut linear, mut product, mut total) = (0.0, 1.0, 0.0);
-        for (row, (&label, slope)) in self.labels.iter().zip(slopes).enumerate() {
-            let (score, sign) = (log_odds(row), if label == class { -1.0 } else { 1.0 });
+        // A row's loss is `max(wrong, 0) + ln(1 + small)`. To save logarithms, the `1 + small` of rows of
+        // a small whole weight are multiplied, 128 rows at a time: each is at most 2, so that cannot overflow.
+        let (each, mut linear, mut product, mut total) = (1.0 / self.total, 0.0, 1.0, 0.0);
+        let targets = self.labels.iter().zip(self.weights.iter());
+        for (row, ((&label, &weight), slope)) in targets.zip(slopes).enumerate() {
+            let (score, sign) = (log_odds(row), 1.0 - 2.0 * f64::from(label == class));
             let (wrong, small) = (sign * score, libm::exp(-score.abs().min(100.0)));
-            *slope = sign * each * if wrong > 0.0 { 1.0 } else { small } / (1.0 + small);
+            let (weight, sum) = (f64::from(weight), 1.0 + small);
+            *slope = sign * each * weight * [small, 1.0][usize::from(wrong > 0.0)] / sum;
             total += *slope;
-            (linear, product) = (linear + wrong.max(0.0), product * (1.0 + small));
-            if row % 512 == 511 {
+            linear += weight * wrong.max(0.0);
+            match [1.0, sum, sum * sum, sum * sum * sum].get(weight as usize) {
+                Some(power) if (weight as usize) as f64 == weight => product *= power,
+                _ => linear += weight * libm::log(sum),
+            }
+            if row % 128 == 127 {
                 (linear, product) = (linear + libm::log(product), 1.0);
             }
         }
@@ -115,18 +159,22 @@ impl<'w> TargetBuffer<'w> {
     /// The `slopes` of [`TargetBuffer::logistic_loss`] for a model that gives every row the same
     /// `probability`.
     pub(crate) fn constant_slopes(&self, class: u32, probability: f64, slopes: &mut [f64]) {
-        for (slope, &label) in slopes.iter_mut().zip(self.labels.iter()) {
-            *slope = (probability - f64::from(label == class)) / self.labels.len() as f64;
+        for ((slope, &label), &weight) in
+            slopes.iter_mut().zip(self.labels.iter()).zip(self.weights.iter())
+        {
+            *slope = (probability - f64::from(label == class)) * f64::from(weight) / self.total;
         }
     }
 
     /// Each row's second derivative of [`TargetBuffer::logistic_loss`], from its slope. None is
-    /// below `least / rows`.
+    /// below `least` times the row's share.
     pub(crate) fn logistic_curvatures(&self, slopes: &[f64], least: f64, curvatures: &mut [f64]) {
-        let rows = self.labels.len() as f64;
-        for (curvature, slope) in curvatures[..self.labels.len()].iter_mut().zip(slopes) {
-            let error = slope.abs() * rows;
-            *curvature = (error * (1.0 - error)).max(least) / rows;
+        for ((curvature, slope), &weight) in
+            curvatures.iter_mut().zip(slopes).zip(self.weights.iter())
+        {
+            let share = (f64::from(weight) / self.total).max(1e-100);
+            let error = slope.abs() / share;
+            *curvature = (error * (1.0 - error)).max(least) * share;
         }
     }
 }

@@ -149,25 +149,32 @@ impl<'a> ClassRbm<'a> {
     pub(crate) fn logits(&self, kernel: Kernel, inputs: &[f32], logits: &mut [f32]) -> Result<()> {
         expect_inputs(inputs, self.shape.inputs)?;
         expect_size("classes", self.classes, logits.len())?;
-        let (layer, class_shape, own) = (self.rbm().layer(), self.class_shape(), self.own());
-        let mut buffer = [0.0; PANEL];
+        let (layer, mut buffer) = (self.rbm().layer(), [0.0; PANEL]);
         logits.fill(0.0);
         for panel in 0..self.shape.panels() {
             let hidden_inputs = layer.panel_inputs(kernel, inputs, panel, &mut buffer);
-            kernel.add_class_evidence(
-                hidden_inputs,
-                hidden_inputs.len(),
-                class_shape.panel(own, panel),
-                logits,
-            );
+            self.add_evidence(kernel, panel, hidden_inputs, logits);
         }
         self.weigh(logits);
         Ok(())
     }
 
+    /// Adds one panel's evidence for each row of its hidden `sums`.
+    #[inline]
+    pub(crate) fn add_evidence(
+        &self,
+        kernel: Kernel,
+        panel: usize,
+        sums: &[f32],
+        evidence: &mut [f32],
+    ) {
+        let class_weights = self.class_shape().panel(self.own(), panel);
+        kernel.add_class_evidence(sums, self.shape.panel_width(panel), class_weights, evidence);
+    }
+
     /// Turns one row's evidence into its logits.
     #[inline]
-    fn weigh(&self, evidence: &mut [f32]) {
+    pub(crate) fn weigh(&self, evidence: &mut [f32]) {
         for (logit, bias) in evidence.iter_mut().zip(self.class_bias()) {
             *logit = self.scale * *logit + bias;
         }
@@ -220,13 +227,7 @@ impl<'a> ClassRbm<'a> {
                 kernel.double_list_product(lists, weights, next, start, [upper, lower]);
             }
             for (panel, sums) in (first..panels).zip([upper, lower]) {
-                let class_weights = self.class_shape().panel(self.own(), panel);
-                kernel.add_class_evidence(
-                    sums,
-                    self.shape.panel_width(panel),
-                    class_weights,
-                    logits,
-                );
+                self.add_evidence(kernel, panel, sums, logits);
             }
         }
         logits.chunks_exact_mut(self.classes).for_each(|row| self.weigh(row));

@@ -285,8 +285,8 @@ impl<'w> Trainer<'w> {
         }
         let (scale, discriminative) = (self.scale, self.settings.discriminative * row_share);
         let (weights, bias_gradient) = (&*self.class_loss_weights, &mut *self.bias_gradient);
-        self.targets.softmax_loss(kernel, factors, classes, |label, row| {
-            let weight = discriminative * weights[label];
+        self.targets.softmax_loss(kernel, factors, classes, |label, of_row, row| {
+            let weight = discriminative * weights[label] * of_row;
             for (class, (factor, bias_gradient)) in
                 row.iter_mut().zip(bias_gradient.iter_mut()).enumerate()
             {

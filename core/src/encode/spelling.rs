@@ -83,9 +83,19 @@ pub fn trimmed(text: &str) -> &str {
     }
 }
 
+/// Whether the letters and digits that two texts begin with differ, which no spelling could explain. It
+/// quickly rules out most of a long list of codes.
+fn start_apart(one: &str, other: &str) -> bool {
+    let are_plain = |(a, b): &(u8, u8)| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric();
+    one.bytes().zip(other.bytes()).take_while(are_plain).any(|(a, b)| a | 0x20 != b | 0x20)
+}
+
 /// Whether two texts differ only in invisible characters, or in their width.
 #[inline(never)]
 pub fn look_alike(one: &str, other: &str) -> bool {
+    if start_apart(one, other) {
+        return false;
+    }
     let (mut one, mut other) = (one.chars(), other.chars());
     loop {
         match (next_visible(&mut one), next_visible(&mut other)) {
@@ -134,7 +144,8 @@ pub fn value_key(text: &str) -> impl Iterator<Item = char> {
 /// case has a meaning.
 #[inline(never)]
 pub fn same_value(one: &str, other: &str) -> bool {
-    value_key(one).eq(value_key(other))
+    !start_apart(one, other)
+        && value_key(one).eq(value_key(other))
         && (!is_heterozygous(one) && !is_heterozygous(other) || look_alike(one, other))
 }
 

@@ -5,7 +5,7 @@ use super::unrolled::Unrolled;
 
 /// Exponents are held within this. `exp(-40)` is 4e-18: too small to matter, yet large enough
 /// that its square is not subnormal, which would be very slow on many CPUs.
-const EXPONENT_LIMIT: f32 = 40.0;
+pub(super) const EXPONENT_LIMIT: f32 = 40.0;
 /// Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
 const ROUNDER: f32 = 12_582_912.0;
 /// ln 2 as the nearest float and what that leaves over.
@@ -23,7 +23,7 @@ macro_rules! polynomial {
 
 /// `exp(x)` for `x` within the limit: `2^n * exp(r)`, where `x = n ln 2 + r`.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-fn exp<R: Unrolled>(x: R) -> R {
+pub(super) fn exp<R: Unrolled>(x: R) -> R {
     let rounded = x.fma(R::splat(core::f32::consts::LOG2_E), R::splat(ROUNDER));
     let n = rounded.sub(R::splat(ROUNDER));
     let r = n.fma(R::splat(-LN_2_PARTS[1]), n.fma(R::splat(-LN_2_PARTS[0]), x));

@@ -86,6 +86,7 @@ mod dense;
 mod double;
 mod draw;
 mod factors;
+mod flips;
 mod gather;
 pub(crate) mod integer;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
@@ -106,6 +107,7 @@ mod update;
 
 pub(crate) use classes::RowGradient;
 pub use dense::Strided;
+pub(crate) use flips::Product;
 pub(crate) use ramps::OpenLists;
 pub(crate) use sparse::{Bits, CACHED_ROWS, Lists};
 pub(crate) use update::{Centring, Method, Rule, Update};

@@ -20,7 +20,7 @@ pub(super) struct Extent {
     pub(super) rows: usize,
     pub(super) inputs: usize,
     /// The number of non-zeros, if they are to be listed.
-    listed: Option<usize>,
+    pub(super) listed: Option<usize>,
 }
 
 impl Extent {
@@ -42,7 +42,9 @@ pub(super) struct Columns<'w> {
     starts: &'w mut [usize],
     indices: &'w mut [u32],
     values: &'w mut [f32],
-    /// What each column was multiplied by.
+    /// What was taken from each column, so that its commonest value need not be listed.
+    pub(super) offsets: &'w mut [f64],
+    /// What each column was then multiplied by.
     pub(super) scales: &'w mut [f64],
     pub(super) means: &'w mut [f64],
     /// Standard deviations. A column that is constant or a duplicate has 0, and gets no weight.
@@ -57,13 +59,15 @@ impl<'w> Columns<'w> {
             starts: arena.zeros(&[listed.map_or(0, |_| inputs + 2)]),
             indices: arena.take(&[listed.unwrap_or(0)]),
             values: arena.zeros(&listed.map_or([inputs, padded(rows)], |count| [count, 1])),
+            offsets: arena.zeros(&[inputs]),
             scales: arena.take(&[inputs]),
             means: arena.take(&[inputs]),
             spreads: arena.take(&[inputs]),
         }
     }
 
-    pub(super) fn load(&mut self, rows: &Rows<'_>) {
+    /// `scratch` has a place for each row.
+    pub(super) fn load(&mut self, rows: &Rows<'_>, scratch: &mut [f64]) {
         if self.starts.is_empty() {
             (0..self.rows).step_by(BLOCK).for_each(|first| self.load_block(rows, first));
         } else {
@@ -80,8 +84,33 @@ impl<'w> Columns<'w> {
                     self.starts[input + 1] += 1;
                 });
             }
+            self.shorten_lists(&mut scratch[..self.rows]);
         }
         (0..rows.width()).for_each(|input| self.describe(input));
+    }
+
+    /// Subtracts a column's largest value, if most rows have it: the commonest level of a category, or
+    /// one of the lower ramps of a number.
+    fn shorten_lists(&mut self, dense: &mut [f64]) {
+        let (mut from, mut to) = (0, 0);
+        for input in 0..self.offsets.len() {
+            let span = core::mem::replace(&mut from, self.starts[input + 1])..from;
+            let values = if 2 * span.len() > self.rows { &self.values[span.clone()] } else { &[] };
+            let top = values.iter().copied().fold(0.0, f32::max);
+            if 2 * values.iter().filter(|&&value| value == top).count() > self.rows {
+                self.offsets[input] = top.into();
+                dense.fill(-f64::from(top));
+                span.for_each(|at| dense[self.indices[at] as usize] += f64::from(self.values[at]));
+                for (row, &value) in (0..).zip(&*dense).filter(|own| *own.1 != 0.0) {
+                    (self.indices[to], self.values[to], to) = (row, value as f32, to + 1);
+                }
+            } else {
+                self.indices.copy_within(span.clone(), to);
+                self.values.copy_within(span.clone(), to);
+                to += span.len();
+            }
+            self.starts[input + 1] = to;
+        }
     }
 
     fn load_block(&mut self, rows: &Rows<'_>, first: usize) {
@@ -167,7 +196,7 @@ impl<'w> Columns<'w> {
     }
 
     /// A column's row numbers, if it is a list, and its values.
-    fn column(&self, input: usize) -> (Option<&[u32]>, &[f32]) {
+    pub(super) fn column(&self, input: usize) -> (Option<&[u32]>, &[f32]) {
         let span = self.span(input);
         ((!self.starts.is_empty()).then(|| &self.indices[span.clone()]), &self.values[span])
     }

@@ -12,6 +12,8 @@ use crate::workspace::Arena;
 const DEPTH: usize = 256;
 /// The share added to the diagonal, to outweigh the rounding of single-precision products.
 const DAMPING: f64 = 2e-6;
+/// A floor on the diagonal, for an input that varies only in rows with no weight.
+const LEAST: f64 = 1e-30;
 
 pub(super) struct Gram<'w> {
     size: usize,
@@ -61,7 +63,6 @@ impl<'w> Gram<'w> {
         set: &mut [Coordinate],
     ) {
         let size = set.len();
-        self.size = size;
         self.products[..size * padded(size)].fill(0.0);
         for (block, roots) in roots.chunks(DEPTH).enumerate() {
             let depth = roots.len();
@@ -79,14 +80,25 @@ impl<'w> Gram<'w> {
                 kernel.multiply_add(left, panel, width, &mut self.products[first * size..]);
             }
         }
-        for (a, member) in set.iter_mut().enumerate() {
+        let products = core::mem::take(&mut self.products);
+        self.fill(set, |a, b| {
             let (first, width) = (a - a % PANEL, padded(run_length(size, a / PANEL)));
+            total * f64::from(products[first * size + (b - first) * width + a - first])
+        });
+        self.products = products;
+    }
+
+    /// Takes the second derivative `between` each member and each that is not earlier.
+    pub(super) fn fill(&mut self, set: &mut [Coordinate], between: impl Fn(usize, usize) -> f64) {
+        let size = set.len();
+        self.size = size;
+        for (a, member) in set.iter_mut().enumerate() {
             for b in a..size {
-                let product = self.products[first * size + (b - first) * width + a - first];
-                let value = total * f64::from(product);
+                let value = between(a, b);
                 (self.matrix[a * size + b], self.matrix[b * size + a]) = (value, value);
             }
-            member.curvature = self.matrix[a * size + a] * (1.0 + DAMPING) + member.ridge;
+            member.curvature =
+                self.matrix[a * size + a].max(LEAST) * (1.0 + DAMPING) + member.ridge;
             self.matrix[a * size + a] = member.curvature;
         }
     }

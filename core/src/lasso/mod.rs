@@ -23,6 +23,7 @@
 //! ```
 
 mod columns;
+mod covariance;
 mod gram;
 mod newton;
 mod quadratic;

@@ -8,6 +8,7 @@ use super::columns::{Columns, Extent};
 use super::quadratic::{Coordinate, Quadratic, allowed};
 use crate::kernel::Kernel;
 use crate::layer::padded;
+use crate::matrix::Rows;
 use crate::targets::TargetBuffer;
 use crate::workspace::Arena;
 
@@ -15,8 +16,9 @@ use crate::workspace::Arena;
 const LEAST_GROWTH: usize = 64;
 /// Each inner problem is solved until its violations have shrunk to this share.
 const INNER_SHARE: f64 = 0.03;
-/// The costly second derivatives are reused while each step shrinks the violations to this share.
-const STALE_SHARE: f64 = 0.2;
+/// The costly second derivatives are reused while each step shrinks the violations to the first
+/// share. Those that are kept for all the inputs cost more, and have the second.
+const STALE_SHARES: [f64; 2] = [0.2, 0.7];
 /// A floor on each row's second derivative, so that a step stays finite when the classes separate.
 const LEAST_CURVATURE: f64 = 1e-9;
 /// The most times that the line search halves a step before it gives up.
@@ -54,12 +56,12 @@ pub(super) struct Newton<'w> {
 }
 
 impl<'w> Newton<'w> {
-    pub(super) fn carve(arena: &mut Arena<'w>, extent: Extent) -> Self {
+    pub(super) fn carve(arena: &mut Arena<'w>, extent: Extent, is_one_problem: bool) -> Self {
         Self {
             columns: Columns::carve(arena, extent),
             targets: TargetBuffer::carve(arena, extent.rows),
             sides: arena.zeros(&[extent.inputs]),
-            quadratic: Quadratic::carve(arena, extent),
+            quadratic: Quadratic::carve(arena, extent, is_one_problem),
             residuals: arena.zeros(&[padded(extent.rows)]),
             residual: 0.0,
             loss: 0.0,
@@ -70,6 +72,10 @@ impl<'w> Newton<'w> {
             set: arena.take(&[extent.inputs]),
             size: 0,
         }
+    }
+
+    pub(super) fn load(&mut self, rows: &Rows<'_>) {
+        self.columns.load(rows, self.changes);
     }
 
     pub(super) fn drop_duplicates(&mut self) {
@@ -184,6 +190,7 @@ impl<'w> Newton<'w> {
             let goal = (INNER_SHARE * worst).max(0.25 * tolerance);
             self.quadratic.solve(kernel, &self.columns, inputs, set, goal);
             if !self.search_line(kernel, class) {
+                self.quadratic.forget();
                 return;
             }
             let before = core::mem::replace(&mut worst, self.residual.abs());
@@ -197,7 +204,10 @@ impl<'w> Newton<'w> {
             if worst <= tolerance {
                 return;
             }
-            stale = worst > STALE_SHARE * before;
+            stale = worst > STALE_SHARES[usize::from(self.quadratic.is_kept(size))] * before;
+            if stale {
+                self.quadratic.forget();
+            }
         }
     }
 

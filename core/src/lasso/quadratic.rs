@@ -2,6 +2,7 @@
 //! the penalty. Columns are centred on their weighted means, which takes the intercept out of it.
 
 use super::columns::{Columns, Extent};
+use super::covariance::Covariance;
 use super::gram::Gram;
 use crate::kernel::Kernel;
 use crate::layer::padded;
@@ -70,17 +71,30 @@ pub(super) struct Quadratic<'w> {
     per_row: &'w mut [f64],
     gram: Gram<'w>,
     uses_gram: bool,
+    covariance: Option<Covariance<'w>>,
 }
 
 impl<'w> Quadratic<'w> {
-    pub(super) fn carve(arena: &mut Arena<'w>, extent: Extent) -> Self {
+    /// Only `is_one_problem` if there are two classes: more each have second derivatives of their own.
+    pub(super) fn carve(arena: &mut Arena<'w>, extent: Extent, is_one_problem: bool) -> Self {
         Self {
             curvatures: arena.zeros(&[padded(extent.rows)]),
             total: 0.0,
             per_row: arena.take(&[padded(extent.rows)]),
             gram: Gram::carve(arena, extent.inputs),
             uses_gram: false,
+            covariance: is_one_problem.then(|| Covariance::carve(arena, extent)).flatten(),
         }
+    }
+
+    /// Whether a set of this size takes second derivatives that are kept from fit to fit.
+    pub(super) fn is_kept(&self, size: usize) -> bool {
+        self.covariance.is_some() && size <= Gram::MOST
+    }
+
+    /// Makes the next build start afresh.
+    pub(super) fn forget(&mut self) {
+        self.covariance.iter_mut().for_each(|kept| kept.total = 0.0);
     }
 
     /// Works out the set's centres and second derivatives from `curvatures`.
@@ -92,6 +106,18 @@ impl<'w> Quadratic<'w> {
         set: &mut [Coordinate],
     ) {
         self.total = self.curvatures.iter().sum();
+        if let (true, Some(kept)) = (self.is_kept(set.len()), &mut self.covariance) {
+            if kept.total == 0.0 {
+                kept.build(columns, self.curvatures);
+            }
+            set.iter_mut()
+                .zip(inputs)
+                .for_each(|(member, &input)| member.centre = kept.centres[input as usize]);
+            self.uses_gram = true;
+            return self.gram.fill(set, |a, b| {
+                self.total * kept.between(inputs[a] as usize, inputs[b] as usize)
+            });
+        }
         let mut stored = 0;
         for (member, &input) in set.iter_mut().zip(inputs) {
             member.centre = columns.dot(kernel, input as usize, self.curvatures) / self.total;

@@ -1,6 +1,6 @@
 //! Fitting a lasso, one pass over the training set at a time.
 
-use super::columns::Extent;
+use super::columns::{Columns, Extent};
 use super::newton::{Class, Newton};
 use super::{Linear, Settings, Sign, weight_rows};
 use crate::compute::Compute;
@@ -40,7 +40,7 @@ pub struct Trainer<'w> {
     others: &'w mut [f64],
     /// The same, over the classes that this step has already updated.
     earlier: &'w mut [f64],
-    counts: &'w mut [u32],
+    counts: &'w mut [f64],
     parameters: &'w mut [f32],
     history: &'w mut [u32],
 }
@@ -63,7 +63,7 @@ impl<'w> Trainer<'w> {
         settings.check()?;
         let extent = Extent::of(&rows)?;
         let mut trainer = Arena::carve(workspace, |arena| Self::carve(arena, settings, extent))?;
-        trainer.newton.columns.load(&rows);
+        trainer.newton.load(&rows);
         if settings.ridge == 0.0 {
             trainer.newton.drop_duplicates();
         }
@@ -74,13 +74,12 @@ impl<'w> Trainer<'w> {
     /// Starts again from zero weights with other targets, which saves copying the rows again. `rows`
     /// must be those that it was made with. Beta and the signs stay as they are.
     pub fn restart(&mut self, rows: &Rows<'_>, targets: Targets<'_>) -> Result<()> {
-        expect_size("rows", self.newton.columns.rows, rows.len())?;
-        self.newton.targets.load(targets, rows, self.settings.classes)?;
-        self.counts.fill(0);
-        self.newton.targets.labels().iter().for_each(|&label| self.counts[label as usize] += 1);
+        self.set_targets(rows, targets)?;
         // Intercepts start at the classes' log counts. An empty class counts 0.5, to stay finite.
         let (inputs, is_pair) = (self.inputs(), self.settings.classes == 2);
-        let log_count = |class: usize| libm::log(f64::from(self.counts[class]).max(0.5));
+        let log_count = |class: usize| {
+            libm::log(if self.counts[class] > 0.0 { self.counts[class] } else { 0.5 })
+        };
         self.weights.fill(0.0);
         for (class, row) in self.weights.chunks_exact_mut(inputs + 1).enumerate() {
             row[inputs] = if is_pair { log_count(1) - log_count(0) } else { log_count(class) };
@@ -89,6 +88,15 @@ impl<'w> Trainer<'w> {
         self.settings.record(self.history);
         history::set_long(self.history, history::STEPS, 0);
         self.start()
+    }
+
+    /// As [`Trainer::restart`], but goes on from the weights so far. With each row weighted by the
+    /// times that it was drawn, this fits a bootstrap in a few steps.
+    pub fn set_targets(&mut self, rows: &Rows<'_>, targets: Targets<'_>) -> Result<()> {
+        expect_size("rows", self.newton.columns.rows, rows.len())?;
+        self.newton.targets.load(targets, rows, self.settings.classes)?;
+        self.newton.targets.count(self.counts);
+        Ok(())
     }
 
     /// Keeps each input's weight in the log-odds of class 1 to a sign, after every step. A weight
@@ -125,6 +133,7 @@ impl<'w> Trainer<'w> {
             row[inputs] = f64::from(saved[inputs]);
             for input in 0..inputs {
                 let weight = f64::from(saved[input]) / columns.scales[input];
+                row[inputs] += f64::from(saved[input]) * columns.offsets[input];
                 if columns.spreads[input] > 0.0 {
                     row[input] = weight;
                 } else {
@@ -143,7 +152,7 @@ impl<'w> Trainer<'w> {
         Self {
             settings: *settings,
             last_beta: settings.beta,
-            newton: Newton::carve(arena, extent),
+            newton: Newton::carve(arena, extent, lines == 1),
             weights: arena.zeros(&[lines, extent.inputs + 1]),
             scores: arena.take(&[lines, height]),
             others: arena.take(&[shared, lines, height]),
@@ -184,9 +193,10 @@ impl<'w> Trainer<'w> {
     /// The least beta at which every weight is zero, where a path of betas starts.
     pub fn largest_beta(&mut self, compute: &Compute<'_>) -> f32 {
         let rows = self.newton.columns.rows as f64;
-        let betas = self.counts.iter().zip(0..).map(|(&count, class)| {
-            self.newton.largest_beta(compute.kernel, class, f64::from(count) / rows)
-        });
+        let betas =
+            self.counts.iter().zip(0..).map(|(&count, class)| {
+                self.newton.largest_beta(compute.kernel, class, count / rows)
+            });
         (betas.fold(0.0, f64::max) as f32).next_up().min(f32::MAX)
     }
 
@@ -257,17 +267,21 @@ impl<'w> Trainer<'w> {
 
     /// Rounds the weights into the model. Intercepts of several classes are made to sum to zero.
     fn publish(&mut self) -> Result<()> {
-        let (inputs, scales) = (self.inputs(), &*self.newton.columns.scales);
+        let (inputs, Columns { scales, offsets, .. }) = (self.inputs(), &self.newton.columns);
         let rows = self.weights.chunks_exact(inputs + 1);
+        let intercept = |row: &[f64]| {
+            let terms = row.iter().zip(scales.iter()).zip(offsets.iter());
+            terms.fold(row[inputs], |sum, ((weight, scale), offset)| sum - weight * scale * offset)
+        };
         let common = match self.settings.classes {
             2 => 0.0,
-            classes => rows.clone().map(|row| row[inputs]).sum::<f64>() / classes as f64,
+            classes => rows.clone().map(intercept).sum::<f64>() / classes as f64,
         };
         for (out, row) in self.parameters.chunks_exact_mut(inputs + 1).zip(rows) {
-            for ((out, weight), scale) in out.iter_mut().zip(row).zip(scales) {
+            for ((out, weight), scale) in out.iter_mut().zip(row).zip(scales.iter()) {
                 *out = (weight * scale) as f32;
             }
-            out[inputs] = (row[inputs] - common) as f32;
+            out[inputs] = (intercept(row) - common) as f32;
         }
         check_parameters(self.parameters).map_err(|_| Error::Diverged)
     }

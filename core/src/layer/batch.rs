@@ -106,15 +106,17 @@ impl<'a> BatchBuffer<'a> {
         let (limit, scale) =
             ((f64::from(chance) * f64::from(u32::MAX)) as u32, 1.0 / (1.0 - chance));
         let ListBuffer { starts, indices, values } = &mut self.by_row;
+        let (mut from, mut kept) = (0, 0);
         for row in 0..rows {
             let row_key = key.at(row as u64);
             let factor = |column: u32| if row_key.word(column) < limit { 0.0 } else { scale };
             if self.is_dense[0] == 0 {
-                let span = starts[row] as usize..starts[row + 1] as usize;
-                values[span.clone()]
-                    .iter_mut()
-                    .zip(&indices[span])
-                    .for_each(|(value, &column)| *value *= factor(column));
+                for at in core::mem::replace(&mut from, starts[row + 1] as usize)..from {
+                    let (column, factor) = (indices[at], factor(indices[at]));
+                    (indices[kept], values[kept]) = (column, values[at] * factor);
+                    kept += usize::from(factor != 0.0);
+                }
+                starts[row + 1] = kept as u32;
                 continue;
             }
             for first in (0..self.inputs).step_by(PANEL) {

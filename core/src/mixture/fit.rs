@@ -6,8 +6,8 @@ use super::{
 };
 use crate::encode::Encoder;
 use crate::error::{Result, accept, expect_size};
-use crate::kernel::{GROUP, Kernel};
-use crate::matrix::Rows;
+use crate::kernel::{GROUP, Kernel, Lists};
+use crate::matrix::{Row, Rows};
 use crate::slices::{cast_mut, front};
 
 /// No mean is nearer to 0 or 1, so that its log-odds are finite.
@@ -61,7 +61,7 @@ impl<'a> Mixture<'a> {
         let (lanes, rules) = words.split_at_mut(TABLE + GROUP * encoder.inputs());
         let (bias, table) = cast_mut::<_, Lanes>(&mut lanes[GROUP..]).split_at_mut(1);
 
-        let (counts, bias) = (add_rows(rows, shares, all, table), &mut bias[0]);
+        let (counts, bias) = (add_rows(kernel, rows, shares, all, table), &mut bias[0]);
         for (bias, count) in bias.iter_mut().zip(&counts[..all]) {
             *bias = libm::logf((count / counts[all]).max(LEAST_MEAN));
         }
@@ -93,32 +93,46 @@ impl<'a> Mixture<'a> {
         expect_size("rows of shares", rows.len(), shares.len())?;
         expect_size("familiarities", rows.len(), familiarity.len())?;
         for (position, (shares, familiarity)) in shares.iter_mut().zip(familiarity).enumerate() {
-            let mut evidence = *self.bias();
-            rows.for_each_nonzero(position, |input, value| {
-                add(value, &table[input], &mut evidence)
+            *shares = *self.bias();
+            for_each_list(rows, position, |list| {
+                kernel.list_product(list, table.as_flattened(), GROUP, None, shares)
             });
-            *familiarity = self.familiarity(&evidence);
-            kernel.softmax(&mut evidence[..self.components()]);
-            evidence[self.components()..].fill(0.0);
-            *shares = evidence;
+            *familiarity = self.familiarity(shares);
+            shares[self.components()..].fill(f32::MIN);
         }
+        kernel.softmax_rows(shares.as_flattened_mut(), GROUP);
+        shares.iter_mut().for_each(|shares| shares[self.components()..].fill(0.0));
         Ok(())
     }
 }
 
-#[inline(always)]
-fn add(factor: f32, lanes: &Lanes, sums: &mut Lanes) {
-    sums.iter_mut().zip(lanes).for_each(|(sum, lane)| *sum += factor * lane);
+/// Calls `visit` with the non-zeros of a row: all at once if it is sparse, and otherwise one at a time.
+fn for_each_list(rows: &Rows<'_>, position: usize, mut visit: impl FnMut(Lists<'_>)) {
+    let mut of = |indices: &[u32], values: &[f32]| {
+        visit(Lists { starts: &[0, values.len() as u32], indices, values })
+    };
+    match rows.row(position) {
+        Row::Sparse(indices, values) => of(indices, values),
+        _ => rows.for_each_nonzero(position, |input, value| of(&[input as u32], &[value])),
+    }
 }
 
 /// Adds each lane's share of each input to `sums`, and returns its count of rows. Lane `all` has
 /// the whole of every row.
-fn add_rows(rows: &Rows<'_>, shares: &[Lanes], all: usize, sums: &mut [Lanes]) -> Lanes {
+fn add_rows(
+    kernel: Kernel,
+    rows: &Rows<'_>,
+    shares: &[Lanes],
+    all: usize,
+    sums: &mut [Lanes],
+) -> Lanes {
     let mut counts = [0.0; GROUP];
     for (position, mut shares) in shares.iter().copied().enumerate() {
         shares[all] = 1.0;
-        add(1.0, &shares, &mut counts);
-        rows.for_each_nonzero(position, |input, value| add(value, &shares, &mut sums[input]));
+        counts.iter_mut().zip(shares).for_each(|(count, share)| *count += share);
+        for_each_list(rows, position, |list| {
+            kernel.scatter_product(list, &shares, GROUP, sums.as_flattened_mut())
+        });
     }
     counts
 }

@@ -14,6 +14,8 @@ mod fit;
 
 pub use fit::Spec;
 
+use core::ops::Range;
+
 use crate::encode::Encoder;
 use crate::error::{Result, malformed, well_formed};
 use crate::kernel::{GROUP, Kernel};
@@ -196,6 +198,23 @@ impl<'a> Mixture<'a> {
                 part_mut(filled, input, 1).fill(kernel.sigmoid_one(at(log_odds, component)));
             },
         );
+    }
+
+    /// As [`Mixture::fill`] for one column, with the same bits, and faster if it has many inputs.
+    pub(crate) fn fill_column(
+        &self,
+        kernel: Kernel,
+        column: usize,
+        component: usize,
+        inputs: Range<usize>,
+        filled: &mut [f32],
+    ) {
+        let (weight, own) =
+            (self.rule(column).map_or(1.0, |rule| rule.weight), &mut filled[inputs.clone()]);
+        own.iter_mut()
+            .zip(&self.table()[inputs])
+            .for_each(|(mean, lanes)| *mean = lanes[component] / weight);
+        kernel.sigmoid(own);
     }
 
     /// As [`Mixture::fill`], with the mean over components that have these shares.

@@ -5,6 +5,7 @@ mod batch;
 mod blanks;
 mod explain;
 mod fill;
+mod nearby;
 mod range;
 
 pub use blanks::{LEAST_SHARE, Marker};

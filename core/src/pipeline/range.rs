@@ -1,5 +1,6 @@
 //! What the risk could be once a row's blanks were measured, and which to measure first.
 
+use super::nearby::Nearby;
 use super::{Pipeline, contrast};
 use crate::encode::{Column, ColumnKind, Value};
 use crate::error::{Error, Result};
@@ -78,10 +79,11 @@ impl Pipeline<'_> {
             scratch,
             probabilities,
             class,
+            nearby: Nearby::new(self, kernel),
+            component: None,
         };
-        let risks = completer.sorted_risks(&shares)?;
-        range.low = risk.min(risks[BEYOND]);
-        range.high = risk.max(risks[COMPLETIONS - 1 - BEYOND]);
+        let [low, high] = completer.ends(&shares)?;
+        (range.low, range.high) = (risk.min(low), risk.max(high));
         range.next_test = completer.next_test(&shares)?;
         Ok(range)
     }
@@ -106,14 +108,20 @@ struct Completer<'a> {
     probabilities: &'a mut [f32],
     /// The class that the risk is of.
     class: usize,
+    nearby: Option<Nearby<'a>>,
+    /// The component that the means are of, if it is one.
+    component: Option<usize>,
 }
 
 impl<'a> Completer<'a> {
     fn blanks(&self) -> impl Iterator<Item = (usize, Column<'a>)> + use<'a> {
-        let marked = self.marked;
-        let is_blank =
-            move |column: &Column<'_>| marked[column.inputs()].iter().any(|x| x.is_nan());
-        self.pipeline.columns().enumerate().filter(move |(_, column)| is_blank(column))
+        let (marked, encoder) = (self.marked, &self.pipeline.encoder);
+        let is_blank = move |&index: &usize| {
+            encoder.inputs_of(index).next().is_some_and(|first| marked[first].is_nan())
+        };
+        (0..encoder.columns())
+            .filter(is_blank)
+            .filter_map(|index| Some((index, encoder.column(index)?)))
     }
 
     fn risk(&mut self) -> Result<f32> {
@@ -121,59 +129,92 @@ impl<'a> Completer<'a> {
         Ok(self.probabilities[self.class])
     }
 
-    /// Sets `means` to the expected inputs, given these shares of the components, of a patient
-    /// whose blank columns were measured.
-    fn expect(&mut self, shares: &Lanes) -> Result<()> {
-        let Self { kernel, mixture, marked, .. } = *self;
-        self.means.copy_from_slice(marked);
-        mixture.fill_expected(kernel, &self.pipeline.encoder, shares, marked, self.means);
-        for (_, column) in self.blanks() {
-            let Some(indicator) = column.missing_input() else { continue };
-            // The mixture's means include the rows that were blank, with their stand-in.
-            let (blank, means) = (self.means[indicator].min(0.999), &mut *self.means);
-            column.encode(Value::Missing, |input, value| means[input] -= blank * value)?;
-            for mean in &mut means[column.inputs()] {
-                *mean = (*mean / (1.0 - blank)).clamp(0.0, 1.0);
+    /// The risk of the row, to within rounding.
+    fn near_risk(&mut self) -> Result<f32> {
+        let Some(nearby) = &self.nearby else { return self.risk() };
+        nearby.logits(self.probabilities);
+        self.kernel.softmax(self.probabilities);
+        Ok(self.probabilities[self.class])
+    }
+
+    /// Makes later draws add to the row as it is.
+    fn share_row(&mut self) {
+        self.nearby.iter_mut().for_each(|nearby| nearby.share(self.row));
+    }
+
+    /// The mixture's means include the rows that were blank, with their stand-in. This takes those out.
+    fn expect_measured(&mut self, column: &Column<'_>) -> Result<()> {
+        let Some(indicator) = column.missing_input() else { return Ok(()) };
+        let (blank, means) = (self.means[indicator].min(0.999), &mut *self.means);
+        column.encode(Value::Missing, |input, value| means[input] -= blank * value)?;
+        for mean in &mut means[column.inputs()] {
+            *mean = (*mean / (1.0 - blank)).clamp(0.0, 1.0);
+        }
+        means[indicator] = 0.0;
+        Ok(())
+    }
+
+    /// Completes the row for one turn. Each component supplies a number of completions in proportion
+    /// to its share. Each blank column takes every one of its quantiles once, in its own shuffled order.
+    fn complete(&mut self, shares: &Lanes, turn: usize) -> Result<()> {
+        let (mut next, mut covered) = (0, 0.0);
+        while covered < midpoint(turn, COMPLETIONS) && next < self.mixture.components() {
+            (covered, next) = (covered + shares[next], next + 1);
+        }
+        let is_new = self.component.replace(next - 1) != Some(next - 1);
+        self.nearby.iter_mut().for_each(Nearby::forget);
+        for (index, column) in self.blanks() {
+            if is_new {
+                self.mixture.fill_column(self.kernel, index, next - 1, column.inputs(), self.means);
+                self.expect_measured(&column)?;
             }
-            means[indicator] = 0.0;
+            self.draw(&column, midpoint(shuffled(turn, index), COMPLETIONS));
         }
         Ok(())
     }
 
-    /// The risks of the completions, in rising order. Each component supplies a number of
-    /// completions in proportion to its share. Each blank column takes every one of its quantiles
-    /// once, in its own shuffled order.
-    fn sorted_risks(&mut self, shares: &Lanes) -> Result<[f32; COMPLETIONS]> {
-        let (mut risks, mut next, mut covered) = ([0.0; COMPLETIONS], 0, 0.0);
-        for (turn, risk) in risks.iter_mut().enumerate() {
-            let before = next;
-            while covered < midpoint(turn, COMPLETIONS) && next < self.mixture.components() {
-                (covered, next) = (covered + shares[next], next + 1);
-            }
-            if next != before {
-                self.expect(&core::array::from_fn(|lane| f32::from(lane + 1 == next)))?;
-            }
-            for (index, column) in self.blanks() {
-                self.draw(&column, midpoint(shuffled(turn, index), COMPLETIONS));
-            }
-            *risk = self.risk()?;
+    /// The risks at the two ends of the range. All the completions are ranked quickly, and those two
+    /// are then predicted in full.
+    fn ends(&mut self, shares: &Lanes) -> Result<[f32; 2]> {
+        self.share_row();
+        let mut ranked = [0; COMPLETIONS];
+        for (turn, place) in ranked.iter_mut().enumerate() {
+            self.complete(shares, turn)?;
+            // Floats that are not negative are in the order of their bits.
+            *place = u64::from(self.near_risk()?.to_bits()) << 8 | turn as u64;
         }
-        // Floats that are not negative are in the order of their bits.
-        risks.sort_unstable_by_key(|risk| risk.to_bits());
-        Ok(risks)
+        ranked.sort_unstable();
+        let mut end = |rank: usize| {
+            self.complete(shares, ranked[rank] as u8 as usize)?;
+            self.risk()
+        };
+        Ok([end(BEYOND)?, end(COMPLETIONS - 1 - BEYOND)?])
     }
 
     /// The column whose values vary the risk most, with the other blanks at their means.
     fn next_test(&mut self, shares: &Lanes) -> Result<Option<usize>> {
-        self.expect(shares)?;
-        let shortlist = self.shortlist()?;
+        self.means.copy_from_slice(self.marked);
+        self.mixture.fill_expected(
+            self.kernel,
+            &self.pipeline.encoder,
+            shares,
+            self.marked,
+            self.means,
+        );
+        self.blanks().try_for_each(|(_, column)| self.expect_measured(&column))?;
+        let shortlist = self.blanks().nth(SHORTLIST).map(|_| self.shortlist()).transpose()?;
         self.row.copy_from_slice(self.means);
         let (mut best, mut most) = (None, 0.0);
-        for (index, column) in self.blanks().filter(|(index, _)| shortlist.contains(index)) {
+        for (index, column) in
+            self.blanks().filter(|own| shortlist.is_none_or(|list| list.contains(&own.0)))
+        {
+            self.row[column.inputs()].fill(0.0);
+            self.share_row();
             let mut risks = [0.0; TRIALS];
-            for (trial, risk) in risks.iter_mut().enumerate() {
-                self.draw(&column, midpoint(trial, TRIALS));
-                *risk = self.risk()?;
+            for trial in 0..TRIALS {
+                self.nearby.iter_mut().for_each(Nearby::forget);
+                let is_same = !self.draw(&column, midpoint(trial, TRIALS)) && trial > 0;
+                risks[trial] = if is_same { risks[trial - 1] } else { self.near_risk()? };
             }
             self.row[column.inputs()].copy_from_slice(&self.means[column.inputs()]);
             let spread = spread(risks);
@@ -205,8 +246,16 @@ impl<'a> Completer<'a> {
         Ok(kept.map(|(index, _)| index))
     }
 
-    fn draw(&mut self, column: &Column<'_>, quantile: f32) {
-        draw(column, self.means, quantile, |at, input| self.row[at] = input);
+    /// Returns whether the row changed.
+    fn draw(&mut self, column: &Column<'_>, quantile: f32) -> bool {
+        let (Self { row, nearby, means, .. }, mut has_changed) = (self, false);
+        draw(column, means, quantile, |at, input| {
+            has_changed |= core::mem::replace(&mut row[at], input).to_bits() != input.to_bits();
+            if input != 0.0 {
+                nearby.iter_mut().for_each(|nearby| nearby.add(at, input));
+            }
+        });
+        has_changed
     }
 }
 
@@ -254,9 +303,13 @@ fn draw_number(knots: &[f32], means: &[f32], quantile: f32) -> impl Iterator<Ite
 /// to end, and a level is chosen each time that their running total passes a whole number.
 fn draw_levels(means: &[f32], quantile: f32) -> impl Iterator<Item = f32> {
     means.iter().scan(quantile, |reach, mean| {
-        let input = f32::from(*reach + mean >= 1.0);
-        *reach += mean - input;
-        Some(input)
+        // A branch is seldom taken here. Without one, each level would wait longer for the last.
+        if *reach + mean >= 1.0 {
+            *reach += core::hint::black_box(mean - 1.0);
+            return Some(1.0);
+        }
+        *reach += mean;
+        Some(0.0)
     })
 }
 

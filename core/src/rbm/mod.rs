@@ -8,12 +8,15 @@
 //! and of the hidden units, because the literal recipe leaves almost no unit alive on wide, dense
 //! data. [`Settings::paper`] is the literal recipe.
 
+mod gibbs;
 mod integer;
+mod likelihood;
 mod score;
 mod settings;
 mod trainer;
 
-pub use score::Likelihood;
+pub use gibbs::Samples;
+pub use likelihood::Likelihood;
 pub use settings::{Arithmetic, Settings};
 pub use trainer::Trainer;
 

@@ -1,9 +1,9 @@
-//! How well an RBM rebuilds one row, and how likely it finds it.
+//! How well an RBM rebuilds rows.
 
-use super::{Rbm, expect_inputs};
+use super::Rbm;
 use crate::error::{Result, expect_size};
 use crate::kernel::{Kernel, PANEL};
-use crate::layer::{padded, run_length};
+use crate::layer::padded;
 use crate::matrix::{Row, Rows, pixel_value};
 use crate::slices::front;
 use crate::workspace::Arena;
@@ -11,17 +11,6 @@ use crate::workspace::Arena;
 const SAMPLED_ROWS: usize = 4;
 /// The inputs that are rebuilt at a time for many rows, which bounds the workspace.
 const STRETCH: usize = 4096;
-
-/// How likely a row is. The model is a distribution over zeros and ones, so each input is first
-/// rounded, one half going up.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Likelihood {
-    /// The row's log-likelihood is minus the sum of this and the log-partition function.
-    pub free_energy: f64,
-    /// The sum, over every input, of the log-probability of its value given the others.
-    pub pseudo_log_likelihood: f64,
-}
 
 impl<'a> Rbm<'a> {
     /// The inputs that a row's hidden posteriors stand for. `scratch` is [`Rbm::hidden`] long.
@@ -131,53 +120,6 @@ impl<'a> Rbm<'a> {
         Ok(total / count as f32)
     }
 
-    /// How likely a row of inputs in [0, 1] is. `scratch` is [`Rbm::hidden`] long.
-    pub fn likelihood(
-        &self,
-        kernel: Kernel,
-        inputs: &[f32],
-        scratch: &mut [f32],
-    ) -> Result<Likelihood> {
-        expect_inputs(inputs, self.visible())?;
-        let sums = front(scratch, self.hidden())?;
-        let on = || (0..inputs.len()).filter(|&input| inputs[input] >= 0.5);
-        let mut evidence = 0.0;
-        for (panel, sums) in sums.chunks_mut(PANEL).enumerate() {
-            let mut exact = [0.0; PANEL];
-            for terms in [self.layer().panel_bias(panel)]
-                .into_iter()
-                .chain(on().map(|at| self.run(at, panel)))
-            {
-                exact.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += f64::from(term));
-            }
-            for (sum, exact) in sums.iter_mut().zip(exact) {
-                (*sum, evidence) = (exact as f32, evidence + softplus(exact));
-            }
-        }
-        let biases: f64 = on().map(|input| f64::from(self.visible_bias()[input])).sum();
-
-        // Both sides of each difference go through the same softplus, so its error largely cancels.
-        let mut buffer = [0.0; PANEL];
-        let mut evidence_with = |input: usize, change: f32| {
-            sums.chunks(PANEL).enumerate().fold(0.0, |total, (panel, sums)| {
-                let changed = &mut buffer[..sums.len()];
-                for ((changed, sum), weight) in
-                    changed.iter_mut().zip(sums).zip(self.run(input, panel))
-                {
-                    *changed = sum + change * weight;
-                }
-                kernel.softplus(changed);
-                changed.iter().fold(total, |total, &term| total + f64::from(term))
-            })
-        };
-        let (as_it_is, mut pseudo) = (evidence_with(0, 0.0), 0.0);
-        for (input, (&value, bias)) in inputs.iter().zip(self.visible_bias()).enumerate() {
-            let flip = if value >= 0.5 { -1.0 } else { 1.0 };
-            pseudo -= softplus(f64::from(flip * bias) + evidence_with(input, flip) - as_it_is);
-        }
-        Ok(Likelihood { free_energy: -biases - evidence, pseudo_log_likelihood: pseudo })
-    }
-
     fn reconstruction(
         &self,
         kernel: Kernel,
@@ -197,12 +139,6 @@ impl<'a> Rbm<'a> {
         );
         kernel.sigmoid_one(self.shape.weighted_sum(kernel, self.parameters, input, hidden, bias))
     }
-
-    /// An input's weights to the units of one panel.
-    fn run(&self, input: usize, panel: usize) -> &'a [f32] {
-        let first = self.shape.position(input, panel * PANEL);
-        &self.parameters[first..][..run_length(self.shape.units, panel)]
-    }
 }
 
 /// Takes a row's inputs, from `first` on, from one column of `values`.
@@ -221,8 +157,4 @@ fn subtract(row: Row<'_>, first: usize, values: &mut [[f32; PANEL]], column: usi
             }
         }
     }
-}
-
-fn softplus(x: f64) -> f64 {
-    x.max(0.0) + libm::log1p(libm::exp(-x.abs()))
 }

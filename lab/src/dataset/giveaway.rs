@@ -1,7 +1,6 @@
 //! Finding a column that predicts the label on its own. It may be real, so it is only pointed out.
 
 use super::Labels;
-use super::by_key::RowsByKey;
 use crate::base::{Message, Rank, message};
 use crate::guess::Profile;
 use crate::metrics::Confusion;
@@ -13,6 +12,8 @@ const GIVEAWAY_KAPPA: f64 = 0.9;
 const GIVEAWAY_AUC: f64 = 0.99;
 /// Numbers with more distinct values than this are put in as many equal groups.
 const GROUPS: usize = 50;
+/// A column with more pairs of a value and a class than this has too many values to learn from.
+const MOST_CELLS: usize = 1 << 24;
 
 /// A table's labelled rows, against which its columns are tried.
 pub(super) struct Trial<'a> {
@@ -117,23 +118,20 @@ impl Ranks {
 
 /// The Kappa of predicting each row by the commonest class among the other rows of its bucket.
 fn held_out_kappa(buckets: &[usize], labels: &[u32], classes: usize) -> Option<f64> {
-    let count = buckets.iter().max()? + 1;
-    let (by_bucket, mut predicted) =
-        (RowsByKey::new(buckets.iter().copied(), count), vec![0; labels.len()]);
-    let (mut overall, mut counts) = (vec![0_usize; classes], vec![0_usize; classes]);
+    let mut overall = vec![0_usize; classes];
     labels.iter().for_each(|&class| overall[class as usize] += 1);
-    for rows in (0..count).map(|bucket| by_bucket.of(bucket)).filter(|rows| !rows.is_empty()) {
-        counts.fill(0);
-        rows.iter().for_each(|&row| counts[labels[row as usize] as usize] += 1);
-        for &row in rows {
-            let others = |&class: &usize| {
-                (
-                    counts[class] - usize::from(class == labels[row as usize] as usize),
-                    overall[class],
-                )
-            };
-            predicted[row as usize] = (0..classes).max_by_key(others)? as u32;
+    // For each bucket, the count of each class, and then what is predicted for a row of that class.
+    let cells =
+        (buckets.iter().max()? + 1).checked_mul(classes).filter(|&cells| cells <= MOST_CELLS)?;
+    let (mut counts, mut calls) = (vec![0_u32; cells], vec![0; cells]);
+    let cell = |(bucket, &label): (&usize, &u32)| bucket * classes + label as usize;
+    buckets.iter().zip(labels).for_each(|row| counts[cell(row)] += 1);
+    for (counts, calls) in counts.chunks_exact(classes).zip(calls.chunks_exact_mut(classes)) {
+        for own in (0..classes).filter(|&own| counts[own] > 0) {
+            let others = |&class: &usize| (counts[class] - u32::from(class == own), overall[class]);
+            calls[own] = (0..classes).max_by_key(others)? as u32;
         }
     }
+    let predicted = Vec::from_iter(buckets.iter().zip(labels).map(|row| calls[cell(row)]));
     Confusion::new(labels, &predicted, classes).ok()?.kappa()
 }

@@ -14,6 +14,8 @@ use crate::model::{Model, Notes, ThresholdRule};
 /// The share of the calibrated probabilities, against the labels, in choosing a threshold.
 pub(super) const TRUST: f64 = 0.75;
 
+/// A decisive fold has this many rows outside its commonest class.
+const DECISIVE_ROWS: usize = 1000;
 const FEW_LABEL_VALUES: usize = 10;
 
 /// The training rows that have a label.
@@ -62,6 +64,13 @@ impl<'a> Labelled<'a> {
     /// What `core`'s trainers learn to predict at each position.
     pub(crate) fn targets(&self) -> Targets<'_> {
         Targets::classes(&self.classes)
+    }
+
+    /// Each position's weight in a bootstrap: the times that it was `drawn`.
+    pub(crate) fn drawn_weights(&self, drawn: &[u32]) -> Vec<f32> {
+        let mut weights = vec![0.0; self.rows.len()];
+        drawn.iter().for_each(|&position| weights[position as usize] += 1.0);
+        weights
     }
 
     /// Puts the rows in a random order.
@@ -120,6 +129,15 @@ impl<'a> Labelled<'a> {
             Some(splits)
         };
         (2..=most).rev().find_map(attempt).unwrap_or_default()
+    }
+
+    /// Whether one fold holds out so many rows that it is enough to choose among settings.
+    pub(crate) fn is_decisive(&self, fold: &Split) -> bool {
+        let mut counts = vec![0; self.counts.len()];
+        fold.test
+            .iter()
+            .for_each(|&position| counts[self.classes[position as usize] as usize] += 1);
+        fold.test.len() - counts.into_iter().max().unwrap_or(0) >= DECISIVE_ROWS
     }
 
     /// Whether each of these positions is in the positive class, if there are two classes.

@@ -9,8 +9,8 @@ use crate::base::Result;
 use crate::dataset::split::Split;
 
 const FOLDS: usize = 5;
-/// Each beta of the path is this share of the one before.
-const PATH_RATIO: f32 = 0.75;
+/// Each beta of the path is this share of the one before. A long table's loss is flatter, and has the second.
+const PATH_RATIOS: [f32; 2] = [0.75, 0.6];
 const PATH_LENGTH: usize = 25;
 /// Further on, a net with more inputs than rows would give nearly all of them a weight.
 const WIDE_NET_PATH_LENGTH: usize = 11;
@@ -154,7 +154,9 @@ pub(crate) fn choose(
     labelled: &Labelled<'_>,
     problem: Problem<'_>,
 ) -> Result<Choice> {
-    let (settings, folds) = (problem.settings, labelled.folds(FOLDS, job.seed()));
+    let (settings, mut folds) = (problem.settings, labelled.folds(FOLDS, job.seed()));
+    let is_long = folds.first().is_some_and(|first| labelled.is_decisive(first));
+    folds.truncate(if is_long { 1 } else { FOLDS });
     let held_out = folds.iter().flat_map(|fold| fold.test.iter().copied()).collect();
     let mut choice = Choice { settings, held_out, probabilities: Vec::new(), loss: None };
     if folds.is_empty() {
@@ -193,7 +195,7 @@ pub(crate) fn choose(
         if failures == PATIENCE || job.observer.should_stop() {
             break;
         }
-        beta *= PATH_RATIO;
+        beta *= PATH_RATIOS[usize::from(is_long)];
     }
     Ok(choice)
 }

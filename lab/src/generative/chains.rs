@@ -1,12 +1,13 @@
 //! Gibbs chains along the path from independent inputs (temperature 0) to the model (1).
 
 use nrbm_core::Kernel;
+use nrbm_core::rbm::Rbm;
 
-use super::{Machine, total};
-use crate::base::{Error, Random, Result, Runtime};
+use super::Machine;
+use super::layer::{Layer, sum};
+use crate::base::{Error, Result, Runtime};
 use crate::dataset::Dataset;
 use crate::fit::Observer;
-use crate::metrics::voting::dot_products;
 use crate::model::Model;
 
 /// Chains run in blocks of a fixed size, each with its own stream, so threads change nothing.
@@ -46,8 +47,8 @@ pub fn sample(
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<Vec<f32>> {
-    let pick = |chains: Chains<'_>| {
-        if sampling.probabilities { chains.probabilities } else { chains.visible }
+    let pick = |mut chains: Chains<'_>| {
+        if sampling.probabilities { chains.visible.values() } else { chains.visible.states() }
     };
     let machine = Machine::of(model)?;
     Ok(machine
@@ -64,7 +65,7 @@ pub fn sample_hidden(model: &Model, sampling: Sampling, runtime: &Runtime) -> Re
     Ok(machine
         .settle(sampling, runtime, &())?
         .into_iter()
-        .flat_map(|own| own.hidden)
+        .flat_map(|own| own.hidden.states())
         .take(sampling.rows * machine.rbm.hidden())
         .collect())
 }
@@ -72,22 +73,34 @@ pub fn sample_hidden(model: &Model, sampling: Sampling, runtime: &Runtime) -> Re
 /// Takes one Gibbs step from each row, and returns the inputs that are drawn.
 pub fn gibbs_step(model: &Model, data: &Dataset, seed: u64, runtime: &Runtime) -> Result<Vec<f32>> {
     let machine = Machine::of(model)?;
-    let mut chains = Chains::new(&machine, 1, runtime.kernel(), Random::new(seed, 0));
-    chains.hidden = model.transform(data, &data.all_rows(), runtime)?;
-    chains.go_down(1.0);
-    Ok(chains.visible)
+    let (mut storage, units) = (Vec::new(), machine.rbm.hidden());
+    let exchanged = machine.exchanged(&mut storage)?;
+    let (probabilities, mut drawn) =
+        (model.transform(data, &data.all_rows(), runtime)?, Vec::new());
+    for (block, rows) in (0..).zip(probabilities.chunks(BLOCK * units)) {
+        let mut chains =
+            Chains::new(&machine, rows.len() / units, runtime.kernel(), [seed, block])?;
+        chains.hidden.for_each_run(|chain, first, run| {
+            let pairs = run.iter_mut().zip(&rows[chain * units + first..]);
+            pairs.for_each(|(log_odds, p)| *log_odds = libm::logf(p / (1.0 - p)));
+        });
+        chains.evidence.clone_from(&chains.hidden.tiles);
+        chains.step(&exchanged, 1.0)?;
+        drawn.extend(chains.visible.states());
+    }
+    Ok(drawn)
 }
 
 /// A block of chains.
 pub(super) struct Chains<'a> {
     machine: &'a Machine<'a>,
     kernel: Kernel,
-    random: Random,
-    visible: Vec<f32>,
-    probabilities: Vec<f32>,
-    /// `b + v W` for each chain.
+    /// The seed, the block and the count of its draws.
+    stream: [u64; 3],
+    visible: Layer,
+    hidden: Layer,
+    /// `b + v W`, as the hidden layer's tiles.
     evidence: Vec<f32>,
-    hidden: Vec<f32>,
     /// What is added to each input's log-odds.
     tilts: Vec<f32>,
     /// How hard a chain is pulled toward the mean total, and the log-odds that this adds in each chain.
@@ -115,12 +128,13 @@ impl Machine<'_> {
             observer,
             |chains, step| {
                 chains.tilt();
-                chains.step(temperature(step))
+                temperature(step)
             },
         )
     }
 
-    /// Starts `count` chains from independent inputs, and calls `advance` for steps 1 to `steps`.
+    /// Starts `count` chains from independent inputs, and takes steps 1 to `steps`. Before each, `prepare`
+    /// gives its temperature.
     pub(super) fn run(
         &self,
         count: usize,
@@ -128,7 +142,7 @@ impl Machine<'_> {
         seed: u64,
         runtime: &Runtime,
         observer: &dyn Observer,
-        advance: impl Fn(&mut Chains<'_>, usize) + Sync,
+        prepare: impl Fn(&mut Chains<'_>, usize) -> f32 + Sync,
     ) -> Result<Vec<Chains<'_>>> {
         let most = MOST_VALUES / (2 * (self.rbm.visible() + self.rbm.hidden()));
         if !(1..=most).contains(&count) || !(1..=MOST_STEPS).contains(&steps) {
@@ -137,13 +151,15 @@ impl Machine<'_> {
             )));
         }
         let (blocks, done) = (count.div_ceil(BLOCK), std::sync::atomic::AtomicUsize::new(0));
+        let mut storage = Vec::new();
+        let exchanged = self.exchanged(&mut storage)?;
         runtime.map(0..blocks, |block, runtime| {
-            let random = Random::new(seed, block as u64);
-            let mut chains =
-                Chains::new(self, BLOCK.min(count - block * BLOCK), runtime.kernel(), random);
+            let count = BLOCK.min(count - block * BLOCK);
+            let mut chains = Chains::new(self, count, runtime.kernel(), [seed, block as u64])?;
             for step in 1..=steps {
                 observer.go_on()?;
-                advance(&mut chains, step);
+                let temperature = prepare(&mut chains, step);
+                chains.step(&exchanged, temperature)?;
                 if step % 100 == 0 {
                     let done = done.fetch_add(100, std::sync::atomic::Ordering::Relaxed) + 100;
                     observer.count("steps", done, blocks.saturating_mul(steps));
@@ -155,110 +171,98 @@ impl Machine<'_> {
 }
 
 impl<'a> Chains<'a> {
-    fn new(machine: &'a Machine<'a>, count: usize, kernel: Kernel, random: Random) -> Self {
+    fn new(
+        machine: &'a Machine<'a>,
+        count: usize,
+        kernel: Kernel,
+        stream: [u64; 2],
+    ) -> Result<Self> {
+        let hidden = Layer::new(machine.rbm.hidden(), count);
         let mut chains = Self {
             machine,
             kernel,
-            random,
-            visible: Vec::new(),
-            probabilities: machine.base.repeat(count),
-            evidence: Vec::new(),
-            hidden: Vec::new(),
+            stream: [stream[0], stream[1], 0],
+            visible: Layer::new(machine.rbm.visible(), count),
+            evidence: hidden.tiles.clone(),
+            hidden,
             tilts: vec![0.0; machine.base.len()],
             stiffness: 0.0,
-            pulls: Vec::new(),
+            pulls: vec![0.0; count],
             log_weights: vec![0.0; count],
         };
-        chains.draw_visible();
         chains
+            .visible
+            .for_each_run(|_, first, run| run.copy_from_slice(&machine.base[first..][..run.len()]));
+        chains.draw_visible().map(|()| chains)
     }
 
-    /// Draws from the log-odds in `probabilities`, and brings the evidence up to date.
-    fn draw_visible(&mut self) {
-        let Machine { rbm, by_unit, .. } = self.machine;
-        self.kernel.sigmoid(&mut self.probabilities);
-        self.visible.clone_from(&self.probabilities);
-        draw(&mut self.visible, &mut self.random);
-        dot_products(&self.visible, by_unit, rbm.visible(), &mut self.evidence);
-        for row in self.evidence.chunks_exact_mut(rbm.hidden()) {
-            row.iter_mut().zip(rbm.hidden_bias()).for_each(|(value, bias)| *value += bias);
-        }
+    /// Draws from the visible log-odds, and brings the evidence up to date.
+    fn draw_visible(&mut self) -> Result<()> {
+        let (mut samples, tiles) = self.visible.parts();
+        self.stream[2] += 1;
+        samples.draw(self.kernel, self.stream, tiles)?;
+        Ok(self.machine.rbm.hidden_log_odds(self.kernel, &samples, &mut self.evidence)?)
     }
 
     fn temper_evidence(&mut self, temperature: f32) {
-        self.hidden.clear();
-        self.hidden.extend(self.evidence.iter().map(|value| temperature * value));
+        let pairs = self.hidden.tiles.iter_mut().zip(&self.evidence);
+        pairs.for_each(|(log_odds, evidence)| *log_odds = temperature * evidence);
     }
 
     /// Moves each input's tilt so as to bring its mean over the chains nearer to that of training.
     fn tilt(&mut self) {
-        let mut sums = vec![0.0; self.machine.means.len()];
-        for row in self.probabilities.chunks_exact(self.tilts.len()) {
-            sums.iter_mut().zip(row).for_each(|(sum, probability)| *sum += probability);
-        }
+        let count = self.pulls.len();
+        let (mut sums, mut totals) = (vec![0.0; self.tilts.len()], vec![0.0; count]);
+        self.visible.for_each_run(|chain, first, run| {
+            sums[first..].iter_mut().zip(&*run).for_each(|(sum, probability)| *sum += probability);
+            totals[chain] += sum(run);
+        });
         for ((tilt, sum), mean) in self.tilts.iter_mut().zip(sums).zip(self.machine.means) {
-            let found = sum / self.log_weights.len() as f32;
+            let found = sum / count as f32;
             // The slope of the sigmoid between the two turns their gap into log-odds.
             let middle = (mean + found) / 2.0;
             *tilt += TILT_RATE * (mean - found) / (middle * (1.0 - middle) + 0.01);
         }
         let Some(spread) = self.machine.total_sd else { return };
-        let usual = total(self.machine.means);
-        let gaps = self
-            .probabilities
-            .chunks_exact(self.tilts.len())
-            .map(|row| (total(row) - usual) as f32 / spread);
-        let variance =
-            gaps.clone().map(|gap| gap * gap).sum::<f32>() / self.log_weights.len() as f32;
+        let usual = sum(self.machine.means);
+        let gaps = totals.iter().map(|total| (total - usual) / spread);
+        let variance = gaps.clone().map(|gap| gap * gap).sum::<f32>() / count as f32;
         self.stiffness =
             (self.stiffness + TILT_RATE * (variance - 1.0).min(1.0)).clamp(0.0, spread);
         self.pulls = gaps.map(|gap| -self.stiffness * gap / spread).collect();
     }
 
     /// One Gibbs step, which leaves the distribution at this temperature as it is.
-    pub(super) fn step(&mut self, temperature: f32) {
+    pub(super) fn step(&mut self, exchanged: &Rbm<'_>, temperature: f32) -> Result<()> {
         self.temper_evidence(temperature);
-        self.kernel.sigmoid(&mut self.hidden);
-        self.go_down(temperature);
-    }
-
-    /// Draws the hidden units from the probabilities in `hidden`, and then the inputs from those.
-    fn go_down(&mut self, temperature: f32) {
-        let Machine { rbm, by_input, base, .. } = self.machine;
-        draw(&mut self.hidden, &mut self.random);
-        dot_products(&self.hidden, by_input, rbm.hidden(), &mut self.probabilities);
-        for (chain, row) in self.probabilities.chunks_exact_mut(rbm.visible()).enumerate() {
-            let pull = self.pulls.get(chain).unwrap_or(&0.0);
-            for (((value, bias), base), tilt) in
-                row.iter_mut().zip(rbm.visible_bias()).zip(base).zip(&self.tilts)
-            {
-                *value = temperature * (*value + bias) + (1.0 - temperature) * base + tilt + pull;
+        let (mut samples, tiles) = self.hidden.parts();
+        self.stream[2] += 1;
+        samples.draw(self.kernel, self.stream, tiles)?;
+        exchanged.hidden_log_odds(self.kernel, &samples, &mut self.visible.tiles)?;
+        let offset = |(base, tilt): (&f32, &f32)| (1.0 - temperature) * base + tilt;
+        let offsets = Vec::from_iter(self.machine.base.iter().zip(&self.tilts).map(offset));
+        self.visible.for_each_run(|chain, first, run| {
+            let pull = self.pulls[chain];
+            for (value, offset) in run.iter_mut().zip(&offsets[first..]) {
+                *value = temperature * *value + offset + pull;
             }
-        }
-        self.draw_visible();
+        });
+        self.draw_visible()
     }
 
     /// Weights each chain by how much likelier its row becomes from one temperature to the next.
     pub(super) fn reweigh(&mut self, from: f32, to: f32) {
-        let Machine { rbm, base, .. } = self.machine;
-        for (temperature, sign) in [(to, 1.0), (from, -1.0)] {
+        let [before, _] = [from, to].map(|temperature| {
             self.temper_evidence(temperature);
-            self.kernel.softplus(&mut self.hidden);
-            let rows = self.log_weights.iter_mut().zip(self.hidden.chunks_exact(rbm.hidden()));
-            rows.for_each(|(weight, row)| *weight += sign * total(row));
+            self.kernel.softplus(&mut self.hidden.tiles);
+            self.hidden.tiles.clone()
+        });
+        self.hidden.tiles.iter_mut().zip(before).for_each(|(after, before)| *after -= before);
+        self.hidden.for_each_run(|chain, _, run| self.log_weights[chain] += f64::from(sum(run)));
+        let (biases, base) = (self.machine.rbm.visible_bias(), &self.machine.base);
+        for (chain, weight) in self.log_weights.iter_mut().enumerate() {
+            let gains = self.visible.on(chain).map(|input| f64::from(biases[input] - base[input]));
+            *weight += (f64::from(to) - f64::from(from)) * gains.sum::<f64>();
         }
-        for (weight, row) in
-            self.log_weights.iter_mut().zip(self.visible.chunks_exact(rbm.visible()))
-        {
-            let gains = row.iter().zip(rbm.visible_bias()).zip(base);
-            let gain: f64 = gains.map(|((on, bias), base)| f64::from(on * (bias - base))).sum();
-            *weight += (f64::from(to) - f64::from(from)) * gain;
-        }
-    }
-}
-
-fn draw(probabilities: &mut [f32], random: &mut Random) {
-    for value in probabilities {
-        *value = f32::from(u8::from(random.uniform() < f64::from(*value)));
     }
 }

@@ -1,6 +1,7 @@
 //! An RBM as a distribution over rows of zeros and ones: drawing rows, and scoring them.
 
 mod chains;
+mod layer;
 mod partition;
 mod score;
 
@@ -10,20 +11,16 @@ use nrbm_core::rbm::Rbm;
 
 use crate::base::{Result, input};
 use crate::model::Model;
-use crate::model::parameters::{table, weights};
+use crate::model::parameters::table;
 pub use partition::{Annealing, Partition, anneal, enumerate, partition};
 pub use score::{Scores, score};
 
 /// Input means are kept this far from 0 and 1, so that chains can start from any row.
 const RAREST: f32 = 1e-3;
 
-/// An RBM's parameters, laid out for products in both directions.
+/// An RBM, and what is known of its training rows.
 struct Machine<'a> {
     rbm: Rbm<'a>,
-    /// One row for each input.
-    by_input: Vec<f32>,
-    /// One row for each hidden unit.
-    by_unit: Vec<f32>,
     /// The log-odds of each input in the model of independent inputs, where annealing starts.
     base: Vec<f32>,
     /// Each input's mean in training, if that is known.
@@ -48,18 +45,23 @@ impl<'a> Machine<'a> {
             [] => rbm.visible_bias().to_vec(),
             means => means.iter().map(logit).collect(),
         };
-        let by_unit = table(rbm.hidden(), rbm.visible(), |unit, input| rbm.weight(input, unit));
         Ok(Self {
             rbm,
-            by_input: weights(&rbm),
-            by_unit,
             base,
             means: model.pipeline().input_means(),
             total_sd: model.notes().total_sd,
         })
     }
-}
 
-fn total(values: &[f32]) -> f64 {
-    values.iter().map(|&value| f64::from(value)).sum()
+    /// The weights, with one row for each hidden unit.
+    fn by_unit(&self) -> Vec<f32> {
+        table(self.rbm.hidden(), self.rbm.visible(), |unit, input| self.rbm.weight(input, unit))
+    }
+
+    /// The machine with its layers exchanged, packed in `storage`.
+    fn exchanged<'s>(&self, storage: &'s mut Vec<f32>) -> Result<Rbm<'s>> {
+        let rbm = self.rbm;
+        storage.resize(Rbm::packed_len(rbm.hidden(), rbm.visible())?, 0.0);
+        Ok(Rbm::pack(&self.by_unit(), rbm.hidden_bias(), rbm.visible_bias(), storage)?)
+    }
 }

@@ -7,6 +7,7 @@ use crate::base::{Error, Message, Result, Runtime, message};
 use crate::fit::Observer;
 use crate::metrics::softplus;
 use crate::model::Model;
+use crate::model::parameters::weights;
 
 /// A sum is exact if the states of the smaller layer, times the size of the other, are this few.
 const MOST_TERMS: u64 = 1 << 26;
@@ -54,15 +55,15 @@ pub fn partition(
 
 /// Sums over every state of the smaller layer, or gives `None` if there are too many.
 pub fn enumerate(model: &Model) -> Result<Option<Partition>> {
-    let Machine { rbm, by_input, by_unit, .. } = Machine::of(model)?;
-    let (own, other, weights) = if rbm.hidden() <= rbm.visible() {
-        (rbm.hidden_bias(), rbm.visible_bias(), by_unit)
-    } else {
-        (rbm.visible_bias(), rbm.hidden_bias(), by_input)
-    };
+    let machine = Machine::of(model)?;
+    let (rbm, sums_hidden) = (machine.rbm, machine.rbm.hidden() <= machine.rbm.visible());
+    let mut biases = [rbm.hidden_bias(), rbm.visible_bias()];
+    biases.rotate_left(usize::from(!sums_hidden));
+    let [own, other] = biases;
     if own.len() > 26 || (other.len() as u64) << own.len() > MOST_TERMS {
         return Ok(None);
     }
+    let weights = if sums_hidden { machine.by_unit() } else { weights(&rbm) };
     let mut inputs: Vec<f64> = other.iter().copied().map(f64::from).collect();
     let (mut biases, mut log_partition) = (0.0, inputs.iter().copied().map(softplus).sum::<f64>());
     // In Gray code, each state differs from the last in one unit.
@@ -94,7 +95,7 @@ pub fn anneal(
     let temperature = |step: usize| (step as f64 / steps as f64) as f32;
     let blocks = machine.run(chains, steps, seed, runtime, observer, |chains, step| {
         chains.reweigh(temperature(step - 1), temperature(step));
-        chains.step(temperature(step));
+        temperature(step)
     })?;
     let logs = || blocks.iter().flat_map(|block| block.log_weights.iter().copied());
     let (largest, count) = (logs().fold(f64::NEG_INFINITY, f64::max), chains as f64);

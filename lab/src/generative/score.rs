@@ -8,6 +8,9 @@ use crate::dataset::Dataset;
 use crate::fit::Observer;
 use crate::model::{Flagged, Model};
 
+/// The rows that share each pass over the weights.
+const TOGETHER: usize = 16;
+
 /// The scores of rows, in the order asked about. The model is a distribution over zeros and ones,
 /// so each input is first rounded, one half going up.
 #[derive(Clone, Debug, Default)]
@@ -32,15 +35,20 @@ pub fn score(
 ) -> Result<Scores> {
     let (machine, mut all) = (Machine::of(model)?, Scores::default());
     let block = |inputs: Rows<'_>, runtime: &Runtime| {
-        let (mut scores, mut row) = (Scores::default(), vec![0.0; inputs.width()]);
-        let mut scratch = vec![0.0; machine.rbm.hidden()];
-        for position in 0..inputs.len() {
+        let (mut scores, mut rows) = (Scores::default(), vec![vec![0.0; inputs.width()]; TOGETHER]);
+        let mut scratch = vec![0.0; TOGETHER * machine.rbm.hidden()];
+        for first in (0..inputs.len()).step_by(TOGETHER) {
             observer.go_on()?;
-            inputs.copy_row(position, &mut row);
-            scores.rounded += row.iter().filter(|&&value| value != 0.0 && value != 1.0).count();
-            let found = machine.rbm.likelihood(runtime.kernel(), &row, &mut scratch)?;
-            scores.free_energies.push(found.free_energy);
-            scores.pseudo_log_likelihoods.push(found.pseudo_log_likelihood);
+            let count = TOGETHER.min(inputs.len() - first);
+            for (row, position) in rows[..count].iter_mut().zip(first..) {
+                inputs.copy_row(position, row);
+                scores.rounded += row.iter().filter(|&&value| value != 0.0 && value != 1.0).count();
+            }
+            let rows: [&[f32]; TOGETHER] = std::array::from_fn(|at| &rows[at][..]);
+            for found in &machine.rbm.likelihoods(runtime.kernel(), rows, &mut scratch)?[..count] {
+                scores.free_energies.push(found.free_energy);
+                scores.pseudo_log_likelihoods.push(found.pseudo_log_likelihood);
+            }
         }
         Ok(scores)
     };

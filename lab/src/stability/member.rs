@@ -224,17 +224,20 @@ impl Candidate<'_> {
         member.clusters = self.clusters(basis, &scores[0], &drawn.features);
         member.left_out.add(&scores[0], &problem.features, &split.test);
 
-        let start = scores[0].parameters(study.positive);
-        let start = Linear::new(problem.features.width(), 2, &start)?;
-        for index in
-            (split.repeat..study.draws(self.kind())).step_by(study.options.bootstraps).skip(1)
-        {
+        let further =
+            (split.repeat..study.draws(self.kind())).step_by(study.options.bootstraps).skip(1);
+        let (start, mut on_all) = (scores[0].parameters(study.positive), None);
+        if further.len() > 0 {
+            let start = Linear::new(problem.features.width(), 2, &start)?;
+            workspace = problem.workspace()?;
+            on_all = Some(problem.trainer(real, Some(&start), &mut workspace)?);
+        }
+        for index in further {
             self.job.observer.go_on()?;
-            let split = study.bootstrap(index)?;
-            let drawn = problem.on(&split.train)?;
-            let mut workspace = drawn.workspace()?;
-            let mut trainer = drawn.trainer(real, Some(&start), &mut workspace)?;
-            converged &= lasso::converge(&mut trainer, &self.job)?;
+            let (Some(trainer), split) = (&mut on_all, study.bootstrap(index)?) else { break };
+            let times = study.labellings[0].drawn_weights(&split.train);
+            trainer.set_targets(&problem.features, real.weighted(&times))?;
+            converged &= lasso::converge(trainer, &self.job)?;
             let score = Score::of(&trainer.model(), study.positive);
             member.left_out.add(&score, &problem.features, &split.test);
             scores.push(score);

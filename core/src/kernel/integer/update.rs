@@ -41,31 +41,36 @@ pub(crate) struct Change<'a> {
 
 #[inline(always)]
 fn step_weights<R: Words>(rule: &Rule, gradient: Gradient<'_>, change: Change<'_>) {
-    let is_plain = matches!(rule.method, Method::Plain)
-        && (rule.decay == 0.0 && !rule.project && gradient.carried.is_empty());
-    match (is_plain, gradient.sums.len()) {
-        (true, PANEL) => step_rows::<R, true>(rule, gradient, change, PANEL),
-        (true, 48) => step_rows::<R, true>(rule, gradient, change, 48),
-        (true, width) => step_rows::<R, true>(rule, gradient, change, width),
-        (false, width) => step_rows::<R, false>(rule, gradient, change, width),
+    let is_usual = rule.decay == 0.0 && !rule.project && gradient.carried.is_empty();
+    match (rule.method, is_usual, gradient.sums.len()) {
+        (Method::Plain, true, PANEL) => step_rows::<R, PLAIN>(rule, gradient, change, PANEL),
+        (Method::Plain, true, width) => step_rows::<R, PLAIN>(rule, gradient, change, width),
+        (_, true, PANEL) => step_rows::<R, MOMENTUM>(rule, gradient, change, PANEL),
+        (_, true, width) => step_rows::<R, MOMENTUM>(rule, gradient, change, width),
+        (_, false, width) => step_rows::<R, ANY>(rule, gradient, change, width),
     }
 }
+
+// The two commonest kinds of step are compiled without branches.
+const PLAIN: u8 = 0;
+const MOMENTUM: u8 = 1;
+const ANY: u8 = 2;
 
 #[inline(always)]
 fn flush<R: Words>(value: R) -> R {
     value.abs().if_less(R::splat(NEARLY_ZERO), R::zero(), value)
 }
 
-/// `PLAIN` compiles the commonest case without branches, and with the rate folded into the rest.
+/// A plain step has its rate folded into the rest.
 #[inline(always)]
-fn step_rows<R: Words, const PLAIN: bool>(
+fn step_rows<R: Words, const KIND: u8>(
     rule: &Rule,
     gradient: Gradient<'_>,
     change: Change<'_>,
     width: usize,
 ) {
     let rule = *rule;
-    let before = if PLAIN { rule.rate } else { 1.0 };
+    let before = if KIND == PLAIN { rule.rate } else { 1.0 };
     // Local copies cannot alias the weights, so the compiler can keep them in registers.
     let [factors, sums, hidden_means, hidden_shifts] = &mut Aligned([[0.0; PANEL]; 4]).0;
     for unit in 0..width {
@@ -80,11 +85,15 @@ fn step_rows<R: Words, const PLAIN: bool>(
     );
     let mut ahead = change.ahead.spread(gradient.input_means.len());
     let barrier = R::splat(before * rule.barrier);
+    let keep = if let Method::Momentum(keep) = rule.method { keep } else { 0.0 };
     let rows =
         change.weights.chunks_exact_mut(width).zip(gradient.input_means).zip(change.visible_shifts);
     for (row, ((weights, &mean), visible_shifts)) in rows.enumerate() {
         ahead.fetch::<R>();
         let (words, mean) = (&gradient.words[row * gradient.stride..][..width], R::splat(mean));
+        let has_velocity = KIND == MOMENTUM || KIND == ANY && keep != 0.0;
+        let velocity =
+            if has_velocity { &mut change.velocity[row * width..][..width] } else { &mut [] };
         for first in (0..GROUP).step_by(R::LANES) {
             let mut shift =
                 if change.is_first { R::zero() } else { R::load(&visible_shifts[first..]) };
@@ -96,18 +105,19 @@ fn step_rows<R: Words, const PLAIN: bool>(
                 step = step.sub(mean.mul(R::load(&sums[at..])));
                 step = step.sub(barrier.mul(old.add(R::splat(NEARLY_ZERO)).min(R::zero())));
                 let mut new = old.add(step);
-                if !PLAIN {
+                if KIND == ANY {
                     step = step.sub(R::splat(rule.decay).mul(old));
                     if !gradient.carried.is_empty() {
                         step = step.add(R::load(&gradient.carried[row * gradient.stride + at..]));
                     }
-                    if let Method::Momentum(keep) = rule.method {
-                        let velocity = &mut change.velocity[row * width + at..];
-                        step = flush(R::splat(keep).mul(R::load(velocity)).add(step));
-                        step.store(velocity);
-                    }
+                }
+                if has_velocity {
+                    step = flush(R::splat(keep).mul(R::load(&velocity[at..])).add(step));
+                    step.store(&mut velocity[at..]);
+                }
+                if KIND != PLAIN {
                     new = flush(old.add(R::splat(rule.rate).mul(step)));
-                    new = if rule.project { R::zero().max(new) } else { new };
+                    new = if KIND == ANY && rule.project { R::zero().max(new) } else { new };
                     step = new.sub(old);
                 }
                 new.store(&mut weights[at..]);

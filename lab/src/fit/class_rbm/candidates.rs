@@ -6,8 +6,10 @@ use super::member::Course;
 use super::task::{Task, with_recipe};
 use crate::fit::{Preset, Recipe};
 
-const HIDDEN: usize = 100;
+/// Each member then has 16 units, which fill a register.
+const HIDDEN: usize = 80;
 const MEMBERS: usize = 5;
+const PAPER_HIDDEN: usize = 100;
 const PAPER_EPOCHS: usize = 100;
 
 /// One strength of regularisation. Penalties are divided by the root of the number of rows.
@@ -28,7 +30,7 @@ const LONG_TABLE: usize = 30_000;
 /// From so many rows, fewer and larger steps lose little, and a short trial ranks the candidates.
 const VERY_LONG_TABLE: usize = 60_000;
 /// A trial has enough passes to see about so many rows.
-const TRIAL_ROWS: usize = 200_000;
+const TRIAL_ROWS: usize = 150_000;
 
 /// From a smooth, nearly additive model, which suits small or noisy tables, to sharp interactions
 /// among a few inputs. All are tried, because the loss is flat until an interaction can be afforded.
@@ -71,15 +73,21 @@ pub(super) fn of(task: Task<'_>) -> Candidates {
     let shape = [task.examples.rows(), task.class_weights.len()];
     let (recipe, rows) = (task.job.recipe, task.examples.rows());
     let mut candidates = suited_to(recipe, shape, task.is_matrix, variance);
+    // Pictures gain from dropout, so it needs no trial.
+    if task.is_picture && rows >= LARGE_MATRIX {
+        candidates.courses.truncate(1);
+    }
     // A file read in blocks trains one member. It has no others to average its noise away, so its
     // training is not shortened.
     let has_members = !task.is_matrix && task.examples.spill.is_none();
     if has_members && is_very_long(recipe, rows) {
+        candidates.members = recipe.members.unwrap_or(MEMBERS - 1);
         for course in &mut candidates.courses {
             course.settings.batch = recipe.batch.unwrap_or(2 * course.settings.batch);
-            course.epochs = recipe.epochs.unwrap_or((2 * course.epochs).div_ceil(3));
+            course.settings.hidden =
+                recipe.hidden.unwrap_or(course.settings.hidden / MEMBERS * (MEMBERS - 1));
+            course.epochs = recipe.epochs.unwrap_or(course.epochs.div_ceil(2));
         }
-        candidates.members = recipe.members.unwrap_or(MEMBERS - 1);
         candidates.trial_epochs = Some(TRIAL_ROWS.div_ceil(rows));
     }
     candidates
@@ -93,7 +101,7 @@ pub(super) fn suited_to(
     variance: f32,
 ) -> Candidates {
     if recipe.preset == Preset::Paper {
-        let settings = with_recipe(Settings::paper(HIDDEN), recipe);
+        let settings = with_recipe(Settings::paper(PAPER_HIDDEN), recipe);
         let course =
             Course { settings, epochs: recipe.epochs.unwrap_or(PAPER_EPOCHS), anneal: false };
         return Candidates { courses: vec![course], members: MEMBERS, trial_epochs: None };
@@ -108,7 +116,7 @@ pub(super) fn suited_to(
         // Each class needs units of its own.
         (
             &TABLE_PENALTIES[..],
-            (HIDDEN / 4 * classes).clamp(HIDDEN, 5 * HIDDEN),
+            HIDDEN * classes.div_ceil(3).min(6),
             MEMBERS,
             (LONG_TABLE as f32 / rows as f32).clamp(0.4, 1.0),
         )

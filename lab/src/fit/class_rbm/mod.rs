@@ -5,6 +5,7 @@
 //! are then joined into one machine whose log-odds are the calibrated mean of theirs.
 
 mod candidates;
+mod features;
 mod held_out;
 mod member;
 mod merge;
@@ -25,6 +26,7 @@ use crate::fit::Numbers;
 use crate::fit::encoding::Preference;
 use crate::fit::large::{self, LargeFile};
 use crate::model::Notes;
+use features::Features;
 use task::Task;
 
 /// With a stream, the job's rows are its sample.
@@ -59,9 +61,24 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         class_weights: &class_weights,
         directions: &directions,
         is_matrix,
+        is_picture: fitted.encoder().image().is_some(),
     };
 
-    let ensemble = search::run(task)?;
+    let is_table = !is_matrix && stream.is_none() && job.recipe.preset == Preset::Auto;
+    let ensemble = if is_table && Features::suit(&candidates::of(task).courses[0].settings) {
+        let features = Features::new(fitted.encoder(), &means);
+        let rows = features.of(&examples.at_hand, &means);
+        let mut ensemble = search::run(Task {
+            examples: Examples { at_hand: rows.view(features.width())?.as_features(), ..examples },
+            means: &features.means(&means),
+            directions: &features.directions(&directions),
+            ..task
+        })?;
+        ensemble.members.iter_mut().for_each(|member| features.fold(member, &means));
+        ensemble
+    } else {
+        search::run(task)?
+    };
     let calibration = merge::Calibration::fit(task, &ensemble)?;
     let risks = calibration.positive_probabilities(task, &ensemble);
     let threshold = labelled.threshold(&job, &ensemble.held_out, &risks)?;

@@ -17,8 +17,9 @@ use crate::model::Notes;
 
 /// A lone member leaves out one row in this many.
 const LONE_FOLDS: usize = 10;
-/// One fold with this many rows outside its commonest class is enough to rank the candidates.
-const DECISIVE_ROWS: usize = 1000;
+/// Every candidate is trained on so many folds, and then the best few on the rest.
+const HEAT_FOLDS: usize = 2;
+const FINALISTS: usize = 2;
 
 /// Trained members, and what is known of them.
 pub(super) struct Ensemble {
@@ -51,8 +52,13 @@ pub(super) fn run(task: Task<'_>) -> Result<Ensemble> {
         let train = (0..task.examples.rows() as u32).collect();
         folds.push(Split { repeat: 0, train, test: Vec::new() });
     }
-    let ranking_folds = if is_decisive(task, &folds[0]) { 1 } else { folds.len() };
-    let trial_epochs = trial_epochs.filter(|_| ranking_folds < folds.len() && courses.len() > 1);
+    // The folds of the first round, and the candidates that go on from it.
+    let (ranking_folds, finalists) = match task.labelled.is_decisive(&folds[0]) {
+        true => (1, 1),
+        false => (HEAT_FOLDS.min(folds.len()), FINALISTS.min(courses.len())),
+    };
+    let trial_epochs =
+        trial_epochs.filter(|_| finalists == 1 && ranking_folds < folds.len() && courses.len() > 1);
     let epochs = |course: &Course| course.epochs.min(trial_epochs.unwrap_or(usize::MAX));
     let trials: Vec<Course> =
         courses.iter().map(|course| Course { epochs: epochs(course), ..*course }).collect();
@@ -60,23 +66,31 @@ pub(super) fn run(task: Task<'_>) -> Result<Ensemble> {
     let kept_folds = if trial_epochs.is_some() { 0 } else { ranking_folds };
     let total = courses.iter().map(epochs).sum::<usize>() * ranking_folds
         + courses.iter().map(|course| course.epochs).max().unwrap_or(0)
+            * finalists
             * (folds.len() - kept_folds);
     let search =
         Search { task, folds: &folds, shares_units: !is_paper, done: AtomicUsize::new(0), total };
 
     let trained = search.train(&trials, 0..ranking_folds)?;
     let begun = courses.iter().zip(trained).filter(|(_, members)| !members.is_empty());
-    let ensembles = begun.map(|(&course, members)| search.ensemble(course, members));
-    let mut best = ensembles.reduce(Ensemble::or_better).expect("there is a candidate");
-    if kept_folds < folds.len() && !best.interrupted {
-        let rest = search.train(&[best.course], kept_folds..folds.len())?;
+    let mut ranked =
+        Vec::from_iter(begun.map(|(&course, members)| search.ensemble(course, members)));
+    ranked.sort_by(|a, b| a.loss.unwrap_or(0.0).total_cmp(&b.loss.unwrap_or(0.0)));
+    ranked.truncate(finalists);
+    if kept_folds < folds.len() && !ranked[0].interrupted {
+        let courses = Vec::from_iter(ranked.iter().map(|one| one.course));
+        let rest = search.train(&courses, kept_folds..folds.len())?;
         // After a request to stop, a finished trial is better than members that have just begun.
         if kept_folds > 0 || !task.job.observer.should_stop() {
-            best.members.truncate(kept_folds);
-            best.members.extend(rest.into_iter().flatten());
-            best = search.ensemble(best.course, best.members);
+            let finish = |(mut one, rest): (Ensemble, Vec<Member>)| {
+                one.members.truncate(kept_folds);
+                one.members.extend(rest);
+                search.ensemble(one.course, one.members)
+            };
+            ranked = ranked.into_iter().zip(rest).map(finish).collect();
         }
     }
+    let mut best = ranked.into_iter().reduce(Ensemble::or_better).expect("there is a candidate");
     if is_paper {
         best.members.drain(..best.members.len() - 1);
     }
@@ -102,14 +116,6 @@ fn run_in_turn(task: Task<'_>, courses: &[Course]) -> Result<Ensemble> {
         best = best.or_better(train(course)?);
     }
     Ok(Ensemble { interrupted: task.job.observer.should_stop(), ..best })
-}
-
-fn is_decisive(task: Task<'_>, fold: &Split) -> bool {
-    let mut counts = vec![0; task.class_weights.len()];
-    fold.test
-        .iter()
-        .for_each(|&position| counts[task.labelled.classes[position as usize] as usize] += 1);
-    fold.test.len() - counts.into_iter().max().unwrap_or(0) >= DECISIVE_ROWS
 }
 
 struct Search<'a> {

@@ -23,6 +23,7 @@ pub(super) struct Task<'a> {
     pub(super) directions: &'a [(usize, Direction)],
     /// Whether the inputs are a matrix, such as pixels, and not the encoded columns of a table.
     pub(super) is_matrix: bool,
+    pub(super) is_picture: bool,
 }
 
 pub(crate) fn with_recipe(settings: Settings, recipe: &Recipe) -> Settings {

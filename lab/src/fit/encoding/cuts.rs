@@ -22,6 +22,15 @@ pub(super) fn quantiles(sorted: &[f32], parts: usize) -> Vec<f32> {
     knots
 }
 
+/// Knots that set wild values apart, which would otherwise flatten an outer ramp. A value is wild if it
+/// lies beyond all but a thousandth of the others by more than they span.
+pub(super) fn fences(sorted: &[f32]) -> Vec<f32> {
+    let (last, trimmed) = (sorted.len() - 1, sorted.len() / 1000);
+    let (low, high) = (sorted[trimmed], sorted[last - trimmed]);
+    let ends = [(low, low - sorted[0]), (high, sorted[last] - high)];
+    ends.into_iter().filter(|end| end.1 > high - low).map(|end| end.0).collect()
+}
+
 /// The mid-rank of each knot among `sorted`, stretched so that the first is 0 and the last 1.
 pub(super) fn mid_ranks(sorted: &[f32], knots: &[f32]) -> Vec<f32> {
     let rank = |knot: f32| {

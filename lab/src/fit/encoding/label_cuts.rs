@@ -2,8 +2,12 @@
 //!
 //! They are the splits of small decision trees: one on each column alone, and one on all together,
 //! which finds limits that matter only given another. A split is taken by information gain, and
-//! only if it passes Fayyad and Irani's minimum description length test, so noise gives none.
+//! only if it passes Fayyad and Irani's minimum description length test, so noise gives none. A smooth
+//! effect passes that too, so a split becomes a step only if it passes again among the nearest rows alone.
 
+/// The nearest rows on each side of a split are one part in so many of its node's, within these limits.
+const NEAREST_PART: usize = 16;
+const NEAREST: [usize; 2] = [20, 200];
 const DEPTH_ALONE: usize = 3;
 const DEPTH_TOGETHER: usize = 6;
 /// The most knots that this adds to each column, and then to all together: two for each split.
@@ -50,6 +54,8 @@ struct Cut {
     between: [f32; 2],
     /// The nats that it saves, less those that it takes to describe.
     profit: f64,
+    /// Whether it also pays for itself among the nearest rows.
+    is_sharp: bool,
 }
 
 impl Forest<'_> {
@@ -58,8 +64,11 @@ impl Forest<'_> {
             .iter()
             .filter_map(|sorted| self.best_cut(sorted))
             .max_by(|a, b| a.profit.total_cmp(&b.profit));
-        let Some(Cut { column, between, .. }) = best.filter(|cut| cut.profit > 0.0) else { return };
-        self.knots[column].extend(between);
+        let Some(Cut { column, between, is_sharp, .. }) = best.filter(|cut| cut.profit > 0.0)
+        else {
+            return;
+        };
+        self.knots[column].extend(between.into_iter().filter(|_| is_sharp));
         if depth == 1 {
             return;
         }
@@ -111,7 +120,19 @@ impl Forest<'_> {
         let (between, [lower, upper]) = best?;
         let description = libm::log(candidates as f64) + whole.classes * libm::log(3.0)
             - (whole.spread() - lower.spread() - upper.spread());
+        let (place, reach) =
+            (lower.rows as usize, (rows.len() / NEAREST_PART).clamp(NEAREST[0], NEAREST[1]));
+        let near = [place.saturating_sub(reach), place, rows.len().min(place + reach)];
+        let nats = |from: usize, to: usize| {
+            let mut tally = Tally::new(self.classes);
+            rows[near[from]..near[to]]
+                .iter()
+                .for_each(|&row| tally.change(self.labels[row as usize], 1, &self.x_log_x));
+            tally.entropy(&self.x_log_x).nats
+        };
         Some(Cut {
+            is_sharp: nats(0, 2) - nats(0, 1) - nats(1, 2)
+                > description.max(libm::log(candidates as f64) + 2.0),
             column: *column,
             between,
             profit: whole.nats - lower.nats - upper.nats - description,

@@ -94,7 +94,9 @@ impl<'a> NumberRule<'a> {
         let is_ranked = self.numbers == Numbers::Ranks
             || self.numbers == Numbers::Scaled && !self.is_asked && cuts::is_skewed(&values);
         let mut knots = match self.numbers {
-            Numbers::Ramps => [cuts::quantiles(&values, self.parts), label_cuts].concat(),
+            Numbers::Ramps => {
+                [cuts::quantiles(&values, self.parts), cuts::fences(&values), label_cuts].concat()
+            }
             Numbers::Bins => cuts::bin_cuts(&values, self.parts),
             Numbers::Scaled if !is_ranked => vec![values[0], values[values.len() - 1]],
             Numbers::Scaled | Numbers::Ranks => cuts::quantiles(&values, RANK_PARTS),
