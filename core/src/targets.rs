@@ -130,6 +130,7 @@ impl<'w> TargetBuffer<'w> {
     /// the sum of the slopes.
     pub(crate) fn logistic_loss(
         &self,
+        kernel: Kernel,
         class: u32,
         log_odds: impl Fn(usize) -> f64,
         slopes: &mut [f64],
@@ -137,17 +138,26 @@ impl<'w> TargetBuffer<'w> {
         // A row's loss is `max(wrong, 0) + ln(1 + small)`. To save logarithms, the `1 + small` of rows of
         // a small whole weight are multiplied, 128 rows at a time: each is at most 2, so that cannot overflow.
         let (each, mut linear, mut product, mut total) = (1.0 / self.total, 0.0, 1.0, 0.0);
+        let slopes = &mut slopes[..self.labels.len()];
+        slopes.iter_mut().enumerate().for_each(|(row, slope)| *slope = log_odds(row));
+        kernel.double_decays(slopes);
+        let is_even = self.weights.iter().fold(true, |all, &weight| all & (weight == 1.0));
         let targets = self.labels.iter().zip(self.weights.iter());
         for (row, ((&label, &weight), slope)) in targets.zip(slopes).enumerate() {
             let (score, sign) = (log_odds(row), 1.0 - 2.0 * f64::from(label == class));
-            let (wrong, small) = (sign * score, libm::exp(-score.abs().min(100.0)));
+            let (wrong, small) = (sign * score, *slope);
             let (weight, sum) = (f64::from(weight), 1.0 + small);
             *slope = sign * each * weight * [small, 1.0][usize::from(wrong > 0.0)] / sum;
             total += *slope;
             linear += weight * wrong.max(0.0);
-            match [1.0, sum, sum * sum, sum * sum * sum].get(weight as usize) {
-                Some(power) if (weight as usize) as f64 == weight => product *= power,
-                _ => linear += weight * libm::log(sum),
+            if is_even {
+                product *= sum;
+            } else if weight <= 7.0 && f64::from(weight as u8) == weight {
+                let power = |bit: u8, own: f64| [1.0, own][usize::from(weight as u8 >> bit & 1)];
+                product *=
+                    power(0, sum) * power(1, sum * sum) * power(2, (sum * sum) * (sum * sum));
+            } else {
+                linear += weight * libm::log(sum);
             }
             if row % 128 == 127 {
                 (linear, product) = (linear + libm::log(product), 1.0);

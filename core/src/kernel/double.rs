@@ -58,7 +58,34 @@ fn centre_and_scale<R: Register>(row: &mut [f32], centre: f64, factors: &[f64]) 
     }
 }
 
+/// Replaces each `x` by `exp(-|x|)`, or by `exp(-100)` if that is more, to within 1e-14 of itself.
+#[inline(always)]
+fn double_decays<R: Register>(values: &mut [f64]) {
+    // Adding 1.5 * 2^52 rounds to an integer, and leaves it in the low bits.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    // The series of `exp`, from the highest power.
+    const TERMS: [f64; 13] = {
+        let (mut terms, mut power) = ([1.0; 13], 1);
+        while power < 13 {
+            terms[12 - power] = terms[13 - power] / power as f64;
+            power += 1;
+        }
+        terms
+    };
+    for value in values {
+        let x = if value.abs() < 100.0 { -value.abs() } else { -100.0 };
+        let rounded = x * core::f64::consts::LOG2_E + ROUNDER;
+        let rest = x - (rounded - ROUNDER) * core::f64::consts::LN_2;
+        let mut sum = TERMS[0];
+        for term in &TERMS[1..] {
+            sum = sum * rest + term;
+        }
+        *value = f64::from_bits(sum.to_bits().wrapping_add(rounded.to_bits() << 52));
+    }
+}
+
 dispatch! {
+    fn double_decays(values: &mut [f64]);
     fn wide_dot(a: &[f32], b: &[f64]) -> f64;
     fn wide_add(factor: f64, row: &[f32], sums: &mut [f64]);
     fn wide_add_weighted(factor: f64, row: &[f32], weights: &[f64], sums: &mut [f64]);

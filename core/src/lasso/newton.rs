@@ -18,7 +18,7 @@ const LEAST_GROWTH: usize = 64;
 const INNER_SHARE: f64 = 0.03;
 /// The costly second derivatives are reused while each step shrinks the violations to the first
 /// share. Those that are kept for all the inputs cost more, and have the second.
-const STALE_SHARES: [f64; 2] = [0.2, 0.7];
+const STALE_SHARES: [f64; 2] = [0.2, 0.9];
 /// A floor on each row's second derivative, so that a step stays finite when the classes separate.
 const LEAST_CURVATURE: f64 = 1e-9;
 /// The most times that the line search halves a step before it gives up.
@@ -98,11 +98,11 @@ impl<'w> Newton<'w> {
     }
 
     /// Sets the residuals and loss for the margins plus `share` of the changes.
-    fn evaluate(&mut self, class: &Class<'_>, share: f64) {
+    fn evaluate(&mut self, kernel: Kernel, class: &Class<'_>, share: f64) {
         let (margins, changes) = (&*class.margins, &*self.changes);
         let log_odds = |row: usize| margins[row] + share * changes[row];
         (self.loss, self.residual) =
-            self.targets.logistic_loss(class.label, log_odds, self.residuals);
+            self.targets.logistic_loss(kernel, class.label, log_odds, self.residuals);
     }
 
     fn slope(&self, kernel: Kernel, input: usize) -> f64 {
@@ -132,7 +132,7 @@ impl<'w> Newton<'w> {
         class: &Class<'_>,
         entry: f64,
     ) -> f64 {
-        self.evaluate(class, 0.0);
+        self.evaluate(kernel, class, 0.0);
         let (mut worst, mut active, mut count) = (self.residual.abs(), 0, 0);
         for (input, &weight) in class.weights.iter().enumerate() {
             if self.columns.spreads[input] == 0.0 {
@@ -225,7 +225,7 @@ impl<'w> Newton<'w> {
         self.changes.iter_mut().for_each(|change| *change += shift);
         let (before, mut share) = (self.loss + self.penalty(class, 0.0), 1.0);
         for _ in 0..HALVINGS {
-            self.evaluate(class, share);
+            self.evaluate(kernel, class, share);
             if self.loss + self.penalty(class, share) <= before + ROUNDING * (1.0 + before) {
                 for (member, &input) in self.set.iter().zip(&self.inputs[..self.size]) {
                     let weight = &mut class.weights[input as usize];

@@ -11,6 +11,8 @@ use crate::workspace::Arena;
 /// Building the Gram matrix saves time while the set's size is at most this times its share of
 /// stored values. Larger or sparser sets are solved on the columns.
 const GRAM_BREAK_EVEN: u64 = 3200;
+/// A smaller set is not worth the second derivatives among all the inputs, unless they are known.
+const FEWEST_KEPT: usize = 100;
 /// The most sweeps over the columns themselves in one solve.
 const COLUMN_SWEEPS: usize = 200;
 /// Rounds of a few sweeps over the Gram matrix and one exact solve on the non-zeros.
@@ -89,7 +91,8 @@ impl<'w> Quadratic<'w> {
 
     /// Whether a set of this size takes second derivatives that are kept from fit to fit.
     pub(super) fn is_kept(&self, size: usize) -> bool {
-        self.covariance.is_some() && size <= Gram::MOST
+        let is_worthwhile = |kept: &Covariance<'_>| kept.total > 0.0 || size >= FEWEST_KEPT;
+        self.covariance.as_ref().is_some_and(is_worthwhile) && size <= Gram::MOST
     }
 
     /// Makes the next build start afresh.

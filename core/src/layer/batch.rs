@@ -111,10 +111,13 @@ impl<'a> BatchBuffer<'a> {
             let row_key = key.at(row as u64);
             let factor = |column: u32| if row_key.word(column) < limit { 0.0 } else { scale };
             if self.is_dense[0] == 0 {
-                for at in core::mem::replace(&mut from, starts[row + 1] as usize)..from {
-                    let (column, factor) = (indices[at], factor(indices[at]));
-                    (indices[kept], values[kept]) = (column, values[at] * factor);
-                    kept += usize::from(factor != 0.0);
+                let span = core::mem::replace(&mut from, starts[row + 1] as usize)..from;
+                let own = values[span.clone()].iter_mut().zip(&indices[span.clone()]);
+                own.for_each(|(value, &column)| *value *= factor(column));
+                for at in span {
+                    let (column, value) = (indices[at], values[at]);
+                    (indices[kept], values[kept]) = (column, value);
+                    kept += usize::from(value.to_bits() != 0);
                 }
                 starts[row + 1] = kept as u32;
                 continue;

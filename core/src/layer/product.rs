@@ -57,7 +57,8 @@ impl Operand<'_> {
                         ..by_row
                     };
                     let start = (index == 0).then_some(bias);
-                    compute.kernel.bit_product(bits, [weights, &[]], width, start, out);
+                    let next = panel.chunks(CACHED_ROWS * width).nth(index + 1).unwrap_or_default();
+                    compute.kernel.bit_product(bits, [weights, next], width, start, out);
                 }
             }
             Self::Blocks { blocks, inputs } => {

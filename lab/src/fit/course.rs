@@ -61,7 +61,7 @@ impl Plan {
             Task::Refining if examples.width() > WIDE => (200, 0.08, 200),
             Task::Refining => (50, 0.02, 1000),
             _ if is_small => (20, 0.05, 3000),
-            _ => (100, 0.1, 2400),
+            _ => (100, 0.14, 1800),
         };
         match task {
             Task::Refining if !is_grey => base.alpha = 0.03,

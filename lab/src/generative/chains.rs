@@ -4,7 +4,7 @@ use nrbm_core::Kernel;
 use nrbm_core::rbm::Rbm;
 
 use super::Machine;
-use super::layer::{Layer, sum};
+use super::layer::{Aligned, Layer, sum};
 use crate::base::{Error, Result, Runtime};
 use crate::dataset::Dataset;
 use crate::fit::Observer;
@@ -73,7 +73,7 @@ pub fn sample_hidden(model: &Model, sampling: Sampling, runtime: &Runtime) -> Re
 /// Takes one Gibbs step from each row, and returns the inputs that are drawn.
 pub fn gibbs_step(model: &Model, data: &Dataset, seed: u64, runtime: &Runtime) -> Result<Vec<f32>> {
     let machine = Machine::of(model)?;
-    let (mut storage, units) = (Vec::new(), machine.rbm.hidden());
+    let (mut storage, units) = (Aligned::default(), machine.rbm.hidden());
     let exchanged = machine.exchanged(&mut storage)?;
     let (probabilities, mut drawn) =
         (model.transform(data, &data.all_rows(), runtime)?, Vec::new());
@@ -84,7 +84,7 @@ pub fn gibbs_step(model: &Model, data: &Dataset, seed: u64, runtime: &Runtime) -
             let pairs = run.iter_mut().zip(&rows[chain * units + first..]);
             pairs.for_each(|(log_odds, p)| *log_odds = libm::logf(p / (1.0 - p)));
         });
-        chains.evidence.clone_from(&chains.hidden.tiles);
+        chains.evidence.copy_from_slice(&chains.hidden.tiles);
         chains.step(&exchanged, 1.0)?;
         drawn.extend(chains.visible.states());
     }
@@ -100,7 +100,7 @@ pub(super) struct Chains<'a> {
     visible: Layer,
     hidden: Layer,
     /// `b + v W`, as the hidden layer's tiles.
-    evidence: Vec<f32>,
+    evidence: Aligned,
     /// What is added to each input's log-odds.
     tilts: Vec<f32>,
     /// How hard a chain is pulled toward the mean total, and the log-odds that this adds in each chain.
@@ -151,7 +151,7 @@ impl Machine<'_> {
             )));
         }
         let (blocks, done) = (count.div_ceil(BLOCK), std::sync::atomic::AtomicUsize::new(0));
-        let mut storage = Vec::new();
+        let mut storage = Aligned::default();
         let exchanged = self.exchanged(&mut storage)?;
         runtime.map(0..blocks, |block, runtime| {
             let count = BLOCK.min(count - block * BLOCK);
@@ -183,7 +183,7 @@ impl<'a> Chains<'a> {
             kernel,
             stream: [stream[0], stream[1], 0],
             visible: Layer::new(machine.rbm.visible(), count),
-            evidence: hidden.tiles.clone(),
+            evidence: Aligned::zeros(hidden.tiles.len()),
             hidden,
             tilts: vec![0.0; machine.base.len()],
             stiffness: 0.0,
@@ -205,7 +205,7 @@ impl<'a> Chains<'a> {
     }
 
     fn temper_evidence(&mut self, temperature: f32) {
-        let pairs = self.hidden.tiles.iter_mut().zip(&self.evidence);
+        let pairs = self.hidden.tiles.iter_mut().zip(&*self.evidence);
         pairs.for_each(|(log_odds, evidence)| *log_odds = temperature * evidence);
     }
 
@@ -255,9 +255,9 @@ impl<'a> Chains<'a> {
         let [before, _] = [from, to].map(|temperature| {
             self.temper_evidence(temperature);
             self.kernel.softplus(&mut self.hidden.tiles);
-            self.hidden.tiles.clone()
+            self.hidden.tiles.to_vec()
         });
-        self.hidden.tiles.iter_mut().zip(before).for_each(|(after, before)| *after -= before);
+        self.hidden.tiles.iter_mut().zip(&before).for_each(|(after, before)| *after -= before);
         self.hidden.for_each_run(|chain, _, run| self.log_weights[chain] += f64::from(sum(run)));
         let (biases, base) = (self.machine.rbm.visible_bias(), &self.machine.base);
         for (chain, weight) in self.log_weights.iter_mut().enumerate() {

@@ -1,21 +1,53 @@
 //! One layer of a block of Gibbs chains, laid out as `core` takes it.
 
+use std::ops::{Deref, DerefMut};
+
 use nrbm_core::rbm::Samples;
 
 const TILE: usize = Samples::TILE;
+
+/// Floats that start on a cache line. A register that straddles two takes twice as long to load.
+#[derive(Default)]
+pub(super) struct Aligned {
+    values: Vec<f32>,
+    start: usize,
+}
+
+impl Aligned {
+    pub(super) fn zeros(length: usize) -> Self {
+        let mut values = vec![0.0; length + 16];
+        let start = values.as_ptr().align_offset(64).min(16);
+        values.truncate(start + length);
+        Self { values, start }
+    }
+}
+
+impl Deref for Aligned {
+    type Target = [f32];
+
+    fn deref(&self) -> &[f32] {
+        &self.values[self.start..]
+    }
+}
+
+impl DerefMut for Aligned {
+    fn deref_mut(&mut self) -> &mut [f32] {
+        &mut self.values[self.start..]
+    }
+}
 
 /// Each unit's value and state, in each chain.
 pub(super) struct Layer {
     units: usize,
     chains: usize,
     /// Log-odds, which a draw turns into probabilities.
-    pub(super) tiles: Vec<f32>,
+    pub(super) tiles: Aligned,
     words: Vec<u64>,
 }
 
 impl Layer {
     pub(super) fn new(units: usize, chains: usize) -> Self {
-        let tiles = vec![0.0; Samples::tiles_len(units, chains)];
+        let tiles = Aligned::zeros(Samples::tiles_len(units, chains));
         Self { units, chains, tiles, words: vec![0; units.div_ceil(TILE) * chains] }
     }
 

@@ -12,6 +12,7 @@ use nrbm_core::rbm::Rbm;
 use crate::base::{Result, input};
 use crate::model::Model;
 use crate::model::parameters::table;
+use layer::Aligned;
 pub use partition::{Annealing, Partition, anneal, enumerate, partition};
 pub use score::{Scores, score};
 
@@ -59,9 +60,9 @@ impl<'a> Machine<'a> {
     }
 
     /// The machine with its layers exchanged, packed in `storage`.
-    fn exchanged<'s>(&self, storage: &'s mut Vec<f32>) -> Result<Rbm<'s>> {
+    fn exchanged<'s>(&self, storage: &'s mut Aligned) -> Result<Rbm<'s>> {
         let rbm = self.rbm;
-        storage.resize(Rbm::packed_len(rbm.hidden(), rbm.visible())?, 0.0);
+        *storage = Aligned::zeros(Rbm::packed_len(rbm.hidden(), rbm.visible())?);
         Ok(Rbm::pack(&self.by_unit(), rbm.hidden_bias(), rbm.visible_bias(), storage)?)
     }
 }

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use nrbm_core::encode::{Column, ColumnKind, Encoder, Value};
 
 use super::inputs::{Builder, columns};
-use super::levels::{Bound, BoundTable, Cell};
+use super::levels::{Bound, BoundTable, Cell, Recode};
 use super::matching::match_columns;
 use super::notation::restated;
 use super::{Inputs, Observed, Source};
@@ -90,7 +90,7 @@ impl<'e, 'a> Binding<'e, 'a> {
     pub(crate) fn encode_with_blanks(&self, rows: &[u32]) -> Result<Inputs<'a>> {
         let (width, mut builder) = (self.encoder.inputs(), Builder::default());
         match &self.cells {
-            Cells::Table(table) => table.encode(rows, &mut builder)?,
+            Cells::Table(table) => table.encode(rows, &mut builder, &|_, _| {})?,
             Cells::Matrix(bound) => match bound.unchanged(self.encoder, rows) {
                 Some(storage) => {
                     return Ok(Inputs { storage, width, flags: Vec::new(), has_blanks: false });
@@ -98,6 +98,22 @@ impl<'e, 'a> Binding<'e, 'a> {
                 None => bound.encode(self.encoder, rows, &mut builder)?,
             },
         }
+        Ok(builder.finish(width))
+    }
+
+    /// A table's rows as `width` features, which `recode` makes from the inputs of each column's cell.
+    pub(crate) fn encode_as(
+        self,
+        rows: &[u32],
+        width: usize,
+        recode: Recode<'_>,
+    ) -> Result<Inputs<'a>> {
+        let Cells::Table(mut table) = self.cells else {
+            return Err(input!("a matrix has no cells to recode"));
+        };
+        let mut builder = Builder::default();
+        table.recode(recode);
+        table.encode(rows, &mut builder, recode)?;
         Ok(builder.finish(width))
     }
 

@@ -8,7 +8,7 @@ use crate::table;
 
 /// Entries are copied this many at a time, even past a cell's end. A loop of the exact length would
 /// be slower, because the CPU could not predict where it stops.
-const PIECE: usize = 4;
+const PIECE: usize = 8;
 /// A column's levels are encoded in advance if it has at least so many rows for each.
 const ROWS_PER_LEVEL: usize = 16;
 /// About so many codes are read at once, a column at a time, so that shuffled rows share cache lines.
@@ -32,6 +32,9 @@ impl Cell<'_> {
     }
 }
 
+/// Changes the entries of a cell of the column with this number.
+pub(crate) type Recode<'a> = &'a dyn Fn(usize, &mut Vec<(u32, f32)>);
+
 /// Where an encoded cell's entries are.
 #[derive(Clone, Copy, Default)]
 struct Encoded {
@@ -43,12 +46,14 @@ struct Encoded {
 /// The entries of encoded cells, each cell's in order.
 #[derive(Default)]
 struct Pool {
-    entries: Vec<(u32, f32)>,
+    inputs: Vec<u32>,
+    values: Vec<f32>,
     own: Vec<(u32, f32)>,
 }
 
 impl Pool {
-    fn add(&mut self, column: &Column<'_>, cell: &Cell<'_>) -> Result<Encoded> {
+    /// Encodes a cell into `own`.
+    fn encode(&mut self, column: &Column<'_>, cell: &Cell<'_>) -> Result<Flags> {
         self.own.clear();
         let mut encode =
             |value| column.encode(value, |input, value| self.own.push((input as u32, value)));
@@ -59,14 +64,21 @@ impl Pool {
             }
         };
         put_in_order(&mut self.own);
-        let encoded = Encoded { start: self.entries.len(), count: self.own.len() as u32, flags };
-        self.entries.extend_from_slice(&self.own);
-        Ok(encoded)
+        Ok(flags)
+    }
+
+    /// Keeps the entries in `own`.
+    fn keep(&mut self, flags: Flags) -> Encoded {
+        let encoded = Encoded { start: self.inputs.len(), count: self.own.len() as u32, flags };
+        self.inputs.extend(self.own.iter().map(|entry| entry.0));
+        self.values.extend(self.own.iter().map(|entry| entry.1));
+        encoded
     }
 
     /// Makes room for the last cell to be read in whole pieces.
     fn close(&mut self) {
-        self.entries.extend([(0, 0.0); PIECE]);
+        self.inputs.extend([0; PIECE]);
+        self.values.extend([0.0; PIECE]);
     }
 }
 
@@ -94,13 +106,33 @@ impl<'e, 'a> BoundTable<'e, 'a> {
         rows: usize,
     ) {
         // A level that is refused is an error only in a row that is asked for.
-        let encode = || cells.iter().map(|cell| self.pool.add(&column, cell).ok()).collect();
+        let encode = || {
+            cells
+                .iter()
+                .map(|cell| self.pool.encode(&column, cell).ok().map(|flags| self.pool.keep(flags)))
+                .collect()
+        };
         let encoded = (ROWS_PER_LEVEL * cells.len() <= rows).then(encode).flatten();
         self.pool.close();
         self.columns.push(Bound { column, source, cells, encoded });
     }
 
-    pub(super) fn encode(&self, rows: &[u32], out: &mut Builder) -> Result<()> {
+    /// Changes the cells that were encoded in advance.
+    pub(super) fn recode(&mut self, recode: Recode<'_>) {
+        let old = std::mem::take(&mut self.pool);
+        for (index, bound) in self.columns.iter_mut().enumerate() {
+            for cell in bound.encoded.iter_mut().flatten() {
+                let span = cell.start..cell.start + cell.count as usize;
+                self.pool.own = span.map(|at| (old.inputs[at], old.values[at])).collect();
+                recode(index, &mut self.pool.own);
+                *cell = self.pool.keep(cell.flags);
+            }
+        }
+        self.pool.close();
+    }
+
+    /// `recode` changes the cells that were not encoded in advance.
+    pub(super) fn encode(&self, rows: &[u32], out: &mut Builder, recode: Recode<'_>) -> Result<()> {
         let (width, mut fresh) = (self.columns.len().max(1), Pool::default());
         let (mut codes, mut found, height) =
             (Vec::new(), Vec::new(), CELLS_AT_ONCE.div_ceil(width));
@@ -109,7 +141,8 @@ impl<'e, 'a> BoundTable<'e, 'a> {
             self.columns.iter().for_each(|column| column.source.add_codes(rows, &mut codes));
             for first in (0..rows.len()).step_by(height) {
                 let span = first..rows.len().min(first + height);
-                fresh.entries.clear();
+                fresh.inputs.clear();
+                fresh.values.clear();
                 found.resize(span.len() * width, Encoded::default());
                 for (index, (bound, codes)) in
                     self.columns.iter().zip(codes.chunks_exact(rows.len())).enumerate()
@@ -120,7 +153,9 @@ impl<'e, 'a> BoundTable<'e, 'a> {
                         continue;
                     }
                     for (row, &code) in places {
-                        row[0] = fresh.add(&bound.column, &bound.cells[code as usize])?;
+                        let flags = fresh.encode(&bound.column, &bound.cells[code as usize])?;
+                        recode(index, &mut fresh.own);
+                        row[0] = fresh.keep(flags);
                     }
                 }
                 fresh.close();
@@ -140,12 +175,15 @@ impl<'e, 'a> BoundTable<'e, 'a> {
         for row in found.chunks_exact(self.columns.len().max(1)) {
             for (index, (cell, column)) in row.iter().zip(&self.columns).enumerate() {
                 let pool = if column.encoded.is_some() { &self.pool } else { fresh };
-                for at in (0..cell.count.max(1) as usize).step_by(PIECE) {
-                    let piece = &pool.entries[cell.start + at..][..PIECE];
-                    let places = indices[end + at..][..PIECE]
-                        .iter_mut()
-                        .zip(&mut values[end + at..][..PIECE]);
-                    places.zip(piece).for_each(|((index, value), &entry)| (*index, *value) = entry);
+                let mut piece = |at: usize| {
+                    indices[end + at..][..PIECE]
+                        .copy_from_slice(&pool.inputs[cell.start + at..][..PIECE]);
+                    values[end + at..][..PIECE]
+                        .copy_from_slice(&pool.values[cell.start + at..][..PIECE]);
+                };
+                piece(0);
+                if cell.count as usize > PIECE {
+                    (PIECE..cell.count as usize).step_by(PIECE).for_each(piece);
                 }
                 end += cell.count as usize;
                 if cell.flags != Flags::NONE {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nrbm_core::lasso::{Linear, Settings, Sign};
+use nrbm_core::lasso::{Settings, Sign};
 use nrbm_core::{Representation, Rows};
 use serde::{Deserialize, Serialize};
 
@@ -208,36 +208,36 @@ impl Candidate<'_> {
             (Some(loadings), Weights::Slope) => loadings.slope(&score.weights),
         };
 
-        let (real, mut workspace) = (study.labellings[0].targets(), drawn.workspace()?);
-        let (mut trainer, mut converged) = (drawn.trainer(real, None, &mut workspace)?, true);
-        let mut scores = Vec::new();
-        for (labelling, &beta) in study.labellings.iter().zip(betas) {
+        // A bootstrap is all the rows, each weighted by the times that it was drawn. So one copy of the
+        // columns serves every labelling and every further bootstrap.
+        let (real, mut workspace) = (&study.labellings[0], problem.workspace()?);
+        let (mut trainer, mut converged) =
+            (problem.trainer(real.targets(), None, &mut workspace)?, true);
+        let (mut scores, times) = (Vec::new(), real.drawn_weights(&split.train));
+        // The real labels come last, so that the further bootstraps go on from their fit.
+        for (labelling, &beta) in study.labellings.iter().zip(betas).rev() {
             trainer.set_beta(self.bootstrap_beta(beta))?;
-            trainer.restart(&drawn.features, labelling.targets())?;
+            trainer.restart(&problem.features, labelling.targets().weighted(&times))?;
             converged &= lasso::converge(&mut trainer, &self.job)?;
             let score = Score::of(&trainer.model(), study.positive);
-            member.weights.push(on_inputs(&score, study.options.weights));
-            scores.extend(scores.is_empty().then_some(score));
+            member.weights.insert(0, on_inputs(&score, study.options.weights));
+            scores = vec![score];
         }
         (member.paper, member.slope) =
             (on_inputs(&scores[0], Weights::Paper), on_inputs(&scores[0], Weights::Slope));
         member.clusters = self.clusters(basis, &scores[0], &drawn.features);
         member.left_out.add(&scores[0], &problem.features, &split.test);
 
-        let further =
-            (split.repeat..study.draws(self.kind())).step_by(study.options.bootstraps).skip(1);
-        let (start, mut on_all) = (scores[0].parameters(study.positive), None);
-        if further.len() > 0 {
-            let start = Linear::new(problem.features.width(), 2, &start)?;
-            workspace = problem.workspace()?;
-            on_all = Some(problem.trainer(real, Some(&start), &mut workspace)?);
-        }
-        for index in further {
+        for index in
+            (split.repeat..study.draws(self.kind())).step_by(study.options.bootstraps).skip(1)
+        {
             self.job.observer.go_on()?;
-            let (Some(trainer), split) = (&mut on_all, study.bootstrap(index)?) else { break };
-            let times = study.labellings[0].drawn_weights(&split.train);
-            trainer.set_targets(&problem.features, real.weighted(&times))?;
-            converged &= lasso::converge(trainer, &self.job)?;
+            let split = study.bootstrap(index)?;
+            trainer.set_targets(
+                &problem.features,
+                real.targets().weighted(&real.drawn_weights(&split.train)),
+            )?;
+            converged &= lasso::converge(&mut trainer, &self.job)?;
             let score = Score::of(&trainer.model(), study.positive);
             member.left_out.add(&score, &problem.features, &split.test);
             scores.push(score);

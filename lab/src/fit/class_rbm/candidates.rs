@@ -27,10 +27,8 @@ struct Penalty {
 /// Longer tables need fewer passes.
 const LONG_TABLE: usize = 30_000;
 
-/// From so many rows, fewer and larger steps lose little, and a short trial ranks the candidates.
+/// From so many rows, fewer and larger steps lose little, and two of the candidates are enough.
 const VERY_LONG_TABLE: usize = 60_000;
-/// A trial has enough passes to see about so many rows.
-const TRIAL_ROWS: usize = 150_000;
 
 /// From a smooth, nearly additive model, which suits small or noisy tables, to sharp interactions
 /// among a few inputs. All are tried, because the loss is flat until an interaction can be afforded.
@@ -60,8 +58,6 @@ pub(super) struct Candidates {
     /// Each has the hidden units of all its members together.
     pub(super) courses: Vec<Course>,
     pub(super) members: usize,
-    /// If set, this many epochs are enough to rank the courses.
-    pub(super) trial_epochs: Option<usize>,
 }
 
 pub(super) fn is_very_long(recipe: &Recipe, rows: usize) -> bool {
@@ -88,7 +84,9 @@ pub(super) fn of(task: Task<'_>) -> Candidates {
                 recipe.hidden.unwrap_or(course.settings.hidden / MEMBERS * (MEMBERS - 1));
             course.epochs = recipe.epochs.unwrap_or(course.epochs.div_ceil(2));
         }
-        candidates.trial_epochs = Some(TRIAL_ROWS.div_ceil(rows));
+        if let [_, smooth, _, sharp, _] = candidates.courses[..] {
+            candidates.courses = vec![smooth, sharp];
+        }
     }
     candidates
 }
@@ -104,7 +102,7 @@ pub(super) fn suited_to(
         let settings = with_recipe(Settings::paper(PAPER_HIDDEN), recipe);
         let course =
             Course { settings, epochs: recipe.epochs.unwrap_or(PAPER_EPOCHS), anneal: false };
-        return Candidates { courses: vec![course], members: MEMBERS, trial_epochs: None };
+        return Candidates { courses: vec![course], members: MEMBERS };
     }
     let is_large_matrix = is_matrix && rows >= LARGE_MATRIX;
     let (penalties, hidden, members, shortening) = if is_large_matrix {
@@ -142,6 +140,5 @@ pub(super) fn suited_to(
     Candidates {
         courses: penalties.iter().map(course).collect(),
         members: recipe.members.unwrap_or(members),
-        trial_epochs: None,
     }
 }

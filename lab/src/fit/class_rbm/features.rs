@@ -8,12 +8,10 @@
 
 use std::ops::Range;
 
-use nrbm_core::Rows;
 use nrbm_core::class_rbm::Settings;
 use nrbm_core::encode::{Column, ColumnKind, Direction, Encoder};
 
 use super::member::Member;
-use crate::base::Storage;
 use crate::model::inputs::columns;
 
 /// The standard deviation of a line. That of a ramp is at most 0.5, so the line is the cheaper.
@@ -21,16 +19,22 @@ const LINE_SD: f64 = 0.7;
 /// An outer ramp that under this share of the rows reach is no part of a line, since it may be wild.
 const TAIL: f32 = 0.0015;
 
-/// A number, as `slopes` times its turned ramps, which are 0 near its median.
+/// A number, as `slopes` times its ramps, less its mean.
 struct Line {
-    ramps: Range<usize>,
     slopes: Vec<f32>,
+    mean: f32,
 }
 
-pub(super) struct Features {
-    is_turned: Vec<bool>,
-    lines: Vec<Line>,
+/// The features of one column: one for each input, and then any line.
+struct Block {
+    inputs: Range<usize>,
+    first: usize,
+    /// The inputs that are turned.
+    turned: Vec<usize>,
+    line: Option<Line>,
 }
+
+pub(super) struct Features(Vec<Block>);
 
 impl Features {
     /// Whether a machine with these settings learns the same from a turned input.
@@ -41,116 +45,125 @@ impl Features {
             && settings.generative == 0.0
     }
 
+    /// The inputs' `means` may be those of a sample.
     pub(super) fn new(encoder: &Encoder<'_>, means: &[f32]) -> Self {
-        let is_turned = Vec::from_iter(means.iter().map(|&mean| mean > 0.5));
-        let lines =
-            columns(encoder).filter_map(|column| Line::of(&column, means, &is_turned)).collect();
-        Self { is_turned, lines }
+        let mut next = 0;
+        let block = |column: Column<'_>| {
+            let (inputs, line, first) = (column.inputs(), Line::of(&column, means), next);
+            next += inputs.len() + usize::from(line.is_some());
+            Block {
+                turned: inputs.clone().filter(|&input| means[input] > 0.5).collect(),
+                inputs,
+                first,
+                line,
+            }
+        };
+        Self(columns(encoder).map(block).collect())
     }
 
     pub(super) fn width(&self) -> usize {
-        self.is_turned.len() + self.lines.len()
+        self.0
+            .last()
+            .map_or(0, |last| last.feature(last.inputs.end) + usize::from(last.line.is_some()))
     }
 
-    /// Each feature's mean, given the inputs'. Lines are centred on 0.
-    pub(super) fn means(&self, of_inputs: &[f32]) -> Vec<f32> {
-        let mut means = Vec::from_iter(of_inputs.iter().map(|&mean| mean.min(1.0 - mean)));
-        means.resize(self.width(), 0.0);
-        means
-    }
-
-    pub(super) fn of(&self, inputs: &Rows<'_>, means: &[f32]) -> Storage {
-        let first_line = self.is_turned.len();
-        let (mut row, mut marks) = (vec![0.0; first_line], vec![0_u64; first_line.div_ceil(64)]);
-        let turned = Vec::from_iter((0..first_line).filter(|&input| self.is_turned[input]));
-        let sum = |line: &Line, values: &[f32]| {
-            line.slopes
-                .iter()
-                .zip(&values[line.ramps.clone()])
-                .map(|(slope, value)| slope * value)
-                .sum::<f32>()
-        };
-        let means = self.means(means);
-        let centres = Vec::from_iter(self.lines.iter().map(|line| sum(line, &means)));
-        let room = (1.2 * f64::from(means.iter().sum::<f32>()) + 2.0 * self.lines.len() as f64)
-            * inputs.len() as f64;
-        let (mut starts, mut indices, mut values) =
-            (vec![0], Vec::with_capacity(room as usize), Vec::with_capacity(room as usize));
-        for position in 0..inputs.len() {
-            inputs.for_each_nonzero(position, |input, value| {
-                row[input] = value;
-                marks[input / 64] |= 1 << (input % 64);
-            });
-            for &input in &turned {
-                row[input] = 1.0 - row[input];
-                let (word, bit) = (&mut marks[input / 64], input % 64);
-                *word = *word & !(1 << bit) | u64::from(row[input] != 0.0) << bit;
+    /// Replaces the non-zero inputs of one column's cell by its features.
+    pub(super) fn recode(&self, column: usize, entries: &mut Vec<(u32, f32)>) {
+        let block = &self.0[column];
+        let line = block.line.as_ref().map(|Line { slopes, mean }| {
+            let term = |&(input, value): &(u32, f32)| {
+                Some(slopes.get(input as usize - block.inputs.start)? * value)
+            };
+            (block.inputs.end as u32, entries.iter().filter_map(term).sum::<f32>() - mean)
+        });
+        for &input in &block.turned {
+            match entries.binary_search_by_key(&(input as u32), |entry| entry.0) {
+                Ok(at) => entries[at].1 = 1.0 - entries[at].1,
+                Err(at) => entries.insert(at, (input as u32, 1.0)),
             }
-            let start = indices.len();
-            for (first, word) in (0..).step_by(64).zip(&mut marks) {
-                while *word != 0 {
-                    let input = first + word.trailing_zeros();
-                    indices.push(input);
-                    values.push(row[input as usize]);
-                    *word &= *word - 1;
-                }
-            }
-            values.extend(
-                self.lines.iter().zip(&centres).map(|(line, centre)| sum(line, &row) - centre),
-            );
-            indices[start..].iter().for_each(|&input| row[input as usize] = 0.0);
-            indices.extend(first_line as u32..self.width() as u32);
-            starts.push(indices.len());
         }
-        Storage::Sparse { starts, indices, values }
+        entries.retain(|entry| entry.1 != 0.0);
+        entries.extend(line);
+        entries.iter_mut().for_each(|entry| entry.0 = block.feature(entry.0 as usize) as u32);
+    }
+
+    /// Each input's mean, given the features'.
+    pub(super) fn input_means(&self, of_features: &[f32]) -> Vec<f32> {
+        let mut means = self.per_input(of_features, 1);
+        self.turned().for_each(|input| means[input] = 1.0 - means[input]);
+        means
     }
 
     /// The directions that the features must keep, for the inputs to keep theirs.
     pub(super) fn directions(&self, of_inputs: &[(usize, Direction)]) -> Vec<(usize, Direction)> {
-        let own =
-            of_inputs.iter().map(|&(input, direction)| match (self.is_turned[input], direction) {
-                (false, _) => (input, direction),
-                (true, Direction::Increasing) => (input, Direction::Decreasing),
-                (true, _) => (input, Direction::Increasing),
-            });
-        let of_line = |(feature, line): (usize, &Line)| {
-            Some((feature, of_inputs.iter().find(|own| own.0 == line.ramps.start)?.1))
-        };
-        own.chain((self.is_turned.len()..).zip(&self.lines).filter_map(of_line)).collect()
-    }
-
-    /// Makes a member of the features into the same member of the inputs, which have these `means`.
-    pub(super) fn fold(&self, member: &mut Member, means: &[f32]) {
-        let (units, inputs, means) =
-            (member.hidden_bias.len(), self.is_turned.len(), self.means(means));
-        let (weights, of_lines) = member.weights.split_at_mut(inputs * units);
-        for (line, of_line) in self.lines.iter().zip(of_lines.chunks_exact(units)) {
-            for (ramp, slope) in line.ramps.clone().zip(&line.slopes) {
-                let targets = weights[ramp * units..].iter_mut().zip(&mut member.hidden_bias);
-                for ((weight, bias), of_line) in targets.zip(of_line) {
-                    *weight += slope * of_line;
-                    *bias -= slope * of_line * means[ramp];
-                }
+        let mut all = Vec::new();
+        for &(input, direction) in of_inputs {
+            let block = &self.0[self.0.partition_point(|block| block.inputs.end <= input)];
+            let opposite = if direction == Direction::Increasing {
+                Direction::Decreasing
+            } else {
+                Direction::Increasing
+            };
+            all.push((
+                block.feature(input),
+                if block.turned.contains(&input) { opposite } else { direction },
+            ));
+            if input == block.inputs.start && block.line.is_some() {
+                all.push((block.feature(block.inputs.end), direction));
             }
         }
-        for input in (0..inputs).filter(|&input| self.is_turned[input]) {
+        all
+    }
+
+    /// Makes a member of the features into the same member of the inputs.
+    pub(super) fn fold(&self, member: &mut Member) {
+        let units = member.hidden_bias.len();
+        let mut weights = self.per_input(&member.weights, units);
+        member.visible_bias = self.per_input(&member.visible_bias, 1);
+        for input in self.turned() {
             for (weight, bias) in weights[input * units..].iter_mut().zip(&mut member.hidden_bias) {
                 (*bias, *weight) = (*bias + *weight, -*weight);
             }
             member.visible_bias[input] *= -1.0;
         }
-        member.weights.truncate(inputs * units);
-        member.visible_bias.truncate(inputs);
+        for block in &self.0 {
+            let Some(Line { slopes, mean }) = &block.line else { continue };
+            let of_line = &member.weights[block.feature(block.inputs.end) * units..][..units];
+            member.hidden_bias.iter_mut().zip(of_line).for_each(|(bias, own)| *bias -= mean * own);
+            for (ramp, slope) in weights[block.inputs.start * units..].chunks_mut(units).zip(slopes)
+            {
+                ramp.iter_mut().zip(of_line).for_each(|(weight, own)| *weight += slope * own);
+            }
+        }
+        member.weights = weights;
+    }
+
+    fn turned(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().flat_map(|block| block.turned.iter().copied())
+    }
+
+    /// Leaves out the lines, from values of which each feature has `each`.
+    fn per_input(&self, values: &[f32], each: usize) -> Vec<f32> {
+        self.0
+            .iter()
+            .flat_map(|block| &values[block.first * each..][..block.inputs.len() * each])
+            .copied()
+            .collect()
+    }
+}
+
+impl Block {
+    fn feature(&self, input: usize) -> usize {
+        self.first + input - self.inputs.start
     }
 }
 
 impl Line {
-    fn of(column: &Column<'_>, means: &[f32], is_turned: &[bool]) -> Option<Self> {
-        let (knots, first) = (column.knots(), column.inputs().start);
+    fn of(column: &Column<'_>, means: &[f32]) -> Option<Self> {
+        let (knots, means) = (column.knots(), &means[column.inputs()]);
         if column.kind() != ColumnKind::Ramps || knots.len() < 3 {
             return None;
         }
-        let ramps = first..first + knots.len() - 1;
         let width = |(ends, mean): (&[f32], &f32)| {
             if (TAIL..1.0 - TAIL).contains(mean) {
                 f64::from(ends[1]) - f64::from(ends[0])
@@ -158,19 +171,18 @@ impl Line {
                 0.0
             }
         };
-        let widths = Vec::from_iter(knots.windows(2).zip(&means[ramps.clone()]).map(width));
+        let widths = Vec::from_iter(knots.windows(2).zip(means).map(width));
         // A ramp is 1 wherever a later one is above 0, which gives their covariance. Its own square is
         // taken as if it were a step, so the SD is a little too high.
         let (mut earlier, mut variance) = (0.0, 0.0);
-        for (width, &mean) in widths.iter().zip(&means[ramps.clone()]) {
+        for (width, &mean) in widths.iter().zip(means) {
             let (above, below) = (width * f64::from(mean), width * (1.0 - f64::from(mean)));
             variance += above * (below + 2.0 * earlier);
             earlier += below;
         }
-        let slope = |(width, &is_turned): (&f64, &bool)| {
-            (LINE_SD * width / variance.sqrt()) as f32 * if is_turned { -1.0 } else { 1.0 }
-        };
-        let slopes = widths.iter().zip(&is_turned[ramps.clone()]).map(slope).collect();
-        (variance > 0.0).then_some(Self { ramps, slopes })
+        let slopes =
+            Vec::from_iter(widths.iter().map(|width| (LINE_SD * width / variance.sqrt()) as f32));
+        let mean = slopes.iter().zip(means).map(|(slope, mean)| slope * mean).sum();
+        (variance > 0.0).then_some(Self { slopes, mean })
     }
 }

@@ -21,13 +21,16 @@ use nrbm_core::{Capacity, Classifier};
 
 use super::decision::{Labelled, Stages};
 use super::{ClassWeights, Examples, Fit, Job, Preset, Recipe};
-use crate::base::{Error, Result, message, quote, usage};
+use crate::base::{Error, Result, message, quote, spread, usage};
 use crate::fit::Numbers;
-use crate::fit::encoding::Preference;
+use crate::fit::encoding::{Fitted, Preference};
 use crate::fit::large::{self, LargeFile};
-use crate::model::Notes;
+use crate::model::{Notes, inputs};
 use features::Features;
 use task::Task;
+
+/// The rows that features are designed on.
+const SAMPLE: usize = 4096;
 
 /// With a stream, the job's rows are its sample.
 pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
@@ -49,10 +52,27 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     if is_shuffled {
         labelled.shuffle(job.seed());
     }
-    let inputs = fitted.encode(job.data, &labelled.rows)?;
-    let examples =
-        Examples { at_hand: inputs.rows()?, spill: spill.as_ref(), is_shuffled, has_blanks: false };
+    let usual = candidates::suited_to(job.recipe, [labelled.rows.len(), 2], is_matrix, 0.0).courses
+        [0]
+    .settings;
+    let has_features =
+        job.data.table().is_some() && !is_matrix && stream.is_none() && Features::suit(&usual);
+    let features = has_features.then(|| features_of(job, &fitted, &labelled.rows)).transpose()?;
+    let inputs = match &features {
+        Some(own) => {
+            fitted
+                .bind(job.data)?
+                .encode_as(&labelled.rows, own.width(), &|column, cell| own.recode(column, cell))?
+        }
+        None => fitted.encode(job.data, &labelled.rows)?,
+    };
+    let at_hand = inputs.rows()?.as_features();
+    let examples = Examples { at_hand, spill: spill.as_ref(), is_shuffled, has_blanks: false };
+    let directions =
+        features.as_ref().map_or_else(|| directions.clone(), |own| own.directions(&directions));
     let (means, class_weights) = (examples.means(), class_weights(job.recipe, &labelled)?);
+    // A line's mean is 0 only roughly, and a trainer takes none below that.
+    let mut means = Vec::from_iter(means.into_iter().map(|mean| mean.max(0.0)));
     let task = Task {
         job,
         examples,
@@ -64,24 +84,14 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         is_picture: fitted.encoder().image().is_some(),
     };
 
-    let is_table = !is_matrix && stream.is_none() && job.recipe.preset == Preset::Auto;
-    let ensemble = if is_table && Features::suit(&candidates::of(task).courses[0].settings) {
-        let features = Features::new(fitted.encoder(), &means);
-        let rows = features.of(&examples.at_hand, &means);
-        let mut ensemble = search::run(Task {
-            examples: Examples { at_hand: rows.view(features.width())?.as_features(), ..examples },
-            means: &features.means(&means),
-            directions: &features.directions(&directions),
-            ..task
-        })?;
-        ensemble.members.iter_mut().for_each(|member| features.fold(member, &means));
-        ensemble
-    } else {
-        search::run(task)?
-    };
+    let mut ensemble = search::run(task)?;
     let calibration = merge::Calibration::fit(task, &ensemble)?;
     let risks = calibration.positive_probabilities(task, &ensemble);
     let threshold = labelled.threshold(&job, &ensemble.held_out, &risks)?;
+    if let Some(features) = &features {
+        ensemble.members.iter_mut().for_each(|member| features.fold(member));
+        means = features.input_means(&means);
+    }
     let mut storage = Vec::new();
     let classifier =
         Classifier::ClassRbm(merge::join(&ensemble.members, &calibration, &mut storage)?);
@@ -105,6 +115,11 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     }
     let measure = ensemble.loss.map(|loss| ("held_out_log_loss", loss));
     Ok(Fit::new(model.marked(ensemble.interrupted)?, ensemble.interrupted, measure, warnings))
+}
+
+fn features_of(job: Job<'_>, fitted: &Fitted, rows: &[u32]) -> Result<Features> {
+    let sample = Vec::from_iter(spread(rows.len(), SAMPLE).into_iter().map(|at| rows[at as usize]));
+    Ok(Features::new(fitted.encoder(), &inputs::means(&fitted.encode(job.data, &sample)?.rows()?)))
 }
 
 /// The most memory that any candidate takes to train on a file of so many rows.

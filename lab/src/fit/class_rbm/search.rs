@@ -33,7 +33,7 @@ pub(super) struct Ensemble {
 }
 
 pub(super) fn run(task: Task<'_>) -> Result<Ensemble> {
-    let Candidates { mut courses, members, trial_epochs } = candidates::of(task);
+    let Candidates { mut courses, members } = candidates::of(task);
     if task.examples.spill.is_some() {
         return run_in_turn(task, &courses);
     }
@@ -57,38 +57,26 @@ pub(super) fn run(task: Task<'_>) -> Result<Ensemble> {
         true => (1, 1),
         false => (HEAT_FOLDS.min(folds.len()), FINALISTS.min(courses.len())),
     };
-    let trial_epochs =
-        trial_epochs.filter(|_| finalists == 1 && ranking_folds < folds.len() && courses.len() > 1);
-    let epochs = |course: &Course| course.epochs.min(trial_epochs.unwrap_or(usize::MAX));
-    let trials: Vec<Course> =
-        courses.iter().map(|course| Course { epochs: epochs(course), ..*course }).collect();
-    // The members of a trial are kept, unless it was cut short.
-    let kept_folds = if trial_epochs.is_some() { 0 } else { ranking_folds };
-    let total = courses.iter().map(epochs).sum::<usize>() * ranking_folds
-        + courses.iter().map(|course| course.epochs).max().unwrap_or(0)
-            * finalists
-            * (folds.len() - kept_folds);
+    let epochs = || courses.iter().map(|course| course.epochs);
+    let total = epochs().sum::<usize>() * ranking_folds
+        + epochs().max().unwrap_or(0) * finalists * (folds.len() - ranking_folds);
     let search =
         Search { task, folds: &folds, shares_units: !is_paper, done: AtomicUsize::new(0), total };
 
-    let trained = search.train(&trials, 0..ranking_folds)?;
+    let trained = search.train(&courses, 0..ranking_folds)?;
     let begun = courses.iter().zip(trained).filter(|(_, members)| !members.is_empty());
     let mut ranked =
         Vec::from_iter(begun.map(|(&course, members)| search.ensemble(course, members)));
     ranked.sort_by(|a, b| a.loss.unwrap_or(0.0).total_cmp(&b.loss.unwrap_or(0.0)));
     ranked.truncate(finalists);
-    if kept_folds < folds.len() && !ranked[0].interrupted {
+    if ranking_folds < folds.len() && !ranked[0].interrupted {
         let courses = Vec::from_iter(ranked.iter().map(|one| one.course));
-        let rest = search.train(&courses, kept_folds..folds.len())?;
-        // After a request to stop, a finished trial is better than members that have just begun.
-        if kept_folds > 0 || !task.job.observer.should_stop() {
-            let finish = |(mut one, rest): (Ensemble, Vec<Member>)| {
-                one.members.truncate(kept_folds);
-                one.members.extend(rest);
-                search.ensemble(one.course, one.members)
-            };
-            ranked = ranked.into_iter().zip(rest).map(finish).collect();
-        }
+        let rest = search.train(&courses, ranking_folds..folds.len())?;
+        let finish = |(mut one, rest): (Ensemble, Vec<Member>)| {
+            one.members.extend(rest);
+            search.ensemble(one.course, one.members)
+        };
+        ranked = ranked.into_iter().zip(rest).map(finish).collect();
     }
     let mut best = ranked.into_iter().reduce(Ensemble::or_better).expect("there is a candidate");
     if is_paper {

@@ -5,6 +5,9 @@
 //! only if it passes Fayyad and Irani's minimum description length test, so noise gives none. A smooth
 //! effect passes that too, so a split becomes a step only if it passes again among the nearest rows alone.
 
+use crate::base::spread;
+
+const MOST_OF_A_CLASS: usize = 12_000;
 /// The nearest rows on each side of a split are one part in so many of its node's, within these limits.
 const NEAREST_PART: usize = 16;
 const NEAREST: [usize; 2] = [20, 200];
@@ -16,14 +19,15 @@ pub(in crate::fit) const LABEL_KNOTS: [usize; 2] =
 
 /// For each column, the values on either side of each of its cuts. NaN is a missing value.
 pub(super) fn find(columns: &[Vec<f32>], labels: &[u32]) -> Vec<Vec<f32>> {
+    let sample = sample(labels);
     let x_log_x =
-        (0..=labels.len()).map(|count| count as f64 * libm::log(count.max(1) as f64)).collect();
+        (0..=sample.len()).map(|count| count as f64 * libm::log(count.max(1) as f64)).collect();
     let classes = labels.iter().max().map_or(0, |&last| last as usize + 1);
     let mut forest =
         Forest { columns, labels, classes, x_log_x, knots: vec![Vec::new(); columns.len()] };
     let rising = |(column, values): (usize, &Vec<f32>)| {
         let mut rows: Vec<u32> =
-            (0..values.len() as u32).filter(|&row| !values[row as usize].is_nan()).collect();
+            sample.iter().copied().filter(|&row| !values[row as usize].is_nan()).collect();
         rows.sort_by(|&a, &b| values[a as usize].total_cmp(&values[b as usize]));
         Sorted { column, rows }
     };
@@ -31,6 +35,22 @@ pub(super) fn find(columns: &[Vec<f32>], labels: &[u32]) -> Vec<Vec<f32>> {
     sorted.iter().for_each(|alone| forest.grow(vec![alone.clone()], DEPTH_ALONE));
     forest.grow(sorted, DEPTH_TOGETHER);
     forest.knots
+}
+
+/// The rows to grow the trees on. Of a large class there are only so many, evenly spread.
+fn sample(labels: &[u32]) -> Vec<u32> {
+    let mut by_class = vec![Vec::new(); labels.iter().max().map_or(0, |&last| last as usize + 1)];
+    labels.iter().zip(0..).for_each(|(&class, row)| by_class[class as usize].push(row));
+    let thinned = |rows: &Vec<u32>| {
+        Vec::from_iter(
+            spread(rows.len(), MOST_OF_A_CLASS)
+                .into_iter()
+                .filter_map(|at| rows.get(at as usize).copied()),
+        )
+    };
+    let mut rows = Vec::from_iter(by_class.iter().flat_map(thinned));
+    rows.sort_unstable();
+    rows
 }
 
 /// A node's rows that have a value in one column, in the order of those values.
