@@ -13,7 +13,7 @@ from ._columns import library_of
 from ._estimator import Estimator, WithUnits
 from ._frames import check_paired, usable
 from ._results import FilePath, Report, columns_of, frame_like
-from ._rows import check_weights, labels_of, rows_of
+from ._rows import labels_of, rows_of
 from ._warnings import warn
 
 
@@ -75,7 +75,7 @@ class Classifier(ClassifierMixin, Estimator):
         y
             The labels, or the name of their column in `X`. A row without one is left out.
         sample_weight
-            Rows cannot be weighted, so weights that differ are refused.
+            How many of the population each row stands for, or the name of that column. Only their ratios matter.
         groups
             Each row's patient, or the name of that column. A patient's rows are held out together.
         """
@@ -84,8 +84,7 @@ class Classifier(ClassifierMixin, Estimator):
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         X = usable(X)
-        check_weights(X, sample_weight)
-        data = self._learn(X, y, groups)
+        data = self._learn(X, y, groups, weights=sample_weight)
         self._set_classes(classes_of(self._model.classes, labels_of(X, y), data))
         return self
 
@@ -155,14 +154,14 @@ class Classifier(ClassifierMixin, Estimator):
         )
 
     def _labelled(
-        self, X: Any, y: Any, groups: Any, roles: dict[str, Any]
+        self, X: Any, y: Any, groups: Any, roles: dict[str, Any], weights: Any
     ) -> _native.Dataset:
         if y is None and (y := self._model.label) not in (
             X if isinstance(X, Mapping) else getattr(X, "columns", ())
         ):
             raise ValueError("this needs labels; give `y=`")
         return _native.Dataset(
-            rows_of(X, y, groups, _keywords.roles_of(roles), names=self._names() or [])
+            rows_of(X, y, groups, _keywords.roles_of(roles, X), names=self._names() or [], weights=weights)
         )
 
     def validate(
@@ -171,6 +170,8 @@ class Classifier(ClassifierMixin, Estimator):
         y: Any = None,
         *,
         groups: Any = None,
+        sample_weight: Any = None,
+        site: Any = None,
         by: Any = None,
         compare: Any = None,
         positive: Any = None,
@@ -179,8 +180,10 @@ class Classifier(ClassifierMixin, Estimator):
 
         Parameters
         ----------
-        X, y, groups
+        X, y, groups, sample_weight
             As for `fit`. Without `y`, the labels are the column of `X` that the model was trained to predict.
+        site
+            The column of `X` that names the hospital. Each is measured, and the measures are pooled.
         by
             Columns of `X`, within each of whose values to measure it too. Numbers are cut at their quartiles.
         compare
@@ -190,7 +193,7 @@ class Classifier(ClassifierMixin, Estimator):
         """
         X = usable(X)
         data, asked = (
-            self._labelled(X, y, groups, {"positive": positive}),
+            self._labelled(X, y, groups, {"positive": positive, "site": site}, sample_weight),
             (_keywords.references(by, X), _keywords.references(compare, X)),
         )
         result = Report(
@@ -205,7 +208,9 @@ class Classifier(ClassifierMixin, Estimator):
         y: Any = None,
         *,
         groups: Any = None,
+        sample_weight: Any = None,
         recalibrate: bool = False,
+        prevalence: float | None = None,
         threshold: float | str | None = None,
         sensitivity: float | None = None,
         card: Mapping[str, Any] | FilePath | None = None,
@@ -215,10 +220,12 @@ class Classifier(ClassifierMixin, Estimator):
 
         Parameters
         ----------
-        X, y, groups, positive
+        X, y, groups, sample_weight, positive
             As for `validate`. They are not needed for a card or a fixed threshold.
         recalibrate
             Fit the log-odds' intercept and slope to the rows, or the intercept alone if events are few.
+        prevalence
+            Move the risks to a population with this share of positives. It takes no rows.
         threshold, sensitivity
             The new threshold, or `"kappa"` for the best on the rows, or the share of their positives to find.
         card
@@ -227,7 +234,7 @@ class Classifier(ClassifierMixin, Estimator):
         data = (
             None
             if X is None
-            else self._labelled(usable(X), y, groups, {"positive": positive})
+            else self._labelled(usable(X), y, groups, {"positive": positive}, sample_weight)
         )
         given = _keywords.settings_of(
             {"threshold": threshold, "sensitivity": sensitivity}
@@ -238,7 +245,7 @@ class Classifier(ClassifierMixin, Estimator):
             else card
         )
         model, report = _native.update(
-            self._model, data, recalibrate, given, fields, self._machine()
+            self._model, data, (recalibrate, prevalence), given, fields, self._machine()
         )
         updated = copy.copy(self)
         updated._fitted, updated.update_ = model, Report(report)

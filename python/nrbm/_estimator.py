@@ -104,6 +104,7 @@ class Estimator(BaseEstimator):
         *,
         like: _native.Dataset | None = None,
         partly: bool = False,
+        weights: Any = None,
     ) -> _native.Dataset:
         """Fit a new model, or `partly`, make one pass from the present one."""
         X, keywords = usable(X), vars(self)
@@ -112,7 +113,7 @@ class Estimator(BaseEstimator):
         roles = _keywords.roles_of(keywords, X)
         if earlier:
             roles = {name: roles[name] for name in ("missing", "text") if name in roles}
-        rows = rows_of(X, y, groups, roles, names=self._names() if earlier else None)
+        rows = rows_of(X, y, groups, roles, names=self._names() if earlier else None, weights=weights)
         names, (height, width) = rows.values.names, rows.values.shape
         names = names and [
             name for name in names[:width] if not (isinstance(y, str) and name == y)

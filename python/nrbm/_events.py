@@ -35,6 +35,7 @@ def features(
     admission_codes: Sequence[Any] | None = None,
     windows: Sequence[tuple[int, int] | str] | None = None,
     filter: str | None = None,
+    preset: str | None = None,
     min_patients: int | None = None,
     end: Any = None,
     date_order: str | None = None,
@@ -57,6 +58,8 @@ def features(
         Months before the assessment, by default `[(0, 3), (3, 6), (6, 12), (12, 24)]`.
     filter
         How the events of a window are weighted: uniform or half-gaussian.
+    preset
+        With `"paper"`, every count, reading and age is squeezed between 0 and 1.
     min_patients
         The patients who must have a code for it to be kept.
     end, date_order
@@ -83,6 +86,7 @@ def features(
     }
     given.update(
         filter=filter,
+        preset=preset,
         min_patients=min_patients,
         end=None if end is None else text(end),
         date_order=date_order,

@@ -53,7 +53,7 @@ def explain_overall(
 def update(
     model: Model,
     data: Dataset | None,
-    recalibrate: bool,
+    calibration: tuple[bool, float | None],
     given: _Given,
     card: _Path | _Given | None,
     machine: _Machine,

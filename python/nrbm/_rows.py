@@ -18,7 +18,7 @@ from ._frames import check_paired, is_annotated, is_frame, polars_series
 # Up to this many rows are quicker to take cell by cell than a series at a time.
 FEW_ROWS = 16
 # Only a table has columns that these can name.
-TABLE_ROLES = {"columns", "dictionary"} | {
+TABLE_ROLES = {"columns", "dictionary", "row_weights", "site"} | {
     name
     for name, _, _, is_of_labels in _native.declared_roles()
     if not is_of_labels and name != "numeric"
@@ -72,6 +72,7 @@ class Rows:
     roles: str = "{}"
     labels: Column | None = None
     patients: Column | None = None
+    weights: NDArray[np.float64] | None = None
     has_text_labels: bool = False
 
 
@@ -261,28 +262,35 @@ def zeroed(values: NDArray[Any]) -> NDArray[Any]:
         return np.where(values.astype(np.float32) == 0, 0, values)
 
 
-def check_weights(X: Any, weights: Any) -> None:
-    """Refuse weights that differ, since none would be used."""
-    if weights is None:
-        return
-    advice = "if these name the patients, give them as `groups=`"
+def weights_of(X: Any, weights: Any, rows: int) -> NDArray[np.float64]:
+    """One weight for each row. The library checks their values."""
+    check_paired(X, weights, "sample_weight")
     try:
         values = np.asarray(weights, np.float64)
     except (TypeError, ValueError):
-        raise ValueError(f"`sample_weight` must be numbers; {advice}") from None
-    rows = values_of(X).shape[0]
+        raise ValueError(
+            "`sample_weight` must be numbers; if these name the patients, give them as `groups=`"
+        ) from None
     if values.shape not in [(), (rows,)]:
         raise ValueError(
             f"`sample_weight` has shape {values.shape}, but X has {rows} rows"
         )
-    if not (np.isfinite(values).all() and values.max() > 0):
-        raise ValueError(
-            "`sample_weight` must be finite, and its weights cannot all be zero"
-        )
-    if values.min() != values.max():
-        raise ValueError(
-            f"rows cannot be weighted, so `sample_weight` must be the same for all; `class_weights=` weights the classes; {advice}"
-        )
+    if not values.any():
+        raise ValueError("`sample_weight` cannot be all zero weights")
+    return np.ascontiguousarray(np.broadcast_to(values, rows))
+
+
+def weight_column(X: Any, weights: Any) -> str | None:
+    """The column of `X` that the weights name or repeat. As an input, it could give the label away."""
+    if isinstance(weights, str):
+        return heading(weights)
+    if weights is None or not is_frame(X) or np.shape(weights) != (len(X),):
+        return None
+    values = np.asarray(weights)
+    if values.dtype.kind not in "fiu" or values.min() == values.max():
+        return None
+    same = (name for name in X.columns if np.array_equal(X[name], values))
+    return next((heading(name) for name in same if isinstance(name, str)), None)
 
 
 def is_column_of(X: Any, y: Any) -> bool:
@@ -321,12 +329,18 @@ def rows_of(
     roles: Mapping[str, Any],
     name: str = "X",
     names: list[str] | None = None,
+    *,
+    weights: Any = None,
 ) -> Rows:
-    """Rows to learn from or to test on. `y` and `groups` are values, or the names of columns.
+    """Rows to learn from or to test on. `y`, `groups` and `weights` are values, or the names of columns.
 
     An array with a column for each of `names` is given them.
     """
     roles = {**roles, "group": groups} if isinstance(groups, str) else dict(roles)
+    if weights is not None and "row_weights" in roles:
+        raise ValueError("give `sample_weight=` or `row_weights=`, not both")
+    if own := weight_column(X, weights):
+        roles["row_weights"], weights = own, None
     missing: Sequence[str] | None = roles.pop("missing", None)
     as_table = any(role in roles for role in TABLE_ROLES) or is_column_of(X, y)
     values = values_of(X, as_table=as_table, has_blanks=y is None)
@@ -340,6 +354,8 @@ def rows_of(
         if isinstance(values, Table):
             values.names = names_for(X, names)
     rows = Rows(values, name)
+    if weights is not None:
+        rows.weights = weights_of(X, weights, values.shape[0])
     if isinstance(values, Table):
         values.missing = None if missing is None else list(missing)
         values.add_index(X)

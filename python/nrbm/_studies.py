@@ -13,7 +13,7 @@ from ._estimator import Estimator
 from ._files import estimator_of
 from ._frames import usable
 from ._results import Evaluation, Report, Stability, columns_of, frame
-from ._rows import Rows, labels_of, rows_of
+from ._rows import Rows, labels_of, rows_of, weight_column
 from ._warnings import warn
 
 
@@ -60,6 +60,7 @@ def cohort(
     X: Any,
     y: Any,
     groups: Any,
+    weights: Any,
     keywords: Mapping[str, Any],
     test: Any,
     split_date: Any,
@@ -77,18 +78,24 @@ def cohort(
         )
         kept: dict[str, Any] = {
             name: roles[name]
-            for name in ("positive", "group", "text", "missing", "table")
+            for name in ("positive", "group", "row_weights", "site", "text", "missing", "table")
             if name in roles
         }
+        named = weight_column(X, weights)
+        if weights is not None and not named:
+            raise ValueError(
+                "with `test=`, `sample_weight=` must name a column that both tables have"
+            )
         tested = rows_of(
             usable(test_X),
             test_y,
             groups if isinstance(groups, str) else test_groups,
             kept,
             "test",
+            weights=named,
         )
     return (
-        rows_of(X, y, groups, roles),
+        rows_of(X, y, groups, roles, weights=weights),
         tested,
         None if split_date is None else text(split_date),
         date_order,
@@ -100,6 +107,7 @@ def evaluate(
     y: Any,
     *,
     groups: Any = None,
+    sample_weight: Any = None,
     model: Estimator | str | Sequence[str] | None = None,
     lasso: bool = True,
     folds: int | None = None,
@@ -120,7 +128,7 @@ def evaluate(
 
     Parameters
     ----------
-    X, y, groups
+    X, y, groups, sample_weight
         As for `ClassRBM.fit`. A patient is never split between training and test.
     model
         The kinds to compare on the same folds, such as `["classrbm", "nrbm+lasso"]`, or an estimator.
@@ -136,7 +144,7 @@ def evaluate(
     split_date, date_order
         Train before this date in the column `date=`, and test from it on. The order is dmy, mdy or ymd.
     n_jobs, verbose, **keywords
-        As for `ClassRBM`.
+        As for `ClassRBM`. With `site=`, one hospital is held out at a time.
     """
     models, keywords = models_and_keywords("evaluate", model, keywords)
     X = usable(X)
@@ -146,7 +154,7 @@ def evaluate(
     study = Study(
         _native.EvaluationPlan,
         arguments,
-        *cohort(X, y, groups, keywords, test, split_date, date_order),
+        *cohort(X, y, groups, sample_weight, keywords, test, split_date, date_order),
     )
     datasets = study.datasets()
     plan = study.plan(datasets)
@@ -173,6 +181,7 @@ def stability(
     y: Any,
     *,
     groups: Any = None,
+    sample_weight: Any = None,
     model: Estimator | str | Sequence[str] | None = None,
     bootstraps: int | None = None,
     interval_bootstraps: int | None = None,
@@ -202,7 +211,7 @@ def stability(
         Subset sizes to measure. The first is the length of the list.
     weights
         How the inputs of learned features are weighed: paper or slope.
-    X, y, groups, test, split_date, date_order, n_jobs, verbose, **keywords
+    X, y, groups, sample_weight, test, split_date, date_order, n_jobs, verbose, **keywords
         As for `evaluate`. With no rows to test on, each is predicted by the bootstraps that left it out.
     """
     models, keywords = models_and_keywords("stability", model, keywords)
@@ -225,7 +234,7 @@ def stability(
     study = Study(
         _native.StabilityPlan,
         arguments,
-        *cohort(X, y, groups, keywords, test, split_date, date_order),
+        *cohort(X, y, groups, sample_weight, keywords, test, split_date, date_order),
     )
     datasets = study.datasets()
     report, averaged = _jobs.run(study.plan(datasets), study.plan, n_jobs, verbose)

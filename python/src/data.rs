@@ -203,6 +203,7 @@ struct Rows<'py> {
     roles: String,
     labels: Option<Column>,
     patients: Option<Column>,
+    weights: Option<PyBuffer<f64>>,
     has_text_labels: bool,
 }
 
@@ -220,7 +221,8 @@ impl Dataset {
     #[new]
     #[pyo3(signature = (rows, like = None))]
     fn new(py: Python<'_>, rows: Rows<'_>, like: Option<&Self>) -> PyResult<Self> {
-        let Rows { name, values, roles, labels, patients, has_text_labels } = rows;
+        let Rows { name, values, roles, labels, patients, weights, has_text_labels } = rows;
+        let weights = weights.map(|weights| weights.to_vec(py)).transpose()?;
         let (values, like) = (Values::of(&values)?, like.map(|like| Arc::clone(&like.data)));
         let size = values.count();
         let data = Machine::default().run_sized(py, size, move |_, _| {
@@ -245,6 +247,7 @@ impl Dataset {
                 }
             };
             asked.reserve(&mut data)?;
+            weights.iter().try_for_each(|weights| data.set_weights(weights))?;
             match patients {
                 Some(patients) => {
                     data.with_patients(table::Column::new("groups", patients.cells()))

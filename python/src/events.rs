@@ -21,6 +21,7 @@ struct Given {
     admission_codes: Vec<String>,
     windows: Vec<String>,
     filter: Option<String>,
+    preset: Option<String>,
     min_patients: Option<usize>,
     end: Option<String>,
     date_order: Option<String>,
@@ -44,6 +45,8 @@ impl Given {
                 self.windows.iter().map(|window| window.parse()).collect::<Result<_>>()?;
         }
         options.kernel = self.filter.map_or(Ok(options.kernel), |name| name.parse())?;
+        let preset = self.preset.as_ref().map(|name| ("preset", name.into()));
+        options.preset = nrbm::Recipe::of_settings(preset)?.preset;
         options.min_patients = self.min_patients.unwrap_or(options.min_patients);
         options.date_order = self.date_order.map(|order| order.parse()).transpose()?;
         options.end = self.end.map(|date| dates::day(&date, options.date_order)).transpose()?;

@@ -9,7 +9,7 @@ use pyo3::exceptions::{PyOSError, PyValueError};
 /// Keywords that are not settings of a fit. Those of reading files have no place here.
 const KEYWORDS: &str = "columns missing format \
     split_date date_order test model folds repeats bootstraps shuffles top weights by compare \
-     recalibrate card shape admissions admission_codes windows filter \
+     recalibrate prevalence card shape admissions admission_codes windows filter \
     min_patients end interval_bootstraps";
 const JOBS: &str =
     "predict explain transform export inspect evaluate stability features validate update parts";
@@ -26,6 +26,7 @@ impl Spelling for AsKeywords {
             "range" => return Some("`predict_range()`".to_owned()),
             "label" => "y",
             "group" => "groups",
+            "row_weights" => "sample_weight",
             "seed" => "random_state",
             "threads" => "n_jobs",
             _ => is_known.then_some(name)?,

@@ -66,7 +66,7 @@ pub(crate) fn update(
     py: Python<'_>,
     model: &Model,
     data: Option<&Dataset>,
-    recalibrate: bool,
+    calibration: (bool, Option<f64>),
     given: Given,
     card: Option<CardSource>,
     machine: Machine,
@@ -75,7 +75,8 @@ pub(crate) fn update(
     machine.run(py, move |runtime, _| {
         let mut update = Update::default();
         (update.recalibrate, update.threshold) =
-            (recalibrate, recipe("classrbm", &given)?.threshold);
+            (calibration.0, recipe("classrbm", &given)?.threshold);
+        update.prevalence = calibration.1;
         update.card = card.map(CardSource::card).transpose()?;
         let updated = nrbm::update(&model, data.as_deref(), &update, runtime)?;
 

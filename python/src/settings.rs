@@ -23,9 +23,10 @@ pub(crate) fn declared_settings(kind: Option<&str>) -> PyResult<Vec<(String, Str
 
 /// Each role's name, the form of its value, its help, and whether it is about the labels.
 #[pyfunction]
-pub(crate) fn declared_roles() -> Vec<(&'static str, String, &'static str, bool)> {
-    let describe =
-        |role: &Role| (role.name, format!("{:?}", role.form), role.help, role.is_of_labels);
+pub(crate) fn declared_roles() -> Vec<(String, String, &'static str, bool)> {
+    let describe = |role: &Role| {
+        (role.name.replace('-', "_"), format!("{:?}", role.form), role.help, role.is_of_labels)
+    };
     Role::all().iter().map(describe).collect()
 }
 

@@ -34,9 +34,9 @@ def test_check_estimator(estimator, check, monkeypatch):
         # threshold is chosen by Kappa. The rest of this check must still pass.
         likeliest = lambda self, X: self.classes_[self.predict_proba(X).argmax(axis=1)]
         monkeypatch.setattr(type(estimator), "predict", likeliest)
-    if re.search("sample_weights?_(equivalence|not_overwritten)", check.func.__name__):
-        # These need weights that differ.
-        with pytest.raises(ValueError, match="rows cannot be weighted"):
+    if "sample_weight_equivalence" in check.func.__name__:
+        # A weight is not a count of rows: the encoder and the inner folds count patients.
+        with pytest.raises(AssertionError):
             check(estimator)
         return
     check(estimator)
@@ -229,9 +229,14 @@ def test_labels_may_be_missing_or_merged(X, y):
 def test_the_third_argument_is_the_weights(X, y):
     fit = nrbm.Lasso(beta=0.01).fit
     assert fit(X, y, np.full(len(y), 2.0)).to_bytes() == fit(X, y).to_bytes()
-    for third in [np.arange(len(y)) // 2, X["patient"], "patient"]:
-        with pytest.raises(ValueError, match="`sample_weight`.*`groups=`"):
-            fit(X, y, third)
+    with pytest.raises(ValueError, match="`sample_weight`.*`groups=`"):
+        fit(X, y, ["a patient"] * len(y))
+    weights = np.where(y == y.iloc[0], 1.0, 7.0)
+    risks = fit(X, y, weights).predict_proba(X)
+    assert np.abs(risks - fit(X, y).predict_proba(X)).mean() > 0.1
+    wider = X.assign(w=3 * weights)
+    for given in ["w", wider["w"], 3 * weights]:
+        assert np.array_equal(fit(wider, y, given).predict_proba(wider), risks)
 
 
 @pytest.mark.parametrize("kind", [nrbm.Lasso, nrbm.Net])

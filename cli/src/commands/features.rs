@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use nrbm::dates::{self, DateOrder};
 use nrbm::events::{self, Kernel, Options, Window};
+use nrbm::fit::Preset;
 use nrbm::report::Report;
 use nrbm::write::Content;
 use nrbm::{Error, Result, read};
@@ -44,6 +45,9 @@ pub struct Features {
     /// How the events of a window are weighted [default: uniform]
     #[arg(long, value_name = "KIND", value_parser = flags::one_of(&[("uniform", Kernel::Uniform), ("half-gaussian", Kernel::HalfGaussian)]))]
     filter: Option<Kernel>,
+    /// `paper` squeezes every count, reading and age between 0 and 1, as Nguyen et al. do [default: auto]
+    #[arg(long, value_name = "NAME", value_parser = flags::one_of(&[("auto", Preset::Auto), ("paper", Preset::Paper)]))]
+    preset: Option<Preset>,
     /// Patients who must have a code for it to be kept
     #[arg(long, value_name = "N", default_value_t = Options::default().min_patients, value_parser = flags::count)]
     min_patients: usize,
@@ -116,6 +120,7 @@ impl Features {
             admissions: self.admissions.clone(),
             admission_codes: self.admission_codes.clone(),
             kernel: self.filter.unwrap_or_default(),
+            preset: self.preset.unwrap_or_default(),
             min_patients: self.min_patients,
             end: self.end.as_ref().map(|date| dates::day(date, self.date_order)).transpose()?,
             date_order: self.date_order,

@@ -17,10 +17,11 @@ use crate::{output, watch};
 Examples:
   nrbm update risk.nrbm other-hospital.csv --label outcome --recalibrate -o local.nrbm
   nrbm update risk.nrbm other-hospital.csv --recalibrate --sensitivity 0.9 -o local.nrbm
+  nrbm update case-control.nrbm --prevalence 0.02 -o population.nrbm
   nrbm update risk.nrbm --threshold 0.2 --card card.json -o released.nrbm
 
-The new file records what was done, and the SHA-256 of the model that it was done to. The threshold
-stays as it was unless you set another.")]
+The new file records what was done, and the SHA-256 of the model that it was done to. A threshold
+that was chosen from data follows the new risks. One that was given as a number stays.")]
 pub struct Update {
     /// The model file, which is left as it is
     model: PathBuf,
@@ -32,6 +33,9 @@ pub struct Update {
     /// Fit the log-odds' intercept and slope to DATA, or the intercept alone if events are few
     #[arg(long, requires = "data")]
     recalibrate: bool,
+    /// Move the risks to a population with this share of positives, such as 0.02; takes no DATA
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    prevalence: Option<f64>,
     /// The probability from which a row is called positive, or `kappa` for the best on DATA
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     threshold: Option<String>,
@@ -67,6 +71,7 @@ impl Update {
         )?;
         let mut update = nrbm::fit::Update::default();
         (update.recalibrate, update.threshold) = (self.recalibrate, settings.threshold);
+        update.prevalence = self.prevalence;
         update.card = self.card.as_deref().map(Card::read).transpose()?;
         let model = load_model(&self.model, self.data.as_deref().unwrap_or(&self.model))?;
         let data =

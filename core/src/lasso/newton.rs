@@ -18,7 +18,7 @@ const LEAST_GROWTH: usize = 64;
 const INNER_SHARE: f64 = 0.03;
 /// The costly second derivatives are reused while each step shrinks the violations to the first
 /// share. Those that are kept for all the inputs cost more, and have the second.
-const STALE_SHARES: [f64; 2] = [0.2, 0.9];
+const STALE_SHARES: [f64; 2] = [0.2, 0.7];
 /// A floor on each row's second derivative, so that a step stays finite when the classes separate.
 const LEAST_CURVATURE: f64 = 1e-9;
 /// The most times that the line search halves a step before it gives up.

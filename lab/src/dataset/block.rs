@@ -14,7 +14,8 @@ impl Dataset {
     ) -> Result<Self> {
         let file_extents = Some(extents.into());
         let data = Self::with_classes(name, reading.input, roles, None, listed)?;
-        Ok(Self { file_extents, ..data.with_reading(reading.dialect, reading.notes) })
+        let weights = data.weights.as_ref().map(|own| own.over(own.unit));
+        Ok(Self { file_extents, weights, ..data.with_reading(reading.dialect, reading.notes) })
     }
 
     /// A block of the file that this is a sample of, with the same classes and scale.
@@ -26,7 +27,9 @@ impl Dataset {
     ) -> Result<Self> {
         let classes = self.labels().filter(|labels| !labels.is_measurement());
         let data = Self::with_classes(&self.name, input, &self.roles, classes, listed)?;
-        Ok(Self { file_extents: self.file_extents.clone(), factor, ..data })
+        let weights = data.weights.as_ref().zip(self.weights.as_ref());
+        let weights = weights.map(|(own, sample)| own.over(sample.unit));
+        Ok(Self { file_extents: self.file_extents.clone(), factor, weights, ..data })
     }
 
     pub(crate) fn file_extents(&self) -> Option<&[Extent]> {

@@ -42,6 +42,8 @@ pub struct Labels {
     guessed: bool,
     /// Whether they come from a table's column of no stated kind, and so could be a measurement.
     is_judged: bool,
+    /// The rows whose label was taken away because their weight is 0.
+    weightless: usize,
     /// What was merged or left out.
     notes: Vec<Message>,
 }
@@ -172,7 +174,9 @@ impl Labels {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         cells.iter().flatten().for_each(|cell| *counts.entry(cell).or_default() += 1);
         let mut labels = match known {
-            Some(known) => Self { name: name.to_owned(), values: vec![], ..known.clone() },
+            Some(known) => {
+                Self { name: name.to_owned(), values: vec![], weightless: 0, ..known.clone() }
+            }
             None => Self::classes_of(name, &Vec::from_iter(counts.clone()), positive, column)
                 .map_err(|error| error.at_column(quote(name)))?,
         };
@@ -279,6 +283,7 @@ impl Labels {
                 .collect(),
             guessed,
             notes,
+            weightless: 0,
             is_judged: column
                 .is_some_and(|column| column.meaning.kind.is_none() && !column.is_exact()),
         };
@@ -356,6 +361,11 @@ impl Labels {
                 are_strays && self.values[row].is_some_and(|class| is_lone(class as usize))
             })
             .collect()
+    }
+
+    pub(super) fn leave_out_weightless(&mut self, is_weightless: impl Fn(usize) -> bool) {
+        let weightless = self.values.iter_mut().enumerate().filter(|(row, _)| is_weightless(*row));
+        self.weightless += weightless.filter_map(|(_, class)| class.take()).count();
     }
 
     pub(super) fn noting(mut self, note: Option<Message>) -> Self {
@@ -437,7 +447,8 @@ impl Labels {
     }
 
     pub(crate) fn warning_of_unlabelled(&self) -> Option<Message> {
-        let unlabelled = self.values.iter().filter(|class| class.is_none()).count();
+        let unlabelled =
+            self.values.iter().filter(|class| class.is_none()).count() - self.weightless;
         (unlabelled > 0).then(|| {
             message!(
                 "the label is missing in {} of {} rows, which classifiers leave out",

@@ -22,6 +22,7 @@ mod screening;
 mod shareable;
 pub(crate) mod split;
 mod summary;
+mod weights;
 
 use std::sync::{Arc, OnceLock};
 
@@ -49,11 +50,14 @@ pub struct Dataset {
     outcome: Option<Outcome>,
     /// The patients, if the user named them.
     groups: Option<(Vec<u32>, Vec<Message>)>,
+    weights: Option<weights::RowWeights>,
     copies: OnceLock<Option<findings::Copies>>,
     screening: OnceLock<findings::Screening>,
-    /// The table's label, group and date columns.
+    /// The table's columns that have a role of their own, such as the label, and are never features.
     reserved: Vec<usize>,
     text_column: Option<usize>,
+    site_column: Option<usize>,
+    weight_column: Option<usize>,
     /// For a matrix with named rows, a table whose one column is `file` or `cell`.
     files: Option<Table>,
     dialect: Vec<Guess>,
@@ -109,6 +113,9 @@ impl Dataset {
             groups: None,
             reserved: vec![],
             text_column: None,
+            site_column: None,
+            weight_column: None,
+            weights: None,
             files: None,
             dialect: vec![],
             notes: Vec::new(),
@@ -189,7 +196,16 @@ impl Dataset {
                 let (label, group, date) =
                     (find(&roles.label, "label")?, find(&roles.group, "")?, find(&roles.date, "")?);
                 self.text_column = find(&roles.text, "text")?;
-                self.reserved = [label, group, date].into_iter().flatten().collect();
+                let (site, weight) = (find(&roles.site, "")?, find(&roles.row_weights, "")?);
+                (self.site_column, self.weight_column) = (site, weight);
+                self.reserved = [label, group, date, site, weight].into_iter().flatten().collect();
+                let is_shared =
+                    |own: usize| self.reserved.iter().filter(|&&other| other == own).count() > 1;
+                if site.into_iter().chain(weight).any(is_shared) {
+                    return Err(usage!(
+                        "the column of [site] or [row_weights] cannot have another role too"
+                    ));
+                }
                 if label.is_some() && [group, date, self.text_column].contains(&label) {
                     return Err(Error::usage(
                         "the label column cannot also be the group, date or text",
@@ -224,7 +240,7 @@ impl Dataset {
         if roles.positive.is_some() && self.outcome.is_none() {
             return Err(usage!("[positive] needs labels; give [label]; or give [labels]"));
         }
-        Ok(())
+        self.weight_column.map_or(Ok(()), |column| self.weigh_by(column))
     }
 
     /// The same data, with the account of how its file was read.
@@ -356,6 +372,10 @@ impl Dataset {
 
     pub(crate) fn is_reserved(&self, column: usize) -> bool {
         self.reserved.contains(&column)
+    }
+
+    pub(crate) fn site_column(&self) -> Option<usize> {
+        self.site_column
     }
 
     pub(crate) fn text_column(&self) -> Option<usize> {

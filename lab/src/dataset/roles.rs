@@ -125,6 +125,10 @@ roles! {
     positive: Option<String> = "positive", Value, is_of_labels: true;
     /// The column that names the patient; never a feature, and never split between training and test. Without it, an id that repeats is taken.
     group: Option<String> = "group", Column, in_c: Some(("GROUP", 3));
+    /// A column of sampling weights: how many of the population each row stands for; never a feature. Only their ratios matter.
+    row_weights: Option<String> = "row-weights", Column, in_c: Some(("WEIGHT", 8)), is_of_labels: true;
+    /// The column that names the hospital; never a feature. An evaluation holds out one at a time, and pools their measures.
+    site: Option<String> = "site", Column, is_of_labels: true;
     /// Columns whose values are categories, even if they are coded as numbers.
     categorical: Vec<String> = "categorical", Columns, in_c: Some(("CATEGORY", 5)),
         declares: Some(|said| said.kind = Some(Kind::Category));
@@ -161,7 +165,7 @@ impl Role {
 
     /// The role of this name.
     pub fn find(name: &str) -> Option<&'static Self> {
-        ROLES.iter().find(|role| role.name == name)
+        ROLES.iter().find(|role| role.name == name.replace('_', "-"))
     }
 }
 
@@ -185,8 +189,30 @@ impl Roles {
 
     /// The same, without the lists of columns.
     pub(crate) fn without_lists(&self) -> Self {
-        let Self { label, labels_file, positive, group, text, table, columns, .. } = self.clone();
-        Self { label, labels_file, positive, group, text, table, columns, ..Self::default() }
+        let Self {
+            label,
+            labels_file,
+            positive,
+            group,
+            row_weights,
+            site,
+            text,
+            table,
+            columns,
+            ..
+        } = self.clone();
+        Self {
+            label,
+            labels_file,
+            positive,
+            group,
+            row_weights,
+            site,
+            text,
+            table,
+            columns,
+            ..Self::default()
+        }
     }
 
     /// Each list of columns, with what is said of them.

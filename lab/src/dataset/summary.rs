@@ -90,6 +90,12 @@ impl Dataset {
                 Some(("patient", "It names the patient, and is never a feature."))
             }
             () if is_date => Some(("date", "It dates the row, and is never a feature.")),
+            () if self.site_column == Some(index) => {
+                Some(("site", "It names the site, and is never a feature."))
+            }
+            () if self.weight_column == Some(index) => {
+                Some(("weight", "It weights the row, and is never a feature."))
+            }
             () if self.is_reserved(index) => Some(("label", "It is what the model predicts.")),
             () if self.text_column == Some(index) => Some(("text", "Its words are the features.")),
             () if self.text_column.is_some() => Some(("left out", "Only the text is used.")),

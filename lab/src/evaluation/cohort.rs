@@ -28,6 +28,8 @@ pub struct Cohort {
     pub positive: Option<String>,
     /// Rows left out because their label is missing.
     pub unlabelled_rows: usize,
+    /// Whether the rows have sampling weights. Counts of rows and patients are without them.
+    pub is_weighted: bool,
     /// The other columns.
     pub columns: Vec<ColumnSummary>,
 }
@@ -67,6 +69,11 @@ pub enum Design {
         /// Whether each patient's rows were kept together.
         by_patient: bool,
     },
+    /// Each site in turn, tested by a model of the others.
+    Sites {
+        /// The sites tested.
+        sites: usize,
+    },
     /// Training on one file and testing on another.
     TestFile {
         /// The name of the test file.
@@ -101,6 +108,7 @@ impl fmt::Display for Design {
                 let unit = if *by_patient { ", by patient" } else { "" };
                 write!(f, "{folds} stratified folds x {}{unit}", counted(*repeats, "repeat"))
             }
+            Self::Sites { sites } => write!(f, "each of {sites} sites held out in turn"),
             Self::TestFile { name, rows } => {
                 write!(f, "tested on {} of {name}", counted(*rows, "row"))
             }
@@ -151,6 +159,7 @@ impl Dataset {
             classes: labels.classes().iter().zip(labels.counts()).map(class).collect(),
             positive: labels.positive().map(|class| labels.classes()[class as usize].clone()),
             unlabelled_rows: self.rows() - rows.len(),
+            is_weighted: self.weights().0.is_some(),
             columns,
         })
     }

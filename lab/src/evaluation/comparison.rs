@@ -106,8 +106,8 @@ impl<'a> Validation<'a> {
         }
     }
 
-    /// The rows that are `held_out`, or else folds of this data: five unless given, and repeated
-    /// four times unless there are many rows.
+    /// The rows that are `held_out`, or else each site of this data, or else its folds: five unless
+    /// given, and repeated four times unless there are many rows.
     pub fn choose(
         held_out: Option<Self>,
         data: &Dataset,
@@ -116,6 +116,12 @@ impl<'a> Validation<'a> {
     ) -> Result<Self> {
         if held_out.is_some() && folds.or(repeats).is_some() {
             return Err(usage!("[folds] and [repeats] do not apply with [test] or [split_date]"));
+        }
+        if held_out.is_none() && data.site_column().is_some() {
+            let refusal = usage!(
+                "[folds] and [repeats] do not apply with [site], which holds out one site at a time"
+            );
+            return folds.or(repeats).map_or(Ok(Self::Sites), |_| Err(refusal));
         }
         let usual = if data.rows() <= MOST_ROWS_REPEATED { 4 } else { 1 };
         Ok(held_out.unwrap_or(Self::Folds {

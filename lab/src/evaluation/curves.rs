@@ -1,6 +1,6 @@
 //! Curves on fixed grids, so that they can be averaged and stay small for any cohort.
 
-use crate::metrics::{Scores, mean};
+use crate::metrics::{Scores, Weights, mean};
 
 const ROC_STEPS: usize = 200;
 const THRESHOLD_STEPS: u32 = 200;
@@ -33,14 +33,19 @@ pub(super) fn decision_curve(scores: &Scores) -> Vec<[f64; 2]> {
 }
 
 /// `[probability, negative rows, positive rows]` in equal bins, up to the tenth above the highest.
-pub(super) fn histogram(probabilities: &[f32], outcomes: &[bool], passes: usize) -> Vec<[f64; 3]> {
+pub(super) fn histogram(
+    probabilities: &[f32],
+    outcomes: &[bool],
+    weights: Weights<'_>,
+    passes: usize,
+) -> Vec<[f64; 3]> {
     let highest = f64::from(probabilities.iter().copied().fold(0.0, f32::max));
     let width = (highest * 10.0).ceil().max(1.0) / 10.0 / HISTOGRAM_BINS as f64;
     let mut bins =
         Vec::from_iter((0..HISTOGRAM_BINS).map(|bin| [(bin as f64 + 0.5) * width, 0.0, 0.0]));
-    for (&probability, &positive) in probabilities.iter().zip(outcomes) {
+    for (row, (&probability, &positive)) in probabilities.iter().zip(outcomes).enumerate() {
         let bin = ((f64::from(probability) / width) as usize).min(HISTOGRAM_BINS - 1);
-        bins[bin][1 + usize::from(positive)] += 1.0;
+        bins[bin][1 + usize::from(positive)] += weights.at(row);
     }
     bins.into_iter().map(|[at, no, yes]| [at, no / passes as f64, yes / passes as f64]).collect()
 }

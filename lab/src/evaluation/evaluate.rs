@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::questions::{Questions, describe};
+use super::refits::{self, Probe, Refits};
 use super::tested::{Differences, Tested};
 use super::{Design, Evaluation, FoldPredictions, ModelResult};
 use crate::base::{Error, Message, Result, Runtime, caution, input, message, quote, usage};
@@ -25,6 +26,8 @@ pub enum Validation<'a> {
         /// The passes.
         repeats: usize,
     },
+    /// Each site in turn, by the column that the data's roles name.
+    Sites,
     /// Train on all the rows, and test on these, from [`Dataset::open_alike`].
     Test(&'a Dataset),
     /// Train before a day, and test from then on, without the patients seen in training.
@@ -72,6 +75,11 @@ impl<'a> Validation<'a> {
                 let (split, counts) =
                     split::temporal(&days(data, &rows, order)?, groups.or(joined), cutoff)?;
                 (vec![split], Design::Temporal { cutoff: dates::iso(cutoff), counts })
+            }
+            Self::Sites => {
+                let (splits, warnings) = super::sites::splits(data, &rows)?;
+                let design = Design::Sites { sites: splits.len() };
+                return Ok(Division { splits, tested: data, design, warnings });
             }
             Self::Test(tested) => {
                 let Some(own) = tested.labels().filter(|own| own.classes() == labels.classes())
@@ -209,7 +217,15 @@ impl<'a> FoldJobs<'a> {
         runtime.map(jobs, |job, runtime| {
             let pair = (&self.recipes[job / splits.len()], &splits[job % splits.len()]);
             let is_described = job == 0 && splits.len() == 1;
-            let outcome = predict_fold(self.data, &tested, pair, is_described, runtime, observer)?;
+            let is_first = job < splits.len();
+            let outcome = predict_fold(
+                self.data,
+                &tested,
+                pair,
+                [is_first, is_described],
+                runtime,
+                observer,
+            )?;
             observer.count("fits", done.fetch_add(1, Ordering::Relaxed) + 1, total);
             Ok(FoldJobResult(job, outcome))
         })
@@ -240,6 +256,7 @@ impl<'a> FoldJobs<'a> {
         let tested = division.tested()?;
         let prepared = questions.prepare(&tested)?;
         let held_out = outcomes.first_mut().and_then(|outcome| outcome.model.take());
+        let mut probes = Vec::from_iter(outcomes.iter_mut().filter_map(|own| own.probe.take()));
         let (folds, fit_warnings): (Vec<FoldPredictions>, Vec<Vec<Message>>) =
             outcomes.into_iter().map(|outcome| (outcome.fold, outcome.warnings)).unzip();
         let predictions: Vec<Vec<FoldPredictions>> =
@@ -259,6 +276,20 @@ impl<'a> FoldJobs<'a> {
             (evaluation.unlabelled_test_rows, evaluation.dropped_test_rows) =
                 (division.tested.rows() - labelled, labelled - rows);
         }
+        let is_single = division.splits.len() == 1;
+        let rows = if is_single {
+            split.train.clone()
+        } else {
+            trained.labels.labelled(&data.all_rows()).0
+        };
+        evaluation.sample_size =
+            (probes.iter().map(|probe| probe.parameters).max()).and_then(|parameters| {
+                trained.sample_size(&rows, parameters, evaluation.models[0].mean.auc)
+            });
+        if is_single && questions.describe && !probes.is_empty() {
+            probes = refits::of_folds(data, &rows, &recipes[0], runtime, observer)?;
+        }
+        evaluation.refits = Refits::new(&probes);
         let can_be_saved = !recipes[0].kind.has(ClassifierKind::Neighbours);
         let model = match held_out {
             Some((model, differences)) => {
@@ -275,7 +306,6 @@ impl<'a> FoldJobs<'a> {
             None if questions.describe && can_be_saved => {
                 let model = fit(data, &data.all_rows(), &recipes[0], runtime, &Quiet(observer))?
                     .finished()?;
-                let (rows, _) = trained.labels.labelled(&data.all_rows());
                 describe(&mut evaluation, &model, &[("all", &trained, &rows)], runtime)?;
                 Some(model)
             }
@@ -300,7 +330,8 @@ impl Division<'_> {
     fn tested(&self) -> Result<Tested<'_>> {
         let labels =
             self.tested.labels().ok_or_else(|| Error::usage("the test data has no labels"))?;
-        Ok(Tested::new(self.tested, labels))
+        let tested = Tested::new(self.tested, labels);
+        Ok(if matches!(self.design, Design::Folds { .. }) { tested.in_folds() } else { tested })
     }
 
     /// What should be said of a single set of test rows, whatever the model.
@@ -321,6 +352,8 @@ impl Division<'_> {
 struct FoldFit {
     fold: FoldPredictions,
     warnings: Vec<Message>,
+    /// The first recipe's, if it gives risks of two classes.
+    probe: Option<Probe>,
     /// The model, and how the test rows differ from its own, if it is the one to be described.
     #[serde(skip)]
     model: Option<(Model, Differences)>,
@@ -330,7 +363,7 @@ fn predict_fold(
     data: &Dataset,
     tested: &Tested<'_>,
     (recipe, split): (&Recipe, &Split),
-    is_described: bool,
+    [is_first, is_described]: [bool; 2],
     runtime: &Runtime,
     observer: &dyn Observer,
 ) -> Result<FoldFit> {
@@ -344,19 +377,21 @@ fn predict_fold(
             predicted: votes.predicted.into_iter().map(|class| class as u32).collect(),
             threshold: None,
             settings: settings.into(),
+            ranks: None,
         };
-        return Ok(FoldFit { fold, warnings, model: None });
+        return Ok(FoldFit { fold, warnings, probe: None, model: None });
     }
     let (model, warnings) =
         fit(data, &split.train, recipe, runtime, &Quiet(observer))?.with_warnings()?;
     let warnings = warnings.into_iter().map(|warning| warning.within(recipe.kind)).collect();
+    let probe = if is_first { Probe::new(&model, data, split.repeat, runtime)? } else { None };
     if !is_described {
         let fold = fold_predictions(&model, tested.data, split, runtime)?;
-        return Ok(FoldFit { fold, warnings, model: None });
+        return Ok(FoldFit { fold, warnings, probe, model: None });
     }
     let (predictions, differences) = tested.predict(&model, &split.test, runtime)?;
     let fold = FoldPredictions::of(&model, split.repeat, &split.test, &predictions);
-    Ok(FoldFit { fold, warnings, model: Some((model, differences)) })
+    Ok(FoldFit { fold, warnings, probe, model: Some((model, differences)) })
 }
 
 /// A model's predictions of a split's test rows.

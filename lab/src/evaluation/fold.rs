@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::curves;
 use crate::base::{Error, Result, input, usage};
-use crate::metrics::{Confusion, Scores, log_loss_of, mean};
+use crate::metrics::{Confusion, Scores, Weights, log_loss_of, mean};
 
 /// What a model said about the test rows of one fold.
 #[derive(Clone, Debug, Default, Serialize, serde::Deserialize)]
@@ -21,6 +21,9 @@ pub struct FoldPredictions {
     pub threshold: Option<f32>,
     /// The settings chosen from the fold's training rows.
     pub settings: serde_json::Value,
+    /// What ranks the rows of two classes, where different models gave the probabilities.
+    #[serde(skip)]
+    pub(crate) ranks: Option<Vec<f32>>,
 }
 
 /// The measures of a classifier. With more than two classes, all but Kappa, accuracy and log loss
@@ -93,6 +96,7 @@ pub struct FoldResult {
 pub(super) struct ScoredFold {
     pub(super) result: FoldResult,
     pub(super) labels: Vec<u32>,
+    pub(super) weights: Option<Vec<f32>>,
     pub(super) roc: Option<Vec<f64>>,
     pub(super) auc_influence: Option<Vec<f64>>,
     pub(super) kappa_influence: Option<Vec<f64>>,
@@ -102,16 +106,26 @@ impl FoldPredictions {
     /// Measures the fold, for the `positive` class or else for every class in turn.
     pub(super) fn score(
         &self,
-        labels: &[u32],
+        (labels, weights): (&[u32], Weights<'_>),
         classes: usize,
         positive: Option<usize>,
     ) -> Result<ScoredFold> {
         let labels = self.checked_labels(labels, classes)?;
-        let confusion = Confusion::new(&labels, &self.predicted, classes)?;
+        let own_weights = weights.of(&self.rows);
+        let weights = Weights(own_weights.as_deref());
+        let confusion = Confusion::weighted(&labels, &self.predicted, classes, weights)?;
         let measured = positive.map_or(0..classes, |class| class..class + 1);
         let columns: Vec<_> =
             measured.clone().map(|c| self.against_rest(&labels, classes, c)).collect();
-        let scores = columns.iter().map(|(p, y)| Scores::new(p, y)).collect::<Result<Vec<_>>>()?;
+        let scores = columns
+            .iter()
+            .map(|(p, y)| Scores::weighted(p, y, weights))
+            .collect::<Result<Vec<_>>>()?;
+        let brier = mean(scores.iter().filter_map(Scores::brier));
+        let scores = match &self.ranks {
+            Some(ranks) => vec![Scores::weighted(ranks, &columns[0].1, weights)?],
+            None => scores,
+        };
 
         let of_calls = |measure: fn(&Confusion, usize) -> Option<f64>| {
             mean(measured.clone().filter_map(|class| measure(&confusion, class)))
@@ -127,8 +141,9 @@ impl FoldPredictions {
             f_measure: of_calls(Confusion::f_measure),
             accuracy: confusion.accuracy(),
             average_precision: mean(scores.iter().filter_map(Scores::average_precision)),
-            brier: mean(scores.iter().filter_map(Scores::brier)),
-            log_loss: mean(truths.map(|(row, &label)| log_loss_of(f64::from(row[label as usize])))),
+            brier,
+            log_loss: weights
+                .mean(truths.map(|(row, &label)| log_loss_of(f64::from(row[label as usize])))),
         };
         let ranked = scores.iter().filter(|scores| scores.auc().is_some());
         let influences: Option<Vec<_>> = ranked.map(Scores::auc_influence).collect();
@@ -144,8 +159,9 @@ impl FoldPredictions {
             },
             roc: curves::pointwise_mean(&rocs),
             auc_influence: influences.and_then(|each| curves::pointwise_mean(&each)),
-            kappa_influence: confusion.kappa_influence(&labels, &self.predicted),
+            kappa_influence: confusion.kappa_influence(&labels, &self.predicted, weights),
             labels,
+            weights: own_weights,
         })
     }
 

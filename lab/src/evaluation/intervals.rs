@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::fold::{FoldPredictions, Measures};
 use crate::base::Result;
-use crate::metrics::influence::interval;
+use crate::metrics::influence::Link;
 use crate::metrics::{Scores, Units, log_loss_of};
 
 /// The 95% interval of each measure of that name, with the precision of one pass over the cohort.
@@ -47,7 +47,7 @@ impl Intervals {
                 terms(is(all.predicted[row]), is(labels[row]))
             })
         };
-        let share = |mean: Option<f64>, terms| Some(of_calls(terms)?.wilson(mean?));
+        let share = |mean: Option<f64>, terms| of_calls(terms)?.wilson(mean?);
         let stated = |row: usize, class: usize| f64::from(all.probabilities[row * classes + class]);
         let right = units.ratio(|row| [f64::from(all.predicted[row] == labels[row]), 1.0]);
         let squares = units.mean_ratio(measured.len(), |at, row| {
@@ -60,14 +60,16 @@ impl Intervals {
         let (mut influences, mut ranked) = (vec![0.0; labels.len()], 0.0);
         for class in measured.clone() {
             let (probabilities, outcomes) = all.against_rest(labels, classes, class);
-            let scores = Scores::new(&probabilities, &outcomes)?;
+            let scores = Scores::weighted(&probabilities, &outcomes, units.weights())?;
             let Some(own) = scores.average_precision_influence() else { continue };
             influences.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
             ranked += 1.0;
         }
         let variance = units.variance(influences.iter().map(|sum| sum / ranked));
 
-        let f_measure = of_calls(|called, is| [2.0 * called * is, called + is]);
+        // The F-measure is 2J / (1 + J), where J is the share of hits among the rows that are called or positive.
+        let overlap = means.f_measure.map(|mean| mean / (2.0 - mean));
+        let overlap = share(overlap, |called, is| [called * is, called.max(is)]);
         Ok(Self {
             sensitivity_interval: share(means.sensitivity, |called, is| [called * is, is]),
             specificity_interval: share(means.specificity, |called, is| {
@@ -77,16 +79,16 @@ impl Intervals {
             npv_interval: share(means.npv, |called, is| {
                 [(1.0 - called) * (1.0 - is), 1.0 - called]
             }),
-            f_measure_interval: means
-                .f_measure
-                .and_then(|mean| f_measure?.normal(mean, [0.0, 1.0])),
-            accuracy_interval: means.accuracy.and_then(|mean| Some(right?.wilson(mean))),
+            f_measure_interval: overlap.map(|ends| ends.map(|end| 2.0 * end / (1.0 + end))),
+            accuracy_interval: means.accuracy.and_then(|mean| right?.wilson(mean)),
             average_precision_interval: (means.average_precision)
-                .and_then(|mean| interval(mean, variance, [0.0, 1.0])),
-            brier_interval: means.brier.and_then(|mean| squares?.normal(mean, [0.0, 1.0])),
+                .and_then(|mean| variance.interval(mean, Link::Logit)),
+            brier_interval: means
+                .brier
+                .and_then(|mean| squares?.variance.interval(mean, Link::Logit)),
             log_loss_interval: means
                 .log_loss
-                .and_then(|mean| losses?.normal(mean, [0.0, f64::MAX])),
+                .and_then(|mean| losses?.variance.interval(mean, Link::Log)),
         })
     }
 }

@@ -10,12 +10,15 @@ mod curves;
 pub(crate) mod evaluate;
 mod fold;
 mod intervals;
-mod model;
+pub(crate) mod model;
 #[cfg(test)]
 mod oracle_tests;
 mod questions;
+mod refits;
 mod results;
+mod sample_size;
 pub(crate) mod scores;
+pub(crate) mod sites;
 pub(crate) mod subgroups;
 #[cfg(test)]
 pub(crate) mod synthetic;
@@ -35,7 +38,10 @@ pub use fold::{FoldPredictions, FoldResult, Measures};
 pub use intervals::Intervals;
 pub use model::{Difference, ModelResult};
 pub use questions::Questions;
+pub use refits::Refits;
 pub use results::Evaluation;
+pub use sample_size::SampleSize;
+pub use sites::Sites;
 pub use subgroups::Subgroup;
 pub use validate::validate;
 

@@ -5,17 +5,28 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Serialize;
 
 use super::curves;
-use super::fold::{FoldPredictions, FoldResult, Measures, ScoredFold};
+use super::fold::{FoldPredictions, FoldResult, Measures};
 use super::intervals::Intervals;
-use super::uncertainty::{FoldInfluence, Uncertainty};
+use super::uncertainty::Uncertainty;
 use crate::base::{Result, usage};
-use crate::metrics::{Calibration, Confusion, OperatingPoint, Scores, Units, deviation, mean};
+use crate::metrics::influence::Link;
+use crate::metrics::{
+    Calibration, Confusion, OperatingPoint, Scores, Units, Weights, deviation, mean,
+};
 use crate::model::short;
 
 const ROWS_IN_A_BIN: usize = 20;
+const FEW_HITS: u64 = 5;
 
-/// Picks one measure of a fold, and each row's influence on it.
-type WithInfluence = fn(&ScoredFold) -> (Option<f64>, Option<&[f64]>);
+/// How the rows of a cohort were sampled.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sampling<'a> {
+    /// Each row's patient, so that intervals count patients rather than rows.
+    pub(crate) groups: Option<&'a [u32]>,
+    pub(crate) weights: Weights<'a>,
+    /// If the tested rows were also trained on, in other folds, the rows of the rarest class.
+    pub(crate) training_events: Option<usize>,
+}
 
 /// How one model did.
 #[derive(Clone, Debug, Serialize)]
@@ -80,6 +91,7 @@ pub struct Difference {
 #[derive(Clone, Debug)]
 struct Pairing {
     tested: Vec<(usize, Vec<u32>)>,
+    units: Units,
     kappa: Option<Uncertainty>,
     auc: Option<Uncertainty>,
 }
@@ -87,20 +99,19 @@ struct Pairing {
 impl ModelResult {
     /// Summarises a model's predictions. A test file is one fold.
     ///
-    /// `labels` holds class indices below `classes`, and the folds' rows index into it. `groups`
-    /// holds each row's patient, so that intervals count patients rather than rows. With two
+    /// `labels` holds class indices below `classes`, and the folds' rows index into it. With two
     /// classes, `positive` names one (class 1 if `None`); with more it is ignored.
     pub(crate) fn from_folds(
         name: impl Into<String>,
         labels: &[u32],
-        groups: Option<&[u32]>,
+        Sampling { groups, weights, training_events }: Sampling<'_>,
         classes: usize,
         positive: Option<u32>,
         folds: Vec<FoldPredictions>,
     ) -> Result<Self> {
         let positive = (classes == 2).then_some(positive.unwrap_or(1) as usize);
         let repeats = checked_repeats(&folds)?;
-        let score = |fold: &FoldPredictions| fold.score(labels, classes, positive);
+        let score = |fold: &FoldPredictions| fold.score((labels, weights), classes, positive);
         let scored = folds.iter().map(score).collect::<Result<Vec<_>>>()?;
         let both = || folds.iter().zip(&scored);
 
@@ -118,30 +129,53 @@ impl ModelResult {
             probabilities.extend(stated);
             outcomes.extend(happened);
         }
-        let pooled = Scores::new(&probabilities, &outcomes)?;
+        let all = FoldPredictions::joined(&folds, |_| true);
+        let weights = weights.of(&all.rows);
+        let weights = Weights(weights.as_deref());
+        let pooled = Scores::weighted(&probabilities, &outcomes, weights)?;
         let patient = |row: u32| groups.map_or(row, |groups| groups[row as usize]);
         let patients =
             folds.iter().flat_map(|fold| fold.rows.iter().map(|&row| (fold.repeat, patient(row))));
-        let units = Units::new(patients, repeats.len());
+        let mut units = Units::new(patients, weights, repeats.len());
+        if let Some(events) = training_events {
+            units =
+                units.cross_validated(folds.iter().map(|fold| fold.rows.len()).collect(), events);
+        }
         let calibration =
             pooled.calibration_among((truths.len() / ROWS_IN_A_BIN).clamp(3, 10), &units);
-        let all = FoldPredictions::joined(&folds, |_| true);
         let all_labels: Vec<u32> = scored.iter().flat_map(|fold| &fold.labels).copied().collect();
 
-        let uncertainty = |measure: WithInfluence| {
-            let defined = both().filter_map(|(fold, scored)| {
-                let (value, influence) = measure(scored);
-                value.map(|_| FoldInfluence { repeat: fold.repeat, rows: &fold.rows, influence })
-            });
-            Uncertainty::new(defined.collect(), groups)
-        };
-        let kappa =
-            uncertainty(|fold| (fold.result.measures.kappa, fold.kappa_influence.as_deref()));
-        let auc = uncertainty(|fold| (fold.result.measures.auc, fold.auc_influence.as_deref()));
+        let kappa = Uncertainty::new(&scored, |fold| {
+            (fold.result.measures.kappa, fold.kappa_influence.as_deref())
+        });
+        let auc = Uncertainty::new(&scored, |fold| {
+            (fold.result.measures.auc, fold.auc_influence.as_deref())
+        });
 
         let (results, rocs): (Vec<_>, Vec<_>) =
             scored.into_iter().map(|x| (x.result, x.roc)).unzip();
         let means = Measures::across(&results, |values| mean(values.iter().copied()));
+        let mut intervals = Intervals::new(&means, &all, &all_labels, (classes, positive), &units)?;
+        if positive.is_some() && !pooled.can_place_average_precision(folds.len()) {
+            intervals.average_precision_interval = None;
+        }
+        let mut kappa_interval = (means.kappa.zip(kappa.as_ref()))
+            .and_then(|(mean, own)| own.interval(mean, &units, 1.0));
+        let confusion = Confusion::new(&truths, &calls, classes)?;
+        // A sample with few right calls of a class shows too little variance. Kappa then moves as the
+        // F-measure does, whose interval does not rest on that.
+        let kappa = kappa.filter(|_| {
+            classes > 2 || (0..classes).all(|at| confusion.counts()[at][at] >= FEW_HITS)
+        });
+        if kappa.is_none() {
+            let widen = |[low, high]: [f64; 2]| {
+                let reach = intervals
+                    .f_measure_interval?
+                    .map(|end| Some(end + means.kappa? - means.f_measure?));
+                Some([low.min(reach[0]?).max(-1.0), high.max(reach[1]?).min(1.0)])
+            };
+            kappa_interval = kappa_interval.and_then(widen);
+        }
         Ok(Self {
             name: name.into(),
             rows: truths.len(),
@@ -149,24 +183,26 @@ impl ModelResult {
                 .map(|class| truths.iter().filter(|&&own| own as usize == class).count()),
             mean: means,
             sd: Measures::across(&results, deviation),
-            auc_interval: interval(means.auc, auc.as_ref(), [0.0, 1.0]),
-            kappa_interval: interval(means.kappa, kappa.as_ref(), [-1.0, 1.0]),
-            intervals: Intervals::new(&means, &all, &all_labels, (classes, positive), &units)?,
+            auc_interval: (means.auc.zip(auc.as_ref()))
+                .and_then(|(mean, own)| own.variance(&units).interval(mean, Link::Logit)),
+            kappa_interval,
+            intervals,
             difference: None,
             threshold: mean(results.iter().filter_map(|fold| fold.threshold.map(f64::from))),
             calibration,
-            confusion: Confusion::new(&truths, &calls, classes)?,
+            confusion,
             roc: curves::mean_roc(&rocs.into_iter().flatten().collect::<Vec<_>>()),
             net_benefit: positive.map_or_else(Vec::new, |_| curves::decision_curve(&pooled)),
             thresholds: positive.map_or_else(Vec::new, |_| {
                 pooled.operating_points(all.threshold.map(short), &units)
             }),
             histogram: positive.map_or_else(Vec::new, |_| {
-                curves::histogram(&probabilities, &outcomes, repeats.len())
+                curves::histogram(&probabilities, &outcomes, weights, repeats.len())
             }),
             folds: results,
             pairing: Pairing {
                 tested: folds.into_iter().map(|fold| (fold.repeat, fold.rows)).collect(),
+                units,
                 kappa,
                 auc,
             },
@@ -201,6 +237,11 @@ impl ModelResult {
         Ok(self)
     }
 
+    /// The variance of its mean AUC.
+    pub(super) fn auc_variance(&self) -> Option<f64> {
+        Some(self.pairing.auc.as_ref()?.variance(&self.pairing.units).value)
+    }
+
     /// Whether it ranks one set of test rows clearly backwards. Over folds, a model of noise can do that too.
     pub(super) fn looks_reversed(&self) -> bool {
         let highest = self.auc_interval.map(|[_, high]| high).or(self.mean.auc);
@@ -215,8 +256,8 @@ impl ModelResult {
                 self.name
             ));
         }
-        let paired = |own: &Option<Uncertainty>, other: &Option<Uncertainty>| {
-            own.as_ref()?.minus(other.as_ref()?)
+        let paired = |gap: Option<f64>, [own, other]: [&Option<Uncertainty>; 2], limit| {
+            own.as_ref()?.minus(other.as_ref()?).interval(gap?, &self.pairing.units, limit)
         };
         let kappa = self.mean.kappa.zip(first.mean.kappa).map(|(own, other)| own - other);
         let auc = self.mean.auc.zip(first.mean.auc).map(|(own, other)| own - other);
@@ -224,19 +265,11 @@ impl ModelResult {
         Ok(Difference {
             against: first.name.clone(),
             kappa,
-            kappa_interval: interval(kappa, paired(&own.kappa, &other.kappa).as_ref(), [-2.0, 2.0]),
+            kappa_interval: paired(kappa, [&own.kappa, &other.kappa], 2.0),
             auc,
-            auc_interval: interval(auc, paired(&own.auc, &other.auc).as_ref(), [-1.0, 1.0]),
+            auc_interval: paired(auc, [&own.auc, &other.auc], 1.0),
         })
     }
-}
-
-fn interval(
-    estimate: Option<f64>,
-    error: Option<&Uncertainty>,
-    limits: [f64; 2],
-) -> Option<[f64; 2]> {
-    error?.interval(estimate?, limits)
 }
 
 /// The distinct repeats. A row tested twice in one of them would pass for two patients.

@@ -1,5 +1,6 @@
 //! Expected values come from `tests/oracles/validation.py`.
 
+use super::model::Sampling;
 use serde_json::{Value, json};
 
 use super::scores::ExistingScore;
@@ -49,7 +50,17 @@ fn table(columns: impl IntoIterator<Item = (&'static str, Vec<Option<f64>>)>) ->
 fn every_interval_matches_r_with_and_without_patients() {
     let (labels, patients): (Vec<u32>, Vec<u32>) = (field("y"), field("patient"));
     for (groups, key) in [(None, "independent"), (Some(&patients[..]), "by_patient")] {
-        let result = |folds| ModelResult::from_folds("a", &labels, groups, 2, None, folds).unwrap();
+        let result = |folds| {
+            ModelResult::from_folds(
+                "a",
+                &labels,
+                Sampling { groups, ..Sampling::default() },
+                2,
+                None,
+                folds,
+            )
+            .unwrap()
+        };
         let (once, thrice) = (result(vec![fold(0)]), result((0..3).map(fold).collect()));
         assert_matches(&once, key);
         // Testing the same patients again narrows nothing.

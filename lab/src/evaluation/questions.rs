@@ -3,7 +3,7 @@
 use super::scores::ExistingScore;
 use super::subgroups::{Grouping, warning_of_small};
 use super::tested::Tested;
-use super::{Characteristics, Evaluation, FoldPredictions, ModelFacts};
+use super::{Characteristics, Evaluation, FoldPredictions, ModelFacts, Sites};
 use crate::base::{Message, Result, Runtime, message};
 use crate::dataset::Dataset;
 use crate::explain::Overall;
@@ -31,6 +31,7 @@ pub struct Questions {
 pub(super) struct Prepared {
     groupings: Vec<Grouping>,
     scores: Vec<ExistingScore>,
+    sites: Option<Grouping>,
 }
 
 /// Some labelled rows, and what they were used for.
@@ -53,6 +54,7 @@ impl Questions {
         Ok(Prepared {
             groupings: Grouping::all(tested.data, &self.by)?,
             scores: ExistingScore::all(tested, &self.compare)?,
+            sites: Grouping::of_sites(tested.data)?,
         })
     }
 
@@ -84,6 +86,11 @@ impl Prepared {
             evaluation.subgroups.extend(groups);
         }
         evaluation.warn(warning_of_small(&evaluation.subgroups));
+        if let Some(sites) = &self.sites {
+            let sites = Sites::new(sites, tested, &evaluation.models[0].name, folds)?;
+            evaluation.warn(warning_of_small(&sites.each));
+            evaluation.sites = Some(sites);
+        }
         for score in &self.scores {
             let (result, messages) = score.measure(tested, (&evaluation.models[0], folds))?;
             evaluation.models.push(result);
@@ -102,7 +109,8 @@ pub(super) fn describe(
 ) -> Result<()> {
     evaluation.model = Some(ModelFacts::of(model));
     let Some(&(_, tested, rows)) = parts.last() else { return Ok(()) };
-    let overall = Overall::new(model, tested.data, rows, Some(CURVES), runtime)?;
+    let overall =
+        Overall::new(model, tested.data, &tested.data.representative(rows), Some(CURVES), runtime)?;
     let mut columns: Vec<usize> =
         overall.columns.iter().take(MOST_DESCRIBED).map(|own| own.index).collect();
     columns.sort_unstable();

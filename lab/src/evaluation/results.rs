@@ -4,12 +4,14 @@ use crate::base::{caution, message};
 use serde::Serialize;
 
 use super::tested::Differences;
-use super::{Characteristics, Cohort, Design, ModelFacts, ModelResult, Subgroup};
+use super::{
+    Characteristics, Cohort, Design, ModelFacts, ModelResult, Refits, SampleSize, Sites, Subgroup,
+};
 use crate::base::{Error, Message, Result, figures};
 use crate::explain::Overall;
 use crate::model::ColumnShift;
 
-/// With fewer test rows than this in a class, estimates are loose and normal intervals unreliable.
+/// With fewer test rows than this in a class, estimates are loose.
 const FEW_ROWS: u64 = 30;
 
 /// How one or more models did on the same test rows.
@@ -27,6 +29,12 @@ pub struct Evaluation {
     pub dropped_test_rows: usize,
     /// The first model within each subgroup that was asked for.
     pub subgroups: Vec<Subgroup>,
+    /// The first model at each site, if a column names them.
+    pub sites: Option<Sites>,
+    /// Whether there were enough patients to train a model of two classes.
+    pub sample_size: Option<SampleSize>,
+    /// How far the first model's risks move when it is trained on other rows.
+    pub refits: Option<Refits>,
     /// How each column of the test rows differs from training. Folds have none.
     pub shift: Vec<ColumnShift>,
     /// The saved model, or the one that `overall` describes.
@@ -69,6 +77,9 @@ impl Evaluation {
             unlabelled_test_rows: 0,
             dropped_test_rows: 0,
             subgroups: Vec::new(),
+            sites: None,
+            sample_size: None,
+            refits: None,
             shift: Vec::new(),
             model: None,
             characteristics: Vec::new(),
@@ -104,8 +115,7 @@ fn scarce_classes(cohort: &Cohort, model: &ModelResult) -> Vec<String> {
         more => format!(", and {more} other classes have fewer than {FEW_ROWS}"),
     };
     vec![format!(
-        "Class \"{}\" has {}{others}. Figures from so few are rough, and the intervals may be too \
-         narrow.",
+        "Class \"{}\" has {}{others}. Figures from so few are rough.",
         class.name,
         figures::counted(*rows as usize, "test row"),
     )]

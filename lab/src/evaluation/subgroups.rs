@@ -32,6 +32,13 @@ pub struct Subgroup {
     pub result: ModelResult,
 }
 
+impl Subgroup {
+    /// Whether it is no mixture of blanks or of rare values.
+    pub(super) fn has_one_value(&self) -> bool {
+        ![MISSING, RARE].contains(&&*self.value)
+    }
+}
+
 /// The rows divided by one column.
 pub(crate) struct Grouping {
     column: String,
@@ -71,12 +78,32 @@ impl Grouping {
         columns.map(|(table, at)| Self::new(data, table, at)).collect()
     }
 
+    /// The sites, if a column names them.
+    pub(super) fn of_sites(data: &Dataset) -> Result<Option<Self>> {
+        let sites = data.table().zip(data.site_column());
+        sites.map(|(table, at)| Self::new(data, table, at)).transpose()
+    }
+
+    pub(super) fn column(&self) -> &str {
+        &self.column
+    }
+
+    /// Those of these rows in each group that has a value and enough patients.
+    pub(super) fn members(&self, data: &Dataset, rows: &[u32]) -> Vec<Vec<u32>> {
+        let mut members = vec![Vec::new(); self.names.len()];
+        rows.iter().for_each(|&row| members[self.of_row[row as usize]].push(row));
+        members.pop();
+        members.retain(|rows| Support::suffices(data.patients_of(rows)));
+        members
+    }
+
     fn new(data: &Dataset, table: &Table, at: usize) -> Result<Self> {
         let (rows, column) = (data.all_rows(), table.columns()[at].name().to_owned());
         let profile = data.whole_profile(at);
         let is_numeric = profile.kind == Kind::Number
             || !profile.kind.is_feature() && !table.parse_column(at).contains(&Parsed::Text);
-        let (mut names, of_row) = match is_numeric && profile.distinct > MOST_NUMBERS {
+        let is_site = data.site_column() == Some(at);
+        let (mut names, of_row) = match is_numeric && !is_site && profile.distinct > MOST_NUMBERS {
             true => bands(
                 table.numbers(at, &profile.notation, profile.notation.parts()[0], &rows).collect(),
             ),
@@ -84,8 +111,9 @@ impl Grouping {
         };
         if names.len() > MOST_GROUPS || names.len() > MOST_NUMBERS.max(rows.len() / 2) {
             let error = input!(
-                "its {} different values are too many for subgroups; give [by] a column such as a sex or a site",
-                names.len()
+                "its {} different values are too many to measure one by one; the most is {}, with two rows for each",
+                names.len(),
+                MOST_GROUPS
             );
             return Err(error.in_file(data.name()).at_column(quote(&column)));
         }

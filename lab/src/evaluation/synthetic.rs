@@ -55,7 +55,8 @@ pub(crate) fn evaluation(
     let model = |(index, name): (usize, &&str)| {
         let skill = 0.5 + (classes.len() as f64).ln() - 0.15 * index as f64;
         let folds = predictions(&labels, classes.len(), skill, splits, 2 + index as u64);
-        ModelResult::from_folds(*name, &labels, None, classes.len(), None, folds).unwrap()
+        ModelResult::from_folds(*name, &labels, Default::default(), classes.len(), None, folds)
+            .unwrap()
     };
     let class = |(index, name): (u32, &&str)| ClassCount {
         name: name.to_string(),
@@ -68,6 +69,7 @@ pub(crate) fn evaluation(
         summary: summary.into(),
     };
     let cohort = Cohort {
+        is_weighted: false,
         name: "synthetic.csv".into(),
         rows,
         patients: None,

@@ -16,7 +16,9 @@ pub(crate) type Measure = fn(&ModelResult) -> (Option<f64>, Option<[f64; 2]>);
 pub(crate) const AUC: Measure = |m| (m.mean.auc, m.auc_interval);
 pub(crate) const INTERCEPT: Measure =
     |m| (m.calibration.intercept, m.calibration.intercept_interval);
-const SLOPE: Measure = |m| (m.calibration.slope, m.calibration.slope_interval);
+const OBSERVED_EXPECTED: Measure =
+    |m| (m.calibration.observed_expected, m.calibration.observed_expected_interval);
+pub(crate) const SLOPE: Measure = |m| (m.calibration.slope, m.calibration.slope_interval);
 const SENSITIVITY: Measure = |m| (m.mean.sensitivity, m.intervals.sensitivity_interval);
 const SPECIFICITY: Measure = |m| (m.mean.specificity, m.intervals.specificity_interval);
 
@@ -24,9 +26,7 @@ const MEASURES: [(&str, Measure); 13] = [
     ("AUC", AUC),
     ("Average precision", |m| (m.mean.average_precision, m.intervals.average_precision_interval)),
     ("Brier score", |m| (m.mean.brier, m.intervals.brier_interval)),
-    ("Observed / expected", |m| {
-        (m.calibration.observed_expected, m.calibration.observed_expected_interval)
-    }),
+    ("Observed / expected", OBSERVED_EXPECTED),
     ("Calibration intercept", INTERCEPT),
     ("Calibration slope", SLOPE),
     ("Threshold", |m| (m.threshold, None)),
@@ -116,7 +116,30 @@ impl Evaluation {
         table(f, &["Column", "Missing", "In training", "Values", "In training", ""], shifts)
     }
 
+    /// Each site, then the pooled measures.
+    fn write_sites(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(sites) = &self.sites else { return Ok(()) };
+        let lines = sites.each.iter().map(|own| {
+            let events = own.result.events.map_or_else(|| figure(None), count);
+            let measures = [AUC, OBSERVED_EXPECTED, INTERCEPT, SLOPE]
+                .map(|measure| briefly(measure(&own.result)));
+            [&[own.value.clone(), count(own.result.rows), events][..], &measures].concat()
+        });
+        table(
+            f,
+            &["Site", "Rows", "Events", "AUC", "Observed / expected", "Intercept", "Slope"],
+            lines,
+        )?;
+        let pooled = sites.pooled().map(|(title, own)| {
+            let value = with_interval((Some(own.value), Some(own.value_interval)));
+            vec![title.to_owned(), count(own.sites), value, span(own.new_site, figure)]
+        });
+        table(f, &["", "Sites", "Pooled (95% interval)", "At a new site (95%)"], pooled)
+    }
+
+    /// The tables of the sites and subgroups.
     pub(super) fn write_subgroups(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_sites(f)?;
         let lines = self.subgroups.iter().map(|own| {
             let events = own.result.events.map_or_else(|| figure(None), count);
             let measures = [AUC, INTERCEPT, SLOPE, SENSITIVITY, SPECIFICITY]

@@ -1,10 +1,14 @@
 //! The rows that models were tested on, and what should be said of them.
 
+use std::collections::HashSet;
+
 use nrbm_core::encode::Flags;
 
-use super::{FoldPredictions, ModelResult};
+use super::model::Sampling;
+use super::{FoldPredictions, ModelResult, SampleSize};
 use crate::base::{Message, Result, Runtime, message};
 use crate::dataset::{Dataset, Labels};
+use crate::metrics::mean;
 use crate::model::{
     ColumnShift, FlagTally, Flagged, Model, Predictions, ShiftTally, patients_by_class,
 };
@@ -19,6 +23,8 @@ pub(crate) struct Tested<'a> {
     pub(crate) data: &'a Dataset,
     pub(crate) labels: &'a Labels,
     classes: Vec<u32>,
+    /// See [`Sampling::training_events`].
+    training_events: Option<usize>,
 }
 
 /// How test rows differ from training rows.
@@ -31,14 +37,39 @@ impl<'a> Tested<'a> {
     pub(crate) fn new(data: &'a Dataset, labels: &'a Labels) -> Self {
         // Rows with no label are in no fold, so their stand-in class is never read.
         let classes = labels.values().iter().map(|class| class.unwrap_or(0)).collect();
-        Self { data, labels, classes }
+        Self { data, labels, classes, training_events: None }
+    }
+
+    /// The same, where each row is also trained on in other folds.
+    pub(super) fn in_folds(self) -> Self {
+        let events = self.labels.counts().into_iter();
+        Self { training_events: events.filter(|&count| count > 0).min(), ..self }
     }
 
     /// Summarises one model's predictions.
     pub(crate) fn measure(&self, name: &str, folds: Vec<FoldPredictions>) -> Result<ModelResult> {
         let (classes, positive) = (self.labels.classes().len(), self.labels.positive());
-        let groups = self.data.inseparable();
-        ModelResult::from_folds(name, &self.classes, groups, classes, positive, folds)
+        let sampling = Sampling {
+            groups: self.data.inseparable(),
+            weights: self.data.weights(),
+            training_events: self.training_events,
+        };
+        ModelResult::from_folds(name, &self.classes, sampling, classes, positive, folds)
+    }
+
+    /// Whether these rows are enough to train a model of so many `parameters`, which has this AUC.
+    pub(super) fn sample_size(
+        &self,
+        rows: &[u32],
+        parameters: usize,
+        auc: Option<f64>,
+    ) -> Option<SampleSize> {
+        let positive = self.labels.positive()?;
+        let share =
+            mean(rows.iter().map(|&row| f64::from(self.classes[row as usize] == positive)))?;
+        let patient = |&row: &u32| self.data.groups().map_or(row, |groups| groups[row as usize]);
+        let patients = HashSet::<u32>::from_iter(rows.iter().map(patient)).len();
+        Some(SampleSize::new(patients, share, parameters, auc))
     }
 
     /// A warning if these rows hold too few events to tell how well a model does.
@@ -104,6 +135,7 @@ impl FoldPredictions {
             predicted: predictions.classes.clone(),
             threshold: decision.map(|decision| decision.threshold),
             settings: model.settings().clone().into(),
+            ranks: None,
         }
     }
 

@@ -1,3 +1,4 @@
+use super::model::Sampling;
 use super::*;
 use crate::base::Message;
 use crate::dataset::split;
@@ -13,7 +14,7 @@ fn binary(probabilities: &[f32]) -> Vec<FoldPredictions> {
 }
 
 fn summarise(labels: &[u32], folds: Vec<FoldPredictions>) -> ModelResult {
-    ModelResult::from_folds("model", labels, None, 2, Some(1), folds).unwrap()
+    ModelResult::from_folds("model", labels, Default::default(), 2, Some(1), folds).unwrap()
 }
 
 fn assert_interval(found: Option<[f64; 2]>, expected: [f64; 2]) {
@@ -45,7 +46,8 @@ fn two_classes_match_scikit_learn_and_proc() {
 fn many_classes_match_scikit_learn() {
     let labels: Vec<u32> = field("/many/labels");
     let folds = one_fold(field("/many/probabilities"), field("/many/predicted"));
-    let model = ModelResult::from_folds("model", &labels, None, 4, None, folds).unwrap();
+    let model =
+        ModelResult::from_folds("model", &labels, Default::default(), 4, None, folds).unwrap();
     assert_measures(&model, "many");
     assert!(model.net_benefit.is_empty());
 }
@@ -54,7 +56,8 @@ fn many_classes_match_scikit_learn() {
 fn class_zero_can_be_the_positive_one() {
     let labels: Vec<u32> = field("/binary/labels");
     let folds = binary(&field::<Vec<f32>>("/binary/probabilities"));
-    let model = ModelResult::from_folds("model", &labels, None, 2, Some(0), folds).unwrap();
+    let model =
+        ModelResult::from_folds("model", &labels, Default::default(), 2, Some(0), folds).unwrap();
     assert_close(model.mean.sensitivity, field("/binary/specificity"), 1e-12);
     assert_close(model.mean.auc, field("/binary/auc"), 1e-12);
 }
@@ -80,8 +83,15 @@ fn copies_of_a_patients_row_do_not_narrow_the_interval() {
     let patients = (0..labels.len() as u32).collect::<Vec<_>>().repeat(4);
     let width = |groups| {
         let folds = binary(&probabilities.repeat(4));
-        let model =
-            ModelResult::from_folds("m", &labels.repeat(4), groups, 2, None, folds).unwrap();
+        let model = ModelResult::from_folds(
+            "m",
+            &labels.repeat(4),
+            Sampling { groups, ..Sampling::default() },
+            2,
+            None,
+            folds,
+        )
+        .unwrap();
         model.auc_interval.map(|[low, high]| high - low)
     };
     let [low, high]: [f64; 2] = field("/binary/auc_interval");
@@ -145,7 +155,9 @@ fn undefined_measures_are_null_and_warned_of() {
 #[test]
 fn malformed_predictions_are_refused() {
     let refused = |labels: &[u32], folds| {
-        ModelResult::from_folds("m", labels, None, 2, None, folds).unwrap_err().to_string()
+        ModelResult::from_folds("m", labels, Default::default(), 2, None, folds)
+            .unwrap_err()
+            .to_string()
     };
     assert!(refused(&[0, 1], binary(&[0.1, f32::NAN])).contains("NaN"));
     assert!(refused(&[0], binary(&[0.1, 0.9])).contains("past the last label"));

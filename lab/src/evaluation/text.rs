@@ -62,6 +62,17 @@ impl fmt::Display for Evaluation {
                 span(difference.auc_interval, signed),
             )));
         }
+        notes.extend(self.sample_size.map(|own| {
+            let (needed, parameters) = (count(own.needed), counted(own.parameters, "parameter"));
+            format!(
+                "Riley's criteria ask for {needed} patients for {parameters}; there are {}.",
+                count(own.patients)
+            )
+        }));
+        notes.extend(self.refits.map(|own| {
+            let [usual, large] = [own.mean_change, own.large_change].map(|change| 100.0 * change);
+            format!("Between refits, a risk moves by {usual:.1} points on average, and 1 in 20 by over {large:.1}.")
+        }));
         if !notes.is_empty() {
             write!(f, "\n\n{}", notes.join("\n"))?;
         }
@@ -79,6 +90,7 @@ impl Cohort {
             None => format!("has {} classes", self.classes.len()),
         };
         let (rows, patients) = (counted(self.rows, "row"), patients.unwrap_or_default());
-        format!("{}: {rows}{patients}; {} {classes}", self.name, self.label)
+        let weighted = if self.is_weighted { "; measures are weighted" } else { "" };
+        format!("{}: {rows}{patients}; {} {classes}{weighted}", self.name, self.label)
     }
 }

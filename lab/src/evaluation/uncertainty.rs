@@ -1,50 +1,48 @@
 //! The sampling error of a mean over folds.
 
-use std::collections::BTreeMap;
+use super::fold::ScoredFold;
+use crate::metrics::influence::{Link, Variance};
+use crate::metrics::{Units, Weights};
 
-use crate::metrics::influence::{interval, variance};
-use crate::metrics::mean;
+/// Picks one measure of a fold, and each row's influence on it.
+pub(super) type WithInfluence = fn(&ScoredFold) -> (Option<f64>, Option<&[f64]>);
 
-/// For each pass over the cohort, each patient's influence on that pass's mean over folds.
+/// Each tested row's influence on a mean over folds, fold after fold.
 #[derive(Clone, Debug)]
-pub(super) struct Uncertainty(Vec<Vec<f64>>);
-
-/// A fold in which a measure is defined.
-pub(super) struct FoldInfluence<'a> {
-    pub(super) repeat: usize,
-    pub(super) rows: &'a [u32],
-    pub(super) influence: Option<&'a [f64]>,
-}
+pub(super) struct Uncertainty(Vec<f64>);
 
 impl Uncertainty {
-    /// `None` if a fold is too small to show its variance.
-    pub(super) fn new(mut folds: Vec<FoldInfluence>, groups: Option<&[u32]>) -> Option<Self> {
-        folds.sort_by_key(|fold| fold.repeat);
-        let pass = |folds: &[FoldInfluence]| {
-            let mut by_patient = BTreeMap::new();
-            for fold in folds {
-                for (&row, influence) in fold.rows.iter().zip(fold.influence?) {
-                    let patient = groups.map_or(row, |groups| groups[row as usize]);
-                    *by_patient.entry(patient).or_insert(0.0) += influence / folds.len() as f64;
-                }
-            }
-            Some(by_patient.into_values().collect())
-        };
-        folds.chunk_by(|a, b| a.repeat == b.repeat).map(pass).collect::<Option<_>>().map(Self)
+    /// `None` if no fold is large enough to show its variance.
+    pub(super) fn new(folds: &[ScoredFold], measure: WithInfluence) -> Option<Self> {
+        folds.iter().find_map(|fold| measure(fold).1)?;
+        let values = Vec::from_iter(folds.iter().filter_map(|fold| measure(fold).0));
+        let (mean, count) = (crate::metrics::mean(values.iter().copied())?, values.len() as f64);
+        let mut all = Vec::new();
+        for fold in folds {
+            let ((value, within), rows) = (measure(fold), fold.labels.len());
+            // Influences within a fold add up to zero. A fold of one hospital would seem to have no
+            // error at all, so its rows also share the fold's distance from the mean.
+            let weights = Weights(fold.weights.as_deref());
+            let between = value.map_or(0.0, |value| value - mean) / weights.total(rows);
+            let influence =
+                |row: usize| within.map_or(0.0, |own| own[row]) + between * weights.at(row);
+            all.extend((0..rows).map(|row| influence(row) / count));
+        }
+        Some(Self(all))
     }
 
-    /// The uncertainty of this estimate less another made on the same patients.
-    pub(super) fn minus(&self, other: &Self) -> Option<Self> {
-        let pass = |(own, other): (&Vec<f64>, &Vec<f64>)| {
-            (own.len() == other.len()).then(|| own.iter().zip(other).map(|(a, b)| a - b).collect())
-        };
-        let passes = self.0.iter().zip(&other.0).map(pass).collect::<Option<_>>()?;
-        (self.0.len() == other.0.len()).then_some(Self(passes))
+    /// The uncertainty of this estimate less another made on the same folds.
+    pub(super) fn minus(&self, other: &Self) -> Self {
+        Self(self.0.iter().zip(&other.0).map(|(own, other)| own - other).collect())
     }
 
-    /// Passes test the same patients again, so their variances are averaged and never divided by
-    /// their number.
-    pub(super) fn interval(&self, estimate: f64, limits: [f64; 2]) -> Option<[f64; 2]> {
-        interval(estimate, mean(self.0.iter().map(|pass| variance(pass.iter().copied())))?, limits)
+    pub(super) fn variance(&self, units: &Units) -> Variance {
+        units.variance(self.0.iter().copied())
+    }
+
+    /// The interval of an estimate that cannot pass `limit` either way.
+    pub(super) fn interval(&self, estimate: f64, units: &Units, limit: f64) -> Option<[f64; 2]> {
+        let ends = self.variance(units).interval(estimate, Link::Identity)?;
+        Some(ends.map(|end| end.clamp(-limit, limit)))
     }
 }

@@ -11,7 +11,7 @@ use super::{Options, Summary};
 use crate::base::{Error, Message, Result, input, list, message, note, quote};
 use crate::dates::date_of;
 
-/// OMOP's visits with a night in hospital: inpatient, emergency and inpatient, inpatient hospital,
+/// OMOP's visits with a night in hospital, besides any that its hierarchy puts under them: inpatient, emergency and inpatient, inpatient hospital,
 /// intensive care, and inpatient critical and cardiac care.
 const INPATIENT_VISITS: [&str; 6] = ["9201", "262", "8717", "32037", "581379", "581383"];
 /// SNOMED's code for the encounter with which Synthea certifies a death.
@@ -37,7 +37,7 @@ pub(super) struct Admissions<'a> {
     pub roster: Roster,
     /// The last day of admission that does not look mistyped.
     pub last_entry: Option<i32>,
-    /// For each admission id, the patients who have it and their days of assessment, sorted by patient.
+    /// For each admission id, the patients who have it and the days on which its codes are known, sorted by patient.
     by_id: HashMap<String, Vec<(usize, i32)>>,
     first_entry: Option<i32>,
     wanted: Vec<&'a str>,
@@ -46,6 +46,7 @@ pub(super) struct Admissions<'a> {
 impl<'a> Admissions<'a> {
     pub fn new(
         files: &[(&File<'a>, &Days)],
+        hierarchy: Option<&File<'a>>,
         options: &'a Options,
         summary: &mut Summary,
     ) -> Result<Self> {
@@ -53,17 +54,11 @@ impl<'a> Admissions<'a> {
             files.iter().flat_map(|(_, days)| days.iter().flatten()).copied().collect();
         days.sort_unstable();
         let is_shifted = files.iter().any(|(file, _)| file.schema == Some(Schema::Mimic));
-        if is_shifted && options.end.is_none() {
-            summary.messages.push(message!(
-                "MIMIC moves each patient's dates, so it is not known where follow-up ends, and a \
-                 last stay counts as not readmitted"
-            ));
-        }
         let backwards: Vec<i32> = days.iter().rev().map(|day| -day).collect();
         let mut admissions = Self {
             last_entry: if is_shifted { days.last().copied() } else { last_before_outliers(&days) },
             first_entry: last_before_outliers(&backwards).map(|day| -day),
-            wanted: wanted_codes(files, options, summary)?,
+            wanted: wanted_codes(files, hierarchy, options, summary)?,
             ..Self::default()
         };
         files.iter().try_for_each(|(file, days)| admissions.add(file, days, options, summary))?;
@@ -71,7 +66,7 @@ impl<'a> Admissions<'a> {
         Ok(admissions)
     }
 
-    /// The patient and day of assessment of an admission. Some sources number each patient's
+    /// The patient of an admission, and the day on which its codes are known. Some sources number each patient's
     /// admissions from 1, so the patient may be needed to tell which is meant.
     pub fn find(&self, id: &str, patient: Option<usize>) -> Option<(usize, i32)> {
         match (&self.by_id.get(&plain_id(id))?[..], patient) {
@@ -117,8 +112,13 @@ impl<'a> Admissions<'a> {
             summary.admissions_without_discharge += usize::from(discharged.is_none());
             let patient = known.get(id).copied().unwrap_or_else(|| self.roster.enrol(id));
             self.roster.patients[patient].stays.push(stay);
+            let departure = discharged.zip(file.time_of_day(Role::Discharge, row));
+            self.roster.patients[patient].departures.extend(departure);
             if let Some(own) = file.text(Role::Admission, row) {
-                self.by_id.entry(plain_id(own)).or_default().push((patient, stay.assessed));
+                // Codes are given at discharge. If that has no date, the row is of the day of
+                // admission, when they were not known yet.
+                let known = stay.assessed + i32::from(discharged.is_none());
+                self.by_id.entry(plain_id(own)).or_default().push((patient, known));
             }
         }
         // A visit is no admission, but it still dates the events that name it.
@@ -211,6 +211,7 @@ fn is_death_certificate(file: &File, row: usize) -> bool {
 /// The codes that count as an admission, or none if all do.
 fn wanted_codes<'a>(
     files: &[(&File, &Days)],
+    hierarchy: Option<&File<'a>>,
     options: &'a Options,
     summary: &mut Summary,
 ) -> Result<Vec<&'a str>> {
@@ -229,7 +230,17 @@ fn wanted_codes<'a>(
     if !given.is_empty() || files.iter().any(|(file, _)| file.schema != Some(Schema::Omop)) {
         return Ok(given);
     }
-    let inpatient: Vec<&str> = INPATIENT_VISITS.into_iter().filter(occurs).collect();
+    let mut inpatient = INPATIENT_VISITS.to_vec();
+    for (file, row) in
+        hierarchy.iter().flat_map(|file| (0..file.table.rows()).map(move |row| (file, row)))
+    {
+        let is_stay =
+            file.text(Role::Ancestor, row).is_some_and(|own| INPATIENT_VISITS.contains(&own));
+        let kind =
+            file.text(Role::Descendant, row).filter(|own| is_stay && !inpatient.contains(own));
+        inpatient.extend(kind);
+    }
+    inpatient.retain(occurs);
     let others = codes().filter(|code| !code.is_some_and(|code| inpatient.contains(&code))).count();
     if let Some(code) = codes().flatten().next().filter(|_| inpatient.is_empty()) {
         return Err(input!(

@@ -1,11 +1,14 @@
-//! The features of events: for each code and window of time, a count and a mean value. This is the
-//! one-sided filter bank of Nguyen et al.
+//! The features of events: for each code and window of time, a count, and the mean and the last of its
+//! readings. This is the one-sided filter bank of Nguyen et al.
+
+use std::collections::HashMap;
 
 use super::codes::{ANY_ADMISSION, Code};
 use super::history::{Event, Patient};
 use super::{Kernel, Options, Summary, Window};
 use crate::base::message;
 use crate::dates::add_months;
+use crate::fit::Preset;
 
 /// The half-Gaussian is cut this many widths back, where it has fallen to about 0.01.
 const GAUSSIAN_REACH: i32 = 3;
@@ -14,7 +17,16 @@ const GAUSSIAN_REACH: i32 = 3;
 #[derive(Clone, Copy, Debug)]
 struct Place {
     counts: Option<usize>,
-    values: Option<usize>,
+    means: Option<usize>,
+    lasts: Option<usize>,
+}
+
+/// What a column gives of the events in its window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Measure {
+    Count,
+    Mean,
+    Last,
 }
 
 #[derive(Debug)]
@@ -24,6 +36,9 @@ pub(super) struct Bank {
     /// By code; `None` for one that is too rare.
     places: Vec<Option<Place>>,
     names: Vec<String>,
+    measures: Vec<Measure>,
+    /// Whether every feature is squeezed between 0 and 1, as in the paper.
+    is_scaled: bool,
 }
 
 /// Counts distinct patients, given that each patient's events come together.
@@ -49,7 +64,14 @@ impl Bank {
         summary: &mut Summary,
     ) -> Self {
         let (windows, places) = (options.windows.clone(), vec![None; codes.len()]);
-        let mut bank = Self { windows, kernel: options.kernel, places, names: Vec::new() };
+        let mut bank = Self {
+            windows,
+            kernel: options.kernel,
+            places,
+            names: Vec::new(),
+            measures: Vec::new(),
+            is_scaled: options.preset == Preset::Paper,
+        };
         let mut seen = vec![Tally::default(); codes.len()];
         let mut valued = seen.clone();
         for (number, patient) in patients.iter().enumerate() {
@@ -78,15 +100,22 @@ impl Bank {
             let Code { name, description, is_counted } = &codes[code];
             let description = description.iter().flat_map(|(_, text)| text.split_whitespace());
             let name = name.split_whitespace().chain(description).collect::<Vec<_>>().join(" ");
-            let counts = is_counted.then(|| bank.add_columns(&name, ""));
-            let values = enough(valued[code]).then(|| bank.add_columns(&name, "mean value "));
-            bank.places[code] = Some(Place { counts, values });
+            let counts = is_counted.then(|| bank.add_columns(&name, Measure::Count));
+            let means = enough(valued[code]).then(|| bank.add_columns(&name, Measure::Mean));
+            let lasts = (means.is_some() && !bank.is_scaled)
+                .then(|| bank.add_columns(&name, Measure::Last));
+            bank.places[code] = Some(Place { counts, means, lasts });
         }
         bank
     }
 
-    fn add_columns(&mut self, name: &str, measure: &str) -> usize {
+    fn add_columns(&mut self, name: &str, measure: Measure) -> usize {
         let first = self.names.len();
+        self.measures.extend(self.windows.iter().map(|_| measure));
+        // The names differ, so that a model of one scale refuses columns on the other.
+        let words =
+            if self.is_scaled { ["", "mean value ", ""] } else { ["count ", "mean ", "last "] };
+        let measure = words[measure as usize];
         self.names.extend(self.windows.iter().map(|window| format!("{name} [{measure}{window}m]")));
         first
     }
@@ -99,7 +128,7 @@ impl Bank {
     pub fn append(&self, events: &[Event], assessed: i32, row: &mut Vec<f32>) {
         let mut sums = vec![0.0; self.names.len()];
         let mut value_weights = sums.clone();
-        let mut previous = None;
+        let (mut previous, mut latest) = (None, HashMap::new());
         self.visit(events, assessed, |window, event, weight| {
             let Some(place) = self.places[event.code] else { return };
             // Several readings on one day are one occurrence.
@@ -108,16 +137,32 @@ impl Bank {
             if let Some(first) = place.counts.filter(|_| is_new) {
                 sums[first + window] += weight;
             }
-            if let (Some(first), Some(value)) = (place.values, event.value) {
-                sums[first + window] += weight * f64::from(value);
+            let Some(value) = event.value.map(f64::from) else { return };
+            if let Some(first) = place.means {
+                sums[first + window] += weight * value;
                 value_weights[first + window] += weight;
             }
+            // Readings of the same moment have no order, so they are averaged.
+            if let Some(at) = place.lasts.map(|first| first + window) {
+                let moment = latest.entry(at).or_insert(event.moment);
+                if event.moment > *moment {
+                    (*moment, sums[at], value_weights[at]) = (event.moment, 0.0, 0.0);
+                }
+                if event.moment == *moment {
+                    (sums[at], value_weights[at]) = (sums[at] + value, value_weights[at] + 1.0);
+                }
+            }
         });
-        let scaled = |(sum, weight): (f64, f64)| match weight > 0.0 {
-            true => 0.5 + 0.5 * saturate(libm::asinh(sum / weight)),
-            false => saturate(sum),
-        };
-        row.extend(sums.into_iter().zip(value_weights).map(|totals| scaled(totals) as f32));
+        let feature =
+            |((sum, weight), &measure): ((f64, f64), &Measure)| match (self.is_scaled, measure) {
+                (false, Measure::Count) => sum,
+                (false, _) if weight > 0.0 => sum / weight,
+                (false, _) => f64::NAN,
+                (true, _) if weight > 0.0 => 0.5 + 0.5 * saturate(libm::asinh(sum / weight)),
+                (true, _) => saturate(sum),
+            };
+        let totals = sums.into_iter().zip(value_weights).zip(&self.measures);
+        row.extend(totals.map(|totals| feature(totals) as f32));
     }
 
     /// Calls `each` with the window, event and weight of every event in a window. All features are

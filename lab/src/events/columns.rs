@@ -24,23 +24,29 @@ pub(super) enum Content {
     Patients,
     /// What codes mean.
     Names,
+    /// When each patient was observed.
+    Periods,
+    /// Which concepts are kinds of which.
+    Hierarchy,
 }
 
 impl Content {
     pub fn name(self) -> &'static str {
-        ["admissions", "events", "patients", "names"][self as usize]
+        ["admissions", "events", "patients", "names", "periods", "hierarchy"][self as usize]
     }
 
     fn uses(self, role: Role) -> bool {
         use Role::*;
         match role {
+            PeriodStart | PeriodEnd => self == Self::Periods,
+            Ancestor | Descendant => self == Self::Hierarchy,
+            _ if matches!(self, Self::Periods | Self::Hierarchy) => role == Patient,
             Code | System | Description => self != Self::Patients,
             _ if self == Self::Names => false,
             Patient | Death => true,
             Discharge | Class => self == Self::Admissions,
-            Birth | BirthYear | BirthMonth | BirthDay | AnchorAge | AnchorYear | Sex | SexText => {
-                self == Self::Patients
-            }
+            Birth | BirthYear | BirthMonth | BirthDay | AnchorAge | AnchorYear | AnchorSpan
+            | Sex | SexText => self == Self::Patients,
             _ => self != Self::Patients,
         }
     }
@@ -180,6 +186,8 @@ impl<'a> File<'a> {
         let listed = first(&LISTED_CODES).filter(is_key).zip(first(&LISTED_NAMES));
         let content = match listed {
             _ if admissions => Content::Admissions,
+            _ if has(&[Role::PeriodEnd]) => Content::Periods,
+            _ if has(&[Role::Ancestor]) && has(&[Role::Descendant]) => Content::Hierarchy,
             _ if !coded && has(&details) => Content::Patients,
             Some((code, name)) if !has(&[Role::Patient, Role::Admission, Role::Date]) => {
                 columns.extend([(Role::Code, code), (Role::Description, name)]);
@@ -203,6 +211,9 @@ impl<'a> File<'a> {
         if is_given || columns.get(&Role::ValueText) == columns.get(&Role::Value) {
             columns.remove(&Role::ValueText);
         }
+        if columns.get(&Role::Time) == columns.get(&Role::Date) {
+            columns.remove(&Role::Time);
+        }
         if !columns.contains_key(&Role::Value) {
             columns.remove(&Role::Unit);
         }
@@ -224,8 +235,8 @@ impl<'a> File<'a> {
             }
             Content::Events if are_linked && self.index(Role::Admission).is_some() => &[Role::Code],
             Content::Admissions | Content::Events => &[Role::Patient, Role::Date, Role::Code],
-            Content::Patients => &[Role::Patient],
-            Content::Names => &[],
+            Content::Patients | Content::Periods => &[Role::Patient],
+            Content::Names | Content::Hierarchy => &[],
         };
         needed.iter().copied().find(|&role| self.index(role).is_none())
     }
@@ -251,6 +262,19 @@ impl<'a> File<'a> {
 
     pub fn code(&self, row: usize) -> Option<RawCode<'a>> {
         Some((self.text(Role::Code, row)?, self.text(Role::System, row)))
+    }
+
+    /// Whether a row was entered by mistake, or cancelled.
+    pub fn is_void(&self, row: usize) -> bool {
+        self.text(Role::Mistake, row) == Some("1")
+            || self
+                .text(Role::Status, row)
+                .is_some_and(|text| text.eq_ignore_ascii_case("rewritten"))
+    }
+
+    /// Whether its rows are cultures, with what grew in them.
+    pub fn has_cultures(&self) -> bool {
+        folded(self.name(Role::ValueText)) == "orgname"
     }
 
     /// Whether this table explains the codes of `other`. ICD-9 uses the same digits for diagnoses

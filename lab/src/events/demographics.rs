@@ -10,9 +10,11 @@ use super::roster::plain_id;
 
 use crate::base::{Message, Result, input, note};
 use crate::dates;
+use crate::fit::Preset;
 
-/// The age, in days, that maps to 1.
-const OLDEST: f32 = 120.0 * 365.25;
+const YEAR: f32 = 365.25;
+/// The age, in days, that the paper's preset maps to 1.
+const OLDEST: f32 = 120.0 * YEAR;
 /// MIMIC-III hides an age over 89 by making it 300 years. The median of those ages is 91.4.
 const HIDDEN_AGES: std::ops::Range<i32> = 299 * 365..320 * 365;
 const USUAL_HIDDEN_AGE: i32 = (91.4 * 365.25) as i32;
@@ -100,27 +102,38 @@ fn plain_sex(cell: &str) -> String {
 #[derive(Debug)]
 pub(super) struct Demographics {
     age: bool,
+    is_scaled: bool,
     sexes: Vec<String>,
 }
 
 impl Demographics {
-    pub fn new(patients: &[Patient], min_patients: usize) -> Self {
+    pub fn new(patients: &[Patient], options: &Options) -> Self {
         let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
         let sexes = patients.iter().flat_map(|patient| &patient.sex);
         sexes.for_each(|sex| *counts.entry(sex).or_default() += 1);
-        counts.retain(|sex, count| *count >= min_patients || *sex == "female" || *sex == "male");
+        counts.retain(|sex, count| {
+            *count >= options.min_patients || *sex == "female" || *sex == "male"
+        });
         let age = patients.iter().any(|patient| patient.birth.is_some());
-        Self { age, sexes: counts.into_keys().cloned().collect() }
+        Self {
+            age,
+            is_scaled: options.preset == Preset::Paper,
+            sexes: counts.into_keys().cloned().collect(),
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = String> {
         let sexes = self.sexes.iter().map(|sex| format!("sex={sex}"));
-        self.age.then(|| "age".to_owned()).into_iter().chain(sexes)
+        let age = if self.is_scaled { "age" } else { "age in years" };
+        self.age.then(|| age.to_owned()).into_iter().chain(sexes)
     }
 
     /// An unknown age is NaN.
     pub fn append(&self, patient: &Patient, day: i32, row: &mut Vec<f32>) {
-        let age = patient.age(day).map_or(f32::NAN, |age| (age as f32 / OLDEST).min(1.0));
+        let age = patient.age(day).map_or(f32::NAN, |days| match self.is_scaled {
+            true => (days as f32 / OLDEST).min(1.0),
+            false => (100.0 * days as f32 / YEAR).round() / 100.0,
+        });
         row.extend(self.age.then_some(age));
         row.extend(self.sexes.iter().map(|sex| f32::from(patient.sex.as_ref() == Some(sex))));
     }

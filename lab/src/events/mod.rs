@@ -4,9 +4,11 @@
 
 mod admissions;
 mod bank;
+mod clock;
 mod codes;
 mod columns;
 mod demographics;
+mod follow_up;
 mod history;
 mod options;
 mod records;
@@ -43,7 +45,7 @@ pub fn features(tables: &[Table], options: &Options) -> Result<Features> {
     options.check()?;
     let mut summary = Summary::default();
     let records::Records { patients, codes, end } = records::load(tables, options, &mut summary)?;
-    let demographics = Demographics::new(&patients, options.min_patients);
+    let demographics = Demographics::new(&patients, options);
     let bank = Bank::new(&patients, codes, options, &mut summary);
     summary.features = demographics.names().count() + bank.names().len();
     stays::count_rows(&patients, end, &mut summary);

@@ -3,15 +3,20 @@
 use std::collections::HashMap;
 
 use super::admissions::{Admissions, Days};
+use super::clock::DAY;
 use super::codes::{ANY_ADMISSION, Code, Codes, Variant};
-use super::columns::{Content, File, RawCode, recognise, source};
+use super::columns::{Content, File, RawCode, Schema, recognise, source};
 use super::history::{Event, Patient, Stay};
 use super::roles::Role;
 use super::values::{Value, Values};
-use super::{FileSummary, Options, Summary, demographics, stays};
+use super::{FileSummary, Options, Summary, demographics, follow_up, stays};
 use crate::base::{Result, input, message, note};
 use crate::dates;
+use crate::fit::Preset;
 use crate::table::Table;
+
+/// A culture with no date of its report is taken as known after so many days, when most are final.
+const CULTURE_DAYS: i32 = 5;
 
 pub(super) struct Records {
     /// Those with an admission, in order of identifier.
@@ -32,17 +37,25 @@ pub(super) fn load(tables: &[Table], options: &Options, summary: &mut Summary) -
     let files = recognise(tables, options, &mut summary.messages)?;
     let mut days: Vec<Days> = Vec::new();
     for file in &files {
-        let dated = file.dates(Role::Date, options, &mut summary.messages)?.days;
-        let reported = file.dates(Role::Reported, options, &mut summary.messages)?.days;
-        days.push(dated.into_iter().zip(reported).map(|(one, other)| one.max(other)).collect());
+        days.push(file.dates(Role::Date, options, &mut summary.messages)?.days);
     }
     let listing = files.iter().zip(&days).filter(|(file, _)| file.content == Content::Admissions);
-    let admissions = Admissions::new(&listing.collect::<Vec<_>>(), options, summary)?;
+    let admissions = Admissions::new(
+        &listing.collect::<Vec<_>>(),
+        files.iter().find(|file| file.content == Content::Hierarchy),
+        options,
+        summary,
+    )?;
     let mut loader = Loader { options, summary, admissions, codes: Codes::new() };
     files.iter().zip(&days).try_for_each(|(file, days)| loader.add(file, days))?;
     for names in files.iter().filter(|file| file.content == Content::Names) {
         loader.codes.look_up(names, &files);
     }
+    let is_shifted = files.iter().any(|file| file.schema == Some(Schema::Mimic));
+    let has_periods = loader.admissions.roster.patients.iter().any(|own| !own.periods.is_empty());
+    loader.summary.messages.extend((is_shifted && !has_periods && options.end.is_none()).then(|| message!(
+        "MIMIC moves each patient's dates, and without anchor_year_group it is not known where follow-up ends, so a last stay counts as not readmitted"
+    )));
     loader.finish()
 }
 
@@ -52,10 +65,15 @@ impl<'a> Loader<'a> {
         let places = self.admissions.roster.find(file, notes);
         let everyone = &mut self.admissions.roster.patients;
         demographics::add_details(file, &places, everyone, self.options, notes)?;
+        follow_up::add_periods(file, &places, everyone, self.options, notes)?;
+        let reported = file.dates(Role::Reported, self.options, notes)?.days;
+        let delay = if file.has_cultures() { CULTURE_DAYS } else { 0 };
         let (source, values) = (source(table.name()), Values::new(file)?);
         let first_units = first_units(file, days);
         let (mut incomplete, mut not_admitted, mut mistakes) = (0, 0, 0);
-        for (row, &day) in days.iter().enumerate().filter(|_| file.content != Content::Names) {
+        let is_of_patients = !matches!(file.content, Content::Names | Content::Hierarchy);
+        for (row, &day) in days.iter().enumerate().filter(|_| is_of_patients) {
+            let day = day.or(reported[row]);
             let (id, code) = (file.text(Role::Patient, row), file.code(row));
             let place = id.and_then(|id| places.get(id).copied());
             // An event without a date or patient takes them from its admission. It is dated at
@@ -80,10 +98,15 @@ impl<'a> Loader<'a> {
             incomplete += usize::from(!complete);
             not_admitted += usize::from(complete && is_unadmitted);
             let (Some(place), Some(day), Some(code)) = (place, day, code) else { continue };
-            if file.text(Role::Mistake, row) == Some("1") {
+            if file.is_void(row) {
                 mistakes += 1;
                 continue;
             }
+            let time = file.time_of_day(Role::Date, row).or(file.time_of_day(Role::Time, row));
+            let moment = DAY * i64::from(day) + time.unwrap_or(0);
+            let report = reported[row].map(|day| (day, file.time_of_day(Role::Reported, row)));
+            let (day, time) = report.map_or((day + delay, time), |report| report.max((day, time)));
+            let day = self.admissions.roster.patients[place].first_use(day, time);
             let is_other = |unit: &&str| {
                 first_units.get(&code).is_some_and(|(_, first)| !first.eq_ignore_ascii_case(unit))
             };
@@ -93,7 +116,12 @@ impl<'a> Loader<'a> {
                 if let Some(text) = file.text(Role::Description, row) {
                     self.codes.describe(code, day, text);
                 }
-                self.admissions.roster.patients[place].events.push(Event { day, code, value });
+                self.admissions.roster.patients[place].events.push(Event {
+                    day,
+                    moment,
+                    code,
+                    value,
+                });
             };
             match values.of(file, row) {
                 Value::Absent => add(Variant::default(), None),
@@ -101,12 +129,19 @@ impl<'a> Loader<'a> {
                 Value::Number(number) => {
                     add(Variant { unit: unit(), ..Variant::default() }, Some(number))
                 }
+                Value::Limit { number, is_upper } => {
+                    add(Variant { unit: unit(), ..Variant::default() }, Some(number));
+                    if self.options.preset != Preset::Paper {
+                        let word = if is_upper { "below a limit" } else { "above a limit" };
+                        add(Variant { word: Some(word.to_owned()), ..Variant::default() }, None);
+                    }
+                }
                 Value::Pair(numbers) => (0..).zip(numbers).for_each(|(side, number)| {
                     add(Variant { word: None, unit: unit(), side: Some(side) }, Some(number))
                 }),
             }
         }
-        let note = note!("{} row(s) marked as errors were left out", mistakes);
+        let note = note!("{} row(s) marked as errors or as rewritten were left out", mistakes);
         self.summary.messages.extend((mistakes > 0).then(|| note.within(table.name())));
         self.summary.add_file(FileSummary {
             name: table.name().to_owned(),
@@ -126,12 +161,20 @@ impl<'a> Loader<'a> {
         patients.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         for patient in &mut patients {
             stays::clean(patient, end, summary);
+            patient.periods.sort_unstable();
             let events = &mut patient.events;
             let listed = events.len();
-            let any = |stay: &Stay| Event { day: stay.assessed, code: ANY_ADMISSION, value: None };
+            let any = |stay: &Stay| Event {
+                day: stay.assessed,
+                moment: 0,
+                code: ANY_ADMISSION,
+                value: None,
+            };
             events.extend(patient.stays.iter().map(any));
-            events.sort_unstable_by_key(|one| (one.day, one.code, one.value.map(f32::to_bits)));
-            events.dedup();
+            events.sort_unstable_by_key(|one| {
+                (one.day, one.code, one.value.map(f32::to_bits), -one.moment)
+            });
+            events.dedup_by_key(|one| (one.day, one.code, one.value));
             summary.duplicate_events += listed + patient.stays.len() - events.len();
         }
         patients.retain(|patient| !patient.stays.is_empty());

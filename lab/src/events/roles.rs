@@ -39,8 +39,10 @@ roles! {
         drugexposurestartdatetime proceduredatetime deviceexposurestartdatetime
         measurementdatetime observationdatetime",
         in MIMIC "intime transfertime ordertime";
-    /// When a result became known, if that is days after its date.
-    Reported "reported": "", in MIMIC "storedate";
+    /// The time of an event, where its date has none.
+    Time "time": "measurementdatetime observationdatetime measurementtime", in MIMIC "charttime";
+    /// When a result became known.
+    Reported "reported": "", in MIMIC "storetime storedate";
     Code "code": "code eventcode icd icdcode icd10 icd10code icd9 icd9code diagnosiscode
         procedurecode drugcode conceptid itemid loinc snomed atc diagnosis dx procedure
         medication drug test event resultname visitconceptid conditionconceptid drugconceptid
@@ -63,6 +65,10 @@ roles! {
     Unit "unit": "units valueuom unitconceptid", in MIMIC "amountuom";
     /// 1 for a row that was entered by mistake.
     Mistake "mistake": "", in MIMIC "error iserror";
+    /// `Rewritten` for an order that was cancelled or replaced.
+    Status "status": "", in MIMIC "statusdescription";
+    /// OMOP's concept for a sign such as `<`, which makes the value a limit.
+    Operator "operator": "operatorconceptid";
     Discharge "discharge": "discharge dischargedate discharged dischtime dischargetime
         dateofdischarge disdate stop stopdate end enddate endtime visitenddate
         visitenddatetime";
@@ -73,6 +79,13 @@ roles! {
     /// MIMIC-IV gives an age and the year in which the patient had it.
     AnchorAge "anchor_age": "anchorage";
     AnchorYear "anchor_year": "anchoryear";
+    /// The real years, such as `2008 - 2010`, among which that year lies.
+    AnchorSpan "anchor_year_group": "anchoryeargroup";
+    PeriodStart "period_start": "observationperiodstartdate";
+    PeriodEnd "period_end": "observationperiodenddate";
+    /// In OMOP's hierarchy, a concept and one that is a kind of it.
+    Ancestor "ancestor": "ancestorconceptid";
+    Descendant "descendant": "descendantconceptid";
     Death "death": "deathdate dateofdeath dod deathtime deathdatetime deceaseddatetime
         deceaseddate datedied death died deceased";
     Sex "sex": "sex gender genderconceptid";

@@ -12,7 +12,9 @@ pub(super) const HORIZONS: [i32; 3] = [1, 6, 12];
 pub(super) enum Outcome {
     Readmitted,
     NotReadmitted,
+    /// Died after the discharge, and before any readmission.
     Died,
+    DiedInStay,
     RecordsEnd,
 }
 
@@ -20,8 +22,8 @@ impl Outcome {
     pub fn label(self) -> f32 {
         match self {
             Self::Readmitted => 1.0,
-            Self::NotReadmitted => 0.0,
-            Self::Died | Self::RecordsEnd => f32::NAN,
+            Self::NotReadmitted | Self::Died => 0.0,
+            Self::DiedInStay | Self::RecordsEnd => f32::NAN,
         }
     }
 }
@@ -50,9 +52,15 @@ pub(super) fn clean(patient: &mut Patient, end: i32, summary: &mut Summary) {
 pub(super) fn outcome(patient: &Patient, stay: &Stay, months: i32, end: i32) -> Outcome {
     let horizon = add_months(stay.assessed, months);
     let next = patient.stays.get(patient.stays.partition_point(|other| other <= stay));
+    // A period of observation that ends with a death has missed nothing.
+    let is_lost = patient.observed_until(stay.assessed).is_some_and(|until| {
+        horizon > until && patient.death.is_none_or(|death| death > add_months(until, 1))
+    });
     // The end of the records is checked first. Near it, only readmissions can be seen, so keeping
     // those rows while dropping the others would inflate the rate.
-    if horizon > end {
+    if patient.death.is_some_and(|death| death <= stay.assessed) {
+        Outcome::DiedInStay
+    } else if horizon > end || is_lost {
         Outcome::RecordsEnd
     } else if next.is_some_and(|next| next.admitted <= horizon) {
         Outcome::Readmitted
@@ -74,6 +82,7 @@ pub(super) fn count_rows(patients: &[Patient], end: i32, summary: &mut Summary) 
                 Outcome::Readmitted => &mut label.readmitted,
                 Outcome::NotReadmitted => &mut label.not_readmitted,
                 Outcome::Died => &mut label.died,
+                Outcome::DiedInStay => &mut label.died_in_stay,
                 Outcome::RecordsEnd => &mut label.records_end,
             } += 1;
         }
@@ -84,10 +93,5 @@ pub(super) fn count_rows(patients: &[Patient], end: i32, summary: &mut Summary) 
         let note =
             message!("{} row(s) have no age: the date of birth is missing or later", ageless);
         summary.messages.push(note);
-    }
-    if summary.files.iter().all(|file| !file.columns.contains_key("death")) {
-        summary.messages.push(message!(
-            "found no dates of death, so patients who died count as not readmitted"
-        ));
     }
 }

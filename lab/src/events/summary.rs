@@ -51,7 +51,7 @@ fn as_sentences<S: serde::Serializer>(messages: &[Message], out: S) -> Result<S:
 pub struct FileSummary {
     /// The table's name.
     pub name: String,
-    /// `admissions`, `events`, `patients` or `names`.
+    /// `admissions`, `events`, `patients`, `names`, `periods` or `hierarchy`.
     pub content: &'static str,
     /// The column used for each of `patient`, `date`, `code` and so on. No other is read.
     pub columns: BTreeMap<&'static str, String>,
@@ -63,18 +63,20 @@ pub struct FileSummary {
     pub rows_of_patients_never_admitted: usize,
 }
 
-/// The outcomes within one horizon. The four counts add up to the rows.
+/// The outcomes within one horizon. The five counts add up to the rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct LabelSummary {
     /// The column's name.
     pub name: String,
     /// Rows labelled 1.
     pub readmitted: usize,
-    /// Rows labelled 0.
+    /// Rows labelled 0, whose patient lived to the horizon.
     pub not_readmitted: usize,
-    /// Rows left empty because the patient died without a readmission.
+    /// Rows labelled 0 because the patient died before any readmission.
     pub died: usize,
-    /// Rows left empty because the records end before the horizon.
+    /// Rows left empty because the patient died during the stay.
+    pub died_in_stay: usize,
+    /// Rows left empty because the records, or the patient's, end before the horizon.
     pub records_end: usize,
 }
 

@@ -4,7 +4,11 @@ use super::columns::File;
 use super::roles::Role;
 use crate::base::Result;
 use crate::dates::is_date;
-use crate::table::{Cell, Notation, Table, TableBuilder};
+use crate::table::{Cell, Notation, Parsed, Table, TableBuilder};
+
+/// OMOP's concepts for `<` and `<=`, and for `>` and `>=`.
+const BELOW: [&str; 2] = ["4171756", "4171754"];
+const ABOVE: [&str; 2] = ["4172704", "4171755"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {
@@ -13,6 +17,11 @@ pub(super) enum Value {
     /// As in a blood pressure of `130/80`.
     Pair([f32; 2]),
     Word(String),
+    /// A limit that the result lies below or above, as in `<0.01`.
+    Limit {
+        number: f32,
+        is_upper: bool,
+    },
 }
 
 /// The results of one file, for each column that may hold one and each of its distinct cells.
@@ -37,7 +46,14 @@ impl Values {
             (*value != Value::Absent).then(|| value.clone())
         };
         let concept = || file.text(Role::ValueConcept, row).map(|id| Value::Word(id.to_owned()));
-        self.0.iter().find_map(own).or_else(concept).unwrap_or(Value::Absent)
+        match (self.0.iter().find_map(own).or_else(concept), file.text(Role::Operator, row)) {
+            (Some(Value::Number(number)), Some(sign))
+                if BELOW.contains(&sign) || ABOVE.contains(&sign) =>
+            {
+                Value::Limit { number, is_upper: BELOW.contains(&sign) }
+            }
+            (value, _) => value.unwrap_or(Value::Absent),
+        }
     }
 }
 
@@ -61,6 +77,9 @@ fn read(table: &Table, index: usize) -> Result<Vec<Value>> {
     let values = cells.map(|((text, parsed), pair)| {
         match (pair.map(|_| [(); 2].map(|()| numbers.next().flatten())), parsed.value()) {
             (Some([Some(first), Some(second)]), _) => Value::Pair([first, second]),
+            (_, Some(number)) if matches!(parsed, Parsed::Bounded(_)) => {
+                Value::Limit { number: number as f32, is_upper: text.contains(['<', '≤']) }
+            }
             (_, Some(number)) => Value::Number(number as f32),
             // MIMIC hides a text with underscores. A date is dropped too, or each would become a
             // feature.

@@ -7,9 +7,9 @@ use super::{Job, Preset, Recipe};
 use crate::base::{Error, Result, usage};
 use crate::dataset::split::{self, Split};
 use crate::dataset::{Dataset, Labels};
-use crate::metrics::Threshold;
+use crate::metrics::{Scores, Threshold, Weights};
 use crate::model::summary::TrainingSummary;
-use crate::model::{Model, Notes, ThresholdRule};
+use crate::model::{Binding, Model, Notes, ThresholdRule, inputs};
 
 /// The share of the calibrated probabilities, against the labels, in choosing a threshold.
 pub(super) const TRUST: f64 = 0.75;
@@ -26,6 +26,8 @@ pub(crate) struct Labelled<'a> {
     pub(crate) classes: Vec<u32>,
     /// The patient, or the row itself, so that a row drawn twice stays on one side of a split.
     groups: Vec<u32>,
+    /// Their sampling weights, if those differ.
+    pub(crate) weights: Option<Vec<f32>>,
     /// The rows in each class.
     pub(crate) counts: Vec<usize>,
 }
@@ -58,26 +60,54 @@ impl<'a> Labelled<'a> {
             labels.check_positive_for("a direction")?;
         }
         let groups = data.patients_of(&rows);
-        Ok(Self { labels, rows, classes, groups, counts })
+        let weights = data.weights().of(&rows);
+        Ok(Self { labels, rows, classes, groups, weights, counts })
     }
 
     /// What `core`'s trainers learn to predict at each position.
     pub(crate) fn targets(&self) -> Targets<'_> {
-        Targets::classes(&self.classes)
+        let plain = Targets::classes(&self.classes);
+        self.weights.as_ref().map_or(plain, |weights| plain.weighted(weights))
     }
 
-    /// Each position's weight in a bootstrap: the times that it was `drawn`.
+    pub(crate) fn weights(&self) -> Weights<'_> {
+        Weights(self.weights.as_deref())
+    }
+
+    /// The mean weight of each class's rows, or 1 if it has none.
+    pub(crate) fn mean_weights(&self) -> Vec<f64> {
+        let mut sums = vec![[0.0; 2]; self.counts.len()];
+        for (position, &class) in self.classes.iter().enumerate() {
+            let [weight, rows] = sums[class as usize];
+            sums[class as usize] = [weight + self.weights().at(position), rows + 1.0];
+        }
+        sums.into_iter()
+            .map(|[weight, rows]| if rows > 0.0 { weight / rows } else { 1.0 })
+            .collect()
+    }
+
+    /// Each position's weight in a bootstrap: its own, for each time that it was `drawn`.
     pub(crate) fn drawn_weights(&self, drawn: &[u32]) -> Vec<f32> {
         let mut weights = vec![0.0; self.rows.len()];
-        drawn.iter().for_each(|&position| weights[position as usize] += 1.0);
+        drawn.iter().for_each(|&position| {
+            weights[position as usize] += self.weights().at(position as usize) as f32
+        });
         weights
     }
 
     /// Puts the rows in a random order.
     pub(crate) fn shuffle(&mut self, seed: u64) {
-        // One stream gives each list the same order.
-        for list in [&mut self.rows, &mut self.classes, &mut self.groups] {
-            crate::base::Random::new(seed, u64::from_be_bytes(*b"labelled")).shuffle(list);
+        let mut order = Vec::from_iter(0..self.rows.len() as u32);
+        crate::base::Random::new(seed, u64::from_be_bytes(*b"labelled")).shuffle(&mut order);
+        *self = self.at(&order);
+    }
+
+    /// The rows at these positions.
+    fn at(&self, positions: &[u32]) -> Self {
+        Self {
+            rows: pick(&self.rows, positions),
+            groups: pick(&self.groups, positions),
+            ..self.relabelled(positions)
         }
     }
 
@@ -88,20 +118,18 @@ impl<'a> Labelled<'a> {
 
     /// Keeps the rows whose number in the data passes a test.
     pub(crate) fn retain(&mut self, keep: impl Fn(u32) -> bool) {
-        let kept = |values: &[u32]| {
-            let pairs = self.rows.iter().zip(values);
-            pairs.filter(|&(&row, _)| keep(row)).map(|(_, &value)| value).collect()
-        };
-        let (rows, groups) = (kept(&self.rows), kept(&self.groups));
-        *self = Self { rows, groups, ..self.relabelled(kept(&self.classes)) };
+        let kept = (0..).zip(&self.rows).filter(|&(_, &row)| keep(row)).map(|(at, _)| at);
+        *self = self.at(&Vec::from_iter(kept));
     }
 
-    /// The same rows with other classes, such as shuffled ones.
-    pub(crate) fn relabelled(&self, classes: Vec<u32>) -> Self {
+    /// The same rows, each with the class and weight of the one at another position. A weight goes
+    /// with its class, on which it may depend.
+    pub(crate) fn relabelled(&self, donors: &[u32]) -> Self {
+        let (classes, weights) = (pick(&self.classes, donors), self.weights().of(donors));
         let mut counts = vec![0; self.counts.len()];
         classes.iter().for_each(|&class| counts[class as usize] += 1);
         let (rows, groups) = (self.rows.clone(), self.groups.clone());
-        Self { labels: self.labels, rows, classes, groups, counts }
+        Self { labels: self.labels, rows, classes, groups, weights, counts }
     }
 
     /// Up to `most` folds of these rows, by position. Classes too rare to be in every fold are
@@ -112,15 +140,17 @@ impl<'a> Labelled<'a> {
                 |position: &u32| self.counts[self.classes[*position as usize] as usize] >= folds;
             let (divided, kept): (Vec<u32>, Vec<u32>) =
                 (0..self.rows.len() as u32).partition(common);
-            let pick = |values: &[u32]| {
-                divided.iter().map(|&position| values[position as usize]).collect::<Vec<_>>()
-            };
             if self.counts.iter().filter(|&&count| count >= folds).count() < 2 {
                 return None;
             }
-            let mut splits =
-                split::folds(&pick(&self.classes), Some(&pick(&self.groups)), folds, 1, seed)
-                    .ok()?;
+            let mut splits = split::folds(
+                &pick(&self.classes, &divided),
+                Some(&pick(&self.groups, &divided)),
+                folds,
+                1,
+                seed,
+            )
+            .ok()?;
             for split in &mut splits {
                 let positions = split.train.iter_mut().chain(&mut split.test);
                 positions.for_each(|position| *position = divided[*position as usize]);
@@ -159,7 +189,16 @@ impl<'a> Labelled<'a> {
         let Some(truths) = self.truths(positions) else { return Ok(0.5) };
         // The papers' models are not calibrated, so only their labels count.
         let trust = if job.recipe.preset == Preset::Paper { 0.0 } else { TRUST };
-        threshold_rule(job).choose(probabilities, &truths, trust)
+        let weights = self.weights().of(positions);
+        let scores = Scores::weighted(probabilities, &truths, Weights(weights.as_deref()))?;
+        threshold_rule(job).choose(&scores, trust)
+    }
+
+    /// The weighted share of the positive class, if there are two.
+    fn prevalence(&self) -> Option<f64> {
+        let masses = self.mean_weights().into_iter().zip(&self.counts);
+        let masses = Vec::from_iter(masses.map(|(mean, &rows)| mean * rows as f64));
+        Some(masses[self.labels.positive()? as usize] / masses.iter().sum::<f64>())
     }
 
     /// Puts the stages together as a model, with a mixture of the job's rows if they are a table.
@@ -188,14 +227,29 @@ impl<'a> Labelled<'a> {
         }
         let classifier = Some((stages.classifier, decision));
         let pipeline = Pipeline::new(stages.encoder, stages.representation, classifier)?;
-        let (mut words, training) = (Vec::new(), (stages.input_means, self.total()));
+        let (drawn, mut means) = (job.data.representative(&self.rows), stages.input_means.to_vec());
+        notes.is_weighted = self.weights.is_some();
+        if notes.is_weighted && !drawn.is_empty() {
+            let binding = Binding::new(&stages.encoder, &notes.source, job.data)?;
+            means = inputs::means(&binding.encode(&drawn)?.rows()?);
+        }
+        notes.prevalence = self.prevalence().filter(|_| notes.is_weighted);
+        let (mut words, training) = (Vec::new(), (&means[..], self.total()));
         let mixture = super::mixture::fit(job, &stages.encoder, training, &mut words)?;
         let pipeline = mixture.map_or(Ok(pipeline), |mixture| pipeline.with_mixture(mixture))?;
-        let model = Model::with_notes(pipeline.with_input_means(stages.input_means)?, notes)?;
-        let summary =
-            TrainingSummary::new(&model, job.data, (&self.rows, &self.groups), &self.counts)?;
+        let model = Model::with_notes(pipeline.with_input_means(&means)?, notes)?;
+        let summary = TrainingSummary::new(
+            &model,
+            job.data,
+            (&drawn, &job.data.patients_of(&drawn)),
+            &self.counts,
+        )?;
         model.with_summary(&summary)
     }
+}
+
+fn pick(values: &[u32], positions: &[u32]) -> Vec<u32> {
+    positions.iter().map(|&position| values[position as usize]).collect()
 }
 
 /// The classes of these labels, packed in `storage`, with a threshold of one half.

@@ -1,7 +1,7 @@
 //! What every fit is given, how it is watched, and what it returns.
 
 use super::Recipe;
-use crate::base::{Error, ErrorKind, Message, Result, Runtime, message};
+use crate::base::{Error, ErrorKind, Message, Result, Runtime, message, usage};
 use crate::dataset::Dataset;
 use crate::model::Model;
 
@@ -143,6 +143,9 @@ impl<'a> Job<'a> {
     ) -> Result<Self> {
         recipe.check()?;
         data.check_rows(rows)?;
+        if data.weights().0.is_some() && !recipe.kind.is_classifier() {
+            return Err(usage!("{} takes no row weights; they are for classifiers", recipe.kind));
+        }
         if rows.is_empty() {
             return Err(Error::input("there are no rows to train on").in_file(data.name()));
         }

@@ -172,6 +172,8 @@ pub(crate) fn choose(
         })?;
 
     let kernel = job.runtime.kernel();
+    let held_out_weight: f64 =
+        choice.held_out.iter().map(|&at| labelled.weights().at(at as usize)).sum();
     let (mut beta, mut length, mut failures) = (settings.beta, 1, 0);
     if is_tuned(job.recipe) {
         let largest = trainers.iter_mut().map(|fold| fold.largest_beta(&Compute::new(kernel)));
@@ -186,7 +188,7 @@ pub(crate) fn choose(
             converge(trainer, job)?;
             score(&trainer.model(), kernel, labelled, &problem.features, &fold.test)
         })?;
-        let loss = scored.iter().map(|fold| fold.0).sum::<f64>() / choice.held_out.len() as f64;
+        let loss = scored.iter().map(|fold| fold.0).sum::<f64>() / held_out_weight;
         failures += 1;
         if choice.loss.is_none_or(|best| loss < best) {
             (choice.settings.beta, choice.loss, failures) = (beta, Some(loss), 0);
@@ -200,7 +202,7 @@ pub(crate) fn choose(
     Ok(choice)
 }
 
-/// The summed log loss at these positions, and the positive class's probability at each.
+/// The weighted sum of the log loss at these positions, and the positive class's probability at each.
 fn score(
     model: &Linear<'_>,
     kernel: Kernel,
@@ -221,7 +223,8 @@ fn score(
         let largest = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
         let gap = |class: u32| f64::from(logits[class as usize] - largest);
         let total: f64 = (0..logits.len() as u32).map(|class| libm::exp(gap(class))).sum();
-        loss += libm::log(total) - gap(labelled.classes[position as usize]);
+        let own = libm::log(total) - gap(labelled.classes[position as usize]);
+        loss += labelled.weights().at(position as usize) * own;
         let positive = labelled.labels.positive();
         probabilities.extend(positive.map(|class| (libm::exp(gap(class)) / total) as f32));
     }

@@ -78,7 +78,7 @@ pub(super) fn fit<'a>(
 
 /// Random labelled rows, each patient's together, and the number from 0 of each one's patient.
 fn sample(job: &Job<'_>, means: &[f32], random: &mut Random) -> Result<(Vec<u32>, Vec<usize>)> {
-    let (mut rows, _) = job.data.classes()?.labelled(job.rows);
+    let mut rows = job.data.representative(&job.data.classes()?.labelled(job.rows).0);
     let affordable = (SAMPLE_VALUES / means.iter().sum::<f32>()) as usize;
     let count = affordable.clamp(SAMPLE_ROWS[0], SAMPLE_ROWS[1]).min(rows.len());
     for at in 0..count {

@@ -25,6 +25,9 @@ pub(crate) fn vote(
     observer: &dyn Observer,
 ) -> Result<(Votes, Map<String, Value>, Vec<Message>)> {
     super::signs::refuse_directions(data, recipe.kind)?;
+    if data.weights().0.is_some() {
+        return Err(crate::base::usage!("nearest neighbours take no row weights"));
+    }
     let ([train, test], width, mut settings, warnings) =
         match ModelKind::of(recipe.kind.representation(), None) {
             Some(kind) => {

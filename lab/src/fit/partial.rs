@@ -33,6 +33,9 @@ pub fn partial_fit(
 ) -> Result<Fit> {
     let (rows, recipe) = (data.all_rows(), &Recipe { epochs: Some(1), ..recipe.clone() });
     let job = Job::new(data, &rows, recipe, runtime, observer)?;
+    if data.weights().0.is_some() {
+        return Err(usage!("row weights need all the rows at once"));
+    }
     let units = earlier.map(|model| model.pipeline().features());
     if let Some((units, _)) = units.zip(recipe.hidden).filter(|(own, asked)| own != asked) {
         return Err(usage!(

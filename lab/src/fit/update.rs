@@ -7,9 +7,11 @@ use nrbm_core::{Annex, Pipeline};
 use serde::Serialize;
 
 use super::decision::TRUST;
-use crate::base::{Error, LEAST_PATIENTS, Message, Result, Runtime, input, message, share, usage};
+use crate::base::{
+    Error, LEAST_PATIENTS, Message, Result, Runtime, input, message, rounded, share, usage,
+};
 use crate::dataset::Dataset;
-use crate::metrics::{self, Scores, Threshold, Units};
+use crate::metrics::{self, Scores, Threshold, Weights};
 use crate::model::{Card, Model, ShiftTally, UpdateRecord, patients_by_class, short};
 
 /// With fewer patients than this in a class, a fitted slope would add more error than it removes.
@@ -24,6 +26,8 @@ const TOLERANCE: f64 = 1e-4;
 pub struct Update {
     /// Whether to fit the log-odds' intercept and slope to new rows, or the intercept alone if events are few.
     pub recalibrate: bool,
+    /// The share of positive rows in the new setting. The log-odds move by as much as that share's do.
+    pub prevalence: Option<f64>,
     /// A new threshold, or how to choose one from the new rows. Without it, recalibration chooses again by the rule that chose the old one.
     pub threshold: Option<Threshold>,
     /// A card, in place of any earlier one.
@@ -71,6 +75,7 @@ struct Cases<'a> {
     data: &'a Dataset,
     rows: Vec<u32>,
     outcomes: Vec<bool>,
+    weights: Option<Vec<f32>>,
     positive: usize,
     /// The patients in the smaller class.
     fewest: usize,
@@ -81,14 +86,21 @@ impl Update {
     fn check(&self, model: &Model, has_data: bool) -> Result<()> {
         let is_fitted =
             self.recalibrate || !matches!(self.threshold, None | Some(Threshold::Fixed(_)));
-        let changes_answers = self.recalibrate || self.threshold.is_some();
+        let changes_answers =
+            self.recalibrate || self.threshold.is_some() || self.prevalence.is_some();
         match model.pipeline().classes() {
             _ if !changes_answers && self.card.is_none() => Err(usage!(
-                "there is nothing to update; give [recalibrate], [threshold], [sensitivity] or [card]"
+                "there is nothing to update; give [recalibrate], [prevalence], [threshold], [sensitivity] or [card]"
             )),
             classes if classes != 2 && changes_answers => Err(usage!(
                 "a calibration or a threshold needs two classes, and this model has {}",
                 classes
+            )),
+            _ if self.prevalence.is_some_and(|share| !(share > 0.0 && share < 1.0)) => {
+                Err(usage!("[prevalence] must be above 0 and below 1, such as 0.02 for 2%"))
+            }
+            _ if self.prevalence.is_some() && has_data => Err(usage!(
+                "[prevalence] takes no rows; with rows of the new setting, give [recalibrate], and [row_weights] if they are not a random sample"
             )),
             _ if is_fitted && !has_data => Err(usage!(
                 "recalibrating or choosing a threshold needs rows with known outcomes; give a table and its [label]"
@@ -127,6 +139,28 @@ pub fn update(
         storage.resize(pipeline.recalibrated_len(), 0.0);
         pipeline = pipeline.recalibrated(slope.unwrap_or(1.0), intercept, &mut storage)?;
         (record.slope, record.intercept) = (slope.map(short), Some(short(intercept)));
+        let outcomes = cases.outcomes.iter().copied().map(f64::from);
+        record.prevalence =
+            cases.weights.as_deref().and_then(|own| Weights(Some(own)).mean(outcomes));
+    }
+    let shift = update.prevalence.map(|share| shift_to(model, share)).transpose()?;
+    let mut shifted = Vec::new();
+    if let Some(shift) = shift {
+        shifted.resize(pipeline.recalibrated_len(), 0.0);
+        pipeline = pipeline.recalibrated(1.0, shift as f32, &mut shifted)?;
+        (record.prevalence, record.intercept) = (update.prevalence, Some(short(shift as f32)));
+        // A threshold that was chosen from data moves with the risks, so the same patients are flagged.
+        if let Some(own) =
+            pipeline.decision().filter(|_| asked.is_none() && model.threshold_rule().is_some())
+        {
+            let moved = metrics::sigmoid(metrics::log_odds(own.threshold.into()) + shift);
+            messages.push(crate::base::note!(
+                "the threshold moved with the risks, from {} to {}",
+                rounded(own.threshold.into()),
+                rounded(moved)
+            ));
+            pipeline = pipeline.with_threshold(moved as f32)?;
+        }
     }
     let threshold = match (asked, &cases) {
         (Some(Threshold::Fixed(threshold)), _) => Some(threshold),
@@ -135,7 +169,7 @@ pub fn update(
                 if let Threshold::Sensitivity(aim) = rule { Some(aim) } else { None };
             record.kappa = rule == Threshold::BestKappa;
             let trust = if update.recalibrate { TRUST } else { 0.0 };
-            Some(rule.choose(&cases.risks(&pipeline)?, &cases.outcomes, trust)?)
+            Some(rule.choose(&cases.scores(&cases.risks(&pipeline)?)?, trust)?)
         }
         _ => None,
     };
@@ -177,6 +211,24 @@ pub fn update(
     Ok(Updated { sha256: model.identity(), model, record, before, after, warnings: messages })
 }
 
+/// What a change of prevalence adds to the log-odds, by Bayes's rule. It holds if the patients of
+/// each class are as they were, and only the classes' shares differ.
+fn shift_to(model: &Model, prevalence: f64) -> Result<f64> {
+    let counted = |events: usize, rows: usize| events as f64 / rows as f64;
+    let of_training = || {
+        let (classes, positive) = (model.summary()?.classes, model.pipeline().decision()?.positive);
+        Some(counted(classes[positive] as usize, (classes[0] + classes[1]) as usize))
+    };
+    let earlier = match model.updates().iter().rfind(|record| record.intercept.is_some()) {
+        Some(record) => record
+            .prevalence
+            .or(record.events.zip(record.rows).map(|(events, rows)| counted(events, rows))),
+        None => model.notes().prevalence.or_else(of_training),
+    };
+    let earlier = earlier.ok_or_else(|| input!("this model does not record how common the outcome was in training; give rows and [recalibrate]"))?;
+    Ok(metrics::log_odds(prevalence) - metrics::log_odds(earlier))
+}
+
 impl<'a> Cases<'a> {
     fn new(
         model: &Model,
@@ -202,10 +254,15 @@ impl<'a> Cases<'a> {
             .extend(data.messages_for_model().into_iter().chain(labels.warning_of_unlabelled()));
         // A calibration fitted to a column in the wrong unit would hide the fault.
         let mut shift = ShiftTally::new(model);
-        shift.predict(data, &rows, runtime)?;
+        shift.predict(data, &data.representative(&rows), runtime)?;
         messages.extend(shift.warnings());
         let outcomes = classes.iter().map(|&class| class == positive).collect();
-        Ok(Self { data, rows, outcomes, positive: positive as usize, fewest, runtime })
+        let weights = data.weights().of(&rows);
+        Ok(Self { data, rows, outcomes, weights, positive: positive as usize, fewest, runtime })
+    }
+
+    fn scores<'s>(&'s self, risks: &'s [f32]) -> Result<Scores<'s>> {
+        Scores::weighted(risks, &self.outcomes, Weights(self.weights.as_deref()))
     }
 
     fn events(&self) -> usize {
@@ -220,11 +277,11 @@ impl<'a> Cases<'a> {
 
     fn standing(&self, pipeline: &Pipeline<'_>) -> Result<Standing> {
         let risks = self.risks(pipeline)?;
-        let scores = Scores::new(&risks, &self.outcomes)?;
+        let scores = self.scores(&risks)?;
         let threshold = pipeline.decision().map_or(0.5, |decision| short(decision.threshold));
-        let point = scores.operating_point(threshold, &Units::independent(risks.len()));
+        let point = scores.operating_point(threshold, &scores.units());
         Ok(Standing {
-            mean_risk: metrics::mean(risks.iter().copied().map(f64::from)),
+            mean_risk: scores.mean_probability(),
             brier: scores.brier(),
             threshold,
             sensitivity: point.sensitivity,
@@ -242,7 +299,7 @@ impl<'a> Cases<'a> {
         messages: &mut Vec<Message>,
     ) -> Result<(Option<f32>, f32)> {
         let mut risks = self.risks(model.pipeline())?;
-        let line = Scores::new(&risks, &self.outcomes)?.calibration_line();
+        let line = self.scores(&risks)?.calibration_line();
         let has_slope = match line {
             _ if self.fewest < LEAST_FOR_SLOPE => {
                 messages.push(message!(
@@ -260,7 +317,7 @@ impl<'a> Cases<'a> {
             }
             Some(_) => true,
         };
-        let is_backwards = Scores::new(&risks, &self.outcomes)?.auc().is_some_and(|auc| auc < 0.5);
+        let is_backwards = self.scores(&risks)?.auc().is_some_and(|auc| auc < 0.5);
         if self.fewest >= LEAST_FOR_SLOPE && line.map_or(is_backwards, |(slope, _)| slope <= 0.0) {
             let error = input!(
                 "the model ranks these rows no better than chance, which recalibration cannot mend; if the outcome is coded in reverse here, name the event with [positive]; check the columns with [:validate]"
@@ -270,7 +327,7 @@ impl<'a> Cases<'a> {
         let mut storage = vec![0.0; model.pipeline().recalibrated_len()];
         let (mut total, mut best) = ((1.0, 0.0), (f64::INFINITY, (1.0, 0.0)));
         for _ in 0..MOST_ROUNDS {
-            let scores = Scores::new(&risks, &self.outcomes)?;
+            let scores = self.scores(&risks)?;
             let step = if has_slope {
                 scores.calibration_line()
             } else {

@@ -142,7 +142,9 @@ impl Search<'_> {
                 let own = Vec::from_iter(answers.iter().copied().skip(class).step_by(classes));
                 let is_own = |&at: &u32| labelled.classes[at as usize] as usize == class;
                 let truths = Vec::from_iter(test.iter().map(is_own));
-                let scores = Scores::new(&own, &truths)?;
+                let weights = labelled.weights().of(test);
+                let scores =
+                    Scores::weighted(&own, &truths, crate::metrics::Weights(weights.as_deref()))?;
                 loss += scores.log_loss().unwrap_or(0.0);
                 aucs.extend(scores.auc());
             }

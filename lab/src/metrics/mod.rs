@@ -10,6 +10,8 @@ pub(crate) mod inverse;
 mod logistic;
 pub(crate) mod moments;
 mod operating;
+#[cfg(feature = "analysis")]
+mod pooling;
 mod regression;
 mod scores;
 mod smooth;
@@ -19,17 +21,21 @@ pub(crate) mod tests;
 mod threshold;
 mod units;
 pub(crate) mod voting;
+mod weights;
 
 pub use calibration::{Calibration, CalibrationBin};
 pub use confusion::Confusion;
-pub(crate) use logistic::platt;
+pub(crate) use logistic::{least_loss, platt};
 pub use operating::OperatingPoint;
+#[cfg(feature = "analysis")]
+pub use pooling::Pooled;
 pub use scores::Scores;
 pub use smooth::CalibrationPoint;
 pub(crate) use stability::overlap;
 pub use stability::{consistency, jaccard, nogueira};
 pub use threshold::Threshold;
 pub(crate) use units::Units;
+pub(crate) use weights::Weights;
 
 use crate::base::{Result, usage};
 
@@ -48,7 +54,7 @@ pub(crate) fn softplus(x: f64) -> f64 {
     x.max(0.0) + libm::log1p(libm::exp(-x.abs()))
 }
 
-fn log_odds(probability: f64) -> f64 {
+pub(crate) fn log_odds(probability: f64) -> f64 {
     libm::log(clipped(probability) / (1.0 - clipped(probability)))
 }
 

@@ -57,7 +57,7 @@ impl Scores<'_> {
         let row = |row: usize| (self.probabilities[row] >= threshold as f32, self.labels[row]);
         let share = |terms: fn(bool, bool) -> [bool; 2]| {
             let estimate = units.ratio(|at| terms(row(at).0, row(at).1).map(f64::from));
-            estimate.map(|estimate| (estimate.value, estimate.wilson(estimate.value))).unzip()
+            (estimate.map(|own| own.value), estimate.and_then(|own| own.wilson(own.value)))
         };
         let (flagged, flagged_interval) = share(|called, _| [called, true]);
         let (sensitivity, sensitivity_interval) = share(|called, is| [called && is, is]);
@@ -65,16 +65,15 @@ impl Scores<'_> {
         let (ppv, ppv_interval) = share(|called, is| [called && is, called]);
         let (npv, npv_interval) = share(|called, is| [!called && !is, !called]);
         let odds = super::ratio(threshold, 1.0 - threshold);
-        let benefit = odds.and_then(|odds| {
-            let worth =
-                |(called, is): (bool, bool)| f64::from(called) * if is { 1.0 } else { -odds };
-            units.ratio(|at| [worth(row(at)), 1.0])
-        });
+        let found = share(|called, is| [called && is, true]);
+        let alarms = share(|called, is| [called && !is, true]);
+        let benefit = || Some(difference(found.0.zip(found.1)?, alarms.0.zip(alarms.1)?, odds?));
         let total = self.positives + self.negatives;
         OperatingPoint {
             threshold,
             flagged,
-            flagged_interval,
+            // With weights, a few heavy rows of either class could overturn it.
+            flagged_interval: sensitivity_interval.and(specificity_interval).and(flagged_interval),
             sensitivity,
             sensitivity_interval,
             specificity,
@@ -84,9 +83,24 @@ impl Scores<'_> {
             npv,
             npv_interval,
             net_benefit: self.net_benefit(threshold),
-            net_benefit_interval: benefit.and_then(|own| own.normal(own.value, [f64::MIN, 1.0])),
+            net_benefit_interval: benefit(),
             net_benefit_of_all: odds
                 .and_then(|odds| super::ratio(self.positives - odds * self.negatives, total)),
         }
     }
+}
+
+/// The interval of one share less a `multiple` of another that has none of its rows, recovered from
+/// the shares' own intervals (Zou and Donner, 2008). It holds even if one of them is 0.
+fn difference(
+    (one, ends): (f64, [f64; 2]),
+    (other, others): (f64, [f64; 2]),
+    multiple: f64,
+) -> [f64; 2] {
+    let opposition = super::ratio(one * other, (1.0 - one) * (1.0 - other)).unwrap_or(0.0).sqrt();
+    let reach = |end: usize| {
+        let (own, theirs) = ((ends[end] - one).abs(), multiple * (others[1 - end] - other).abs());
+        (own * own + theirs * theirs + 2.0 * opposition * own * theirs).sqrt()
+    };
+    [one - multiple * other - reach(0), one - multiple * other + reach(1)]
 }

@@ -1,5 +1,6 @@
 //! Logistic regression on a few terms, by Newton's method, with the sandwich variance of what it estimates.
 
+use super::influence::Variance;
 use super::inverse::invert;
 use super::{Units, sigmoid, softplus};
 
@@ -19,16 +20,18 @@ pub(super) struct Row<const TERMS: usize> {
     pub(super) offset: f64,
     /// The probability that it should be given: its outcome, or that smoothed.
     pub(super) target: f64,
+    pub(super) weight: f64,
 }
 
 impl<const TERMS: usize> Row<TERMS> {
     /// With no offset.
-    pub(super) fn new(terms: [f64; TERMS], target: impl Into<f64>) -> Self {
-        Self { terms, offset: 0.0, target: target.into() }
+    pub(super) fn new(terms: [f64; TERMS], target: impl Into<f64>, weight: f64) -> Self {
+        Self { terms, offset: 0.0, target: target.into(), weight }
     }
 }
 
 pub(super) struct Regression<const TERMS: usize> {
+    /// Their weights add up to 1.
     rows: Vec<Row<TERMS>>,
     pub(super) coefficients: [f64; TERMS],
 }
@@ -41,6 +44,8 @@ impl<const TERMS: usize> Regression<TERMS> {
     /// Each step is halved until the loss falls, so the fit cannot diverge.
     pub(super) fn fit(rows: impl Iterator<Item = Row<TERMS>>, start: [f64; TERMS]) -> Self {
         let mut fit = Self { rows: rows.collect(), coefficients: start };
+        let total: f64 = fit.rows.iter().map(|row| row.weight).sum();
+        fit.rows.iter_mut().for_each(|row| row.weight /= total);
         let mut current = fit.loss(start);
         for _ in 0..MAX_STEPS {
             let (gradient, inverse, _) = fit.derivatives(RIDGE);
@@ -58,12 +63,12 @@ impl<const TERMS: usize> Regression<TERMS> {
         fit
     }
 
-    fn loss(&self, coefficients: [f64; TERMS]) -> f64 {
+    pub(super) fn loss(&self, coefficients: [f64; TERMS]) -> f64 {
         let losses = self.rows.iter().map(|row| {
             let z = dot(&row.terms, &coefficients) + row.offset;
-            softplus(z) - row.target * z
+            row.weight * (softplus(z) - row.target * z)
         });
-        losses.sum::<f64>() / self.rows.len() as f64
+        losses.sum()
     }
 
     fn probability(&self, row: &Row<TERMS>) -> f64 {
@@ -72,11 +77,11 @@ impl<const TERMS: usize> Regression<TERMS> {
 
     /// The mean loss's gradient, the inverse of its curvature, and whether that inverse is sound.
     fn derivatives(&self, ridge: f64) -> ([f64; TERMS], [[f64; TERMS]; TERMS], bool) {
-        let (mut gradient, share) = ([0.0; TERMS], 1.0 / self.rows.len() as f64);
+        let mut gradient = [0.0; TERMS];
         let mut curvature: [[f64; TERMS]; TERMS] =
             std::array::from_fn(|a| std::array::from_fn(|b| if a == b { ridge } else { 0.0 }));
         for row in &self.rows {
-            let p = self.probability(row);
+            let (p, share) = (self.probability(row), row.weight);
             for ((slope, line), term) in gradient.iter_mut().zip(&mut curvature).zip(row.terms) {
                 *slope += share * (p - row.target) * term;
                 line.iter_mut()
@@ -90,12 +95,14 @@ impl<const TERMS: usize> Regression<TERMS> {
 
     /// Gives a weighted sum of the coefficients, and its variance. There is no such function if the
     /// terms are collinear or separate the classes.
-    pub(super) fn estimator(&self, units: &Units) -> Option<impl Fn([f64; TERMS]) -> (f64, f64)> {
+    pub(super) fn estimator(
+        &self,
+        units: &Units,
+    ) -> Option<impl Fn([f64; TERMS]) -> (f64, Variance)> {
         let (gradient, inverse, is_sound) = self.derivatives(0.0);
         (is_sound && inverse.iter().all(|line| dot(line, &gradient).abs() < RUNAWAY))
             .then_some(())?;
-        let residual =
-            |row: &Row<TERMS>| (row.target - self.probability(row)) / self.rows.len() as f64;
+        let residual = |row: &Row<TERMS>| (row.target - self.probability(row)) * row.weight;
         let residuals = Vec::from_iter(self.rows.iter().map(residual));
         Some(move |weights: [f64; TERMS]| {
             let (direction, rows) =

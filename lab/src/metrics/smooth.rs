@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::influence::interval;
+use super::influence::Link;
 use super::regression::{Regression, Row};
 use super::{Scores, Units, log_odds, quantile, sigmoid};
 
 /// Harrell's places for three knots, which is as many as a modest cohort supports.
 const KNOTS: [f64; 3] = [0.1, 0.5, 0.9];
 /// With fewer rows in a class, the curve would be mostly noise.
-const LEAST_ROWS: f64 = 10.0;
+const LEAST_ROWS: f64 = 15.0;
 const STEPS: u32 = 30;
 
 /// A point on the smooth calibration curve.
@@ -34,7 +34,7 @@ impl Scores<'_> {
     ) -> Option<Vec<CalibrationPoint>> {
         let scores: Vec<f64> = sorted.iter().copied().map(log_odds).collect();
         let [low, middle, high] = KNOTS.map(|share| quantile(&scores, share));
-        let has_rows = self.positives.min(self.negatives) >= LEAST_ROWS * units.passes();
+        let has_rows = self.class_rows().iter().all(|&rows| rows >= LEAST_ROWS * units.passes());
         if !(has_rows && low < middle && middle < high) {
             return None;
         }
@@ -45,14 +45,16 @@ impl Scores<'_> {
                 - (cube(middle) * (high - low) - cube(high) * (middle - low)) / (high - middle);
             [1.0, x, bend / ((high - low) * (high - low))]
         };
-        let row = |(p, positive): (f64, bool)| Row::new(terms(p), positive);
-        let fitted = Regression::fit(self.rows().map(row), [intercept, slope, 0.0]);
+        let row = |(row, (p, positive)): (usize, (f64, bool))| {
+            Row::new(terms(p), positive, self.weights.at(row))
+        };
+        let fitted = Regression::fit(self.rows().enumerate().map(row), [intercept, slope, 0.0]);
         let estimate = fitted.estimator(units)?;
         let [first, last] = [0.01, 0.99].map(|share| quantile(sorted, share));
         let point = |step: u32| {
             let predicted = first + (last - first) * f64::from(step) / f64::from(STEPS);
             let (height, variance) = estimate(terms(predicted));
-            let observed_interval = interval(height, variance, [f64::MIN, f64::MAX])?.map(sigmoid);
+            let observed_interval = variance.interval(height, Link::Identity)?.map(sigmoid);
             Some(CalibrationPoint { predicted, observed: sigmoid(height), observed_interval })
         };
         (0..=STEPS).map(point).collect()

@@ -62,7 +62,7 @@ fn platt_matches_scikit_learn_at_any_scale() {
         let expected: [f64; 2] = field(key);
         for scale in [1.0, 1e4, -1e-3] {
             let scaled: Vec<f32> = log_odds.iter().map(|x| x * scale).collect();
-            let (slope, intercept) = platt(&scaled, &labels).unwrap();
+            let (slope, intercept) = platt(&scaled, &labels, Weights(None)).unwrap();
             assert_close(Some(f64::from(slope * scale)), expected[0], 1e-4);
             assert_close(Some(f64::from(intercept)), expected[1], 1e-4);
         }
@@ -72,21 +72,23 @@ fn platt_matches_scikit_learn_at_any_scale() {
 #[test]
 fn platt_stays_finite_on_separable_and_constant_scores() {
     let labels = [false, false, true, true];
-    let (slope, intercept) = platt(&[-9.0, -9.0, 9.0, 9.0], &labels).unwrap();
+    let (slope, intercept) = platt(&[-9.0, -9.0, 9.0, 9.0], &labels, Weights(None)).unwrap();
     assert_close(Some(f64::from(slope * 9.0 + intercept)), 3f64.ln(), 1e-6);
-    assert_eq!(platt(&[0.3; 4], &labels).unwrap(), (0.0, 0.0));
-    assert!(platt(&[0.0, f32::INFINITY], &[false, true]).is_err());
+    assert_eq!(platt(&[0.3; 4], &labels, Weights(None)).unwrap(), (0.0, 0.0));
+    assert!(platt(&[0.0, f32::INFINITY], &[false, true], Weights(None)).is_err());
 
-    assert!(platt(&[], &[]).is_err());
+    assert!(platt(&[], &[], Weights(None)).is_err());
 }
 
 #[test]
 fn thresholds_match_an_exhaustive_search() {
     let (probabilities, labels) = cohort();
-    let best = threshold_for_kappa(&probabilities, &labels, 0.0).unwrap();
+    let best = threshold_for_kappa(&Scores::new(&probabilities, &labels).unwrap(), 0.0).unwrap();
     assert_close(Some(best.into()), field("/binary/kappa_threshold"), 1e-7);
     for (target, expected) in field::<Vec<(f64, f64)>>("/binary/sensitivity_thresholds") {
-        let found = threshold_for_sensitivity(&probabilities, &labels, target).unwrap();
+        let found =
+            threshold_for_sensitivity(&Scores::new(&probabilities, &labels).unwrap(), target)
+                .unwrap();
         assert_close(Some(found.into()), expected, 1e-7);
     }
 }
@@ -94,11 +96,23 @@ fn thresholds_match_an_exhaustive_search() {
 #[test]
 fn a_threshold_parts_neighbouring_floats() {
     let high = 0.5f32.next_up();
-    assert_eq!(threshold_for_kappa(&[0.5, high], &[false, true], 0.0).unwrap(), high);
-    assert_eq!(threshold_for_kappa(&[0.2, 0.2], &[false, true], 0.0).unwrap(), 0.5);
-    assert_eq!(threshold_for_sensitivity(&[0.5, 0.0], &[false, true], 1.0).unwrap(), 0.0);
-    assert!(threshold_for_kappa(&[0.1, 0.2], &[true, true], 0.0).is_err());
-    assert!(threshold_for_sensitivity(&[0.1, 0.2], &[false, true], 90.0).is_err());
+    assert_eq!(
+        threshold_for_kappa(&Scores::new(&[0.5, high], &[false, true]).unwrap(), 0.0).unwrap(),
+        high
+    );
+    assert_eq!(
+        threshold_for_kappa(&Scores::new(&[0.2, 0.2], &[false, true]).unwrap(), 0.0).unwrap(),
+        0.5
+    );
+    assert_eq!(
+        threshold_for_sensitivity(&Scores::new(&[0.5, 0.0], &[false, true]).unwrap(), 1.0).unwrap(),
+        0.0
+    );
+    assert!(threshold_for_kappa(&Scores::new(&[0.1, 0.2], &[true, true]).unwrap(), 0.0).is_err());
+    assert!(
+        threshold_for_sensitivity(&Scores::new(&[0.1, 0.2], &[false, true]).unwrap(), 90.0)
+            .is_err()
+    );
 }
 
 #[test]
@@ -148,6 +162,7 @@ fn equal_sets_give_kunchevas_formula_and_empty_ones_no_credit() {
 fn trusting_the_probabilities_passes_over_a_lucky_peak() {
     let probabilities: Vec<f32> = (0..10).map(|row| (row as f32 + 0.5) / 10.0).collect();
     let labels = [0, 0, 1, 1, 1, 0, 1, 1, 1, 1].map(|label| label == 1);
-    let threshold = |trust| threshold_for_kappa(&probabilities, &labels, trust).unwrap();
+    let threshold =
+        |trust| threshold_for_kappa(&Scores::new(&probabilities, &labels).unwrap(), trust).unwrap();
     assert!((threshold(0.0) - 0.2).abs() < 1e-6 && (threshold(1.0) - 0.5).abs() < 1e-6);
 }

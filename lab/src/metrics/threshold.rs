@@ -9,11 +9,11 @@ use crate::base::{Error, Result, input, usage};
 /// Each row counts as `trust` times its probability plus `1 - trust` times its label. With 0 this
 /// is the observed Kappa, whose peak is mostly noise in a small cohort. Calibrated probabilities
 /// expect the same Kappa and vary less, so trusting them in part finds a better threshold.
-pub fn threshold_for_kappa(probabilities: &[f32], labels: &[bool], trust: f64) -> Result<f32> {
-    let scores = both_classes(probabilities, labels)?;
+pub fn threshold_for_kappa(scores: &Scores, trust: f64) -> Result<f32> {
+    check_classes(scores)?;
     let blend = |observed: f64, expected: f64| (1.0 - trust) * observed + trust * expected;
     let rows = scores.positives + scores.negatives;
-    let positives = blend(scores.positives, probabilities.iter().map(|&p| f64::from(p)).sum());
+    let positives = blend(scores.positives, rows * scores.mean_probability().unwrap_or(0.0));
     let (mut best, mut expected, mut counted) = ((0, f64::NEG_INFINITY), 0.0, 0.0);
     // The lowest cut calls every row positive, which is no decision at all.
     for (index, tie) in scores.ties[..scores.ties.len() - 1].iter().enumerate() {
@@ -26,31 +26,28 @@ pub fn threshold_for_kappa(probabilities: &[f32], labels: &[bool], trust: f64) -
             best = (index, kappa);
         }
     }
-    Ok(if scores.ties.len() == 1 { 0.5 } else { cut_below(&scores, best.0) })
+    Ok(if scores.ties.len() == 1 { 0.5 } else { cut_below(scores, best.0) })
 }
 
 /// The threshold that calls the fewest rows positive while finding at least `target` of the positive
 /// ones, midway between neighbouring probabilities. Fails unless both classes occur.
-pub fn threshold_for_sensitivity(
-    probabilities: &[f32],
-    labels: &[bool],
-    target: f64,
-) -> Result<f32> {
+pub fn threshold_for_sensitivity(scores: &Scores, target: f64) -> Result<f32> {
     if !(target > 0.0 && target <= 1.0) {
         return Err(usage!(
             "cannot aim at a sensitivity of {}; give a number above 0 and at most 1, such as 0.9",
             target
         ));
     }
-    let scores = both_classes(probabilities, labels)?;
+    check_classes(scores)?;
     // The target may have passed through an `f32`, which makes 0.8 a little more than 8 in 10.
     let needed = target * scores.positives * (1.0 - f64::from(f32::EPSILON));
-    Ok(cut_below(&scores, scores.ties.partition_point(|tie| tie.true_positives < needed)))
+    Ok(cut_below(scores, scores.ties.partition_point(|tie| tie.true_positives < needed)))
 }
 
-fn both_classes<'a>(probabilities: &'a [f32], labels: &'a [bool]) -> Result<Scores<'a>> {
-    Some(Scores::new(probabilities, labels)?)
-        .filter(Scores::has_both_classes)
+fn check_classes(scores: &Scores) -> Result<()> {
+    scores
+        .has_both_classes()
+        .then_some(())
         .ok_or_else(|| Error::input("cannot choose a threshold without rows of both classes"))
 }
 
@@ -74,21 +71,17 @@ pub enum Threshold {
 }
 
 impl Threshold {
-    /// The threshold for rows that have these probabilities and outcomes. `trust` is as for [`threshold_for_kappa`].
-    pub(crate) fn choose(
-        self,
-        probabilities: &[f32],
-        outcomes: &[bool],
-        trust: f64,
-    ) -> Result<f32> {
+    /// The threshold for rows that have these scores. `trust` is as for [`threshold_for_kappa`].
+    pub(crate) fn choose(self, scores: &Scores, trust: f64) -> Result<f32> {
+        let outcomes = scores.labels;
         match self {
             Self::Fixed(threshold) => Ok(threshold),
             Self::BestKappa if outcomes.is_empty() => Ok(0.5),
-            Self::BestKappa => threshold_for_kappa(probabilities, outcomes, trust),
+            Self::BestKappa => threshold_for_kappa(scores, trust),
             Self::Sensitivity(_) if outcomes.is_empty() => Err(input!(
                 "there are too few rows of each class to find a threshold for a sensitivity"
             )),
-            Self::Sensitivity(share) => threshold_for_sensitivity(probabilities, outcomes, share),
+            Self::Sensitivity(share) => threshold_for_sensitivity(scores, share),
         }
     }
 }

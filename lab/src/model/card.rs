@@ -75,6 +75,9 @@ pub struct UpdateRecord {
     pub intercept: Option<f64>,
     /// What they were first multiplied by, unless only the intercept was fitted.
     pub slope: Option<f64>,
+    /// The share of positive rows that it was then right for, where that is not `events` over `rows`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prevalence: Option<f64>,
     /// The new threshold, if one was set.
     pub threshold: Option<f64>,
     /// The sensitivity that it was chosen for.
@@ -98,6 +101,7 @@ impl fmt::Display for UpdateRecord {
                 }
                 None => format!("recalibrated (intercept {intercept:+.3} alone)"),
             }),
+            self.prevalence.map(|share| format!("for a prevalence of {}", rounded(share))),
             self.threshold
                 .map(|at| format!("threshold set to {}{}", rounded(at), aim.unwrap_or_default())),
             self.card.then(|| "card attached".to_owned()),

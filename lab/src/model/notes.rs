@@ -93,6 +93,9 @@ pub(crate) struct Notes {
     pub(crate) course: Course,
     /// For a machine, the SD of the totals of the training rows' inputs.
     pub(crate) total_sd: Option<f32>,
+    /// Whether the training rows had sampling weights, and if so the positive class's weighted share.
+    pub(crate) is_weighted: bool,
+    pub(crate) prevalence: Option<f64>,
     /// How the threshold was set.
     pub(crate) threshold: Option<ThresholdRule>,
     /// The user's rule for which labels are positive, such as `>0`.
@@ -176,6 +179,8 @@ impl Stored {
                 is_unfinished: self.setting("unfinished")? == Some(true),
             },
             total_sd: self.total_sd,
+            is_weighted: self.setting("row_weights")? == Some(true),
+            prevalence: self.setting("prevalence")?,
             threshold: rule.transpose()?,
             positive: self.setting("positive")?,
             negative: self.setting("negative")?,
@@ -209,6 +214,8 @@ impl Notes {
             ("start", json!(is_from_nmf.then_some("nmf"))),
             ("falling_rate", json!(falls_from.map(|_| true))),
             ("threshold_rule", json!(self.threshold.map(ThresholdRule::text))),
+            ("row_weights", json!(self.is_weighted.then_some(true))),
+            ("prevalence", json!(self.prevalence.map(|share| short(share as f32)))),
             ("positive", json!(self.positive)),
             ("negative", json!(self.negative)),
             ("unfinished", json!(is_unfinished.then_some(true))),

@@ -16,7 +16,16 @@ impl Model {
         if self.training_rows() != Some(rows.len()) || stored.is_empty() {
             return Ok(());
         }
-        let means = super::inputs::means(&self.bind(data, rows)?.encode(rows)?.rows()?);
+        if self.notes().is_weighted && data.weights().0.is_none() {
+            let counts = self.outcomes(data)?.counts().into_iter().map(|count| count as u32);
+            return match self.summary().is_some_and(|own| counts.eq(own.classes)) {
+                true => Err(input!("it has as many rows of each class as the weighted sample that the model was trained on; give [row_weights], or use other patients").in_file(data.name())),
+                false => Ok(()),
+            };
+        }
+        let drawn =
+            if self.notes().is_weighted { data.representative(rows) } else { rows.to_vec() };
+        let means = super::inputs::means(&self.bind(data, rows)?.encode(&drawn)?.rows()?);
         if !means.iter().zip(stored).all(|(own, stored)| (own - stored).abs() < SAME_MEAN) {
             return Ok(());
         }

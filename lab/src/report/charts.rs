@@ -58,7 +58,8 @@ pub(super) fn calibration(models: &[ModelResult], two_classes: bool) -> Result<V
         let band =
             curve.iter().map(|at| [at.predicted, at.observed_interval[0], at.observed_interval[1]]);
         let bins = bins.iter().map(|at| {
-            [at.predicted, at.observed, at.observed_interval[0], at.observed_interval[1]]
+            let [low, high] = at.observed_interval.unwrap_or([at.observed; 2]);
+            [at.predicted, at.observed, low, high]
         });
         if is_first { line.with_band(band.collect()).with_estimates(bins.collect()) } else { line }
     };

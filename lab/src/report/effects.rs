@@ -1,5 +1,7 @@
 //! The charts of subgroups, and of what each column does in a model.
 
+use crate::evaluation::{Sites, tables::SLOPE};
+use crate::metrics::Pooled;
 use minijinja::{Value, context};
 
 use super::charts::tenth_above;
@@ -67,4 +69,28 @@ pub(super) fn subgroups(subgroups: &[Subgroup], all: &ModelResult) -> Result<Vec
         chart("AUC", all.mean.auc, AUC)?,
         chart("Calibration intercept", Some(0.0), INTERCEPT)?,
     ])
+}
+
+/// A forest plot of each measure: the sites, their pooled value, and the range at a new site.
+pub(super) fn forests(sites: &Sites) -> Result<Vec<Value>> {
+    let forest = |title: &str, measure: Measure, pooled: Option<Pooled>, reference: Option<f64>| {
+        let pooled = pooled?;
+        let each = sites.each.iter().filter(|_| sites.each.len() <= MOST_SUBGROUPS);
+        let mut rows = Vec::from_iter(each.map(|site| {
+            let (value, interval) = measure(&site.result);
+            (&*site.value, value.unwrap_or(f64::NAN), interval)
+        }));
+        rows.push(("Pooled", pooled.value, Some(pooled.value_interval)));
+        rows.extend(pooled.new_site.map(|range| ("A new site", pooled.value, Some(range))));
+        let axes = Axes::new(&format!("{title} at each site"), title, "");
+        Some(
+            plot::dots(&axes, &rows, reference.or(Some(pooled.value))).map(Value::from_safe_string),
+        )
+    };
+    let charts = [
+        forest("AUC", AUC, sites.auc, None),
+        forest("Calibration intercept", INTERCEPT, sites.intercept, Some(0.0)),
+        forest("Calibration slope", SLOPE, sites.slope, Some(1.0)),
+    ];
+    charts.into_iter().flatten().collect()
 }

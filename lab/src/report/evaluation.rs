@@ -8,7 +8,7 @@ use super::{Report, charts, effects};
 use crate::base::Result;
 use crate::dataset::Dataset;
 use crate::evaluation::tables::shift_values;
-use crate::evaluation::{Evaluation, FoldPredictions, ModelResult, Validated};
+use crate::evaluation::{Evaluation, FoldPredictions, ModelResult, Sites, Validated};
 use crate::fit::Updated;
 
 const COMMONEST_MISTAKES: usize = 12;
@@ -94,8 +94,7 @@ fn page(evaluation: &Evaluation, notices: &Notices, command: Option<&str>) -> Re
     };
     let positive = cohort.classes.iter().position(|c| Some(&c.name) == cohort.positive.as_ref());
     let tested: Vec<u64> = first.confusion.counts().iter().map(|row| row.iter().sum()).collect();
-    let total = tested.iter().sum::<u64>() as f64;
-    let prevalence = positive.and_then(|class| tested.get(class)).map(|&rows| rows as f64 / total);
+    let prevalence = positive.and(first.calibration.observed);
     let page = context! {
         notices,
         command,
@@ -109,6 +108,8 @@ fn page(evaluation: &Evaluation, notices: &Notices, command: Option<&str>) -> Re
         kappa_chart => (first.folds.len() > 1).then(|| charts::kappa(models)).transpose()?,
         histogram_chart => charts::histogram(first)?,
         subgroup_charts => effects::subgroups(&evaluation.subgroups, first)?,
+        site_charts => evaluation.sites.as_ref().map(effects::forests).transpose()?,
+        pooled => evaluation.sites.iter().flat_map(Sites::pooled).collect::<Vec<_>>(),
         importance_chart => evaluation.overall.as_ref().map(effects::importance).transpose()?,
         risk_curves => evaluation.overall.as_ref().map(effects::risk_curves).transpose()?,
         calibration_verdict => evaluation.calibration_verdict(),

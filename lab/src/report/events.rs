@@ -28,8 +28,8 @@ fn account(summary: &Summary) -> Vec<String> {
     );
     let labels = summary.labels.iter().map(|label| {
         format!(
-            "{}: {} yes, {} no; empty for {} deaths and {} rows too near the end",
-            label.name, label.readmitted, label.not_readmitted, label.died, label.records_end
+            "{}: {} yes, {} no, of whom {} died first; empty for {} deaths in the stay and {} rows too near the end",
+label.name, label.readmitted, label.not_readmitted + label.died, label.died, label.died_in_stay, label.records_end
         )
     });
     files.chain([totals]).chain(labels).collect()

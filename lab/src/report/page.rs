@@ -19,6 +19,8 @@ const TEMPLATES: &[(&str, &str)] = templates!(
     "evaluation_summary.html",
     "evaluation_lead.html",
     "evaluation_measures.html",
+    "evaluation_sites.html",
+    "evaluation_size.html",
     "evaluation_patients.html",
     "evaluation_model.html",
     "evaluation_methods.html",

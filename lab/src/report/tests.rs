@@ -72,7 +72,8 @@ fn a_temporal_test_with_one_class_reports_its_counts_and_no_auc() {
         predicted: vec![0],
         ..FoldPredictions::default()
     };
-    let model = ModelResult::from_folds("a", &[0], None, 2, None, vec![fold]).unwrap();
+    let model =
+        ModelResult::from_folds("a", &[0], Default::default(), 2, None, vec![fold]).unwrap();
     let cohort = synthetic(100, &["no", "yes"], &["a"], 1).cohort;
     let design = Design::Temporal { cutoff: "2020-01-01".into(), counts };
     let html = page(&Evaluation::new(cohort, design, 0, vec![model.clone(), model]).unwrap());

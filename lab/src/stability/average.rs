@@ -4,8 +4,6 @@ use nrbm_core::Rows;
 use nrbm_core::lasso::Linear;
 use serde::{Deserialize, Serialize};
 
-use crate::metrics::sigmoid;
-
 /// A linear score for the log-odds of the positive class.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Score {
@@ -35,38 +33,6 @@ impl Score {
         let mut sum = f64::from(self.intercept);
         features.for_each_nonzero(row, |at, value| sum += f64::from(self.weights[at] * value));
         sum
-    }
-}
-
-/// For each training row, the sum and number of its log-odds under bootstraps that left it out.
-#[derive(Serialize, Deserialize)]
-pub(super) struct LeftOut(Vec<(f64, u32)>);
-
-impl LeftOut {
-    pub(super) fn new(rows: usize) -> Self {
-        Self(vec![(0.0, 0); rows])
-    }
-
-    pub(super) fn rows(&self) -> usize {
-        self.0.len()
-    }
-
-    pub(super) fn add(&mut self, score: &Score, features: &Rows<'_>, rows: &[u32]) {
-        for &row in rows {
-            let (sum, count) = &mut self.0[row as usize];
-            (*sum, *count) = (*sum + score.log_odds(features, row as usize), *count + 1);
-        }
-    }
-
-    /// The rows that some bootstrap left out, and the probability of their mean log-odds in those.
-    pub(super) fn probabilities(all: &[&Self]) -> (Vec<u32>, Vec<f32>) {
-        let of_row = |row: usize| {
-            let (sum, count) = all
-                .iter()
-                .fold((0.0, 0), |(sum, count), each| (sum + each.0[row].0, count + each.0[row].1));
-            (count > 0).then(|| (row as u32, sigmoid(sum / f64::from(count)) as f32))
-        };
-        (0..all[0].rows()).filter_map(of_row).unzip()
     }
 }
 

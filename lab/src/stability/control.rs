@@ -16,21 +16,16 @@ pub(super) fn patients(rows: usize, groups: Option<&[u32]>) -> Vec<Vec<usize>> {
     patients
 }
 
-/// Gives each patient the labels of a random other, repeated or cut short to fit. Shuffling rows
-/// instead would count a patient's similar rows as separate evidence, and make chance look smaller.
-pub(super) fn shuffled(
-    labels: &[u32],
-    patients: &[Vec<usize>],
-    seed: u64,
-    index: usize,
-) -> Vec<u32> {
+/// The row that each takes its label from. A patient gets those of a random other, repeated or cut short to fit.
+/// Shuffling rows instead would count a patient's similar rows as separate evidence, and make chance look smaller.
+pub(super) fn shuffled(patients: &[Vec<usize>], seed: u64, index: usize) -> Vec<u32> {
     let mut random = Random::new(seed, SHUFFLE_STREAMS + index as u64);
     let mut donors: Vec<&Vec<usize>> = patients.iter().collect();
     random.shuffle(&mut donors);
-    let mut shuffled = vec![0; labels.len()];
+    let mut shuffled = vec![0; patients.iter().map(Vec::len).sum()];
     for (rows, donor) in patients.iter().zip(donors) {
         let gifts = donor.iter().cycle().skip(random.below(donor.len()));
-        rows.iter().zip(gifts).for_each(|(&row, &gift)| shuffled[row] = labels[gift]);
+        rows.iter().zip(gifts).for_each(|(&row, &gift)| shuffled[row] = gift as u32);
     }
     shuffled
 }
@@ -59,12 +54,15 @@ mod tests {
     #[test]
     fn a_shuffle_keeps_the_classes_and_each_patients_agreement() {
         let labels: Vec<u32> = (0..60).map(|row| u32::from(row % 20 < 7)).collect();
-        let mut alone = shuffled(&labels, &patients(60, None), 1, 0);
+        let shuffled = |patients: &[Vec<usize>]| {
+            Vec::from_iter(shuffled(patients, 1, 0).iter().map(|&row| labels[row as usize]))
+        };
+        let mut alone = shuffled(&patients(60, None));
         assert_ne!(alone, labels);
         alone.retain(|&label| label == 1);
         assert_eq!(alone.len(), 21);
         let groups: Vec<u32> = (0..60).map(|row| row % 20).collect();
-        let together = shuffled(&labels, &patients(60, Some(&groups)), 1, 0);
+        let together = shuffled(&patients(60, Some(&groups)));
         assert!(together != labels && (0..40).all(|row| together[row] == together[row + 20]));
     }
 

@@ -20,8 +20,7 @@ pub(super) struct Encoded<'a> {
     pub(super) signs: Vec<Sign>,
     pub(super) moments: Moments,
     pub(super) columns: Columns,
-    /// Each input's correlation with the real labels.
-    pub(super) correlations: Vec<f64>,
+    /// How far any input is correlated with each shuffle of the labels.
     pub(super) chance_correlation: Chance,
 }
 
@@ -39,13 +38,12 @@ impl<'a> Encoded<'a> {
         let (moments, all) = (Moments::of(&rows), Vec::from_iter(0..rows.len() as u32));
         let correlate =
             |each: &Labelled<'_>| moments.correlations(&rows, &all, &each.classes, positive);
-        let mut correlations = labellings.iter().map(correlate).collect::<Result<Vec<_>>>()?;
+        let correlations = labellings[1..].iter().map(correlate).collect::<Result<Vec<_>>>()?;
         Ok(Self {
             is_ranked: recipe.kind.takes_ranks(),
             signs: signs::of_inputs(fitted.encoder(), Some(positive))?,
             columns: Columns::new(fitted.encoder(), &rows, &moments),
-            chance_correlation: Chance::new(correlations.drain(1..)),
-            correlations: correlations.concat(),
+            chance_correlation: Chance::new(correlations.into_iter()),
             moments,
             fitted,
             inputs,

@@ -1,5 +1,6 @@
 //! From the bootstraps' weights to tested lists of factors and groups.
 
+use super::adjusted::Adjusted;
 use super::average::mean_row;
 use super::contrast::contrasts;
 use super::control::Chance;
@@ -14,6 +15,8 @@ use crate::model::{ClassifierKind, column_name};
 
 /// A factor stands out when its p-value, which allows for all the inputs tested, is at most this.
 const LEVEL: f64 = 0.05;
+/// So many of the strongest columns are tested, or as many as are listed.
+const MOST_TESTED: usize = 80;
 const MOST_GROUPS: usize = 10;
 const MOST_MEMBERS: usize = 12;
 
@@ -35,7 +38,11 @@ pub(super) fn factors(pipeline: &Candidate<'_>, members: &[&Member]) -> Result<V
     // effect than the one column that a shuffle favours by chance. So a net's top columns are not
     // tested by the size of their effect.
     let trusted = if kind.is_net() { ranking.top(study.top) } else { &[] };
-    let p_value = p_values(pipeline, members, &weights, trusted);
+    let tested = Vec::from_iter(
+        ranking.top(MOST_TESTED.max(study.top)).iter().map(|&column| column as usize),
+    );
+    let adjusted = Adjusted::new(pipeline, &weights, &tested)?;
+    let p_value = p_values(pipeline, members, (&adjusted, &tested), trusted);
     let (top, mut listed) = (ranking.top(study.top).len(), Vec::new());
     for (place, &column) in ranking.top(count).iter().enumerate() {
         listed
@@ -56,10 +63,17 @@ pub(super) fn factors(pipeline: &Candidate<'_>, members: &[&Member]) -> Result<V
     let has_odds = kind.is_linear() && !kind.has(ClassifierKind::Univariate);
     let factor = |(&index, contrast): (&usize, super::contrast::Contrast)| {
         let column = &columns.all[index];
+        // The bootstraps show how the model's own ratio varies. The penalty pulls that toward 1, so
+        // the interval also takes in that of the ratio without one.
         let interval = (has_odds && draws.len() >= INTERVAL_BOOTSTRAPS).then(|| {
             let mut ratios: Vec<f64> = draws.iter().map(|each| contrast.odds_ratio(each)).collect();
             ratios.sort_unstable_by(f64::total_cmp);
-            [0.025, 0.975].map(|share| quantile(&ratios, share))
+            let term = tested.iter().position(|&column| column == index)?;
+            let powers = adjusted.interval(&adjusted.coefficient(term, |_| true)?)?;
+            let [one, other] = powers.map(|power| libm::pow(contrast.odds_ratio(&weights), power));
+            let [low, high] = [0.025, 0.975].map(|share| quantile(&ratios, share));
+            Some([low.min(one).min(other), high.max(one).max(other)])
+                .filter(|ends| ends[1].is_finite())
         });
         let factor = Factor {
             name: column.name.clone(),
@@ -69,7 +83,7 @@ pub(super) fn factors(pipeline: &Candidate<'_>, members: &[&Member]) -> Result<V
             weight: column.span(&paper),
             slope: column.span(&slope),
             odds_ratio: has_odds.then(|| contrast.odds_ratio(&weights)),
-            odds_ratio_interval: interval,
+            odds_ratio_interval: interval.flatten(),
             contrast: contrast.words,
             contrast_values: contrast.values,
             frequency: frequency[index],
@@ -82,12 +96,12 @@ pub(super) fn factors(pipeline: &Candidate<'_>, members: &[&Member]) -> Result<V
     Ok(listed.iter().zip(contrasts(encoded, &listed)?).map(factor).collect())
 }
 
-/// Tests each column against the shuffles. `weights` are those that the list reports. The
-/// `trusted` columns are tested by their correlation alone.
+/// Tests each column against the shuffles, by its effect in the model and by what it adds to the
+/// other columns. The `trusted` ones are tested by the second alone.
 fn p_values(
     pipeline: &Candidate<'_>,
     members: &[&Member],
-    weights: &[f32],
+    (adjusted, tested): (&Adjusted, &[usize]),
     trusted: &[u32],
 ) -> Vec<f64> {
     let encoded = pipeline.encoded;
@@ -96,20 +110,21 @@ fn p_values(
         encoded.columns.effects(&weights).into_iter().map(f64::from).collect()
     };
     let chance = Chance::new((1..pipeline.study.labellings.len()).map(effects));
-    // A hidden unit passes some of a real effect on to unrelated inputs that share it, which no
-    // shuffle imitates. So a column must also be correlated with the label itself, in the same
-    // direction.
-    let own = |input: usize| encoded.correlations[input] * f64::from(weights[input].signum());
-    let p_value = |((column, effect), index): ((&super::columns::Column, f64), u32)| {
-        let used = column.inputs.clone().filter(|&input| weights[input] != 0.0);
-        let of_correlation = encoded.chance_correlation.p_value(used.map(own).fold(0.0, f64::max));
-        if trusted.contains(&index) {
-            of_correlation
-        } else {
-            of_correlation.max(chance.p_value(effect))
-        }
+    let test = |term: usize, is_used: &dyn Fn(usize) -> bool| {
+        let own = adjusted.coefficient(term, is_used).map_or(0.0, |own| adjusted.correlation(&own));
+        encoded.chance_correlation.p_value(own)
     };
-    encoded.columns.all.iter().zip(effects(0)).zip(0..).map(p_value).collect()
+    let beside_all = Vec::from_iter((0..tested.len()).map(|term| test(term, &|_| true)));
+    let (mut p_values, effects) = (vec![1.0; encoded.columns.all.len()], effects(0));
+    for (term, &column) in tested.iter().enumerate() {
+        // Several measures of one thing each add little to the rest, and would hide each other. So
+        // a column need not be adjusted for an alike one, unless that stands out beside all the others.
+        let is_used = |other: usize| beside_all[other] <= LEVEL || !adjusted.are_alike(term, other);
+        let of_effect =
+            if trusted.contains(&(column as u32)) { 0.0 } else { chance.p_value(effects[column]) };
+        p_values[column] = test(term, &is_used).min(beside_all[term]).max(of_effect);
+    }
+    p_values
 }
 
 /// The groups in use, and the names in those that are not. `clusters` are those of the pipeline

@@ -6,9 +6,10 @@ use nrbm_core::lasso::{Settings, Sign};
 use nrbm_core::{Representation, Rows};
 use serde::{Deserialize, Serialize};
 
-use super::average::{LeftOut, Score};
+use super::average::Score;
 use super::encoded::Encoded;
 use super::groups::{self, Cluster};
+use super::left_out::LeftOut;
 use super::ranking::Ranking;
 use super::weights::Loadings;
 use super::{Study, Weights};
@@ -213,10 +214,11 @@ impl Candidate<'_> {
         let (real, mut workspace) = (&study.labellings[0], problem.workspace()?);
         let (mut trainer, mut converged) =
             (problem.trainer(real.targets(), None, &mut workspace)?, true);
-        let (mut scores, times) = (Vec::new(), real.drawn_weights(&split.train));
+        let mut scores = Vec::new();
         // The real labels come last, so that the further bootstraps go on from their fit.
         for (labelling, &beta) in study.labellings.iter().zip(betas).rev() {
             trainer.set_beta(self.bootstrap_beta(beta))?;
+            let times = labelling.drawn_weights(&split.train);
             trainer.restart(&problem.features, labelling.targets().weighted(&times))?;
             converged &= lasso::converge(&mut trainer, &self.job)?;
             let score = Score::of(&trainer.model(), study.positive);
@@ -279,7 +281,9 @@ impl Candidate<'_> {
         let sums: Vec<f32> =
             (0..drawn.len()).map(|row| score.log_odds(&drawn, row) as f32).collect();
         let truths = study.labellings[0].truths(&split.train).unwrap_or_default();
-        let (slope, intercept) = platt(&sums, &truths)?;
+        let weights = study.labellings[0].weights().of(&split.train);
+        let (slope, intercept) =
+            platt(&sums, &truths, crate::metrics::Weights(weights.as_deref()))?;
         score.weights.iter_mut().for_each(|weight| *weight *= slope.max(0.0));
         score.intercept = intercept;
         member.left_out.add(&score, &self.inputs, &split.test);

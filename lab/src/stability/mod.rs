@@ -4,6 +4,7 @@
 //! compared between them. A stable list can still be meaningless, so the same is done with the
 //! labels shuffled, and each listed factor is tested against that control.
 
+mod adjusted;
 mod average;
 mod columns;
 mod contrast;
@@ -13,6 +14,7 @@ mod factors;
 mod groups;
 mod jobs;
 mod join;
+mod left_out;
 mod member;
 mod options;
 mod output;

@@ -76,11 +76,11 @@ impl<'a> Study<'a> {
         let patients = control::patients(real.rows.len(), groups.as_deref());
         let positive =
             check_classes(&real, &patients).map_err(|error| error.in_file(data.name()))?;
-        let shuffle = |index| control::shuffled(&real.classes, &patients, seed, index);
-        let labellings =
-            std::iter::once(real.classes.clone()).chain((0..options.shuffles).map(shuffle));
+        let shuffle = |index| control::shuffled(&patients, seed, index);
+        let labellings = std::iter::once((0..real.rows.len() as u32).collect())
+            .chain((0..options.shuffles).map(shuffle));
         let labellings: Vec<Labelled<'a>> =
-            labellings.map(|classes| real.relabelled(classes)).collect();
+            labellings.map(|donors: Vec<u32>| real.relabelled(&donors)).collect();
 
         let (mut options, mut warnings) = (options.clone(), data.messages()?);
         warnings.extend(division.iter_mut().flat_map(|held| held.warnings.drain(..)));

@@ -1,12 +1,13 @@
 //! From the jobs' outcomes to a study's results.
 
-use super::average::LeftOut;
 use super::join::join;
+use super::left_out::OutOfBag;
 use super::member::{Candidate, Member, Whole};
 use super::ranking::{Ranking, top_sets};
 use super::{BySize, ModelStability, Stability, Study, factors};
 use crate::base::{Message, Result};
 use crate::evaluation::evaluate::fold_predictions;
+use crate::evaluation::model::Sampling;
 use crate::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
 use crate::fit::stacked;
 use crate::metrics::{consistency, jaccard, mean, nogueira};
@@ -103,7 +104,8 @@ impl Candidate<'_> {
             );
             left_out.push(&member.left_out);
         }
-        let (positions, probabilities) = LeftOut::probabilities(&left_out);
+        let out_of_bag = OutOfBag::new(&left_out);
+        let (positions, probabilities) = out_of_bag.probabilities();
         let threshold =
             self.study.labellings[0].threshold(&self.job, &positions, &probabilities)?;
         let settings = self.settings(Some(self.bootstrap_beta(whole.beta)));
@@ -115,7 +117,7 @@ impl Candidate<'_> {
                     fold_predictions(&model, held.tested, &held.splits[0], self.job.runtime)?;
                 held.measure(self.kind().name(), vec![fold])
             }
-            None => self.measure_out_of_bag(&model, positions, &probabilities, threshold),
+            None => self.measure_out_of_bag(&model, &out_of_bag, threshold),
         }?;
         Ok((model, measures))
     }
@@ -124,21 +126,34 @@ impl Candidate<'_> {
     fn measure_out_of_bag(
         &self,
         model: &Model,
-        rows: Vec<u32>,
-        probabilities: &[f32],
+        out_of_bag: &OutOfBag,
         threshold: f32,
     ) -> Result<ModelResult> {
         let (study, positive) = (self.study, self.study.positive);
-        let shared = study.out_of_bag()?;
+        let (shared, (rows, probabilities)) = (study.out_of_bag()?, out_of_bag.probabilities());
         let pairs = rows.into_iter().zip(probabilities).filter(|(row, _)| shared[*row as usize]);
         let (rows, probabilities): (Vec<u32>, Vec<f32>) = pairs.unzip();
+        let real = &study.labellings[0];
+        let truths = real.truths(&rows).unwrap_or_default();
         let fold = FoldPredictions {
+            ranks: Some(out_of_bag.ranks(&rows, &probabilities, &truths, real.weights())),
             rows,
             settings: model.settings().clone().into(),
             ..FoldPredictions::of_risks(&probabilities, positive, threshold)
         };
-        let (classes, groups) = (&study.labellings[0].classes, study.groups.as_deref());
-        ModelResult::from_folds(model.kind().name(), classes, groups, 2, Some(positive), vec![fold])
+        let sampling = Sampling {
+            groups: study.groups.as_deref(),
+            weights: real.weights(),
+            training_events: real.counts.iter().copied().min(),
+        };
+        ModelResult::from_folds(
+            model.kind().name(),
+            &real.classes,
+            sampling,
+            2,
+            Some(positive),
+            vec![fold],
+        )
     }
 }
 

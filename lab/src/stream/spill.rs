@@ -21,8 +21,8 @@ use crate::model::{Binding, Source};
 use crate::read::temporary::{self, failure};
 use crate::table::Kind;
 
-/// A row's class, and its place in the order and among the starts of a sparse pool.
-pub(super) const ROW_BYTES: usize = 16;
+/// A row's class and weight, and its place in the order and among the starts of a sparse pool.
+pub(super) const ROW_BYTES: usize = 20;
 
 struct Chunks {
     file: File,
@@ -111,7 +111,9 @@ impl LargeFile for Stream {
                 let encoded = inputs.rows()?;
                 totals.add(&encoded, inputs.has_blanks);
                 longest_row = longest_row.max(encoded.longest_row());
-                let bytes = pack(inputs.storage(), &classes[span.clone()]);
+                let weights =
+                    rows[span.clone()].iter().map(|&row| block.weights().at(row as usize) as f32);
+                let bytes = pack(inputs.storage(), &classes[span.clone()], weights);
                 out.write_all(&bytes).map_err(failure)?;
                 ends.push(ends.last().unwrap_or(&0) + bytes.len() as u64);
                 if !matches!(inputs.storage(), Storage::Bytes(_)) {
@@ -142,7 +144,7 @@ impl Batches for Chunks {
     ) -> Result<ControlFlow<()>> {
         let mut chunks: Vec<u32> = (0..self.ends.len() as u32).collect();
         random.shuffle(&mut chunks);
-        let (mut pool, mut classes) = (self.form.clone(), Vec::new());
+        let (mut pool, mut classes, mut weights) = (self.form.clone(), Vec::new(), Vec::new());
         // Bytes become floats in a pool that has any, so it may hold four times the file.
         let everything = 4 * self.ends.last().map_or(0, |&end| end as usize);
         pool.reserve(everything.min(self.budget.pool() + 2 * self.budget.largest_chunk()));
@@ -150,7 +152,8 @@ impl Batches for Chunks {
             if observer.should_stop() {
                 return Ok(ControlFlow::Break(()));
             }
-            let stored = unpack(&self.read(chunk as usize).map_err(failure)?, &mut classes);
+            let stored =
+                unpack(&self.read(chunk as usize).map_err(failure)?, &mut classes, &mut weights);
             pool.append(&stored, 0..stored.rows(self.width), self.width);
             let has_room = pool.bytes() + classes.len() * ROW_BYTES < self.budget.pool();
             if !chunks.is_empty() && (has_room || classes.len() < batch) {
@@ -162,12 +165,15 @@ impl Batches for Chunks {
             random.shuffle(&mut order);
             let rows = pool.view(self.width)?;
             for positions in order.chunks(batch) {
-                if step(rows.select(positions)?, Targets::classes(&classes))?.is_break() {
+                if step(rows.select(positions)?, Targets::classes(&classes).weighted(&weights))?
+                    .is_break()
+                {
                     return Ok(ControlFlow::Break(()));
                 }
             }
             pool.drop_front(used, self.width);
             classes.drain(..used);
+            weights.drain(..used);
         }
         memory::release_code();
         Ok(ControlFlow::Continue(()))
@@ -211,8 +217,8 @@ const BYTES: u32 = 0;
 const FLOATS: u32 = 1;
 const SPARSE: u32 = 2;
 
-/// A chunk is its form, its number of rows, their classes, and then their values.
-fn pack(storage: &Storage, classes: &[u32]) -> Vec<u8> {
+/// A chunk is its form, its number of rows, their classes and weights, and then their values.
+fn pack(storage: &Storage, classes: &[u32], weights: impl Iterator<Item = f32>) -> Vec<u8> {
     fn put(out: &mut Vec<u8>, words: impl Iterator<Item = u32>) {
         out.extend(words.flat_map(u32::to_ne_bytes));
     }
@@ -223,6 +229,7 @@ fn pack(storage: &Storage, classes: &[u32]) -> Vec<u8> {
     };
     let mut out = Vec::with_capacity(storage.bytes() + classes.len() * ROW_BYTES);
     put(&mut out, [form, classes.len() as u32].into_iter().chain(classes.iter().copied()));
+    put(&mut out, weights.map(f32::to_bits));
     match storage {
         Storage::Bytes(values) => out.extend(values),
         Storage::Floats(values) => put(&mut out, values.iter().map(|value| value.to_bits())),
@@ -236,16 +243,17 @@ fn pack(storage: &Storage, classes: &[u32]) -> Vec<u8> {
     out
 }
 
-fn unpack(chunk: &[u8], classes: &mut Vec<u32>) -> Storage {
+fn unpack(chunk: &[u8], classes: &mut Vec<u32>, weights: &mut Vec<f32>) -> Storage {
     fn words(bytes: &[[u8; 4]]) -> impl Iterator<Item = u32> {
         bytes.iter().map(|&word| u32::from_ne_bytes(word))
     }
     let all = chunk.as_chunks::<4>().0;
     let (form, rows) = (u32::from_ne_bytes(all[0]), u32::from_ne_bytes(all[1]) as usize);
-    let (own, rest) = all[2..].split_at(rows);
-    classes.extend(words(own));
+    let (own, rest) = all[2..].split_at(2 * rows);
+    classes.extend(words(&own[..rows]));
+    weights.extend(words(&own[rows..]).map(f32::from_bits));
     match form {
-        BYTES => Storage::Bytes(chunk[4 * (2 + rows)..].to_vec()),
+        BYTES => Storage::Bytes(chunk[4 * (2 + 2 * rows)..].to_vec()),
         FLOATS => Storage::Floats(words(rest).map(f32::from_bits).collect()),
         _ => {
             let (starts, rest) = rest.split_at(rows + 1);

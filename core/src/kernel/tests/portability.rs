@@ -91,5 +91,5 @@ fn a_classifier_trains_and_predicts_to_the_same_bits_everywhere() {
         pipeline.predict(kernel, &data[..INPUTS], &mut scratch, &mut probabilities).unwrap();
         [trainer.model().parameters, &losses, &probabilities].concat()
     });
-    assert_eq!(format!("{:016x}", hash(&results)), "24fe70d3f9a29164");
+    assert_eq!(format!("{:016x}", hash(&results)), "ec3cad4de5425514");
 }

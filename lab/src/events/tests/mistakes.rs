@@ -12,14 +12,14 @@ fn identifiers_are_joined_across_files_but_not_within_one() {
     };
     let joined = run(visits, &["001", "1e+05", "p7", "2"]);
     assert_eq!(joined.column("patient"), ["1", "100000", "20", "P07"]);
-    assert_eq!(joined.column("dx:x [0-3m]"), ["0.5", "0.5", "0", "0.5"]);
+    assert_eq!(joined.column("dx:x [count 0-3m]"), ["1", "1", "0", "1"]);
     joined.assert_note("such as `001` were joined to `1`");
 
     let apart = run(visits, &["20.0", "01", "001"]);
-    assert_eq!(apart.column("dx:x [0-3m]"), ["0", "0", "0.5", "0"]);
+    assert_eq!(apart.column("dx:x [count 0-3m]"), ["0", "0", "1", "0"]);
     apart.assert_note("`01` and `001` were kept apart");
     let both = run("patient,date / 1,2020-01-02 / 01,2020-01-02", &["01"]);
-    assert_eq!(both.column("dx:x [0-3m]"), ["0.5", "0"]);
+    assert_eq!(both.column("dx:x [count 0-3m]"), ["1", "0"]);
     both.assert_note("`1` and `01` were kept apart");
 }
 
@@ -46,8 +46,11 @@ fn a_pair_is_two_measurements() {
     ] {
         output.assert_mean(&format!("v:{name}"), mean);
     }
-    assert_eq!((output.first("v:x=a/b [0-3m]"), output.first("v:x=1/2/x [0-3m]")), (0.5, 0.5));
-    assert!(!output.text.contains("(second) [0-3m]"));
+    assert_eq!(
+        (output.first("v:x=a/b [count 0-3m]"), output.first("v:x=1/2/x [count 0-3m]")),
+        (1.0, 1.0)
+    );
+    assert!(!output.text.contains("(second) [count 0-3m]"));
 }
 
 /// A stay in each month of two years, for two patients, and one more row.
@@ -98,6 +101,6 @@ fn visits_that_are_numbered_by_patient_date_their_own_events() {
         table("dx", "patient,visit_id,code / q,1,x / p,2,x"),
     ];
     let output = Output::new(&tables, &options("2022-01-01"));
-    assert_eq!(output.column("dx:x [0-3m]"), ["0", "0.5", "0"]);
+    assert_eq!(output.column("dx:x [count 0-3m]"), ["0", "1", "0"]);
     assert_eq!(output.summary.files[1].incomplete_rows, 1);
 }

@@ -36,12 +36,11 @@ impl Output {
         self.column(name)[0].parse().unwrap()
     }
 
-    /// Checks the first row's mean of a code's positive readings.
+    /// Checks the first row's mean of a code's readings.
     #[track_caller]
     fn assert_mean(&self, code: &str, mean: f64) {
-        let expected = 0.5 + 0.5 * mean.asinh() / (1.0 + mean.asinh());
-        let found = self.first(&format!("{code} [mean value 0-3m]"));
-        assert!((found - expected).abs() < 1e-6, "{code}");
+        let found = self.first(&format!("{code} [mean 0-3m]"));
+        assert!((found - mean).abs() < 1e-6, "{code}");
     }
 
     #[track_caller]
@@ -63,8 +62,8 @@ fn windows_count_back_from_discharge_in_calendar_months() {
     ];
     let output = Output::new(&tables, &options("2022-01-01"));
     let counts = ["0-3", "3-6", "6-12", "12-24"]
-        .map(|window| output.first(&format!("dx:I50 Heart failure [{window}m]")));
-    assert_eq!(counts, [0.75, 0.5, 0.0, 0.0]);
+        .map(|window| output.first(&format!("dx:I50 Heart failure [count {window}m]")));
+    assert_eq!(counts, [3.0, 1.0, 0.0, 0.0]);
     assert_eq!(output.column("date"), ["2020-05-31"]);
     assert_eq!((output.summary.duplicate_events, output.summary.files[1].incomplete_rows), (1, 1));
 
@@ -72,7 +71,7 @@ fn windows_count_back_from_discharge_in_calendar_months() {
         Output::new(&tables, &Options { kernel: Kernel::HalfGaussian, ..options("2022-01-01") });
     let sum: f64 =
         [0.0, 90.0, 91.0, 92.0].iter().map(|days: &f64| (-0.5 * (days / 92.0).powi(2)).exp()).sum();
-    assert!((gaussian.first("dx:I50 Heart failure [0-3m]") - sum / (1.0 + sum)).abs() < 1e-6);
+    assert!((gaussian.first("dx:I50 Heart failure [count 0-3m]") - sum).abs() < 1e-6);
 }
 
 #[test]
@@ -116,7 +115,7 @@ fn labels_respect_horizons_transfers_death_and_the_end() {
     assert_eq!(output.column("patient"), ["a", "a", "b", "b", "c", "d", "d", "e", "e"]);
     assert_eq!(output.column("date")[4], "2020-01-09");
     assert_eq!(output.column("readmitted_1m"), ["1", "0", "0", "0", "0", "0", "0", "1", "0"]);
-    assert_eq!(output.column("readmitted_6m"), ["1", "0", "1", "0", "0", "1", "", "", ""]);
+    assert_eq!(output.column("readmitted_6m"), ["1", "0", "1", "0", "0", "1", "0", "", ""]);
     let Summary { admissions_merged, admissions_after_death, admissions_after_end, labels, .. } =
         output.summary;
     assert_eq!((admissions_merged, admissions_after_death, admissions_after_end), (2, 1, 1));
@@ -130,12 +129,46 @@ fn values_are_averaged_and_words_join_the_code() {
     let tables = [table("visits", "patient,date / p,2020-01-02"), table("labs", labs)];
     let output = Output::new(&tables, &options("2020-01-02"));
     assert_eq!(
-        (output.first("labs:be [0-3m]"), output.first("labs:flu=positive [0-3m]")),
-        (0.5, 0.5)
+        (output.first("labs:be [count 0-3m]"), output.first("labs:flu=positive [count 0-3m]")),
+        (1.0, 1.0)
     );
-    assert!((output.first("labs:be [mean value 0-3m]") - 0.5 / (1.0 + 1f64.asinh())).abs() < 1e-6);
-    assert_eq!(output.first("labs:be [mean value 3-6m]"), 0.0);
-    assert_eq!(output.first("labs:Na [0-3m]"), 0.5);
+    assert_eq!(output.first("labs:be [mean 0-3m]"), -1.0);
+    assert_eq!(output.column("labs:be [mean 3-6m]"), [""]);
+    assert_eq!(output.first("labs:Na [count 0-3m]"), 1.0);
+
+    let paper = Output::new(
+        &tables,
+        &Options { preset: crate::fit::Preset::Paper, ..options("2020-01-02") },
+    );
+    assert!((paper.first("labs:be [mean value 0-3m]") - 0.5 / (1.0 + 1f64.asinh())).abs() < 1e-6);
+    assert_eq!(
+        [paper.first("labs:be [mean value 3-6m]"), paper.first("labs:Na [0-3m]")],
+        [0.0, 0.5]
+    );
+    assert!(!paper.text.contains("last"));
+}
+
+#[test]
+fn the_last_reading_is_the_latest_that_was_known_at_the_discharge() {
+    let stays = table(
+        "admissions",
+        "subject_id,hadm_id,admittime,dischtime / 1,11,2150-01-01 10:00:00,2150-01-05 12:00:00",
+    );
+    let labs = table(
+        "labevents",
+        "subject_id,hadm_id,itemid,charttime,storetime,valuenum / 1,11,7,2150-01-04 18:00:00,2150-01-04 19:00:00,131 \
+         / 1,11,7,2150-01-04 06:00:00,2150-01-05 08:00:00,141 / 1,11,7,2150-01-05 09:00:00,2150-01-05 13:00:00,999",
+    );
+    let output = Output::new(&[stays, labs], &options("2151-01-01"));
+    let read = |measure: &str| output.first(&format!("labevents:7 [{measure} 0-3m]"));
+    assert_eq!(["mean", "last"].map(read), [136.0, 131.0]);
+}
+
+#[test]
+fn codes_are_not_known_on_admission() {
+    let stays = table("admissions", "patient,hadm_id,date / p,1,2020-01-01 / p,2,2020-02-01");
+    let output = Output::new(&[stays, table("dx", "hadm_id,code / 1,I50")], &options("2022-01-01"));
+    assert_eq!(output.column("dx:I50 [count 0-3m]"), ["0", "1"]);
 }
 
 #[test]
@@ -148,7 +181,7 @@ fn a_patients_file_gives_age_and_sex_alone() {
         table("encounters", "Id,PATIENT,START / 1,p,2020-01-13 / 2,q,2020-01-13"),
     ];
     let output = Output::new(&tables, &Options::default());
-    assert_eq!(output.column("age"), ["0.5", ""]);
+    assert_eq!(output.column("age in years"), ["60", ""]);
     assert_eq!(output.column("sex=female"), ["1", "0"]);
     assert!(!output.text.contains("Surname") && !output.text.contains("999-"));
 }
@@ -191,8 +224,10 @@ fn synthea_gives_one_row_for_each_day_with_an_encounter() {
         (summary.admissions, summary.rows, summary.end.as_str()),
         (20_063, 19_962, "2017-11-01")
     );
-    let labels =
-        summary.labels.iter().map(|label| [label.readmitted, label.not_readmitted, label.died]);
+    let labels = summary
+        .labels
+        .iter()
+        .map(|label| [label.readmitted, label.not_readmitted, label.died + label.died_in_stay]);
     assert_eq!(
         labels.collect::<Vec<_>>(),
         [[4972, 14_759, 51], [11_645, 7156, 86], [14_807, 2959, 114]]
@@ -206,6 +241,6 @@ fn synthea_gives_one_row_for_each_day_with_an_encounter() {
     assert_eq!((rows.len(), rows[0].len()), (output.summary.rows, output.summary.features + 5));
     for row in &rows {
         let mut cells = row.iter().skip(2).take(output.summary.features);
-        assert!(cells.all(|cell| (0.0..=1.0).contains(&cell.parse::<f32>().unwrap())));
+        assert!(cells.all(|cell| (0.0..=120.0).contains(&cell.parse::<f32>().unwrap())));
     }
 }

@@ -19,13 +19,13 @@ impl Output {
     fn codes(&self) -> Vec<String> {
         let mut reader = csv::Reader::from_reader(self.text.as_bytes());
         let names =
-            reader.headers().unwrap().iter().filter_map(|name| name.strip_suffix(" [0-3m]"));
+            reader.headers().unwrap().iter().filter_map(|name| name.strip_suffix(" [count 0-3m]"));
         names.skip(1).map(str::to_owned).collect()
     }
 
     fn years(&self) -> Vec<f64> {
-        let years = |age: &String| (age.parse::<f64>().unwrap() * 1200.0).round() / 10.0;
-        self.column("age").iter().map(years).collect()
+        let years = |age: &String| (age.parse::<f64>().unwrap() * 10.0).round() / 10.0;
+        self.column("age in years").iter().map(years).collect()
     }
 }
 
@@ -93,7 +93,7 @@ fn omop_needs_no_names() {
     let output = Output::new(&omop(), &options("2022-01-01"));
     assert_eq!(output.column("patient"), ["1", "1", "2", "3"]);
     assert_eq!(output.column("readmitted_1m"), ["0"; 4]);
-    assert_eq!(output.column("readmitted_6m"), ["1", "0", "", "0"]);
+    assert_eq!(output.column("readmitted_6m"), ["1", "0", "0", "0"]);
     assert_eq!(output.years(), [59.5, 59.8, 30.0, 0.0]);
     assert_eq!(output.column("sex=female"), ["0", "0", "1", "1"]);
     assert_eq!(
@@ -103,12 +103,61 @@ fn omop_needs_no_names() {
          |specimen:77|visit_detail:77|visit_occurrence:262|visit_occurrence:9201|visit_occurrence:9202"
     );
     output.assert_mean("measurement:30 Weight", 70.0);
-    output.assert_note("left out `observation_period`, `provider`, `note`,");
+    output.assert_note("left out `provider`, `note`,");
     output.assert_note("only inpatient visits (`9201`, `262`)");
 
     let all =
         Options { admission_codes: vec!["9201".into(), "9202".into()], ..options("2022-01-01") };
     assert_eq!(Output::new(&omop(), &all).column("readmitted_1m")[0], "1");
+}
+
+#[test]
+fn omop_has_a_hierarchy_operators_and_periods_of_observation() {
+    let tables = [
+        table(
+            "visit_occurrence",
+            "person_id,visit_concept_id,visit_start_date,visit_end_date / 1,555,2020-01-01,2020-01-05 \
+             / 2,9201,2020-01-01,2020-01-05 / 3,9201,2020-01-01,2020-01-05 / 3,556,2020-01-09,2020-01-10",
+        ),
+        table(
+            "concept_ancestor",
+            "ancestor_concept_id,descendant_concept_id / 9201,555 / 9202,556",
+        ),
+        table(
+            "observation_period",
+            "person_id,observation_period_start_date,observation_period_end_date / 1,2019-01-01,2020-03-01 \
+             / 1,2020-09-01,2022-01-01 / 2,2019-01-01,2020-03-01 / 3,2020-03-02,2022-01-01 / 3,2019-01-01,2020-03-01",
+        ),
+        table("death", "person_id,death_date / 2,2020-03-01"),
+        table(
+            "measurement",
+            "person_id,measurement_concept_id,measurement_date,operator_concept_id,value_as_number \
+             / 1,30,2020-01-02,4172704,60 / 2,30,2020-01-02,4172703,60",
+        ),
+    ];
+    let output = Output::new(&tables, &options("2022-01-01"));
+    assert_eq!(output.column("readmitted_1m"), ["0", "0", "0"]);
+    assert_eq!(output.column("readmitted_6m"), ["", "0", "0"]);
+    assert_eq!(output.column("measurement:30=above a limit [count 0-3m]"), ["1", "0", "0"]);
+}
+
+#[test]
+fn mimic_iii_leaves_out_rewritten_orders_and_unfinished_cultures() {
+    let tables = [
+        table("ADMISSIONS", "SUBJECT_ID,HADM_ID,ADMITTIME,DISCHTIME / 1,11,2101-10-20,2101-10-31"),
+        table(
+            "INPUTEVENTS_MV",
+            "SUBJECT_ID,HADM_ID,STARTTIME,ITEMID,AMOUNT,STATUSDESCRIPTION / 1,11,2101-10-21,5,10,FinishedRunning \
+             / 1,11,2101-10-22,5,900,Rewritten",
+        ),
+        table(
+            "MICROBIOLOGYEVENTS",
+            "SUBJECT_ID,HADM_ID,CHARTDATE,SPEC_TYPE_DESC,ORG_NAME / 1,11,2101-10-21,URINE,YEAST / 1,11,2101-10-30,BLOOD,YEAST",
+        ),
+    ];
+    let output = Output::new(&tables, &options("2200-01-01"));
+    assert_eq!(output.codes(), ["INPUTEVENTS_MV:5", "MICROBIOLOGYEVENTS:URINE=yeast"]);
+    output.assert_mean("INPUTEVENTS_MV:5", 10.0);
 }
 
 #[test]
@@ -122,7 +171,7 @@ fn mimic_iv_needs_no_names() {
         ),
         table(
             "patients",
-            "subject_id,gender,anchor_age,anchor_year,anchor_year_group,dod / 1,F,52,2148,2008 - 2010,2150-08-01 / 2,M,91,2190,2008 - 2010,",
+            "subject_id,gender,anchor_age,anchor_year,anchor_year_group,dod / 1,F,52,2148,2008 - 2010,2150-08-01 / 2,M,91,2190,2017 - 2019,",
         ),
         table(
             "diagnoses_icd",
@@ -166,17 +215,25 @@ fn mimic_iv_needs_no_names() {
     let output = Output::new(&tables, &Options { min_patients: 1, ..Options::default() });
     assert_eq!(output.column("date"), ["2150-07-01", "2150-07-22", "2190-07-02"]);
     assert_eq!(output.years(), [54.0, 54.1, 91.0]);
-    assert_eq!(output.column("readmitted_1m")[..2], ["1", ""]);
+    assert_eq!(output.column("readmitted_1m")[..2], ["1", "0"]);
     assert_eq!(
         output.codes().join("|"),
         "admissions:URGENT|datetimeevents:225754|diagnoses_icd:V433 (ICD-10) Car accident\
          |diagnoses_icd:V433 (ICD-9) Heart valve|drgcodes:194 (APR) Failure|icustays:MICU|labevents:50971 Potassium\
-         |labevents:51000=neg|labevents:51003|microbiologyevents:URINE=yeast|omr:Blood Pressure (first)"
+         |labevents:51000=neg|labevents:51003|labevents:51003=below a limit|microbiologyevents:URINE=yeast|omr:Blood Pressure (first)"
     );
     // A diagnosis is dated on discharge, and a culture when it was reported.
-    assert_eq!(output.column("diagnoses_icd:V433 (ICD-9) Heart valve [0-3m]"), ["0.5", "0.5", "0"]);
-    assert_eq!(output.column("diagnoses_icd:V433 (ICD-10) Car accident [0-3m]"), ["0", "0.5", "0"]);
-    assert_eq!(output.column("microbiologyevents:URINE=yeast [0-3m]"), ["0", "0.5", "0"]);
+    assert_eq!(
+        output.column("diagnoses_icd:V433 (ICD-9) Heart valve [count 0-3m]"),
+        ["1", "1", "0"]
+    );
+    assert_eq!(
+        output.column("diagnoses_icd:V433 (ICD-10) Car accident [count 0-3m]"),
+        ["0", "1", "0"]
+    );
+    assert_eq!(output.column("microbiologyevents:URINE=yeast [count 0-3m]"), ["0", "1", "0"]);
+    // The second patient's year may be the last of the records.
+    assert_eq!(output.column("readmitted_12m"), ["1", "0", ""]);
     output.assert_mean("labevents:50971 Potassium", 4.5);
     output.assert_mean("labevents:51003", 0.01);
     output.assert_note("line 4, column dischtime: 2190-07-01 is before the admission");
@@ -221,6 +278,6 @@ fn mimic_iii_needs_no_names() {
         output.codes().join("|"),
         "ADMISSIONS:SEPSIS|CHARTEVENTS:184 Eye Opening|CPTEVENTS:99291|PRESCRIPTIONS:Heparin|PROCEDURES_ICD:0066|billing:X"
     );
-    assert_eq!(output.column("billing:X [0-3m]"), ["0", "0.5"]);
+    assert_eq!(output.column("billing:X [count 0-3m]"), ["0", "1"]);
     output.assert_mean("CHARTEVENTS:184 Eye Opening", 4.0);
 }

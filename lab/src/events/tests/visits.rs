@@ -39,7 +39,7 @@ fn a_visit_dates_its_events_and_can_be_made_to_count() {
         table("dx", "encounter,code / b,I50"),
     ];
     let output = Output::new(&tables, &options("2022-01-01"));
-    assert_eq!(output.column("dx:I50 [0-3m]"), ["0", "0.5"]);
+    assert_eq!(output.column("dx:I50 [count 0-3m]"), ["0", "1"]);
     let admission_codes = vec!["inpatient".into(), "emergency".into()];
     let output = Output::new(&tables, &Options { admission_codes, ..options("2022-01-01") });
     assert_eq!(output.column("readmitted_1m"), ["1", "0", "0"]);

@@ -54,10 +54,9 @@ pub(super) fn train(
     let size = |capacity| Trainer::workspace_size(&settings, capacity, classes);
     let kept_bytes = kept_bytes(&settings, examples.width());
     let capacity = examples.capacity(runtime.threads(), kept_bytes, size)?;
-    let counts = task.labelled.counts.iter().zip(task.class_weights);
-    let shares: Vec<f32> = counts.map(|(&count, weight)| count as f32 * weight).collect();
     let mut workspace = crate::base::memory::workspace(size(capacity)?)?;
-    let mut trainer = Trainer::new(&settings, capacity, task.means, &shares, &mut workspace)?;
+    let mut trainer =
+        Trainer::new(&settings, capacity, task.means, task.class_shares, &mut workspace)?;
     trainer.set_class_weights(task.class_weights)?;
     trainer.keep_directions(task.directions)?;
 

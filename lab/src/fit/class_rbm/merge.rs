@@ -31,7 +31,9 @@ impl Calibration {
             return Ok(calibration);
         };
         let log_odds = calibration.log_odds(positive as usize, ensemble);
-        let (slope, intercept) = metrics::platt(&log_odds, &truths)?;
+        let weights = task.labelled.weights().of(&ensemble.held_out);
+        let weights = metrics::Weights(weights.as_deref());
+        let (slope, intercept) = metrics::platt(&log_odds, &truths, weights)?;
         calibration.slope = slope.clamp(SLOPES[0], SLOPES[1]);
         // If the slope was clamped, the line still passes through the same point at the mean.
         let mean = metrics::mean(log_odds.into_iter().map(f64::from)).unwrap_or(0.0);

@@ -15,7 +15,7 @@ mod temperature;
 
 pub(super) use task::with_recipe;
 
-use nrbm_core::class_rbm::Trainer;
+use nrbm_core::class_rbm::{Settings, Trainer};
 use nrbm_core::rbm::Arithmetic;
 use nrbm_core::{Capacity, Classifier};
 
@@ -35,6 +35,12 @@ const SAMPLE: usize = 4096;
 /// With a stream, the job's rows are its sample.
 pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     let mut labelled = Labelled::new(&job)?;
+    let mean_weights = labelled.mean_weights();
+    if labelled.weights.is_some() && with_recipe(Settings::new(1), job.recipe).generative > 0.0 {
+        return Err(usage!(
+            "row weights need [objective discriminative], since the generative term has none"
+        ));
+    }
     let preference = match job.recipe.preset {
         Preset::Paper => {
             Preference { numbers: Numbers::Bins, curves: &[], ..Preference::CLASSIFIER }
@@ -73,12 +79,19 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     let (means, class_weights) = (examples.means(), class_weights(job.recipe, &labelled)?);
     // A line's mean is 0 only roughly, and a trainer takes none below that.
     let mut means = Vec::from_iter(means.into_iter().map(|mean| mean.max(0.0)));
+    let counts = labelled.counts.iter().zip(&class_weights);
+    let class_shares = Vec::from_iter(counts.map(|(&count, weight)| count as f32 * weight));
+    // In a case-control sample, the cases weigh next to nothing, and the gradient would be all noise.
+    // So rows are weighted only within their class, and the logits are shifted for the rest.
+    let balanced = class_weights.iter().zip(mean_weights);
+    let balanced = Vec::from_iter(balanced.map(|(&weight, mean)| weight / mean as f32));
     let task = Task {
         job,
         examples,
         labelled: &labelled,
         means: &means,
-        class_weights: &class_weights,
+        class_weights: &balanced,
+        class_shares: &class_shares,
         directions: &directions,
         is_matrix,
         is_picture: fitted.encoder().image().is_some(),

@@ -18,7 +18,10 @@ pub(super) struct Task<'a> {
     /// The rows at hand.
     pub(super) labelled: &'a Labelled<'a>,
     pub(super) means: &'a [f32],
+    /// What each class's row weights are multiplied by. It shifts the logits, and is taken out again.
     pub(super) class_weights: &'a [f32],
+    /// What each class then weighs in all.
+    pub(super) class_shares: &'a [f32],
     /// The inputs that class 1's probability must follow one way.
     pub(super) directions: &'a [(usize, Direction)],
     /// Whether the inputs are a matrix, such as pixels, and not the encoded columns of a table.

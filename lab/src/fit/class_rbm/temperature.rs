@@ -11,7 +11,7 @@ const SLOPE_TOLERANCE: f32 = 0.005;
 /// The mean `-ln p(y | x)` of the rows at `positions`, with their logits times `slope`, and its
 /// first two derivatives by the slope.
 fn log_loss(task: Task<'_>, positions: &[u32], logits: &[f32], slope: f32) -> [f64; 3] {
-    let mut sums = [0.0; 3];
+    let (mut sums, mut mass) = ([0.0; 3], 0.0);
     for (&position, logits) in positions.iter().zip(logits.chunks_exact(task.class_weights.len())) {
         let largest = logits.iter().copied().fold(f32::MIN, f32::max);
         let (mut total, mut mean, mut square) = (0.0, 0.0, 0.0);
@@ -23,9 +23,11 @@ fn log_loss(task: Task<'_>, positions: &[u32], logits: &[f32], slope: f32) -> [f
         let (truth, mean) =
             (logits[task.labelled.classes[position as usize] as usize] - largest, mean / total);
         let terms = [libm::logf(total) - slope * truth, mean - truth, square / total - mean * mean];
-        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += f64::from(term));
+        let weight = task.labelled.weights().at(position as usize);
+        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += weight * f64::from(term));
+        mass += weight;
     }
-    sums.map(|sum| sum / positions.len() as f64)
+    sums.map(|sum| sum / mass)
 }
 
 /// The slope with the least loss, and that loss. The loss is convex, so Newton's steps find it,

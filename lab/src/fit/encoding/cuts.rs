@@ -23,12 +23,20 @@ pub(super) fn quantiles(sorted: &[f32], parts: usize) -> Vec<f32> {
 }
 
 /// Knots that set wild values apart, which would otherwise flatten an outer ramp. A value is wild if it
-/// lies beyond all but a thousandth of the others by more than they span.
+/// lies beyond all but the last thousandth of the others, or the last one, by more than they span.
 pub(super) fn fences(sorted: &[f32]) -> Vec<f32> {
-    let (last, trimmed) = (sorted.len() - 1, sorted.len() / 1000);
+    let (last, trimmed) =
+        (sorted.len() - 1, (sorted.len() / 1000).max(usize::from(sorted.len() >= 50)));
     let (low, high) = (sorted[trimmed], sorted[last - trimmed]);
     let ends = [(low, low - sorted[0]), (high, sorted[last] - high)];
     ends.into_iter().filter(|end| end.1 > high - low).map(|end| end.0).collect()
+}
+
+/// The range of all but the wild values.
+pub(super) fn tame_range(sorted: &[f32]) -> [f32; 2] {
+    let (middle, mut range) = (sorted[sorted.len() / 2], [sorted[0], sorted[sorted.len() - 1]]);
+    fences(sorted).into_iter().for_each(|fence| range[usize::from(fence > middle)] = fence);
+    range
 }
 
 /// The mid-rank of each knot among `sorted`, stretched so that the first is 0 and the last 1.

@@ -3,6 +3,7 @@
 //! Only `nrbm_core::encode` turns a value into inputs. This module decides the cut points and
 //! levels, and hands it the cells.
 
+mod curves;
 mod cuts;
 mod fitted;
 mod preference;

@@ -39,6 +39,8 @@ struct NumberRule<'a> {
     is_asked: bool,
     parts: usize,
     labels: Option<&'a [u32]>,
+    /// Whether a label may choose the cuts of ramps.
+    can_cut: bool,
     /// Each training row's patient.
     patients: &'a [u32],
 }
@@ -54,19 +56,19 @@ impl<'a> NumberRule<'a> {
         let numbers = encoding.numbers.unwrap_or(preference.numbers);
         let (ramps, has_room) = usual_ramps(rows, columns, RAMPS_IN_A_TABLE / rows);
         let usual = if numbers == Numbers::Bins { DEFAULT_BINS } else { ramps };
-        let labels = preference.labels.filter(|_| has_room && rows >= LABEL_CUT_ROWS);
         Self {
             numbers,
             is_asked: encoding.numbers.is_some() || preference.knots == Some(1),
             parts: encoding.knots.or(preference.knots).unwrap_or(usual),
-            labels,
+            labels: preference.labels,
+            can_cut: has_room && rows >= LABEL_CUT_ROWS,
             patients,
         }
     }
 
     /// The cuts that the label asks for in each column of training values.
     fn label_cuts(self, columns: &[Vec<f32>]) -> Vec<Vec<f32>> {
-        let labels = self.labels.filter(|_| self.numbers == Numbers::Ramps);
+        let labels = self.labels.filter(|_| self.can_cut && self.numbers == Numbers::Ramps);
         labels.map_or_else(
             || vec![Vec::new(); columns.len()],
             |labels| label_cuts::find(columns, labels),
@@ -90,7 +92,9 @@ impl<'a> NumberRule<'a> {
         let (fill, missing_input) = (*sorted.get(sorted.len() / 2)?, sorted.len() < values.len());
         // The file's extremes belong to no known patient.
         let patients = self.patients.iter().copied().chain(std::iter::repeat(u32::MAX));
-        let (range, values) = (shareable_range(values.iter().copied().zip(patients), fill), sorted);
+        let range = shareable_range(values.iter().copied().zip(patients), fill);
+        let (unsorted, values) = (values, sorted);
+        let is_blended = self.numbers == Numbers::Ranks && !self.is_asked;
         let is_ranked = self.numbers == Numbers::Ranks
             || self.numbers == Numbers::Scaled && !self.is_asked && cuts::is_skewed(&values);
         let mut knots = match self.numbers {
@@ -99,14 +103,20 @@ impl<'a> NumberRule<'a> {
             }
             Numbers::Bins => cuts::bin_cuts(&values, self.parts),
             Numbers::Scaled if !is_ranked => vec![values[0], values[values.len() - 1]],
+            Numbers::Ranks if is_blended => {
+                [cuts::quantiles(&values, RANK_PARTS), cuts::fences(&values)].concat()
+            }
             Numbers::Scaled | Numbers::Ranks => cuts::quantiles(&values, RANK_PARTS),
         };
         knots.sort_unstable_by(f32::total_cmp);
         knots.dedup();
-        let heights = if is_ranked { cuts::mid_ranks(&values, &knots) } else { Vec::new() };
+        let mut heights = if is_ranked { cuts::mid_ranks(&values, &knots) } else { Vec::new() };
         let bins = self.numbers == Numbers::Bins;
         if let (false, [first, .., last]) = (bins, &mut knots[..]) {
             [*first, *last] = [range[0].min(*first), range[1].max(*last)];
+        }
+        if is_blended && knots.len() > 1 {
+            heights = super::curves::heights(&unsorted, &values, &knots, self.labels);
         }
         let coding = Planned::Numbers { heights, knots, range, fill, bins };
         (range[0] < range[1] || missing_input).then(|| Plan::new(name, coding, missing_input))

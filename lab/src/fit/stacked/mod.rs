@@ -44,7 +44,7 @@ fn separation(kind: ModelKind, classes: &[String], class: usize) -> Message {
     )
 }
 
-/// A pipeline's encoder. It never sees the labels, so they can be shuffled afterwards.
+/// A pipeline's encoder. The labels shape only a net's clearest columns, so they can be shuffled afterwards.
 pub(crate) fn encoder(data: &Dataset, recipe: &Recipe, rows: &[u32]) -> Result<Fitted> {
     let columns = data.table().map_or(0, |table| table.columns().len());
     let width = data
@@ -61,7 +61,12 @@ pub(crate) fn encoder(data: &Dataset, recipe: &Recipe, rows: &[u32]) -> Result<F
         && recipe.encoding.numbers.is_none()
         && (1..=WIDE_TABLE).contains(&columns);
     let knots = fine.then(|| (rows.len().isqrt() / 2).clamp(4, MOST_RAMPS));
-    let mut preference = Preference { numbers, knots, ..Preference::CLASSIFIER };
+    let labels = data.labels().filter(|own| {
+        numbers == Numbers::Ranks && own.positive().is_some() && recipe.encoding.numbers.is_none()
+    });
+    let labels = labels.map(|own| own.labelled(rows).1).filter(|own| own.len() == rows.len());
+    let mut preference =
+        Preference { numbers, knots, labels: labels.as_deref(), ..Preference::CLASSIFIER };
     if !recipe.kind.takes_ranks() {
         preference = preference.or_papers(recipe);
     }
