@@ -58,7 +58,9 @@ class Design:
             count = rows if is_population else self.groups
             sizes = np.exp(self.is_uneven * 0.7 * random.normal(size=count))
             group = random.choice(count, rows, p=sizes / sizes.sum())
-            values = 0.95 * values + 0.3 * random.normal(size=(count, len(EFFECTS)))[group]
+            values = (
+                0.95 * values + 0.3 * random.normal(size=(count, len(EFFECTS)))[group]
+            )
             luck = 0.4 * random.normal(size=count)[group]
         y = random.random(rows) < sigmoid(values @ EFFECTS + self.base + luck)
         frame = pd.DataFrame(values.round(3), columns=NAMES)
@@ -71,7 +73,10 @@ class Design:
         return frame.assign(unit=group) if self.groups else frame
 
     def flags(self) -> list[str]:
-        return ["--group", "unit"] * bool(self.groups) + ["--row-weights", "w"] * self.is_weighted
+        return ["--group", "unit"] * bool(self.groups) + [
+            "--row-weights",
+            "w",
+        ] * self.is_weighted
 
 
 DESIGNS = {
@@ -105,7 +110,11 @@ def figures(result: Any) -> Iterator[tuple[str, Any, Any]]:
     first = result["models"][0]
     places = [("", first), ("", first["calibration"])]
     places += [(" difference", own["difference"]) for own in result["models"][1:]]
-    places += [(f" at {own['threshold']}", own) for own in first["thresholds"] if own["threshold"] in (0.05, 0.2, 0.5)]
+    places += [
+        (f" at {own['threshold']}", own)
+        for own in first["thresholds"]
+        if own["threshold"] in (0.05, 0.2, 0.5)
+    ]
     for suffix, own in places:
         for key, interval in own.items():
             if key.endswith("_interval"):
@@ -114,21 +123,44 @@ def figures(result: Any) -> Iterator[tuple[str, Any, Any]]:
 
 
 def holds(interval: Any, truth: float) -> bool | None:
-    return None if interval is None else bool(interval[0] - 1e-9 <= truth <= interval[1] + 1e-9)
+    return (
+        None
+        if interval is None
+        else bool(interval[0] - 1e-9 <= truth <= interval[1] + 1e-9)
+    )
 
 
 def judged(result: Any, truth: Any) -> Hits:
     true = {name: value for name, value, _ in figures(truth) if value is not None}
-    return {name: holds(ends, true[name]) for name, _, ends in figures(result) if name in true}
+    return {
+        name: holds(ends, true[name])
+        for name, _, ends in figures(result)
+        if name in true
+    }
 
 
 def saved(folder: Path, design: Design) -> Callable[[Random], Hits]:
     population = design.draw(np.random.default_rng(0), is_population=True)
-    nrbm(folder, population[:20000], "train", "DATA", "--model", "net", "--ignore", "rival", "-o", "m.nrbm", "--force")
+    nrbm(
+        folder,
+        population[:20000],
+        "train",
+        "DATA",
+        "--model",
+        "net",
+        "--ignore",
+        "rival",
+        "-o",
+        "m.nrbm",
+        "--force",
+    )
     words = ["validate", "m.nrbm", "DATA", "--compare", "rival"]
     truth = nrbm(folder, population, *words)
     risks = subprocess.check_output(
-        [NRBM, "predict", folder / "m.nrbm", "-"], input=population.to_csv(index=False), text=True, stderr=subprocess.DEVNULL
+        [NRBM, "predict", folder / "m.nrbm", "-"],
+        input=population.to_csv(index=False),
+        text=True,
+        stderr=subprocess.DEVNULL,
     ).splitlines()
     at = risks[0].split(",").index("p_1")
     order = np.array([float(line.split(",")[at]) for line in risks[1:]])
@@ -140,7 +172,10 @@ def saved(folder: Path, design: Design) -> Callable[[Random], Hits]:
         if result is None:
             return {}
         hits, calibration = judged(result, truth), result["models"][0]["calibration"]
-        for name, points in [("bin", calibration["bins"]), ("curve", calibration["curve"])]:
+        for name, points in [
+            ("bin", calibration["bins"]),
+            ("curve", calibration["curve"]),
+        ]:
             if points:
                 point = points[random.integers(len(points))]
                 middle = int(order.searchsorted(point["predicted"]))
@@ -159,11 +194,32 @@ def folds(folder: Path, design: Design) -> Callable[[Random], Hits]:
 
     def trial(random: Random) -> Hits:
         model = f"{random.integers(2**62)}.nrbm"
-        words = ["evaluate", "DATA", "--model", "net", "--no-lasso", "--compare", "rival", "-o", model]
+        words = [
+            "evaluate",
+            "DATA",
+            "--model",
+            "net",
+            "--no-lasso",
+            "--compare",
+            "rival",
+            "-o",
+            model,
+        ]
         result = nrbm(folder, design.draw(random), *words, *design.flags())
         if result is None:
             return {}
-        return judged(result, nrbm(folder, population[:0], "validate", model, "population.csv", "--compare", "rival"))
+        return judged(
+            result,
+            nrbm(
+                folder,
+                population[:0],
+                "validate",
+                model,
+                "population.csv",
+                "--compare",
+                "rival",
+            ),
+        )
 
     return trial
 
@@ -175,14 +231,33 @@ def sites(folder: Path, design: tuple[int, int, float]) -> Callable[[Random], Hi
     def site(random: Random, size: int, shift: float, auc_shift: float) -> pd.DataFrame:
         gap = 2**0.5 * NormalDist().inv_cdf(float(sigmoid(1.1 + auc_shift)))
         y = random.random(size) < sigmoid(shift - 1.1)
-        return pd.DataFrame({"score": (random.normal(size=size) + gap * y).round(3), "y": y * 1})
+        return pd.DataFrame(
+            {"score": (random.normal(size=size) + gap * y).round(3), "y": y * 1}
+        )
 
-    nrbm(folder, site(np.random.default_rng(0), 50000, 0, 0), "train", "DATA", "--model", "net", "-o", "m.nrbm", "--force")
+    nrbm(
+        folder,
+        site(np.random.default_rng(0), 50000, 0, 0),
+        "train",
+        "DATA",
+        "--model",
+        "net",
+        "-o",
+        "m.nrbm",
+        "--force",
+    )
 
     def trial(random: Random) -> Hits:
         shifts = spread * random.normal(size=(count + 1, 2))
-        parts = [site(random, int(rows * random.uniform(0.4, 1.6)), *shifts[at]).assign(ward=at) for at in range(count)]
-        result = nrbm(folder, pd.concat(parts), "validate", "m.nrbm", "DATA", "--site", "ward")["sites"]
+        parts = [
+            site(random, int(rows * random.uniform(0.4, 1.6)), *shifts[at]).assign(
+                ward=at
+            )
+            for at in range(count)
+        ]
+        result = nrbm(
+            folder, pd.concat(parts), "validate", "m.nrbm", "DATA", "--site", "ward"
+        )["sites"]
         auc, ratio = result["auc"], result["observed_expected"]
         new = float(sigmoid(1.1 + shifts[count, 1]))
         rates = sigmoid(np.array([shifts[count, 0], 0]) - 1.1)
@@ -190,7 +265,9 @@ def sites(folder: Path, design: tuple[int, int, float]) -> Callable[[Random], Hi
             "pooled auc": holds(auc["value_interval"], float(sigmoid(1.1))),
             "auc at a new site": holds(auc["new_site"], new),
             "pooled intercept": holds(result["intercept"]["value_interval"], 0),
-            "observed_expected at a new site": holds(ratio["new_site"], rates[0] / rates[1]),
+            "observed_expected at a new site": holds(
+                ratio["new_site"], rates[0] / rates[1]
+            ),
         }
 
     return trial
@@ -198,12 +275,28 @@ def sites(folder: Path, design: tuple[int, int, float]) -> Callable[[Random], Hi
 
 def ratios(folder: Path, design: Design) -> Callable[[Random], Hits]:
     def trial(random: Random) -> Hits:
-        words = ["stability", "DATA", "--model", "net", "--top", 4, "--ignore", "rival", "--shuffles", 19]
+        words = [
+            "stability",
+            "DATA",
+            "--model",
+            "net",
+            "--top",
+            4,
+            "--ignore",
+            "rival",
+            "--shuffles",
+            19,
+        ]
         result = nrbm(folder, design.draw(random), *words, *design.flags())
         hits: Hits = {}
         for factor in result["models"][0]["factors"] if result else []:
-            effect, (low, high) = EFFECTS[NAMES.index(factor["column"])], factor["contrast_values"]
-            hits[f"odds ratio, log {effect} an SD"] = holds(factor["odds_ratio_interval"], np.exp(effect * (high - low)))
+            effect, (low, high) = (
+                EFFECTS[NAMES.index(factor["column"])],
+                factor["contrast_values"],
+            )
+            hits[f"odds ratio, log {effect} an SD"] = holds(
+                factor["odds_ratio_interval"], np.exp(effect * (high - low))
+            )
         return hits
 
     return trial
@@ -216,7 +309,9 @@ SITES = {
     "20 alike sites": (20, 200, 0.12),
     "20 sites": (20, 200, 0.3),
 }
-JOBS: dict[str, tuple[Callable[[Path, Any], Callable[[Random], Hits]], dict[str, Any]]] = {
+JOBS: dict[
+    str, tuple[Callable[[Path, Any], Callable[[Random], Hits]], dict[str, Any]]
+] = {
     "saved": (saved, DESIGNS),
     "folds": (folds, DESIGNS),
     "sites": (sites, SITES),
@@ -229,7 +324,9 @@ def cell(hits: list[bool | None]) -> str:
     if len(given) < LEAST_GIVEN:
         return ""
     share = len(given) / len(hits)
-    return f"{100 * np.mean(given):.0f}" + (f" ({100 * share:.0f})" if share < 0.9 else "")
+    return f"{100 * np.mean(given):.0f}" + (
+        f" ({100 * share:.0f})" if share < 0.9 else ""
+    )
 
 
 def main() -> None:
@@ -240,14 +337,18 @@ def main() -> None:
     options = parser.parse_args()
     for job in options.jobs:
         prepare, designs = JOBS[job]
-        found: dict[str, dict[str, list[bool | None]]] = defaultdict(lambda: defaultdict(list))
+        found: dict[str, dict[str, list[bool | None]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
         for title, design in designs.items():
             with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(3) as pool:
                 randoms = np.random.default_rng(options.seed).spawn(options.samples)
                 for hits in pool.map(prepare(Path(folder), design), randoms):
                     for name, hit in hits.items():
                         found[name][title].append(hit)
-        print(f"| {job} | {' | '.join(designs)} |\n" + "| --- " * (len(designs) + 1) + "|")
+        print(
+            f"| {job} | {' | '.join(designs)} |\n" + "| --- " * (len(designs) + 1) + "|"
+        )
         for name, own in found.items():
             if any(cells := [cell(own[title]) for title in designs]):
                 print(f"| {name} | {' | '.join(cells)} |", flush=True)

@@ -2,7 +2,7 @@
 """The figures of docs/stability.md, as Markdown tables.
 
 `real` studies the readmission and gene sets, `planted` some synthetic cohorts with known
-factors, and `noise` counts false alarms. `glmnet` is the peer: its elastic net with stability
+factors, `standing` which of those stand out, and `noise` counts false alarms. `glmnet` is the peer: its elastic net with stability
 selection, on the same data. `commands` prints the default runs, for timing.
 Needs numpy and pandas, and for the peer Rscript with glmnet.
 """
@@ -125,6 +125,31 @@ def recalls(frame: pd.DataFrame, listed: list[str]) -> list[float]:
     return [len(found & set(truths)) / len(truths), float(np.mean(lone))]
 
 
+def standing(options: argparse.Namespace) -> None:
+    heading(
+        "Stand out",
+        "Of the planted groups' members",
+        "Of lone factors",
+        "Others, in all",
+    )
+    for name, cohort in COHORTS.items():
+        kinds = []
+        for seed in range(options.seeds):
+            cohort.draw(seed).to_csv(path := options.folder / "cohort.csv", index=False)
+            flags = ["--label", "y", "--model", "nrbm+net"]
+            factors = run(options, "stability", path, *flags)["models"][0]["factors"]
+            kinds += [
+                one["column"].split("_")[0] for one in factors if one["stands_out"]
+            ]
+        members, lone = kinds.count("planted"), kinds.count("lone")
+        shares = members / (3 * cohort.size), lone / cohort.lone
+        line(
+            name,
+            *(share / options.seeds for share in shares),
+            len(kinds) - members - lone,
+        )
+
+
 def planted(options: argparse.Namespace) -> None:
     heading("", "", "Recall", "Of lone factors")
     for name, cohort in COHORTS.items():
@@ -196,7 +221,9 @@ def commands(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in [real, planted, noise, glmnet, commands]}
+    jobs = {
+        job.__name__: job for job in [real, planted, standing, noise, glmnet, commands]
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
     parser.add_argument("jobs", nargs="+", choices=list(jobs))

@@ -88,6 +88,16 @@
 #define NRBM_ROLE_KEEP 7
 
 /**
+ * A column of sampling weights: how many of the population each row stands for; never a feature. Only their ratios matter.
+ */
+#define NRBM_ROLE_WEIGHT 8
+
+/**
+ * The column that names the hospital; never a feature. An evaluation holds out one at a time, and pools their measures.
+ */
+#define NRBM_ROLE_SITE 9
+
+/**
  * A column of measurements.
  */
 #define NRBM_COLUMN_NUMBER 1
@@ -483,6 +493,10 @@ typedef struct {
    * How many there are, or 0 to keep the model's card.
    */
   size_t card_len;
+  /**
+   * The share of positives in the population to move the risks to, or 0. It takes no rows.
+   */
+  double prevalence;
 } nrbm_update_options;
 
 /**

@@ -161,7 +161,14 @@ class Classifier(ClassifierMixin, Estimator):
         ):
             raise ValueError("this needs labels; give `y=`")
         return _native.Dataset(
-            rows_of(X, y, groups, _keywords.roles_of(roles, X), names=self._names() or [], weights=weights)
+            rows_of(
+                X,
+                y,
+                groups,
+                _keywords.roles_of(roles, X),
+                names=self._names() or [],
+                weights=weights,
+            )
         )
 
     def validate(
@@ -193,7 +200,9 @@ class Classifier(ClassifierMixin, Estimator):
         """
         X = usable(X)
         data, asked = (
-            self._labelled(X, y, groups, {"positive": positive, "site": site}, sample_weight),
+            self._labelled(
+                X, y, groups, {"positive": positive, "site": site}, sample_weight
+            ),
             (_keywords.references(by, X), _keywords.references(compare, X)),
         )
         result = Report(
@@ -234,7 +243,9 @@ class Classifier(ClassifierMixin, Estimator):
         data = (
             None
             if X is None
-            else self._labelled(usable(X), y, groups, {"positive": positive}, sample_weight)
+            else self._labelled(
+                usable(X), y, groups, {"positive": positive}, sample_weight
+            )
         )
         given = _keywords.settings_of(
             {"threshold": threshold, "sensitivity": sensitivity}

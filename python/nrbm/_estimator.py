@@ -113,7 +113,14 @@ class Estimator(BaseEstimator):
         roles = _keywords.roles_of(keywords, X)
         if earlier:
             roles = {name: roles[name] for name in ("missing", "text") if name in roles}
-        rows = rows_of(X, y, groups, roles, names=self._names() if earlier else None, weights=weights)
+        rows = rows_of(
+            X,
+            y,
+            groups,
+            roles,
+            names=self._names() if earlier else None,
+            weights=weights,
+        )
         names, (height, width) = rows.values.names, rows.values.shape
         names = names and [
             name for name in names[:width] if not (isinstance(y, str) and name == y)

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from . import _native
+from . import _keywords, _native
 from ._columns import LARGEST_EXACT, Column, cell, cells_of, column, library_of
 from ._frames import check_paired, is_annotated, is_frame, polars_series
 
@@ -289,8 +289,11 @@ def weight_column(X: Any, weights: Any) -> str | None:
     values = np.asarray(weights)
     if values.dtype.kind not in "fiu" or values.min() == values.max():
         return None
-    same = (name for name in X.columns if np.array_equal(X[name], values))
-    return next((heading(name) for name in same if isinstance(name, str)), None)
+    for name in X.columns:
+        own = np.asarray(X[name])
+        if own.dtype.kind in "fiu" and np.array_equal(own, values):
+            return _keywords.reference(name, X)
+    return None
 
 
 def is_column_of(X: Any, y: Any) -> bool:

@@ -78,7 +78,15 @@ def cohort(
         )
         kept: dict[str, Any] = {
             name: roles[name]
-            for name in ("positive", "group", "row_weights", "site", "text", "missing", "table")
+            for name in (
+                "positive",
+                "group",
+                "row_weights",
+                "site",
+                "text",
+                "missing",
+                "table",
+            )
             if name in roles
         }
         named = weight_column(X, weights)

@@ -236,7 +236,7 @@ def test_the_third_argument_is_the_weights(X, y):
     assert np.abs(risks - fit(X, y).predict_proba(X)).mean() > 0.1
     wider = X.assign(w=3 * weights)
     for given in ["w", wider["w"], 3 * weights]:
-        assert np.array_equal(fit(wider, y, given).predict_proba(wider), risks)
+        assert np.array_equal(fit(wider, y, given).predict_proba(X), risks)
 
 
 @pytest.mark.parametrize("kind", [nrbm.Lasso, nrbm.Net])

@@ -10,6 +10,7 @@ mod demo;
 mod dictionary;
 mod directions;
 mod doubts;
+mod estimates;
 mod events;
 mod frozen;
 mod layouts;

@@ -185,7 +185,7 @@ fn subgroups_and_scores_stand_beside_the_model() {
     assert_eq!(&sandbox.json(later)["models"][1], risk);
 
     for (flags, status, words) in [
-        ("--by id", 1, "too many for subgroups"),
+        ("--by id", 1, "too many to measure"),
         ("--by wart", 1, "did you mean `ward`"),
         ("--by outcome", 2, "is the label"),
         ("--compare ward", 1, "takes a score of numbers"),

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit, softmax
-from scipy.stats import norm
+from scipy.stats import t
 from sklearn import metrics
 from sklearn.calibration import _sigmoid_calibration, calibration_curve
 
@@ -28,8 +28,8 @@ curve <- function(p) pROC::roc(d$y, p, levels = c(0, 1), direction = "<")
 paired <- pROC::roc.test(curve(d$rival), curve(d$p), method = "delong", paired = TRUE)
 exact <- glm.control(epsilon = 1e-12)
 cat(sprintf("%.17g", c(
-  pROC::ci.auc(curve(d$p), method = "delong")[c(1, 3)],
-  paired$conf.int,
+  pROC::var(curve(d$p), method = "delong"),
+  (diff(paired$conf.int) / 2 / qnorm(0.975))^2,
   coef(glm(y ~ qlogis(p), binomial, d, control = exact))[2],
   coef(glm(y ~ 1, binomial, d, offset = qlogis(p), control = exact))[1]
 )))
@@ -42,7 +42,7 @@ def coarse(probabilities: Array) -> Array:
 
 
 def from_r(labels: Array, probabilities: Array, rival: Array) -> Case:
-    """DeLong's intervals from pROC, and the calibration line from glm."""
+    """DeLong's variances from pROC, and the calibration line from glm."""
     rows = zip(labels, probabilities, rival, strict=True)
     table = "".join(f"{y} {p} {r}\n" for y, p, r in rows)
     output = subprocess.check_output(
@@ -50,10 +50,10 @@ def from_r(labels: Array, probabilities: Array, rival: Array) -> Case:
     )
     values = [float(word) for word in output.split()]
     return {
-        "auc_interval": values[0:2],
-        "auc_difference_interval": values[2:4],
-        "slope": values[4],
-        "intercept": values[5],
+        "auc_variance": values[0],
+        "auc_difference_variance": values[1],
+        "slope": values[2],
+        "intercept": values[3],
     }
 
 
@@ -68,7 +68,9 @@ def kappa_interval(labels: Array, calls: Array, baseline: Array | None = None) -
 
     step = 1e-4
     slopes = [(kappa(1 + d) - kappa(1 - d)) / (2 * step) for d in step * np.eye(ROWS)]
-    reach = norm.ppf(0.975) * np.linalg.norm(slopes)
+    squares = np.square(slopes) / (1 - 1 / ROWS)
+    freedom = min(2 * squares.sum() ** 2 / (ROWS * squares.var()), ROWS - 1)
+    reach = t.ppf(0.975, freedom) * np.sqrt(squares.sum())
     return np.asarray(kappa(np.ones(ROWS)) + np.array([-reach, reach]))
 
 

@@ -233,3 +233,22 @@ fn bad_calls_are_refused() {
     let bad = Settings { beta: f32::NAN, ..settings };
     assert!(matches!(refusal(&bad, rows, &[0, 1], needed), Error::Setting { name: "beta", .. }));
 }
+
+#[test]
+fn whole_weights_give_the_fit_of_repeated_rows() {
+    // Most values are 1 in the second, so its columns are stored by their exceptions.
+    for density in [0.05, 0.9] {
+        let (values, labels) = synthetic(900, 40, density);
+        let (rows, settings) = (Rows::dense(&values, 40).unwrap(), Settings::new(2));
+        let times = |row: usize| (row * 7 + labels[row] as usize) % 10;
+        let repeated: Vec<u32> = (0..900).flat_map(|row| vec![row as u32; times(row)]).collect();
+        let expected = fit(&settings, rows.select(&repeated).unwrap(), &labels);
+        let mut trainer = trainer(&settings, rows, &labels);
+        converge(&mut trainer, Kernel::detect());
+        for scale in [1.0, 0.3] {
+            let weights: Vec<f32> = (0..900).map(|row| scale * times(row) as f32).collect();
+            trainer.set_targets(&rows, Targets::classes(&labels).weighted(&weights)).unwrap();
+            assert_near(&converge(&mut trainer, Kernel::detect()), &expected, 2e-4);
+        }
+    }
+}

@@ -43,10 +43,12 @@ pub struct nrbm_update_options {
     pub card: *const nrbm_text_setting,
     /// How many there are, or 0 to keep the model's card.
     pub card_len: usize,
+    /// The share of positives in the population to move the risks to, or 0. It takes no rows.
+    pub prevalence: f64,
 }
 
 impl Grows for nrbm_update_options {
-    const EARLIER_SIZES: &[usize] = &[];
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, prevalence)];
 }
 
 /// Names the members of the options.
@@ -55,7 +57,7 @@ struct AsMembers;
 impl Spelling for AsMembers {
     fn setting(&self, name: &str, value: Option<&str>) -> Option<String> {
         match name {
-            "recalibrate" | "threshold" | "sensitivity" | "card" => {
+            "recalibrate" | "prevalence" | "threshold" | "sensitivity" | "card" => {
                 Some(format!("`options.{name}`"))
             }
             _ => InC.setting(name, value),
@@ -108,6 +110,7 @@ unsafe fn update(
         (handle, options, data)
     };
     update.recalibrate = options.recalibrate != 0;
+    update.prevalence = Some(options.prevalence).filter(|&share| share != 0.0);
     update.threshold = match (options.threshold, options.sensitivity) {
         (0.0, 0.0) => None,
         (threshold, 0.0) => Some(Threshold::Fixed(threshold)),

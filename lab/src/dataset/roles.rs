@@ -128,7 +128,7 @@ roles! {
     /// A column of sampling weights: how many of the population each row stands for; never a feature. Only their ratios matter.
     row_weights: Option<String> = "row-weights", Column, in_c: Some(("WEIGHT", 8)), is_of_labels: true;
     /// The column that names the hospital; never a feature. An evaluation holds out one at a time, and pools their measures.
-    site: Option<String> = "site", Column, is_of_labels: true;
+    site: Option<String> = "site", Column, in_c: Some(("SITE", 9)), is_of_labels: true;
     /// Columns whose values are categories, even if they are coded as numbers.
     categorical: Vec<String> = "categorical", Columns, in_c: Some(("CATEGORY", 5)),
         declares: Some(|said| said.kind = Some(Kind::Category));

@@ -10,7 +10,8 @@ use super::{FoldPredictions, ModelResult, Questions};
 use crate::base::Runtime;
 use crate::dataset::{Dataset, Roles};
 use crate::evaluation::Characteristics;
-use crate::metrics::Scores;
+use crate::metrics::influence::Link;
+use crate::metrics::{Pooled, Scores, Weights};
 use crate::model::ModelKind;
 use crate::table::Column;
 use crate::validate;
@@ -47,14 +48,20 @@ fn table(columns: impl IntoIterator<Item = (&'static str, Vec<Option<f64>>)>) ->
 }
 
 #[test]
-fn every_interval_matches_r_with_and_without_patients() {
+fn every_interval_matches_r_with_and_without_patients_and_weights() {
     let (labels, patients): (Vec<u32>, Vec<u32>) = (field("y"), field("patient"));
-    for (groups, key) in [(None, "independent"), (Some(&patients[..]), "by_patient")] {
+    let (weights, groups) = (field::<Vec<f32>>("weight"), Some(&patients[..]));
+    let designs = [
+        (None, None, "independent"),
+        (groups, None, "by_patient"),
+        (groups, Some(&weights[..]), "weighted"),
+    ];
+    for (groups, weights, key) in designs {
         let result = |folds| {
             ModelResult::from_folds(
                 "a",
                 &labels,
-                Sampling { groups, ..Sampling::default() },
+                Sampling { groups, weights: Weights(weights), ..Sampling::default() },
                 2,
                 None,
                 folds,
@@ -73,6 +80,24 @@ fn every_interval_matches_r_with_and_without_patients() {
             ends.map(|ends| ends.map(|[low, high]| (1e6 * (high - low)).round()))
         };
         assert_eq!(widths(&once), widths(&thrice));
+    }
+}
+
+#[test]
+fn sites_are_pooled_as_by_metafor() {
+    let sites: std::collections::HashMap<String, Vec<f64>> = field("sites");
+    let each = || sites["value"].iter().copied().zip(sites["variance"].iter().copied());
+    assert_matches(&Pooled::new(each(), Link::Identity), "pooled");
+    assert!(Pooled::new(each().take(2), Link::Identity).unwrap().new_site.is_none());
+    assert!(Pooled::new(each().take(1), Link::Identity).is_none());
+}
+
+#[test]
+fn the_size_of_a_sample_is_that_of_pmsampsize() {
+    for [parameters, share, auc, expected] in field::<Vec<[f64; 4]>>("sizes") {
+        let needed = super::SampleSize::new(0, share, parameters as usize, Some(auc)).needed;
+        // It simulates the R² of an AUC, where this integrates.
+        assert!((needed as f64 / expected - 1.0).abs() < 0.03, "{needed} is not {expected}");
     }
 }
 

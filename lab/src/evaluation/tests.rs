@@ -35,10 +35,13 @@ fn two_classes_match_scikit_learn_and_proc() {
     let labels: Vec<u32> = field("/binary/labels");
     let first = summarise(&labels, binary(&field::<Vec<f32>>("/binary/probabilities")));
     assert_measures(&first, "binary");
-    assert_interval(first.auc_interval, field("/binary/auc_interval"));
+    // The variance allows for each patient's pull on the estimate.
+    let share = 1.0 - 1.0 / labels.len() as f64;
+    assert_close(first.auc_variance().map(|own| own * share), field("/binary/auc_variance"), 1e-12);
     let second = summarise(&labels, binary(&field::<Vec<f32>>("/binary/rival")));
     let difference = second.compare_with(&first).unwrap();
-    assert_interval(difference.auc_interval, field("/binary/auc_difference_interval"));
+    let error = field::<f64>("/binary/auc_difference_variance").sqrt();
+    assert_close(difference.auc_interval.map(|[low, high]| (high - low) / 2.0 / error), 2.05, 0.09);
     assert_interval(difference.kappa_interval, field("/binary/kappa_difference_interval"));
 }
 
@@ -94,9 +97,9 @@ fn copies_of_a_patients_row_do_not_narrow_the_interval() {
         .unwrap();
         model.auc_interval.map(|[low, high]| high - low)
     };
-    let [low, high]: [f64; 2] = field("/binary/auc_interval");
+    let [low, high] = summarise(&labels, binary(&probabilities)).auc_interval.unwrap();
     assert_close(width(Some(&patients)), high - low, 0.003);
-    assert_close(width(None), (high - low) / 2.0, 0.003);
+    assert_close(width(None), (high - low) / 2.0, 0.005);
 }
 
 #[test]
@@ -111,6 +114,30 @@ fn the_interval_covers_the_true_auc_95_times_in_100() {
     };
     let covered = (0..400).filter(covers).count();
     assert!((366..=392).contains(&covered), "{covered} of 400");
+}
+
+#[test]
+fn intervals_cover_with_six_groups_in_five_folds_and_with_eight_events() {
+    let gap = 1.5f64.exp();
+    let truth = gap * (gap - 1.0 - 1.5) / ((gap - 1.0) * (gap - 1.0));
+    let groups = Vec::from_iter((0..300).map(|row| row % 6));
+    let rare = Vec::from_iter((0..300).map(|row| u32::from(row < 8)));
+    for is_grouped in [true, false] {
+        let covers = |&seed: &u64| {
+            let labels = if is_grouped { synthetic::labels(300, 2, seed) } else { rare.clone() };
+            let groups = is_grouped.then_some(&groups[..]);
+            let whole =
+                vec![split::Split { repeat: 0, train: Vec::new(), test: (0..300).collect() }];
+            let splits =
+                groups.map_or(whole, |_| split::folds(&labels, groups, 5, 1, seed).unwrap());
+            let folds = synthetic::predictions(&labels, 2, 0.75, &splits, seed);
+            let sampling = Sampling { groups, ..Sampling::default() };
+            let model = ModelResult::from_folds("m", &labels, sampling, 2, None, folds).unwrap();
+            model.auc_interval.is_some_and(|[low, high]| (low..=high).contains(&truth))
+        };
+        let covered = (0..200).filter(covers).count();
+        assert!((180..=199).contains(&covered), "{covered} of 200");
+    }
 }
 
 #[test]

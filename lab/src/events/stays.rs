@@ -58,10 +58,10 @@ pub(super) fn outcome(patient: &Patient, stay: &Stay, months: i32, end: i32) -> 
     });
     // The end of the records is checked first. Near it, only readmissions can be seen, so keeping
     // those rows while dropping the others would inflate the rate.
-    if patient.death.is_some_and(|death| death <= stay.assessed) {
-        Outcome::DiedInStay
-    } else if horizon > end || is_lost {
+    if horizon > end || is_lost {
         Outcome::RecordsEnd
+    } else if patient.death.is_some_and(|death| death <= stay.assessed) {
+        Outcome::DiedInStay
     } else if next.is_some_and(|next| next.admitted <= horizon) {
         Outcome::Readmitted
     } else if patient.death.is_some_and(|death| death <= horizon) {

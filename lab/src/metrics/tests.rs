@@ -29,8 +29,8 @@ fn ranking_with_ties_matches_scikit_learn_and_proc() {
     let scores = Scores::new(&probabilities, &labels).unwrap();
     assert!(scores.ties.len() < labels.len() / 2);
     assert_close(scores.log_loss(), field("/binary/log_loss"), 1e-7);
-    assert_close(scores.auc_interval().map(|x| x[0]), field("/binary/auc_interval/0"), 1e-10);
-    assert_close(scores.auc_interval().map(|x| x[1]), field("/binary/auc_interval/1"), 1e-10);
+    let variance = scores.auc_influence().map(|own| own.iter().map(|x| x * x).sum());
+    assert_close(variance, field("/binary/auc_variance"), 1e-12);
     assert_eq!(scores.roc(), Some(field("/binary/roc")));
 }
 
@@ -53,6 +53,14 @@ fn calibration_matches_scikit_learn_and_glm() {
 fn platt_matches_scikit_learn_at_any_scale() {
     let (log_odds, labels): (Vec<f32>, _) = (field("/platt/log_odds"), cohort().1);
     let weights: Vec<f32> = field("/platt/weights");
+    let scaled = Vec::from_iter(weights.iter().map(|weight| 0.01 * weight));
+    let by_weights = platt(&log_odds, &labels, Weights(Some(&scaled))).unwrap();
+    // Smoothing counts rows, so it is stronger than with repeats.
+    assert_close(
+        Some(by_weights.0.into()),
+        field("/platt/weighted/0"),
+        0.05 * f64::from(by_weights.0),
+    );
     for (repeats, key) in [(vec![1.0; labels.len()], "/platt/plain"), (weights, "/platt/weighted")]
     {
         let rows =

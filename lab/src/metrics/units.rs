@@ -212,6 +212,7 @@ impl Estimate {
             if hits < FEW_HITS { end.min(share * root * root * root) } else { end }
                 .clamp(0.0, share)
         };
-        Some([lower(centre), 1.0 - lower(1.0 - centre)])
+        // A mean of small folds' shares can lie off the share of all their rows, so it spans both.
+        Some([lower(centre.min(self.value)), 1.0 - lower(1.0 - centre.max(self.value))])
     }
 }

@@ -225,8 +225,9 @@ fn each_column_has_one_line_with_the_odds_ratio_of_the_saved_model() {
     }
     let [net, lasso] = [0, 1].map(|model| &study.models[model].factors[0]);
     let ([low, high], ratio) = (net.odds_ratio_interval.unwrap(), net.odds_ratio.unwrap());
-    // With so many rows, the interval is nearly Wald's, whose standard error is about 0.1 here.
-    assert!(low < ratio && ratio < high && (0.3..0.5).contains(&(high / low).ln()), "{net:?}");
+    // It reaches from the bootstraps' lower end to the upper end of Wald's, whose error is about 0.1.
+    assert!((low.ln()..high.ln()).contains(&1.55));
+    assert!(low < ratio && ratio < high && (0.4..0.7).contains(&(high / low).ln()), "{net:?}");
     assert!(lasso.odds_ratio_interval.is_none() && study.models[1].inputs > 20);
     let html = crate::report::stability_html(&study).unwrap();
     assert!(

@@ -53,6 +53,8 @@ struct Problem {
     labels: Vec<u32>,
     means: Vec<f32>,
     class_weights: Vec<f32>,
+    /// The weight of every row of each class.
+    row_weights: Vec<f32>,
 }
 
 impl Problem {
@@ -64,6 +66,7 @@ impl Problem {
             labels: (0..rows).map(|row| ((classes - 1 + 5 * row) % classes) as u32).collect(),
             means: random.uniform(visible, 0.0, 1.0),
             class_weights: vec![1.0; classes],
+            row_weights: vec![1.0; classes],
         }
     }
 
@@ -84,8 +87,9 @@ impl Problem {
     fn objective(&self, machine: &Machine, settings: &Settings) -> f64 {
         let mut total = 0.0;
         for (v, t) in self.examples() {
-            total += f64::from(settings.discriminative * self.class_weights[t])
-                * softmax(&machine.logits(&v))[t].ln();
+            total +=
+                f64::from(settings.discriminative * self.class_weights[t] * self.row_weights[t])
+                    * softmax(&machine.logits(&v))[t].ln();
             let target = f64::from(settings.sparsity_target);
             let misses = machine.up(&v, Some(t)).into_iter().map(|p| (target - p).powi(2));
             total -= f64::from(settings.sparsity) * misses.sum::<f64>();
@@ -115,8 +119,12 @@ impl Problem {
         // A reversed selection shows that labels go by stored row.
         let order: Vec<_> = (0..self.labels.len() as u32).rev().collect::<Vec<_>>().repeat(copies);
         let rows = Rows::dense(&self.rows, self.means.len()).unwrap().select(&order).unwrap();
+        let weights =
+            Vec::from_iter(self.labels.iter().map(|&label| self.row_weights[label as usize]));
         let step = |_| {
-            let loss = trainer.step(&compute(), rows, Targets::classes(&self.labels)).unwrap();
+            let loss = trainer
+                .step(&compute(), rows, Targets::classes(&self.labels).weighted(&weights))
+                .unwrap();
             (trainer.model().into(), loss)
         };
         (0..steps).map(step).collect()
@@ -127,9 +135,11 @@ impl Problem {
         let (mut machine, (mu, lambda)) = (self.machine.clone(), self.centres(settings));
         let (mut first, mut second, keep) =
             (machine.zeros().values, machine.zeros().values, f64::from(settings.momentum));
+        let weight = |class: usize| f64::from(self.row_weights[class]);
         for ((found, loss), time) in self.train(settings, steps, 1).into_iter().zip(1..) {
-            let losses = self.examples().map(|(v, t)| -softmax(&machine.logits(&v))[t].ln());
-            let mean = losses.sum::<f64>() / self.labels.len() as f64;
+            let losses =
+                self.examples().map(|(v, t)| -weight(t) * softmax(&machine.logits(&v))[t].ln());
+            let mean = losses.sum::<f64>() / self.examples().map(|(_, t)| weight(t)).sum::<f64>();
             assert_close(&[loss.into()], &[mean], 2e-5, settings);
             let mut change =
                 machine.finite_differences(|machine| self.objective(machine, settings));
@@ -154,12 +164,13 @@ impl Problem {
 
 type Variant = fn(&mut Settings, &mut Problem);
 
-const VARIANTS: [Variant; 10] = [
+const VARIANTS: [Variant; 11] = [
     |_, _| (),
     |s, _| s.discriminative = 0.5,
     |s, _| s.sum_gradient = true,
     |_, p| p.class_weights[..2].copy_from_slice(&[0.25, 3.0]),
     |s, _| (s.sparsity, s.sparsity_target) = (0.7, 0.2),
+    |_, p| p.row_weights[..2].copy_from_slice(&[1.5, 0.4]),
     |s, _| s.alpha = 0.6,
     |s, _| s.decay = 0.3,
     |s, p| (s.l1, p.machine.values[0]) = (0.1, 1.0 / 4096.0),

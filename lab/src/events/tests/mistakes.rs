@@ -97,7 +97,10 @@ fn a_death_certificate_is_no_admission_unless_asked_for() {
 #[test]
 fn visits_that_are_numbered_by_patient_date_their_own_events() {
     let tables = [
-        table("visits", "patient,visit_id,date / p,1,2020-01-01 / q,1,2021-01-01 / q,2,2021-06-01"),
+        table(
+            "visits",
+            "patient,visit_id,date,stop / p,1,2020-01-01, / q,1,2021-01-01,2021-01-01 / q,2,2021-06-01,",
+        ),
         table("dx", "patient,visit_id,code / q,1,x / p,2,x"),
     ];
     let output = Output::new(&tables, &options("2022-01-01"));

@@ -52,8 +52,9 @@ fn a_column_named_death_counts_if_it_holds_dates() {
         let tables = [stays, table("patients", patients)];
         Output::new(&tables, &options("2022-01-01")).column("readmitted_6m")
     };
-    assert_eq!(label("patient,birth,death / p,1950-01-01,2020-03-01"), [""]);
-    assert_eq!(label("patient,Died / p,25/03/2020"), [""]);
+    assert_eq!(label("patient,birth,death / p,1950-01-01,2020-01-01"), [""]);
+    assert_eq!(label("patient,Died / p,1 Jan 2020"), [""]);
+    assert_eq!(label("patient,Died / p,25/03/2020"), ["0"]);
     assert_eq!(label("patient,birth,death / p,1950-01-01,0"), ["0"]);
 }
 

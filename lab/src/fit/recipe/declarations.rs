@@ -214,7 +214,7 @@ settings! {
     Encoding at encoding, OF_ENCODER {}
     "Encoder" {
         /// How a table's numbers become inputs.
-        numbers: Option<Numbers> = "numbers", "ramps; ranks for a net; bins without labels";
+        numbers: Option<Numbers> = "numbers", "ramps; the rank and value together for a net; bins without labels";
         /// Ramps or bins for each number.
         knots: Option<usize> = "knots", "from the rows", range: within!(1, 1024);
         /// Categories with fewer rows than this share one input. Below 5, a model also stores levels and words that so few patients have.
