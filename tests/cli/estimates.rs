@@ -43,7 +43,12 @@ fn weights_give_the_risk_of_the_population_whatever_their_scale() {
         }
     }
     let first = sandbox.read("model.nrbm");
-    sandbox.refuses("validate model.nrbm t.csv", 1, &["--row-weights"]);
+    sandbox.refuses(
+        "update model.nrbm t.csv --recalibrate -o u.nrbm",
+        2,
+        &["--row-weights w", "--ignore w"],
+    );
+    sandbox.refuses("validate model.nrbm t.csv --ignore w", 1, &["--row-weights"]);
     sandbox.refuses("validate model.nrbm t.csv --row-weights w", 1, &["trained on"]);
     sandbox.write("t.csv", case_control(8.0));
     assert_eq!(sandbox.model("t.csv --label y --row-weights w"), first);
@@ -113,25 +118,31 @@ fn each_site_is_tested_by_the_others() {
         found["sample_size"]["parameters"] == 1 && number(&found["refits"]["mean_change"]) < 0.02
     );
     let page = sandbox.text("r.html");
-    assert!(["A new site", "Is the sample large enough?"].iter().all(|text| page.contains(text)));
+    assert!(
+        ["A new site", "recalibrate at each", "Is the sample large enough?"]
+            .iter()
+            .all(|text| page.contains(text))
+    );
     sandbox.refuses(&format!("{line} --folds 3"), 2, &["--site"]);
 }
 
 #[test]
 fn a_confounded_factor_stands_out_and_a_proxy_does_not() {
     let (mut noise, mut chance) = (normal(5), uniform(6));
-    let mut table = "age,grey,smoker,lab,y\n".to_owned();
+    let mut table = "age,grey,smoker,never,lab,y\n".to_owned();
     for _ in 0..2000 {
         let age = noise();
         let [grey, smoker] = [age + noise() > 0.0, noise() - 0.55 * age > 0.3].map(u8::from);
         let y = u8::from(chance() < sigmoid(age + 0.8 * f64::from(smoker) - 1.5));
-        table += &format!("{age:.2},{grey},{smoker},{:.2},{y}\n", noise());
+        table += &format!("{age:.2},{grey},{smoker},{},{:.2},{y}\n", 1 - smoker, noise());
     }
     let found =
         Sandbox::with("t.csv", table).measures("stability t.csv --label y --model nrbm+net");
     let standing =
         found["factors"].as_array().unwrap().iter().filter(|own| own["stands_out"] == true);
     assert_eq!(Vec::from_iter(standing.map(|own| &own["column"])), ["age", "smoker"]);
+    // Its opposite takes no share of the odds ratio, which is 2.2.
+    assert!((1.7..2.8).contains(&number(&found["factors"][1]["odds_ratio"])), "{found}");
 }
 
 #[test]

@@ -73,6 +73,7 @@ impl Dataset {
             .ranked(Rank::Leak)
         }));
         messages.extend(self.labels().and_then(|_| self.note_on_copies()));
+        messages.extend(self.warning_of_weights());
         Ok((columns, messages))
     }
 

@@ -1,12 +1,13 @@
 //! Sampling weights: how many of a population each row stands for.
 
 use super::{Dataset, Outcome};
-use crate::base::{Result, input, quote, usage};
+use crate::base::{Message, Result, caution, input, quote, usage};
 use crate::metrics::{Weights, mean};
 use crate::table::{Parsed, Table};
 
 /// A lighter row than this, beside the mean, is given this weight, which an `f32` can hold.
 const LIGHTEST: f64 = 1e-20;
+const HEAVIEST_SHARE: f64 = 0.2;
 
 #[derive(Clone, Debug)]
 pub(super) struct RowWeights {
@@ -34,9 +35,7 @@ impl Dataset {
             return Err(usage!("there are {} row weights for {} rows", weights.len(), self.rows()));
         }
         let Some(Outcome::Classes(labels)) = &mut self.outcome else {
-            return Err(usage!(
-                "row weights are for classifiers, and there are no labels; give [label]"
-            ));
+            return Err(usage!("row weights go with the labels of classifiers; give [label]"));
         };
         let (rows, _) = labels.labelled(&Vec::from_iter(0..weights.len() as u32));
         if let Some(&row) = rows.iter().find(|&&row| !is_weight(weights[row as usize])) {
@@ -74,6 +73,41 @@ impl Dataset {
             return Err(error.at_line(table.line(row)).at_column(quote(own.name())));
         }
         self.set_weights(&weights)
+    }
+
+    /// The name of the column of weights.
+    pub(crate) fn weight_name(&self) -> Option<&str> {
+        Some(self.table()?.columns()[self.weight_column?].name())
+    }
+
+    /// Refuses rows that have the column which weighted a model's training, unless the user said what it is here.
+    pub(crate) fn check_weighted_by(&self, name: &str) -> Result<()> {
+        let column = self.table().and_then(|table| table.find(name).ok());
+        if self.weights.is_some()
+            || column.is_none_or(|at| self.ignored().is_ok_and(|all| all.contains(&at)))
+        {
+            return Ok(());
+        }
+        let error = usage!(
+            "this weighted the model's training rows; give [row_weights {}]; or give [ignore {}] if these rows are a random sample",
+            name,
+            name
+        );
+        Err(error.in_file(self.name()).at_column(quote(name)))
+    }
+
+    /// A warning if one row carries much of the weight.
+    pub(super) fn warning_of_weights(&self) -> Option<Message> {
+        let (rows, _) = self.labels()?.labelled(&self.all_rows());
+        let weights = self.weights().of(&rows)?;
+        let share = f64::from(weights.iter().copied().fold(0.0, f32::max))
+            / Weights(Some(&weights)).total(0);
+        (share > HEAVIEST_SHARE && share * rows.len() as f64 > 10.0).then(|| {
+            caution!(
+                "one row has {} of all the weight, so the results rest on it; check the weights",
+                crate::base::share(share)
+            )
+        })
     }
 
     /// Each labelled row's weight, with a mean near 1, unless all are equal.

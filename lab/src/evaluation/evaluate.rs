@@ -286,7 +286,9 @@ impl<'a> FoldJobs<'a> {
             (probes.iter().map(|probe| probe.parameters).max()).and_then(|parameters| {
                 trained.sample_size(&rows, parameters, evaluation.models[0].mean.auc)
             });
-        if is_single && questions.describe && !probes.is_empty() {
+        // Models of different sites differ by more than the luck of a sample.
+        let has_folds = matches!(division.design, Design::Folds { .. });
+        if !has_folds && !std::mem::take(&mut probes).is_empty() && questions.describe {
             probes = refits::of_folds(data, &rows, &recipes[0], runtime, observer)?;
         }
         evaluation.refits = Refits::new(&probes);

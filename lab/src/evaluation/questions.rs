@@ -109,8 +109,7 @@ pub(super) fn describe(
 ) -> Result<()> {
     evaluation.model = Some(ModelFacts::of(model));
     let Some(&(_, tested, rows)) = parts.last() else { return Ok(()) };
-    let overall =
-        Overall::new(model, tested.data, &tested.data.representative(rows), Some(CURVES), runtime)?;
+    let overall = Overall::new(model, tested.data, rows, Some(CURVES), runtime)?;
     let mut columns: Vec<usize> =
         overall.columns.iter().take(MOST_DESCRIBED).map(|own| own.index).collect();
     columns.sort_unstable();

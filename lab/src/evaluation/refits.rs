@@ -88,7 +88,7 @@ impl Refits {
     }
 }
 
-/// Refits a recipe on folds of its training `rows`, for a design that has only one fit.
+/// Refits a recipe on folds of its training `rows`, for a design that has none.
 pub(super) fn of_folds(
     data: &Dataset,
     rows: &[u32],

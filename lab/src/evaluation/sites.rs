@@ -13,6 +13,9 @@ use crate::dataset::split::Split;
 use crate::metrics::Pooled;
 use crate::metrics::influence::Link;
 
+/// What a site with no events counts as having, so that the worst site is not the one left out.
+const HALF_AN_EVENT: f64 = 0.5;
+
 /// The first model at each site, and its measures pooled over them.
 #[derive(Clone, Debug, Serialize)]
 pub struct Sites {
@@ -46,10 +49,17 @@ impl Sites {
                 Some((own.calibration.slope?, own.calibration.variances[0]?.value))
             }),
             intercept: pool(Link::Identity, |own| {
-                Some((own.calibration.intercept?, own.calibration.variances[1]?.value))
+                let of_none = || Some((libm::log(ratio_without_events(own)?), 1.0 / HALF_AN_EVENT));
+                of_none().or_else(|| {
+                    Some((own.calibration.intercept?, own.calibration.variances[1]?.value))
+                })
             }),
             observed_expected: pool(Link::Log, |own| {
-                Some((own.calibration.observed_expected?, own.calibration.variances[2]?.value))
+                let of_none =
+                    ratio_without_events(own).map(|ratio| (ratio, ratio * ratio / HALF_AN_EVENT));
+                of_none.or_else(|| {
+                    Some((own.calibration.observed_expected?, own.calibration.variances[2]?.value))
+                })
             }),
             each,
         })
@@ -65,6 +75,12 @@ impl Sites {
         ];
         all.into_iter().filter_map(|(title, own)| Some((title, own?)))
     }
+}
+
+/// Observed over expected, if a site has no events and more than half of one was expected.
+fn ratio_without_events(site: &ModelResult) -> Option<f64> {
+    let expected = site.calibration.predicted? * site.rows as f64;
+    (site.events == Some(0) && expected > HALF_AN_EVENT).then(|| HALF_AN_EVENT / expected)
 }
 
 /// One split of these labelled `rows` for each site, and what the user should know. A patient of

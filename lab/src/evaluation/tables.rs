@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use super::{Evaluation, ModelFacts, ModelResult};
+use super::{Evaluation, ModelFacts, ModelResult, Sites};
 use crate::base::figures::{aligned, count, figure, printable, signed, span};
 use crate::base::{rounded, share};
+use crate::metrics::Pooled;
 use crate::model::ColumnShift;
 
 /// Of a wider table, only the columns that have shifted are listed.
 const MOST_COLUMNS: usize = 40;
+/// With more than this share of their variation beyond chance, sites differ in earnest.
+const UNLIKE_SITES: f64 = 0.75;
 
 /// Picks a measure and its interval.
 pub(crate) type Measure = fn(&ModelResult) -> (Option<f64>, Option<[f64; 2]>);
@@ -169,14 +172,33 @@ impl Evaluation {
                 (high < ideal).then_some(below).or((low > ideal).then_some(above))
             })
         };
+        // Sites that differ in their base rates would flatten the slope of all the rows together.
+        let pooled = |pick: fn(&Sites) -> Option<Pooled>| self.sites.as_ref().and_then(pick);
+        let [intercept, slope] = [pooled(|sites| sites.intercept), pooled(|sites| sites.slope)];
+        let ends = |pooled: Option<Pooled>| pooled.map(|own| own.value_interval);
         let faults = [
-            side(own.intercept_interval, 0.0, ["too high overall", "too low overall"]),
-            side(own.slope_interval, 1.0, ["too extreme", "not spread widely enough"]),
+            side(
+                ends(intercept).or(own.intercept_interval),
+                0.0,
+                ["too high overall", "too low overall"],
+            ),
+            side(
+                ends(slope).or(own.slope_interval),
+                1.0,
+                ["too extreme", "not spread widely enough"],
+            ),
         ];
         let faults: Vec<&str> = faults.into_iter().flatten().collect();
         let verdict = match (faults.is_empty(), own.intercept_interval.and(own.slope_interval)) {
             _ if self.models[0].looks_reversed() => {
                 "The positive rows have the lower risks, so the outcome looks reversed.".to_owned()
+            }
+            _ if intercept.is_some_and(|own| own.i_squared > UNLIKE_SITES) => {
+                let usual =
+                    faults.iter().map(|fault| format!(" At the average site, they are {fault}."));
+                "The risks are calibrated differently from site to site, so recalibrate at each."
+                    .to_owned()
+                    + &String::from_iter(usual)
             }
             (false, _) => format!("The risks are {}.", faults.join(", and ")),
             (true, Some(_)) => {

@@ -95,7 +95,13 @@ impl<'a> Tested<'a> {
         runtime: &Runtime,
     ) -> Result<(Predictions, Differences)> {
         let mut shift = ShiftTally::new(model);
-        let predictions = shift.predict(self.data, rows, runtime)?;
+        let predictions = match self.data.weights().0 {
+            None => shift.predict(self.data, rows, runtime)?,
+            Some(_) => {
+                shift.predict(self.data, &self.data.representative(rows), runtime)?;
+                model.predict(self.data, rows, runtime)?
+            }
+        };
         let columns = model.column_names();
         let mut outliers = vec![0; columns.len()];
         let is_outlier = |value: &Flagged| value.flags == Flags::OUT_OF_RANGE;

@@ -62,7 +62,8 @@ roles! {
     /// The result as text, or as a concept, for rows that have no value.
     ValueText "value_text": "value valueasstring", in MIMIC "orgname eventtxt";
     ValueConcept "value_concept": "valueasconceptid";
-    Unit "unit": "units valueuom unitconceptid", in MIMIC "amountuom";
+    Unit "unit": "units unit uom valueuom valueunit resultunit resultunits unitofmeasure
+        unitconceptid", in MIMIC "amountuom";
     /// 1 for a row that was entered by mistake.
     Mistake "mistake": "", in MIMIC "error iserror";
     /// `Rewritten` for an order that was cancelled or replaced.

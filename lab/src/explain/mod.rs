@@ -80,6 +80,7 @@ impl Overall {
         if rows.is_empty() {
             return Err(usage!("there are no rows to explain"));
         }
+        let rows = &data.representative(rows);
         let (encoder, ranked) = (model.pipeline().encoder(), spaced(rows, MOST_RANKED_ROWS));
         let mut sums = vec![0.0; encoder.columns()];
         model.explain_blocks(data, &ranked, runtime, |_, block| {

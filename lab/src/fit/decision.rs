@@ -229,6 +229,8 @@ impl<'a> Labelled<'a> {
         let pipeline = Pipeline::new(stages.encoder, stages.representation, classifier)?;
         let (drawn, mut means) = (job.data.representative(&self.rows), stages.input_means.to_vec());
         notes.is_weighted = self.weights.is_some();
+        notes.weight_column =
+            job.data.weight_name().filter(|_| notes.is_weighted).map(str::to_owned);
         if notes.is_weighted && !drawn.is_empty() {
             let binding = Binding::new(&stages.encoder, &notes.source, job.data)?;
             means = inputs::means(&binding.encode(&drawn)?.rows()?);

@@ -3,6 +3,8 @@
 //! A *part* is a weighted sum of one group's inputs, with no sigmoid. The net may buy a group whole,
 //! or any input by itself, and either way the model stays linear in the inputs.
 
+use std::collections::HashSet;
+
 use nrbm_core::Rows;
 use nrbm_core::encode::{Column, ColumnKind, Encoder};
 use nrbm_core::lasso::Sign;
@@ -11,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Recipe;
 use super::course::Plan;
-use crate::base::{Result, Storage};
+use crate::base::{Random, Result, Storage};
 use crate::metrics::moments::Moments;
 use crate::model::inputs::columns;
 
@@ -65,7 +67,7 @@ pub(crate) type Part = Vec<(u32, f32)>;
 /// How inputs become a net's features: each times a factor, and then the parts.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Design {
-    /// An input that is constant, or only the opposite of another, has 0.
+    /// An input that is constant, or a copy or the opposite of another, has 0.
     pub(crate) factors: Vec<f32>,
     pub(crate) parts: Vec<Part>,
 }
@@ -92,6 +94,7 @@ impl Design {
         {
             factors[commoner] = 0.0;
         }
+        copies(inputs, moments, &factors).into_iter().for_each(|input| factors[input] = 0.0);
         Self { factors, parts: Vec::new() }
     }
 
@@ -199,6 +202,28 @@ impl Design {
         }
         totals
     }
+}
+
+/// The inputs in use that are a copy or the opposite of an earlier one, up to scale. The ridge would
+/// share one effect among them, and so understate each odds ratio. They are found by their
+/// correlations with two columns of noise.
+fn copies(inputs: &Rows<'_>, moments: &Moments, factors: &[f32]) -> Vec<usize> {
+    let (mut random, mut totals) = (Random::new(0, 0), [0.0; 2]);
+    let mut sums = vec![[0.0; 2]; inputs.width()];
+    for row in 0..inputs.len() {
+        let noise = [(); 2].map(|()| random.uniform() - 0.5);
+        totals = [0, 1].map(|at| totals[at] + noise[at]);
+        inputs.for_each_nonzero(row, |input, value| {
+            sums[input] = [0, 1].map(|at| sums[input][at] + noise[at] * f64::from(value));
+        });
+    }
+    let mut seen = HashSet::new();
+    let is_copy = |&input: &usize| {
+        let scale = moments.spreads[input] * (inputs.len() as f64).sqrt();
+        let mark = |at: usize| (sums[input][at] - totals[at] * moments.means[input]) / scale;
+        factors[input] > 0.0 && !seen.insert([0, 1].map(|at| (mark(at).abs() * 1e8).round() as u64))
+    };
+    (0..inputs.width()).filter(is_copy).collect()
 }
 
 /// About how many times the variance of a sum exceeds the sum of the variances, if its `members`

@@ -96,6 +96,8 @@ pub(crate) struct Notes {
     /// Whether the training rows had sampling weights, and if so the positive class's weighted share.
     pub(crate) is_weighted: bool,
     pub(crate) prevalence: Option<f64>,
+    /// The column that held those weights.
+    pub(crate) weight_column: Option<String>,
     /// How the threshold was set.
     pub(crate) threshold: Option<ThresholdRule>,
     /// The user's rule for which labels are positive, such as `>0`.
@@ -181,6 +183,7 @@ impl Stored {
             total_sd: self.total_sd,
             is_weighted: self.setting("row_weights")? == Some(true),
             prevalence: self.setting("prevalence")?,
+            weight_column: self.setting("weight_column")?,
             threshold: rule.transpose()?,
             positive: self.setting("positive")?,
             negative: self.setting("negative")?,
@@ -216,6 +219,7 @@ impl Notes {
             ("threshold_rule", json!(self.threshold.map(ThresholdRule::text))),
             ("row_weights", json!(self.is_weighted.then_some(true))),
             ("prevalence", json!(self.prevalence.map(|share| short(share as f32)))),
+            ("weight_column", json!(self.weight_column)),
             ("positive", json!(self.positive)),
             ("negative", json!(self.negative)),
             ("unfinished", json!(is_unfinished.then_some(true))),

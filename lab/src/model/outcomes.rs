@@ -36,6 +36,7 @@ impl Model {
     pub(crate) fn outcomes(&self, data: &Dataset) -> Result<Labels> {
         let decision = (self.pipeline().decision())
             .ok_or_else(|| input!("this {} model has no classifier", self.kind()))?;
+        self.notes().weight_column.iter().try_for_each(|name| data.check_weighted_by(name))?;
         data.labels_as(&KnownClasses {
             names: self.class_names(),
             positive: (decision.classes.len() == 2).then_some(decision.positive as u32),

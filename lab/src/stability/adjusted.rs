@@ -14,7 +14,7 @@ use crate::metrics::{Units, platt, sigmoid};
 const ROWS_PER_ADJUSTER: usize = 5;
 const MOST_ADJUSTERS: usize = 40;
 /// Columns that are correlated by this much may be measures of one thing.
-const ALIKE: f64 = 0.15;
+const ALIKE: f64 = 0.05;
 /// The share of a term's own information that is added to it, so that copies can be solved for.
 const RIDGE: f64 = 1e-6;
 

@@ -17,6 +17,8 @@ use crate::model::{ClassifierKind, column_name};
 const LEVEL: f64 = 0.05;
 /// So many of the strongest columns are tested, or as many as are listed.
 const MOST_TESTED: usize = 80;
+/// An interval whose ends differ by more than this factor says only that other columns hide this one.
+const WIDEST_INTERVAL: f64 = 1e4;
 const MOST_GROUPS: usize = 10;
 const MOST_MEMBERS: usize = 12;
 
@@ -73,7 +75,7 @@ pub(super) fn factors(pipeline: &Candidate<'_>, members: &[&Member]) -> Result<V
             let [one, other] = powers.map(|power| libm::pow(contrast.odds_ratio(&weights), power));
             let [low, high] = [0.025, 0.975].map(|share| quantile(&ratios, share));
             Some([low.min(one).min(other), high.max(one).max(other)])
-                .filter(|ends| ends[1].is_finite())
+                .filter(|ends| ends[1] < WIDEST_INTERVAL * ends[0])
         });
         let factor = Factor {
             name: column.name.clone(),

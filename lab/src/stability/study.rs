@@ -2,13 +2,13 @@
 
 use super::encoded::Encoded;
 use super::{ALL_PIPELINES, Options, control};
-use crate::base::{Error, LEAST_PATIENTS, Message, Result, input, message, quote};
+use crate::base::{Error, LEAST_PATIENTS, Message, Result, input, message, note, quote, usage};
 use crate::dataset::Dataset;
 use crate::dataset::split::{self, Split};
 use crate::evaluation::evaluate::{Division, Validation};
 use crate::fit::decision::Labelled;
 use crate::fit::{Recipe, signs};
-use crate::model::ModelKind;
+use crate::model::{ClassifierKind, ModelKind};
 
 const DEFAULT_TOP: usize = 25;
 const USUAL_SIZES: [usize; 10] = [2, 5, 10, 15, 25, 50, 75, 100, 150, 200];
@@ -85,6 +85,14 @@ impl<'a> Study<'a> {
         let (mut options, mut warnings) = (options.clone(), data.messages()?);
         warnings.extend(division.iter_mut().flat_map(|held| held.warnings.drain(..)));
         warnings.extend(keep_directions(data, &mut options.models)?);
+        let is_univariate = |kind: &ModelKind| kind.has(ClassifierKind::Univariate);
+        if real.weights.is_some() && options.models.iter().any(is_univariate) {
+            options.models.retain(|kind| !is_univariate(kind));
+            if options.models.is_empty() {
+                return Err(usage!("univariate takes no row weights; name another [model]"));
+            }
+            warnings.push(note!("univariate takes no row weights, and is left out"));
+        }
         let mut encodings: Vec<Encoded<'a>> = Vec::new();
         for &kind in &options.models {
             if encodings.iter().all(|made| made.is_ranked != kind.takes_ranks()) {
