@@ -38,7 +38,7 @@ import nrbm
 
 LONG = "long.csv --label y --group patient"
 # A job is repeated, and its best time counts, until it has taken so many seconds.
-ENOUGH = 1.5
+ENOUGH = 1.0
 
 Work = Callable[[], object]
 

@@ -7,8 +7,10 @@ use crate::matrix::{Row, Rows};
 use crate::rng::Key;
 use crate::workspace::{Arena, Capacity};
 
-/// Columns are kept as lists when fewer than one value in this many is non-zero.
-const SPARSE_BELOW: u64 = 8;
+/// Columns are kept as lists when fewer than one value in this many is non-zero. A long table's
+/// dense columns would outgrow every cache, so it has the second.
+const SPARSE_BELOW: [u64; 2] = [8, 4];
+const LONG_TABLE: usize = 5000;
 /// Dense rows are copied this many at a time, so that each cache line is written whole.
 const BLOCK: usize = 16;
 /// Two columns are duplicates if their fingerprints agree to this share: see `drop_duplicates`.
@@ -27,7 +29,8 @@ impl Extent {
     pub(super) fn of(rows: &Rows<'_>) -> Result<Self> {
         let inputs = Capacity::new(rows.width()).checked()?.inputs;
         let nonzeros = rows.training_nonzeros()?;
-        let sparse = nonzeros * SPARSE_BELOW < rows.len() as u64 * inputs as u64;
+        let sparse = nonzeros * SPARSE_BELOW[usize::from(rows.len() >= LONG_TABLE)]
+            < rows.len() as u64 * inputs as u64;
         let listed = sparse.then(|| usize::try_from(nonzeros)).transpose();
         Ok(Self { rows: rows.len(), inputs, listed: listed.map_err(|_| Error::TooLarge)? })
     }

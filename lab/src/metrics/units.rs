@@ -10,7 +10,7 @@ use crate::base::LEAST_PATIENTS;
 /// (Brown, Cai and DasGupta, 2001).
 const FEW_HITS: f64 = 3.5;
 /// With this many events, cross-validated figures vary twice as much as those of a fixed model would.
-/// It was set by the simulations of `benches/coverage.py`.
+/// It was set by the simulations of `benches/intervals.py`.
 const EVENTS_AT_DOUBLE: f64 = 40.0;
 const NORMAL_95: f64 = 1.644_853_626_951_472;
 
