@@ -154,11 +154,11 @@ static void classify_with_blanks(row_t *row, float p[CLASSES])
     find_evidence(row, evidence);
     if (has_unknown) {
         take_back(unknown, evidence);
-    }
 {% if mixture.threshold is not none %}
+    }
     judge(row, evidence);
-{% endif %}
     if (has_unknown) {
+{% endif %}
 {% if mixture.directed %}
         find_undirected_evidence(row, unknown, evidence);
 {% endif %}
