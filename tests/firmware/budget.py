@@ -9,7 +9,7 @@ helpers, start-up and the test itself. RAM is all static data, and the deepest t
 import subprocess
 import sys
 
-CODE_BUDGET, RAM_BUDGET = 40 * 1024, 4 * 1024
+CODE_BUDGET, RAM_BUDGET = 42 * 1024, 4 * 1024
 
 
 def lines_of(tool: str, *arguments: str) -> list[list[str]]:

@@ -28,7 +28,8 @@ static void fill_row(size_t at) {
     nrbm_value *value = &row[known[source] - 1];
     *value = table_values[table_cells[at][source]];
     if (value->kind != NRBM_VALUE_TEXT) continue;
-    OK(nrbm_model_find_level(model, known[source] - 1, value->text, &value->level));
+    /* A level that too few patients have is not stored, and stays a text. */
+    if (nrbm_model_find_level(model, known[source] - 1, value->text, &value->level) != NRBM_OK) continue;
     value->kind = NRBM_VALUE_LEVEL;
   }
 }

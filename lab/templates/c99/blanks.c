@@ -38,9 +38,9 @@ static bool find_unknown(row_t *row, bool unknown[INPUTS])
         is_empty = is_empty && row->blank[column];
         is_averaged = is_averaged || (row->blank[column] && (rules[column].is_averaged != 0u));
     }
-    for (uint32_t column = 0u; is_averaged && (column < COLUMNS); column++) {
+    for (uint32_t column = 0u; column < COLUMNS; column++) {
         /* A row with nothing in it does not show which tests were left unordered. */
-        const bool is_unknown = is_empty || (row->blank[column] && (rules[column].is_averaged != 0u));
+        const bool is_unknown = (is_empty && is_averaged) || (row->blank[column] && (rules[column].is_averaged != 0u));
         while (input < rules[column].end) {
             unknown[input] = is_unknown;
             if (is_unknown) {
@@ -141,14 +141,9 @@ static void classify_with_blanks(row_t *row, float p[CLASSES])
     float evidence[LANES];
     bool has_unknown = false;
     if (row->has_blanks) {
-        (void)memset(unknown, 0, sizeof unknown);
         has_unknown = find_unknown(row, unknown);
     }
-{% if in_order %}
-    if (has_unknown) {
-        list_active(row);
-    }
-{% else %}
+{% if not in_order %}
     list_active(row);
 {% endif %}
     find_evidence(row, evidence);
