@@ -46,7 +46,7 @@ impl Given {
         }
         options.kernel = self.filter.map_or(Ok(options.kernel), |name| name.parse())?;
         let preset = self.preset.as_ref().map(|name| ("preset", name.into()));
-        options.preset = nrbm::Recipe::of_settings(preset)?.preset;
+        options.is_scaled = nrbm::Recipe::of_settings(preset)?.preset == nrbm::fit::Preset::Paper;
         options.min_patients = self.min_patients.unwrap_or(options.min_patients);
         options.date_order = self.date_order.map(|order| order.parse()).transpose()?;
         options.end = self.end.map(|date| dates::day(&date, options.date_order)).transpose()?;

@@ -120,7 +120,7 @@ impl Features {
             admissions: self.admissions.clone(),
             admission_codes: self.admission_codes.clone(),
             kernel: self.filter.unwrap_or_default(),
-            preset: self.preset.unwrap_or_default(),
+            is_scaled: self.preset == Some(Preset::Paper),
             min_patients: self.min_patients,
             end: self.end.as_ref().map(|date| dates::day(date, self.date_order)).transpose()?,
             date_order: self.date_order,

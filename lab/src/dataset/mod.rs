@@ -22,6 +22,7 @@ mod screening;
 mod shareable;
 pub(crate) mod split;
 mod summary;
+mod weighting;
 mod weights;
 
 use std::sync::{Arc, OnceLock};

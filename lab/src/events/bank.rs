@@ -8,7 +8,6 @@ use super::history::{Event, Patient};
 use super::{Kernel, Options, Summary, Window};
 use crate::base::message;
 use crate::dates::add_months;
-use crate::fit::Preset;
 
 /// The half-Gaussian is cut this many widths back, where it has fallen to about 0.01.
 const GAUSSIAN_REACH: i32 = 3;
@@ -70,7 +69,7 @@ impl Bank {
             places,
             names: Vec::new(),
             measures: Vec::new(),
-            is_scaled: options.preset == Preset::Paper,
+            is_scaled: options.is_scaled,
         };
         let mut seen = vec![Tally::default(); codes.len()];
         let mut valued = seen.clone();

@@ -10,7 +10,6 @@ use super::roster::plain_id;
 
 use crate::base::{Message, Result, input, note};
 use crate::dates;
-use crate::fit::Preset;
 
 const YEAR: f32 = 365.25;
 /// The age, in days, that the paper's preset maps to 1.
@@ -115,11 +114,7 @@ impl Demographics {
             *count >= options.min_patients || *sex == "female" || *sex == "male"
         });
         let age = patients.iter().any(|patient| patient.birth.is_some());
-        Self {
-            age,
-            is_scaled: options.preset == Preset::Paper,
-            sexes: counts.into_keys().cloned().collect(),
-        }
+        Self { age, is_scaled: options.is_scaled, sexes: counts.into_keys().cloned().collect() }
     }
 
     pub fn names(&self) -> impl Iterator<Item = String> {

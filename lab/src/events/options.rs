@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use crate::base::{Error, Result, usage};
 use crate::dates::DateOrder;
-use crate::fit::Preset;
 
 const MAX_MONTHS: u16 = 1200;
 const MAX_WINDOWS: usize = 64;
@@ -102,8 +101,8 @@ pub struct Options {
     pub windows: Vec<Window>,
     /// `--filter`.
     pub kernel: Kernel,
-    /// `--preset`: the paper's squeezes every feature between 0 and 1.
-    pub preset: Preset,
+    /// `--preset paper`: whether every feature is squeezed between 0 and 1.
+    pub is_scaled: bool,
     /// `--min-patients`: a code needs this many patients to become a feature.
     pub min_patients: usize,
     /// `--end`: the last day that the records cover, from [`dates::day`](crate::dates::day).
@@ -123,7 +122,7 @@ impl Default for Options {
             admission_codes: Vec::new(),
             windows: windows.map(|(delay, width)| Window { delay, width }).to_vec(),
             kernel: Kernel::default(),
-            preset: Preset::Auto,
+            is_scaled: false,
             min_patients: 5,
             end: None,
             date_order: None,

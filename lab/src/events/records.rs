@@ -12,7 +12,6 @@ use super::values::{Value, Values};
 use super::{FileSummary, Options, Summary, demographics, follow_up, stays};
 use crate::base::{Result, input, message, note};
 use crate::dates;
-use crate::fit::Preset;
 use crate::table::Table;
 
 /// A culture with no date of its report is taken as known after so many days, when most are final.
@@ -131,7 +130,7 @@ impl<'a> Loader<'a> {
                 }
                 Value::Limit { number, is_upper } => {
                     add(Variant { unit: unit(), ..Variant::default() }, Some(number));
-                    if self.options.preset != Preset::Paper {
+                    if !self.options.is_scaled {
                         let word = if is_upper { "below a limit" } else { "above a limit" };
                         add(Variant { word: Some(word.to_owned()), ..Variant::default() }, None);
                     }

@@ -136,10 +136,7 @@ fn values_are_averaged_and_words_join_the_code() {
     assert_eq!(output.column("labs:be [mean 3-6m]"), [""]);
     assert_eq!(output.first("labs:Na [count 0-3m]"), 1.0);
 
-    let paper = Output::new(
-        &tables,
-        &Options { preset: crate::fit::Preset::Paper, ..options("2020-01-02") },
-    );
+    let paper = Output::new(&tables, &Options { is_scaled: true, ..options("2020-01-02") });
     assert!((paper.first("labs:be [mean value 0-3m]") - 0.5 / (1.0 + 1f64.asinh())).abs() < 1e-6);
     assert_eq!(
         [paper.first("labs:be [mean value 3-6m]"), paper.first("labs:Na [0-3m]")],
