@@ -42,18 +42,19 @@ pub mod nmf;
 mod pipeline;
 pub mod rbm;
 mod rng;
+pub mod shift;
 mod slices;
 mod targets;
 mod workspace;
 
 pub use compute::{Compute, Gemm, Threads};
 pub use error::{Error, Result};
-pub use format::{Annex, Card, FORMAT_VERSION, Model};
+pub use format::{Annex, Card, ColumnSummary, FORMAT_VERSION, Model, RELEASE, Summary};
 pub use kernel::{Kernel, Strided};
 pub use matrix::Rows;
 pub use pipeline::{
-    Classifier, Decision, Explanation, LEAST_SHARE, Marker, Pipeline, Prediction, Representation,
-    RiskRange,
+    Array, Classifier, Decision, Explanation, LEAST_SHARE, Marker, Pipeline, Prediction,
+    Representation, RiskRange,
 };
 pub use targets::Targets;
 pub use workspace::Capacity;

@@ -52,7 +52,6 @@ pub mod evaluation;
 #[cfg(feature = "analysis")]
 pub mod stability;
 
-#[cfg(feature = "analysis")]
 pub mod parts;
 
 #[cfg(feature = "analysis")]
@@ -64,7 +63,6 @@ pub mod generative;
 #[cfg(feature = "analysis")]
 pub mod map;
 
-#[cfg(feature = "analysis")]
 pub mod report;
 
 pub use base::{Error, ErrorKind, Message, Result, Runtime, Spelling};

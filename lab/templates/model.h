@@ -12,6 +12,9 @@
 /* As nrbm_model_info has them. Scratch is counted in floats. */
 #define {{ upper }}_CHECKSUM {{ checksum }}u
 #define {{ upper }}_SHA256 "{{ identity }}"
+{% if parent %}
+#define {{ upper }}_PARENT_SHA256 "{{ parent }}"
+{% endif %}
 #define {{ upper }}_COLUMNS {{ columns }}
 #define {{ upper }}_INPUTS {{ inputs }}
 #define {{ upper }}_CLASSES {{ classes }}

@@ -148,6 +148,13 @@ impl<'a> Column<'a> {
         self.encoder.meanings.of(self.index)
     }
 
+    /// Whether a value that was encoded with these flags says nothing of it.
+    pub fn is_blank(&self, flags: Flags) -> bool {
+        flags.contains(Flags::MISSING)
+            || flags.contains(Flags::INVALID)
+            || flags.contains(Flags::UNSEEN) && self.categorical().is_none()
+    }
+
     /// A made-up value that the column accepts, different for each `variant`. It comes from the
     /// column's range or levels and from no row, so it can go in test vectors.
     pub fn synthetic_value(&self, variant: u32) -> Value<'static> {
@@ -210,6 +217,7 @@ impl<'a> Column<'a> {
             (Value::Number(number), Some(record)) if !number.is_nan() => {
                 let answer = (narrow(number) == 0.0 || number == 1.0).then_some(number == 1.0);
                 let level = self.find_number(number).or_else(|| self.find_truth(answer?));
+                let level = level.or_else(|| self.find_band(number));
                 level.inspect(|&level| self.set_code(record, level, set));
                 Some(if level.is_some() { Flags::NONE } else { self.set_unseen(set) })
             }

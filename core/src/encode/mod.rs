@@ -3,10 +3,12 @@
 //! The hosted library fits an encoder. Only this module applies one, in training, on the command
 //! line and in firmware alike, so a value cannot be read in two ways.
 
+mod band;
 mod build;
 mod column;
 mod decimal;
 mod entries;
+mod labels;
 mod mark;
 mod meanings;
 mod measure;
@@ -20,6 +22,7 @@ pub use build::{Categories, Coding, ColumnSpec, Level, MatrixSpec, Numbers};
 pub use column::{Column, ColumnKind};
 pub use entries::AsValue;
 pub(crate) use entries::{Entries, GROUP_ROWS, MOST_ENTRIES};
+pub use labels::Label;
 pub use mark::Suggestion;
 pub use meanings::{Direction, Meaning, MeaningSpec};
 pub use measure::Measure;
@@ -65,6 +68,8 @@ impl Flags {
     pub const OUT_OF_RANGE: Self = Self(4);
     /// A number lay outside the column's valid range, and was read as missing.
     pub const INVALID: Self = Self(8);
+    /// Of a classifier's row: none of its values is known. See [`Pipeline::decided`](crate::Pipeline::decided).
+    pub const EMPTY: Self = Self(32);
 
     /// Whether every flag of `other` is set.
     pub fn contains(self, other: Self) -> bool {
@@ -72,7 +77,7 @@ impl Flags {
     }
 
     /// The flags as bits.
-    pub fn bits(self) -> u32 {
+    pub const fn bits(self) -> u32 {
         self.0
     }
 }
@@ -151,6 +156,7 @@ pub struct Encoder<'a> {
     meanings: Meanings<'a>,
     /// A bit for each column whose training numbers had a decimal comma.
     pub(crate) decimal_commas: &'a [u32],
+    pub(crate) labels: &'a [u32],
 }
 
 impl<'a> Encoder<'a> {
@@ -204,6 +210,7 @@ impl<'a> Encoder<'a> {
             names: Names::from_words(header.names as usize, rest)?,
             meanings: Meanings::default(),
             decimal_commas: &[],
+            labels: &[],
         };
         encoder.check().map(|()| encoder)
     }

@@ -8,7 +8,7 @@ impl Column<'_> {
     pub const MOST_SHARE: f32 = 1.5;
 
     /// The position of a category among [`Column::levels`]. An exact match comes first, and then
-    /// the only level that is another spelling of it, if there is just one.
+    /// the only level that is another spelling of it, if there is just one. A number finds its band.
     pub fn find_level(&self, name: &str) -> Option<usize> {
         let (levels, name) = (self.levels(), name.trim_ascii());
         let exact = levels.search(name);
@@ -16,12 +16,14 @@ impl Column<'_> {
             return exact;
         }
         let name = trimmed(name);
-        match read(name).filter(|read| read.is_bare() && !read.is_limit) {
+        let number = read(name).filter(|read| read.is_bare() && !read.is_limit);
+        match number {
             Some(number) if self.has_numeric_levels() => self.find_number(number.value),
             _ => only(levels, &|level| same_value(level, name))
                 .or_else(|| only(levels, &|level| look_alike(level, name)))
                 .or_else(|| self.find_truth(truth(name)?)),
         }
+        .or_else(|| self.find_band(number?.value))
     }
 
     /// The level that says yes, or no, in a column that holds such answers.
@@ -82,7 +84,7 @@ impl Column<'_> {
     }
 
     /// What a text says in a column of numbers, unless it is only a word.
-    pub(super) fn read_number(&self, text: &str) -> Option<Value<'static>> {
+    pub(crate) fn read_number(&self, text: &str) -> Option<Value<'static>> {
         let (has, stored) = (|sign| text.bytes().any(|byte| byte == sign), self.decimal_mark());
         // Programs print a point, whatever the training file had.
         let source = if has(b'.') { Suggestion::Usual('.') } else { Suggestion::None };

@@ -69,6 +69,16 @@ impl<'a> Model<'a> {
         Card::read(self.annex(Annex::Card))
     }
 
+    /// If it was made by updating another model, that one's [identity](Model::identity) in hexadecimal.
+    pub fn parent(&self) -> Option<&'a str> {
+        // The records are JSON with no free text in them, so the last such key is the last record's.
+        const KEY: &[u8] = br#""parent":""#;
+        let records = self.annex(Annex::Updates);
+        let start = records.windows(KEY.len()).rposition(|text| text == KEY)? + KEY.len();
+        let digits = records.get(start..start + 64)?;
+        str::from_utf8(digits).ok().filter(|_| digits.iter().all(u8::is_ascii_hexdigit))
+    }
+
     /// The SHA-256 of [`Model::bytes`], as `sha256sum` gives it for the file. Each call reads the whole file.
     pub fn identity(&self) -> [u8; 32] {
         super::sha256::digest(self.bytes())

@@ -5,9 +5,11 @@ mod checksum;
 mod known_answer;
 mod read;
 mod sha256;
+mod summary;
 mod write;
 
 pub use annex::{Annex, Card};
+pub use summary::{ColumnSummary, Summary};
 
 use crate::error::Result;
 use crate::kernel::Kernel;
@@ -15,6 +17,16 @@ use crate::pipeline::Pipeline;
 
 /// The version of the files that this release writes, and the latest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
+
+/// This release, as `major * 1000000 + minor * 1000 + patch`.
+pub const RELEASE: u32 = 1_000_000 * whole(env!("CARGO_PKG_VERSION_MAJOR"))
+    + 1000 * whole(env!("CARGO_PKG_VERSION_MINOR"))
+    + whole(env!("CARGO_PKG_VERSION_PATCH"));
+
+const fn whole(digits: &str) -> u32 {
+    let Ok(number) = u32::from_str_radix(digits, 10) else { panic!("a version has whole numbers") };
+    number
+}
 
 /// As in PNG, the high byte, CR LF and Ctrl-Z are there to be damaged by a transfer in text mode.
 const MAGIC: [u8; 8] = *b"\x89NRBM\r\n\x1a";
@@ -24,6 +36,7 @@ const VERSION: usize = 2;
 const LENGTH: usize = 3;
 const CHECKSUM: usize = 4;
 const SECTION_COUNT: usize = 5;
+const WRITER: usize = 6;
 const HEADER: usize = 8;
 
 /// Sections start on multiples of this many bytes, so that weights lie on cache lines.
@@ -37,6 +50,7 @@ type Tag = [u8; 4];
 const ENCODER: Tag = *b"ENCO";
 const MEANINGS: Tag = *b"COLS";
 const DECIMAL_COMMAS: Tag = *b"MARK";
+const LABELS: Tag = *b"LABL";
 const RBM: Tag = *b"RBM ";
 const NMF: Tag = *b"NMF ";
 const CLASS_RBM: Tag = *b"CRBM";
@@ -50,10 +64,11 @@ const REPRESENTATION_HISTORY: Tag = *b"RHIS";
 const CLASSIFIER_HISTORY: Tag = *b"CHIS";
 const NOTES: Tag = *b"NOTE";
 const KNOWN_ANSWER: Tag = *b"TEST";
-const KNOWN: [Tag; 15] = [
+const KNOWN: [Tag; 16] = [
     ENCODER,
     MEANINGS,
     DECIMAL_COMMAS,
+    LABELS,
     RBM,
     NMF,
     CLASS_RBM,
@@ -90,6 +105,11 @@ impl<'a> Model<'a> {
     /// The file's format version.
     pub fn version(&self) -> u32 {
         self.words[VERSION]
+    }
+
+    /// The [`RELEASE`] that wrote the file. Those before 0.2.0 did not say.
+    pub fn release(&self) -> Option<u32> {
+        self.words.get(WRITER).copied().filter(|&release| release != 0)
     }
 
     /// The file's CRC-32, a short stand-in for [`Model::identity`]. It guards against accidents, not forgery.

@@ -24,7 +24,8 @@ impl<'a> Model<'a> {
         let words = envelope(bytes)?;
         let sections = Sections::checked(words)?;
         let read = || {
-            let pipeline = read_pipeline(&sections)?;
+            let mut pipeline = read_pipeline(&sections)?;
+            pipeline.flags_empty_rows &= words.get(WRITER) != Some(&0);
             let known_answer: &[f32] = cast(sections.words(KNOWN_ANSWER).unwrap_or_default());
             well_formed(
                 known_answer.len()
@@ -121,7 +122,9 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
     let encoder = Encoder::from_words(sections.words(ENCODER).unwrap_or_default())?;
     let encoder =
         sections.words(MEANINGS).map_or(Ok(encoder), |words| encoder.with_meaning_words(words))?;
-    let encoder = encoder.with_decimal_commas(sections.words(DECIMAL_COMMAS).unwrap_or_default());
+    let mut encoder =
+        encoder.with_decimal_commas(sections.words(DECIMAL_COMMAS).unwrap_or_default());
+    encoder.labels = sections.words(LABELS).unwrap_or_default();
     let pipeline =
         Pipeline::new(encoder, read_representation(sections)?, read_classifier(sections)?)?;
     let pipeline = match [MIXTURE, DIRECTED_MIXTURE].map(|tag| sections.words(tag).map(Mixture)) {

@@ -43,9 +43,12 @@ impl Pipeline<'_> {
         writer.annexes(annexes);
         let out = writer.out;
         out[..MAGIC.len()].copy_from_slice(&MAGIC);
-        for (word, value) in
-            [(VERSION, FORMAT_VERSION), (LENGTH, length as u32), (SECTION_COUNT, sections as u32)]
-        {
+        for (word, value) in [
+            (VERSION, FORMAT_VERSION),
+            (LENGTH, length as u32),
+            (SECTION_COUNT, sections as u32),
+            (WRITER, RELEASE),
+        ] {
             out[4 * word..][..4].copy_from_slice(&value.to_le_bytes());
         }
         let checksum = checksum::of_file(out);
@@ -76,6 +79,7 @@ impl Pipeline<'_> {
         let (meanings, matter) = self.encoder().meaning_words();
         writer.section(MEANINGS, if matter { REQUIRED } else { 0 }, &[cast(meanings)]);
         writer.section(DECIMAL_COMMAS, REQUIRED, &[cast(self.encoder().decimal_commas)]);
+        writer.section(LABELS, 0, &[cast(self.encoder().labels)]);
         if let Some(representation) = self.representation() {
             writer.learner(&representation_parts(representation), REPRESENTATION_HISTORY);
         }

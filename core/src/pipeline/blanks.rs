@@ -2,7 +2,7 @@
 //! what they might be.
 
 use super::{Pipeline, Prediction, contrast};
-use crate::encode::{ColumnKind, Flags, Value};
+use crate::encode::{Flags, Value};
 use crate::error::{Result, expect_size};
 use crate::kernel::Kernel;
 use crate::mixture::{Lanes, Mixture};
@@ -30,25 +30,30 @@ impl Marker<'_> {
     }
 
     fn add_flagged(&mut self, index: usize, flags: Flags, inputs: &mut [f32]) {
+        if !self.pipeline.is_blank(index, flags) {
+            return;
+        }
+        self.blanks += 1;
         let rule = self.pipeline.mixture().and_then(|mixture| mixture.rule(index));
-        let Some((rule, column)) = rule.zip(self.pipeline.encoder.column(index)) else { return };
-        if self.pipeline.is_blank(index, flags) {
-            self.blanks += 1;
-            if rule.is_averaged {
-                self.has_unknown = true;
-                part_mut(inputs, column.inputs().start, column.inputs().len()).fill(f32::NAN);
-            }
+        if rule.is_some_and(|rule| rule.is_averaged) {
+            let span = self.pipeline.encoder.inputs_of(index);
+            self.has_unknown = true;
+            part_mut(inputs, span.start, span.len()).fill(f32::NAN);
         }
     }
 
-    /// Ends the row.
+    /// Ends the row, and returns [`Flags::EMPTY`] if it is.
     #[inline]
-    pub fn finish(self, inputs: &mut [f32]) {
+    pub fn finish(self, inputs: &mut [f32]) -> Flags {
+        if self.blanks != self.pipeline.encoder.columns() {
+            return Flags::NONE;
+        }
         // In a row with no value at all, a blank does not mean that the test was not ordered. So
         // even the columns whose blanks were learned are unknown.
-        if self.has_unknown && self.blanks == self.pipeline.encoder.columns() {
+        if self.has_unknown {
             inputs.fill(f32::NAN);
         }
+        if self.pipeline.flags_empty_rows { Flags::EMPTY } else { Flags::NONE }
     }
 }
 
@@ -84,20 +89,34 @@ impl<'a> Pipeline<'a> {
         inputs: &mut [f32],
     ) -> Result<Flags> {
         let mut marker = self.marker();
-        let flags = self.encoder.encode_each(values, inputs, |column, flags, inputs| {
+        let mut flags = self.encoder.encode_each(values, inputs, |column, flags, inputs| {
             marker.add(column, flags, inputs)
         })?;
-        marker.finish(inputs);
+        flags |= marker.finish(inputs);
         Ok(flags)
+    }
+
+    /// Whether a row is [`Flags::EMPTY`], given the flags of each of its values in turn.
+    pub fn is_empty(&self, mut flags: impl Iterator<Item = Flags>) -> bool {
+        let is_blank = |column| flags.next().is_some_and(|own| self.is_blank(column, own));
+        self.flags_empty_rows && (0..self.encoder.columns()).all(is_blank)
+    }
+
+    /// The class of a row that was encoded with these flags, given the one that was `predicted`. An
+    /// empty row gets the usual patient's risk, which may pass the threshold, but is never called positive.
+    #[inline]
+    pub fn decided(&self, predicted: usize, flags: Flags) -> usize {
+        match &self.classifier {
+            Some((_, decision)) if flags.contains(Flags::EMPTY) && self.classes() == 2 => {
+                1 - decision.positive
+            }
+            _ => predicted,
+        }
     }
 
     /// Whether a value with these flags says nothing of its column.
     pub(super) fn is_blank(&self, column: usize, flags: Flags) -> bool {
-        let is_number = |kind| !matches!(kind, ColumnKind::Category | ColumnKind::Words);
-        flags.contains(Flags::MISSING)
-            || flags.contains(Flags::INVALID)
-            || flags.contains(Flags::UNSEEN)
-                && self.encoder.column(column).is_some_and(|column| is_number(column.kind()))
+        self.encoder.column(column).is_some_and(|column| column.is_blank(flags))
     }
 
     /// Starts to mark a row as [`Pipeline::encode`] does.

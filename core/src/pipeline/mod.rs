@@ -1,6 +1,7 @@
 //! Raw values -> encoder -> optional representation -> optional classifier.
 
 mod adjust;
+mod arrays;
 mod batch;
 mod blanks;
 mod explain;
@@ -8,12 +9,13 @@ mod fill;
 mod nearby;
 mod range;
 
+pub use arrays::Array;
 pub use blanks::{LEAST_SHARE, Marker};
 pub use explain::Explanation;
 pub use range::RiskRange;
 
 use crate::class_rbm::ClassRbm;
-use crate::encode::{Encoder, Names};
+use crate::encode::{Encoder, Label, Names};
 use crate::error::{Error, Result, accept, expect_size, well_formed};
 use crate::kernel::Kernel;
 use crate::lasso::Linear;
@@ -113,6 +115,8 @@ pub struct Pipeline<'a> {
     notes: &'a [u8],
     /// The words of a mixture, or none.
     mixture: &'a [u32],
+    /// Models from before 0.2.0 do not, and keep their answers.
+    pub(crate) flags_empty_rows: bool,
 }
 
 impl<'a> Pipeline<'a> {
@@ -148,7 +152,16 @@ impl<'a> Pipeline<'a> {
             accept(positive < classes, "positive", positive as f32, "one of the classes")?;
             accept((0.0..=1.0).contains(&threshold), "threshold", threshold, "from 0 to 1")?;
         }
-        Ok(Self { encoder, representation, classifier, input_means: &[], notes: &[], mixture: &[] })
+        Ok(Self {
+            encoder,
+            representation,
+            classifier,
+            input_means: &[],
+            notes: &[],
+            mixture: &[],
+            // With one column, an empty row is just that value's blank, which has its own flag and meaning.
+            flags_empty_rows: classifier.is_some() && encoder.columns() > 1,
+        })
     }
 
     /// Adds each input's mean over the training rows, which is the baseline of explanations.
@@ -162,6 +175,11 @@ impl<'a> Pipeline<'a> {
     #[must_use]
     pub fn with_notes(self, notes: &'a [u8]) -> Self {
         Self { notes, ..self }
+    }
+
+    /// Adds what a screen needs to know of the columns, packed in `storage`.
+    pub fn with_labels(self, labels: &[Label<'_>], storage: &'a mut [u32]) -> Result<Self> {
+        Ok(Self { encoder: self.encoder.pack_labels(labels, storage)?, ..self })
     }
 
     /// The encoder.

@@ -31,7 +31,7 @@ pub struct RiskRange {
     pub low: f32,
     /// One in ten has a higher risk. It is never below `risk`.
     pub high: f32,
-    /// The blank column whose value would move the risk most, if any would.
+    /// The [measurable](Column::is_measurable) blank whose value would move the risk most, if any would.
     pub next_test: Option<usize>,
     /// See [`Prediction::unfamiliar`](super::Prediction::unfamiliar).
     pub unfamiliar: bool,
@@ -124,6 +124,11 @@ impl<'a> Completer<'a> {
             .filter_map(|index| Some((index, encoder.column(index)?)))
     }
 
+    /// The blanks that a test could fill.
+    fn tests(&self) -> impl Iterator<Item = (usize, Column<'a>)> + use<'a> {
+        self.blanks().filter(|(_, column)| column.is_measurable())
+    }
+
     fn risk(&mut self) -> Result<f32> {
         self.pipeline.predict_known(self.kernel, self.row, self.scratch, self.probabilities)?;
         Ok(self.probabilities[self.class])
@@ -202,11 +207,11 @@ impl<'a> Completer<'a> {
             self.means,
         );
         self.blanks().try_for_each(|(_, column)| self.expect_measured(&column))?;
-        let shortlist = self.blanks().nth(SHORTLIST).map(|_| self.shortlist()).transpose()?;
+        let shortlist = self.tests().nth(SHORTLIST).map(|_| self.shortlist()).transpose()?;
         self.row.copy_from_slice(self.means);
         let (mut best, mut most) = (None, 0.0);
         for (index, column) in
-            self.blanks().filter(|own| shortlist.is_none_or(|list| list.contains(&own.0)))
+            self.tests().filter(|own| shortlist.is_none_or(|list| list.contains(&own.0)))
         {
             self.row[column.inputs()].fill(0.0);
             self.share_row();
@@ -232,7 +237,7 @@ impl<'a> Completer<'a> {
         let pair = contrast(decision, self.probabilities);
         pipeline.slopes(kernel, pair, [self.means; 2], self.scratch, self.row);
         let (slopes, mut kept) = (&*self.row, [(usize::MAX, -1.0); SHORTLIST]);
-        for (index, column) in self.blanks() {
+        for (index, column) in self.tests() {
             let spread = spread(core::array::from_fn(|trial| {
                 let (quantile, mut sum) = (midpoint(trial, TRIALS), 0.0);
                 draw(&column, self.means, quantile, |at, input| sum += slopes[at] * input);

@@ -22,8 +22,11 @@ impl<'a> Rbm<'a> {
         reconstruction: &mut [f32],
     ) -> Result<()> {
         expect_size("reconstructed inputs", self.visible(), reconstruction.len())?;
-        let values = self.reconstruction(kernel, inputs, scratch)?;
-        reconstruction.iter_mut().zip(values).for_each(|(out, value)| *out = value);
+        let hidden = front(scratch, self.hidden())?;
+        self.transform_row(kernel, inputs, hidden)?;
+        for (input, value) in reconstruction.iter_mut().enumerate() {
+            *value = self.rebuilt(kernel, hidden, input);
+        }
         Ok(())
     }
 
@@ -34,9 +37,9 @@ impl<'a> Rbm<'a> {
         inputs: &[f32],
         scratch: &mut [f32],
     ) -> Result<f64> {
-        let values = self.reconstruction(kernel, inputs, scratch)?;
-        let squares = values.zip(inputs).map(|(value, input)| (value - input) * (value - input));
-        Ok(squares.map(f64::from).sum::<f64>() / inputs.len() as f64)
+        let hidden = front(scratch, self.hidden())?;
+        self.transform_row(kernel, inputs, hidden)?;
+        Ok(self.error_given(kernel, inputs, hidden))
     }
 
     /// The bytes of workspace that [`Rbm::reconstruction_errors`] needs.
@@ -101,34 +104,39 @@ impl<'a> Rbm<'a> {
         (arena.take(&[padded(self.hidden())]), arena.take(&[self.visible().min(STRETCH)]))
     }
 
-    /// The mean [`Rbm::reconstruction_error`] of a few rows spread through a batch: a loss to watch,
-    /// which adds little to a step. `scratch` is [`Rbm::visible`] plus [`Rbm::hidden`] long.
-    pub fn sampled_error(
-        &self,
-        kernel: Kernel,
-        rows: &Rows<'_>,
-        scratch: &mut [f32],
-    ) -> Result<f32> {
-        rows.expect_inputs(self.visible())?;
-        let (row, scratch) =
-            front(scratch, self.visible() + self.hidden())?.split_at_mut(self.visible());
-        let (count, mut total) = (rows.len().min(SAMPLED_ROWS), 0.0);
-        for turn in 0..count {
-            rows.copy_row(turn * (rows.len() / count), row);
-            total += self.reconstruction_error(kernel, row, scratch)? as f32;
-        }
-        Ok(total / count as f32)
+    /// The floats that [`Rbm::keep_rows`] needs, for a model of this shape.
+    pub fn kept_len(visible: usize, hidden: usize) -> usize {
+        SAMPLED_ROWS * (visible + hidden)
     }
 
-    fn reconstruction(
-        &self,
-        kernel: Kernel,
-        inputs: &[f32],
-        scratch: &mut [f32],
-    ) -> Result<impl Iterator<Item = f32>> {
-        let hidden = front(scratch, self.hidden())?;
-        self.transform_row(kernel, inputs, hidden)?;
-        Ok((0..self.visible()).map(move |input| self.rebuilt(kernel, hidden, input)))
+    /// Copies a few rows spread through a batch, each with its hidden posteriors, and returns the floats used.
+    /// Rebuilding them would add half to a step, so that waits until someone asks for [`Rbm::kept_error`].
+    pub fn keep_rows(&self, kernel: Kernel, rows: &Rows<'_>, kept: &mut [f32]) -> Result<usize> {
+        rows.expect_inputs(self.visible())?;
+        let (count, each) = (rows.len().min(SAMPLED_ROWS), self.visible() + self.hidden());
+        for (turn, own) in front(kept, count * each)?.chunks_mut(each).enumerate() {
+            let (row, hidden) = own.split_at_mut(self.visible());
+            rows.copy_row(turn * (rows.len() / count), row);
+            self.transform_row(kernel, row, hidden)?;
+        }
+        Ok(count * each)
+    }
+
+    /// The mean [`Rbm::reconstruction_error`] of the rows that [`Rbm::keep_rows`] kept: a loss to watch.
+    pub fn kept_error(&self, kernel: Kernel, kept: &[f32]) -> f32 {
+        let rows = kept.chunks_exact(self.visible() + self.hidden());
+        let count = rows.len() as f32;
+        let error = |own: &[f32]| {
+            let (row, hidden) = own.split_at(self.visible());
+            self.error_given(kernel, row, hidden) as f32
+        };
+        rows.map(error).sum::<f32>() / count
+    }
+
+    fn error_given(&self, kernel: Kernel, inputs: &[f32], hidden: &[f32]) -> f64 {
+        let off =
+            inputs.iter().enumerate().map(|(at, input)| self.rebuilt(kernel, hidden, at) - input);
+        off.map(|off| f64::from(off * off)).sum::<f64>() / inputs.len() as f64
     }
 
     /// The probability of an input, given the hidden posteriors.

@@ -136,6 +136,12 @@ impl Message {
         self
     }
 
+    /// Its line, column and cause, without the file or any remedy.
+    #[cfg(feature = "files")]
+    pub(crate) fn brief(&self) -> String {
+        Self { source: None, remedies: Vec::new(), ..self.clone() }.spell(&())
+    }
+
     /// Names the column, which is the subject of a cause that starts with a verb.
     pub(crate) fn about_column(self, name: &str) -> Self {
         let reads_on = self.cause(&()).starts_with(char::is_lowercase);

@@ -98,6 +98,11 @@ impl Dataset {
         Self::with_classes(&name, Input::Table(table), roles, None, None)
     }
 
+    /// Gives roles to a matrix, which holds its own labels, if any.
+    pub fn from_matrix(matrix: Matrix, roles: &Roles) -> Result<Self> {
+        Self::with_classes("the matrix", Input::Matrix(matrix), roles, None, None)
+    }
+
     /// `listed` are the rows' labels if they come from elsewhere, and `classes` those of the training rows.
     pub(crate) fn with_classes(
         name: &str,

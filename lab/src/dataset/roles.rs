@@ -150,9 +150,9 @@ roles! {
     decreasing: Vec<String> = "decreasing", Columns,
         declares: Some(|said| said.direction = Some(Direction::Decreasing));
     /// A column of prose, whose words are then the only features.
-    text: Option<String> = "text", Column;
+    text: Option<String> = "text", Column, in_c: Some(("TEXT", 10));
     /// The column that dates each row; never a feature.
-    date: Option<String> = "date", Column;
+    date: Option<String> = "date", Column, in_c: Some(("DATE", 11));
     /// Read numbers column by column, with missing values, and never as a matrix.
     table: bool = "table", Switch;
 }
@@ -188,7 +188,7 @@ impl Roles {
     }
 
     /// The same, without the lists of columns.
-    pub(crate) fn without_lists(&self) -> Self {
+    pub fn without_lists(&self) -> Self {
         let Self {
             label,
             labels_file,
@@ -215,6 +215,16 @@ impl Roles {
         }
     }
 
+    /// The roles for rows that are only to be answered. The label and its like are then just left out.
+    #[cfg(feature = "files")]
+    pub(crate) fn for_answers(&self) -> Self {
+        let mut roles = Self { positive: None, ..self.clone() };
+        let Self { label, group, row_weights, site, date, .. } = &mut roles;
+        let reserved = [label, group, row_weights, site, date].map(Option::take);
+        roles.ignore.extend(reserved.into_iter().flatten());
+        roles
+    }
+
     /// Each list of columns, with what is said of them.
     pub(super) fn lists(&self) -> impl Iterator<Item = (&str, Meaning)> {
         ROLES.iter().filter_map(|role| Some((role, role.declares?))).flat_map(|(role, declare)| {
@@ -225,7 +235,7 @@ impl Roles {
     }
 
     /// The columns that are named in a way that a matrix cannot follow. All of its columns are numbers already.
-    pub(super) fn of_a_table(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn of_a_table(&self) -> impl Iterator<Item = &String> {
         let naming = ROLES.iter().filter(|role| {
             matches!(role.form, RoleForm::Column | RoleForm::Columns)
                 && !["numeric", "keep"].contains(&role.name)

@@ -199,10 +199,13 @@ impl Characteristic {
             }
             return Ok(own);
         }
-        let sums = groups.iter().map(Observed::input_sums).collect::<Result<Vec<_>>>()?;
+        let sums = groups
+            .iter()
+            .map(|seen| seen.rows_with_each_input(column))
+            .collect::<Result<Vec<_>>>()?;
         let level = |(at, input): (usize, usize)| {
             let text = inputs[input].strip_prefix(name).unwrap_or_default().trim_start();
-            let rows = Vec::from_iter(sums.iter().map(|sums| sums[at] as usize));
+            let rows = Vec::from_iter(sums.iter().map(|sums| sums[at]));
             (text.strip_prefix("= ").unwrap_or(text).to_owned(), rows)
         };
         own.levels = column

@@ -31,6 +31,7 @@ pub fn c(model: &Model, name: &str, out: &mut dyn Write) -> Result<()> {
         kind => model.kind().name(),
         checksum => format!("{:#010x}", model.file().checksum()),
         identity => model.identity(),
+        parent => model.file().parent(),
         columns => encoder.columns(),
         inputs => encoder.inputs(),
         classes => pipeline.classes(),

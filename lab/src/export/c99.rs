@@ -4,7 +4,7 @@
 //! `tests/cli/plain_c.rs` compiles them and compares.
 
 use minijinja::{Environment, UndefinedBehavior, Value, context};
-use nrbm_core::encode::Column;
+use nrbm_core::encode::{Column, Flags};
 use nrbm_core::{Card, Pipeline};
 
 use super::identifiers::{Macro, macros, make_distinct, named, prefix, quoted};
@@ -65,6 +65,8 @@ pub fn c99(model: &Model, name: &str) -> Result<PlainC> {
         table_bytes,
         checksum => format!("{:#010x}", model.file().checksum()),
         identity => model.identity(),
+        parent => model.file().parent(),
+        flags_empty_rows => pipeline.is_empty(std::iter::repeat(Flags::MISSING)),
         card => card(model),
         classes => pipeline.classes(),
         positive => decision.map(|decision| decision.positive),

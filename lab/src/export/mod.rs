@@ -7,12 +7,8 @@ mod identifiers;
 use std::io::Write;
 use std::path::Path;
 
-use nrbm_core::rbm::Rbm;
-use nrbm_core::{Classifier, Representation};
-
 use crate::base::{Result, usage};
 use crate::model::Model;
-use crate::model::parameters::{class_weights, table, weights};
 use crate::write::{self, Content, Guard};
 
 pub use c::c;
@@ -81,52 +77,12 @@ pub fn save(
     Ok(None)
 }
 
-/// Writes the parameters as NumPy's `.npz`.
-///
-/// | Model | Arrays |
-/// | --- | --- |
-/// | RBM | `weights` (visible x hidden), `visible_bias`, `hidden_bias` |
-/// | Classification RBM | those, `class_weights` (classes x hidden), `class_bias`, `scale` |
-/// | NMF | `weights` (inputs x factors) |
-/// | Lasso | `coefficients` (one row for two classes, else one for each), `intercept` |
+/// Writes the [arrays of parameters](nrbm_core::Pipeline::for_each_array) as NumPy's `.npz`.
 pub fn npz(model: &Model, out: &mut dyn Write) -> Result<()> {
-    let mut arrays: Vec<(&str, Vec<usize>, Vec<f32>)> = Vec::new();
-    let vector = |name, values: &[f32]| (name, vec![values.len()], values.to_vec());
-    let machine = |rbm: &Rbm<'_>| {
-        [
-            ("weights", vec![rbm.visible(), rbm.hidden()], weights(rbm)),
-            vector("visible_bias", rbm.visible_bias()),
-            vector("hidden_bias", rbm.hidden_bias()),
-        ]
-    };
-    match model.pipeline().representation() {
-        Some(Representation::Rbm(rbm)) => arrays.extend(machine(&rbm)),
-        Some(Representation::Nmf(nmf)) => {
-            let weights = table(nmf.inputs(), nmf.factors(), |input, at| nmf.weight(input, at));
-            arrays.push(("weights", vec![nmf.inputs(), nmf.factors()], weights));
-        }
-        None => {}
-    }
-    match model.pipeline().classifier() {
-        Some(Classifier::ClassRbm(classifier)) => {
-            arrays.extend(machine(&classifier.rbm()));
-            let shape = vec![classifier.classes(), classifier.rbm().hidden()];
-            arrays.extend([
-                ("class_weights", shape, class_weights(&classifier)),
-                vector("class_bias", classifier.class_bias()),
-                vector("scale", &[classifier.scale()]),
-            ]);
-        }
-        Some(Classifier::Linear(linear)) => {
-            let (rows, intercepts): (Vec<&[f32]>, Vec<f32>) =
-                (0..linear.classes()).filter_map(|class| linear.score(class)).unzip();
-            arrays.extend([
-                ("coefficients", vec![rows.len(), linear.inputs()], rows.concat()),
-                vector("intercept", &intercepts),
-            ]);
-        }
-        None => {}
-    }
+    let mut arrays = Vec::new();
+    model.pipeline().for_each_array(&mut |array| {
+        arrays.push((array.name, array.shape.to_vec(), Vec::from_iter(array.values())))
+    });
     let arrays = arrays.iter().map(|(name, shape, values)| (*name, &shape[..], &values[..]));
     write::npz(out, &Vec::from_iter(arrays))
 }

@@ -200,10 +200,17 @@ pub fn update(
     }
     let records = [model.updates(), vec![record.clone()]].concat();
     let records = serde_json::to_vec(&records).map_err(|error| Error::input(error.to_string()))?;
-    let card = update.card.clone().or_else(|| model.card()).map(|card| card.bytes());
+    let (mut card, mut bytes) = (update.card.clone().or_else(|| model.card()), Vec::new());
+    if let Some(card) = &mut card {
+        let answers_otherwise = record.intercept.is_some() || record.threshold.is_some();
+        if answers_otherwise && model.card().is_some_and(|parent| card.passes_for(&parent)) {
+            card.mark_updated(Model::from_pipeline(&pipeline)?.file().checksum());
+        }
+        bytes = card.bytes();
+    }
     let annexes = [
         (Annex::Summary, model.file().annex(Annex::Summary)),
-        (Annex::Card, &card.unwrap_or_default()),
+        (Annex::Card, &bytes),
         (Annex::Updates, &records),
     ];
     let model = Model::annexed(&pipeline, &annexes)?;

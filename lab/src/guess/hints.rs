@@ -141,6 +141,27 @@ pub(crate) fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
+/// Whether a name is that of something which no test measures: who the patient is, where they were,
+/// what they were given or diagnosed with, or whether a test was done.
+pub(crate) fn names_no_test(name: &str) -> bool {
+    const OF_THE_RECORD: &str = "age sex gender race ethnicity ethnic marital language religion \
+        education occupation income insurance payer source admission admissions discharge visits \
+        inpatient outpatient emergency history prior previous measured ordered icd dx diag diagnosis \
+        diagnoses medications procedures id";
+    let words = words(name);
+    // The end of `glucose_on_admission` only says when.
+    let when = words.iter().skip(1).position(|word| is_among(word, "at on before after per by"));
+    let is_listed = |word: &String| {
+        [OF_THE_RECORD, PLACES, CLINICAL_TERMS].iter().any(|list| is_among(word, list))
+    };
+    // `admission_glucose` is a test, and `glucose_measured` is not.
+    words[..when.map_or(words.len(), |at| at + 1)]
+        .iter()
+        .rfind(|word| !is_among(word, "code group years in of"))
+        .is_some_and(is_listed)
+        || words.first().is_some_and(|word| is_among(word, "age on query history prior previous"))
+}
+
 /// Whether a name is that of a sum of money, a count or the like.
 pub(super) fn names_an_amount(name: &str) -> bool {
     words(name).iter().any(|word| is_among(word, AMOUNTS))
@@ -152,4 +173,23 @@ pub(crate) fn is_named_like_an_id(name: &str) -> bool {
     let spread = Spread { distinct: MANY_IDS, rows: MANY_IDS, is_numbered: true };
     name == "#"
         || matches!(name_hint(name, spread), NameHint::Person | NameHint::Record | NameHint::Id)
+}
+
+#[test]
+fn a_name_tells_a_test_from_the_rest_of_a_record() {
+    let tests = ["tsh", "thal", "admission_glucose", "sodium on admission", "A1Cresult", "weight"];
+    assert!(tests.iter().all(|name| !names_no_test(name)));
+    let others = [
+        "Sex",
+        "age in years",
+        "payer_code",
+        "medical_specialty",
+        "TSH_measured",
+        "diag_1",
+        "number_inpatient",
+        "referral source",
+        "on_thyroxine",
+        "admission_type_id",
+    ];
+    assert!(others.iter().all(|name| names_no_test(name)));
 }

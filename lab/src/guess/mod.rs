@@ -15,6 +15,6 @@ mod verdict;
 
 #[cfg(feature = "files")]
 pub(crate) use hints::is_named_like_an_id;
-pub(crate) use hints::{is_among, words};
+pub(crate) use hints::{is_among, names_no_test, words};
 pub(crate) use ids::Identity;
 pub(crate) use profile::{Profile, profile};

@@ -11,6 +11,7 @@ use nrbm_core::rbm::Rbm;
 use nrbm_core::{Explanation, Pipeline, Prediction, Representation, RiskRange, Rows};
 
 use super::flagged::row_flags;
+use super::matching::match_columns;
 use super::{Binding, Flagged, Inputs, Model};
 use crate::base::{Result, Runtime, input};
 use crate::dataset::Dataset;
@@ -35,6 +36,8 @@ pub struct Predictions {
     pub log_odds: Vec<f32>,
     /// Whether each row's values are unlikely together.
     pub unfamiliar: Vec<bool>,
+    /// The rows in which no value is known. They are never called positive.
+    pub empty: Vec<usize>,
     /// The missing, unseen and out-of-range values, by row and then column.
     pub flagged: Vec<Flagged>,
 }
@@ -54,7 +57,8 @@ pub struct Explanations {
 impl Predictions {
     /// A row's flags, such as `missing:chol;unfamiliar`, given the model's columns. Panics if there is no such row.
     pub(crate) fn flags_of(&self, row: usize, columns: &[String]) -> String {
-        row_flags(&self.flagged, columns, row, self.unfamiliar[row])
+        let cell = row_flags(&self.flagged, columns, row, self.unfamiliar[row]);
+        if self.empty.binary_search(&row).is_ok() { cell + ";empty" } else { cell }
     }
 }
 
@@ -110,6 +114,15 @@ impl Model {
             Ok(())
         };
         all.flagged = self.for_each_encoded(binding, rows, SMALL_ANSWERS, runtime, block, keep)?;
+        let (width, by_row) =
+            (pipeline.encoder().columns(), all.flagged.chunk_by(|a, b| a.row == b.row));
+        for own in by_row.filter(|own| own.len() == width) {
+            if pipeline.is_empty(own.iter().map(|value| value.flags)) {
+                let class = &mut all.classes[own[0].row];
+                *class = pipeline.decided(*class as usize, Flags::EMPTY) as u32;
+                all.empty.push(own[0].row);
+            }
+        }
         Ok(all)
     }
 
@@ -214,8 +227,7 @@ impl Model {
             })?;
             Ok((totals, contributions))
         };
-        let height = (BLOCK_VALUES / pipeline.encoder().columns()).clamp(1, self.block_height());
-        let (binding, sizes) = (self.bind(data, rows)?, [height, LARGE_ANSWERS]);
+        let (binding, sizes) = (self.bind(data, rows)?, [self.explained_height(), LARGE_ANSWERS]);
         self.in_blocks(
             &binding,
             rows,
@@ -276,6 +288,18 @@ impl Model {
     pub(crate) fn bind<'a>(&self, data: &'a Dataset, rows: &[u32]) -> Result<Binding<'_, 'a>> {
         data.check_rows(rows)?;
         Binding::new(self.pipeline().encoder(), &self.notes().source, data)
+    }
+
+    /// The table's column for each of the model's.
+    pub(crate) fn columns_in(&self, data: &Dataset) -> Result<Vec<usize>> {
+        let (encoder, source) = (self.pipeline().encoder(), &self.notes().source);
+        let found = data.table().map(|table| match_columns(encoder, source, data, table));
+        found.unwrap_or(Ok(Vec::new())).map_err(|error| error.in_file(data.name()))
+    }
+
+    /// The rows that [`Model::explain_blocks`] hands over at once.
+    pub(crate) fn explained_height(&self) -> usize {
+        (BLOCK_VALUES / self.pipeline().encoder().columns()).clamp(1, self.block_height())
     }
 
     /// Encodes rows, and fills their blanks if it is a model that does.

@@ -1,6 +1,6 @@
 //! Handing a data set's cells to an encoder.
 
-use super::matrix::{BoundMatrix, matched, matrix_of};
+use super::matrix::{BoundMatrix, matched, matrix_of, of_each_row};
 use crate::base::quote;
 use crate::text::Cutting;
 use hashbrown::HashMap;
@@ -45,8 +45,10 @@ impl<'e, 'a> Binding<'e, 'a> {
             Input::Table(table) => {
                 match_columns(encoder, source, data, table).and_then(|indices| {
                     if encoder.scaling().is_some() {
-                        let matrix = Cow::Owned(matrix_of(encoder, source, table, &indices)?);
-                        return BoundMatrix::new(encoder, source, matrix, data.factor)
+                        let matrix = matrix_of(encoder, source, table, &indices)?;
+                        let own = table.is_piped.then(|| of_each_row(encoder, source, &matrix));
+                        let factor = own.transpose()?.or(data.factor);
+                        return BoundMatrix::new(encoder, source, Cow::Owned(matrix), factor)
                             .map(Cells::Matrix);
                     }
                     let mut tokens: Vec<String> =

@@ -12,6 +12,8 @@ use crate::metrics::Threshold;
 
 /// The longest field of a card. It is kept short because it is stored in a device's flash.
 const MOST_BYTES: usize = 4096;
+/// The position of the version, which follows the name.
+const VERSION: usize = 1;
 
 /// What a model's makers say that it is, and is for. It serialises as an object of its fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,6 +50,17 @@ impl Card {
 
     pub(crate) fn position(field: &str) -> Option<usize> {
         Self::FIELDS.iter().position(|name| same_name(name, field))
+    }
+
+    /// Whether it has another's name and version.
+    pub(crate) fn passes_for(&self, other: &Self) -> bool {
+        self.0[..=VERSION] == other.0[..=VERSION]
+    }
+
+    /// Makes `1.2` the version `1.2+updated.5f0c91ab`, given a checksum of the new model.
+    pub(crate) fn mark_updated(&mut self, checksum: u32) {
+        let version = self.0[VERSION].split("+updated.").next().unwrap_or_default();
+        self.0[VERSION] = format!("{version}+updated.{checksum:08x}");
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {

@@ -280,6 +280,21 @@ fn conversion(encoder: &Encoder<'_>, source: &Source, matrix: &Matrix) -> Result
     Ok(factor)
 }
 
+/// The conversion that each row would have alone, if that is the same for all.
+pub(super) fn of_each_row(encoder: &Encoder<'_>, source: &Source, matrix: &Matrix) -> Result<f64> {
+    let mut factors = (0..matrix.rows).map(|row| {
+        let mut storage = matrix.storage.empty();
+        storage.append(&matrix.storage, row..row + 1, matrix.columns);
+        let alone = Matrix { image: matrix.image, ..Matrix::new(1, matrix.columns, storage) };
+        conversion(encoder, source, &alone)
+    });
+    let first = factors.next().unwrap_or(Ok(1.0))?;
+    factors.try_fold(first, |first, own| match own? == first {
+        true => Ok(first),
+        false => Err(Error::input("its rows are on different scales")),
+    })
+}
+
 /// Whether most non-zeros lie outside their columns' ranges, where the ranges are not a single value.
 fn is_mostly_outside(
     encoder: &Encoder<'_>,

@@ -43,6 +43,11 @@ impl<'m> Monitor<'m> {
         self.done += block.rows();
     }
 
+    /// Counts a row that could not be read, so that later ones keep their numbers.
+    pub(crate) fn pass_over(&mut self) {
+        self.done += 1;
+    }
+
     /// What the user should know of the blocks so far.
     pub fn warnings(&self) -> Vec<Message> {
         let mut warnings = self.shift.as_ref().map(ShiftTally::warnings).unwrap_or_default();

@@ -43,6 +43,11 @@ impl Model {
                 missing: known.missing().map(str::to_owned).collect(),
                 direction: known.direction(),
                 aliases: known.aliases().skip(known.part() as usize).map(str::to_owned).collect(),
+                label: column.label().map(str::to_owned),
+                levels: (column.levels().iter().zip(0..))
+                    .filter_map(|(own, at)| Some((own.into(), column.level_label(at)?.into())))
+                    .collect(),
+                is_measurable: encoder.has_labels().then(|| column.is_measurable()),
                 ..Meaning::of_kind(&name, kind)
             })
         };

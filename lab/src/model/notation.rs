@@ -129,7 +129,7 @@ fn percentages(
         let is_share = match column.kind() {
             ColumnKind::Category => column.find_level(&(number / 100.0).to_string()).is_some(),
             _ if is_sheet => column.could_be(number / 100.0) || !column.could_be(number),
-            _ if shows_shares => true,
+            _ if is_past(number) || shows_shares && !table.is_piped => true,
             _ if source.has_notation && number != 0.0 && column.could_be(number / 100.0) => {
                 return Err(input!(
                     "{} could be {} or {} to a model that was trained on bare numbers; write it as the training data did",
@@ -165,11 +165,12 @@ fn check_percentages(table: &Table, own: &table::Column, column: &Column<'_>) ->
             || numbers().count() >= ENOUGH_NUMBERS
             || numbers().all(|number| 2.0 * number < low)
     };
-    if usual > 2.0 * Column::MOST_SHARE
-        && numbers().all(is_small)
-        && numbers().any(|number| number.fract() != 0.0)
-        && is_clear()
-    {
+    let is_fraction = |number: f32| is_small(number) && number.fract() != 0.0;
+    let are_fractions = match table.is_piped {
+        true => numbers().any(|number| is_fraction(number) && 2.0 * number < low),
+        false => numbers().all(is_small) && numbers().any(is_fraction) && is_clear(),
+    };
+    if usual > 2.0 * Column::MOST_SHARE && are_fractions {
         return Err(input!(
             "it holds fractions, but the model takes percentages; multiply them by 100, or write each with its %"
         ));

@@ -8,6 +8,7 @@ use super::ModelKind;
 use crate::base::{Result, input};
 use crate::dataset::Dataset;
 use crate::metrics::Threshold;
+use crate::table::{Meaning, Table};
 
 /// The layout of the training file, by which a file with no header is understood.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -104,6 +105,8 @@ pub(crate) struct Notes {
     pub(crate) positive: Option<String>,
     /// The labels that this rule made negative, if there were few.
     pub(crate) negative: Option<Vec<String>>,
+    /// What was said of the columns for a screen. It is stored with the encoder.
+    pub(crate) described: Vec<Meaning>,
     /// The settings used, by their keys. They are shown to people, and decide nothing.
     pub(crate) settings: Map<String, Value>,
 }
@@ -187,6 +190,7 @@ impl Stored {
             threshold: rule.transpose()?,
             positive: self.setting("positive")?,
             negative: self.setting("negative")?,
+            described: Vec::new(),
             source: self.source,
             rows: self.rows,
             settings: self.settings,
@@ -196,7 +200,14 @@ impl Stored {
 
 impl Notes {
     pub(crate) fn new(data: &Dataset, rows: usize) -> Self {
-        Self { source: Source::of(data), rows: Some(rows), ..Self::default() }
+        let meanings = data.table().into_iter().flat_map(Table::columns).map(|own| &own.meaning);
+        let says_more = |own: &&Meaning| {
+            own.label.is_some()
+                || own.is_measurable.is_some()
+                || own.levels.len() + own.aliases.len() > 0
+        };
+        let described = meanings.filter(says_more).cloned().collect();
+        Self { source: Source::of(data), described, rows: Some(rows), ..Self::default() }
     }
 
     /// Reads a file's notes. A model that was trained step by step has none, or its maker's own.

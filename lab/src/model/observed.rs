@@ -1,5 +1,7 @@
 //! One column's cells, as a model reads them.
 
+use std::collections::BTreeSet;
+
 use nrbm_core::encode::{Column, Flags, Value, narrow};
 
 use crate::base::Result;
@@ -18,7 +20,6 @@ pub(crate) struct Seen {
 
 /// The cells of some rows in one column.
 pub(crate) struct Observed<'a> {
-    column: Column<'a>,
     values: Vec<Value<'a>>,
     pub(crate) cells: Vec<Seen>,
     codes: Vec<u32>,
@@ -32,14 +33,12 @@ impl<'a> Observed<'a> {
         let holds_numbers = column.range().is_some();
         for (cell, &value) in cells.iter_mut().zip(&values).filter(|(cell, _)| cell.rows > 0) {
             cell.flags = column.encode(value, |_, _| {})?;
-            let has = |flag| cell.flags.contains(flag);
-            cell.is_missing =
-                has(Flags::MISSING) || has(Flags::INVALID) || holds_numbers && has(Flags::UNSEEN);
+            cell.is_missing = column.is_blank(cell.flags);
             if let Value::Number(number) = value {
                 cell.number = (holds_numbers && !cell.is_missing).then(|| narrow(number));
             }
         }
-        Ok(Self { column, values, cells, codes })
+        Ok(Self { values, cells, codes })
     }
 
     pub(crate) fn by_row(&self) -> impl Iterator<Item = &Seen> {
@@ -53,19 +52,21 @@ impl<'a> Observed<'a> {
         numbers
     }
 
-    /// The sum of each of the column's inputs, over the rows that have a value.
-    pub(crate) fn input_sums(&self) -> Result<Vec<f64>> {
-        let (span, mut set) = (self.column.inputs(), Vec::new());
-        let mut sums = vec![0.0; span.len()];
-        let cells = self.cells.iter().zip(&self.values);
-        for (cell, &value) in cells.filter(|(cell, _)| cell.rows > 0 && !cell.is_missing) {
-            set.clear();
-            self.column.encode(value, |input, height| set.push((input - span.start, height)))?;
-            set.sort_unstable_by_key(|entry| entry.0);
-            set.dedup_by_key(|entry| entry.0);
-            set.iter()
-                .for_each(|&(input, height)| sums[input] += f64::from(height) * cell.rows as f64);
+    /// The rows that set each of a category's inputs.
+    pub(crate) fn rows_with_each_input(&self, column: &Column<'_>) -> Result<Vec<usize>> {
+        let mut counts = vec![0; column.inputs().len()];
+        for (value, rows) in self.distinct() {
+            let mut set = BTreeSet::new();
+            let flags =
+                column.encode(value, |input, _| _ = set.insert(input - column.inputs().start))?;
+            set.into_iter().filter(|_| !column.is_blank(flags)).for_each(|at| counts[at] += rows);
         }
-        Ok(sums)
+        Ok(counts)
+    }
+
+    /// Each value that some row has, and the number of those rows.
+    pub(crate) fn distinct(&self) -> impl Iterator<Item = (Value<'a>, usize)> {
+        let counts = self.cells.iter().map(|cell| cell.rows);
+        self.values.iter().copied().zip(counts).filter(|&(_, rows)| rows > 0)
     }
 }

@@ -1,7 +1,7 @@
 //! What a classifier remembers of its training rows, so that new ones can be set beside them.
 
-use nrbm_core::Annex;
 use nrbm_core::encode::narrow;
+use nrbm_core::{Annex, ColumnSummary, Summary};
 
 use super::Model;
 use crate::base::{Result, Support};
@@ -9,8 +9,6 @@ use crate::dataset::Dataset;
 use crate::metrics::{deviation, mean};
 
 const MOST_SLICES: usize = 10;
-/// The words of a column before its slices.
-const COLUMN_HEADER: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct TrainingSummary {
@@ -71,24 +69,14 @@ impl TrainingSummary {
         words.into_iter().flat_map(u32::to_le_bytes).collect()
     }
 
-    fn read(bytes: &[u8]) -> Option<Self> {
-        let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        let (&[classes, columns, rows], mut rest) = words.split_first_chunk()?;
-        let classes = rest.split_off(..classes as usize)?.to_vec();
-        let column = |_| {
-            let &[values, count, mean, sd] = rest.split_off(..COLUMN_HEADER)? else { return None };
-            let slices = Vec::from_iter(
-                rest.split_off(..count as usize)?.iter().copied().map(f32::from_bits),
-            );
-            let moments = [mean, sd].map(f32::from_bits);
-            let is_sound = values <= rows && slices.iter().chain(&moments).all(|x| x.is_finite());
-            is_sound.then(|| ColumnFacts {
-                values,
-                moments: (count > 0).then_some(moments),
-                slices,
-            })
+    fn of(stored: Summary<'_>) -> Self {
+        let column = |ColumnSummary { values, moments, slices }: ColumnSummary<'_>| ColumnFacts {
+            values,
+            moments,
+            slices: slices.to_vec(),
         };
-        Some(Self { classes, rows, columns: (0..columns).map(column).collect::<Option<_>>()? })
+        let columns = stored.columns().map(column).collect();
+        Self { classes: stored.classes.to_vec(), rows: stored.rows, columns }
     }
 }
 
@@ -118,13 +106,8 @@ impl Model {
         Self::annexed(self.pipeline(), &[(Annex::Summary, &summary.bytes())])
     }
 
-    /// A model need not have one. None that was trained step by step does.
     pub(crate) fn summary(&self) -> Option<TrainingSummary> {
-        let pipeline = self.pipeline();
-        TrainingSummary::read(self.file().annex(Annex::Summary)).filter(|summary| {
-            summary.classes.len() == pipeline.classes()
-                && [0, pipeline.encoder().columns()].contains(&summary.columns.len())
-        })
+        self.file().summary().map(TrainingSummary::of)
     }
 }
 
@@ -141,7 +124,8 @@ fn no_slice_rests_on_fewer_than_five_patients() {
 
     let columns = vec![facts(100, 1), facts(4, 1)];
     let summary = TrainingSummary { classes: vec![60, 40], rows: 100, columns };
-    let bytes = summary.bytes();
-    assert_eq!(TrainingSummary::read(&bytes), Some(summary));
-    assert!((0..bytes.len()).all(|length| TrainingSummary::read(&bytes[..length]).is_none()));
+    let words =
+        Vec::from_iter(summary.bytes().as_chunks().0.iter().copied().map(u32::from_le_bytes));
+    assert_eq!(Summary::read(&words).map(TrainingSummary::of), Some(summary));
+    assert!((0..words.len()).all(|length| Summary::read(&words[..length]).is_none()));
 }

@@ -72,7 +72,13 @@ impl Model {
     }
 
     pub(crate) fn with_notes(pipeline: Pipeline<'_>, notes: &Notes) -> Result<Self> {
-        Self::from_pipeline(&pipeline.with_notes(&notes.to_json()))
+        let (encoder, json) = (*pipeline.encoder(), notes.to_json());
+        if encoder.has_labels() {
+            return Self::from_pipeline(&pipeline.with_notes(&json));
+        }
+        let labels = super::labels::of(&encoder, notes);
+        let mut storage = vec![0; Encoder::packed_labels_len(&labels)];
+        Self::from_pipeline(&pipeline.with_labels(&labels, &mut storage)?.with_notes(&json))
     }
 
     /// A model with no classifier. The inputs' `means` may be empty, if they are not known.
@@ -183,6 +189,12 @@ impl Model {
     /// The settings that it was trained with, including those chosen from the data.
     pub fn settings(&self) -> &serde_json::Map<String, serde_json::Value> {
         &self.notes.settings
+    }
+
+    /// The version of the release that wrote it. Those before 0.2.0 did not say.
+    pub fn made_by(&self) -> Option<String> {
+        let dotted = |own| format!("{}.{}.{}", own / 1_000_000, own / 1000 % 1000, own % 1000);
+        self.file().release().map(dotted)
     }
 
     /// The number of rows that it was trained on, if known.

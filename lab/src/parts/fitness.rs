@@ -1,10 +1,11 @@
 //! How well the parts account for some rows.
 
 use crate::fit::reconstruction::reconstruction_errors;
+use nrbm_core::Representation;
 use nrbm_core::Rows;
 use serde::Serialize;
 
-use super::{Parts, machine};
+use super::Parts;
 use crate::base::{Error, Result, Runtime};
 use crate::dataset::Dataset;
 use crate::metrics::mean;
@@ -52,7 +53,7 @@ impl Parts<'_> {
     pub(crate) fn decode(&self, by_input: &[f32], hidden: &[f32], runtime: &Runtime) -> Vec<f32> {
         let mut rows = Vec::new();
         dot_products(hidden, by_input, self.units.len(), &mut rows);
-        if let Some(rbm) = machine(self.model) {
+        if let Some(Representation::Rbm(rbm)) = self.model.pipeline().hidden_layer() {
             for row in rows.chunks_exact_mut(self.inputs) {
                 row.iter_mut().zip(rbm.visible_bias()).for_each(|(value, bias)| *value += bias);
             }
@@ -63,7 +64,7 @@ impl Parts<'_> {
 
     /// Each row's mean squared difference from its reconstruction.
     fn errors(&self, by_input: &[f32], inputs: Rows<'_>, runtime: &Runtime) -> Result<Vec<f64>> {
-        if let Some(rbm) = machine(self.model) {
+        if let Some(Representation::Rbm(rbm)) = self.model.pipeline().hidden_layer() {
             return reconstruction_errors(&rbm, &inputs, runtime.kernel());
         }
         let hidden = features(self.model.pipeline(), inputs, runtime)?;

@@ -1,24 +1,31 @@
 //! What a model's hidden units have learned: which are in use, and the inputs that each one joins.
 
+#[cfg(feature = "analysis")]
 mod bootstraps;
+#[cfg(feature = "analysis")]
 mod fitness;
+#[cfg(feature = "analysis")]
 mod pictures;
+#[cfg(feature = "analysis")]
 mod presence;
+#[cfg(feature = "analysis")]
 mod rebuilding;
 
+#[cfg(feature = "analysis")]
 pub(crate) use bootstraps::LIKENESS;
-pub use fitness::{Fitness, Topics};
-use nrbm_core::rbm::Rbm;
-use nrbm_core::{Classifier, Representation};
-pub use presence::Presence;
+#[cfg(feature = "analysis")]
+pub use {
+    fitness::{Fitness, Topics},
+    pictures::Picture,
+    presence::Presence,
+};
+
 use serde::Serialize;
 
 use crate::base::{Error, ImageShape, Result, input};
 use crate::metrics::mean;
 use crate::model::Model;
 use crate::model::parameters::table;
-
-pub use pictures::Picture;
 
 /// The thresholds on a unit's mean absolute weight that Nguyen et al. average their count over.
 const PAPER_THRESHOLDS: [f64; 6] = [0.01, 0.02, 0.03, 0.04, 0.05, 0.06];
@@ -66,20 +73,11 @@ pub struct Parts<'a> {
     units: Vec<Unit>,
 }
 
-/// The layer between the inputs and the hidden units, if the model is a Boltzmann machine.
-fn machine(model: &Model) -> Option<Rbm<'_>> {
-    match (model.pipeline().representation(), model.pipeline().classifier()) {
-        (Some(Representation::Rbm(rbm)), _) => Some(rbm),
-        (None, Some(Classifier::ClassRbm(classifier))) => Some(classifier.rbm()),
-        _ => None,
-    }
-}
-
 impl<'a> Parts<'a> {
     /// Reads the parts of any model but a plain lasso.
     pub fn of(model: &'a Model) -> Result<Self> {
         let (inputs, hidden) = (model.pipeline().encoder().inputs(), model.pipeline().features());
-        let layer = machine(model).map(Representation::Rbm).or(model.pipeline().representation());
+        let layer = model.pipeline().hidden_layer();
         let layer = layer.ok_or_else(|| {
             input!("a plain lasso has no hidden units; use [:explain] or [:export]")
         })?;

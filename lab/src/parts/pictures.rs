@@ -135,9 +135,9 @@ impl Parts<'_> {
             let share = |unit: &Unit| f64::from(hidden[unit.index]) * unit.strength;
             let mut parts = self.live().to_vec();
             parts.sort_by(|a, b| share(b).total_cmp(&share(a)));
-            let full = match super::machine(self.model) {
-                Some(_) => 1.0,
-                None => hidden.iter().copied().fold(f32::MIN_POSITIVE, f32::max),
+            let full = match self.model.pipeline().hidden_layer() {
+                Some(nrbm_core::Representation::Rbm(_)) => 1.0,
+                _ => hidden.iter().copied().fold(f32::MIN_POSITIVE, f32::max),
             };
             tiles.extend(parts.iter().take(SHOWN_PARTS).map(|unit| {
                 let fade =

@@ -14,7 +14,7 @@ use crate::table::{GIVEN, Guess, Table, is_number};
 /// The sample for guessing ends after this much text, but has at least 8 rows.
 const SAMPLE_BYTES: usize = 1 << 20;
 const COMMA: Separator = Separator::Byte(b',');
-const SEMICOLON: Separator = Separator::Byte(b';');
+pub(super) const SEMICOLON: Separator = Separator::Byte(b';');
 
 pub(super) fn read(
     name: &str,
@@ -22,19 +22,7 @@ pub(super) fn read(
     options: &ReadOptions,
     blocks: &mut Blocks,
 ) -> Result<Table> {
-    let declared = take_separator_line(lines)?;
-    while lines.peek(0)?.is_some_and(|line| line.trim().is_empty()) {
-        lines.skip(1)?;
-    }
-    let (separator, reason) = match (options.separator, declared) {
-        (Some(Separator::Byte(byte)), _) if !byte.is_ascii() => {
-            return Err(usage!("[separator] must be an ASCII character"));
-        }
-        (Some(Separator::Byte(b' ')), _) => (Separator::Spaces, GIVEN.to_owned()),
-        (Some(asked), _) => (asked, GIVEN.to_owned()),
-        (None, Some(declared)) => (declared, "the file's sep= line names it".to_owned()),
-        (None, None) => guess_separator(lines, options)?,
-    };
+    let (separator, reason) = separator(lines, options)?;
     let (semicolons, mut record) = (separator == SEMICOLON, Record::default());
     let mut table = if options.transpose {
         let mut records = Vec::new();
@@ -62,6 +50,23 @@ pub(super) fn read(
     Ok(table)
 }
 
+/// The separator, and the reason for it.
+pub(super) fn separator(lines: &mut Lines, options: &ReadOptions) -> Result<(Separator, String)> {
+    let declared = take_separator_line(lines)?;
+    while lines.peek(0)?.is_some_and(|line| line.trim().is_empty()) {
+        lines.skip(1)?;
+    }
+    Ok(match (options.separator, declared) {
+        (Some(Separator::Byte(byte)), _) if !byte.is_ascii() => {
+            return Err(usage!("[separator] must be an ASCII character"));
+        }
+        (Some(Separator::Byte(b' ')), _) => (Separator::Spaces, GIVEN.to_owned()),
+        (Some(asked), _) => (asked, GIVEN.to_owned()),
+        (None, Some(declared)) => (declared, "the file's sep= line names it".to_owned()),
+        (None, None) => guess_separator(lines, options)?,
+    })
+}
+
 /// Reads the next record, and returns false at the end of the file.
 fn next_record(lines: &mut Lines, separator: Separator, record: &mut Record) -> Result<bool> {
     let count = split(lines, 0, separator, record)?;
@@ -80,7 +85,7 @@ fn take_separator_line(lines: &mut Lines) -> Result<Option<Separator>> {
 }
 
 /// The first records, which stay unread. A faulty one is left for the real pass to report.
-fn sample(lines: &mut Lines, separator: Separator) -> Result<Vec<Record>> {
+pub(super) fn sample(lines: &mut Lines, separator: Separator) -> Result<Vec<Record>> {
     let mut records = Vec::new();
     let (mut offset, mut bytes, mut rows) = (0, 0, 0);
     while rows < SAMPLE_ROWS && records.len() < 500 * SAMPLE_ROWS && lines.peek(offset)?.is_some() {

@@ -38,8 +38,10 @@ fn entries(table: &Table) -> Result<Vec<Meaning>> {
         .filter(|(at, _)| fields.iter().all(|field| field.1 != *at))
         .map(|(_, column)| column)
     {
-        let unused =
-            Meaning::FIELDS.into_iter().filter(|&name| fields.iter().all(|field| field.0 != name));
+        let unused = Meaning::FIELDS
+            .into_iter()
+            .take(Meaning::READING_FIELDS)
+            .filter(|&name| fields.iter().all(|field| field.0 != name));
         if let Some(meant) = nearest(column.name(), unused).first() {
             return Err(input!(
                 "a dictionary has no header {}; did you mean {}?",

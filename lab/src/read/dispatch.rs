@@ -1,6 +1,6 @@
 //! Opening a file, taking off any archive, and choosing the reader for its format.
 
-use super::{matrix_market, ten_x};
+use super::{json_lines, matrix_market, ten_x};
 use std::path::Path;
 
 use super::blocks::Blocks;
@@ -9,7 +9,7 @@ use super::lines::Lines;
 #[cfg(feature = "parquet")]
 use super::parquet;
 use super::parts::Parts;
-use super::source::Source;
+use super::source::{Source, name_of};
 use super::zipped::Zipped;
 use super::{Format, ReadOptions};
 use super::{arff, delimited, idx, images, npy, npz, sheet, sniff, sparse, svmlight, transposed};
@@ -33,7 +33,11 @@ pub(crate) fn read_explained(path: &Path, options: &ReadOptions) -> Result<Readi
             None => collection::read(Container::Folder(path), options),
         };
     }
-    read_blocks(Source::open(path)?, options, &mut Blocks::whole())
+    let source = match path == Path::new("-") {
+        true => Source::new(&name_of(path), options.stdin())?,
+        false => Source::open(path)?,
+    };
+    read_blocks(source, options, &mut Blocks::whole())
 }
 
 /// As [`read_blocks`], for a table in several files.
@@ -158,6 +162,11 @@ fn read_text(source: Source, options: &ReadOptions, blocks: &mut Blocks) -> Resu
         Format::MatrixMarket => {
             blocks.need_whole("Matrix Market", "save it as svmlight")?;
             Reading::new(Input::Matrix(matrix_market::read(&mut lines, options.transpose)?))
+        }
+        Format::JsonLines => {
+            transposed::refuse("JSON", options)?;
+            blocks.need_whole("JSON lines", "save them as CSV")?;
+            Reading::new(Input::Table(json_lines::read(&name, &mut lines, options)?))
         }
         Format::Arff => {
             transposed::refuse("ARFF", options)?;

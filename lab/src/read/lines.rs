@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::decode::{self, composed};
 use super::source::{Source, failure};
-use crate::base::{Message, Result, input, limits, message};
+use crate::base::{Error, Message, Result, input, limits, message};
 use crate::table::{GIVEN, Guess};
 
 /// The encoding is guessed from this much text, starting at the first line that is not ASCII.
@@ -26,6 +26,8 @@ pub(super) struct Lines<'a> {
     /// Otherwise the encoding that was guessed, and the line at which it was needed.
     guessed: Option<(&'static Encoding, u64)>,
     failed: bool,
+    /// In a pipe, a line that is not text ends nothing. Its number and fault wait here.
+    pub(super) damaged: Option<VecDeque<(u64, Error)>>,
 }
 
 impl<'a> Lines<'a> {
@@ -47,6 +49,7 @@ impl<'a> Lines<'a> {
             stated,
             guessed: None,
             failed: false,
+            damaged: None,
         })
     }
 
@@ -62,6 +65,13 @@ impl<'a> Lines<'a> {
             }
         }
         Ok(Some(&self.ahead[offset]))
+    }
+
+    /// Whether a whole line can be had without waiting.
+    pub(super) fn is_ready(&self) -> bool {
+        let bytes = self.source.buffered();
+        let bytes = bytes.strip_prefix(b"\n").filter(|_| self.after_return).unwrap_or(bytes);
+        !self.ahead.is_empty() || memchr::memchr2(b'\n', b'\r', bytes).is_some()
     }
 
     /// Whether some line could not be read, after which the rest cannot be trusted.
@@ -107,6 +117,16 @@ impl<'a> Lines<'a> {
         if !self.read_raw_line()? {
             return Ok(None);
         }
+        match (self.decode(number), &mut self.damaged) {
+            (Err(fault), Some(damaged)) => {
+                damaged.push_back((number, fault));
+                Ok(Some(String::from_utf8_lossy(&self.bytes).replace('\0', "\u{fffd}")))
+            }
+            (line, _) => line.map(Some),
+        }
+    }
+
+    fn decode(&mut self, number: u64) -> Result<String> {
         // DOS programs end a file with Ctrl-Z, and files joined end to end keep their byte-order marks.
         let bytes = self.bytes.strip_suffix(b"\x1a").unwrap_or(&self.bytes);
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
@@ -116,9 +136,12 @@ impl<'a> Lines<'a> {
                  check the file for damage, or pass [encoding]"
             ));
         } else if bytes.is_ascii() {
-            return Ok(Some(encoding_rs::mem::decode_latin1(bytes).into_owned()));
+            return Ok(encoding_rs::mem::decode_latin1(bytes).into_owned());
         }
-        if self.stated.is_none() && self.guessed.is_none() {
+        if self.stated.is_none() && self.damaged.is_some() {
+            // A pipe cannot be looked ahead in, so each line is judged alone.
+            self.guessed = Some((decode::guess(bytes), number));
+        } else if self.stated.is_none() && self.guessed.is_none() {
             // The sample ends at a space or line end, so that no character is cut in two.
             let ahead = self.source.peek(SAMPLE_BYTES)?;
             let end = ahead.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0);
@@ -128,7 +151,7 @@ impl<'a> Lines<'a> {
         let is_converted = self.stated.is_some_and(|(encoding, _)| encoding != UTF_8);
         let encoding = self.guessed.map_or(UTF_8, |(encoding, _)| encoding);
         match encoding.decode_without_bom_handling_and_without_replacement(bytes) {
-            Some(line) if !(is_converted && line.contains('\u{fffd}')) => Ok(Some(composed(&line))),
+            Some(line) if !(is_converted && line.contains('\u{fffd}')) => Ok(composed(&line)),
             _ => Err(input!(
                 "this line is not valid {}; check the file for damage, or pass another [encoding]",
                 self.encoding().0.value

@@ -1,5 +1,6 @@
 //! What the user may say about a file instead of leaving it to be guessed.
 
+use std::io::Read;
 use std::str::FromStr;
 
 use crate::base::{Error, ImageShape, Result, usage};
@@ -22,6 +23,8 @@ pub enum Format {
     Svmlight,
     /// Matrix Market.
     MatrixMarket,
+    /// One JSON object a line.
+    JsonLines,
     /// Apache Parquet, in a build with the feature `parquet`.
     Parquet,
 }
@@ -32,6 +35,7 @@ impl FromStr for Format {
     fn from_str(text: &str) -> Result<Self> {
         match text.to_ascii_lowercase().as_str() {
             "csv" | "tsv" => Ok(Self::Csv),
+            "jsonl" | "ndjson" => Ok(Self::JsonLines),
             "arff" => Ok(Self::Arff),
             "spreadsheet" | "xlsx" | "xlsb" | "xls" | "ods" => Ok(Self::Spreadsheet),
             "parquet" => Ok(Self::Parquet),
@@ -39,7 +43,9 @@ impl FromStr for Format {
             "mtx" | "matrixmarket" => Ok(Self::MatrixMarket),
             "npy" => Ok(Self::Npy),
             "svmlight" | "libsvm" | "svm" => Ok(Self::Svmlight),
-            _ => Err(usage!("[format] takes csv, parquet, arff, xlsx, idx, npy, mtx or svmlight")),
+            _ => Err(usage!(
+                "[format] takes csv, jsonl, parquet, arff, xlsx, idx, npy, mtx or svmlight"
+            )),
         }
     }
 }
@@ -134,6 +140,8 @@ pub struct ReadOptions {
     pub blank_rows: Option<bool>,
     /// With two or more, a long CSV file is split into cells on one thread and stored on another.
     pub threads: usize,
+    /// What has been taken from standard input already, to see what it holds.
+    pub(crate) taken: Vec<u8>,
     /// Whether a header with no rows counts as a table.
     pub(crate) may_be_empty: bool,
     /// Whether the file holds labels. Spaces then never separate cells, since a label may have them.
@@ -141,6 +149,11 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// Standard input, from its start.
+    pub(crate) fn stdin(&self) -> impl Read + use<> {
+        std::io::Cursor::new(self.taken.clone()).chain(std::io::stdin())
+    }
+
     /// The columns of a table that a model may need, even if they are empty.
     pub(super) fn least_columns(&self) -> usize {
         let hinted = self.column_hint.iter().flatten().filter_map(|name| name.parse().ok());

@@ -163,6 +163,18 @@ pub(super) fn split(
     separator: Separator,
     record: &mut Record,
 ) -> Result<usize> {
+    split_within(lines, offset, separator, &[], record)
+}
+
+/// As [`split`], but the cells of the `one_line` columns hold no line break. So an open quote in
+/// one is a fault at once, with no wait for later lines.
+pub(super) fn split_within(
+    lines: &mut Lines,
+    offset: usize,
+    separator: Separator,
+    one_line: &[usize],
+    record: &mut Record,
+) -> Result<usize> {
     record.reset(lines.number(offset));
     let Some(line) = lines.peek(offset)? else { return Ok(0) };
     let comment = comment_text(line, separator);
@@ -190,10 +202,14 @@ pub(super) fn split(
         count_tabs(line) == width
             && (!cell.ends_with('"') || cell.starts_with('"') && cell.len() > 1)
     };
-    if record.comment || tabs && width > 0 && lines.peek(offset + 1)?.is_some_and(is_own_row) {
+    let must_end = one_line.contains(&record.len());
+    if record.comment
+        || tabs && must_end
+        || tabs && width > 0 && lines.peek(offset + 1)?.is_some_and(is_own_row)
+    {
         return as_text(lines, record);
     }
-    while record.bytes() <= limits::LINE_BYTES && count < limits::RECORD_LINES {
+    while !must_end && record.bytes() <= limits::LINE_BYTES && count < limits::RECORD_LINES {
         let Some(line) = lines.peek(offset + count)? else { break };
         count += 1;
         record.text.push('\n');

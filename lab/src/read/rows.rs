@@ -64,6 +64,8 @@ pub(super) struct Rows {
     /// Whether blank rows at the end are kept too. A spreadsheet pads a table with them, but only a
     /// column that the model does not take, such as an id, shows that they are nobody's.
     keeps_last_blanks: bool,
+    /// Whether each row is answered as it comes, so that none can wait to see what follows it.
+    pub(super) is_piped: bool,
 }
 
 impl Rows {
@@ -94,6 +96,7 @@ impl Rows {
             may_be_empty: options.may_be_empty,
             keeps_blanks,
             keeps_last_blanks: keeps_blanks && options.width >= Some(layout.least_width),
+            is_piped: false,
             layout,
         })
     }
@@ -137,6 +140,8 @@ impl Rows {
         let (line, may_be_remark) = (record.line, !fits || self.is_apart || may_be_remark(record));
         if is_rule(record) || may_be_remark && is_footer(record) {
             self.comments.add(line);
+        } else if self.is_piped {
+            return self.take_now(record, fits, blocks);
         } else if may_be_remark && record.is_blank() {
             self.is_apart = true;
             match self.held.last_mut() {
@@ -164,6 +169,20 @@ impl Rows {
             self.add(record, fits, blocks)?;
         }
         Ok(())
+    }
+
+    fn take_now(&mut self, record: &Record, fits: bool, blocks: &mut Blocks) -> Result<()> {
+        let Layout { ref names, width, usual_width, .. } = self.layout;
+        let is_header = names.as_ref().is_some_and(|names| repeats(names, record));
+        if is_header || record.is_blank() && record.len() <= 1 {
+            Ok(())
+        } else if !self.totals_are_data && is_total(record) {
+            Err(input!("this is a row of totals"))
+        } else if fits && record.len() > width.max(usual_width) {
+            Err(shifted(record.line))
+        } else {
+            self.add(record, fits, blocks)
+        }
     }
 
     fn is_remark(&self, record: &Record) -> bool {

@@ -95,6 +95,9 @@ pub(super) fn text(lines: &mut Lines) -> Result<Format> {
         } else if arff::opens(line) {
             return Ok(Format::Arff);
         }
+        if line.starts_with('{') && super::json_lines::Row::parse(line).is_ok() {
+            return Ok(Format::JsonLines);
+        }
         refuse_markup(line)?;
         match svmlight::is_row(line) {
             Some(true) => return Ok(Format::Svmlight),
@@ -113,7 +116,7 @@ fn refuse_markup(line: &str) -> Result<()> {
     } else if starts(&["<?xml"]) {
         "XML; export the data as CSV"
     } else if starts(&["{\"", "[{", "[["]) || line == "{" || line == "[" {
-        "JSON; export the data as CSV"
+        "JSON, but not one object a line; export the data as CSV"
     } else if starts(&["version https://git-lfs"]) {
         "a Git LFS pointer; run `git lfs pull` to fetch the data"
     } else {

@@ -101,6 +101,11 @@ impl<'a> Source<'a> {
         Ok(&rest[..count.min(rest.len())])
     }
 
+    /// The bytes that can be read without waiting.
+    pub(super) fn buffered(&self) -> &[u8] {
+        &self.buffer[self.at..]
+    }
+
     /// All that is left, for formats that need to seek.
     pub(crate) fn read_all(&mut self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
@@ -130,15 +135,28 @@ impl Read for Source<'_> {
 impl BufRead for Source<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.at == self.buffer.len() {
-            self.buffer.clear();
+            // One read, so that a pipe gives what it has without waiting for more.
+            self.buffer.resize(CHUNK, 0);
+            self.at = CHUNK;
+            let count = read_some(&mut self.reader, &mut self.buffer)?;
+            self.buffer.truncate(count);
             self.at = 0;
-            self.reader.by_ref().take(CHUNK as u64).read_to_end(&mut self.buffer)?;
         }
         Ok(&self.buffer[self.at..])
     }
 
     fn consume(&mut self, count: usize) {
         self.at += count;
+    }
+}
+
+/// One read, which a signal does not cut short.
+pub(super) fn read_some(reader: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
+    loop {
+        match reader.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            outcome => return outcome,
+        }
     }
 }
 

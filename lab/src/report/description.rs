@@ -72,6 +72,7 @@ impl Report<'_> {
     pub fn of_file(model: &Model) -> Self {
         let mut report = Self::of_model(model);
         report.add_provenance(model);
+        report.add_learned(model);
         report.add_file_details(model);
         report
     }
@@ -114,6 +115,13 @@ impl Report<'_> {
             .extend(updates.iter().map(|update| vec!["updated".to_owned(), update.to_string()]));
         self.put("card", json!(card));
         self.put("updates", json!(updates));
+        self.put("parent", model.file().parent());
+        let made_by = model.made_by();
+        self.add(
+            "made_by",
+            &made_by,
+            format_args!("nrbm {}", made_by.as_deref().unwrap_or("0.1.0")),
+        );
         let identity = model.identity();
         self.add("sha256", identity.as_str(), &identity);
     }
@@ -164,10 +172,12 @@ impl Report<'_> {
                 column.range().map(|range| range.map(short)),
                 column.knots().iter().copied().map(short).collect::<Vec<_>>(),
             );
-            entries.push(json!({"name": name, "read_as": kind, "inputs": column.inputs().len(), "range": range, "knots": knots, "levels": levels, "unit": meaning.unit(), "valid": meaning.valid().map(short), "missing": Vec::from_iter(meaning.missing()), "aliases": Vec::from_iter(meaning.aliases())}));
+            let level_labels = Vec::from_iter((0..levels.len()).map(|at| column.level_label(at)));
+            entries.push(json!({"name": name, "read_as": kind, "inputs": column.inputs().len(), "range": range, "knots": knots, "levels": levels, "unit": meaning.unit(), "valid": meaning.valid().map(short), "missing": Vec::from_iter(meaning.missing()), "aliases": Vec::from_iter(meaning.aliases()), "label": column.label(), "level_labels": level_labels, "measurable": column.is_measurable()}));
             lines.push(vec![name, kind.to_owned(), column.inputs().len().to_string(), values]);
         }
         self.put("columns", entries);
+        self.put("unused_columns", Vec::from_iter(encoder.unused_columns()));
         self.list_columns(&["column", "read as", "inputs", "values"], lines);
     }
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::frame::{Datum, Family, Frame, Records, plain};
 use super::{Receiver, Report, RowJob};
 use crate::base::{Result, usage};
+use crate::dataset::Dataset;
 use crate::explain::Overall;
 
 const CONTRIBUTIONS: Family =
@@ -15,50 +16,61 @@ impl RowJob<'_> {
     /// Each column's contribution to the log-odds of the `chosen` rows, which are counted from 0,
     /// or else of every row. With `values`, also each row's risk and cells.
     pub fn explain(&self, chosen: &[u32], values: bool, receive: Receiver<'_>) -> Result<()> {
-        let Self { model, feed, runtime, .. } = *self;
-        let (classes, columns) = (self.classes(), model.column_names());
         self.check_rows(chosen)?;
-        feed.for_each_block(model, |first, block| {
+        self.feed.for_each_block(self.model, |first, block| {
             let within = chosen.iter().filter_map(|row| row.checked_sub(first as u32));
             let rows = match chosen {
                 [] => block.all_rows(),
                 _ => within.filter(|&row| (row as usize) < block.rows()).collect(),
             };
-            let shown = values
-                .then(|| {
-                    Ok::<_, crate::base::Error>((
-                        model.cells(block)?,
-                        model.predict(block, &rows, runtime)?,
-                    ))
-                })
-                .transpose()?;
-            model.explain_blocks(block, &rows, runtime, |done, found| {
-                let (totals, rows) = (&found.totals, &rows[done..][..found.totals.len()]);
-                let cells = Vec::from_iter(
-                    shown
-                        .iter()
-                        .flat_map(|(cells, _)| rows.iter().map(|&row| cells.of_row(row as usize))),
-                );
-                let mut frame = Frame::new(rows.len());
-                frame.key("row", |at| Datum::Position(first + rows[at] as usize));
-                self.add_ids(&mut frame, block, rows)?;
-                frame.column("class", |at| Datum::class(&classes, totals[at].class as u32));
-                frame.column("versus", |at| Datum::class(&classes, totals[at].versus as u32));
-                frame.column("log_odds", |at| Datum::Number(totals[at].log_odds));
-                frame.column("baseline", |at| Datum::Number(totals[at].baseline));
-                frame.numbers(CONTRIBUTIONS, &columns, &found.contributions);
-                if let Some((_, risks)) = &shown {
-                    frame.column("risk", |at| {
-                        Datum::Number(
-                            risks.probabilities[(done + at) * classes.len() + totals[at].class],
-                        )
-                    });
-                    frame.family(VALUES, &columns[..], |at, column| {
-                        Datum::Value(cells[at][column].clone())
-                    });
-                }
-                receive(frame.column("flags", |at| Datum::text(found.flags_of(at, &columns))))
+            self.explain_block((first, block), &rows, values, receive)
+        })
+    }
+
+    /// Explains some rows of a block whose first row has the number `first`.
+    pub(super) fn explain_block(
+        &self,
+        (first, block): (usize, &Dataset),
+        rows: &[u32],
+        values: bool,
+        receive: Receiver<'_>,
+    ) -> Result<()> {
+        let Self { model, runtime, .. } = *self;
+        let (classes, columns) = (self.classes(), model.column_names());
+        let shown = values
+            .then(|| {
+                Ok::<_, crate::base::Error>((
+                    model.cells(block)?,
+                    model.predict(block, rows, runtime)?,
+                ))
             })
+            .transpose()?;
+        model.explain_blocks(block, rows, runtime, |done, found| {
+            let (totals, rows) = (&found.totals, &rows[done..][..found.totals.len()]);
+            let cells = Vec::from_iter(
+                shown
+                    .iter()
+                    .flat_map(|(cells, _)| rows.iter().map(|&row| cells.of_row(row as usize))),
+            );
+            let mut frame = Frame::new(rows.len());
+            frame.key("row", |at| Datum::Position(first + rows[at] as usize));
+            self.add_ids(&mut frame, block, rows)?;
+            frame.column("class", |at| Datum::class(&classes, totals[at].class as u32));
+            frame.column("versus", |at| Datum::class(&classes, totals[at].versus as u32));
+            frame.column("log_odds", |at| Datum::Number(totals[at].log_odds));
+            frame.column("baseline", |at| Datum::Number(totals[at].baseline));
+            frame.numbers(CONTRIBUTIONS, &columns, &found.contributions);
+            if let Some((_, risks)) = &shown {
+                frame.column("risk", |at| {
+                    Datum::Number(
+                        risks.probabilities[(done + at) * classes.len() + totals[at].class],
+                    )
+                });
+                frame.family(VALUES, &columns[..], |at, column| {
+                    Datum::Value(cells[at][column].clone())
+                });
+            }
+            receive(frame.column("flags", |at| Datum::text(found.flags_of(at, &columns))))
         })
     }
 
@@ -90,6 +102,9 @@ pub fn largest_contributions(row: &Value, top: usize) -> String {
     let entries = |key: &str| row[key].as_object().into_iter().flatten();
     let ids: String =
         entries("id").map(|(name, value)| format!(", {name} {}", plain(value))).collect();
+    if let Some(cause) = row["error"].as_str() {
+        return format!("error: {cause}{ids}");
+    }
     let [position, class, versus, flags] =
         ["row", "class", "versus", "flags"].map(|key| plain(&row[key]));
     let [risk, log_odds, baseline] = ["risk", "log_odds", "baseline"].map(|key| number(&row[key]));

@@ -77,10 +77,13 @@ impl Family {
         Self { key: "probabilities", headers: ["p_{}", "p_class_{}"], is_list: true };
 }
 
+#[derive(Clone)]
 enum Names<'a> {
     Own(&'static str),
     /// A column that only JSON has.
     Key(&'static str),
+    /// So many cells that only CSV has, under another frame's header.
+    Filler(usize),
     Each(Family, Cow<'a, [String]>),
 }
 
@@ -137,6 +140,23 @@ impl<'a> Frame<'a> {
         self.family(family, names, move |row, at| Datum::Number(values[row * names.len() + at]))
     }
 
+    /// Fills a row up to so many cells of CSV, which are empty but for the `last`.
+    pub(super) fn fill(&mut self, width: usize, last: String) -> &mut Self {
+        let count = width - self.header().len();
+        let cell =
+            move |_, at| Datum::text(if at + 1 == count { last.clone() } else { String::new() });
+        self.fields.push((Names::Filler(count), Box::new(cell)));
+        self
+    }
+
+    /// The same columns, with no rows.
+    pub(super) fn emptied(&self) -> Self {
+        let field = |own: &(Names<'a>, _)| -> (_, Cells<'a>) {
+            (own.0.clone(), Box::new(|_, _| Datum::text("")))
+        };
+        Self { rows: 0, fields: self.fields.iter().map(field).collect() }
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows
@@ -170,6 +190,7 @@ impl<'a> Frame<'a> {
             match names {
                 Names::Own(_) => visit(cell(row, 0)),
                 Names::Key(_) => {}
+                Names::Filler(count) => (0..*count).for_each(|at| visit(cell(row, at))),
                 Names::Each(_, names) => (0..names.len()).for_each(|at| visit(cell(row, at))),
             }
         }
@@ -178,7 +199,8 @@ impl<'a> Frame<'a> {
     /// One row as a JSON object.
     pub fn json(&self, row: usize) -> Value {
         let entry = |(names, cell): &(Names<'a>, Cells<'a>)| match names {
-            Names::Own(name) | Names::Key(name) => ((*name).to_owned(), cell(row, 0).json()),
+            Names::Own(name) | Names::Key(name) => Some(((*name).to_owned(), cell(row, 0).json())),
+            Names::Filler(_) => None,
             Names::Each(family, names) => {
                 let cells = (0..names.len()).map(|at| cell(row, at).json());
                 let gathered = if family.is_list {
@@ -186,10 +208,10 @@ impl<'a> Frame<'a> {
                 } else {
                     names.iter().cloned().zip(cells).collect()
                 };
-                (family.key.to_owned(), gathered)
+                Some((family.key.to_owned(), gathered))
             }
         };
-        Map::from_iter(self.fields.iter().map(entry)).into()
+        Map::from_iter(self.fields.iter().filter_map(entry)).into()
     }
 
     /// Writes the header and the rows as CSV.

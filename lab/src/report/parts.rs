@@ -1,5 +1,6 @@
 //! What a model's hidden units have learned, how many the data needs, and what pruning changed.
 
+use super::learned::unit_name;
 use super::page::render;
 use crate::base::{ImageShape, Support};
 use crate::dimension::Estimate;
@@ -7,11 +8,9 @@ use crate::fit::Observer;
 use crate::parts::{LIKENESS, Picture, Presence};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use minijinja::context;
-use serde_json::json;
 
 use super::Report;
 use super::frame::{Datum, Records};
-use super::rows::unit_name;
 use crate::base::figures::{aligned, figure};
 use crate::base::{Result, Runtime, message};
 use crate::dataset::Dataset;
@@ -100,18 +99,13 @@ impl<'a> Report<'a> {
         let listed =
             Vec::from_iter(parts.units().iter().take(listing.units).map(|unit| (unit, top(unit))));
         let describe = |(rank, (unit, top)): (usize, &Listed<'_>)| {
-            let mut facts = json!(unit);
-            facts["name"] = unit_name(unit.index).into();
+            let mut facts = super::learned::unit_facts(unit, top, &names);
             coherences.get(rank).inspect(|&&coherence| facts["coherence"] = coherence.into());
             stability.get(rank).inspect(|&&share| facts["stability"] = share.into());
             if let Some(own) = presence.get(rank) {
                 facts["share"] = own.share.into();
                 facts["rows"] = own.rows.iter().map(|row| row + 1).collect();
             }
-            facts["top"] = top
-                .iter()
-                .map(|&(input, weight)| json!({"input": names[input], "weight": short(weight)}))
-                .collect();
             facts
         };
         let units = Vec::from_iter(listed.iter().enumerate().map(describe));

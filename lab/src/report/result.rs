@@ -5,12 +5,13 @@ use std::fmt::Display;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Frame;
-use super::page::Notices;
+#[cfg(feature = "analysis")]
+use super::{Frame, page::Notices};
 use crate::base::figures::aligned;
 use crate::base::{Message, Result, Spelling};
 
 /// Draws a page, given the messages and the command that repeats the job.
+#[cfg(feature = "analysis")]
 type Page<'a> = Box<dyn Fn(&Notices, Option<&str>) -> Result<String> + 'a>;
 
 /// A summary, named tables of typed columns, and messages. It renders as text, JSON or a page.
@@ -21,9 +22,13 @@ pub struct Report<'a> {
     /// Its text: a list of facts with their names lined up, and then paragraphs.
     pub(super) facts: Vec<Vec<String>>,
     paragraphs: Vec<Message>,
+    #[cfg(feature = "analysis")]
     pub(super) page: Option<Page<'a>>,
     /// Its tables, by name.
+    #[cfg(feature = "analysis")]
     pub tables: Vec<(&'static str, Frame<'a>)>,
+    #[cfg(not(feature = "analysis"))]
+    borrowed: std::marker::PhantomData<&'a ()>,
     /// What the user should know before trusting it.
     pub warnings: Vec<Message>,
     /// Remarks for whoever is watching, which are no part of the result.
@@ -72,6 +77,7 @@ impl<'a> Report<'a> {
     }
 
     /// The table of this name, if it has one.
+    #[cfg(feature = "analysis")]
     pub fn table(&self, name: &str) -> Option<&Frame<'a>> {
         self.tables.iter().find(|table| table.0 == name).map(|table| &table.1)
     }
@@ -91,6 +97,7 @@ impl<'a> Report<'a> {
     }
 
     /// Its page, if it has one: a single HTML file with no script and nothing from outside.
+    #[cfg(feature = "analysis")]
     pub fn html(&self, spelling: &dyn Spelling) -> Result<Option<String>> {
         let notices = Notices::of(&self.warnings, spelling);
         let command = self.summary.get("command").and_then(Value::as_str);

@@ -1,5 +1,6 @@
 //! The jobs that give a line for each row of a file: predictions, features, scores and places on a map.
 
+use super::learned::unit_name;
 use crate::model::Flagged;
 use std::io::Write;
 
@@ -18,7 +19,8 @@ use crate::stream::Feed;
 use crate::table::Column;
 use crate::write::{MatrixFormat, MatrixWriter, svmlight_labels};
 
-const FEATURES: Family = Family { key: "features", headers: ["{}", "{}_feature"], is_list: true };
+pub(super) const FEATURES: Family =
+    Family { key: "features", headers: ["{}", "{}_feature"], is_list: true };
 
 /// Takes each block of a job's results, in order.
 pub type Receiver<'a> = &'a mut dyn FnMut(&Frame<'_>) -> Result<()>;
@@ -40,7 +42,7 @@ pub struct RowJob<'a> {
 }
 
 impl RowJob<'_> {
-    fn id_columns<'b>(&self, block: &'b Dataset) -> Result<Vec<&'b Column>> {
+    pub(super) fn id_columns<'b>(&self, block: &'b Dataset) -> Result<Vec<&'b Column>> {
         Ok(self
             .ids
             .iter()
@@ -64,39 +66,13 @@ impl RowJob<'_> {
         Ok(())
     }
 
-    fn frame<'b>(&self, block: &'b Dataset, rows: &'b [u32]) -> Result<Frame<'b>> {
+    pub(super) fn frame<'b>(&self, block: &'b Dataset, rows: &'b [u32]) -> Result<Frame<'b>> {
         let mut frame = Frame::new(rows.len());
         self.add_ids(&mut frame, block, rows).map(|()| frame)
     }
 
     pub(super) fn classes(&self) -> Vec<String> {
         self.model.class_names().into_iter().map(str::to_owned).collect()
-    }
-
-    /// Each row's class, probabilities and flags. With `range`, also what its blanks leave open.
-    pub fn predict(&self, range: bool, receive: Receiver<'_>) -> Result<Report<'static>> {
-        let Self { model, feed, runtime, .. } = *self;
-        if range {
-            model.check_ranges()?;
-        }
-        let (classes, columns, mut monitor) =
-            (self.classes(), model.column_names(), Monitor::new(model, feed.rows()));
-        feed.for_each_block(model, |_, block| {
-            let (rows, found) = (block.all_rows(), monitor.predict(block, runtime)?);
-            let ranges = if range { model.ranges(block, &rows, runtime)? } else { Vec::new() };
-            let mut frame = self.frame(block, &rows)?;
-            frame.column("prediction", |row| Datum::class(&classes, found.classes[row]));
-            frame.numbers(Family::PROBABILITIES, &classes, &found.probabilities);
-            if range {
-                frame.column("p_low", |row| Datum::Number(ranges[row].low));
-                frame.column("p_high", |row| Datum::Number(ranges[row].high));
-                frame.column("next_test", |row| {
-                    Datum::Value(ranges[row].next_test.map(|at| &*columns[at]).into())
-                });
-            }
-            receive(frame.column("flags", |row| Datum::text(found.flags_of(row, &columns))))
-        })?;
-        Ok(Report::warning(monitor.warnings()))
     }
 
     /// Writes each row's features: hidden posteriors, or an NMF's factors.
@@ -285,11 +261,6 @@ impl RowJob<'_> {
         );
         Ok(report)
     }
-}
-
-/// What a hidden unit or factor is called, given its position from 0.
-pub(super) fn unit_name(unit: usize) -> String {
-    format!("h{}", unit + 1)
 }
 
 /// The labels of some rows of a block as svmlight has them, which is as numbers.

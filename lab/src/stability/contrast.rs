@@ -5,7 +5,7 @@ use nrbm_core::encode::{Column as Source, ColumnKind, Value};
 use super::columns::{Column, Shape};
 use super::encoded::Encoded;
 use crate::base::Result;
-use crate::model::{column_name, input_names, short};
+use crate::model::{column_name, input_names, readable, short};
 
 pub(super) struct Contrast {
     /// Such as `72 vs 55 years`.
@@ -28,7 +28,7 @@ impl Contrast {
         let mut values = ends(&positions).map(|position| value_at(source, column, position));
         // A rounded cut could fall in the bin below.
         if column.shape != Shape::Bins {
-            values = rounded(values);
+            values = readable(values);
         }
         let mut changes = Vec::new();
         for (value, sign) in values.into_iter().zip([-1.0, 1.0]) {
@@ -109,21 +109,8 @@ fn value_at(source: &Source<'_>, column: &Column, position: f32) -> f64 {
     short(values[before]) + f64::from(share) * (f64::from(next) - f64::from(values[before]))
 }
 
-/// Two values to three significant digits, or as many as keep them within 1% of their distance.
-fn rounded(values: [f64; 2]) -> [f64; 2] {
-    let slack = 0.01 * (values[1] - values[0]);
-    let round =
-        |value: f64, decimals: usize| format!("{value:.decimals$e}").parse().unwrap_or(value);
-    values.map(|value| {
-        // What is left of a zero after the encoder's rounding.
-        let value = if value.abs() < 1e-3 * slack { 0.0 } else { value };
-        let mut attempts = (2..8).map(|decimals| round(value, decimals));
-        attempts.find(|near| (near - value).abs() <= slack).unwrap_or(value)
-    })
-}
-
 #[test]
-fn the_ends_are_quartiles_that_differ_and_read_easily() {
+fn the_ends_are_quartiles_that_differ() {
     assert_eq!(ends(&[1.0, 2.0, 3.0, 4.0, 5.0]), [2.0, 4.0]);
     let mostly = |common: f32| {
         let mut values = [vec![common; 20], vec![1.0, 2.0, 3.0]].concat();
@@ -131,7 +118,4 @@ fn the_ends_are_quartiles_that_differ_and_read_easily() {
         ends(&values)
     };
     assert_eq!([mostly(0.0), mostly(9.0)], [[0.0, 2.0], [2.0, 9.0]]);
-    assert_eq!(rounded([0.5, 0.666_666_7]), [0.5, 0.667]);
-    assert_eq!(rounded([2_011.000_02, 2_013.999_9]), [2011.0, 2014.0]);
-    assert_eq!(rounded([-3e-8, 54.999_99]), [0.0, 55.0]);
 }

@@ -285,7 +285,7 @@ impl Rereadable {
     fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
         let name = read::name_of(path);
         let file = if path == Path::new("-") {
-            temporary::copy_of(std::io::stdin())?
+            temporary::copy_of(options.stdin())?
         } else if path.is_dir() {
             let parts = read::Parts::find(path)?
                 .ok_or_else(|| read::refuse_blocks_of_files().in_file(&name))?;

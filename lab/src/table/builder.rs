@@ -55,6 +55,7 @@ impl TableBuilder {
             least_columns: None,
             shows_percentages: None,
             doubtful_header: None,
+            is_piped: false,
             sampled: None,
         };
         Ok(Self { table, columns, last_line: 1, bytes: 0 })

@@ -199,3 +199,20 @@ impl Table {
         .at_column(quote(column.name()))
     }
 }
+
+impl Table {
+    /// The rows of a pipe, whose marks cannot depend on the other rows. A cell such as `1,234` is left
+    /// to the model, which may have been trained `with_commas`.
+    #[cfg(feature = "files")]
+    pub(crate) fn piped(mut self, with_commas: bool) -> Self {
+        let Context { asked, semicolons, native } = self.decimal;
+        let (mark, basis) = match asked {
+            Some(mark) => (mark, Basis::Sure),
+            None if semicolons => (DecimalMark::Comma, Basis::Hinted),
+            None => (DecimalMark::Point, if with_commas { Basis::Open } else { Basis::Usual }),
+        };
+        let style = Style { mark, strict: asked.is_some(), native, basis };
+        self.columns.iter_mut().for_each(|column| column.style = style);
+        Self { is_piped: true, ..self }
+    }
+}

@@ -1,5 +1,7 @@
 //! What a column means, whoever said so: a guess, a flag, a dictionary or a program.
 
+use nrbm_core::encode::spelling::truth;
+
 use super::number::Style;
 use super::{Cell, Direction, nearest};
 use crate::base::{Result, input, list, quote};
@@ -67,6 +69,12 @@ pub struct Meaning {
     pub direction: Option<Direction>,
     /// Its names in other files.
     pub aliases: Vec<String>,
+    /// What a screen calls it.
+    pub label: Option<String>,
+    /// What a screen calls its levels: each one as it is written, and its label.
+    pub levels: Vec<(String, String)>,
+    /// Whether a test can measure it, so that it may be named as the next one to do.
+    pub is_measurable: Option<bool>,
     /// Whether its levels are as written, so that `aa` is not `AA`, nor `1.10` `1.1`.
     pub exact: bool,
     /// Whether it is an input as it stands, though it looks like a leak, or some of its values like codes for missing.
@@ -85,8 +93,21 @@ impl Meaning {
     }
 
     /// The headers of a data dictionary.
-    pub const FIELDS: [&str; 8] =
-        ["name", "kind", "unit", "low", "high", "missing", "direction", "aliases"];
+    pub const FIELDS: [&str; 11] = [
+        "name",
+        "kind",
+        "unit",
+        "low",
+        "high",
+        "missing",
+        "direction",
+        "aliases",
+        "label",
+        "levels",
+        "measurable",
+    ];
+    /// The first so many of those change how values are read.
+    pub(crate) const READING_FIELDS: usize = 8;
 
     /// Sets one of the [`Meaning::FIELDS`], as a dictionary's cell does. An empty value says nothing.
     pub fn set<'a>(&mut self, field: &str, value: impl Into<Cell<'a>>) -> Result<()> {
@@ -127,6 +148,11 @@ impl Meaning {
             }
             "direction" => return Err(refuse("increasing or decreasing")),
             "aliases" => self.aliases = items().collect(),
+            "label" => self.label = Some(text.clone()),
+            "levels" => self.levels = items().filter_map(|item| labelled(&item)).collect(),
+            "measurable" => {
+                self.is_measurable = Some(truth(&text).ok_or_else(|| refuse("yes or no"))?)
+            }
             _ => {
                 let near =
                     Some(nearest(field, Self::FIELDS.into_iter())).filter(|near| !near.is_empty());
@@ -149,12 +175,14 @@ impl Meaning {
     }
 
     /// Each of the [`Meaning::FIELDS`], as [`Meaning::set`] reads it.
-    pub fn fields(&self) -> [String; 8] {
+    pub fn fields(&self) -> [String; 11] {
         let [low, high] =
             [self.low, self.high].map(|end| end.map(|end| end.to_string()).unwrap_or_default());
         let direction = self.direction.map(|way| format!("{way:?}").to_lowercase());
         // The mark at the end keeps a lone item whole if it has a comma.
-        let [missing, aliases] = [&self.missing, &self.aliases].map(|items| {
+        let levels =
+            Vec::from_iter(self.levels.iter().map(|(level, label)| format!("{level}={label}")));
+        let [missing, aliases, levels] = [&self.missing, &self.aliases, &levels].map(|items| {
             items.join(";")
                 + if matches!(&items[..], [only] if only.contains(',')) { ";" } else { "" }
         });
@@ -167,6 +195,9 @@ impl Meaning {
             missing,
             direction.unwrap_or_default(),
             aliases,
+            self.label.clone().unwrap_or_default(),
+            levels,
+            self.is_measurable.map_or("", |is| if is { "yes" } else { "no" }).to_owned(),
         ]
     }
 
@@ -192,6 +223,9 @@ impl Meaning {
     pub(super) fn add(&mut self, said: &Self) {
         self.missing.extend_from_slice(&said.missing);
         self.is_kept |= said.is_kept;
+        self.label = said.label.clone().or(self.label.take());
+        self.levels.extend_from_slice(&said.levels);
+        self.is_measurable = said.is_measurable.or(self.is_measurable);
         self.unit = said.unit.clone().or(self.unit.take());
         (self.low, self.high) = (said.low.or(self.low), said.high.or(self.high));
         (self.direction, self.exact) =
@@ -201,4 +235,10 @@ impl Meaning {
             [&said.name].into_iter().filter(|_| !said.aliases.is_empty()).chain(&said.aliases);
         self.aliases.extend(names.filter(|&name| *name != self.name).cloned());
     }
+}
+
+/// The level and label of `1=Male`. The `=` of `>=65` is part of the level.
+fn labelled(item: &str) -> Option<(String, String)> {
+    let (at, _) = item.match_indices('=').find(|&(at, _)| !item[..at].ends_with(['<', '>']))?;
+    Some((item[..at].trim().to_owned(), item[at + 1..].trim().to_owned()))
 }

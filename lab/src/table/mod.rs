@@ -104,6 +104,8 @@ pub struct Table {
     pub(crate) shows_percentages: Option<bool>,
     /// The line of a header that could as well be a row of data.
     pub(crate) doubtful_header: Option<u64>,
+    /// Whether its rows only happened to arrive together, so that none may affect how another is read.
+    pub(crate) is_piped: bool,
     /// Set when the rows are a sample of a file.
     pub(crate) sampled: Option<Sampled>,
 }

@@ -85,8 +85,15 @@ impl Table {
         let by_alias =
             |error| said.aliases.iter().find_map(|alias| self.find(alias).ok()).ok_or(error);
         let index = self.find(&said.name).or_else(by_alias)?;
+        let has_label = |cell: &str| {
+            super::is_missing(cell, &self.missing) || said.levels.iter().any(|own| own.0 == cell)
+        };
+        // Codes such as 1 and 2 are a category, if each of them has a label.
+        let is_coded = !said.levels.is_empty()
+            && !said.is_measured()
+            && self.columns[index].levels().all(has_label);
         let known = &mut self.columns[index].meaning;
-        known.kind = match (known.kind, said.kind) {
+        known.kind = match (known.kind, said.kind.or(is_coded.then_some(Kind::Category))) {
             (Some(Kind::Ignore), _) | (_, Some(Kind::Ignore)) => Some(Kind::Ignore),
             (Some(one), Some(other)) if one != other => {
                 return Err(usage!(

@@ -14,6 +14,8 @@ pub enum Content {
     Model,
     /// A table of results, as CSV.
     Csv(Listing),
+    /// The same as one JSON object a line.
+    JsonLines(Listing),
     /// A matrix for NumPy.
     Npy,
     /// A matrix in svmlight's format.
@@ -69,9 +71,21 @@ pub(super) const SOFTWARE: [&str; 2] = ["Software", "nrbm"];
 /// Endings that promise a format which nothing here writes.
 const FOREIGN: [&str; 8] = ["pdf", "docx", "xlsx", "xls", "ods", "jpg", "jpeg", "parquet"];
 /// The kinds that an ending can promise.
-const KNOWN: [Content; 10] = {
+const KNOWN: [Content; 11] = {
     use Content::*;
-    [Model, Csv(Listing::Other), Npy, Svmlight, Npz, Html, Json, Svg, Png, PlainC]
+    [
+        Model,
+        Csv(Listing::Other),
+        JsonLines(Listing::Other),
+        Npy,
+        Svmlight,
+        Npz,
+        Html,
+        Json,
+        Svg,
+        Png,
+        PlainC,
+    ]
 };
 /// The most of a file that is read to recognise it.
 const MOST_READ: u64 = 64 << 20;
@@ -86,6 +100,7 @@ impl Content {
         match self {
             Self::Model => ("a model", &["nrbm"]),
             Self::Csv(_) => ("CSV", &["csv"]),
+            Self::JsonLines(_) => ("JSON lines", &["jsonl", "ndjson"]),
             Self::Npy => ("an npy array", &["npy"]),
             Self::Svmlight => ("svmlight", &["svm", "svmlight", "libsvm"]),
             Self::Npz => ("npz arrays", &["npz"]),
@@ -134,13 +149,16 @@ impl Content {
                 return Ok(None);
             }
             Self::Html | Self::Json => file.read_to_end(&mut bytes)?,
-            Self::Csv(_) | Self::Header | Self::PlainC => file.read_until(b'\n', &mut bytes)?,
+            Self::Csv(_) | Self::JsonLines(_) | Self::Header | Self::PlainC => {
+                file.read_until(b'\n', &mut bytes)?
+            }
             _ => file.take(512).read_to_end(&mut bytes)?,
         };
         let text = String::from_utf8_lossy(&bytes);
         Ok(Some(match self {
             Self::Model => nrbm_core::Model::has_magic(&bytes),
             Self::Csv(listing) => listing.has_header(text.trim_end()),
+            Self::JsonLines(listing) => listing.has_keys(&text),
             // NumPy itself ends the shape with `), }`.
             Self::Npy => bytes.starts_with(b"\x93NUMPY") && text.contains(",)}"),
             Self::Npz => bytes.starts_with(b"PK") && text.contains(",)}"),
@@ -158,6 +176,19 @@ impl Content {
 }
 
 impl Listing {
+    /// Whether a line of JSON has just the keys of such a result, or of a row that could not be read.
+    fn has_keys(self, line: &str) -> bool {
+        let row: serde_json::Map<_, _> = serde_json::from_str(line).unwrap_or_default();
+        let keys = Vec::from_iter(row.keys().map(String::as_str));
+        matches!(
+            (self, &keys[..]),
+            (_, ["id", "line", "error"])
+                | (Self::Predictions, ["id", "prediction", .., "flags"])
+                | (Self::Explanations, ["row", "id", "class", "versus", .., "flags"])
+                | (Self::Features, ["id", "features"])
+        )
+    }
+
     /// Ids may stand before a result's own columns. If any stand after them, a user has added them.
     fn has_header(self, header: &str) -> bool {
         let header = format!(",{header}");

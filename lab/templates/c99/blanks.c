@@ -30,12 +30,11 @@ static void judge(row_t *row, const float evidence[LANES])
 /* Marks the inputs of the blanks that are averaged over, sets them to zero, and says if there are any. */
 static bool find_unknown(row_t *row, bool unknown[INPUTS])
 {
-    bool is_empty = true;
+    const bool is_empty = row->blanks == COLUMNS;
     bool is_averaged = false;
     bool found = false;
     uint32_t input = 0u;
     for (uint32_t column = 0u; column < COLUMNS; column++) {
-        is_empty = is_empty && row->blank[column];
         is_averaged = is_averaged || (row->blank[column] && (rules[column].is_averaged != 0u));
     }
     for (uint32_t column = 0u; column < COLUMNS; column++) {
@@ -140,7 +139,7 @@ static void classify_with_blanks(row_t *row, float p[CLASSES])
     bool unknown[INPUTS];
     float evidence[LANES];
     bool has_unknown = false;
-    if (row->has_blanks) {
+    if (row->blanks != 0u) {
         has_unknown = find_unknown(row, unknown);
     }
 {% if not in_order %}

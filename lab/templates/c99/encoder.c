@@ -107,9 +107,9 @@ typedef struct {
     uint32_t active_count;
 {% endif %}
     uint32_t flags;
+    uint32_t blanks;
 {% if mixture %}
     bool blank[COLUMNS];
-    bool has_blanks;
 {% endif %}
     bool refused;
 } row_t;
@@ -226,9 +226,9 @@ static void set_blank(row_t *row, uint32_t position, uint32_t flag)
 {% endif %}
     set_input(row, column->missing_input);
     row->flags |= flag;
+    row->blanks++;
 {% if mixture %}
     row->blank[position] = true;
-    row->has_blanks = true;
 {% endif %}
 }
 

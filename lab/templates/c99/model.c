@@ -70,7 +70,7 @@ static int answer({{ "" if mixture or (lists_active and not in_order) else "cons
         classify(row, p);
 {% endif %}
         if (flags != NULL) {
-            *flags = row->flags;
+            *flags = row->flags{{ " | ((row->blanks == COLUMNS) ? " ~ upper ~ "_FLAG_EMPTY : 0u)" if flags_empty_rows else "" }};
         }
         status = {{ upper }}_OK;
     }
@@ -138,6 +138,16 @@ int {{ lower }}_decide(const float p[{{ upper }}_CLASSES])
         }
     }
     return best;
+{% endif %}
+}
+
+int {{ lower }}_decide_row(const float p[{{ upper }}_CLASSES], uint32_t flags)
+{
+{% if classes == 2 %}
+    return ((flags & {{ upper }}_FLAG_EMPTY) != 0u) ? {{ 1 - positive }} : {{ lower }}_decide(p);
+{% else %}
+    (void)flags;
+    return {{ lower }}_decide(p);
 {% endif %}
 }
 

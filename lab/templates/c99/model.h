@@ -3,7 +3,7 @@
  *   float values[{{ upper }}_COLUMNS], p[{{ upper }}_CLASSES];
  *   uint32_t flags;
  *   ... set every value ...
- *   if ({{ lower }}_predict(values, p, &flags) == {{ upper }}_OK) { ... {{ lower }}_decide(p) ... }
+ *   if ({{ lower }}_predict(values, p, &flags) == {{ upper }}_OK) { ... {{ lower }}_decide_row(p, flags) ... }
  *
  * It gives the bits that `nrbm predict` gives. Every function is reentrant, and keeps nothing.
  */
@@ -20,6 +20,9 @@ extern "C" {
 /* The model file that this came from, as `nrbm inspect` describes it. */
 #define {{ upper }}_CHECKSUM {{ checksum }}u
 #define {{ upper }}_SHA256 "{{ identity }}"
+{% if parent %}
+#define {{ upper }}_PARENT_SHA256 "{{ parent }}" /* the model that it is an update of */
+{% endif %}
 {% for field, text in card %}
 #define {{ upper }}_CARD_{{ field }} {{ text }}
 {% endfor %}
@@ -50,6 +53,7 @@ extern "C" {
 #define {{ upper }}_FLAG_OUT_OF_RANGE 4u /* a number lay outside the training range */
 #define {{ upper }}_FLAG_INVALID 8u      /* a number lay outside its valid range, and was read as missing */
 #define {{ upper }}_FLAG_UNFAMILIAR 16u  /* {{ "the values are each plausible, but unlikely together" if mixture and mixture.threshold is not none else "this model never sets it" }} */
+#define {{ upper }}_FLAG_EMPTY 32u       /* {{ "no value was known" if flags_empty_rows else "this model never sets it" }} */
 
 #define {{ upper }}_OK 0
 #define {{ upper }}_ERROR_NULL 1      /* an array was null */
@@ -78,6 +82,9 @@ int {{ lower }}_predict_codes(const float values[{{ upper }}_COLUMNS], const {{ 
 {% endif %}
 /* The predicted class: {{ "the positive one from the threshold up" if classes == 2 else "the likeliest" }}. */
 int {{ lower }}_decide(const float p[{{ upper }}_CLASSES]);
+
+/* The same, given the row's flags too{{ ": a row with no known value is never called positive" if classes == 2 else "" }}. */
+int {{ lower }}_decide_row(const float p[{{ upper }}_CLASSES], uint32_t flags);
 
 /* Predicts synthetic rows, and compares the answers with the library's. Call it at start-up. */
 int {{ lower }}_self_test(void);

@@ -36,7 +36,8 @@ fn zip_gives_its_largest_table_or_the_member_asked_for() {
 fn other_files_are_named_for_what_they_are() {
     refused("\n<!DOCTYPE html>\n<html>Not found</html>\n", "HTML");
     refused(gzip(b"<html><body>1,2</body></html>"), "HTML");
-    refused("{\"a\": 1}\n", "JSON");
+    refused("{\n  \"a\": 1\n}\n", "JSON");
+    refused("{\"a\": [1, 2]}\n", "more than one value");
     refused(b"\x01\x02\x03\x04\x05\x06", "neither text");
     refused("", "empty");
     refused("\n\n", "no rows");
