@@ -24,7 +24,7 @@ pub use shortage::ExitingAllocator;
 #[derive(Parser)]
 #[command(
     name = "nrbm",
-    version,
+    version = nrbm_commit::RELEASE,
     max_term_width = 100,
     after_help = "\
 Examples:

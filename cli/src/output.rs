@@ -23,7 +23,7 @@ pub fn tell(line: impl Display) {
 }
 
 /// Names from a file must not be able to drive the terminal.
-fn printable(line: impl Display) -> String {
+pub fn printable(line: impl Display) -> String {
     line.to_string().replace(|character: char| character.is_control() && character != '\n', " ")
 }
 
@@ -84,7 +84,7 @@ pub fn table(output: &Output, report: &Report<'_>, name: &str, runtime: &Runtime
     write(output, |out| report.table(name).map_or(Ok(()), |table| table.write_csv(out, runtime)))
 }
 
-/// Writes the blocks of a job's results as one CSV file.
+/// Writes the blocks of a job's results as one CSV file. Each is flushed, since a pipe's reader may be waiting.
 pub fn csv_rows<T>(
     output: &Output,
     runtime: &Runtime,
@@ -92,9 +92,26 @@ pub fn csv_rows<T>(
 ) -> Result<T> {
     let mut has_header = false;
     write(output, |out| {
-        job(&mut |frame| match std::mem::replace(&mut has_header, true) {
-            false => frame.write_csv(out, runtime),
-            true => frame.append_csv(out, runtime),
+        job(&mut |frame| {
+            match std::mem::replace(&mut has_header, true) {
+                false => frame.write_csv(out, runtime)?,
+                true => frame.append_csv(out, runtime)?,
+            }
+            Ok(out.flush()?)
+        })
+    })
+}
+
+/// Writes a text for each row, given its JSON.
+pub fn text_rows<T>(
+    output: &Output,
+    text: impl Fn(&Value) -> String,
+    job: impl FnOnce(Receiver<'_>) -> Result<T>,
+) -> Result<T> {
+    write(output, |out| {
+        job(&mut |frame| {
+            (0..frame.rows()).try_for_each(|row| writeln!(out, "{}", text(&frame.json(row))))?;
+            Ok(out.flush()?)
         })
     })
 }
@@ -110,13 +127,10 @@ pub fn json_rows<T>(
     write(output, |out| {
         let done = job(&mut |frame| {
             (0..frame.rows()).try_for_each(|row| {
-                Ok(write!(
-                    out,
-                    "{}\n  {}",
-                    std::mem::replace(&mut before, ",".to_owned()),
-                    frame.json(row)
-                )?)
-            })
+                let before = std::mem::replace(&mut before, ",".to_owned());
+                write!(out, "{before}\n  {}", frame.json(row))
+            })?;
+            Ok(out.flush()?)
         })?;
         writeln!(out, "{}\n]}}", before.trim_end_matches(','))?;
         Ok(done)

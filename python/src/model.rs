@@ -261,7 +261,9 @@ impl Model {
 
     /// The table of `nrbm predict --range`.
     fn ranges(&self, py: Python<'_>, data: &Dataset, machine: Machine) -> Warned<Table> {
-        self.tabulate(py, data, &machine, |job, receive| Ok(job.predict(true, receive)?.warnings))
+        self.tabulate(py, data, &machine, |job, receive| {
+            Ok(job.answer(nrbm::report::Question::Predict { range: true }, receive)?.warnings)
+        })
     }
 
     fn transform<'py>(

@@ -8,7 +8,7 @@ const TRAIN: &str = "--label y --hidden 10 --epochs 10";
 fn the_guesses_handed_back_change_nothing() {
     let sandbox = clean();
     sandbox.ok("inspect clean.csv --label y --dictionary guesses.csv");
-    let start = "name,kind,unit,low,high,missing,direction,aliases\nage,number,,,,,,\n";
+    let start = "name,kind,unit,low,high,missing,direction,aliases,label,levels,measurable\nage,number,,,,,,,,,\n";
     assert!(sandbox.text("guesses.csv").starts_with(start));
     let model = sandbox.model(&format!("clean.csv {TRAIN} --columns guesses.csv"));
     assert_eq!(model, sandbox.read("clean.nrbm"));
@@ -37,7 +37,9 @@ fn what_is_declared_beats_the_guesses_and_travels_with_the_model() {
     assert_eq!([&found[0][3], &found[1][3]], ["invalid:age", "missing:age"]);
 
     sandbox.ok("inspect odd.nrbm --dictionary stored.csv");
-    assert!(sandbox.text("stored.csv").contains("\nage,number,years,0,120.5,\"'-1;NK\",,Alter\n"));
+    assert!(
+        sandbox.text("stored.csv").contains("\nage,number,years,0,120.5,\"'-1;NK\",,Alter,,,no\n")
+    );
     sandbox.ok(&format!("train odd.csv {TRAIN} --columns stored.csv -o again.nrbm"));
     assert_eq!(sandbox.rows("predict again.nrbm odd.csv"), found);
     // A dictionary also describes a file for a model that knew none of it.

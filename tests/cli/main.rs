@@ -1,6 +1,7 @@
 //! The real binary, run in a fresh folder as a user would run it.
 
 mod bad_input;
+mod bench;
 mod blanks;
 mod classifier;
 mod cohort;
@@ -20,6 +21,7 @@ mod memory;
 mod outputs;
 mod parts;
 mod patients;
+mod pipes;
 #[cfg(unix)]
 mod plain_c;
 mod real_data;
@@ -27,6 +29,7 @@ mod risk_factors;
 mod routes;
 mod sandbox;
 mod scales;
+mod screens;
 mod shapes;
 mod sharing;
 #[cfg(unix)]

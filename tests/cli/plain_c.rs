@@ -8,7 +8,7 @@ use std::process::{Command, Output};
 use crate::sandbox::{Sandbox, frozen, number, patients, uniform};
 
 const STRICT: &str = "-std=c99 -Wall -Wextra -pedantic -Werror";
-const FLAGS: [&str; 5] = ["missing", "unseen", "out_of_range", "invalid", "unfamiliar"];
+const FLAGS: [&str; 6] = ["missing", "unseen", "out_of_range", "invalid", "unfamiliar", "empty"];
 const HEADER: &str = "age,dose,ward,grade,codes";
 const DICTIONARY: &str = "name,kind,unit,low,high,missing
 age,number,years,0,120,999

@@ -156,34 +156,6 @@ fn the_exported_arrays_give_the_transform() {
 }
 
 #[test]
-fn bench_names_the_kernel_and_times_each_back_end() {
-    let figures = with_bars(100, 6).json("bench bars.idx --hidden 8");
-    assert_eq!(figures["kernel"], Kernel::detect().name());
-    let backends = figures["backends"].as_array().unwrap();
-    assert_eq!([&backends[0]["gemm"], &backends[1]["gemm"]], ["builtin", "matrixmultiply"]);
-    assert!(backends.iter().all(|backend| number(&backend["train_rows_per_second"]) > 0.0));
-    assert_eq!([&backends[0]["arithmetic"], &backends[1]["arithmetic"]], ["int16", "f32"]);
-    assert!(figures["cpu"].is_string() && number(&figures["classrbm"]["fit_seconds"]) > 0.0);
-}
-
-#[test]
-fn bench_times_a_saved_model() {
-    let sandbox = with_bars(100, 6);
-    sandbox.json("train bars.idx --hidden 8 --epochs 1 -o bars.nrbm");
-    for (command, data) in
-        [("bench bars.nrbm", "synthetic"), ("bench bars.nrbm bars.idx", "bars.idx")]
-    {
-        let figures = sandbox.json(command);
-        assert_eq!(figures["data"], data);
-        assert!(number(&figures["row_microseconds"]) <= number(&figures["row_p99_microseconds"]));
-        assert!(number(&figures["rows_per_second"]) > 0.0);
-    }
-    assert!(sandbox.ok("bench bars.nrbm bars.idx").contains("% longer)"));
-    sandbox.refuses("bench bars.nrbm --epochs 3", 2, &["leave out the settings"]);
-    sandbox.refuses("bench bars.idx bars.nrbm", 2, &["the model comes first"]);
-}
-
-#[test]
 fn the_arithmetic_is_recorded_and_a_change_of_it_is_explained() {
     let sandbox = with_bars(100, 6);
     for (flags, used, reason) in [

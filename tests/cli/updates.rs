@@ -61,7 +61,8 @@ fn each_update_records_what_was_done_and_to_which_model() {
     let [old, new] = ["model", "b"].map(|name| sandbox.json(&format!("inspect {name}.nrbm")));
     assert_eq!(new["updates"][0]["parent"], old["sha256"]);
     assert_eq!(new["updates"][1]["parent"], first["sha256"]);
-    assert!(new["updates"][0]["threshold"] == 0.2 && new["card"]["version"] == "2");
+    assert!(new["updates"][0]["threshold"] == 0.2);
+    assert!(new["card"]["version"].as_str().unwrap().starts_with("2+updated."));
     assert!(sandbox.ok("inspect b.nrbm").contains("Triage") && old["card"].is_null());
     assert_eq!(sandbox.risks("model.nrbm new.csv"), sandbox.risks("b.nrbm new.csv"));
 

@@ -5,10 +5,11 @@ use nrbm::report::{Report, largest_contributions};
 use nrbm::write::Content;
 use nrbm::write::Listing;
 
-use super::rows::{Opened, RowFlags};
-use crate::flags::{self, MemoryFlag};
+use super::answering::{AnswerFlags, Form};
+use crate::flags;
 use crate::invocation::Invocation;
 use crate::output;
+use nrbm::report::Question;
 
 /// Show how much each column moved each row's risk, or which columns matter overall
 #[derive(clap::Args)]
@@ -26,47 +27,51 @@ pub struct Explain {
     #[arg(long = "rows", value_name = "N,N", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..))]
     chosen: Vec<u32>,
     /// Print each row's N largest contributions as text, in place of CSV
-    #[arg(long, value_name = "N", value_parser = flags::count, conflicts_with_all = ["json", "output"])]
+    #[arg(long, value_name = "N", value_parser = flags::count, conflicts_with_all = ["json", "jsonl", "output"])]
     top: Option<usize>,
     /// Add each row's risk and its values to the CSV; JSON and --top always have them
     #[arg(long, conflicts_with = "overall")]
     values: bool,
     /// Rank the columns over all the rows, and give each one's risk curve; --top N draws only N curves
-    #[arg(long, conflicts_with = "id")]
+    #[arg(long, conflicts_with_all = ["id", "jsonl"])]
     overall: bool,
     /// Print JSON to standard output
-    #[arg(long, conflicts_with = "output")]
+    #[arg(long, conflicts_with_all = ["output", "jsonl"])]
     json: bool,
     #[command(flatten)]
-    rows: RowFlags,
-    #[command(flatten)]
-    budget: MemoryFlag,
+    flags: AnswerFlags,
 }
 
 impl Explain {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
-        let opened =
-            self.rows.open(job, Content::Csv(Listing::Explanations), self.budget.memory)?;
-        let (rows, Opened { file, runtime, .. }) = (opened.job(), &opened);
-        let chosen = Vec::from_iter(self.chosen.iter().map(|row| row - 1));
+        let (chosen, is_jsonl) =
+            (Vec::from_iter(self.chosen.iter().map(|row| row - 1)), self.flags.writes_jsonl());
         if self.overall {
-            let overall = rows.rank_columns(&chosen, self.top)?;
-            return match file.path() {
-                Some(_) => output::table(file, &Report::from(&overall), "curves", runtime),
+            let opened = self.flags.rows.open(
+                job,
+                Content::Csv(Listing::Explanations),
+                self.flags.budget.memory,
+            )?;
+            let overall = opened.job().rank_columns(&chosen, self.top)?;
+            return match opened.file.path() {
+                Some(_) => {
+                    output::table(&opened.file, &Report::from(&overall), "curves", &opened.runtime)
+                }
                 None => output::result(&Report::from(&overall), self.json),
             };
         }
-        match self.top {
-            Some(top) => rows.explain(&chosen, true, &mut |frame| {
-                (0..frame.rows())
-                    .try_for_each(|row| output::say(largest_contributions(&frame.json(row), top)))
-            }),
-            None if self.json => {
-                output::json_rows(file, &[], |receive| rows.explain(&chosen, true, receive))
-            }
-            None => output::csv_rows(file, runtime, |receive| {
-                rows.explain(&chosen, self.values, receive)
-            }),
+        let values = self.values || self.json || is_jsonl || self.top.is_some();
+        let form = match self.top {
+            Some(top) => Form::Text(Box::new(move |row| largest_contributions(row, top))),
+            None if self.json => Form::Json(|_| Vec::new()),
+            None => Form::Lines(Listing::Explanations),
+        };
+        if chosen.is_empty() {
+            return self.flags.answer(job, Question::Explain { values }, form);
         }
+        let opened = self.flags.rows.open(job, form.content(is_jsonl), self.flags.budget.memory)?;
+        form.write_feed(opened, is_jsonl, |opened, receive| {
+            opened.job().explain(&chosen, values, receive).map(|()| Report::default())
+        })
     }
 }

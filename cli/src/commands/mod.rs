@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+mod answering;
 mod bench;
 mod demo;
 mod dimension;

@@ -14,15 +14,15 @@ pub struct RowFlags {
     /// The model file
     model: PathBuf,
     /// The rows; columns are matched by name, and - is standard input
-    data: PathBuf,
+    pub data: PathBuf,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<OutputPath>,
     /// Columns to copy to the front of each result row, such as the patient's id, or `file` for a folder
     #[arg(long, value_name = "A,B")]
-    id: Vec<String>,
+    pub id: Vec<String>,
     #[command(flatten)]
-    flags: DataFlags,
+    pub flags: DataFlags,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -43,15 +43,28 @@ impl RowFlags {
         content: Content,
         memory: Option<usize>,
     ) -> Result<Opened> {
+        let (runtime, file, model) = self.prepare(job, content)?;
+        let feed = self.flags.feed(Some(&model), &self.data, memory, &runtime)?;
+        Ok(Opened::new(model, feed, runtime, file, &self))
+    }
+
+    /// All but the rows.
+    pub fn prepare(
+        &self,
+        job: &mut Invocation,
+        content: Content,
+    ) -> Result<(Runtime, Output, Model)> {
         let (runtime, file) =
             (self.machine.runtime()?, job.guard.output(self.output.as_deref(), content)?);
-        let model = load_model(&self.model, &self.data)?;
-        let feed = self.flags.feed(Some(&model), &self.data, memory, &runtime)?;
-        Ok(Opened { model, feed, runtime, file, ids: self.id })
+        Ok((runtime, file, load_model(&self.model, &self.data)?))
     }
 }
 
 impl Opened {
+    pub fn new(model: Model, feed: Feed, runtime: Runtime, file: Output, flags: &RowFlags) -> Self {
+        Self { model, feed, runtime, file, ids: flags.id.clone() }
+    }
+
     pub fn job(&self) -> RowJob<'_> {
         RowJob { model: &self.model, feed: &self.feed, ids: &self.ids, runtime: &self.runtime }
     }

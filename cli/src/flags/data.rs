@@ -13,7 +13,7 @@ use super::declared::Given;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is worked out from the file unless given)")]
 pub struct ReadFlags {
-    /// csv, parquet, arff, xlsx, idx, npy, mtx or svmlight
+    /// csv, jsonl, parquet, arff, xlsx, idx, npy, mtx or svmlight
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     format: Option<Format>,
     /// comma, semicolon, tab, pipe, space or one character
@@ -129,7 +129,7 @@ impl DataFlags {
         self.feed_with(options, earlier, path, memory, runtime)
     }
 
-    fn feed_with(
+    pub fn feed_with(
         &self,
         mut options: ReadOptions,
         model: Option<&Model>,
@@ -143,7 +143,7 @@ impl DataFlags {
         Ok(feed)
     }
 
-    fn roles(&self) -> Result<Roles> {
+    pub fn roles(&self) -> Result<Roles> {
         let mut roles = self.roles.roles()?;
         roles.columns = self
             .columns

@@ -117,8 +117,12 @@ impl LearningFlags {
         )
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// Each setting that was given, with its value, in the order of the help.
+    pub fn words(&self) -> Vec<String> {
+        let word = |(setting, value): &(&Setting, OsString)| {
+            format!("{} {}", setting.name, nrbm::base::file_name(&value.to_string_lossy()))
+        };
+        self.0.iter().map(word).collect()
     }
 }
 

@@ -2,11 +2,10 @@
 
 use nrbm::base::{Matrix, Storage};
 use nrbm::read::Input;
-use nrbm::table::{Column, Table};
 use nrbm::{Dataset, Result, Roles};
 
 const PICTURES: (usize, usize) = (20_000, 784);
-const TABLE: (usize, usize) = (2_000, 20);
+const TABLE: (usize, usize) = (10_000, 20);
 
 fn scramble(seed: usize) -> u64 {
     let mixed = (seed as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -25,19 +24,27 @@ pub fn pictures(density: u8) -> Result<Dataset> {
     };
     let matrix =
         Matrix::new(rows, columns, Storage::Bytes((0..rows * columns).map(pixel).collect()));
-    Dataset::new("synthetic data", Input::Matrix(matrix), &Roles::default())
+    Dataset::new("synthetic pictures", Input::Matrix(matrix), &Roles::default())
 }
 
-/// Measurements, of which the first three and some noise decide the outcome.
-pub fn table() -> Result<Dataset> {
+/// CSV of measurements, of which the first three and some noise decide the outcome.
+pub fn csv() -> String {
     let (rows, width) = TABLE;
     let value =
         |row: usize, column: usize| (scramble(row * (width + 1) + column) % 1000) as f64 / 10.0;
     let is_positive =
         |row| [0, 1, 2, width].map(|column| value(row, column)).iter().sum::<f64>() > 220.0;
-    let outcome = Column::new("outcome", (0..rows).map(|row| u32::from(is_positive(row))));
-    let columns = (0..width)
-        .map(|column| Column::new(&format!("x{column}"), (0..rows).map(|row| value(row, column))));
-    let table = Table::from_columns("a synthetic table", columns.chain([outcome]))?;
-    Dataset::from_table(table, &Roles::predicting("outcome"))
+    let line = |row| {
+        let cells = String::from_iter((0..width).map(|column| format!("{},", value(row, column))));
+        format!("{cells}{}\n", u8::from(is_positive(row)))
+    };
+    let header = String::from_iter((0..width).map(|column| format!("x{column},")));
+    header + "outcome\n" + &String::from_iter((0..rows).map(line))
+}
+
+/// Reads that CSV.
+pub fn table(csv: &str) -> Result<Dataset> {
+    const NAME: &str = "synthetic table";
+    let input = nrbm::read::read_bytes(NAME, csv.as_bytes(), &Default::default())?;
+    Dataset::new(NAME, input, &Roles::predicting("outcome"))
 }
