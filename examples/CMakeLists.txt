@@ -5,7 +5,8 @@ project(nrbm_examples C CXX)
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_CXX_STANDARD 11)
 
-find_package(nrbm 0.1 REQUIRED)
+find_package(nrbm 0.2 REQUIRED)
+find_package(Threads REQUIRED)
 
 add_executable(predict c/predict.c)
 target_link_libraries(predict nrbm::nrbm)
@@ -15,3 +16,6 @@ target_link_libraries(explain nrbm::nrbm)
 
 add_executable(parts cpp/parts.cpp)
 target_link_libraries(parts nrbm::static)
+
+add_executable(ward cpp/ward.cpp)
+target_link_libraries(ward nrbm::static Threads::Threads)

@@ -20,11 +20,13 @@
  * Strings    They are UTF-8 and end in a zero byte.
  * Structs    One that starts with `size` may grow. Zero it, then set `size` to its sizeof. These
  *            rules also hold for the pointers inside a struct or an array.
- * Handles    A model or trainer comes from this library, and must be live: it has not been freed,
- *            and the caller has not moved, changed or released its memory or what it borrows.
+ * Handles    A model, trainer, monitor or report comes from this library, and must be live: it has
+ *            not been freed, and the caller has not moved, changed or released its memory or what
+ *            it borrows.
  *            One of the wrong kind is refused, but one that is no longer live may go unnoticed.
- * Heap       Only the functions marked as hosted allocate, and only they take locks. The one
- *            exception is raw prose, which is cut into words on the heap: see NRBM_COLUMN_WORDS.
+ * Heap       Only the functions that are marked as hosted, or with NRBM_FEATURE_FIT, allocate, and
+ *            only they take locks. The one exception is raw prose, which is cut into words on the
+ *            heap: see NRBM_COLUMN_WORDS.
  * Numbers    The floating-point unit must be in its default mode: round to nearest, and no
  *            flushing to zero. The library never changes the mode, and never reads the locale.
  *
@@ -98,6 +100,16 @@
 #define NRBM_ROLE_SITE 9
 
 /**
+ * A column of prose, whose words are then the only features.
+ */
+#define NRBM_ROLE_TEXT 10
+
+/**
+ * The column that dates each row; never a feature.
+ */
+#define NRBM_ROLE_DATE 11
+
+/**
  * A column of measurements.
  */
 #define NRBM_COLUMN_NUMBER 1
@@ -116,12 +128,17 @@
 #define NRBM_COLUMN_WORDS 3
 
 /**
- * This header's release, as `major * 1000000 + minor * 1000 + patch`.
+ * A column's values differ from those in training, widely and beyond chance.
  */
-#define NRBM_VERSION 1000
+#define NRBM_SHIFT_VALUES 1
 
 /**
- * The `next_test` of a row with no blank that matters.
+ * So does the share of them that is missing.
+ */
+#define NRBM_SHIFT_MISSING 2
+
+/**
+ * The `next_test` of a row with no such blank that matters.
  */
 #define NRBM_NO_COLUMN 4294967295
 
@@ -129,6 +146,26 @@
  * The floats to add to a model's `scratch_len` for the fastest batches of `nrbm_predict`.
  */
 #define NRBM_BATCH_SCRATCH_LEN 8208
+
+/**
+ * This header's release, as `major * 1000000 + minor * 1000 + patch`.
+ */
+#define NRBM_VERSION 2000
+
+/**
+ * The library has handles on the heap, and loads files.
+ */
+#define NRBM_FEATURE_HOSTED 1
+
+/**
+ * It has `nrbm_fit`, `nrbm_update`, `nrbm_model_describe` and reports, and cuts prose into words.
+ */
+#define NRBM_FEATURE_FIT 2
+
+/**
+ * It runs `nrbm_evaluate`, `nrbm_validate` and `nrbm_stability`.
+ */
+#define NRBM_FEATURE_ANALYSIS 4
 
 /**
  * Save the model alone, which is the smaller file.
@@ -146,8 +183,9 @@
 #define NRBM_VALUE_MISSING 0
 
 /**
- * `number` is a measurement, or a category that the data coded as a number. Zero is a value, and
- * NaN is missing. Infinity, or a number past the range of `float`, is unreadable.
+ * `number` is a measurement, or a category that the data coded as a number. Among bands such as
+ * "[70-80)", it finds its own. Zero is a value, and NaN is missing.
+ * Infinity, or a number past the range of `float`, is unreadable.
  */
 #define NRBM_VALUE_NUMBER 1
 
@@ -195,6 +233,12 @@
 #define NRBM_FLAG_UNFAMILIAR 16
 
 /**
+ * Of a classifier's row: none of its values is known. It gets the usual patient's risk, and of two
+ * classes it is never called positive. A model from before 0.2.0 does not set it.
+ */
+#define NRBM_FLAG_EMPTY 32
+
+/**
  * Only from `nrbm_check_values`: the other calls refuse this value with `NRBM_ERROR_VALUE`.
  */
 #define NRBM_FLAG_REFUSED 32768
@@ -203,6 +247,18 @@
  * An open model. It never changes, so any number of threads can use it at once.
  */
 typedef struct nrbm_model nrbm_model;
+
+/**
+ * Running sums of the rows that it was given. It keeps no row.
+ */
+typedef struct nrbm_monitor nrbm_monitor;
+
+/**
+ * The result of a job, as its command's `--json` gives it. It never changes.
+ *
+ * A `pointer` names a value in it as RFC 6901 does, such as "/models/0/auc". "" is the whole.
+ */
+typedef struct nrbm_report nrbm_report;
 
 /**
  * A learner in training. One thread at a time may use it.
@@ -346,14 +402,56 @@ typedef struct {
    */
   const char *column;
   /**
-   * "kind", "unit", "low", "high", "missing", "direction" or "aliases".
+   * "kind", "unit", "low", "high", "missing", "direction", "aliases", "label", "levels" or "measurable".
    */
   const char *field;
   /**
-   * The cell. Several missing values or aliases have ";" between them.
+   * The cell. A list has ";" between its items, as in the levels "1=Male;2=Female".
    */
   const char *value;
 } nrbm_declaration;
+
+/**
+ * Rows to learn from: for a trainer, inputs in [0, 1]; for `nrbm_fit`, any numbers. Zero it, set `size`, then set what applies.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_batch)`.
+   */
+  size_t size;
+  /**
+   * Dense: row after row. Sparse: the stored values.
+   */
+  const float *values;
+  /**
+   * How many there are.
+   */
+  size_t values_len;
+  /**
+   * Sparse only: row `r` is `starts[r]` up to `starts[r + 1]`, and `starts[0]` is 0.
+   */
+  const size_t *starts;
+  /**
+   * The rows plus one, or 0 if they are dense.
+   */
+  size_t starts_len;
+  /**
+   * Sparse only: each value's input, rising within a row.
+   */
+  const uint32_t *indices;
+  /**
+   * `values_len`, or 0 if the rows are dense.
+   */
+  size_t indices_len;
+  /**
+   * For a classifier: each row's class.
+   */
+  const uint32_t *labels;
+  /**
+   * The rows, or 0 for other learners.
+   */
+  size_t labels_len;
+} nrbm_batch;
 
 /**
  * A table, and what to fit to it. Zero it, set `size`, then set what applies.
@@ -364,7 +462,8 @@ typedef struct {
    */
   size_t size;
   /**
-   * The kind of model: "classrbm", "nrbm", "lasso", "nrbm+lasso" and so on.
+   * The kind of model: "classrbm", "nrbm", "lasso", "nrbm+lasso" and so on. A study takes
+   * several, with commas between them, or null for those that the command compares.
    */
   const char *learner;
   /**
@@ -435,7 +534,90 @@ typedef struct {
    * How many there are.
    */
   size_t declarations_len;
+  /**
+   * In place of `values`: dense or sparse rows of floats, and their labels for a classifier. Their
+   * scale is fitted as a file's is. In dense rows, NaN is a blank. `names` may then be left out.
+   */
+  const nrbm_batch *rows;
+  /**
+   * The width of those rows.
+   */
+  size_t inputs;
+  /**
+   * The name of each label's class. Without them, the classes are called "0", "1" and so on.
+   */
+  const char *const *class_names;
+  /**
+   * How many there are.
+   */
+  size_t class_names_len;
 } nrbm_fit_options;
+
+/**
+ * The flags of a study's command. Zero it, set `size`, then set what applies. Zero is each one's default.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_study_options)`.
+   */
+  size_t size;
+  /**
+   * Rows to test on, in place of folds. Only their table or matrix is read.
+   */
+  const nrbm_fit_options *test;
+  /**
+   * Or a date to test from, in the column that is `NRBM_ROLE_DATE`.
+   */
+  const char *split_date;
+  /**
+   * "dmy", "mdy" or "ymd", where the dates do not show it.
+   */
+  const char *date_order;
+  /**
+   * Columns to measure the model within, with commas between them.
+   */
+  const char *by;
+  /**
+   * Columns of existing scores to set beside it, likewise.
+   */
+  const char *compare;
+  /**
+   * For stability: "paper" or "slope".
+   */
+  const char *weights;
+  /**
+   * The folds of an evaluation.
+   */
+  size_t folds;
+  /**
+   * The times to repeat them.
+   */
+  size_t repeats;
+  /**
+   * For stability: the times to draw the patients again and retrain.
+   */
+  size_t bootstraps;
+  /**
+   * The bootstraps of a net in all.
+   */
+  size_t interval_bootstraps;
+  /**
+   * The times to shuffle the labels for the control.
+   */
+  size_t shuffles;
+  /**
+   * The length of the list of factors.
+   */
+  size_t top;
+  /**
+   * Not 0 to leave out an evaluation's yardsticks, lasso and net.
+   */
+  uint32_t no_lasso;
+  /**
+   * Not 0 to make the page of `--report` too.
+   */
+  uint32_t page;
+} nrbm_study_options;
 
 /**
  * What to change in a model, and the rows to fit it to. Zero it, set `size`, then set what applies.
@@ -454,11 +636,11 @@ typedef struct {
    */
   size_t names_len;
   /**
-   * Each column's `NRBM_ROLE_*`. One must be `NRBM_ROLE_LABEL`.
+   * Each column's `NRBM_ROLE_*`. Unless one is `NRBM_ROLE_LABEL`, the label is the model's own.
    */
   const uint32_t *roles;
   /**
-   * The number of columns.
+   * The number of columns, or 0.
    */
   size_t roles_len;
   /**
@@ -498,48 +680,6 @@ typedef struct {
    */
   double prevalence;
 } nrbm_update_options;
-
-/**
- * Rows to learn from, as inputs in [0, 1]. Zero it, set `size`, then set what applies.
- */
-typedef struct {
-  /**
-   * `sizeof(nrbm_batch)`.
-   */
-  size_t size;
-  /**
-   * Dense: row after row. Sparse: the stored values.
-   */
-  const float *values;
-  /**
-   * How many there are.
-   */
-  size_t values_len;
-  /**
-   * Sparse only: row `r` is `starts[r]` up to `starts[r + 1]`, and `starts[0]` is 0.
-   */
-  const size_t *starts;
-  /**
-   * The rows plus one, or 0 if they are dense.
-   */
-  size_t starts_len;
-  /**
-   * Sparse only: each value's input, rising within a row.
-   */
-  const uint32_t *indices;
-  /**
-   * `values_len`, or 0 if the rows are dense.
-   */
-  size_t indices_len;
-  /**
-   * For a classifier: each row's class.
-   */
-  const uint32_t *labels;
-  /**
-   * The rows, or 0 for other learners.
-   */
-  size_t labels_len;
-} nrbm_batch;
 
 /**
  * What to train. Zero it, set `size`, then set what applies.
@@ -730,6 +870,53 @@ typedef struct {
 } nrbm_model_info;
 
 /**
+ * How a column differs from training, as `nrbm validate` has it. A figure is NaN if it is not known,
+ * or would rest on under five values. Set `size` before asking.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_shift)`.
+   */
+  size_t size;
+  /**
+   * The rows that were added.
+   */
+  uint64_t rows;
+  /**
+   * The share of them with no usable value.
+   */
+  double missing;
+  /**
+   * The same in training.
+   */
+  double training_missing;
+  /**
+   * The share of its values outside the training range, or with a level that training lacked.
+   */
+  double outside;
+  /**
+   * The mean of its numbers.
+   */
+  double mean;
+  /**
+   * The mean in training.
+   */
+  double training_mean;
+  /**
+   * The chance that one of its numbers exceeds one from training: a half if they are alike.
+   */
+  double above_training;
+  /**
+   * Its `NRBM_SHIFT_*` together, or 0. Of samples like the training rows, at most 1 in 1,000 has any.
+   */
+  uint32_t shifted;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+} nrbm_shift;
+
+/**
  * The outcome for one row.
  */
 typedef struct {
@@ -748,8 +935,10 @@ typedef struct {
 } nrbm_prediction;
 
 /**
- * How far one row's blanks could move its risk. It is not a confidence interval: it says nothing
- * of the model's own error, and has no width for a complete row.
+ * How far one row's blanks could move its risk. The row is completed in 64 ways, with values that
+ * suit its known ones, and each is predicted. Every blank is filled, also one whose meaning the model
+ * has learned, so `risk` may lie at an end. It is not a confidence interval: it says nothing of the
+ * model's own error, and has no width for a complete row.
  */
 typedef struct {
   /**
@@ -761,7 +950,8 @@ typedef struct {
    */
   uint32_t flags;
   /**
-   * The blank column whose value would move the risk most, or `NRBM_NO_COLUMN`.
+   * Of the blank columns that a test can measure, the one whose value would move the risk most, or
+   * `NRBM_NO_COLUMN`. A dictionary's `measurable` says which those are; otherwise their names do.
    */
   uint32_t next_test;
   /**
@@ -769,11 +959,11 @@ typedef struct {
    */
   float risk;
   /**
-   * Once the blanks were measured, one such patient in ten would have a lower risk.
+   * The seventh lowest of the 64 risks, which is about their 10th percentile, or `risk` if that is lower.
    */
   float low;
   /**
-   * One in ten would have a higher risk.
+   * The seventh highest, or `risk` if that is higher.
    */
   float high;
 } nrbm_range;
@@ -804,6 +994,50 @@ typedef struct {
    */
   float baseline;
 } nrbm_explanation;
+
+/**
+ * The library that is linked. Set `size` before asking.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_library_info)`.
+   */
+  size_t size;
+  /**
+   * Such as "0.2.0".
+   */
+  const char *version;
+  /**
+   * The commit that it was built from, or "unknown".
+   */
+  const char *commit;
+  /**
+   * Its `NRBM_FEATURE_*` together.
+   */
+  uint32_t features;
+  /**
+   * Zero.
+   */
+  uint32_t reserved;
+} nrbm_library_info;
+
+/**
+ * Where a model came from. Set `size` before asking.
+ */
+typedef struct {
+  /**
+   * `sizeof(nrbm_origin)`.
+   */
+  size_t size;
+  /**
+   * The release that wrote it, in the form of `NRBM_VERSION`, or 0 for one before 0.2.0.
+   */
+  uint32_t release;
+  /**
+   * The `nrbm_model_identity` of the model that it is an update of, or "".
+   */
+  char parent[65];
+} nrbm_origin;
 
 /**
  * How usual one row is to an RBM, as `nrbm score` gives it.
@@ -1014,6 +1248,11 @@ typedef struct {
  */
 #define NRBM_ERROR_INTERNAL 26
 
+/**
+ * The training table had a column of that name, but the model does not take it.
+ */
+#define NRBM_ERROR_UNUSED 27
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1051,13 +1290,14 @@ nrbm_status nrbm_model_get_meaning(const nrbm_model *model,
 /**
  * Hosted builds only, unless installed with `--no-fit`. Fits the encoder, the learner, the
  * calibration and the threshold to a table, as `nrbm train` does for a file of the same cells.
+ * It also takes rows of floats.
  *
  * The model's columns are those that were used: find them by name. `message` receives the reason
  * for a failure, or else the warnings and notes of `nrbm train`, gravest first, cut to fit. Its length may be 0.
  *
  * Ownership: the caller frees the model with `nrbm_model_free`. It keeps nothing of the options.
  * Threads: any. Those that it starts have ended when it returns.
- * Statuses: NOT_FOUND (the learner), SETTING, KERNEL, VALUE, DATA, DIVERGED, CANCELLED, TOO_LARGE.
+ * Statuses: NOT_FOUND (the learner), SETTING, KERNEL, VALUE, INDICES, LABEL, DATA, DIVERGED, CANCELLED, TOO_LARGE.
  */
 nrbm_status nrbm_fit(const nrbm_fit_options *options,
                      nrbm_model **model,
@@ -1065,8 +1305,128 @@ nrbm_status nrbm_fit(const nrbm_fit_options *options,
                      size_t message_len);
 
 /**
+ * With `NRBM_FEATURE_FIT`. What `nrbm inspect --json` gives: the settings and columns, "input_names",
+ * the shapes of the "arrays", the units "used" and their "parts", and the "odds_ratios" of a lasso or net.
+ *
+ * Ownership: the caller frees the report with `nrbm_report_free`. It keeps nothing of the model.
+ * Threads: any.
+ * Statuses: MALFORMED.
+ */
+nrbm_status nrbm_model_describe(const nrbm_model *model,
+                                nrbm_report **report);
+
+/**
+ * With `NRBM_FEATURE_FIT`. A string of a report as it is, and any other value as JSON. `needed` receives
+ * its bytes, counting the zero at its end. With `text` null, that is all. `text` may be longer than needed.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any.
+ * Statuses: NOT_FOUND, TOO_SMALL.
+ */
+nrbm_status nrbm_report_get_text(const nrbm_report *report,
+                                 const char *pointer,
+                                 char *text,
+                                 size_t text_len,
+                                 size_t *needed);
+
+/**
+ * With `NRBM_FEATURE_FIT`. A number of a report. True is 1, false is 0, and null is NaN.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any.
+ * Statuses: NOT_FOUND, VALUE (it is of another kind).
+ */
+nrbm_status nrbm_report_get_number(const nrbm_report *report, const char *pointer, double *number);
+
+/**
+ * With `NRBM_FEATURE_FIT`. The length of a list in a report. Null has none.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any.
+ * Statuses: NOT_FOUND, VALUE (it is of another kind).
+ */
+nrbm_status nrbm_report_get_length(const nrbm_report *report, const char *pointer, size_t *length);
+
+/**
+ * With `NRBM_FEATURE_FIT`. A study's page of HTML, as `--report` writes it.
+ *
+ * Ownership: the page lasts as long as the report.
+ * Threads: any.
+ * Statuses: NOT_FOUND (the study's `page` was 0).
+ */
+nrbm_status nrbm_report_get_page(const nrbm_report *report, const char **page);
+
+/**
+ * With `NRBM_FEATURE_FIT`. The first pipeline's averaged model, from a report of `nrbm_stability`.
+ *
+ * Ownership: the caller frees the model with `nrbm_model_free`. It keeps nothing of the report.
+ * Threads: any.
+ * Statuses: NOT_FOUND, TOO_LARGE.
+ */
+nrbm_status nrbm_report_get_model(const nrbm_report *report, nrbm_model **model);
+
+/**
+ * With `NRBM_FEATURE_FIT`. Frees a report. Null is accepted.
+ *
+ * Ownership: ends the report, and its page.
+ * Threads: no other call may be using the report.
+ * Statuses: only the common ones.
+ */
+nrbm_status nrbm_report_free(nrbm_report *report);
+
+/**
+ * With `NRBM_FEATURE_FIT`. Estimates how well the learners of `options` will do on new patients, as
+ * `nrbm evaluate` does.
+ *
+ * `study` may be null. `message` receives the reason for a failure, cut to fit. Its length may be 0.
+ *
+ * Ownership: the caller frees the report with `nrbm_report_free`. It keeps nothing of the arguments.
+ * Threads: any. Those that it starts have ended when it returns.
+ * Statuses: UNSUPPORTED (the library lacks `NRBM_FEATURE_ANALYSIS`), and those of `nrbm_fit`.
+ */
+nrbm_status nrbm_evaluate(const nrbm_fit_options *options,
+                          const nrbm_study_options *study,
+                          nrbm_report **report,
+                          char *message,
+                          size_t message_len);
+
+/**
+ * With `NRBM_FEATURE_FIT`. Measures a model on the labelled rows of `options`, as `nrbm validate` does.
+ * Unless a role names another, the label is the column that the model was trained to predict.
+ *
+ * `study` may be null. `message` receives the reason for a failure, cut to fit. Its length may be 0.
+ *
+ * Ownership: the caller frees the report with `nrbm_report_free`. It keeps nothing of the arguments.
+ * Threads: any. Those that it starts have ended when it returns.
+ * Statuses: UNSUPPORTED (the library lacks `NRBM_FEATURE_ANALYSIS`), and those of `nrbm_fit`.
+ */
+nrbm_status nrbm_validate(const nrbm_model *model,
+                          const nrbm_fit_options *options,
+                          const nrbm_study_options *study,
+                          nrbm_report **report,
+                          char *message,
+                          size_t message_len);
+
+/**
+ * With `NRBM_FEATURE_FIT`. Finds risk factors that survive resampling, as `nrbm stability` does.
+ *
+ * `study` may be null. `message` receives the reason for a failure, cut to fit. Its length may be 0.
+ *
+ * Ownership: the caller frees the report with `nrbm_report_free`. It keeps nothing of the arguments.
+ * Threads: any. Those that it starts have ended when it returns.
+ * Statuses: UNSUPPORTED (the library lacks `NRBM_FEATURE_ANALYSIS`), and those of `nrbm_fit`.
+ */
+nrbm_status nrbm_stability(const nrbm_fit_options *options,
+                           const nrbm_study_options *study,
+                           nrbm_report **report,
+                           char *message,
+                           size_t message_len);
+
+/**
  * Hosted builds only, unless installed with `--no-fit`. Makes a new model that is recalibrated, or has
  * a new threshold or card. Its bytes are those that `nrbm update` writes for a file of the same cells.
+ * `nrbm_model_get_origin` names its parent. If its answers differ and its card does not, the card's
+ * version is marked, as in "1.2+updated.5f0c91ab".
  *
  * `message` receives the reason for a failure, or else any warnings, cut to fit. Its length may be 0.
  *
@@ -1129,6 +1489,28 @@ nrbm_status nrbm_trainer_new(const nrbm_trainer_options *options, nrbm_trainer *
 nrbm_status nrbm_trainer_free(nrbm_trainer *trainer);
 
 /**
+ * An array of `nrbm export --format npz`, by the same name and in the same order: row after row.
+ * `needed` receives its length. With `values` null, that is all. `values` may be longer than needed.
+ *
+ * - RBM: "weights" (inputs x features), "visible_bias", "hidden_bias"
+ * - "classrbm": those, "class_weights" (classes x features), "class_bias", "scale"
+ * - NMF: "weights" (inputs x features)
+ * - A lasso or net: "coefficients" (one row for two classes, else one for each), "intercept"
+ *
+ * A part is a column of "weights". The one row of "coefficients" gives the log-odds of class 1.
+ * `nrbm_model_describe` names the inputs, and has the units in use and the odds ratios.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any.
+ * Statuses: NOT_FOUND, TOO_SMALL.
+ */
+nrbm_status nrbm_model_get_array(const nrbm_model *model,
+                                 const char *name,
+                                 float *values,
+                                 size_t values_len,
+                                 size_t *needed);
+
+/**
  * Describes the column at a position.
  *
  * Ownership: the name lasts as long as the model.
@@ -1148,7 +1530,39 @@ nrbm_status nrbm_model_get_column(const nrbm_model *model, size_t column, nrbm_c
 nrbm_status nrbm_model_find_column(const nrbm_model *model, const char *name, size_t *column);
 
 /**
+ * As `nrbm_model_find_column`, but it tells a column that training left out, such as an id or the
+ * outcome, from a misspelt name. A model from before 0.2.0 does not know those.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any.
+ * Statuses: UNUSED, NOT_FOUND.
+ */
+nrbm_status nrbm_model_match_column(const nrbm_model *model, const char *name, size_t *column);
+
+/**
+ * What a screen should call a column: the `label` of its dictionary, or else its name.
+ *
+ * Ownership: the label lasts as long as the model.
+ * Threads: any.
+ * Statuses: NOT_FOUND.
+ */
+nrbm_status nrbm_model_column_label(const nrbm_model *model, size_t column, const char **label);
+
+/**
+ * What a screen should call a column's category: its label in the dictionary's `levels`, or else its name.
+ *
+ * Ownership: the label lasts as long as the model.
+ * Threads: any.
+ * Statuses: NOT_FOUND.
+ */
+nrbm_status nrbm_model_level_label(const nrbm_model *model,
+                                   size_t column,
+                                   uint32_t level,
+                                   const char **label);
+
+/**
  * The position of a column's category in any spelling, for `nrbm_level`. It holds for this model only.
+ * A number finds its band, so "74" is "[70-80)".
  *
  * Ownership: keeps nothing.
  * Threads: any.
@@ -1188,15 +1602,6 @@ nrbm_status nrbm_model_find_class(const nrbm_model *model, const char *name, uin
  * Statuses: NOT_FOUND.
  */
 nrbm_status nrbm_model_class_name(const nrbm_model *model, uint32_t class_index, const char **name);
-
-/**
- * The library's release, in the form of `NRBM_VERSION`, and the latest model format it reads.
- *
- * Ownership: keeps nothing.
- * Threads: any.
- * Statuses: only the common ones.
- */
-nrbm_status nrbm_version(uint32_t *library, uint32_t *format);
 
 /**
  * The bytes of memory that `nrbm_model_open` needs, whatever the model.
@@ -1243,6 +1648,46 @@ nrbm_status nrbm_model_get_info(const nrbm_model *model, nrbm_model_info *info);
  * Statuses: SELF_TEST, TOO_SMALL.
  */
 nrbm_status nrbm_self_test(const nrbm_model *model, float *scratch, size_t scratch_len);
+
+/**
+ * The bytes of memory that `nrbm_monitor_init` needs for a model.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any.
+ * Statuses: UNSUPPORTED (pictures, counts and texts have no columns to compare).
+ */
+nrbm_status nrbm_monitor_size(const nrbm_model *model, size_t *memory_len);
+
+/**
+ * Starts an empty monitor in the caller's memory. Call it again to start a new period.
+ *
+ * Ownership: the monitor lives in `memory`, which must stay in place, and borrows the model. There
+ * is nothing to close.
+ * Threads: any.
+ * Statuses: TOO_SMALL, and those of `nrbm_monitor_size`.
+ */
+nrbm_status nrbm_monitor_init(const nrbm_model *model,
+                              void *memory,
+                              size_t memory_len,
+                              nrbm_monitor **monitor);
+
+/**
+ * Adds one row or many, as `nrbm_predict` takes them.
+ *
+ * Ownership: keeps nothing of the values.
+ * Threads: one at a time for each monitor.
+ * Statuses: VALUE.
+ */
+nrbm_status nrbm_monitor_add(nrbm_monitor *monitor, const nrbm_value *values, size_t values_len);
+
+/**
+ * Sets one column of the rows so far beside the model's training rows.
+ *
+ * Ownership: keeps nothing.
+ * Threads: one at a time for each monitor.
+ * Statuses: NOT_FOUND.
+ */
+nrbm_status nrbm_monitor_get_shift(const nrbm_monitor *monitor, size_t column, nrbm_shift *shift);
 
 /**
  * The probability of each class, for one row or many.
@@ -1360,6 +1805,33 @@ nrbm_status nrbm_check_values(const nrbm_model *model,
                               size_t values_len,
                               uint32_t *flags,
                               size_t flags_len);
+
+/**
+ * The library's release, in the form of `NRBM_VERSION`, and the latest model format it reads.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any.
+ * Statuses: only the common ones.
+ */
+nrbm_status nrbm_version(uint32_t *library, uint32_t *format);
+
+/**
+ * Describes the library.
+ *
+ * Ownership: the strings are static.
+ * Threads: any.
+ * Statuses: only the common ones.
+ */
+nrbm_status nrbm_get_library_info(nrbm_library_info *info);
+
+/**
+ * The release that wrote a model, and the model that it was made from.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any.
+ * Statuses: only the common ones.
+ */
+nrbm_status nrbm_model_get_origin(const nrbm_model *model, nrbm_origin *origin);
 
 /**
  * The inputs in [0, 1] that an RBM's features of one row or many stand for. They are laid out as

@@ -1,6 +1,6 @@
 /* Predicts for one patient.
  *   predict MODEL.nrbm age=61 sex=F
- * Columns that are not named are missing. */
+ * Columns that are not named are missing. Those that training left out are passed over. */
 #include <nrbm.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +15,9 @@ static void expect_success(nrbm_status status, const char *subject) {
 static void set_value(const nrbm_model *model, nrbm_value *row, const char *name, const char *text) {
   size_t index;
   nrbm_column_info column = {.size = sizeof column};
-  expect_success(nrbm_model_find_column(model, name, &index), name);
+  const nrbm_status status = nrbm_model_match_column(model, name, &index);
+  if (status == NRBM_ERROR_UNUSED) return;
+  expect_success(status, name);
   expect_success(nrbm_model_get_column(model, index, &column), name);
   char *end;
   const double number = strtod(text, &end);
@@ -52,6 +54,7 @@ int main(int argc, char **argv) {
     printf("%s %.9g%s\n", name, probabilities[index],
            index == prediction.class_index ? " (predicted)" : "");
   }
+  if (prediction.flags & NRBM_FLAG_EMPTY) puts("no value is known");
   if (prediction.flags & NRBM_FLAG_MISSING) puts("a value is missing");
   if (prediction.flags & NRBM_FLAG_UNSEEN) puts("a category did not occur in training");
   if (prediction.flags & NRBM_FLAG_OUT_OF_RANGE) puts("a number is outside the training range");

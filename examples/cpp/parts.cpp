@@ -21,7 +21,16 @@ int main() try {
   while (trainer.info().steps < 300) trainer.step(batch);
 
   const nrbm::Row row = {nrbm_number(1), nrbm_number(1), nrbm_number(0), nrbm_number(0)};
-  for (float posterior : trainer.model().transform(row).values) std::cout << posterior << '\n';
+  const nrbm::Model model = trainer.model();
+  for (float posterior : model.transform(row).values) std::cout << posterior << '\n';
+
+  // A part is a column of the weights.
+  const std::vector<float> weights = model.array("weights");
+  for (size_t unit = 0; unit < 2; unit++) {
+    std::cout << "part " << unit + 1 << ':';
+    for (size_t input = 0; input < 4; input++) std::cout << ' ' << weights[2 * input + unit];
+    std::cout << '\n';
+  }
 } catch (const nrbm::Error &error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -20,11 +20,13 @@
  * Strings    They are UTF-8 and end in a zero byte.
  * Structs    One that starts with `size` may grow. Zero it, then set `size` to its sizeof. These
  *            rules also hold for the pointers inside a struct or an array.
- * Handles    A model or trainer comes from this library, and must be live: it has not been freed,
- *            and the caller has not moved, changed or released its memory or what it borrows.
+ * Handles    A model, trainer, monitor or report comes from this library, and must be live: it has
+ *            not been freed, and the caller has not moved, changed or released its memory or what
+ *            it borrows.
  *            One of the wrong kind is refused, but one that is no longer live may go unnoticed.
- * Heap       Only the functions marked as hosted allocate, and only they take locks. The one
- *            exception is raw prose, which is cut into words on the heap: see NRBM_COLUMN_WORDS.
+ * Heap       Only the functions that are marked as hosted, or with NRBM_FEATURE_FIT, allocate, and
+ *            only they take locks. The one exception is raw prose, which is cut into words on the
+ *            heap: see NRBM_COLUMN_WORDS.
  * Numbers    The floating-point unit must be in its default mode: round to nearest, and no
  *            flushing to zero. The library never changes the mode, and never reads the locale.
  *

@@ -139,6 +139,17 @@ pub(crate) unsafe fn place<'a, T>(
     unsafe { Ok((output(handle)?, array_mut(handle.add(1).cast(), rest)?)) }
 }
 
+/// Splits `len` numbers off the front of `rest`.
+///
+/// # Safety
+/// The bytes are valid as `T`. This needs no promise from C, beyond those that gave `rest`.
+pub(crate) unsafe fn take<T>(rest: &mut &'static mut [u8], len: usize) -> Result<&'static mut [T]> {
+    let bytes = rest.split_off_mut(..len * size_of::<T>()).ok_or(Refusal(NRBM_ERROR_TOO_SMALL))?;
+    // SAFETY: `bytes` is exclusive and `len` elements long, so it keeps Pointers and Lengths
+    // itself. `array_mut` checks its alignment.
+    unsafe { array_mut(bytes.as_mut_ptr().cast(), len) }
+}
+
 /// # Safety
 /// Strings: the text ends in a zero byte. Pointers: nothing writes it during `'a`.
 pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str> {
@@ -152,6 +163,14 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str> {
 pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char) -> Result<Option<&'a str>> {
     // SAFETY: Strings: it is not null, so it ends in a zero byte.
     (!pointer.is_null()).then(|| unsafe { text(pointer) }).transpose()
+}
+
+/// # Safety
+/// Lengths: `pointer` leads to `len` texts. Strings and Pointers hold for each, as for [`text`].
+#[cfg(feature = "fit")]
+pub(crate) unsafe fn texts<'a>(pointer: *const *const c_char, len: usize) -> Result<Vec<&'a str>> {
+    // SAFETY: Lengths for the array, and Strings for each of its texts.
+    unsafe { array(pointer, len)?.iter().map(|&own| text(own)).collect() }
 }
 
 /// The kernel that is named, or the fastest.

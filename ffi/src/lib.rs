@@ -13,9 +13,12 @@ mod describe;
 mod fit;
 #[cfg(feature = "std")]
 mod heap;
+mod learned;
 mod lookup;
 mod model;
+mod monitor;
 mod predict;
+mod release;
 mod score;
 mod status;
 mod train;

@@ -117,7 +117,75 @@ pub unsafe extern "C" fn nrbm_model_find_column(
     })
 }
 
+/// As `nrbm_model_find_column`, but it tells a column that training left out, such as an id or the
+/// outcome, from a misspelt name. A model from before 0.2.0 does not know those.
+///
+/// Ownership: keeps nothing.
+/// Threads: any.
+/// Statuses: UNUSED, NOT_FOUND.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_model_match_column(
+    model: *const nrbm_model,
+    name: *const c_char,
+    column: *mut usize,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: Handles: `model` is live. Strings: `name` is terminated. Pointers: `column` is
+        // writable.
+        let (handle, name, column) =
+            unsafe { (ModelHandle::get(model)?, text(name)?, output(column)?) };
+        let encoder = handle.pipeline().encoder();
+        let own =
+            encoder.find_column(name).filter(|_| encoder.unused_columns().all(|own| own != name));
+        require(own.is_some() || !encoder.is_unused(name), NRBM_ERROR_UNUSED)?;
+        column.write(found(own)?);
+        Ok(())
+    })
+}
+
+/// What a screen should call a column: the `label` of its dictionary, or else its name.
+///
+/// Ownership: the label lasts as long as the model.
+/// Threads: any.
+/// Statuses: NOT_FOUND.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_model_column_label(
+    model: *const nrbm_model,
+    column: usize,
+    label: *mut *const c_char,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: Handles: `model` is live. Pointers: `label` is writable.
+        let (handle, label) = unsafe { (ModelHandle::get(model)?, output(label)?) };
+        let column = handle.column(column)?;
+        label.write(column.label().or(column.name()).map_or(c"".as_ptr(), c_name));
+        Ok(())
+    })
+}
+
+/// What a screen should call a column's category: its label in the dictionary's `levels`, or else its name.
+///
+/// Ownership: the label lasts as long as the model.
+/// Threads: any.
+/// Statuses: NOT_FOUND.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_model_level_label(
+    model: *const nrbm_model,
+    column: usize,
+    level: u32,
+    label: *mut *const c_char,
+) -> nrbm_status {
+    guard(|| {
+        // SAFETY: Handles: `model` is live. Pointers: `label` is writable.
+        let (handle, label) = unsafe { (ModelHandle::get(model)?, output(label)?) };
+        let (column, level) = (handle.column(column)?, level as usize);
+        label.write(c_name(found(column.level_label(level).or(column.levels().get(level)))?));
+        Ok(())
+    })
+}
+
 /// The position of a column's category in any spelling, for `nrbm_level`. It holds for this model only.
+/// A number finds its band, so "74" is "[70-80)".
 ///
 /// Ownership: keeps nothing.
 /// Threads: any.

@@ -2,13 +2,10 @@
 
 use core::ffi::{c_char, c_void};
 
-use nrbm_core::{Classifier, FORMAT_VERSION, Kernel, Model, Pipeline, Representation};
+use nrbm_core::{Classifier, Kernel, Model, Pipeline, Representation};
 
 use crate::arguments::{self, array, array_mut, check_handle, output, place, sized_output};
 use crate::status::*;
-
-/// This header's release, as `major * 1000000 + minor * 1000 + patch`.
-pub const NRBM_VERSION: u32 = 1000;
 
 /// The first word of a live model, which tells it from a trainer or from other memory.
 const OPEN: u32 = u32::from_le_bytes(*b"modl");
@@ -88,22 +85,6 @@ pub struct nrbm_model_info {
     pub threshold: f32,
     /// Zero.
     pub reserved: u32,
-}
-
-/// The library's release, in the form of `NRBM_VERSION`, and the latest model format it reads.
-///
-/// Ownership: keeps nothing.
-/// Threads: any.
-/// Statuses: only the common ones.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nrbm_version(library: *mut u32, format: *mut u32) -> nrbm_status {
-    guard(|| {
-        // SAFETY: Pointers: both are writable, and do not overlap.
-        let (library, format) = unsafe { (output(library)?, output(format)?) };
-        library.write(NRBM_VERSION);
-        format.write(FORMAT_VERSION);
-        Ok(())
-    })
 }
 
 /// The bytes of memory that `nrbm_model_open` needs, whatever the model.
@@ -224,10 +205,4 @@ pub unsafe extern "C" fn nrbm_self_test(
             unsafe { (ModelHandle::get(model)?, array_mut(scratch, scratch_len)?) };
         Ok(handle.model.self_test(handle.kernel, scratch)?)
     })
-}
-
-#[test]
-fn the_version_is_the_packages() {
-    let parts = env!("CARGO_PKG_VERSION").split('.').map(|part| part.parse::<u32>().unwrap());
-    assert_eq!(parts.fold(0, |version, part| version * 1000 + part), NRBM_VERSION);
 }

@@ -10,8 +10,8 @@ use crate::arguments::{array, array_mut};
 use crate::model::{ModelHandle, nrbm_model};
 use crate::status::*;
 use crate::value::{
-    NRBM_FLAG_MISSING, NRBM_FLAG_REFUSED, NRBM_VALUE_LEVEL, NRBM_VALUE_NUMBER, c_flags,
-    encode_value, nrbm_value, with_unfamiliar,
+    NRBM_FLAG_EMPTY, NRBM_FLAG_MISSING, NRBM_FLAG_REFUSED, NRBM_VALUE_LEVEL, NRBM_VALUE_NUMBER,
+    c_flags, encode_value, nrbm_value, with_unfamiliar,
 };
 
 /// The outcome for one row.
@@ -27,9 +27,11 @@ pub struct nrbm_prediction {
 
 impl nrbm_prediction {
     #[inline]
-    fn of(found: Prediction, flags: u32) -> Self {
+    fn of(pipeline: &Pipeline<'_>, found: Prediction, flags: u32) -> Self {
+        let empty = if flags & NRBM_FLAG_EMPTY != 0 { Flags::EMPTY } else { Flags::NONE };
+        let class_index = pipeline.decided(found.class, empty) as u32;
         let flags = with_unfamiliar(flags, found.unfamiliar);
-        Self { class_index: found.class as u32, flags, log_odds: found.log_odds }
+        Self { class_index, flags, log_odds: found.log_odds }
     }
 }
 
@@ -49,25 +51,28 @@ pub struct nrbm_explanation {
     pub baseline: f32,
 }
 
-/// How far one row's blanks could move its risk. It is not a confidence interval: it says nothing
-/// of the model's own error, and has no width for a complete row.
+/// How far one row's blanks could move its risk. The row is completed in 64 ways, with values that
+/// suit its known ones, and each is predicted. Every blank is filled, also one whose meaning the model
+/// has learned, so `risk` may lie at an end. It is not a confidence interval: it says nothing of the
+/// model's own error, and has no width for a complete row.
 #[repr(C)]
 pub struct nrbm_range {
     /// The class that the risk is of: the positive one of two, or the likeliest of more.
     pub class_index: u32,
     /// `NRBM_FLAG_*` of all the row's values together.
     pub flags: u32,
-    /// The blank column whose value would move the risk most, or `NRBM_NO_COLUMN`.
+    /// Of the blank columns that a test can measure, the one whose value would move the risk most, or
+    /// `NRBM_NO_COLUMN`. A dictionary's `measurable` says which those are; otherwise their names do.
     pub next_test: u32,
     /// The class's probability, as `nrbm_predict` gives it.
     pub risk: f32,
-    /// Once the blanks were measured, one such patient in ten would have a lower risk.
+    /// The seventh lowest of the 64 risks, which is about their 10th percentile, or `risk` if that is lower.
     pub low: f32,
-    /// One in ten would have a higher risk.
+    /// The seventh highest, or `risk` if that is higher.
     pub high: f32,
 }
 
-/// The `next_test` of a row with no blank that matters.
+/// The `next_test` of a row with no such blank that matters.
 pub const NRBM_NO_COLUMN: u32 = 0xffff_ffff;
 
 /// The floats to add to a model's `scratch_len` for the fastest batches of `nrbm_predict`.
@@ -218,7 +223,7 @@ fn encode(
         flags |= own;
     }
     encoder.correct_depth(inputs, &|input| input);
-    marker.finish(inputs);
+    flags |= marker.finish(inputs);
     Ok(c_flags(flags))
 }
 
@@ -262,7 +267,7 @@ pub unsafe extern "C" fn nrbm_predict(
         }
         call.each_row(Blanks::Unknown, width, needed, results, |inputs, flags, scratch, out| {
             let found = pipeline.predict(kernel, inputs, scratch, out)?;
-            Ok(nrbm_prediction::of(found, flags))
+            Ok(nrbm_prediction::of(pipeline, found, flags))
         })
     })
 }

@@ -61,6 +61,8 @@ pub const NRBM_ERROR_DATA: nrbm_status = 24;
 pub const NRBM_ERROR_CANCELLED: nrbm_status = 25;
 /// A defect in the library. Please report it.
 pub const NRBM_ERROR_INTERNAL: nrbm_status = 26;
+/// The training table had a column of that name, but the model does not take it.
+pub const NRBM_ERROR_UNUSED: nrbm_status = 27;
 
 /// A status other than `NRBM_OK`.
 #[derive(Clone, Copy, Debug)]
@@ -137,6 +139,7 @@ pub(crate) fn message(status: nrbm_status) -> &'static CStr {
         NRBM_ERROR_DATA => c"the table cannot be fitted",
         NRBM_ERROR_CANCELLED => c"cancelled",
         NRBM_ERROR_INTERNAL => c"a defect in nrbm: please report it",
+        NRBM_ERROR_UNUSED => c"training left that column out",
         _ => c"unknown status",
     }
 }

@@ -8,8 +8,9 @@ use crate::arguments::text;
 
 /// Not recorded. A value whose bytes are all zero is of this kind.
 pub const NRBM_VALUE_MISSING: u32 = 0;
-/// `number` is a measurement, or a category that the data coded as a number. Zero is a value, and
-/// NaN is missing. Infinity, or a number past the range of `float`, is unreadable.
+/// `number` is a measurement, or a category that the data coded as a number. Among bands such as
+/// "[70-80)", it finds its own. Zero is a value, and NaN is missing.
+/// Infinity, or a number past the range of `float`, is unreadable.
 pub const NRBM_VALUE_NUMBER: u32 = 1;
 /// `text` is a cell as the command line reads it: a category in any spelling, several codes with
 /// the column's separator between them, a token for missing, or a measurement such as "<0.01" or
@@ -31,6 +32,9 @@ pub const NRBM_FLAG_INVALID: u32 = 8;
 /// Of a row that is predicted or explained: its values are unlikely together, as about 1 in 100
 /// from the training source are.
 pub const NRBM_FLAG_UNFAMILIAR: u32 = 16;
+/// Of a classifier's row: none of its values is known. It gets the usual patient's risk, and of two
+/// classes it is never called positive. A model from before 0.2.0 does not set it.
+pub const NRBM_FLAG_EMPTY: u32 = 32;
 /// Only from `nrbm_check_values`: the other calls refuse this value with `NRBM_ERROR_VALUE`.
 pub const NRBM_FLAG_REFUSED: u32 = 0x8000;
 
@@ -103,9 +107,14 @@ pub(crate) fn with_unfamiliar(flags: u32, unfamiliar: bool) -> u32 {
 /// The encoder's flags as C has them.
 #[inline]
 pub(crate) fn c_flags(flags: Flags) -> u32 {
-    let bit = |flag, bit| if flags.contains(flag) { bit } else { 0 };
-    bit(Flags::MISSING, NRBM_FLAG_MISSING)
-        | bit(Flags::UNSEEN, NRBM_FLAG_UNSEEN)
-        | bit(Flags::OUT_OF_RANGE, NRBM_FLAG_OUT_OF_RANGE)
-        | bit(Flags::INVALID, NRBM_FLAG_INVALID)
+    const {
+        assert!(
+            Flags::MISSING.bits() == NRBM_FLAG_MISSING && Flags::UNSEEN.bits() == NRBM_FLAG_UNSEEN
+        );
+        assert!(Flags::OUT_OF_RANGE.bits() == NRBM_FLAG_OUT_OF_RANGE);
+        assert!(
+            Flags::INVALID.bits() == NRBM_FLAG_INVALID && Flags::EMPTY.bits() == NRBM_FLAG_EMPTY
+        );
+    }
+    flags.bits()
 }

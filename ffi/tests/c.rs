@@ -1,6 +1,6 @@
 //! Builds the static library, then compiles and runs the programs in the repository's `tests/c`.
 //! `.ci/c` runs them again on the installed library, under valgrind and on other targets.
-#![cfg(all(feature = "fit", target_os = "linux", target_env = "gnu"))]
+#![cfg(all(feature = "analysis", target_os = "linux", target_env = "gnu"))]
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -83,6 +83,7 @@ programs! {
     a_model_is_recalibrated_and_given_a_threshold: "updating.c",
     every_learner_trains_in_the_callers_memory: "training.c",
     prediction_and_stepwise_training_do_not_allocate: "no_heap.c",
+    a_screen_has_labels_bands_and_no_empty_alert: "screen.c",
     the_library_is_a_good_guest: "guest.c",
 }
 
@@ -174,6 +175,84 @@ fn text_is_read_by_the_stored_decimal_mark_and_without_what_is_invisible() {
 }
 
 #[test]
+fn a_host_gets_the_results_of_the_commands() {
+    use nrbm::report::Report;
+    use nrbm::{Comparison, Questions, Validation, stability};
+    let path = "../sections/annexes.nrbm";
+    let found: serde_json::Value =
+        serde_json::from_str(&run("tests/c/hosting.c", None, &[path.into()])).unwrap();
+    let (model, runtime) = (Model::load(&frozen().join(path)).unwrap(), Runtime::default());
+    assert_eq!(found[0], env!("CARGO_PKG_VERSION"));
+    // Each front end words its messages in its own way.
+    let check = |found: &serde_json::Value, report: Report<'_>| {
+        let mut expected = report.json(&());
+        expected["warnings"] = found["warnings"].clone();
+        assert_eq!(*found, expected);
+    };
+    check(&found[1], Report::of_file(&model));
+    let (layer, units) = (model.pipeline().hidden_layer().unwrap(), model.pipeline().features());
+    let weights = (0..model.pipeline().encoder().inputs() * units)
+        .map(|at| layer.weight(at / units, at % units));
+    assert!(
+        weights.eq(found[2].as_array().unwrap().iter().map(|own| own.as_f64().unwrap() as f32))
+    );
+
+    let row = |at: usize| {
+        let codes = ["I10", "E03.9;I50.1", "N18.3; I10", "E11.9"][at / 2 % 4];
+        let outcome = if at % 67 + at * 7919 % 40 > 60 { "sick" } else { "well" };
+        let tsh = 4.5 + (at % 41) as f64 / 8.0;
+        format!(
+            "{},{},{tsh},{},{codes},{outcome}",
+            20 + at % 67,
+            ["F", "M"][at % 2],
+            [1, 2, 7][at % 3]
+        )
+    };
+    let lines = Vec::from_iter((0..240).map(row));
+    let names = ["age", "sex", "tsh", "ward", "diagnoses", "outcome"];
+    let table =
+        Table::from_rows("the table", names, lines.iter().map(|line| line.split(','))).unwrap();
+    let data = Dataset::from_table(table, &Roles::predicting("outcome")).unwrap();
+    let mut questions = Questions::default();
+    (questions.by, questions.describe) = (vec!["sex".into()], true);
+    let validated = nrbm::validate(&model, &data, &questions, &runtime).unwrap();
+    check(&found[3], Report::from(&validated));
+    let (recipe, folds) = (Recipe::new(ModelKind::Net), Validation::Folds { folds: 3, repeats: 1 });
+    let comparison = Comparison::new(&recipe, &[ModelKind::Net], false).unwrap();
+    check(
+        &found[4],
+        Report::from(&comparison.run(&data, folds, &runtime, &()).unwrap().evaluation),
+    );
+    let options = stability::Options {
+        models: vec![ModelKind::Net],
+        bootstraps: 3,
+        interval_bootstraps: 3,
+        shuffles: 19,
+        ..Default::default()
+    };
+    check(
+        &found[5],
+        Report::from(&stability::stability(&data, &recipe, &options, None, &runtime, &()).unwrap()),
+    );
+
+    assert!(validated.shift[2].shifted && !validated.shift[0].shifted);
+    for (own, shift) in found[6].as_array().unwrap().iter().zip(&validated.shift) {
+        assert_eq!(own[0] != 0, shift.shifted);
+        assert!((own[1].as_f64().unwrap() - shift.mean.unwrap_or(0.0)).abs() < 1e-9);
+    }
+
+    let pixel = |at: usize| at % 36 / 6 == at / 36 % 6 || at % 6 == at / 216 % 6;
+    let storage =
+        nrbm::base::Storage::Floats((0..120 * 36).map(|at| f32::from(pixel(at))).collect());
+    let bars =
+        Dataset::from_matrix(nrbm::base::Matrix::new(120, 36, storage), &Roles::default()).unwrap();
+    let mut recipe = Recipe::new(ModelKind::Nrbm);
+    recipe.hidden = Some(12);
+    let parts = nrbm::fit(&bars, &bars.all_rows(), &recipe, &runtime, &()).unwrap().model;
+    assert_eq!([&found[7], &found[8]], [parts.file().checksum(); 2]);
+}
+
+#[test]
 fn the_frozen_client_and_its_models_give_their_answers() {
     let expected = fs::read_to_string(frozen().join("expected.txt")).unwrap();
     let found = run("tests/compat/v1/client.c", None, &models());
@@ -205,9 +284,10 @@ fn declarations(header: &Path) -> Vec<String> {
 }
 
 #[test]
-fn the_header_keeps_all_that_the_frozen_one_declares() {
+fn the_header_keeps_all_that_the_frozen_ones_declare() {
     let current = declarations(&repository().join("include/nrbm.h"));
-    let first = declarations(&frozen().join("nrbm.h"));
+    let first =
+        ["nrbm.h", "../second/nrbm.h"].map(|name| declarations(&frozen().join(name))).concat();
     assert!(first.contains(&"} nrbm_value 2: double number".to_owned()));
     let lost: Vec<_> = first.iter().filter(|item| !current.contains(item)).collect();
     assert!(lost.is_empty(), "{lost:#?}");

@@ -35,6 +35,16 @@ fn the_committed_header_has_not_drifted() {
 }
 
 #[test]
+fn the_cpp_header_wraps_every_function() {
+    let (header, wrapper) = (generate(), include_str!("../../include/nrbm.hpp"));
+    let names = header.split("\nnrbm_status ").skip(1).filter_map(|rest| rest.split_once('('));
+    let is_used =
+        |name: &str| ["(", ")", ","].iter().any(|end| wrapper.contains(&format!("{name}{end}")));
+    let unwrapped = Vec::from_iter(names.map(|own| own.0).filter(|name| !is_used(name)));
+    assert!(unwrapped.is_empty(), "{unwrapped:?}");
+}
+
+#[test]
 fn every_function_states_its_ownership_threads_and_statuses() {
     let header = generate();
     let functions: Vec<_> =

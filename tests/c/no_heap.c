@@ -35,6 +35,14 @@ int main(void) {
   OK(nrbm_transform(model, row, COLUMNS, scratch, ROOM, numbers, info.features, &flags, 1));
   OK(nrbm_encode(model, row, COLUMNS, scratch, ROOM, numbers, info.inputs, &flags, 1));
 
+  nrbm_monitor *monitor;
+  nrbm_shift shift = {.size = sizeof shift};
+  size_t needed;
+  OK(nrbm_monitor_init(model, memory, sizeof memory, &monitor));
+  for (int turn = 0; turn < 9; turn++) OK(nrbm_monitor_add(monitor, row, COLUMNS));
+  OK(nrbm_monitor_get_shift(monitor, TSH, &shift));
+  OK(nrbm_model_get_array(model, "class_bias", scratch, ROOM, &needed));
+
   const nrbm_trainer_options options = {.size = sizeof options, .learner = "classrbm", .model = model};
   const nrbm_batch batch = {.size = sizeof batch, .values = numbers, .values_len = info.inputs,
                             .labels = &label, .labels_len = 1};

@@ -32,7 +32,7 @@ int main(void) {
     }
     memset(p, 0, sizeof p);
     const int status = predict(values, p, &flags);
-    printf("%d %d %lu", status, status == RISK_OK ? risk_decide(p) : 0, (unsigned long)flags);
+    printf("%d %d %lu", status, status == RISK_OK ? risk_decide_row(p, flags) : 0, (unsigned long)flags);
     for (int y = 0; y < RISK_CLASSES; y++) {
       memcpy(&bits, &p[y], sizeof bits);
       printf(" %lu", (unsigned long)bits);

@@ -58,6 +58,21 @@ int main(void) {
   options = none, options.threshold = 0.25f, options.card = &name, options.card_len = 1;
   OK(nrbm_update(model, &options, &updated, NULL, 0));
   CHECK(info_of(updated).threshold == 0.25f && risk(updated, 7, &prediction) == risk(model, 7, &prediction));
+
+  /* Its child has other answers, so it does not keep that card as it was. */
+  nrbm_model *child;
+  nrbm_card card = {.size = sizeof card};
+  nrbm_origin origin = {.size = sizeof origin};
+  char identity[NRBM_IDENTITY_LEN];
+  nrbm_update_options again = rows;
+  again.recalibrate = 1, again.roles_len = 0;
+  OK(nrbm_update(updated, &again, &child, NULL, 0));
+  OK(nrbm_model_get_card(child, &card));
+  OK(nrbm_model_get_origin(child, &origin));
+  OK(nrbm_model_identity(updated, identity, sizeof identity));
+  CHECK(strcmp(card.name, "Ward risk") == 0 && strstr(card.version, "+updated.") != NULL);
+  CHECK(strcmp(origin.parent, identity) == 0 && origin.release == NRBM_VERSION);
+  OK(nrbm_model_free(child));
   OK(nrbm_model_free(updated));
 
   options.card = &slip;
@@ -67,7 +82,7 @@ int main(void) {
   check_refusal(model, options, NRBM_ERROR_SETTING, "threshold");
   options = none, options.recalibrate = 1;
   check_refusal(model, options, NRBM_ERROR_SETTING, "known outcomes");
-  options = rows, options.recalibrate = 1, options.roles_len = 0;
+  options = rows, options.recalibrate = 1, options.roles_len = 0, names[COLUMNS] = "result";
   check_refusal(model, options, NRBM_ERROR_SETTING, "NRBM_ROLE_LABEL");
   options = rows, options.recalibrate = 1, options.values_len = 4 * WIDTH;
   check_refusal(model, options, NRBM_ERROR_DATA, "at least 10 patients");

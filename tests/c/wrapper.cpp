@@ -52,10 +52,24 @@ int main() {
   CHECK(thrown(NRBM_ERROR_NOT_FOUND, [&] { model.find_column("pulse"); }).find("pulse") != absent);
   CHECK(thrown(NRBM_ERROR_LENGTH, [&] { model.predict(nrbm::Row()); }).find("length") != absent);
 
+  CHECK(nrbm::Model::open(model.info().bytes, model.info().bytes_len).predict({row, row, row, row})[3].probabilities == probabilities);
+  CHECK(model.flags(row)[model.find_column("tsh")] == NRBM_FLAG_MISSING && nrbm::format_version() == 1);
+
+  nrbm::Data bars = nrbm::Data::dense({1, 1, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1}, 4);
+  nrbm::Recipe recipe("nrbm", {{"hidden", "2"}});
+  const nrbm::Model learned = nrbm::fit(bars, recipe).model;
+  CHECK(learned.array("weights").size() == 8 && learned.describe().items("/input_names").size() == 4);
+  recipe.progress = [](size_t, size_t) -> bool { throw nrbm::Error(NRBM_ERROR_FILE, "the host's own"); };
+  CHECK(thrown(NRBM_ERROR_FILE, [&] { nrbm::fit(bars, recipe); }).find("the host's own") != absent);
+  CHECK(thrown(NRBM_ERROR_SETTING, [&] { nrbm::fit(bars, "lasso"); }).find("labels") != absent);
+  CHECK(thrown(NRBM_ERROR_UNSUPPORTED, [&] { nrbm::Monitor refused(learned); }).find("cannot") != absent);
+
   auto options = nrbm::sized<nrbm_trainer_options>();
   options.learner = "classrbm";
   options.model = model.get();
   CHECK(nrbm::Trainer(options).model().predict(row).probabilities == probabilities);
+  std::vector<uint64_t> memory(nrbm::Trainer::size(options) / 8 + 1);
+  CHECK(nrbm::Trainer(options, memory.data(), 8 * memory.size()).model().predict(row).probabilities == probabilities);
   const nrbm_setting misspelt = {"rat", 1};
   options.settings = &misspelt;
   options.settings_len = 1;

@@ -1,25 +1,16 @@
 //! The caller's settings as a recipe, and how messages name them.
 
-use std::ffi::c_char;
+use super::options::nrbm_fit_options;
 
 use nrbm::dataset::Role;
 use nrbm::fit::Setting;
 use nrbm::table::Cell;
 use nrbm::{ModelKind, Recipe, Spelling};
 
-use super::{Failure, Fitted, hosted, nrbm_fit_options};
-use crate::arguments::{array, text};
+use super::{Failure, Fitted, hosted};
+use crate::arguments::{array, optional_text, text};
 use crate::status::*;
 use crate::train::Fault;
-
-/// A setting whose value is text.
-#[repr(C)]
-pub struct nrbm_text_setting {
-    /// Such as "numbers" or "class_weights".
-    pub name: *const c_char,
-    /// Such as "bins" or "sick=5,negative=1". A number may be written out too.
-    pub value: *const c_char,
-}
 
 /// Names what a C program can change. Remedies that need a file or another job are left out.
 pub(super) struct InC;
@@ -29,6 +20,18 @@ impl Spelling for InC {
         let name = match name {
             "positive" => "`options.positive`".to_owned(),
             "columns" => "`options.declarations`".to_owned(),
+            "folds"
+            | "repeats"
+            | "by"
+            | "compare"
+            | "split_date"
+            | "date_order"
+            | "test"
+            | "bootstraps"
+            | "interval_bootstraps"
+            | "shuffles"
+            | "top"
+            | "weights" => format!("`study.{name}`"),
             "model" => "`options.learner`".to_owned(),
             _ => match Role::find(name).and_then(|role| role.in_c) {
                 Some((constant, _)) => format!("NRBM_ROLE_{constant}"),
@@ -48,9 +51,11 @@ impl Spelling for InC {
     }
 }
 
+/// The settings, and the kinds of model that they are for.
+///
 /// # Safety
 /// The pointers in `options` follow the header's rules for Pointers, Lengths and Strings.
-pub(super) unsafe fn recipe(options: &nrbm_fit_options) -> Fitted<Recipe> {
+pub(super) unsafe fn settings(options: &nrbm_fit_options) -> Fitted<(Recipe, Vec<ModelKind>)> {
     let mut given = Vec::new();
     // SAFETY: Lengths: each array has its stated length. Strings: each name and text ends in a zero byte.
     let learner = unsafe {
@@ -60,12 +65,15 @@ pub(super) unsafe fn recipe(options: &nrbm_fit_options) -> Fitted<Recipe> {
         for setting in array(options.text_settings, options.text_settings_len)? {
             given.push((text(setting.name)?, Cell::Text(text(setting.value)?)));
         }
-        text(options.learner)?
+        optional_text(options.learner)?
     };
-    let kind: ModelKind =
-        learner.parse().map_err(|error| Failure(NRBM_ERROR_NOT_FOUND, hosted(error).1))?;
+    let kinds =
+        learner.into_iter().flat_map(|names| names.split(',')).map(|name| name.trim().parse());
+    let kinds = kinds
+        .collect::<nrbm::Result<_>>()
+        .map_err(|error| Failure(NRBM_ERROR_NOT_FOUND, hosted(error).1))?;
     if let Some(&(name, _)) = given.iter().find(|(name, _)| Setting::find(name).is_none()) {
         return Err(Fault::UnknownSetting(name).into());
     }
-    Recipe::of_settings(given).and_then(|recipe| recipe.for_kind(kind)).map_err(hosted)
+    Ok((Recipe::of_settings(given).map_err(hosted)?, kinds))
 }

@@ -1,52 +1,67 @@
 //! The caller's values as the hosted library's table.
 
-use std::ffi::c_char;
+use super::options::nrbm_fit_options;
 
-use nrbm::dataset::{Role, RoleForm};
+use nrbm::dataset::{Input, Role, RoleForm};
 use nrbm::table::{Cell, DecimalMark, Declared, Meaning, Table, TableBuilder};
-use nrbm::{Dataset, Roles};
+use nrbm::{Dataset, Model, Roles};
 use nrbm_core::encode::Value;
 
-use super::{Failure, Fitted, hosted, nrbm_fit_options};
-use crate::arguments::{array, optional_text, text};
+use super::{Failure, Fitted, hosted};
+use crate::arguments::{array, optional_text, text, texts};
 use crate::status::*;
 use crate::value::nrbm_value;
 
 /// A feature, read as its values suggest. Ids, dates and constants are left out.
 pub const NRBM_ROLE_AUTO: u32 = 0;
 
-/// One cell of a data dictionary, such as {"weight", "unit", "kg"} or {"age", "high", "120"}.
-#[repr(C)]
-pub struct nrbm_declaration {
-    /// The column's name.
-    pub column: *const c_char,
-    /// "kind", "unit", "low", "high", "missing", "direction" or "aliases".
-    pub field: *const c_char,
-    /// The cell. Several missing values or aliases have ";" between them.
-    pub value: *const c_char,
-}
-
 const NAME: &str = "the table";
 
+/// The caller's rows. Unless a role names another, the label is the column that a `model` predicts.
+///
 /// # Safety
-/// The pointers in `options` follow the header's rules for Pointers, Lengths and Strings.
-pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
+/// The pointers in `options` follow the header's rules for Structs, Pointers, Lengths and Strings.
+/// The rows may be borrowed, so the result must be dropped before the C call returns.
+pub(super) unsafe fn dataset(options: &nrbm_fit_options, model: Option<&Model>) -> Fitted<Dataset> {
+    // SAFETY: the same rules.
+    let (input, mut roles) = unsafe { rows(options) }?;
+    match input {
+        Input::Matrix(matrix) => Dataset::from_matrix(matrix, &roles),
+        Input::Table(table) => {
+            let own = model.and_then(Model::label).filter(|label| table.find(label).is_ok());
+            roles.label = roles.label.or(own.map(str::to_owned));
+            Dataset::from_table(table, &roles)
+        }
+    }
+    .map_err(hosted)
+}
+
+/// # Safety
+/// As for [`dataset`].
+pub(super) unsafe fn rows(options: &nrbm_fit_options) -> Fitted<(Input, Roles)> {
     // SAFETY: Lengths: each array has its stated length. Strings: each name ends in a zero byte.
     let (names, kinds, values, positive) = unsafe {
-        let names = array(options.names, options.names_len)?.iter().map(|&name| text(name));
         (
-            names.collect::<Result<Vec<_>>>()?,
+            texts(options.names, options.names_len)?,
             array(options.roles, options.roles_len)?,
             array(options.values, options.values_len)?,
             optional_text(options.positive)?,
         )
     };
+    let mut roles = Roles::default();
+    roles.positive = positive.map(str::to_owned);
+    if !options.rows.is_null() {
+        if !kinds.is_empty() || options.declarations_len != 0 {
+            let why = "roles and declarations are for `options.values`, and not for rows of floats";
+            return Err(Failure(NRBM_ERROR_SETTING, why.to_owned()));
+        }
+        // SAFETY: the same rules.
+        return Ok((Input::Matrix(unsafe { super::matrix::matrix(options) }?), roles));
+    }
     let whole_rows = !names.is_empty() && values.len().is_multiple_of(names.len());
     require(whole_rows && [0, names.len()].contains(&kinds.len()), NRBM_ERROR_LENGTH)?;
     let table = table(&names, values)?;
 
-    let mut roles = Roles::default();
-    roles.positive = positive.map(str::to_owned);
     // SAFETY: Lengths: the array has its stated length. Strings: each text ends in a zero byte.
     unsafe {
         for said in array(options.declarations, options.declarations_len)? {
@@ -69,7 +84,7 @@ pub(super) unsafe fn dataset(options: &nrbm_fit_options) -> Fitted<Dataset> {
         }
         roles.set(role.name, column.name()).map_err(hosted)?;
     }
-    Dataset::from_table(table, &roles).map_err(hosted)
+    Ok((Input::Table(table), roles))
 }
 
 fn column_values(

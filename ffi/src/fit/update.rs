@@ -1,13 +1,14 @@
 //! Recalibrating a model, or giving it a threshold or a card, as `nrbm update` does.
 
+use super::options::{nrbm_fit_options, nrbm_text_setting};
 use std::ffi::c_char;
 
 use nrbm::fit::Update;
 use nrbm::metrics::Threshold;
 use nrbm::{Card, Message, Model, Runtime, Spelling};
 
-use super::settings::{InC, nrbm_text_setting};
-use super::{Failure, Fitted, deliver, hosted, nrbm_fit_options, table};
+use super::settings::InC;
+use super::{Failure, Fitted, deliver, hosted, table};
 use crate::arguments::{Grows, array, grown, text};
 use crate::heap::copy_model;
 use crate::model::{ModelHandle, nrbm_model};
@@ -23,9 +24,9 @@ pub struct nrbm_update_options {
     pub names: *const *const c_char,
     /// The number of columns, or 0 for no rows, as a card or a fixed threshold needs none.
     pub names_len: usize,
-    /// Each column's `NRBM_ROLE_*`. One must be `NRBM_ROLE_LABEL`.
+    /// Each column's `NRBM_ROLE_*`. Unless one is `NRBM_ROLE_LABEL`, the label is the model's own.
     pub roles: *const u32,
-    /// The number of columns.
+    /// The number of columns, or 0.
     pub roles_len: usize,
     /// Row after row of numbers, text and missing values.
     pub values: *const nrbm_value,
@@ -96,7 +97,7 @@ unsafe fn update(
     let mut update = Update::default();
     // SAFETY: Handles: the model is live. Structs: the options are as long as their `size`. Lengths
     // and Strings cover the arrays and texts in them.
-    let (handle, options, data) = unsafe {
+    let (handle, options, old, data) = unsafe {
         let (handle, options) = (ModelHandle::get(model)?, grown(options)?);
         for field in array(options.card, options.card_len)? {
             let set = update
@@ -105,9 +106,11 @@ unsafe fn update(
                 .set(text(field.name)?, text(field.value)?);
             set.map_err(|error| Failure(NRBM_ERROR_SETTING, hosted(error).1))?;
         }
+        let old = Model::from_bytes(handle.model.bytes()).map_err(hosted)?;
         let has_rows = options.names_len != 0 || options.values_len != 0;
-        let data = if has_rows { Some(table::dataset(&options.table())?) } else { None };
-        (handle, options, data)
+        let data =
+            if has_rows { Some(table::dataset(&options.table(), Some(&old))?) } else { None };
+        (handle, options, old, data)
     };
     update.recalibrate = options.recalibrate != 0;
     update.prevalence = Some(options.prevalence).filter(|&share| share != 0.0);
@@ -121,7 +124,6 @@ unsafe fn update(
         let words = error.message().spell(&AsMembers);
         Failure(hosted(error).0, words)
     };
-    let old = Model::from_bytes(handle.model.bytes()).map_err(spelt)?;
     let new = nrbm::update(&old, data.as_ref(), &update, &Runtime::serial(handle.kernel))
         .map_err(spelt)?;
     let warnings = Message::spell_all(&new.warnings, &AsMembers).join("\n");
@@ -130,6 +132,8 @@ unsafe fn update(
 
 /// Hosted builds only, unless installed with `--no-fit`. Makes a new model that is recalibrated, or has
 /// a new threshold or card. Its bytes are those that `nrbm update` writes for a file of the same cells.
+/// `nrbm_model_get_origin` names its parent. If its answers differ and its card does not, the card's
+/// version is marked, as in "1.2+updated.5f0c91ab".
 ///
 /// `message` receives the reason for a failure, or else any warnings, cut to fit. Its length may be 0.
 ///

@@ -1,6 +1,7 @@
 //! The quick way through a batch of `nrbm_predict`, which firmware has no flash for.
 
-use nrbm_core::encode::{AsValue, ColumnKind, Encoder, Value};
+use nrbm_core::Pipeline;
+use nrbm_core::encode::{AsValue, ColumnKind, Encoder, Flags, Value};
 
 use super::{Blanks, Call, encode, nrbm_prediction};
 use crate::status::*;
@@ -39,19 +40,31 @@ impl Call<'_> {
             for_groups,
             numbers,
             |row, probabilities, found| {
+                let own = &values[row * columns..][..columns];
+                let found =
+                    found.filter(|&(_, flags)| flags == Flags::NONE || !is_empty(pipeline, own));
                 let mut alone = || {
-                    let own = &values[row * columns..][..columns];
                     let flags = encode(pipeline, Blanks::Unknown, own, inputs)?;
                     Ok((pipeline.predict(kernel, inputs, scratch, probabilities)?, flags))
                 };
                 match found.map_or_else(&mut alone, |(found, flags)| Ok((found, c_flags(flags)))) {
-                    Ok((found, flags)) => results[row] = nrbm_prediction::of(found, flags),
+                    Ok((found, flags)) => {
+                        results[row] = nrbm_prediction::of(pipeline, found, flags)
+                    }
                     Err(refusal) => outcome = Err(refusal),
                 }
             },
         )?;
         outcome
     }
+}
+
+/// It stops at the first known value.
+fn is_empty(pipeline: &Pipeline<'_>, row: &[nrbm_value]) -> bool {
+    let flags = |(at, value): (usize, &nrbm_value)| {
+        pipeline.encoder().column(at)?.encode(value.get(), |_, _| ()).ok()
+    };
+    pipeline.is_empty(row.iter().enumerate().map_while(flags))
 }
 
 impl AsValue for nrbm_value {

@@ -5,7 +5,7 @@ use nrbm_core::{Rows, Targets};
 use crate::arguments::{array, sized};
 use crate::status::*;
 
-/// Rows to learn from, as inputs in [0, 1]. Zero it, set `size`, then set what applies.
+/// Rows to learn from: for a trainer, inputs in [0, 1]; for `nrbm_fit`, any numbers. Zero it, set `size`, then set what applies.
 #[repr(C)]
 pub struct nrbm_batch {
     /// `sizeof(nrbm_batch)`.
@@ -26,6 +26,32 @@ pub struct nrbm_batch {
     pub labels: *const u32,
     /// The rows, or 0 for other learners.
     pub labels_len: usize,
+}
+
+/// What an `nrbm_batch` points to.
+pub(crate) struct Arrays<'a> {
+    pub(crate) values: &'a [f32],
+    pub(crate) starts: &'a [usize],
+    pub(crate) indices: &'a [u32],
+    pub(crate) labels: &'a [u32],
+}
+
+impl Arrays<'_> {
+    /// # Safety
+    /// As for [`Batch::new`].
+    pub(crate) unsafe fn new(batch: *const nrbm_batch) -> Result<Self> {
+        // SAFETY: Structs for `batch`, and Lengths for the four arrays that it points to.
+        unsafe {
+            let batch = sized(batch)?;
+            require(batch.starts_len != 0 || batch.indices_len == 0, NRBM_ERROR_LENGTH)?;
+            Ok(Self {
+                values: array(batch.values, batch.values_len)?,
+                starts: array(batch.starts, batch.starts_len)?,
+                indices: array(batch.indices, batch.indices_len)?,
+                labels: array(batch.labels, batch.labels_len)?,
+            })
+        }
+    }
 }
 
 /// A checked `nrbm_batch`.
@@ -51,17 +77,8 @@ impl Batch<'_> {
             return Ok(None);
         }
         // SAFETY: Structs for `batch`, and Lengths for the four arrays that it points to.
-        let (values, starts, indices, labels) = unsafe {
-            let batch = sized(batch)?;
-            (
-                array(batch.values, batch.values_len)?,
-                array(batch.starts, batch.starts_len)?,
-                array(batch.indices, batch.indices_len)?,
-                array(batch.labels, batch.labels_len)?,
-            )
-        };
+        let Arrays { values, starts, indices, labels } = unsafe { Arrays::new(batch) }?;
         let rows = if starts.is_empty() {
-            require(indices.is_empty(), NRBM_ERROR_LENGTH)?;
             Rows::dense(values, width)?
         } else {
             Rows::sparse(starts, indices, values, width)?

@@ -23,7 +23,7 @@ impl Choice {
     pub(super) fn new(
         name: &str,
         base: Option<&Pipeline<'static>>,
-        classes: usize,
+        [inputs, classes]: [usize; 2],
         given: &mut Given<'static>,
     ) -> Checked<Self> {
         let (rbm, nmf) = match base.and_then(Pipeline::representation) {
@@ -37,7 +37,7 @@ impl Choice {
             _ => (None, None),
         };
         Ok(match name {
-            "nrbm" | "rbm" => Self::Rbm(settings::of_rbm(given, rbm, name == "nrbm")?, rbm),
+            "nrbm" | "rbm" => Self::Rbm(settings::of_rbm(given, rbm, name == "nrbm", inputs)?, rbm),
             "classrbm" => Self::ClassRbm(settings::of_class_rbm(given, class_rbm)?, class_rbm),
             "nmf" => Self::Nmf(settings::of_nmf(given, nmf)?, nmf),
             "lasso" => Self::Lasso(settings::of_lasso(given, linear, classes)?, linear),
@@ -67,6 +67,14 @@ impl Choice {
             Self::ClassRbm(settings, _) => settings.hidden,
             Self::Nmf(settings, _) => settings.factors,
             Self::Lasso(..) => 0,
+        }
+    }
+
+    /// The floats in which an RBM keeps rows for its loss.
+    pub(super) fn kept_len(&self, inputs: usize) -> usize {
+        match self {
+            Self::Rbm(settings, _) => rbm::Rbm::kept_len(inputs, settings.hidden),
+            _ => 0,
         }
     }
 

@@ -9,7 +9,7 @@ use nrbm_core::{Classifier, Decision, Kernel, Pipeline, Representation};
 use super::learner::{Learner, Progress};
 use super::nrbm_trainer;
 use super::options::Plan;
-use crate::arguments::{array_mut, check_handle, place};
+use crate::arguments::{check_handle, place, take};
 use crate::status::*;
 
 /// The first word of a live trainer, which tells it from a model or from other memory.
@@ -25,7 +25,9 @@ pub(crate) struct TrainerHandle {
     pub(super) batch: usize,
     pub(super) progress: Progress,
     pub(super) stages: Stages,
-    /// Scratch for an RBM's loss, and for saving, which runs the model once for the file's self-test.
+    /// A few rows of an RBM's last batch, for its loss.
+    pub(super) kept: &'static mut [f32],
+    /// Scratch for saving, which runs the model once for the file's self-test.
     pub(super) scratch: &'static mut [f32],
 }
 
@@ -62,26 +64,15 @@ fn kinds(pipeline: &Pipeline<'_>) -> [Option<bool>; 2] {
     ]
 }
 
-/// The lengths of the means, the scratch and the class names, whose elements are four bytes each.
-fn array_lens(plan: &Plan) -> [usize; 3] {
+/// The lengths of the means, the scratch, the kept rows and the class names, whose elements are four bytes each.
+fn array_lens(plan: &Plan) -> [usize; 4] {
     // The scratch must cover `Pipeline::file_scratch_len`, but there is no pipeline to ask yet.
     // That is the inputs, up to two rows of features (for an NMF) and one row of outputs.
     let features = plan.choice.features().max(plan.base.map_or(0, Pipeline::features));
     let outputs = features.next_multiple_of(16).max(plan.classes());
     let inputs = plan.encoder.inputs();
     let to_average = plan.mixture().map_or(0, |_| inputs + plan.classes());
-    [inputs, inputs + to_average + 3 * outputs, plan.names_len()]
-}
-
-/// Splits `len` numbers off the front of `rest`.
-///
-/// # Safety
-/// Any bytes are a valid `T`. This needs no promise from C, beyond those that gave `rest`.
-unsafe fn take<T>(rest: &mut &'static mut [u8], len: usize) -> Result<&'static mut [T]> {
-    let bytes = rest.split_off_mut(..len * size_of::<T>()).ok_or(Refusal(NRBM_ERROR_TOO_SMALL))?;
-    // SAFETY: `bytes` is exclusive and `len` elements long, so it keeps Pointers and Lengths
-    // itself. `array_mut` checks its alignment.
-    unsafe { array_mut(bytes.as_mut_ptr().cast(), len) }
+    [inputs, inputs + to_average + 3 * outputs, plan.choice.kept_len(inputs), plan.names_len()]
 }
 
 impl TrainerHandle {
@@ -100,10 +91,15 @@ impl TrainerHandle {
         // memory is refused, and not used half overwritten.
         // SAFETY: Lengths, through `place`, gave room for a handle, whose first member is the tag.
         unsafe { handle.as_mut_ptr().cast::<u32>().write(0) };
-        let [means, scratch, names] = array_lens(plan);
+        let [means, scratch, kept, names] = array_lens(plan);
         // SAFETY: any four bytes are a valid `f32` or `u32`. This needs no promise from C.
-        let (input_means, scratch, names) = unsafe {
-            (take::<f32>(&mut rest, means)?, take(&mut rest, scratch)?, take(&mut rest, names)?)
+        let (input_means, scratch, kept, names) = unsafe {
+            (
+                take::<f32>(&mut rest, means)?,
+                take(&mut rest, scratch)?,
+                take(&mut rest, kept)?,
+                take(&mut rest, names)?,
+            )
         };
         input_means.copy_from_slice(plan.input_means);
         let stages = Stages {
@@ -124,6 +120,7 @@ impl TrainerHandle {
             batch: plan.choice.batch(),
             progress: Progress::NONE,
             stages,
+            kept,
             scratch,
         });
         Ok(())

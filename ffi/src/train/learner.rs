@@ -15,12 +15,14 @@ pub(super) enum Learner {
 
 /// What the last step reported.
 pub(super) struct Progress {
-    pub(super) loss: f32,
+    loss: f32,
+    /// For an RBM, the floats that it kept to work the loss out from.
+    kept: usize,
     pub(super) converged: bool,
 }
 
 impl Progress {
-    pub(super) const NONE: Self = Self { loss: f32::NAN, converged: false };
+    pub(super) const NONE: Self = Self { loss: f32::NAN, kept: 0, converged: false };
 }
 
 impl Learner {
@@ -28,30 +30,37 @@ impl Learner {
         &mut self,
         kernel: Kernel,
         batch: Option<Batch>,
-        scratch: &mut [f32],
+        kept: &mut [f32],
     ) -> Result<Progress> {
         let compute = &Compute::new(kernel);
         Ok(match (self, batch) {
             (Self::Rbm(trainer), Some(batch)) => {
                 trainer.step(compute, batch.rows)?;
-                let loss = trainer.model().sampled_error(kernel, &batch.rows, scratch)?;
-                Progress { loss, converged: false }
+                let kept = trainer.model().keep_rows(kernel, &batch.rows, kept)?;
+                Progress { kept, ..Progress::NONE }
             }
             (Self::ClassRbm(trainer), Some(batch)) => Progress {
                 loss: trainer.step(compute, batch.rows, batch.targets)?,
-                converged: false,
+                ..Progress::NONE
             },
             (Self::Nmf(trainer), None) => {
                 let progress = trainer.step(compute)?;
-                Progress { loss: progress.error, converged: progress.converged }
+                Progress { loss: progress.error, kept: 0, converged: progress.converged }
             }
             (Self::Lasso(trainer), None) => {
                 let progress = trainer.step(compute)?;
-                Progress { loss: progress.violation, converged: progress.converged }
+                Progress { loss: progress.violation, kept: 0, converged: progress.converged }
             }
             (_, None) => return Err(Refusal(NRBM_ERROR_NULL)),
             (_, Some(_)) => return Err(Refusal(NRBM_ERROR_UNSUPPORTED)),
         })
+    }
+
+    pub(super) fn loss(&self, kernel: Kernel, progress: &Progress, kept: &[f32]) -> f32 {
+        match self {
+            Self::Rbm(trainer) => trainer.model().kept_error(kernel, &kept[..progress.kept]),
+            _ => progress.loss,
+        }
     }
 
     pub(super) fn set_rate(&mut self, rate: f32) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Training step by step, in the caller's memory. Every learner goes through the same calls.
 
-mod batch;
+pub(crate) mod batch;
 mod choice;
 mod handle;
 mod learner;
@@ -143,7 +143,7 @@ pub unsafe extern "C" fn nrbm_trainer_step(
         // nothing of them.
         let batch =
             unsafe { Batch::new(batch, handle.width, handle.stages.decision.classes.len()) }?;
-        handle.progress = handle.stages.learner.step(handle.kernel, batch, handle.scratch)?;
+        handle.progress = handle.stages.learner.step(handle.kernel, batch, handle.kept)?;
         Ok(())
     })
 }
@@ -186,7 +186,7 @@ pub unsafe extern "C" fn nrbm_trainer_get_info(
             checkpoint_len: stages.pipeline(true)?.file_len()?,
             kernel: kernel_name(handle.kernel),
             steps: stages.learner.steps(),
-            loss: handle.progress.loss,
+            loss: stages.learner.loss(handle.kernel, &handle.progress, handle.kept),
             converged: handle.progress.converged.into(),
         });
         Ok(())

@@ -156,7 +156,7 @@ impl Plan {
         let mut given = Given::new(settings)?;
         let lent = base.and_then(Pipeline::decision);
         let classes = lent.map_or(class_names.len(), |decision| decision.classes.len());
-        let choice = Choice::new(learner, base, classes, &mut given)?;
+        let choice = Choice::new(learner, base, [encoder.inputs(), classes], &mut given)?;
         let mut threshold = None;
         if choice.classifies() {
             given.take(&mut [("threshold", &mut threshold)])?;

@@ -9,6 +9,10 @@ use super::options::Fault;
 use crate::arguments::text;
 use crate::status::NRBM_ERROR_SETTING;
 
+/// A layer with so many weights trains in 16 bits, as the command's do. Smaller ones stay in floats,
+/// which take less of a device's memory.
+const LEAST_WEIGHTS_IN_16_BITS: usize = 1 << 14;
+
 /// One setting that differs from its default. docs/embedding.md lists the names.
 #[repr(C)]
 pub struct nrbm_setting {
@@ -127,6 +131,7 @@ pub(super) fn of_rbm<'a>(
     given: &mut Given<'a>,
     saved: Option<rbm::Rbm<'_>>,
     nonnegative: bool,
+    inputs: usize,
 ) -> Result<rbm::Settings, Fault<'a>> {
     let hidden = saved.map_or(0, |model| model.hidden());
     let mut settings = match saved.and_then(|model| model.settings()) {
@@ -134,6 +139,12 @@ pub(super) fn of_rbm<'a>(
         Some(settings) => settings,
         None => rbm::Settings::new(hidden),
     };
+    if saved.is_none() && !given.wants_paper()? {
+        take_fields!(given, settings: hidden);
+        if settings.hidden.saturating_mul(inputs) >= LEAST_WEIGHTS_IN_16_BITS {
+            settings.arithmetic = rbm::Arithmetic::Int16;
+        }
+    }
     if nonnegative {
         take_fields!(given, settings: alpha, project);
     } else {
