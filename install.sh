@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds the C library and installs it, with its headers, pkg-config file and CMake package.
 #
-#   ./install.sh [--prefix DIR] [--libdir NAME] [--target TRIPLE] [--no-fit] [-- CARGO ARGUMENT...]
+#   ./install.sh [--prefix DIR] [--libdir NAME] [--target TRIPLE] [--no-fit | --analysis] [-- CARGO ARGUMENT...]
 #
 #   --prefix DIR     where to install (/usr/local). DESTDIR is put before it, as packagers expect
 #   --libdir NAME    the libraries' folder within it (lib)
@@ -9,6 +9,7 @@
 #                    operating system, such as thumbv7em-none-eabihf, gets the firmware's archive
 #   --windows        the same as --target x86_64-pc-windows-gnu, which builds nrbm.dll with MinGW-w64
 #   --no-fit         leave out nrbm_fit and nrbm_update, and every dependency that firmware does not have
+#   --analysis       add nrbm_evaluate, nrbm_validate and nrbm_stability
 #   --no-panic-handler   for firmware whose own Rust code has one
 #
 # CROSS_COMPILE is the prefix of the target's gcc and binutils, if it is not Debian's.
@@ -17,7 +18,7 @@ root=$(cd "$(dirname "$0")" && pwd)
 prefix=/usr/local libdir=lib target=${CARGO_BUILD_TARGET:-} hosted=fit bare=panic-handler
 for_cargo=() past_options=
 
-usage() { sed -n '2,14s/^# \?//p' "$0"; }
+usage() { sed -n '2,15s/^# \?//p' "$0"; }
 fail() { echo "$1" >&2 && exit "$2"; }
 while [ $# -gt 0 ]; do
   case $past_options$1 in
@@ -29,6 +30,7 @@ while [ $# -gt 0 ]; do
     --target=* | +--target=*) target=${1#*=} ;;
     --windows) target=x86_64-pc-windows-gnu ;;
     --no-fit) hosted=std ;;
+    --analysis) hosted=analysis ;;
     --no-panic-handler) bare= ;;
     --) past_options=+ ;;
     +*) for_cargo+=("$1") ;;
@@ -117,7 +119,8 @@ if [ $system = linux ]; then
   ln -sf "libnrbm.so.$abi.$version" "$lib/libnrbm.so.$abi"
   ln -sf "libnrbm.so.$abi" "$lib/libnrbm.so"
 fi
-[ $system != none ] || system_libraries=-Wl,--gc-sections
+# A static link then keeps only what the program calls.
+system_libraries="${system_libraries:+$system_libraries }-Wl,--gc-sections"
 install -m 644 "$root/include/nrbm.h" "$root/include/nrbm.hpp" "$destination/include"
 
 # fill TEMPLATE FOLDER. The files find the prefix from where they lie, so the tree can be moved.
