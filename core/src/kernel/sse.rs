@@ -19,8 +19,7 @@ impl Sse {
 }
 
 /// `sum`, moved off any tie towards the exact `a + b`: see the portable kernel's `fused`.
-/// A copy in every product would be a tenth of a static program.
-#[inline(never)]
+#[inline(always)]
 fn round_to_odd(a: __m128d, b: __m128d, sum: __m128d) -> __m128d {
     // SAFETY: this touches no memory, and the CPU has the instructions: see `Register`.
     unsafe {
