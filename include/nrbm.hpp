@@ -21,7 +21,7 @@ namespace nrbm {
 class Error : public std::runtime_error {
  public:
   explicit Error(nrbm_status status, const std::string &detail = "")
-      : std::runtime_error(nrbm_status_message(status) + (detail.empty() ? "" : ": " + detail)),
+      : std::runtime_error(nrbm_status_message(status) + (detail.empty() || detail == nrbm_status_message(status) ? "" : ": " + detail)),
         status_(status) {}
   nrbm_status status() const noexcept { return status_; }
 
@@ -636,9 +636,7 @@ inline Fitted update(const Model &model, const Update &change, const Data &table
   const auto job = [&](const nrbm_fit_options *rows, nrbm_model **updated, char *message, size_t length) {
     const std::vector<nrbm_text_setting> card = detail::in_c(change.card);
     nrbm_update_options options = sized<nrbm_update_options>();
-    options.names = rows->names, options.names_len = rows->names_len;
-    options.roles = rows->roles, options.roles_len = rows->roles_len;
-    options.values = rows->values, options.values_len = rows->values_len, options.positive = rows->positive;
+    options.rows = rows;
     options.recalibrate = change.recalibrate, options.threshold = change.threshold;
     options.sensitivity = change.sensitivity, options.prevalence = change.prevalence;
     options.card = card.data(), options.card_len = card.size();

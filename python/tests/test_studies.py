@@ -175,11 +175,11 @@ def test_explanations_are_those_of_the_command(patients, X, y, command):
 def test_ranges_are_those_of_the_command(X, y, command):
     model = nrbm.ClassRBM(decay=0.01).fit(X, y)
     model.save("risk.nrbm")
-    rows = X[:40].assign(age=X["age"].mask(X.index % 2 == 0))
+    rows = X[:40].assign(chol=X["chol"].mask(X.index % 2 == 0))
     rows.to_csv("rows.csv", index=False)
     expected = pd.read_csv(io.StringIO(command("predict risk.nrbm rows.csv --range")))
     found = model.predict_range(rows)
-    assert found["next_test"][0] == "age" and found["p_low"][0] < found["p_high"][0]
+    assert found["next_test"][0] == "chol" and found["p_low"][0] < found["p_high"][0]
     expected = expected.fillna({"flags": ""})[found.columns]
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6)
 

@@ -201,3 +201,16 @@ fn pictures_come_as_lines_or_as_a_whole_file() {
             && answers[1].contains("lists 2 values")
     );
 }
+
+#[test]
+fn a_number_that_only_a_comma_explains_and_a_row_without_its_id_are_faults() {
+    let rows = (0..200).map(|row| format!("{},{},{}\n", 1 + row % 14, row % 7, row % 14 / 9));
+    let sandbox = Sandbox::with("t.csv", "stay,visits,y\n".to_owned() + &String::from_iter(rows));
+    sandbox.ok("train t.csv --label y --model lasso -o m.nrbm");
+    let (out, _, status) =
+        piped(&sandbox, "predict m.nrbm -", "stay,visits\n\"2,500\",1\n2.500,1\n");
+    assert!(status == Some(1) && out.matches("could be 2500 or 2.5").count() == 1, "{out}");
+    let (out, _, status) =
+        piped(&sandbox, "predict m.nrbm - --id case", r#"{"case_id": 7, "stay": 2}"#);
+    assert!(status == Some(1) && out.contains("lacks `case`"), "{out}");
+}

@@ -402,7 +402,7 @@ impl<'a> Column<'a> {
     }
 
     fn pooled_names(&self, first: usize, count: usize) -> Names<'a> {
-        self.encoder.names.slice(self.encoder.header.tokens as usize + first, count)
+        self.encoder.names.slice(self.encoder.tokens as usize + first, count)
     }
 
     fn matrix_input(&self) -> Option<usize> {
@@ -429,7 +429,7 @@ impl<'a> Column<'a> {
         let ((first, count), inputs) = (record.pool(), record.value_inputs());
         let within = record.first_input() == first_input as usize
             && inputs <= self.encoder.inputs()
-            && first_input <= self.encoder.header.inputs;
+            && first_input <= self.encoder.inputs;
         well_formed(within && record.kind() <= POOLED, "a column's kind or inputs are not valid")?;
         let end = first.saturating_add(count);
         let valid = if record.holds_numbers() {

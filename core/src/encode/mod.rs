@@ -142,9 +142,13 @@ fn is_sorted<T>(items: &[T], in_order: fn(&T, &T) -> bool) -> bool {
 /// A borrowed, checked encoder.
 #[derive(Clone, Copy, Debug)]
 pub struct Encoder<'a> {
-    header: Header,
-    /// Everything after the header, as a model file keeps it.
-    body: &'a [u32],
+    /// The header's fields that are often read. A model's handle in C has no room for the rest.
+    scaling: u32,
+    columns: u32,
+    inputs: u32,
+    tokens: u32,
+    /// The header and all after it, as a model file keeps them. [`Encoder::unit`] has none.
+    words: &'a [u32],
     /// One for each column of a table.
     records: &'a [[u32; RECORD]],
     /// The columns of a matrix that are used, unless all are.
@@ -163,29 +167,26 @@ impl<'a> Encoder<'a> {
     /// The encoder of a matrix whose `width` values are already in [0, 1].
     pub fn unit(width: usize) -> Result<Self> {
         Capacity::new(width).checked()?;
-        Self::checked(
-            Header {
-                scaling: Scaling::Unit as u32,
-                columns: width as u32,
-                inputs: width as u32,
-                ..Header::default()
-            },
-            &[],
-        )
+        Self::checked(Header::unit(width as u32), &[])
     }
 
     pub(crate) fn from_words(words: &'a [u32]) -> Result<Self> {
-        let (header, body) =
-            words.split_first_chunk::<HEADER>().ok_or(malformed("the encoder is cut short"))?;
-        Self::checked(Header::from_words(*header), body)
+        let header = words.first_chunk::<HEADER>().ok_or(malformed("the encoder is cut short"))?;
+        Self::checked(Header::from_words(*header), words)
     }
 
     pub(crate) fn words(&self) -> ([u32; HEADER], &'a [u32]) {
-        (self.header.words(), self.body)
+        (self.header().words(), crate::slices::rest(self.words, HEADER))
     }
 
-    fn checked(header: Header, body: &'a [u32]) -> Result<Self> {
-        let mut rest = body;
+    fn header(&self) -> Header {
+        self.words
+            .first_chunk()
+            .map_or(Header::unit(self.columns), |words| Header::from_words(*words))
+    }
+
+    fn checked(header: Header, words: &'a [u32]) -> Result<Self> {
+        let mut rest = crate::slices::rest(words, HEADER);
         let mut take = |count: u32, size: usize| {
             let parts = rest.split_at_checked((count as usize).saturating_mul(size));
             parts
@@ -201,8 +202,11 @@ impl<'a> Encoder<'a> {
             take(header.levels, LEVEL)?.as_chunks().0,
         );
         let encoder = Self {
-            header,
-            body,
+            scaling: header.scaling,
+            columns: header.columns,
+            inputs: header.inputs,
+            tokens: header.tokens,
+            words,
             records,
             kept,
             numbers,
@@ -226,7 +230,7 @@ impl<'a> Encoder<'a> {
             image_width,
             image_height,
             ..
-        } = self.header;
+        } = self.header();
         well_formed(
             Capacity::new(inputs as usize).checked().is_ok()
                 && (1..=Capacity::MAX_INPUTS).contains(&(columns as usize)),
@@ -275,12 +279,12 @@ impl<'a> Encoder<'a> {
 
     /// The number of raw values in a row.
     pub fn columns(&self) -> usize {
-        self.header.columns as usize
+        self.columns as usize
     }
 
     /// The number of inputs that they become.
     pub fn inputs(&self) -> usize {
-        self.header.inputs as usize
+        self.inputs as usize
     }
 
     /// How a matrix is scaled, or `None` for a table.
@@ -288,23 +292,24 @@ impl<'a> Encoder<'a> {
         use Scaling::*;
         [Unit, Pixels, Range, Presence, Saturating, Counts]
             .into_iter()
-            .find(|&scaling| scaling as u32 == self.header.scaling)
+            .find(|&scaling| scaling as u32 == self.scaling)
     }
 
     /// The width and height of the picture that the inputs form, if they do.
     pub fn image(&self) -> Option<(usize, usize)> {
-        let (width, height) = (self.header.image_width as usize, self.header.image_height as usize);
+        let header = self.header();
+        let (width, height) = (header.image_width as usize, header.image_height as usize);
         (width * height != 0).then_some((width, height))
     }
 
     /// Whether the columns have names. Those of a table always do.
     pub fn has_names(&self) -> bool {
-        self.header.names != 0
+        !self.names.is_empty()
     }
 
     /// The texts that stand for a missing value, in any letter case.
     pub fn missing_tokens(&self) -> Names<'a> {
-        self.names.slice(0, self.header.tokens as usize)
+        self.names.slice(0, self.tokens as usize)
     }
 
     /// A column by position.
@@ -397,7 +402,7 @@ impl<'a> Encoder<'a> {
     /// For [`Scaling::Counts`], the depth that rows are corrected to.
     #[inline]
     pub fn usual_depth(&self) -> Option<f32> {
-        self.numbers.last().copied().filter(|_| self.header.scaling == Scaling::Counts as u32)
+        self.numbers.last().copied().filter(|_| self.scaling == Scaling::Counts as u32)
     }
 
     /// Ends a row that was encoded a column at a time. For [`Scaling::Counts`], its `values` are
@@ -424,7 +429,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn column_names(&self) -> Names<'a> {
-        let first = (self.header.tokens + self.header.levels) as usize;
+        let first = self.tokens as usize + self.levels.len();
         self.names.slice(first, self.names.len() - first)
     }
 }

@@ -24,6 +24,16 @@ pub(super) struct Header {
 }
 
 impl Header {
+    /// That of a matrix whose values are already in [0, 1].
+    pub(super) fn unit(width: u32) -> Self {
+        Self {
+            scaling: super::Scaling::Unit as u32,
+            columns: width,
+            inputs: width,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn from_words(words: [u32; HEADER]) -> Self {
         let [
             scaling,

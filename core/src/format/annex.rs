@@ -55,9 +55,14 @@ impl<'a> Card<'a> {
 impl<'a> Model<'a> {
     /// The bytes of an optional section, or none if the file lacks it.
     pub fn annex(&self, annex: Annex) -> &'a [u8] {
-        let table = self.words[HEADER..].as_chunks().0.iter();
-        let mut table = table.take(self.words[SECTION_COUNT] as usize);
-        let found = table.find(|[tag, ..]: &&[u32; 4]| tag.to_le_bytes() == annex.tag());
+        self.section(annex.tag())
+    }
+
+    pub(super) fn section(&self, wanted: Tag) -> &'a [u8] {
+        let table = crate::slices::rest(self.words, HEADER).as_chunks().0.iter();
+        let mut table =
+            table.take(self.words.get(SECTION_COUNT).map_or(0, |&count| count as usize));
+        let found = table.find(|[tag, ..]: &&[u32; 4]| tag.to_le_bytes() == wanted);
         let section = |&[_, _, offset, length]: &[u32; 4]| {
             self.bytes().get(offset as usize..)?.get(..length as usize)
         };

@@ -88,7 +88,6 @@ const KNOWN: [Tag; 16] = [
 pub struct Model<'a> {
     words: &'a [u32],
     pipeline: Pipeline<'a>,
-    known_answer: &'a [f32],
 }
 
 impl<'a> Model<'a> {
@@ -120,7 +119,12 @@ impl<'a> Model<'a> {
     /// Runs the file's synthetic row through every stage, and checks the answer bit for bit.
     /// `scratch` is [`Pipeline::file_scratch_len`] long.
     pub fn self_test(&self, kernel: Kernel, scratch: &mut [f32]) -> Result<()> {
-        known_answer::check(&self.pipeline, self.known_answer, kernel, scratch)
+        known_answer::check(
+            &self.pipeline,
+            crate::slices::cast(self.section(KNOWN_ANSWER)),
+            kernel,
+            scratch,
+        )
     }
 }
 

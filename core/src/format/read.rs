@@ -32,7 +32,7 @@ impl<'a> Model<'a> {
                     == pipeline.encoder().columns() + known_answer::outputs(&pipeline),
                 "the self-test is missing",
             )?;
-            Ok(Self { words, pipeline, known_answer })
+            Ok(Self { words, pipeline })
         };
         // The constructors report a bad size or setting as the caller's mistake. Here it came from
         // the file, so report the file as malformed.

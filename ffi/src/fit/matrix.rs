@@ -23,7 +23,12 @@ pub(super) unsafe fn matrix(options: &nrbm_fit_options) -> Fitted<Matrix> {
         NRBM_ERROR_LENGTH,
     )?;
     let (rows, storage) = if starts.is_empty() {
-        require(values.len().is_multiple_of(width), NRBM_ERROR_LENGTH)?;
+        if !values.len().is_multiple_of(width) {
+            return Err(super::Failure(
+                NRBM_ERROR_LENGTH,
+                format!("{} values are no whole number of rows of {width}", values.len()),
+            ));
+        }
         (values.len() / width, Storage::Lent(Lent::new(values)))
     } else {
         let rows = nrbm_core::Rows::sparse(starts, indices, values, width)?.len();

@@ -68,7 +68,12 @@ unsafe fn fit(options: *const nrbm_fit_options) -> Fitted<(*mut nrbm_model, Stri
     let ((settings, kinds), (runtime, watcher), data) = unsafe {
         let options = grown(options)?;
         let (settings, machine) = (settings::settings(&options)?, machine(&options)?);
-        require(!options.learner.is_null(), NRBM_ERROR_NULL)?;
+        if options.learner.is_null() {
+            return Err(Failure(
+                NRBM_ERROR_NULL,
+                "`options.learner` must name a model, such as \"classrbm\"".to_owned(),
+            ));
+        }
         (settings, machine, table::dataset(&options, None)?)
     };
     let [kind] = kinds[..] else {

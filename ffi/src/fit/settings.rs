@@ -32,6 +32,7 @@ impl Spelling for InC {
             | "shuffles"
             | "top"
             | "weights" => format!("`study.{name}`"),
+            "labels" => "`rows.labels` with rows of floats".to_owned(),
             "model" => "`options.learner`".to_owned(),
             _ => match Role::find(name).and_then(|role| role.in_c) {
                 Some((constant, _)) => format!("NRBM_ROLE_{constant}"),

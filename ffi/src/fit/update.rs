@@ -46,10 +46,13 @@ pub struct nrbm_update_options {
     pub card_len: usize,
     /// The share of positives in the population to move the risks to, or 0. It takes no rows.
     pub prevalence: f64,
+    /// In place of `names` to `positive`: rows as a fit takes them, with declarations, or as floats. May be null.
+    pub rows: *const nrbm_fit_options,
 }
 
 impl Grows for nrbm_update_options {
-    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, prevalence)];
+    const EARLIER_SIZES: &[usize] =
+        &[std::mem::offset_of!(Self, prevalence), std::mem::offset_of!(Self, rows)];
 }
 
 /// Names the members of the options.
@@ -107,9 +110,16 @@ unsafe fn update(
             set.map_err(|error| Failure(NRBM_ERROR_SETTING, hosted(error).1))?;
         }
         let old = Model::from_bytes(handle.model.bytes()).map_err(hosted)?;
-        let has_rows = options.names_len != 0 || options.values_len != 0;
-        let data =
-            if has_rows { Some(table::dataset(&options.table(), Some(&old))?) } else { None };
+        let has_cells = options.names_len != 0 || options.values_len != 0;
+        if has_cells && !options.rows.is_null() {
+            return Err(Failure(
+                NRBM_ERROR_SETTING,
+                "give `options.rows` or `options.values`, not both".to_owned(),
+            ));
+        }
+        let rows = if options.rows.is_null() { options.table() } else { grown(options.rows)? };
+        let has_rows = rows.names_len != 0 || rows.values_len != 0 || !rows.rows.is_null();
+        let data = has_rows.then(|| table::dataset(&rows, Some(&old))).transpose()?;
         (handle, options, old, data)
     };
     update.recalibrate = options.recalibrate != 0;

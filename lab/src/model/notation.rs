@@ -51,12 +51,16 @@ fn marks(table: &Table, index: usize, column: &Column<'_>, source: &Source) -> R
     let expected = if source.has_notation || stored == ',' { stored } else { mark };
     let suggestion = match basis {
         Basis::Shown => Suggestion::Shown(mark),
+        // In a pipe, no other row can show that a comma parts thousands.
+        Basis::Usual if table.is_piped && mark == '.' => Suggestion::None,
         Basis::Usual | Basis::Hinted => Suggestion::Usual(mark),
         Basis::Sure | Basis::Open => Suggestion::None,
     };
     let settle = |(code, cell): (u32, Cell<'_>)| {
         let text = cell.text();
-        if expected == mark && suggestion != Suggestion::None || !is_doubtful(text) {
+        let is_usual =
+            suggestion != Suggestion::None || basis == Basis::Usual && !text.contains(',');
+        if expected == mark && is_usual || !is_doubtful(text) {
             return Ok(None);
         }
         let found = column

@@ -31,6 +31,8 @@ pub(super) struct Json {
     /// The model's columns, and then those that the user named.
     columns: Vec<Meaning>,
     separators: Vec<char>,
+    /// The columns that every row must have, for its answer to be told from the others.
+    ids: Vec<usize>,
     trained: Vec<String>,
     keys: HashMap<String, Key>,
 }
@@ -69,7 +71,9 @@ impl Json {
         options.missing.iter().for_each(|tokens| builder.set_missing_tokens(tokens));
         builder.table.decimal.asked = options.decimal;
         let keys = all.iter().map(|own| own.name.clone()).zip((0..).map(Key::Column)).collect();
-        Ok(Self { builder, columns: all, separators, trained, keys })
+        let ids = ids.iter().flat_map(|names| names.split(','));
+        let ids = ids.filter_map(|name| all.iter().position(|own| is_called(own, name))).collect();
+        Ok(Self { builder, columns: all, ids, separators, trained, keys })
     }
 
     fn key(&mut self, name: &str) -> Key {
@@ -115,6 +119,9 @@ impl Json {
             }
         }
         outcome?;
+        if let Some(&at) = self.ids.iter().find(|&&at| at >= needed && !cells.has(at)) {
+            return Err(input!("it lacks {}, which [id] names", quote(&self.columns[at].name)));
+        }
         let absent = || (0..needed).filter(|&at| !cells.has(at)).map(|at| &*self.columns[at].name);
         for name in &unknown {
             if let Some(meant) = nearest(name, absent()).first() {
