@@ -110,6 +110,11 @@
 #define NRBM_ROLE_DATE 11
 
 /**
+ * The column of follow-up times, for the risk of an event by a time. The label then says what ended each follow-up, and the positive value is the event.
+ */
+#define NRBM_ROLE_TIME 12
+
+/**
  * A column of measurements.
  */
 #define NRBM_COLUMN_NUMBER 1
@@ -551,6 +556,14 @@ typedef struct {
    * How many there are.
    */
   size_t class_names_len;
+  /**
+   * With `NRBM_ROLE_TIME`: the labels that mean no event yet, with commas between them. May be null.
+   */
+  const char *censored;
+  /**
+   * Those that rule the event out, likewise. The text setting "horizon" gives the times to predict for.
+   */
+  const char *competing;
 } nrbm_fit_options;
 
 /**
@@ -679,6 +692,10 @@ typedef struct {
    * The share of positives in the population to move the risks to, or 0. It takes no rows.
    */
   double prevalence;
+  /**
+   * In place of `names` to `positive`: rows as a fit takes them, with declarations, or as floats. May be null.
+   */
+  const nrbm_fit_options *rows;
 } nrbm_update_options;
 
 /**
@@ -1496,6 +1513,7 @@ nrbm_status nrbm_trainer_free(nrbm_trainer *trainer);
  * - "classrbm": those, "class_weights" (classes x features), "class_bias", "scale"
  * - NMF: "weights" (inputs x features)
  * - A lasso or net: "coefficients" (one row for two classes, else one for each), "intercept"
+ * - The time to an event: also "horizons", and "baseline" (pieces x 5), which docs/format.md describes
  *
  * A part is a column of "weights". The one row of "coefficients" gives the log-odds of class 1.
  * `nrbm_model_describe` names the inputs, and has the units in use and the odds ratios.
@@ -1712,6 +1730,30 @@ nrbm_status nrbm_predict(const nrbm_model *model,
                          size_t probabilities_len,
                          nrbm_prediction *predictions,
                          size_t predictions_len);
+
+/**
+ * For a model of the time to an event: the risk by each of some times, for one row or many.
+ *
+ * There are `flags_len` rows. `values` holds `columns` for each, `risks` receives `times_len` for each, and
+ * `flags` receives each row's `NRBM_FLAG_*`. The times are in the unit of training, and within its follow-up.
+ * The array "horizons" has the model's own, and `nrbm_predict` gives the risk by the first as class 1's probability.
+ * The scratch is the model's `scratch_len` long, plus `times_len`.
+ *
+ * Ownership: keeps nothing.
+ * Threads: any, each with its own scratch.
+ * Statuses: VALUE, TOO_SMALL, SETTING (a time is past the follow-up), UNSUPPORTED (the model is not of times).
+ */
+nrbm_status nrbm_predict_risks(const nrbm_model *model,
+                               const nrbm_value *values,
+                               size_t values_len,
+                               const float *times,
+                               size_t times_len,
+                               float *scratch,
+                               size_t scratch_len,
+                               float *risks,
+                               size_t risks_len,
+                               uint32_t *flags,
+                               size_t flags_len);
 
 /**
  * The range that the risk could take once the blanks were measured, for one row or many.

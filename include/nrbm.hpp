@@ -282,6 +282,16 @@ class Model {
     return result;
   }
 
+  /// For the time to an event: a row's risk by each of these times, or by the model's own horizons.
+  std::vector<float> risks(const Row &row, std::vector<float> times = {}) const {
+    if (times.empty()) times = array("horizons");
+    std::vector<float> scratch(info_.scratch_len + times.size()), found(times.size());
+    uint32_t flags = 0;
+    check(nrbm_predict_risks(get(), row.data(), row.size(), times.data(), times.size(), scratch.data(), scratch.size(),
+                             found.data(), found.size(), &flags, 1));
+    return found;
+  }
+
   /// Many rows at once, which is faster.
   std::vector<Prediction> predict(const std::vector<Row> &rows) const {
     Row values;
@@ -485,6 +495,9 @@ class Data {
 
   /// The positive class: a label, several with commas between, or a comparison such as ">0".
   Data &positive(const std::string &rule) { return positive_ = kept(rule), *this; }
+  /// With NRBM_ROLE_TIME: the labels that mean no event yet, and those that rule the event out.
+  Data &censored(const std::string &labels) { return censored_ = kept(labels), *this; }
+  Data &competing(const std::string &labels) { return competing_ = kept(labels), *this; }
 
   /// Options that point to these rows, and to `batch` if they are a matrix.
   nrbm_fit_options options(nrbm_batch &batch) const {
@@ -494,7 +507,7 @@ class Data {
     options.values = values_.data(), options.values_len = values_.size();
     options.declarations = declarations_.data(), options.declarations_len = declarations_.size();
     options.class_names = classes_.data(), options.class_names_len = classes_.size();
-    options.positive = positive_;
+    options.positive = positive_, options.censored = censored_, options.competing = competing_;
     batch = sized<nrbm_batch>();
     batch.values = floats_.data(), batch.values_len = floats_.size();
     batch.starts = starts_.data(), batch.starts_len = starts_.size();
@@ -516,7 +529,7 @@ class Data {
   std::vector<uint32_t> roles_, indices_, labels_;
   Row values_;
   std::vector<nrbm_declaration> declarations_;
-  const char *positive_ = nullptr;
+  const char *positive_ = nullptr, *censored_ = nullptr, *competing_ = nullptr;
   std::vector<float> floats_;
   std::vector<size_t> starts_;
   size_t width_ = 0;

@@ -33,6 +33,7 @@ mod compute;
 pub mod encode;
 mod error;
 mod format;
+pub mod hazards;
 mod kernel;
 pub mod lasso;
 mod layer;

@@ -224,7 +224,7 @@ impl<'a> Rows<'a> {
 
     /// Which stored row is at each position.
     #[inline]
-    pub(crate) fn sources(&self) -> impl Iterator<Item = usize> + use<'a> {
+    pub fn sources(&self) -> impl Iterator<Item = usize> + use<'a> {
         let selection = self.selection;
         (self.first..self.first + self.count)
             .map(move |at| selection.map_or(at, |selection| selection[at] as usize))

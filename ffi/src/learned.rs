@@ -13,6 +13,7 @@ use crate::status::*;
 /// - "classrbm": those, "class_weights" (classes x features), "class_bias", "scale"
 /// - NMF: "weights" (inputs x features)
 /// - A lasso or net: "coefficients" (one row for two classes, else one for each), "intercept"
+/// - The time to an event: also "horizons", and "baseline" (pieces x 5), which docs/format.md describes
 ///
 /// A part is a column of "weights". The one row of "coefficients" gives the log-odds of class 1.
 /// `nrbm_model_describe` names the inputs, and has the units in use and the odds ratios.

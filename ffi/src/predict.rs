@@ -272,6 +272,49 @@ pub unsafe extern "C" fn nrbm_predict(
     })
 }
 
+/// For a model of the time to an event: the risk by each of some times, for one row or many.
+///
+/// There are `flags_len` rows. `values` holds `columns` for each, `risks` receives `times_len` for each, and
+/// `flags` receives each row's `NRBM_FLAG_*`. The times are in the unit of training, and within its follow-up.
+/// The array "horizons" has the model's own, and `nrbm_predict` gives the risk by the first as class 1's probability.
+/// The scratch is the model's `scratch_len` long, plus `times_len`.
+///
+/// Ownership: keeps nothing.
+/// Threads: any, each with its own scratch.
+/// Statuses: VALUE, TOO_SMALL, SETTING (a time is past the follow-up), UNSUPPORTED (the model is not of times).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nrbm_predict_risks(
+    model: *const nrbm_model,
+    values: *const nrbm_value,
+    values_len: usize,
+    times: *const f32,
+    times_len: usize,
+    scratch: *mut f32,
+    scratch_len: usize,
+    risks: *mut f32,
+    risks_len: usize,
+    flags: *mut u32,
+    flags_len: usize,
+) -> nrbm_status {
+    guard(|| {
+        let (values, scratch) = ((values, values_len), (scratch, scratch_len));
+        let (numbers, results) = ((risks, risks_len), (flags, flags_len));
+        // SAFETY: Handles: `model` is live. Lengths: each array is as long as stated. Pointers: the
+        // outputs overlap nothing. Threads: `scratch` is this call's own.
+        let ((call, results), times) = unsafe {
+            (Call::new(model, values, scratch, numbers, results)?, array(times, times_len)?)
+        };
+        let (pipeline, kernel) = (call.handle.pipeline(), call.handle.kernel);
+        require(pipeline.hazards().is_some(), NRBM_ERROR_UNSUPPORTED)?;
+        let needed = pipeline.file_scratch_len().saturating_add(times_len);
+        call.each_row(Blanks::Unknown, times_len, needed, results, |inputs, flags, scratch, out| {
+            let unfamiliar = pipeline.predict(kernel, inputs, scratch, &mut [0.0; 2])?.unfamiliar;
+            pipeline.risks(kernel, inputs, times, scratch, out)?;
+            Ok(with_unfamiliar(flags, unfamiliar))
+        })
+    })
+}
+
 /// The range that the risk could take once the blanks were measured, for one row or many.
 ///
 /// There are `ranges_len` rows, and `values` holds `columns` for each. The scratch is the model's

@@ -22,6 +22,15 @@ if TYPE_CHECKING:
     from ._files import load
     from ._results import Evaluation, Parts, Report, Stability
     from ._studies import evaluate, inspect, stability
+    from ._survival import (
+        SurvivalLasso,
+        SurvivalNet,
+        SurvivalNMFLasso,
+        SurvivalNRBMLasso,
+        SurvivalNRBMNet,
+        SurvivalRBM,
+        SurvivalRBMLasso,
+    )
     from ._transformers import NMF, NRBM, RBM
     from ._warnings import NRBMWarning
 
@@ -41,6 +50,13 @@ __all__ = [
     "RBMLasso",
     "Report",
     "Stability",
+    "SurvivalLasso",
+    "SurvivalNMFLasso",
+    "SurvivalNRBMLasso",
+    "SurvivalNRBMNet",
+    "SurvivalNet",
+    "SurvivalRBM",
+    "SurvivalRBMLasso",
     "__version__",
     "evaluate",
     "features",
@@ -53,6 +69,7 @@ _MODULES = [
     "_warnings",
     "_results",
     "_classifiers",
+    "_survival",
     "_transformers",
     "_files",
     "_studies",

@@ -21,13 +21,15 @@ from ._rows import Matrix, Rows, Table, names_for, rows_of, values_of
 from ._threads import Machine, threads
 from ._warnings import warn
 
-KINDS: dict[str, type["Estimator"]] = {}
+# The estimator for each kind of model, and for whether it is of the time to an event.
+KINDS: dict[tuple[str, bool], type["Estimator"]] = {}
 
 
 class Estimator(BaseEstimator):
     """A model of one kind. A subclass names the kind, and gets the keywords of its settings."""
 
     _kind: ClassVar[str]
+    _is_timed: ClassVar[bool] = False
     _fitted: _native.Model
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
@@ -62,8 +64,10 @@ class Estimator(BaseEstimator):
     def __init_subclass__(cls, kind: str | None = None, **others: Any) -> None:
         super().__init_subclass__(**others)
         if kind:
-            cls._kind, cls.__module__, KINDS[kind] = kind, "nrbm", cls
-            _keywords.declare(cls, kind, is_classifier=hasattr(cls, "predict"))
+            cls._kind, cls.__module__, KINDS[kind, cls._is_timed] = kind, "nrbm", cls
+            _keywords.declare(
+                cls, kind, is_classifier=hasattr(cls, "predict"), is_timed=cls._is_timed
+            )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -122,9 +126,8 @@ class Estimator(BaseEstimator):
             weights=weights,
         )
         names, (height, width) = rows.values.names, rows.values.shape
-        names = names and [
-            name for name in names[:width] if not (isinstance(y, str) and name == y)
-        ]
+        outcome = (y if isinstance(y, str) else None, roles.get("time"))
+        names = names and [name for name in names[:width] if name not in outcome]
         width = len(names) if names else width
         if earlier and names is None:
             self._check_width(width)

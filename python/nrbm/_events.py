@@ -117,8 +117,11 @@ def features(
         [key[0] for key in keys],
         np.array([key[1] for key in keys], "datetime64[ms]"),
     )
+    columns = dict(zip(header, [patients, dates, *values]))
+    if "follow_up_end" in columns:
+        columns["follow_up_end"] = [key[2] or None for key in keys]
     rows = frame(
-        dict(zip(header, [patients, dates, *values])),
+        columns,
         library_of(next(iter(frames.values()), None)),
     )
     if library_of(rows) == "pandas":

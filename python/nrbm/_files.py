@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import _classifiers, _native, _transformers  # noqa: F401 (they fill KINDS)
+from . import _classifiers, _native, _survival, _transformers  # noqa: F401 (they fill KINDS)
 from ._estimator import KINDS
 from ._results import FilePath
 
@@ -21,7 +21,8 @@ def load(source: FilePath | bytes) -> Any:
 
 
 def estimator_of(model: _native.Model) -> Any:
+    is_timed = model.times is not None
     # The averaged model of `univariate` is linear, and has no class of its own.
-    estimator = KINDS.get(model.kind, _classifiers.Lasso)()
+    estimator = KINDS.get((model.kind, is_timed), KINDS["lasso", is_timed])()
     estimator._adopt_file(model)
     return estimator

@@ -36,6 +36,7 @@ FORMS = {
 OF_LABELS = {
     name for name, *_, is_of_labels in _native.declared_roles() if is_of_labels
 }
+OF_TIMES = {"time", "censored", "competing", "horizon"}
 ROLES = {
     **{name: about for name, _, about, _ in _native.declared_roles() if name in FORMS},
     "columns": "A data dictionary: a file, a frame, or a dict such as {'age': {'unit': 'years', 'high': 120}}.",
@@ -47,7 +48,9 @@ MACHINE = {
 }
 
 
-def declare(estimator: type[Any], kind: str, *, is_classifier: bool) -> None:
+def declare(
+    estimator: type[Any], kind: str, *, is_classifier: bool, is_timed: bool
+) -> None:
     """Give an estimator its constructor, and the part of its docstring that lists the keywords."""
     settings = dict(_native.declared_settings(kind))
     aliases = {
@@ -63,6 +66,8 @@ def declare(estimator: type[Any], kind: str, *, is_classifier: bool) -> None:
     }
     own = OF_NMF if kind == "nmf" else {}
     keywords = {**aliases, **own, **settings, **roles, **MACHINE}
+    if not is_timed:
+        keywords = {name: keywords[name] for name in keywords if name not in OF_TIMES}
     positional, named = (
         inspect.Parameter.POSITIONAL_OR_KEYWORD,
         inspect.Parameter.KEYWORD_ONLY,

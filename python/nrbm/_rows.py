@@ -18,7 +18,7 @@ from ._frames import check_paired, is_annotated, is_frame, polars_series
 # Up to this many rows are quicker to take cell by cell than a series at a time.
 FEW_ROWS = 16
 # Only a table has columns that these can name.
-TABLE_ROLES = {"columns", "dictionary", "row_weights", "site"} | {
+TABLE_ROLES = {"columns", "dictionary", "row_weights", "site", "time"} | {
     name
     for name, _, _, is_of_labels in _native.declared_roles()
     if not is_of_labels and name != "numeric"
@@ -246,8 +246,24 @@ def series_name(values: Any, usual: str) -> str:
     return heading(name) if isinstance(name, str) and name.strip() else usual
 
 
+def is_structured(y: Any) -> bool:
+    return isinstance(y, np.ndarray) and y.dtype.names is not None
+
+
+def fields_of(y: NDArray[Any]) -> tuple[str, str]:
+    """The fields of a structured outcome that hold the status and the time."""
+    names = y.dtype.names or ()
+    if len(names) != 2 or y.dtype[1].kind not in "fium":
+        raise ValueError(
+            f"a structured y needs two fields, the status and then the time, and it has {y.dtype}"
+        )
+    return names[0], names[1]
+
+
 def labels_of(X: Any, y: Any) -> NDArray[Any]:
     """The labels as the user has them."""
+    if is_structured(y):
+        y = y[fields_of(y)[0]]
     if isinstance(y, str):
         is_index = library_of(X) == "pandas" and y not in X and y in X.index.names
         y = X.index.get_level_values(y) if is_index else X[y]
@@ -315,6 +331,27 @@ def add_label(
     return table.add(name, labels), name
 
 
+def add_follow_ups(
+    values: Table | Matrix, X: Any, y: NDArray[Any], roles: dict[str, Any]
+) -> None:
+    """Give a table the two fields of a structured outcome, and note their roles."""
+    if not isinstance(values, Table):
+        raise TypeError("the time to an event needs a frame or a dense array as X")
+    if "time" in roles:
+        raise ValueError("the times are given twice; give a structured y or `time=`")
+    status, time = fields_of(y)
+    # There, True is the event whatever the field is called.
+    if y.dtype[status].kind == "b":
+        roles.setdefault("positive", "True")
+    for role, field in (("time", time), ("label", status)):
+        cells = column(vector(y[field], "y", X, values.shape[0]))
+        # A column of that name in X is the outcome again, and would give it away.
+        if field in (values.names or ()):
+            roles["ignore"] = [*roles.get("ignore", []), field]
+        roles[role] = values.add(field, cells)
+    roles["label_came_apart"] = True
+
+
 def is_same(one: Column, other: Column) -> bool:
     if isinstance(one.levels, np.ndarray) and isinstance(other.levels, np.ndarray):
         return np.array_equal(one.levels, other.levels, equal_nan=True)
@@ -345,7 +382,11 @@ def rows_of(
     if own := weight_column(X, weights):
         roles["row_weights"], weights = own, None
     missing: Sequence[str] | None = roles.pop("missing", None)
-    as_table = any(role in roles for role in TABLE_ROLES) or is_column_of(X, y)
+    as_table = (
+        any(role in roles for role in TABLE_ROLES)
+        or is_column_of(X, y)
+        or is_structured(y)
+    )
     values = values_of(X, as_table=as_table, has_blanks=y is None)
     if (
         names
@@ -374,7 +415,9 @@ def rows_of(
                 values.add(series_name(groups, "group"), rows.patients),
                 None,
             )
-    if isinstance(y, str):
+    if is_structured(y):
+        add_follow_ups(values, X, y, roles)
+    elif isinstance(y, str):
         if values.names is None:
             raise ValueError(
                 f"y names the column {y!r}, but X has no column names; give the labels themselves"

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import _jobs, _keywords, _native
-from ._classifiers import classes_of
 from ._columns import library_of, text
 from ._estimator import Estimator
 from ._files import estimator_of
 from ._frames import usable
+from ._predictor import classes_of
 from ._results import Evaluation, Report, Stability, columns_of, frame
 from ._rows import Rows, labels_of, rows_of, weight_column
 from ._warnings import warn
@@ -80,6 +80,9 @@ def cohort(
             name: roles[name]
             for name in (
                 "positive",
+                "time",
+                "censored",
+                "competing",
                 "group",
                 "row_weights",
                 "site",
@@ -137,7 +140,7 @@ def evaluate(
     Parameters
     ----------
     X, y, groups, sample_weight
-        As for `ClassRBM.fit`. A patient is never split between training and test.
+        As for `ClassRBM.fit`, or `SurvivalRBM.fit`. A patient is never split between training and test.
     model
         The kinds to compare on the same folds, such as `["classrbm", "nrbm+lasso"]`, or an estimator.
         The default is the classification RBM.

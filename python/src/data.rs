@@ -15,6 +15,7 @@ use pyo3::types::{PyList, PyString};
 
 use crate::buffers::Borrowed;
 use crate::evaluation::questions;
+use crate::handle::Model;
 use crate::messages::{AsKeywords, from_json, raise, spelt};
 use crate::results::Report;
 use crate::work::Machine;
@@ -217,10 +218,16 @@ pub(crate) struct Dataset {
 
 #[pymethods]
 impl Dataset {
-    /// With `like`, labels are read as its classes.
+    /// With `like`, labels are read as its classes. With a `model`, they are rows to test or update it on.
     #[new]
-    #[pyo3(signature = (rows, like = None))]
-    fn new(py: Python<'_>, rows: Rows<'_>, like: Option<&Self>) -> PyResult<Self> {
+    #[pyo3(signature = (rows, like = None, model = None))]
+    fn new(
+        py: Python<'_>,
+        rows: Rows<'_>,
+        like: Option<&Self>,
+        model: Option<&Model>,
+    ) -> PyResult<Self> {
+        let model = model.map(|own| Arc::clone(&own.0));
         let Rows { name, values, roles, labels, patients, weights, has_text_labels } = rows;
         let weights = weights.map(|weights| weights.to_vec(py)).transpose()?;
         let (values, like) = (Values::of(&values)?, like.map(|like| Arc::clone(&like.data)));
@@ -238,6 +245,7 @@ impl Dataset {
                     Input::Matrix(*matrix)
                 }
             };
+            let roles = model.map_or(roles.clone(), |model| model.roles_for(&input, &roles));
             let mut data = match like {
                 Some(like) => like.alike(&name, input, &roles)?,
                 None => {

@@ -6,8 +6,8 @@ use nrbm::evaluation::{FoldJobs, Validated};
 use nrbm::{Comparison, Questions, Result, Validation};
 use pyo3::prelude::*;
 
+use crate::handle::Model;
 use crate::messages::{joined, json, raise};
-use crate::model::Model;
 use crate::results::Report;
 use crate::settings::{Given, kinds, settings};
 use crate::studies::{Cohort, CohortArguments};

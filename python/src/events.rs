@@ -60,8 +60,8 @@ impl Given {
     }
 }
 
-/// The header; each row's patient and date; the numbers, row by row; and the account of what was read.
-type Admissions<'py> = (Vec<String>, Vec<[String; 2]>, Bound<'py, PyByteArray>, Report);
+/// The header; each row's patient, date and ending; the numbers, row by row; and the account of what was read.
+type Admissions<'py> = (Vec<String>, Vec<[String; 3]>, Bound<'py, PyByteArray>, Report);
 
 /// Joins tables, which come by name or as files, into one row for each admission.
 #[pyfunction]
@@ -79,9 +79,18 @@ pub(crate) fn features(
             tables.push(columns.table(&name)?);
         }
         let features = events::features(&tables, &options)?;
+        let ending = features
+            .header()
+            .iter()
+            .skip(2)
+            .position(|name| name == events::Features::FOLLOW_UP[1]);
         let (mut keys, mut numbers) = (Vec::new(), Vec::new());
         features.for_each_row(|key, row| {
-            keys.push(key.map(str::to_owned));
+            let ending = ending
+                .map(|at| row[at])
+                .filter(|own| !own.is_nan())
+                .map_or("", |own| events::Features::ENDINGS[own as usize]);
+            keys.push([key[0], key[1], ending].map(str::to_owned));
             numbers.extend_from_slice(row);
             Ok(())
         })?;

@@ -8,6 +8,7 @@ mod buffers;
 mod data;
 mod evaluation;
 mod events;
+mod handle;
 mod messages;
 mod model;
 mod results;
@@ -31,7 +32,7 @@ mod _native {
         data::Dataset,
         evaluation::EvaluationPlan,
         events::features,
-        model::Model,
+        handle::Model,
         results::{Report, write},
         saved::{explain_overall, update, validate},
         settings::{declared_roles, declared_settings},

@@ -16,6 +16,7 @@ use pyo3::types::{PyByteArray, PyBytes};
 
 use crate::buffers::bytes_of;
 use crate::data::Dataset;
+use crate::handle::Model;
 use crate::messages::{raise, spelt};
 use crate::results::{Report, Table};
 use crate::settings::{Given, recipe};
@@ -25,10 +26,6 @@ use crate::work::Machine;
 type Array<'py> = Bound<'py, PyByteArray>;
 /// A result, and what the user should know about it.
 type Warned<T> = PyResult<(T, Vec<String>)>;
-
-/// A model file in memory.
-#[pyclass(frozen, module = "nrbm._native")]
-pub(crate) struct Model(pub(crate) Arc<nrbm::Model>);
 
 impl Model {
     /// Runs a job on the model and every row of the data.
@@ -176,6 +173,11 @@ impl Model {
     }
 
     #[getter]
+    fn time(&self) -> Option<&str> {
+        self.0.time()
+    }
+
+    #[getter]
     fn width(&self) -> usize {
         self.0.pipeline().encoder().columns()
     }
@@ -236,7 +238,7 @@ impl Model {
     #[getter]
     fn training_columns(&self) -> Option<Vec<String>> {
         let mut names = self.0.read_options(&Default::default()).column_hint?;
-        names.retain(|name| Some(name.as_str()) != self.0.label());
+        names.retain(|name| ![self.0.label(), self.0.time()].contains(&Some(name)));
         Some(names)
     }
 
@@ -257,6 +259,47 @@ impl Model {
         })?;
         let arrays = [bytes_of(py, &found.classes)?, bytes_of(py, &found.probabilities)?];
         Ok((arrays, spelt(&warnings)))
+    }
+
+    /// For the time to an event, its horizons, and the ends of the pieces of its follow-up.
+    #[getter]
+    fn times(&self) -> Option<[Vec<f32>; 2]> {
+        let hazards = self.0.pipeline().hazards()?;
+        Some([hazards.horizons().to_vec(), hazards.pieces().iter().map(|piece| piece[0]).collect()])
+    }
+
+    /// The same model, asked about other horizons.
+    fn at_horizons(&self, horizons: &str) -> PyResult<Self> {
+        let asked = || nrbm::Model::from_bytes(self.0.bytes())?.at_horizons(horizons.parse()?);
+        Ok(Self(asked().map_err(raise)?.into()))
+    }
+
+    /// Each row's risk by each time.
+    fn risks<'py>(
+        &self,
+        py: Python<'py>,
+        data: &Dataset,
+        times: Vec<f32>,
+        machine: Machine,
+    ) -> Warned<Array<'py>> {
+        let (risks, warnings) =
+            self.apply(py, data, &machine, move |model, data, rows, runtime, _| {
+                let mut monitor = Monitor::new(model, data.rows());
+                monitor.predict(data, runtime)?;
+                Ok((model.risks(data, rows, &times, runtime)?, monitor.warnings()))
+            })?;
+        Ok((bytes_of(py, &risks)?, spelt(&warnings)))
+    }
+
+    fn concordance(
+        &self,
+        py: Python<'_>,
+        data: &Dataset,
+        machine: Machine,
+    ) -> PyResult<Option<f64>> {
+        self.apply(py, data, &machine, |model, data, _, runtime, _| {
+            nrbm::evaluation::concordance(model, data, runtime)
+        })
     }
 
     /// The table of `nrbm predict --range`.

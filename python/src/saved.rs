@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 
 use crate::data::Dataset;
 use crate::evaluation::{Asked, questions};
-use crate::model::Model;
+use crate::handle::Model;
 use crate::results::Report;
 use crate::settings::{Given, recipe};
 use crate::work::Machine;

@@ -6,8 +6,8 @@ use nrbm::stability::{self, ALL_PIPELINES, JobResult, Options, Stability, Study}
 use nrbm::{Recipe, Result};
 use pyo3::prelude::*;
 
+use crate::handle::Model;
 use crate::messages::{from_json, joined, json, raise};
-use crate::model::Model;
 use crate::results::Report;
 use crate::settings::{Given, kinds, settings};
 use crate::studies::{Cohort, CohortArguments};

@@ -20,10 +20,10 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
 
 def test_the_command_is_installed(command):
     script = Path(sys.executable).with_name("nrbm")
-    assert (
-        subprocess.check_output([script, "--version"], text=True).split()[:2]
-        == ["nrbm", nrbm.__version__]
-    )
+    assert subprocess.check_output([script, "--version"], text=True).split()[:2] == [
+        "nrbm",
+        nrbm.__version__,
+    ]
     assert [
         command.run(line).returncode for line in ("train", "inspect absent.csv")
     ] == [2, 1]

@@ -23,7 +23,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import nrbm
 
 ESTIMATORS = [
-    one for name in nrbm.__all__ if hasattr(one := getattr(nrbm, name), "fit")
+    one
+    for name in nrbm.__all__
+    if hasattr(one := getattr(nrbm, name), "fit") and not hasattr(one, "predict_risk")
 ]
 
 
@@ -47,7 +49,7 @@ def test_the_keywords_are_the_settings_of_the_command(command):
     for estimator in ESTIMATORS:
         settings = dict(nrbm._native.declared_settings(estimator._kind)).keys()
         keywords = inspect.signature(estimator).parameters.keys()
-        assert {"seed", "stop_words"} < settings < keywords
+        assert {"seed", "stop_words"} < settings - {"horizon"} < keywords
         assert {key.replace("_", "-") for key in settings} < flags
         assert all(f"\n{name} : " in estimator.__doc__ for name in keywords)
 

@@ -5,7 +5,14 @@
 
 #include "risk.h"
 
-static int predict(const float *values, float *p, uint32_t *flags) {
+#ifdef RISK_HORIZONS
+#define PRINTED RISK_HORIZONS
+#else
+#define PRINTED RISK_CLASSES
+#endif
+
+/* `printed` gets the risk by each horizon, if the model has any, and otherwise the probabilities. */
+static int predict(const float *values, float *p, float *printed, uint32_t *flags) {
   unsigned count, column;
   if (scanf("%u", &count) != 1) return -1;
 #ifdef RISK_NO_CODES
@@ -14,14 +21,24 @@ static int predict(const float *values, float *p, uint32_t *flags) {
     if (at == 16 || scanf("%u %f", &column, &codes[at].value) != 2) return -1;
     codes[at].column = column;
   }
-  if (count > 0) return risk_predict_codes(values, codes, count, p, flags);
 #endif
   (void)column;
-  return risk_predict(values, p, flags);
+  int status = risk_predict(values, p, flags);
+#ifdef RISK_NO_CODES
+  if (count > 0) status = risk_predict_codes(values, codes, count, p, flags);
+#endif
+#if defined(RISK_HORIZONS) && defined(RISK_NO_CODES)
+  if (risk_predict_risks(values, codes, count, printed, NULL) != status || printed[0] != p[1]) return -1;
+#elif defined(RISK_HORIZONS)
+  if (risk_predict_risks(values, printed, NULL) != status || printed[0] != p[1]) return -1;
+#else
+  memcpy(printed, p, PRINTED * sizeof *p);
+#endif
+  return status;
 }
 
 int main(void) {
-  float values[RISK_COLUMNS] = {0}, p[RISK_CLASSES];
+  float values[RISK_COLUMNS] = {0}, p[RISK_CLASSES], printed[PRINTED];
   if (risk_self_test() != RISK_OK) return 1;
   if (risk_predict(NULL, p, NULL) != RISK_ERROR_NULL) return 2;
   if (risk_predict(values, NULL, NULL) != RISK_ERROR_NULL) return 2;
@@ -31,10 +48,10 @@ int main(void) {
       if (scanf("%f", &values[column]) != 1) return column == 0 ? 0 : 3;
     }
     memset(p, 0, sizeof p);
-    const int status = predict(values, p, &flags);
+    const int status = predict(values, p, printed, &flags);
     printf("%d %d %lu", status, status == RISK_OK ? risk_decide_row(p, flags) : 0, (unsigned long)flags);
-    for (int y = 0; y < RISK_CLASSES; y++) {
-      memcpy(&bits, &p[y], sizeof bits);
+    for (int y = 0; y < PRINTED; y++) {
+      memcpy(&bits, &printed[y], sizeof bits);
       printf(" %lu", (unsigned long)bits);
     }
     printf("\n");

@@ -22,8 +22,8 @@ fn a_folder_stands_for_its_tables_and_none_is_overwritten() {
     assert_eq!(
         rows,
         "patient,date,age in years,sex=female,any admission [count 0-3m],condition_occurrence:5 [count 0-3m],\
-         visit_occurrence:9201 [count 0-3m],readmitted_1m,readmitted_6m,readmitted_12m\n\
-         1,2020-07-01,60,1,1,1,1,0,0,0\n"
+         visit_occurrence:9201 [count 0-3m],follow_up_days,follow_up_end,readmitted_1m,readmitted_6m,readmitted_12m\n\
+         1,2020-07-01,60,1,1,1,1,549,censored,0,0,0\n"
     );
     assert!(account.contains("left out `cost`,"), "{account}");
     sandbox.refuses("features cdm -o cdm/person.csv", 2, &["person.csv"]);

@@ -38,6 +38,7 @@ mod spellings;
 mod streaming;
 mod tables;
 mod text;
+mod times;
 mod training;
 mod updates;
 mod validation;

@@ -125,7 +125,7 @@ fn json_lines_go_in_and_out() {
         r#"{"age": 45, "age": 46}"#,
         r#"{"age": NaN}"#,
         r#"{"age": [1, 2]}"#,
-        r#"{"name": "nobody"}"#,
+        r#"{"id": 1, "name": "nobody"}"#,
     ];
     let (answers, status) = converse(&sandbox, "predict m.nrbm - --jsonl --id id", &lines);
     let parsed =

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use crate::sandbox::{Sandbox, frozen, number, patients, uniform};
+use crate::sandbox::{Sandbox, changed, frozen, number, patients, uniform};
 
 const STRICT: &str = "-std=c99 -Wall -Wextra -pedantic -Werror";
 const FLAGS: [&str; 6] = ["missing", "unseen", "out_of_range", "invalid", "unfamiliar", "empty"];
@@ -102,9 +102,11 @@ fn expected(sandbox: &Sandbox) -> String {
     let answers = sandbox.ok("predict model.nrbm rows.csv");
     let mut lines = answers.lines().map(|line| Vec::from_iter(line.split(',')));
     let names = lines.next().unwrap();
-    let classes: Vec<&str> = names.iter().filter_map(|name| name.strip_prefix("p_")).collect();
+    // For the time to an event, they are the horizons.
+    let classes = &names[1..names.len() - 1];
     let answer = |cells: Vec<&str>| {
-        let class = classes.iter().position(|class| *class == cells[0]).unwrap();
+        let class = classes.iter().position(|name| name.strip_prefix("p_") == Some(cells[0]));
+        let class = class.unwrap_or(usize::from(!cells[0].starts_with("not ")));
         let raised = |bit: &usize| cells[1 + classes.len()].contains(FLAGS[*bit]);
         let flags: u32 = (0..FLAGS.len()).filter(raised).map(|bit| 1 << bit).sum();
         let bits = cells[1..=classes.len()].iter().map(|p| p.parse::<f32>().unwrap().to_bits());
@@ -157,6 +159,23 @@ fn every_kind_of_classifier_and_column_gives_the_same_bits() {
         "--label two --ignore three,ward,grade,codes --model nmf+lasso --hidden 3 --beta 0.0001",
     ] {
         sandbox.model(&format!("train.csv --columns columns.csv --threads 1 {recipe}"));
+        gives_the_same_bits(&sandbox, EVERY_WAY, recipe);
+    }
+}
+
+#[test]
+fn risks_by_each_horizon_give_the_same_bits() {
+    let days = |row: usize, _: &str| (1 + row * 37 % 101).to_string();
+    let table = changed(&cohort(400, 0.0), 5, days).replacen("two", "days", 1);
+    let sandbox = Sandbox::with("train.csv", table);
+    sandbox.write("columns.csv", DICTIONARY).write("rows.csv", cohort(200, 0.25) + ",,,,,no,c1\n");
+    for recipe in [
+        "--censored c1 --competing c2 --horizon 50,7,101 --hidden 9 --epochs 3",
+        "--censored c1,c2 --horizon 30 --ignore codes --hidden 9 --epochs 3 --increasing dose",
+        "--censored c1 --competing c2 --horizon 20,80.5 --model net",
+    ] {
+        let roles = "--columns columns.csv --label three --positive c3 --time days";
+        sandbox.model(&format!("train.csv {roles} --threads 1 {recipe}"));
         gives_the_same_bits(&sandbox, EVERY_WAY, recipe);
     }
 }

@@ -187,7 +187,7 @@ fn subgroups_and_scores_stand_beside_the_model() {
     for (flags, status, words) in [
         ("--by id", 1, "too many to measure"),
         ("--by wart", 1, "did you mean `ward`"),
-        ("--by outcome", 2, "is the label"),
+        ("--by outcome", 2, "is the outcome"),
         ("--compare ward", 1, "takes a score of numbers"),
     ] {
         sandbox.refuses(&format!("validate all.nrbm old.csv {flags}"), status, &[words]);

@@ -41,8 +41,20 @@ impl AnswerFlags {
 
     /// Answers each row. Those of a pipe are answered as they come.
     pub fn answer(self, job: &mut Invocation, question: Question, form: Form) -> Result<()> {
+        self.answer_by(job, question, form, Ok)
+    }
+
+    /// The same, by the model as `adapt` leaves it.
+    pub fn answer_by(
+        self,
+        job: &mut Invocation,
+        question: Question,
+        form: Form,
+        adapt: impl FnOnce(Model) -> Result<Model>,
+    ) -> Result<()> {
         let (mut is_jsonl, rows) = (self.writes_jsonl(), &self.rows);
         let (runtime, file, model) = rows.prepare(job, form.content(is_jsonl))?;
+        let model = adapt(model)?;
         let mut options = rows.flags.read.options();
         if self.jsonl && rows.data.as_os_str() == "-" {
             options.format = options.format.or(Some(nrbm::read::Format::JsonLines));

@@ -21,6 +21,7 @@ Examples:
   nrbm features encounters.csv conditions.csv medications.csv patients.csv -o rows.csv
   nrbm features omop/ -o rows.csv
   nrbm stability rows.csv --label readmitted_6m
+  nrbm evaluate rows.csv --label follow_up_end --time follow_up_days --competing died --horizon 30,365
 
 Nothing after a row's date reaches its features. A label is empty if follow-up is too short.")]
 pub struct Features {

@@ -20,6 +20,9 @@ missing, unseen (rare or absent in training), out_of_range or invalid, as in `mi
 what it might be, unless the column was often blank in training. A row with no value at all is
 flagged `empty`, and is never called positive.
 
+A model of the time to an event gives risk_<horizon> in place of p_<class>. Its prediction and range are
+about the first horizon that it was trained with.
+
 With -, each row is answered as it comes. One that cannot be read gets a line with the cause and no
 risk, and the exit status is then 1.")]
 pub struct Predict {
@@ -31,6 +34,8 @@ pub struct Predict {
     #[arg(long)]
     range: bool,
     #[command(flatten)]
+    horizon: super::rows::HorizonFlag,
+    #[command(flatten)]
     flags: AnswerFlags,
 }
 
@@ -40,6 +45,8 @@ impl Predict {
             true => Form::Json(|model| vec![("classes", model.class_names().into())]),
             false => Form::Lines(Listing::Predictions),
         };
-        self.flags.answer(job, Question::Predict { range: self.range }, form)
+        self.flags.answer_by(job, Question::Predict { range: self.range }, form, |model| {
+            self.horizon.ask(model)
+        })
     }
 }

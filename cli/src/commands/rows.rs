@@ -70,6 +70,22 @@ impl Opened {
     }
 }
 
+#[derive(clap::Args)]
+pub struct HorizonFlag {
+    /// For a model of the time to an event: the times by which to give the risk [default: its own]
+    #[arg(long, value_name = "A,B")]
+    horizon: Option<String>,
+}
+
+impl HorizonFlag {
+    pub fn ask(&self, model: Model) -> Result<Model> {
+        match &self.horizon {
+            Some(times) => model.at_horizons(times.parse()?),
+            None => Ok(model),
+        }
+    }
+}
+
 pub fn load_model(model: &Path, data: &Path) -> Result<Model> {
     if Model::is_model_file(data) && !Model::is_model_file(model) {
         return Err(Error::usage("the model comes first, then the data"));

@@ -18,6 +18,7 @@ use crate::watch::Saver;
 Examples:
   nrbm train train-images-idx3-ubyte.gz -o digits.nrbm --hidden 500
   nrbm train patients.csv --label outcome -o risk.nrbm
+  nrbm train cohort.csv --label status --time days --horizon 365,1825 -o risk.nrbm
   nrbm train patients.csv --label outcome --max-bytes 12K -o small.nrbm
   nrbm train images.npy --resume parts.nrbm --epochs 200 -o parts.nrbm
   nrbm train huge.csv.gz --memory 64M -o parts.nrbm

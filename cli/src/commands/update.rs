@@ -30,7 +30,7 @@ pub struct Update {
     /// The new model file
     #[arg(short, long, value_name = "MODEL")]
     output: OutputPath,
-    /// Fit the log-odds' intercept and slope to DATA, or the intercept alone if events are few
+    /// Fit the log-odds' intercept and slope to DATA, or the intercept alone if events are few; for times, a new baseline hazard
     #[arg(long, requires = "data")]
     recalibrate: bool,
     /// Move the risks to a population with this share of positives, such as 0.02; takes no DATA

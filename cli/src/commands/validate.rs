@@ -33,6 +33,8 @@ pub struct Validate {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    horizon: super::rows::HorizonFlag,
+    #[command(flatten)]
     questions: QuestionFlags,
     #[command(flatten)]
     flags: DataFlags,
@@ -44,7 +46,7 @@ impl Validate {
     pub fn run(self, job: &mut Invocation) -> Result<()> {
         let (runtime, page) =
             (self.machine.runtime()?, job.guard.optional(self.report.as_deref(), Content::Html)?);
-        let model = load_model(&self.model, &self.data)?;
+        let model = self.horizon.ask(load_model(&self.model, &self.data)?)?;
         let data = self.flags.open_for(&model, &self.data)?;
         let evaluation =
             nrbm::validate(&model, &data, &self.questions.questions(page.is_some()), &runtime)?;

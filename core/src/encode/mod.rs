@@ -176,7 +176,7 @@ impl<'a> Encoder<'a> {
     }
 
     pub(crate) fn words(&self) -> ([u32; HEADER], &'a [u32]) {
-        (self.header().words(), crate::slices::rest(self.words, HEADER))
+        (self.header().words(), self.words.get(HEADER..).unwrap_or_default())
     }
 
     fn header(&self) -> Header {
@@ -186,7 +186,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn checked(header: Header, words: &'a [u32]) -> Result<Self> {
-        let mut rest = crate::slices::rest(words, HEADER);
+        let mut rest = words.get(HEADER..).unwrap_or_default();
         let mut take = |count: u32, size: usize| {
             let parts = rest.split_at_checked((count as usize).saturating_mul(size));
             parts

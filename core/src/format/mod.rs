@@ -56,6 +56,7 @@ const NMF: Tag = *b"NMF ";
 const CLASS_RBM: Tag = *b"CRBM";
 const LINEAR: Tag = *b"LINR";
 const DECISION: Tag = *b"DECI";
+const HAZARDS: Tag = *b"HAZD";
 const MIXTURE: Tag = *b"MIXT";
 /// A mixture that [`keeps_directions`](crate::mixture::Mixture::keeps_directions).
 const DIRECTED_MIXTURE: Tag = *b"MIXD";
@@ -64,7 +65,7 @@ const REPRESENTATION_HISTORY: Tag = *b"RHIS";
 const CLASSIFIER_HISTORY: Tag = *b"CHIS";
 const NOTES: Tag = *b"NOTE";
 const KNOWN_ANSWER: Tag = *b"TEST";
-const KNOWN: [Tag; 16] = [
+const KNOWN: [Tag; 17] = [
     ENCODER,
     MEANINGS,
     DECIMAL_COMMAS,
@@ -74,6 +75,7 @@ const KNOWN: [Tag; 16] = [
     CLASS_RBM,
     LINEAR,
     DECISION,
+    HAZARDS,
     MIXTURE,
     DIRECTED_MIXTURE,
     INPUT_MEANS,

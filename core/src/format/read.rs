@@ -125,8 +125,13 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
     let mut encoder =
         encoder.with_decimal_commas(sections.words(DECIMAL_COMMAS).unwrap_or_default());
     encoder.labels = sections.words(LABELS).unwrap_or_default();
-    let pipeline =
-        Pipeline::new(encoder, read_representation(sections)?, read_classifier(sections)?)?;
+    let hazards = sections.words(HAZARDS).map(crate::hazards::Hazards);
+    let pipeline = Pipeline::with_stages(
+        encoder,
+        read_representation(sections)?,
+        read_classifier(sections)?,
+        hazards,
+    )?;
     let pipeline = match [MIXTURE, DIRECTED_MIXTURE].map(|tag| sections.words(tag).map(Mixture)) {
         [None, None] => pipeline,
         [Some(mixture), None] | [None, Some(mixture)] => pipeline.with_mixture(mixture)?,

@@ -94,6 +94,7 @@ impl Pipeline<'_> {
             let padding = &[0; 3][..text.len().wrapping_neg() % 4];
             writer.section(DECISION, REQUIRED, &[cast(&header), cast(ends), text, padding]);
         }
+        writer.section(HAZARDS, REQUIRED, &[cast(self.hazards)]);
         if let Some(mixture) = self.mixture() {
             let tag = if mixture.keeps_directions() { DIRECTED_MIXTURE } else { MIXTURE };
             writer.section(tag, REQUIRED, &[cast(mixture.0)]);

@@ -93,6 +93,11 @@ fn sigmoid_one<R: Register>(x: f32) -> f32 {
     first_lane(sigmoid_or_nan(R::splat(x)))
 }
 
+#[inline(always)]
+fn exp_one<R: Register>(x: f32) -> f32 {
+    first_lane(exp(R::splat(x).min(R::splat(EXPONENT_LIMIT)).max(R::splat(-EXPONENT_LIMIT))))
+}
+
 /// Turns logits into probabilities that sum to one.
 #[inline(always)]
 fn softmax<R: Register>(logits: &mut [f32]) {
@@ -132,5 +137,6 @@ dispatch! {
     fn sigmoid_in_place(values: &mut [f32]);
     fn softplus_in_place(values: &mut [f32]);
     fn sigmoid_one(x: f32) -> f32;
+    fn exp_one(x: f32) -> f32;
     fn softmax(logits: &mut [f32]);
 }

@@ -190,6 +190,11 @@ impl<'w> Trainer<'w> {
         }
     }
 
+    /// Of two classes, each training row's log-odds under the model so far.
+    pub fn scores(&self) -> &[f64] {
+        &self.scores[..self.newton.columns.rows]
+    }
+
     /// The least beta at which every weight is zero, where a path of betas starts.
     pub fn largest_beta(&mut self, compute: &Compute<'_>) -> f32 {
         let rows = self.newton.columns.rows as f64;

@@ -21,6 +21,11 @@ impl<'a> Pipeline<'a> {
     /// `intercept`. They go into the classifier's own parameters, so the file needs no new section.
     pub fn recalibrated(self, slope: f32, intercept: f32, storage: &'a mut [f32]) -> Result<Self> {
         let (classifier, decision) = self.of_two_classes()?;
+        if self.hazards().is_some() {
+            return Err(Error::Unsupported(
+                "a model of the time to an event takes a new baseline, and no line",
+            ));
+        }
         accept(slope > 0.0 && slope.is_finite(), "slope", slope, "a finite number above 0")?;
         let parameters = front(storage, self.recalibrated_len())?;
         let classifier = match classifier {

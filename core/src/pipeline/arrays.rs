@@ -29,6 +29,7 @@ impl Pipeline<'_> {
     /// | Classification RBM | those, `class_weights` (classes x hidden), `class_bias`, `scale` |
     /// | NMF | `weights` (inputs x factors) |
     /// | Lasso or net | `coefficients` (one row for two classes, else one for each), `intercept` |
+    /// | Time to an event | also `horizons`, and `baseline` with a row for each [piece](crate::hazards::Piece) |
     pub fn for_each_array(&self, visit: &mut dyn FnMut(Array<'_>)) {
         let mut give = |name, shape: &[usize], cell: &dyn Fn(usize, usize) -> f32| {
             visit(Array { name, shape, cell })
@@ -58,6 +59,12 @@ impl Pipeline<'_> {
                 give("intercept", &[rows], &|_, row| score(row).1);
             }
             None => {}
+        }
+        if let Some(hazards) = self.hazards() {
+            give("horizons", &[hazards.horizons().len()], &|_, at| hazards.horizons()[at]);
+            give("baseline", &[hazards.pieces().len(), 5], &|piece, at| {
+                hazards.pieces()[piece][at]
+            });
         }
     }
 

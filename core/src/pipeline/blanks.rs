@@ -57,6 +57,9 @@ impl Marker<'_> {
     }
 }
 
+/// Takes a row with no unknown input, scratch, and the place for its answer.
+pub(super) type Answer<'a> = &'a dyn Fn(&[f32], &mut [f32], &mut [f32]) -> Result<()>;
+
 /// What averaging over a row's unknown inputs found.
 pub(super) struct Average {
     pub(super) prediction: Prediction,
@@ -125,9 +128,7 @@ impl<'a> Pipeline<'a> {
         Marker { pipeline: self, blanks: 0, has_unknown: false }
     }
 
-    /// Predicts once for each component, with its means in place of the unknown inputs, and
-    /// averages the probabilities by how likely the known inputs make each component. The known
-    /// inputs are left in the front of `scratch`.
+    /// The [`Pipeline::mean_answer`] of the probabilities.
     #[inline(never)]
     pub(super) fn average(
         &self,
@@ -138,24 +139,48 @@ impl<'a> Pipeline<'a> {
         probabilities: &mut [f32],
     ) -> Result<Average> {
         let decision = self.decision_for(probabilities)?;
-        expect_size("inputs", self.encoder.inputs(), inputs.len())?;
-        let (filled, rest) = split(front(scratch, self.scratch_len())?, inputs.len())?;
-        let (one, scratch) = split(rest, probabilities.len())?;
-        let (shares, unfamiliar) = mixture.posterior(kernel, &self.encoder, inputs, filled)?;
-        let mut total = 0.0;
-        probabilities.fill(0.0);
-        for (component, &share) in shares.iter().enumerate() {
-            if share >= LEAST_SHARE {
-                mixture.fill(kernel, &self.encoder, component, inputs, filled);
-                self.predict_known(kernel, filled, scratch, one)?;
-                probabilities.iter_mut().zip(&*one).for_each(|(sum, one)| *sum += share * one);
-                total += share;
-            }
-        }
-        probabilities.iter_mut().for_each(|sum| *sum /= total);
+        let (shares, unfamiliar) = self.mean_answer(
+            kernel,
+            mixture,
+            inputs,
+            scratch,
+            probabilities,
+            &|row, scratch, out| self.predict_known(kernel, row, scratch, out).map(drop),
+        )?;
         let pair @ [class, versus] = contrast(decision, probabilities);
         let log_odds = libm::logf(at(probabilities, class) / at(probabilities, versus));
         let class = decision.choose(pair, probabilities);
         Ok(Average { prediction: Prediction { class, log_odds, unfamiliar }, pair, shares })
+    }
+
+    /// Answers once for each component, with its means in place of the unknown inputs, and averages the
+    /// answers by how likely the known inputs make each component. It returns those shares, and whether
+    /// the row is unfamiliar. The known inputs are left in the front of `scratch`.
+    pub(super) fn mean_answer(
+        &self,
+        kernel: Kernel,
+        mixture: Mixture<'_>,
+        inputs: &[f32],
+        scratch: &mut [f32],
+        mean: &mut [f32],
+        answer: Answer<'_>,
+    ) -> Result<(Lanes, bool)> {
+        expect_size("inputs", self.encoder.inputs(), inputs.len())?;
+        let needed = inputs.len() + mean.len() + self.stage_scratch_len();
+        let (filled, rest) = split(front(scratch, needed)?, inputs.len())?;
+        let (one, scratch) = split(rest, mean.len())?;
+        let (shares, unfamiliar) = mixture.posterior(kernel, &self.encoder, inputs, filled)?;
+        let mut total = 0.0;
+        mean.fill(0.0);
+        for (component, &share) in shares.iter().enumerate() {
+            if share >= LEAST_SHARE {
+                mixture.fill(kernel, &self.encoder, component, inputs, filled);
+                answer(filled, scratch, one)?;
+                mean.iter_mut().zip(&*one).for_each(|(sum, one)| *sum += share * one);
+                total += share;
+            }
+        }
+        mean.iter_mut().for_each(|sum| *sum /= total);
+        Ok((shares, unfamiliar))
     }
 }

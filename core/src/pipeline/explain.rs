@@ -6,6 +6,9 @@
 //!
 //! The path ends at what is expected of an unknown input. The averaged risk is not quite the risk
 //! there, and the blank columns share the difference, each by how much its inputs matter.
+//!
+//! For the time to an event, the log-odds are those of the risk by the first horizon. Their change is first
+//! divided between the two causes' scores, and each score's then among the columns.
 
 use super::{Classifier, Pipeline, Representation, contrast};
 use crate::class_rbm::ClassRbm;
@@ -25,6 +28,20 @@ const SHORT: f32 = 0.03;
 /// A column with so many inputs, of which a row sets few, is explained by its sum into each unit.
 /// That takes less work than a slope for each input.
 const WIDE: usize = 64;
+
+/// The log-odds, as a sum of some of the learner's logits: each one's class, and its factor.
+type Terms = [(usize, f32); 3];
+
+pub(super) fn difference([class, versus]: [usize; 2]) -> Terms {
+    [(class, 1.0), (versus, -1.0), (0, 0.0)]
+}
+
+fn sum_of(terms: Terms, of_class: impl Fn(usize) -> f32) -> f32 {
+    let used = terms.into_iter().filter(|term| term.1 != 0.0);
+    used.map(|(class, factor)| factor * of_class(class))
+        .reduce(|sum, term| sum + term)
+        .unwrap_or(0.0)
+}
 
 /// What a row's contributions add up to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -127,6 +144,17 @@ impl Pipeline<'_> {
         let pair @ [class, versus] =
             average.as_ref().map_or_else(|| contrast(decision, logits), |average| average.pair);
         let mut log_odds = logits[class] - logits[versus];
+        let terms = match self.hazards() {
+            None => difference(pair),
+            Some(hazards) => {
+                let from = self.known_scores(kernel, origin, scratch)?;
+                let to = self.known_scores(kernel, inputs, scratch)?;
+                let [own, other] = hazards.gains(kernel, from, to);
+                // A score that is always 0 may have no class.
+                let other = if to[1] == from[1] { 0.0 } else { other };
+                [(1, own), (2, other), (0, -own - other)]
+            }
+        };
         contributions.fill(0.0);
         // The difference that blanks make is shared by the slopes of their inputs.
         let is_summed = |span: &Range<usize>| {
@@ -144,7 +172,7 @@ impl Pipeline<'_> {
                     None => layer.panel_inputs(kernel, origin, panel, &mut buffer),
                 };
                 let units =
-                    self.unit_slopes(kernel, layer, pair, panel, starts, inputs, &mut units);
+                    self.unit_slopes(kernel, layer, terms, panel, starts, inputs, &mut units);
                 let (mut known, mut done) = (known.clone(), 0);
                 for (index, span) in self.wide_columns() {
                     let usual = known.next();
@@ -166,7 +194,7 @@ impl Pipeline<'_> {
                 layer.add_input_slopes(kernel, panel, units, done..inputs.len(), slopes);
             }
         } else {
-            self.slopes(kernel, pair, [origin, inputs], scratch, slopes);
+            self.slopes(kernel, terms, [origin, inputs], scratch, slopes);
         }
         match origin_logits {
             [] => drop(self.logits(kernel, origin, scratch, logits)?),
@@ -230,7 +258,7 @@ impl Pipeline<'_> {
         &self,
         kernel: Kernel,
         layer: Layer<'_>,
-        pair: [usize; 2],
+        terms: Terms,
         panel: usize,
         starts: &[f32],
         row: &[f32],
@@ -241,10 +269,11 @@ impl Pipeline<'_> {
             *end = match &self.classifier {
                 _ if unit >= run_length(layer.shape.units, panel) => 0.0,
                 Some((Classifier::ClassRbm(model), _)) => {
-                    class_rbm_slope(kernel, model, pair, [panel, unit], [start, *end])
+                    class_rbm_slope(kernel, model, terms, [panel, unit], [start, *end])
                 }
                 Some((Classifier::Linear(model), _)) => {
-                    sigmoid_slope(kernel, [start, *end]) * weight(model, pair, panel * PANEL + unit)
+                    sigmoid_slope(kernel, [start, *end])
+                        * weight(model, terms, panel * PANEL + unit)
                 }
                 None => 0.0,
             };
@@ -252,12 +281,12 @@ impl Pipeline<'_> {
         ends
     }
 
-    /// The mean slope of the log-odds of a `pair` of classes in each input, along a `path`.
+    /// The mean slope of the log-odds in each input, along a `path`.
     /// `scratch` is as `logits` left it for the path's end.
     pub(super) fn slopes(
         &self,
         kernel: Kernel,
-        pair: [usize; 2],
+        terms: Terms,
         path: [&[f32]; 2],
         scratch: &mut [f32],
         slopes: &mut [f32],
@@ -269,17 +298,17 @@ impl Pipeline<'_> {
                 for panel in 0..layer.shape.panels() {
                     let starts = layer.panel_inputs(kernel, path[0], panel, &mut starts);
                     let units =
-                        self.unit_slopes(kernel, layer, pair, panel, starts, path[1], &mut units);
+                        self.unit_slopes(kernel, layer, terms, panel, starts, path[1], &mut units);
                     layer.add_input_slopes(kernel, panel, units, 0..slopes.len(), slopes);
                 }
             }
             (_, Some(Classifier::Linear(model)), Some(Representation::Nmf(nmf))) => {
-                nmf_slopes(kernel, &nmf, &model, pair, path[1], scratch, slopes)
+                nmf_slopes(kernel, &nmf, &model, terms, path[1], scratch, slopes)
             }
             (_, Some(Classifier::Linear(model)), _) => slopes
                 .iter_mut()
                 .enumerate()
-                .for_each(|(input, slope)| *slope = weight(&model, pair, input)),
+                .for_each(|(input, slope)| *slope = weight(&model, terms, input)),
             _ => {}
         }
     }
@@ -303,10 +332,8 @@ impl Pipeline<'_> {
     }
 }
 
-fn weight(model: &Linear<'_>, pair: [usize; 2], feature: usize) -> f32 {
-    let [first, second] =
-        pair.map(|class| model.score(class).map_or(0.0, |(weights, _)| weights[feature]));
-    first - second
+fn weight(model: &Linear<'_>, terms: Terms, feature: usize) -> f32 {
+    sum_of(terms, |class| model.score(class).map_or(0.0, |(weights, _)| weights[feature]))
 }
 
 /// What a `span` of a row's inputs adds to each unit of a panel, in the front of `buffer`.
@@ -332,11 +359,11 @@ fn column_sums<'b>(
 fn class_rbm_slope(
     kernel: Kernel,
     model: &ClassRbm<'_>,
-    pair: [usize; 2],
+    terms: Terms,
     [panel, unit]: [usize; 2],
     [start, end]: [f32; 2],
 ) -> f32 {
-    let [first, second] = pair.map(|class| {
+    let slope = sum_of(terms, |class| {
         let offset = model.class_panel(class, panel)[unit];
         if (end - start).abs() < SHORT {
             return kernel.sigmoid_one(0.5 * (start + end) + offset);
@@ -345,7 +372,7 @@ fn class_rbm_slope(
         kernel.softplus(&mut heights);
         (heights[1] - heights[0]) / (end - start)
     });
-    model.scale * (first - second)
+    model.scale * slope
 }
 
 fn sigmoid_slope(kernel: Kernel, [start, end]: [f32; 2]) -> f32 {
@@ -364,7 +391,7 @@ fn nmf_slopes(
     kernel: Kernel,
     nmf: &Nmf<'_>,
     model: &Linear<'_>,
-    pair: [usize; 2],
+    terms: Terms,
     inputs: &[f32],
     scratch: &mut [f32],
     slopes: &mut [f32],
@@ -373,7 +400,7 @@ fn nmf_slopes(
     let shares = &mut rest[..padded(nmf.factors())];
     nmf.project(kernel, inputs, shares);
     for (factor, (share, &value)) in shares.iter_mut().zip(factors.iter()).enumerate() {
-        *share = if *share > 1e-12 { weight(model, pair, factor) * value / *share } else { 0.0 };
+        *share = if *share > 1e-12 { weight(model, terms, factor) * value / *share } else { 0.0 };
     }
     let layer = Layer { shape: nmf.shape, weights: nmf.parameters, bias: &[] };
     for (panel, shares) in shares.chunks(PANEL).enumerate() {

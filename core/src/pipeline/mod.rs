@@ -8,6 +8,7 @@ mod explain;
 mod fill;
 mod nearby;
 mod range;
+mod times;
 
 pub use arrays::Array;
 pub use blanks::{LEAST_SHARE, Marker};
@@ -17,6 +18,7 @@ pub use range::RiskRange;
 use crate::class_rbm::ClassRbm;
 use crate::encode::{Encoder, Label, Names};
 use crate::error::{Error, Result, accept, expect_size, well_formed};
+use crate::hazards::{Hazards, log_odds};
 use crate::kernel::Kernel;
 use crate::lasso::Linear;
 use crate::nmf::Nmf;
@@ -52,6 +54,16 @@ pub enum Classifier<'a> {
     ClassRbm(ClassRbm<'a>),
     /// Logistic regression.
     Linear(Linear<'a>),
+}
+
+impl Classifier<'_> {
+    /// The classes that it scores.
+    pub fn classes(&self) -> usize {
+        match self {
+            Self::ClassRbm(model) => model.classes,
+            Self::Linear(model) => model.classes,
+        }
+    }
 }
 
 /// The classes, and how one of them is chosen.
@@ -115,6 +127,8 @@ pub struct Pipeline<'a> {
     notes: &'a [u8],
     /// The words of a mixture, or none.
     mixture: &'a [u32],
+    /// The words of a baseline hazard, or none.
+    pub(crate) hazards: &'a [u32],
     /// Models from before 0.2.0 do not, and keep their answers.
     pub(crate) flags_empty_rows: bool,
 }
@@ -126,6 +140,28 @@ impl<'a> Pipeline<'a> {
         representation: Option<Representation<'a>>,
         classifier: Option<(Classifier<'a>, Decision<'a>)>,
     ) -> Result<Self> {
+        Self::with_stages(encoder, representation, classifier, None)
+    }
+
+    /// The same, or with `hazards`, a model of the time to an event. Its classifier's log-odds against class 0
+    /// are then log hazards: of the event for class 1, and of what competes with it for any class 2. The
+    /// decision has two classes, of which the second is the event by the first horizon.
+    pub fn with_stages(
+        encoder: Encoder<'a>,
+        representation: Option<Representation<'a>>,
+        classifier: Option<(Classifier<'a>, Decision<'a>)>,
+        hazards: Option<Hazards<'a>>,
+    ) -> Result<Self> {
+        if let Some(hazards) = hazards {
+            let fits = |(own, decision): &(Classifier<'_>, Decision<'_>)| {
+                own.classes() <= 3 && decision.positive == 1
+            };
+            well_formed(
+                classifier.as_ref().is_some_and(fits),
+                "the baseline hazard does not fit the classifier",
+            )?;
+            hazards.check()?;
+        }
         well_formed(
             representation.is_some() || classifier.is_some(),
             "it has neither a representation nor a classifier",
@@ -148,6 +184,7 @@ impl<'a> Pipeline<'a> {
             let features = shape.map_or(encoder.inputs(), |shape| shape.units);
             expect_size("inputs to the classifier", features, inputs)?;
             let Decision { classes: names, positive, threshold } = decision;
+            let classes = hazards.map_or(classes, |_| 2);
             expect_size("class names", classes, names.len())?;
             accept(positive < classes, "positive", positive as f32, "one of the classes")?;
             accept((0.0..=1.0).contains(&threshold), "threshold", threshold, "from 0 to 1")?;
@@ -159,6 +196,7 @@ impl<'a> Pipeline<'a> {
             input_means: &[],
             notes: &[],
             mixture: &[],
+            hazards: hazards.map_or(&[], |own| own.0),
             // With one column, an empty row is just that value's blank, which has its own flag and meaning.
             flags_empty_rows: classifier.is_some() && encoder.columns() > 1,
         })
@@ -241,7 +279,8 @@ impl<'a> Pipeline<'a> {
 
     /// The part of the scratch that a row with no unknown input needs.
     fn stage_scratch_len(&self) -> usize {
-        self.representation.as_ref().map_or(self.classes(), Representation::scratch_len)
+        let scored = self.classifier.as_ref().map_or(0, |(own, _)| own.classes());
+        self.representation.as_ref().map_or(scored, Representation::scratch_len)
     }
 
     /// The features of one encoded row: hidden posteriors, or factors. For a classification RBM
@@ -297,6 +336,16 @@ impl<'a> Pipeline<'a> {
         scratch: &mut [f32],
         probabilities: &mut [f32],
     ) -> Result<Prediction> {
+        if let Some(hazards) = self.hazards() {
+            let decision = self.decision_for(probabilities)?;
+            let risk = hazards.risk(kernel, self.known_scores(kernel, inputs, scratch)?);
+            crate::slices::copy(&[1.0 - risk, risk], probabilities);
+            return Ok(Prediction {
+                class: decision.choose([1, 0], probabilities),
+                log_odds: log_odds(risk),
+                unfamiliar: false,
+            });
+        }
         let decision = self.logits(kernel, inputs, scratch, probabilities)?;
         let (pair, log_odds) = decision.contrast_logits(probabilities);
         if probabilities.len() == 2 {
@@ -314,6 +363,7 @@ impl<'a> Pipeline<'a> {
         expect_size("classes", decision.classes.len(), outputs.len()).map(|()| decision)
     }
 
+    /// The logit of each class of the decision, for a row with no unknown input.
     fn logits(
         &self,
         kernel: Kernel,
@@ -321,9 +371,26 @@ impl<'a> Pipeline<'a> {
         scratch: &mut [f32],
         logits: &mut [f32],
     ) -> Result<&Decision<'a>> {
-        let (classifier, decision) =
+        let decision = self.decision_for(logits)?;
+        match self.hazards() {
+            Some(hazards) => {
+                let risk = hazards.risk(kernel, self.known_scores(kernel, inputs, scratch)?);
+                crate::slices::copy(&[0.0, log_odds(risk)], logits);
+            }
+            None => self.learner_logits(kernel, inputs, scratch, logits)?,
+        }
+        Ok(decision)
+    }
+
+    fn learner_logits(
+        &self,
+        kernel: Kernel,
+        inputs: &[f32],
+        scratch: &mut [f32],
+        logits: &mut [f32],
+    ) -> Result<()> {
+        let (classifier, _) =
             self.classifier.as_ref().ok_or(Error::Unsupported("the model has no classifier"))?;
-        expect_size("classes", decision.classes.len(), logits.len())?;
         let scratch = front(scratch, self.stage_scratch_len())?;
         match (classifier, &self.representation) {
             (Classifier::ClassRbm(model), _) => model.logits(kernel, inputs, logits)?,
@@ -342,7 +409,7 @@ impl<'a> Pipeline<'a> {
                 model.logits(kernel, features, logits)?;
             }
         }
-        Ok(decision)
+        Ok(())
     }
 }
 

@@ -21,7 +21,7 @@ impl<'a> Nearby<'a> {
     pub(super) fn new(pipeline: &Pipeline<'a>, kernel: Kernel) -> Option<Self> {
         let Some(Classifier::ClassRbm(model)) = pipeline.classifier() else { return None };
         let zeros = [0.0; MOST_UNITS];
-        (model.shape.units <= MOST_UNITS).then_some(Self {
+        (model.shape.units <= MOST_UNITS && pipeline.hazards().is_none()).then_some(Self {
             model,
             kernel,
             shared: zeros,

@@ -235,7 +235,13 @@ impl<'a> Completer<'a> {
         let (pipeline, kernel) = (self.pipeline, self.kernel);
         let decision = pipeline.logits(kernel, self.means, self.scratch, self.probabilities)?;
         let pair = contrast(decision, self.probabilities);
-        pipeline.slopes(kernel, pair, [self.means; 2], self.scratch, self.row);
+        pipeline.slopes(
+            kernel,
+            super::explain::difference(pair),
+            [self.means; 2],
+            self.scratch,
+            self.row,
+        );
         let (slopes, mut kept) = (&*self.row, [(usize::MAX, -1.0); SHORTLIST]);
         for (index, column) in self.tests() {
             let spread = spread(core::array::from_fn(|trial| {

@@ -48,8 +48,12 @@ pub(super) unsafe fn run(
         nrbm::Result::Ok(handle)
     };
     let work = || {
-        if let Some(model) = &model {
-            return kept(Report::from(&nrbm::validate(model, &data, &questions, &runtime)?));
+        if let Some(model) = model {
+            let model = match recipe.horizon.clone() {
+                Some(horizons) => model.at_horizons(horizons)?,
+                None => model,
+            };
+            return kept(Report::from(&nrbm::validate(&model, &data, &questions, &runtime)?));
         }
         questions.reserve(&mut data)?;
         let test = test

@@ -79,11 +79,18 @@ pub struct nrbm_fit_options {
     pub class_names: *const *const c_char,
     /// How many there are.
     pub class_names_len: usize,
+    /// With `NRBM_ROLE_TIME`: the labels that mean no event yet, with commas between them. May be null.
+    pub censored: *const c_char,
+    /// Those that rule the event out, likewise. The text setting "horizon" gives the times to predict for.
+    pub competing: *const c_char,
 }
 
 impl Grows for nrbm_fit_options {
-    const EARLIER_SIZES: &[usize] =
-        &[std::mem::offset_of!(Self, text_settings), std::mem::offset_of!(Self, rows)];
+    const EARLIER_SIZES: &[usize] = &[
+        std::mem::offset_of!(Self, text_settings),
+        std::mem::offset_of!(Self, rows),
+        std::mem::offset_of!(Self, censored),
+    ];
 }
 
 /// Which study to run.

@@ -18,7 +18,7 @@ pub(super) struct InC;
 impl Spelling for InC {
     fn setting(&self, name: &str, value: Option<&str>) -> Option<String> {
         let name = match name {
-            "positive" => "`options.positive`".to_owned(),
+            "positive" | "censored" | "competing" => format!("`options.{name}`"),
             "columns" => "`options.declarations`".to_owned(),
             "folds"
             | "repeats"

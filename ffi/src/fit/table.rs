@@ -24,14 +24,11 @@ const NAME: &str = "the table";
 /// The rows may be borrowed, so the result must be dropped before the C call returns.
 pub(super) unsafe fn dataset(options: &nrbm_fit_options, model: Option<&Model>) -> Fitted<Dataset> {
     // SAFETY: the same rules.
-    let (input, mut roles) = unsafe { rows(options) }?;
+    let (input, roles) = unsafe { rows(options) }?;
+    let roles = model.map_or(roles.clone(), |model| model.roles_for(&input, &roles));
     match input {
         Input::Matrix(matrix) => Dataset::from_matrix(matrix, &roles),
-        Input::Table(table) => {
-            let own = model.and_then(Model::label).filter(|label| table.find(label).is_ok());
-            roles.label = roles.label.or(own.map(str::to_owned));
-            Dataset::from_table(table, &roles)
-        }
+        Input::Table(table) => Dataset::from_table(table, &roles),
     }
     .map_err(hosted)
 }
@@ -40,16 +37,21 @@ pub(super) unsafe fn dataset(options: &nrbm_fit_options, model: Option<&Model>) 
 /// As for [`dataset`].
 pub(super) unsafe fn rows(options: &nrbm_fit_options) -> Fitted<(Input, Roles)> {
     // SAFETY: Lengths: each array has its stated length. Strings: each name ends in a zero byte.
-    let (names, kinds, values, positive) = unsafe {
+    let (names, kinds, values, [positive, censored, competing]) = unsafe {
         (
             texts(options.names, options.names_len)?,
             array(options.roles, options.roles_len)?,
             array(options.values, options.values_len)?,
-            optional_text(options.positive)?,
+            [
+                optional_text(options.positive)?,
+                optional_text(options.censored)?,
+                optional_text(options.competing)?,
+            ],
         )
     };
     let mut roles = Roles::default();
-    roles.positive = positive.map(str::to_owned);
+    [roles.positive, roles.censored, roles.competing] =
+        [positive, censored, competing].map(|text| text.map(str::to_owned));
     if !options.rows.is_null() {
         if !kinds.is_empty() || options.declarations_len != 0 {
             let why = "roles and declarations are for `options.values`, and not for rows of floats";

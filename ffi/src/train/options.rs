@@ -151,6 +151,8 @@ impl Plan {
         class_names.iter().try_for_each(|&name| unsafe { text(name) }.map(drop))?;
 
         let base = model.map(ModelHandle::pipeline);
+        // A step takes classes, so it would undo what a model of times has learned.
+        require(base.is_none_or(|base| base.hazards().is_none()), NRBM_ERROR_UNSUPPORTED)?;
         let encoder =
             base.map_or_else(|| Encoder::unit(options.inputs), |base| Ok(*base.encoder()))?;
         let mut given = Given::new(settings)?;

@@ -42,8 +42,8 @@ pub struct Labels {
     guessed: bool,
     /// Whether they come from a table's column of no stated kind, and so could be a measurement.
     is_judged: bool,
-    /// The rows whose label was taken away because their weight is 0.
-    weightless: usize,
+    /// The rows whose label was taken away because their weight is 0, or they have no time.
+    left_out: usize,
     /// What was merged or left out.
     notes: Vec<Message>,
 }
@@ -175,7 +175,7 @@ impl Labels {
         cells.iter().flatten().for_each(|cell| *counts.entry(cell).or_default() += 1);
         let mut labels = match known {
             Some(known) => {
-                Self { name: name.to_owned(), values: vec![], weightless: 0, ..known.clone() }
+                Self { name: name.to_owned(), values: vec![], left_out: 0, ..known.clone() }
             }
             None => Self::classes_of(name, &Vec::from_iter(counts.clone()), positive, column)
                 .map_err(|error| error.at_column(quote(name)))?,
@@ -283,7 +283,7 @@ impl Labels {
                 .collect(),
             guessed,
             notes,
-            weightless: 0,
+            left_out: 0,
             is_judged: column
                 .is_some_and(|column| column.meaning.kind.is_none() && !column.is_exact()),
         };
@@ -363,9 +363,15 @@ impl Labels {
             .collect()
     }
 
-    pub(super) fn leave_out_weightless(&mut self, is_weightless: impl Fn(usize) -> bool) {
-        let weightless = self.values.iter_mut().enumerate().filter(|(row, _)| is_weightless(*row));
-        self.weightless += weightless.filter_map(|(_, class)| class.take()).count();
+    /// Takes the label from some rows, which are then not reported as missing one.
+    pub(super) fn leave_out(&mut self, is_left_out: impl Fn(usize) -> bool) {
+        let chosen = self.values.iter_mut().enumerate().filter(|(row, _)| is_left_out(*row));
+        self.left_out += chosen.filter_map(|(_, class)| class.take()).count();
+    }
+
+    /// The same, where the positive class is known.
+    pub(super) fn certain(self) -> Self {
+        Self { guessed: false, ..self }
     }
 
     pub(super) fn noting(mut self, note: Option<Message>) -> Self {
@@ -418,7 +424,7 @@ impl Labels {
     }
 
     /// What the user should know before trusting a classifier of these labels.
-    pub(super) fn warnings(&self) -> impl Iterator<Item = Message> {
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = Message> {
         let guess = self.positive.filter(|_| self.guessed).map(|class| {
             caution!("{} is taken as the positive class, because it is the rarer; [positive] names another", quote(&self.classes[class as usize]))
         });
@@ -447,8 +453,7 @@ impl Labels {
     }
 
     pub(crate) fn warning_of_unlabelled(&self) -> Option<Message> {
-        let unlabelled =
-            self.values.iter().filter(|class| class.is_none()).count() - self.weightless;
+        let unlabelled = self.values.iter().filter(|class| class.is_none()).count() - self.left_out;
         (unlabelled > 0).then(|| {
             message!(
                 "the label is missing in {} of {} rows, which classifiers leave out",

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use super::giveaway::Ranks;
-use super::{Labels, column_cells};
+use super::{Dataset, Labels, Times, column_cells};
 use crate::base::{Message, Rank, caution, message};
-use crate::dataset::Roles;
 use crate::guess::{Profile, is_among, words};
 use crate::table::{Kind, Parsed, Table};
 
@@ -34,12 +33,34 @@ const LEAST_GAP: f64 = 2.5;
 const EVENTS_PER_SLIP: usize = 20;
 
 /// Why a column holds the outcome.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Leak {
     Label,
     OtherPeriod,
     Cause,
     FollowUp,
+    Ending,
+}
+
+/// How the follow-ups that were left out could be used.
+pub(super) enum Way<'a> {
+    /// The outcome has its own already.
+    None,
+    WithTheLabel,
+    /// With this column, as `features` writes it.
+    WithEnding(&'a str),
+}
+
+pub(super) fn way_to_use<'a>(data: &Dataset, table: &'a Table, found: &[(usize, Leak)]) -> Way<'a> {
+    let mut endings =
+        found.iter().filter(|own| own.1 == Leak::Ending).map(|own| &table.columns()[own.0]);
+    match endings.find(|own| {
+        ["readmitted", "died"].iter().all(|value| own.levels().any(|own| own == *value))
+    }) {
+        _ if data.times().is_some() => Way::None,
+        Some(column) => Way::WithEnding(column.name()),
+        None => Way::WithTheLabel,
+    }
 }
 
 impl Leak {
@@ -48,16 +69,22 @@ impl Leak {
             Self::Label => "the label itself",
             Self::OtherPeriod => "the same outcome over another period",
             Self::Cause => "the cause of the outcome, which is only known afterwards",
+            Self::Ending => "what ended the follow-up, which is only known afterwards",
             Self::FollowUp => "a follow-up time, which is only known afterwards",
         }
     }
 
-    /// Tells that the column is left out.
-    pub(super) fn note(self) -> Message {
-        caution!(
+    /// Tells that the column of this name is left out.
+    pub(super) fn note(self, name: &str, way: Way<'_>) -> Message {
+        let note = caution!(
             "is left out as {}; if it is known at the time of prediction, use it with [keep]",
             self.what()
-        )
+        );
+        match (self, way) {
+            (Self::FollowUp, Way::WithTheLabel) => note.with_remedy(message!("[time {}] predicts the risk by a time, and allows for those who were lost", name)),
+            (Self::FollowUp, Way::WithEnding(ending)) => note.with_remedy(message!("[label {}] [time {}] [competing died] predicts the risk by a time, and allows for those who were lost", ending, name)),
+            _ => note,
+        }
     }
 
     /// Tells of a column that is used because its kind was declared.
@@ -67,12 +94,17 @@ impl Leak {
 }
 
 pub(super) fn find(
-    roles: &Roles,
+    data: &Dataset,
     (table, index): (&Table, usize),
     profile: &Profile,
     labels: &Labels,
 ) -> Option<Leak> {
-    let (own, label) = (Name::new(table.columns()[index].name()), Name::new(labels.name()));
+    let (name, roles, times) = (table.columns()[index].name(), &data.roles, data.times());
+    let (own, mut label) = (Name::new(name), Name::new(labels.name()));
+    // A status such as `outcome` names the event in its values.
+    let values =
+        times.iter().flat_map(|times| times.endings.event.iter().chain(&times.endings.competing));
+    label.stems.extend(values.flat_map(|value| Name::new(value).stems));
     let came_apart = roles.label_came_apart || roles.labels_file.is_some();
     let is_follow_up = || match naming(table.columns()[index].name(), &label) {
         Naming::Possible => is_shorter_with_event((table, index), profile, labels, &label),
@@ -80,18 +112,28 @@ pub(super) fn find(
     };
     if came_apart && profile.distinct <= labels.spellings().len() && is_copy(table, index, labels) {
         Some(Leak::Label)
-    } else if profile.kind == Kind::Number && profile.distinct >= FEWEST_TIMES && is_follow_up() {
+    } else if profile.kind == Kind::Number
+        && (profile.distinct >= FEWEST_TIMES && is_follow_up()
+            || own.stems == ["follo", "up"]
+            || times.is_some_and(|times| goes_with(table, index, times)))
+    {
         Some(Leak::FollowUp)
+    } else if own.stems == ["end", "follo", "up"] {
+        Some(Leak::Ending)
     } else if own.stems == ["cause", "death"] && label.stems.contains(&own.stems[1]) {
         Some(Leak::Cause)
     } else {
         // `death_6m` is about the same outcome as `hospital_death`.
         let is_same_outcome = !own.stems.is_empty()
             && own.stems.iter().all(|stem| label.stems.contains(stem))
-            && (own.is_numbered || label.is_numbered && own.stems == label.stems);
+            && (own.is_numbered
+                || times.is_some()
+                || label.is_numbered && own.stems == label.stems);
         let is_later = own.days.zip(label.days).is_some_and(|(own, label)| own > label);
-        (is_same_outcome && (is_later || are_nested(table, index, labels)))
-            .then_some(Leak::OtherPeriod)
+        (is_same_outcome
+            && (is_later
+                || are_nested(table, index, labels, times.is_some() && own.days.is_some())))
+        .then_some(Leak::OtherPeriod)
     }
 }
 
@@ -133,8 +175,28 @@ fn is_copy(table: &Table, index: usize, labels: &Labels) -> bool {
     Labels::new(labels.name(), &cells, None, Some(labels), None).is_ok_and(same)
 }
 
-/// Whether one of the column's events and the label's all but implies the other.
-fn are_nested(table: &Table, index: usize, labels: &Labels) -> bool {
+/// Whether a column is the follow-up again: in another unit, or to another event, which ends with it in every censored row.
+fn goes_with(table: &Table, index: usize, times: &Times) -> bool {
+    let (parsed, column) = (table.parse_column(index), &table.columns()[index]);
+    let pair = |(row, own): (usize, &crate::metrics::FollowUp)| {
+        times.labels.values()[row]?;
+        Some([parsed[column.code(row) as usize].number()?, own.time.into()])
+    };
+    let pairs = Vec::from_iter(times.follow_ups.iter().enumerate().filter_map(pair));
+    let mean =
+        |of: &dyn Fn(&[f64; 2]) -> f64| crate::metrics::mean(pairs.iter().map(of)).unwrap_or(0.0);
+    let means = [mean(&|own| own[0]), mean(&|own| own[1])];
+    let covariance = |a: usize, b: usize| mean(&|own| (own[a] - means[a]) * (own[b] - means[b]));
+    let is_often_equal = column.distinct() >= 4 * FEWEST_TIMES
+        && mean(&|own| f64::from(own[0] as f32 == own[1] as f32)) > 0.3;
+    pairs.len() >= 4 * FEWEST_TIMES
+        && (is_often_equal
+            || covariance(0, 1) > 0.98 * (covariance(0, 0) * covariance(1, 1)).sqrt())
+}
+
+/// Whether one of the column's events and the label's all but implies the other. If that `is_likely` by
+/// their names, it need not be beyond chance.
+fn are_nested(table: &Table, index: usize, labels: &Labels, is_likely: bool) -> bool {
     let (column, mut counts) = (&table.columns()[index], HashMap::<u32, [usize; 2]>::new());
     let Some(positive) = labels.positive() else { return false };
     let parsed = table.parse_column(index);
@@ -155,7 +217,7 @@ fn are_nested(table: &Table, index: usize, labels: &Labels) -> bool {
     let is_empty = |own: [usize; 2], rest: [usize; 2], class: usize| {
         let (rows, of_class) = (own[0] + own[1], own[class] + rest[class]);
         let expected = rows * of_class / (rows + rest[0] + rest[1]);
-        expected >= 3 && own[class] * EVENTS_PER_SLIP <= expected
+        (expected >= 3 || is_likely) && own[class] * EVENTS_PER_SLIP <= expected
     };
     (0..2).any(|class| is_empty(one, other, class) || is_empty(other, one, class))
 }

@@ -3,9 +3,11 @@
 mod block;
 mod by_key;
 mod copies;
+mod endings;
 mod file_cells;
 mod findings;
 mod giveaway;
+mod horizons;
 mod input;
 mod known_classes;
 mod labels;
@@ -22,6 +24,7 @@ mod screening;
 mod shareable;
 pub(crate) mod split;
 mod summary;
+mod times;
 mod weighting;
 mod weights;
 
@@ -32,7 +35,9 @@ use crate::base::{
 };
 use crate::table::{Column, Guess, Kind, Meaning, Table};
 
+pub(crate) use endings::Endings;
 pub(crate) use file_cells::{FileCell, FileCells};
+pub use horizons::Horizons;
 pub use input::Input;
 pub(crate) use input::{Reading, is_zero_based};
 pub(crate) use known_classes::KnownClasses;
@@ -41,6 +46,7 @@ pub(crate) use labels::{MOST_CLASSES, column_cells, find_class};
 pub use outcome::Outcome;
 pub use roles::{Role, RoleForm, Roles};
 pub use summary::ColumnReading;
+pub use times::Times;
 
 /// Rows to learn from or to ask about.
 #[derive(Clone, Debug)]
@@ -59,6 +65,7 @@ pub struct Dataset {
     text_column: Option<usize>,
     site_column: Option<usize>,
     weight_column: Option<usize>,
+    time_column: Option<usize>,
     /// For a matrix with named rows, a table whose one column is `file` or `cell`.
     files: Option<Table>,
     dialect: Vec<Guess>,
@@ -121,6 +128,7 @@ impl Dataset {
             text_column: None,
             site_column: None,
             weight_column: None,
+            time_column: None,
             weights: None,
             files: None,
             dialect: vec![],
@@ -204,12 +212,16 @@ impl Dataset {
                 self.text_column = find(&roles.text, "text")?;
                 let (site, weight) = (find(&roles.site, "")?, find(&roles.row_weights, "")?);
                 (self.site_column, self.weight_column) = (site, weight);
-                self.reserved = [label, group, date, site, weight].into_iter().flatten().collect();
+                self.time_column = find(&roles.time, "")?;
+                self.reserved = [label, group, date, site, weight, self.time_column]
+                    .into_iter()
+                    .flatten()
+                    .collect();
                 let is_shared =
                     |own: usize| self.reserved.iter().filter(|&&other| other == own).count() > 1;
-                if site.into_iter().chain(weight).any(is_shared) {
+                if site.into_iter().chain(weight).chain(self.time_column).any(is_shared) {
                     return Err(usage!(
-                        "the column of [site] or [row_weights] cannot have another role too"
+                        "the column of [site], [time] or [row_weights] cannot have another role too"
                     ));
                 }
                 if label.is_some() && [group, date, self.text_column].contains(&label) {
@@ -219,6 +231,21 @@ impl Dataset {
                 }
                 self.groups = group.map(|column| patients::patients(table, column));
                 match (listed, label) {
+                    (None, Some(at)) if self.time_column.is_some() => {
+                        let column = &table.columns()[at];
+                        Some(Labels::new(
+                            column.name(),
+                            &column_cells(table, at),
+                            None,
+                            None,
+                            Some(column),
+                        )?)
+                    }
+                    _ if self.time_column.is_some() => {
+                        return Err(usage!(
+                            "[time] needs the column that says what ended each follow-up; give it as [label]"
+                        ));
+                    }
                     (Some(texts), _) => Some(build("label", listed_cells(&texts))?),
                     (None, Some(at)) => {
                         let (column, positive) = (&table.columns()[at], roles.positive.as_deref());
@@ -242,10 +269,21 @@ impl Dataset {
                 }
             }
         };
-        self.outcome = labels.map(Outcome::Classes);
+        let outcome = |labels| match self.table().zip(self.time_column) {
+            Some((table, at)) => Times::read(table, at, &labels, roles).map(Outcome::Times),
+            None => Ok(Outcome::Classes(labels)),
+        };
+        self.outcome = labels.map(outcome).transpose()?;
+        if roles.time.is_none() && roles.censored.as_ref().or(roles.competing.as_ref()).is_some() {
+            return Err(usage!(
+                "[censored] and [competing] are for the time to an event; name the follow-up with [time]"
+            ));
+        }
         if roles.positive.is_some() && self.outcome.is_none() {
             return Err(usage!("[positive] needs labels; give [label]; or give [labels]"));
         }
+        // Test rows and later blocks are read by these roles, and may lack some of the values.
+        self.roles.endings = self.times().map(|times| times.endings.clone());
         self.weight_column.map_or(Ok(()), |column| self.weigh_by(column))
     }
 
@@ -306,7 +344,12 @@ impl Dataset {
         }
     }
 
-    /// The labels, if the outcome is a class.
+    /// The follow-ups, if the outcome is the time to an event.
+    pub fn times(&self) -> Option<&Times> {
+        if let Some(Outcome::Times(times)) = &self.outcome { Some(times) } else { None }
+    }
+
+    /// The labels. For the time to an event, they say whether each row's follow-up ended in it.
     pub fn labels(&self) -> Option<&Labels> {
         self.outcome()?.labels()
     }
@@ -336,7 +379,8 @@ impl Dataset {
         let labels = self.labels().ok_or_else(|| {
             usage!("this needs labels; give [label COLUMN]; or give [labels FILE]")
         })?;
-        labels.check_learnable().map_err(|error| error.in_file(&self.name)).map(|()| labels)
+        let checked = self.times().map_or_else(|| labels.check_learnable(), Times::check_learnable);
+        checked.map_err(|error| error.in_file(&self.name)).map(|()| labels)
     }
 
     pub(crate) fn check_rows(&self, rows: &[u32]) -> Result<()> {

@@ -24,7 +24,7 @@ pub(super) fn condition(names: &[&str]) -> Option<u32> {
 
 /// 1 for a condition, -1 for its absence, and otherwise 0. A negation reverses it, so that
 /// `non-survivor` is a condition, and `non-smoker` the absence of one.
-fn polarity(name: &str, other: &str) -> i8 {
+pub(super) fn polarity(name: &str, other: &str) -> i8 {
     let (mut words, others) = (words(name), words(other));
     let mut is_negated = words.iter().any(|word| is_among(word, NEGATIONS));
     for word in &mut words {

@@ -100,6 +100,8 @@ macro_rules! roles {
             $(#[doc = $help] pub $field: $type,)+
             /// What columns mean, where it is not to be guessed: the entries of a data dictionary.
             pub columns: Vec<Meaning>,
+            /// What the values of a status meant in the rows that came before.
+            pub(crate) endings: Option<super::Endings>,
             /// Whether the label's column was added to a table that may hold the same values already.
             pub label_came_apart: bool,
         }
@@ -123,6 +125,12 @@ roles! {
     labels_file: Option<PathBuf> = "labels", File, is_of_labels: true;
     /// The positive class: a value, several as A,B, or a comparison such as '>0'. Without it: 1 against 0, a word such as yes or malignant, or else the rarer.
     positive: Option<String> = "positive", Value, is_of_labels: true;
+    /// The column of follow-up times, for the risk of an event by a time. The label then says what ended each follow-up, and the positive value is the event.
+    time: Option<String> = "time", Column, in_c: Some(("TIME", 12)), is_of_labels: true;
+    /// With a time: the values of the label that mean no event yet, as A,B. Without it: 0, no, or a word such as censored or alive.
+    censored: Option<String> = "censored", Value, is_of_labels: true;
+    /// With a time: the values of the label that rule the event out, such as death, as A,B.
+    competing: Option<String> = "competing", Value, is_of_labels: true;
     /// The column that names the patient; never a feature, and never split between training and test. Without it, an id that repeats is taken.
     group: Option<String> = "group", Column, in_c: Some(("GROUP", 3));
     /// A column of sampling weights: how many of the population each row stands for; never a feature. Only their ratios matter.
@@ -190,37 +198,37 @@ impl Roles {
     /// The same, without the lists of columns.
     pub fn without_lists(&self) -> Self {
         let Self {
-            label,
-            labels_file,
-            positive,
-            group,
-            row_weights,
-            site,
-            text,
-            table,
-            columns,
+            categorical,
+            numeric,
+            codes,
+            ignore,
+            keep,
+            increasing,
+            decreasing,
+            date,
+            label_came_apart,
             ..
-        } = self.clone();
+        } = Self::default();
         Self {
-            label,
-            labels_file,
-            positive,
-            group,
-            row_weights,
-            site,
-            text,
-            table,
-            columns,
-            ..Self::default()
+            categorical,
+            numeric,
+            codes,
+            ignore,
+            keep,
+            increasing,
+            decreasing,
+            date,
+            label_came_apart,
+            ..self.clone()
         }
     }
 
     /// The roles for rows that are only to be answered. The label and its like are then just left out.
     #[cfg(feature = "files")]
     pub(crate) fn for_answers(&self) -> Self {
-        let mut roles = Self { positive: None, ..self.clone() };
-        let Self { label, group, row_weights, site, date, .. } = &mut roles;
-        let reserved = [label, group, row_weights, site, date].map(Option::take);
+        let mut roles = Self { positive: None, censored: None, competing: None, ..self.clone() };
+        let Self { label, group, row_weights, site, date, time, .. } = &mut roles;
+        let reserved = [label, group, row_weights, site, date, time].map(Option::take);
         roles.ignore.extend(reserved.into_iter().flatten());
         roles
     }

@@ -40,14 +40,15 @@ impl Screening {
                     && meaning.kind.is_none()
                     && meaning.direction.is_none()
             };
-            let leak = |&at: &usize| {
-                Some((
-                    at,
-                    Kind::Ignore,
-                    leaks::find(&data.roles, (table, at), &profiles[at], labels)?.note(),
-                ))
+            let leak =
+                |&at: &usize| Some((at, leaks::find(data, (table, at), &profiles[at], labels)?));
+            let found = Vec::from_iter(open.iter().filter(is_guessed).filter_map(leak));
+            let note = |&(at, leak): &(usize, leaks::Leak)| {
+                let note =
+                    leak.note(table.columns()[at].name(), leaks::way_to_use(data, table, &found));
+                (at, Kind::Ignore, note)
             };
-            own.left_out.extend(Vec::from_iter(open.iter().filter(is_guessed).filter_map(leak)));
+            own.left_out.extend(Vec::from_iter(found.iter().map(note)));
         }
         Self { profiles: own.applied(profiles), ..own }
     }

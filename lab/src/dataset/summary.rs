@@ -20,7 +20,7 @@ const MOST_LEAKS_NAMED: usize = 8;
 pub struct ColumnReading {
     /// The column's name.
     pub name: String,
-    /// `number`, `category`, `codes`, `text`, `label`, `patient`, `date` or `left out`.
+    /// `number`, `category`, `codes`, `text`, `label`, `time`, `patient`, `date` or `left out`.
     pub read_as: &'static str,
     /// Why.
     pub reason: String,
@@ -97,6 +97,9 @@ impl Dataset {
             () if self.weight_column == Some(index) => {
                 Some(("weight", "It weights the row, and is never a feature."))
             }
+            () if self.time_column == Some(index) => {
+                Some(("time", "It is the length of follow-up, and is never a feature."))
+            }
             () if self.is_reserved(index) => Some(("label", "It is what the model predicts.")),
             () if self.text_column == Some(index) => Some(("text", "Its words are the features.")),
             () if self.text_column.is_some() => Some(("left out", "Only the text is used.")),
@@ -158,7 +161,7 @@ impl Dataset {
         let is_declared = column.meaning.kind.is_some() || column.meaning.direction.is_some();
         let declared = labels
             .filter(|_| is_declared)
-            .and_then(|labels| leaks::find(&self.roles, (table, index), profile, labels));
+            .and_then(|labels| leaks::find(self, (table, index), profile, labels));
         let leak = declared.map(Leak::warning).or_else(|| trial?.warning(index, profile));
         let is_all_rare = profile.kind != Kind::Number
             && profile.separator.is_none()

@@ -18,7 +18,7 @@ impl Dataset {
         if weights.len() != self.rows() {
             return Err(usage!("there are {} row weights for {} rows", weights.len(), self.rows()));
         }
-        let Some(Outcome::Classes(labels)) = &mut self.outcome else {
+        let Some(labels) = self.outcome.as_mut().map(Outcome::labels_mut) else {
             return Err(usage!("row weights go with the labels of classifiers; give [label]"));
         };
         let (rows, _) = labels.labelled(&Vec::from_iter(0..weights.len() as u32));
@@ -29,7 +29,7 @@ impl Dataset {
                 weights[row as usize]
             ));
         }
-        labels.leave_out_weightless(|row| weights[row] == 0.0);
+        labels.leave_out(|row| weights[row] == 0.0);
         let used = || rows.iter().map(|&row| weights[row as usize]).filter(|&weight| weight > 0.0);
         let heaviest = used().fold(0.0, f64::max);
         let unit =

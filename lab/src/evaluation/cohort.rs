@@ -10,6 +10,7 @@ use crate::base::figures::{count, counted};
 use crate::dataset::split::TemporalCounts;
 use crate::dataset::{ColumnReading, Dataset, Labels};
 use crate::guess::Profile;
+use crate::metrics::End;
 
 /// The data of an evaluation. With a test file, it describes the training file.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -30,8 +31,25 @@ pub struct Cohort {
     pub unlabelled_rows: usize,
     /// Whether the rows have sampling weights. Counts of rows and patients are without them.
     pub is_weighted: bool,
+    /// For the time to an event. The classes then say whether a row's follow-up ended in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follow_up: Option<FollowUpSummary>,
     /// The other columns.
     pub columns: Vec<ColumnSummary>,
+}
+
+/// How a cohort's follow-ups ended.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FollowUpSummary {
+    /// The column of times.
+    pub column: String,
+    /// The rows that had the event.
+    pub events: usize,
+    /// Those that had a competing one.
+    pub competing: usize,
+    /// Those that had neither yet.
+    pub censored: usize,
 }
 
 /// A class and its size.
@@ -147,7 +165,12 @@ impl Dataset {
         let summary = |(column, profile): (ColumnReading, &Profile)| {
             let ColumnReading { name, read_as, summary, .. } = column;
             let (read_as, missing) = (read_as.to_owned(), profile.missing);
-            (read_as != "label").then_some(ColumnSummary { name, read_as, missing, summary })
+            (!["label", "time"].contains(&&*read_as)).then_some(ColumnSummary {
+                name,
+                read_as,
+                missing,
+                summary,
+            })
         };
         let columns =
             self.columns()?.into_iter().zip(&*self.profile(&rows)?).filter_map(summary).collect();
@@ -160,6 +183,12 @@ impl Dataset {
             positive: labels.positive().map(|class| labels.classes()[class as usize].clone()),
             unlabelled_rows: self.rows() - rows.len(),
             is_weighted: self.weights().0.is_some(),
+            follow_up: self.times().map(|times| FollowUpSummary {
+                column: times.name.clone(),
+                events: times.count(End::Event),
+                competing: times.count(End::Competing),
+                censored: times.count(End::Censored),
+            }),
             columns,
         })
     }

@@ -8,8 +8,8 @@ use super::refits::{self, Probe, Refits};
 use super::tested::{Differences, Tested};
 use super::{Design, Evaluation, FoldPredictions, ModelResult};
 use crate::base::{Error, Message, Result, Runtime, caution, input, message, quote, usage};
-use crate::dataset::Dataset;
 use crate::dataset::split::{self, Split};
+use crate::dataset::{Dataset, Horizons};
 use crate::dates::{self, DateOrder};
 use crate::fit::{Observer, Quiet, Recipe, fit, neighbours};
 use crate::guess::Identity;
@@ -45,13 +45,21 @@ pub(crate) struct Division<'a> {
     /// The data that the test rows belong to.
     pub(crate) tested: &'a Dataset,
     pub(crate) design: Design,
+    /// For the time to an event, those that the models are measured at.
+    horizons: Option<Horizons>,
     pub(crate) warnings: Vec<Message>,
 }
 
 impl<'a> Validation<'a> {
-    pub(crate) fn divide(self, data: &'a Dataset, seed: u64) -> Result<Division<'a>> {
-        let labels = data.classes()?;
-        let (rows, classes) = labels.labelled(&data.all_rows());
+    pub(crate) fn divide(self, data: &'a Dataset, recipe: &Recipe) -> Result<Division<'a>> {
+        let (labels, seed) = (data.classes()?, recipe.seed.unwrap_or(0));
+        let horizons = data.times().map(|times| times.horizons(recipe.horizon.as_ref()));
+        let horizons = horizons.transpose().map_err(|error| error.in_file(data.name()))?;
+        let (rows, mut classes) = labels.labelled(&data.all_rows());
+        if matches!(self, Self::Folds { folds, .. } if horizons.is_some() && labels.counts()[0] < folds)
+        {
+            classes = split::alternating(rows.len());
+        }
         let of_rows = |all: &[u32]| Vec::from_iter(rows.iter().map(|&row| all[row as usize]));
         let [groups, joined] = [data.groups(), data.inseparable()].map(|all| all.map(of_rows));
         let (groups, joined) = (groups.as_deref(), joined.as_deref());
@@ -79,10 +87,13 @@ impl<'a> Validation<'a> {
             Self::Sites => {
                 let (splits, warnings) = super::sites::splits(data, &rows)?;
                 let design = Design::Sites { sites: splits.len() };
-                return Ok(Division { splits, tested: data, design, warnings });
+                return Ok(Division { splits, tested: data, design, horizons, warnings });
             }
             Self::Test(tested) => {
-                let Some(own) = tested.labels().filter(|own| own.classes() == labels.classes())
+                let Some(own) = tested
+                    .labels()
+                    .filter(|own| own.classes() == labels.classes() || tested.times().is_some())
+                    .filter(|_| tested.times().is_some() == horizons.is_some())
                 else {
                     return Err(usage!(
                         "the test data needs labels, read with the training data's classes"
@@ -99,6 +110,7 @@ impl<'a> Validation<'a> {
                     splits: vec![Split { repeat: 0, train: rows, test }],
                     tested,
                     design,
+                    horizons,
                     warnings,
                 });
             }
@@ -111,7 +123,13 @@ impl<'a> Validation<'a> {
             && data.groups().is_none()
             && !data.profile(&data.all_rows())?.iter().any(|own| own.identity == Identity::Patient);
         let warning = is_unchecked.then(|| caution!("no column names the patient, so test rows of patients seen in training were not dropped; if one does, pass it as [group]"));
-        Ok(Division { splits, tested: data, design, warnings: warning.into_iter().collect() })
+        Ok(Division {
+            splits,
+            tested: data,
+            design,
+            horizons,
+            warnings: warning.into_iter().collect(),
+        })
     }
 }
 
@@ -185,7 +203,7 @@ impl<'a> FoldJobs<'a> {
             )));
         }
         let seed = recipes.first().and_then(|recipe| recipe.seed).unwrap_or(0);
-        let division = validation.divide(data, seed)?;
+        let division = validation.divide(data, recipes.first().unwrap_or(&Recipe::default()))?;
         questions.prepare(&division.tested()?)?;
         let recipes = recipes.to_vec();
         Ok(Self { data, recipes, questions, division, seed, warnings: Vec::new() })
@@ -270,7 +288,11 @@ impl<'a> FoldJobs<'a> {
         let mut evaluation =
             Evaluation::new(data.cohort()?, division.design.clone(), seed, models)?;
         evaluation.warn(division.warnings_of_hold_out(&tested));
-        let (trained, split) = (Tested::new(data, data.classes()?), &division.splits[0]);
+        evaluation.warn(tested.warning_of_horizons(division.horizons.as_ref()));
+        let (trained, split) = (
+            Tested::new(data, data.classes()?).at(division.horizons.as_ref())?,
+            &division.splits[0],
+        );
         if let Design::TestFile { rows, .. } = division.design {
             let labelled = tested.labels.values().iter().flatten().count();
             (evaluation.unlabelled_test_rows, evaluation.dropped_test_rows) =
@@ -324,15 +346,21 @@ impl<'a> FoldJobs<'a> {
 }
 
 impl Division<'_> {
-    /// Summarises one model's predictions of the test rows.
-    pub(crate) fn measure(&self, name: &str, folds: Vec<FoldPredictions>) -> Result<ModelResult> {
-        self.tested()?.measure(name, folds)
+    /// Measures one model on the only set of test rows.
+    pub(crate) fn measure(
+        &self,
+        name: &str,
+        model: &Model,
+        runtime: &Runtime,
+    ) -> Result<ModelResult> {
+        let tested = self.tested()?;
+        tested.measure(name, vec![fold_predictions(model, &tested, &self.splits[0], runtime)?])
     }
 
     fn tested(&self) -> Result<Tested<'_>> {
         let labels =
             self.tested.labels().ok_or_else(|| Error::usage("the test data has no labels"))?;
-        let tested = Tested::new(self.tested, labels);
+        let tested = Tested::new(self.tested, labels).at(self.horizons.as_ref())?;
         Ok(if matches!(self.design, Design::Folds { .. }) { tested.in_folds() } else { tested })
     }
 
@@ -379,30 +407,39 @@ fn predict_fold(
             predicted: votes.predicted.into_iter().map(|class| class as u32).collect(),
             threshold: None,
             settings: settings.into(),
-            ranks: None,
+            ..FoldPredictions::default()
         };
         return Ok(FoldFit { fold, warnings, probe: None, model: None });
     }
     let (model, warnings) =
         fit(data, &split.train, recipe, runtime, &Quiet(observer))?.with_warnings()?;
-    let warnings = warnings.into_iter().map(|warning| warning.within(recipe.kind)).collect();
+    let warnings = warnings
+        .into_iter()
+        .map(|warning| {
+            if warning.rank() == crate::base::Rank::Note && data.times().is_some() {
+                warning
+            } else {
+                warning.within(recipe.kind)
+            }
+        })
+        .collect();
     let probe = if is_first { Probe::new(&model, data, split.repeat, runtime)? } else { None };
     if !is_described {
-        let fold = fold_predictions(&model, tested.data, split, runtime)?;
+        let fold = fold_predictions(&model, tested, split, runtime)?;
         return Ok(FoldFit { fold, warnings, probe, model: None });
     }
     let (predictions, differences) = tested.predict(&model, &split.test, runtime)?;
-    let fold = FoldPredictions::of(&model, split.repeat, &split.test, &predictions);
+    let fold = tested.fold(&model, (split.repeat, &split.test), &predictions, runtime)?;
     Ok(FoldFit { fold, warnings, probe, model: Some((model, differences)) })
 }
 
 /// A model's predictions of a split's test rows.
-pub(crate) fn fold_predictions(
+fn fold_predictions(
     model: &Model,
-    tested: &Dataset,
+    tested: &Tested<'_>,
     split: &Split,
     runtime: &Runtime,
 ) -> Result<FoldPredictions> {
-    let predictions = model.predict(tested, &split.test, runtime)?;
-    Ok(FoldPredictions::of(model, split.repeat, &split.test, &predictions))
+    let predictions = model.predict(tested.data, &split.test, runtime)?;
+    tested.fold(model, (split.repeat, &split.test), &predictions, runtime)
 }

@@ -21,6 +21,8 @@ pub struct FoldPredictions {
     pub threshold: Option<f32>,
     /// The settings chosen from the fold's training rows.
     pub settings: serde_json::Value,
+    /// For the time to an event, each row's risk by each horizon and then by some other times, row after row.
+    pub(crate) risks: Vec<f32>,
     /// What ranks the rows of two classes, where different models gave the probabilities.
     #[serde(skip)]
     pub(crate) ranks: Option<Vec<f32>>,

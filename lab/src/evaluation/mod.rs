@@ -27,22 +27,24 @@ pub(crate) mod tested;
 #[cfg(test)]
 mod tests;
 pub(crate) mod text;
+mod times;
 mod uncertainty;
 mod validate;
 
 pub use characteristics::{Characteristic, Characteristics, ModelFacts, Spread};
-pub use cohort::{ClassCount, Cohort, ColumnSummary, Design};
+pub use cohort::{ClassCount, Cohort, ColumnSummary, Design, FollowUpSummary};
 pub use comparison::Comparison;
 pub use evaluate::{FoldJobResult, FoldJobs, Validated, Validation, evaluate};
 pub use fold::{FoldPredictions, FoldResult, Measures};
 pub use intervals::Intervals;
-pub use model::{Difference, ModelResult};
+pub use model::{AtHorizon, Difference, ModelResult, OverTime, RiskGroup};
 pub use questions::Questions;
 pub use refits::Refits;
 pub use results::Evaluation;
 pub use sample_size::SampleSize;
 pub use sites::Sites;
 pub use subgroups::Subgroup;
+pub use times::concordance;
 pub use validate::validate;
 
 pub use crate::dataset::split::TemporalCounts;

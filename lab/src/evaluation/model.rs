@@ -49,6 +49,9 @@ pub struct ModelResult {
     /// The intervals of the other measures.
     #[serde(flatten)]
     pub intervals: Intervals,
+    /// For the time to an event. The other measures are then those at the first horizon.
+    #[serde(flatten)]
+    pub over_time: Option<OverTime>,
     /// This model less the first one.
     pub difference: Option<Difference>,
     /// The mean threshold over folds, if there are two classes.
@@ -70,6 +73,45 @@ pub struct ModelResult {
     pub folds: Vec<FoldResult>,
     #[serde(skip)]
     pairing: Pairing,
+}
+
+/// What is measured of a model of the time to an event, besides its measures at the first horizon.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OverTime {
+    /// Harrell's C of the risk by the first horizon, as a mean over folds.
+    pub concordance: Option<f64>,
+    /// Its 95% interval.
+    pub concordance_interval: Option<[f64; 2]>,
+    /// The measures at each horizon. Its calls are those of the model's threshold, whatever the horizon.
+    pub horizons: Vec<AtHorizon>,
+    /// The rows of the first pass in groups, from the lowest risk to the highest.
+    pub risk_groups: Vec<RiskGroup>,
+}
+
+/// How well the risks by one time foretold who had the event by then.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct AtHorizon {
+    /// The horizon.
+    pub time: f64,
+    /// The measures, weighted for censoring.
+    #[serde(flatten)]
+    pub result: ModelResult,
+}
+
+/// Rows with similar risks, over time.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RiskGroup {
+    /// The times.
+    pub times: Vec<f64>,
+    /// Their mean risk by each.
+    pub predicted: Vec<f64>,
+    /// The share that had the event by each, by Aalen and Johansen's method. There is none once few patients are left.
+    pub observed: Vec<Option<f64>>,
+    /// The rows still followed at each.
+    pub at_risk: Vec<usize>,
 }
 
 /// One model's measures less another's, on the same folds.
@@ -187,6 +229,7 @@ impl ModelResult {
                 .and_then(|(mean, own)| own.variance(&units).interval(mean, Link::Logit)),
             kappa_interval,
             intervals,
+            over_time: None,
             difference: None,
             threshold: mean(results.iter().filter_map(|fold| fold.threshold.map(f64::from))),
             calibration,
@@ -214,6 +257,7 @@ impl ModelResult {
         if scale == Scale::Probability {
             return Ok(self);
         }
+        self.over_time.iter_mut().for_each(|own| own.horizons.clear());
         let of_folds = self.folds.iter_mut().map(|fold| &mut fold.measures);
         for own in [&mut self.mean, &mut self.sd].into_iter().chain(of_folds) {
             *own = match scale {

@@ -87,7 +87,13 @@ impl ExistingScore {
             let FoldPredictions { probabilities, predicted, threshold, .. } =
                 FoldPredictions::of_risks(&scores, positive, threshold);
             let threshold = threshold.filter(|_| self.scale == Scale::Probability);
-            FoldPredictions { probabilities, predicted, threshold, ..fold.clone() }
+            FoldPredictions {
+                probabilities,
+                predicted,
+                threshold,
+                risks: Vec::new(),
+                ..fold.clone()
+            }
         };
         let mut result =
             tested.measure(&self.name, theirs.iter().map(own).collect())?.on_scale(self.scale)?;

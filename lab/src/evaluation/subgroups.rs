@@ -60,9 +60,10 @@ pub(super) fn named_columns<'a>(
             let column = table.columns()[at].name();
             if data.roles().label.is_some()
                 && data.labels().is_some_and(|labels| labels.name() == column)
+                || data.times().is_some_and(|times| times.name == column)
             {
                 return Err(usage!(
-                    "{} is the label, so it cannot be given to [by] or [compare]",
+                    "{} is the outcome, so it cannot be given to [by] or [compare]",
                     quote(column)
                 ));
             }
@@ -146,6 +147,7 @@ impl Grouping {
             if own
                 .first()
                 .is_some_and(|pass| Support::suffices(tested.data.patients_of(&pass.rows)))
+                && tested.can_measure(&own)
             {
                 let result = tested.measure(model, own)?;
                 subgroups.push(Subgroup {

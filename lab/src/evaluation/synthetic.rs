@@ -70,6 +70,7 @@ pub(crate) fn evaluation(
     };
     let cohort = Cohort {
         is_weighted: false,
+        follow_up: None,
         name: "synthetic.csv".into(),
         rows,
         patients: None,

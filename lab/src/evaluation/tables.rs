@@ -25,7 +25,12 @@ pub(crate) const SLOPE: Measure = |m| (m.calibration.slope, m.calibration.slope_
 const SENSITIVITY: Measure = |m| (m.mean.sensitivity, m.intervals.sensitivity_interval);
 const SPECIFICITY: Measure = |m| (m.mean.specificity, m.intervals.specificity_interval);
 
-const MEASURES: [(&str, Measure); 13] = [
+pub(super) const CONCORDANCE: Measure = |m| {
+    m.over_time.as_ref().map_or((None, None), |own| (own.concordance, own.concordance_interval))
+};
+
+const MEASURES: [(&str, Measure); 14] = [
+    ("Concordance", CONCORDANCE),
     ("AUC", AUC),
     ("Average precision", |m| (m.mean.average_precision, m.intervals.average_precision_interval)),
     ("Brier score", |m| (m.mean.brier, m.intervals.brier_interval)),
@@ -84,7 +89,14 @@ impl Evaluation {
         };
         let defined = MEASURES.into_iter().filter(|(_, measure)| measure(first).0.is_some());
         table(f, &names, defined.map(line))?;
-        let mut notes = Vec::from_iter(self.calibration_verdict());
+        let horizon = first.over_time.iter().flat_map(|own| own.horizons.first());
+        let mut notes = Vec::from_iter(horizon.map(|own| {
+            format!(
+                "All but the concordance are of the risk by {}, and weighted for censoring.",
+                own.time
+            )
+        }));
+        notes.extend(self.calibration_verdict());
         notes.extend(self.models.iter().filter_map(|model| {
             let own = model.difference.as_ref()?;
             let (by, interval) = (signed(own.auc), span(own.auc_interval, signed));
@@ -107,6 +119,7 @@ impl Evaluation {
         let header =
             ["Threshold", "Sensitivity", "Specificity", "PPV", "NPV", "Net benefit", "Of all"];
         table(f, &header, points)?;
+        self.write_horizons(f)?;
         self.write_subgroups(f)?;
         let listed =
             self.shift.iter().filter(|own| own.shifted || self.shift.len() <= MOST_COLUMNS);
@@ -117,6 +130,37 @@ impl Evaluation {
             [&[own.column.clone()][..], &missing, &shift_values(own), &[mark]].concat()
         });
         table(f, &["Column", "Missing", "In training", "Values", "In training", ""], shifts)
+    }
+
+    /// Each model at each horizon.
+    pub(super) fn write_horizons(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let all = self
+            .models
+            .iter()
+            .filter_map(|model| model.over_time.as_ref())
+            .flat_map(|own| &own.horizons);
+        let lines = all.map(|own| {
+            let (result, events) =
+                (&own.result, own.result.events.map_or_else(|| figure(None), count));
+            let [auc, ratio, slope] =
+                [AUC, OBSERVED_EXPECTED, SLOPE].map(|measure| briefly(measure(result)));
+            let observed = result.calibration.observed.map_or_else(|| figure(None), share);
+            vec![
+                result.name.clone(),
+                own.time.to_string(),
+                events,
+                observed,
+                auc,
+                figure(result.mean.brier),
+                ratio,
+                slope,
+            ]
+        });
+        table(
+            f,
+            &["", "By", "Events", "Observed", "AUC", "Brier score", "Observed / expected", "Slope"],
+            lines,
+        )
     }
 
     /// Each site, then the pooled measures.

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use nrbm_core::encode::Flags;
 
 use super::model::Sampling;
+use super::times::Timed;
 use super::{FoldPredictions, ModelResult, SampleSize};
 use crate::base::{Message, Result, Runtime, message};
-use crate::dataset::{Dataset, Labels};
+use crate::dataset::{Dataset, Horizons, Labels};
 use crate::metrics::mean;
 use crate::model::{
     ColumnShift, FlagTally, Flagged, Model, Predictions, ShiftTally, patients_by_class,
@@ -25,6 +26,7 @@ pub(crate) struct Tested<'a> {
     classes: Vec<u32>,
     /// See [`Sampling::training_events`].
     training_events: Option<usize>,
+    timed: Option<Timed<'a>>,
 }
 
 /// How test rows differ from training rows.
@@ -37,12 +39,49 @@ impl<'a> Tested<'a> {
     pub(crate) fn new(data: &'a Dataset, labels: &'a Labels) -> Self {
         // Rows with no label are in no fold, so their stand-in class is never read.
         let classes = labels.values().iter().map(|class| class.unwrap_or(0)).collect();
-        Self { data, labels, classes, training_events: None }
+        Self { data, labels, classes, training_events: None, timed: None }
+    }
+
+    /// The same, where the outcome is a time if there are `horizons`. Later ones that are past its follow-up are left out.
+    pub(crate) fn at(self, horizons: Option<&Horizons>) -> Result<Self> {
+        let Some((times, asked)) = self.data.times().zip(horizons) else { return Ok(self) };
+        let horizons = asked.up_to(times.end());
+        horizons
+            .check_within(times.end(), "the tested rows'")
+            .map_err(|error| error.in_file(self.data.name()))?;
+        Ok(Self { timed: Some(Timed { data: self.data, times, horizons }), ..self })
+    }
+
+    /// Says which of these horizons were left out, if any were.
+    pub(super) fn warning_of_horizons(&self, asked: Option<&Horizons>) -> Option<Message> {
+        let own = self.timed.as_ref().filter(|own| Some(&own.horizons) != asked)?;
+        Some(message!(
+            "The tested rows' follow-up ends at {}, so later horizons are not measured.",
+            own.times.end()
+        ))
+    }
+
+    /// Whether the rows of these folds show their outcomes.
+    pub(super) fn can_measure(&self, folds: &[FoldPredictions]) -> bool {
+        self.timed.as_ref().is_none_or(|own| own.reaches(folds))
+    }
+
+    /// What a model said of these rows in one `repeat`, given its predictions.
+    pub(crate) fn fold(
+        &self,
+        model: &Model,
+        (repeat, rows): (usize, &[u32]),
+        predictions: &Predictions,
+        runtime: &Runtime,
+    ) -> Result<FoldPredictions> {
+        let mut fold = FoldPredictions::of(model, repeat, rows, predictions);
+        self.timed.iter().try_for_each(|own| own.add_risks(&mut fold, model, runtime))?;
+        Ok(fold)
     }
 
     /// The same, where each row is also trained on in other folds.
-    pub(super) fn in_folds(self) -> Self {
-        let events = self.labels.counts().into_iter();
+    pub(crate) fn in_folds(self) -> Self {
+        let events = self.labels.counts().into_iter().skip(usize::from(self.timed.is_some()));
         Self { training_events: events.filter(|&count| count > 0).min(), ..self }
     }
 
@@ -54,7 +93,12 @@ impl<'a> Tested<'a> {
             weights: self.data.weights(),
             training_events: self.training_events,
         };
-        ModelResult::from_folds(name, &self.classes, sampling, classes, positive, folds)
+        match &self.timed {
+            Some(timed) => timed.measure(name, sampling, &folds),
+            None => {
+                ModelResult::from_folds(name, &self.classes, sampling, classes, positive, folds)
+            }
+        }
     }
 
     /// Whether these rows are enough to train a model of so many `parameters`, which has this AUC.
@@ -64,7 +108,8 @@ impl<'a> Tested<'a> {
         parameters: usize,
         auc: Option<f64>,
     ) -> Option<SampleSize> {
-        let positive = self.labels.positive()?;
+        // Riley's criteria for a time are others than these.
+        let positive = self.labels.positive().filter(|_| self.timed.is_none())?;
         let share =
             mean(rows.iter().map(|&row| f64::from(self.classes[row as usize] == positive)))?;
         let patient = |&row: &u32| self.data.groups().map_or(row, |groups| groups[row as usize]);
@@ -77,7 +122,7 @@ impl<'a> Tested<'a> {
         let patients = patients_by_class(self.labels, self.data.groups(), rows);
         let positive = self.labels.positive()? as usize;
         let (events, others) = (patients[positive], patients[1 - positive]);
-        (events.min(others) < ENOUGH_EVENTS).then(|| {
+        (events < ENOUGH_EVENTS || others < ENOUGH_EVENTS && self.timed.is_none()).then(|| {
             message!(
                 "There are too few events to tell how well the model is calibrated: {} test patients have the event and {} do not, where {} of each is the usual minimum.",
                 events,
@@ -127,12 +172,7 @@ impl<'a> Tested<'a> {
 
 impl FoldPredictions {
     /// A model's predictions of these rows.
-    pub(crate) fn of(
-        model: &Model,
-        repeat: usize,
-        rows: &[u32],
-        predictions: &Predictions,
-    ) -> Self {
+    fn of(model: &Model, repeat: usize, rows: &[u32], predictions: &Predictions) -> Self {
         let decision = model.pipeline().decision().filter(|decision| decision.classes.len() == 2);
         Self {
             repeat,
@@ -141,6 +181,7 @@ impl FoldPredictions {
             predicted: predictions.classes.clone(),
             threshold: decision.map(|decision| decision.threshold),
             settings: model.settings().clone().into(),
+            risks: Vec::new(),
             ranks: None,
         }
     }
@@ -172,12 +213,16 @@ impl FoldPredictions {
         let mut all = Self { repeat: first.repeat, threshold, ..Self::default() };
         for fold in folds {
             let classes = (fold.probabilities.len() / fold.rows.len().max(1)).max(1);
+            let times = fold.risks.len() / fold.rows.len().max(1);
             let rows =
                 fold.rows.iter().zip(&fold.predicted).zip(fold.probabilities.chunks(classes));
-            for ((&row, &called), probabilities) in rows.filter(|((row, _), _)| keep(**row)) {
+            for (at, ((&row, &called), probabilities)) in
+                rows.enumerate().filter(|own| keep(*own.1.0.0))
+            {
                 all.rows.push(row);
                 all.predicted.push(called);
                 all.probabilities.extend(probabilities);
+                all.risks.extend(&fold.risks[at * times..][..times]);
             }
         }
         all

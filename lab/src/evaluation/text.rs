@@ -23,6 +23,11 @@ const ROWS: [(&str, Cell); 13] = [
     ("Calibration error", |m| figure(m.calibration.expected_error)),
 ];
 
+const CONCORDANCE: [(&str, Cell); 2] = [
+    ("Concordance", |m| figure(super::tables::CONCORDANCE(m).0)),
+    ("  95% interval", |m| span(super::tables::CONCORDANCE(m).1, figure)),
+];
+
 fn with_spread(mean: Option<f64>, sd: Option<f64>) -> String {
     sd.map_or_else(|| figure(mean), |sd| format!("{} ({sd:.3})", figure(mean)))
 }
@@ -36,7 +41,15 @@ impl fmt::Display for Evaluation {
         writeln!(f, "{}", printable(&self.cohort.heading()))?;
         writeln!(f, "{}; seed {}", printable(&self.design.to_string()), self.seed)?;
         let name: (&str, Cell) = ("", |model| printable(&model.name));
-        let rows = || std::iter::once(name).chain(ROWS);
+        let horizon = self
+            .models
+            .first()
+            .and_then(|first| Some(first.over_time.as_ref()?.horizons.first()?.time));
+        let rows = || {
+            std::iter::once(name)
+                .chain(CONCORDANCE.into_iter().filter(|_| horizon.is_some()))
+                .chain(ROWS)
+        };
         let width = |model| rows().map(|row| row.1(model).chars().count()).max().unwrap_or(0);
         for (title, cell) in rows() {
             let cells = self.models.iter().map(|model| format!("{:1$}", cell(model), width(model)));
@@ -46,6 +59,16 @@ impl fmt::Display for Evaluation {
         let mut notes = Vec::new();
         if self.models.iter().any(|model| model.folds.len() > 1) {
             notes.push("Means over folds, with standard deviations in brackets.".to_string());
+        }
+        notes.extend(horizon.map(|time| {
+            format!(
+                "All but the concordance are of the risk by {time}, and weighted for censoring."
+            )
+        }));
+        if horizon.is_some()
+            && self.models.iter().any(|model| ["lasso", "net"].contains(&&*model.name))
+        {
+            notes.push("A lasso or net is Cox's model, with a penalty.".into());
         }
         if self.cohort.classes.len() > 2 {
             notes.push("Each class is taken against the rest, and the classes averaged.".into());
@@ -76,6 +99,7 @@ impl fmt::Display for Evaluation {
         if !notes.is_empty() {
             write!(f, "\n\n{}", notes.join("\n"))?;
         }
+        self.write_horizons(f)?;
         self.write_subgroups(f)
     }
 }
@@ -89,6 +113,20 @@ impl Cohort {
             Some(class) => format!("is \"{}\" (positive) in {}", class.name, count(class.rows)),
             None => format!("has {} classes", self.classes.len()),
         };
+        let classes =
+            self.follow_up.as_ref().zip(self.positive.as_ref()).map_or(classes, |(own, event)| {
+                let competing = if own.competing > 0 {
+                    format!(", competes in {}", count(own.competing))
+                } else {
+                    String::new()
+                };
+                format!(
+                    "is \"{event}\" (the event) in {}{competing}, and is censored in {}, at {}",
+                    count(own.events),
+                    count(own.censored),
+                    own.column
+                )
+            });
         let (rows, patients) = (counted(self.rows, "row"), patients.unwrap_or_default());
         let weighted = if self.is_weighted { "; measures are weighted" } else { "" };
         format!("{}: {rows}{patients}; {} {classes}{weighted}", self.name, self.label)

@@ -2,7 +2,7 @@
 
 use super::questions::{self, Questions};
 use super::tested::Tested;
-use super::{Design, Evaluation, FoldPredictions, ModelFacts};
+use super::{Design, Evaluation, ModelFacts};
 use crate::base::{Message, Result, Runtime, caution};
 use crate::dataset::{Dataset, Labels};
 use crate::model::Model;
@@ -16,11 +16,12 @@ pub fn validate(
     runtime: &Runtime,
 ) -> Result<Evaluation> {
     let labels = model.outcomes(data)?;
-    let (tested, (rows, _)) = (Tested::new(data, &labels), labels.labelled(&data.all_rows()));
+    let (tested, (rows, _)) =
+        (Tested::new(data, &labels).at(model.horizons())?, labels.labelled(&data.all_rows()));
     model.refuse_training_rows(data, &rows)?;
     let prepared = questions.prepare(&tested)?;
     let (predictions, differences) = tested.predict(model, &rows, runtime)?;
-    let folds = [FoldPredictions::of(model, 0, &rows, &predictions)];
+    let folds = [tested.fold(model, (0, &rows), &predictions, runtime)?];
 
     let result = tested.measure(model.kind().name(), folds.to_vec())?;
     let design = Design::SavedModel { rows: rows.len() };
@@ -28,7 +29,11 @@ pub fn validate(
     evaluation.model = Some(ModelFacts::of(model));
     evaluation.unlabelled_test_rows = data.rows() - rows.len();
     evaluation.warn(data.messages_for_model());
-    evaluation.warn(labels.warning_of_unlabelled());
+    evaluation.warn(data.times().map_or_else(
+        || Vec::from_iter(labels.warning_of_unlabelled()),
+        |_| labels.warnings().collect(),
+    ));
+    evaluation.warn(tested.warning_of_horizons(model.horizons()));
     evaluation.warn(tested.warning_of_few_events(&rows));
     evaluation.warn(warning_of_reuse(model, &labels, rows.len()));
     evaluation.add_differences(differences);

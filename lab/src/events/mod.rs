@@ -37,6 +37,8 @@ pub struct Features {
     demographics: Demographics,
     bank: Bank,
     end: i32,
+    /// The paper's rows have none.
+    has_follow_up: bool,
     summary: Summary,
 }
 
@@ -49,20 +51,27 @@ pub fn features(tables: &[Table], options: &Options) -> Result<Features> {
     let bank = Bank::new(&patients, codes, options, &mut summary);
     summary.features = demographics.names().count() + bank.names().len();
     stays::count_rows(&patients, end, &mut summary);
-    Ok(Features { patients, demographics, bank, end, summary })
+    Ok(Features { patients, demographics, bank, end, has_follow_up: !options.is_scaled, summary })
 }
 
 impl Features {
+    /// The names of the columns that give each row's follow-up, and what ended it.
+    pub const FOLLOW_UP: [&str; 2] = ["follow_up_days", "follow_up_end"];
+    /// The values of the second. [`Features::for_each_row`] gives a position among them.
+    pub const ENDINGS: [&str; 3] = ["readmitted", "died", "censored"];
+
     /// What was read, kept and left out.
     pub fn summary(&self) -> &Summary {
         &self.summary
     }
 
-    /// The columns: `patient`, `date`, the features and the three labels.
+    /// The columns: `patient`, `date`, the features, the follow-up and the three labels.
     pub fn header(&self) -> Vec<String> {
         let keys = ["patient", "date"].map(str::to_owned).into_iter();
         let features = self.demographics.names().chain(self.bank.names().iter().cloned());
-        keys.chain(features).chain(HORIZONS.map(stays::label_name)).collect()
+        let follow_up =
+            Self::FOLLOW_UP.into_iter().filter(|_| self.has_follow_up).map(str::to_owned);
+        keys.chain(features).chain(follow_up).chain(HORIZONS.map(stays::label_name)).collect()
     }
 
     /// Calls `visit` with each row's patient and date, and then its numbers, of which NaN is missing.
@@ -76,6 +85,11 @@ impl Features {
                 row.clear();
                 self.demographics.append(patient, stay.assessed, &mut row);
                 self.bank.append(&patient.events, stay.assessed, &mut row);
+                row.extend(
+                    stays::follow_up(patient, stay, self.end)
+                        .into_iter()
+                        .filter(|_| self.has_follow_up),
+                );
                 let label = |months| stays::outcome(patient, stay, months, self.end).label();
                 row.extend(HORIZONS.map(label));
                 visit([&patient.id, &dates::iso(stay.assessed)], &row)?;

@@ -71,6 +71,22 @@ pub(super) fn outcome(patient: &Patient, stay: &Stay, months: i32, end: i32) -> 
     }
 }
 
+/// The days from a stay's end to a readmission, to death or to the end of the records, and which of those it was.
+/// A patient who died in the stay was never at risk.
+pub(super) fn follow_up(patient: &Patient, stay: &Stay, end: i32) -> [f32; 2] {
+    if patient.death.is_some_and(|death| death <= stay.assessed) {
+        return [f32::NAN; 2];
+    }
+    let is_lost = |&until: &i32| patient.death.is_none_or(|death| death > add_months(until, 1));
+    let last =
+        patient.observed_until(stay.assessed).filter(is_lost).map_or(end, |until| until.min(end));
+    let next = patient.stays.get(patient.stays.partition_point(|other| other <= stay));
+    // In the order of `ENDINGS`. Of two on one day, the first counts.
+    let days = [next.map(|next| next.admitted), patient.death, Some(last.max(stay.assessed))];
+    let first = days.into_iter().zip(0_u8..).filter_map(|(day, ending)| Some((day?, ending))).min();
+    first.map_or([f32::NAN; 2], |(day, ending)| [(day - stay.assessed) as f32, ending.into()])
+}
+
 /// Adds the counts of patients, rows and outcomes to the summary.
 pub(super) fn count_rows(patients: &[Patient], end: i32, summary: &mut Summary) {
     let rows = || patients.iter().flat_map(|one| one.stays.iter().map(move |stay| (one, stay)));

@@ -25,6 +25,8 @@ const TEMPLATES: &[(&str, &str)] = &templates![
     "encoder.c",
     "learner.c",
     "blanks.c",
+    "times.c",
+    "entries.c",
     "macros.c"
 ];
 
@@ -69,6 +71,8 @@ pub fn c99(model: &Model, name: &str) -> Result<PlainC> {
         flags_empty_rows => pipeline.is_empty(std::iter::repeat(Flags::MISSING)),
         card => card(model),
         classes => pipeline.classes(),
+        scored => pipeline.classifier().map(|own| own.classes()),
+        horizons => pipeline.hazards().map(|own| own.horizons()),
         positive => decision.map(|decision| decision.positive),
         threshold => decision.map(|decision| decision.threshold),
         macros => definitions(&upper, pipeline, &plain),

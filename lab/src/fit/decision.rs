@@ -3,19 +3,23 @@
 use nrbm_core::encode::{Encoder, Names};
 use nrbm_core::{Classifier, Decision, Pipeline, Representation, Targets};
 
+use super::baseline::{Baseline, CAUSES};
 use super::{Job, Preset, Recipe};
-use crate::base::{Error, Result, usage};
-use crate::dataset::split::{self, Split};
-use crate::dataset::{Dataset, Labels};
-use crate::metrics::{Scores, Threshold, Weights};
+use crate::base::{Error, Message, Result, usage};
+use crate::dataset::split::{self, Split, alternating};
+use crate::dataset::{Dataset, Horizons, Labels};
+use crate::metrics::{End, FollowUp, Scores, Threshold, Timeline, Weights};
 use crate::model::summary::TrainingSummary;
 use crate::model::{Binding, Model, Notes, ThresholdRule, inputs};
+use nrbm_core::hazards::Hazards;
 
 /// The share of the calibrated probabilities, against the labels, in choosing a threshold.
 pub(super) const TRUST: f64 = 0.75;
 
 /// A decisive fold has this many rows outside its commonest class.
 const DECISIVE_ROWS: usize = 1000;
+/// With fewer competing events, every row is given the same hazard of them.
+const LEAST_COMPETING: usize = 20;
 const FEW_LABEL_VALUES: usize = 10;
 
 /// The training rows that have a label.
@@ -30,7 +34,22 @@ pub(crate) struct Labelled<'a> {
     pub(crate) weights: Option<Vec<f32>>,
     /// The rows in each class.
     pub(crate) counts: Vec<usize>,
+    /// For the time to an event. A row's class is then 1 if its follow-up ended in the cause that is being learned.
+    pub(crate) timing: Option<Timing>,
 }
+
+/// The training rows' follow-ups.
+#[derive(Clone)]
+pub(crate) struct Timing {
+    pub(crate) follow_ups: Vec<FollowUp>,
+    pub(crate) horizons: Horizons,
+    pub(crate) cause: End,
+    /// Each row's cumulative hazard, were all scores equal.
+    expected: Vec<f32>,
+}
+
+/// The rows among some whose outcome is known: their places among those, whether each is positive, and its weight.
+pub(crate) type Known = (Vec<usize>, Vec<bool>, Option<Vec<f32>>);
 
 impl<'a> Labelled<'a> {
     pub(crate) fn new(job: &Job<'a>) -> Result<Self> {
@@ -42,7 +61,17 @@ impl<'a> Labelled<'a> {
         let (rows, classes) = labels.labelled(rows);
         let mut counts = vec![0; labels.classes().len()];
         classes.iter().for_each(|&class| counts[class as usize] += 1);
-        if counts.iter().filter(|&&count| count > 0).count() < 2 {
+        let horizons = data.times().map(|times| times.horizons(recipe.horizon.as_ref()));
+        let horizons = horizons.transpose().map_err(|error| error.in_file(data.name()))?;
+        if horizons.is_none() && recipe.horizon.is_some() {
+            return Err(usage!(
+                "[horizon] is for the time to an event; name the follow-up with [time]"
+            ));
+        }
+        if horizons.is_some() && counts[1] == 0 {
+            return Err(Error::input("no training row has the event").in_file(data.name()));
+        }
+        if horizons.is_none() && counts.iter().filter(|&&count| count > 0).count() < 2 {
             return Err(
                 Error::input("the training rows hold fewer than two classes").in_file(data.name())
             );
@@ -61,12 +90,83 @@ impl<'a> Labelled<'a> {
         }
         let groups = data.patients_of(&rows);
         let weights = data.weights().of(&rows);
-        Ok(Self { labels, rows, classes, groups, weights, counts })
+        let timing = data.times().zip(horizons).map(|(times, horizons)| Timing {
+            follow_ups: pick(&times.follow_ups, &rows),
+            horizons,
+            cause: End::Event,
+            expected: Vec::new(),
+        });
+        Ok(Self { labels, rows, classes, groups, weights, counts, timing }.counted())
+    }
+
+    /// With all that follows from each row's outcome.
+    fn counted(mut self) -> Self {
+        if let Some(Timing { follow_ups, cause, expected, .. }) = &mut self.timing {
+            self.classes = follow_ups.iter().map(|own| u32::from(own.end == *cause)).collect();
+            let timeline = Timeline::new(
+                follow_ups,
+                Weights(self.weights.as_deref()),
+                0..follow_ups.len() as u32,
+            );
+            *expected = timeline.expected(*cause, &vec![0.0; follow_ups.len()]);
+        }
+        self.counts.fill(0);
+        self.classes.iter().for_each(|&class| self.counts[class as usize] += 1);
+        self
+    }
+
+    /// What a fit's loss on held-out rows is called.
+    pub(crate) fn loss_name(&self) -> &'static str {
+        if self.timing.is_some() { "held_out_partial_loss" } else { "held_out_log_loss" }
+    }
+
+    /// Every position.
+    pub(crate) fn positions(&self) -> Vec<u32> {
+        (0..self.rows.len() as u32).collect()
+    }
+
+    /// The same rows, for learning the hazard of what competes with the event, if there is enough of that.
+    pub(crate) fn competing(&self) -> Option<Self> {
+        let mut own = self.relabelled(&self.positions());
+        own.timing.as_mut()?.cause = End::Competing;
+        Some(own.counted()).filter(|own| own.counts[1] >= LEAST_COMPETING)
+    }
+
+    /// The follow-ups at these positions, and the cause that is being learned.
+    pub(crate) fn timeline(&self, positions: &[u32]) -> Option<(Timeline<'_>, End)> {
+        let timing = self.timing.as_ref()?;
+        Some((
+            Timeline::new(&timing.follow_ups, self.weights(), positions.iter().copied()),
+            timing.cause,
+        ))
+    }
+
+    /// A baseline hazard of all the rows, in which no cause has a score yet.
+    pub(crate) fn baseline(&self) -> Option<Baseline<'_>> {
+        let mut baseline = Baseline::new(
+            self.timeline(&self.positions())?.0,
+            &self.groups,
+            &self.timing.as_ref()?.horizons,
+        );
+        CAUSES.into_iter().for_each(|cause| baseline.fit_constant(cause));
+        Some(baseline)
+    }
+
+    /// What the user should be told of the horizons.
+    pub(crate) fn note(&self, job: &Job<'_>) -> Option<Message> {
+        let horizons = &self.timing.as_ref().filter(|_| job.recipe.horizon.is_none())?.horizons;
+        Some(job.data.times()?.note_on(horizons))
     }
 
     /// What `core`'s trainers learn to predict at each position.
     pub(crate) fn targets(&self) -> Targets<'_> {
-        let plain = Targets::classes(&self.classes);
+        self.targets_expecting(self.timing.as_ref().map(|timing| &timing.expected[..]))
+    }
+
+    /// The same, given each row's cumulative baseline hazard if the outcome is a time.
+    pub(crate) fn targets_expecting<'s>(&'s self, expected: Option<&'s [f32]>) -> Targets<'s> {
+        let plain = expected
+            .map_or(Targets::classes(&self.classes), |own| Targets::times(&self.classes, own));
         self.weights.as_ref().map_or(plain, |weights| plain.weighted(weights))
     }
 
@@ -126,10 +226,12 @@ impl<'a> Labelled<'a> {
     /// with its class, on which it may depend.
     pub(crate) fn relabelled(&self, donors: &[u32]) -> Self {
         let (classes, weights) = (pick(&self.classes, donors), self.weights().of(donors));
-        let mut counts = vec![0; self.counts.len()];
-        classes.iter().for_each(|&class| counts[class as usize] += 1);
-        let (rows, groups) = (self.rows.clone(), self.groups.clone());
-        Self { labels: self.labels, rows, classes, groups, weights, counts }
+        let (rows, groups, counts) = (self.rows.clone(), self.groups.clone(), self.counts.clone());
+        let timing = self
+            .timing
+            .as_ref()
+            .map(|own| Timing { follow_ups: pick(&own.follow_ups, donors), ..own.clone() });
+        Self { labels: self.labels, rows, classes, groups, weights, counts, timing }.counted()
     }
 
     /// Up to `most` folds of these rows, by position. Classes too rare to be in every fold are
@@ -140,17 +242,17 @@ impl<'a> Labelled<'a> {
                 |position: &u32| self.counts[self.classes[*position as usize] as usize] >= folds;
             let (divided, kept): (Vec<u32>, Vec<u32>) =
                 (0..self.rows.len() as u32).partition(common);
-            if self.counts.iter().filter(|&&count| count >= folds).count() < 2 {
+            let (mut strata, common) = (
+                pick(&self.classes, &divided),
+                self.counts.iter().filter(|&&count| count >= folds).count(),
+            );
+            if self.timing.is_some() && common < 2 && self.counts[1] >= 2 * folds {
+                strata = alternating(strata.len());
+            } else if common < 2 {
                 return None;
             }
-            let mut splits = split::folds(
-                &pick(&self.classes, &divided),
-                Some(&pick(&self.groups, &divided)),
-                folds,
-                1,
-                seed,
-            )
-            .ok()?;
+            let mut splits =
+                split::folds(&strata, Some(&pick(&self.groups, &divided)), folds, 1, seed).ok()?;
             for split in &mut splits {
                 let positions = split.train.iter_mut().chain(&mut split.test);
                 positions.for_each(|position| *position = divided[*position as usize]);
@@ -167,7 +269,9 @@ impl<'a> Labelled<'a> {
         fold.test
             .iter()
             .for_each(|&position| counts[self.classes[position as usize] as usize] += 1);
-        fold.test.len() - counts.into_iter().max().unwrap_or(0) >= DECISIVE_ROWS
+        let commonest = counts.iter().copied().max().unwrap_or(0);
+        (if self.timing.is_some() { counts[1] } else { fold.test.len() - commonest })
+            >= DECISIVE_ROWS
     }
 
     /// Whether each of these positions is in the positive class, if there are two classes.
@@ -178,6 +282,22 @@ impl<'a> Labelled<'a> {
         )
     }
 
+    /// Of these positions, those where it is known whether the row is in a `class`. For times, that is
+    /// whether the event came by the first horizon, and the weights allow for censoring.
+    pub(crate) fn known(&self, positions: &[u32], class: u32) -> Known {
+        let Some(timing) = &self.timing else {
+            let truths = positions.iter().map(|&at| self.classes[at as usize] == class).collect();
+            return ((0..positions.len()).collect(), truths, self.weights().of(positions));
+        };
+        let (own, weights) = (pick(&timing.follow_ups, positions), self.weights().of(positions));
+        let mut known = (Vec::new(), Vec::new(), Vec::new());
+        let timeline = Timeline::new(&own, Weights(weights.as_deref()), 0..own.len() as u32);
+        timeline.known_at(timing.horizons.times[0], |at, has_event, weight| {
+            known.extend([(at, has_event, weight)])
+        });
+        (known.0, known.1, Some(known.2))
+    }
+
     /// The recipe's threshold, given the positive class's probability at positions that were held
     /// out when it was predicted.
     pub(crate) fn threshold(
@@ -186,10 +306,14 @@ impl<'a> Labelled<'a> {
         positions: &[u32],
         probabilities: &[f32],
     ) -> Result<f32> {
-        let Some(truths) = self.truths(positions) else { return Ok(0.5) };
+        let Some(positive) = self.labels.positive() else { return Ok(0.5) };
+        let (mut places, mut truths, mut weights) = self.known(positions, positive);
+        if self.timing.is_some() && truths.iter().all(|&own| own == truths[0]) {
+            (places, truths, weights) = Default::default();
+        }
+        let probabilities = &Vec::from_iter(places.into_iter().map(|at| probabilities[at]));
         // The papers' models are not calibrated, so only their labels count.
         let trust = if job.recipe.preset == Preset::Paper { 0.0 } else { TRUST };
-        let weights = self.weights().of(positions);
         let scores = Scores::weighted(probabilities, &truths, Weights(weights.as_deref()))?;
         threshold_rule(job).choose(&scores, trust)
     }
@@ -225,8 +349,18 @@ impl<'a> Labelled<'a> {
                 self.labels.negative_values().into_iter().map(str::to_owned).filter(is_common);
             notes.negative = notes.positive.is_some().then(|| negative.collect());
         }
+        if let Some(timing) = &self.timing {
+            (notes.positive, notes.negative, notes.source.label_values) = Default::default();
+            (notes.endings, notes.horizons) =
+                (job.data.roles().endings.clone(), Some(timing.horizons.clone()));
+        }
         let classifier = Some((stages.classifier, decision));
-        let pipeline = Pipeline::new(stages.encoder, stages.representation, classifier)?;
+        let pipeline = Pipeline::with_stages(
+            stages.encoder,
+            stages.representation,
+            classifier,
+            stages.hazards,
+        )?;
         let (drawn, mut means) = (job.data.representative(&self.rows), stages.input_means.to_vec());
         notes.is_weighted = self.weights.is_some();
         notes.weight_column =
@@ -235,7 +369,7 @@ impl<'a> Labelled<'a> {
             let binding = Binding::new(&stages.encoder, &notes.source, job.data)?;
             means = inputs::means(&binding.encode(&drawn)?.rows()?);
         }
-        notes.prevalence = self.prevalence().filter(|_| notes.is_weighted);
+        notes.prevalence = self.prevalence().filter(|_| notes.is_weighted && self.timing.is_none());
         let (mut words, training) = (Vec::new(), (&means[..], self.total()));
         let mixture = super::mixture::fit(job, &stages.encoder, training, &mut words)?;
         let pipeline = mixture.map_or(Ok(pipeline), |mixture| pipeline.with_mixture(mixture))?;
@@ -250,7 +384,7 @@ impl<'a> Labelled<'a> {
     }
 }
 
-fn pick(values: &[u32], positions: &[u32]) -> Vec<u32> {
+fn pick<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
     positions.iter().map(|&position| values[position as usize]).collect()
 }
 
@@ -268,6 +402,7 @@ pub(crate) struct Stages<'a> {
     pub(crate) representation: Option<Representation<'a>>,
     pub(crate) classifier: Classifier<'a>,
     pub(crate) input_means: &'a [f32],
+    pub(crate) hazards: Option<Hazards<'a>>,
 }
 
 /// Both papers decide at one half.

@@ -146,6 +146,12 @@ impl<'a> Job<'a> {
         if data.weights().0.is_some() && !recipe.kind.is_classifier() {
             return Err(usage!("{} takes no row weights; they are for classifiers", recipe.kind));
         }
+        if data.times().is_some() && !recipe.kind.is_classifier() {
+            return Err(usage!(
+                "{} takes no [time]; use [model classrbm], lasso or net",
+                recipe.kind
+            ));
+        }
         if rows.is_empty() {
             return Err(Error::input("there are no rows to train on").in_file(data.name()));
         }

@@ -1,5 +1,6 @@
 //! Running a lasso or net to convergence, and choosing its beta by cross-validation.
 
+use crate::metrics::{Timeline, Weights};
 use nrbm_core::lasso::{Linear, Settings, Sign, Trainer};
 use nrbm_core::{Compute, Kernel, Rows, Targets};
 
@@ -18,6 +19,8 @@ const WIDE_NET_PATH_LENGTH: usize = 11;
 const PATIENCE: usize = 3;
 /// Held-out predictions need less precision than reported weights do.
 const FOLD_TOLERANCE: f32 = 1e-4;
+/// The baseline hazard is in single precision, so a fit to times cannot settle as finely as one to classes.
+const TIMED_TOLERANCE: f32 = 2e-6;
 /// Two classes take a handful of steps. More can take thousands, when they are nearly separable.
 const MOST_STEPS: usize = 2000;
 
@@ -77,29 +80,63 @@ impl<'a> Problem<'a> {
     pub(crate) fn solve<T>(
         &self,
         job: &Job<'_>,
-        targets: Targets<'_>,
+        labelled: &Labelled<'_>,
         receive: impl FnOnce(Linear<'_>, bool) -> Result<T>,
     ) -> Result<T> {
-        let mut workspace = self.workspace()?;
-        let mut trainer = self.trainer(targets, None, &mut workspace)?;
-        let converged = converge(&mut trainer, job)?;
+        let (mut workspace, mut own) = (self.workspace()?, *self);
+        if labelled.timing.is_some() {
+            own.settings.tolerance = own.settings.tolerance.max(TIMED_TOLERANCE);
+        }
+        let mut trainer = own.trainer(labelled.targets(), None, &mut workspace)?;
+        let converged = own.converge(&mut trainer, job, labelled, labelled.weights())?;
         receive(trainer.model(), converged)
     }
-}
 
-/// Returns whether it converged before the limit, or a request to stop.
-pub(crate) fn converge(trainer: &mut Trainer<'_>, job: &Job<'_>) -> Result<bool> {
-    let compute = Compute::new(job.runtime.kernel());
-    job.observer.learning();
-    for _ in 0..MOST_STEPS {
-        if trainer.step(&compute)?.converged {
-            return Ok(true);
+    /// Steps a trainer of this problem, whose rows have these `weights`. It returns whether that converged before the limit, or a request to stop.
+    ///
+    /// For times, the baseline hazard is fitted again to the scores before each step. That ends at the minimum of Cox's partial likelihood.
+    pub(crate) fn converge(
+        &self,
+        trainer: &mut Trainer<'_>,
+        job: &Job<'_>,
+        labelled: &Labelled<'_>,
+        weights: Weights<'_>,
+    ) -> Result<bool> {
+        let compute = Compute::new(job.runtime.kernel());
+        let timed = labelled.timing.as_ref().map(|own| {
+            (
+                Timeline::new(
+                    &own.follow_ups,
+                    weights,
+                    self.features.sources().map(|row| row as u32),
+                ),
+                own.cause,
+            )
+        });
+        let mut scores = vec![0.0; timed.as_ref().map_or(0, |own| own.0.rows())];
+        job.observer.learning();
+        for _ in 0..MOST_STEPS {
+            if let Some((timeline, cause)) = &timed {
+                self.features
+                    .sources()
+                    .zip(trainer.scores())
+                    .for_each(|(row, &score)| scores[row] = score as f32);
+                let expected = timeline.expected(*cause, &scores);
+                let targets = Targets::times(&labelled.classes, &expected);
+                trainer.set_targets(
+                    &self.features,
+                    weights.0.map_or(targets, |own| targets.weighted(own)),
+                )?;
+            }
+            if trainer.step(&compute)?.converged {
+                return Ok(true);
+            }
+            if job.observer.should_stop() {
+                break;
+            }
         }
-        if job.observer.should_stop() {
-            break;
-        }
+        Ok(false)
     }
-    Ok(false)
 }
 
 /// A class that the model parts from all the others on these rows, with no overlap. Without a
@@ -143,7 +180,7 @@ pub(crate) struct Choice {
     pub(crate) settings: Settings,
     /// The positions held out. There are none if the rows are too few.
     pub(crate) held_out: Vec<u32>,
-    /// The positive class's probability at each, if there are two classes.
+    /// The positive class's probability at each, if there are two classes. For times, it is the score.
     pub(crate) probabilities: Vec<f32>,
     pub(crate) loss: Option<f64>,
 }
@@ -185,7 +222,7 @@ pub(crate) fn choose(
     for _ in 0..length {
         let scored = job.runtime.map(trainers.iter_mut().zip(&folds), |(trainer, fold), _| {
             trainer.set_beta(beta)?;
-            converge(trainer, job)?;
+            loose.on(&fold.train)?.converge(trainer, job, labelled, labelled.weights())?;
             score(&trainer.model(), kernel, labelled, &problem.features, &fold.test)
         })?;
         let loss = scored.iter().map(|fold| fold.0).sum::<f64>() / held_out_weight;
@@ -210,6 +247,14 @@ fn score(
     features: &Rows<'_>,
     positions: &[u32],
 ) -> Result<(f64, Vec<f32>)> {
+    if let Some((timeline, cause)) = labelled.timeline(positions) {
+        let all = scores(model, features, positions);
+        let weight: f64 = positions.iter().map(|&at| labelled.weights().at(at as usize)).sum();
+        return Ok((
+            weight * timeline.loss(cause, &all),
+            positions.iter().map(|&at| all[at as usize]).collect(),
+        ));
+    }
     let (mut row, mut logits) = (vec![0.0; features.width()], vec![0.0; model.classes()]);
     let (mut loss, mut probabilities) = (0.0, Vec::new());
     let is_sparse = 8 * features.select(positions)?.longest_row() < features.width();
@@ -229,6 +274,16 @@ fn score(
         probabilities.extend(positive.map(|class| (libm::exp(gap(class)) / total) as f32));
     }
     Ok((loss, probabilities))
+}
+
+/// Of two classes, each row's log-odds, or 0 where it is not at these positions.
+pub(crate) fn scores(model: &Linear<'_>, features: &Rows<'_>, positions: &[u32]) -> Vec<f32> {
+    let (mut all, mut logits) = (vec![0.0; features.len()], [0.0; 2]);
+    for &at in positions {
+        sparse_logits(model, features, at as usize, &mut logits);
+        all[at as usize] = logits[1];
+    }
+    all
 }
 
 /// A row's logits from its non-zeros alone.

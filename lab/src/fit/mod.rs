@@ -1,5 +1,6 @@
 //! From rows and a recipe to a model. This is the unit that each fold calls, so nothing leaks.
 
+pub(crate) mod baseline;
 pub(crate) mod basis;
 pub(crate) mod ceiling;
 pub(crate) mod class_rbm;
@@ -20,6 +21,7 @@ pub(crate) mod net;
 pub(crate) mod nmf;
 mod partial;
 pub(crate) mod rbm;
+mod rebase;
 mod recipe;
 pub(crate) mod reconstruction;
 pub(crate) mod signs;

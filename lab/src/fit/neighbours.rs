@@ -25,8 +25,8 @@ pub(crate) fn vote(
     observer: &dyn Observer,
 ) -> Result<(Votes, Map<String, Value>, Vec<Message>)> {
     super::signs::refuse_directions(data, recipe.kind)?;
-    if data.weights().0.is_some() {
-        return Err(crate::base::usage!("nearest neighbours take no row weights"));
+    if data.weights().0.is_some() || data.times().is_some() {
+        return Err(crate::base::usage!("nearest neighbours take no row weights and no times"));
     }
     let ([train, test], width, mut settings, warnings) =
         match ModelKind::of(recipe.kind.representation(), None) {

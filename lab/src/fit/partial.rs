@@ -33,8 +33,11 @@ pub fn partial_fit(
 ) -> Result<Fit> {
     let (rows, recipe) = (data.all_rows(), &Recipe { epochs: Some(1), ..recipe.clone() });
     let job = Job::new(data, &rows, recipe, runtime, observer)?;
-    if data.weights().0.is_some() {
-        return Err(usage!("row weights need all the rows at once"));
+    if data.weights().0.is_some()
+        || data.times().is_some()
+        || earlier.is_some_and(|model| model.horizons().is_some())
+    {
+        return Err(usage!("row weights and times need all the rows at once"));
     }
     let units = earlier.map(|model| model.pipeline().features());
     if let Some((units, _)) = units.zip(recipe.hidden).filter(|(own, asked)| own != asked) {

@@ -15,7 +15,7 @@ use crate::metrics::{self, Scores, Threshold, Weights};
 use crate::model::{Card, Model, ShiftTally, UpdateRecord, patients_by_class, short};
 
 /// With fewer patients than this in a class, a fitted slope would add more error than it removes.
-const LEAST_FOR_SLOPE: usize = 30;
+pub(super) const LEAST_FOR_SLOPE: usize = 30;
 const MOST_ROUNDS: usize = 20;
 /// Recalibration ends when a further round would change the line by less than this.
 const TOLERANCE: f64 = 1e-4;
@@ -25,6 +25,7 @@ const TOLERANCE: f64 = 1e-4;
 #[non_exhaustive]
 pub struct Update {
     /// Whether to fit the log-odds' intercept and slope to new rows, or the intercept alone if events are few.
+    /// For the time to an event, it is the baseline hazard and the slope.
     pub recalibrate: bool,
     /// The share of positive rows in the new setting. The log-odds move by as much as that share's do.
     pub prevalence: Option<f64>,
@@ -73,10 +74,15 @@ pub struct Standing {
 /// The labelled rows that a model is adapted to.
 struct Cases<'a> {
     data: &'a Dataset,
+    /// Every row that has an outcome.
+    all: Vec<u32>,
+    /// Those whose class is known. For times, that is whether the event came by the first horizon.
     rows: Vec<u32>,
     outcomes: Vec<bool>,
     weights: Option<Vec<f32>>,
     positive: usize,
+    /// The positive rows among them all.
+    events: usize,
     /// The patients in the smaller class.
     fewest: usize,
     runtime: &'a Runtime,
@@ -95,6 +101,9 @@ impl Update {
             classes if classes != 2 && changes_answers => Err(usage!(
                 "a calibration or a threshold needs two classes, and this model has {}",
                 classes
+            )),
+            _ if self.prevalence.is_some() && model.horizons().is_some() => Err(usage!(
+                "a prevalence cannot move the risks of a model of times; give rows and [recalibrate]"
             )),
             _ if self.prevalence.is_some_and(|share| !(share > 0.0 && share < 1.0)) => {
                 Err(usage!("[prevalence] must be above 0 and below 1, such as 0.02 for 2%"))
@@ -125,7 +134,7 @@ pub fn update(
     let asked = update.threshold.or(model.threshold_rule().filter(|_| update.recalibrate));
     let is_chosen = !matches!(asked, None | Some(Threshold::Fixed(_)));
     if let Some(cases) = cases.as_ref().filter(|_| update.recalibrate || is_chosen) {
-        model.refuse_training_rows(cases.data, &cases.rows)?;
+        model.refuse_training_rows(cases.data, &cases.all)?;
     }
     let mut record = UpdateRecord {
         parent: model.identity(),
@@ -134,7 +143,19 @@ pub fn update(
     };
 
     let (mut pipeline, mut storage) = (*model.pipeline(), Vec::new());
-    if let Some(cases) = cases.as_ref().filter(|_| update.recalibrate) {
+    let mut words = Vec::new();
+    let recalibrating = cases.as_ref().filter(|_| update.recalibrate);
+    if let Some(cases) = recalibrating.filter(|_| model.horizons().is_some()) {
+        let (hazards, slope) = super::rebase::new_baseline(
+            model,
+            (cases.data, &cases.all),
+            runtime,
+            &mut messages,
+            &mut words,
+        )?;
+        (pipeline, record.baseline, record.slope) =
+            (pipeline.with_hazards(hazards)?, true, slope.map(short));
+    } else if let Some(cases) = recalibrating {
         let (slope, intercept) = cases.recalibration(model, &mut messages)?;
         storage.resize(pipeline.recalibrated_len(), 0.0);
         pipeline = pipeline.recalibrated(slope.unwrap_or(1.0), intercept, &mut storage)?;
@@ -178,7 +199,7 @@ pub fn update(
             (pipeline.with_threshold(threshold)?, Some(short(threshold)));
     }
     if let Some(cases) = cases.as_ref().filter(|_| update.recalibrate || is_chosen) {
-        (record.rows, record.events) = (Some(cases.rows.len()), Some(cases.events()));
+        (record.rows, record.events) = (Some(cases.all.len()), Some(cases.events));
         messages.extend((is_chosen && cases.fewest < LEAST_FOR_SLOPE).then(|| {
             message!(
                 "a class has only {} patients, and a threshold from so few events is rough",
@@ -202,7 +223,8 @@ pub fn update(
     let records = serde_json::to_vec(&records).map_err(|error| Error::input(error.to_string()))?;
     let (mut card, mut bytes) = (update.card.clone().or_else(|| model.card()), Vec::new());
     if let Some(card) = &mut card {
-        let answers_otherwise = record.intercept.is_some() || record.threshold.is_some();
+        let answers_otherwise =
+            record.intercept.is_some() || record.baseline || record.threshold.is_some();
         if answers_otherwise && model.card().is_some_and(|parent| card.passes_for(&parent)) {
             card.mark_updated(Model::from_pipeline(&pipeline)?.file().checksum());
         }
@@ -248,6 +270,7 @@ impl<'a> Cases<'a> {
         let positive = labels.positive().unwrap_or(1);
         let patients = patients_by_class(&labels, data.groups(), &rows);
         let fewest = patients[0].min(patients[1]);
+        let fewest = if data.times().is_some() { patients[1] } else { fewest };
         if fewest == 0 || patients[0] + patients[1] < 2 * LEAST_PATIENTS {
             let error = input!(
                 "an update needs both classes and at least {} patients, and there are {} with the event and {} without",
@@ -263,17 +286,39 @@ impl<'a> Cases<'a> {
         let mut shift = ShiftTally::new(model);
         shift.predict(data, &data.representative(&rows), runtime)?;
         messages.extend(shift.warnings());
-        let outcomes = classes.iter().map(|&class| class == positive).collect();
-        let weights = data.weights().of(&rows);
-        Ok(Self { data, rows, outcomes, weights, positive: positive as usize, fewest, runtime })
+        let (all, events) =
+            (rows.clone(), classes.iter().filter(|&&class| class == positive).count());
+        let mut known =
+            (rows, classes.iter().map(|&class| class == positive).collect(), Vec::new());
+        let mut weights = data.weights().of(&all);
+        if let Some((times, hazards)) = data.times().zip(model.pipeline().hazards()) {
+            let first = crate::dataset::Horizons::of(&hazards.horizons()[..1]);
+            if first.times[0] > times.end() {
+                return Err(input!("its follow-up ends at {}, before the model's horizon of {}; check the unit of the times; or train again with an earlier [horizon]", times.end(), first).in_file(data.name()));
+            }
+            known = Default::default();
+            times
+                .timeline(data.weights(), &all)
+                .known_at(first.times[0], |row, has_event, weight| {
+                    known.extend([(row as u32, has_event, weight)])
+                });
+            weights = Some(known.2);
+        }
+        Ok(Self {
+            data,
+            all,
+            rows: known.0,
+            outcomes: known.1,
+            weights,
+            positive: positive as usize,
+            events,
+            fewest,
+            runtime,
+        })
     }
 
     fn scores<'s>(&'s self, risks: &'s [f32]) -> Result<Scores<'s>> {
         Scores::weighted(risks, &self.outcomes, Weights(self.weights.as_deref()))
-    }
-
-    fn events(&self) -> usize {
-        self.outcomes.iter().filter(|&&outcome| outcome).count()
     }
 
     fn risks(&self, pipeline: &Pipeline<'_>) -> Result<Vec<f32>> {

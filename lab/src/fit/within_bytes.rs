@@ -139,10 +139,9 @@ impl Search<'_> {
             let model = (self.learn)(Job { rows: &rows, recipe, ..self.job })?.finished()?;
             let answers = model.predict(self.job.data, &held_out, self.job.runtime)?.probabilities;
             for class in usize::from(classes == 2)..classes {
-                let own = Vec::from_iter(answers.iter().copied().skip(class).step_by(classes));
-                let is_own = |&at: &u32| labelled.classes[at as usize] as usize == class;
-                let truths = Vec::from_iter(test.iter().map(is_own));
-                let weights = labelled.weights().of(test);
+                let (places, truths, weights) = labelled.known(test, class as u32);
+                let own =
+                    Vec::from_iter(places.into_iter().map(|at| answers[at * classes + class]));
                 let scores =
                     Scores::weighted(&own, &truths, crate::metrics::Weights(weights.as_deref()))?;
                 loss += scores.log_loss().unwrap_or(0.0);

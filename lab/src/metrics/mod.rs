@@ -4,7 +4,11 @@
 //! data leave undefined is `None`.
 
 mod calibration;
+#[cfg(feature = "analysis")]
+mod concordance;
 mod confusion;
+pub(crate) mod cox;
+mod follow_up;
 pub(crate) mod influence;
 pub(crate) mod inverse;
 mod logistic;
@@ -25,6 +29,7 @@ mod weights;
 
 pub use calibration::{Calibration, CalibrationBin};
 pub use confusion::Confusion;
+pub(crate) use follow_up::{End, FollowUp, Moment, Timeline};
 pub(crate) use logistic::{least_loss, platt};
 pub use operating::OperatingPoint;
 #[cfg(feature = "analysis")]

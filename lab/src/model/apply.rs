@@ -32,6 +32,8 @@ pub struct Predictions {
     pub classes: Vec<u32>,
     /// Each row's probability of each class.
     pub probabilities: Vec<f32>,
+    /// For the time to an event, each row's risk by each of the model's [horizons](Model::horizons).
+    pub risks: Vec<f32>,
     /// Each row's log-odds: see [`nrbm_core::Prediction`].
     pub log_odds: Vec<f32>,
     /// Whether each row's values are unlikely together.
@@ -114,6 +116,13 @@ impl Model {
             Ok(())
         };
         all.flagged = self.for_each_encoded(binding, rows, SMALL_ANSWERS, runtime, block, keep)?;
+        all.risks = match self.horizons().zip(pipeline.hazards()) {
+            None => Vec::new(),
+            Some((asked, own)) if asked.times == own.horizons()[..1] => {
+                all.probabilities.chunks(2).map(|row| row[1]).collect()
+            }
+            Some((asked, _)) => self.risks_bound(binding, rows, &asked.times, runtime)?,
+        };
         let (width, by_row) =
             (pipeline.encoder().columns(), all.flagged.chunk_by(|a, b| a.row == b.row));
         for own in by_row.filter(|own| own.len() == width) {

@@ -88,6 +88,9 @@ pub struct UpdateRecord {
     pub intercept: Option<f64>,
     /// What they were first multiplied by, unless only the intercept was fitted.
     pub slope: Option<f64>,
+    /// Whether a model of the time to an event was given a new baseline hazard.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub baseline: bool,
     /// The share of positive rows that it was then right for, where that is not `events` over `rows`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prevalence: Option<f64>,
@@ -113,6 +116,12 @@ impl fmt::Display for UpdateRecord {
                     format!("recalibrated (intercept {intercept:+.3}, slope {slope:.3})")
                 }
                 None => format!("recalibrated (intercept {intercept:+.3} alone)"),
+            }),
+            self.baseline.then(|| {
+                format!(
+                    "new baseline hazard{}",
+                    self.slope.map(|slope| format!(" (slope {slope:.3})")).unwrap_or_default()
+                )
             }),
             self.prevalence.map(|share| format!("for a prevalence of {}", rounded(share))),
             self.threshold

@@ -25,6 +25,7 @@ pub(crate) mod parameters;
 pub(crate) mod plain;
 mod shift;
 pub(crate) mod summary;
+mod times;
 mod trained;
 mod values;
 

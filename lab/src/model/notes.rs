@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::ModelKind;
 use crate::base::{Result, input};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, Endings, Horizons};
 use crate::metrics::Threshold;
 use crate::table::{Meaning, Table};
 
@@ -19,6 +19,9 @@ pub(crate) struct Source {
     pub(crate) columns: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) label: Option<String>,
+    /// The column of follow-up times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) time: Option<String>,
     /// The values of a classifier's label, which show whether a nameless column is the label.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) label_values: Vec<String>,
@@ -51,6 +54,7 @@ impl Source {
         Self {
             columns: columns.unwrap_or_default(),
             label,
+            time: data.times().map(|times| times.name.clone()),
             label_values: Vec::new(),
             zero_based: data.zero_based(),
             has_notation: data.table().is_some(),
@@ -105,6 +109,9 @@ pub(crate) struct Notes {
     pub(crate) positive: Option<String>,
     /// The labels that this rule made negative, if there were few.
     pub(crate) negative: Option<Vec<String>>,
+    /// For the time to an event: what the status's values mean, and the horizons as they were spelled.
+    pub(crate) endings: Option<Endings>,
+    pub(crate) horizons: Option<Horizons>,
     /// What was said of the columns for a screen. It is stored with the encoder.
     pub(crate) described: Vec<Meaning>,
     /// The settings used, by their keys. They are shown to people, and decide nothing.
@@ -190,6 +197,8 @@ impl Stored {
             threshold: rule.transpose()?,
             positive: self.setting("positive")?,
             negative: self.setting("negative")?,
+            endings: self.setting("status")?,
+            horizons: self.setting::<String>("horizon")?.map(|text| text.parse()).transpose()?,
             described: Vec::new(),
             source: self.source,
             rows: self.rows,
@@ -233,6 +242,8 @@ impl Notes {
             ("weight_column", json!(self.weight_column)),
             ("positive", json!(self.positive)),
             ("negative", json!(self.negative)),
+            ("status", json!(self.endings)),
+            ("horizon", json!(self.horizons.as_ref().map(Horizons::to_string))),
             ("unfinished", json!(is_unfinished.then_some(true))),
         ];
         let mut settings = self.settings.clone();

@@ -22,6 +22,7 @@ pub struct OddsRatio {
 impl Model {
     /// For a lasso or net of two classes, with no hidden units. A number is compared at about its
     /// quartiles, a level with the commonest, and a code or word with its absence.
+    /// For the time to an event, they are ratios of its hazard.
     pub fn odds_ratios(&self) -> Vec<OddsRatio> {
         let (pipeline, encoder) = (self.pipeline(), self.pipeline().encoder());
         let (Some(Classifier::Linear(linear)), Some(decision), 2, 0) =
@@ -33,6 +34,7 @@ impl Model {
         let Some((weights, _)) = linear.score(1).filter(|_| encoder.usual_depth().is_none()) else {
             return Vec::new();
         };
+        let slope = pipeline.hazards().map_or(1.0, |hazards| f64::from(hazards.pieces()[0][2]));
         let (summary, mut all) = (self.summary().unwrap_or_default(), Vec::new());
         for (at, (column, name)) in columns(encoder).zip(self.column_names()).enumerate() {
             let score = |value: Option<Value<'_>>| {
@@ -43,7 +45,7 @@ impl Model {
             };
             let slices = summary.columns.get(at).map_or(&[][..], |facts| &facts.slices);
             for (contrast, own, other) in contrasts(&column, slices, pipeline.input_means()) {
-                let odds_ratio = short(libm::exp(score(Some(own)) - score(other)) as f32);
+                let odds_ratio = short(libm::exp(slope * (score(Some(own)) - score(other))) as f32);
                 all.push(OddsRatio { column: name.clone(), contrast, odds_ratio });
             }
         }

@@ -7,6 +7,7 @@ use nrbm_core::{Annex, Classifier, Kernel, Model as Borrowed, Pipeline, Represen
 
 use super::{ClassifierKind, ModelKind, Notes, RepresentationKind};
 use crate::base::{Message, Result, message, usage};
+use crate::dataset::Horizons;
 
 /// Weights are read fastest from whole cache lines.
 const ALIGNMENT: usize = 64;
@@ -38,6 +39,8 @@ self_cell::self_cell! {
 pub struct Model {
     opened: Opened,
     notes: Notes,
+    /// For the time to an event, those that it is asked about.
+    pub(super) horizons: Option<Horizons>,
 }
 
 impl std::fmt::Debug for Model {
@@ -144,7 +147,18 @@ impl Model {
         let opened =
             Opened::try_new(bytes, |bytes| Borrowed::open(&bytes.buffer[bytes.span.clone()]))?;
         let notes = Notes::from_json(opened.borrow_dependent().pipeline().notes())?;
-        Ok(Self { opened, notes })
+        let spelt = |times: &[f32]| {
+            let name = |&time: &f32| {
+                let own = notes.horizons.as_ref().and_then(|own| {
+                    Some(own.names[own.times.iter().position(|&own| own == time)?].clone())
+                });
+                own.unwrap_or_else(|| time.to_string())
+            };
+            Horizons { names: times.iter().map(name).collect(), times: times.to_vec() }
+        };
+        let horizons =
+            opened.borrow_dependent().pipeline().hazards().map(|own| spelt(own.horizons()));
+        Ok(Self { opened, notes, horizons })
     }
 
     /// The model file.

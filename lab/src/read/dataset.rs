@@ -50,21 +50,7 @@ impl Dataset {
         roles: &Roles,
     ) -> Result<Self> {
         let reading = read::read_explained(path, &model.read_options(options))?;
-        let (mut roles, trained) = (roles.clone(), &model.notes().source.columns);
-        if let Input::Table(table) = &reading.input {
-            let is_unlabelled = roles.labels_file.is_none() && !table.is_corpus();
-            // A file with no header has the training file's columns, in their order.
-            let is_by_position = !table.has_header() && table.columns().len() == trained.len();
-            let own = model
-                .label()
-                .filter(|&label| is_unlabelled && (is_by_position || table.find(label).is_ok()));
-            roles.label = roles.label.or(own.map(str::to_owned));
-            for name in [&mut roles.label, &mut roles.group].into_iter().flatten() {
-                if let Some(at) = trained.iter().position(|own| is_by_position && own == name) {
-                    *name = (at + 1).to_string();
-                }
-            }
-        }
+        let roles = model.roles_for(&reading.input, roles);
         let data = Self::with_label_file(&read::name_of(path), reading.input, &roles, None)?;
         Ok(data.with_reading(reading.dialect, reading.notes))
     }
@@ -83,7 +69,9 @@ impl Dataset {
             && !table.has_header()
             && table.columns().len() == named.columns().len()
         {
-            for name in [&mut roles.label, &mut roles.group, &mut roles.text].into_iter().flatten()
+            for name in [&mut roles.label, &mut roles.group, &mut roles.text, &mut roles.time]
+                .into_iter()
+                .flatten()
             {
                 *name = (named.find(name)? + 1).to_string();
             }
@@ -111,7 +99,8 @@ impl Dataset {
 
     /// As [`Dataset::new`], but the labels are read as the classes of this data.
     pub fn alike(&self, name: &str, input: Input, roles: &Roles) -> Result<Self> {
-        Self::with_label_file(name, input, roles, self.labels())
+        let roles = Roles { endings: self.roles().endings.clone(), ..roles.clone() };
+        Self::with_label_file(name, input, &roles, self.labels())
     }
 
     fn with_label_file(

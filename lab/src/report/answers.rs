@@ -106,7 +106,10 @@ impl RowJob<'_> {
                 let ranges = if range { model.ranges(block, &rows, runtime)? } else { Vec::new() };
                 let mut frame = self.frame(block, &rows)?;
                 frame.column("prediction", |row| Datum::class(&classes, found.classes[row]));
-                frame.numbers(Family::PROBABILITIES, &classes, &found.probabilities);
+                match model.horizons() {
+                    Some(horizons) => frame.numbers(Family::RISKS, horizons.names(), &found.risks),
+                    None => frame.numbers(Family::PROBABILITIES, &classes, &found.probabilities),
+                };
                 if range {
                     frame.column("p_low", |row| Datum::Number(ranges[row].low));
                     frame.column("p_high", |row| Datum::Number(ranges[row].high));

@@ -89,6 +89,31 @@ pub(super) fn decision(models: &[ModelResult], prevalence: f64) -> Result<Value>
     chart(&axes, models, line, references)
 }
 
+/// For each group of risk, the share that had the event over time, and the share that was expected to.
+pub(super) fn risk_groups(model: &ModelResult, unit: &str) -> Result<Vec<Value>> {
+    let groups = model.over_time.as_ref().map_or(&[][..], |own| &own.risk_groups);
+    let shares =
+        groups.iter().flat_map(|own| own.predicted.iter().chain(own.observed.iter().flatten()));
+    let highest = tenth_above(shares.copied().fold(0.0, f64::max));
+    let chart = |(at, group): (usize, &crate::evaluation::RiskGroup)| {
+        let observed = group
+            .times
+            .iter()
+            .zip(&group.observed)
+            .map_while(|(&time, &share)| Some([time, share?]));
+        let predicted = group.times.iter().zip(&group.predicted).map(|(&time, &risk)| [time, risk]);
+        let axes = Axes::new(&format!("Risk group {}", at + 1), unit, "Share with the event")
+            .x_range(0.0, group.times.last().copied().unwrap_or(1.0))
+            .y_range(0.0, highest);
+        let lines = [
+            Line::new("predicted", Vec::from_iter(predicted)),
+            Line::new("observed", Vec::from_iter(observed)).with_markers(),
+        ];
+        plot::lines(&axes, &lines).map(Value::from_safe_string)
+    };
+    groups.iter().enumerate().map(chart).collect()
+}
+
 /// The probabilities that a model gave to the rows of each class.
 pub(super) fn histogram(model: &ModelResult) -> Result<Option<Value>> {
     let Some(half) = model.histogram.first().map(|bin| bin[0]) else { return Ok(None) };

@@ -54,6 +54,15 @@ impl Report<'_> {
                 report.add("threshold", short(decision.threshold), decision.threshold);
             }
         }
+        if let Some((hazards, horizons)) = pipeline.hazards().zip(model.horizons()) {
+            model.notes().source.time.as_ref().inspect(|&name| report.state("time", name));
+            report.add(
+                "horizons",
+                Vec::from_iter(horizons.times().iter().copied().map(short)),
+                horizons,
+            );
+            report.add("follow_up", short(hazards.end()), format!("up to {}", hazards.end()));
+        }
         let recorded = crate::fit::settings_of(model);
         let settings: Vec<String> = recorded
             .iter()

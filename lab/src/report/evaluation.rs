@@ -2,7 +2,7 @@
 
 use minijinja::{Value, context};
 
-use super::frame::{Datum, Records};
+use super::frame::{Datum, Family, Records};
 use super::page::{Notices, render};
 use super::{Report, charts, effects};
 use crate::base::Result;
@@ -56,10 +56,21 @@ impl<'a> Report<'a> {
                     labels.values()[line.row()].expect("a tested row has a label"),
                 )
             })
-            .column("prediction", |line| Datum::class(classes, line.fold.predicted[line.at]))
-            .probabilities(classes.to_vec(), |line, class| {
+            .column("prediction", |line| Datum::class(classes, line.fold.predicted[line.at]));
+        let horizons =
+            validated.evaluation.models.first().and_then(|first| first.over_time.as_ref());
+        let table = match horizons {
+            Some(own) => table.family(
+                Family::RISKS,
+                own.horizons.iter().map(|own| own.time.to_string()).collect(),
+                |line, at| {
+                    line.fold.risks[line.at * (line.fold.risks.len() / line.fold.rows.len()) + at]
+                },
+            ),
+            None => table.probabilities(classes.to_vec(), |line, class| {
                 line.fold.probabilities[line.at * classes.len() + class]
-            });
+            }),
+        };
         report.tables.push(("predictions", table.frame));
         report
     }
@@ -107,6 +118,7 @@ fn page(evaluation: &Evaluation, notices: &Notices, command: Option<&str>) -> Re
         decision_chart => prevalence.map(|share| charts::decision(models, share)).transpose()?,
         kappa_chart => (first.folds.len() > 1).then(|| charts::kappa(models)).transpose()?,
         histogram_chart => charts::histogram(first)?,
+        group_charts => charts::risk_groups(first, cohort.follow_up.as_ref().map_or("", |own| &own.column))?,
         subgroup_charts => effects::subgroups(&evaluation.subgroups, first)?,
         site_charts => evaluation.sites.as_ref().map(effects::forests).transpose()?,
         pooled => evaluation.sites.iter().flat_map(Sites::pooled).collect::<Vec<_>>(),

@@ -73,6 +73,8 @@ pub(super) struct Family {
 
 impl Family {
     pub(super) const IDS: Self = Self { key: "id", headers: ["{}", "{}_id"], is_list: false };
+    pub(super) const RISKS: Self =
+        Self { key: "risks", headers: ["risk_{}", "risk_by_{}"], is_list: false };
     pub(super) const PROBABILITIES: Self =
         Self { key: "probabilities", headers: ["p_{}", "p_class_{}"], is_list: true };
 }
@@ -260,14 +262,22 @@ impl<'a, T: Send + Sync + 'a> Records<'a, T> {
     }
 
     pub(super) fn probabilities(
-        mut self,
+        self,
         classes: Vec<String>,
         value: impl Fn(&T, usize) -> f32 + Sync + 'a,
     ) -> Self {
+        self.family(Family::PROBABILITIES, classes, value)
+    }
+
+    pub(super) fn family(
+        mut self,
+        family: Family,
+        names: Vec<String>,
+        value: impl Fn(&T, usize) -> f32 + Sync + 'a,
+    ) -> Self {
         let records = self.records.clone();
-        self.frame.family(Family::PROBABILITIES, classes, move |row, class| {
-            Datum::Number(value(&records[row], class))
-        });
+        self.frame
+            .family(family, names, move |row, class| Datum::Number(value(&records[row], class)));
         self
     }
 }

@@ -37,5 +37,8 @@ impl Report<'_> {
             self.put("parts", Vec::from_iter(parts.live().iter().map(facts)));
         }
         self.put("odds_ratios", model.odds_ratios());
+        if model.horizons().is_some() {
+            self.speak_of_hazards();
+        }
     }
 }

@@ -20,6 +20,7 @@ const TEMPLATES: &[(&str, &str)] = templates!(
     "evaluation_lead.html",
     "evaluation_measures.html",
     "evaluation_sites.html",
+    "evaluation_times.html",
     "evaluation_size.html",
     "evaluation_patients.html",
     "evaluation_model.html",

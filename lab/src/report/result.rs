@@ -71,6 +71,27 @@ impl<'a> Report<'a> {
         }
     }
 
+    /// For the time to an event, what are odds ratios elsewhere are hazard ratios, and their keys say so.
+    pub(super) fn speak_of_hazards(&mut self) {
+        fn rename(object: &mut Map<String, Value>) {
+            let named = |key: String| {
+                key.strip_prefix("odds_ratio")
+                    .map_or(key.clone(), |rest| format!("hazard_ratio{rest}"))
+            };
+            *object = std::mem::take(object)
+                .into_iter()
+                .map(|(key, value)| (named(key), value))
+                .collect();
+            object
+                .values_mut()
+                .filter_map(Value::as_array_mut)
+                .flatten()
+                .filter_map(Value::as_object_mut)
+                .for_each(rename);
+        }
+        rename(&mut self.summary);
+    }
+
     /// Adds a paragraph to the text.
     pub fn say(&mut self, paragraph: impl Into<Message>) {
         self.paragraphs.push(paragraph.into());

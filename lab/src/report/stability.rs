@@ -39,6 +39,10 @@ impl<'a> From<&'a Stability> for Report<'a> {
                 .enumerate()
                 .map(|(rank, factor)| (&model.measures.name, rank, factor))
         });
+        let names = match study.cohort.follow_up {
+            Some(_) => ["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high"],
+            None => ["odds_ratio", "odds_ratio_low", "odds_ratio_high"],
+        };
         let table = Records::new(lines)
             .column("model", |&(model, ..)| Datum::text(model))
             .column("rank", |&(_, rank, _)| Datum::Position(rank))
@@ -54,11 +58,14 @@ impl<'a> From<&'a Stability> for Report<'a> {
                 Datum::text(if factor.stands_out { "yes" } else { "no" })
             })
             .column("effect", |(.., factor)| Datum::Number(factor.effect))
-            .number("odds_ratio", |(.., factor)| factor.odds_ratio)
-            .number("odds_ratio_low", |(.., factor)| Some(factor.odds_ratio_interval?[0]))
-            .number("odds_ratio_high", |(.., factor)| Some(factor.odds_ratio_interval?[1]))
+            .number(names[0], |(.., factor)| factor.odds_ratio)
+            .number(names[1], |(.., factor)| Some(factor.odds_ratio_interval?[0]))
+            .number(names[2], |(.., factor)| Some(factor.odds_ratio_interval?[1]))
             .column("contrast", |&(.., factor)| Datum::text(&factor.contrast));
         let mut report = Self::of(study, &study.warnings);
+        if study.cohort.follow_up.is_some() {
+            report.speak_of_hazards();
+        }
         report.tables.push(("factors", table.frame));
         report.page = Some(Box::new(|notices, command| page(study, notices, command)));
         report
@@ -89,6 +96,7 @@ fn page(study: &Stability, notices: &Notices, command: Option<&str>) -> Result<S
     let page = context! {
         notices,
         command,
+        ratio => if study.cohort.follow_up.is_some() { "hazard" } else { "odds" },
         design_text => study.design.to_string(),
         lists => study.models.iter().map(list).collect::<Vec<_>>(),
         charts => [

@@ -2,10 +2,12 @@
 //!
 //! A penalty shares an effect among alike columns and shrinks it, so the model's own weights can
 //! neither be tested nor given an interval. Here each column's part of the model's log-odds is one
-//! term of a logistic regression, which takes one Newton step from the model.
+//! term of a logistic regression, or of Cox's, which takes one Newton step from the model.
 
 use super::member::Candidate;
 use crate::base::Result;
+use crate::fit::decision::Labelled;
+use crate::metrics::cox::relative_hazard;
 use crate::metrics::influence::Link;
 use crate::metrics::inverse::invert;
 use crate::metrics::{Units, platt, sigmoid};
@@ -41,6 +43,39 @@ pub(super) struct Coefficient {
     variance: f64,
 }
 
+/// Each row's score on the best line through these `sums`, and the mean and variance of its outcome. For times,
+/// that is Cox's model as a Poisson regression.
+fn fitted(real: &Labelled<'_>, sums: &[f32]) -> Result<Vec<[f64; 3]>> {
+    let Some((timeline, cause)) = real.timeline(&real.positions()) else {
+        let (slope, intercept) =
+            platt(sums, &real.truths(&real.positions()).unwrap_or_default(), real.weights())?;
+        let row = |score: f64| [score, sigmoid(score), sigmoid(score) * (1.0 - sigmoid(score))];
+        return Ok(sums.iter().map(|sum| row((slope * sum + intercept).into())).collect());
+    };
+    let centre = crate::metrics::mean(sums.iter().copied().map(f64::from)).unwrap_or(0.0) as f32;
+    let mut scores = Vec::from_iter(sums.iter().map(|sum| sum - centre));
+    // A penalty may have shrunk the sums far.
+    let slope = timeline.best_slope(cause, &scores, [0.0, 1e3], &|_| 0.0).0.middle as f32;
+    scores.iter_mut().for_each(|score| *score *= slope);
+    let expected = timeline.expected(cause, &scores);
+    let means = Vec::from_iter(
+        expected
+            .iter()
+            .zip(&scores)
+            .map(|(&own, &score)| f64::from(own) * relative_hazard(score.into())),
+    );
+    let level = real
+        .weights()
+        .mean(real.classes.iter().copied().map(f64::from))
+        .zip(real.weights().mean(means.iter().copied()));
+    let level = level.map_or(1.0, |(events, expected)| events / expected);
+    Ok(scores
+        .iter()
+        .zip(means)
+        .map(|(&score, mean)| [score.into(), level * mean, level * mean])
+        .collect())
+}
+
 impl Adjusted {
     /// For these `columns`, strongest first, and a model with these `weights` on the inputs.
     pub(super) fn new(
@@ -65,17 +100,15 @@ impl Adjusted {
         }
         let sums: Vec<f32> =
             values.chunks_exact(terms).map(|own| own[..adjusters].iter().sum()).collect();
-        let truths = real.truths(&Vec::from_iter(0..sums.len() as u32)).unwrap_or_default();
-        let (slope, intercept) = platt(&sums, &truths, real.weights())?;
+        let (truths, fitted) =
+            (real.truths(&real.positions()).unwrap_or_default(), fitted(real, &sums)?);
 
         let (mut information, mut response) = (vec![0.0; terms * terms], vec![0.0; terms]);
         let (mut residuals, mut wide) = (Vec::new(), vec![0.0; terms]);
         for (row, own) in values.chunks_exact(terms).enumerate() {
-            let (log_odds, weight) =
-                (f64::from(slope * sums[row] + intercept), real.weights().at(row));
-            let risk = sigmoid(log_odds);
+            let ([log_odds, mean, variance], weight) = (fitted[row], real.weights().at(row));
             let (residual, curvature) =
-                (weight * (f64::from(truths[row]) - risk), weight * risk * (1.0 - risk));
+                (weight * (f64::from(truths[row]) - mean), weight * variance);
             wide.iter_mut().zip(own).for_each(|(wide, &own)| *wide = own.into());
             for (term, &value) in wide.iter().enumerate().filter(|(_, value)| **value != 0.0) {
                 response[term] += value * (curvature * log_odds + residual);

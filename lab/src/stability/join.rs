@@ -5,19 +5,26 @@ use nrbm_core::rbm::Rbm;
 use nrbm_core::{Classifier, Representation};
 
 use super::average::{Score, mean_row};
+use super::left_out::OutOfBag;
 use super::member::Candidate;
 use crate::base::Result;
+use crate::fit::basis::Basis;
 use crate::fit::decision::Stages;
+use crate::fit::lasso::Problem;
+use crate::fit::stacked::Timed;
+use crate::metrics::sigmoid;
 use crate::model::{Model, Notes};
 
 /// Each part is a representation, if any, and a lasso on it. RBMs may differ, and the hidden units
 /// that are used go side by side. Anything else must be the same in every part.
+///
+/// It also returns the risk of each row that was left out of some bootstrap.
 pub(super) fn join(
     pipeline: &Candidate<'_>,
     parts: &[(Option<Representation<'_>>, &Score)],
-    threshold: f32,
+    (basis, out_of_bag): (&Basis, &OutOfBag),
     notes: &mut Notes,
-) -> Result<Model> {
+) -> Result<(Model, Vec<f32>)> {
     let (count, mut storage, mut units) = (parts.len() as f32, Vec::new(), Vec::new());
     for (representation, score) in parts {
         if let Some(Representation::Rbm(rbm)) = representation {
@@ -42,13 +49,41 @@ pub(super) fn join(
     };
     let intercept = parts.iter().map(|part| part.1.intercept).sum::<f32>() / count;
     let (features, study) = (weights.len(), pipeline.study);
-    let parameters = Score { weights, intercept }.parameters(study.positive);
+    let (real, score) = (&study.labellings[0], Score { weights, intercept });
+    let (mut parameters, (positions, scores)) =
+        (score.parameters(study.positive), out_of_bag.scores());
+    let (mut words, mut classes, mut hazards) = (Vec::new(), 2, None);
+    let risks = if real.timing.is_some() {
+        let own = real
+            .positions()
+            .into_iter()
+            .map(|at| score.log_odds(&pipeline.inputs, at as usize) as f32)
+            .collect();
+        let (features, signs) =
+            (basis.features(&pipeline.job, pipeline.inputs)?, basis.signs(&pipeline.encoded.signs));
+        let problem = Problem {
+            settings: pipeline.settings(None),
+            features: features.rows()?,
+            signs: &signs,
+        };
+        let mut timed = Timed::new(&pipeline.job, real, (problem, basis), own, &mut words)?;
+        (classes, hazards) = (timed.add_competing(&mut parameters), Some(timed.hazards));
+        timed.risks(
+            &pipeline.job,
+            &positions,
+            &Vec::from_iter(scores.iter().map(|&score| score as f32)),
+        )
+    } else {
+        scores.into_iter().map(|score| sigmoid(score) as f32).collect()
+    };
+    let threshold = real.threshold(&pipeline.job, &positions, &risks)?;
     let stages = Stages {
         encoder: *pipeline.encoded.fitted.encoder(),
         representation,
-        classifier: Classifier::Linear(Linear::new(features, 2, &parameters)?),
+        classifier: Classifier::Linear(Linear::new(features, classes, &parameters)?),
         input_means: &crate::model::inputs::means(&pipeline.inputs),
+        hazards,
     };
     notes.set("bootstraps", parts.len());
-    study.labellings[0].assemble(&pipeline.job, stages, threshold, notes)
+    Ok((real.assemble(&pipeline.job, stages, threshold, notes)?, risks))
 }

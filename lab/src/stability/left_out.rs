@@ -4,7 +4,7 @@ use nrbm_core::Rows;
 use serde::{Deserialize, Serialize};
 
 use super::average::Score;
-use crate::metrics::{Weights, sigmoid};
+use crate::metrics::Weights;
 
 /// Each positive row is set against so many negative ones, within this many pairs in all.
 const LEAST_RIVALS: usize = 12;
@@ -48,11 +48,11 @@ impl OutOfBag {
         Self { of_row, draws }
     }
 
-    /// The rows that some bootstrap left out, and the probability of their mean log-odds in those.
-    pub(super) fn probabilities(&self) -> (Vec<u32>, Vec<f32>) {
+    /// The rows that some bootstrap left out, and their mean score in those.
+    pub(super) fn scores(&self) -> (Vec<u32>, Vec<f64>) {
         let risk = |(row, own): (u32, &Vec<(u32, f32)>)| {
             let mean = crate::metrics::mean(own.iter().map(|draw| f64::from(draw.1)))?;
-            Some((row, sigmoid(mean) as f32))
+            Some((row, mean))
         };
         (0..).zip(&self.of_row).filter_map(risk).unzip()
     }

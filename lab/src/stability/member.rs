@@ -110,7 +110,7 @@ impl Candidate<'_> {
 
     /// A fit to the real labels.
     fn score(&self, problem: Problem<'_>) -> Result<Score> {
-        problem.solve(&self.job, self.study.labellings[0].targets(), |linear, _| {
+        problem.solve(&self.job, &self.study.labellings[0], |linear, _| {
             Ok(Score::of(&linear, self.study.positive))
         })
     }
@@ -220,7 +220,12 @@ impl Candidate<'_> {
             trainer.set_beta(self.bootstrap_beta(beta))?;
             let times = labelling.drawn_weights(&split.train);
             trainer.restart(&problem.features, labelling.targets().weighted(&times))?;
-            converged &= lasso::converge(&mut trainer, &self.job)?;
+            converged &= problem.converge(
+                &mut trainer,
+                &self.job,
+                labelling,
+                crate::metrics::Weights(Some(&times)),
+            )?;
             let score = Score::of(&trainer.model(), study.positive);
             member.weights.insert(0, on_inputs(&score, study.options.weights));
             scores = vec![score];
@@ -235,11 +240,14 @@ impl Candidate<'_> {
         {
             self.job.observer.go_on()?;
             let split = study.bootstrap(index)?;
-            trainer.set_targets(
-                &problem.features,
-                real.targets().weighted(&real.drawn_weights(&split.train)),
+            let times = real.drawn_weights(&split.train);
+            trainer.set_targets(&problem.features, real.targets().weighted(&times))?;
+            converged &= problem.converge(
+                &mut trainer,
+                &self.job,
+                real,
+                crate::metrics::Weights(Some(&times)),
             )?;
-            converged &= lasso::converge(&mut trainer, &self.job)?;
             let score = Score::of(&trainer.model(), study.positive);
             member.left_out.add(&score, &problem.features, &split.test);
             scores.push(score);

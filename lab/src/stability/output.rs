@@ -61,7 +61,11 @@ impl Stability {
         }
         write!(f, "Factors that stand out from the shuffled labels, with {name}:")?;
         let has_odds = model.factors.iter().any(|factor| factor.odds_ratio.is_some());
-        let (title, width) = if has_odds { ("Odds ratio", 25) } else { ("", 0) };
+        let (title, width) = if has_odds {
+            (if self.cohort.follow_up.is_some() { "Hazard ratio" } else { "Odds ratio" }, 25)
+        } else {
+            ("", 0)
+        };
         write!(f, "\n  Risk    In top {:<5} Shuffled  p      {title:width$}Factor", self.top)?;
         for factor in model.factors.iter().filter(|factor| factor.stands_out).take(self.top) {
             let [real, shuffled] = [factor.frequency, factor.shuffled_frequency]

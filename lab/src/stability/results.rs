@@ -120,7 +120,7 @@ pub struct Factor {
     pub weight: f32,
     /// The same for the mean slope of the log-odds.
     pub slope: f32,
-    /// The averaged model's odds ratio for the `contrast`, other columns being equal. Only a lasso
+    /// The averaged model's odds ratio, or for times its hazard ratio, for the `contrast`, other columns being equal. Only a lasso
     /// or net on the inputs has one. The penalty draws it towards 1.
     pub odds_ratio: Option<f64>,
     /// The range of the middle 95% of the bootstraps' odds ratios, if there were 200 or more.

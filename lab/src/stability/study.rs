@@ -67,7 +67,7 @@ impl<'a> Study<'a> {
         }
         let seed = recipe.seed.unwrap_or(0);
         let mut division =
-            validation.map(|validation| validation.divide(data, seed)).transpose()?;
+            validation.map(|validation| validation.divide(data, recipe)).transpose()?;
         let rows =
             division.as_ref().map_or_else(|| data.all_rows(), |held| held.splits[0].train.clone());
         let real = Labelled::of(data, &rows, recipe)?;
@@ -84,7 +84,18 @@ impl<'a> Study<'a> {
 
         let (mut options, mut warnings) = (options.clone(), data.messages()?);
         warnings.extend(division.iter_mut().flat_map(|held| held.warnings.drain(..)));
+        let is_whole_list = options.models == ALL_PIPELINES;
         warnings.extend(keep_directions(data, &mut options.models)?);
+        if real.timing.is_some() {
+            let has_ratios =
+                |kind: &ModelKind| kind.is_linear() && !kind.has(ClassifierKind::Univariate);
+            if !options.models.iter().all(has_ratios) && !is_whole_list {
+                return Err(usage!(
+                    "the time to an event is studied with [model] nrbm+net, net or lasso, which give hazard ratios"
+                ));
+            }
+            options.models.retain(has_ratios);
+        }
         let is_univariate = |kind: &ModelKind| kind.has(ClassifierKind::Univariate);
         if real.weights.is_some() && options.models.iter().any(is_univariate) {
             options.models.retain(|kind| !is_univariate(kind));
@@ -154,7 +165,9 @@ fn check_classes(labelled: &Labelled<'_>, patients: &[Vec<usize>]) -> Result<u32
             labelled.counts.len()
         )
     })?;
-    for (class, name) in (0..).zip(labelled.labels.classes()) {
+    for (class, name) in
+        (0..).zip(labelled.labels.classes()).skip(usize::from(labelled.timing.is_some()))
+    {
         let has_class = |rows: &&Vec<usize>| rows.iter().any(|&row| labelled.classes[row] == class);
         let count = patients.iter().filter(has_class).count();
         if count < LEAST_PATIENTS {

@@ -6,8 +6,8 @@ use super::member::{Candidate, Member, Whole};
 use super::ranking::{Ranking, top_sets};
 use super::{BySize, ModelStability, Stability, Study, factors};
 use crate::base::{Message, Result};
-use crate::evaluation::evaluate::fold_predictions;
 use crate::evaluation::model::Sampling;
+use crate::evaluation::tested::Tested;
 use crate::evaluation::{Design, Evaluation, FoldPredictions, ModelResult};
 use crate::fit::stacked;
 use crate::metrics::{consistency, jaccard, mean, nogueira};
@@ -105,19 +105,12 @@ impl Candidate<'_> {
             left_out.push(&member.left_out);
         }
         let out_of_bag = OutOfBag::new(&left_out);
-        let (positions, probabilities) = out_of_bag.probabilities();
-        let threshold =
-            self.study.labellings[0].threshold(&self.job, &positions, &probabilities)?;
         let settings = self.settings(Some(self.bootstrap_beta(whole.beta)));
         let mut notes = stacked::notes(&self.job, &whole.learned, self.inputs.len(), &settings);
-        let model = join(self, &parts, threshold, &mut notes)?;
+        let (model, risks) = join(self, &parts, (&whole.learned.basis, &out_of_bag), &mut notes)?;
         let measures = match &self.study.division {
-            Some(held) => {
-                let fold =
-                    fold_predictions(&model, held.tested, &held.splits[0], self.job.runtime)?;
-                held.measure(self.kind().name(), vec![fold])
-            }
-            None => self.measure_out_of_bag(&model, &out_of_bag, threshold),
+            Some(held) => held.measure(self.kind().name(), &model, self.job.runtime),
+            None => self.measure_out_of_bag(&model, &out_of_bag, risks),
         }?;
         Ok((model, measures))
     }
@@ -127,13 +120,26 @@ impl Candidate<'_> {
         &self,
         model: &Model,
         out_of_bag: &OutOfBag,
-        threshold: f32,
+        risks: Vec<f32>,
     ) -> Result<ModelResult> {
         let (study, positive) = (self.study, self.study.positive);
-        let (shared, (rows, probabilities)) = (study.out_of_bag()?, out_of_bag.probabilities());
-        let pairs = rows.into_iter().zip(probabilities).filter(|(row, _)| shared[*row as usize]);
+        let (shared, (rows, _)) = (study.out_of_bag()?, out_of_bag.scores());
+        let threshold = model.pipeline().decision().map_or(0.5, |own| own.threshold);
+        let pairs = rows.into_iter().zip(risks).filter(|(row, _)| shared[*row as usize]);
         let (rows, probabilities): (Vec<u32>, Vec<f32>) = pairs.unzip();
         let real = &study.labellings[0];
+        if let Some(timing) = &real.timing {
+            let rows = rows.iter().map(|&at| real.rows[at as usize]).collect();
+            let fold = FoldPredictions {
+                rows,
+                settings: model.settings().clone().into(),
+                ..FoldPredictions::of_risks(&probabilities, positive, threshold)
+            };
+            return Tested::new(study.data, real.labels)
+                .at(Some(&timing.horizons))?
+                .in_folds()
+                .measure(model.kind().name(), vec![fold]);
+        }
         let truths = real.truths(&rows).unwrap_or_default();
         let fold = FoldPredictions {
             ranks: Some(out_of_bag.ranks(&rows, &probabilities, &truths, real.weights())),

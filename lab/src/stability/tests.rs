@@ -132,8 +132,15 @@ fn the_averaged_model_has_the_mean_log_odds_of_its_members() {
         member::Candidate { study, job, encoded, inputs: encoded.inputs.rows().unwrap() };
     let members = [0, 1, 2].map(|index| pipeline.member(index, &[0.001]).unwrap());
     let parts = members.each_ref().map(|x| (x.learned.basis.representation(), &x.scores[0]));
-    let model = join::join(&pipeline, &parts, 0.5, &mut crate::model::Notes::new(&data, 200));
-    let mut rest = model.unwrap().predict(&data, rows, &runtime).unwrap().log_odds;
+    let mut left_out = left_out::LeftOut::new(200);
+    left_out.add(
+        parts[0].1,
+        &members[0].learned.basis.features(&job, pipeline.inputs).unwrap().rows().unwrap(),
+        rows,
+    );
+    let held = (&members[0].learned.basis, &left_out::OutOfBag::new(&[&left_out]));
+    let model = join::join(&pipeline, &parts, held, &mut crate::model::Notes::new(&data, 200));
+    let mut rest = model.unwrap().0.predict(&data, rows, &runtime).unwrap().log_odds;
     assert!(rest.iter().any(|log_odds| log_odds.abs() > 1.0));
     for member in &members {
         let features = member.learned.basis.features(&job, pipeline.inputs).unwrap();

@@ -18,6 +18,9 @@ impl Stream {
         let (data, rows) = (self.sample(), &self.sample().all_rows());
         let job = Job::new(data, rows, recipe, runtime, observer)?;
         let what = match recipe.max_bytes {
+            None if data.times().is_some() => {
+                "a model of the time to an event, which keeps all its rows in memory,".to_owned()
+            }
             None => format!("{}, which keeps all its rows in memory,", recipe.kind),
             Some(_) => "a search for a small model, which keeps all its rows in memory,".to_owned(),
         };
@@ -25,7 +28,9 @@ impl Stream {
             match (recipe.kind, self.budget.admit_whole(&what, self.whole_bytes)) {
                 (kind, _) if kind.can_be_resumed() => rbm::fit(job, Some(self)),
                 (_, Ok(())) => fit(data, rows, recipe, runtime, observer),
-                (ModelKind::ClassRbm, _) if recipe.max_bytes.is_none() => {
+                (ModelKind::ClassRbm, _)
+                    if recipe.max_bytes.is_none() && data.times().is_none() =>
+                {
                     class_rbm::fit(job, Some(self))
                 }
                 (_, Err(refusal)) => Err(refusal),
@@ -72,10 +77,14 @@ impl Stream {
                 }
             },
         };
-        if !(job.recipe.kind.can_be_resumed() || job.recipe.kind == ModelKind::ClassRbm) {
+        if !(job.recipe.kind.can_be_resumed() || job.recipe.kind == ModelKind::ClassRbm)
+            || job.data.times().is_some()
+        {
             let needs = Needs { whole_bytes: self.whole_bytes, ..Needs::default() };
             let refusal = self.budget.restate(refusal, needs);
-            return Err(refusal.with_remedy(message!("nrbm, rbm and classrbm train in blocks")));
+            return Err(refusal.with_remedy(message!(
+                "nrbm, rbm and classrbm train in blocks, but not on times"
+            )));
         }
         let file = Whole { rows: self.rows, distinct: &self.distinct };
         let [inputs, model_bytes] = ceiling::of(job, earlier, file)?;

@@ -98,10 +98,17 @@ impl Features {
     /// Writes `patient`, `date`, the features and the three labels, in order of patient and date.
     pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
         let mut csv = CsvWriter::new(out);
+        let ending = self.header().iter().skip(2).position(|name| name == Self::FOLLOW_UP[1]);
         csv.row(self.header())?;
         self.for_each_row(|keys, numbers| {
             keys.iter().for_each(|key| csv.text(key));
-            numbers.iter().for_each(|&number| csv.number(number));
+            for (at, &number) in numbers.iter().enumerate() {
+                if Some(at) == ending && !number.is_nan() {
+                    csv.text(Self::ENDINGS[number as usize])
+                } else {
+                    csv.number(number)
+                }
+            }
             csv.end_row()
         })
     }

@@ -195,7 +195,9 @@ impl Listing {
         let (has, last) =
             (|names: &str| header.contains(names), header.rsplit(',').next().unwrap_or_default());
         match self {
-            Self::Predictions => has(",prediction") && has("p_") && last.starts_with("flags"),
+            Self::Predictions => {
+                has(",prediction") && (has("p_") || has(",risk_")) && last.starts_with("flags")
+            }
             Self::HeldOut => header.starts_with(",model,repeat,fold,row,label,prediction,"),
             Self::Explanations => {
                 has(",log_odds,baseline,") || header.starts_with(",rank,column,importance,share,")

@@ -98,7 +98,7 @@ static float fused(float a, float b, float c)
 }
 #endif
 
-{% if learner.kind == "class_rbm" or "CURVE" in kinds or mixture %}
+{% if learner.kind == "class_rbm" or "CURVE" in kinds or mixture or times %}
 /* a * b, which no compiler can fuse with the addition that follows. */
 static inline float rounded_product(float a, float b)
 {
@@ -126,7 +126,7 @@ static inline float exponential(float x)
     (void)memcpy(&sum, &bits, sizeof sum);
     return sum;
 }
-{% if classes == 2 or learner.kind == "rbm" or mixture %}
+{% if (classes == 2 and not times) or learner.kind == "rbm" or mixture %}
 
 static float sigmoid(float x)
 {

@@ -63,13 +63,13 @@ static float weight_of(uint32_t input, uint32_t *column)
 
 /* The mean of the probabilities with each component's means in place of the unknown inputs, weighed
  * by how likely the known inputs make that component. */
-static void average(row_t *row, const bool unknown[INPUTS], const float shares[LANES], float p[CLASSES])
+static void average(row_t *row, const bool unknown[INPUTS], const float shares[LANES], float p[OUTPUTS])
 {
     float total = 0.0f;
-    (void)memset(p, 0, CLASSES * sizeof(float));
+    (void)memset(p, 0, OUTPUTS * sizeof(float));
     for (uint32_t lane = 0u; lane < COMPONENTS; lane++) {
         if (shares[lane] >= {{ mixture.least_share | c_float }}) {
-            float one[CLASSES];
+            float one[OUTPUTS];
             uint32_t column = 0u;
             for (uint32_t input = 0u; input < INPUTS; input++) {
                 if (unknown[input]) {
@@ -78,13 +78,13 @@ static void average(row_t *row, const bool unknown[INPUTS], const float shares[L
             }
             list_active(row);
             classify(row, one);
-            for (uint32_t y = 0u; y < CLASSES; y++) {
+            for (uint32_t y = 0u; y < OUTPUTS; y++) {
                 p[y] += rounded_product(shares[lane], one[y]);
             }
             total += shares[lane];
         }
     }
-    for (uint32_t y = 0u; y < CLASSES; y++) {
+    for (uint32_t y = 0u; y < OUTPUTS; y++) {
         p[y] /= total;
     }
 }
@@ -134,7 +134,7 @@ static void find_undirected_evidence(row_t *row, const bool unknown[INPUTS], flo
 }
 
 {% endif %}
-static void classify_with_blanks(row_t *row, float p[CLASSES])
+static void classify_with_blanks(row_t *row, float p[OUTPUTS])
 {
     bool unknown[INPUTS];
     float evidence[LANES];

@@ -15,8 +15,8 @@ static const float hidden_bias[WIDTH] = {
 {{ product("find_sums", "" if learner.kind == "nmf" else "hidden_bias", "weights", "WIDTH", learner.strip) }}
 {% endif %}
 {% if learner.kind == "class_rbm" %}
-{{ table("class_weights", learner.class_weights, "CLASSES", "UNITS") }}
-static const float class_bias[CLASSES] = {
+{{ table("class_weights", learner.class_weights, "LOGITS", "UNITS") }}
+static const float class_bias[LOGITS] = {
 {{ learner.class_bias | c_floats }}
 };
 
@@ -25,27 +25,27 @@ static const float class_bias[CLASSES] = {
 
 /* A class's logit is its bias plus the scaled sum over units of softplus(sum + class weight). That of
  * the first class is taken away unit by unit, so that large, equal terms do not cancel later. */
-static void find_logits(const row_t *row, float logits[CLASSES])
+static void find_logits(const row_t *row, float logits[LOGITS])
 {
     float sums[WIDTH];
     find_sums(row, sums);
-    for (uint32_t y = 0u; y < CLASSES; y++) {
+    for (uint32_t y = 0u; y < LOGITS; y++) {
         logits[y] = 0.0f;
     }
     for (uint32_t first = 0u; first < UNITS; first += PANEL) {
-        float parts[CLASSES - 1u][PARTS];
+        float parts[LOGITS - 1u][PARTS];
         (void)memset(parts, 0, sizeof parts);
         for (uint32_t unit = first; (unit < UNITS) && (unit < (first + PANEL)); unit++) {
             const float baseline = softplus(sums[unit] + class_weights[0][unit]);
-            for (uint32_t y = 1u; y < CLASSES; y++) {
+            for (uint32_t y = 1u; y < LOGITS; y++) {
                 parts[y - 1u][unit % PARTS] += softplus(sums[unit] + class_weights[y][unit]) - baseline;
             }
         }
-        for (uint32_t y = 1u; y < CLASSES; y++) {
+        for (uint32_t y = 1u; y < LOGITS; y++) {
             logits[y] += joined(parts[y - 1u]);
         }
     }
-    for (uint32_t y = 0u; y < CLASSES; y++) {
+    for (uint32_t y = 0u; y < LOGITS; y++) {
         logits[y] = rounded_product({{ learner.scale | c_float }}, logits[y]) + class_bias[y];
     }
 }
@@ -93,7 +93,7 @@ static void find_features(const row_t *row, float features[WIDTH])
 
 {% endif %}
 {% set terms = "INPUTS" if learner.kind == "linear" else "UNITS" %}
-{% if classes == 2 %}
+{% if scored == 2 %}
 /* Only the second class has a score: the first one's is zero. */
 {% endif %}
 #define SCORES {{ learner.class_bias | length }}u
@@ -103,7 +103,7 @@ static const float intercepts[SCORES] = {
 {{ learner.class_bias | c_floats }}
 };
 
-static void find_logits(const row_t *row, float logits[CLASSES])
+static void find_logits(const row_t *row, float logits[LOGITS])
 {
 {% if learner.kind != "linear" %}
     float features[WIDTH];
@@ -115,7 +115,7 @@ static void find_logits(const row_t *row, float logits[CLASSES])
         for (uint32_t at = 0u; at < {{ terms }}; at++) {
             parts[at % PARTS] = fused(coefficients[score][at], {{ "row->inputs" if learner.kind == "linear" else "features" }}[at], parts[at % PARTS]);
         }
-        logits[(CLASSES - SCORES) + score] = joined(parts) + intercepts[score];
+        logits[(LOGITS - SCORES) + score] = joined(parts) + intercepts[score];
     }
 }
 {% endif %}

@@ -25,6 +25,8 @@
 #define COLUMNS {{ encoder.columns | length }}u
 #define INPUTS {{ encoder.inputs }}u
 #define CLASSES {{ classes }}u
+#define LOGITS {{ scored }}u
+#define OUTPUTS {{ 1 + horizons | length if times else classes }}u
 
 typedef uint{{ 8 * index_bytes }}_t index_t;
 
@@ -34,6 +36,9 @@ typedef uint{{ 8 * index_bytes }}_t index_t;
 
 {% include "learner.c" %}
 
+{% if times %}
+{% include "times.c" %}
+{% else %}
 /* ---- Probabilities ---- */
 
 static void classify(const row_t *row, float p[CLASSES])
@@ -50,6 +55,7 @@ static void classify(const row_t *row, float p[CLASSES])
     softmax(p, CLASSES);
 {% endif %}
 }
+{% endif %}
 
 {% if mixture %}
 {% include "blanks.c" %}
@@ -57,7 +63,7 @@ static void classify(const row_t *row, float p[CLASSES])
 {% endif %}
 /* ---- The interface ---- */
 
-static int answer({{ "" if mixture or (lists_active and not in_order) else "const " }}row_t *row, float p[CLASSES], uint32_t *flags)
+static int answer({{ "" if mixture or (lists_active and not in_order) else "const " }}row_t *row, float p[OUTPUTS], uint32_t *flags)
 {
     int status = {{ upper }}_ERROR_VALUE;
     if (!row->refused) {
@@ -78,8 +84,7 @@ static int answer({{ "" if mixture or (lists_active and not in_order) else "cons
 }
 
 {% if "CODES" in kinds %}
-int {{ lower }}_predict_codes(const float values[{{ upper }}_COLUMNS], const {{ lower }}_code codes[], uint32_t count,
-    float p[{{ upper }}_CLASSES], uint32_t *flags)
+static int predict(const float values[COLUMNS], const {{ lower }}_code codes[], uint32_t count, float p[OUTPUTS], uint32_t *flags)
 {
     int status = {{ upper }}_ERROR_NULL;
     if ((values != NULL) && (p != NULL) && ((codes != NULL) || (count == 0u))) {
@@ -105,13 +110,8 @@ int {{ lower }}_predict_codes(const float values[{{ upper }}_COLUMNS], const {{ 
     }
     return status;
 }
-
-int {{ lower }}_predict(const float values[{{ upper }}_COLUMNS], float p[{{ upper }}_CLASSES], uint32_t *flags)
-{
-    return {{ lower }}_predict_codes(values, NULL, 0u, p, flags);
-}
 {% else %}
-int {{ lower }}_predict(const float values[{{ upper }}_COLUMNS], float p[{{ upper }}_CLASSES], uint32_t *flags)
+static int predict(const float values[COLUMNS], float p[OUTPUTS], uint32_t *flags)
 {
     int status = {{ upper }}_ERROR_NULL;
     if ((values != NULL) && (p != NULL)) {
@@ -125,6 +125,8 @@ int {{ lower }}_predict(const float values[{{ upper }}_COLUMNS], float p[{{ uppe
     return status;
 }
 {% endif %}
+
+{% include "entries.c" %}
 
 int {{ lower }}_decide(const float p[{{ upper }}_CLASSES])
 {

@@ -33,6 +33,11 @@ extern "C" {
 #define {{ upper }}_POSITIVE_CLASS {{ positive }}
 #define {{ upper }}_THRESHOLD {{ threshold | c_float }}
 {% endif %}
+{% if horizons %}
+/* The model is of the time to an event. The positive class is the event by the first of these times. */
+#define {{ upper }}_HORIZONS {{ horizons | length }}
+#define {{ upper }}_HORIZON_TIMES { {{- horizons | map("c_float") | join(", ") -}} }
+{% endif %}
 /* The flash that the constant tables take. */
 #define {{ upper }}_TABLE_BYTES {{ table_bytes }}
 
@@ -78,6 +83,11 @@ typedef struct {
  * a code here, its place in `values` is not read. */
 int {{ lower }}_predict_codes(const float values[{{ upper }}_COLUMNS], const {{ lower }}_code codes[], uint32_t count,
     float p[{{ upper }}_CLASSES], uint32_t *flags);
+
+{% endif %}
+{% if horizons %}
+/* The risk of the event by each horizon. It is otherwise as {{ lower }}_predict{{ "_codes" if "CODES" in kinds else "" }}. */
+int {{ lower }}_predict_risks(const float values[{{ upper }}_COLUMNS], {{ "const " ~ lower ~ "_code codes[], uint32_t count,\n    " if "CODES" in kinds else "" }}float risks[{{ upper }}_HORIZONS], uint32_t *flags);
 
 {% endif %}
 /* The predicted class: {{ "the positive one from the threshold up" if classes == 2 else "the likeliest" }}. */

@@ -185,3 +185,8 @@ pub fn temporal(
     };
     Ok((Split { repeat: 0, train, test }, counts))
 }
+
+/// Strata for rows that have none, as when nearly every follow-up ends in the event.
+pub(crate) fn alternating(rows: usize) -> Vec<u32> {
+    (0..rows as u32).map(|row| row % 2).collect()
+}

@@ -93,7 +93,10 @@ fn later_events_change_nothing() {
 
         let readmitted = run(&format!("{visits} / q,2020-03-02,a"), labs);
         let unlabelled = |text: &str| -> Vec<String> {
-            text.lines().take(3).map(|line| line[..line.len() - 6].to_owned()).collect()
+            text.lines()
+                .take(3)
+                .map(|line| line.rsplitn(6, ',').last().unwrap().to_owned())
+                .collect()
         };
         assert_eq!(unlabelled(&readmitted.text), unlabelled(&before.text));
         assert_eq!(readmitted.column("readmitted_1m"), ["0", "1", "0"]);

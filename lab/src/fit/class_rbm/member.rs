@@ -64,7 +64,15 @@ pub(super) fn train(
     let rows = if examples.spill.is_some() { examples.rows() } else { train.len() };
     let steps = epochs * rows.div_ceil(settings.batch);
     task.job.observer.learning();
+    let (timeline, mut expected) = (task.labelled.timeline(train), None);
     for epoch in 0..epochs {
+        // The baseline hazard depends on the scores, so it is fitted again as they take shape.
+        if let Some((timeline, cause)) =
+            timeline.as_ref().filter(|_| [epochs / 4, epochs / 2].contains(&epoch) && epoch > 0)
+        {
+            expected =
+                Some(timeline.expected(*cause, &scores(task, &trainer.model(), train, runtime)?));
+        }
         let step = |batch: Rows<'_>, targets: Targets<'_>| {
             if task.job.observer.should_stop() {
                 return Ok(ControlFlow::Break(()));
@@ -78,7 +86,12 @@ pub(super) fn train(
             trainer.keep_directions(task.directions)?;
             Ok(ControlFlow::Continue(()))
         };
-        let in_memory = (train, task.labelled.targets());
+        let in_memory = (
+            train,
+            expected
+                .as_deref()
+                .map_or(task.labelled.targets(), |own| task.labelled.targets_expecting(Some(own))),
+        );
         let order = (settings.seed, epoch);
         if examples.epoch(in_memory, order, settings.batch, task.job.observer, step)?.is_break() {
             break;
@@ -86,6 +99,22 @@ pub(super) fn train(
         on_epoch();
     }
     Member::new(task, &trainer.model(), settings.discriminative > 0.0, held_out, runtime)
+}
+
+/// Of two classes, each row's log-odds, or 0 where it is not at these positions.
+pub(super) fn scores(
+    task: Task<'_>,
+    model: &ClassRbm<'_>,
+    positions: &[u32],
+    runtime: &Runtime,
+) -> Result<Vec<f32>> {
+    let (rows, mut logits) = (&task.examples.at_hand, [0.0; 2]);
+    let (mut row, mut all) = (vec![0.0; rows.width()], vec![0.0; rows.len()]);
+    for &at in positions {
+        model.logits_at(runtime.kernel(), rows, at as usize, &mut row, &mut logits)?;
+        all[at as usize] = logits[1] - logits[0];
+    }
+    Ok(all)
 }
 
 impl Member {

@@ -18,9 +18,14 @@ pub(super) struct Calibration {
 }
 
 impl Calibration {
+    /// Leaves the logits of so many classes as they are.
+    pub(super) fn none(classes: usize) -> Self {
+        Self { slope: 1.0, offsets: vec![0.0; classes] }
+    }
+
     /// Platt scaling for two classes, and a temperature for more.
     pub(super) fn fit(task: Task<'_>, ensemble: &Ensemble) -> Result<Self> {
-        let mut calibration = Self { slope: 1.0, offsets: vec![0.0; task.class_weights.len()] };
+        let mut calibration = Self::none(task.class_weights.len());
         if ensemble.held_out.is_empty() || task.job.recipe.preset == Preset::Paper {
             return Ok(calibration);
         }

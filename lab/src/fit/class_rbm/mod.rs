@@ -12,6 +12,7 @@ mod merge;
 mod search;
 mod task;
 mod temperature;
+mod times;
 
 pub(super) use task::with_recipe;
 
@@ -36,7 +37,17 @@ const SAMPLE: usize = 4096;
 pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     let mut labelled = Labelled::new(&job)?;
     let mean_weights = labelled.mean_weights();
-    if labelled.weights.is_some() && with_recipe(Settings::new(1), job.recipe).generative > 0.0 {
+    let generates = with_recipe(Settings::new(1), job.recipe).generative > 0.0;
+    if labelled.timing.is_some()
+        && (generates
+            || job.recipe.class_weights != ClassWeights::Equal
+            || job.recipe.preset == Preset::Paper)
+    {
+        return Err(usage!(
+            "[objective], [class_weights] and [preset paper] are for classes, and not for the time to an event"
+        ));
+    }
+    if labelled.weights.is_some() && generates {
         return Err(usage!(
             "row weights need [objective discriminative], since the generative term has none"
         ));
@@ -80,11 +91,15 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     // A line's mean is 0 only roughly, and a trainer takes none below that.
     let mut means = Vec::from_iter(means.into_iter().map(|mean| mean.max(0.0)));
     let counts = labelled.counts.iter().zip(&class_weights);
-    let class_shares = Vec::from_iter(counts.map(|(&count, weight)| count as f32 * weight));
+    let mut class_shares = Vec::from_iter(counts.map(|(&count, weight)| count as f32 * weight));
     // In a case-control sample, the cases weigh next to nothing, and the gradient would be all noise.
     // So rows are weighted only within their class, and the logits are shifted for the rest.
     let balanced = class_weights.iter().zip(mean_weights);
-    let balanced = Vec::from_iter(balanced.map(|(&weight, mean)| weight / mean as f32));
+    let mut balanced = Vec::from_iter(balanced.map(|(&weight, mean)| weight / mean as f32));
+    if labelled.timing.is_some() {
+        // The baseline holds the level of the hazard, so scores start at 0.
+        (class_shares, balanced) = (vec![1.0; 2], vec![1.0; 2]);
+    }
     let task = Task {
         job,
         examples,
@@ -97,9 +112,17 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         is_picture: fitted.encoder().image().is_some(),
     };
 
-    let mut ensemble = search::run(task)?;
-    let calibration = merge::Calibration::fit(task, &ensemble)?;
-    let risks = calibration.positive_probabilities(task, &ensemble);
+    let mut words = Vec::new();
+    let (mut ensemble, calibration, hazards, risks) = if let Some(baseline) = labelled.baseline() {
+        let (ensemble, hazards, risks) = times::run(task, baseline, &mut words)?;
+        let none = merge::Calibration::none(ensemble.members[0].class_bias.len());
+        (ensemble, none, Some(hazards), risks)
+    } else {
+        let ensemble = search::run(task)?;
+        let calibration = merge::Calibration::fit(task, &ensemble)?;
+        let risks = calibration.positive_probabilities(task, &ensemble);
+        (ensemble, calibration, None, risks)
+    };
     let threshold = labelled.threshold(&job, &ensemble.held_out, &risks)?;
     if let Some(features) = &features {
         ensemble.members.iter_mut().for_each(|member| features.fold(member));
@@ -115,9 +138,9 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         notes.set("class_weights", &class_weights);
     }
     let encoder = *fitted.encoder();
-    let stages = Stages { encoder, representation: None, classifier, input_means: &means };
+    let stages = Stages { encoder, representation: None, classifier, input_means: &means, hazards };
     let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
-    let mut warnings = Vec::from_iter(warning);
+    let mut warnings = Vec::from_iter(warning.into_iter().chain(labelled.note(&job)));
     if job.recipe.arithmetic == Some(Arithmetic::Int16) {
         warnings
             .push(message!("training in f32, because a classrbm's exact gradient needs floats"));
@@ -126,7 +149,7 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
         warnings.push(
             message!("there are too few rows or patients to hold any out, so the probabilities are not calibrated"));
     }
-    let measure = ensemble.loss.map(|loss| ("held_out_log_loss", loss));
+    let measure = ensemble.loss.map(|loss| (labelled.loss_name(), loss));
     Ok(Fit::new(model.marked(ensemble.interrupted)?, ensemble.interrupted, measure, warnings))
 }
 

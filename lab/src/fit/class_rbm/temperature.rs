@@ -33,6 +33,15 @@ fn log_loss(task: Task<'_>, positions: &[u32], logits: &[f32], slope: f32) -> [f
 /// The slope with the least loss, and that loss. The loss is convex, so Newton's steps find it,
 /// and the interval that holds it is halved when one would leave that.
 pub(super) fn best_temperature(task: Task<'_>, positions: &[u32], logits: &[f32]) -> (f32, f64) {
+    if let Some((timeline, cause)) = task.labelled.timeline(positions) {
+        let mut scores = vec![0.0; timeline.rows()];
+        positions
+            .iter()
+            .zip(logits.chunks_exact(2))
+            .for_each(|(&at, own)| scores[at as usize] = own[1] - own[0]);
+        let (slope, loss) = timeline.best_slope(cause, &scores, SLOPES.map(f64::from), &|_| 0.0);
+        return (slope.middle as f32, loss);
+    }
     let ([mut low, mut high], mut slope) = (SLOPES, 1.0);
     loop {
         let [loss, rise, bend] = log_loss(task, positions, logits, slope);

@@ -8,6 +8,7 @@ use nrbm_core::rbm::Arithmetic;
 
 use super::field::{Field, Form};
 use super::{Bytes, ClassWeights, Numbers, Objective, Preset};
+use crate::dataset::Horizons;
 use crate::metrics::Threshold;
 use crate::model::{ClassifierKind, ModelKind};
 use crate::text::StopWords;
@@ -187,6 +188,9 @@ settings! {
         /// Find the best model whose tables in plain C fit in this much flash, such as 12K.
         max_bytes: Option<Bytes> = "max-bytes", "no limit", learners: DECIDES,
             range: Some(("a size such as 12000, 12K or 16KiB", |value| value >= 1.0));
+        /// With a time: the times by which to give the risk, in its unit. The prediction and the threshold are about the first.
+        horizon: Option<Horizons> = "horizon", "near the median follow-up", learners: DECIDES, is_basic: true,
+            range: Some(("different times above 0, such as 365,1825", |value| value > 0.0));
         /// The nearest neighbours that vote.
         neighbours: Option<usize> = "neighbours", "4", aliases: &["neighbors"], range: COUNT,
             learners: NEIGHBOURS;

@@ -148,3 +148,5 @@ fn class_weights(value: Cell<'_>) -> Option<ClassWeights> {
 }
 
 field!(Option<Bytes>: Form::Text, |value| Bytes::read(&value.to_string()), |own| own.map(|Bytes(bytes)| json!(bytes)));
+
+field!(Option<crate::dataset::Horizons>: Form::Text, |value| value.to_string().parse::<crate::dataset::Horizons>().ok(), |own| own.as_ref().map(|own| json!(own.to_string())));

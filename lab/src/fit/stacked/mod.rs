@@ -3,6 +3,8 @@
 use nrbm_core::Classifier;
 use nrbm_core::lasso::{Linear, Settings};
 
+pub(crate) use times::Timed;
+
 use super::basis::Learned;
 use super::decision::{Labelled, Stages};
 use super::lasso::{self, Problem};
@@ -104,7 +106,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
         signs: &basis.signs(&signs),
     };
     let choice = lasso::choose(&job, &labelled, problem)?;
-    let threshold = labelled.threshold(&job, &choice.held_out, &choice.probabilities)?;
+    warnings.extend(labelled.note(&job));
     let mut notes = notes(&job, &learned, inputs.len(), &choice.settings);
     if choice.held_out.is_empty() && lasso::is_tuned(job.recipe) {
         notes.set("beta_rule", "fixed");
@@ -114,7 +116,7 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
         ));
     }
     let problem = Problem { settings: choice.settings, ..problem };
-    problem.solve(&job, labelled.targets(), |linear, converged| {
+    problem.solve(&job, &labelled, |linear, converged| {
         let interrupted = job.observer.should_stop();
         if !converged && !interrupted {
             warnings.push(not_converged(kind));
@@ -131,13 +133,26 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
                 solver(kind)
             ));
         }
-        if used > 0 && !interrupted {
+        if used > 0 && !interrupted && labelled.timing.is_none() {
             let class = lasso::separated_class(&linear, &problem.features, &labelled.classes);
             warnings.extend(class.map(|class| separation(kind, labelled.labels.classes(), class)));
         }
         notes.set("converged", converged).set("nonzero_weights", used);
-        let saved = match kind.is_net() {
-            true => Linear::new(inputs.width(), linear.classes(), &parameters)?,
+        let (mut words, mut risks, width) = (
+            Vec::new(),
+            choice.probabilities.clone(),
+            if kind.is_net() { inputs.width() } else { linear.inputs() },
+        );
+        let (mut classes, mut hazards) = (linear.classes(), None);
+        if labelled.timing.is_some() {
+            let scores = lasso::scores(&linear, &problem.features, &labelled.positions());
+            let mut timed = Timed::new(&job, &labelled, (problem, basis), scores, &mut words)?;
+            risks = timed.risks(&job, &choice.held_out, &choice.probabilities);
+            (classes, hazards) = (timed.add_competing(&mut parameters), Some(timed.hazards));
+        }
+        let threshold = labelled.threshold(&job, &choice.held_out, &risks)?;
+        let saved = match kind.is_net() || hazards.is_some() {
+            true => Linear::new(width, classes, &parameters)?,
             false => linear,
         };
         let stages = Stages {
@@ -145,12 +160,14 @@ pub(super) fn fit(job: Job<'_>) -> Result<Fit> {
             representation: basis.representation(),
             classifier: Classifier::Linear(saved),
             input_means: &crate::model::inputs::means(&inputs),
+            hazards,
         };
         let model = labelled.assemble(&job, stages, threshold, &mut notes)?;
-        let measure = choice.loss.map(|loss| ("held_out_log_loss", loss));
+        let measure = choice.loss.map(|loss| (labelled.loss_name(), loss));
         Ok(Fit::new(model.marked(interrupted)?, interrupted, measure, warnings))
     })
 }
 
 #[cfg(test)]
 mod tests;
+mod times;

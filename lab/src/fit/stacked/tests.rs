@@ -1,7 +1,5 @@
 //! Every table here is synthetic.
 
-use nrbm_core::Targets;
-
 use crate::base::{Random, Result, Runtime};
 use crate::dataset::{Dataset, Roles};
 use crate::fit::{Fit, Recipe, fit};
@@ -51,15 +49,14 @@ fn every_pipeline_predicts_held_out_rows_and_explains_them() {
 fn a_lasso_that_runs_out_of_steps_says_so() {
     let (data, recipe, runtime) =
         (&synthetic(2), &Recipe::new(ModelKind::Lasso), &Runtime::default());
-    let job = super::Job { data, rows: &[], recipe, runtime, observer: &() };
+    let job = super::Job { data, rows: &[0, 2, 1, 3, 5], recipe, runtime, observer: &() };
+    let labelled = super::Labelled::new(&job).unwrap();
     let rows = nrbm_core::Rows::dense(&[0.1, 0.7, 0.4, 0.9, 0.6], 1).unwrap();
     let converges = |tolerance| {
         let mut settings = super::lasso::settings(recipe, 2, &rows);
         settings.tolerance = tolerance;
         let problem = super::Problem { settings, features: rows, signs: &[] };
-        problem
-            .solve(&job, Targets::classes(&[0, 0, 1, 1, 1]), |_, converged| Ok(converged))
-            .unwrap()
+        problem.solve(&job, &labelled, |_, converged| Ok(converged)).unwrap()
     };
     assert!(converges(1e-5) && !converges(1e-36));
 }

@@ -5,6 +5,7 @@ mod encoder;
 mod layout;
 mod learner;
 mod mixture;
+mod times;
 
 use nrbm_core::encode::{Column, Encoder, Value};
 use nrbm_core::{Kernel, Pipeline};
@@ -16,6 +17,7 @@ use encoder::PlainEncoder;
 use layout::FLOAT;
 use learner::PlainLearner;
 use mixture::PlainMixture;
+use times::PlainTimes;
 
 const TEST_ROWS: usize = 3;
 /// The bit that follows the encoder's flags.
@@ -27,6 +29,7 @@ pub(crate) struct Plain {
     pub(crate) encoder: PlainEncoder,
     learner: PlainLearner,
     mixture: Option<PlainMixture>,
+    times: Option<PlainTimes>,
     /// The size of the integers that index the tables.
     index_bytes: usize,
     tests: Vec<TestRow>,
@@ -54,6 +57,7 @@ impl Plain {
             encoder,
             learner,
             mixture: PlainMixture::of(pipeline),
+            times: PlainTimes::of(pipeline),
             index_bytes,
         })
     }
@@ -72,6 +76,7 @@ impl Plain {
         let tests = self.tests.iter().map(|row| row.values.len() + row.probabilities.len() + 1);
         self.encoder.bytes(self.index_bytes)
             + self.mixture.as_ref().map_or(0, |mixture| mixture.bytes(lanes, self.index_bytes))
+            + self.times.as_ref().map_or(0, PlainTimes::bytes)
             + FLOAT * (self.learner.floats(units) + tests.sum::<usize>())
     }
 }
