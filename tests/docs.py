@@ -23,6 +23,7 @@ EXAMPLES = [
     ("blanks.md", "An example"),
     ("features.md", "An example"),
     ("stability.md", "An example"),
+    ("times.md", "An example"),
 ]
 
 

@@ -81,6 +81,7 @@ programs! {
     mistakes_are_refused_and_leave_outputs_untouched: "refusals.c",
     a_fit_takes_every_setting_and_names_no_flag: "fitting.c",
     a_model_is_recalibrated_and_given_a_threshold: "updating.c",
+    a_model_of_times_is_fitted_and_gives_risks: "risks.c",
     every_learner_trains_in_the_callers_memory: "training.c",
     prediction_and_stepwise_training_do_not_allocate: "no_heap.c",
     a_screen_has_labels_bands_and_no_empty_alert: "screen.c",

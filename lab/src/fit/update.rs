@@ -322,18 +322,28 @@ impl<'a> Cases<'a> {
     }
 
     fn risks(&self, pipeline: &Pipeline<'_>) -> Result<Vec<f32>> {
-        let predictions =
-            Model::from_pipeline(pipeline)?.predict(self.data, &self.rows, self.runtime)?;
+        self.risks_of(pipeline, &self.rows)
+    }
+
+    fn risks_of(&self, pipeline: &Pipeline<'_>, rows: &[u32]) -> Result<Vec<f32>> {
+        let predictions = Model::from_pipeline(pipeline)?.predict(self.data, rows, self.runtime)?;
         Ok(predictions.probabilities.chunks_exact(2).map(|row| row[self.positive]).collect())
     }
 
     fn standing(&self, pipeline: &Pipeline<'_>) -> Result<Standing> {
         let risks = self.risks(pipeline)?;
         let scores = self.scores(&risks)?;
+        // What was expected needs no outcome, so censored rows count too.
+        let mean_risk = if self.data.times().is_some() {
+            let (all, weights) = (self.risks_of(pipeline, &self.all)?, self.data.weights().of(&self.all));
+            Weights(weights.as_deref()).mean(all.into_iter().map(f64::from))
+        } else {
+            scores.mean_probability()
+        };
         let threshold = pipeline.decision().map_or(0.5, |decision| short(decision.threshold));
         let point = scores.operating_point(threshold, &scores.units());
         Ok(Standing {
-            mean_risk: scores.mean_probability(),
+            mean_risk,
             brier: scores.brier(),
             threshold,
             sensitivity: point.sensitivity,
