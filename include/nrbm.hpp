@@ -642,6 +642,7 @@ struct Update {
   float threshold = 0;
   double sensitivity = 0, prevalence = 0;
   Settings card;
+  bool integer = false;
 };
 
 /// As `nrbm update`. A card, a fixed threshold and a prevalence need no table.
@@ -649,7 +650,7 @@ inline Fitted update(const Model &model, const Update &change, const Data &table
   const auto job = [&](const nrbm_fit_options *rows, nrbm_model **updated, char *message, size_t length) {
     const std::vector<nrbm_text_setting> card = detail::in_c(change.card);
     nrbm_update_options options = sized<nrbm_update_options>();
-    options.rows = rows;
+    options.rows = rows, options.integer = change.integer;
     options.recalibrate = change.recalibrate, options.threshold = change.threshold;
     options.sensitivity = change.sensitivity, options.prevalence = change.prevalence;
     options.card = card.data(), options.card_len = card.size();

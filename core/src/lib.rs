@@ -34,6 +34,7 @@ pub mod encode;
 mod error;
 mod format;
 pub mod hazards;
+pub mod integer;
 mod kernel;
 pub mod lasso;
 mod layer;

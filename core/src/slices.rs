@@ -27,6 +27,8 @@ unsafe impl Pod for usize {}
 unsafe impl Pod for f32 {}
 // SAFETY: as for `u8`.
 unsafe impl Pod for f64 {}
+// SAFETY: it is `repr(C)`, and all its fields are numbers of four bytes, so it has no padding.
+unsafe impl Pod for crate::integer::Header {}
 // SAFETY: an array has no padding between elements, and is valid when they are.
 unsafe impl<T: Pod, const N: usize> Pod for [T; N] {}
 
@@ -83,7 +85,7 @@ pub(crate) fn at(values: &[f32], index: usize) -> f32 {
 
 /// Copies between slices that are known to be equally long, with no panic path.
 #[inline(always)]
-pub(crate) fn copy(from: &[f32], to: &mut [f32]) {
+pub(crate) fn copy<T: Copy>(from: &[T], to: &mut [T]) {
     debug_assert_eq!(from.len(), to.len());
     let count = from.len().min(to.len());
     // SAFETY: both hold `count` values, and an exclusive borrow overlaps no other.
@@ -98,6 +100,6 @@ pub(crate) fn front<T>(buffer: &mut [T], needed: usize) -> Result<&mut [T]> {
 
 /// As [`front`], with the rest of the buffer too.
 #[inline]
-pub(crate) fn split(buffer: &mut [f32], needed: usize) -> Result<(&mut [f32], &mut [f32])> {
+pub(crate) fn split<T>(buffer: &mut [T], needed: usize) -> Result<(&mut [T], &mut [T])> {
     buffer.split_at_mut_checked(needed).ok_or(Error::BufferTooSmall { needed })
 }

@@ -186,6 +186,7 @@ class Predictor(Estimator):
         prevalence: float | None = None,
         threshold: float | str | None = None,
         sensitivity: float | None = None,
+        integer: bool = False,
         card: Mapping[str, Any] | FilePath | None = None,
         positive: Any = None,
         **timing: Any,
@@ -203,6 +204,8 @@ class Predictor(Estimator):
             Move the risks to a population with this share of positives. It takes no rows.
         threshold, sensitivity
             The new threshold, or `"kappa"` for the best on the rows, or the share of their positives to find.
+        integer
+            Predict in whole numbers. The change is measured on the rows, or else on synthetic ones.
         card
             A model card, as a file or a dict of name, version, intended_use, population, outcome and contact.
         """
@@ -210,6 +213,7 @@ class Predictor(Estimator):
             {
                 "threshold": threshold,
                 "sensitivity": sensitivity,
+                "integer": integer or None,
                 "horizon": timing.pop("horizon", None),
             }
         )

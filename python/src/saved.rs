@@ -60,7 +60,7 @@ impl CardSource {
     }
 }
 
-/// `given` may hold a threshold or a sensitivity.
+/// `given` may hold a threshold or a sensitivity, and `integer`.
 #[pyfunction]
 pub(crate) fn update(
     py: Python<'_>,
@@ -74,9 +74,9 @@ pub(crate) fn update(
     let (model, data) = (Arc::clone(&model.0), data.map(|data| Arc::clone(&data.data)));
     machine.run(py, move |runtime, _| {
         let mut update = Update::default();
-        (update.recalibrate, update.threshold) =
-            (calibration.0, recipe("classrbm", &given)?.threshold);
-        update.prevalence = calibration.1;
+        let settings = recipe("classrbm", &given)?;
+        (update.recalibrate, update.prevalence) = calibration;
+        (update.threshold, update.integer) = (settings.threshold, settings.integer == Some(true));
         update.card = card.map(CardSource::card).transpose()?;
         let updated = nrbm::update(&model, data.as_deref(), &update, runtime)?;
 

@@ -143,6 +143,17 @@ fn gives_the_same_bits(sandbox: &Sandbox, options: &[&str], what: &str) {
 /// GNU C lets the compiler fuse any product with a sum, where the processor can.
 const EVERY_WAY: &[&str] = &["-O0", "-std=gnu99 -O3 -march=native -ffp-contract=fast"];
 
+/// Trains a model in floats and then in whole numbers, and compares each with its export.
+fn in_both_arithmetics(sandbox: &Sandbox, arguments: &str) {
+    sandbox.model(arguments);
+    gives_the_same_bits(sandbox, EVERY_WAY, arguments);
+    if !arguments.contains("nmf") {
+        let arguments = format!("{arguments} --integer");
+        sandbox.model(&arguments);
+        gives_the_same_bits(sandbox, &["-O1 -ftrapv", "-O3 -ffast-math"], &arguments);
+    }
+}
+
 #[test]
 fn every_kind_of_classifier_and_column_gives_the_same_bits() {
     let sandbox = Sandbox::with("train.csv", cohort(300, 0.0));
@@ -158,8 +169,10 @@ fn every_kind_of_classifier_and_column_gives_the_same_bits() {
         "--label three --ignore two --model nrbm+lasso --hidden 21 --epochs 3 --beta 0.0001",
         "--label two --ignore three,ward,grade,codes --model nmf+lasso --hidden 3 --beta 0.0001",
     ] {
-        sandbox.model(&format!("train.csv --columns columns.csv --threads 1 {recipe}"));
-        gives_the_same_bits(&sandbox, EVERY_WAY, recipe);
+        in_both_arithmetics(
+            &sandbox,
+            &format!("train.csv --columns columns.csv --threads 1 {recipe}"),
+        );
     }
 }
 
@@ -175,8 +188,7 @@ fn risks_by_each_horizon_give_the_same_bits() {
         "--censored c1 --competing c2 --horizon 20,80.5 --model net",
     ] {
         let roles = "--columns columns.csv --label three --positive c3 --time days";
-        sandbox.model(&format!("train.csv {roles} --threads 1 {recipe}"));
-        gives_the_same_bits(&sandbox, EVERY_WAY, recipe);
+        in_both_arithmetics(&sandbox, &format!("train.csv {roles} --threads 1 {recipe}"));
     }
 }
 
@@ -191,8 +203,10 @@ fn a_table_that_is_scaled_as_a_matrix_gives_the_same_bits() {
     };
     sandbox.write("train.csv", table(100, 0.0, 9.0)).write("rows.csv", table(50, -2.0, 14.0));
     for scale in ["range", "presence", "saturating"] {
-        sandbox.model(&format!("train.csv --label y --model lasso --beta 0.001 --scale {scale}"));
-        gives_the_same_bits(&sandbox, &["-O2"], scale);
+        in_both_arithmetics(
+            &sandbox,
+            &format!("train.csv --label y --model lasso --beta 0.001 --scale {scale}"),
+        );
     }
 }
 
@@ -321,9 +335,10 @@ fn rare_and_unseen_levels_share_an_input_there_too() {
     let sandbox = Sandbox::with("train.csv", cohort(300, 0.0) + &String::from_iter(rare));
     sandbox.write("columns.csv", DICTIONARY).write("rows.csv", cohort(200, 0.25));
     for recipe in ["--hidden 9 --epochs 3 --code-prefix 3", "--model lasso --beta 0.001"] {
-        sandbox
-            .model(&format!("train.csv --columns columns.csv --label two --ignore three {recipe}"));
-        gives_the_same_bits(&sandbox, EVERY_WAY, recipe);
+        in_both_arithmetics(
+            &sandbox,
+            &format!("train.csv --columns columns.csv --label two --ignore three {recipe}"),
+        );
         assert!(sandbox.text("risk.c").contains("pool_input"));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::sandbox::{Sandbox, changed, number, uniform};
+use crate::sandbox::{Sandbox, changed, edited, number, uniform};
 
 const ROLES: &str = "--label status --time days --competing died";
 
@@ -77,8 +77,8 @@ fn contributions_add_up_to_the_log_odds_of_the_first_risk() {
     for (line, risk) in lines.lines().zip(sandbox.rows("predict model.nrbm rows.csv")) {
         let (why, risk): (serde_json::Value, f64) =
             (serde_json::from_str(line).unwrap(), risk[1].parse().unwrap());
-        let sum: f64 =
-            ["baseline", "age", "treated", "noise"].map(|key| number(&why[key])).iter().sum();
+        let parts = why["contributions"].as_object().unwrap().values();
+        let sum: f64 = parts.chain([&why["baseline"]]).map(number).sum();
         assert!((sum - (risk / (1.0 - risk)).ln()).abs() < 0.01, "{line}");
     }
 }
@@ -119,13 +119,49 @@ fn stability_gives_the_true_hazard_ratio() {
 #[test]
 fn what_makes_no_sense_names_its_row_and_what_is_unclear_gets_a_question() {
     let (table, sandbox) = (cohort(200, 1, 1.0), Sandbox::new());
-    for time in ["-3", "soon"] {
+    for time in ["-3", "soon", "99999"] {
         let bad = changed(&table, 3, |row, cell| if row == 7 { time } else { cell }.into());
         sandbox.write("bad.csv", bad);
         sandbox.refuses(&format!("train bad.csv {ROLES} -o m.nrbm"), 1, &["line", "days", time]);
     }
     sandbox.write("train.csv", &table);
     sandbox.refuses("train train.csv --label status --time days -o m.nrbm", 1, &["--competing"]);
+}
+
+#[test]
+fn times_in_another_unit_are_refused() {
+    let sandbox = trained(400, "--model net");
+    for factor in [7.0, 1.0 / 30.0] {
+        let restated = |_, cell: &str| (cell.parse::<f64>().unwrap() * factor).to_string();
+        sandbox.write("site.csv", changed(&cohort(400, 2, 1.0), 3, restated));
+        sandbox.refuses("update model.nrbm site.csv --recalibrate -o site.nrbm", 1, &["unit"]);
+        assert!(sandbox.fails("validate model.nrbm site.csv").contains(if factor > 1.0 {
+            "unit"
+        } else {
+            "horizon"
+        }));
+    }
+}
+
+#[test]
+fn what_happened_during_the_follow_up_is_no_input() {
+    let mut random = uniform(4);
+    let table = edited(&cohort(400, 1, 1.0), |row, cells| match cells[3].parse::<f64>() {
+        _ if row == 0 => cells.extend(["surgery", "death", "stay"].map(String::from)),
+        days => {
+            let surgery =
+                Some((400.0 * random()).ceil()).filter(|&day| day <= days.clone().unwrap());
+            let [death, stay] = [2.0, 60.0].map(|most| (most * random()).floor().to_string());
+            cells.extend([surgery.map_or(String::new(), |day| day.to_string()), death, stay]);
+        }
+    });
+    let sandbox = Sandbox::with("train.csv", table);
+    sandbox.model(&format!("train.csv {ROLES} --model net"));
+    let columns = sandbox.json("inspect model.nrbm")["columns"].to_string();
+    assert_eq!(
+        ["surgery", "death", "stay"].map(|name| columns.contains(name)),
+        [false, false, true]
+    );
 }
 
 #[test]

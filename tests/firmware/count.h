@@ -31,7 +31,7 @@ static inline void start_counting(void) {
   uint32_t count, turns = 50000;
   TIMER[TIMER_RELOAD] = TIMER[TIMER_VALUE] = UINT32_MAX;
   TIMER[TIMER_CONTROL] = 1;
-  INSTRUCTIONS(count, __asm__ volatile("1: subs %0, #1; bne 1b" : "+r"(turns) : : "cc", "memory"));
+  INSTRUCTIONS(count, __asm__ volatile(".syntax unified; 1: subs %0, #1; bne 1b" : "+l"(turns) : : "cc", "memory"));
   if (count < 100000 || count > 100004) {
     report("100000 instructions were counted as", count);
     board_exit(1);

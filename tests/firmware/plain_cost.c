@@ -43,6 +43,7 @@ static uint32_t worst_from(float start) {
 int main(void) {
   uint32_t complete = 0, any = 0;
   uint64_t total = 0;
+  float blanks[RISK_COLUMNS];
   start_counting();
   for (size_t at = 0; at < ROWS; at++) {
     float values[RISK_COLUMNS];
@@ -56,6 +57,8 @@ int main(void) {
     total += count;
   }
   const uint32_t from_blank = worst_from(RISK_MISSING), from_zero = worst_from(0.0f);
+  for (int column = 0; column < RISK_COLUMNS; column++) blanks[column] = RISK_MISSING;
+  report("blank_row", cost(blanks));
   report("mean_row", (uint32_t)(total / ROWS));
   report("complete_row", complete);
   report("any_row", any);

@@ -1,10 +1,11 @@
-"""Measures a plain C export on a Cortex-M4F, and fails past any limit that is given.
+"""Measures a plain C export on a Cortex-M4F and a Cortex-M0+, and fails past any limit that is given.
 
     plain_cost.py FOLDER [FIGURE=LIMIT...]
 
 FOLDER holds risk.c, risk.h and table.h. Code is all of the flash that linking them adds, the C
 library's helpers included, less the tables. The stack is the compiler's figure for each function,
-summed along the deepest chain of calls.
+summed along the deepest chain of calls. The Cortex-M0+'s code, with its own library, is counted on the
+Cortex-M4F's board, which has the timer and runs all of its instructions.
 """
 
 import re
@@ -17,6 +18,7 @@ BOARDS = HERE.parent.parent / "examples/firmware"
 COMPILER = (
     "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
 )
+WITHOUT_FPU = ["-mcpu=cortex-m0plus", "-mfloat-abi=soft"]
 OPTIONS = ["-std=c99", "-O2", "-ffunction-sections", "-fdata-sections"]
 # newlib's are leaves, which save at most this much.
 LIBRARY_FRAMES = {"memset": 16, "memcpy": 16}
@@ -69,16 +71,19 @@ def measure(folder: Path) -> dict[str, int]:
     tables = int(re.findall(r"RISK_TABLE_BYTES (\d+)", header)[0])
     whole = flash(source, ["risk_predict", "risk_decide", "risk_self_test"])
     sizes = {"flash": whole, "tables": tables, "code": whole - tables}
-    return (
-        sizes | {"stack": stack(source)} | counts(folder, HERE / "plain_cost.c", source)
-    )
+    program = HERE / "plain_cost.c", source
+    figures = sizes | {"stack": stack(source)} | counts(folder, *program)
+    # With floats, that processor's rows would take minutes to count.
+    if "RISK_INTEGER" in header:
+        figures |= {f"m0_{name}": count for name, count in counts(folder, *program, *WITHOUT_FPU).items()}
+    return figures
 
 
 def hold(figures: dict[str, int], limits: list[str]) -> None:
     """Prints the figures, and exits if one is past its limit."""
     most = {name: int(limit) for name, limit in (one.split("=") for one in limits)}
     for name, figure in figures.items():
-        print(f"{name:14}{figure:9}" + (f" of {most[name]}" if name in most else ""))
+        print(f"{name:16}{figure:9}" + (f" of {most[name]}" if name in most else ""))
     past = [name for name in most if not 0 < figures[name] <= most[name]]
     if past:
         sys.exit(f"past its limit, or not measured: {', '.join(past)}")

@@ -11,13 +11,14 @@ use crate::flags::{DataFlags, MachineFlags};
 use crate::invocation::{Invocation, OutputPath};
 use crate::{output, watch};
 
-/// Recalibrate a saved model, set its threshold, or attach a model card
+/// Recalibrate a saved model, set its threshold, round it to whole numbers, or attach a model card
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   nrbm update risk.nrbm other-hospital.csv --label outcome --recalibrate -o local.nrbm
   nrbm update risk.nrbm other-hospital.csv --recalibrate --sensitivity 0.9 -o local.nrbm
   nrbm update case-control.nrbm --prevalence 0.02 -o population.nrbm
+  nrbm update risk.nrbm patients.csv --integer -o device.nrbm
   nrbm update risk.nrbm --threshold 0.2 --card card.json -o released.nrbm
 
 The new file records what was done, and the SHA-256 of the model that it was done to. A threshold
@@ -48,6 +49,9 @@ pub struct Update {
         allow_negative_numbers = true
     )]
     sensitivity: Option<String>,
+    /// Predict in whole numbers, for a processor with no floating-point unit. The change is measured on DATA, or else on synthetic rows
+    #[arg(long)]
+    integer: bool,
     /// A model card: JSON, or lines of `field: text`, with any of name, version, intended_use, population, outcome and contact
     #[arg(long, value_name = "FILE")]
     card: Option<PathBuf>,
@@ -71,7 +75,7 @@ impl Update {
         )?;
         let mut update = nrbm::fit::Update::default();
         (update.recalibrate, update.threshold) = (self.recalibrate, settings.threshold);
-        update.prevalence = self.prevalence;
+        (update.prevalence, update.integer) = (self.prevalence, self.integer);
         update.card = self.card.as_deref().map(Card::read).transpose()?;
         let model = load_model(&self.model, self.data.as_deref().unwrap_or(&self.model))?;
         let data =

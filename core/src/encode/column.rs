@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::record::{BINS, CATEGORY, CURVE, LARGEST, NO_INPUT, POOLED, RAMPS, Record, WORDS};
-use super::{Encoder, Flags, Meaning, Names, Scaling, Value, is_sorted, narrow};
+use super::{Encoder, Flags, Meaning, Names, Scaling, Value, fraction, is_sorted, narrow};
 use crate::error::{Error, Result, malformed, well_formed};
 use crate::slices::part;
 
@@ -130,6 +130,12 @@ impl<'a> Column<'a> {
     /// What lies between the codes of a cell that has several.
     pub fn separator(&self) -> Option<char> {
         self.categorical().and_then(Record::separator)
+    }
+
+    /// Whether one value can set several of its levels' inputs, as codes, words and prefixes do.
+    #[inline]
+    pub fn takes_several(&self) -> bool {
+        self.categorical().is_some_and(|own| own.separator().is_some() || own.prefixes() != 0)
     }
 
     /// A curve's height at each of its knots, rising from 0 to 1 at most.
@@ -282,7 +288,7 @@ impl<'a> Column<'a> {
             {
                 if number < *end {
                     if number > *start {
-                        set(input, (number - start) / (end - start));
+                        set(input, self.ramp(number, *start, *end));
                     }
                     break;
                 }
@@ -293,14 +299,26 @@ impl<'a> Column<'a> {
         record.flag_range(number)
     }
 
+    /// How far a number has come from one knot towards the next.
+    #[inline]
+    fn ramp(&self, number: f32, start: f32, end: f32) -> f32 {
+        match self.encoder.is_integer {
+            true => fraction::ramp(number, start, end),
+            false => (number - start) / (end - start),
+        }
+    }
+
     #[inline(never)]
     fn set_curve(&self, number: f32, set: &mut dyn FnMut(f32)) {
-        let mut points = self.knots().iter().zip(self.heights());
-        let Some((&(mut knot), &(mut height))) = points.next() else { return };
-        for (&next_knot, &next_height) in points {
+        // With 12 bits in a share and in each height, the floats below are exact.
+        let rounded =
+            |&own: &f32| if self.encoder.is_integer { fraction::rounded(own) } else { own };
+        let mut points = self.knots().iter().zip(self.heights().iter().map(rounded));
+        let Some((&(mut knot), mut height)) = points.next() else { return };
+        for (&next_knot, next_height) in points {
             if number < next_knot {
-                let share = ((number - knot) / (next_knot - knot)).max(0.0);
-                height = (height + share * (next_height - height)).min(next_height);
+                let share = self.ramp(number, knot, next_knot).max(0.0);
+                height = rounded(&(height + share * (next_height - height)).min(next_height));
                 break;
             }
             (knot, height) = (next_knot, next_height);
@@ -321,8 +339,11 @@ impl<'a> Column<'a> {
         let value = match scaling {
             Some(Scaling::Presence) => 1.0,
             Some(Scaling::Counts) => number,
+            Some(Scaling::Saturating) if self.encoder.is_integer => {
+                fraction::saturating(number, low, high)
+            }
             Some(Scaling::Saturating) => excess / (excess + span),
-            _ => (number.min(high) - low) / span,
+            _ => self.ramp(number.min(high), low, high),
         };
         let is_past = scaling.is_some_and(|scaling| number > scaling.highest([low, high]));
         if excess > 0.0 && span > 0.0 {

@@ -8,6 +8,7 @@ mod build;
 mod column;
 mod decimal;
 mod entries;
+mod fraction;
 mod labels;
 mod mark;
 mod meanings;
@@ -143,7 +144,9 @@ fn is_sorted<T>(items: &[T], in_order: fn(&T, &T) -> bool) -> bool {
 #[derive(Clone, Copy, Debug)]
 pub struct Encoder<'a> {
     /// The header's fields that are often read. A model's handle in C has no room for the rest.
-    scaling: u32,
+    scaling: u8,
+    /// Whether it serves a model in whole numbers, whose inputs are whole parts of [`ONE`](crate::integer::ONE).
+    pub(crate) is_integer: bool,
     columns: u32,
     inputs: u32,
     tokens: u32,
@@ -202,7 +205,8 @@ impl<'a> Encoder<'a> {
             take(header.levels, LEVEL)?.as_chunks().0,
         );
         let encoder = Self {
-            scaling: header.scaling,
+            scaling: header.scaling.min(255) as u8,
+            is_integer: false,
             columns: header.columns,
             inputs: header.inputs,
             tokens: header.tokens,
@@ -292,7 +296,7 @@ impl<'a> Encoder<'a> {
         use Scaling::*;
         [Unit, Pixels, Range, Presence, Saturating, Counts]
             .into_iter()
-            .find(|&scaling| scaling as u32 == self.scaling)
+            .find(|&scaling| scaling as u8 == self.scaling)
     }
 
     /// The width and height of the picture that the inputs form, if they do.
@@ -315,6 +319,17 @@ impl<'a> Encoder<'a> {
     /// A column by position.
     pub fn column(&self, index: usize) -> Option<Column<'_>> {
         (index < self.columns()).then(|| self.column_at(index))
+    }
+
+    /// Every column, in order.
+    #[inline]
+    pub fn each_column(&self) -> impl Iterator<Item = Column<'_>> {
+        (0..self.columns()).map(|index| self.column_at(index))
+    }
+
+    /// Whether it serves a model in whole numbers, and so rounds each input to 12 bits.
+    pub fn is_integer(&self) -> bool {
+        self.is_integer
     }
 
     /// The position of the column with this name or alias, or else of the only one whose name differs
@@ -402,7 +417,7 @@ impl<'a> Encoder<'a> {
     /// For [`Scaling::Counts`], the depth that rows are corrected to.
     #[inline]
     pub fn usual_depth(&self) -> Option<f32> {
-        self.numbers.last().copied().filter(|_| self.scaling == Scaling::Counts as u32)
+        self.numbers.last().copied().filter(|_| self.scaling == Scaling::Counts as u8)
     }
 
     /// Ends a row that was encoded a column at a time. For [`Scaling::Counts`], its `values` are

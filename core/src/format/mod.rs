@@ -57,6 +57,7 @@ const CLASS_RBM: Tag = *b"CRBM";
 const LINEAR: Tag = *b"LINR";
 const DECISION: Tag = *b"DECI";
 const HAZARDS: Tag = *b"HAZD";
+const INTEGERS: Tag = *b"INTS";
 const MIXTURE: Tag = *b"MIXT";
 /// A mixture that [`keeps_directions`](crate::mixture::Mixture::keeps_directions).
 const DIRECTED_MIXTURE: Tag = *b"MIXD";
@@ -65,7 +66,7 @@ const REPRESENTATION_HISTORY: Tag = *b"RHIS";
 const CLASSIFIER_HISTORY: Tag = *b"CHIS";
 const NOTES: Tag = *b"NOTE";
 const KNOWN_ANSWER: Tag = *b"TEST";
-const KNOWN: [Tag; 17] = [
+const KNOWN: [Tag; 18] = [
     ENCODER,
     MEANINGS,
     DECIMAL_COMMAS,
@@ -76,6 +77,7 @@ const KNOWN: [Tag; 17] = [
     LINEAR,
     DECISION,
     HAZARDS,
+    INTEGERS,
     MIXTURE,
     DIRECTED_MIXTURE,
     INPUT_MEANS,

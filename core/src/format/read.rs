@@ -137,6 +137,9 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
         [Some(mixture), None] | [None, Some(mixture)] => pipeline.with_mixture(mixture)?,
         _ => return Err(malformed("it has two mixtures")),
     };
+    let pipeline = sections
+        .words(INTEGERS)
+        .map_or(Ok(pipeline), |words| pipeline.with_integer_words(words))?;
     let pipeline = pipeline.with_notes(sections.bytes(NOTES).unwrap_or_default());
     sections.words(INPUT_MEANS).map_or(Ok(pipeline), |means| pipeline.with_input_means(cast(means)))
 }

@@ -99,6 +99,7 @@ impl Pipeline<'_> {
             let tag = if mixture.keeps_directions() { DIRECTED_MIXTURE } else { MIXTURE };
             writer.section(tag, REQUIRED, &[cast(mixture.0)]);
         }
+        writer.section(INTEGERS, REQUIRED, &[cast(self.integers)]);
         writer.section(INPUT_MEANS, 0, &[cast(self.input_means())]);
         writer.section(NOTES, 0, &[self.notes()]);
 

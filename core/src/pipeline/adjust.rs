@@ -19,6 +19,7 @@ impl<'a> Pipeline<'a> {
 
     /// The model of two classes whose log-odds for a complete row are `slope` times this one's, plus
     /// `intercept`. They go into the classifier's own parameters, so the file needs no new section.
+    /// It predicts in floats.
     pub fn recalibrated(self, slope: f32, intercept: f32, storage: &'a mut [f32]) -> Result<Self> {
         let (classifier, decision) = self.of_two_classes()?;
         if self.hazards().is_some() {
@@ -49,7 +50,7 @@ impl<'a> Pipeline<'a> {
                 Classifier::Linear(Linear { parameters, ..model })
             }
         };
-        Ok(Self { classifier: Some((classifier, decision)), ..self })
+        Ok(Self { classifier: Some((classifier, decision)), ..self.in_floats() })
     }
 
     /// The same model of two classes, deciding at another probability.

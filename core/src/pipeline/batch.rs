@@ -19,9 +19,11 @@ struct Tile([f32; 2 * GROUP_ROWS * PANEL]);
 impl Pipeline<'_> {
     /// The scratch with which [`Pipeline::predict_values`] is fastest, whatever the model.
     pub const BATCH_SCRATCH_LEN: usize = GROUP + 2 * GROUP_ROWS * PANEL + 2 * MOST_ENTRIES;
-    /// Whether [`Pipeline::predict_rows`] can be used: it serves a classification RBM of classes.
+    /// Whether [`Pipeline::predict_rows`] can be used: it serves a classification RBM of classes, in floats.
     pub fn predicts_rows(&self) -> bool {
-        matches!(self.classifier, Some((Classifier::ClassRbm(_), _))) && self.hazards.is_empty()
+        matches!(self.classifier, Some((Classifier::ClassRbm(_), _)))
+            && self.hazards.is_empty()
+            && !self.encoder.is_integer
     }
 
     /// Whether a value with these flags leaves its column's inputs unknown. Its row is then not

@@ -74,7 +74,7 @@ impl<'a> Pipeline<'a> {
     pub fn with_mixture(self, mixture: Mixture<'a>) -> Result<Self> {
         crate::error::well_formed(self.classifier.is_some(), "a mixture needs a classifier")?;
         mixture.check(&self.encoder)?;
-        Ok(Self { mixture: mixture.0, ..self })
+        Ok(Self { mixture: mixture.0, ..self.in_floats() })
     }
 
     /// The model of the inputs, if there is one.

@@ -119,6 +119,21 @@ impl Pipeline<'_> {
         scratch: &mut [f32],
         contributions: &mut [f32],
     ) -> Result<Explanation> {
+        let mut found = self.explain_in_floats(kernel, baseline, inputs, scratch, contributions)?;
+        if self.encoder.is_integer {
+            self.explain_rounding(kernel, inputs, scratch, &mut found, contributions)?;
+        }
+        Ok(found)
+    }
+
+    fn explain_in_floats(
+        &self,
+        kernel: Kernel,
+        baseline: &[f32],
+        inputs: &[f32],
+        scratch: &mut [f32],
+        contributions: &mut [f32],
+    ) -> Result<Explanation> {
         let (origin_logits, origin_sums) =
             baseline.split_at_checked(self.classes()).unwrap_or_default();
         self.classifier.ok_or(Error::Unsupported("the model has no classifier"))?;

@@ -6,6 +6,7 @@ mod batch;
 mod blanks;
 mod explain;
 mod fill;
+mod integers;
 mod nearby;
 mod range;
 mod times;
@@ -129,6 +130,8 @@ pub struct Pipeline<'a> {
     mixture: &'a [u32],
     /// The words of a baseline hazard, or none.
     pub(crate) hazards: &'a [u32],
+    /// The words of its tables in whole numbers, or none.
+    pub(crate) integers: &'a [u32],
     /// Models from before 0.2.0 do not, and keep their answers.
     pub(crate) flags_empty_rows: bool,
 }
@@ -196,10 +199,12 @@ impl<'a> Pipeline<'a> {
             input_means: &[],
             notes: &[],
             mixture: &[],
+            integers: &[],
             hazards: hazards.map_or(&[], |own| own.0),
             // With one column, an empty row is just that value's blank, which has its own flag and meaning.
             flags_empty_rows: classifier.is_some() && encoder.columns() > 1,
-        })
+        }
+        .in_floats())
     }
 
     /// Adds each input's mean over the training rows, which is the baseline of explanations.
@@ -274,7 +279,8 @@ impl<'a> Pipeline<'a> {
     /// The length of the scratch that [`Pipeline::predict`] and [`Pipeline::transform`] need.
     pub fn scratch_len(&self) -> usize {
         let to_average = self.mixture().map_or(0, |_| self.encoder.inputs() + self.classes());
-        to_average + self.stage_scratch_len()
+        (to_average + self.stage_scratch_len())
+            .max(self.integers().map_or(0, |own| own.scratch_len()))
     }
 
     /// The part of the scratch that a row with no unknown input needs.
@@ -315,6 +321,9 @@ impl<'a> Pipeline<'a> {
         scratch: &mut [f32],
         probabilities: &mut [f32],
     ) -> Result<Prediction> {
+        if self.encoder.is_integer {
+            return self.predict_in_integers(inputs, scratch, probabilities);
+        }
         // The stages refuse NaN, so a complete row needs no search for it.
         match (self.predict_known(kernel, inputs, scratch, probabilities), self.mixture()) {
             (Ok(prediction), Some(mixture)) => {

@@ -58,7 +58,7 @@ impl Pipeline<'_> {
 
         let (marked, rest) = rest.split_at_mut(inputs.len());
         marked.copy_from_slice(inputs);
-        for column in self.columns() {
+        for column in self.encoder.each_column() {
             if column.missing_input().is_some_and(|input| inputs[input] == 1.0) {
                 marked[column.inputs()].fill(f32::NAN);
             }
@@ -86,10 +86,6 @@ impl Pipeline<'_> {
         (range.low, range.high) = (risk.min(low), risk.max(high));
         range.next_test = completer.next_test(&shares)?;
         Ok(range)
-    }
-
-    fn columns(&self) -> impl Iterator<Item = Column<'_>> {
-        (0..).map_while(|index| self.encoder.column(index))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Classifier, Pipeline};
 use crate::error::{Error, Result, expect_size};
 use crate::hazards::{CauseScores, Hazards};
+use crate::integer::Asked;
 use crate::kernel::Kernel;
 use crate::slices::{copy, front};
 
@@ -15,10 +16,10 @@ impl<'a> Pipeline<'a> {
         (!self.hazards.is_empty()).then_some(Hazards(self.hazards))
     }
 
-    /// The same model of the time to an event, with another baseline.
+    /// The same model of the time to an event, with another baseline. It predicts in floats.
     pub fn with_hazards(self, hazards: Hazards<'a>) -> Result<Self> {
         self.hazards().ok_or(UNTIMED)?;
-        Ok(Self { hazards: hazards.0, ..self })
+        Ok(Self { hazards: hazards.0, ..self.in_floats() })
     }
 
     /// The risk of the event by each of some times, for one row from [`Pipeline::encode`]. At the first
@@ -35,6 +36,11 @@ impl<'a> Pipeline<'a> {
         let hazards = self.hazards().ok_or(UNTIMED)?;
         expect_size("risks", times.len(), risks.len())?;
         hazards.check_times(times)?;
+        if self.encoder.is_integer {
+            return self
+                .answer_in_integers(inputs, Asked::Risks(hazards, times), scratch, risks)
+                .map(drop);
+        }
         self.answer(kernel, inputs, scratch, risks, &|row, scratch, risks| {
             hazards.risks(kernel, self.known_scores(kernel, row, scratch)?, times, risks);
             Ok(())

@@ -48,6 +48,8 @@ pub struct nrbm_update_options {
     pub prevalence: f64,
     /// In place of `names` to `positive`: rows as a fit takes them, with declarations, or as floats. May be null.
     pub rows: *const nrbm_fit_options,
+    /// Not 0 to predict in whole numbers. The change is measured on the rows, or else on synthetic ones.
+    pub integer: usize,
 }
 
 impl Grows for nrbm_update_options {
@@ -61,7 +63,7 @@ struct AsMembers;
 impl Spelling for AsMembers {
     fn setting(&self, name: &str, value: Option<&str>) -> Option<String> {
         match name {
-            "recalibrate" | "prevalence" | "threshold" | "sensitivity" | "card" => {
+            "recalibrate" | "prevalence" | "threshold" | "sensitivity" | "integer" | "card" => {
                 Some(format!("`options.{name}`"))
             }
             _ => InC.setting(name, value),
@@ -122,7 +124,7 @@ unsafe fn update(
         let data = has_rows.then(|| table::dataset(&rows, Some(&old))).transpose()?;
         (handle, options, old, data)
     };
-    update.recalibrate = options.recalibrate != 0;
+    (update.recalibrate, update.integer) = (options.recalibrate != 0, options.integer != 0);
     update.prevalence = Some(options.prevalence).filter(|&share| share != 0.0);
     update.threshold = match (options.threshold, options.sensitivity) {
         (0.0, 0.0) => None,

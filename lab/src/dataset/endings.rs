@@ -88,7 +88,11 @@ impl Endings {
             let is_alike = |value: &&str| {
                 own.end_of(value).is_none_or(|end| earlier.end_of(value) == Some(end))
             };
-            open.iter().all(|value| earlier.end_of(value).is_some()) && values.iter().all(is_alike)
+            // With 0 and 1 here, and 2 as the earlier event, 1 is unlikely to compete still.
+            let has = |end| values.iter().any(|value| earlier.end_of(value) == Some(end));
+            (has(End::Event) || !has(End::Competing) || said.competing.is_some())
+                && open.iter().all(|value| earlier.end_of(value).is_some())
+                && values.iter().all(is_alike)
         };
         if let Some(earlier) = earlier.filter(agrees) {
             return Ok(earlier.clone());
@@ -97,19 +101,23 @@ impl Endings {
         let is_settled = said.event.or(said.censored).is_some();
         let is_coded = open.iter().any(|value| answer(value, values).is_some());
         let is_reversed = is_named(REVERSING) && !is_named("not non no");
-        let asked = || {
-            let shown = list(values.iter().copied().take(12), ", ");
-            input!(
-                "nothing says what each of {} means for the follow-up; name the event with [positive], no event yet with [censored], and what rules the event out with [competing]",
+        let asked = |open: &[&str]| match list(open.iter().copied().take(12), ", ") {
+            shown if open.len() > 12 => input!(
+                "it has {} values, such as {}, which is too many for a status; [label] names what ended each follow-up, and [time] its length",
+                values.len(),
                 shown
-            )
+            ),
+            shown => input!(
+                "nothing says how a follow-up ended where it is {}; name the event with [positive], no event yet with [censored], and what rules the event out with [competing]",
+                shown
+            ),
         };
         if !is_settled
             && is_coded
             && (is_named(DOUBTFUL)
                 || is_reversed && values.contains(&"2") && !values.contains(&"0"))
         {
-            return Err(asked());
+            return Err(asked(&open));
         }
         if said.censored.is_none() {
             let is_censored = |value: &&str| match answer(value, values) {
@@ -137,7 +145,7 @@ impl Endings {
             {
                 own.add(only, End::Censored)
             }
-            _ => return Err(asked()),
+            _ => return Err(asked(&open)),
         }
         Ok(own)
     }

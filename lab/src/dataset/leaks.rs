@@ -29,6 +29,8 @@ const FOLLOW_UP_TIMES: &str = "tte ttd ttp pyears pyrs personyears lenfol";
 const FEWEST_TIMES: usize = 6;
 /// A plain `time` must be shorter before the event by so many standard errors.
 const LEAST_GAP: f64 = 2.5;
+/// If so many values would be past the follow-up by chance, it is no luck that none is.
+const FEWEST_PAST_BY_CHANCE: f64 = 8.0;
 /// Slips aside, every event within a period is one within a longer period too.
 const EVENTS_PER_SLIP: usize = 20;
 
@@ -69,7 +71,7 @@ impl Leak {
             Self::Label => "the label itself",
             Self::OtherPeriod => "the same outcome over another period",
             Self::Cause => "the cause of the outcome, which is only known afterwards",
-            Self::Ending => "what ended the follow-up, which is only known afterwards",
+            Self::Ending => "what ended a follow-up, which is only known afterwards",
             Self::FollowUp => "a follow-up time, which is only known afterwards",
         }
     }
@@ -118,7 +120,9 @@ pub(super) fn find(
             || times.is_some_and(|times| goes_with(table, index, times)))
     {
         Some(Leak::FollowUp)
-    } else if own.stems == ["end", "follo", "up"] {
+    } else if own.stems == ["end", "follo", "up"]
+        || profile.distinct == 2 && is_another_ending(table, &own, &label, times)
+    {
         Some(Leak::Ending)
     } else if own.stems == ["cause", "death"] && label.stems.contains(&own.stems[1]) {
         Some(Leak::Cause)
@@ -175,7 +179,20 @@ fn is_copy(table: &Table, index: usize, labels: &Labels) -> bool {
     Labels::new(labels.name(), &cells, None, Some(labels), None).is_ok_and(same)
 }
 
+/// Whether a name is that of another outcome's status, such as `death` in a table with a follow-up for each outcome.
+fn is_another_ending(table: &Table, own: &Name, label: &Name, times: Option<&Times>) -> bool {
+    let [only] = &own.stems[..] else { return false };
+    let is_time = |name: &str| {
+        times.is_some_and(|times| times.name == name) || naming(name, label) != Naming::Other
+    };
+    // Nobody whose risk is asked for is dead already.
+    only == "death" && times.is_some()
+        || (only == "death" || ENDINGS.split(' ').any(|word| stem(word) == *only))
+            && table.columns().iter().filter(|column| is_time(column.name())).count() >= 2
+}
+
 /// Whether a column is the follow-up again: in another unit, or to another event, which ends with it in every censored row.
+/// The time of something that happened on the way is never past the follow-up, where chance would often put it there.
 fn goes_with(table: &Table, index: usize, times: &Times) -> bool {
     let (parsed, column) = (table.parse_column(index), &table.columns()[index]);
     let pair = |(row, own): (usize, &crate::metrics::FollowUp)| {
@@ -189,8 +206,15 @@ fn goes_with(table: &Table, index: usize, times: &Times) -> bool {
     let covariance = |a: usize, b: usize| mean(&|own| (own[a] - means[a]) * (own[b] - means[b]));
     let is_often_equal = column.distinct() >= 4 * FEWEST_TIMES
         && mean(&|own| f64::from(own[0] as f32 == own[1] as f32)) > 0.3;
+    let mut ends = Vec::from_iter(pairs.iter().map(|own| own[1]));
+    ends.sort_unstable_by(f64::total_cmp);
+    let by_chance = mean(&|own| ends.partition_point(|&end| end < own[0]) as f64);
+    let past = pairs.iter().filter(|own| own[1] < own[0]).count();
+    let is_within = column.distinct() >= 4 * FEWEST_TIMES
+        && by_chance >= FEWEST_PAST_BY_CHANCE.max((past * EVENTS_PER_SLIP) as f64);
     pairs.len() >= 4 * FEWEST_TIMES
         && (is_often_equal
+            || is_within
             || covariance(0, 1) > 0.98 * (covariance(0, 0) * covariance(1, 1)).sqrt())
 }
 

@@ -76,7 +76,10 @@ impl Times {
         } else {
             quote(&endings.censored.join(","))
         };
-        let reading = said.event.is_none().then(|| note!("is read with {} as the event, and {} as no event yet; [positive] and [censored] say otherwise", quote(&event), censored));
+        let reading = said.event.is_none().then(|| match &endings.competing[..] {
+            [] => note!("is read with {} as the event, and {} as no event yet; [positive] and [censored] say otherwise", quote(&event), censored),
+            competing => note!("is read with {} as the event, {} as competing, and {} as no event yet; [positive], [competing] and [censored] say otherwise", quote(&event), quote(&competing.join(",")), censored),
+        });
         Ok(Self { labels: labels.noting(untimed).noting(reading), follow_ups, name, endings })
     }
 
@@ -97,6 +100,11 @@ impl Times {
     /// The longest follow-up.
     pub(crate) fn end(&self) -> f32 {
         self.known().fold(0.0, |most, own| own.time.max(most))
+    }
+
+    /// The rows that are followed past a time.
+    pub(crate) fn followed_past(&self, time: f32) -> usize {
+        self.known().filter(|own| own.time > time).count()
     }
 
     /// The rows that ended in this way.
@@ -188,7 +196,18 @@ fn lengths(table: &Table, index: usize) -> Result<Vec<Option<f32>>> {
             .map(Some)
             .ok_or_else(fault)
     };
-    (0..table.rows()).map(length).collect()
+    let all: Vec<Option<f32>> = (0..table.rows()).map(length).collect::<Result<_>>()?;
+    let longest =
+        |below: f32| all.iter().flatten().copied().filter(|&own| own < below).fold(0.0, f32::max);
+    let (top, next) = (longest(f32::MAX), longest(longest(f32::MAX)));
+    let is_code = top >= 99.0
+        && next > 0.0
+        && top > 3.0 * next
+        && top.to_string().bytes().all(|digit| digit == b'9');
+    match all.iter().position(|&own| is_code && own == Some(top)) {
+        Some(row) => Err(input!("{} looks like a code for an unknown follow-up, since the next longest is {}; leave such cells blank; or name the code with [missing]", top, next).at_line(table.line(row)).at_column(quote(column.name()))),
+        None => Ok(all),
+    }
 }
 
 /// Rows with a start and a stop join the risk sets late, or are several periods of one patient. Read as plain follow-ups, they would give wrong risks.

@@ -364,9 +364,16 @@ impl Division<'_> {
         Ok(if matches!(self.design, Design::Folds { .. }) { tested.in_folds() } else { tested })
     }
 
-    /// What should be said of a single set of test rows, whatever the model.
+    /// What should be said of the test rows, whatever the model.
     fn warnings_of_hold_out(&self, tested: &Tested<'_>) -> Vec<Message> {
-        let [split] = &self.splits[..] else { return Vec::new() };
+        let [split] = &self.splits[..] else {
+            // Few are left at a late horizon, however large the cohort.
+            let few = self
+                .horizons
+                .as_ref()
+                .and_then(|_| tested.warning_of_few_events(&self.tested.all_rows()));
+            return Vec::from_iter(few);
+        };
         let is_file = matches!(self.design, Design::TestFile { .. });
         let unlabelled = tested.labels.warning_of_unlabelled().filter(|_| is_file);
         let warnings = [

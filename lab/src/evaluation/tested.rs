@@ -122,7 +122,10 @@ impl<'a> Tested<'a> {
         let patients = patients_by_class(self.labels, self.data.groups(), rows);
         let positive = self.labels.positive()? as usize;
         let (events, others) = (patients[positive], patients[1 - positive]);
-        (events < ENOUGH_EVENTS || others < ENOUGH_EVENTS && self.timed.is_none()).then(|| {
+        if let Some(timed) = &self.timed {
+            return timed.warning_of_few(rows, ENOUGH_EVENTS);
+        }
+        (events < ENOUGH_EVENTS || others < ENOUGH_EVENTS).then(|| {
             message!(
                 "There are too few events to tell how well the model is calibrated: {} test patients have the event and {} do not, where {} of each is the usual minimum.",
                 events,

@@ -3,11 +3,11 @@
 //! At a horizon, the rows whose outcome is known there are two classes, with weights that make up for those
 //! who were lost. So every measure of a classifier applies. Each site has its own pattern of censoring.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::model::{AtHorizon, OverTime, RiskGroup, Sampling};
 use super::{FoldPredictions, ModelResult};
-use crate::base::{LEAST_PATIENTS, Result, Runtime, Support, input};
+use crate::base::{LEAST_PATIENTS, Message, Result, Runtime, Support, input, message};
 use crate::dataset::{Dataset, Horizons, Times};
 use crate::metrics::influence::Link;
 use crate::metrics::{Timeline, Units, Weights, mean};
@@ -65,6 +65,27 @@ impl Timed<'_> {
     /// Whether the rows of these folds were followed for long enough to be measured.
     pub(super) fn reaches(&self, folds: &[FoldPredictions]) -> bool {
         self.timelines(folds).iter().any(|own| own.reaches(self.horizons.times[0]))
+    }
+
+    /// A warning if, at some horizon, fewer than `enough` of these rows' patients have had the event or are known not to.
+    pub(super) fn warning_of_few(&self, rows: &[u32], enough: usize) -> Option<Message> {
+        let timeline = self.times.timeline(self.data.weights(), rows);
+        let counted = |&time: &f32| {
+            let mut known = [Vec::new(), Vec::new()];
+            timeline
+                .known_at(time, |row, has_event, _| known[usize::from(has_event)].push(row as u32));
+            let [others, events] =
+                known.map(|rows| HashSet::<u32>::from_iter(self.data.patients_of(&rows)).len());
+            (events.min(others) < enough).then(|| {
+                format!(
+                    "by {time}, {events} test patients have the event and {others} are known not to"
+                )
+            })
+        };
+        let few = Vec::from_iter(self.horizons.times.iter().filter_map(counted));
+        (!few.is_empty()).then(|| {
+            message!("There are too few patients for sure figures: {}, where {} of each is the usual minimum.", few.join(", and "), enough)
+        })
     }
 
     pub(super) fn measure(

@@ -19,6 +19,7 @@ pub fn validate(
     let (tested, (rows, _)) =
         (Tested::new(data, &labels).at(model.horizons())?, labels.labelled(&data.all_rows()));
     model.refuse_training_rows(data, &rows)?;
+    model.check_unit_of_time(data, &rows, runtime)?;
     let prepared = questions.prepare(&tested)?;
     let (predictions, differences) = tested.predict(model, &rows, runtime)?;
     let folds = [tested.fold(model, (0, &rows), &predictions, runtime)?];

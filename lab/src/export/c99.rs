@@ -11,7 +11,7 @@ use super::identifiers::{Macro, macros, make_distinct, named, prefix, quoted};
 use crate::base::{Error, Result, usage};
 use crate::model::Model;
 use crate::model::inputs::columns;
-use crate::model::plain::Plain;
+use crate::model::plain::{Plain, key};
 
 const LINE: usize = 100;
 
@@ -27,7 +27,14 @@ const TEMPLATES: &[(&str, &str)] = &templates![
     "blanks.c",
     "times.c",
     "entries.c",
-    "macros.c"
+    "decide.c",
+    "macros.c",
+    "integer/model.c",
+    "integer/arithmetic.c",
+    "integer/encoder.c",
+    "integer/learner.c",
+    "integer/blanks.c",
+    "integer/times.c"
 ];
 
 /// A classifier as plain C99.
@@ -80,7 +87,8 @@ pub fn c99(model: &Model, name: &str) -> Result<PlainC> {
         ..Value::from_serialize(&plain)
     };
     let render = |name| environment()?.get_template(name)?.render(&values);
-    let [source, header] = ["model.c", "model.h"]
+    let source = if pipeline.integers().is_some() { "integer/model.c" } else { "model.c" };
+    let [source, header] = [source, "model.h"]
         .map(|name| render(name).map_err(|error| Error::input(error.to_string())));
     Ok(PlainC { source: source?, header: header?, table_bytes })
 }
@@ -94,6 +102,13 @@ fn environment() -> std::result::Result<Environment<'static>, minijinja::Error> 
     environment.add_filter("c_floats", |values: Vec<f64>| {
         lines(values.into_iter().map(|value| float(value as f32)))
     });
+    environment.add_filter("c_key", |value: f64| key(value as f32));
+    environment.add_filter("c_bits", |value: f64| (value as f32).to_bits());
+    environment.add_filter("c_words", |values: Vec<u32>| {
+        lines(values.iter().map(|own| format!("{own:#x}u")))
+    });
+    environment
+        .add_filter("c_integers", |values: Vec<i32>| lines(values.iter().map(i32::to_string)));
     environment.add_filter("c_index", index);
     environment
         .add_filter("c_indices", |values: Vec<Option<usize>>| lines(values.into_iter().map(index)));

@@ -373,7 +373,11 @@ impl<'a> Labelled<'a> {
         let (mut words, training) = (Vec::new(), (&means[..], self.total()));
         let mixture = super::mixture::fit(job, &stages.encoder, training, &mut words)?;
         let pipeline = mixture.map_or(Ok(pipeline), |mixture| pipeline.with_mixture(mixture))?;
-        let model = Model::with_notes(pipeline.with_input_means(&means)?, notes)?;
+        let mut model = Model::with_notes(pipeline.with_input_means(&means)?, notes)?;
+        if job.recipe.integer == Some(true) {
+            model =
+                super::integer::round(model.pipeline(), Some((job.data, &self.rows)), job.runtime)?;
+        }
         let summary = TrainingSummary::new(
             &model,
             job.data,

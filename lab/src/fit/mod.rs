@@ -10,6 +10,7 @@ mod directions;
 pub(crate) mod encoding;
 mod examples;
 mod familiarity;
+mod integer;
 mod job;
 pub(crate) mod large;
 pub(crate) mod lasso;

@@ -16,7 +16,8 @@ use crate::model::{Binding, Model, ModelKind, Notes};
 
 const DEFAULT_HIDDEN: usize = 100;
 /// Settings that are met by looking at all the rows, or at rows held out.
-const NEED_ALL_ROWS: [&str; 4] = ["class-weights", "max-bytes", "members", "sensitivity"];
+const NEED_ALL_ROWS: [&str; 5] =
+    ["class-weights", "integer", "max-bytes", "members", "sensitivity"];
 
 /// Makes one pass over the rows, from an earlier model or from random weights.
 ///

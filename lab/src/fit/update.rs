@@ -31,6 +31,8 @@ pub struct Update {
     pub prevalence: Option<f64>,
     /// A new threshold, or how to choose one from the new rows. Without it, recalibration chooses again by the rule that chose the old one.
     pub threshold: Option<Threshold>,
+    /// Whether to predict in whole numbers. A model that does so already stays so.
+    pub integer: bool,
     /// A card, in place of any earlier one.
     pub card: Option<Card>,
 }
@@ -95,8 +97,15 @@ impl Update {
         let changes_answers =
             self.recalibrate || self.threshold.is_some() || self.prevalence.is_some();
         match model.pipeline().classes() {
-            _ if !changes_answers && self.card.is_none() => Err(usage!(
-                "there is nothing to update; give [recalibrate], [prevalence], [threshold], [sensitivity] or [card]"
+            _ if !changes_answers
+                && self.card.is_none()
+                && self.integer
+                && model.pipeline().integers().is_some() =>
+            {
+                Err(usage!("this model predicts in whole numbers already"))
+            }
+            _ if !changes_answers && self.card.is_none() && !self.integer => Err(usage!(
+                "there is nothing to update; give [recalibrate], [prevalence], [threshold], [sensitivity], [integer] or [card]"
             )),
             classes if classes != 2 && changes_answers => Err(usage!(
                 "a calibration or a threshold needs two classes, and this model has {}",
@@ -129,6 +138,7 @@ pub fn update(
 ) -> Result<Updated> {
     update.check(model, data.is_some())?;
     let mut messages = Vec::new();
+    let (given, given_rows) = (data, data.map(Dataset::all_rows));
     let data = data.filter(|_| update.recalibrate || update.threshold.is_some());
     let cases = data.map(|data| Cases::new(model, data, runtime, &mut messages)).transpose()?;
     let asked = update.threshold.or(model.threshold_rule().filter(|_| update.recalibrate));
@@ -183,6 +193,13 @@ pub fn update(
             pipeline = pipeline.with_threshold(moved as f32)?;
         }
     }
+    // A threshold is then chosen on the risks that will be given.
+    let was_integer = model.pipeline().integers().is_some();
+    record.integer = (update.integer || was_integer) && pipeline.integers().is_none();
+    let sample = given.zip(given_rows.as_deref());
+    let whole =
+        record.integer.then(|| super::integer::round(&pipeline, sample, runtime)).transpose()?;
+    pipeline = whole.as_ref().map_or(pipeline, |own| *own.pipeline());
     let threshold = match (asked, &cases) {
         (Some(Threshold::Fixed(threshold)), _) => Some(threshold),
         (Some(rule), Some(cases)) => {
@@ -223,8 +240,10 @@ pub fn update(
     let records = serde_json::to_vec(&records).map_err(|error| Error::input(error.to_string()))?;
     let (mut card, mut bytes) = (update.card.clone().or_else(|| model.card()), Vec::new());
     if let Some(card) = &mut card {
-        let answers_otherwise =
-            record.intercept.is_some() || record.baseline || record.threshold.is_some();
+        let answers_otherwise = record.intercept.is_some()
+            || record.baseline
+            || record.integer
+            || record.threshold.is_some();
         if answers_otherwise && model.card().is_some_and(|parent| card.passes_for(&parent)) {
             card.mark_updated(Model::from_pipeline(&pipeline)?.file().checksum());
         }
@@ -282,6 +301,7 @@ impl<'a> Cases<'a> {
         }
         messages
             .extend(data.messages_for_model().into_iter().chain(labels.warning_of_unlabelled()));
+        model.check_unit_of_time(data, &rows, runtime)?;
         // A calibration fitted to a column in the wrong unit would hide the fault.
         let mut shift = ShiftTally::new(model);
         shift.predict(data, &data.representative(&rows), runtime)?;
@@ -335,7 +355,8 @@ impl<'a> Cases<'a> {
         let scores = self.scores(&risks)?;
         // What was expected needs no outcome, so censored rows count too.
         let mean_risk = if self.data.times().is_some() {
-            let (all, weights) = (self.risks_of(pipeline, &self.all)?, self.data.weights().of(&self.all));
+            let (all, weights) =
+                (self.risks_of(pipeline, &self.all)?, self.data.weights().of(&self.all));
             Weights(weights.as_deref()).mean(all.into_iter().map(f64::from))
         } else {
             scores.mean_probability()

@@ -91,6 +91,9 @@ pub struct UpdateRecord {
     /// Whether a model of the time to an event was given a new baseline hazard.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baseline: bool,
+    /// Whether it was rounded to whole numbers.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub integer: bool,
     /// The share of positive rows that it was then right for, where that is not `events` over `rows`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prevalence: Option<f64>,
@@ -124,6 +127,7 @@ impl fmt::Display for UpdateRecord {
                 )
             }),
             self.prevalence.map(|share| format!("for a prevalence of {}", rounded(share))),
+            self.integer.then(|| "rounded to whole numbers".to_owned()),
             self.threshold
                 .map(|at| format!("threshold set to {}{}", rounded(at), aim.unwrap_or_default())),
             self.card.then(|| "card attached".to_owned()),

@@ -86,7 +86,7 @@ pub(crate) fn capacity(rows: &Rows<'_>, threads: usize) -> Capacity {
 }
 
 pub(crate) fn columns<'e>(encoder: &'e Encoder<'e>) -> impl Iterator<Item = Column<'e>> {
-    (0..encoder.columns()).filter_map(|index| encoder.column(index))
+    encoder.each_column()
 }
 
 /// Collects encoded rows, sparse unless a `dense_width` is set.

@@ -117,7 +117,10 @@ impl<'a> BoundMatrix<'a> {
         rows: &[u32],
     ) -> Option<Cow<'a, Storage>> {
         let (matrix, width) = (&*self.matrix, self.matrix.columns);
-        let top = match encoder.scaling().filter(|_| encoder.inputs() == width)? {
+        let top = match encoder
+            .scaling()
+            .filter(|_| encoder.inputs() == width && !encoder.is_integer())?
+        {
             Scaling::Unit => 1.0 / self.factor,
             Scaling::Pixels => WHITE / self.factor,
             _ => return None,

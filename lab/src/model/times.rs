@@ -3,7 +3,7 @@
 use nrbm_core::hazards::{CauseScores, Hazards};
 
 use super::{Binding, Inputs, Model, for_each_row};
-use crate::base::{Result, Runtime, usage};
+use crate::base::{Result, Runtime, input, share, usage};
 use crate::dataset::{Dataset, Horizons};
 
 /// The blocks that each thread answers before they are handed over.
@@ -32,6 +32,32 @@ impl Model {
         self.pipeline().hazards().ok_or_else(|| {
             usage!("this model predicts no time, so it takes no [horizon]; train one with [time]")
         })
+    }
+
+    /// Refuses rows whose times seem to be in a smaller unit than those of training: most are past the model's
+    /// follow-up, and far too few events come by its horizon.
+    pub(crate) fn check_unit_of_time(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        runtime: &Runtime,
+    ) -> Result<()> {
+        let Some((times, hazards)) = data.times().zip(self.pipeline().hazards()) else {
+            return Ok(());
+        };
+        if 2 * times.followed_past(hazards.end()) <= rows.len() {
+            return Ok(());
+        }
+        let first = &hazards.horizons()[..1];
+        let risks = self.risks(data, &data.representative(rows), first, runtime)?;
+        let expected = crate::metrics::mean(risks.into_iter().map(f64::from)).unwrap_or(0.0);
+        match times.timeline(data.weights(), rows).incidence(first[0]) {
+            Some(observed) if 3.0 * observed < expected => Err(input!(
+                "its times seem to be in a smaller unit than the model's: most are past {}, where training's ended, and {} have the event by {}, where {} are expected; give them in the unit of training; if they are so already, censor them at {}",
+                hazards.end(), share(observed), first[0], share(expected), hazards.end()
+            ).in_file(data.name())),
+            _ => Ok(()),
+        }
     }
 
     /// Each row's risk of the event by each of some times, row after row.

@@ -1,6 +1,7 @@
 //! What a model or a data set holds, and how its columns are read.
 
 use nrbm_core::encode::{ColumnKind, Scaling};
+use nrbm_core::integer::Tables;
 use serde_json::{Value, json};
 
 use super::Report;
@@ -62,6 +63,18 @@ impl Report<'_> {
                 horizons,
             );
             report.add("follow_up", short(hazards.end()), format!("up to {}", hazards.end()));
+        }
+        if let Some(Tables { header, .. }) = pipeline.integers() {
+            let (change, rows) = (short(header.largest_change), header.measured_rows);
+            let measured = if rows == 0 { "synthetic".to_owned() } else { rows.to_string() };
+            report.add(
+                "integer",
+                json!({"largest_change": change, "rows": (rows > 0).then_some(rows)}),
+                format!(
+                    "yes; no probability moved by more than {:.4}, on {measured} rows",
+                    (change * 1e4).ceil() / 1e4
+                ),
+            );
         }
         let recorded = crate::fit::settings_of(model);
         let settings: Vec<String> = recorded

@@ -66,6 +66,9 @@ impl RowJob<'_> {
                         risks.probabilities[(done + at) * classes.len() + totals[at].class],
                     )
                 });
+                if let Some(hazards) = self.model.pipeline().hazards() {
+                    frame.column("horizon", move |_| Datum::Number(hazards.horizons()[0]));
+                }
                 frame.family(VALUES, &columns[..], |at, column| {
                     Datum::Value(cells[at][column].clone())
                 });
@@ -108,9 +111,10 @@ pub fn largest_contributions(row: &Value, top: usize) -> String {
     let [position, class, versus, flags] =
         ["row", "class", "versus", "flags"].map(|key| plain(&row[key]));
     let [risk, log_odds, baseline] = ["risk", "log_odds", "baseline"].map(|key| number(&row[key]));
+    let by = row["horizon"].as_f64().map_or(String::new(), |time| format!(" by {}", time as f32));
     let mut lines = vec![
         format!(
-            "row {position}{ids}: risk {risk:.3}, log-odds {log_odds:+.3} for {class} against {versus}"
+            "row {position}{ids}: risk {risk:.3}{by}, log-odds {log_odds:+.3} for {class} against {versus}"
         ),
         format!("  {baseline:+.3}  baseline"),
     ];

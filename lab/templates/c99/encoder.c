@@ -1,3 +1,4 @@
+{% from "macros.c" import column_kinds %}
 {% set has_prefixes = encoder.prefix_inputs | length > 0 %}
 {% set has_sentinels = encoder.sentinels | length > 0 %}
 {% set has_numbers = encoder.columns | selectattr("kind", "in", ["RAMPS", "BINS", "CURVE", "PRESENCE", "SATURATING"]) | list | length > 0 %}
@@ -6,23 +7,7 @@
 
 #define NO_INPUT {{ "0xffffu" if index_bytes == 2 else "0xffffffffu" }}
 
-{% for kind, meaning in [
-  ("RAMPS", "a number, whose inputs each rise from 0 to 1 between two knots"),
-  ("BINS", "a number, with an input for each interval between its knots"),
-  ("CURVE", "a number, as one input that runs straight between its heights at the knots"),
-  ("PRESENCE", "a number, as whether it is above zero"),
-  ("SATURATING", "a number, as an input that is one half at its second knot and never reaches 1"),
-  ("CATEGORY", "a category, given by the position of its level"),
-  ("NUMBERED", "a category, given by the number that the data coded it as"),
-  ("CODES", "codes or words, each given by the position of its level")] %}
-{% if kind in kinds %}
-#define KIND_{{ kind }} {{ loop.index0 }}u /* {{ meaning }} */
-{% endif %}
-{% endfor %}
-{% if has_numbers %}
-#define NUMBER_KINDS 5u /* the kinds below this hold numbers */
-{% endif %}
-
+{{ column_kinds(kinds, has_numbers) }}
 typedef struct {
     float low;      /* the training range */
     float high;

@@ -33,3 +33,32 @@ static void {{ name }}(const row_t *row, float sums[{{ width }}])
     }
 }
 {% endmacro %}
+
+{% macro column_kinds(kinds, has_numbers) %}
+{% for kind, meaning in [
+  ("RAMPS", "a number, whose inputs each rise from 0 to 1 between two knots"),
+  ("BINS", "a number, with an input for each interval between its knots"),
+  ("CURVE", "a number, as one input that runs straight between its heights at the knots"),
+  ("PRESENCE", "a number, as whether it is above zero"),
+  ("SATURATING", "a number, as an input that is one half at its second knot and never reaches 1"),
+  ("CATEGORY", "a category, given by the position of its level"),
+  ("NUMBERED", "a category, given by the number that the data coded it as"),
+  ("CODES", "codes or words, each given by the position of its level")] %}
+{% if kind in kinds %}
+#define KIND_{{ kind }} {{ loop.index0 }}u /* {{ meaning }} */
+{% endif %}
+{% endfor %}
+{% if has_numbers %}
+#define NUMBER_KINDS 5u /* the kinds below this hold numbers */
+{% endif %}
+{% endmacro %}
+
+{% macro integer_table(type, name, rows, height, width) %}
+static const {{ type }} {{ name }}[{{ height }}][{{ width }}] = {
+{% for row in rows %}
+  {
+{{ row | c_integers }}
+  },
+{% endfor %}
+};
+{% endmacro %}

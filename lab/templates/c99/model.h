@@ -10,7 +10,14 @@
 #ifndef {{ upper }}_NRBM_PLAIN_H
 #define {{ upper }}_NRBM_PLAIN_H
 
+{% if integers %}
+/* A caller may want NAN, but the model builds where there is no C library. */
+#if !defined({{ upper }}_BUILDING) && (__STDC_HOSTED__ || !defined(__GNUC__))
 #include <math.h>
+#endif
+{% else %}
+#include <math.h>
+{% endif %}
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -38,6 +45,10 @@ extern "C" {
 #define {{ upper }}_HORIZONS {{ horizons | length }}
 #define {{ upper }}_HORIZON_TIMES { {{- horizons | map("c_float") | join(", ") -}} }
 {% endif %}
+{% if integers %}
+/* It computes in whole numbers. Floats are only read and written, by their bits. */
+#define {{ upper }}_INTEGER 1
+{% endif %}
 /* The flash that the constant tables take. */
 #define {{ upper }}_TABLE_BYTES {{ table_bytes }}
 
@@ -47,10 +58,19 @@ extern "C" {
 #define {{ upper }}_{{ name }} {{ value }} /* {{ comment }} */
 {% endfor %}
 
-/* A value that was not recorded. Zero is a value. */
+/* MISSING is a value that was not recorded. Zero is a value.
+ * UNSEEN is a category that has no macro above, or a measurement that could not be read. */
+{% if integers %}
+#ifdef __GNUC__
+#define {{ upper }}_MISSING (__builtin_nanf(""))
+#define {{ upper }}_UNSEEN (__builtin_inff())
+#else
+{% endif %}
 #define {{ upper }}_MISSING NAN
-/* A category that has no macro above, or a measurement that could not be read. */
 #define {{ upper }}_UNSEEN INFINITY
+{% if integers %}
+#endif
+{% endif %}
 
 /* What was unusual in a row. A flagged row still gets an answer. */
 #define {{ upper }}_FLAG_MISSING 1u      /* a value was missing */

@@ -188,6 +188,8 @@ settings! {
         /// Find the best model whose tables in plain C fit in this much flash, such as 12K.
         max_bytes: Option<Bytes> = "max-bytes", "no limit", learners: DECIDES,
             range: Some(("a size such as 12000, 12K or 16KiB", |value| value >= 1.0));
+        /// Predict in whole numbers, for a processor with no floating-point unit. Every route then gives the same bits.
+        integer: Option<bool> = "integer", "off", learners: DECIDES;
         /// With a time: the times by which to give the risk, in its unit. The prediction and the threshold are about the first.
         horizon: Option<Horizons> = "horizon", "near the median follow-up", learners: DECIDES, is_basic: true,
             range: Some(("different times above 0, such as 365,1825", |value| value > 0.0));

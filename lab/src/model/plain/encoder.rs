@@ -34,15 +34,15 @@ pub(crate) enum Kind {
 #[derive(Serialize)]
 pub(crate) struct PlainColumn {
     pub(crate) kind: Kind,
-    range: [f32; 2],
-    stand_in: f32,
-    valid: [f32; 2],
+    pub(super) range: [f32; 2],
+    pub(super) stand_in: f32,
+    pub(super) valid: [f32; 2],
     first_input: usize,
     missing_input: Option<usize>,
     pool_input: Option<usize>,
     /// Its run of knots, or of levels.
-    first: usize,
-    count: usize,
+    pub(super) first: usize,
+    pub(super) count: usize,
     prefixes: usize,
     /// Its run of numbers that mean "no value".
     first_sentinel: usize,
@@ -54,14 +54,14 @@ pub(crate) struct PlainEncoder {
     inputs: usize,
     pub(crate) columns: Vec<PlainColumn>,
     /// A curve's heights follow its knots.
-    knots: Vec<f32>,
-    sentinels: Vec<f32>,
+    pub(super) knots: Vec<f32>,
+    pub(super) sentinels: Vec<f32>,
     /// For each level, then each prefix, of each column.
-    level_inputs: Vec<Option<usize>>,
+    pub(super) level_inputs: Vec<Option<usize>>,
     /// The rest are parallel to `level_inputs`, or empty.
-    prefix_inputs: Vec<Option<usize>>,
-    level_numbers: Vec<f32>,
-    has_valid_ranges: bool,
+    pub(super) prefix_inputs: Vec<Option<usize>>,
+    pub(super) level_numbers: Vec<f32>,
+    pub(super) has_valid_ranges: bool,
     has_pools: bool,
 }
 
@@ -177,13 +177,17 @@ impl PlainEncoder {
         self.inputs.max(self.knots.len()).max(self.level_inputs.len()).max(self.sentinels.len())
     }
 
+    /// The fields of `column_t` that only some models have.
+    pub(super) fn optional_indices(&self) -> usize {
+        usize::from(self.has_pools)
+            + usize::from(!self.prefix_inputs.is_empty())
+            + 2 * usize::from(!self.sentinels.is_empty())
+    }
+
     /// It mirrors `column_t` in `templates/c99/encoder.c`.
     pub(super) fn bytes(&self, index_bytes: usize) -> usize {
         let floats = 3 + 2 * usize::from(self.has_valid_ranges);
-        let indices = 5
-            + usize::from(self.has_pools)
-            + usize::from(!self.prefix_inputs.is_empty())
-            + 2 * usize::from(!self.sentinels.is_empty());
+        let indices = 5 + self.optional_indices();
         let column = (FLOAT * floats + index_bytes * indices).next_multiple_of(FLOAT);
         column * self.columns.len()
             + FLOAT * (self.knots.len() + self.sentinels.len() + self.level_numbers.len())

@@ -2,6 +2,7 @@
 //! within a budget of bytes counts them.
 
 mod encoder;
+mod integer;
 mod layout;
 mod learner;
 mod mixture;
@@ -14,6 +15,8 @@ use serde::Serialize;
 use super::inputs::columns;
 use crate::base::{Result, usage};
 use encoder::PlainEncoder;
+use integer::PlainIntegers;
+pub(crate) use integer::key;
 use layout::FLOAT;
 use learner::PlainLearner;
 use mixture::PlainMixture;
@@ -30,6 +33,8 @@ pub(crate) struct Plain {
     learner: PlainLearner,
     mixture: Option<PlainMixture>,
     times: Option<PlainTimes>,
+    /// With these, the model's floats are not exported.
+    integers: Option<PlainIntegers>,
     /// The size of the integers that index the tables.
     index_bytes: usize,
     tests: Vec<TestRow>,
@@ -50,34 +55,62 @@ impl Plain {
             usage!("plain C is for classifiers, and this model is not one; export it as [format c]")
         })?;
         let encoder = PlainEncoder::of(pipeline.encoder())?;
-        let index_bytes = if encoder.largest_index() < u16::MAX.into() { 2 } else { 4 };
-        let tests = (1..=TEST_ROWS).map(|row| test_row(pipeline, &encoder, row));
+        let integers = PlainIntegers::of(pipeline, &encoder);
+        let index_bytes = match integers.as_ref().map(|own| own.largest_index(&encoder)) {
+            Some(..0xff) => 1,
+            own if own.unwrap_or(encoder.largest_index()) < 0xffff => 2,
+            _ => 4,
+        };
+        // Whole numbers have no modes of rounding to find out, so one row is enough.
+        let first = if integers.is_some() { TEST_ROWS } else { 1 };
+        let tests = (first..=TEST_ROWS).map(|row| test_row(pipeline, &encoder, row));
         Ok(Self {
             tests: tests.collect::<Result<_>>()?,
             encoder,
             learner,
             mixture: PlainMixture::of(pipeline),
             times: PlainTimes::of(pipeline),
+            integers,
             index_bytes,
         })
     }
 
     /// The flash that the tables take.
     pub(crate) fn bytes(&self) -> usize {
-        self.bytes_of(self.learner.units, self.mixture.as_ref().map_or(0, PlainMixture::lanes))
+        match self.integers.as_ref().map(PlainIntegers::counts) {
+            Some([units, components]) => self.bytes_with(units, components),
+            None => self.float_bytes(
+                self.learner.units,
+                self.mixture.as_ref().map_or(0, PlainMixture::lanes),
+            ),
+        }
     }
 
     /// The most that they would take with these counts, for a model that has such parts.
     pub(crate) fn bytes_with(&self, units: usize, components: usize) -> usize {
-        self.bytes_of(units, components + usize::from(components > 1))
+        match &self.integers {
+            Some(own) => {
+                own.bytes(&self.encoder, self.index_bytes, [units, components]) + self.test_bytes()
+            }
+            None => self.float_bytes(units, components + usize::from(components > 1)),
+        }
     }
 
-    fn bytes_of(&self, units: usize, lanes: usize) -> usize {
-        let tests = self.tests.iter().map(|row| row.values.len() + row.probabilities.len() + 1);
+    fn test_bytes(&self) -> usize {
+        FLOAT
+            * self
+                .tests
+                .iter()
+                .map(|row| row.values.len() + row.probabilities.len() + 1)
+                .sum::<usize>()
+    }
+
+    fn float_bytes(&self, units: usize, lanes: usize) -> usize {
         self.encoder.bytes(self.index_bytes)
             + self.mixture.as_ref().map_or(0, |mixture| mixture.bytes(lanes, self.index_bytes))
             + self.times.as_ref().map_or(0, PlainTimes::bytes)
-            + FLOAT * (self.learner.floats(units) + tests.sum::<usize>())
+            + FLOAT * self.learner.floats(units)
+            + self.test_bytes()
     }
 }
 
