@@ -10,15 +10,16 @@
 #   --windows        the same as --target x86_64-pc-windows-gnu, which builds nrbm.dll with MinGW-w64
 #   --no-fit         leave out nrbm_fit and nrbm_update, and every dependency that firmware does not have
 #   --analysis       add nrbm_evaluate, nrbm_validate and nrbm_stability
+#   --lean           for firmware: less flash, but it refuses a model of times or in whole numbers
 #   --no-panic-handler   for firmware whose own Rust code has one
 #
 # CROSS_COMPILE is the prefix of the target's gcc and binutils, if it is not Debian's.
 set -euo pipefail
 root=$(cd "$(dirname "$0")" && pwd)
-prefix=/usr/local libdir=lib target=${CARGO_BUILD_TARGET:-} hosted=fit bare=panic-handler
+prefix=/usr/local libdir=lib target=${CARGO_BUILD_TARGET:-} hosted=fit bare=panic-handler lean=
 for_cargo=() past_options=
 
-usage() { sed -n '2,15s/^# \?//p' "$0"; }
+usage() { sed -n '2,16s/^# \?//p' "$0"; }
 fail() { echo "$1" >&2 && exit "$2"; }
 while [ $# -gt 0 ]; do
   case $past_options$1 in
@@ -31,6 +32,7 @@ while [ $# -gt 0 ]; do
     --windows) target=x86_64-pc-windows-gnu ;;
     --no-fit) hosted=std ;;
     --analysis) hosted=analysis ;;
+    --lean) lean=lean ;;
     --no-panic-handler) bare= ;;
     --) past_options=+ ;;
     +*) for_cargo+=("$1") ;;
@@ -44,7 +46,7 @@ done
 host=$("${RUSTC:-rustc}" -vV | sed -n 's/^host: //p')
 triple=${target:-$host} profile=release features=$hosted emulation=()
 case $triple in
-  *-none*) system=none profile=embedded features=$bare ;;
+  *-none*) system=none profile=embedded features="$bare $lean" ;;
   *-windows-gnu) system=windows ;;
   *-linux-*) system=linux ;;
   *) fail "this script builds for Linux, MinGW and bare metal: for $triple, see docs/embedding.md" 1 ;;

@@ -48,7 +48,7 @@ END
 }
 
 # install_firmware TARGET PREFIX
-install_firmware() { CARGO=$(cargo_for "$1" core) "$ROOT/install.sh" --target "$1" --prefix "$2" -- -q; }
+install_firmware() { CARGO=$(cargo_for "$1" core) "$ROOT/install.sh" --target "$1" --prefix "$2" "${@:3}" -- -q; }
 
 # run_firmware BOARD ELF
 run_firmware() { timeout 900 "$ROOT/examples/firmware/run.sh" "$@" </dev/null; }

@@ -696,6 +696,10 @@ typedef struct {
    * In place of `names` to `positive`: rows as a fit takes them, with declarations, or as floats. May be null.
    */
   const nrbm_fit_options *rows;
+  /**
+   * Not 0 to predict in whole numbers. The change is measured on the rows, or else on synthetic ones.
+   */
+  size_t integer;
 } nrbm_update_options;
 
 /**

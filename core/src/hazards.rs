@@ -6,7 +6,7 @@
 
 use crate::error::{Error, Result, well_formed};
 use crate::kernel::Kernel;
-use crate::slices::{cast, front, part, rest};
+use crate::slices::{cast, front, part};
 
 /// A row's log hazard of the event, and of what competes with it, each up to a constant.
 pub type CauseScores = [f32; 2];
@@ -58,12 +58,13 @@ impl<'a> Hazards<'a> {
 
     /// The times that the model was made to predict for. Its threshold is about the first.
     pub fn horizons(&self) -> &'a [f32] {
-        cast(part(self.0, 1, self.0.first().map_or(0, |&count| count as usize)))
+        let own = self.0.split_first().and_then(|(&count, rest)| rest.get(..count as usize));
+        cast(own.unwrap_or_default())
     }
 
     /// The pieces of follow-up, in order. The first starts at 0.
     pub fn pieces(&self) -> &'a [Piece] {
-        cast(rest(self.0, 1 + self.horizons().len()))
+        cast(self.0.get(1 + self.horizons().len()..).unwrap_or_default())
     }
 
     /// The end of the follow-up that the model was fitted to. It gives no risk for a later time.

@@ -60,3 +60,6 @@ pub use pipeline::{
 };
 pub use targets::Targets;
 pub use workspace::Capacity;
+
+/// Whether this is firmware that leaves out the time to an event and whole numbers, to save flash.
+const IS_LEAN: bool = cfg!(all(feature = "lean", target_os = "none"));

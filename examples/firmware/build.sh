@@ -9,6 +9,8 @@ shift 2
 case $board in
   cortex-m4f) cc=(arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16) ;;
   cortex-m0plus) cc=(arm-none-eabi-gcc -mcpu=cortex-m0plus -mthumb) ;;
+  # Its code on the other board, which has a timer to count instructions with.
+  cortex-m0plus-counted) cc=(arm-none-eabi-gcc -mcpu=cortex-m0plus -mthumb) board=cortex-m4f ;;
   rv32) cc=(riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32 --specs=picolibc.specs) ;;
   *) echo "the boards are cortex-m4f, cortex-m0plus and rv32" >&2 && exit 2 ;;
 esac

@@ -25,7 +25,9 @@ def texts_in(folder: Path) -> list[str]:
 
 def notices(part: Part, target: str) -> Iterator[tuple[str, str]]:
     """What each is for, and its text."""
-    about = output(*"cargo metadata --locked --all-features --format-version 1".split())
+    about = output(
+        *["cargo", "metadata", "--locked", "--all-features", "--format-version", "1"]
+    )
     packages = {(p["name"], p["version"]): p for p in json.loads(about)["packages"]}
     rust = Path(output("rustc", "--print", "sysroot").strip(), "share/doc/rust")
     for crate, terms in sorted(crates(part, target).items()):

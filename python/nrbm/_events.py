@@ -117,7 +117,7 @@ def features(
         [key[0] for key in keys],
         np.array([key[1] for key in keys], "datetime64[ms]"),
     )
-    columns = dict(zip(header, [patients, dates, *values]))
+    columns: dict[str, Any] = dict(zip(header, [patients, dates, *values]))
     if "follow_up_end" in columns:
         columns["follow_up_end"] = [key[2] or None for key in keys]
     rows = frame(

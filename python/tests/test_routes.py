@@ -206,3 +206,15 @@ def test_the_labels_own_column_is_no_input(patients, y):
 
     numbered = pd.DataFrame({0: patients["age"], 1: (y == "yes").astype(int)})
     assert lasso().fit(numbered, numbered[1]).coef_[0, 1] == 0
+
+
+def test_whole_numbers_give_the_commands_bits(patients, X, y, command):
+    patients.to_csv("p.csv", index=False)
+    model = nrbm.ClassRBM(integer=True).fit(X, y)
+    model.save("m.nrbm")
+    command("predict m.nrbm p.csv -o answers.csv")
+    risks = model.predict_proba(X)[:, 1]
+    assert np.array_equal(pd.read_csv("answers.csv").p_yes.astype(np.float32), risks)
+    floats = nrbm.ClassRBM().fit(X, y)
+    assert np.array_equal(floats.update(integer=True).predict_proba(X)[:, 1], risks)
+    assert 0 < np.abs(floats.predict_proba(X)[:, 1] - risks).max() < 0.01

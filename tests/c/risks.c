@@ -21,9 +21,10 @@ int main(void) {
   nrbm_fit_options options = {.size = sizeof options};
   options.names = names, options.names_len = WIDTH, options.roles = roles, options.roles_len = WIDTH;
   options.values = table, options.values_len = COUNT(table);
-  options.text_settings = &horizon, options.text_settings_len = 1;
+  options.learner = "classrbm", options.text_settings = &horizon, options.text_settings_len = 1;
   nrbm_model *model = NULL;
-  CHECK(nrbm_fit(&options, &model, message, sizeof message) != NRBM_OK && strstr(message, "competing") != NULL);
+  CHECK(nrbm_fit(&options, &model, message, sizeof message) != NRBM_OK);
+  CHECK(strstr(message, "competing") != NULL);
   options.censored = "waiting", options.competing = "died";
   OK(nrbm_fit(&options, &model, message, sizeof message));
 

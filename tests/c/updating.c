@@ -54,6 +54,12 @@ int main(void) {
   CHECK(found >= 0.9 * events && found < events);
   OK(nrbm_model_free(updated));
 
+  options = none, options.integer = 1;
+  OK(nrbm_update(model, &options, &updated, NULL, 0));
+  const float change = risk(updated, 7, &prediction) - risk(model, 7, &prediction);
+  CHECK(change != 0 && change > -0.002f && change < 0.002f);
+  OK(nrbm_model_free(updated));
+
   const nrbm_text_setting name = {"name", "Ward risk"}, slip = {"title", "Ward risk"};
   options = none, options.threshold = 0.25f, options.card = &name, options.card_len = 1;
   OK(nrbm_update(model, &options, &updated, NULL, 0));

@@ -35,6 +35,7 @@ fn it_times_the_whole_product_on_the_data_that_it_is_given() {
         "predict one row",
         "explain one row",
         "predict",
+        "predict in whole numbers",
         "explain",
         "train nrbm",
         "epoch, builtin",

@@ -47,6 +47,10 @@ fn the_risk_never_moves_the_other_way_even_if_the_rows_do() {
         let [worst, spread] = worst_step(&sandbox, arguments);
         assert!(worst < 2e-6 && spread > 0.5, "{arguments}: {worst} {spread}");
     }
+    for kind in ["classrbm", "lasso", "net"] {
+        let arguments = format!("--positive ill --columns said.csv --integer --model {kind}");
+        assert_eq!(worst_step(&sandbox, &arguments)[0], 0.0, "{kind}");
+    }
     let stored = sandbox.model("p.csv --label outcome --hidden 5 --increasing age,dose");
     let meanings = nrbm::Model::from_bytes(&stored).unwrap().meanings();
     assert!(

@@ -14,6 +14,7 @@ mod doubts;
 mod estimates;
 mod events;
 mod frozen;
+mod integers;
 mod layouts;
 mod leaks;
 mod matrices;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use crate::sandbox::{Sandbox, changed, frozen, number, patients, uniform};
+use crate::sandbox::{Sandbox, changed, frozen, number, patients, real_data, uniform};
 
 const STRICT: &str = "-std=c99 -Wall -Wextra -pedantic -Werror";
 const FLAGS: [&str; 6] = ["missing", "unseen", "out_of_range", "invalid", "unfamiliar", "empty"];
@@ -64,12 +64,14 @@ fn rows_for_c(header: &str, table: &str) -> String {
         .map(|(name, rest)| (name, rest.split(' ').next().unwrap().trim_matches(['(', ')', 'f'])))
         .collect();
     // A macro's comment spells the name that it is for.
+    let mut named = HashMap::<&str, Vec<&str>>::new();
+    for line in header.lines().filter_map(|line| line.strip_prefix("#define RISK_")) {
+        let name = line.split('"').nth(1).filter(|_| line.contains("/* \""));
+        named.entry(name.unwrap_or("")).or_default().extend(line.split(' ').next());
+    }
     let find = |kind: &str, name: &str| {
-        let is_it = |line: &&str| {
-            line.starts_with(&format!("#define RISK_{kind}_"))
-                && line.contains(&format!("/* \"{name}\""))
-        };
-        let macro_name = header.lines().find(is_it)?.split(' ').nth(1)?.strip_prefix("RISK_")?;
+        let macro_name =
+            *named.get(name)?.iter().find(|own| own.starts_with(&format!("{kind}_")))?;
         Some((macro_name, macros[macro_name]))
     };
     let mut lines = table.lines().map(|line| line.split(',').map(|cell| cell.trim_matches('"')));
@@ -208,6 +210,19 @@ fn a_table_that_is_scaled_as_a_matrix_gives_the_same_bits() {
             &format!("train.csv --label y --model lasso --beta 0.001 --scale {scale}"),
         );
     }
+}
+
+#[test]
+#[ignore = "needs NRBM_DATA"]
+fn a_wide_table_in_whole_numbers_has_coarser_inputs() {
+    let sandbox = Sandbox::new();
+    succeeds(
+        &sandbox,
+        &format!("gzip -dc '{}' >rows.csv", real_data("highdim/alon_colon.csv.gz").display()),
+    );
+    sandbox.model("rows.csv --label class --integer");
+    gives_the_same_bits(&sandbox, &["-O1 -ftrapv"], "wide");
+    assert!(!sandbox.text("risk.c").contains("FULL ((int32_t)4096)"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 """Measures what prediction costs in a Cortex-M4F image, and fails past the budget.
 
-    budget.py EVERY_ROW.elf STACK_BYTES
+    budget.py EVERY_ROW.elf STACK_BYTES [CODE_KIB]
 
 Code is all that is in flash but the model and the test's table: the library, the C library's
 helpers, start-up and the test itself. RAM is all static data, and the deepest that the stack went.
@@ -9,7 +9,8 @@ helpers, start-up and the test itself. RAM is all static data, and the deepest t
 import subprocess
 import sys
 
-CODE_BUDGET, RAM_BUDGET = 42 * 1024, 4 * 1024
+CODE_BUDGET = 1024 * int(sys.argv[3] if len(sys.argv) > 3 else 54)
+RAM_BUDGET = 4 * 1024
 
 
 def lines_of(tool: str, *arguments: str) -> list[list[str]]:

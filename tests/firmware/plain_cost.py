@@ -18,7 +18,6 @@ BOARDS = HERE.parent.parent / "examples/firmware"
 COMPILER = (
     "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16"
 )
-WITHOUT_FPU = ["-mcpu=cortex-m0plus", "-mfloat-abi=soft"]
 OPTIONS = ["-std=c99", "-O2", "-ffunction-sections", "-fdata-sections"]
 # newlib's are leaves, which save at most this much.
 LIBRARY_FRAMES = {"memset": 16, "memcpy": 16}
@@ -40,11 +39,11 @@ def flash(source: Path, entries: list[str], *options: str) -> int:
     return text
 
 
-def stack(source: Path) -> int:
+def stack(source: Path, *options: str) -> int:
     """A bound for any of its functions. Recursion, or a frame of varying size, is an error."""
     graph = source.with_suffix(".ci")
     arguments = ["-c", "-fcallgraph-info=su", "-o", str(source.with_suffix(".o"))]
-    output(*COMPILER.split(), *OPTIONS, source, *arguments)
+    output(*COMPILER.split(), *OPTIONS, *options, source, *arguments)
     text = graph.read_text()
     sizes = re.findall(r'title: "([^"]+)" label: "[^"]*\\n(\d+) bytes \(static\)', text)
     frames = LIBRARY_FRAMES | {name: int(size) for name, size in sizes}
@@ -57,10 +56,12 @@ def stack(source: Path) -> int:
     return max(map(depth, frames))
 
 
-def counts(folder: Path, *sources: Path | str) -> dict[str, int]:
+def counts(
+    folder: Path, *sources: Path | str, processor: str = "cortex-m4f"
+) -> dict[str, int]:
     """What a program that includes count.h reports."""
     image = folder / "cost.elf"
-    output(BOARDS / "build.sh", "cortex-m4f", image, *sources, "-O2", "-I", folder)
+    output(BOARDS / "build.sh", processor, image, *sources, "-O2", "-I", folder)
     lines = output(BOARDS / "run.sh", "cortex-m4f", image, "-icount", "shift=7")
     return {name: int(count) for name, count in map(str.split, lines.splitlines())}
 
@@ -75,7 +76,13 @@ def measure(folder: Path) -> dict[str, int]:
     figures = sizes | {"stack": stack(source)} | counts(folder, *program)
     # With floats, that processor's rows would take minutes to count.
     if "RISK_INTEGER" in header:
-        figures |= {f"m0_{name}": count for name, count in counts(folder, *program, *WITHOUT_FPU).items()}
+        figures |= {
+            f"m0_{name}": count
+            for name, count in counts(
+                folder, *program, processor="cortex-m0plus-counted"
+            ).items()
+        }
+    figures["worst_to_complete"] = -(-figures["worst_row"] // figures["complete_row"])
     return figures
 
 
@@ -83,7 +90,7 @@ def hold(figures: dict[str, int], limits: list[str]) -> None:
     """Prints the figures, and exits if one is past its limit."""
     most = {name: int(limit) for name, limit in (one.split("=") for one in limits)}
     for name, figure in figures.items():
-        print(f"{name:16}{figure:9}" + (f" of {most[name]}" if name in most else ""))
+        print(f"{name:18}{figure:9}" + (f" of {most[name]}" if name in most else ""))
     past = [name for name in most if not 0 < figures[name] <= most[name]]
     if past:
         sys.exit(f"past its limit, or not measured: {', '.join(past)}")

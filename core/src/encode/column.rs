@@ -302,7 +302,7 @@ impl<'a> Column<'a> {
     /// How far a number has come from one knot towards the next.
     #[inline]
     fn ramp(&self, number: f32, start: f32, end: f32) -> f32 {
-        match self.encoder.is_integer {
+        match self.encoder.is_integer() {
             true => fraction::ramp(number, start, end),
             false => (number - start) / (end - start),
         }
@@ -312,7 +312,7 @@ impl<'a> Column<'a> {
     fn set_curve(&self, number: f32, set: &mut dyn FnMut(f32)) {
         // With 12 bits in a share and in each height, the floats below are exact.
         let rounded =
-            |&own: &f32| if self.encoder.is_integer { fraction::rounded(own) } else { own };
+            |&own: &f32| if self.encoder.is_integer() { fraction::rounded(own) } else { own };
         let mut points = self.knots().iter().zip(self.heights().iter().map(rounded));
         let Some((&(mut knot), mut height)) = points.next() else { return };
         for (&next_knot, next_height) in points {
@@ -339,7 +339,7 @@ impl<'a> Column<'a> {
         let value = match scaling {
             Some(Scaling::Presence) => 1.0,
             Some(Scaling::Counts) => number,
-            Some(Scaling::Saturating) if self.encoder.is_integer => {
+            Some(Scaling::Saturating) if self.encoder.is_integer() => {
                 fraction::saturating(number, low, high)
             }
             Some(Scaling::Saturating) => excess / (excess + span),

@@ -34,9 +34,9 @@ pub(super) fn saturating(number: f32, start: f32, half: f32) -> f32 {
     input(quotient(excess, excess + span, 12))
 }
 
-/// A height, rounded down to a whole number of parts.
+/// A height, to the nearest whole number of parts.
 pub(super) fn rounded(height: f32) -> f32 {
-    input((height * ONE as f32) as u32)
+    input(((height * (2 * ONE) as f32) as u32).div_ceil(2))
 }
 
 #[test]

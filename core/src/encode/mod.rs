@@ -328,8 +328,9 @@ impl<'a> Encoder<'a> {
     }
 
     /// Whether it serves a model in whole numbers, and so rounds each input to 12 bits.
+    #[inline(always)]
     pub fn is_integer(&self) -> bool {
-        self.is_integer
+        !crate::IS_LEAN && self.is_integer
     }
 
     /// The position of the column with this name or alias, or else of the only one whose name differs

@@ -23,6 +23,9 @@ impl<'a> Model<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let words = envelope(bytes)?;
         let sections = Sections::checked(words)?;
+        if crate::IS_LEAN && sections.bytes(HAZARDS).or(sections.bytes(INTEGERS)).is_some() {
+            return Err(Error::Unsupported("a lean build has no times and no whole numbers"));
+        }
         let read = || {
             let mut pipeline = read_pipeline(&sections)?;
             pipeline.flags_empty_rows &= words.get(WRITER) != Some(&0);
@@ -125,7 +128,7 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
     let mut encoder =
         encoder.with_decimal_commas(sections.words(DECIMAL_COMMAS).unwrap_or_default());
     encoder.labels = sections.words(LABELS).unwrap_or_default();
-    let hazards = sections.words(HAZARDS).map(crate::hazards::Hazards);
+    let hazards = sections.words(HAZARDS).filter(|_| !crate::IS_LEAN).map(crate::hazards::Hazards);
     let pipeline = Pipeline::with_stages(
         encoder,
         read_representation(sections)?,
@@ -139,6 +142,7 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
     };
     let pipeline = sections
         .words(INTEGERS)
+        .filter(|_| !crate::IS_LEAN)
         .map_or(Ok(pipeline), |words| pipeline.with_integer_words(words))?;
     let pipeline = pipeline.with_notes(sections.bytes(NOTES).unwrap_or_default());
     sections.words(INPUT_MEANS).map_or(Ok(pipeline), |means| pipeline.with_input_means(cast(means)))

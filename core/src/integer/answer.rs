@@ -1,10 +1,11 @@
 //! From a row's inputs to its probabilities. `templates/c99/integer` does the same.
 
-use super::arithmetic::{bend, decay, leaving, logistic, product, quotient, scaled};
+use super::arithmetic::{decay, leaving, logistic, product, quotient, scaled};
 use super::{Basis, CERTAIN, LINEAR, MAX_CLASSES, ONE, SOFTPLUS, Tables};
-use crate::encode::{Column, Encoder};
+use crate::encode::Encoder;
 use crate::error::{Error, Result, expect_size};
 use crate::hazards::Hazards;
+use crate::kernel::Kernel;
 use crate::mixture::MAX_COMPONENTS;
 use crate::slices::{cast_mut, copy, front, part, part_mut, rest, split};
 
@@ -31,6 +32,7 @@ impl Tables<'_> {
     #[inline(never)]
     pub(crate) fn answer(
         &self,
+        kernel: Kernel,
         encoder: &Encoder<'_>,
         inputs: &[f32],
         asked: Asked<'_>,
@@ -40,7 +42,7 @@ impl Tables<'_> {
         expect_size("inputs", encoder.inputs(), inputs.len())?;
         let (sums, filled) =
             split(cast_mut::<f32, i32>(front(scratch, self.scratch_len())?), self.bias.len())?;
-        let unknown = self.sum_known(encoder, inputs, sums)?;
+        let unknown = self.sum_known(kernel, encoder, inputs, sums)?;
         let (units, evidence) = split(sums, filled.len())?;
         evidence.iter_mut().for_each(|own| *own >>= self.header.evidence_shift);
         let components = part(evidence, 0, self.header.components as usize);
@@ -50,16 +52,19 @@ impl Tables<'_> {
         let means: &mut [u32] = cast_mut(out);
         means.fill(0);
         if unknown == 0 {
-            self.add_outputs(units, asked, CERTAIN, means);
+            self.add_outputs(kernel, units, asked, CERTAIN, means);
         } else if unknown == inputs.len() {
-            self.add_of_scores(self.empty_scores, asked, CERTAIN, means);
+            means
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, mean)| *mean = self.empty_chance(asked, at));
             is_unfamiliar = self.header.is_empty_unfamiliar != 0;
         } else {
             let evidence = rest(evidence, evidence.len() - components.len());
-            self.for_each_pass(evidence, unknown, &mut |mix, weight| {
+            self.for_each_pass(evidence, &mut |mix, weight| {
                 copy(units, filled);
-                self.add_fills(inputs, mix, filled);
-                self.add_outputs(filled, asked, weight, means);
+                self.add_fills(kernel, inputs, mix, filled);
+                self.add_outputs(kernel, filled, asked, weight, means);
             });
         }
         for mean in means {
@@ -68,8 +73,23 @@ impl Tables<'_> {
         Ok(is_unfamiliar)
     }
 
+    /// One of the probabilities of a row with nothing known. Within a piece, its risk rises in a straight line.
+    fn empty_chance(&self, asked: Asked<'_>, at: usize) -> u32 {
+        let stored = |at: usize| self.empty_chances.get(at).copied().unwrap_or(0);
+        let Asked::Risks(hazards, times) = asked else { return stored(at) as u32 };
+        let (whole, share) = Self::elapsed(&hazards, times.get(at).copied().unwrap_or(0.0));
+        let start = stored(whole.wrapping_sub(1));
+        (start + scaled(stored(whole) - start, share)) as u32
+    }
+
     /// Sets every lane's sum over the known columns, and counts the unknown inputs.
-    fn sum_known(&self, encoder: &Encoder<'_>, inputs: &[f32], sums: &mut [i32]) -> Result<usize> {
+    fn sum_known(
+        &self,
+        kernel: Kernel,
+        encoder: &Encoder<'_>,
+        inputs: &[f32],
+        sums: &mut [i32],
+    ) -> Result<usize> {
         let mut unknown = 0;
         copy(self.bias, sums);
         for (index, column) in encoder.each_column().enumerate() {
@@ -78,73 +98,75 @@ impl Tables<'_> {
             if !own.is_empty() && self.header.components > 0 && own.iter().all(|one| one.is_nan()) {
                 let lanes =
                     part_mut(sums, self.header.units as usize, self.header.evidence as usize);
-                add(ONE, self.unknown_row(index), lanes);
+                kernel.add_row(self.header.full(), self.unknown_row(index), lanes);
                 unknown += own.len();
-            } else if !self.add_column(self.basis(index, &column), &column, own, sums) {
+                continue;
+            }
+            // Only for the inputs of some value is it proved that no sum overflows.
+            let span = Basis::span(&column);
+            let mut add = |input, factor| kernel.add_row(factor, self.row(input), sums);
+            let is_possible = self.basis(index, &column).for_each_factor(
+                self.header.full(),
+                part(own, 0, span.len()),
+                |at, factor| add(span.start + at, factor),
+            ) && Basis::Each.for_each_factor(
+                self.header.full(),
+                rest(own, span.len()),
+                |_, factor| add(span.end, factor),
+            );
+            if !is_possible {
                 return Err(Error::Value { row: 0, column: index });
             }
         }
         Ok(unknown)
     }
 
-    /// Says whether some value has these inputs. Only for those is it proved that no sum overflows.
-    #[inline]
-    fn add_column(&self, basis: Basis, column: &Column<'_>, own: &[f32], sums: &mut [i32]) -> bool {
-        if !own.iter().all(|input| (0.0..=1.0).contains(input)) {
-            return false;
-        }
-        let span = Basis::span(column);
-        let mut add_row = |at: usize, factor: i32| {
-            if (1..=ONE).contains(&factor) {
-                add(factor, self.row(span.start + at), sums);
-            }
-            factor
-        };
-        let (values, missing) = (part(own, 0, span.len()), rest(own, span.len()));
-        add_row(span.len(), Basis::Each.factor(missing, 0));
-        basis.allows((0..values.len()).map(|at| add_row(at, basis.factor(values, at))))
-    }
-
-    /// Calls `pass` with a mix of components, in parts of [`ONE`], and the probability of that mix. The likeliest
-    /// components get a pass each. When the budget has room for only one more, it takes all the rest.
-    fn for_each_pass(&self, evidence: &[i32], unknown: usize, pass: &mut dyn FnMut(&[u32], u32)) {
+    /// Calls `pass` with a mix of components, in parts of [`ONE`], and the probability of that mix. If there is
+    /// no pass for each, neighbours are mixed in groups of about equal probability. They are in order of risk.
+    fn for_each_pass(&self, evidence: &[i32], pass: &mut dyn FnMut(&[u32], u32)) {
         let (best, mut shares) = (evidence.iter().copied().max().unwrap_or(0), [0; MAX_COMPONENTS]);
         for (share, own) in shares.iter_mut().zip(evidence) {
             *share = Some(decay(best - own) >> 12).filter(|&own| own >= LEAST_SHARE).unwrap_or(0);
         }
-        let (total, cost) = (shares.iter().sum::<u32>(), self.header.pass_cost + unknown as u32);
-        let (mut left, mut budget) = (total, self.header.budget);
+        let (total, mut passes) = (shares.iter().sum::<u32>(), self.header.passes);
+        let (mut left, mut likely) = (total, shares.iter().filter(|&&own| own > 0).count() as u32);
         while left > 0 {
-            budget = budget.saturating_sub(cost);
-            let (mut mix, mut taken) = ([0; MAX_COMPONENTS], left);
-            let mut pairs = mix.iter_mut().zip(&mut shares);
-            if budget < cost {
-                pairs.for_each(|(own, share)| *own = quotient(*share, left, 12));
-            } else if let Some((own, share)) =
-                pairs.by_ref().reduce(|best, own| if own.1 > best.1 { own } else { best })
-            {
-                (*own, taken) = (ONE as u32, core::mem::take(share));
+            let (mut mix, mut taken) = ([0; MAX_COMPONENTS], 0);
+            for (own, share) in mix.iter_mut().zip(&mut shares).filter(|pair| *pair.1 > 0) {
+                if taken > 0 && (likely < passes || (2 * taken + *share) * passes > 2 * left) {
+                    break;
+                }
+                *own = core::mem::take(share);
+                (taken, likely) = (taken + *own, likely - 1);
             }
+            mix.iter_mut().for_each(|own| *own = quotient(*own, taken, 12));
             pass(&mix, quotient(taken, total, 24));
-            left -= taken;
+            (left, passes) = (left - taken, passes - 1);
         }
     }
 
     /// Adds what a mix of components expects of the unknown inputs to the units' sums.
-    fn add_fills(&self, inputs: &[f32], mix: &[u32], sums: &mut [i32]) {
+    fn add_fills(&self, kernel: Kernel, inputs: &[f32], mix: &[u32], sums: &mut [i32]) {
         for (input, _) in inputs.iter().enumerate().filter(|(_, own)| own.is_nan()) {
             let parts = self
                 .fills_of(input)
                 .iter()
                 .zip(mix)
                 .map(|(&fill, &own)| i32::from(fill) * own as i32);
-            add(parts.sum::<i32>() >> 12, self.row(input), sums);
+            kernel.add_row(parts.sum::<i32>() >> 12, self.row(input), sums);
         }
     }
 
     /// Adds the probabilities for these sums of the units, times a `weight`, to their `means`.
     #[inline(never)]
-    fn add_outputs(&self, sums: &mut [i32], asked: Asked<'_>, weight: u32, means: &mut [u32]) {
+    fn add_outputs(
+        &self,
+        kernel: Kernel,
+        sums: &mut [i32],
+        asked: Asked<'_>,
+        weight: u32,
+        means: &mut [u32],
+    ) {
         let own = &self.header;
         sums.iter_mut().for_each(|sum| *sum >>= own.unit_shift);
         if own.learner == LINEAR {
@@ -152,13 +174,12 @@ impl Tables<'_> {
         }
         let mut scores = [0; MAX_CLASSES];
         for (at, (score, intercept)) in scores.iter_mut().zip(self.intercepts).enumerate() {
-            let term = |(&z, &weight): (&i32, &i32)| match own.learner {
-                SOFTPLUS => {
-                    16 * ((z + weight).max(0) - z.max(0)) + ((bend(z + weight) - bend(z)) >> 8)
-                }
-                _ => scaled(weight, (logistic(z) >> 9) as i32),
+            let (weights, term) =
+                (self.weights_of(at), |(&z, &weight)| scaled(weight, (logistic(z) >> 9) as i32));
+            let sum = match own.learner {
+                SOFTPLUS => kernel.softplus_gains(sums, weights),
+                _ => sums.iter().zip(weights).map(term).sum(),
             };
-            let sum = sums.iter().zip(self.weights_of(at)).map(term).sum();
             *score = (scaled(sum, own.scale as i32) >> own.scale_shift) + intercept;
         }
         self.add_of_scores(part(&scores, 0, self.intercepts.len()), asked, weight, means);
@@ -202,13 +223,5 @@ impl Tables<'_> {
             free -= leaves;
         }
         risk
-    }
-}
-
-/// The factor has 16 bits, so that the compiler can multiply many lanes at once.
-#[inline(never)]
-fn add(factor: i32, row: &[i16], sums: &mut [i32]) {
-    for (sum, &weight) in sums.iter_mut().zip(row) {
-        *sum += i32::from(factor as i16) * i32::from(weight);
     }
 }

@@ -2,7 +2,6 @@
 
 use core::ops::Range;
 
-use super::ONE;
 use crate::encode::{Column, ColumnKind};
 
 /// What the row of each of a column's inputs holds. That of a missing-value input always holds its own weights.
@@ -39,20 +38,43 @@ impl Basis {
         all.start..column.missing_input().unwrap_or(all.end)
     }
 
-    /// The factor on the row at one place in a [span](Basis::span), whose inputs have these `values`.
-    #[inline]
-    pub fn factor(self, values: &[f32], at: usize) -> i32 {
-        let own = |at: usize| values.get(at).map_or(0, |&value| parts(value));
-        match self {
-            Self::Ramps => own(at) - own(at + 1),
-            Self::OneOf { usual } if usual == at => {
-                values.iter().fold(ONE, |left, &value| (left - parts(value)).max(-1))
+    /// Calls `visit` with each place in a [span](Basis::span) whose row has a factor, and that factor, of which `full` is 1. It says
+    /// whether any value has inputs like these `values`, and stops as soon as it finds that none does.
+    #[inline(always)]
+    pub fn for_each_factor(
+        self,
+        full: i32,
+        values: &[f32],
+        mut visit: impl FnMut(usize, i32),
+    ) -> bool {
+        let (mut above, mut left) = (0, full);
+        for (at, value) in values.iter().enumerate().rev() {
+            if !(0.0..=1.0).contains(value) {
+                return false;
             }
-            _ => own(at),
+            let own = (value * full as f32 + 0.5) as i32;
+            let factor = match self {
+                Self::Ramps => own - core::mem::replace(&mut above, own),
+                Self::OneOf { usual } => {
+                    left -= own;
+                    if at == usual { 0 } else { own }
+                }
+                Self::Each => own,
+            };
+            match factor {
+                _ if factor < 0 || left < 0 => return false,
+                0 => {}
+                _ => visit(at, factor),
+            }
         }
+        match self {
+            Self::OneOf { usual } if left > 0 && usual < values.len() => visit(usual, left),
+            _ => {}
+        }
+        true
     }
 
-    /// The most that the factors of a value can make of some rows' `sizes`, in units of [`ONE`].
+    /// The most that the factors of a value can make of some rows' `sizes`, in units of a full factor.
     pub(super) fn reach(self, sizes: impl Iterator<Item = u32>) -> u32 {
         sizes.fold(
             0,
@@ -61,18 +83,12 @@ impl Basis {
     }
 
     /// Whether these factors keep within that [reach](Basis::reach).
-    pub(super) fn allows(self, mut factors: impl Iterator<Item = i32>) -> bool {
-        let mut left = ONE;
+    pub(super) fn allows(self, full: i32, mut factors: impl Iterator<Item = i32>) -> bool {
+        let mut left = full;
         factors.all(|factor| {
             let fits = (0..=left).contains(&factor);
             left -= if self == Self::Each { 0 } else { factor };
             fits
         })
     }
-}
-
-/// An input from 0 to 1, in parts of [`ONE`].
-#[inline]
-fn parts(value: f32) -> i32 {
-    (value * ONE as f32) as i32
 }

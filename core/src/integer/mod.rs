@@ -47,6 +47,8 @@ pub struct Header {
     pub evidence: u32,
     /// The pieces of the baseline hazard, or 0.
     pub pieces: u32,
+    /// The bits that are rounded off each input. With thousands of columns, that leaves a sum room for finer weights.
+    pub input_shift: u32,
     /// The bits that are dropped from a unit's sum, which leave it in parts of [`ONE`].
     pub unit_shift: u32,
     /// The same, for evidence.
@@ -59,14 +61,20 @@ pub struct Header {
     pub familiar: i32,
     /// Whether a row with nothing known is unfamiliar.
     pub is_empty_unfamiliar: u32,
-    /// The work that averaging over a row's blanks may take, counted in rows of weights.
-    pub budget: u32,
-    /// The work of one pass, besides a row for each unknown input.
-    pub pass_cost: u32,
+    /// The most predictions that a row's blanks are averaged over.
+    pub passes: u32,
     /// The largest change of a probability, against the model in floats.
     pub largest_change: f32,
     /// The rows that this was measured on. With 0, they were synthetic.
     pub measured_rows: u32,
+}
+
+impl Header {
+    /// The factor of an input of 1.
+    #[inline]
+    pub fn full(&self) -> i32 {
+        ONE >> (self.input_shift % 8)
+    }
 }
 
 const HEADER: usize = size_of::<Header>() / 4;
@@ -82,8 +90,8 @@ pub struct Tables<'a> {
     pub score_weights: &'a [i32],
     /// What is added to each score.
     pub intercepts: &'a [i32],
-    /// The scores of a row with nothing known.
-    pub empty_scores: &'a [i32],
+    /// For a row with nothing known, the probability of each class but the first, or the risk by the end of each piece.
+    pub empty_chances: &'a [i32],
     /// For each piece, the logarithm of a sixteenth of the event's base, and its slope; then those of what competes.
     pub pieces: &'a [[i32; 4]],
     /// Each column's commonest input, for its [`Basis`].
@@ -103,7 +111,7 @@ impl<'a> Tables<'a> {
             cast(self.bias),
             cast(self.score_weights),
             cast(self.intercepts),
-            cast(self.empty_scores),
+            cast(self.empty_chances),
             cast(self.pieces),
             cast(self.usual),
             cast(self.rows),
@@ -140,7 +148,7 @@ impl<'a> Tables<'a> {
                 header.scores.checked_mul(2)?,
             ],
             [header.scores, 2],
-            [header.scores, 2],
+            [if header.pieces > 0 { header.pieces } else { header.scores }, 2],
             [header.pieces, 8],
             [columns, 2],
             [inputs, width],
@@ -156,7 +164,7 @@ impl<'a> Tables<'a> {
             bias: cast(all[0]),
             score_weights: cast(all[1]),
             intercepts: cast(all[2]),
-            empty_scores: cast(all[3]),
+            empty_chances: cast(all[3]),
             pieces: cast(all[4]),
             usual: cast(all[5]),
             rows: all[6],
@@ -203,10 +211,12 @@ impl<'a> Tables<'a> {
             && (own.evidence == own.components || own.evidence == 2 * own.components)
             && own.unit_shift.max(own.evidence_shift).max(own.scale_shift) < 31
             && own.scale <= 32768
-            && own.pass_cost < SUM_LIMIT
+            && (1..=own.components.max(1)).contains(&own.passes)
             && (0.0..=1.0).contains(&own.largest_change)
             && within(self.intercepts, SCORE_LIMIT)
-            && within(self.empty_scores, SUM_LIMIT)
+            && own.input_shift < 8
+            && self.empty_chances.iter().all(|&chance| chance as u32 <= CERTAIN)
+            && (own.pieces > 0 || self.empty_chances.iter().sum::<i32>() as u32 <= CERTAIN)
             && self.pieces.iter().all(|&[base, slope, other_base, other_slope]| {
                 within(&[base, other_base], SCORE_LIMIT)
                     && (slope as u32).max(other_slope as u32) <= 32768
@@ -248,7 +258,9 @@ impl<'a> Tables<'a> {
             u64::from(known.saturating_add(column.missing_input().map_or(0, own)).max(unknown))
         };
         let bias = self.bias.get(lane).map_or(0, |own| own.unsigned_abs());
-        u64::from(bias) + ONE as u64 * encoder.each_column().enumerate().map(of_column).sum::<u64>()
+        u64::from(bias)
+            + self.header.full() as u64
+                * encoder.each_column().enumerate().map(of_column).sum::<u64>()
     }
 
     fn fills_fit(&self, encoder: &Encoder<'_>) -> bool {
@@ -256,11 +268,11 @@ impl<'a> Tables<'a> {
             let (basis, span) = (self.basis(index, &column), Basis::span(&column));
             let fits = |component: usize| {
                 let fill = |input| self.fills_of(input).get(component).map_or(0, |&own| own.into());
-                basis.allows(span.clone().map(fill))
+                basis.allows(self.header.full(), span.clone().map(fill))
             };
             (0..self.header.components as usize).all(fits)
         };
-        self.fills.iter().all(|&fill| (0..=ONE).contains(&fill.into()))
+        self.fills.iter().all(|&fill| (0..=self.header.full()).contains(&fill.into()))
             && encoder.each_column().enumerate().all(column_fits)
     }
 }

@@ -104,6 +104,7 @@ mod tests;
 mod transpose;
 mod unrolled;
 mod update;
+mod whole;
 
 pub(crate) use classes::RowGradient;
 pub use dense::Strided;

@@ -23,7 +23,7 @@ impl Pipeline<'_> {
     pub fn predicts_rows(&self) -> bool {
         matches!(self.classifier, Some((Classifier::ClassRbm(_), _)))
             && self.hazards.is_empty()
-            && !self.encoder.is_integer
+            && !self.encoder.is_integer()
     }
 
     /// Whether a value with these flags leaves its column's inputs unknown. Its row is then not

@@ -120,7 +120,7 @@ impl Pipeline<'_> {
         contributions: &mut [f32],
     ) -> Result<Explanation> {
         let mut found = self.explain_in_floats(kernel, baseline, inputs, scratch, contributions)?;
-        if self.encoder.is_integer {
+        if self.encoder.is_integer() {
             self.explain_rounding(kernel, inputs, scratch, &mut found, contributions)?;
         }
         Ok(found)

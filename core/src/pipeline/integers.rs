@@ -7,6 +7,9 @@ use crate::integer::{Asked, CERTAIN, Tables};
 use crate::kernel::Kernel;
 use crate::slices::{at, split};
 
+/// A smaller probability has too few digits for its log-odds to be better than those in floats.
+const COARSE: f32 = 1e-4;
+
 impl<'a> Pipeline<'a> {
     /// The same classifier, predicting from these tables, packed in `storage`. They are refused unless
     /// no sum of theirs can overflow. Add any mixture first.
@@ -40,14 +43,15 @@ impl<'a> Pipeline<'a> {
     }
 
     /// The tables that it predicts from, if it does so in whole numbers.
-    #[inline]
+    #[inline(always)]
     pub fn integers(&self) -> Option<Tables<'a>> {
-        self.encoder.is_integer.then(|| Tables::of(self.integers, &self.encoder))?
+        self.encoder.is_integer().then(|| Tables::of(self.integers, &self.encoder))?
     }
 
     #[inline(never)]
     pub(super) fn predict_in_integers(
         &self,
+        kernel: Kernel,
         inputs: &[f32],
         scratch: &mut [f32],
         probabilities: &mut [f32],
@@ -55,7 +59,7 @@ impl<'a> Pipeline<'a> {
         let decision = self.decision_for(probabilities)?;
         let asked = self.hazards().map_or(Asked::Classes, |own| Asked::Risks(own, own.horizons()));
         let (first, others) = split(probabilities, 1)?;
-        let unfamiliar = self.answer_in_integers(inputs, asked, scratch, others)?;
+        let unfamiliar = self.answer_in_integers(kernel, inputs, asked, scratch, others)?;
         // Each is a whole number of parts, so these differences are exact.
         first.fill(others.iter().fold(1.0, |left, own| left - own).max(1.0 / CERTAIN as f32));
         let pair @ [class, versus] = contrast(decision, probabilities);
@@ -65,13 +69,14 @@ impl<'a> Pipeline<'a> {
 
     pub(super) fn answer_in_integers(
         &self,
+        kernel: Kernel,
         inputs: &[f32],
         asked: Asked<'_>,
         scratch: &mut [f32],
         out: &mut [f32],
     ) -> Result<bool> {
         let tables = self.integers().ok_or(malformed("the integer tables are cut short"))?;
-        tables.answer(&self.encoder, inputs, asked, scratch, out)
+        tables.answer(kernel, &self.encoder, inputs, asked, scratch, out)
     }
 
     /// Makes an explanation in floats add up to the log-odds that are predicted. Each column takes its part
@@ -86,7 +91,11 @@ impl<'a> Pipeline<'a> {
     ) -> Result<()> {
         let (probabilities, scratch) = split(scratch, self.classes())?;
         found.unfamiliar = self.predict(kernel, inputs, scratch, probabilities)?.unfamiliar;
-        let log_odds = libm::logf(at(probabilities, found.class) / at(probabilities, found.versus));
+        let [own, other] = [found.class, found.versus].map(|class| at(probabilities, class));
+        if own.min(other) < COARSE {
+            return Ok(());
+        }
+        let log_odds = libm::logf(own / other);
         let change = log_odds - core::mem::replace(&mut found.log_odds, log_odds);
         match contributions.iter().map(|own| own.abs()).sum::<f32>() {
             0.0 => found.baseline += change,

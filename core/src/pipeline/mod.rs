@@ -321,8 +321,8 @@ impl<'a> Pipeline<'a> {
         scratch: &mut [f32],
         probabilities: &mut [f32],
     ) -> Result<Prediction> {
-        if self.encoder.is_integer {
-            return self.predict_in_integers(inputs, scratch, probabilities);
+        if self.encoder.is_integer() {
+            return self.predict_in_integers(kernel, inputs, scratch, probabilities);
         }
         // The stages refuse NaN, so a complete row needs no search for it.
         match (self.predict_known(kernel, inputs, scratch, probabilities), self.mixture()) {

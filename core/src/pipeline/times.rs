@@ -11,9 +11,9 @@ const UNTIMED: Error = Error::Unsupported("the model is not of the time to an ev
 
 impl<'a> Pipeline<'a> {
     /// The baseline hazard, if it is a model of the time to an event.
-    #[inline]
+    #[inline(always)]
     pub fn hazards(&self) -> Option<Hazards<'a>> {
-        (!self.hazards.is_empty()).then_some(Hazards(self.hazards))
+        (!crate::IS_LEAN && !self.hazards.is_empty()).then_some(Hazards(self.hazards))
     }
 
     /// The same model of the time to an event, with another baseline. It predicts in floats.
@@ -36,9 +36,9 @@ impl<'a> Pipeline<'a> {
         let hazards = self.hazards().ok_or(UNTIMED)?;
         expect_size("risks", times.len(), risks.len())?;
         hazards.check_times(times)?;
-        if self.encoder.is_integer {
+        if self.encoder.is_integer() {
             return self
-                .answer_in_integers(inputs, Asked::Risks(hazards, times), scratch, risks)
+                .answer_in_integers(kernel, inputs, Asked::Risks(hazards, times), scratch, risks)
                 .map(drop);
         }
         self.answer(kernel, inputs, scratch, risks, &|row, scratch, risks| {

@@ -40,7 +40,10 @@ impl Comparison {
             add(&ModelKind::Lasso);
             add(&ModelKind::Net);
         }
-        Ok(Self { recipes: settings.for_kinds(&all)?, asked, questions: Questions::default() })
+        let mut recipes = settings.for_kinds(&all)?;
+        // A yardstick is not shipped, so it is not rounded.
+        recipes[asked..].iter_mut().for_each(|own| own.integer = None);
+        Ok(Self { recipes, asked, questions: Questions::default() })
     }
 
     /// Also answers these questions about the first model.

@@ -13,6 +13,8 @@ use crate::model::summary::TrainingSummary;
 use crate::model::{Binding, Model, Notes, ThresholdRule, inputs};
 use nrbm_core::hazards::Hazards;
 
+/// With fewer patients than this in a class, a fitted slope would add more error than it removes.
+pub(super) const LEAST_FOR_SLOPE: usize = 30;
 /// The share of the calibrated probabilities, against the labels, in choosing a threshold.
 pub(super) const TRUST: f64 = 0.75;
 

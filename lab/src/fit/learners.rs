@@ -18,10 +18,11 @@ pub fn fit(
 ) -> Result<Fit> {
     let job = Job::new(data, rows, recipe, runtime, observer)?;
     let has_limit = Setting::find("max-bytes").is_some_and(|one| one.applies_to(recipe.kind));
-    match recipe.max_bytes.filter(|_| has_limit) {
+    let fit = match recipe.max_bytes.filter(|_| has_limit) {
         Some(Bytes(limit)) => within_bytes::fit(job, limit, learn),
         None => learn(job),
-    }
+    }?;
+    super::integer::check_change(&fit.model).map(|()| fit)
 }
 
 fn learn(job: Job<'_>) -> Result<Fit> {

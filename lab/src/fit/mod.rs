@@ -10,7 +10,7 @@ mod directions;
 pub(crate) mod encoding;
 mod examples;
 mod familiarity;
-mod integer;
+pub(crate) mod integer;
 mod job;
 pub(crate) mod large;
 pub(crate) mod lasso;

@@ -3,7 +3,7 @@
 use nrbm_core::hazards::Hazards;
 
 use super::baseline::{Baseline, CAUSES};
-use super::update::LEAST_FOR_SLOPE;
+use super::decision::LEAST_FOR_SLOPE;
 use crate::base::{LEAST_PATIENTS, Message, Result, Runtime, caution, input, message, usage};
 use crate::dataset::Dataset;
 use crate::metrics::cox::Slope;

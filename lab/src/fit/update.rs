@@ -6,7 +6,7 @@ use std::fmt;
 use nrbm_core::{Annex, Pipeline};
 use serde::Serialize;
 
-use super::decision::TRUST;
+use super::decision::{LEAST_FOR_SLOPE, TRUST};
 use crate::base::{
     Error, LEAST_PATIENTS, Message, Result, Runtime, input, message, rounded, share, usage,
 };
@@ -14,8 +14,6 @@ use crate::dataset::Dataset;
 use crate::metrics::{self, Scores, Threshold, Weights};
 use crate::model::{Card, Model, ShiftTally, UpdateRecord, patients_by_class, short};
 
-/// With fewer patients than this in a class, a fitted slope would add more error than it removes.
-pub(super) const LEAST_FOR_SLOPE: usize = 30;
 const MOST_ROUNDS: usize = 20;
 /// Recalibration ends when a further round would change the line by less than this.
 const TOLERANCE: f64 = 1e-4;
@@ -199,6 +197,7 @@ pub fn update(
     let sample = given.zip(given_rows.as_deref());
     let whole =
         record.integer.then(|| super::integer::round(&pipeline, sample, runtime)).transpose()?;
+    whole.iter().try_for_each(super::integer::check_change)?;
     pipeline = whole.as_ref().map_or(pipeline, |own| *own.pipeline());
     let threshold = match (asked, &cases) {
         (Some(Threshold::Fixed(threshold)), _) => Some(threshold),
@@ -440,6 +439,9 @@ impl<'a> Cases<'a> {
 impl fmt::Display for Updated {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}\nsha256 {}", self.record.to_string().replace("; ", "\n"), self.sha256)?;
+        if let Some(own) = self.model.pipeline().integers().filter(|_| self.record.integer) {
+            write!(f, "\n{}", crate::model::rounding_of(&own.header))?;
+        }
         let Some((before, after)) = self.before.zip(self.after) else { return Ok(()) };
         write!(f, "\n\n{:14}before  after", "")?;
         let rows = |own: Standing| {

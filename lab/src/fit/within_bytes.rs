@@ -15,7 +15,7 @@ const FOLDS: usize = 3;
 /// With so many rows, one of the folds is enough to judge on.
 const AMPLE_ROWS: usize = 15_000;
 /// The encodings that are tried, from the finest that fits.
-const MOST_ENCODINGS: usize = 3;
+const MOST_ENCODINGS: usize = 4;
 /// Beside hidden units, the mixture takes at most one part in so many of the room.
 const MIXTURE_PARTS: usize = 4;
 /// Members with fewer units each learn too little, so fewer of them are joined.
@@ -163,7 +163,12 @@ fn encodings(given: &Recipe, rows: usize, is_table: bool) -> Vec<Recipe> {
             own.min_count.or(Some(rows / rarest).filter(|&count| count > 10));
         recipe
     };
-    let ladder = [(None, 3, 200), (Some(Numbers::Ranks), 16, 50), (Some(Numbers::Ranks), 1, 10)];
+    let ladder = [
+        (None, 5, 200),
+        (None, 3, 200),
+        (Some(Numbers::Ranks), 16, 50),
+        (Some(Numbers::Ranks), 1, 10),
+    ];
     let ladder = ladder.into_iter().filter(|_| is_table).map(coarser);
     [given.clone()].into_iter().chain(ladder).collect()
 }

@@ -48,3 +48,22 @@ impl Model {
         })
     }
 }
+
+/// For a row with nothing known: its risk by each of some `times`, or with none, the probability of each class but
+/// the first. It also says whether that row is unfamiliar.
+pub(crate) fn of_empty_row(
+    pipeline: &nrbm_core::Pipeline<'_>,
+    times: &[f32],
+) -> crate::base::Result<(Vec<f32>, bool)> {
+    let (inputs, kernel) =
+        (vec![f32::NAN; pipeline.encoder().inputs()], nrbm_core::Kernel::detect());
+    let (mut scratch, mut chances) =
+        (vec![0.0; pipeline.scratch_len() + times.len()], vec![0.0; pipeline.classes()]);
+    let is_unfamiliar = pipeline.predict(kernel, &inputs, &mut scratch, &mut chances)?.unfamiliar;
+    chances.remove(0);
+    if !times.is_empty() {
+        chances.resize(times.len(), 0.0);
+        pipeline.risks(kernel, &inputs, times, &mut scratch, &mut chances)?;
+    }
+    Ok((chances, is_unfamiliar))
+}

@@ -171,3 +171,16 @@ impl Model {
         serde_json::from_slice(self.file().annex(Annex::Updates)).unwrap_or_default()
     }
 }
+
+/// What rounding a model to whole numbers did to it.
+pub(crate) fn rounding_of(header: &nrbm_core::integer::Header) -> String {
+    let rows = if header.measured_rows == 0 {
+        "synthetic".to_owned()
+    } else {
+        header.measured_rows.to_string()
+    };
+    format!(
+        "no probability moved by more than {:.4}, on {rows} rows",
+        (header.largest_change * 1e4).ceil() / 1e4
+    )
+}

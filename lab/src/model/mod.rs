@@ -32,6 +32,7 @@ mod values;
 pub use apply::{Explanations, Predictions};
 pub(crate) use apply::{features, for_each_row};
 pub(crate) use binding::Binding;
+pub(crate) use card::rounding_of;
 pub use card::{Card, UpdateRecord};
 pub use cells::Cells;
 pub(crate) use flagged::FlagTally;

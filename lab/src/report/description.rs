@@ -66,14 +66,10 @@ impl Report<'_> {
         }
         if let Some(Tables { header, .. }) = pipeline.integers() {
             let (change, rows) = (short(header.largest_change), header.measured_rows);
-            let measured = if rows == 0 { "synthetic".to_owned() } else { rows.to_string() };
             report.add(
                 "integer",
                 json!({"largest_change": change, "rows": (rows > 0).then_some(rows)}),
-                format!(
-                    "yes; no probability moved by more than {:.4}, on {measured} rows",
-                    (change * 1e4).ceil() / 1e4
-                ),
+                format!("yes; {}", crate::model::rounding_of(&header)),
             );
         }
         let recorded = crate::fit::settings_of(model);

@@ -85,5 +85,6 @@ pub(super) fn join(
         hazards,
     };
     notes.set("bootstraps", parts.len());
-    Ok((real.assemble(&pipeline.job, stages, threshold, notes)?, risks))
+    let model = real.assemble(&pipeline.job, stages, threshold, notes)?;
+    crate::fit::integer::check_change(&model).map(|()| (model, risks))
 }

@@ -36,6 +36,7 @@ impl Stream {
                 (_, Err(refusal)) => Err(refusal),
             }
         })?;
+        crate::fit::integer::check_change(&fit.model)?;
         if !self.unvaried.is_empty() && fit.model.pipeline().encoder().scaling().is_none() {
             fit.warnings.push(message!(
                 "{} column(s), such as {}, vary too seldom for the sample to show it, and were left \

@@ -84,7 +84,7 @@ static int answer({{ "" if mixture or (lists_active and not in_order) else "cons
 }
 
 {% if "CODES" in kinds %}
-static int predict(const float values[COLUMNS], const {{ lower }}_code codes[], uint32_t count, float p[OUTPUTS], uint32_t *flags)
+{{ "static int predict" if times else "int " ~ lower ~ "_predict_codes" }}(const float values[COLUMNS], const {{ lower }}_code codes[], uint32_t count, float p[OUTPUTS], uint32_t *flags)
 {
     int status = {{ upper }}_ERROR_NULL;
     if ((values != NULL) && (p != NULL) && ((codes != NULL) || (count == 0u))) {
@@ -111,7 +111,7 @@ static int predict(const float values[COLUMNS], const {{ lower }}_code codes[], 
     return status;
 }
 {% else %}
-static int predict(const float values[COLUMNS], float p[OUTPUTS], uint32_t *flags)
+{{ "static int predict" if times else "int " ~ lower ~ "_predict" }}(const float values[COLUMNS], float p[OUTPUTS], uint32_t *flags)
 {
     int status = {{ upper }}_ERROR_NULL;
     if ((values != NULL) && (p != NULL)) {
@@ -125,7 +125,6 @@ static int predict(const float values[COLUMNS], float p[OUTPUTS], uint32_t *flag
     return status;
 }
 {% endif %}
-
 {% include "entries.c" %}
 
 int {{ lower }}_decide(const float p[{{ upper }}_CLASSES])

@@ -21,7 +21,7 @@ static float limited_exponential(float x)
 static float find_risk(uint32_t horizon, float score, float competing_score)
 {
     const uint32_t whole = whole_pieces[horizon];
-    const uint32_t count = (last_shares[horizon] > 0.0f) ? (whole + 1u) : whole;
+    const uint32_t count = whole + ((last_shares[horizon] > 0.0f) ? 1u : 0u);
     float risk = 0.0f;
     float spared = 1.0f; /* the chance that nothing has happened yet */
     for (uint32_t at = 0u; at < count; at++) {

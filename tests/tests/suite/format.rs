@@ -136,8 +136,9 @@ fn only_what_a_later_release_marks_optional_is_skipped() {
     assert_eq!(outcome, Err(Error::SelfTest));
 }
 
-fn mutate(original: &[u8], random: &mut Random) -> Vec<u8> {
-    let (mut bytes, entries) = (original.to_vec(), entries(original));
+/// Changes a few words of the sections that have these `entries`.
+fn mutate(original: &[u8], entries: &[usize], random: &mut Random) -> Vec<u8> {
+    let mut bytes = original.to_vec();
     for _ in 0..=random.below(3) {
         // Counts and offsets are in the table and near the start of a section, so favour those.
         let entry = entries[random.below(entries.len())];
@@ -163,19 +164,46 @@ fn mutate(original: &[u8], random: &mut Random) -> Vec<u8> {
     bytes
 }
 
+fn mutants_are_refused_or_safe(kind: &str, file: &[u8], entries: &[usize]) {
+    let rounds = std::env::var("NRBM_MUTATIONS").map_or(1000, |rounds| rounds.parse().unwrap());
+    let mut opened = 0;
+    for seed in 0..rounds {
+        let mutant = mutate(file, entries, &mut Random::new(seed));
+        let outcome = std::panic::catch_unwind(|| nrbm_tests::fuzz::model_file(&mutant));
+        opened += u64::from(outcome.unwrap_or_else(|_| panic!("{kind}, seed {seed}")));
+    }
+    assert!((rounds / 10..rounds * 9 / 10).contains(&opened), "{kind}: {opened} opened");
+}
+
 #[test]
 fn a_mutated_file_with_a_good_checksum_is_refused_or_safe_to_use() {
-    let rounds = std::env::var("NRBM_MUTATIONS").map_or(1000, |rounds| rounds.parse().unwrap());
     let mixed = vec![("mixture", with_mixture(&every_kind(2, 3)[1].1))];
     for (kind, file) in [every_kind(2, 3), every_kind(3, 17), mixed].into_iter().flatten() {
-        let mut opened = 0;
-        for seed in 0..rounds {
-            let mutant = mutate(file.bytes(), &mut Random::new(seed));
-            let outcome = std::panic::catch_unwind(|| nrbm_tests::fuzz::model_file(&mutant));
-            opened += u64::from(outcome.unwrap_or_else(|_| panic!("{kind}, seed {seed}")));
-        }
-        assert!((rounds / 10..rounds * 9 / 10).contains(&opened), "{kind}: {opened} opened");
+        mutants_are_refused_or_safe(kind, file.bytes(), &entries(file.bytes()));
     }
+}
+
+/// Tests check every sum for overflow, so this also tries the proof that is made when a file is opened.
+#[test]
+fn damaged_integers_and_hazards_are_refused_or_safe_to_use() {
+    let samples = ["integer", "integer-classes", "integer-net", "integer-hazards"]
+        .map(|name| (name, b"INTS"));
+    for (name, tag) in samples.into_iter().chain([("hazards", b"HAZD")]) {
+        let file =
+            std::fs::read(format!("{}/compat/sections/{name}.nrbm", env!("CARGO_MANIFEST_DIR")))
+                .unwrap();
+        mutants_are_refused_or_safe(name, &file, &[entry(&file, tag)]);
+    }
+}
+
+#[test]
+fn integers_whose_sum_could_overflow_are_refused() {
+    let mut file = include_bytes!("../../compat/sections/integer.nrbm").to_vec();
+    let first_bias = section(&file, b"INTS") + 64;
+    // The bias alone is within the limit, and passes it only with the weights of some row.
+    set_word(&mut file, first_bias, (1 << 30) - 1);
+    let refusal = Model::open(repaired(file).bytes()).map(drop).unwrap_err();
+    assert!(refusal.to_string().contains("overflow"), "{refusal}");
 }
 
 #[test]

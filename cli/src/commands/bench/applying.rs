@@ -55,6 +55,13 @@ pub fn time(
     let (explained, runtime) = (spaced(MOST_EXPLAINED), timer.runtime);
     let all =
         timer.time("predict", all_of(data), |_| model.predict_all(data, runtime).map(drop))?;
+    // The same model in whole numbers, unless it is so already or cannot be.
+    let mut rounding = nrbm::fit::Update::default();
+    rounding.integer = true;
+    if let Ok(rounded) = nrbm::update(model, None, &rounding, runtime) {
+        let predict = |_| rounded.model.predict_all(data, runtime).map(drop);
+        timer.time("predict in whole numbers", all_of(data), predict)?;
+    }
     let explain = |_| model.explain_blocks(data, &explained, runtime, |_, _| Ok(()));
     timer.time("explain", (data.name(), explained.len()), explain)?;
     Ok(figures(&one, &all))

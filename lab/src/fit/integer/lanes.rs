@@ -2,7 +2,7 @@
 
 use nrbm_core::Pipeline;
 use nrbm_core::encode::Column;
-use nrbm_core::integer::{Basis, ONE};
+use nrbm_core::integer::Basis;
 use nrbm_core::mixture::Mixture;
 
 use crate::metrics::sigmoid;
@@ -93,13 +93,11 @@ impl<'a> Bases<'a> {
     }
 
     /// Each input's factor, were every column unknown and the patient of this component.
-    pub(super) fn fills(&self, mixture: &Mixture<'_>, component: usize) -> Vec<i16> {
-        let (mut factors, whole) = (Vec::new(), f64::from(ONE));
+    pub(super) fn fills(&self, mixture: &Mixture<'_>, component: usize, full: i32) -> Vec<i16> {
+        let (mut factors, whole) = (Vec::new(), f64::from(full));
         let rounded = |mean: f64| ((mean * whole).round() / whole) as f32;
         for (index, (column, basis)) in self.columns.iter().enumerate() {
-            let mean = |input: usize| {
-                sigmoid(f64::from(mixture.table()[input][component]) / weight_of(mixture, index))
-            };
+            let mean = |input: usize| mean(mixture, component, index, input);
             let total = Basis::span(column).map(mean).sum::<f64>().max(1.0);
             // The means are estimated one by one, so they are first made those of a possible column.
             let (mut lowest, mut sum) = (1.0, 0.0);
@@ -115,13 +113,21 @@ impl<'a> Bases<'a> {
                 }
                 Basis::Each => rounded(own),
             });
-            let values = Vec::from_iter(possible);
-            factors.extend((0..values.len()).map(|at| basis.factor(&values, at) as i16));
+            let (values, span) = (Vec::from_iter(possible), Basis::span(column));
+            factors.resize(span.end, 0);
+            basis.for_each_factor(full, &values, |at, factor| {
+                factors[span.start + at] = factor as i16
+            });
             factors
                 .extend(column.missing_input().map(|input| (mean(input) * whole).round() as i16));
         }
         factors
     }
+}
+
+/// The mean, in a component, of one of a column's inputs.
+pub(super) fn mean(mixture: &Mixture<'_>, component: usize, column: usize, input: usize) -> f64 {
+    sigmoid(f64::from(mixture.table()[input][component]) / weight_of(mixture, column))
 }
 
 fn weight_of(mixture: &Mixture<'_>, column: usize) -> f64 {

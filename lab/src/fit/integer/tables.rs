@@ -1,10 +1,10 @@
 //! A classifier's tables in whole numbers, at the finest scale at which no sum can overflow.
 
-use nrbm_core::hazards::Hazards;
-use nrbm_core::integer::{Basis, Header, LINEAR, LOGISTIC, ONE, SOFTPLUS, SUM_LIMIT, Tables};
+use nrbm_core::integer::{CERTAIN, Header, LINEAR, LOGISTIC, ONE, SOFTPLUS, SUM_LIMIT, Tables};
+use nrbm_core::mixture::Mixture;
 use nrbm_core::{Classifier, Kernel, Pipeline};
 
-use super::lanes::{Bases, Lane, softplus};
+use super::lanes::{Bases, Lane, mean, softplus};
 use crate::base::{Result, input};
 use crate::metrics::sigmoid;
 use crate::model::Model;
@@ -14,11 +14,7 @@ const IDLE: f64 = 1e-5;
 /// A score's sum over units is counted in these parts of 1.
 const FINE: f64 = 65536.0;
 /// The most bits of a weight that lie after its point.
-const FINEST: u32 = 16;
-/// Many rows can have exactly the threshold's familiarity, and rounding must not make them unfamiliar.
-const FAMILIAR_MARGIN: f64 = 1.0 / 64.0;
-/// Averaging over blanks may take the work of so many complete rows.
-const ROWS_FOR_BLANKS: f64 = 2.8;
+const FINEST: u32 = 20;
 
 /// What [`Tables`] borrows.
 #[derive(Default)]
@@ -27,7 +23,7 @@ pub(super) struct Rounded {
     bias: Vec<i32>,
     score_weights: Vec<i32>,
     intercepts: Vec<i32>,
-    empty_scores: Vec<i32>,
+    empty_chances: Vec<i32>,
     pieces: Vec<[i32; 4]>,
     usual: Vec<u32>,
     rows: Vec<i16>,
@@ -43,11 +39,11 @@ fn parts(value: f64) -> i32 {
 }
 
 impl Rounded {
-    pub(super) fn of(pipeline: &Pipeline<'_>) -> Result<Self> {
+    pub(super) fn of(pipeline: &Pipeline<'_>, input_shift: u32) -> Result<Self> {
         let bases = Bases::of(pipeline);
         let mut own = Self { usual: bases.usual.clone(), ..Self::default() };
+        own.header.input_shift = input_shift;
         let mut lanes = own.add_learner(pipeline, &bases);
-        own.empty_scores = vec![0; own.intercepts.len()];
         (own.header.units, own.header.scores) = (lanes.len() as u32, own.intercepts.len() as u32);
         for piece in pipeline.hazards().map_or(&[][..], |hazards| hazards.pieces()) {
             let [_, base, slope, other_base, other_slope] = piece.map(f64::from);
@@ -55,8 +51,10 @@ impl Rounded {
             own.pieces.push([log(base), parts(slope), log(other_base), parts(other_slope)]);
         }
         own.header.pieces = own.pieces.len() as u32;
+        own.empty_chances =
+            vec![0; if own.pieces.is_empty() { own.intercepts.len() } else { own.pieces.len() }];
         if let Some(mixture) = pipeline.mixture() {
-            let components = 0..mixture.components();
+            let components = by_risk(pipeline, &mixture)?.into_iter();
             for skips_directed in
                 [false].into_iter().chain(mixture.keeps_directions().then_some(true))
             {
@@ -64,14 +62,20 @@ impl Rounded {
                     components.clone().map(|at| bases.evidence(&mixture, at, skips_directed)),
                 );
             }
-            own.fills = across(&Vec::from_iter(components.map(|at| bases.fills(&mixture, at))));
+            own.fills = across(&Vec::from_iter(
+                components.map(|at| bases.fills(&mixture, at, own.header.full())),
+            ));
             own.header.components = mixture.components() as u32;
             own.header.evidence = lanes.len() as u32 - own.header.units;
-            own.header.familiar = parts(f64::from(mixture.threshold()) - FAMILIAR_MARGIN);
             own.set_empty_row(pipeline)?;
-            own.set_budget(pipeline, &bases);
         }
+        own.header.passes = own.header.components.max(1);
         own.set_lanes(pipeline, &mut lanes);
+        // Many rows can have exactly the threshold's familiarity, and rounding must not make them unfamiliar.
+        let step = 1.0 / f64::from(1 << (own.header.evidence_shift + input_shift));
+        let margin = 2.0 / f64::from(ONE) + step * (bases.columns.len() as f64).sqrt();
+        own.header.familiar =
+            pipeline.mixture().map_or(0, |own| parts(f64::from(own.threshold()) - margin));
         Ok(own)
     }
 
@@ -163,19 +167,24 @@ impl Rounded {
     fn set_lanes(&mut self, pipeline: &Pipeline<'_>, lanes: &mut [Lane]) {
         let units = self.header.units as usize;
         lanes[..units].iter_mut().for_each(|lane| lane.unknown.clear());
+        let spared = self.header.input_shift;
         let finest = |lanes: &[Lane]| {
             let weights = lanes.iter().flat_map(|lane| lane.rows.iter().chain(&lane.unknown));
             let largest = weights.fold(0.0, |most, own| own.abs().max(most));
             (0..=FINEST)
                 .rev()
                 .find(|&shift| largest * f64::from(1 << shift) <= 32767.0)
-                .unwrap_or(0)
+                .map_or(0, |shift| shift.saturating_sub(spared))
         };
         let mut shifts = [finest(&lanes[..units]), finest(&lanes[units..])];
         loop {
             let scale = |at: usize| f64::from(1 << shifts[usize::from(at >= units)]);
             let rounded = |at: usize, weights: &[f64]| {
-                Vec::from_iter(weights.iter().map(|own| (own * scale(at)).round() as i16))
+                Vec::from_iter(
+                    weights
+                        .iter()
+                        .map(|own| (own * scale(at) * f64::from(1 << spared)).round() as i16),
+                )
             };
             let all = || lanes.iter().enumerate();
             // With half of what is dropped added here, a shift rounds to the nearest.
@@ -199,42 +208,17 @@ impl Rounded {
 
     /// A row with nothing known would need a pass for every component, so its answer is stored.
     fn set_empty_row(&mut self, pipeline: &Pipeline<'_>) -> Result<()> {
-        let (inputs, kernel) = (vec![f32::NAN; pipeline.encoder().inputs()], Kernel::detect());
-        let (mut scratch, mut chances) =
-            (vec![0.0; pipeline.scratch_len() + 2], vec![0.0; pipeline.classes()]);
-        let found = pipeline.predict(kernel, &inputs, &mut scratch, &mut chances)?;
-        self.header.is_empty_unfamiliar = found.unfamiliar.into();
-        let scores = match pipeline.hazards() {
-            None => Vec::from_iter(chances[1..].iter().map(|own| libm::logf(own / chances[0]))),
-            Some(hazards) => {
-                let [_, other] = pipeline.scores(kernel, &inputs, &mut scratch)?;
-                vec![score_with_risk(&hazards, chances[1], other), other]
-            }
-        };
-        self.empty_scores
-            .iter_mut()
-            .zip(scores)
-            .for_each(|(own, score)| *own = parts(score.into()));
+        let pieces = pipeline.hazards().map_or(&[][..], |own| own.pieces());
+        let ends = Vec::from_iter(pieces.iter().map(|piece| piece[0]));
+        let (chances, is_unfamiliar) = crate::model::blanks::of_empty_row(pipeline, &ends)?;
+        // The probabilities of classes may add up to a little over 1.
+        let total =
+            if ends.is_empty() { chances.iter().copied().map(f64::from).sum() } else { 0.0 };
+        let whole =
+            |&own: &f32| (f64::from(own) / f64::max(total, 1.0) * f64::from(CERTAIN)) as i32;
+        self.empty_chances = chances.iter().map(whole).collect();
+        self.header.is_empty_unfamiliar = is_unfamiliar.into();
         Ok(())
-    }
-
-    /// The costs are rough counts of a small processor's instructions.
-    fn set_budget(&mut self, pipeline: &Pipeline<'_>, bases: &Bases<'_>) {
-        let Header { learner, units, scores, components, evidence, .. } = self.header;
-        let [units, scores, components, evidence] =
-            [units, scores, components, evidence].map(f64::from);
-        let horizons = pipeline.hazards().map_or(&[][..], |own| own.horizons());
-        let pieces = pipeline
-            .hazards()
-            .map_or(0, |own| horizons.iter().map(|&time| own.elapsed(time).0 + 1).sum());
-        let per_unit = if learner == LINEAR { 0.0 } else { 30.0 };
-        let outputs = scores * (per_unit * units + 200.0) + 400.0 * pieces as f64;
-        let numbers = bases.columns.iter().filter(|own| own.1 == Basis::Ramps).count() as f64;
-        let encoding =
-            numbers * (100.0 + 6.0 * (units + evidence)) + 8.0 * bases.columns.len() as f64;
-        let term = 3.0 * units + 2.0 * components + 25.0;
-        self.header.pass_cost = ((outputs + 12.0 * components + 3.0 * units) / term).ceil() as u32;
-        self.header.budget = (ROWS_FOR_BLANKS * (encoding + outputs) / term) as u32;
     }
 
     fn tables(&self) -> Tables<'_> {
@@ -243,7 +227,7 @@ impl Rounded {
             bias: &self.bias,
             score_weights: &self.score_weights,
             intercepts: &self.intercepts,
-            empty_scores: &self.empty_scores,
+            empty_chances: &self.empty_chances,
             pieces: &self.pieces,
             usual: &self.usual,
             rows: &self.rows,
@@ -256,23 +240,35 @@ impl Rounded {
     pub(super) fn model(&self, floats: Pipeline<'_>) -> Result<Model> {
         let mut storage = vec![0; self.tables().packed_len()];
         let pipeline = floats.with_integers(&self.tables(), &mut storage).map_err(|_| {
-            input!("this model's weights are too large for whole numbers; train with a larger [decay] or [beta]; or leave out [integer]")
+            input!("this model's weights are too large for whole numbers; leave out [integer]")
         })?;
         Model::from_pipeline(&pipeline)
     }
+}
+
+/// The components, by what their means in the averaged columns do to an otherwise average row.
+fn by_risk(pipeline: &Pipeline<'_>, mixture: &Mixture<'_>) -> Result<Vec<usize>> {
+    let (mut row, mut order) = (pipeline.input_means().to_vec(), Vec::new());
+    row.resize(pipeline.encoder().inputs(), 0.0);
+    let (mut scratch, mut chances) =
+        (vec![0.0; pipeline.scratch_len()], vec![0.0; pipeline.classes()]);
+    for component in 0..mixture.components() {
+        for (index, column) in pipeline.encoder().each_column().enumerate() {
+            if mixture.rule(index).is_some_and(|rule| rule.is_averaged) {
+                column
+                    .inputs()
+                    .for_each(|input| row[input] = mean(mixture, component, index, input) as f32);
+            }
+        }
+        pipeline.predict(Kernel::detect(), &row, &mut scratch, &mut chances)?;
+        order.push((chances[1], component));
+    }
+    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(order.into_iter().map(|own| own.1).collect())
 }
 
 /// The first of each list, then the second of each, and so on.
 fn across<T: Copy>(lists: &[Vec<T>]) -> Vec<T> {
     let length = lists.first().map_or(0, Vec::len);
     (0..length).flat_map(|at| lists.iter().map(move |own| own[at])).collect()
-}
-
-/// The event's score that gives this risk by the first horizon, beside the `other` cause's.
-fn score_with_risk(hazards: &Hazards<'_>, risk: f32, other: f32) -> f32 {
-    let halve = |[low, high]: [f32; 2], _| match 0.5 * (low + high) {
-        middle if hazards.risk(Kernel::detect(), [middle, other]) < risk => [middle, high],
-        middle => [low, middle],
-    };
-    (0..24).fold([-64.0, 64.0], halve)[0]
 }

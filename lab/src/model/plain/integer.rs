@@ -2,7 +2,7 @@
 
 use nrbm_core::Pipeline;
 use nrbm_core::encode::{Column, Flags, Value};
-use nrbm_core::integer::{BENDS, Basis, LINEAR, ONE, SOFTPLUS, Tables};
+use nrbm_core::integer::{BENDS, Basis, CERTAIN, LINEAR, ONE, SOFTPLUS, Tables};
 use serde::Serialize;
 
 use super::encoder::{Kind, PlainColumn, PlainEncoder};
@@ -20,6 +20,8 @@ struct IntegerColumn {
     /// The input whose weights are in the bias.
     usual: Option<usize>,
     is_averaged: usize,
+    /// An input whose factor is 0 in every component, as the usual one's mostly is.
+    unfilled: Option<usize>,
     /// The bits of a value that has no terms and no flags.
     quiet: u32,
 }
@@ -48,7 +50,8 @@ pub(super) struct PlainIntegers {
     bends: Vec<u16>,
     unknown_rows: Vec<Vec<i16>>,
     fills: Vec<Vec<i16>>,
-    empty_scores: Vec<i32>,
+    /// Of each class but the first, or by each horizon.
+    empty_chances: Vec<u32>,
     /// As far as the last horizon.
     pieces: Vec<[i32; 4]>,
     elapsed: Vec<(usize, i32)>,
@@ -57,6 +60,16 @@ pub(super) struct PlainIntegers {
 /// A whole number that is in the same order as the float.
 pub(crate) fn key(value: f32) -> i32 {
     value.abs().to_bits() as i32 * if value < 0.0 { -1 } else { 1 }
+}
+
+/// What the model gives for a row with nothing known, if it has a mixture.
+fn empty_chances(pipeline: &Pipeline<'_>) -> Option<Vec<u32>> {
+    if pipeline.mixture().is_none() {
+        return Some(Vec::new());
+    }
+    let horizons = pipeline.hazards().map_or(&[][..], |own| own.horizons());
+    let chances = crate::model::blanks::of_empty_row(pipeline, horizons).ok()?.0;
+    Some(chances.iter().map(|own| (own * CERTAIN as f32) as u32).collect())
 }
 
 fn strip(lanes: usize) -> usize {
@@ -94,7 +107,7 @@ impl PlainIntegers {
                 "scale": own.scale, "scale_shift": own.scale_shift,
                 "familiar": (own.familiar != i32::MIN).then_some(own.familiar),
                 "is_empty_unfamiliar": own.is_empty_unfamiliar != 0,
-                "budget": own.budget, "pass_cost": own.pass_cost,
+                "passes": own.passes, "input_shift": own.input_shift, "full": own.full(),
             }),
             columns: Vec::new(),
             keys: Vec::new(),
@@ -113,7 +126,7 @@ impl PlainIntegers {
                 .map(|at| tables.unknown_row(at).to_vec())
                 .collect(),
             fills: (0..encoder.inputs()).map(|input| tables.fills_of(input).to_vec()).collect(),
-            empty_scores: tables.empty_scores.to_vec(),
+            empty_chances: empty_chances(pipeline)?,
             pieces: tables.pieces[..used].to_vec(),
             elapsed,
         };
@@ -155,7 +168,8 @@ impl PlainIntegers {
             let valid = own.valid.iter().filter(|_| plain.has_valid_ranges);
             let numbers = own.range.iter().chain([&own.stand_in]).chain(valid).chain(knots);
             self.keys.extend(numbers.copied().map(key));
-            self.keys.extend(column.heights().iter().map(|height| (height * ONE as f32) as i32));
+            self.keys
+                .extend(column.heights().iter().map(|height| (height * ONE as f32).round() as i32));
             (first, Some(own.range[0]).filter(|&low| is_quiet(&Value::Number(low.into()))))
         };
         self.columns.push(IntegerColumn {
@@ -163,6 +177,9 @@ impl PlainIntegers {
             first,
             usual,
             is_averaged: is_averaged.into(),
+            unfilled: column
+                .inputs()
+                .find(|&input| self.fills[input].iter().all(|&fill| fill == 0)),
             quiet: quiet.map_or(NO_VALUE, f32::to_bits),
         });
     }
@@ -193,7 +210,7 @@ impl PlainIntegers {
                 4 * scores * (units + 1) + if own == "softplus" { size_of_val(&BENDS) } else { 0 },
             ),
         };
-        let fields = 7 + usize::from(has_mixture) + plain.optional_indices();
+        let fields = 7 + 2 * usize::from(has_mixture) + plain.optional_indices();
         let indices =
             fields * self.columns.len() + plain.level_inputs.len() + plain.prefix_inputs.len();
         let words = self.columns.len()
@@ -201,7 +218,7 @@ impl PlainIntegers {
             + self.sentinels.len()
             + self.level_numbers.len()
             + width(lanes)
-            + if has_mixture { scores } else { 0 }
+            + self.empty_chances.len()
             + 4 * self.pieces.len()
             + 2 * self.elapsed.len();
         let halves = self.rows.len() * (width(lanes) + components) + self.columns.len() * evidence;

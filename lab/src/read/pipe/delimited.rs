@@ -2,7 +2,9 @@
 
 use nrbm_core::encode::ColumnKind;
 
-use super::{Blocks, Fault, Parser, damage_within, head};
+use super::blocks::Blocks;
+use super::head;
+use super::parser::{Fault, Parser, damage_within};
 use crate::base::{Error, Message, Result, message};
 use crate::model::Model;
 use crate::model::inputs::columns;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use nrbm_core::encode::spelling::same_name;
 use serde_json::Value;
 
-use super::{Fault, Parser, damage_within};
+use super::parser::{Fault, Parser, damage_within};
 use crate::base::{Result, input, list, quote};
 use crate::dataset::Roles;
 use crate::model::Model;

@@ -1,9 +1,11 @@
 //! Rows that are answered as they come. Each is read as it would be alone, so its answer does not
 //! depend on when it came, and a row that cannot be read stops no other.
 
+mod blocks;
 mod delimited;
 mod head;
 mod json;
+mod parser;
 
 use std::io::Read;
 use std::path::Path;
@@ -11,11 +13,14 @@ use std::path::Path;
 use super::lines::Lines;
 use super::source::{Source, name_of};
 use super::{Format, ReadOptions};
-use crate::base::{Error, ErrorKind, Message, Result, input};
+use crate::base::{Error, Message, Result, input};
 use crate::dataset::{Dataset, Roles};
 use crate::model::Model;
 use crate::model::inputs::columns;
-use crate::table::{Cell, Table, TableBuilder};
+use crate::table::Cell;
+pub(crate) use blocks::Arrival;
+use blocks::Blocks;
+use parser::Parser;
 
 /// CSV or JSON lines for a model, read in constant memory.
 pub struct Pipe {
@@ -24,40 +29,6 @@ pub struct Pipe {
     blocks: Blocks,
     is_json: bool,
     notes: Vec<Message>,
-}
-
-/// Turns lines into the rows of a table.
-trait Parser {
-    /// Holds the rows so far.
-    fn builder(&mut self) -> &mut TableBuilder;
-    /// Reads one record, which may be no row. A failure of `lines` is an error, and a faulty row is not.
-    fn read(&mut self, lines: &mut Lines) -> Result<Option<Fault>>;
-}
-
-/// A row that cannot be read.
-pub(crate) struct Fault {
-    pub(crate) line: u64,
-    pub(crate) error: Error,
-    /// Its cells by column, as far as they can be told.
-    pub(crate) cells: Vec<String>,
-}
-
-/// What a pipe hands over.
-pub(crate) enum Arrival<'a> {
-    /// Some rows, and the number of the first.
-    Rows(usize, &'a Dataset),
-    Fault(&'a Fault),
-}
-
-/// Makes data sets of the rows, and counts them.
-struct Blocks {
-    roles: Roles,
-    /// Whether the model's training file had a decimal comma.
-    with_commas: bool,
-    most_rows: usize,
-    rows: usize,
-    faults: usize,
-    first_fault: Option<Error>,
 }
 
 impl Pipe {
@@ -169,78 +140,5 @@ impl Pipe {
         };
         let count = input!("{} of {} rows could not be read, and have no answer", faults, rows);
         Err(count.with_remedy(first.message().clone()))
-    }
-}
-
-/// The fault of the first of the next so many lines that is not text, if any.
-fn damage_within(lines: &mut Lines, count: usize) -> Option<Error> {
-    let end = lines.number(count);
-    let damaged = lines.damaged.as_mut()?;
-    let within = damaged.iter().take_while(|(line, _)| *line < end).count();
-    damaged.drain(..within).next().map(|(_, error)| error)
-}
-
-impl Blocks {
-    fn dataset(&self, table: Table) -> Result<Dataset> {
-        Dataset::from_table(table.piped(self.with_commas), &self.roles)
-    }
-
-    fn one_row<'a>(
-        &self,
-        like: &Table,
-        line: u64,
-        cell: impl Fn(usize) -> Cell<'a>,
-    ) -> Result<Dataset> {
-        let mut builder = TableBuilder::like(like);
-        builder.push_line(line, (0..like.columns().len()).map(cell))?;
-        self.dataset(builder.into_block())
-    }
-
-    fn hand_over(
-        &mut self,
-        builder: &mut TableBuilder,
-        visit: &mut dyn FnMut(Arrival<'_>) -> Result<()>,
-    ) -> Result<()> {
-        if builder.table.rows() == 0 {
-            return Ok(());
-        }
-        let block = self.dataset(builder.take_block())?;
-        let (Some(table), Some(_)) = (block.table(), self.offer(&block, visit)?) else {
-            return Ok(());
-        };
-        for row in 0..table.rows() {
-            let (line, columns) = (table.line(row), table.columns());
-            let alone = self.one_row(table, line, |at| columns[at].cell(columns[at].code(row)))?;
-            if let Some(error) = self.offer(&alone, visit)? {
-                let cells = columns.iter().map(|own| own.text(row).to_owned()).collect();
-                self.refuse(Fault { line, error, cells }, visit)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Returns why the rows were refused, if they were.
-    fn offer(
-        &mut self,
-        block: &Dataset,
-        visit: &mut dyn FnMut(Arrival<'_>) -> Result<()>,
-    ) -> Result<Option<Error>> {
-        match visit(Arrival::Rows(self.rows, block)) {
-            Ok(()) => self.rows += block.rows(),
-            Err(error) if error.kind() == ErrorKind::Input => return Ok(Some(error)),
-            Err(error) => return Err(error),
-        }
-        Ok(None)
-    }
-
-    fn refuse(
-        &mut self,
-        mut fault: Fault,
-        visit: &mut dyn FnMut(Arrival<'_>) -> Result<()>,
-    ) -> Result<()> {
-        fault.error = fault.error.at_line(fault.line);
-        (self.rows, self.faults) = (self.rows + 1, self.faults + 1);
-        self.first_fault.get_or_insert_with(|| fault.error.clone());
-        visit(Arrival::Fault(&fault))
     }
 }

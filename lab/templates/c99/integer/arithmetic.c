@@ -1,7 +1,9 @@
 /* ---- Arithmetic in 32 bits ---- */
 
-/* This fails to compile unless a negative number keeps its sign when it is shifted right. */
-typedef char {{ lower }}_needs_arithmetic_shifts[(((int32_t)-8 >> 2) == -2) ? 1 : -1];
+/* The self-test would find this too. */
+#if (-8 >> 2) != -2
+#error "a negative number must keep its sign when it is shifted right"
+#endif
 
 #define ONE ((int32_t)4096)          /* an input, a unit's sum or a score of 1 */
 #define CERTAIN ((uint32_t)16777216) /* a probability of 1 */

@@ -10,9 +10,9 @@
 {{ integer_table("int16_t", "unknown_rows", integers.unknown_rows, "COLUMNS", "EVIDENCE") }}
 /* Each input's factor in each component. */
 {{ integer_table("int16_t", "fills", integers.fills, "INPUTS", "COMPONENTS") }}
-/* The scores of a row with nothing known. */
-static const int32_t empty_scores[SCORES] = {
-{{ integers.empty_scores | c_integers }}
+/* The answer for a row with nothing known. */
+static const uint32_t empty_chances[CHANCES] = {
+{{ integers.empty_chances | c_words }}
 };
 
 static int32_t best_of(const int32_t evidence[COMPONENTS])
@@ -24,65 +24,63 @@ static int32_t best_of(const int32_t evidence[COMPONENTS])
     return best >> {{ header.evidence_shift }};
 }
 
-/* Makes the row's terms those that its unknown inputs have in one component, or with COMPONENTS, in the mix of these shares. */
-static void set_fills(row_t *row, uint32_t component, const uint32_t shares[COMPONENTS])
+/* Makes the row's terms those that its unknown inputs have in a mix of the components from `first` up to `last`. */
+static void set_fills(row_t *row, const uint32_t shares[COMPONENTS], uint32_t first, uint32_t last)
 {
-    row->term_count = 0u;
+    row->end = row->terms;
     for (uint32_t at = 0u; at < row->unknown_count; at++) {
         const column_t *const column = &columns[row->unknown[at]];
         const uint32_t end = (uint32_t)column->first_input + column->inputs;
         for (uint32_t input = column->first_input; input < end; input++) {
-            int32_t factor = 0;
-            if (component < COMPONENTS) {
-                factor = fills[input][component];
-            } else {
-                for (uint32_t lane = 0u; lane < COMPONENTS; lane++) {
-                    factor += (int32_t)shares[lane] * fills[input][lane];
+            if (input != column->unfilled) {
+                const int16_t *fill = &fills[input][first];
+                int32_t factor = 0;
+                for (const uint32_t *share = &shares[first]; share != &shares[last]; share++) {
+                    factor += (int32_t)*share * *fill;
+                    fill++;
                 }
-                factor >>= 12;
+                add_term(row, input, factor >> 12);
             }
-            add_term(row, input, factor);
         }
     }
 }
 
-/* The mean of the chances over the components, weighed by how likely the known values make each. The likeliest
- * get a pass each. When the budget has room for only one more pass of this `cost`, it takes all the rest. */
-static void average(row_t *row, const int32_t sums[WIDTH], uint32_t cost, uint32_t chances[CHANCES])
+/* The mean of the chances over the components, weighed by how likely the known values make each. If there is
+ * no pass for each, neighbours are mixed in groups of about equal share. They are in order of risk. */
+static void average(row_t *row, const int32_t sums[WIDTH], uint32_t chances[CHANCES])
 {
     const int32_t *const evidence = &sums[(UNITS + EVIDENCE) - COMPONENTS];
     const int32_t best = best_of(evidence);
     uint32_t shares[COMPONENTS];
-    uint32_t budget = {{ header.budget }}u;
+    uint32_t passes = {{ header.passes }}u;
+    uint32_t likely = 0u; /* the components with a share that are still to come */
     uint32_t total = 0u;
+    uint32_t next = 0u;
     uint32_t left;
     for (uint32_t lane = 0u; lane < COMPONENTS; lane++) {
         const uint32_t share = decay(best - (evidence[lane] >> {{ header.evidence_shift }})) >> 12;
         shares[lane] = (share >= 4u) ? share : 0u;
         total += shares[lane];
+        likely += (share >= 4u) ? 1u : 0u;
     }
     left = total;
     do {
         int32_t filled[WIDTH];
         int32_t scores[SCORES];
         uint32_t own[CHANCES];
-        uint32_t component = 0u;
-        uint32_t taken = left;
+        const uint32_t first = next;
+        uint32_t taken = 0u;
         uint32_t weight;
-        budget = (budget > cost) ? (budget - cost) : 0u;
-        for (uint32_t lane = 0u; lane < COMPONENTS; lane++) {
-            if (budget < cost) {
-                shares[lane] = quotient(shares[lane], left, 12u);
-                component = COMPONENTS;
-            } else {
-                component = (shares[lane] > shares[component]) ? lane : component;
-            }
+        while ((next < COMPONENTS) && ((taken == 0u) || (shares[next] == 0u) ||
+            ((likely >= passes) && ((((2u * taken) + shares[next]) * passes) <= (2u * left))))) {
+            likely -= (shares[next] != 0u) ? 1u : 0u;
+            taken += shares[next];
+            next++;
         }
-        if (component < COMPONENTS) {
-            taken = shares[component];
-            shares[component] = 0u;
+        for (uint32_t lane = first; lane < next; lane++) {
+            shares[lane] = quotient(shares[lane], taken, 12u);
         }
-        set_fills(row, component, shares);
+        set_fills(row, shares, first, next);
         add_terms(row, sums, UNITS, filled);
         find_scores(filled, scores);
         find_chances(scores, own);
@@ -91,24 +89,28 @@ static void average(row_t *row, const int32_t sums[WIDTH], uint32_t cost, uint32
             chances[y] = ((left == total) ? 0u : chances[y]) + product(own[y], weight);
         }
         left -= taken;
+        passes--;
     } while (left > 0u);
 }
 
-static void classify(row_t *row, int32_t sums[WIDTH], uint32_t chances[CHANCES])
+/* Returns the answer, which is in `chances` unless it is stored. */
+static const uint32_t *classify(row_t *row, int32_t sums[WIDTH], uint32_t chances[CHANCES])
 {
+    const uint32_t *answer = chances;
     uint32_t unknown = 0u; /* inputs */
     for (uint32_t at = 0u; at < row->unknown_count; at++) {
+        const int16_t *const added = unknown_rows[row->unknown[at]];
         unknown += columns[row->unknown[at]].inputs;
-        for (uint32_t lane = 0u; lane < EVIDENCE; lane++) {
-            sums[UNITS + lane] += ONE * unknown_rows[row->unknown[at]][lane];
-        }
+{% for lane in range(integers.evidence) %}
+        sums[UNITS + {{ lane }}u] += FULL * added[{{ lane }}];
+{% endfor %}
     }
     /* A row with nothing in it does not show which tests were left unordered. */
     if ((unknown == INPUTS) || ((row->blanks == COLUMNS) && (row->unknown_count != 0u))) {
 {% if header.is_empty_unfamiliar %}
         row->flags |= {{ upper }}_FLAG_UNFAMILIAR;
 {% endif %}
-        find_chances(empty_scores, chances);
+        answer = empty_chances;
     } else {
 {% if header.familiar is not none %}
         if (best_of(&sums[UNITS]) < {{ header.familiar }}) {
@@ -116,11 +118,12 @@ static void classify(row_t *row, int32_t sums[WIDTH], uint32_t chances[CHANCES])
         }
 {% endif %}
         if (unknown != 0u) {
-            average(row, sums, unknown + {{ header.pass_cost }}u, chances);
+            average(row, sums, chances);
         } else {
             int32_t scores[SCORES];
             find_scores(sums, scores);
             find_chances(scores, chances);
         }
     }
+    return answer;
 }

@@ -7,9 +7,16 @@
 /* ---- From raw values to terms: rows of weights, each with a factor ---- */
 
 #define NO_INPUT 0x{{ "ff" * index_bytes }}u
+#define FULL ((int32_t){{ integers.header.full }}) /* the factor of an input of 1 */
 #define TERMS {{ [integers.terms, 1] | max }}u
 
 {{ column_kinds(kinds, has_numbers) }}
+/* For each column, the bits of a value that adds nothing, or NO_VALUE. Most values of a category are that one. */
+#define NO_VALUE 0xffffffffu
+static const uint32_t quiet_bits[COLUMNS] = {
+{{ integers.columns | map(attribute="quiet") | list | c_words }}
+};
+
 typedef struct {
     index_t kind;
     index_t first_input;
@@ -20,6 +27,7 @@ typedef struct {
     index_t count; /* its knots, or its levels */
 {% if mixture %}
     index_t is_averaged; /* if not, training had enough blanks in it to learn what one means */
+    index_t unfilled;    /* an input whose factor is 0 in every component */
 {% endif %}
 {% if encoder.has_pools %}
     index_t pool_input; /* set by a category that is none of its levels */
@@ -36,14 +44,8 @@ typedef struct {
 static const column_t columns[COLUMNS] = {
 {% for column in encoder.columns %}
 {% set own = integers.columns[loop.index0] %}
-    {KIND_{{ column.kind }}, {{ ([column.first_input, own.inputs, column.missing_input, own.usual, own.first, column.count] + ([own.is_averaged] if mixture else []) + ([column.pool_input] if encoder.has_pools else []) + ([column.prefixes] if has_prefixes else []) + ([column.first_sentinel, column.sentinels] if has_sentinels else [])) | map("c_index") | join(", ") -}} },{{ " /* " ~ column_names[loop.index0] ~ " */" if column_names[loop.index0] else "" }}
+    {KIND_{{ column.kind }}, {{ ([column.first_input, own.inputs, column.missing_input, own.usual, own.first, column.count] + ([own.is_averaged, own.unfilled] if mixture else []) + ([column.pool_input] if encoder.has_pools else []) + ([column.prefixes] if has_prefixes else []) + ([column.first_sentinel, column.sentinels] if has_sentinels else [])) | map("c_index") | join(", ") -}} },{{ " /* " ~ column_names[loop.index0] ~ " */" if column_names[loop.index0] else "" }}
 {% endfor %}
-};
-
-/* For each column, the bits of a value that adds nothing, or NO_VALUE. Most values of a category are that one. */
-#define NO_VALUE 0xffffffffu
-static const uint32_t quiet_bits[COLUMNS] = {
-{{ integers.columns | map(attribute="quiet") | list | c_words }}
 };
 
 {% if has_numbers %}
@@ -88,13 +90,13 @@ typedef struct {
 } term_t;
 
 typedef struct {
-    uint32_t term_count;
     uint32_t flags;
+    bool refused;
+    term_t *end; /* of its terms */
     uint32_t blanks;
 {% if mixture %}
     uint32_t unknown_count;
 {% endif %}
-    bool refused;
     term_t terms[TERMS];
 {% if mixture %}
     index_t unknown[COLUMNS]; /* the columns whose blanks are averaged over */
@@ -104,10 +106,10 @@ typedef struct {
 static void add_term(row_t *row, uint32_t input, int32_t factor)
 {
     if (factor != 0) {
-        term_t *const term = &row->terms[row->term_count];
+        term_t *const term = row->end;
         term->offset = (uint{{ offset_bits }}_t)(input * WIDTH);
         term->factor = (int16_t)factor;
-        row->term_count++;
+        row->end = &term[1];
     }
 }
 
@@ -117,30 +119,39 @@ static void set_input(row_t *row, const column_t *column, uint32_t input)
 {
     bool is_new = input != column->usual;
 {% if "CODES" in kinds or has_prefixes %}
-    for (uint32_t at = 0u; is_new && (column->usual == NO_INPUT) && (at < row->term_count); at++) {
-        is_new = row->terms[at].offset != (input * WIDTH);
+    for (const term_t *term = row->terms; is_new && (column->usual == NO_INPUT) && (term != row->end); term++) {
+        is_new = term->offset != (input * WIDTH);
     }
 {% endif %}
     if (is_new) {
-        add_term(row, (input == NO_INPUT) ? column->usual : input, ONE);
+        add_term(row, (input == NO_INPUT) ? column->usual : input, FULL);
     }
 }
 
 {% endif %}
-{% if "RAMPS" in kinds or "CURVE" in kinds or "SATURATING" in kinds %}
-static uint32_t size_of(int32_t key)
+{% if "RAMPS" in kinds or "CURVE" in kinds or "SATURATING" in kinds or has_levels %}
+/* The 24 digits of a positive, normal float. */
+static uint32_t digits_of(int32_t key)
 {
-    return (uint32_t)((key < 0) ? -key : key);
+    return ((uint32_t)key & 0x7fffffu) | 0x800000u;
+}
+
+{% endif %}
+{% if "RAMPS" in kinds or "CURVE" in kinds or "SATURATING" in kinds %}
+/* An input as a factor. */
+static int32_t coarse(int32_t input)
+{
+    return {{ "(input + " ~ 2 ** (integers.header.input_shift - 1) ~ ") >> " ~ integers.header.input_shift if integers.header.input_shift else "input" }};
 }
 
 /* A float in units of the last place of one whose exponent is `top`, rounded towards zero. */
 static int32_t fixed(int32_t key, uint32_t top)
 {
-    const uint32_t size = size_of(key);
+    const uint32_t size = (uint32_t)((key < 0) ? -key : key);
     const uint32_t exponent = (size < 0x800000u) ? 1u : (size >> 23);
     const uint32_t shift = top - exponent;
-    const int32_t digits = (shift < 24u) ? (int32_t)((size - ((exponent - 1u) << 23)) >> shift) : 0;
-    return (key < 0) ? -digits : digits;
+    const uint32_t digits = (size - ((exponent - 1u) << 23)) >> ((shift < 24u) ? shift : 24u);
+    return (key < 0) ? -(int32_t)digits : (int32_t)digits;
 }
 
 /* How far a number, above the first of two knots, has come towards the second. */
@@ -148,11 +159,21 @@ static int32_t fraction(int32_t key, const int32_t knot[2]{{ ", bool saturates" 
 {
     /* The largest size is that of the lowest number or of the highest. */
     const int32_t highest = {{ "(key > knot[1]) ? key : " if "SATURATING" in kinds else "" }}knot[1];
-    const uint32_t largest = (uint32_t)((highest > -knot[0]) ? highest : -knot[0]);
-    const uint32_t top = (largest < 0x800000u) ? 1u : (largest >> 23);
-    const int32_t start = fixed(knot[0], top);
-    const uint32_t excess = (uint32_t)(fixed(key, top) - start);
-    const uint32_t span = (uint32_t)(fixed(knot[1], top) - start);
+    uint32_t excess;
+    uint32_t span;
+    if ({{ "!saturates && " if "SATURATING" in kinds else "" }}(knot[0] >= 0x800000) && ((highest - knot[0]) < 0x8000000)) {
+        /* A short cut to the same, for positive knots of a like size. */
+        const uint32_t top = (uint32_t)highest >> 23;
+        const uint32_t start = digits_of(knot[0]) >> (top - ((uint32_t)knot[0] >> 23));
+        excess = (digits_of(key) >> (top - ((uint32_t)key >> 23))) - start;
+        span = digits_of(highest) - start;
+    } else {
+        const uint32_t largest = (uint32_t)((highest > -knot[0]) ? highest : -knot[0]);
+        const uint32_t top = (largest < 0x800000u) ? 1u : (largest >> 23);
+        const int32_t start = fixed(knot[0], top);
+        excess = (uint32_t)fixed(key, top) - (uint32_t)start;
+        span = (uint32_t)fixed(knot[1], top) - (uint32_t)start;
+    }
     return (int32_t)quotient(excess, {{ "saturates ? (excess + span) : " if "SATURATING" in kinds else "" }}span, 12u);
 }
 
@@ -166,24 +187,27 @@ static void set_number(row_t *row, const column_t *column, int32_t key)
 {% endif %}
     const uint32_t first = column->first_input;
 {% if has_knots %}
-    uint32_t passed = 0u;
+    uint32_t passed = count; /* the knots at or below the number */
 {% if "RAMPS" in kinds or "CURVE" in kinds %}
     int32_t share = 0;
 {% endif %}
-    while ((passed < count) && (key >= knot[passed])) {
-        passed++;
-    }
-{% endif %}
+    if ((count > 0u) && (key < knot[count - 1u])) {
+        passed = 0u;
+        while (key >= knot[passed]) {
+            passed++;
+        }
 {% if "RAMPS" in kinds or "CURVE" in kinds %}
-    if ({{ "(column->kind != KIND_BINS) && " if "BINS" in kinds else "" }}(passed > 0u) && (passed < count)) {
-        share = fraction(key, &knot[passed - 1u]{{ ", false" if "SATURATING" in kinds else "" }});
+        if ({{ "(column->kind != KIND_BINS) && " if "BINS" in kinds else "" }}(passed > 0u)) {
+            share = fraction(key, &knot[passed - 1u]{{ ", false" if "SATURATING" in kinds else "" }});
+        }
+{% endif %}
     }
 {% endif %}
 {% if "RAMPS" in kinds %}
     /* A ramp's row holds the weights of all below it too. */
     if ((column->kind == KIND_RAMPS) && (passed > 0u)) {
-        add_term(row, (first + passed) - 2u, (passed > 1u) ? (ONE - share) : 0);
-        add_term(row, (first + passed) - 1u, share);
+        add_term(row, (first + passed) - 2u, (passed > 1u) ? (FULL - coarse(share)) : 0);
+        add_term(row, (first + passed) - 1u, coarse(share));
     }
 {% endif %}
 {% if "BINS" in kinds %}
@@ -193,18 +217,19 @@ static void set_number(row_t *row, const column_t *column, int32_t key)
 {% endif %}
 {% if "CURVE" in kinds %}
     if ((column->kind == KIND_CURVE) && (count > 0u)) {
-        const int32_t *const height = &knot[count + ((passed > 0u) ? (passed - 1u) : 0u)];
-        add_term(row, first, height[0] + ((share > 0) ? ((share * (height[1] - height[0])) >> 12) : 0));
+        const int32_t *const height = &knot[(count - 1u) + ((passed > 0u) ? passed : 1u)];
+        const int32_t rise = (share > 0) ? (share * (height[1] - height[0])) : 0;
+        add_term(row, first, coarse(height[0] + ((rise + 2048) >> 12)));
     }
 {% endif %}
 {% if "SATURATING" in kinds %}
     if ((column->kind == KIND_SATURATING) && (count > 0u) && (key > knot[0])) {
-        add_term(row, first, fraction(key, knot, true));
+        add_term(row, first, coarse(fraction(key, knot, true)));
     }
 {% endif %}
 {% if "PRESENCE" in kinds %}
     if ((column->kind == KIND_PRESENCE) && (key > 0)) {
-        add_term(row, first, ONE);
+        add_term(row, first, FULL);
     }
 {% endif %}
 }
@@ -233,7 +258,7 @@ static void set_blank(row_t *row, uint32_t position, uint32_t flag)
             set_input(row, column, NO_INPUT);
         }
 {% endif %}
-        add_term(row, column->missing_input, (column->missing_input != NO_INPUT) ? ONE : 0);
+        add_term(row, column->missing_input, (column->missing_input != NO_INPUT) ? FULL : 0);
     }
 }
 
@@ -250,8 +275,10 @@ static uint32_t whole_number(int32_t key)
     uint32_t number = (key == 0) ? 0u : NO_VALUE;
     if ((key >= {{ 1.0 | c_key }}) && (key < {{ 16777216.0 | c_key }})) { /* from 1 up to 2 to the 24th */
         const uint32_t shift = 150u - ((uint32_t)key >> 23);
-        const uint32_t digits = ((uint32_t)key & 0x7fffffu) | 0x800000u;
-        number = (((digits >> shift) << shift) == digits) ? (digits >> shift) : NO_VALUE;
+        const uint32_t digits = digits_of(key);
+        if (((digits >> shift) << shift) == digits) {
+            number = digits >> shift;
+        }
     }
     return number;
 }

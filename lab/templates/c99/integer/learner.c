@@ -16,7 +16,7 @@ static const int16_t weights[{{ encoder.inputs * (integers.bias | length) }}] = 
 /* Adds a row's terms to the first so many `lanes`. A strip of {{ integers.strip }} stays in registers while the terms pass. */
 static void add_terms(const row_t *row, const int32_t from[WIDTH], uint32_t lanes, int32_t sums[WIDTH])
 {
-    const term_t *const end = &row->terms[row->term_count];
+    const term_t *const end = row->end;
     for (uint32_t first = 0u; first < lanes; first += {{ integers.strip }}u) {
         const int16_t *const strip = &weights[first];
         const int32_t *const before = &from[first];

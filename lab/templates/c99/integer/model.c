@@ -66,7 +66,7 @@ static void find_chances(const int32_t scores[SCORES], uint32_t chances[CHANCES]
 
 static void encode_row(row_t *row, const float values[COLUMNS]{{ ", const " ~ lower ~ "_code codes[], uint32_t count" if has_codes else "" }})
 {
-    row->term_count = 0u;
+    row->end = row->terms;
     row->flags = 0u;
     row->blanks = 0u;
 {% if mixture %}
@@ -110,22 +110,24 @@ static int predict(const float values[COLUMNS], {{ code_parameters }}{{ "bool as
         status = {{ upper }}_ERROR_VALUE;
         if (!row.refused) {
             int32_t sums[WIDTH];
-            uint32_t chances[CHANCES];
+            uint32_t found[CHANCES];
+            const uint32_t *chances;
             uint32_t left = CERTAIN;
 {% if not mixture %}
             int32_t scores[SCORES];
             add_terms(&row, bias, UNITS, sums);
             find_scores(sums, scores);
-            find_chances(scores, chances);
+            find_chances(scores, found);
+            chances = found;
 {% else %}
             add_terms(&row, bias, WIDTH, sums);
-            classify(&row, sums, chances);
+            chances = classify(&row, sums, found);
 {% endif %}
             for (uint32_t y = 0u; y < {{ "(as_classes ? 1u : CHANCES)" if times else "CHANCES" }}; y++) {
                 /* No probability is 0 or 1, so every log-odds is finite. */
                 const uint32_t own = (chances[y] == 0u) ? 1u : ((chances[y] < CERTAIN) ? chances[y] : (CERTAIN - 1u));
                 put_float(own, &out[{{ "as_classes ? 1u : y" if times else "y + 1u" }}]);
-                left = (left > own) ? (left - own) : 1u;
+                left -= (left > own) ? own : (left - 1u);
             }
 {% if times %}
             if (as_classes) {
