@@ -117,11 +117,11 @@ def features(
         [key[0] for key in keys],
         np.array([key[1] for key in keys], "datetime64[ms]"),
     )
-    columns: dict[str, Any] = dict(zip(header, [patients, dates, *values]))
-    if "follow_up_end" in columns:
-        columns["follow_up_end"] = [key[2] or None for key in keys]
+    cells: dict[str, Any] = dict(zip(header, [patients, dates, *values]))
+    if "follow_up_end" in cells:
+        cells["follow_up_end"] = [key[2] or None for key in keys]
     rows = frame(
-        columns,
+        cells,
         library_of(next(iter(frames.values()), None)),
     )
     if library_of(rows) == "pandas":

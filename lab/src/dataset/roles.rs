@@ -197,30 +197,13 @@ impl Roles {
 
     /// The same, without the lists of columns.
     pub fn without_lists(&self) -> Self {
-        let Self {
-            categorical,
-            numeric,
-            codes,
-            ignore,
-            keep,
-            increasing,
-            decreasing,
-            date,
-            label_came_apart,
-            ..
-        } = Self::default();
-        Self {
-            categorical,
-            numeric,
-            codes,
-            ignore,
-            keep,
-            increasing,
-            decreasing,
-            date,
-            label_came_apart,
-            ..self.clone()
-        }
+        let mut own = Self { date: None, label_came_apart: false, ..self.clone() };
+        let Self { categorical, numeric, codes, ignore, keep, increasing, decreasing, .. } =
+            &mut own;
+        [categorical, numeric, codes, ignore, keep, increasing, decreasing]
+            .into_iter()
+            .for_each(Vec::clear);
+        own
     }
 
     /// The roles for rows that are only to be answered. The label and its like are then just left out.

@@ -28,6 +28,8 @@ const TEMPLATES: &[(&str, &str)] = &templates![
     "times.c",
     "entries.c",
     "decide.c",
+    "column_fields.c",
+    "levels.c",
     "macros.c",
     "integer/model.c",
     "integer/arithmetic.c",

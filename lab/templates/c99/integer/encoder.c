@@ -29,16 +29,7 @@ typedef struct {
     index_t is_averaged; /* if not, training had enough blanks in it to learn what one means */
     index_t unfilled;    /* an input whose factor is 0 in every component */
 {% endif %}
-{% if encoder.has_pools %}
-    index_t pool_input; /* set by a category that is none of its levels */
-{% endif %}
-{% if has_prefixes %}
-    index_t prefixes; /* the starts of codes, which follow its levels */
-{% endif %}
-{% if has_sentinels %}
-    index_t first_sentinel;
-    index_t sentinel_count;
-{% endif %}
+{% include "column_fields.c" %}
 } column_t;
 
 static const column_t columns[COLUMNS] = {
@@ -64,19 +55,7 @@ static const int32_t sentinels[{{ integers.sentinels | length }}] = {
 };
 
 {% endif %}
-{% if has_levels %}
-/* Rare levels share an input, or have none. */
-static const index_t level_inputs[{{ [encoder.level_inputs | length, 1] | max }}] = {
-{{ encoder.level_inputs | c_indices }}
-};
-
-{% endif %}
-{% if has_prefixes %}
-static const index_t prefix_inputs[{{ encoder.prefix_inputs | length }}] = {
-{{ encoder.prefix_inputs | c_indices }}
-};
-
-{% endif %}
+{% include "levels.c" %}
 {% if "NUMBERED" in kinds %}
 static const int32_t level_keys[{{ integers.level_numbers | length }}] = {
 {{ integers.level_numbers | c_integers }}
