@@ -238,7 +238,7 @@ fn synthea_gives_one_row_for_each_day_with_an_encounter() {
         Output::new(&tables, &Options { admission_codes: inpatient, ..Options::default() });
     let reader = csv::Reader::from_reader(output.text.as_bytes());
     let rows = Vec::from_iter(reader.into_records().map(|row| row.unwrap()));
-    assert_eq!((rows.len(), rows[0].len()), (output.summary.rows, output.summary.features + 5));
+    assert_eq!((rows.len(), rows[0].len()), (output.summary.rows, output.summary.features + 7));
     for row in &rows {
         let mut cells = row.iter().skip(2).take(output.summary.features);
         assert!(cells.all(|cell| (0.0..=120.0).contains(&cell.parse::<f32>().unwrap())));
