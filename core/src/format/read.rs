@@ -135,15 +135,15 @@ fn read_pipeline<'a>(sections: &Sections<'a>) -> Result<Pipeline<'a>> {
         read_classifier(sections)?,
         hazards,
     )?;
-    let pipeline = match [MIXTURE, DIRECTED_MIXTURE].map(|tag| sections.words(tag).map(Mixture)) {
+    let mut pipeline = match [MIXTURE, DIRECTED_MIXTURE].map(|tag| sections.words(tag).map(Mixture))
+    {
         [None, None] => pipeline,
         [Some(mixture), None] | [None, Some(mixture)] => pipeline.with_mixture(mixture)?,
         _ => return Err(malformed("it has two mixtures")),
     };
-    let pipeline = sections
-        .words(INTEGERS)
-        .filter(|_| !crate::IS_LEAN)
-        .map_or(Ok(pipeline), |words| pipeline.with_integer_words(words))?;
+    if let Some(words) = sections.words(INTEGERS).filter(|_| !crate::IS_LEAN) {
+        pipeline.set_integers(words)?;
+    }
     let pipeline = pipeline.with_notes(sections.bytes(NOTES).unwrap_or_default());
     sections.words(INPUT_MEANS).map_or(Ok(pipeline), |means| pipeline.with_input_means(cast(means)))
 }

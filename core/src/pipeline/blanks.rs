@@ -156,6 +156,8 @@ impl<'a> Pipeline<'a> {
     /// Answers once for each component, with its means in place of the unknown inputs, and averages the
     /// answers by how likely the known inputs make each component. It returns those shares, and whether
     /// the row is unfamiliar. The known inputs are left in the front of `scratch`.
+    // Inlined, since a frame of its own would take a tenth of firmware's stack.
+    #[inline(always)]
     pub(super) fn mean_answer(
         &self,
         kernel: Kernel,

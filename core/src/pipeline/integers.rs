@@ -13,11 +13,13 @@ const COARSE: f32 = 1e-4;
 impl<'a> Pipeline<'a> {
     /// The same classifier, predicting from these tables, packed in `storage`. They are refused unless
     /// no sum of theirs can overflow. Add any mixture first.
-    pub fn with_integers(self, tables: &Tables<'_>, storage: &'a mut [u32]) -> Result<Self> {
-        self.with_integer_words(tables.pack(storage)?)
+    pub fn with_integers(mut self, tables: &Tables<'_>, storage: &'a mut [u32]) -> Result<Self> {
+        self.set_integers(tables.pack(storage)?).map(|()| self)
     }
 
-    pub(crate) fn with_integer_words(mut self, words: &'a [u32]) -> Result<Self> {
+    /// In place, since each copy of a pipeline would take room on firmware's stack.
+    #[inline(never)]
+    pub(crate) fn set_integers(&mut self, words: &'a [u32]) -> Result<()> {
         let tables = Tables::of(words, &self.encoder)
             .ok_or(malformed("the integer tables are cut short"))?;
         let own = &tables.header;
@@ -32,7 +34,7 @@ impl<'a> Pipeline<'a> {
         )?;
         tables.check(&self.encoder)?;
         (self.integers, self.encoder.is_integer) = (words, true);
-        Ok(self)
+        Ok(())
     }
 
     /// The same model, predicting in floats.

@@ -150,7 +150,7 @@ impl<'a> Pipeline<'a> {
     /// are then log hazards: of the event for class 1, and of what competes with it for any class 2. The
     /// decision has two classes, of which the second is the event by the first horizon.
     pub fn with_stages(
-        encoder: Encoder<'a>,
+        mut encoder: Encoder<'a>,
         representation: Option<Representation<'a>>,
         classifier: Option<(Classifier<'a>, Decision<'a>)>,
         hazards: Option<Hazards<'a>>,
@@ -192,6 +192,7 @@ impl<'a> Pipeline<'a> {
             accept(positive < classes, "positive", positive as f32, "one of the classes")?;
             accept((0.0..=1.0).contains(&threshold), "threshold", threshold, "from 0 to 1")?;
         }
+        encoder.is_integer = false;
         Ok(Self {
             encoder,
             representation,
@@ -203,8 +204,7 @@ impl<'a> Pipeline<'a> {
             hazards: hazards.map_or(&[], |own| own.0),
             // With one column, an empty row is just that value's blank, which has its own flag and meaning.
             flags_empty_rows: classifier.is_some() && encoder.columns() > 1,
-        }
-        .in_floats())
+        })
     }
 
     /// Adds each input's mean over the training rows, which is the baseline of explanations.
@@ -373,6 +373,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// The logit of each class of the decision, for a row with no unknown input.
+    #[inline(always)]
     fn logits(
         &self,
         kernel: Kernel,
