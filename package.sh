@@ -27,8 +27,10 @@ out=$(cd "$out" && pwd)
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 cd "$root"
-if [ -e .git ] && [ -n "$(git status --porcelain --untracked-files=no)" ]; then
-  export NRBM_COMMIT=${NRBM_COMMIT:-$(git rev-parse --short=12 HEAD)-modified}
+# Stated, because a build folder that a copy of the source has used would keep that copy's commit.
+if [ -e .git ]; then
+  modified=$(git status --porcelain --untracked-files=no)
+  export NRBM_COMMIT=${NRBM_COMMIT:-$(git rev-parse --short=12 HEAD)${modified:+-modified}}
 fi
 host=$(rustc -vV | sed -n 's/^host: //p')
 name=nrbm-$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$host
