@@ -86,7 +86,7 @@ impl Model<'_> {
     /// The baseline of each column. Pictures, counts and texts have no columns to compare, and give none.
     pub fn baselines(&self) -> impl Iterator<Item = Baseline<'_>> {
         let (pipeline, encoder) = (self.pipeline(), self.pipeline().encoder());
-        let all = move || (0..).map_while(|index| encoder.column(index));
+        let all = move || encoder.each_column();
         let is_comparable = match encoder.scaling() {
             None => all().all(|column| column.kind() != ColumnKind::Words),
             Some(scaling) => scaling == Scaling::Range,

@@ -173,11 +173,6 @@ impl Model {
     }
 
     #[getter]
-    fn time(&self) -> Option<&str> {
-        self.0.time()
-    }
-
-    #[getter]
     fn width(&self) -> usize {
         self.0.pipeline().encoder().columns()
     }
@@ -206,7 +201,7 @@ impl Model {
     #[getter]
     fn has_levels(&self) -> bool {
         let encoder = self.0.pipeline().encoder();
-        let mut columns = (0..).map_while(|at| encoder.column(at));
+        let mut columns = encoder.each_column();
         encoder.scaling().is_none() && columns.any(|column| column.range().is_none())
     }
 

@@ -211,7 +211,7 @@ fn levels_are_those_of_the_whole_file() {
         let [whole, blocks] = [line.clone(), format!("{line} {BUDGET}")].map(|line| {
             let model = nrbm::Model::from_bytes(&sandbox.model(&line)).unwrap();
             let encoder = model.pipeline().encoder();
-            let columns = (0..).map_while(|at| encoder.column(at));
+            let columns = encoder.each_column();
             Vec::from_iter(columns.map(|column| (column.levels().len(), column.inputs().len())))
         });
         assert_eq!(blocks, whole, "{flags}");

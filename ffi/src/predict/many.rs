@@ -16,7 +16,7 @@ impl Call<'_> {
     /// Whether some row needs cutting into words, which is done a row at a time.
     pub(super) fn has_prose(&self) -> bool {
         let encoder = self.handle.pipeline().encoder();
-        let columns = (0..).map_while(|index| encoder.column(index)).enumerate();
+        let columns = encoder.each_column().enumerate();
         columns.filter(|(_, column)| column.kind() == ColumnKind::Words).any(|(index, column)| {
             let mut values = self.values.iter().skip(index).step_by(encoder.columns());
             values.any(|value| is_prose(&column, value.get()))

@@ -208,7 +208,7 @@ impl Plan {
         if !self.input_means.iter().all(|mean| (0.0..=1.0).contains(mean)) {
             return Err(Fault::Other(NRBM_ERROR_VALUE, "each input mean must be from 0 to 1"));
         }
-        let mut columns = (0..).map_while(|index| self.encoder.column(index));
+        let mut columns = self.encoder.each_column();
         if self.choice.classifies() && columns.any(|column| column.meaning().direction().is_some())
         {
             let why = "training step by step would not keep the model's directions; use nrbm_fit";

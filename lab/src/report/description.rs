@@ -165,9 +165,7 @@ impl Report<'_> {
         self.add("missing_tokens", tokens.clone(), tokens.join(" "));
         let mut lines = Vec::new();
         let mut entries = Vec::new();
-        for (column, name) in
-            (0..).map_while(|index| encoder.column(index)).zip(model.column_names())
-        {
+        for (column, name) in encoder.each_column().zip(model.column_names()) {
             let kind = match column.kind() {
                 ColumnKind::Ramps => "ramps",
                 ColumnKind::Bins => "bins",

@@ -38,7 +38,7 @@ pub fn time(
     let encoder = model.pipeline().encoder();
     let count = VALUES.div_ceil(encoder.columns());
     let Some(data) = data else {
-        let columns = || (0..).map_while(|at| encoder.column(at));
+        let columns = || encoder.each_column();
         let row = |variant| columns().map(|column| column.synthetic_value(variant)).collect();
         let one =
             single_rows(model, ("synthetic", &Vec::from_iter((0..count as u32).map(row))), timer)?;
