@@ -47,7 +47,7 @@ def classes_of(
 
 
 def timing_of(job: str, keywords: dict[str, Any]) -> dict[str, Any]:
-    for name in keywords.keys() - _keywords.OF_TIMES:
+    for name in keywords.keys() - (_keywords.OF_TIMES - {"horizon"}):
         raise TypeError(f"{job}() got an unexpected keyword argument {name!r}")
     return keywords
 
@@ -196,7 +196,7 @@ class Predictor(Estimator):
         Parameters
         ----------
         X, y, groups, sample_weight, positive, **timing
-            As for `validate`. They are not needed for a card or a fixed threshold.
+            As for `validate`. They are not needed for a card or a fixed threshold. The horizons stay the model's.
         recalibrate
             Fit the log-odds' intercept and slope to the rows, or the intercept alone if events are few.
             For the time to an event, fit a new baseline hazard.
@@ -214,7 +214,6 @@ class Predictor(Estimator):
                 "threshold": threshold,
                 "sensitivity": sensitivity,
                 "integer": integer or None,
-                "horizon": timing.pop("horizon", None),
             }
         )
         roles = {"positive": positive, **timing_of("update", timing)}

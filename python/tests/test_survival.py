@@ -115,6 +115,8 @@ def test_a_new_baseline_fits_another_hospital():
         measures = own.validate(new, sooner).to_dict()["models"][0]["horizons"][0]
         return measures["calibration"]["observed_expected"]
 
+    with pytest.raises(TypeError, match="horizon"):
+        model.recalibrate(new, sooner, horizon=100)
     assert ratio(model) > 1.3
     assert ratio(model.recalibrate(new, sooner)) == pytest.approx(1, abs=0.05)
 
