@@ -43,6 +43,23 @@ fn unusual_values_are_flagged_and_an_unseen_ward_is_no_other_ward() {
 }
 
 #[test]
+fn columns_that_the_model_does_not_take_change_no_answer_and_can_still_be_named() {
+    let sandbox = trained_on(&patients(300, 1), "");
+    sandbox.write("bare.csv", "age,ward,chol\n50,A,5\n70,B,1.25\n");
+    // Only the weight shows that the comma of `1,250` is a decimal mark.
+    sandbox
+        .write("more.csv", "stay;age;ward;chol;kg\n0071;50;A;5;80\n1234567890;70;B;1,250;61,5\n");
+    let bare = sandbox.rows("predict model.nrbm bare.csv");
+    assert_eq!(sandbox.rows("predict model.nrbm more.csv"), bare);
+    for id in ["stay", "STAY", "1"] {
+        let rows = sandbox.rows(&format!("predict model.nrbm more.csv --id {id}"));
+        assert_eq!([&rows[0][0], &rows[1][0]], ["0071", "1234567890"], "{id}");
+    }
+    sandbox.write("loud.csv", "AGE,ward,chol\n50,A,5\n70,B,1.25\n");
+    assert_eq!(sandbox.rows("predict model.nrbm loud.csv"), bare);
+}
+
+#[test]
 fn an_id_is_left_out_and_none_of_it_enters_the_model() {
     let sandbox = Sandbox::new();
     let (_, warnings) =

@@ -61,6 +61,7 @@ impl AnswerFlags {
         }
         let roles = (&rows.flags.roles()?, &rows.id[..]);
         let Some(mut pipe) = Pipe::open(&rows.data, &mut options, roles, &model)? else {
+            model.read_to_answer(&mut options, roles);
             let feed = rows.flags.feed_with(
                 options,
                 Some(&model),

@@ -245,10 +245,7 @@ impl<'a> Column<'a> {
                             self.set_code(record, level, set)
                         }
                         None if record.kind() == WORDS => flags = Flags::UNSEEN,
-                        None => {
-                            flags |= self.set_unseen(set);
-                            self.set_prefix(record, code, set);
-                        }
+                        None => flags |= self.set_unseen_code(record, code, set),
                     }
                 }
                 Some(if knows_some && record.kind() == WORDS { Flags::NONE } else { flags })
@@ -256,6 +253,7 @@ impl<'a> Column<'a> {
             (Value::Text(_), None) if !self.is_missing(text) => {
                 self.encode_slowly(self.read_number(text)?, set)
             }
+            (Value::Unseen(code), record) => Some(self.set_unseen_code(record?, code, set)),
             (Value::Unreadable, Some(_)) => Some(self.set_unseen(set)),
             _ => {
                 // A missing number is encoded as a typical one. All-zero inputs would mean the
@@ -396,6 +394,18 @@ impl<'a> Column<'a> {
     fn set_unseen(&self, set: &mut dyn FnMut(usize, f32)) -> Flags {
         self.pool_input().inspect(|&input| set(input, 1.0));
         Flags::UNSEEN
+    }
+
+    /// A code that training lacked still counts for its prefix.
+    fn set_unseen_code(
+        &self,
+        record: Record<'_>,
+        code: &str,
+        set: &mut dyn FnMut(usize, f32),
+    ) -> Flags {
+        let flags = self.set_unseen(set);
+        self.set_prefix(record, code, set);
+        flags
     }
 
     fn set_prefix(&self, record: Record<'_>, code: &str, set: &mut dyn FnMut(usize, f32)) {

@@ -48,6 +48,8 @@ pub enum Value<'a> {
     Text(&'a str),
     /// A category by its position, from [`Column::find_level`]. It saves looking the name up each time.
     Level(usize),
+    /// One category for which [`Column::find_level`] found none. It saves searching again.
+    Unseen(&'a str),
     /// Something that the column cannot use, such as a word among numbers. It is flagged as unseen.
     Unreadable,
     /// A number that the caller knows cannot be true. It is read as missing, and flagged as invalid.

@@ -37,7 +37,7 @@ pub struct Role {
     /// What it adds to the meaning of each column that it lists.
     declares: Option<fn(&mut Meaning)>,
     store: fn(&mut Roles, &OsStr),
-    values: fn(&Roles) -> &[String],
+    pub(crate) values: fn(&Roles) -> &[String],
 }
 
 /// A type that holds a role's value.

@@ -57,17 +57,21 @@ pub struct Explanations {
 }
 
 impl Predictions {
-    /// A row's flags, such as `missing:chol;unfamiliar`, given the model's columns. Panics if there is no such row.
-    pub(crate) fn flags_of(&self, row: usize, columns: &[String]) -> String {
-        let cell = row_flags(&self.flagged, columns, row, self.unfamiliar[row]);
-        if self.empty.binary_search(&row).is_ok() { cell + ";empty" } else { cell }
+    /// Gives a row's flags, such as `missing:chol;unfamiliar`, from the model's columns.
+    pub(crate) fn flags<'a>(&'a self, columns: &'a [String]) -> impl Fn(usize) -> String + 'a {
+        let flags = row_flags(&self.flagged, columns, self.classes.len());
+        move |row| {
+            let cell = flags(row, self.unfamiliar[row]);
+            if self.empty.binary_search(&row).is_ok() { cell + ";empty" } else { cell }
+        }
     }
 }
 
 impl Explanations {
-    /// As [`Predictions::flags_of`].
-    pub(crate) fn flags_of(&self, row: usize, columns: &[String]) -> String {
-        row_flags(&self.flagged, columns, row, self.totals[row].unfamiliar)
+    /// As [`Predictions::flags`].
+    pub(crate) fn flags<'a>(&'a self, columns: &'a [String]) -> impl Fn(usize) -> String + 'a {
+        let flags = row_flags(&self.flagged, columns, self.totals.len());
+        move |row| flags(row, self.totals[row].unfamiliar)
     }
 }
 

@@ -192,7 +192,7 @@ fn read_cells<'a>(
             Value::Level(level) => Value::Level(level),
             Value::Missing => Value::Missing,
             Value::Invalid => Value::Invalid,
-            Value::Text(_) => Value::Text(source.level(code)),
+            Value::Text(_) | Value::Unseen(_) => Value::Text(source.level(code)),
             _ => Value::Unreadable,
         });
         return Ok(unborrowed.map(Cell::Value).collect());

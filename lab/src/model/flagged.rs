@@ -32,28 +32,36 @@ pub struct Flagged {
 impl Flagged {
     fn name_in(&self, cell: &mut String, columns: &[String]) {
         for (_, name) in NAMES.into_iter().filter(|&(flag, _)| self.flags.contains(flag)) {
-            cell.extend([if cell.is_empty() { "" } else { ";" }, name, ":", &columns[self.column]]);
+            if !cell.is_empty() {
+                cell.push(';');
+            }
+            cell.push_str(name);
+            cell.push(':');
+            cell.push_str(&columns[self.column]);
         }
     }
 }
 
-/// One row's text, such as `missing:chol;unseen:ward`, given values in the order of their rows. It ends with
-/// `unfamiliar` if the row is.
-pub(super) fn row_flags(
-    flagged: &[Flagged],
-    columns: &[String],
-    row: usize,
-    is_unfamiliar: bool,
-) -> String {
-    let later = &flagged[flagged.partition_point(|value| value.row < row)..];
-    let own = &later[..later.iter().take_while(|value| value.row == row).count()];
-    // A name seldom needs more room than this.
-    let mut cell = String::with_capacity(32 * own.len());
-    own.iter().for_each(|value| value.name_in(&mut cell, columns));
-    if is_unfamiliar {
-        cell.extend([if cell.is_empty() { "" } else { ";" }, "unfamiliar"]);
+/// Gives any of so many rows its text, such as `missing:chol;unseen:ward`, from values in the order of their
+/// rows. It ends with `unfamiliar` if the row is.
+pub(super) fn row_flags<'a>(
+    flagged: &'a [Flagged],
+    columns: &'a [String],
+    rows: usize,
+) -> impl Fn(usize, bool) -> String + 'a {
+    let mut starts = vec![0; rows + 1];
+    flagged.iter().for_each(|value| starts[value.row + 1] += 1);
+    (0..rows).for_each(|row| starts[row + 1] += starts[row]);
+    move |row, is_unfamiliar| {
+        let own = &flagged[starts[row]..starts[row + 1]];
+        // A name seldom needs more room than this.
+        let mut cell = String::with_capacity(32 * own.len());
+        own.iter().for_each(|value| value.name_in(&mut cell, columns));
+        if is_unfamiliar {
+            cell.extend([if cell.is_empty() { "" } else { ";" }, "unfamiliar"]);
+        }
+        cell
     }
-    cell
 }
 
 /// Sums up the unusual values of a file: for each flag and column, how many there are, and the first row.

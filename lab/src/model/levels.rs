@@ -13,7 +13,7 @@ const PIECE: usize = 8;
 const ROWS_PER_LEVEL: usize = 16;
 /// About so many codes are read at once, a column at a time, so that shuffled rows share cache lines.
 const CODES_AT_ONCE: usize = 1 << 18;
-/// About so many cells are looked up, a column at a time, before they are copied a row at a time.
+/// About so many cells are encoded, a column at a time, before they are copied a row at a time.
 const CELLS_AT_ONCE: usize = 2048;
 
 /// What each distinct cell of a column is handed to the encoder as.
@@ -35,10 +35,13 @@ impl Cell<'_> {
 /// Changes the entries of a cell of the column with this number.
 pub(crate) type Recode<'a> = &'a dyn Fn(usize, &mut Vec<(u32, f32)>);
 
-/// Where an encoded cell's entries are.
+/// An encoded cell.
 #[derive(Clone, Copy, Default)]
 struct Encoded {
+    /// Where its entries are in a pool.
     start: usize,
+    /// The first of them, if it has any.
+    first: (u32, f32),
     count: u32,
     flags: Flags,
 }
@@ -69,7 +72,8 @@ impl Pool {
 
     /// Keeps the entries in `own`.
     fn keep(&mut self, flags: Flags) -> Encoded {
-        let encoded = Encoded { start: self.inputs.len(), count: self.own.len() as u32, flags };
+        let (first, count) = (self.own.first().copied().unwrap_or_default(), self.own.len() as u32);
+        let encoded = Encoded { start: self.inputs.len(), first, count, flags };
         self.inputs.extend(self.own.iter().map(|entry| entry.0));
         self.values.extend(self.own.iter().map(|entry| entry.1));
         encoded
@@ -89,6 +93,22 @@ pub(super) struct Bound<'e, 'a> {
     pub(super) cells: Vec<Cell<'a>>,
     /// For each of those, if they were encoded in advance.
     encoded: Option<Vec<Encoded>>,
+    /// The most entries that one of those has.
+    most: usize,
+}
+
+fn most_entries(cells: &[Encoded]) -> usize {
+    cells.iter().map(|cell| cell.count as usize).max().unwrap_or(0)
+}
+
+/// One column in some rows.
+struct Run<'a> {
+    /// Each row's place among the `cells`.
+    codes: &'a [u32],
+    cells: &'a [Encoded],
+    pool: &'a Pool,
+    /// The most entries that a cell has.
+    most: usize,
 }
 
 #[derive(Default)]
@@ -112,9 +132,10 @@ impl<'e, 'a> BoundTable<'e, 'a> {
                 .map(|cell| self.pool.encode(&column, cell).ok().map(|flags| self.pool.keep(flags)))
                 .collect()
         };
-        let encoded = (ROWS_PER_LEVEL * cells.len() <= rows).then(encode).flatten();
+        let encoded: Option<Vec<_>> = (ROWS_PER_LEVEL * cells.len() <= rows).then(encode).flatten();
         self.pool.close();
-        self.columns.push(Bound { column, source, cells, encoded });
+        let most = most_entries(encoded.as_deref().unwrap_or_default());
+        self.columns.push(Bound { column, source, cells, encoded, most });
     }
 
     /// Changes the cells that were encoded in advance.
@@ -127,6 +148,7 @@ impl<'e, 'a> BoundTable<'e, 'a> {
                 recode(index, &mut self.pool.own);
                 *cell = self.pool.keep(cell.flags);
             }
+            bound.most = most_entries(bound.encoded.as_deref().unwrap_or_default());
         }
         self.pool.close();
     }
@@ -134,65 +156,77 @@ impl<'e, 'a> BoundTable<'e, 'a> {
     /// `recode` changes the cells that were not encoded in advance.
     pub(super) fn encode(&self, rows: &[u32], out: &mut Builder, recode: Recode<'_>) -> Result<()> {
         let (width, mut fresh) = (self.columns.len().max(1), Pool::default());
+        let unencoded = self.columns.iter().filter(|bound| bound.encoded.is_none()).count();
         let (mut codes, mut found, height) =
-            (Vec::new(), Vec::new(), CELLS_AT_ONCE.div_ceil(width));
+            (Vec::new(), Vec::new(), CELLS_AT_ONCE.div_ceil(unencoded.max(1)));
+        let in_order = Vec::from_iter(0..height.min(rows.len()) as u32);
         for rows in rows.chunks(CODES_AT_ONCE.div_ceil(width)) {
             codes.clear();
             self.columns.iter().for_each(|column| column.source.add_codes(rows, &mut codes));
             for first in (0..rows.len()).step_by(height) {
                 let span = first..rows.len().min(first + height);
+                let columns = self
+                    .columns
+                    .iter()
+                    .zip(codes.chunks_exact(rows.len()).map(|own| &own[span.clone()]));
                 fresh.inputs.clear();
                 fresh.values.clear();
-                found.resize(span.len() * width, Encoded::default());
-                for (index, (bound, codes)) in
-                    self.columns.iter().zip(codes.chunks_exact(rows.len())).enumerate()
-                {
-                    let places = found[index..].chunks_mut(width).zip(&codes[span.clone()]);
-                    if let Some(levels) = &bound.encoded {
-                        places.for_each(|(row, &code)| row[0] = levels[code as usize]);
-                        continue;
-                    }
-                    for (row, &code) in places {
+                found.clear();
+                for (index, (bound, codes)) in columns.clone().enumerate() {
+                    for &code in if bound.encoded.is_none() { codes } else { &[] } {
                         let flags = fresh.encode(&bound.column, &bound.cells[code as usize])?;
                         recode(index, &mut fresh.own);
-                        row[0] = fresh.keep(flags);
+                        found.push(fresh.keep(flags));
                     }
                 }
                 fresh.close();
-                self.copy(&found, &fresh, out);
+                let mut found = found.chunks_exact(span.len());
+                let runs = columns.map(|(bound, codes)| match &bound.encoded {
+                    Some(cells) => Run { codes, cells, pool: &self.pool, most: bound.most },
+                    None => {
+                        let cells = found.next().unwrap_or_default();
+                        Run { codes: &in_order, cells, pool: &fresh, most: most_entries(cells) }
+                    }
+                });
+                copy_rows(&Vec::from_iter(runs), span.len(), out);
             }
         }
         Ok(())
     }
+}
 
-    /// Adds whole rows of cells.
-    fn copy(&self, found: &[Encoded], fresh: &Pool, out: &mut Builder) {
-        let mut end = out.values.len();
-        let room = end + found.iter().map(|cell| cell.count as usize).sum::<usize>() + PIECE;
-        out.indices.resize(room, 0);
-        out.values.resize(room, 0.0);
-        let (indices, values) = (&mut out.indices[..room], &mut out.values[..room]);
-        for row in found.chunks_exact(self.columns.len().max(1)) {
-            for (index, (cell, column)) in row.iter().zip(&self.columns).enumerate() {
-                let pool = if column.encoded.is_some() { &self.pool } else { fresh };
+/// Adds so many whole rows.
+#[inline(never)]
+fn copy_rows(runs: &[Run<'_>], rows: usize, out: &mut Builder) {
+    let room = runs.iter().map(|run| run.most).sum::<usize>() + PIECE;
+    let (mut indices, mut values) = (vec![0; room], vec![0.0; room]);
+    // Room for two entries a cell spares most tables the copying that growth takes.
+    out.indices.reserve(rows * room.min(2 * runs.len()));
+    out.values.reserve(rows * room.min(2 * runs.len()));
+    for row in 0..rows {
+        let mut end = 0;
+        for (index, run) in runs.iter().enumerate() {
+            let Encoded { start, first, count, flags } = run.cells[run.codes[row] as usize];
+            if run.most <= 1 {
+                (indices[end], values[end]) = first;
+            } else {
                 let mut piece = |at: usize| {
-                    indices[end + at..][..PIECE]
-                        .copy_from_slice(&pool.inputs[cell.start + at..][..PIECE]);
-                    values[end + at..][..PIECE]
-                        .copy_from_slice(&pool.values[cell.start + at..][..PIECE]);
+                    let (from, to) = (start + at..start + at + PIECE, end + at..end + at + PIECE);
+                    indices[to.clone()].copy_from_slice(&run.pool.inputs[from.clone()]);
+                    values[to].copy_from_slice(&run.pool.values[from]);
                 };
                 piece(0);
-                if cell.count as usize > PIECE {
-                    (PIECE..cell.count as usize).step_by(PIECE).for_each(piece);
-                }
-                end += cell.count as usize;
-                if cell.flags != Flags::NONE {
-                    out.flags.push((out.ends.len() as u32, index as u32, cell.flags));
+                if count as usize > PIECE {
+                    (PIECE..count as usize).step_by(PIECE).for_each(piece);
                 }
             }
-            out.ends.push(end);
+            end += count as usize;
+            if flags != Flags::NONE {
+                out.flags.push((out.ends.len() as u32, index as u32, flags));
+            }
         }
-        out.indices.truncate(end);
-        out.values.truncate(end);
+        out.indices.extend_from_slice(&indices[..end]);
+        out.values.extend_from_slice(&values[..end]);
+        out.ends.push(out.values.len());
     }
 }

@@ -28,8 +28,14 @@ pub(crate) struct Observed<'a> {
 impl<'a> Observed<'a> {
     /// `codes` gives each row's position among the `values`.
     pub(super) fn new(column: Column<'a>, values: Vec<Value<'a>>, codes: Vec<u32>) -> Result<Self> {
-        let mut cells = vec![Seen::default(); values.len()];
-        codes.iter().for_each(|&code| cells[code as usize].rows += 1);
+        // Most rows may share a cell, and with one count for it each would wait for the last.
+        let mut counts = vec![[0_u32; 4]; values.len()];
+        codes.iter().enumerate().for_each(|(row, &code)| counts[code as usize][row % 4] += 1);
+        let seen = |counts: &[u32; 4]| Seen {
+            rows: counts.iter().sum::<u32>() as usize,
+            ..Seen::default()
+        };
+        let mut cells = Vec::from_iter(counts.iter().map(seen));
         let holds_numbers = column.range().is_some();
         for (cell, &value) in cells.iter_mut().zip(&values).filter(|(cell, _)| cell.rows > 0) {
             cell.flags = column.encode(value, |_, _| {})?;

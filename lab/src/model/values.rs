@@ -28,11 +28,12 @@ pub(super) fn of_levels<'a>(
                         .or_else(|| only_level_worth(column, number)),
                     Cell::Text(_) => None,
                 };
-                column
-                    .find_level(text)
-                    .or_else(in_full)
-                    .filter(|_| !column.is_missing(text))
-                    .map_or(Value::Text(text), Value::Level)
+                match column.find_level(text).or_else(in_full) {
+                    _ if column.is_missing(text) => Value::Text(text),
+                    Some(level) => Value::Level(level),
+                    None if column.separator().is_none() => Value::Unseen(text),
+                    None => Value::Text(text),
+                }
             }
         };
     // The first unit that the model cannot convert, and the different cells that have such a one, or not.

@@ -20,6 +20,8 @@ pub(super) struct Lines<'a> {
     ahead: VecDeque<String>,
     passed: u64,
     bytes: Vec<u8>,
+    /// The last line that was skipped, whose memory the next can use.
+    spare: String,
     after_return: bool,
     /// The encoding that a byte-order mark or the user stated, and which of them did.
     stated: Option<(&'static Encoding, &'static str)>,
@@ -45,6 +47,7 @@ impl<'a> Lines<'a> {
             ahead: VecDeque::new(),
             passed: 0,
             bytes: Vec::new(),
+            spare: String::new(),
             after_return: false,
             stated,
             guessed: None,
@@ -94,9 +97,8 @@ impl<'a> Lines<'a> {
 
     pub(super) fn skip(&mut self, count: usize) -> Result<()> {
         for _ in 0..count {
-            if self.next()?.is_none() {
-                break;
-            }
+            let Some((_, line)) = self.next()? else { break };
+            self.spare = line;
         }
         Ok(())
     }
@@ -130,13 +132,17 @@ impl<'a> Lines<'a> {
         // DOS programs end a file with Ctrl-Z, and files joined end to end keep their byte-order marks.
         let bytes = self.bytes.strip_suffix(b"\x1a").unwrap_or(&self.bytes);
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-        if memchr::memchr(0, bytes).is_some() {
+        // With no early exit, this vectorises.
+        if bytes.iter().fold(true, |is_plain, byte| is_plain & (1..0x80).contains(byte))
+            && let Ok(text) = str::from_utf8(bytes)
+        {
+            text.clone_into(&mut self.spare);
+            return Ok(std::mem::take(&mut self.spare));
+        } else if memchr::memchr(0, bytes).is_some() {
             return Err(input!(
                 "there is a zero byte, so this is neither text nor a known binary format; \
                  check the file for damage, or pass [encoding]"
             ));
-        } else if bytes.is_ascii() {
-            return Ok(encoding_rs::mem::decode_latin1(bytes).into_owned());
         }
         if self.stated.is_none() && self.damaged.is_some() {
             // A pipe cannot be looked ahead in, so each line is judged alone.

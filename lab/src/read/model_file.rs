@@ -7,6 +7,7 @@ use nrbm_core::Model as Borrowed;
 
 use super::ReadOptions;
 use crate::base::Result;
+use crate::dataset::{Role, Roles};
 use crate::model::Model;
 use crate::write::{Content, Guard};
 
@@ -52,5 +53,16 @@ impl Model {
         options.column_hint = Some(names.clone())
             .filter(|_| names.iter().zip(1..).any(|(name, number)| *name != number.to_string()));
         options
+    }
+
+    /// Tells the reader that the rows are only to be answered, each with these `ids`. It need not
+    /// then keep the whole numbers of any other column that the model does not take.
+    pub fn read_to_answer(&self, options: &mut ReadOptions, (roles, ids): (&Roles, &[String])) {
+        let named = Role::all().iter().flat_map(|role| (role.values)(roles)).chain(ids);
+        let described = roles.columns.iter().map(|said| &said.name);
+        options.needed = self.taken_names().map(|mut names| {
+            names.extend(named.chain(described).cloned());
+            names
+        });
     }
 }

@@ -140,6 +140,8 @@ pub struct ReadOptions {
     pub blank_rows: Option<bool>,
     /// With two or more, a long CSV file is split into cells on one thread and stored on another.
     pub threads: usize,
+    /// The only columns whose values the job reads, if that is known.
+    pub(crate) needed: Option<Vec<String>>,
     /// What has been taken from standard input already, to see what it holds.
     pub(crate) taken: Vec<u8>,
     /// Whether a header with no rows counts as a table.

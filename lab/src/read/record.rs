@@ -58,15 +58,17 @@ impl Record {
     /// Takes a whole line that has no quotes, and so needs only its separators found.
     fn set_plain(&mut self, line: &str, separator: u8) {
         self.text.push_str(line);
-        // Every position is written, and kept only at a separator. On short cells this is faster
-        // than a search, or than a branch on each byte.
-        for (index, piece) in line.as_bytes().chunks(256).enumerate() {
-            let (mut places, mut count) = ([0; 256], 0);
-            for (at, &byte) in piece.iter().enumerate() {
-                places[count % 256] = at as u8;
-                count += usize::from(byte == separator);
-            }
-            self.ends.extend(places[..count].iter().map(|&at| 256 * index + usize::from(at)));
+        // On short cells, walking a mask is faster than a search, or than a branch on each byte.
+        let (pieces, rest) = line.as_bytes().as_chunks::<64>();
+        let mut last = [!separator; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        for (index, piece) in pieces.iter().chain([&last]).enumerate() {
+            let mut mask = places_of(separator, piece);
+            self.ends.extend((0..mask.count_ones()).map(|_| {
+                let at = mask.trailing_zeros() as usize;
+                mask &= mask - 1;
+                64 * index + at
+            }));
         }
         self.ends.push(line.len());
         self.text.push(' ');
@@ -152,6 +154,16 @@ impl Record {
     pub(super) fn fits(&self, width: usize) -> bool {
         self.len() == width || self.len() > width && self.extent() <= width
     }
+}
+
+/// A bit for each byte of a piece that is the `wanted` one.
+fn places_of(wanted: u8, piece: &[u8; 64]) -> u64 {
+    // Multiplying by this gathers the low bits of eight bytes in the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let found = piece.map(|byte| u8::from(byte == wanted));
+    let gathered =
+        |at: usize| u64::from_le_bytes(found.as_chunks().0[at]).wrapping_mul(GATHER) >> 56;
+    (0..8).fold(0, |mask, at| mask | gathered(at) << (8 * at))
 }
 
 /// Splits the record that starts `offset` lines ahead. Returns its count of lines: 0 at the end.

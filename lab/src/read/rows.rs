@@ -77,6 +77,9 @@ impl Rows {
         if let Some(tokens) = &options.missing {
             builder.set_missing_tokens(tokens);
         }
+        if let Some(needed) = &options.needed {
+            builder.need_only(needed);
+        }
         builder.table.decimal.asked = options.decimal;
         builder.table.least_columns = Some(options.least_columns());
         builder.table.doubtful_header = layout.doubtful_header.then_some(layout.first_line);

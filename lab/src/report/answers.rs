@@ -117,7 +117,8 @@ impl RowJob<'_> {
                         Datum::Value(ranges[row].next_test.map(|at| &*columns[at]).into())
                     });
                 }
-                receive(frame.column("flags", |row| Datum::text(found.flags_of(row, &columns))))
+                let flags = found.flags(&columns);
+                receive(frame.column("flags", move |row| Datum::text(flags(row))))
             }
             Question::Explain { values } => {
                 self.explain_block((first, block), &rows, values, receive)

@@ -73,7 +73,8 @@ impl RowJob<'_> {
                     Datum::Value(cells[at][column].clone())
                 });
             }
-            receive(frame.column("flags", |at| Datum::text(found.flags_of(at, &columns))))
+            let flags = found.flags(&columns);
+            receive(frame.column("flags", move |at| Datum::text(flags(at))))
         })
     }
 

@@ -103,6 +103,17 @@ impl TableBuilder {
         self.columns.push(ColumnBuilder::new(name));
     }
 
+    /// Marks every other column as spare. If a name is not there as it stands, it may yet be matched
+    /// to any column, so none is.
+    #[cfg(feature = "files")]
+    pub(crate) fn need_only(&mut self, names: &[String]) {
+        let needed = HashSet::<&str>::from_iter(names.iter().map(String::as_str));
+        let is_needed = |own: &ColumnBuilder| needed.contains(own.column.name());
+        if self.columns.iter().filter(|own| is_needed(own)).count() == needed.len() {
+            self.columns.iter_mut().for_each(|own| own.is_spare = !is_needed(own));
+        }
+    }
+
     /// Makes a message's line the row, counted from 1, for a table that has no lines.
     pub fn count_rows_as_lines(&mut self) {
         self.last_line = 0;

@@ -8,7 +8,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use nrbm_core::encode::Measure;
 
 use super::number::{Basis, Style};
-use super::recent::{Key, Recent};
+use super::recent::Recent;
 use super::{Cell, Meaning};
 use crate::dates::DateOrder;
 
@@ -51,7 +51,8 @@ enum Codes {
 
 impl Codes {
     fn extend(&mut self, new: &[u32]) {
-        let largest = new.iter().fold(0, |largest, &code| code.max(largest));
+        // This has as many bits as the largest, and is quicker to find.
+        let largest = new.iter().fold(0, |all, code| all | code);
         match self {
             Self::Narrow(codes) if largest <= u8::MAX.into() => {
                 codes.extend(new.iter().map(|&code| code as u8))
@@ -174,14 +175,21 @@ impl Column {
 
     /// Adds the codes of these rows to `out`.
     pub(crate) fn add_codes(&self, rows: &[u32], out: &mut Vec<u32>) {
+        fn add<T: Copy + Into<u32>>(codes: &[T], rows: &[u32], out: &mut Vec<u32>) {
+            let first = rows.first().copied().unwrap_or(0);
+            // Rows that follow one another are copied a register at a time.
+            let gaps =
+                (0..rows.len() as u32).zip(rows).map(|(at, row)| row ^ first.wrapping_add(at));
+            if gaps.fold(0, |all, gap| all | gap) == 0 {
+                out.extend(codes[first as usize..][..rows.len()].iter().map(|&code| code.into()));
+            } else {
+                out.extend(rows.iter().map(|&row| codes[row as usize].into()));
+            }
+        }
         match &self.codes {
-            Codes::Narrow(codes) => {
-                out.extend(rows.iter().map(|&row| u32::from(codes[row as usize])))
-            }
-            Codes::Medium(codes) => {
-                out.extend(rows.iter().map(|&row| u32::from(codes[row as usize])))
-            }
-            Codes::Wide(codes) => out.extend(rows.iter().map(|&row| codes[row as usize])),
+            Codes::Narrow(codes) => add(codes, rows, out),
+            Codes::Medium(codes) => add(codes, rows, out),
+            Codes::Wide(codes) => add(codes, rows, out),
         }
     }
 
@@ -248,6 +256,9 @@ const WAITING: usize = 32;
 #[derive(Debug)]
 pub(super) struct ColumnBuilder {
     pub(super) column: Column,
+    /// Whether nothing will read its values. Its whole numbers are then all kept as 0, since ids are
+    /// slow to tell apart. Its other cells can still show the file's decimal mark.
+    pub(super) is_spare: bool,
     known: HashTable<u32>,
     hasher: DefaultHashBuilder,
     recent: Recent,
@@ -271,6 +282,7 @@ impl ColumnBuilder {
         };
         Self {
             column,
+            is_spare: false,
             known: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
             recent: Recent::default(),
@@ -292,17 +304,16 @@ impl ColumnBuilder {
     pub(super) fn push(&mut self, cell: Cell<'_>) -> bool {
         match cell {
             Cell::Text(text) => self.push_span(text, 0..text.len()),
-            Cell::Number(_) => self.look_up(cell, None),
+            Cell::Number(_) => self.look_up(cell),
         }
     }
 
     /// As `push`, for the cell that a text has in a `span`.
     #[inline(always)]
     pub(super) fn push_span(&mut self, text: &str, span: Range<usize>) -> bool {
-        let key = Key::new(&text.as_bytes()[span.start..], span.len());
-        match key.and_then(|key| self.recent.code(key)) {
+        match self.recent.code(&text.as_bytes()[span.start..], span.end - span.start) {
             Some(code) => self.push_code(code),
-            None => return self.look_up(Cell::Text(&text[span]), key),
+            None => return self.look_up(Cell::Text(&text[span])),
         }
         false
     }
@@ -323,8 +334,13 @@ impl ColumnBuilder {
     }
 
     #[inline(never)]
-    fn look_up(&mut self, cell: Cell<'_>, key: Option<Key>) -> bool {
-        let (Self { column, known, hasher, recent, .. }, cell) = (&mut *self, cell.tidy());
+    fn look_up(&mut self, given: Cell<'_>) -> bool {
+        let is_whole = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        if self.is_spare && given.text().len() > 1 && is_whole(given.text()) {
+            // The spaces let a whole key be read.
+            return self.push_span("0       ", 0..1);
+        }
+        let (Self { column, known, hasher, recent, .. }, cell) = (&mut *self, given.tidy());
         let hash = |cell: Cell<'_>| match cell {
             Cell::Text(text) => hasher.hash_one(text),
             Cell::Number(number) => hasher.hash_one(number.to_bits()),
@@ -349,8 +365,8 @@ impl ColumnBuilder {
             known.insert_unique(own, code, |&code| hash(column.cell(code)));
             code
         });
-        if let Some((key, code)) = key.zip(found) {
-            recent.remember(key, code);
+        if let (Some(code), Cell::Text(text)) = (found, given) {
+            recent.remember(text.as_bytes(), code);
         }
         self.push_code(code);
         found.is_none()

@@ -1,72 +1,90 @@
 //! The codes of a column's recent short cells. Most cells of a long table are one of those, and
-//! are then known by comparing three numbers.
+//! are then known by comparing one number, or three.
 
-/// The bytes of a key. The last holds the text's length.
+/// The bytes of the longer key. The last holds the text's length.
 pub(crate) const KEY_BYTES: usize = 24;
 /// There is a slot for every so many repeated cells that had to be looked up, so that the slots
 /// stay small beside the column.
-const CELLS_PER_SLOT: usize = 16;
+const CELLS_PER_SLOT: usize = 8;
 const SLOTS: [usize; 4] = [64, 256, 1024, 4096];
-
-/// A short text as numbers that no other text has.
-#[derive(Clone, Copy, Debug, Default, Eq)]
-pub(super) struct Key([u64; KEY_BYTES / 8]);
-
-impl PartialEq for Key {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).fold(0, |all, (a, b)| all | a ^ b) == 0
-    }
-}
-
-impl Key {
-    /// Of the first `length` bytes. It is quickest if [`KEY_BYTES`] can be read.
-    #[inline(always)]
-    pub(super) fn new(bytes: &[u8], length: usize) -> Option<Self> {
-        const KEPT: [[u8; KEY_BYTES]; 2] = [[0xff; KEY_BYTES], [0; KEY_BYTES]];
-        if length >= KEY_BYTES {
-            return None;
-        }
-        let mut padded = [0; KEY_BYTES];
-        let bytes = bytes.first_chunk().unwrap_or_else(|| {
-            padded[..length].copy_from_slice(&bytes[..length]);
-            &padded
-        });
-        let word = |bytes: &[u8], at: usize| u64::from_le_bytes(bytes.as_chunks().0[at]);
-        let kept = &KEPT.as_flattened()[KEY_BYTES - length..][..KEY_BYTES];
-        let part = |at| word(bytes, at) & word(kept, at);
-        // An empty slot holds zeros, which this keeps the empty text from matching.
-        Some(Self([part(0), part(1), part(2) | (length as u64 + 1) << 56]))
-    }
-
-    /// `slots` is a power of two, or zero.
-    #[inline]
-    fn slot(self, slots: usize) -> usize {
-        let folded = self.0[0] ^ self.0[1].rotate_left(13) ^ self.0[2].rotate_left(29);
-        let spread = folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOTS[3].ilog2());
-        spread as usize & slots.wrapping_sub(1)
-    }
-}
 
 #[derive(Debug, Default)]
 pub(super) struct Recent {
-    slots: Box<[(Key, u32)]>,
-    repeats: usize,
+    short: Slots<1>,
+    long: Slots<{ KEY_BYTES / 8 }>,
 }
 
 impl Recent {
-    #[inline]
-    pub(super) fn code(&self, key: Key) -> Option<u32> {
-        self.slots.get(key.slot(self.slots.len())).filter(|held| held.0 == key).map(|held| held.1)
+    /// The code of the text in the first `length` bytes. It is quickest if [`KEY_BYTES`] can be read.
+    #[inline(always)]
+    pub(super) fn code(&self, bytes: &[u8], length: usize) -> Option<u32> {
+        match length {
+            ..8 => self.short.code(key(bytes, length)),
+            8..KEY_BYTES => self.long.code(key(bytes, length)),
+            _ => None,
+        }
     }
 
     /// Takes a cell that the column had before. A column of ids thus gets no slots.
-    pub(super) fn remember(&mut self, key: Key, code: u32) {
+    pub(super) fn remember(&mut self, text: &[u8], code: u32) {
+        match text.len() {
+            ..8 => self.short.remember(key(text, text.len()), code),
+            8..KEY_BYTES => self.long.remember(key(text, text.len()), code),
+            _ => {}
+        }
+    }
+}
+
+/// The first `length` bytes, which are fewer than `8 * N`, as numbers that no other text has.
+#[inline(always)]
+fn key<const N: usize>(bytes: &[u8], length: usize) -> [u64; N] {
+    const KEPT: [[u8; KEY_BYTES]; 2] = [[0xff; KEY_BYTES], [0; KEY_BYTES]];
+    let of = |bytes: &[u8]| {
+        let word = |bytes: &[u8], at: usize| u64::from_le_bytes(bytes.as_chunks().0[at]);
+        let kept = &KEPT.as_flattened()[KEY_BYTES - length..][..8 * N];
+        let mut key = std::array::from_fn(|at| word(bytes, at) & word(kept, at));
+        // An empty slot holds zeros, which this keeps the empty text from matching.
+        key[N - 1] |= (length as u64 + 1) << 56;
+        key
+    };
+    bytes.get(..8 * N).map_or_else(|| of(&padded(&bytes[..length])), of)
+}
+
+#[inline(never)]
+fn padded(text: &[u8]) -> [u8; KEY_BYTES] {
+    let mut padded = [0; KEY_BYTES];
+    padded[..text.len()].copy_from_slice(text);
+    padded
+}
+
+/// Codes by keys of `N` numbers. A key has one place, which it takes from any other.
+#[derive(Debug, Default)]
+struct Slots<const N: usize> {
+    /// None, or a power of two of them.
+    slots: Box<[([u64; N], u32)]>,
+    repeats: usize,
+}
+
+impl<const N: usize> Slots<N> {
+    #[inline(always)]
+    fn place(&self, key: [u64; N]) -> usize {
+        let folded = key.iter().fold(0_u64, |all, word| all.rotate_left(13) ^ word);
+        let spread = folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOTS[3].ilog2());
+        spread as usize & self.slots.len().wrapping_sub(1)
+    }
+
+    #[inline(always)]
+    fn code(&self, key: [u64; N]) -> Option<u32> {
+        let (held, code) = self.slots.get(self.place(key))?;
+        (held.iter().zip(key).fold(0, |all, (a, b)| all | a ^ b) == 0).then_some(*code)
+    }
+
+    fn remember(&mut self, key: [u64; N], code: u32) {
         self.repeats = self.repeats.saturating_add(1);
         if SLOTS.iter().any(|slots| slots * CELLS_PER_SLOT == self.repeats) {
-            self.slots = vec![Default::default(); self.repeats / CELLS_PER_SLOT].into();
+            self.slots = vec![([0; N], 0); self.repeats / CELLS_PER_SLOT].into();
         }
-        if let Some(held) = self.slots.get_mut(key.slot(self.slots.len())) {
+        if let Some(held) = self.slots.get_mut(self.place(key)) {
             *held = (key, code);
         }
     }

@@ -118,7 +118,7 @@ pub(super) fn push_number(line: &mut Vec<u8>, value: f32) {
     if value == 0.0 {
         line.push(b'0');
     } else {
-        let mut buffer = ryu::Buffer::new();
+        let mut buffer = zmij::Buffer::new();
         let digits = buffer.format(value);
         line.extend(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
     }
