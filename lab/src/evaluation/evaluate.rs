@@ -7,7 +7,7 @@ use super::questions::{Questions, describe};
 use super::refits::{self, Probe, Refits};
 use super::tested::{Differences, Tested};
 use super::{Design, Evaluation, FoldPredictions, ModelResult};
-use crate::base::{Error, Message, Result, Runtime, caution, input, message, quote, usage};
+use crate::base::{Error, Message, Rank, Result, Runtime, caution, input, message, quote, usage};
 use crate::dataset::split::{self, Split};
 use crate::dataset::{Dataset, Horizons};
 use crate::dates::{self, DateOrder};
@@ -335,8 +335,10 @@ impl<'a> FoldJobs<'a> {
             }
             None => None,
         };
-        evaluation
-            .warn([data.messages()?, division.warnings.clone(), fit_warnings.concat()].concat());
+        evaluation.warn([data.messages()?, division.warnings.clone()].concat());
+        for (recipe, folds) in recipes.iter().zip(fit_warnings.chunks(division.splits.len())) {
+            evaluation.warn(warnings_of_folds(data, recipe, folds));
+        }
         evaluation.warn(questions.notes(data)?);
         prepared.answer(&mut evaluation, &tested, &predictions[0])?;
         evaluation.warn(warnings);
@@ -420,16 +422,6 @@ fn predict_fold(
     }
     let (model, warnings) =
         fit(data, &split.train, recipe, runtime, &Quiet(observer))?.with_warnings()?;
-    let warnings = warnings
-        .into_iter()
-        .map(|warning| {
-            if warning.rank() == crate::base::Rank::Note && data.times().is_some() {
-                warning
-            } else {
-                warning.within(recipe.kind)
-            }
-        })
-        .collect();
     let probe = if is_first { Probe::new(&model, data, split.repeat, runtime)? } else { None };
     if !is_described {
         let fold = fold_predictions(&model, tested, split, runtime)?;
@@ -438,6 +430,21 @@ fn predict_fold(
     let (predictions, differences) = tested.predict(&model, &split.test, runtime)?;
     let fold = tested.fold(&model, (split.repeat, &split.test), &predictions, runtime)?;
     Ok(FoldFit { fold, warnings, probe, model: Some((model, differences)) })
+}
+
+/// What one recipe's fits warned of. A warning that only some of them gave says how many.
+fn warnings_of_folds(data: &Dataset, recipe: &Recipe, folds: &[Vec<Message>]) -> Vec<Message> {
+    let named = |warning: &Message| {
+        let (warning, all) = (warning.clone(), folds.len());
+        match folds.iter().filter(|fold| fold.contains(&warning)).count() {
+            _ if warning.rank() == Rank::Note && data.times().is_some() => warning,
+            some if some < all => {
+                warning.within(format!("{} in {some} of {all} folds", recipe.kind))
+            }
+            _ => warning.within(recipe.kind),
+        }
+    };
+    folds.iter().flatten().map(named).collect()
 }
 
 /// A model's predictions of a split's test rows.
