@@ -202,22 +202,25 @@ impl Dataset {
                 return rows.iter().map(of_row).collect();
             }
         };
-        let mut hashes = vec![0; rows.len()];
-        for &at in columns {
+        let (mut hashes, mut codes) = (vec![0_u64; rows.len()], Vec::new());
+        for (place, &at) in columns.iter().enumerate() {
             let column = &table.columns()[at];
             let by_value = |(parsed, cell): (Parsed, Cell<'_>)| match parsed {
                 Parsed::Missing => 0,
                 Parsed::Number(number) => hasher.hash_one((number + 0.0).to_bits()),
                 _ => hasher.hash_one(String::from_iter(value_key(cell.text()))),
             };
-            let keys: Vec<u64> = match compare {
+            let mut keys: Vec<u64> = match compare {
                 Compare::AsWritten => (0..column.distinct() as u64).collect(),
                 Compare::ByValue => {
                     table.parse_column(at).into_iter().zip(column.cells()).map(by_value).collect()
                 }
             };
-            for (hash, &row) in hashes.iter_mut().zip(rows) {
-                *hash = hasher.hash_one((*hash, keys[column.code(row as usize) as usize]));
+            keys.iter_mut().for_each(|key| *key = hasher.hash_one((place, *key)));
+            codes.clear();
+            column.add_codes(rows, &mut codes);
+            for (hash, &code) in hashes.iter_mut().zip(&codes) {
+                *hash = hash.wrapping_add(keys[code as usize]);
             }
         }
         hashes

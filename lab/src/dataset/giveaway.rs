@@ -3,7 +3,7 @@
 use super::Labels;
 use crate::base::{Message, Rank, message};
 use crate::guess::Profile;
-use crate::metrics::Confusion;
+use crate::metrics::{Confusion, Weights};
 use crate::table::{Kind, Notation, Table};
 
 /// With fewer rows, an honest column can separate the classes by luck.
@@ -40,24 +40,23 @@ impl<'a> Trial<'a> {
     pub(super) fn warning(&self, index: usize, profile: &Profile) -> Option<Message> {
         let Self { table, labels, rows, classes } = self;
         let column = &table.columns()[index];
-        let mut buckets: Vec<usize> =
-            rows.iter().map(|&row| column.code(row as usize) as usize).collect();
-        let mut auc = None;
+        let (mut buckets, mut count, mut auc) = (Vec::new(), column.distinct(), None);
+        column.add_codes(rows, &mut buckets);
         if profile.kind == Kind::Number {
-            let ranks = Ranks::new((table, index), &profile.notation, rows);
+            let ranks = Ranks::new((table, index), &profile.notation, &buckets);
             auc = labels
                 .positive()
-                .and_then(|positive| ranks.auc(classes, positive))
+                .and_then(|positive| ranks.auc(&buckets, classes, positive))
                 .map(|(auc, _)| auc.max(1.0 - auc));
-            if column.distinct() > GROUPS {
-                buckets = ranks
-                    .of_row
-                    .iter()
-                    .map(|rank| rank.map_or(GROUPS, |rank| (rank * GROUPS as f64) as usize))
-                    .collect();
+            if count > GROUPS {
+                let group = |rank: f64| (rank * GROUPS as f64) as u32;
+                let of_code = |code: u32| ranks.of_code[code as usize].map_or(GROUPS as u32, group);
+                buckets.iter_mut().for_each(|code| *code = of_code(*code));
+                count = GROUPS + 1;
             }
         }
-        let figure = match (held_out_kappa(&buckets, classes, labels.classes().len()), auc) {
+        let kappa = held_out_kappa((&buckets, count), (classes, labels.classes().len()));
+        let figure = match (kappa, auc) {
             (Some(kappa), _) if kappa >= GIVEAWAY_KAPPA => format!("Kappa {kappa:.2}"),
             (_, Some(auc)) if auc >= GIVEAWAY_AUC => format!("AUC {auc:.3}"),
             _ => return None,
@@ -72,16 +71,16 @@ impl<'a> Trial<'a> {
 
 /// Where some rows stand in a column of numbers.
 pub(super) struct Ranks {
-    /// The share of the numbers that are below each row's, counting half of those equal to it.
-    of_row: Vec<Option<f64>>,
+    /// The share of the numbers that are below each distinct cell's, counting half of those equal to it.
+    of_code: Vec<Option<f64>>,
 }
 
 impl Ranks {
-    pub(super) fn new((table, index): (&Table, usize), notation: &Notation, rows: &[u32]) -> Self {
-        let (column, numbers) =
-            (&table.columns()[index], table.level_numbers(index, notation, notation.parts()[0]));
+    /// `codes` are those of the rows.
+    pub(super) fn new((table, index): (&Table, usize), notation: &Notation, codes: &[u32]) -> Self {
+        let numbers = table.level_numbers(index, notation, notation.parts()[0]);
         let mut counts = vec![0_usize; numbers.len()];
-        rows.iter().for_each(|&row| counts[column.code(row as usize) as usize] += 1);
+        codes.iter().for_each(|&code| counts[code as usize] += 1);
         let mut sorted = Vec::from_iter(
             numbers.iter().enumerate().filter_map(|(code, number)| Some(((*number)?, code))),
         );
@@ -95,16 +94,19 @@ impl Ranks {
             equal.iter().for_each(|level| ranks[level.1] = Some((below + own / 2.0) / total));
             below += own;
         }
-        Self { of_row: rows.iter().map(|&row| ranks[column.code(row as usize) as usize]).collect() }
+        Self { of_code: ranks }
     }
 
     /// The AUC of the numbers for one class, and its standard error if they said nothing of it. Most rows must have a number.
-    pub(super) fn auc(&self, classes: &[u32], class: u32) -> Option<(f64, f64)> {
+    pub(super) fn auc(&self, codes: &[u32], classes: &[u32], class: u32) -> Option<(f64, f64)> {
+        let mut rows = vec![[0_u32; 2]; self.of_code.len()];
+        for (&code, &own) in codes.iter().zip(classes) {
+            rows[code as usize][usize::from(own == class)] += 1;
+        }
         let (mut sum, mut counts) = (0.0, [0.0; 2]);
-        for (rank, &own) in self.of_row.iter().zip(classes) {
-            let Some(rank) = rank else { continue };
-            counts[usize::from(own == class)] += 1.0;
-            sum += if own == class { *rank } else { 0.0 };
+        for (rank, rows) in self.of_code.iter().zip(rows) {
+            let (Some(rank), [others, own]) = (rank, rows.map(f64::from)) else { continue };
+            (sum, counts) = (sum + own * rank, [counts[0] + others, counts[1] + own]);
         }
         let ([others, own], total) = (counts, counts[0] + counts[1]);
         (own * others > 0.0 && 2.0 * total > classes.len() as f64).then(|| {
@@ -117,21 +119,26 @@ impl Ranks {
 }
 
 /// The Kappa of predicting each row by the commonest class among the other rows of its bucket.
-fn held_out_kappa(buckets: &[usize], labels: &[u32], classes: usize) -> Option<f64> {
-    let mut overall = vec![0_usize; classes];
-    labels.iter().for_each(|&class| overall[class as usize] += 1);
-    // For each bucket, the count of each class, and then what is predicted for a row of that class.
-    let cells =
-        (buckets.iter().max()? + 1).checked_mul(classes).filter(|&cells| cells <= MOST_CELLS)?;
-    let (mut counts, mut calls) = (vec![0_u32; cells], vec![0; cells]);
-    let cell = |(bucket, &label): (&usize, &u32)| bucket * classes + label as usize;
-    buckets.iter().zip(labels).for_each(|row| counts[cell(row)] += 1);
-    for (counts, calls) in counts.chunks_exact(classes).zip(calls.chunks_exact_mut(classes)) {
+/// The rows' buckets and classes each come with the number that there can be.
+fn held_out_kappa(
+    (buckets, count): (&[u32], usize),
+    (labels, classes): (&[u32], usize),
+) -> Option<f64> {
+    // For each bucket, the count of each class.
+    let mut counts = vec![0_u32; count.checked_mul(classes).filter(|&cells| cells <= MOST_CELLS)?];
+    for (&bucket, &label) in buckets.iter().zip(labels) {
+        counts[bucket as usize * classes + label as usize] += 1;
+    }
+    let mut overall = vec![0; classes];
+    counts.iter().zip((0..classes).cycle()).for_each(|(rows, class)| overall[class] += rows);
+    let (mut truths, mut calls, mut rows) = (Vec::new(), Vec::new(), Vec::new());
+    for counts in counts.chunks_exact(classes) {
         for own in (0..classes).filter(|&own| counts[own] > 0) {
             let others = |&class: &usize| (counts[class] - u32::from(class == own), overall[class]);
-            calls[own] = (0..classes).max_by_key(others)? as u32;
+            truths.push(own as u32);
+            calls.push((0..classes).max_by_key(others)? as u32);
+            rows.push(counts[own] as f32);
         }
     }
-    let predicted = Vec::from_iter(buckets.iter().zip(labels).map(|row| calls[cell(row)]));
-    Confusion::new(labels, &predicted, classes).ok()?.kappa()
+    Confusion::weighted(&truths, &calls, classes, Weights(Some(&rows))).ok()?.kappa()
 }

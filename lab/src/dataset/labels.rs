@@ -1,14 +1,15 @@
 //! From label cells to classes.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
 
 use nrbm_core::encode::spelling::{same_value, truth, value_key};
 
+use super::cell_texts::{CellTexts, canonical, number};
 use crate::base::{
     Error, LEAST_PATIENTS, Message, Result, caution, input, list, message, quote, usage,
 };
+use crate::table::Column;
 use crate::table::spellings::Spellings;
-use crate::table::{Cell, Column, DEFAULT_MISSING, Parsed, Table, is_missing};
 
 /// A label with more values than this is a measurement or an id.
 pub(crate) const MOST_CLASSES: usize = 1000;
@@ -118,61 +119,16 @@ fn is_code(text: &str) -> bool {
     matches!(text.trim_start_matches('-'), "99" | "999" | "9999")
 }
 
-fn number(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// `1.0` and `+1` are `1`.
-fn canonical(text: &str) -> String {
-    let text = text.trim();
-    let spelt_as_code = text.contains(['e', 'E'])
-        || text.starts_with('0') && text[1..].starts_with(|next: char| next.is_ascii_digit());
-    number(text)
-        .filter(|number| !spelt_as_code && number.abs() < 1e15)
-        .map_or_else(|| text.to_owned(), |number| (number + 0.0).to_string())
-}
-
-pub(super) fn canonical_cells(texts: &[String]) -> Vec<Option<String>> {
-    texts.iter().map(|text| (!is_missing(text, DEFAULT_MISSING)).then(|| canonical(text))).collect()
-}
-
-pub(crate) fn column_cells(table: &Table, column: usize) -> Vec<Option<String>> {
-    let (parsed, column) = (table.parse_column(column), &table.columns()[column]);
-    let cell = |(parsed, cell): (&Parsed, Cell<'_>)| match (parsed, cell) {
-        (Parsed::Missing, _) => None,
-        (Parsed::Number(value), _) if cell.text().contains(',') => Some(value.to_string()),
-        (Parsed::Number(0.0), _) if cell.text().contains("e-") => Some("0".to_owned()),
-        (_, Cell::Number(_)) => Some(cell.to_string()),
-        (_, Cell::Text(text)) => Some(canonical(text)),
-    };
-    let mut cells: Vec<Option<String>> = parsed.iter().zip(column.cells()).map(cell).collect();
-    // Classes that the user declared stay apart even if they are equal as numbers, as `1.1` and
-    // `1.10` are. A trailing `.0` is still dropped, because programs print 1 that way.
-    let ending = if column.declared().is_some() { "" } else { ".0" };
-    let written: Vec<Option<String>> = (cells
-        .iter()
-        .zip(column.levels())
-        .filter(|_| column.is_exact()))
-    .map(|(cell, text)| cell.as_ref().map(|_| text.strip_suffix(ending).unwrap_or(text).to_owned()))
-    .collect();
-    let distinct = |cells: &[Option<String>]| cells.iter().collect::<HashSet<_>>().len();
-    if column.is_exact() && distinct(&written) > distinct(&cells) {
-        cells = written;
-    }
-    (0..table.rows()).map(|row| cells[column.code(row) as usize].clone()).collect()
-}
-
 impl Labels {
     /// Finds the classes of these cells, which may be those of a `column`, or reads them as those of `known`.
     pub(super) fn new(
         name: &str,
-        cells: &[Option<String>],
+        cells: &CellTexts,
         positive: Option<&str>,
         known: Option<&Self>,
         column: Option<&Column>,
     ) -> Result<Self> {
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        cells.iter().flatten().for_each(|cell| *counts.entry(cell).or_default() += 1);
+        let counts = cells.counts();
         let mut labels = match known {
             Some(known) => {
                 Self { name: name.to_owned(), values: vec![], left_out: 0, ..known.clone() }
@@ -209,8 +165,7 @@ impl Labels {
             .into_keys()
             .map(|cell| Ok((cell, class_of(cell)?)))
             .collect::<Result<HashMap<_, _>>>()?;
-        let values = cells.iter().map(|cell| classes[cell.as_deref()?]).collect();
-        labels.values = values;
+        labels.values = cells.map(|cell| *classes.get(cell)?);
         Ok(labels)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::giveaway::Ranks;
-use super::{Dataset, Labels, Times, column_cells};
+use super::{CellTexts, Dataset, Labels, Times};
 use crate::base::{Message, Rank, caution, message};
 use crate::guess::{Profile, is_among, words};
 use crate::table::{Kind, Parsed, Table};
@@ -174,7 +174,7 @@ fn stem(word: &str) -> String {
 
 /// Whether a column has each row's label, in the label's own words.
 fn is_copy(table: &Table, index: usize, labels: &Labels) -> bool {
-    let cells = column_cells(table, index);
+    let cells = CellTexts::of_column(table, index);
     let same = |own: Labels| own.values() == labels.values();
     Labels::new(labels.name(), &cells, None, Some(labels), None).is_ok_and(same)
 }
@@ -328,12 +328,14 @@ fn is_shorter_with_event(
     label: &Name,
 ) -> bool {
     let (rows, classes) = labels.labelled(&Vec::from_iter(0..table.rows() as u32));
-    let ranks = Ranks::new((table, index), &profile.notation, &rows);
+    let mut codes = Vec::new();
+    table.columns()[index].add_codes(&rows, &mut codes);
+    let ranks = Ranks::new((table, index), &profile.notation, &codes);
     // Under a label such as `survived` or `censored`, the event is the other class.
     let is_reversed = label.stems.iter().any(|stem| is_among(stem, "survi surv alive censo cens"));
     let event = labels.positive().filter(|_| !labels.is_guessed() && !is_reversed);
     let is_shorter = |class: u32| {
-        ranks.auc(&classes, class).is_some_and(|(auc, error)| 0.5 - auc > LEAST_GAP * error)
+        ranks.auc(&codes, &classes, class).is_some_and(|(auc, error)| 0.5 - auc > LEAST_GAP * error)
     };
     event.map_or_else(|| (0..labels.classes().len().min(10) as u32).any(is_shorter), is_shorter)
 }

@@ -2,6 +2,7 @@
 
 mod block;
 mod by_key;
+mod cell_texts;
 mod copies;
 mod endings;
 mod file_cells;
@@ -35,6 +36,7 @@ use crate::base::{
 };
 use crate::table::{Column, Guess, Kind, Meaning, Table};
 
+pub(crate) use cell_texts::CellTexts;
 pub(crate) use endings::Endings;
 pub(crate) use file_cells::{FileCell, FileCells};
 pub use horizons::Horizons;
@@ -42,7 +44,7 @@ pub use input::Input;
 pub(crate) use input::{Reading, is_zero_based};
 pub(crate) use known_classes::KnownClasses;
 pub use labels::Labels;
-pub(crate) use labels::{MOST_CLASSES, column_cells, find_class};
+pub(crate) use labels::{MOST_CLASSES, find_class};
 pub use outcome::Outcome;
 pub use roles::{Role, RoleForm, Roles};
 pub use summary::ColumnReading;
@@ -168,10 +170,15 @@ impl Dataset {
             }
             self.misdeclared = faults.into_iter().next();
         }
-        let build = |name: &str, cells: Vec<Option<String>>| {
-            Labels::new(name, &cells, roles.positive.as_deref(), classes, None)
+        let build = |texts: &[String]| {
+            Labels::new(
+                "label",
+                &CellTexts::of_list(texts),
+                roles.positive.as_deref(),
+                classes,
+                None,
+            )
         };
-        let listed_cells = |texts: &[String]| labels::canonical_cells(texts);
         let labels = match &self.input {
             Input::Matrix(matrix) => {
                 matrix.check()?;
@@ -194,11 +201,7 @@ impl Dataset {
                         name
                     ));
                 }
-                listed
-                    .as_ref()
-                    .or(matrix.labels.as_ref())
-                    .map(|texts| build("label", listed_cells(texts)))
-                    .transpose()?
+                listed.as_ref().or(matrix.labels.as_ref()).map(|texts| build(texts)).transpose()?
             }
             Input::Table(table) => {
                 let find = |name: &Option<String>, in_corpus: &str| {
@@ -235,7 +238,7 @@ impl Dataset {
                         let column = &table.columns()[at];
                         Some(Labels::new(
                             column.name(),
-                            &column_cells(table, at),
+                            &CellTexts::of_column(table, at),
                             None,
                             None,
                             Some(column),
@@ -246,13 +249,13 @@ impl Dataset {
                             "[time] needs the column that says what ended each follow-up; give it as [label]"
                         ));
                     }
-                    (Some(texts), _) => Some(build("label", listed_cells(&texts))?),
+                    (Some(texts), _) => Some(build(&texts)?),
                     (None, Some(at)) => {
                         let (column, positive) = (&table.columns()[at], roles.positive.as_deref());
-                        let read = |cells: &[Option<String>]| {
+                        let read = |cells: &CellTexts| {
                             Labels::new(column.name(), cells, positive, classes, Some(column))
                         };
-                        let mut cells = column_cells(table, at);
+                        let mut cells = CellTexts::of_column(table, at);
                         let labels = read(&cells)?;
                         // A sample holds one row of a class that the file may have many of.
                         let strays = if classes.is_none() && table.sampled.is_none() {
@@ -262,7 +265,7 @@ impl Dataset {
                         };
                         let note = strays.first().map(|&row| {
     caution!("has {} value(s) that no other row has, such as {}, whose rows are left out; correct them if they are slips", strays.len(), quote(column.text(row)))});
-                        strays.iter().for_each(|&row| cells[row] = None);
+                        strays.iter().for_each(|&row| cells.clear(row));
                         Some(if strays.is_empty() { labels } else { read(&cells)?.noting(note) })
                     }
                     (None, None) => None,

@@ -76,8 +76,7 @@ impl Dataset {
             messages.push(caution!("{} numbers the rows of both files alike, so they were taken for different patients; if they are the same, pass it as [group]", quote(name)));
             return Ok(None);
         }
-        let seen: HashSet<&String> =
-            rows.iter().filter_map(|&row| own[row as usize].as_ref()).collect();
+        let seen: HashSet<_> = rows.iter().filter_map(|&row| own[row as usize].as_ref()).collect();
         Ok(Some((
             name,
             theirs.iter().map(|key| key.as_ref().is_some_and(|key| seen.contains(key))).collect(),

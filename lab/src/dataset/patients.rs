@@ -1,6 +1,6 @@
 //! Numbering each row's patient, from the column that names them.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 use crate::base::{Message, message, quote};
 use crate::table::spellings::patient_key;
@@ -9,7 +9,7 @@ use crate::table::{Parsed, Table};
 /// A number for each row's patient, and what the user should know. A row with none is a patient of its own.
 pub(super) fn patients(table: &Table, index: usize) -> (Vec<u32>, Vec<Message>) {
     let (parsed, column) = (table.parse_column(index), &table.columns()[index]);
-    let (mut first, mut respelt) = (HashMap::new(), None);
+    let (mut first, mut respelt) = (HashMap::with_capacity(column.distinct()), None);
     let mut patient = |code: u32| {
         let own = *first.entry(patient_key(column.level(code))).or_insert(code);
         respelt = respelt.or((own != code).then_some([own, code]));

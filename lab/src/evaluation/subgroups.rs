@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::tested::Tested;
 use super::{FoldPredictions, ModelResult};
 use crate::base::{LEAST_PATIENTS, Message, Result, Support, input, message, quote, usage};
-use crate::dataset::{Dataset, column_cells};
+use crate::dataset::{CellTexts, Dataset};
 use crate::metrics::quantile;
 use crate::table::spellings::{Spellings, order};
 use crate::table::{Kind, Parsed, Table};
@@ -108,7 +108,7 @@ impl Grouping {
             true => bands(
                 table.numbers(at, &profile.notation, profile.notation.parts()[0], &rows).collect(),
             ),
-            false => levels(&column_cells(table, at), table.columns()[at].is_exact()),
+            false => levels(&CellTexts::of_column(table, at), table.columns()[at].is_exact()),
         };
         if names.len() > MOST_GROUPS || names.len() > MOST_NUMBERS.max(rows.len() / 2) {
             let error = input!(
@@ -204,10 +204,8 @@ fn bands(numbers: Vec<Option<f64>>) -> Groups {
     ((0..=cuts.len()).map(name).collect(), numbers.iter().map(band).collect())
 }
 
-fn levels(cells: &[Option<String>], is_exact: bool) -> Groups {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    cells.iter().flatten().for_each(|cell| *counts.entry(cell).or_default() += 1);
-    let texts = Vec::from_iter(counts);
+fn levels(cells: &CellTexts, is_exact: bool) -> Groups {
+    let texts = Vec::from_iter(cells.counts());
     let spellings = Spellings::of(&texts, is_exact);
     let own: Vec<&str> =
         (0..texts.len()).filter(|&at| spellings.name(at) == at).map(|at| texts[at].0).collect();
@@ -216,9 +214,9 @@ fn levels(cells: &[Option<String>], is_exact: bool) -> Groups {
         names.sort_by(|a, b| a.parse().unwrap_or(0.0_f64).total_cmp(&b.parse().unwrap_or(0.0)));
     }
     let places: BTreeMap<&str, usize> = names.iter().copied().zip(0..).collect();
-    let group = |cell: &Option<String>| {
-        let at = texts.binary_search_by_key(&cell.as_deref()?, |text| text.0).ok()?;
+    let group = |cell: &str| {
+        let at = texts.binary_search_by_key(&cell, |text| text.0).ok()?;
         places.get(texts[spellings.name(at)].0).copied()
     };
-    (names.iter().map(|&name| name.to_owned()).collect(), cells.iter().map(group).collect())
+    (names.iter().map(|&name| name.to_owned()).collect(), cells.map(group))
 }

@@ -385,6 +385,7 @@ impl<'a> Labelled<'a> {
             job.data,
             (&drawn, &job.data.patients_of(&drawn)),
             &self.counts,
+            job.runtime,
         )?;
         model.with_summary(&summary)
     }

@@ -46,19 +46,30 @@ impl<const TERMS: usize> Regression<TERMS> {
         let mut fit = Self { rows: rows.collect(), coefficients: start };
         let total: f64 = fit.rows.iter().map(|row| row.weight).sum();
         fit.rows.iter_mut().for_each(|row| row.weight /= total);
-        let mut current = fit.loss(start);
+        let (mut gradient, mut inverse, _) = fit.derivatives(RIDGE);
         for _ in 0..MAX_STEPS {
-            let (gradient, inverse, _) = fit.derivatives(RIDGE);
             let step = inverse.map(|line| dot(&line, &gradient));
             if dot(&step, &gradient) < TOLERANCE {
                 break;
             }
+            let from = fit.coefficients;
             let trial = |halvings: i32| {
-                std::array::from_fn(|at| fit.coefficients[at] - libm::ldexp(step[at], -halvings))
+                std::array::from_fn(|at| from[at] - libm::ldexp(step[at], -halvings))
             };
-            let mut trials = (0..MAX_HALVINGS).map(trial).map(|trial| (trial, fit.loss(trial)));
-            let Some(better) = trials.find(|&(_, loss)| loss < current) else { break };
-            (fit.coefficients, current) = better;
+            fit.coefficients = trial(0);
+            (gradient, inverse, _) = fit.derivatives(RIDGE);
+            // The loss is convex: if it is still falling where the step ends, it fell all the way.
+            if dot(&step, &gradient) >= 0.0 {
+                continue;
+            }
+            let current = fit.loss(from);
+            let better = (0..MAX_HALVINGS).map(trial).find(|&trial| fit.loss(trial) < current);
+            fit.coefficients = better.unwrap_or(from);
+            match better {
+                None => break,
+                Some(full) if full == trial(0) => {}
+                Some(_) => (gradient, inverse, _) = fit.derivatives(RIDGE),
+            }
         }
         fit
     }

@@ -14,12 +14,14 @@ use super::levels::{Bound, BoundTable, Cell, Recode};
 use super::matching::match_columns;
 use super::notation::restated;
 use super::{Inputs, Observed, Source};
-use crate::base::{Result, Storage, input};
+use crate::base::{Result, Runtime, Storage, input};
 use crate::dataset::{Dataset, Input};
 use crate::table::Table;
 
 /// Fewer documents than this may all lack a known word by chance.
 const FEWEST_FOREIGN: usize = 8;
+/// Fewer rows are encoded before another thread is of use.
+const ROWS_PER_THREAD: usize = 8192;
 
 enum Cells<'e, 'a> {
     Table(BoundTable<'e, 'a>),
@@ -109,14 +111,18 @@ impl<'e, 'a> Binding<'e, 'a> {
         rows: &[u32],
         width: usize,
         recode: Recode<'_>,
+        runtime: &Runtime,
     ) -> Result<Inputs<'a>> {
         let Cells::Table(mut table) = self.cells else {
             return Err(input!("a matrix has no cells to recode"));
         };
-        let mut builder = Builder::default();
         table.recode(recode);
-        table.encode(rows, &mut builder, recode)?;
-        Ok(builder.finish(width))
+        let share = rows.len().div_ceil(runtime.threads()).max(ROWS_PER_THREAD);
+        let parts = runtime.map(rows.chunks(share), |rows, _| {
+            let mut builder = Builder::default();
+            table.encode(rows, &mut builder, recode).map(|()| builder)
+        })?;
+        Ok(parts.into_iter().reduce(Builder::then).unwrap_or_default().finish(width))
     }
 
     /// One column's cells in these rows, unless the data is pictures or a sparse matrix.

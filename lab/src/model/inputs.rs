@@ -144,6 +144,16 @@ impl Builder {
         self.ends.push(self.values.len());
     }
 
+    /// These rows, and then those.
+    pub(super) fn then(mut self, mut later: Self) -> Self {
+        let (rows, entries) = (self.ends.len() as u32, self.values.len());
+        self.flags.extend(later.flags.iter().map(|&(row, at, flags)| (rows + row, at, flags)));
+        self.ends.extend(later.ends.iter().map(|end| entries + end));
+        self.indices.extend(std::mem::take(&mut later.indices));
+        self.values.extend(later.values);
+        Self { has_blanks: self.has_blanks || later.has_blanks, ..self }
+    }
+
     pub(super) fn finish(self, width: usize) -> Inputs<'static> {
         let Self { dense_width, ends, indices, values, flags, has_blanks, .. } = self;
         let storage = match dense_width {

@@ -33,7 +33,7 @@ impl Cell<'_> {
 }
 
 /// Changes the entries of a cell of the column with this number.
-pub(crate) type Recode<'a> = &'a dyn Fn(usize, &mut Vec<(u32, f32)>);
+pub(crate) type Recode<'a> = &'a (dyn Fn(usize, &mut Vec<(u32, f32)>) + Sync);
 
 /// An encoded cell.
 #[derive(Clone, Copy, Default)]

@@ -172,16 +172,14 @@ fn numbered_order(table: &Table) -> Option<Vec<usize>> {
 /// Checks the column that should hold the label. A file with an extra id and no label has the
 /// expected number of columns, but each is shifted by one.
 fn expect_label(table: &Table, column: usize, source: &Source) -> Result<()> {
-    let is_label = |cell: &String| {
+    let is_label = |cell: &str| {
         source.label_values.is_empty()
             || crate::dataset::find_class(&source.label_values, cell).is_some()
     };
-    let stray = crate::dataset::column_cells(table, column)
-        .into_iter()
-        .flatten()
-        .find(|cell| !is_label(cell));
+    let cells = crate::dataset::CellTexts::of_column(table, column);
+    let stray = cells.known().find(|cell| !is_label(cell));
     stray.map_or(Ok(()), |cell| {
-        let error = input!("columns are matched by position, so this one should be the label, but it holds {}; add the training file's header, or leave out extra columns with [ignore]", quote(&cell));
+        let error = input!("columns are matched by position, so this one should be the label, but it holds {}; add the training file's header, or leave out extra columns with [ignore]", quote(cell));
         Err(error.at_column(column + 1))
     })
 }

@@ -4,7 +4,7 @@ use nrbm_core::encode::narrow;
 use nrbm_core::{Annex, ColumnSummary, Summary};
 
 use super::Model;
-use crate::base::{Result, Support};
+use crate::base::{Result, Runtime, Support};
 use crate::dataset::Dataset;
 use crate::metrics::{deviation, mean};
 
@@ -37,22 +37,25 @@ impl TrainingSummary {
         data: &Dataset,
         (rows, patients): (&[u32], &[u32]),
         classes: &[usize],
+        runtime: &Runtime,
     ) -> Result<Self> {
         if !Support::suffices(patients.iter().copied()) {
             return Ok(Self::default());
         }
-        let (encoder, mut columns) = (model.pipeline().encoder(), Vec::new());
+        let encoder = model.pipeline().encoder();
         let binding =
             super::blanks::can_be_blank(encoder).then(|| model.bind(data, rows)).transpose()?;
-        for (binding, index) in binding.iter().cycle().zip(0..encoder.columns()) {
-            let Some(seen) = binding.observe(index, rows)? else { break };
+        let each = binding.iter().cycle().zip(0..encoder.columns());
+        let columns = runtime.map(each, |(binding, index), _| {
+            let Some(seen) = binding.observe(index, rows)? else { return Ok(None) };
             let numbers = seen
                 .by_row()
                 .zip(patients)
                 .filter_map(|(cell, &patient)| Some((cell.number?, patient)));
             let values = seen.by_row().filter(|cell| !cell.is_missing).count() as u32;
-            columns.push(ColumnFacts { values, ..ColumnFacts::of_numbers(numbers.collect()) });
-        }
+            Ok(Some(ColumnFacts { values, ..ColumnFacts::of_numbers(numbers.collect()) }))
+        })?;
+        let columns = columns.into_iter().map_while(|facts| facts).collect();
         let classes = classes.iter().map(|&rows| rows as u32).collect();
         Ok(Self { classes, rows: rows.len() as u32, columns })
     }

@@ -183,6 +183,11 @@ impl Column {
             if gaps.fold(0, |all, gap| all | gap) == 0 {
                 out.extend(codes[first as usize..][..rows.len()].iter().map(|&code| code.into()));
             } else {
+                // Where most cache lines will be needed, they come far sooner in order.
+                let lines = codes.iter().step_by(64 / size_of::<T>());
+                if lines.len() <= rows.len() {
+                    std::hint::black_box(lines.fold(0, |all, &code| all | code.into()));
+                }
                 out.extend(rows.iter().map(|&row| codes[row as usize].into()));
             }
         }

@@ -1,5 +1,6 @@
 //! Which of a column's texts are spellings of one value.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use nrbm_core::encode::spelling::{is_heterozygous, truth, value_key};
@@ -87,11 +88,13 @@ pub(crate) fn order(levels: &[&str]) -> Vec<usize> {
 }
 
 /// One text for all the ways to write a patient's id: `P01` and `p01`, or `7`, `007` and `7.0`.
-pub(crate) fn patient_key(id: &str) -> String {
-    let id = &*visible(id);
-    let whole = id.strip_suffix(".0").unwrap_or(id);
-    match whole.bytes().all(|byte| byte.is_ascii_digit()) {
-        true => whole.trim_start_matches('0').to_owned(),
-        false => value_key(id).collect(),
+pub(crate) fn patient_key(id: &str) -> Cow<'_, str> {
+    fn digits(id: &str) -> Option<&str> {
+        let whole = id.strip_suffix(".0").unwrap_or(id);
+        whole.bytes().all(|byte| byte.is_ascii_digit()).then(|| whole.trim_start_matches('0'))
     }
+    digits(id).map(Cow::Borrowed).unwrap_or_else(|| {
+        let id = &*visible(id);
+        digits(id).map_or_else(|| value_key(id).collect(), str::to_owned).into()
+    })
 }

@@ -1,7 +1,9 @@
 //! Dealing whole patients into parts so that each part gets its share of each class.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
 
 use crate::base::{Random, Result, input, usage};
 
@@ -62,18 +64,26 @@ impl Strata {
     pub(super) fn new(labels: &[u32], groups: Option<&[u32]>) -> Result<Self> {
         let patients = Patients::new(labels.len(), groups)?;
         let (classes, class_count) = renumber(labels);
-        let mut pairs: Vec<(usize, usize)> = patients.of_row.iter().copied().zip(classes).collect();
+        // A patient and a class sort soonest as one number.
+        let pair = |(&patient, class): (&usize, usize)| (patient as u64) << 32 | class as u64;
+        let mut pairs = Vec::from_iter(patients.of_row.iter().zip(classes).map(pair));
         pairs.sort_unstable();
         let mut holdings: Vec<Holding> = pairs
             .chunk_by(|a, b| a == b)
-            .map(|same| Holding { patient: same[0].0, class: same[0].1, rows: same.len() })
+            .map(|same| Holding {
+                patient: (same[0] >> 32) as usize,
+                class: same[0] as u32 as usize,
+                rows: same.len(),
+            })
             .collect();
         let (mut class_rows, mut class_patients) = (vec![0; class_count], vec![0; class_count]);
         for holding in &holdings {
             class_rows[holding.class] += holding.rows;
             class_patients[holding.class] += 1;
         }
-        holdings.sort_by_key(|holding| (holding.patient, class_patients[holding.class]));
+        for record in holdings.chunk_by_mut(|a, b| a.patient == b.patient) {
+            record.sort_by_key(|holding| class_patients[holding.class]);
+        }
         Ok(Self { patients, holdings, class_rows, class_patients })
     }
 
@@ -89,15 +99,17 @@ impl Strata {
         random.shuffle(&mut queue);
         // Lengths are compared coarsely, or every repeat would place the long records alike.
         let length = |record: &[Holding]| record.iter().map(|held| held.rows).sum::<usize>();
-        queue.sort_by_cached_key(|record| {
+        let mut turns = BTreeMap::<_, Vec<_>>::new();
+        for record in queue {
             let class = record[0].class;
-            (self.class_patients[class], class, Reverse(length(record).ilog2()))
-        });
+            let turn = (self.class_patients[class], class, Reverse(length(record).ilog2()));
+            turns.entry(turn).or_default().push(record);
+        }
 
         let mut filled = vec![vec![0; self.class_rows.len()]; parts];
         let mut sizes = vec![0; parts];
         let mut part_of_patient = vec![0; self.patients.count];
-        for record in queue {
+        for record in turns.into_values().flatten() {
             let cost = |part: usize| {
                 let filled = &filled[part];
                 let lacking = record.iter().position(|held| filled[held.class] == 0);

@@ -26,7 +26,7 @@ use crate::base::{Error, Result, message, quote, spread, usage};
 use crate::fit::Numbers;
 use crate::fit::encoding::{Fitted, Preference};
 use crate::fit::large::{self, LargeFile};
-use crate::model::{Notes, inputs};
+use crate::model::{Binding, Notes, inputs};
 use features::Features;
 use task::Task;
 
@@ -74,14 +74,15 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     .settings;
     let has_features =
         job.data.table().is_some() && !is_matrix && stream.is_none() && Features::suit(&usual);
-    let features = has_features.then(|| features_of(job, &fitted, &labelled.rows)).transpose()?;
+    let binding = fitted.bind(job.data)?;
+    let features =
+        has_features.then(|| features_of(&fitted, &binding, &labelled.rows)).transpose()?;
     let inputs = match &features {
         Some(own) => {
-            fitted
-                .bind(job.data)?
-                .encode_as(&labelled.rows, own.width(), &|column, cell| own.recode(column, cell))?
+            let recode = |column, cell: &mut _| own.recode(column, cell);
+            binding.encode_as(&labelled.rows, own.width(), &recode, job.runtime)?
         }
-        None => fitted.encode(job.data, &labelled.rows)?,
+        None => binding.encode(&labelled.rows)?,
     };
     let at_hand = inputs.rows()?.as_features();
     let examples = Examples { at_hand, spill: spill.as_ref(), is_shuffled, has_blanks: false };
@@ -153,9 +154,9 @@ pub(crate) fn fit(job: Job<'_>, stream: Option<&dyn LargeFile>) -> Result<Fit> {
     Ok(Fit::new(model.marked(ensemble.interrupted)?, ensemble.interrupted, measure, warnings))
 }
 
-fn features_of(job: Job<'_>, fitted: &Fitted, rows: &[u32]) -> Result<Features> {
+fn features_of(fitted: &Fitted, binding: &Binding<'_, '_>, rows: &[u32]) -> Result<Features> {
     let sample = Vec::from_iter(spread(rows.len(), SAMPLE).into_iter().map(|at| rows[at as usize]));
-    Ok(Features::new(fitted.encoder(), &inputs::means(&fitted.encode(job.data, &sample)?.rows()?)))
+    Ok(Features::new(fitted.encoder(), &inputs::means(&binding.encode(&sample)?.rows()?)))
 }
 
 /// The most memory that any candidate takes to train on a file of so many rows.
