@@ -13,6 +13,10 @@ const SPARSE_BELOW: [u64; 2] = [8, 4];
 const LONG_TABLE: usize = 5000;
 /// Dense rows are copied this many at a time, so that each cache line is written whole.
 const BLOCK: usize = 16;
+/// A pair of inputs takes about as much memory as so many of the rows' values.
+const VALUES_PER_PAIR: usize = 4;
+/// The time to factorise a square grows with the cube of its side.
+const LARGEST_SQUARE: usize = 4096;
 /// Two columns are duplicates if their fingerprints agree to this share: see `drop_duplicates`.
 const DUPLICATE_TOLERANCE: f64 = 1e-11;
 
@@ -33,6 +37,13 @@ impl Extent {
             < rows.len() as u64 * inputs as u64;
         let listed = sparse.then(|| usize::try_from(nonzeros)).transpose();
         Ok(Self { rows: rows.len(), inputs, listed: listed.map_err(|_| Error::TooLarge)? })
+    }
+
+    /// For how many inputs the second derivatives may be held: the `usual` number, or more while
+    /// they are small beside the rows. The longer a table is, the more of its inputs get a weight.
+    pub(super) fn square_room(self, usual: usize) -> usize {
+        let stored = self.listed.unwrap_or(self.rows.saturating_mul(self.inputs));
+        (stored / VALUES_PER_PAIR).isqrt().clamp(usual, LARGEST_SQUARE)
     }
 }
 

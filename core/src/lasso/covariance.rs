@@ -6,8 +6,8 @@
 use super::columns::{Columns, Extent};
 use crate::workspace::Arena;
 
-/// They are kept for at most so many inputs, each with at least so many rows.
-const MOST_INPUTS: usize = 1536;
+/// They are kept for so many inputs, or more in a very long table, each with at least so many rows.
+const USUAL_INPUTS: usize = 1536;
 const ROWS_PER_INPUT: usize = 8;
 /// Their cost grows with the square of a row's non-zeros.
 const MOST_IN_A_ROW: usize = 160;
@@ -29,12 +29,10 @@ pub(super) struct Covariance<'w> {
 
 impl<'w> Covariance<'w> {
     /// There is none for rows that it does not suit.
-    pub(super) fn carve(
-        arena: &mut Arena<'w>,
-        Extent { rows, inputs, listed }: Extent,
-    ) -> Option<Self> {
-        let suits =
-            inputs <= MOST_INPUTS.min(rows / ROWS_PER_INPUT) && listed? / rows <= MOST_IN_A_ROW;
+    pub(super) fn carve(arena: &mut Arena<'w>, extent: Extent) -> Option<Self> {
+        let Extent { rows, inputs, listed } = extent;
+        let suits = inputs <= extent.square_room(USUAL_INPUTS).min(rows / ROWS_PER_INPUT)
+            && listed? / rows <= MOST_IN_A_ROW;
         suits.then(|| Self {
             products: arena.take(&[inputs, inputs]),
             centres: arena.take(&[inputs]),

@@ -16,6 +16,8 @@ const DAMPING: f64 = 2e-6;
 const LEAST: f64 = 1e-30;
 
 pub(super) struct Gram<'w> {
+    /// The largest set that it holds.
+    pub(super) most: usize,
     size: usize,
     matrix: &'w mut [f64],
     slopes: &'w mut [f64],
@@ -32,12 +34,9 @@ pub(super) struct Gram<'w> {
 }
 
 impl<'w> Gram<'w> {
-    /// The largest set that it holds.
-    pub(super) const MOST: usize = 768;
-
-    pub(super) fn carve(arena: &mut Arena<'w>, inputs: usize) -> Self {
-        let most = inputs.min(Self::MOST);
+    pub(super) fn carve(arena: &mut Arena<'w>, most: usize) -> Self {
         Self {
+            most,
             size: 0,
             matrix: arena.take(&[most, most]),
             slopes: arena.take(&[most]),

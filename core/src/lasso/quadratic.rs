@@ -11,6 +11,8 @@ use crate::workspace::Arena;
 /// Building the Gram matrix saves time while the set's size is at most this times its share of
 /// stored values. Larger or sparser sets are solved on the columns.
 const GRAM_BREAK_EVEN: u64 = 3200;
+/// There is always room for the Gram matrix of a set of this size.
+const USUAL_GRAM: usize = 768;
 /// A smaller set is not worth the second derivatives among all the inputs, unless they are known.
 const FEWEST_KEPT: usize = 100;
 /// The most sweeps over the columns themselves in one solve.
@@ -83,7 +85,7 @@ impl<'w> Quadratic<'w> {
             curvatures: arena.zeros(&[padded(extent.rows)]),
             total: 0.0,
             per_row: arena.take(&[padded(extent.rows)]),
-            gram: Gram::carve(arena, extent.inputs),
+            gram: Gram::carve(arena, extent.square_room(USUAL_GRAM).min(extent.inputs)),
             uses_gram: false,
             covariance: is_one_problem.then(|| Covariance::carve(arena, extent)).flatten(),
         }
@@ -92,7 +94,7 @@ impl<'w> Quadratic<'w> {
     /// Whether a set of this size takes second derivatives that are kept from fit to fit.
     pub(super) fn is_kept(&self, size: usize) -> bool {
         let is_worthwhile = |kept: &Covariance<'_>| kept.total > 0.0 || size >= FEWEST_KEPT;
-        self.covariance.as_ref().is_some_and(is_worthwhile) && size <= Gram::MOST
+        self.covariance.as_ref().is_some_and(is_worthwhile) && size <= self.gram.most
     }
 
     /// Makes the next build start afresh.
@@ -129,7 +131,7 @@ impl<'w> Quadratic<'w> {
         // With a ridge, more inputs than rows can have weights, and the columns are then the smaller.
         let is_wide = set.len() > columns.rows && set[0].ridge > 0.0;
         self.uses_gram = !is_wide
-            && set.len() <= Gram::MOST
+            && set.len() <= self.gram.most
             && columns.rows as u64 * (set.len() * set.len()) as u64 <= GRAM_BREAK_EVEN * stored;
         if self.uses_gram {
             for (root, &curvature) in self.per_row.iter_mut().zip(self.curvatures.iter()) {

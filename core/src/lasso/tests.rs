@@ -119,6 +119,17 @@ fn sparse_rows_give_the_bits_of_dense_ones_and_meet_the_optimality_conditions() 
 }
 
 #[test]
+fn a_long_table_with_many_weights_meets_the_optimality_conditions() {
+    // There are more weights than the Gram matrix of a shorter table has room for.
+    let (count, width) = (4000, 850);
+    let (values, labels) = synthetic(count, width, 0.5);
+    let settings = Settings { beta: 1e-4, ..Settings::new(2) };
+    let found = fit(&settings, Rows::dense(&values, width).unwrap(), &labels);
+    assert!(found.iter().filter(|&&weight| weight != 0.0).count() > 800);
+    assert_optimal(&found, &settings, &values, &labels, &vec![Sign::Any; width]);
+}
+
+#[test]
 fn inputs_of_any_size_give_weights_to_scale() {
     let (values, labels) = synthetic(200, 5, 0.4);
     let settings = Settings::new(2);
