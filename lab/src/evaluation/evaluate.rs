@@ -13,7 +13,7 @@ use crate::dataset::{Dataset, Horizons};
 use crate::dates::{self, DateOrder};
 use crate::fit::{Observer, Quiet, Recipe, fit, neighbours};
 use crate::guess::Identity;
-use crate::model::{ClassifierKind, Model};
+use crate::model::{ClassifierKind, Model, ModelKind};
 use crate::table::is_missing;
 
 /// How rows are divided into those trained on and those tested.
@@ -337,7 +337,7 @@ impl<'a> FoldJobs<'a> {
         };
         evaluation.warn([data.messages()?, division.warnings.clone()].concat());
         for (recipe, folds) in recipes.iter().zip(fit_warnings.chunks(division.splits.len())) {
-            evaluation.warn(warnings_of_folds(data, recipe, folds));
+            evaluation.warn(warnings_of_folds(recipe.kind, data.times().is_some(), folds));
         }
         evaluation.warn(questions.notes(data)?);
         prepared.answer(&mut evaluation, &tested, &predictions[0])?;
@@ -433,15 +433,17 @@ fn predict_fold(
 }
 
 /// What one recipe's fits warned of. A warning that only some of them gave says how many.
-fn warnings_of_folds(data: &Dataset, recipe: &Recipe, folds: &[Vec<Message>]) -> Vec<Message> {
+pub(super) fn warnings_of_folds(
+    kind: ModelKind,
+    has_times: bool,
+    folds: &[Vec<Message>],
+) -> Vec<Message> {
     let named = |warning: &Message| {
         let (warning, all) = (warning.clone(), folds.len());
         match folds.iter().filter(|fold| fold.contains(&warning)).count() {
-            _ if warning.rank() == Rank::Note && data.times().is_some() => warning,
-            some if some < all => {
-                warning.within(format!("{} in {some} of {all} folds", recipe.kind))
-            }
-            _ => warning.within(recipe.kind),
+            _ if warning.rank() == Rank::Note && has_times => warning,
+            some if some < all => warning.within(format!("{kind} in {some} of {all} folds")),
+            _ => warning.within(kind),
         }
     };
     folds.iter().flatten().map(named).collect()

@@ -1,8 +1,9 @@
 use super::model::Sampling;
 use super::*;
-use crate::base::Message;
+use crate::base::{Message, message};
 use crate::dataset::split;
 use crate::metrics::tests::{assert_close, field};
+use crate::model::ModelKind;
 
 fn one_fold(probabilities: Vec<f32>, predicted: Vec<u32>) -> Vec<FoldPredictions> {
     let rows = (0..predicted.len() as u32).collect();
@@ -194,4 +195,12 @@ fn malformed_predictions_are_refused() {
     assert!(refused(&[0], Vec::new()).contains("no folds"));
     let short = summarise(&[0, 1], binary(&[0.1]));
     assert!(summarise(&[0, 1], binary(&[0.1, 0.9])).compare_with(&short).is_err());
+}
+
+#[test]
+fn a_warning_of_only_some_folds_says_how_many() {
+    let (always, once) = (message!("always"), message!("once"));
+    let folds = [vec![always.clone()], vec![once.clone(), always.clone()], vec![always.clone()]];
+    let found = evaluate::warnings_of_folds(ModelKind::Lasso, false, &folds);
+    assert_eq!(found[..2], [always.within("lasso"), once.within("lasso in 1 of 3 folds")]);
 }
