@@ -16,8 +16,6 @@ const DAMPING: f64 = 2e-6;
 const LEAST: f64 = 1e-30;
 
 pub(super) struct Gram<'w> {
-    /// The largest set that it holds.
-    pub(super) most: usize,
     size: usize,
     matrix: &'w mut [f64],
     slopes: &'w mut [f64],
@@ -36,7 +34,6 @@ pub(super) struct Gram<'w> {
 impl<'w> Gram<'w> {
     pub(super) fn carve(arena: &mut Arena<'w>, most: usize) -> Self {
         Self {
-            most,
             size: 0,
             matrix: arena.take(&[most, most]),
             slopes: arena.take(&[most]),
@@ -48,6 +45,11 @@ impl<'w> Gram<'w> {
             right_side: arena.take(&[most]),
             direction: arena.take(&[most]),
         }
+    }
+
+    /// The largest set that it holds.
+    pub(super) fn most(&self) -> usize {
+        self.slopes.len()
     }
 
     /// Computes the second derivatives among `set`. Row `r` has a curvature of

@@ -94,7 +94,7 @@ impl<'w> Quadratic<'w> {
     /// Whether a set of this size takes second derivatives that are kept from fit to fit.
     pub(super) fn is_kept(&self, size: usize) -> bool {
         let is_worthwhile = |kept: &Covariance<'_>| kept.total > 0.0 || size >= FEWEST_KEPT;
-        self.covariance.as_ref().is_some_and(is_worthwhile) && size <= self.gram.most
+        self.covariance.as_ref().is_some_and(is_worthwhile) && size <= self.gram.most()
     }
 
     /// Makes the next build start afresh.
@@ -131,7 +131,7 @@ impl<'w> Quadratic<'w> {
         // With a ridge, more inputs than rows can have weights, and the columns are then the smaller.
         let is_wide = set.len() > columns.rows && set[0].ridge > 0.0;
         self.uses_gram = !is_wide
-            && set.len() <= self.gram.most
+            && set.len() <= self.gram.most()
             && columns.rows as u64 * (set.len() * set.len()) as u64 <= GRAM_BREAK_EVEN * stored;
         if self.uses_gram {
             for (root, &curvature) in self.per_row.iter_mut().zip(self.curvatures.iter()) {
