@@ -11,16 +11,14 @@ use crate::base::{Error, Result, input, list, quote, usage};
 use crate::dataset::Dataset;
 use crate::table::{Table, nearest};
 
-impl super::Model {
-    /// The names of the columns that it takes from a table, unless it finds them in another way.
-    #[cfg(feature = "files")]
-    pub(crate) fn taken_names(&self) -> Option<Vec<String>> {
-        let name = |column: Column<'_>| {
-            let name = source_name(&column).filter(|name| name.parse::<usize>().is_err());
-            name.filter(|_| column.kind() != ColumnKind::Words).map(str::to_owned)
-        };
-        columns(self.pipeline().encoder()).map(name).collect()
-    }
+/// The names of the columns that an encoder takes from a table, unless it finds them in another way.
+#[cfg(feature = "files")]
+pub(crate) fn taken_names(encoder: &Encoder<'_>) -> Option<Vec<String>> {
+    let name = |column: Column<'_>| {
+        let name = source_name(&column).filter(|name| name.parse::<usize>().is_err());
+        name.filter(|_| column.kind() != ColumnKind::Words).map(str::to_owned)
+    };
+    columns(encoder).map(name).collect()
 }
 
 /// The table's column for each of the encoder's: by name if both have names, else by position.

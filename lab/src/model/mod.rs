@@ -40,6 +40,8 @@ pub use flagged::Flagged;
 pub(crate) use inputs::Inputs;
 pub use kind::ModelKind;
 pub(crate) use kind::{ClassifierKind, RepresentationKind};
+#[cfg(feature = "files")]
+pub(crate) use matching::taken_names;
 pub use monitor::Monitor;
 pub(crate) use names::{column_name, input_names};
 pub use notes::short;

@@ -8,7 +8,7 @@ use nrbm_core::Model as Borrowed;
 use super::ReadOptions;
 use crate::base::Result;
 use crate::dataset::{Role, Roles};
-use crate::model::Model;
+use crate::model::{Model, taken_names};
 use crate::write::{Content, Guard};
 
 impl Model {
@@ -60,7 +60,7 @@ impl Model {
     pub fn read_to_answer(&self, options: &mut ReadOptions, (roles, ids): (&Roles, &[String])) {
         let named = Role::all().iter().flat_map(|role| (role.values)(roles)).chain(ids);
         let described = roles.columns.iter().map(|said| &said.name);
-        options.needed = self.taken_names().map(|mut names| {
+        options.needed = taken_names(self.pipeline().encoder()).map(|mut names| {
             names.extend(named.chain(described).cloned());
             names
         });
